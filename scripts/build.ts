@@ -1,0 +1,53 @@
+// Writes dist/: the split bundle, a copy of the running Deno, and the launcher. The folder needs nothing else.
+import { fileURLToPath } from "node:url";
+import project from "../deno.json" with { type: "json" };
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const isWindows = Deno.build.os === "windows";
+const runtime = isWindows ? "deno.exe" : "deno";
+
+/** The user's own deno.json, package.json and lock files must have no say in how oah runs. */
+const flags = [
+  ...["run", "--no-config", "--no-lock", "--no-npm", "--no-remote", "--no-prompt"],
+  ...Object.entries(project.permissions.oah).map(([name, value]) =>
+    `--allow-${name}${value === true ? "" : `=${value}`}`
+  ),
+].join(" ");
+
+const launcher = `#!/bin/sh
+self=$0
+while [ -L "$self" ]; do
+  link=$(readlink "$self")
+  case $link in /*) self=$link ;; *) self=$(dirname "$self")/$link ;; esac
+done
+case $self in */*) lib=\${self%/*}/../lib ;; *) lib=../lib ;; esac
+DENO_NO_UPDATE_CHECK=1 exec "$lib/${runtime}" ${flags} "$lib/main.js" "$@"
+`;
+
+const windowsLauncher = [
+  "@echo off",
+  "setlocal",
+  "set DENO_NO_UPDATE_CHECK=1",
+  `"%~dp0..\\lib\\${runtime}" ${flags} "%~dp0..\\lib\\main.js" %*`,
+  "",
+].join("\r\n");
+
+const draft = await Deno.makeTempDir({ dir: root, prefix: "dist-" });
+try {
+  const bundle = await new Deno.Command(Deno.execPath(), {
+    // Splitting keeps the slow imports out of the commands that do not use them.
+    args: ["bundle", "--minify", "--code-splitting", "--outdir", `${draft}/lib`, "src/main.ts"],
+    cwd: root,
+  }).output();
+  if (!bundle.success) throw new Error(new TextDecoder().decode(bundle.stderr));
+  await Deno.copyFile(Deno.execPath(), `${draft}/lib/${runtime}`);
+  await Deno.mkdir(`${draft}/bin`);
+  await Deno.writeTextFile(`${draft}/bin/oah`, launcher, { mode: 0o755 });
+  if (isWindows) await Deno.writeTextFile(`${draft}/bin/oah.cmd`, windowsLauncher);
+  else await Deno.chmod(draft, 0o755);
+  await Deno.remove(`${root}/dist`, { recursive: true }).catch(() => {});
+  await Deno.rename(draft, `${root}/dist`);
+} finally {
+  await Deno.remove(draft, { recursive: true }).catch(() => {});
+}
+console.error(`Built dist/bin/oah ${project.version}`);

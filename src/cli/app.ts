@@ -1,0 +1,35 @@
+import { buildApplication, run } from "@stricli/core";
+import { VERSION } from "../platform/version.ts";
+import { routes } from "./routes.ts";
+import type { Parsing } from "./spec.ts";
+import { write } from "./write.ts";
+
+export const app = buildApplication(routes, {
+  name: "oah",
+  versionInfo: { currentVersion: `oah ${VERSION}` },
+  scanner: { caseStyle: "allow-kebab-for-camel", allowArgumentEscapeSequence: true },
+  documentation: { caseStyle: "convert-camel-to-kebab", onlyRequiredInUsageLine: true },
+});
+
+/** Runs one command line, and returns its exit code. */
+export async function runCli(args: string[]): Promise<number> {
+  const parsed = { help: "", complaint: "", choice: null as Parameters<Parsing["choose"]> | null };
+  await run(app, args, {
+    process: {
+      stdout: { write: (text) => parsed.help += text },
+      stderr: { write: (text) => parsed.complaint += text },
+    },
+    choose: (...choice) => parsed.choice = choice,
+  });
+  const { help, complaint, choice } = parsed;
+  const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
+  if (!choice && !complaint) {
+    write(Deno.stdout, json ? `${JSON.stringify({ ok: true, version: VERSION, text: help })}\n` : help);
+    return 0;
+  }
+  const [{ execute, usage }, handler] = await Promise.all([import("./execute.ts"), choice?.[0]()]);
+  return await execute(
+    json,
+    (terminal) => handler ? handler(terminal, choice![1] as never, choice![2]) : usage(complaint, args),
+  );
+}

@@ -1,0 +1,68 @@
+import { attestGate, waiveGate } from "../../gates/consent.ts";
+import { findGate, type GateStatus } from "../../gates/status.ts";
+import { insist, refuse } from "../../platform/errors.ts";
+import { openSession } from "../../platform/repository.ts";
+import type { Task } from "../../task/task.ts";
+import { observeWork } from "../../workflow/facts.ts";
+import { gatesOf, gatesRule } from "../../workflow/rules.ts";
+import { checkStep } from "../../workflow/steps.ts";
+import { gateData, gateLines } from "../../workflow/summary.ts";
+import type { Handler, Result, Terminal } from "../result.ts";
+import { singleStep } from "../single_step.ts";
+import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
+
+export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; timeout?: number }> = async (
+  terminal,
+  flags,
+  args,
+) => {
+  const task = await namedTask(terminal, flags, args);
+  return await singleStep(task, async () => {
+    const facts = await checkStep(task, { ...flags, timeoutSeconds: flags.timeout });
+    const gates = gatesOf(facts);
+    return {
+      data: { gates: gateData(facts.state, gates) },
+      lines: gateLines(facts.state, gates),
+      refusal: gatesRule(facts),
+    };
+  });
+};
+
+async function settle(
+  terminal: Terminal,
+  flags: TaskFlag & { words?: string },
+  args: string[],
+  verb: "attest" | "waive",
+  record: (task: Task, gate: GateStatus, words: string) => void,
+): Promise<Result> {
+  const [task, id, words = flags.words] = splitTask(
+    await openSession(terminal),
+    flags,
+    args,
+    flags.words === undefined ? 2 : 1,
+  );
+  return await singleStep(task, async () => {
+    if (!id || !words?.trim()) {
+      const needs = verb === "attest" ? "what you saw" : "why";
+      refuse("OAH_USAGE", `To ${verb} a gate, name it and say ${needs}.`, {
+        next: `oah gates ${verb} ${task.name} ${id ?? "G1"} "${needs}"`,
+      });
+    }
+    const facts = await observeWork(task);
+    insist(facts.ledger.problem);
+    const status = findGate(gatesOf(facts), id);
+    record(task, status, words.trim());
+    return {
+      data: { gate: status.gate.ref },
+      lines: [
+        `${status.gate.ref} is ${verb === "attest" ? "attested for these files" : "waived for this task"}.`,
+      ],
+    };
+  });
+}
+
+export const attest: Handler<TaskFlag & { evidence?: string }> = (terminal, flags, args) =>
+  settle(terminal, { ...flags, words: flags.evidence }, args, "attest", attestGate);
+
+export const waive: Handler<TaskFlag & { reason?: string }> = (terminal, flags, args) =>
+  settle(terminal, { ...flags, words: flags.reason }, args, "waive", waiveGate);

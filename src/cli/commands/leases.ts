@@ -1,0 +1,73 @@
+import { openSession } from "../../platform/repository.ts";
+import type { Lease } from "../../task/events.ts";
+import { describeLease, type Terms } from "../../task/lease.ts";
+import { findTask, openTaskNames, Task } from "../../task/task.ts";
+import { abandon } from "../../workflow/answer.ts";
+import { takeControl } from "../../workflow/control.ts";
+import { releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
+import { preflight } from "../../workflow/preflight.ts";
+import { leaseData } from "../../workflow/status.ts";
+import type { Handler, Result } from "../result.ts";
+import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
+
+type LeaseFlags = TaskFlag & Terms & { scope?: string[] };
+
+const held = (lease: Lease): Result => ({
+  data: { task: lease.task, lease: leaseData(lease) },
+  lines: [`${describeLease(lease, Date.now())}.`],
+});
+
+export const start: Handler<LeaseFlags> = async (terminal, flags, args) =>
+  held(
+    await startLease(await openSession(terminal), taskName(flags, args), {
+      ...flags,
+      scope: flags.scope ?? [],
+    }),
+  );
+
+export const renew: Handler<LeaseFlags> = async (terminal, flags, args) =>
+  held(await renewLease(await namedTask(terminal, flags, args), { ...flags, scope: flags.scope ?? [] }));
+
+export const release: Handler<
+  TaskFlag & { agent?: string; reason?: string; force?: boolean; abandon?: boolean }
+> = async (terminal, flags, args) => {
+  const task = await namedTask(terminal, flags, args);
+  if (!flags.abandon || task.state.lease) await releaseLease(task, flags);
+  if (!flags.abandon || task.state.ending) {
+    return { data: { task: task.name }, lines: [`Released the lease of ${task.name}.`] };
+  }
+  using _control = await takeControl(task);
+  await abandon(task);
+  const { started, worktree } = task.state;
+  return {
+    data: { task: task.name },
+    lines: [`${task.name} is abandoned.${started ? ` Its work stays in ${worktree}.` : ""}`],
+  };
+};
+
+export const check: Handler<TaskFlag & { touch?: string[]; offline?: boolean }> = async (
+  terminal,
+  flags,
+  args,
+) => {
+  const session = await openSession(terminal);
+  const name = taskName(flags, args);
+  // The task may not exist yet: preflight comes before `start`.
+  const isNew = name === undefined
+    ? flags.touch !== undefined || openTaskNames(session).length !== 1
+    : !new Task(session, name).exists;
+  const task = isNew ? null : findTask(session, name);
+  const { verdict, observations } = await preflight(session, task, {
+    touch: flags.touch ?? [],
+    offline: flags.offline,
+  });
+  const causes = observations.filter(({ level }) => level === "abort").map(({ text }) => text);
+  return {
+    data: { verdict, observations },
+    lines: [
+      ...observations.map(({ level, text }) => `${level.padEnd(8)}  ${text}`),
+      `OAH_PREFLIGHT verdict=${verdict}`,
+    ],
+    refusal: verdict === "ABORT" ? { code: "OAH_PREFLIGHT_ABORT", message: causes.join(" ") } : null,
+  };
+};

@@ -1,0 +1,83 @@
+import { normalize } from "pathe";
+import { refuse } from "../../platform/errors.ts";
+import { remove } from "../../platform/files.ts";
+import { openSession } from "../../platform/repository.ts";
+import { linesOf } from "../../platform/text.ts";
+import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
+import { applyInit, type InitPlan, planInit } from "../../setup/init.ts";
+import { takeControl } from "../../workflow/control.ts";
+import { openRun } from "../../workflow/open.ts";
+import { drive } from "../drive.ts";
+import type { Handler, Result, Terminal } from "../result.ts";
+import { checkAndLand } from "./land.ts";
+
+function planLines({ files, remarks }: InitPlan, verb: string): string[] {
+  return [
+    ...files.map(({ path, text, about }) =>
+      text === null ? `Kept ${path} ${about}` : `${verb} ${path}: ${about}`
+    ),
+    ...remarks,
+  ];
+}
+
+export const init: Handler<{ yes?: boolean; dryRun?: boolean }> = async (terminal, { yes, dryRun }) => {
+  const session = await openSession(terminal);
+  const plan = await planInit(session);
+  const paths = (isKept: boolean) =>
+    plan.files.filter(({ text }) => (text === null) === isKept).map(({ path }) => path);
+  const data = {
+    [dryRun ? "would_write" : "written"]: paths(false),
+    kept: paths(true),
+    remarks: plan.remarks,
+  };
+  if (dryRun) return { data, lines: planLines(plan, "Would write") };
+  if (!yes && paths(false).length > 0) {
+    terminal.show(planLines(plan, "Will write"));
+    const agreed = terminal.interactive && await (await import("../prompts.ts")).askYes("Write these?", true);
+    if (!agreed) refuse("OAH_INIT_ANSWERS_REQUIRED", "Nothing was written, since that needs your yes.");
+  }
+  applyInit(session, plan);
+  return { data, lines: planLines(plan, "Wrote"), next: 'oah run "what you want"' };
+};
+
+async function playDemo(terminal: Terminal, folder: string, scripted: boolean): Promise<Result> {
+  const session = await makeDemoProject(terminal, folder, scripted);
+  // A real planner's checks are commands that nobody has read yet, so a person who is there is asked.
+  const yes = scripted || !terminal.interactive;
+  terminal.show([
+    scripted
+      ? "No model is involved: a script plays the engines. The checks, commits and landing are real."
+      : "Your installed engines do the work.",
+    `The project is a scratch repository with a local remote, in ${folder}`,
+    "",
+    `$ oah run "${DEMO_REQUEST}"${yes ? " --yes" : ""}`,
+  ]);
+  const task = await openRun(session, { request: DEMO_REQUEST, task: "greet", yes });
+  using _control = await takeControl(task);
+  const ran = await drive(terminal, task);
+  if (ran.success?.code !== "OAH_READY") return { ...ran, next: `cd ${session.root}, then: oah status` };
+  terminal.show([`${ran.success.code}: ${ran.success.message}`, "", "$ oah land"]);
+  const landing = {
+    confirm: task.state.finishedAt!,
+    acceptUnverifiedCi: "the demo's remote is a local folder",
+  };
+  const landed = await checkAndLand({ ...terminal, interactive: false }, task, landing);
+  if (landed.refusal) return landed;
+  const log = await session.git.run(["log", "--no-show-signature", "--format=  %h %s", "origin/main"]);
+  return {
+    ...landed,
+    data: { ...landed.data, engines: scripted ? "scripted" : "real", model_involved: !scripted, folder },
+    lines: ["The remote's main branch:", ...linesOf(log), ""],
+    next: 'In your own project: oah init --yes, then oah run "what you want"',
+  };
+}
+
+export const demo: Handler<{ engines?: "scripted" | "real"; keep?: boolean }> = async (
+  terminal,
+  { engines, keep },
+) => {
+  const folder = normalize(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "oah-demo-" })));
+  const result = await playDemo(terminal, folder, engines !== "real");
+  if (!keep && !result.refusal) remove(folder);
+  return result;
+};

@@ -1,0 +1,77 @@
+import { resolve } from "pathe";
+import type { Stage } from "../../platform/config.ts";
+import type { Refusal } from "../../platform/errors.ts";
+import { requireText } from "../../platform/files.ts";
+import { linesOf, shortSha } from "../../platform/text.ts";
+import type { Task } from "../../task/task.ts";
+import { callStep, finishStep, type ReviewOptions, reviewStep } from "../../workflow/steps.ts";
+import { reviewLines } from "../../workflow/summary.ts";
+import type { Handler, Result } from "../result.ts";
+import { singleStep } from "../single_step.ts";
+import { namedTask, type TaskFlag } from "../tasks.ts";
+
+interface CallFlags extends TaskFlag {
+  stage?: Stage;
+  message?: string;
+  promptFile?: string;
+  overrideStage?: boolean;
+  timeoutSeconds?: number;
+}
+
+function reviewResult({ state }: Task, refusal: Refusal | null): Result {
+  const round = state.series.rounds.at(-1);
+  const converged = {
+    code: "OAH_REVIEW_CONVERGED",
+    message: `Nothing serious is left in ${shortSha(round?.head ?? "")}.`,
+  } as const;
+  return {
+    data: { round: round ?? null },
+    lines: reviewLines(state),
+    ...(refusal ? { refusal } : { success: converged }),
+  };
+}
+
+export const call: Handler<CallFlags> = async (terminal, flags, [engine, ...args]) => {
+  const task = await namedTask(terminal, flags, args);
+  const { stage = "initial", timeoutSeconds, promptFile } = flags;
+  const message =
+    [flags.message, promptFile && requireText(resolve(terminal.cwd, promptFile))].filter(Boolean).join(
+      "\n\n",
+    ) || undefined;
+  return await singleStep(task, async () => {
+    const override = flags.overrideStage ? "--override-stage" : undefined;
+    const { end, verdict } = await callStep(task, {
+      engine: engine!,
+      stage,
+      message,
+      override,
+      timeoutSeconds,
+    });
+    return verdict !== undefined
+      ? reviewResult(task, verdict)
+      : { data: { engine, stage, ...end }, lines: linesOf(end.reply) };
+  });
+};
+
+export const review: Handler<TaskFlag & ReviewOptions> = async (terminal, flags, args) => {
+  const task = await namedTask(terminal, flags, args);
+  return await singleStep(task, async () => reviewResult(task, await reviewStep(task, flags)));
+};
+
+export const finish: Handler<TaskFlag & { agent?: string; summary?: string }> = async (
+  terminal,
+  flags,
+  args,
+) => {
+  const task = await namedTask(terminal, flags, args);
+  return await singleStep(task, async () => {
+    const { snapshot } = await finishStep(task, flags);
+    return {
+      lines: [
+        `${task.name} finished at ${
+          shortSha(snapshot.head)
+        }: its changes are in scope, its gates are settled, and its lease is released.`,
+      ],
+    };
+  });
+};

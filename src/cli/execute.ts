@@ -1,0 +1,96 @@
+import { normalize } from "pathe";
+import { CODES } from "../platform/codes.ts";
+import type { Env } from "../platform/context.ts";
+import { messageOf, OahError, type Refusal } from "../platform/errors.ts";
+import { linesOf, oneLine } from "../platform/text.ts";
+import { Printer } from "./printer.ts";
+import type { Result, Terminal } from "./result.ts";
+
+const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
+
+export function usage(complaint: string, args: string[]): Result {
+  const command = args[0] && !args[0].startsWith("-") && !complaint.startsWith("No command")
+    ? `${args[0]} `
+    : "";
+  return { refusal: { code: "OAH_USAGE", message: oneLine(complaint), next: `oah ${command}--help` } };
+}
+
+function refusalFrom(error: unknown, env: Env): Refusal {
+  if (error instanceof OahError) return error.refusal;
+  const isSystem = Object.values(Deno.errors).some((kind) => error instanceof kind) ||
+    /\(os error \d+\)/.test(messageOf(error));
+  const details = env.OAH_DEBUG && error instanceof Error ? linesOf(error.stack ?? "") : undefined;
+  return { code: isSystem ? "OAH_IO_FAILED" : "OAH_INTERNAL", message: messageOf(error), details };
+}
+
+/** Windows spells it `Path`, and does not care; the rest of oah reads `PATH`. */
+function readEnvironment(): Env {
+  const env = Deno.env.toObject();
+  return Deno.build.os !== "windows"
+    ? env
+    : Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]));
+}
+
+/** Children run in process groups of their own, so a Ctrl-C reaches them only through this signal. */
+function listenForInterrupt(): AbortSignal {
+  const controller = new AbortController();
+  const signals: Deno.Signal[] = Deno.build.os === "windows"
+    ? ["SIGINT", "SIGBREAK"]
+    : ["SIGINT", "SIGTERM", "SIGHUP"];
+  for (const signal of signals) {
+    Deno.addSignalListener(signal, () => {
+      controller.abort(new OahError(INTERRUPTED));
+      // Long enough to end a process tree; whatever still has not returned by then will not.
+      setTimeout(() => Deno.exit(CODES.OAH_INTERRUPTED.exit), 5000);
+    });
+  }
+  return controller.signal;
+}
+
+const refusalLines = (
+  { code, message, details = [] }: Refusal,
+): string[] => [`${code}: ${message}`, ...details.map((line) => `  ${line}`)];
+const nextLines = (next: string): string[] =>
+  linesOf(next).map((line, index) => `${index === 0 ? "Next:" : "     "} ${line}`);
+
+/** Runs one command and renders whatever comes of it. Returns the exit code. */
+export async function execute(
+  json: boolean,
+  command: (terminal: Terminal) => Promise<Result> | Result,
+): Promise<number> {
+  const env = readEnvironment();
+  const printer = new Printer(env);
+  const signal = listenForInterrupt();
+  let result: Result;
+  try {
+    result = await command({
+      env,
+      signal,
+      cwd: normalize(Deno.cwd()),
+      platform: Deno.build.os,
+      interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal() && Deno.stdout.isTerminal(),
+      report: (progress) => printer.progress(progress),
+      show: (lines) => json || printer.data(lines),
+      present: (refusal) => printer.say(["", ...refusalLines(refusal), ""]),
+    });
+  } catch (error) {
+    result = { refusal: signal.aborted ? INTERRUPTED : refusalFrom(error, env) };
+  }
+  const { data, lines = [], success, refusal } = result;
+  const next = result.next ?? (refusal ? refusal.next ?? CODES[refusal.code].remedy : null);
+  if (json) {
+    const verdict = refusal
+      ? { code: refusal.code, message: refusal.message, details: refusal.details ?? [] }
+      : success;
+    printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) });
+    if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
+  } else {
+    printer.data([
+      ...lines,
+      ...(success ? [`${success.code}: ${success.message}`] : []),
+      ...(next && !refusal ? nextLines(next) : []),
+    ]);
+    if (refusal) printer.say([...refusalLines(refusal), ...nextLines(next!)]);
+  }
+  return refusal ? CODES[refusal.code].exit : 0;
+}

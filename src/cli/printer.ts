@@ -1,0 +1,116 @@
+import type { Env, Progress, Spend } from "../platform/context.ts";
+import { masker } from "../platform/secrets.ts";
+import { describeSpend, duration } from "../platform/text.ts";
+import { write } from "./write.ts";
+
+// deno-lint-ignore no-control-regex
+const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+const CLEAR_LINE = "\r\x1b[K";
+const SPINNER = "|/-\\";
+
+/** Text from users and engines stays text: it cannot move the cursor, or start a line that passes for oah's. */
+export function plain(text: string): string {
+  return text.replace(COLOUR_CODES, "").replaceAll("\r\n", "\n")
+    .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .replaceAll("\n", "\n    ");
+}
+
+/** Everything that oah prints goes through here. Data goes to stdout; progress and refusals to stderr. */
+export class Printer {
+  readonly mask: (text: string) => string;
+  readonly #isLive: boolean;
+  readonly #hasColour: boolean;
+  readonly #startedAt = Date.now();
+  #ticker: ReturnType<typeof setInterval> | undefined;
+  #spend: Spend | undefined;
+  #doing = "";
+
+  constructor(env: Env) {
+    this.mask = masker(env);
+    this.#isLive = Deno.stderr.isTerminal() && env.TERM !== "dumb";
+    this.#hasColour = this.#isLive && !env.NO_COLOR;
+  }
+
+  data(lines: string[]): void {
+    this.settle();
+    write(Deno.stdout, lines.map((line) => `${this.#safe(line)}\n`).join(""));
+  }
+
+  say(lines: string[]): void {
+    this.settle();
+    write(Deno.stderr, lines.map((line) => `${this.#safe(line)}\n`).join(""));
+  }
+
+  json(value: object): void {
+    this.settle();
+    write(
+      Deno.stdout,
+      `${JSON.stringify(value, (_, each) => typeof each === "string" ? this.mask(each) : each)}\n`,
+    );
+  }
+
+  progress(progress: Progress): void {
+    if (progress.kind === "notice") return this.say([`${progress.code}: ${progress.text}`]);
+    if (progress.kind === "shown") {
+      return this.say([
+        "",
+        progress.title,
+        ...progress.lines.map((line) => `  ${line}`),
+        "",
+      ]);
+    }
+    this.#spend = progress.spend ?? this.#spend;
+    if (progress.kind === "doing") return this.#begin(this.#safe(progress.text).replace(/\s+/g, " "));
+    this.settle();
+    const mark = progress.ok ? this.#paint(32, "✓") : this.#paint(31, "✗");
+    const cost = progress.spend ? this.#paint(2, ` · ${describeSpend(progress.spend)}`) : "";
+    write(Deno.stderr, `${this.#clock()} ${mark} ${this.#safe(progress.text)}${cost}\n`);
+  }
+
+  /** Takes the live line off the screen. */
+  settle(): void {
+    if (this.#ticker === undefined) return;
+    clearInterval(this.#ticker);
+    this.#ticker = undefined;
+    write(Deno.stderr, CLEAR_LINE);
+  }
+
+  #begin(text: string): void {
+    if (!this.#isLive) {
+      if (text !== this.#doing) write(Deno.stderr, `${this.#clock()} > ${text}\n`);
+      this.#doing = text;
+      return;
+    }
+    this.settle();
+    const since = Date.now();
+    let frame = 0;
+    const draw = () => {
+      const cost = this.#spend?.calls ? ` · ${describeSpend(this.#spend)}` : "";
+      const tail = ` ${duration(Date.now() - since)}${cost}`;
+      // Wrapping is off while it is drawn, since a wrapped line could not be erased.
+      const line = `${this.#clock()} ${SPINNER[frame++ % SPINNER.length]} ${text.slice(0, 60)}${
+        this.#paint(2, tail)
+      }`;
+      write(Deno.stderr, `${CLEAR_LINE}\x1b[?7l${line}\x1b[?7h`);
+    };
+    draw();
+    this.#ticker = setInterval(draw, 200);
+  }
+
+  #clock(): string {
+    const seconds = Math.floor((Date.now() - this.#startedAt) / 1000);
+    return this.#paint(
+      2,
+      `${String(Math.floor(seconds / 60)).padStart(2)}:${String(seconds % 60).padStart(2, "0")}`,
+    );
+  }
+
+  #paint(colour: number, text: string): string {
+    return this.#hasColour ? `\x1b[${colour}m${text}\x1b[0m` : text;
+  }
+
+  #safe(text: string): string {
+    return plain(this.mask(text));
+  }
+}

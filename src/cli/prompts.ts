@@ -1,0 +1,62 @@
+import { confirm, isCancel, select, text } from "@clack/prompts";
+import type { Gate } from "../gates/ledger.ts";
+import type { Answer } from "../workflow/answer.ts";
+import type { Stop } from "../workflow/stop.ts";
+import { plain } from "./printer.ts";
+
+// Imported on use: the prompt library is slow to load. Each question gives null or false when cancelled.
+
+export async function askYes(message: string, initialValue = false): Promise<boolean> {
+  return await confirm({ message: plain(message), initialValue }) === true;
+}
+
+export async function askText(
+  message: string,
+  { initialValue = "", optional = false } = {},
+): Promise<string | null> {
+  const validate = (value = "") =>
+    optional || value.trim() ? undefined : "This needs a few words. Esc goes back.";
+  const answer = await text({ message: plain(message), initialValue, validate });
+  return isCancel(answer) ? null : answer as string ?? "";
+}
+
+async function askAmendment(gate: Gate | undefined): Promise<Answer | null> {
+  const check = await askText("The check", { initialValue: gate?.check?.command });
+  if (check === null) return null;
+  const expect = await askText("What its output must contain (empty: exit 0 is enough)", {
+    initialValue: gate?.check?.expect ?? "",
+    optional: true,
+  });
+  if (expect === null) return null;
+  const timeout = await askText("Its time limit, such as 45m (empty: the default)", {
+    initialValue: String(gate?.check?.timeoutSeconds ?? ""),
+    optional: true,
+  });
+  return timeout === null ? null : { choice: "amend", check, expect, timeout };
+}
+
+export async function askStop(stop: Stop, gate: Gate | undefined): Promise<Answer | null> {
+  if (stop.choices.map(({ name }) => name).join() === "yes,discard") {
+    return await askYes("Build this, and let these checks run?", true) ? { choice: "yes" } : null;
+  }
+  for (;;) {
+    const picked = await select({
+      message: "What now?",
+      options: [
+        ...stop.choices.map(({ name, does }) => ({
+          value: name as string,
+          label: `${name}: ${plain(does)}`,
+        })),
+        { value: "", label: "later: leave it as it is" },
+      ],
+    });
+    const choice = stop.choices.find(({ name }) => name === picked);
+    if (!choice) return null;
+    if (choice.name !== "amend" && !choice.needs) return { choice: choice.name };
+    const words = choice.needs ? await askText(`Say ${choice.needs}`) : null;
+    const answer = choice.name === "amend"
+      ? await askAmendment(gate)
+      : words && { choice: choice.name, text: words };
+    if (answer) return answer;
+  }
+}

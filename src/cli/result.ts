@@ -1,0 +1,24 @@
+import type { Code } from "../platform/codes.ts";
+import type { Context } from "../platform/context.ts";
+import type { Refusal } from "../platform/errors.ts";
+
+/** What a command produced, in both renderings. It may show something and still refuse. */
+export interface Result {
+  data?: object;
+  lines?: string[];
+  /** A result with a code of its own, such as `OAH_READY`. */
+  success?: { code: Code; message: string };
+  refusal?: Refusal | null;
+  next?: string | null;
+}
+
+export interface Terminal extends Context {
+  /** Whether a person can be asked. */
+  interactive: boolean;
+  /** Prints data ahead of the result, so that it stands above a question. Silent under `--json`. */
+  show(lines: string[]): void;
+  /** Puts a refusal before the user as the lead-in to a question. */
+  present(refusal: Refusal): void;
+}
+
+export type Handler<Flags> = (terminal: Terminal, flags: Flags, args: string[]) => Promise<Result> | Result;

@@ -1,0 +1,29 @@
+import { checked, type Refusal } from "../platform/errors.ts";
+import type { Task } from "../task/task.ts";
+import { takeControl } from "../workflow/control.ts";
+import { inspect } from "../workflow/status.ts";
+import type { Stop } from "../workflow/stop.ts";
+import type { Result } from "./result.ts";
+import { stopResult } from "./tasks.ts";
+
+/** Does one step while holding the task, and ends with what the workflow would do next. */
+export async function singleStep(task: Task, act: () => Promise<Result>): Promise<Result> {
+  using _control = await takeControl(task);
+  const { value, problem } = await checked(act);
+  const result = value ?? { refusal: problem };
+  const { step, status } = await inspect(task, false);
+  const data = { ...status, ...result.data };
+  const refusal: Refusal | Stop | null | undefined = result.refusal;
+  if (!refusal) {
+    const waits = step.kind === "stop" ? [status.doing] : [];
+    const next = step.kind === "stop" || step.kind === "ready"
+      ? status.next
+      : status.next && `${status.next}  # ${status.doing}`;
+    return { ...result, data, lines: [...result.lines ?? [], ...waits], next: result.next ?? next };
+  }
+  // Choices are offered only where `oah answer` would take them.
+  const isAsked = step.kind === "stop" && step.stop.code === refusal.code;
+  return isAsked
+    ? { ...result, ...stopResult(task.name, { ...refusal, choices: step.stop.choices }, data) }
+    : { ...result, data };
+}

@@ -1,0 +1,67 @@
+import { buildCommand, type Command, type CommandContext } from "@stricli/core";
+import type { Handler } from "./result.ts";
+
+/** Parsing only picks the handler; the caller runs it, so that every failure is rendered in one place. */
+export interface Parsing extends CommandContext {
+  choose(load: () => Promise<Handler<never>>, flags: object, args: string[]): void;
+}
+
+type Flag<Value> = { brief: string; value?: Value };
+type ValuesOf<Flags> = { [Name in keyof Flags]: Flags[Name] extends Flag<infer Value> ? Value : never };
+
+const flag = <Value>(parameter: { brief: string } & Record<string, unknown>): Flag<Value> => parameter;
+
+function parseAmount(input: string): number {
+  if (!(Number(input) > 0 && Number.isFinite(Number(input)))) throw new Error("expected a number above 0");
+  return Number(input);
+}
+
+export const toggle = (brief: string) =>
+  flag<boolean | undefined>({ kind: "boolean", optional: true, withNegated: false, brief });
+export const text = (placeholder: string, brief: string) =>
+  flag<string | undefined>({ kind: "parsed", parse: String, optional: true, placeholder, brief });
+export const amount = (placeholder: string, brief: string) =>
+  flag<number | undefined>({ kind: "parsed", parse: parseAmount, optional: true, placeholder, brief });
+export const many = (placeholder: string, brief: string) =>
+  flag<string[] | undefined>({
+    kind: "parsed",
+    parse: String,
+    optional: true,
+    variadic: true,
+    placeholder,
+    brief,
+  });
+export const oneOf = <const Value extends string>(values: Value[], brief: string) =>
+  flag<Value | undefined>({ kind: "enum", values, optional: true, brief });
+
+interface Spec<Flags> {
+  brief: string;
+  about?: string;
+  /** Each positional argument with its help. `[name]` is optional; `name...` takes one or more. */
+  args?: Record<string, string>;
+  flags: Flags;
+  load(): Promise<Handler<ValuesOf<Flags>>>;
+}
+
+function positional(args: Record<string, string>) {
+  const parameters = Object.entries(args).map(([name, brief]) => (
+    { placeholder: name.replace(/[[\].]/g, ""), brief, parse: String, optional: name.startsWith("[") }
+  ));
+  return Object.keys(args)[0]?.endsWith("...")
+    ? { kind: "array", parameter: parameters[0], minimum: 1 }
+    : { kind: "tuple", parameters };
+}
+
+export function command<Flags extends Record<string, Flag<unknown>>>(spec: Spec<Flags>): Command<Parsing> {
+  return buildCommand<Record<string, unknown>, string[], Parsing>({
+    docs: { brief: spec.brief, fullDescription: spec.about && `${spec.brief}\n\n${spec.about}` },
+    // stricli wants each command's types spelt out; here they are derived from the flags instead.
+    parameters: {
+      flags: { ...spec.flags, json: toggle("Print one JSON object") },
+      positional: positional(spec.args ?? {}),
+    } as never,
+    func(flags, ...args) {
+      this.choose(spec.load, flags, args.filter((arg) => arg !== undefined));
+    },
+  });
+}

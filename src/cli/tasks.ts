@@ -1,0 +1,44 @@
+import { type Refusal, refuse } from "../platform/errors.ts";
+import { openSession, type Session } from "../platform/repository.ts";
+import { findTask, Task } from "../task/task.ts";
+import { answerCommand, type Stop } from "../workflow/stop.ts";
+import type { Result, Terminal } from "./result.ts";
+
+export interface TaskFlag {
+  task?: string;
+}
+
+export function taskName({ task }: TaskFlag, [positional]: string[]): string | undefined {
+  if (task && positional && task !== positional) {
+    refuse("OAH_USAGE", `Two tasks are named: ${positional} and ${task}.`);
+  }
+  return task ?? positional;
+}
+
+export async function namedTask(terminal: Terminal, flags: TaskFlag, args: string[]): Promise<Task> {
+  return findTask(await openSession(terminal), taskName(flags, args));
+}
+
+/** For commands that take `words` more arguments: the first is the task if there are more, or if it names one. */
+export function splitTask(
+  session: Session,
+  flags: TaskFlag,
+  args: string[],
+  words: number,
+): [Task, ...string[]] {
+  const isNamed = args.length > words ||
+    (flags.task === undefined && args[0] !== undefined && new Task(session, args[0]).exists);
+  return [findTask(session, taskName(flags, isNamed ? args : [])), ...args.slice(Number(isNamed))];
+}
+
+/** A stop's choices, as commands with what each does. */
+export function choicesOf(task: string, refusal: Refusal | Stop): string | undefined {
+  const choices = "choices" in refusal ? refusal.choices : [];
+  const lines = choices.map((choice) => `${answerCommand(task, choice)}  # ${choice.does}`);
+  return [...lines, refusal.next].filter(Boolean).join("\n") || undefined;
+}
+
+export function stopResult(task: string, stop: Stop, data: object = {}): Result {
+  const choices = stop.choices.map((choice) => ({ ...choice, command: answerCommand(task, choice) }));
+  return { data: { ...data, choices }, refusal: stop, next: choicesOf(task, stop) };
+}

@@ -1,0 +1,58 @@
+import type { EngineSettings } from "../platform/config.ts";
+import type { Exit } from "../platform/process.ts";
+import { lastLines } from "../platform/text.ts";
+import type { CallEnd, Failure } from "../task/events.ts";
+
+export interface Launch {
+  settings: EngineSettings;
+  cwd: string;
+  /** `review` is `read`, with the project's own agent settings out of effect. */
+  access: "write" | "read" | "review";
+  /** The JSON Schema of a structured answer, as text and as a file. */
+  schema: { text: string; file: string } | null;
+  /** A folder outside `cwd` that the engine must be able to read. */
+  readable: string | null;
+}
+
+export type Reply = Omit<CallEnd, "ms">;
+
+/** Follows one call's output, line by line. */
+export interface Reader {
+  /** Returns true for the engine's final event. */
+  line(text: string): boolean;
+  reply(exit: Exit, stderr: string): Reply;
+}
+
+/** All that differs between engines. */
+export interface Adapter {
+  /** The longest silence, unless configured. Null where silence is normal. */
+  idleMinutes: number | null;
+  args(launch: Launch): string[];
+  reader(launch: Launch): Reader;
+}
+
+/** Engines print warnings between their events, so other lines are passed over. */
+export function eventIn<E>(line: string): E | null {
+  try {
+    return line.startsWith("{") ? JSON.parse(line) : null;
+  } catch {
+    return null;
+  }
+}
+
+export function kindOfStatus(status: number | null | undefined): Failure["kind"] | null {
+  if (status === 401 || status === 403) return "auth";
+  if (status === 402) return "billing";
+  if (status === 404) return "model";
+  if (status === 429) return "limit";
+  return status && status >= 500 ? "overload" : null;
+}
+
+/** A program that had to be ended after its final event did its work. */
+export const exitedWell = ({ ended, code }: Exit): boolean =>
+  ended === "lingered" || (ended === "exited" && code === 0);
+
+export function crash({ code }: Exit, stderr: string): Failure {
+  const how = code === 0 ? "it ended without a result" : `it exited with ${code}`;
+  return { kind: "crash", message: [how, ...lastLines(stderr, 3)].join(": ") };
+}

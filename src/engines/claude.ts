@@ -1,0 +1,103 @@
+import type { Failure } from "../task/events.ts";
+import { type Adapter, crash, eventIn, exitedWell, kindOfStatus } from "./adapter.ts";
+
+interface ClaudeEvent {
+  type?: string;
+  model?: string;
+  /** On an assistant event: the class of an API failure. */
+  error?: string;
+  is_error?: boolean;
+  subtype?: string;
+  api_error_status?: number | null;
+  result?: string;
+  errors?: string[];
+  structured_output?: unknown;
+  total_cost_usd?: number;
+  usage?: Record<string, number | undefined>;
+  modelUsage?: Record<string, { costUSD?: number }>;
+}
+
+const KIND_OF_CLASS: Record<string, Failure["kind"]> = {
+  authentication_failed: "auth",
+  billing_error: "billing",
+  rate_limit: "limit",
+  server_error: "overload",
+  model_not_found: "model",
+};
+
+const READ_ONLY = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
+const ACCESS = {
+  write: [
+    ...["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
+    ...["--disallowedTools", "Bash(git stash:*),Bash(git switch:*),Bash(git worktree:*)"],
+  ],
+  read: READ_ONLY,
+  // The user's own settings stay, since sign-in may depend on them.
+  review: [...READ_ONLY, "--setting-sources", "user", "--strict-mcp-config"],
+};
+
+/** An API failure keeps `subtype: "success"`, so only `is_error` tells. */
+function failureOf(result: ClaudeEvent, errorClass: string): Failure | null {
+  if (result.is_error === false) return null;
+  const message = result.result ?? result.errors?.join("; ") ?? result.subtype ?? "it reported an error";
+  const fallback = message.startsWith("Not logged in")
+    ? "auth"
+    : result.subtype === "error_max_structured_output_retries"
+    ? "answer"
+    : "crash";
+  return { kind: KIND_OF_CLASS[errorClass] ?? kindOfStatus(result.api_error_status) ?? fallback, message };
+}
+
+/** An alias can step down to an older model, so the one that did most of the work is recorded. */
+function mainModel(result: ClaudeEvent | null): string | undefined {
+  return Object.entries(result?.modelUsage ?? {}).sort(([, a], [, b]) =>
+    (b.costUSD ?? 0) - (a.costUSD ?? 0)
+  )[0]?.[0];
+}
+
+export const claude: Adapter = {
+  idleMinutes: 15,
+
+  args: ({ settings, access, schema, readable }) => [
+    ...["-p", "--output-format", "stream-json", "--verbose"],
+    ...(settings.model ? ["--model", settings.model] : []),
+    ...(settings.effort ? ["--effort", settings.effort] : []),
+    ...ACCESS[access],
+    ...(readable ? ["--add-dir", readable] : []),
+    ...(schema ? ["--json-schema", schema.text] : []),
+  ],
+
+  reader({ schema }) {
+    let result: ClaudeEvent | null = null;
+    let errorClass = "";
+    let announced: string | null = null;
+    return {
+      line(text) {
+        const event = eventIn<ClaudeEvent>(text);
+        if (event?.type === "system" && event.subtype === "init") announced = event.model ?? null;
+        if (event?.type === "assistant") errorClass = event.error ?? "";
+        if (event?.type === "result") result = event;
+        return event?.type === "result";
+      },
+      reply(exit, stderr) {
+        const failure = (result && failureOf(result, errorClass)) ??
+          (result && exitedWell(exit) ? null : crash(exit, stderr));
+        const usage = result?.usage;
+        const inputs = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+        return {
+          failure,
+          // Prose in place of the structured answer still exits 0; it is no answer.
+          reply: (schema ? JSON.stringify(result?.structured_output) : result?.result) ?? "",
+          model: mainModel(result) ?? announced,
+          usd: result?.total_cost_usd ?? null,
+          tokens: usage
+            ? {
+              input: inputs.reduce((sum, name) => sum + (usage[name] ?? 0), 0),
+              output: usage.output_tokens ?? 0,
+            }
+            : null,
+        };
+      },
+    };
+  },
+};

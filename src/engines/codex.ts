@@ -1,0 +1,73 @@
+import type { Failure } from "../task/events.ts";
+import { type Adapter, crash, eventIn, exitedWell, kindOfStatus } from "./adapter.ts";
+
+interface CodexEvent {
+  type?: string;
+  item?: { type?: string; text?: string };
+  error?: { message?: string };
+  usage?: { input_tokens?: number; output_tokens?: number };
+}
+
+/** Codex has no error codes. These match its own fixed wording in `turn.failed`, which the model does not write. */
+const KIND_OF_WORDING: [RegExp, Failure["kind"]][] = [
+  [/hit your usage limit/i, "limit"],
+  [/quota exceeded|insufficient_quota|out of credits/i, "billing"],
+  [/high demand|at capacity/i, "overload"],
+  [/sign in again|log in again|missing environment variable/i, "auth"],
+  [/model_not_found/, "model"],
+];
+
+function classify(message: string): Failure {
+  const status = Number(/\bstatus:? (\d{3})\b/.exec(message)?.[1]);
+  return {
+    kind: KIND_OF_WORDING.find(([wording]) => wording.test(message))?.[1] ?? kindOfStatus(status) ?? "crash",
+    message,
+  };
+}
+
+const setting = (key: string, value: unknown): string[] => ["-c", `${key}=${JSON.stringify(value)}`];
+
+export const codex: Adapter = {
+  idleMinutes: 15,
+
+  args: ({ settings, access, schema, cwd }) => [
+    ...["exec", "--json", "-C", cwd, "-s", access === "write" ? "workspace-write" : "read-only"],
+    ...setting("approval_policy", "never"),
+    // Without this it waits for ever on a refused connection.
+    ...setting("features.unbounded_connection_retries", false),
+    ...(settings.model ? ["-m", settings.model] : []),
+    ...(settings.effort ? setting("model_reasoning_effort", settings.effort) : []),
+    ...(access === "review" ? ["--ephemeral", "--ignore-rules", ...setting("project_doc_max_bytes", 0)] : []),
+    ...(schema ? ["--output-schema", schema.file] : []),
+    "-",
+  ],
+
+  reader({ settings }) {
+    let answer = "";
+    let last: CodexEvent | null = null;
+    return {
+      line(text) {
+        const event = eventIn<CodexEvent>(text);
+        if (event?.type === "item.completed" && event.item?.type === "agent_message") {
+          answer = event.item.text ?? "";
+        }
+        // `error` events also occur in runs that succeed; only these two end a turn.
+        if (event?.type === "turn.completed" || event?.type === "turn.failed") last = event;
+        return event !== null && event === last;
+      },
+      reply: (exit, stderr) => ({
+        failure: last?.type === "turn.failed"
+          ? classify(last.error?.message ?? "the turn failed")
+          : last && exitedWell(exit)
+          ? null
+          : crash(exit, stderr),
+        reply: answer,
+        model: settings.model || null,
+        usd: null,
+        tokens: last?.usage
+          ? { input: last.usage.input_tokens ?? 0, output: last.usage.output_tokens ?? 0 }
+          : null,
+      }),
+    };
+  },
+};

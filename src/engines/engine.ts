@@ -1,0 +1,64 @@
+import { type Config, type EngineSettings, engineSettings, type Stage } from "../platform/config.ts";
+import { refuse } from "../platform/errors.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
+import { findProgram, type Lookup } from "../platform/programs.ts";
+import type { Task } from "../task/task.ts";
+import type { Adapter } from "./adapter.ts";
+import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
+import { command } from "./command.ts";
+
+const ADAPTERS = new Map([["claude", claude], ["codex", codex]]);
+const INSTALL = new Map([["claude", "npm install -g @anthropic-ai/claude-code"], [
+  "codex",
+  "npm install -g @openai/codex",
+]]);
+const BYPASS = /^--(allow-)?dangerously-|^--yolo$|bypassPermissions|danger-full-access/;
+
+export const BUILT_IN_ENGINES: readonly string[] = [...ADAPTERS.keys()];
+
+export interface Engine {
+  name: string;
+  adapter: Adapter;
+  settings: EngineSettings;
+  /** The program, found, and its configured arguments. */
+  argv: string[];
+}
+
+/** A program named by a relative path is looked for from `lookup.cwd`. */
+export function findEngine(config: Config, name: string, lookup: Lookup): Engine {
+  const settings = engineSettings(config, name);
+  const adapter = ADAPTERS.get(name);
+  if (!adapter && !settings.command) {
+    refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: there is no engine "${name}".`, {
+      next: `Name claude or codex, or add [engines.${name}] with command = ["program", "arguments"].`,
+    });
+  }
+  const [program = name, ...args] = settings.command ?? [];
+  const bypass = args.find((arg) => BYPASS.test(arg));
+  if (adapter && bypass) {
+    refuse(
+      "OAH_CONFIG_INVALID",
+      `${CONFIG_FILE}: engines.${name}.command has ${bypass}, which oah never runs an engine with.`,
+    );
+  }
+  const install = INSTALL.get(name);
+  const path = findProgram(program, lookup) ??
+    refuse("OAH_ENGINE_MISSING", `The engine ${name} needs ${program}, which was not found.`, {
+      next: `${
+        install ? `Install it (${install})` : "Install it"
+      }, or give its stages to another engine in ${CONFIG_FILE}.`,
+    });
+  return { name, adapter: adapter ?? command, settings, argv: [path, ...args] };
+}
+
+/** Where the work is in the user's own checkout, its config is part of the change, and must not pick the judge. */
+export function configFor(task: Task, stage: Stage): Config {
+  const { own, rules } = task.state;
+  return stage === "review" && !own && rules.config !== null ? task.judging : task.settings;
+}
+
+export function engineFor(task: Task, stage: Stage, name?: string): Engine {
+  const config = configFor(task, stage);
+  return findEngine(config, name ?? config.stages[stage], { ...task.session, cwd: task.state.checkout });
+}

@@ -1,0 +1,69 @@
+import { insist } from "../platform/errors.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
+import { count } from "../platform/text.ts";
+import { contentOf } from "../task/content.ts";
+import type { CallStart, TaskEvent } from "../task/events.ts";
+import { isProtected } from "../task/scope.ts";
+import type { Task } from "../task/task.ts";
+import { sweepLeftovers } from "../task/worktree.ts";
+import { type Call, callEngine, callRefusal, type CallRequest, finishCall } from "./call.ts";
+import { lossesSince, readSharedState } from "./shared_state.ts";
+
+/** Reads what a call really did to the worktree; the engine's own account of it is not used. */
+async function editsOf(
+  task: Task,
+  { engine, before }: CallStart,
+): Promise<{ events: TaskEvent[]; files: number }> {
+  if (!before) return { events: [], files: 0 };
+  await sweepLeftovers(task);
+  let after = await task.snapshot();
+  const { own, branch, syncing } = task.state;
+  if (own && !syncing && after.branch === branch && after.head !== before.head) {
+    // oah makes the commits. The worker's own become uncommitted work again.
+    await task.git.run(["reset", "--quiet", "--mixed", before.head]);
+    await sweepLeftovers(task);
+    after = await task.snapshot();
+  }
+  const [changes, content] = await Promise.all([
+    task.git.changes(before.tree, after.tree),
+    contentOf(task.git, after),
+  ]);
+  const touched = changes.map(({ path }) => path).filter(isProtected);
+  const edited = changes.length > 0 || content !== task.state.content;
+  return {
+    events: edited ? [{ type: "edited", author: engine, content, touched }] : [],
+    files: changes.length,
+  };
+}
+
+/** One call that may edit the worktree. Its edits stay uncommitted, also when it fails. */
+export async function runWorker(
+  task: Task,
+  snapshot: Snapshot,
+  request: Omit<CallRequest, "access" | "before">,
+): Promise<Call> {
+  const { git } = task.session;
+  const shared = await readSharedState(git);
+  const { head, tree } = snapshot;
+  const call = await callEngine(task, { ...request, access: "write", before: { head, tree } });
+  const [{ events, files }, losses] = await Promise.all([
+    editsOf(task, task.state.openCall!),
+    lossesSince(git, shared),
+  ]);
+  finishCall(task, call, events, `${count(files, "file")} changed`);
+  for (const loss of losses) task.notice("OAH_SHARED_STATE_CHANGED", `During ${call.label}: ${loss}`);
+  insist(call.end.failure && callRefusal(task, call, call.end.failure));
+  return call;
+}
+
+/** Closes a call that an interrupt or a crash left open, and keeps what it had edited. */
+export async function closeBrokenCall(task: Task): Promise<void> {
+  const { openCall } = task.state;
+  if (!openCall) return;
+  const { events } = await editsOf(task, openCall);
+  const failure = { kind: "interrupted", message: "oah was stopped during the call" } as const;
+  task.record({
+    type: "call-finished",
+    end: { failure, reply: "", model: null, usd: null, tokens: null, ms: 0 },
+  }, ...events);
+}

@@ -1,0 +1,134 @@
+import { join } from "pathe";
+import type { Env } from "../platform/context.ts";
+import { removeAndPrune, stat } from "../platform/files.ts";
+import { lockAny } from "../platform/locks.ts";
+import { masker } from "../platform/secrets.ts";
+import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
+import { capped, duration, shortSha, unique } from "../platform/text.ts";
+import { contentOf } from "../task/content.ts";
+import { withoutPush } from "../task/no_push.ts";
+import type { Task } from "../task/task.ts";
+import { evidenceKey, type Ground } from "./inputs.ts";
+import type { Check, Gate } from "./ledger.ts";
+import { builtinRunner, type Verdict } from "./runner.ts";
+import { type Evidence, statusOf } from "./status.ts";
+import { unlazyRunner } from "./unlazy.ts";
+
+const KEPT_OUTPUT = 6000;
+
+export interface CheckOptions {
+  /** Ignore stored evidence. */
+  rerun?: boolean;
+  timeoutSeconds?: number;
+}
+
+async function groundAt(task: Task, snapshot: Snapshot, env: Env): Promise<Ground> {
+  return { snapshot, env, content: await contentOf(task.git, snapshot) };
+}
+
+/** Sorts what a check did to the worktree into leftovers and rewrites, and in oah's own worktree undoes both. */
+async function tidy(task: Task, before: Snapshot) {
+  const { own, worktree } = task.state;
+  const { after, created } = await task.snapshotAfter(before);
+  const rewritten = (await task.git.changes(before.tree, after.tree)).map(({ path }) => path);
+  if (!own) return { after, created, rewritten };
+  for (const path of created) removeAndPrune(worktree, path);
+  if (rewritten.length === 0) return { after, created, rewritten };
+  await restorePaths(task.git, before.tree, rewritten);
+  task.notice(
+    "OAH_REWRITE_UNDONE",
+    `${capped(rewritten, 4).join(", ")} changed while a check ran, and was put back. ` +
+      `That version is in the git tree ${shortSha(after.tree)}.`,
+  );
+  return { after: await task.snapshot(), created, rewritten };
+}
+
+async function runOnce(task: Task, check: Check, ground: Ground, env: Env, options: CheckOptions) {
+  const { worktree } = task.state;
+  const { runner, check_timeout } = task.judging.gates;
+  const totalMs = (options.timeoutSeconds ?? check.timeoutSeconds ?? check_timeout) * 1000;
+  const run = runner === "unlazy" ? unlazyRunner : builtinRunner;
+  const attempt: Promise<Verdict> = stat(join(worktree, check.cwd ?? ""))?.isDirectory
+    ? run({ ...task.session, cwd: worktree, env }, check, totalMs)
+    : Promise.resolve({
+      outcome: "failed",
+      why: `the folder ${check.cwd} does not exist`,
+      output: "",
+      ms: 0,
+    });
+  // Also an interrupted check is cleaned up after.
+  await attempt.catch(() => {});
+  const { after, created, rewritten } = await tidy(task, ground.snapshot);
+  if (created.length > 0) task.record({ type: "littered", paths: created });
+  const verdict = await attempt;
+  const why = `it rewrote tracked files: ${capped(rewritten, 6).join(", ")}`;
+  return {
+    verdict: rewritten.length > 0 ? { ...verdict, outcome: "failed" as const, why } : verdict,
+    ground: await groundAt(task, after, ground.env),
+    rewrote: rewritten.length > 0,
+  };
+}
+
+async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env: Env, options: CheckOptions) {
+  const { session } = task;
+  const label = `gate ${gate.ref}: ${gate.title}`;
+  session.report({ kind: "doing", text: label, spend: task.state.spend });
+  const first = await runOnce(task, gate.check!, ground, env, options);
+  const again = gate.standing && first.verdict.outcome === "failed" && !first.rewrote;
+  const last = again ? await runOnce(task, gate.check!, first.ground, env, options) : first;
+  const { outcome, why, output, ms } = last.verdict;
+  const flaky = again && outcome === "passed";
+  const kept = masker(session.env)(output.slice(-2 * KEPT_OUTPUT)).slice(-KEPT_OUTPUT);
+  const evidence: Evidence = { type: "evidence", outcome, why, output: kept, ms, flaky };
+  // A check may write to its own ignored inputs, such as caches; that must not void what it showed.
+  const keys = unique([key, await evidenceKey(task, gate, last.ground)]);
+  session.store.transact(() => {
+    for (const each of keys) session.store.append(evidence, { key: each });
+    task.record({ type: "gate-ran", gate: gate.digest, ref: gate.ref, outcome, ms });
+  });
+  const result = outcome === "passed"
+    ? "passed"
+    : `${outcome === "failed" ? "failed" : "could not run"}, ${why}`;
+  const when = ground.content === task.state.content && !task.state.started ? " before the work" : "";
+  session.report({
+    kind: "did",
+    ok: outcome === "passed",
+    text: `${label}${when}: ${result} (${duration(ms)})`,
+  });
+  if (flaky) {
+    task.notice(
+      "OAH_GATE_FLAKY",
+      `${gate.ref} is flaky: it failed (${first.verdict.why}), then passed on the same files. ` +
+        `It counts as met. To try it again: oah gates check ${task.name} --rerun`,
+    );
+  }
+  return last.ground;
+}
+
+/** Runs those of the approved `gates` that have no verdict for the present inputs, in order. */
+export async function checkGates(
+  task: Task,
+  gates: Gate[],
+  seen: Ground,
+  options: CheckOptions = {},
+): Promise<void> {
+  const { session } = task;
+  const slots = Array.from(
+    { length: task.settings.gates.jobs },
+    (_, n) => `${session.stateDir}/locks/gates-${n}.lock`,
+  );
+  let waited = false;
+  using _slot = await lockAny(slots, session.signal, () => {
+    waited = true;
+    session.report({ kind: "doing", text: "waiting for another task's checks" });
+  });
+  let ground = waited ? await groundAt(task, await task.snapshot(), seen.env) : seen;
+  const env = await withoutPush(session, ground.env);
+  for (const gate of gates) {
+    const { state, key } = await statusOf(task, gate, ground);
+    const hasVerdict = state === "met" || state === "failed";
+    const due = state === "unrun" || state === "timeout" || state === "unrunnable" ||
+      (hasVerdict && options.rerun);
+    if (gate.check && due) ground = await runGate(task, gate, key, ground, env, options);
+  }
+}

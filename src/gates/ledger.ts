@@ -1,0 +1,187 @@
+import { refuse } from "../platform/errors.ts";
+import { suggestion } from "../platform/schema.ts";
+import { digestOf, linesOf, oneLine } from "../platform/text.ts";
+import { expectationProblem } from "./expectation.ts";
+
+/** What a gate runs. The user approves, and evidence belongs to, exactly this. */
+export interface Check {
+  command: string;
+  expect: string | null;
+  cwd: string | null;
+  inputs: string[];
+  timeoutSeconds: number | null;
+}
+
+export interface Gate {
+  id: string;
+  /** The id, or `standing:ID`, since both ledgers may use one id. */
+  ref: string;
+  standing: boolean;
+  title: string;
+  covers: string[];
+  /** Null for a manual gate. */
+  check: Check | null;
+  abandoned: string | null;
+  /** Of the check alone, so that it is the same in every task. */
+  checkDigest: string;
+  /** Of the whole definition. */
+  digest: string;
+  /** Where the gate and each of its attributes stand, from 0. */
+  lines: Record<string, number>;
+}
+
+const ATTRIBUTES = ["CHECK", "EXPECT", "CWD", "COVERS", "OAH-INPUTS", "TIMEOUT", "EVIDENCE"];
+const GATE = /^[-*+]\s+\[[ xX]\]\s+([A-Za-z0-9][A-Za-z0-9._-]*)\s*:\s*(\S.*)$/;
+const LOOKS_LIKE_GATE = /^\s*(?:(?:[-*+]|\d+[.)])?\s*\[.?\](?!\()|[-*+]\s+G\d+\s*:)/;
+const ATTRIBUTE = /^(\s*)(?:[-*+]\s+)?([A-Za-z][\w-]*)\s*:\s*(.*)$/;
+/** Control and direction characters could make the command on screen differ from the one that runs. */
+const INVISIBLE = /[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/u;
+const SECONDS_PER: Record<string, number> = { "": 1, s: 1, m: 60, min: 60, h: 3600 };
+
+interface Draft {
+  id: string;
+  title: string;
+  values: Record<string, string>;
+  lines: Record<string, number>;
+}
+
+type Fail = (line: number, why: string) => never;
+
+function readAttribute(line: string, index: number, draft: Draft | null, fail: Fail): void {
+  const [, indent, written, value = ""] = ATTRIBUTE.exec(line) ?? [];
+  if (!written) return;
+  const name = written.toUpperCase();
+  if (!ATTRIBUTES.includes(name)) {
+    const hint = suggestion(name, ATTRIBUTES);
+    if (draft && indent && (written === name ? name !== "NOTE" : hint)) {
+      fail(index, `${written} is no attribute of a gate.${hint}`);
+    }
+    return;
+  }
+  if (!draft) fail(index, `${name} belongs under a gate.`);
+  if (!indent) fail(index, `${name} must be indented under its gate.`);
+  if (name in draft.values) fail(index, `${draft.id} has a second ${name}.`);
+  if (!value && name !== "EVIDENCE") fail(index, `${name} is empty.`);
+  if (INVISIBLE.test(value)) fail(index, `${name} holds an invisible character.`);
+  draft.values[name] = value;
+  draft.lines[name] = index;
+}
+
+function readDrafts(text: string, fail: Fail): { drafts: Draft[]; abandoned: Map<string, string> } {
+  const drafts: Draft[] = [];
+  const abandons: [index: number, id: string, reason: string][] = [];
+  let current: Draft | null = null;
+  let fence: { mark: string; index: number } | null = null;
+  for (const [index, raw] of linesOf(text.replace(/^\ufeff/, "")).entries()) {
+    const line = raw.trimEnd();
+    const mark = /^\s*(```+(?=[^`]*$)|~~~+)/.exec(line)?.[1];
+    const [, id, title] = GATE.exec(line) ?? [];
+    if (fence) fence = mark?.startsWith(fence.mark) ? null : fence;
+    else if (mark) fence = { mark, index };
+    else if (id && title) {
+      if (drafts.some((draft) => draft.id.toLowerCase() === id.toLowerCase())) {
+        fail(index, `${id} appears twice.`);
+      }
+      drafts.push(current = { id, title, values: {}, lines: { gate: index } });
+    } else if (LOOKS_LIKE_GATE.test(line)) fail(index, 'a gate is written "- [ ] G1: title", from column 1.');
+    else if (/^\s*ABANDON\s*:/i.test(line)) {
+      const [, which, reason] = /:\s*(\S+?):?\s+(\S.*)$/.exec(line) ??
+        fail(index, 'write "ABANDON: G1 the reason".');
+      abandons.push([index, which!, reason!]);
+    } else {
+      if (/^(#|[-*+] )/.test(line)) current = null;
+      readAttribute(line, index, current, fail);
+    }
+  }
+  if (fence) fail(fence.index, "this code fence is never closed.");
+  const unknown = abandons.find(([, id]) => !drafts.some((draft) => draft.id === id));
+  if (unknown) fail(unknown[0], `there is no gate ${unknown[1]} to abandon.`);
+  return { drafts, abandoned: new Map(abandons.map(([, id, reason]) => [id, reason])) };
+}
+
+const listIn = (value = ""): string[] => value.split(",").map((item) => item.trim()).filter(Boolean);
+const leavesRoot = (path: string): boolean => /^([\\/]|[A-Za-z]:)|(^|[\\/])\.\.([\\/]|$)/.test(path);
+
+function readCheck({ values, lines }: Draft, fail: Fail): Check | null {
+  const { CHECK: command, EXPECT: expect = null, CWD: cwd = null, TIMEOUT: timeout } = values;
+  const inputs = listIn(values["OAH-INPUTS"]);
+  if (command === undefined) {
+    const stray = ["EXPECT", "CWD", "TIMEOUT", "OAH-INPUTS"].find((name) => name in values);
+    return stray ? fail(lines[stray]!, `${stray} needs a CHECK.`) : null;
+  }
+  const problem = expect && expectationProblem(expect);
+  if (problem) fail(lines.EXPECT!, `EXPECT ${problem}.`);
+  if (cwd && leavesRoot(cwd)) fail(lines.CWD!, "CWD must be a folder inside the repository.");
+  if (inputs.some((glob) => leavesRoot(glob) || /[{}]|^!/.test(glob))) {
+    fail(
+      lines["OAH-INPUTS"]!,
+      "OAH-INPUTS takes paths and globs inside the repository, without braces or a leading !.",
+    );
+  }
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)\s*(s|m|min|h)?$/i.exec(timeout ?? "") ?? [];
+  const timeoutSeconds = timeout === undefined ? null : Number(amount) * SECONDS_PER[unit.toLowerCase()]!;
+  if (timeoutSeconds !== null && !(timeoutSeconds > 0 && timeoutSeconds <= 86_400)) {
+    fail(lines.TIMEOUT!, "TIMEOUT is a time of up to 24 hours, such as 90, 90s or 45m.");
+  }
+  return { command, expect, cwd, inputs, timeoutSeconds };
+}
+
+/** Reads definitions only. A tick or an EVIDENCE line is somebody's claim, and changes nothing. */
+export async function parseLedger(text: string, file: string, standing: boolean): Promise<Gate[]> {
+  const fail: Fail = (line, why) => refuse("OAH_GATES_INVALID", `${file}:${line + 1}: ${why}`);
+  const { drafts, abandoned } = readDrafts(text, fail);
+  if (drafts.length === 0 && !standing) fail(0, "the ledger has no gate.");
+  const checks = drafts.map((draft) => readCheck(draft, fail));
+  return await Promise.all(drafts.map(async ({ id, title, values, lines }, index): Promise<Gate> => {
+    const check = checks[index] ?? null;
+    const ref = standing ? `standing:${id}` : id;
+    const covers = listIn(values.COVERS?.toUpperCase().replace(/\s+/g, ","));
+    const [checkDigest, digest] = await Promise.all([digestOf(check), digestOf(ref, title, covers, check)]);
+    return {
+      id,
+      ref,
+      standing,
+      title,
+      covers,
+      check,
+      abandoned: abandoned.get(id) ?? null,
+      checkDigest,
+      digest,
+      lines,
+    };
+  }));
+}
+
+export interface GateOutline {
+  title: string;
+  check: string | null;
+  expect: string | null;
+  covers: string[];
+}
+
+export function renderLedger(heading: string, prefix: string, gates: GateOutline[]): string {
+  const entries = gates.map(({ title, check, expect, covers }, index) => {
+    const values = {
+      CHECK: check?.trim(),
+      EXPECT: check?.trim() && expect?.trim(),
+      COVERS: oneLine(covers.join(", ")),
+    };
+    const attributes = Object.entries(values).flatMap(([name, value]) => value ? `  ${name}: ${value}` : []);
+    return [`- [ ] ${prefix}${index + 1}: ${oneLine(title)}`, ...attributes].join("\n");
+  });
+  return `# ${heading}\n\n${entries.join("\n")}\n`;
+}
+
+/** The ledger with some of one gate's attributes replaced. An empty value removes the attribute. */
+export function withAttributes(text: string, gate: Gate, values: Record<string, string | undefined>): string {
+  const lines = linesOf(text).map((line) => [line]);
+  for (const [name, value] of Object.entries(values)) {
+    if (value === undefined) continue;
+    if (/[\r\n]/.test(value.trim())) refuse("OAH_GATES_INVALID", `${name} must be a single line.`);
+    const written = value.trim() ? [`  ${name}: ${value.trim()}`] : [];
+    const at = gate.lines[name];
+    if (at === undefined) lines[gate.lines.gate!]!.push(...written);
+    else lines[at] = written;
+  }
+  return lines.flat().join(text.includes("\r\n") ? "\r\n" : "\n");
+}

@@ -1,0 +1,48 @@
+import { join } from "pathe";
+import type { Context } from "../platform/context.ts";
+import { bothOutputs, type Captured, captureProgram } from "../platform/process.ts";
+import { findShell } from "../platform/programs.ts";
+import { duration } from "../platform/text.ts";
+import type { Outcome } from "../task/events.ts";
+import { MATCH_TIMEOUT_MS, meetsExpectation } from "./expectation.ts";
+import type { Check } from "./ledger.ts";
+
+export interface Verdict {
+  outcome: Outcome;
+  why: string;
+  output: string;
+  ms: number;
+}
+
+/** `context.cwd` is the worktree's root, and `context.env` the check's whole environment. */
+export type Runner = (context: Context, check: Check, totalMs: number) => Promise<Verdict>;
+
+export function verdictOn(result: Captured, outcome: Outcome, why = ""): Verdict {
+  return { outcome, why, output: bothOutputs(result), ms: result.ms };
+}
+
+/** The verdict on a check that did not reach its end, or null if it did. */
+export function unfinished(result: Captured, totalMs: number): Verdict | null {
+  if (result.ended === "timeout") {
+    return verdictOn(result, "timeout", `no result within ${duration(totalMs)}`);
+  }
+  return result.ended === "unstarted" ? verdictOn(result, "unrunnable", "it could not be started") : null;
+}
+
+export const builtinRunner: Runner = async (context, { command, expect, cwd }, totalMs) => {
+  const argv = [findShell(context), "-c", command];
+  const result = await captureProgram(context, {
+    argv,
+    cwd: join(context.cwd, cwd ?? ""),
+    env: context.env,
+    totalMs,
+  });
+  const cut = unfinished(result, totalMs);
+  if (cut) return cut;
+  if (!result.ok) return verdictOn(result, "failed", `exit ${result.code}`);
+  const matched = expect === null || await meetsExpectation(expect, bothOutputs(result));
+  if (matched === null) {
+    return verdictOn(result, "unrunnable", `EXPECT took over ${duration(MATCH_TIMEOUT_MS)} to match`);
+  }
+  return matched ? verdictOn(result, "passed") : verdictOn(result, "failed", `the output lacks ${expect}`);
+};

@@ -1,0 +1,63 @@
+import * as v from "valibot";
+import { refuse } from "../platform/errors.ts";
+import { exists, scratchFolder, writeText } from "../platform/files.ts";
+import { captureProgram } from "../platform/process.ts";
+import type { Session } from "../platform/repository.ts";
+import { readJson } from "../platform/schema.ts";
+import { lastLines } from "../platform/text.ts";
+import { type Leak, LOG_OPTIONS, type Range } from "./leak.ts";
+
+const TIMEOUT_MS = 10 * 60_000;
+/** gitleaks exits 1 on its own errors, so findings get another number. */
+const EXIT_FINDINGS = 2;
+const DEFAULT_RULES = "[extend]\nuseDefault = true\n";
+const report = v.array(
+  v.object({ RuleID: v.string(), File: v.string(), StartLine: v.number(), Commit: v.string() }),
+);
+
+export async function scanWithGitleaks(
+  session: Session,
+  { base, head }: Range,
+  program: string,
+): Promise<Leak[]> {
+  const { git } = session;
+  using scratch = scratchFolder(`${session.stateDir}/scratch`);
+  const [config, ignore, found] = ["config.toml", "ignore", "report.json"].map((name) =>
+    `${scratch.path}/${name}`
+  ) as [string, string, string];
+  // gitleaks reports "no leaks" for a range that git cannot read, so git is asked first.
+  await git.run(["rev-list", "--quiet", `${base}..${head}`]);
+  writeText(config, await git.show(base, ".gitleaks.toml") ?? DEFAULT_RULES);
+  writeText(ignore, await git.show(base, ".gitleaksignore") ?? "");
+  const result = await captureProgram(session, {
+    argv: [
+      ...[program, "git", `--log-opts=${[...LOG_OPTIONS, `${base}..${head}`].join(" ")}`],
+      ...["--config", config, "--gitleaks-ignore-path", ignore, "--ignore-gitleaks-allow"],
+      ...["--redact", "--no-banner", "--no-color", "--exit-code", String(EXIT_FINDINGS)],
+      // The git folder, because gitleaks always loads the .gitleaksignore of the folder that it scans.
+      ...["--report-format", "json", "--report-path", found, session.commonDir],
+    ],
+    cwd: scratch.path,
+    env: session.env,
+    totalMs: TIMEOUT_MS,
+  });
+  const finished = result.ok || (result.ended === "exited" && result.code === EXIT_FINDINGS);
+  const leaks = finished && exists(found)
+    ? readJson(report, {
+      name: "gitleaks' report",
+      text: Deno.readTextFileSync(found),
+      invalid: "OAH_LAND_SCAN_FAILED",
+    })
+    : null;
+  if (!leaks || (leaks.length === 0 && (!result.ok || /\b(ERR|FTL)\b/.test(result.stderr)))) {
+    refuse("OAH_LAND_SCAN_FAILED", "gitleaks could not scan the commits.", {
+      details: lastLines(result.stderr, 5),
+    });
+  }
+  return leaks.map(({ Commit, File, StartLine, RuleID }) => ({
+    commit: Commit,
+    path: File,
+    line: StartLine,
+    rule: RuleID,
+  }));
+}

@@ -1,0 +1,126 @@
+import { checked, refuse } from "../platform/errors.ts";
+import { type Git, splitNul } from "../platform/git.ts";
+import { fetchTarget, type Target, targetName } from "../platform/remote.ts";
+import { lastLines, linesOf, shortSha } from "../platform/text.ts";
+import { withdrawInitFiles } from "../task/init_files.ts";
+import type { Task } from "../task/task.ts";
+
+/** Pushes one commit to one branch, and only if that branch still is `expected` (empty: does not exist). */
+function pushIf(git: Git, remote: string, branch: string, commit: string, expected: string) {
+  const ref = `refs/heads/${branch}`;
+  return git.attempt([
+    "push",
+    "--quiet",
+    "--no-follow-tags",
+    `--force-with-lease=${ref}:${expected}`,
+    "--",
+    remote,
+    `${commit}:${ref}`,
+  ]);
+}
+
+function refuseMoved(task: Task): never {
+  refuse(
+    "OAH_LAND_BASE_MOVED",
+    `${targetName(task.state.target)} moved while oah was checking. Nothing landed.`,
+    {
+      next: `oah sync ${task.name}`,
+    },
+  );
+}
+
+/** The checkout that has `branch` checked out, if any. */
+export async function checkoutOf(git: Git, branch: string): Promise<string | null> {
+  const entries = (await git.run(["worktree", "list", "--porcelain"])).split("\n\n").map(linesOf);
+  return entries.find((lines) => lines.includes(`branch refs/heads/${branch}`))?.[0]?.slice(
+    "worktree ".length,
+  ) ?? null;
+}
+
+/** Moves a local branch forward from `from`. Returns git's complaint if it will not. */
+export async function fastForward(
+  git: Git,
+  branch: string,
+  from: string,
+  to: string,
+): Promise<string[] | null> {
+  const checkout = await checkoutOf(git, branch);
+  if (!checkout) {
+    const moved = await git.attempt(["update-ref", "-m", "oah land", `refs/heads/${branch}`, to, from]);
+    return moved.ok ? null : lastLines(moved.stderr, 8);
+  }
+  const withdrawn = await withdrawInitFiles(git.at(checkout), to);
+  const merged = await git.at(checkout).attempt([
+    "merge",
+    "--quiet",
+    "--ff-only",
+    "--no-autostash",
+    "--no-overwrite-ignore",
+    to,
+  ]);
+  if (merged.ok) return null;
+  withdrawn.putBack();
+  return lastLines(merged.stderr, 8);
+}
+
+async function pushTarget(
+  task: Task,
+  target: Target & { remote: string },
+  tip: string,
+  head: string,
+): Promise<void> {
+  const { git } = task;
+  const pushed = await pushIf(git, target.remote, target.branch, head, tip);
+  if (pushed.ok) return;
+  // An error can also come after the remote took the commit, so the remote is asked.
+  const details = lastLines(pushed.stderr, 8);
+  const now = await checked(() => fetchTarget(git, target, task.settings.preflight.fetch_timeout));
+  if (now.problem) {
+    refuse(
+      "OAH_LAND_OUTCOME_UNCERTAIN",
+      `The push failed, and ${target.remote} cannot be asked whether it arrived.`,
+      { details },
+    );
+  }
+  if (await git.contains(now.value, head)) return;
+  if (now.value !== tip) refuseMoved(task);
+  refuse("OAH_LAND_PUSH_FAILED", `${targetName(target)} did not take ${shortSha(head)}.`, { details });
+}
+
+/** Fast-forwards the target to `head`, provided that it still is `tip`, the commit that was just checked. */
+export async function moveTarget(task: Task, tip: string, head: string): Promise<void> {
+  const { remote, branch } = task.state.target;
+  const { git } = task.session;
+  if (await git.contains(tip, head)) return;
+  if (remote) return await pushTarget(task, { remote, branch }, tip, head);
+  if (await git.commitOf(`refs/heads/${branch}`) !== tip) refuseMoved(task);
+  const details = await fastForward(git, branch, tip, head);
+  if (details) {
+    refuse("OAH_LAND_PUSH_FAILED", `${branch} could not be fast-forwarded. Nothing landed.`, { details });
+  }
+}
+
+/** Publishes the task's branch so that CI can run on it. It replaces nothing but oah's own earlier push. */
+export async function pushForCi(task: Task, head: string): Promise<void> {
+  const { target, pushed } = task.state;
+  const branch = `oah/${task.name}`;
+  const listing = await task.git.run(["ls-remote", "--", target.remote!, `refs/heads/${branch}`]);
+  const [there = ""] = listing.split("\t");
+  if (there && there !== pushed && !await task.git.contains(head, there)) {
+    refuse("OAH_LAND_PUSH_FAILED", `${target.remote}/${branch} holds commits that this task does not have.`, {
+      next: `Look at them, then bring them into ${task.state.worktree} or delete that branch.`,
+    });
+  }
+  const result = there === head ? null : await pushIf(task.git, target.remote!, branch, head, there);
+  if (result && !result.ok) {
+    refuse("OAH_LAND_PUSH_FAILED", `${branch} could not be pushed.`, {
+      details: lastLines(result.stderr, 8),
+    });
+  }
+  task.record({ type: "pushed", head });
+}
+
+export async function hasWorkflows(git: Git, commit: string): Promise<boolean> {
+  return splitNul(await git.remember(["ls-tree", "-z", "--name-only", commit, "--", ".github/workflows/"]))
+    .some((path) => /\.ya?ml$/.test(path));
+}

@@ -1,0 +1,3 @@
+import { runCli } from "./cli/app.ts";
+
+Deno.exit(await runCli(Deno.args));

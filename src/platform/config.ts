@@ -1,0 +1,96 @@
+import { parse, TomlError } from "smol-toml";
+import * as v from "valibot";
+import { refuse } from "./errors.ts";
+import { readText } from "./files.ts";
+import { CONFIG_FILE } from "./paths.ts";
+import { validate } from "./schema.ts";
+
+export const STAGES = ["plan", "initial", "review", "correction"] as const;
+export type Stage = typeof STAGES[number];
+
+const word = v.pipe(v.string(), v.nonEmpty("must not be empty"));
+const words = v.optional(v.array(word), []);
+const argv = v.pipe(v.array(v.string()), v.nonEmpty("needs at least the program's name"));
+const positive = v.pipe(v.number(), v.gtValue(0, "must be more than 0"));
+const whole = v.pipe(positive, v.integer("must be a whole number"));
+const engineName = v.pipe(v.string(), v.regex(/^\w[\w.-]*$/, "must be letters, digits, dots and dashes"));
+
+const engine = v.strictObject({
+  command: v.optional(argv),
+  model: v.optional(v.string(), ""),
+  effort: v.optional(v.string(), ""),
+  timeout_min: v.optional(positive, 60),
+  idle_min: v.optional(positive),
+});
+
+const schema = v.strictObject({
+  stages: v.optional(
+    v.strictObject({
+      plan: v.optional(engineName, "claude"),
+      initial: v.optional(engineName, "claude"),
+      review: v.optional(engineName, "codex"),
+      correction: v.optional(engineName, "codex"),
+    }),
+    {},
+  ),
+  engines: v.optional(v.record(engineName, engine), {}),
+  worktree: v.optional(
+    v.strictObject({
+      setup: v.optional(
+        v.pipe(v.union([v.string(), v.array(word)]), v.transform((s) => [s].flat().filter(Boolean))),
+        [],
+      ),
+      copy: words,
+    }),
+    {},
+  ),
+  gates: v.optional(
+    v.strictObject({
+      runner: v.optional(v.picklist(["builtin", "unlazy"]), "builtin"),
+      check_timeout: v.optional(positive, 1800),
+      input_env: words,
+      jobs: v.optional(whole, 1),
+    }),
+    {},
+  ),
+  review: v.optional(
+    v.strictObject({ max_rounds: v.optional(whole), round_attempts: v.optional(whole, 2) }),
+    {},
+  ),
+  preflight: v.optional(
+    v.strictObject({
+      remote: v.optional(v.string(), ""),
+      default_branch: v.optional(v.string(), ""),
+      fetch_timeout: v.optional(positive, 60),
+      check_timeout: v.optional(positive, 300),
+      checks: v.optional(v.array(argv), []),
+    }),
+    {},
+  ),
+});
+
+export type Config = v.InferOutput<typeof schema>;
+export type EngineSettings = v.InferOutput<typeof engine>;
+
+export function engineSettings(config: Config, name: string): EngineSettings {
+  return Object.hasOwn(config.engines, name) ? config.engines[name]! : v.parse(engine, {});
+}
+
+/** Null text gives the defaults. */
+export function parseConfig(text: string | null, name = CONFIG_FILE): Config {
+  const source = {
+    name,
+    text: text ?? "",
+    invalid: "OAH_CONFIG_INVALID",
+    unknownKey: "OAH_CONFIG_UNKNOWN_KEY",
+  } as const;
+  try {
+    return validate(schema, parse(source.text), source);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split("\n")[0]!.replace("Invalid TOML document: ", "");
+    refuse("OAH_CONFIG_INVALID", `${name}:${error.line}: ${cause}.`);
+  }
+}
+
+export const readConfig = (root: string): Config => parseConfig(readText(`${root}/${CONFIG_FILE}`));

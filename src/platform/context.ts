@@ -1,0 +1,42 @@
+import type { Code } from "./codes.ts";
+
+export type Env = Readonly<Record<string, string>>;
+export type Platform = typeof Deno.build.os;
+
+export interface Spend {
+  calls: number;
+  usd: number;
+  /** Calls whose engine named no price. Unknown cost is not zero. */
+  unpriced: number;
+}
+
+export type Progress =
+  | { kind: "doing"; text: string; spend?: Spend }
+  | { kind: "did"; text: string; ok: boolean; spend?: Spend }
+  | { kind: "shown"; title: string; lines: string[] }
+  | { kind: "notice"; code: Code; text: string };
+
+/** Everything that the code below the doors may know about the outside world. */
+export interface Context {
+  cwd: string;
+  env: Env;
+  platform: Platform;
+  signal: AbortSignal;
+  report(progress: Progress): void;
+}
+
+/** Resolves after `ms`, or rejects at once with the signal's reason. */
+export function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const abort = () => {
+      clearTimeout(timer);
+      reject(signal.reason);
+    };
+    const timer = setTimeout(() => {
+      signal.removeEventListener("abort", abort);
+      resolve();
+    }, ms);
+    signal.addEventListener("abort", abort, { once: true });
+  });
+}

@@ -1,0 +1,76 @@
+import { dirname } from "pathe";
+import { refuse } from "./errors.ts";
+import { decode } from "./text.ts";
+
+/** The most that oah reads of a file that people write: config, policy, packet, ledger, plan or request. */
+export const MAX_INPUT_BYTES = 1 << 20;
+
+function unlessMissing<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return null;
+    throw error;
+  }
+}
+
+export const stat = (path: string): Deno.FileInfo | null => unlessMissing(() => Deno.statSync(path));
+export const lstat = (path: string): Deno.FileInfo | null => unlessMissing(() => Deno.lstatSync(path));
+export const exists = (path: string): boolean => stat(path) !== null;
+
+export function listFolder(path: string): Deno.DirEntry[] {
+  return unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];
+}
+
+/** A text file without its byte order mark, or null where there is none. */
+export function readText(path: string): string | null {
+  const info = stat(path);
+  if (!info) return null;
+  if (!info.isFile) refuse("OAH_FILE_UNREADABLE", `${path} is not a regular file.`);
+  if (info.size > MAX_INPUT_BYTES) refuse("OAH_FILE_UNREADABLE", `${path} is larger than 1 MiB.`);
+  const text = decode(Deno.readFileSync(path));
+  if (text.includes("\0")) refuse("OAH_FILE_UNREADABLE", `${path} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
+}
+
+export function requireText(path: string): string {
+  return readText(path) ?? refuse("OAH_FILE_UNREADABLE", `${path} does not exist.`);
+}
+
+export function makeFolder(path: string): string {
+  Deno.mkdirSync(path, { recursive: true });
+  return path;
+}
+
+/** Writes through a rename, so that a crash or a full disk leaves the old content. */
+export function writeText(path: string, text: string, mode?: number): void {
+  makeFolder(dirname(path));
+  const draft = `${path}.${Deno.pid}.tmp`;
+  try {
+    Deno.writeTextFileSync(draft, text, { mode });
+    Deno.renameSync(draft, path);
+  } finally {
+    remove(draft);
+  }
+}
+
+/** Removes a file, a link or a folder. It never follows a link. */
+export function remove(path: string): void {
+  unlessMissing(() => Deno.removeSync(path, { recursive: true }));
+}
+
+/** Removes a file, and the folders below `root` that this leaves empty. */
+export function removeAndPrune(root: string, path: string): void {
+  remove(`${root}/${path}`);
+  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
+    const full = `${root}/${folder}`;
+    if (!lstat(full)?.isDirectory || listFolder(full).length > 0) return;
+    Deno.removeSync(full);
+  }
+}
+
+/** A private folder inside `parent` that is removed when its `using` scope ends. */
+export function scratchFolder(parent: string): { path: string } & Disposable {
+  const path = Deno.makeTempDirSync({ dir: makeFolder(parent) }).replaceAll("\\", "/");
+  return { path, [Symbol.dispose]: () => remove(path) };
+}

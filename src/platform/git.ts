@@ -1,0 +1,137 @@
+import type { Env } from "./context.ts";
+import { refuse } from "./errors.ts";
+import { decode, encode, lastLines } from "./text.ts";
+
+export interface GitOptions {
+  input?: string;
+  env?: Env;
+  timeoutMs?: number;
+}
+
+export interface GitResult {
+  ok: boolean;
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** One side of a change is all zeros where the file does not exist. */
+export interface Change {
+  path: string;
+  /** The file's content after the change. */
+  blob: string;
+}
+
+export const splitNul = (text: string): string[] => text.split("\0").filter(Boolean);
+export const joinNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
+export const isAbsent = (blob: string): boolean => /^0+$/.test(blob);
+
+/** git, bound to one folder and one environment. */
+export class Git {
+  /** Answers about objects named by their ids, which never change. */
+  readonly #remembered = new Map<string, Promise<string>>();
+
+  constructor(readonly cwd: string, readonly env: Env) {}
+
+  at(cwd: string): Git {
+    return cwd === this.cwd ? this : new Git(cwd, this.env);
+  }
+
+  async attempt(args: string[], { input, env, timeoutMs }: GitOptions = {}): Promise<GitResult> {
+    const child = this.spawn(args, { env, stdin: input === undefined ? "null" : "piped" });
+    const deadline = Promise.withResolvers<GitResult>();
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => {
+      child.kill();
+      deadline.resolve({
+        ok: false,
+        code: -1,
+        stdout: "",
+        stderr: `no answer in ${timeoutMs / 1000} seconds`,
+      });
+    }, timeoutMs);
+    // git may exit without reading; its status says why.
+    if (input !== undefined) ReadableStream.from([encode(input)]).pipeTo(child.stdin).catch(() => {});
+    const finished = child.output().then(({ success, code, stdout, stderr }) => (
+      { ok: success, code, stdout: decode(stdout), stderr: decode(stderr) }
+    ));
+    return await Promise.race([finished, deadline.promise]).finally(() => clearTimeout(timer));
+  }
+
+  spawn(args: string[], options: { env?: Env; stdin?: "null" | "piped" } = {}): Deno.ChildProcess {
+    try {
+      return new Deno.Command("git", {
+        args,
+        cwd: this.cwd,
+        clearEnv: true,
+        env: { ...this.env, ...options.env },
+        stdin: options.stdin ?? "null",
+        stdout: "piped",
+        stderr: "piped",
+      }).spawn();
+    } catch (error) {
+      if (!(error instanceof Deno.errors.NotFound)) throw error;
+      refuse("OAH_GIT_MISSING", `git could not be started in ${this.cwd}.`);
+    }
+  }
+
+  /** The output without its last newline. A failure is refused with git's own words. */
+  async run(args: string[], options?: GitOptions): Promise<string> {
+    const result = await this.attempt(args, options);
+    if (result.ok) return result.stdout.replace(/\n$/, "");
+    refuse("OAH_GIT_FAILED", `git ${args.slice(0, 3).join(" ")} failed in ${this.cwd}.`, {
+      details: lastLines(result.stderr, 8),
+    });
+  }
+
+  /** For questions whose answer may be "there is none". */
+  async ask(args: string[]): Promise<string | null> {
+    const result = await this.attempt(args);
+    return result.ok ? result.stdout.replace(/\n$/, "") : null;
+  }
+
+  /** Like `run`, for commands whose arguments are object ids only. */
+  remember(args: string[]): Promise<string> {
+    const key = args.join("\0");
+    let answer = this.#remembered.get(key);
+    if (!answer) {
+      if (this.#remembered.size >= 64) this.#remembered.clear();
+      this.#remembered.set(key, answer = this.run(args));
+    }
+    return answer;
+  }
+
+  commitOf(revision: string): Promise<string | null> {
+    return this.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]);
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return commit === ancestor || (await this.attempt(["merge-base", "--is-ancestor", ancestor, commit])).ok;
+  }
+
+  /** A file's text in a commit or tree, or null. */
+  async show(tree: string, path: string): Promise<string | null> {
+    const result = await this.attempt(["cat-file", "blob", `${tree}:${path}`]);
+    return result.ok ? result.stdout : null;
+  }
+
+  /** Every path that differs between two commits or trees. A rename counts as both of its ends. */
+  async changes(from: string, to: string): Promise<Change[]> {
+    if (from === to) return [];
+    const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to];
+    const fields = splitNul(await this.remember(args));
+    const changes: Change[] = [];
+    for (let index = 0; index < fields.length; index += 2) {
+      changes.push({ path: fields[index + 1]!, blob: fields[index]!.split(" ")[3]! });
+    }
+    return changes;
+  }
+
+  /** Config entries whose key matches, in git's own order. */
+  async config(pattern: string, ...flags: string[]): Promise<[key: string, value: string][]> {
+    const listing = await this.ask(["config", ...flags, "-z", "--get-regexp", pattern]) ?? "";
+    return splitNul(listing).map((entry) => {
+      const [key = "", ...value] = entry.split("\n");
+      return [key, value.join("\n")];
+    });
+  }
+}

@@ -1,0 +1,29 @@
+import { join, normalize } from "pathe";
+import type { Context, Platform } from "./context.ts";
+import { refuse } from "./errors.ts";
+
+export const CONFIG_FILE = ".oah/config.toml";
+export const POLICY_FILE = ".oah/policy.json";
+export const STANDING_FILE = ".oah/GATES.md";
+export const TASKS_FOLDER = ".oah/tasks";
+
+export const packetFile = (task: string): string => `${TASKS_FOLDER}/${task}/PACKET.md`;
+export const ledgerFile = (task: string): string => `${TASKS_FOLDER}/${task}/GATES.md`;
+
+/** Compares whole segments, so `src/a` does not hold `src/ab`. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
+export const listSeparator = (platform: Platform): string => platform === "windows" ? ";" : ":";
+
+/** Where oah keeps worktrees: a folder that no system clean-up empties. */
+export function dataFolder({ env, platform }: Pick<Context, "env" | "platform">): string {
+  if (env.OAH_DATA_DIR) return normalize(env.OAH_DATA_DIR);
+  if (platform === "windows" && env.LOCALAPPDATA) return join(env.LOCALAPPDATA, "oah");
+  return join(env.XDG_DATA_HOME || join(homeFolder(env), ".local/share"), "oah");
+}
+
+export function homeFolder(env: Context["env"]): string {
+  return env.HOME || env.USERPROFILE || refuse("OAH_HOME_MISSING", "HOME is not set.");
+}

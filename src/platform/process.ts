@@ -1,0 +1,177 @@
+import type { CommandHandler } from "dax";
+import type { Context, Env } from "./context.ts";
+import { messageOf } from "./errors.ts";
+import { endTree, signalGroup } from "./process_tree.ts";
+import { encode, Tail } from "./text.ts";
+
+export interface Program {
+  /** The first word is a path from `findProgram`. */
+  argv: string[];
+  cwd: string;
+  /** The whole environment; nothing is inherited. */
+  env: Env;
+  input?: string;
+  totalMs: number;
+  /** The longest silence on both outputs. */
+  idleMs?: number;
+  /** Fires when the program has said all that it has to say; it then gets a moment to exit. */
+  finished?: AbortSignal;
+  onStart?(pid: number): void;
+  onStdout(text: string): void;
+  onStderr(text: string): void;
+}
+
+export interface Exit {
+  /** `lingered`: it finished its work and had to be ended. `unstarted`: stderr says why. */
+  ended: "exited" | "timeout" | "idle" | "lingered" | "unstarted";
+  code: number;
+  ms: number;
+}
+
+const LINGER_MS = 5000;
+const DRAIN_MS = 500;
+/** setTimeout fires at once for anything longer. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Starts a program as the leader of a new process group. dax's own launcher cannot, and it reports a
+ * program that a signal ended as exit 0.
+ */
+function groupLeader(path: string, input: string): CommandHandler {
+  return async (command) => {
+    const child = new Deno.Command(path, {
+      args: command.args,
+      cwd: command.cwd,
+      clearEnv: true,
+      env: command.env,
+      detached: true,
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn();
+    using _registered = command.registerProcess({ pid: child.pid, path });
+    // A program may exit without reading its input.
+    ReadableStream.from([encode(input)]).pipeTo(child.stdin).catch(() => {});
+    const outputs = [[child.stdout.getReader(), command.stdout], [
+      child.stderr.getReader(),
+      command.stderr,
+    ]] as const;
+    const drained = Promise.all(outputs.map(async ([reader, writer]) => {
+      for (let read = await reader.read(); !read.done; read = await reader.read()) {
+        await writer.write(read.value);
+      }
+    }));
+    // If a listener throws, nobody reads the pipe any more and the program would block on it.
+    drained.catch(() => signalGroup(child.pid, "SIGKILL"));
+    const { code } = await child.status;
+    signalGroup(child.pid, "SIGKILL");
+    // A daemon that left the group may hold the pipes open for ever.
+    const timer = setTimeout(() => outputs.forEach(([reader]) => reader.cancel()), DRAIN_MS);
+    await drained.finally(() => clearTimeout(timer));
+    return { code };
+  };
+}
+
+/**
+ * Runs an engine, a check or a tool: closes its input, drains both outputs, holds it to its deadlines and
+ * leaves no process behind. Rejects with the signal's reason when the user interrupts.
+ */
+export async function runProgram(
+  context: Pick<Context, "platform" | "signal">,
+  program: Program,
+): Promise<Exit> {
+  const { CommandBuilder, createExecutableCommand, ProcessTracker } = await import("dax");
+  context.signal.throwIfAborted();
+  const [path = "", ...args] = program.argv;
+  const startedAt = performance.now();
+  let ended: Exit["ended"] = "exited";
+  let pid: number | undefined;
+  let ending: Promise<void> | undefined;
+  const givenUp = Promise.withResolvers<{ code: number }>();
+  const timers = new Map<string, ReturnType<typeof setTimeout>>();
+  const after = (name: string, ms: number, act: () => void) => {
+    clearTimeout(timers.get(name));
+    timers.set(name, setTimeout(act, Math.min(ms, MAX_TIMER_MS)));
+  };
+  const end = (why: Exit["ended"]) => {
+    if (ending || pid === undefined) return;
+    ended = why;
+    ending = endTree(pid, context.platform).then(() =>
+      after("drain", DRAIN_MS, () => givenUp.resolve({ code: 1 }))
+    );
+  };
+  const heard = () => program.idleMs && after("idle", program.idleMs, () => end("idle"));
+  const listener = (pass: (text: string) => void) => {
+    const decoder = new TextDecoder();
+    return {
+      writeSync(bytes: Uint8Array): number {
+        heard();
+        pass(decoder.decode(bytes, { stream: true }));
+        return bytes.length;
+      },
+    };
+  };
+  const interrupt = () => end("exited");
+  const linger = () => after("linger", LINGER_MS, () => end("lingered"));
+  const tracker = new ProcessTracker();
+  tracker.addListener(({ kind, process }) => {
+    if (kind !== "spawned") return;
+    pid = process.pid;
+    after("total", program.totalMs, () => end("timeout"));
+    heard();
+    program.onStart?.(pid);
+    if (context.signal.aborted) interrupt();
+  });
+  context.signal.addEventListener("abort", interrupt);
+  program.finished?.addEventListener("abort", linger);
+
+  // dax's launcher knows how to quote for npm's `.cmd` shims.
+  const input = program.input ?? "";
+  const launcher = context.platform === "windows" ? createExecutableCommand(path) : groupLeader(path, input);
+  const command = new CommandBuilder().registerCommand("program", launcher).command(["program", ...args])
+    .cwd(program.cwd).clearEnv().env(program.env).stdinText(input).processTracker(tracker).noThrow()
+    .stdout(listener(program.onStdout)).stderr(listener(program.onStderr));
+  let code = 127;
+  try {
+    ({ code } = await Promise.race([command.spawn(), givenUp.promise]));
+  } catch (error) {
+    if (pid !== undefined) throw error;
+    program.onStderr(`${messageOf(error)}\n`);
+    ended = "unstarted";
+  } finally {
+    context.signal.removeEventListener("abort", interrupt);
+    program.finished?.removeEventListener("abort", linger);
+    await ending;
+    timers.forEach((timer) => clearTimeout(timer));
+  }
+  context.signal.throwIfAborted();
+  return { ended, code, ms: Math.round(performance.now() - startedAt) };
+}
+
+/** How much of each output `captureProgram` keeps, counted from its end. */
+export const MAX_CAPTURED = 16 << 20;
+
+export type Captured = Exit & { ok: boolean; stdout: string; stderr: string };
+
+export async function captureProgram(
+  context: Pick<Context, "platform" | "signal">,
+  program: Omit<Program, "onStdout" | "onStderr">,
+): Promise<Captured> {
+  const [stdout, stderr] = [new Tail(MAX_CAPTURED), new Tail(MAX_CAPTURED)];
+  const exit = await runProgram(context, {
+    ...program,
+    onStdout: (text) => stdout.push(text),
+    onStderr: (text) => stderr.push(text),
+  });
+  return {
+    ...exit,
+    ok: exit.ended === "exited" && exit.code === 0,
+    stdout: stdout.text,
+    stderr: stderr.text,
+  };
+}
+
+/** Standard output, then standard error on a line of its own. */
+export function bothOutputs({ stdout, stderr }: Captured): string {
+  return stdout && stderr ? `${stdout}\n${stderr}` : stdout + stderr;
+}

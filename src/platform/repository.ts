@@ -1,0 +1,40 @@
+import { normalize } from "pathe";
+import type { Context } from "./context.ts";
+import { refuse } from "./errors.ts";
+import { Git } from "./git.ts";
+import { Store } from "./store.ts";
+import { lastLines, linesOf } from "./text.ts";
+
+/** A context inside a repository. */
+export interface Session extends Context {
+  /** The top of the checkout that holds `cwd`. */
+  root: string;
+  /** The git folder that all worktrees share. */
+  commonDir: string;
+  stateDir: string;
+  git: Git;
+  store: Store;
+}
+
+/** git sets these for its hooks. Inherited, they would aim every command at the caller's checkout. */
+const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
+
+export async function openSession(context: Context): Promise<Session> {
+  const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
+  const git = new Git(context.cwd, env);
+  const found = await git.attempt([
+    "rev-parse",
+    "--path-format=absolute",
+    "--show-toplevel",
+    "--git-common-dir",
+  ]);
+  if (!found.ok) {
+    refuse("OAH_NOT_A_REPO", `${context.cwd} is not inside a git checkout.`, {
+      details: lastLines(found.stderr, 4),
+    });
+  }
+  const [root = "", commonDir = ""] = linesOf(found.stdout).map((path) => normalize(path));
+  if (root.startsWith("--")) refuse("OAH_GIT_MISSING", "oah needs git 2.31 or later.");
+  const stateDir = env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
+  return { ...context, env, root, commonDir, stateDir, git: git.at(root), store: new Store(stateDir) };
+}

@@ -1,0 +1,143 @@
+import { isAbsolute, join } from "pathe";
+import type { Env } from "./context.ts";
+import { readText, remove, stat } from "./files.ts";
+import { type Git, joinNul, splitNul } from "./git.ts";
+
+export interface Status {
+  /** Null before the first commit. */
+  head: string | null;
+  /** Null on a detached head. */
+  branch: string | null;
+  /** Everything that is not committed: staged, changed, deleted or untracked. */
+  dirty: string[];
+  staged: string[];
+  unstaged: string[];
+  untracked: string[];
+  conflicted: string[];
+  /** Submodules with uncommitted content of their own. */
+  dirtySubmodules: string[];
+}
+
+/** What is in a checkout at one moment, committed or not. */
+export interface Snapshot extends Status {
+  head: string;
+  /** A git tree with that content; the head itself where nothing is uncommitted. */
+  tree: string;
+  /** The trees of `dirtySubmodules`, whose content `tree` cannot hold. */
+  submoduleTrees: string[];
+}
+
+/** How many fields precede the path in each kind of `git status --porcelain=v2` entry. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "u": 10, "?": 1 };
+
+/** Tells the untracked files that are not part of the work. */
+export type PassOver = (path: string) => boolean;
+
+export async function readStatus(git: Git, passOver: PassOver = () => false): Promise<Status> {
+  const listing = await git.run([
+    ...["--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"],
+    ...["--untracked-files=all", "--no-renames", "--ignore-submodules=none"],
+  ]);
+  const status: Status = {
+    head: null,
+    branch: null,
+    dirty: [],
+    staged: [],
+    unstaged: [],
+    untracked: [],
+    conflicted: [],
+    dirtySubmodules: [],
+  };
+  for (const entry of splitNul(listing)) {
+    const fields = entry.split(" ");
+    const [kind = "", state = "", detail = ""] = fields;
+    if (kind === "#") {
+      if (state === "branch.oid" && detail !== "(initial)") status.head = detail;
+      if (state === "branch.head" && detail !== "(detached)") status.branch = detail;
+      continue;
+    }
+    const path = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
+    // A trailing slash marks another repository that merely sits inside this one.
+    if (kind === "?" && (path.endsWith("/") || passOver(path))) continue;
+    status.dirty.push(path);
+    if (kind === "?") status.untracked.push(path);
+    else if (kind === "u") status.conflicted.push(path);
+    else {
+      if (state[0] !== ".") status.staged.push(path);
+      if (state[1] !== ".") status.unstaged.push(path);
+      if (/^S.(M.|.U)$/.test(detail)) status.dirtySubmodules.push(path);
+    }
+  }
+  return status;
+}
+
+/** The git folder of one checkout: `.git` itself, or where a linked worktree's `.git` file points. */
+export function gitFolder(root: string): string {
+  const dotGit = `${root}/.git`;
+  if (stat(dotGit)?.isDirectory) return dotGit;
+  const target = (readText(dotGit) ?? "").replace(/^gitdir:/, "").trim();
+  return isAbsolute(target) ? target : join(root, target);
+}
+
+/** Brings the index up to the files on disk. `also` is added even where it is ignored. */
+export async function stageAll(git: Git, status: Status, also: string[] = [], env?: Env): Promise<void> {
+  const paths = [...status.unstaged, ...status.conflicted, ...status.untracked, ...also];
+  if (paths.length === 0) return;
+  await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+    input: joinNul(paths),
+    env,
+  });
+}
+
+/** Writes the files on disk as a tree through a copy of the index, so the user's own stays as it is. */
+async function writeTree(git: Git, status: Status): Promise<string> {
+  const index = `${gitFolder(git.cwd)}/index`;
+  const copy = `${index}.oah-${crypto.randomUUID()}`;
+  try {
+    const written = stat(index)?.mtime;
+    if (written) {
+      Deno.copyFileSync(index, copy);
+      // git rereads files as new as the index. A younger copy would hide such edits.
+      Deno.utimeSync(copy, written, written);
+    }
+    const env = { GIT_INDEX_FILE: copy };
+    await stageAll(git, status, [], env);
+    return await git.run(["write-tree"], { env });
+  } finally {
+    remove(copy);
+  }
+}
+
+export async function takeSnapshot(git: Git, passOver?: PassOver): Promise<Snapshot> {
+  const status = await readStatus(git, passOver);
+  const head = status.head ?? await git.run(["mktree"], { input: "" });
+  const [tree, ...submodules] = await Promise.all([
+    status.dirty.length === 0 ? head : writeTree(git, status),
+    ...status.dirtySubmodules.map(async (path) => {
+      const inner = await takeSnapshot(git.at(`${git.cwd}/${path}`));
+      return [path, inner.tree, ...inner.submoduleTrees].join(" ");
+    }),
+  ]);
+  return { ...status, head, tree, submoduleTrees: submodules };
+}
+
+/** Puts `paths` back as they are in `tree`, on disk and in the index; those that it lacks are removed. */
+export async function restorePaths(git: Git, tree: string, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const input = joinNul(paths);
+  const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+  // `restore` knows only the paths that are in the index or the tree.
+  await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], {
+    input: joinNul(paths.filter((path) => stat(`${git.cwd}/${path}`)?.isFile)),
+  });
+  await git.run([
+    "--literal-pathspecs",
+    "restore",
+    `--source=${tree}`,
+    "--staged",
+    "--worktree",
+    ...fromInput,
+  ], {
+    input,
+  });
+}

@@ -1,0 +1,120 @@
+import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { messageOf, OahError, refuse } from "./errors.ts";
+import { makeFolder } from "./files.ts";
+import { lockBlocking } from "./locks.ts";
+
+const SCHEMA_VERSION = 1;
+const SCHEMA = `
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    task TEXT COLLATE NOCASE,
+    type TEXT NOT NULL,
+    key TEXT COLLATE NOCASE,
+    at INTEGER NOT NULL,
+    data TEXT NOT NULL
+  );
+  CREATE INDEX events_by_task ON events (task) WHERE task IS NOT NULL;
+  CREATE INDEX events_by_key ON events (type, key) WHERE key IS NOT NULL;
+  PRAGMA user_version = ${SCHEMA_VERSION};`;
+
+const SQLITE = { busy: 5, locked: 6, corrupt: 11, notADatabase: 26 };
+
+export type Recorded<E> = E & { id: number; at: number };
+type Row = { id: number; at: number; data: string };
+
+const revive = <E>(row: Row): Recorded<E> => ({ ...JSON.parse(row.data), id: row.id, at: row.at });
+
+/** The append-only log of one repository, shared by its worktrees. */
+export class Store {
+  readonly #path: string;
+  readonly #db: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(folder: string) {
+    this.#path = `${makeFolder(folder)}/state.db`;
+    this.#db = this.#guard(() => new DatabaseSync(this.#path));
+    this.#guard(() => this.#db.exec("PRAGMA busy_timeout = 10000; PRAGMA synchronous = NORMAL"));
+    const version = this.#version();
+    if (version === 0) this.#create(folder);
+    if (version > SCHEMA_VERSION) {
+      refuse("OAH_STATE_NEWER", `${this.#path} has format ${version}; this oah reads ${SCHEMA_VERSION}.`);
+    }
+  }
+
+  /** `task` puts the event in that task's history; `key` makes it findable with `latest`. */
+  append(event: { type: string }, where: { task?: string; key?: string }): void {
+    this.#all(
+      "INSERT INTO events (task, type, key, at, data) VALUES (?, ?, ?, ?, ?)",
+      where.task ?? null,
+      event.type,
+      where.key ?? null,
+      Date.now(),
+      JSON.stringify(event),
+    );
+  }
+
+  history<E>(task: string, afterId = 0): Recorded<E>[] {
+    const sql = "SELECT id, at, data FROM events WHERE task = ? AND id > ? ORDER BY id";
+    return this.#all<Row>(sql, task, afterId).map(revive<E>);
+  }
+
+  latest<E extends { type: string }>(type: E["type"], key: string): Recorded<E> | null {
+    const sql = "SELECT id, at, data FROM events WHERE type = ? AND key = ? ORDER BY id DESC LIMIT 1";
+    const [row] = this.#all<Row>(sql, type, key);
+    return row ? revive<E>(row) : null;
+  }
+
+  /** The keys that have a `begin` event with no `end` event after it, oldest first. */
+  unended(begin: string, end: string): string[] {
+    const sql = `SELECT key FROM events b WHERE type = ? AND key IS NOT NULL AND NOT EXISTS
+      (SELECT 1 FROM events e WHERE e.type = ? AND e.key = b.key AND e.id > b.id) ORDER BY id`;
+    return this.#all<{ key: string }>(sql, begin, end).map((row) => row.key);
+  }
+
+  /** Runs a check and the write that it guards with no other writer in between. */
+  transact<T>(work: () => T): T {
+    if (this.#db.isTransaction) return work();
+    this.#all("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      this.#all("COMMIT");
+      return result;
+    } finally {
+      if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
+    }
+  }
+
+  #version(): number {
+    return this.#all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
+  }
+
+  #create(folder: string): void {
+    // SQLite does not wait its turn when it switches to WAL, so first users queue here.
+    using _lock = lockBlocking(`${folder}/locks/create.lock`);
+    if (this.#version() !== 0) return;
+    this.#all("PRAGMA journal_mode = WAL");
+    this.transact(() => this.#guard(() => this.#db.exec(SCHEMA)));
+  }
+
+  #all<T>(sql: string, ...values: (string | number | null)[]): T[] {
+    return this.#guard(() => {
+      let statement = this.#statements.get(sql);
+      if (!statement) this.#statements.set(sql, statement = this.#db.prepare(sql));
+      return statement.all(...values) as T[];
+    });
+  }
+
+  #guard<T>(use: () => T): T {
+    try {
+      return use();
+    } catch (error) {
+      const kind = ((error as { errcode?: number }).errcode ?? 0) & 0xff;
+      const code = kind === SQLITE.busy || kind === SQLITE.locked
+        ? "OAH_STATE_LOCK_TIMEOUT"
+        : kind === SQLITE.corrupt || kind === SQLITE.notADatabase
+        ? "OAH_STATE_CORRUPT"
+        : "OAH_IO_FAILED";
+      throw new OahError({ code, message: `${this.#path}: ${messageOf(error)}.` });
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import type { Spend } from "./context.ts";
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+export const encode = (text: string): Uint8Array<ArrayBuffer> => encoder.encode(text);
+export const decode = (bytes: Uint8Array): string => decoder.decode(bytes);
+
+export async function sha256(content: string | Uint8Array<ArrayBuffer>): Promise<string> {
+  const hash = await crypto.subtle.digest("SHA-256", typeof content === "string" ? encode(content) : content);
+  return new Uint8Array(hash).toHex();
+}
+
+export const digestOf = (...parts: unknown[]): Promise<string> => sha256(JSON.stringify(parts));
+
+export const linesOf = (text: string): string[] => text.split(/\r\n|\r|\n/);
+export const oneLine = (text: string): string => text.trim().replace(/\s+/g, " ");
+export const shortSha = (sha: string): string => sha.slice(0, 10);
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** The first `max` items, and a last one that says how many were left out. */
+export function capped(items: readonly string[], max = 12): string[] {
+  return items.length <= max ? [...items] : [...items.slice(0, max), `and ${items.length - max} more`];
+}
+
+export function lastLines(text: string, max: number): string[] {
+  return linesOf(text).filter((line) => line.trim()).slice(-max).map((line) => line.slice(0, 400));
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function describeSpend({ calls, usd, unpriced }: Spend): string {
+  const known = `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
+  return unpriced === 0
+    ? known
+    : unpriced === calls
+    ? "cost unknown"
+    : `${known} + ${count(unpriced, "call")} of unknown cost`;
+}
+
+/** One word of a command that the user is told to type. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Fills `{{name}}` in one pass, so that a value is never read as a template. */
+export function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{\{(\w+)\}\}/g, (_, name: string) => {
+    const value = values[name];
+    if (value === undefined) throw new Error(`the template has no value for ${name}`);
+    return value;
+  });
+}
+
+/** Keeps the end of an endless stream in bounded memory. */
+export class Tail {
+  #text = "";
+  #cut = false;
+
+  constructor(private readonly limit: number) {}
+
+  push(text: string): void {
+    this.#text += text;
+    if (this.#text.length > 2 * this.limit) {
+      this.#text = this.#text.slice(-this.limit);
+      this.#cut = true;
+    }
+  }
+
+  get text(): string {
+    return this.#text.slice(-this.limit);
+  }
+
+  get overflowed(): boolean {
+    return this.#cut || this.#text.length > this.limit;
+  }
+}

@@ -1,0 +1,61 @@
+import { basename } from "pathe";
+import template from "../../templates/briefs/review.md" with { type: "text" };
+import { describeGate, type GateStatus } from "../gates/status.ts";
+import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import { capped, fill } from "../platform/text.ts";
+import { showScope } from "../task/scope.ts";
+import type { TrackedFinding } from "../task/series.ts";
+import type { TaskState } from "../task/state.ts";
+import { describeFinding } from "./verdict.ts";
+
+const TEST_PATH =
+  /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|fixtures|testdata)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
+/** Files that decide what a test command really runs. */
+const RUNNER_CONFIG =
+  /^(package\.json|deno\.jsonc?|Makefile|justfile|pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|conftest\.py|Cargo\.toml|(jest|vitest|playwright)\.config\..*|\.mocharc.*)$/;
+
+/** The changed files that the proof itself depends on: tests, runner settings, and what a check names. */
+export function touchedChecks(changed: string[], gates: GateStatus[]): string[] {
+  const named = gates.flatMap(({ gate: { check } }) =>
+    check?.command.split(/[\s;&|<>()"'=]+/).map((word) =>
+      [check.cwd, word.replace(/^\.\//, "")].filter(Boolean).join("/")
+    ) ?? []
+  );
+  return changed.filter((path) =>
+    !isWithin(TASKS_FOLDER, path) &&
+    (TEST_PATH.test(path) || RUNNER_CONFIG.test(basename(path)) || named.includes(path))
+  );
+}
+
+export function findingWithHistory(finding: TrackedFinding): string {
+  const notes = [finding.detail, ...finding.history].filter(Boolean).map((note) =>
+    `  - ${note.replaceAll("\n", "\n    ")}`
+  );
+  return [`- ${describeFinding(finding)}`, ...notes].join("\n");
+}
+
+export function reviewBrief(
+  state: TaskState,
+  head: string,
+  diffFile: string,
+  gates: GateStatus[],
+  touched: string[],
+): string {
+  const note = ({ gate, state: result }: GateStatus) =>
+    result +
+    (state.onBase[gate.digest] === "passed" && !gate.standing
+      ? "; it was green before the work, so it proves nothing"
+      : "");
+  return fill(template, {
+    intent: state.accepted!.intent,
+    scope: showScope(state.scope),
+    base: state.base,
+    head,
+    diff: diffFile,
+    gates: gates.flatMap((status) => [...describeGate(status.gate), `    result: ${note(status)}`]).join(
+      "\n",
+    ),
+    touched: capped(touched, 100).map((path) => `- ${path}`).join("\n") || "None.",
+    findings: state.series.findings.map(findingWithHistory).join("\n") || "None: this is the first round.",
+  });
+}

@@ -1,0 +1,65 @@
+import { refuse } from "../platform/errors.ts";
+import { exists, makeFolder, remove, writeText } from "../platform/files.ts";
+import { splitNul } from "../platform/git.ts";
+import type { Session } from "../platform/repository.ts";
+
+const MAX_DIFF_BYTES = 16 << 20;
+/** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
+const AGENT_FILES =
+  /^(?:.*?\/)??(?:(?:agents(?:\.override)?|claude(?:\.local)?|gemini)\.md|\.(?:claude|codex|agents|gemini|cursor|cursorrules|mcp\.json))(?=\/|$)/i;
+
+export interface ReviewCopy {
+  /** The files of the commit, in a repository with no remote and no hooks. */
+  tree: string;
+  diffFolder: string;
+  diffFile: string;
+  /** Stands on the diff's last line only, so that quoting it shows that the reviewer got that far. */
+  token: string;
+}
+
+/** Fills `folder` with what a reviewer gets to see of `base..head`. */
+export async function makeReviewCopy(
+  session: Session,
+  folder: string,
+  base: string,
+  head: string,
+): Promise<ReviewCopy> {
+  const tree = makeFolder(`${folder}/tree`);
+  const diffFolder = makeFolder(`${folder}/review`);
+  const diffFile = `${diffFolder}/change.diff`;
+  const git = session.git.at(tree);
+  await git.run([
+    "init",
+    "--quiet",
+    "--template=",
+    `--object-format=${head.length === 64 ? "sha256" : "sha1"}`,
+  ]);
+  writeText(`${tree}/.git/objects/info/alternates`, `${session.commonDir}/objects\n`);
+  writeText(`${tree}/.git/HEAD`, `${head}\n`);
+  if (exists(`${session.commonDir}/shallow`)) {
+    Deno.copyFileSync(`${session.commonDir}/shallow`, `${tree}/.git/shallow`);
+  }
+
+  // Before any file is checked out, so that the branch's .gitattributes cannot hide a file from the diff.
+  const [, listing] = await Promise.all([
+    git.run([
+      ...["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv"],
+      ...["--ignore-submodules=none", `--output=${diffFile}`, base, head],
+    ]),
+    git.run(["ls-tree", "-r", "-z", "--name-only", head]),
+  ]);
+  if (Deno.statSync(diffFile).size > MAX_DIFF_BYTES) {
+    refuse("OAH_DIFF_TOO_LARGE", "The change's diff is larger than 16 MiB.");
+  }
+  const token = crypto.randomUUID();
+  Deno.writeTextFileSync(diffFile, `oah-token: ${token}\n`, { append: true });
+
+  // Links are written as plain files, so none leads out of the copy.
+  await git.run(["-c", "core.symlinks=false", "read-tree", "-u", "--reset", head], {
+    env: { GIT_LFS_SKIP_SMUDGE: "1" },
+  });
+  for (const path of new Set(splitNul(listing).flatMap((each) => AGENT_FILES.exec(each) ?? []))) {
+    remove(`${tree}/${path}`);
+  }
+  return { tree, diffFolder, diffFile, token };
+}

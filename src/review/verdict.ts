@@ -1,0 +1,82 @@
+import * as v from "valibot";
+import type { Finding, Round } from "../task/events.ts";
+import { isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
+
+/** There is no verdict field: oah derives the verdict from the findings. */
+export const reviewSchema = v.object({
+  token: v.optional(v.string(), ""),
+  summary: v.string(),
+  confidence: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
+  findings: v.array(v.object({
+    severity: v.picklist(["P0", "P1", "P2", "P3"]),
+    title: v.pipe(v.string(), v.check((title) => title.trim() !== "", "must not be empty")),
+    detail: v.string(),
+    path: v.nullish(v.string(), null),
+    line: v.nullish(v.pipe(v.number(), v.integer()), null),
+    in_scope: v.boolean(),
+    fix_kind: v.picklist(["local", "design", "stored-format"]),
+    repeats: v.nullish(v.string(), null),
+  })),
+});
+
+export type ReviewAnswer = v.InferOutput<typeof reviewSchema>;
+
+const likeness = ({ title, path }: Pick<Finding, "title" | "path">): string =>
+  `${path}\0${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
+
+/** A reviewer may forget to name the repeat, so the same title on the same file counts too. */
+function earlierOf(finding: Omit<Finding, "id">, series: Series): TrackedFinding | undefined {
+  return series.findings.find(({ id }) => id === finding.repeats?.trim().toUpperCase()) ??
+    series.findings.findLast((each) => likeness(each) === likeness(finding));
+}
+
+function whyTheUserDecides(finding: Finding, series: Series): string | null {
+  const earlier = series.findings.find(({ id }) => id === finding.repeats);
+  // The reviewer has just read the user's ruling on this very point.
+  if (earlier && series.decision?.then === "review") return null;
+  if (earlier?.dismissed) return `it repeats ${earlier.id}, which you dismissed`;
+  if (earlier?.corrected) return `it repeats ${earlier.id}, which was already corrected`;
+  if (!finding.in_scope) return "it lies outside the task's scope";
+  if (finding.fix_kind === "design") return "its fix changes the design";
+  return finding.fix_kind === "stored-format" ? "its fix changes a stored format" : null;
+}
+
+/** Gives the findings lasting ids, and says what follows from them. */
+export function judge(
+  answer: ReviewAnswer,
+  series: Series,
+): Pick<Round, "round" | "findings" | "outcome" | "reasons"> {
+  const round = series.rounds.length + 1;
+  const findings = answer.findings.map((finding, index): Finding => ({
+    ...finding,
+    id: `R${round}-F${index + 1}`,
+    repeats: earlierOf(finding, series)?.id ?? null,
+  }));
+  const blocking = findings.filter(isBlocking);
+  const reasons = blocking.flatMap((finding) => {
+    const why = whyTheUserDecides(finding, series);
+    return why ? `${finding.id} needs you because ${why}.` : [];
+  });
+  const outcome = blocking.length === 0
+    ? "converged"
+    : reasons.length > 0
+    ? "needs-decision"
+    : "changes-requested";
+  return { round, findings, outcome, reasons };
+}
+
+/** The minor findings of all rounds, each once. */
+export function followUps({ findings }: Series): Finding[] {
+  const repeated = new Set(findings.map(({ repeats }) => repeats));
+  return findings.filter((finding) => !isBlocking(finding) && !repeated.has(finding.id));
+}
+
+export function describeFinding({ id, severity, title, path, line }: Finding): string {
+  return `${id} ${severity} ${title}${path ? ` (${path}${line ? `:${line}` : ""})` : ""}`;
+}
+
+/** One engine name says nothing about a stranger's commits, hence `unknown`. */
+export function independence(reviewer: string, authors: string[], unknown: string): Round["independent"] {
+  const names = authors.map((author) => author.toLowerCase());
+  return names.includes(reviewer.toLowerCase()) ? "no" : names.includes(unknown) ? "unknown" : "yes";
+}

@@ -1,0 +1,67 @@
+import { splitNul } from "../platform/git.ts";
+import { linesOf, unique } from "../platform/text.ts";
+import { AUTHOR_TRAILER } from "./commit.ts";
+import { isProtected } from "./scope.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
+import type { Task } from "./task.ts";
+
+export const HUMAN = "human";
+export const UNKNOWN = "unknown";
+
+interface Commit {
+  /** The author's time and the subject, which a rebase keeps. */
+  key: string;
+  engines: string[];
+  byOah: boolean;
+}
+
+async function commitsIn(task: Task, range: string[]): Promise<Commit[]> {
+  const listing = await task.git.run([
+    "log",
+    "-z",
+    "--no-show-signature",
+    "--format=%at %s%n%(trailers:only,unfold)",
+    ...range,
+  ]);
+  return splitNul(listing).map((entry) => {
+    const [key = "", ...trailers] = linesOf(entry);
+    const values = (name: string) =>
+      trailers.filter((line) => line.toLowerCase().startsWith(`${name.toLowerCase()}:`))
+        .map((line) => line.slice(name.length + 1).trim());
+    const coAuthors = values("Co-authored-by").flatMap((who) =>
+      /\b(claude|codex)\b.*@(anthropic|openai)\.com/i.exec(who)?.[1] ?? []
+    );
+    return {
+      key,
+      engines: [...values(AUTHOR_TRAILER), ...coAuthors.map((name) => name.toLowerCase())],
+      byOah: values("Oah-Task").length > 0,
+    };
+  });
+}
+
+/** Everyone who wrote any of `base..head`: what the commits say, and what oah saw. */
+export async function authorsOf(task: Task, head: string): Promise<string[]> {
+  const { base, authors, handCommits } = task.state;
+  const commits = await commitsIn(task, [`${base}..${head}`]);
+  const named = commits.flatMap(({ key, engines, byOah }) =>
+    engines.length > 0 || byOah ? engines : [handCommits.includes(key) ? HUMAN : UNKNOWN]
+  );
+  return unique([...authors, ...named]);
+}
+
+/** Takes on edits and commits that oah did not see being made. */
+export async function adoptWork(
+  task: Task,
+  snapshot: Snapshot,
+  content: string,
+  author: string,
+): Promise<void> {
+  const { base, start } = task.state;
+  const commits = author === HUMAN ? await commitsIn(task, [snapshot.head, "--not", base, start]) : [];
+  task.record({
+    type: "adopted",
+    author: snapshot.dirty.some((path) => !isProtected(path)) ? author : null,
+    content,
+    commits: commits.filter(({ engines, byOah }) => engines.length === 0 && !byOah).map(({ key }) => key),
+  });
+}

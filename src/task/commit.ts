@@ -1,0 +1,77 @@
+import { isAbsolute, join } from "pathe";
+import { exists, listFolder } from "../platform/files.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import { masker } from "../platform/secrets.ts";
+import { type Snapshot, stageAll } from "../platform/snapshot.ts";
+import { lastLines, shortSha } from "../platform/text.ts";
+import { contentOf } from "./content.ts";
+import { worktreeEnv } from "./environment.ts";
+import { INIT_FILES } from "./init_files.ts";
+import type { TaskState } from "./state.ts";
+import type { Task } from "./task.ts";
+
+export const AUTHOR_TRAILER = "Agent-Engine";
+
+/** Later commits keep the title's start, where a project's commit rules want their prefix. */
+function commitMessage({ name, accepted, subject, commits, uncommittedAuthors, series }: TaskState): string {
+  const last = series.rounds.at(-1);
+  const title = accepted?.title ?? name;
+  const suffix = commits === 0
+    ? ""
+    : last?.outcome === "converged" || !last
+    ? " (follow-up)"
+    : ` (review ${last.round})`;
+  const trailers = [
+    `Oah-Task: ${name}`,
+    ...uncommittedAuthors.map((author) => `${AUTHOR_TRAILER}: ${author}`),
+  ];
+  return `${subject ?? title + suffix}\n\n${trailers.join("\n")}\n`;
+}
+
+/** Hook managers such as husky make their folder at install time, so a new worktree may lack it. */
+async function reportMissingHooks(task: Task): Promise<void> {
+  const { own, worktree, checkout, commits } = task.state;
+  const folder = own && commits === 0
+    ? await task.git.ask(["config", "--type=path", "core.hooksPath"])
+    : null;
+  if (!folder || isAbsolute(folder) || exists(join(worktree, folder))) return;
+  if (listFolder(join(checkout, folder)).length === 0) return;
+  task.notice(
+    "OAH_HOOKS_ABSENT",
+    `Your git hooks did not run: ${folder} is not in the worktree. Add what installs it to [worktree] setup.`,
+  );
+}
+
+/** Commits the work with the user's identity, hooks and signing. A refusal is recorded, not thrown. */
+export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> {
+  const { git, session, state } = task;
+  const fail = async (output: string[]) =>
+    task.record({ type: "commit-failed", content: await contentOf(git, snapshot), output });
+  if (snapshot.dirtySubmodules.length > 0) {
+    return await fail(
+      snapshot.dirtySubmodules.map((path) => `The submodule ${path} has uncommitted changes of its own.`),
+    );
+  }
+  const ours = [
+    packetFile(task.name),
+    ledgerFile(task.name),
+    ...(state.rules.fromCheckout ? INIT_FILES : []),
+  ];
+  await Promise.all([
+    stageAll(git, snapshot, ours.filter((path) => exists(`${state.worktree}/${path}`))),
+    reportMissingHooks(task),
+  ]);
+  const result = await git.attempt(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
+    input: commitMessage(state),
+    env: worktreeEnv(task),
+  });
+  session.signal.throwIfAborted();
+  const nothingToCommit = !result.ok && await git.ask(["diff", "--cached", "--quiet"]) !== null;
+  if (!result.ok && !nothingToCommit) {
+    return await fail(lastLines(masker(session.env)(`${result.stdout}\n${result.stderr}`), 30));
+  }
+  // A hook may have rewritten files. That content is new, so the gates will run on it.
+  const after = await task.snapshot();
+  task.record({ type: "committed", head: after.head, content: await contentOf(git, after) });
+  if (result.ok) session.report({ kind: "did", ok: true, text: `commit: ${shortSha(after.head)}` });
+}

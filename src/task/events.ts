@@ -1,0 +1,189 @@
+import type { Code } from "../platform/codes.ts";
+import type { Stage } from "../platform/config.ts";
+import type { Target } from "../platform/remote.ts";
+
+/** The files that judge a task, as text. They come from its base commit, never from its own work. */
+export interface Rules {
+  config: string | null;
+  gates: string | null;
+  policy: string | null;
+  /** The base has no config yet, so these are the checkout's `init` files, which go in with the task. */
+  fromCheckout: boolean;
+}
+
+/** Changed files whose exact content the user stands behind, and a tree that holds each. */
+export type Kept = Record<string, { blob: string; tree: string }>;
+
+export interface Origin {
+  name: string;
+  /** What the user asked `oah run` for; null for a task made by hand. */
+  request: string | null;
+  /** Whether oah made the worktree. Only there does it delete or restore files unasked. */
+  own: boolean;
+  checkout: string;
+  worktree: string;
+  branch: string | null;
+  target: Target;
+  /** The last commit shared with the target. Everything after it is reviewed and lands. */
+  base: string;
+  /** The commit that the work starts from: the base, or the user's commits on top of it. */
+  start: string;
+  rules: Rules;
+  /** The checkout's config, which says how work runs. */
+  settings: string | null;
+  kept: Kept;
+  content: string;
+  /** What the confirmation says about local work. */
+  remarks: string[];
+}
+
+export interface Lease {
+  task: string;
+  agent: string | null;
+  scope: string[];
+  worktree: string;
+  note: string | null;
+  takenAt: number;
+  expiresAt: number;
+}
+
+export interface Acceptance {
+  revision: number;
+  digest: string;
+  title: string;
+  /** The intent section, as every engine receives it. */
+  intent: string;
+  packet: string;
+  packetScope: string[];
+}
+
+/** `timeout` and `unrunnable` mean "could not run", which is no verdict on the work. */
+export type Outcome = "passed" | "failed" | "timeout" | "unrunnable";
+
+export type Purpose =
+  | { kind: "plan" | "build" | "review" | "resolve" | "commit" | "free" }
+  | { kind: "repair"; gates: string[] }
+  | { kind: "fix"; findings: string[] };
+
+export interface CallStart {
+  number: number;
+  stage: Stage;
+  engine: string;
+  purpose: Purpose;
+  /** Why the stage went to another engine than the configured one. */
+  override: string | null;
+  /** What was checked out, for calls that may edit files. */
+  before: { head: string; tree: string } | null;
+}
+
+export interface Failure {
+  kind:
+    | "auth"
+    | "billing"
+    | "limit"
+    | "overload"
+    | "model"
+    | "timeout"
+    | "idle"
+    | "crash"
+    | "answer"
+    | "interrupted";
+  message: string;
+}
+
+export interface CallEnd {
+  failure: Failure | null;
+  reply: string;
+  model: string | null;
+  usd: number | null;
+  tokens: { input: number; output: number } | null;
+  ms: number;
+}
+
+export interface Finding {
+  id: string;
+  severity: "P0" | "P1" | "P2" | "P3";
+  title: string;
+  detail: string;
+  path: string | null;
+  line: number | null;
+  in_scope: boolean;
+  fix_kind: "local" | "design" | "stored-format";
+  repeats: string | null;
+}
+
+/** The receipt of one review. */
+export interface Round {
+  round: number;
+  base: string;
+  head: string;
+  content: string;
+  intent: string;
+  engine: string;
+  model: string | null;
+  independent: "yes" | "no" | "unknown";
+  authors: string[];
+  summary: string;
+  confidence: number;
+  findings: Finding[];
+  outcome: "converged" | "changes-requested" | "needs-decision";
+  /** Why the user must decide, one line for each finding. */
+  reasons: string[];
+  touchedChecks: string[];
+}
+
+export interface Decision {
+  text: string;
+  /** `review` leaves it to the reviewer to read the text and withdraw or uphold the findings. */
+  then: "fix" | "dismiss" | "review";
+}
+
+export type Ending =
+  | { how: "landed"; head: string; ci: string }
+  | { how: "abandoned" | "released" };
+
+/** `content` is always the digest of the worktree's files, from `contentOf`. */
+export type TaskEvent =
+  | { type: "opened"; origin: Origin }
+  | { type: "closed"; ending: Ending }
+  | { type: "trusted" }
+  | { type: "configured"; settings: string | null; rules: Rules }
+  | { type: "prepared"; content: string; kept: Kept }
+  | { type: "worktree-lost" }
+  | { type: "set-up"; tree: string | null; content: string; installed: string[] }
+  | { type: "drafted"; packet: string; ledger: string }
+  | { type: "draft-written" }
+  | { type: "replanned" }
+  | { type: "accepted"; acceptance: Acceptance }
+  | { type: "ledger-approved"; text: string; gates: string[] }
+  | { type: "scoped"; scope: string[] }
+  | { type: "kept"; kept: Kept }
+  | { type: "undone"; paths: string[]; from: string; content: string }
+  | { type: "lease"; lease: Lease | null; reason: string }
+  | { type: "call-started"; call: CallStart }
+  | { type: "call-spawned"; pid: number }
+  | { type: "call-finished"; end: CallEnd }
+  | { type: "edited"; author: string; content: string; touched: string[] }
+  | { type: "adopted"; author: string | null; content: string; commits: string[] }
+  | { type: "baselined"; outcomes: Record<string, Outcome> }
+  | { type: "green-seen"; gates: string[] }
+  | { type: "red-adopted"; gates: string[] }
+  | { type: "gate-ran"; gate: string; ref: string; outcome: Outcome; ms: number }
+  | { type: "littered"; paths: string[] }
+  | { type: "waived"; gate: string; ref: string; reason: string }
+  | { type: "retried" }
+  | { type: "committed"; head: string; content: string }
+  | { type: "commit-failed"; content: string; output: string[] }
+  | { type: "commit-guided"; subject: string | null }
+  | { type: "reviewed"; round: Round }
+  | { type: "decided"; decision: Decision }
+  | { type: "extended"; what: "round" | "attempt" }
+  | { type: "feedback"; text: string }
+  | { type: "finished"; head: string; summary: string | null }
+  | { type: "sync-started"; onto: string }
+  | { type: "sync-conflicted"; paths: string[]; tree: string }
+  | { type: "sync-dropped"; content: string }
+  | { type: "based"; base: string; rules: Rules; kept: Kept; content: string }
+  | { type: "pushed"; head: string }
+  | { type: "ci-excepted"; head: string; reason: string }
+  | { type: "noticed"; code: Code; text: string };

@@ -1,0 +1,89 @@
+import { type Checked, checked, insist, type Refusal, refuse } from "../platform/errors.ts";
+import { readText, writeText } from "../platform/files.ts";
+import { packetFile } from "../platform/paths.ts";
+import type { Acceptance } from "./events.ts";
+import { setScope } from "./lease.ts";
+import { markAccepted, type Packet, parsePacket, withScope } from "./packet.ts";
+import type { TaskState } from "./state.ts";
+import type { Task } from "./task.ts";
+
+const packetPath = (task: Task): string => `${task.state.worktree}/${packetFile(task.name)}`;
+
+export function readPacket(task: Task): Promise<Checked<Packet>> {
+  return checked(() =>
+    parsePacket(
+      readText(packetPath(task)) ?? refuse("OAH_PACKET_MISSING", `${packetFile(task.name)} does not exist.`, {
+        next: `oah packet new ${task.name}`,
+      }),
+      task.name,
+    )
+  );
+}
+
+/** An accepted intent may change only under a higher revision. */
+export function revisionProblem({ name, accepted }: TaskState, packet: Packet): Refusal | null {
+  if (!accepted || packet.digest === accepted.digest || packet.revision > accepted.revision) return null;
+  return {
+    code: "OAH_INTENT_REVISION_REQUIRED",
+    message: `The intent in ${packetFile(name)} changed after revision ${accepted.revision} was accepted.`,
+    next: `Set "Revision: ${accepted.revision + 1}" in it, then: oah intent accept ${name}`,
+  };
+}
+
+/** The packet's own Status line is a claim. Only a recorded acceptance of this very text counts. */
+export function intentProblem(state: TaskState, packet: Packet): Refusal | null {
+  const { name, accepted } = state;
+  const next = `oah intent accept ${name}`;
+  if (!accepted) {
+    return { code: "OAH_INTENT_NOT_ACCEPTED", message: `The intent of ${name} is not accepted yet.`, next };
+  }
+  if (packet.digest !== accepted.digest) {
+    const message =
+      `Revision ${packet.revision} of the intent is not accepted; revision ${accepted.revision} was.`;
+    return revisionProblem(state, packet) ?? { code: "OAH_INTENT_NOT_CURRENT", message, next };
+  }
+  if (packet.scope.join("\0") !== accepted.packetScope.join("\0")) {
+    return {
+      code: "OAH_INTENT_NOT_CURRENT",
+      message: `The Scope in ${packetFile(name)} changed after it was accepted.`,
+      next,
+    };
+  }
+  if (state.touched.includes(packetFile(name)) && packet.text !== accepted.packet) {
+    return { code: "OAH_INTENT_NOT_CURRENT", message: `A worker changed ${packetFile(name)}.`, next };
+  }
+  return null;
+}
+
+function acceptanceOf({ revision, digest, title, intent, text, scope }: Packet): Acceptance {
+  return { revision, digest, title, intent, packet: text, packetScope: scope };
+}
+
+export async function acceptIntent(task: Task, draft: Packet): Promise<Acceptance> {
+  const { state } = task;
+  const packet = await parsePacket(markAccepted(draft.text), task.name);
+  insist(revisionProblem(state, packet));
+  const acceptance = acceptanceOf(packet);
+  const scopeIsNew = packet.scope.join("\0") !== state.accepted?.packetScope.join("\0");
+  task.session.store.transact(() => {
+    if (scopeIsNew && packet.scope.length > 0) setScope(task, packet.scope);
+    task.record({ type: "accepted", acceptance });
+    if (packet.text !== draft.text) writeText(packetPath(task), packet.text);
+  });
+  return acceptance;
+}
+
+/** Makes the packet say what the scope in force is, so that a pull request shows it. */
+export async function rescope(task: Task, packet: Packet, scope: string[]): Promise<void> {
+  const rewritten = await parsePacket(withScope(packet.text, scope), task.name);
+  task.session.store.transact(() => {
+    setScope(task, scope);
+    task.record({ type: "accepted", acceptance: acceptanceOf(rewritten) });
+    writeText(packetPath(task), rewritten.text);
+  });
+}
+
+export function restorePacket(task: Task): void {
+  const { accepted } = task.state;
+  if (accepted) writeText(packetPath(task), accepted.packet);
+}

@@ -1,0 +1,32 @@
+import { basename } from "pathe";
+
+/** In order of preference where a project has several for one manifest. */
+export const LOCK_FILES: readonly { name: string; manifest: string; install?: string }[] = [
+  { name: "pnpm-lock.yaml", manifest: "package.json", install: "pnpm install --frozen-lockfile" },
+  { name: "yarn.lock", manifest: "package.json", install: "yarn install --frozen-lockfile" },
+  { name: "bun.lock", manifest: "package.json", install: "bun install --frozen-lockfile" },
+  { name: "bun.lockb", manifest: "package.json", install: "bun install --frozen-lockfile" },
+  { name: "package-lock.json", manifest: "package.json", install: "npm ci" },
+  { name: "npm-shrinkwrap.json", manifest: "package.json", install: "npm ci" },
+  { name: "deno.lock", manifest: "deno.json", install: "deno install --frozen" },
+  { name: "uv.lock", manifest: "pyproject.toml", install: "uv sync --frozen" },
+  {
+    name: "poetry.lock",
+    manifest: "pyproject.toml",
+    install: "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install",
+  },
+  { name: "pdm.lock", manifest: "pyproject.toml", install: "pdm sync" },
+  { name: "Pipfile.lock", manifest: "Pipfile", install: "PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev" },
+  { name: "Gemfile.lock", manifest: "Gemfile", install: "bundle install" },
+  { name: "composer.lock", manifest: "composer.json", install: "composer install" },
+  // Codex's sandbox has no network, so dependencies must be there before it starts.
+  { name: "Cargo.lock", manifest: "Cargo.toml", install: "cargo fetch --locked" },
+  { name: "go.sum", manifest: "go.mod", install: "go mod download" },
+  { name: "requirements.txt", manifest: "requirements.in" },
+];
+
+/** The name of the manifest that `path` locks, or null if it is no lock file. */
+export function manifestOf(path: string): string | null {
+  const name = basename(path);
+  return LOCK_FILES.find((lock) => lock.name === name)?.manifest ?? null;
+}

@@ -1,0 +1,43 @@
+import type { Env } from "../platform/context.ts";
+import type { Session } from "../platform/repository.ts";
+
+/** git looks for a helper of this name, finds none, and prints the name in its error. */
+const NOWHERE = "oah-workers-cannot-push://";
+
+type Entry = [key: string, value: string];
+
+/** The config that sends every push to one of these remotes nowhere. Fetching still works. */
+export function pushBlockers(config: Entry[]): Entry[] {
+  const keyed = (suffix: string) => config.filter(([key]) => key.endsWith(suffix));
+  const expand = (url: string) =>
+    keyed(".insteadof").filter(([, short]) => url.startsWith(short))
+      .map(([key, short]) => key.slice("url.".length, -".insteadof".length) + url.slice(short.length));
+  const prefixes = (url: string) =>
+    [url, ...expand(url)].flatMap((each) => [each, each.replace(/(\.git)?\/*$/, "")]);
+  const blockers: Entry[] = [];
+  for (const [key, url] of [...keyed(".url"), ...keyed(".pushurl")]) {
+    for (const prefix of prefixes(url)) if (prefix) blockers.push([`url.${NOWHERE}.pushInsteadOf`, prefix]);
+    // git does not apply pushInsteadOf to an explicit push URL.
+    if (key.endsWith(".pushurl")) blockers.push([`url.${NOWHERE}.insteadOf`, url]);
+    // Between two rewrites of the same length, the user's comes first and wins.
+    else if (keyed(".pushinsteadof").some(([, prefix]) => prefix === url)) {
+      blockers.push([key.replace(/url$/, "pushurl"), NOWHERE]);
+    }
+  }
+  return blockers;
+}
+
+/**
+ * An environment in which `git push` to the project's remotes fails. It uses the variable behind `git -c`,
+ * because Codex can be set to drop variables with KEY in their name, as `GIT_CONFIG_KEY_0` has.
+ */
+export async function withoutPush(session: Session, env: Env): Promise<Env> {
+  const config = await session.git.config("^(remote\\..*\\.(push)?url|url\\..*\\.(push)?insteadof)$");
+  const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
+  const parameters = pushBlockers(config).map(([key, value]) => `${quote(key)}=${quote(value)}`);
+  if (parameters.length === 0) return env;
+  return {
+    ...env,
+    GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, ...parameters].filter(Boolean).join(" "),
+  };
+}

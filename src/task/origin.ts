@@ -1,0 +1,118 @@
+import { basename } from "pathe";
+import { parseConfig } from "../platform/config.ts";
+import { refuse } from "../platform/errors.ts";
+import { readText } from "../platform/files.ts";
+import type { Change, Git } from "../platform/git.ts";
+import { CONFIG_FILE, dataFolder, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import {
+  fetchTarget,
+  findTarget,
+  listRemotes,
+  type Target,
+  targetName,
+  targetRef,
+} from "../platform/remote.ts";
+import type { Session } from "../platform/repository.ts";
+import { readStatus, type Status, takeSnapshot } from "../platform/snapshot.ts";
+import { capped, count, sha256 } from "../platform/text.ts";
+import { contentAt, contentOf } from "./content.ts";
+import type { Kept, Origin } from "./events.ts";
+import { INIT_FILES, loadRules } from "./init_files.ts";
+import { checkTaskName } from "./task.ts";
+
+export interface Wish {
+  name: string;
+  request: string | null;
+  /** `worktree` and `here` are the two ways of `oah run`; `manual` joins the checkout as it is, offline. */
+  place: "worktree" | "here" | "manual";
+  base?: string;
+}
+
+export function keep(changes: Change[], tree: string): Kept {
+  return Object.fromEntries(changes.map(({ path, blob }) => [path, { blob, tree }]));
+}
+
+/** This repository's own corner of the user's data folder. */
+export async function dataFolderOf(session: Session): Promise<string> {
+  const project = basename(session.commonDir.replace(/\/?\.git$/, "")).replace(/[^\w.-]+/g, "_").slice(0, 24);
+  return `${dataFolder(session)}/${project}-${(await sha256(session.commonDir)).slice(0, 8)}`;
+}
+
+/** `--base origin/release` means that branch in both senses: start from it, and land on it. */
+async function remoteBranch(git: Git, revision: string): Promise<Target | null> {
+  const remote = (await listRemotes(git)).find((name) => revision.startsWith(`${name}/`));
+  const branch = revision.slice((remote?.length ?? 0) + 1);
+  return remote && branch !== "HEAD" && !/[~^@:]/.test(branch) ? { remote, branch } : null;
+}
+
+async function remarksOn(
+  git: Git,
+  status: Status,
+  origin: Pick<Origin, "own" | "base" | "start" | "target" | "rules">,
+) {
+  const { own, base, start, target, rules } = origin;
+  const commits = async (from: string, to: string) =>
+    from === to ? 0 : Number(await git.run(["rev-list", "--count", `${from}..${to}`]));
+  const [along, ahead] = await Promise.all([commits(base, start), own ? commits(start, status.head!) : 0]);
+  const edits = own ? status.dirty.filter((path) => !(rules.fromCheckout && INIT_FILES.includes(path))) : [];
+  return [
+    along > 0 &&
+    `Going in too, and reviewed with the task: ${count(along, "commit")} not yet on ${targetName(target)}.`,
+    ahead > 0 && `Left out: ${count(ahead, "commit")} on ${status.branch ?? "your detached head"}. ` +
+      "To build on them, start with --base HEAD or --here.",
+    edits.length > 0 && `Left out: your uncommitted edits to ${capped(edits, 4).join(", ")}.`,
+    rules.fromCheckout &&
+    "The base has no oah config yet, so the files from `oah init` judge this task and go in with it.",
+  ].filter((remark) => remark !== false);
+}
+
+/** Works out where a new task starts, works and lands. It changes nothing but the remote-tracking branch. */
+export async function findOrigin(session: Session, wish: Wish): Promise<Origin> {
+  const { git, root } = session;
+  const name = checkTaskName(wish.name);
+  const own = wish.place === "worktree";
+  const local = readText(`${root}/${CONFIG_FILE}`);
+  const { preflight } = parseConfig(local);
+  const [status, named] = await Promise.all([
+    readStatus(git),
+    wish.base ? remoteBranch(git, wish.base) : null,
+  ]);
+  const head = status.head ?? refuse("OAH_NO_COMMITS", "This repository has no commit yet.");
+  const target = named ?? await findTarget(git, preflight, wish.place === "manual");
+  const tip = wish.place === "manual"
+    ? await git.commitOf(targetRef(target)) ?? head
+    : await fetchTarget(git, target, preflight.fetch_timeout);
+  const start = !own ? head : !wish.base || named ? tip : await git.commitOf(wish.base) ??
+    refuse("OAH_BASE_INVALID", `--base ${wish.base} names no commit.`);
+  const base = start === tip ? tip : await git.ask(["merge-base", start, tip]) ??
+    refuse("OAH_BASE_INVALID", `${wish.base ?? "HEAD"} shares no history with ${targetName(target)}.`);
+  const [rules, inherited] = await Promise.all([loadRules(git, base, root), git.changes(base, start)]);
+
+  const isInits = (path: string) => rules.fromCheckout && INIT_FILES.includes(path);
+  const edits = status.dirty.filter((path) => !isInits(path) && !isWithin(`${TASKS_FOLDER}/${name}`, path));
+  if (wish.place === "here" && (edits.length > 0 || status.branch === null)) {
+    refuse("OAH_CHECKOUT_DIRTY", "--here needs a branch with nothing uncommitted.", {
+      details: capped(edits),
+    });
+  }
+  const snapshot = own ? null : await takeSnapshot(git);
+  const initFiles = snapshot
+    ? (await git.changes(base, snapshot.tree)).filter(({ path }) => isInits(path))
+    : [];
+  return {
+    name,
+    request: wish.request,
+    own,
+    checkout: root,
+    worktree: own ? `${await dataFolderOf(session)}/worktrees/${name}` : root,
+    branch: own ? `oah/${name}` : wish.place === "here" ? status.branch : null,
+    target,
+    base,
+    start,
+    rules,
+    settings: local ?? rules.config,
+    kept: { ...keep(inherited, start), ...keep(initFiles, snapshot?.tree ?? start) },
+    content: snapshot && edits.length === 0 ? await contentOf(git, snapshot) : await contentAt(git, start),
+    remarks: await remarksOn(git, status, { own, base, start, target, rules }),
+  };
+}

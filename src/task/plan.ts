@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import template from "../../templates/packet.md" with { type: "text" };
+import { fill, linesOf, oneLine } from "../platform/text.ts";
+import { PLACEHOLDER, scopeBullets } from "./packet.ts";
+import { parseScope } from "./scope.ts";
+
+const text = v.pipe(v.string(), v.check((value) => value.trim() !== "", "must not be empty"));
+const list = v.optional(v.array(text), []);
+const score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+const line = v.pipe(v.string(), v.check((value) => !/[\r\n]/.test(value.trim()), "must be a single line"));
+
+/** What a planner answers, and what `packet new --from` reads. */
+export const planSchema = v.object({
+  title: text,
+  problem: text,
+  outcome: text,
+  conditions: v.pipe(v.array(text), v.check((all) => all.length > 0, "needs at least one success condition")),
+  constraints: list,
+  non_goals: list,
+  scope: v.array(text),
+  gates: v.array(
+    v.object({ title: text, check: v.nullish(line, null), expect: v.nullish(line, null), covers: list }),
+  ),
+  clarity: v.optional(v.object({ goal: score, constraints: score, success: score, context: score })),
+  questions: v.optional(v.array(v.object({ question: text, why: v.string(), recommended: v.string() })), []),
+  steps: v.optional(v.array(v.object({ id: text, instructions: text, scope: list, after: list })), []),
+});
+
+export type Plan = v.InferOutput<typeof planSchema>;
+
+/** A planner's prose must not pass for one of the packet's own headings or markers. */
+function prose(value: string): string {
+  return linesOf(value.trim()).map((each) => each.replace(/^(\s*)(#|<!--)/, "$1\\$2")).join("\n");
+}
+
+const bullets = (items: string[]): string => items.map((item) => `- ${oneLine(item)}`).join("\n") || "None.";
+
+export function renderPacket(task: string, plan: Omit<Plan, "gates" | "steps">): string {
+  return fill(template, {
+    task,
+    title: oneLine(plan.title),
+    problem: prose(plan.problem),
+    outcome: prose(plan.outcome),
+    conditions: bullets(
+      plan.conditions.map((each, index) => `AC${index + 1}: ${each.replace(/^\s*AC\d+:/, "")}`),
+    ),
+    constraints: bullets(plan.constraints),
+    non_goals: bullets(plan.non_goals),
+    questions: bullets(plan.questions.map((each) => `${each.question} Assumed: ${each.recommended}`)),
+    scope: scopeBullets(parseScope(plan.scope)).join("\n"),
+  });
+}
+
+export function blankPacket(task: string, scope: string[]): string {
+  return renderPacket(task, {
+    title: task,
+    problem: `${PLACEHOLDER}: what is wrong or missing today)`,
+    outcome: `${PLACEHOLDER}: what is true when this is done)`,
+    conditions: [`${PLACEHOLDER}: something that a command can check)`],
+    constraints: [],
+    non_goals: [],
+    questions: [],
+    scope,
+  });
+}

@@ -1,0 +1,104 @@
+import type { CallStart, Decision, Failure, Finding, Round, TaskEvent } from "./events.ts";
+
+export interface TrackedFinding extends Finding {
+  /** What was done about it, oldest first. */
+  history: string[];
+  corrected: boolean;
+  dismissed: boolean;
+}
+
+/** The review part of a task's state. */
+export interface Series {
+  rounds: Round[];
+  /** The reviewer's findings, and the user's own (`U1`). */
+  findings: TrackedFinding[];
+  /** The ids of the findings that wait for a correction. */
+  open: string[];
+  undecided: boolean;
+  /** The user's ruling on the last round, until a correction or a round has acted on it. */
+  decision: Decision | null;
+  /** The calls that failed since the last round. */
+  failures: Failure[];
+  extraRounds: number;
+  extraAttempts: number;
+}
+
+export const isBlocking = (finding: Finding): boolean =>
+  finding.severity === "P0" || finding.severity === "P1";
+const isUsers = (id: string): boolean => id.startsWith("U");
+
+export function emptySeries(): Series {
+  return {
+    rounds: [],
+    findings: [],
+    open: [],
+    undecided: false,
+    decision: null,
+    failures: [],
+    extraRounds: 0,
+    extraAttempts: 0,
+  };
+}
+
+export function findingsById(series: Series, ids: string[]): TrackedFinding[] {
+  return series.findings.filter((finding) => ids.includes(finding.id));
+}
+
+const tracked = (finding: Finding): TrackedFinding => ({
+  ...finding,
+  history: [],
+  corrected: false,
+  dismissed: false,
+});
+
+function decide(series: Series, decision: Decision): void {
+  const ids = series.rounds.at(-1)?.findings.filter(isBlocking).map((finding) => finding.id) ?? [];
+  for (const finding of findingsById(series, ids)) {
+    finding.history.push(`The user decided: ${decision.text}`);
+    finding.dismissed = decision.then === "dismiss";
+  }
+  series.open = [...series.open.filter(isUsers), ...(decision.then === "fix" ? ids : [])];
+  series.undecided = false;
+  series.decision = decision;
+}
+
+export function updateSeries(series: Series, event: TaskEvent, call: CallStart | null): void {
+  if (event.type === "reviewed") {
+    const { round } = event;
+    series.rounds.push(round);
+    series.findings.push(...round.findings.map(tracked));
+    series.open = [...series.open.filter(isUsers), ...round.findings.filter(isBlocking).map(({ id }) => id)];
+    Object.assign(series, { undecided: round.outcome === "needs-decision", decision: null });
+    Object.assign(series, { failures: [], extraAttempts: 0 });
+  } else if (event.type === "call-finished" && call) {
+    const { failure, reply } = event.end;
+    if (call.purpose.kind === "review" && failure && failure.kind !== "interrupted") {
+      series.failures.push(failure);
+    }
+    if (call.purpose.kind !== "fix" || failure) return;
+    const { findings } = call.purpose;
+    for (const finding of findingsById(series, findings)) {
+      finding.history.push(`${call.engine} was asked to correct it and replied: ${reply || "(nothing)"}`);
+      finding.corrected = true;
+    }
+    series.open = series.open.filter((id) => !findings.includes(id));
+    series.decision = null;
+  } else if (event.type === "adopted") {
+    const raised = series.open.filter((id) => !isUsers(id));
+    for (const finding of findingsById(series, raised)) {
+      finding.history.push("The code was then edited by hand.");
+    }
+    Object.assign(series, { open: series.open.filter(isUsers), undecided: false });
+  } else if (event.type === "decided") {
+    decide(series, event.decision);
+  } else if (event.type === "extended") {
+    series[event.what === "round" ? "extraRounds" : "extraAttempts"]++;
+  } else if (event.type === "feedback") {
+    const id = `U${series.findings.filter((finding) => isUsers(finding.id)).length + 1}`;
+    const place = { path: null, line: null, in_scope: true, fix_kind: "local", repeats: null } as const;
+    series.findings.push(
+      tracked({ id, severity: "P1", title: "The user asks for a change", detail: event.text, ...place }),
+    );
+    series.open.push(id);
+  }
+}

@@ -1,0 +1,277 @@
+import type { Code } from "../platform/codes.ts";
+import type { Spend } from "../platform/context.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import type { Recorded } from "../platform/store.ts";
+import { unique } from "../platform/text.ts";
+import type { Acceptance, CallEnd, CallStart, Ending, Lease, Origin, Outcome, TaskEvent } from "./events.ts";
+import { emptySeries, type Series, updateSeries } from "./series.ts";
+
+/** A fold over one task's events. Gates are named by their digests. */
+export interface TaskState extends Origin {
+  lastEventAt: number;
+  ending: Ending | null;
+  /** The user passed `--yes`: what the planner drafts is accepted unasked. */
+  trusted: boolean;
+  prepared: boolean;
+  /** The tree that `[worktree] setup` last ran on. */
+  setUpAt: string | null;
+  draft: { packet: string; ledger: string; written: boolean } | null;
+  /** The planner was asked for better gates, which happens once. */
+  replanned: boolean;
+  accepted: Acceptance | null;
+  ledger: { text: string; gates: string[] } | null;
+  scope: string[];
+  lease: Lease | null;
+  /** The name under which the lease was last held. */
+  agent: string | null;
+  openCall: CallStart | null;
+  lastCall: CallEnd | null;
+  spend: Spend;
+  /** Someone has begun to edit files. */
+  started: boolean;
+  implemented: boolean;
+  uncommittedAuthors: string[];
+  authors: string[];
+  handCommits: string[];
+  /** oah's own files that a worker changed, until the user keeps or undoes that. */
+  touched: string[];
+  /** Untracked files that checks left behind, and those that set-up made. */
+  leftovers: string[];
+  installed: string[];
+  onBase: Record<string, Outcome>;
+  greenSeen: string[];
+  redAdopted: string[];
+  /** Corrections made for a gate since it last passed. */
+  repairs: Record<string, number>;
+  /** A failure recorded before this event deserves another run. */
+  retryAfter: number;
+  waivers: Record<string, { ref: string; reason: string }>;
+  commits: number;
+  commitFailure: { content: string; output: string[]; fix: boolean } | null;
+  subject: string | null;
+  series: Series;
+  finishedAt: string | null;
+  /** `conflict` is where the rebase stopped: the files, and the tree as git left it. */
+  syncing: { onto: string; attempts: number; conflict: { paths: string[]; tree: string } | null } | null;
+  /** The commit that oah last pushed to the task's remote branch. */
+  pushed: string | null;
+  ciExceptions: Record<string, string>;
+  notices: { code: Code; text: string }[];
+}
+
+export function initialState(origin: Origin, at: number): TaskState {
+  return {
+    ...origin,
+    lastEventAt: at,
+    ending: null,
+    trusted: false,
+    prepared: !origin.own,
+    setUpAt: null,
+    draft: null,
+    replanned: false,
+    accepted: null,
+    ledger: null,
+    scope: [],
+    lease: null,
+    agent: null,
+    openCall: null,
+    lastCall: null,
+    spend: { calls: 0, usd: 0, unpriced: 0 },
+    started: false,
+    implemented: false,
+    uncommittedAuthors: [],
+    authors: [],
+    handCommits: [],
+    touched: [],
+    leftovers: [],
+    installed: [],
+    onBase: {},
+    greenSeen: [],
+    redAdopted: [],
+    repairs: {},
+    retryAfter: 0,
+    waivers: {},
+    commits: 0,
+    commitFailure: null,
+    subject: null,
+    series: emptySeries(),
+    finishedAt: null,
+    syncing: null,
+    pushed: null,
+    ciExceptions: {},
+    notices: [],
+  };
+}
+
+function addAuthor(state: TaskState, author: string): void {
+  state.uncommittedAuthors = unique([...state.uncommittedAuthors, author]);
+  state.authors = unique([...state.authors, author]);
+}
+
+function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
+  const { purpose, before } = state.openCall!;
+  const { usd, failure } = end.end;
+  const { spend } = state;
+  state.spend = {
+    calls: spend.calls + 1,
+    usd: spend.usd + (usd ?? 0),
+    unpriced: spend.unpriced + Number(usd === null),
+  };
+  state.openCall = null;
+  state.lastCall = end.end;
+  if (before) state.retryAfter = end.id;
+  if (failure) return;
+  if (purpose.kind === "build") state.implemented = true;
+  if (purpose.kind === "commit") state.commitFailure = null;
+  if (purpose.kind === "resolve" && state.syncing) state.syncing.attempts++;
+  if (purpose.kind === "repair") {
+    for (const gate of purpose.gates) state.repairs[gate] = (state.repairs[gate] ?? 0) + 1;
+  }
+}
+
+/** Applies one event in place. */
+export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
+  state.lastEventAt = event.at;
+  updateSeries(state.series, event, state.openCall);
+  if ("content" in event && event.type !== "commit-failed") state.content = event.content;
+  switch (event.type) {
+    case "closed":
+      state.ending = event.ending;
+      break;
+    case "trusted":
+      state.trusted = true;
+      break;
+    case "configured":
+      state.settings = event.settings;
+      state.rules = event.rules;
+      break;
+    case "prepared":
+      state.prepared = true;
+      state.kept = { ...state.kept, ...event.kept };
+      break;
+    case "set-up":
+      state.setUpAt = event.tree;
+      state.installed = unique([...state.installed, ...event.installed]);
+      break;
+    case "worktree-lost":
+      state.setUpAt = null;
+      state.implemented &&= state.commits > 0;
+      break;
+    case "drafted":
+      state.draft = { packet: event.packet, ledger: event.ledger, written: false };
+      break;
+    case "replanned":
+      state.replanned = true;
+      break;
+    case "draft-written":
+      state.draft!.written = true;
+      break;
+    case "accepted":
+      state.accepted = event.acceptance;
+      state.touched = state.touched.filter((path) => path !== packetFile(state.name));
+      break;
+    case "ledger-approved":
+      state.ledger = { text: event.text, gates: event.gates };
+      state.touched = state.touched.filter((path) => path !== ledgerFile(state.name));
+      break;
+    case "scoped":
+      state.scope = event.scope;
+      break;
+    case "kept":
+      state.kept = { ...state.kept, ...event.kept };
+      state.touched = state.touched.filter((path) => !Object.hasOwn(event.kept, path));
+      break;
+    case "undone":
+      state.touched = state.touched.filter((path) => !event.paths.includes(path));
+      break;
+    case "lease":
+      state.lease = event.lease;
+      if (event.lease) state.agent = event.lease.agent;
+      break;
+    case "call-started":
+      state.openCall = event.call;
+      state.started ||= event.call.before !== null;
+      break;
+    case "call-finished":
+      finishCall(state, event);
+      break;
+    case "edited":
+      addAuthor(state, event.author);
+      state.touched = unique([...state.touched, ...event.touched]);
+      break;
+    case "adopted":
+      if (event.author) addAuthor(state, event.author);
+      state.handCommits = unique([...state.handCommits, ...event.commits]);
+      // Edits on top of a build that broke off do not say that it is complete.
+      state.implemented ||= !state.started || state.request === null;
+      state.started = true;
+      break;
+    case "baselined":
+      state.onBase = event.outcomes;
+      break;
+    case "green-seen":
+      state.greenSeen = unique([...state.greenSeen, ...event.gates]);
+      break;
+    case "red-adopted":
+      state.redAdopted = unique([...state.redAdopted, ...event.gates]);
+      break;
+    case "gate-ran":
+      if (event.outcome === "passed") delete state.repairs[event.gate];
+      break;
+    case "littered":
+      state.leftovers = unique([...state.leftovers, ...event.paths]);
+      break;
+    case "waived":
+      state.waivers[event.gate] = { ref: event.ref, reason: event.reason };
+      break;
+    case "retried":
+      state.retryAfter = event.id;
+      state.repairs = {};
+      state.commitFailure = null;
+      if (state.syncing) state.syncing.attempts = 0;
+      break;
+    case "committed":
+      state.commits++;
+      state.uncommittedAuthors = [];
+      state.commitFailure = null;
+      break;
+    case "commit-failed":
+      state.commitFailure = { content: event.content, output: event.output, fix: false };
+      break;
+    case "commit-guided":
+      state.subject = event.subject ?? state.subject;
+      state.commitFailure = event.subject === null && state.commitFailure
+        ? { ...state.commitFailure, fix: true }
+        : null;
+      break;
+    case "feedback":
+      state.finishedAt = null;
+      break;
+    case "finished":
+      state.finishedAt = event.head;
+      break;
+    case "sync-started":
+      state.syncing = { onto: event.onto, attempts: 0, conflict: null };
+      break;
+    case "sync-conflicted":
+      Object.assign(state.syncing!, { attempts: 0, conflict: { paths: event.paths, tree: event.tree } });
+      break;
+    case "pushed":
+      state.pushed = event.head;
+      break;
+    case "sync-dropped":
+      state.syncing = null;
+      state.uncommittedAuthors = [];
+      break;
+    case "based":
+      Object.assign(state, { base: event.base, rules: event.rules, kept: event.kept, syncing: null });
+      state.uncommittedAuthors = [];
+      break;
+    case "ci-excepted":
+      state.ciExceptions[event.head] = event.reason;
+      break;
+    case "noticed":
+      state.notices.push({ code: event.code, text: event.text });
+      break;
+  }
+}

@@ -1,0 +1,156 @@
+import type { Code } from "../platform/codes.ts";
+import { type Config, parseConfig } from "../platform/config.ts";
+import { refuse } from "../platform/errors.ts";
+import type { Git } from "../platform/git.ts";
+import { isLocked } from "../platform/locks.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
+import { masker } from "../platform/secrets.ts";
+import { type Snapshot, takeSnapshot } from "../platform/snapshot.ts";
+import { capped } from "../platform/text.ts";
+import type { TaskEvent } from "./events.ts";
+import { apply, initialState, type TaskState } from "./state.ts";
+
+const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
+/** Event types that other tasks look up by this task's name. */
+const INDEXED = new Set<TaskEvent["type"]>(["opened", "closed", "lease"]);
+
+/** A name becomes a branch and a folder, so it must suit git and every file system. */
+export function checkTaskName(name: string): string {
+  if (!TASK_NAME.test(name) || /\.\.|\.$|\.lock$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name)) {
+    refuse("OAH_TASK_NAME_INVALID", `"${name}" cannot name a task.`);
+  }
+  return name;
+}
+
+/** One task's history, and the state that it folds to. */
+export class Task {
+  #state: TaskState | null = null;
+  #seen = 0;
+  #git: Git | null = null;
+  readonly #configs = new Map<string | null, Config>();
+
+  constructor(readonly session: Session, private readonly spelling: string) {}
+
+  #catchUp(): void {
+    for (const event of this.session.store.history<TaskEvent>(this.spelling, this.#seen)) {
+      if (event.type === "opened") this.#state = initialState(event.origin, event.at);
+      else if (this.#state) apply(this.#state, event);
+      this.#seen = event.id;
+    }
+  }
+
+  get exists(): boolean {
+    this.#catchUp();
+    return this.#state !== null;
+  }
+
+  /** Always current: it first folds whatever was recorded since the last look. */
+  get state(): TaskState {
+    if (!this.exists) refuse("OAH_TASK_NOT_FOUND", `There is no task named ${this.spelling}.`);
+    return this.#state!;
+  }
+
+  get name(): string {
+    return this.#state?.name ?? this.spelling;
+  }
+
+  get git(): Git {
+    const { worktree } = this.state;
+    if (this.#git?.cwd !== worktree) this.#git = this.session.git.at(worktree);
+    return this.#git;
+  }
+
+  /** How work runs: the checkout's config, as recorded. */
+  get settings(): Config {
+    return this.#config(this.state.settings, CONFIG_FILE);
+  }
+
+  /** How work is judged: the base commit's config. */
+  get judging(): Config {
+    const { rules, base } = this.state;
+    return this.#config(
+      rules.config,
+      rules.fromCheckout ? CONFIG_FILE : `${base.slice(0, 10)}:${CONFIG_FILE}`,
+    );
+  }
+
+  get lockFile(): string {
+    return `${this.session.stateDir}/locks/task-${this.name.toLowerCase()}.lock`;
+  }
+
+  get isRunning(): boolean {
+    return isLocked(this.lockFile);
+  }
+
+  /** Records the events together or not at all. */
+  record(...events: TaskEvent[]): void {
+    const { store } = this.session;
+    store.transact(() => {
+      for (const event of events) {
+        store.append(event, { task: this.name, key: INDEXED.has(event.type) ? this.name : undefined });
+      }
+    });
+    this.#catchUp();
+  }
+
+  /** Tells the user something now, and again in the summary. */
+  notice(code: Code, unmasked: string): void {
+    const text = masker(this.session.env)(unmasked);
+    if (this.state.notices.some((earlier) => earlier.text === text)) return;
+    this.record({ type: "noticed", code, text });
+    this.session.report({ kind: "notice", code, text });
+  }
+
+  snapshot(): Promise<Snapshot> {
+    const { leftovers, installed } = this.state;
+    const litter = new Set([...leftovers, ...installed]);
+    return takeSnapshot(this.git, (path) => litter.has(path));
+  }
+
+  /** A snapshot after a command ran, and the untracked files that are new since `before`, which it leaves out. */
+  async snapshotAfter(before: Snapshot): Promise<{ after: Snapshot; created: string[] }> {
+    const known = new Set(before.untracked);
+    const installed = new Set(this.state.installed);
+    const created: string[] = [];
+    const after = await takeSnapshot(this.git, (path) => {
+      if (!known.has(path) && !installed.has(path)) created.push(path);
+      return !known.has(path);
+    });
+    return { after, created };
+  }
+
+  #config(text: string | null, name: string): Config {
+    let config = this.#configs.get(text);
+    if (!config) this.#configs.set(text, config = parseConfig(text, name));
+    return config;
+  }
+}
+
+export function openTaskNames(session: Session): string[] {
+  return session.store.unended("opened", "closed");
+}
+
+/** The named task; without a name, this worktree's task or the only open one. */
+export function findTask(session: Session, name?: string): Task {
+  const wanted = name ?? session.env.OAH_TASK;
+  const named = wanted === undefined ? null : new Task(session, wanted);
+  if (named?.exists) return named;
+  const names = openTaskNames(session);
+  if (name !== undefined) {
+    refuse("OAH_TASK_NOT_FOUND", `There is no task named ${name}.`, {
+      details: names.length > 0 ? [`Open tasks: ${capped(names).join(", ")}`] : [],
+    });
+  }
+  const open = names.map((each) => new Task(session, each));
+  const here = open.filter((task) => task.state.worktree === session.root);
+  const [only, ...others] = here.length > 0 ? here : open;
+  if (!only) refuse("OAH_TASK_NOT_FOUND", "There is no open task.", { next: 'oah run "what you want"' });
+  if (others.length > 0) {
+    refuse(
+      "OAH_TASK_AMBIGUOUS",
+      `Several tasks are open: ${capped([only, ...others].map((t) => t.name)).join(", ")}.`,
+    );
+  }
+  return only;
+}

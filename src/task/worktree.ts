@@ -1,0 +1,138 @@
+import { dirname, isAbsolute, join } from "pathe";
+import { refuse } from "../platform/errors.ts";
+import { exists, lstat, makeFolder, removeAndPrune, writeText } from "../platform/files.ts";
+import { splitNul } from "../platform/git.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
+import { bothOutputs, captureProgram } from "../platform/process.ts";
+import { findShell } from "../platform/programs.ts";
+import { masker } from "../platform/secrets.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
+import { duration, lastLines } from "../platform/text.ts";
+import { contentOf } from "./content.ts";
+import { worktreeEnv } from "./environment.ts";
+import { carryInitFiles, INIT_FILES } from "./init_files.ts";
+import { manifestOf } from "./lock_files.ts";
+import { keep } from "./origin.ts";
+import type { Task } from "./task.ts";
+
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+/** These hold absolute paths and links into the checkout that made them. */
+const NEVER_COPIED = ["node_modules", ".venv", "venv"];
+
+function isInVirtualenv(root: string, path: string): boolean {
+  const folder = dirname(path);
+  return folder !== "." && (exists(`${root}/${folder}/pyvenv.cfg`) || isInVirtualenv(root, folder));
+}
+
+/** Copies the ignored files that `[worktree] copy` names, and returns their paths. */
+async function copyIgnored(task: Task): Promise<string[]> {
+  const { checkout, worktree } = task.state;
+  const patterns = task.settings.worktree.copy;
+  if (patterns.length === 0) return [];
+  const outside = patterns.find((pattern) => isAbsolute(pattern) || join(pattern).startsWith(".."));
+  if (outside) {
+    refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: worktree.copy: "${outside}" is outside the checkout.`);
+  }
+  const listing = await task.session.git.at(checkout).run([
+    ...["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"],
+    ...patterns.map((pattern) => `:(glob)${pattern.replaceAll("\\", "/")}`),
+    ...NEVER_COPIED.map((name) => `:(glob,exclude)**/${name}/**`),
+  ]);
+  const paths = splitNul(listing).filter((path) => !path.endsWith("/") && !isInVirtualenv(checkout, path));
+  for (const path of paths.filter((each) => !lstat(`${worktree}/${each}`))) {
+    makeFolder(dirname(`${worktree}/${path}`));
+    Deno.copyFileSync(`${checkout}/${path}`, `${worktree}/${path}`);
+  }
+  return paths;
+}
+
+/** Brings the checkout's `init` files into the task, as the user's own content. */
+export async function carryRules(task: Task): Promise<void> {
+  const { rules, checkout, worktree, base, own } = task.state;
+  if (rules.fromCheckout && own) carryInitFiles(rules, checkout, worktree);
+  const snapshot = await task.snapshot();
+  const changes = rules.fromCheckout ? await task.git.changes(base, snapshot.tree) : [];
+  const kept = keep(changes.filter(({ path }) => INIT_FILES.includes(path)), snapshot.tree);
+  task.record({ type: "prepared", content: await contentOf(task.git, snapshot), kept });
+}
+
+/** Makes the task's worktree, or makes it again from its branch if the folder is gone. */
+export async function prepareWorktree(task: Task): Promise<void> {
+  const { git } = task.session;
+  const { worktree, branch, start, prepared, accepted, ledger, draft } = task.state;
+  if (!exists(`${worktree}/.git`)) {
+    makeFolder(dirname(worktree));
+    const from = await git.commitOf(`refs/heads/${branch}`)
+      ? [worktree, branch!]
+      : ["--no-track", "-b", branch!, worktree, start];
+    // One --force lets git reuse the registration of a folder that was deleted by hand.
+    await git.run(["worktree", "add", "--quiet", ...(prepared ? ["--force"] : []), ...from]);
+  }
+  if (prepared) {
+    const texts = {
+      "PACKET.md": accepted?.packet ?? draft?.packet,
+      "GATES.md": ledger?.text ?? draft?.ledger,
+    };
+    for (const [file, text] of Object.entries(texts)) {
+      if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);
+    }
+    task.record({ type: "worktree-lost" });
+    task.notice("OAH_WORKTREE_REMADE", `The worktree was gone, and was made again from ${branch}.`);
+  }
+  await carryRules(task);
+}
+
+export async function needsSetup(task: Task, snapshot: Snapshot): Promise<boolean> {
+  const { own, setUpAt } = task.state;
+  const { setup, copy } = task.settings.worktree;
+  if (!own || setup.length + copy.length === 0) return false;
+  return setUpAt === null ||
+    (await task.git.changes(setUpAt, snapshot.tree)).some(({ path }) => manifestOf(path));
+}
+
+export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
+  const { session } = task;
+  const { worktree, checkout } = task.state;
+  const copied = await copyIgnored(task);
+  let failure: { command: string; how: string; output: string } | null = null;
+  for (const command of task.settings.worktree.setup) {
+    session.report({ kind: "doing", text: `setup: ${command}` });
+    const argv = [findShell(session), "-c", command];
+    const result = await captureProgram(session, {
+      argv,
+      cwd: worktree,
+      env: worktreeEnv(task),
+      totalMs: SETUP_TIMEOUT_MS,
+    });
+    session.report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
+    if (result.ok) continue;
+    const how = result.ended === "timeout" ? "timed out" : `exited with ${result.code}`;
+    failure = { command, how, output: masker(session.env)(bothOutputs(result)) };
+    break;
+  }
+  // What set-up leaves is not the task's work, even where the project forgot to ignore it.
+  const { after, created } = await task.snapshotAfter(before);
+  const content = await contentOf(task.git, after);
+  task.record({
+    type: "set-up",
+    tree: failure ? null : after.tree,
+    content,
+    installed: [...copied, ...created],
+  });
+  if (failure) {
+    refuse("OAH_SETUP_FAILED", `The set-up command \`${failure.command}\` ${failure.how} in ${worktree}.`, {
+      details: lastLines(failure.output, 12),
+      next:
+        `Correct the cause, or [worktree] setup in ${checkout}/${CONFIG_FILE}, then: oah resume ${task.name}`,
+    });
+  }
+}
+
+/** In oah's own worktrees, deletes the untracked files that checks are known to leave behind. */
+export async function sweepLeftovers(task: Task): Promise<void> {
+  const { own, worktree, leftovers } = task.state;
+  const present = own ? leftovers.filter((path) => lstat(`${worktree}/${path}`)) : [];
+  if (present.length === 0) return;
+  const untracked = new Set(splitNul(await task.git.run(["ls-files", "-z", "--others"])));
+  for (const path of present) if (untracked.has(path)) removeAndPrune(worktree, path);
+}

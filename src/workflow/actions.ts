@@ -1,0 +1,100 @@
+import { needsTheUser } from "../engines/call.ts";
+import { closeBrokenCall } from "../engines/worker.ts";
+import { checkGates, type CheckOptions } from "../gates/check.ts";
+import { approveLedger } from "../gates/consent.ts";
+import { insist } from "../platform/errors.ts";
+import { reviewOnce } from "../review/round.ts";
+import { adoptWork, HUMAN } from "../task/authors.ts";
+import { continueRebase, settleRebase } from "../task/base.ts";
+import { commitWork } from "../task/commit.ts";
+import { acceptIntent } from "../task/intent.ts";
+import type { Task } from "../task/task.ts";
+import { setUpWorktree } from "../task/worktree.ts";
+import { greenOnBase } from "./confirmation.ts";
+import { type Facts, observeWork } from "./facts.ts";
+import { buildJob, doJob, fixJob, hooksJob, repairJob, resolveJob } from "./jobs.ts";
+import { type Action, ownOutcomes } from "./next_step.ts";
+import { plan, replan, writeDraft } from "./planning.ts";
+import { gatesOf, subjectOf } from "./rules.ts";
+import { takeTurn, type TurnOptions } from "./turn.ts";
+
+/** The user's yes to the confirmation: the intent, the checks, and that some of them prove nothing. */
+export async function acceptAll(task: Task, facts: Facts): Promise<void> {
+  await acceptIntent(task, facts.packet.value!);
+  approveLedger(task, facts.ledger.value!);
+  const green = greenOnBase(facts.state, gatesOf(facts));
+  if (green.length > 0) task.record({ type: "green-seen", gates: green.map(({ gate }) => gate.digest) });
+}
+
+/** Runs all gates on the untouched files, and remembers how the task's own ones did. */
+export async function takeBaseline(task: Task, facts: Facts, options?: CheckOptions): Promise<void> {
+  const due = gatesOf(facts).filter(({ state }) => options || state === "unrun");
+  if (due.length > 0) await checkGates(task, due.map(({ gate }) => gate), facts, options);
+  task.record({ type: "baselined", outcomes: ownOutcomes(gatesOf(await observeWork(task))) });
+}
+
+export function finish(task: Task, { snapshot }: Facts, summary: string | null = null): void {
+  task.record({ type: "finished", head: snapshot.head, summary }, {
+    type: "lease",
+    lease: null,
+    reason: "finished",
+  });
+}
+
+async function review(task: Task, facts: Facts): Promise<void> {
+  const { call, problem } = await reviewOnce(task, subjectOf(facts), gatesOf(facts));
+  if (call.end.failure && needsTheUser(call.end.failure)) insist(problem);
+}
+
+/** Does one step. What it changes shows up in the next facts; it returns nothing to act on. */
+export async function perform(
+  task: Task,
+  facts: Facts,
+  action: Action,
+  options: TurnOptions,
+): Promise<unknown> {
+  switch (action.kind) {
+    case "recover":
+      return await closeBrokenCall(task);
+    case "adopt":
+      task.session.report({ kind: "did", ok: true, text: "adopted your own changes" });
+      return await adoptWork(task, facts.snapshot, facts.content, HUMAN);
+    case "set-up":
+      return await setUpWorktree(task, facts.snapshot);
+    case "plan":
+      return await plan(task, facts);
+    case "replan":
+      return await replan(task, facts, action.gates);
+    case "write-draft":
+      return writeDraft(task);
+    case "accept":
+      task.session.report({ kind: "shown", title: "Accepted by --yes:", lines: action.shown });
+      return await acceptAll(task, facts);
+    case "lease":
+      return await takeTurn(task, options);
+    case "baseline":
+      return await takeBaseline(task, facts);
+    case "check":
+      return await checkGates(task, action.gates.map(({ gate }) => gate), facts);
+    case "build":
+      return await doJob(task, facts, buildJob(facts));
+    case "repair":
+      return await doJob(task, facts, repairJob(action.gates));
+    case "correct":
+      return await doJob(task, facts, fixJob(facts));
+    case "satisfy-hooks":
+      return await doJob(task, facts, hooksJob(facts));
+    case "resolve":
+      return await doJob(task, facts, resolveJob(facts));
+    case "continue-rebase":
+      return await continueRebase(task, facts.snapshot);
+    case "settle-rebase":
+      return await settleRebase(task, facts.snapshot);
+    case "commit":
+      return await commitWork(task, facts.snapshot);
+    case "review":
+      return await review(task, facts);
+    case "finish":
+      return finish(task, facts);
+  }
+}

@@ -1,0 +1,155 @@
+import { amendGate, type Amendment, attestGate, restoreLedger, waiveGate } from "../gates/consent.ts";
+import { findGate } from "../gates/status.ts";
+import { refuse } from "../platform/errors.ts";
+import { exists } from "../platform/files.ts";
+import { restorePaths } from "../platform/snapshot.ts";
+import { capped, oneLine, shortSha } from "../platform/text.ts";
+import { abortRebase } from "../task/base.ts";
+import { contentOf } from "../task/content.ts";
+import { rescope, restorePacket } from "../task/intent.ts";
+import { keep } from "../task/origin.ts";
+import { isProtected, widen } from "../task/scope.ts";
+import type { Task } from "../task/task.ts";
+import { acceptAll } from "./actions.ts";
+import { refreshSettings } from "./control.ts";
+import { type Facts, observe } from "./facts.ts";
+import { nextStep } from "./next_step.ts";
+import { gatesOf } from "./rules.ts";
+import type { Rested } from "./run.ts";
+import { answerCommand, type Choice, type Stop } from "./stop.ts";
+import { isUntouched } from "./turn.ts";
+
+export interface Answer extends Amendment {
+  choice: string;
+  text?: string;
+}
+
+/** Closes a task that will not land. Its worktree and branch stay if there is any work in them. */
+export async function abandon(task: Task): Promise<void> {
+  const { worktree, branch, prepared } = task.state;
+  const isEmpty = prepared && exists(`${worktree}/.git`) && await isUntouched(task);
+  task.record({ type: "lease", lease: null, reason: "abandoned" }, {
+    type: "closed",
+    ending: { how: "abandoned" },
+  });
+  if (!isEmpty || task.session.root === worktree) return;
+  await task.session.git.run(["worktree", "remove", "--force", worktree]);
+  await task.session.git.run(["branch", "--quiet", "-D", branch!]);
+}
+
+async function undoStrays(task: Task, { state, snapshot }: Facts, paths: string[]): Promise<void> {
+  const sources = Map.groupBy(
+    paths,
+    (path) => Object.hasOwn(state.kept, path) ? state.kept[path]!.tree : state.base,
+  );
+  for (const [tree, each] of sources) await restorePaths(task.git, tree, each);
+  const content = await contentOf(task.git, await task.snapshot());
+  task.record({ type: "undone", paths, from: snapshot.tree, content });
+  task.notice(
+    "OAH_CHANGES_UNDONE",
+    `You had the changes to ${capped(paths, 4).join(", ")} undone. They are in the git tree ${
+      shortSha(snapshot.tree)
+    }.`,
+  );
+}
+
+async function undo(task: Task, facts: Facts, stop: Stop): Promise<void> {
+  if (stop.code === "OAH_SCOPE_EXCEEDED") return await undoStrays(task, facts, facts.strays);
+  if (stop.code === "OAH_PROTECTED_CHANGED") {
+    return await undoStrays(task, facts, facts.strays.filter(isProtected));
+  }
+  restorePacket(task);
+  restoreLedger(task);
+}
+
+async function keepProtected(task: Task, { changes, strays, snapshot }: Facts): Promise<void> {
+  const paths = strays.filter(isProtected);
+  task.record({
+    type: "kept",
+    kept: keep(changes.filter(({ path }) => paths.includes(path)), snapshot.tree),
+  });
+  await refreshSettings(task, true);
+}
+
+function fix(task: Task, facts: Facts, stop: Stop, text: string): void {
+  if (stop.code === "OAH_BASE_RED") {
+    task.record({ type: "red-adopted", gates: [findGate(gatesOf(facts), stop.gate!).gate.digest] });
+  } else if (stop.code === "OAH_COMMIT_FAILED") task.record({ type: "commit-guided", subject: null });
+  else if (stop.code === "OAH_REVIEW_NEEDS_DECISION") {
+    task.record({ type: "decided", decision: { text, then: "fix" } });
+  } else task.record({ type: "feedback", text });
+}
+
+async function apply(
+  task: Task,
+  facts: Facts,
+  stop: Stop,
+  choice: Choice["name"],
+  answer: Answer,
+): Promise<unknown> {
+  const text = answer.text?.trim() ?? "";
+  const gate = () => findGate(gatesOf(facts), stop.gate!);
+  switch (choice) {
+    case "yes":
+      return await acceptAll(task, facts);
+    case "undo":
+      return await undo(task, facts, stop);
+    case "widen":
+      return await rescope(task, facts.packet.value!, widen(facts.state.scope, facts.strays));
+    case "keep":
+      return await keepProtected(task, facts);
+    case "retry":
+      return task.record({ type: "retried" });
+    case "amend":
+      return await amendGate(task, facts.ledger.value!, gate(), answer);
+    case "waive":
+      return waiveGate(task, gate(), text);
+    case "attest":
+      return attestGate(task, gate(), text);
+    case "fix":
+      return fix(task, facts, stop, text);
+    case "dismiss":
+      return task.record({ type: "decided", decision: { text, then: "dismiss" } });
+    case "more":
+      return task.record({
+        type: "extended",
+        what: stop.code === "OAH_REVIEW_ROUNDS_EXHAUSTED" ? "round" : "attempt",
+      });
+    case "subject":
+      return task.record({ type: "commit-guided", subject: oneLine(text) });
+    case "abort":
+      return await abortRebase(task);
+    case "discard":
+      return await abandon(task);
+  }
+}
+
+/** Where the task stands, if that is at a question. */
+export async function currentStop(task: Task): Promise<Rested | null> {
+  const facts = await observe(task);
+  const step = nextStep(facts);
+  return step.kind === "stop" ? { facts, step } : null;
+}
+
+/** Applies the user's answer to exactly the question, and the facts, that they were shown. */
+export async function answerStop(task: Task, asked: Rested | null, answer: Answer): Promise<void> {
+  const stop = asked?.step.kind === "stop" ? asked.step.stop : null;
+  if (!asked || !stop?.choices.length) {
+    refuse("OAH_NOTHING_ASKED", `${task.name} is not waiting for an answer.`, {
+      next: `oah status ${task.name}`,
+    });
+  }
+  const choice = stop.choices.find(({ name }) => name === answer.choice.toLowerCase());
+  const offered = stop.choices.map((each) => answerCommand(task.name, each));
+  if (!choice) {
+    refuse("OAH_USAGE", `"${answer.choice}" does not answer ${stop.code}.`, { next: offered.join("\n") });
+  }
+  const isAmended = [answer.check, answer.expect, answer.timeout].some((value) => value !== undefined);
+  if (choice.name === "amend" ? !isAmended : choice.needs && !answer.text?.trim()) {
+    refuse("OAH_USAGE", `"${choice.name}" needs ${choice.needs ?? "--check, --expect or --timeout"}.`, {
+      next: answerCommand(task.name, choice),
+    });
+  }
+  if (asked.facts.snapshot) await apply(task, asked.facts, stop, choice.name, answer);
+  else await abandon(task);
+}

@@ -1,0 +1,50 @@
+import { describeGate, type GateStatus } from "../gates/status.ts";
+import { STAGES } from "../platform/config.ts";
+import { targetName } from "../platform/remote.ts";
+import { linesOf, shortSha } from "../platform/text.ts";
+import type { Packet } from "../task/packet.ts";
+import { showScope } from "../task/scope.ts";
+import type { TaskState } from "../task/state.ts";
+import type { Facts } from "./facts.ts";
+
+/** The task's own gates that passed before any work was done. */
+export function greenOnBase({ onBase }: TaskState, gates: GateStatus[]): GateStatus[] {
+  return gates.filter(({ gate }) => !gate.standing && onBase[gate.digest] === "passed");
+}
+
+export function labelled(label: string, lines: string[]): string[] {
+  return lines.map((line, index) => (index === 0 ? label : "").padEnd(11) + line);
+}
+
+/** The one screen: everything that a yes accepts and approves. */
+export function confirmation({ state, settings }: Facts, packet: Packet, gates: GateStatus[]): string[] {
+  const section = (name: string) =>
+    linesOf(packet.sections[name] ?? "").filter((line) => line.trim() && line !== "None.");
+  const green = greenOnBase(state, gates);
+  const checks = gates.flatMap((status) => [
+    ...describeGate(status.gate),
+    ...(green.includes(status) ? ["    already green on the base: it proves nothing about the change"] : []),
+  ]);
+  const replaced = state.notices.filter(({ code }) => code === "OAH_GATES_REPLANNED").map(({ text }) => text);
+  const unguarded = gates.some(({ gate }) => gate.standing)
+    ? []
+    : ["No standing gate runs the project's own tests. See: oah init"];
+  return [
+    ...labelled("Task", [
+      `${state.name}: ${packet.title}${packet.revision > 1 ? ` (revision ${packet.revision})` : ""}`,
+    ]),
+    ...labelled("Problem", section("Problem")),
+    ...labelled("Outcome", section("Desired outcome")),
+    ...labelled("Done when", packet.conditions.map(({ id, text }) => `${id}: ${text}`)),
+    ...labelled("Must hold", section("Constraints")),
+    ...labelled("Not goals", section("Non-goals")),
+    ...labelled("Questions", section("Open questions")),
+    ...labelled("Scope", [showScope(packet.scope.length > 0 ? packet.scope : state.scope)]),
+    ...labelled("Checks", [...checks, ...replaced, ...unguarded]),
+    ...labelled("Base", [
+      `${targetName(state.target)} at ${shortSha(state.base)}, where it will land`,
+      ...state.remarks,
+    ]),
+    ...labelled("Engines", [STAGES.map((stage) => `${stage}: ${settings.stages[stage]}`).join(", ")]),
+  ];
+}

@@ -1,0 +1,82 @@
+import { insist, refuse } from "../platform/errors.ts";
+import { exists, readText } from "../platform/files.ts";
+import { packetFile } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
+import type { Lease } from "../task/events.ts";
+import { intentProblem, readPacket, rescope } from "../task/intent.ts";
+import { claim, describeLease, isLive, missingLease, notHolder, type Terms } from "../task/lease.ts";
+import { parsePacket } from "../task/packet.ts";
+import { parseScope } from "../task/scope.ts";
+import { findTask, Task } from "../task/task.ts";
+import { lockTask, refuseWorker } from "./control.ts";
+import { refuseIfEnded } from "./facts.ts";
+import { joinTask } from "./open.ts";
+
+export interface LeaseOrder extends Terms {
+  scope: string[];
+}
+
+/** Where a task has a packet, the packet says what its scope now is. */
+async function showScopeInPacket(task: Task, { scope }: Lease): Promise<void> {
+  const { value: packet } = await readPacket(task);
+  if (packet && !intentProblem(task.state, packet) && `${packet.scope}` !== `${scope}`) {
+    await rescope(task, packet, scope);
+  }
+}
+
+export async function startLease(
+  session: Session,
+  name: string | undefined,
+  order: LeaseOrder,
+): Promise<Lease> {
+  refuseWorker(session, "lease");
+  const scope = parseScope(order.scope);
+  const known = name === undefined ? findTask(session) : new Task(session, name);
+  const text = readText(`${known.exists ? known.state.worktree : session.root}/${packetFile(known.name)}`);
+  const packet = text === null ? null : await parsePacket(text, known.name);
+  const [task, lease] = await joinTask(session, known.name, (task) => {
+    const { state } = task;
+    const isOthers = isLive(state.lease, Date.now()) && notHolder(state, session.root, order.agent);
+    if (isOthers) refuse("OAH_LEASE_CONFLICT", `${describeLease(state.lease!, Date.now())}.`);
+    if (packet) insist(intentProblem(state, packet));
+    return [task, claim(task, scope.length > 0 ? scope : state.scope, order)] as const;
+  });
+  await showScopeInPacket(task, lease);
+  return lease;
+}
+
+export async function renewLease(task: Task, order: LeaseOrder): Promise<Lease> {
+  const { session } = task;
+  refuseWorker(session, "lease");
+  const scope = parseScope(order.scope);
+  const lease = session.store.transact(() => {
+    const { state } = task;
+    insist(notHolder(state, session.root, order.agent) ?? missingLease(state, Date.now()));
+    return claim(task, scope.length > 0 ? scope : state.scope, order);
+  });
+  await showScopeInPacket(task, lease);
+  return lease;
+}
+
+export async function releaseLease(
+  task: Task,
+  order: { agent?: string; reason?: string; force?: boolean },
+): Promise<void> {
+  const { session } = task;
+  refuseWorker(session, "lease");
+  using _lock = await lockTask(task);
+  session.store.transact(() => {
+    refuseIfEnded(task);
+    const { state } = task;
+    if (!state.lease) insist(missingLease(state, Date.now()));
+    if (!order.force) insist(notHolder(state, session.root, order.agent));
+    task.record({
+      type: "lease",
+      lease: null,
+      reason: `${order.force ? "forced" : "released"}: ${order.reason ?? ""}`,
+    });
+    // A task that was only ever a lease ends with it.
+    const hasPacket = state.request !== null || exists(`${state.worktree}/${packetFile(state.name)}`);
+    if (!hasPacket) task.record({ type: "closed", ending: { how: "released" } });
+  });
+}

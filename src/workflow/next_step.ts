@@ -1,0 +1,216 @@
+import { approvalProblem } from "../gates/consent.ts";
+import type { GateStatus } from "../gates/status.ts";
+import type { Refusal } from "../platform/errors.ts";
+import { capped } from "../platform/text.ts";
+import { revisionProblem } from "../task/intent.ts";
+import { needsRenewal } from "../task/lease.ts";
+import type { TaskState } from "../task/state.ts";
+import { confirmation, greenOnBase } from "./confirmation.ts";
+import type { BareFacts, Facts } from "./facts.ts";
+import * as rules from "./rules.ts";
+import { type Choice, type Stop, stopAt } from "./stop.ts";
+
+const MAX_GATE_FAILURES = 3;
+const MAX_RESOLVE_ATTEMPTS = 2;
+
+/** What oah can do by itself. */
+export type Action =
+  | { kind: "check" | "repair" | "replan"; gates: GateStatus[] }
+  | { kind: "accept"; shown: string[] }
+  | {
+    kind:
+      | "recover"
+      | "adopt"
+      | "set-up"
+      | "plan"
+      | "write-draft"
+      | "lease"
+      | "baseline"
+      | "build"
+      | "correct"
+      | "commit"
+      | "satisfy-hooks"
+      | "review"
+      | "finish"
+      | "resolve"
+      | "continue-rebase"
+      | "settle-rebase";
+  };
+
+export type Rest = { kind: "stop"; stop: Stop } | { kind: "ready" } | { kind: "ended" };
+export type Step = Action | { kind: "prepare" } | Rest;
+
+const halt = (stop: Stop | null): Step | null => stop && { kind: "stop", stop };
+const block = (refusal: Refusal | null, ...choices: Choice[]): Step | null =>
+  halt(refusal && stopAt(refusal, ...choices));
+
+function duringSync({ state, rebase }: Facts): Step | null {
+  if (!state.syncing) return null;
+  if (!rebase) return { kind: "settle-rebase" };
+  if (rebase.unresolved.length === 0) return { kind: "continue-rebase" };
+  return state.syncing.attempts < MAX_RESOLVE_ATTEMPTS ? { kind: "resolve" } : block(
+    {
+      code: "OAH_SYNC_CONFLICT",
+      message: `The correction left conflicts in ${state.worktree}:`,
+      details: capped(rebase.unresolved),
+      next: `Resolve them there and "git add" them, then: oah resume ${state.name}`,
+    },
+    { name: "retry", does: "have the worker try again" },
+    { name: "abort", does: "end the rebase and keep the branch as it was" },
+  );
+}
+
+/** Shows the one screen. `--yes` answers it, but only for what was drafted before any worker ran. */
+function confirm(facts: Facts, why: Refusal, others: Choice[]): Step | null {
+  const { state } = facts;
+  const shown = confirmation(facts, facts.packet.value!, rules.gatesOf(facts));
+  if (state.trusted && !state.started) return { kind: "accept", shown };
+  const edit =
+    `To change anything first, edit the files in ${state.worktree}/.oah/tasks/${state.name}, then: oah resume ${state.name}`;
+  const yes: Choice = { name: "yes", does: "accept this, and let these checks run" };
+  // What a worker rewrote is more likely to need undoing than accepting.
+  const choices = state.touched.length > 0 ? [...others, yes] : [yes, ...others];
+  return block({ ...why, details: shown, next: state.started ? why.next : edit }, ...choices);
+}
+
+function untilAgreed(facts: Facts): Step | null {
+  const { state, packet, ledger } = facts;
+  const undo: Choice[] = state.accepted
+    ? [{ name: "undo", does: "put the packet and the gates back as you agreed to them" }]
+    : [];
+  const broken = packet.problem ?? revisionProblem(state, packet.value) ?? rules.ledgerShapeRule(facts);
+  if (broken) return block(broken, ...undo);
+  const unagreed = rules.intentRule(facts) ?? approvalProblem(state, ledger.value!);
+  if (!unagreed) return null;
+  const message = unagreed.code === "OAH_GATES_UNAPPROVED"
+    ? "The checks are not the ones that you last approved."
+    : unagreed.message;
+  return confirm(facts, { ...unagreed, message }, state.started ? undo : [rules.DISCARD]);
+}
+
+/** The outcomes of the task's own gates on the present files. */
+export function ownOutcomes(gates: GateStatus[]): TaskState["onBase"] {
+  return Object.fromEntries(
+    gates.flatMap(({ gate, evidence }) =>
+      gate.check && !gate.standing && evidence ? [[gate.digest, evidence.outcome]] : []
+    ),
+  );
+}
+
+function beforeTheWork(facts: Facts): Step | null {
+  const { state } = facts;
+  const gates = rules.gatesOf(facts);
+  const isRecorded = JSON.stringify(ownOutcomes(gates)) === JSON.stringify(state.onBase);
+  if (!isRecorded || gates.some(({ state }) => state === "unrun")) return { kind: "baseline" };
+
+  const standing = gates.filter(({ gate }) => gate.standing && !state.redAdopted.includes(gate.digest));
+  const stuck = standing.find(({ state }) => state === "timeout" || state === "unrunnable");
+  if (stuck) return halt(rules.gateStop(facts, stuck));
+  const red = standing.find(({ state }) => state === "failed");
+  if (red) {
+    return halt({
+      code: "OAH_BASE_RED",
+      message: `${red.gate.ref} already fails on the base, before any work: ${red.evidence?.why}.`,
+      details: rules.evidenceLines(red),
+      gate: red.gate.ref,
+      choices: [
+        { name: "fix", does: "have this task make it pass too" },
+        rules.WAIVE,
+        rules.RETRY,
+        rules.DISCARD,
+      ],
+      next: `Or land a fix for it first, then: oah sync ${state.name}`,
+    });
+  }
+
+  const green = greenOnBase(state, gates).filter(({ gate }) => !state.greenSeen.includes(gate.digest));
+  if (green.length === 0) return null;
+  if (!state.replanned && state.draft?.ledger === facts.ledger.value?.text) {
+    return { kind: "replan", gates: green };
+  }
+  const message = `Already green on the base, and so no proof of the change: ${
+    green.map(({ gate }) => gate.ref).join(", ")
+  }.`;
+  const step = confirm(facts, { code: "OAH_GATES_ALREADY_GREEN", message }, [rules.AMEND, rules.DISCARD]);
+  return step?.kind === "stop" ? halt({ ...step.stop, gate: green[0]!.gate.ref }) : step;
+}
+
+function untilGatesPass(facts: Facts, gates: GateStatus[]): Step | null {
+  const inState = (...states: GateStatus["state"][]) => gates.filter(({ state }) => states.includes(state));
+  if (inState("unrun").length > 0) return { kind: "check", gates: inState("unrun") };
+  const failed = inState("failed");
+  const [stuck] = [
+    ...inState("timeout", "unrunnable"),
+    ...failed.filter(({ gate }) => (facts.state.repairs[gate.digest] ?? 0) + 1 >= MAX_GATE_FAILURES),
+  ];
+  if (stuck) return halt(rules.gateStop(facts, stuck));
+  return failed.length > 0 ? { kind: "repair", gates: failed } : null;
+}
+
+function untilCommitted({ state, snapshot, content }: Facts): Step | null {
+  if (snapshot.dirty.length === 0) return null;
+  const failure = state.commitFailure;
+  if (failure?.content !== content) return { kind: "commit" };
+  return failure.fix ? { kind: "satisfy-hooks" } : block(
+    {
+      code: "OAH_COMMIT_FAILED",
+      message: `git did not make the commit in ${state.worktree}:`,
+      details: failure.output.slice(-12),
+    },
+    { name: "retry", does: "try again, once you have seen to the cause" },
+    { name: "fix", does: "have the worker correct what a hook complains of" },
+    { name: "subject", does: "commit under another subject line", needs: "the subject" },
+  );
+}
+
+function work(facts: Facts): Step {
+  const { state, snapshot } = facts;
+  const gates = rules.gatesOf(facts);
+  const waitingAt = (wanted: GateStatus["state"]) => {
+    const status = gates.find(({ state }) => state === wanted);
+    return halt(status ? rules.gateStop(facts, status) : null);
+  };
+  const review = rules.reviewOf(facts);
+  return waitingAt("abandoned") ??
+    (state.started ? null : beforeTheWork(facts)) ??
+    (state.implemented ? null : { kind: "build" }) ??
+    (review === "undecided"
+      ? halt(rules.reviewStop(facts))
+      : review === "open"
+      ? { kind: "correct" }
+      : null) ??
+    untilGatesPass(facts, gates.filter(({ gate }) => !gate.standing)) ??
+    untilGatesPass(facts, gates.filter(({ gate }) => gate.standing)) ??
+    halt(rules.changeRule(facts)) ??
+    untilCommitted(facts) ??
+    (review === "approved" ? null : halt(rules.reviewStop(facts)) ?? { kind: "review" }) ??
+    // A person is asked to look last, when the code has stopped changing.
+    waitingAt("unattested") ??
+    (state.finishedAt === snapshot.head && !state.lease ? { kind: "ready" } : { kind: "finish" });
+}
+
+/** The whole workflow: what a task needs next, from its facts alone. */
+export function nextStep(facts: Facts | BareFacts): Step {
+  const { state } = facts;
+  if (state.ending) return { kind: "ended" };
+  if (!facts.snapshot) {
+    const message = `${state.worktree} is not there any more.`;
+    return state.own ? { kind: "prepare" } : block({ code: "OAH_WORKTREE_MISSING", message }, rules.DISCARD)!;
+  }
+  const isUnplanned = state.request !== null && !state.draft;
+  const step = (state.openCall ? { kind: "recover" } as const : null) ??
+    duringSync(facts) ??
+    block(rules.checkoutRule(facts)) ??
+    (facts.content !== state.content ? { kind: "adopt" } as const : null) ??
+    // Set-up comes before the first paid call, and after the scope check once workers are changing lock files.
+    (facts.needsSetup && !state.started ? { kind: "set-up" } as const : null) ??
+    (isUnplanned ? { kind: "plan" } as const : null) ??
+    (state.draft?.written === false ? { kind: "write-draft" } as const : null) ??
+    untilAgreed(facts) ??
+    halt(rules.scopeRule(facts)) ??
+    (facts.needsSetup ? { kind: "set-up" } as const : null);
+  if (step) return step;
+  const next = work(facts);
+  const isAtRest = next.kind === "stop" || next.kind === "ready";
+  return !isAtRest && needsRenewal(state.lease, facts.now) ? { kind: "lease" } : next;
+}

@@ -1,0 +1,84 @@
+import { renderLedger } from "../gates/ledger.ts";
+import { weakGates } from "../gates/lint.ts";
+import { ledgerPath } from "../gates/status.ts";
+import { insist, refuse } from "../platform/errors.ts";
+import { exists, requireText, writeText } from "../platform/files.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
+import { readJson } from "../platform/schema.ts";
+import { readPacket } from "../task/intent.ts";
+import type { Packet } from "../task/packet.ts";
+import { blankPacket, planSchema } from "../task/plan.ts";
+import { checkTaskName, type Task } from "../task/task.ts";
+import { refuseWorker } from "./control.ts";
+import { observeWork } from "./facts.ts";
+import { joinTask } from "./open.ts";
+import { draftFrom } from "./planning.ts";
+import { gatesOf, intentRule, ledgerShapeRule } from "./rules.ts";
+
+/** Writes a packet to fill in, or from a plan file the packet and its gates. Returns the files. */
+export async function newPacket(
+  session: Session,
+  name: string,
+  { from, scope }: { from?: string; scope: string[] },
+) {
+  refuseWorker(session);
+  checkTaskName(name);
+  const plan = from === undefined
+    ? null
+    : readJson(planSchema, { name: from, text: requireText(from), invalid: "OAH_PLAN_INVALID" });
+  const draft = plan && await draftFrom(name, { ...plan, scope: scope.length > 0 ? scope : plan.scope });
+  const texts = draft
+    ? { [packetFile(name)]: draft.packet, [ledgerFile(name)]: draft.ledger }
+    : { [packetFile(name)]: blankPacket(name, scope) };
+  return await joinTask(session, name, ({ state: { worktree } }) => {
+    const present = Object.keys(texts).find((file) => exists(`${worktree}/${file}`));
+    if (present) {
+      refuse("OAH_PACKET_EXISTS", `${present} exists already.`, { next: `oah packet check ${name}` });
+    }
+    for (const [file, text] of Object.entries(texts)) writeText(`${worktree}/${file}`, text);
+    return Object.keys(texts);
+  });
+}
+
+export async function requirePacket(task: Task): Promise<Packet> {
+  const { value, problem } = await readPacket(task);
+  insist(problem);
+  return value!;
+}
+
+export async function checkPacket(task: Task, allowDraft: boolean): Promise<Packet> {
+  const facts = await observeWork(task);
+  insist(
+    facts.packet.problem ??
+      (facts.ledger.problem?.code === "OAH_GATES_MISSING" ? null : ledgerShapeRule(facts)),
+  );
+  if (!allowDraft) insist(intentRule(facts));
+  return facts.packet.value!;
+}
+
+/** Writes a ledger with one gate for each success condition. Each is manual until it is given a CHECK. */
+export async function newLedger(task: Task): Promise<string> {
+  refuseWorker(task.session);
+  const file = ledgerFile(task.name);
+  if (exists(ledgerPath(task))) {
+    refuse("OAH_PACKET_EXISTS", `${file} exists already.`, { next: `oah gates lint ${task.name}` });
+  }
+  const gates = (await requirePacket(task)).conditions.map(({ id, text }) => ({
+    title: text,
+    check: null,
+    expect: null,
+    covers: [id],
+  }));
+  const help = "Under a gate, indent `CHECK: command` and, if exit 0 is not enough, `EXPECT: text`.\n" +
+    "A gate without a check is met by `oah gates attest`.\n";
+  writeText(ledgerPath(task), `${renderLedger(`Gates of ${task.name}`, "G", gates)}\n${help}`);
+  return file;
+}
+
+export async function lintLedger(task: Task): Promise<{ gates: number; warnings: string[] }> {
+  const facts = await observeWork(task);
+  insist(facts.ledger.problem ?? (facts.packet.value && ledgerShapeRule(facts)));
+  const gates = gatesOf(facts).map(({ gate }) => gate);
+  return { gates: gates.length, warnings: weakGates(gates) };
+}

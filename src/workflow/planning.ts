@@ -1,0 +1,158 @@
+import template from "../../templates/briefs/plan.md" with { type: "text" };
+import { answerSchema, readAnswer } from "../engines/answer.ts";
+import { callEngine, type CallOptions, callRefusal, finishCall } from "../engines/call.ts";
+import { parseLedger, renderLedger } from "../gates/ledger.ts";
+import {
+  coverageProblem,
+  describeGate,
+  type GateStatus,
+  ledgerPath,
+  standingGates,
+} from "../gates/status.ts";
+import { insist, type Refusal, refuse } from "../platform/errors.ts";
+import { writeText } from "../platform/files.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import { restorePaths } from "../platform/snapshot.ts";
+import { fill } from "../platform/text.ts";
+import { contentOf } from "../task/content.ts";
+import type { TaskEvent } from "../task/events.ts";
+import { type Packet, parsePacket } from "../task/packet.ts";
+import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
+import type { Task } from "../task/task.ts";
+import type { Facts } from "./facts.ts";
+
+const PLAN_ATTEMPTS = 2;
+
+export interface Draft {
+  packet: string;
+  ledger: string;
+}
+
+async function ledgerFor(task: string, plan: Plan, conditions: Packet["conditions"]): Promise<string> {
+  const ledger = renderLedger(`Gates of ${task}`, "G", plan.gates);
+  insist(coverageProblem(task, conditions, await parseLedger(ledger, ledgerFile(task), false)));
+  return ledger;
+}
+
+/** The two files that a plan becomes, proven to parse and to fit together. */
+export async function draftFrom(task: string, plan: Plan): Promise<Draft> {
+  const packet = renderPacket(task, plan);
+  const { conditions, scope } = await parsePacket(packet, task);
+  if (scope.length === 0) refuse("OAH_SCOPE_EMPTY", "The plan's scope is empty.");
+  return { packet, ledger: await ledgerFor(task, plan, conditions) };
+}
+
+export function writeDraft(task: Task): void {
+  const { draft, accepted, worktree } = task.state;
+  if (!accepted) writeText(`${worktree}/${packetFile(task.name)}`, draft!.packet);
+  writeText(ledgerPath(task), draft!.ledger);
+  task.record({ type: "draft-written" });
+}
+
+/** These files are committed, so they must not name the folder that the planner happened to be in. */
+function withoutMachinePaths(plan: Plan, worktree: string): Plan {
+  return JSON.parse(JSON.stringify(plan).replaceAll(JSON.stringify(worktree).slice(1, -1), "."));
+}
+
+/** A command engine cannot be made read-only, so what it did is looked at afterwards. */
+async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string): Promise<TaskEvent[]> {
+  const after = await task.snapshot();
+  const paths = (await task.git.changes(snapshot.tree, after.tree)).map(({ path }) => path);
+  if (paths.length === 0) return [];
+  if (!task.state.own) {
+    return [{ type: "edited", author: engine, content: await contentOf(task.git, after), touched: [] }];
+  }
+  await restorePaths(task.git, snapshot.tree, paths);
+  return [];
+}
+
+/** One planning call. Returns why it gave no draft, or null. */
+async function askPlanner(
+  task: Task,
+  facts: Facts,
+  ask: { label: string; feedback: string; accept(plan: Plan): Promise<Draft>; always?: TaskEvent[] },
+  options: CallOptions = {},
+): Promise<Refusal | null> {
+  const { request, worktree } = task.state;
+  const [standing, subjects] = await Promise.all([
+    standingGates(task.state),
+    task.git.run(["log", "-5", "--no-merges", "--no-show-signature", "--format=- %s"]),
+  ]);
+  const call = await callEngine(task, {
+    ...options,
+    stage: "plan",
+    purpose: { kind: "plan" },
+    label: ask.label,
+    access: "read",
+    schema: answerSchema(planSchema),
+    brief: fill(template, {
+      request: request ?? "",
+      standing: standing.flatMap(describeGate).join("\n") || "None.",
+      subjects,
+      feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,
+    }),
+  });
+  const draft = await readAnswer(call, planSchema, (plan) => ask.accept(withoutMachinePaths(plan, worktree)));
+  const drafted: TaskEvent[] = draft?.value ? [{ type: "drafted", ...draft.value }] : [];
+  finishCall(task, call, [
+    ...await undoPlannerEdits(task, facts, call.engine),
+    ...drafted,
+    ...ask.always ?? [],
+  ]);
+  const { failure } = call.end;
+  if (!failure) return null;
+  const problem = callRefusal(task, call, failure);
+  return failure.kind === "answer"
+    ? {
+      ...problem,
+      code: "OAH_PLAN_INVALID",
+      message: `The planner's answer cannot be used: ${failure.message}`,
+    }
+    : problem;
+}
+
+export async function plan(task: Task, facts: Facts, options: CallOptions = {}): Promise<void> {
+  let problem: Refusal | null = null;
+  for (let attempt = 0; attempt < PLAN_ATTEMPTS; attempt++) {
+    const accept = (answer: Plan) => draftFrom(task.name, answer);
+    problem = await askPlanner(
+      task,
+      facts,
+      { label: "plan", feedback: problem?.message ?? "", accept },
+      options,
+    );
+    if (problem?.code !== "OAH_PLAN_INVALID") break;
+  }
+  insist(problem);
+}
+
+/** Asks once for gates that can fail. The accepted intent stays; if no better ones come, so do the gates. */
+export async function replan(task: Task, facts: Facts, green: GateStatus[]): Promise<void> {
+  const packet = facts.packet.value!;
+  for (const { gate } of green) {
+    task.notice(
+      "OAH_GATES_REPLANNED",
+      `The first plan's \`${
+        gate.check!.command
+      }\` was already green on the base, which proves nothing. The planner was asked for a better check.`,
+    );
+  }
+  const feedback = [
+    `The user has accepted this intent. Keep its conditions, in this order:\n\n${packet.intent}`,
+    `Your gates were:\n\n${facts.ledger.value!.text}`,
+    `${
+      green.map(({ gate }) => gate.id).join(", ")
+    } already passed before any work was done, and so proves nothing. ` +
+    "Answer with the whole plan again, with gates that fail today. Keep one that is green only if it guards against a regression.",
+  ].join("\n");
+  const accept = async (answer: Plan) => ({
+    packet: packet.text,
+    ledger: await ledgerFor(task.name, answer, packet.conditions),
+  });
+  await askPlanner(task, facts, {
+    label: "plan better checks",
+    feedback,
+    accept,
+    always: [{ type: "replanned" }],
+  });
+}

@@ -1,0 +1,113 @@
+import { readConfig } from "../platform/config.ts";
+import { checked } from "../platform/errors.ts";
+import { captureProgram } from "../platform/process.ts";
+import { findProgram } from "../platform/programs.ts";
+import { fetchTarget, findTarget, type Target, targetName, targetRef } from "../platform/remote.ts";
+import type { Session } from "../platform/repository.ts";
+import { readStatus } from "../platform/snapshot.ts";
+import { capped, count } from "../platform/text.ts";
+import { intentProblem, readPacket } from "../task/intent.ts";
+import { allLeases, describeLease, isLive, rivalsOf } from "../task/lease.ts";
+import { covers, parseScope } from "../task/scope.ts";
+import type { Task } from "../task/task.ts";
+
+export interface Observation {
+  level: "abort" | "warning" | "unproven";
+  text: string;
+}
+
+export interface Preflight {
+  verdict: "PROCEED" | "PROCEED_WITH_WARNINGS" | "ABORT";
+  observations: Observation[];
+}
+
+const abort = (text: string): Observation => ({ level: "abort", text });
+const warn = (text: string): Observation => ({ level: "warning", text });
+const unproven = (text: string): Observation => ({ level: "unproven", text });
+
+async function upstream(
+  session: Session,
+  target: Target,
+  scope: string[],
+  timeout: number | null,
+): Promise<Observation[]> {
+  const { git } = session;
+  const name = targetName(target);
+  const seen = target.remote ? [] : [warn("There is no remote.")];
+  if (target.remote && timeout === null) {
+    seen.push(unproven(`${name} was not fetched, so it may have moved.`));
+  }
+  const fetched = await checked(() =>
+    timeout === null ? git.commitOf(targetRef(target)) : fetchTarget(git, target, timeout)
+  );
+  if (fetched.problem) return [abort(fetched.problem.message)];
+  const shared = fetched.value && await git.ask(["merge-base", "HEAD", fetched.value]);
+  if (!fetched.value || shared === fetched.value) return seen;
+  if (!shared) return [abort(`HEAD shares no history with ${name}.`)];
+  const behind = Number(await git.run(["rev-list", "--count", `${shared}..${fetched.value}`]));
+  const inScope = (await git.changes(shared, fetched.value)).map(({ path }) => path).filter((path) =>
+    covers(scope, path)
+  );
+  seen.push(abort(`This branch is ${count(behind, "commit")} behind ${name}.`));
+  return inScope.length > 0 ? [...seen, warn(`${name} has changed ${capped(inScope, 6).join(", ")}.`)] : seen;
+}
+
+async function projectChecks(session: Session, checks: string[][], seconds: number): Promise<Observation[]> {
+  const seen: Observation[] = [];
+  for (const [name = "", ...args] of checks) {
+    const program = findProgram(name, { ...session, cwd: session.git.cwd });
+    const result = program &&
+      await captureProgram(session, {
+        argv: [program, ...args],
+        cwd: session.git.cwd,
+        env: session.env,
+        totalMs: seconds * 1000,
+      });
+    const how = !result
+      ? "was not found"
+      : result.ended === "timeout"
+      ? "timed out"
+      : `exited with ${result.code}`;
+    if (!result || !result.ok) {
+      seen.push(abort(`The preflight check \`${[name, ...args].join(" ")}\` ${how}.`));
+    }
+  }
+  return seen;
+}
+
+/** Whether it is safe to start on these paths. It changes nothing but the remote-tracking branch. */
+export async function preflight(
+  from: Session,
+  task: Task | null,
+  order: { touch: string[]; offline?: boolean },
+): Promise<Preflight> {
+  const session = task ? { ...from, git: task.git } : from;
+  const settings = (task?.settings ?? readConfig(session.root)).preflight;
+  const packet = task && await readPacket(task);
+  const touched = parseScope(order.touch);
+  const scope =
+    [touched, task?.state.scope ?? [], packet?.value?.scope ?? []].find((each) => each.length > 0) ?? [];
+  const target = task?.state.target ?? await findTarget(session.git, settings, order.offline);
+  const { head, dirty } = await readStatus(session.git);
+  const now = Date.now();
+  const unaccepted = task && packet?.value && intentProblem(task.state, packet.value);
+  const observations = [
+    ...head === null
+      ? [abort("This repository has no commit yet.")]
+      : await upstream(session, target, scope, order.offline ? null : settings.fetch_timeout),
+    ...rivalsOf(task?.name ?? "", scope, allLeases(session)).map((lease) =>
+      (isLive(lease, now) ? abort : warn)(`${describeLease(lease, now)}.`)
+    ),
+    ...packet?.problem && packet.problem.code !== "OAH_PACKET_MISSING" ? [abort(packet.problem.message)] : [],
+    ...unaccepted ? [warn(unaccepted.message)] : [],
+    ...dirty.length > 0 ? [warn(`Not committed: ${capped(dirty, 6).join(", ")}.`)] : [],
+    ...scope.length === 0 ? [warn("No paths were named, so no lease was compared. Add --touch PATH.")] : [],
+    ...await projectChecks(session, settings.checks, settings.check_timeout),
+    unproven("Work in other clones of this repository is not known here."),
+  ];
+  const has = (level: Observation["level"]) => observations.some((each) => each.level === level);
+  return {
+    verdict: has("abort") ? "ABORT" : has("warning") ? "PROCEED_WITH_WARNINGS" : "PROCEED",
+    observations,
+  };
+}

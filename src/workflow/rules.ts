@@ -1,0 +1,216 @@
+import { approvalProblem } from "../gates/consent.ts";
+import { coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
+import type { Refusal } from "../platform/errors.ts";
+import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
+import { capped, count, lastLines, linesOf } from "../platform/text.ts";
+import { type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
+import { describeFinding } from "../review/verdict.ts";
+import { INIT_FILES } from "../task/init_files.ts";
+import { intentProblem } from "../task/intent.ts";
+import { isProtected, showScope } from "../task/scope.ts";
+import { isBlocking } from "../task/series.ts";
+import type { Facts } from "./facts.ts";
+import { type Choice, type Stop, stopAt } from "./stop.ts";
+
+// The predicates that the run loop, the single steps and landing all share. Each gives null when it holds.
+
+export const DISCARD: Choice = { name: "discard", does: "drop the task" };
+export const RETRY: Choice = { name: "retry", does: "run it again" };
+export const WAIVE: Choice = {
+  name: "waive",
+  does: "go on without it, which the summary will say",
+  needs: "why",
+};
+export const AMEND: Choice = { name: "amend", does: "replace the check with your own" };
+
+export const gatesOf = ({ ledger }: Facts): GateStatus[] => ledger.value?.gates ?? [];
+
+export function checkoutRule({ state, snapshot, rebase }: Facts): Refusal | null {
+  const { branch, worktree, name } = state;
+  if (rebase) {
+    const next = state.syncing ? `oah resume ${name}` : "Finish it, or end it with: git rebase --abort";
+    return { code: "OAH_REBASE_IN_PROGRESS", message: `A rebase is under way in ${worktree}.`, next };
+  }
+  if (snapshot.conflicted.length > 0) {
+    return {
+      code: "OAH_CHECKOUT_DIRTY",
+      message: `${worktree} has unresolved conflicts.`,
+      details: capped(snapshot.conflicted),
+    };
+  }
+  return branch === null || snapshot.branch === branch ? null : {
+    code: "OAH_BRANCH_CHANGED",
+    message: `${worktree} is on ${snapshot.branch ?? "a detached head"}, but the task's branch is ${branch}.`,
+    next: `In that folder: git switch ${branch}`,
+  };
+}
+
+export function intentRule({ state, packet }: Facts): Refusal | null {
+  return packet.problem ?? intentProblem(state, packet.value);
+}
+
+export function ledgerShapeRule({ state, packet, ledger }: Facts): Refusal | null {
+  return ledger.problem ??
+    coverageProblem(state.name, packet.value?.conditions ?? [], ledger.value.gates.map(({ gate }) => gate));
+}
+
+export function ledgerRule(facts: Facts): Refusal | null {
+  return ledgerShapeRule(facts) ?? approvalProblem(facts.state, facts.ledger.value!);
+}
+
+export function scopeRule({ state, strays }: Facts): Stop | null {
+  const guarded = strays.filter(isProtected);
+  if (guarded.length > 0) {
+    return stopAt(
+      {
+        code: "OAH_PROTECTED_CHANGED",
+        message: "Files that say how oah judges work were changed:",
+        details: capped(guarded),
+      },
+      { name: "undo", does: "put them back" },
+      { name: "keep", does: "let exactly this content go in; the base's rules still judge this task" },
+    );
+  }
+  return strays.length === 0 ? null : stopAt(
+    {
+      code: "OAH_SCOPE_EXCEEDED",
+      message: `${count(strays.length, "changed file")} outside the scope (${showScope(state.scope)}):`,
+      details: capped(strays),
+    },
+    { name: "widen", does: "add them to the scope" },
+    { name: "undo", does: "put them back as they were" },
+  );
+}
+
+export function changeRule({ state, changes }: Facts): Stop | null {
+  const isPaperwork = (path: string) =>
+    isWithin(TASKS_FOLDER, path) || (state.rules.fromCheckout && INIT_FILES.includes(path));
+  return changes.some(({ path }) => !isPaperwork(path)) ? null : stopAt(
+    {
+      code: "OAH_NO_CHANGES",
+      message: `${state.name} has changed no file, so there is nothing to review or land.`,
+    },
+    { name: "fix", does: "tell the worker what is missing", needs: "what to do" },
+    DISCARD,
+  );
+}
+
+export function evidenceLines({ gate, evidence }: GateStatus): string[] {
+  return [...describeGate(gate), ...lastLines(evidence?.output ?? "", 10).map((line) => `    | ${line}`)];
+}
+
+/** Why one gate is not met, for a gate that no further run or correction is due for. */
+export function gateStop({ state }: Facts, status: GateStatus): Stop {
+  const { gate, evidence } = status;
+  const about = { gate: gate.ref, details: evidenceLines(status) };
+  const amend = gate.standing ? [] : [AMEND];
+  if (status.state === "abandoned") {
+    const message = `${gate.ref} was abandoned, which is not a pass: ${gate.abandoned}`;
+    const undo: Choice[] = gate.standing
+      ? []
+      : [{ name: "undo", does: `put ${ledgerFile(state.name)} back as you approved it` }];
+    return { ...about, code: "OAH_GATES_HANDOFF_REQUIRED", message, choices: [WAIVE, ...undo] };
+  }
+  if (status.state === "unattested") {
+    return {
+      ...about,
+      code: "OAH_GATES_MANUAL",
+      message: `${gate.ref} has no check, so it needs your own look at ${state.worktree}`,
+      choices: [
+        { name: "attest", does: "it holds", needs: "what you saw" },
+        { name: "fix", does: "it does not hold", needs: "what is wrong" },
+        WAIVE,
+      ],
+    };
+  }
+  if (status.state === "failed") {
+    const failures = (state.repairs[gate.digest] ?? 0) + 1;
+    return {
+      ...about,
+      code: "OAH_GATES_UNMET",
+      message: `${gate.ref} failed${failures > 1 ? ` ${failures} times in a row` : ""}: ${evidence?.why}.`,
+      choices: [{ name: "retry", does: "run it again, and correct again if it fails" }, ...amend, WAIVE],
+    };
+  }
+  return {
+    ...about,
+    code: status.state === "timeout" ? "OAH_GATES_TIMEOUT" : "OAH_GATES_UNRUNNABLE",
+    message:
+      `${gate.ref} could not run: ${evidence?.why}. That says nothing about the work, so nothing was corrected.`,
+    choices: [RETRY, ...amend, WAIVE],
+  };
+}
+
+export function gatesRule(facts: Facts): Refusal | null {
+  const unmet = gatesOf(facts).filter((status) => !isSettled(status));
+  const verdict = unmet.find(({ state }) => state !== "unrun" && state !== "unattested") ??
+    unmet.find(({ state }) => state === "unrun") ?? unmet[0];
+  const problem = ledgerRule(facts);
+  if (problem || !verdict) return problem;
+  return verdict.state !== "unrun" ? gateStop(facts, verdict) : {
+    code: "OAH_GATES_STALE",
+    message: `No evidence for these files yet: ${
+      unmet.filter(({ state }) => state === "unrun").map(({ gate }) => gate.ref).join(", ")
+    }.`,
+    next: `oah gates check ${facts.state.name}`,
+  };
+}
+
+export function subjectOf({ state, snapshot, content }: Facts): Subject {
+  return { base: state.base, head: snapshot.head, content, intent: state.accepted?.digest ?? "" };
+}
+
+export function reviewOf(facts: Facts): ReviewStanding {
+  return reviewStanding(facts.state.series, subjectOf(facts), facts.judging.review);
+}
+
+/** Why the review cannot go on without the user, or null where it can. */
+export function reviewStop(facts: Facts): Stop | null {
+  const { name, series } = facts.state;
+  const standing = reviewOf(facts);
+  const last = series.rounds.at(-1);
+  if (standing === "out-of-rounds") {
+    const message = `The review has used the ${
+      count(facts.judging.review.max_rounds ?? 0, "round")
+    } that [review] max_rounds allows.`;
+    return stopAt(
+      { code: "OAH_REVIEW_ROUNDS_EXHAUSTED", message, next: `oah review ${name} --extra-round` },
+      {
+        name: "more",
+        does: "allow one more round",
+      },
+    );
+  }
+  if (standing === "out-of-attempts") {
+    return stopAt({
+      code: "OAH_REVIEW_ATTEMPTS_EXHAUSTED",
+      message: `The review could not run in ${
+        count(series.failures.length, "attempt")
+      }. That is neither approval nor rejection.`,
+      details: series.failures.slice(-3).map(({ kind, message }) => `${kind}: ${message}`),
+      next: `oah review ${name} --extra-attempt`,
+    }, { name: "more", does: "allow one more attempt" });
+  }
+  if (!last || (standing !== "undecided" && standing !== "unchanged")) return null;
+  const findings = series.findings.filter((finding) =>
+    isBlocking(finding) && last.findings.some(({ id }) => id === finding.id)
+  );
+  const details = findings.flatMap((finding) => [
+    describeFinding(finding),
+    ...[finding.detail, ...finding.history.slice(-1)].flatMap(linesOf).filter(Boolean).slice(0, 8).map((
+      line,
+    ) => `    ${line}`),
+  ]);
+  return stopAt(
+    {
+      code: "OAH_REVIEW_NEEDS_DECISION",
+      message: standing === "unchanged"
+        ? "The correction changed nothing, so these findings stand:"
+        : last.reasons.join(" "),
+      details,
+      next: `oah review ${name} --decision "your ruling"`,
+    },
+    { name: "fix", does: "have it corrected as you say", needs: "how" },
+    { name: "dismiss", does: "rule that it may stay, and review again", needs: "why" },
+  );
+}

@@ -1,0 +1,105 @@
+import { checked } from "../platform/errors.ts";
+import { targetName } from "../platform/remote.ts";
+import type { Lease } from "../task/events.ts";
+import { isLive } from "../task/lease.ts";
+import type { Task } from "../task/task.ts";
+import { type BareFacts, type Facts, observe } from "./facts.ts";
+import { nextStep, type Step } from "./next_step.ts";
+import { answerCommand } from "./stop.ts";
+
+const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
+  "prepare": "make the worktree",
+  "recover": "close a call that was cut off",
+  "adopt": "take up changes made by hand",
+  "set-up": "set the worktree up",
+  "plan": "plan",
+  "replan": "ask for checks that can fail",
+  "write-draft": "write the plan down",
+  "accept": "accept the plan",
+  "lease": "take the lease",
+  "baseline": "run the gates on the base",
+  "check": "run the gates",
+  "build": "build",
+  "repair": "repair a failed gate",
+  "correct": "correct the findings",
+  "satisfy-hooks": "correct what the commit hooks refused",
+  "resolve": "resolve conflicts",
+  "continue-rebase": "go on with the rebase",
+  "settle-rebase": "record the rebase",
+  "commit": "commit",
+  "review": "review",
+  "finish": "finish",
+  "ready": "land",
+};
+
+export function leaseData(lease: Lease) {
+  const { task, agent, scope, worktree, note, takenAt, expiresAt } = lease;
+  const times = {
+    created_at: new Date(takenAt).toISOString(),
+    expires_at: new Date(expiresAt).toISOString(),
+  };
+  return {
+    task,
+    agent,
+    scope,
+    worktree,
+    note,
+    ...times,
+    state: isLive(lease, Date.now()) ? "active" : "STALE",
+  };
+}
+
+function outlook(
+  task: Task,
+  step: Step,
+  running: boolean,
+): { state: string; doing: string; next: string | null } {
+  const { name, openCall, ending } = task.state;
+  if (step.kind === "ended") return { state: ending!.how, doing: "", next: null };
+  if (running && (openCall || step.kind !== "stop")) {
+    const doing = openCall
+      ? `${openCall.stage} (${openCall.engine})`
+      : DOING[step.kind as keyof typeof DOING];
+    return { state: "running", doing, next: null };
+  }
+  if (step.kind === "ready") return { state: "ready", doing: DOING.ready, next: `oah land ${name}` };
+  if (step.kind !== "stop") return { state: "paused", doing: DOING[step.kind], next: `oah resume ${name}` };
+  const { stop } = step;
+  const [recommended] = stop.choices;
+  const next = recommended ? answerCommand(name, recommended) : stop.next ?? `oah resume ${name}`;
+  return { state: "needs you", doing: `${stop.code}: ${stop.message}`, next };
+}
+
+/** Where a task stands, given facts that were just read. */
+export function statusFrom(task: Task, facts: Facts | BareFacts, step: Step, running = false) {
+  const { state } = task;
+  return {
+    task: state.name,
+    title: state.accepted?.title ?? state.request?.slice(0, 80) ?? null,
+    branch: facts.snapshot?.branch ?? state.branch,
+    worktree: state.worktree,
+    target: targetName(state.target),
+    base: state.base,
+    head: facts.snapshot?.head ?? (state.ending?.how === "landed" ? state.ending.head : null),
+    step: step.kind,
+    ...outlook(task, step, running),
+    lease: state.lease && leaseData(state.lease),
+    spend: state.spend,
+    last_activity: new Date(state.lastEventAt).toISOString(),
+  };
+}
+
+export type TaskStatus = ReturnType<typeof statusFrom>;
+
+/** Never refuses: what keeps a task from being read is its status. */
+export async function inspect(
+  task: Task,
+  running = task.isRunning,
+): Promise<{ facts: Facts | BareFacts; step: Step; status: TaskStatus }> {
+  const seen = await checked(() => observe(task));
+  const facts = seen.value ?? { state: task.state, snapshot: null };
+  const step: Step = seen.problem
+    ? { kind: "stop", stop: { ...seen.problem, choices: [] } }
+    : nextStep(facts);
+  return { facts, step, status: statusFrom(task, facts, step, running) };
+}

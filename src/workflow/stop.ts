@@ -1,0 +1,39 @@
+import type { Refusal } from "../platform/errors.ts";
+
+export const CHOICES = [
+  "yes",
+  "discard",
+  "undo",
+  "widen",
+  "keep",
+  "retry",
+  "amend",
+  "waive",
+  "attest",
+  "fix",
+  "dismiss",
+  "more",
+  "subject",
+  "abort",
+] as const;
+
+export interface Choice {
+  name: typeof CHOICES[number];
+  does: string;
+  /** What the user must say with it. */
+  needs?: string;
+}
+
+/** A point at which only the user can go on. The first choice is the recommended one. */
+export interface Stop extends Refusal {
+  choices: Choice[];
+  /** The gate that the choices are about. */
+  gate?: string;
+}
+
+export function answerCommand(task: string, { name, needs }: Choice): string {
+  const words = name === "amend" ? ' --check "COMMAND" --expect "TEXT"' : needs ? ` "${needs}"` : "";
+  return `oah answer ${task} ${name}${words}`;
+}
+
+export const stopAt = (refusal: Refusal, ...choices: Choice[]): Stop => ({ ...refusal, choices });

@@ -1,0 +1,125 @@
+import type { GateStatus } from "../gates/status.ts";
+import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import { capped, count, describeSpend, shortSha } from "../platform/text.ts";
+import { describeFinding, followUps } from "../review/verdict.ts";
+import type { Round } from "../task/events.ts";
+import type { TaskState } from "../task/state.ts";
+import { labelled } from "./confirmation.ts";
+import type { Facts } from "./facts.ts";
+import { gatesOf } from "./rules.ts";
+
+export function describeIndependence({ independent, engine }: Round): string {
+  if (independent === "yes") return "independent";
+  return independent === "no"
+    ? `not independent: ${engine} wrote some of the change`
+    : "independence unknown: some work has no known author";
+}
+
+/** What a reader should know beside a gate's state. */
+export function gateRemark(
+  { onBase, waivers, started }: TaskState,
+  { gate, state, evidence }: GateStatus,
+): string {
+  if (state === "waived") return `by you: ${waivers[gate.digest]?.reason}`;
+  if (state === "abandoned") return gate.abandoned ?? "";
+  if (state !== "met") return state === "unrun" || state === "unapproved" ? "" : evidence?.why ?? "";
+  if (!gate.check) return `attested by you: ${evidence?.why}`;
+  if (evidence?.flaky) return "flaky: it failed once, then passed";
+  if (gate.standing) return "";
+  const before = onBase[gate.digest];
+  if (before === "passed") return "already green on the base, so it proves nothing";
+  return before === "failed"
+    ? "it failed before the work"
+    : started
+    ? "not seen to fail before the work"
+    : "";
+}
+
+export function gateLines(state: TaskState, gates: GateStatus[]): string[] {
+  const width = Math.max(0, ...gates.map((status) => status.state.length));
+  return gates.map((status) => {
+    const remark = gateRemark(state, status);
+    return `${status.state.padEnd(width)}  ${status.gate.ref}: ${status.gate.title}${
+      remark && ` (${remark})`
+    }`;
+  });
+}
+
+export function gateData(state: TaskState, gates: GateStatus[]) {
+  return gates.map((status) => ({
+    id: status.gate.ref,
+    title: status.gate.title,
+    standing: status.gate.standing,
+    covers: status.gate.covers,
+    check: status.gate.check?.command ?? null,
+    expect: status.gate.check?.expect ?? null,
+    state: status.state,
+    remark: gateRemark(state, status),
+    on_base: state.onBase[status.gate.digest] ?? null,
+    flaky: status.evidence?.flaky ?? false,
+  }));
+}
+
+function roundLine(round: Round): string {
+  const by = `${round.engine}${round.model ? ` (${round.model})` : ""}`;
+  return `round ${round.round} by ${by} at ${shortSha(round.head)}: ${round.outcome}, ${
+    describeIndependence(round)
+  }`;
+}
+
+export function reviewLines({ series }: TaskState): string[] {
+  const minor = followUps(series);
+  const serious = series.findings.filter(({ id, severity }) =>
+    severity < "P2" && !minor.some((each) => each.id === id)
+  );
+  const fate = ({ id, corrected, dismissed }: typeof serious[number]) =>
+    series.open.includes(id)
+      ? "open"
+      : dismissed
+      ? "dismissed by you"
+      : corrected
+      ? "sent to a correction"
+      : "reviewed again";
+  return [
+    ...labelled("Review", series.rounds.length > 0 ? series.rounds.map(roundLine) : ["none yet"]),
+    ...labelled("Findings", serious.map((finding) => `${describeFinding(finding)}: ${fate(finding)}`)),
+    ...labelled("Follow-ups", minor.map(describeFinding)),
+  ];
+}
+
+/** The proof, as a person reads it before landing. */
+export function summaryLines(facts: Facts): string[] {
+  const { state, snapshot, changes } = facts;
+  const files = changes.map(({ path }) => path).filter((path) => !isWithin(TASKS_FOLDER, path));
+  const last = state.series.rounds.at(-1);
+  return [
+    ...labelled("Task", [`${state.name}: ${state.accepted?.title ?? ""}`]),
+    ...labelled("Change", [
+      `${shortSha(state.base)}..${shortSha(snapshot.head)}, ${count(files.length, "file")}: ${
+        capped(files, 8).join(", ")
+      }`,
+    ]),
+    ...labelled("Written by", last ? [last.authors.join(", ")] : []),
+    ...labelled("Gates", gateLines(state, gatesOf(facts))),
+    ...labelled(
+      "Tests",
+      last?.touchedChecks.length
+        ? [`the change itself touches ${capped(last.touchedChecks, 6).join(", ")}`]
+        : [],
+    ),
+    ...reviewLines(state),
+    ...labelled("Notes", state.notices.map(({ text }) => text)),
+    ...labelled("Spent", [`${count(state.spend.calls, "engine call")}, ${describeSpend(state.spend)}`]),
+  ];
+}
+
+export function summaryData(facts: Facts) {
+  const { state } = facts;
+  return {
+    gates: gateData(state, gatesOf(facts)),
+    rounds: state.series.rounds,
+    independent: state.series.rounds.at(-1)?.independent ?? null,
+    follow_ups: followUps(state.series),
+    notices: state.notices,
+  };
+}
