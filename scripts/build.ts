@@ -32,6 +32,22 @@ const windowsLauncher = [
   "",
 ].join("\r\n");
 
+/**
+ * One dependency calls `require`, so the bundler imports node:module in the chunk that every command loads,
+ * which triples start-up time. All that is ever required is a built-in module, and that needs no import.
+ */
+async function deferRequire(folder: string): Promise<void> {
+  const eager = /import\{createRequire as (\w+)\} from "node:module";var ([\w$]+)=\1\(import\.meta\.url\);/;
+  for await (const { name } of Deno.readDir(folder)) {
+    const code = (await Deno.readTextFile(`${folder}/${name}`)).replace(
+      eager,
+      "var $2=id=>process.getBuiltinModule(id);",
+    );
+    if (code.includes('"node:module"')) throw new Error(`${name} still imports node:module`);
+    await Deno.writeTextFile(`${folder}/${name}`, code);
+  }
+}
+
 const draft = await Deno.makeTempDir({ dir: root, prefix: "dist-" });
 try {
   const bundle = await new Deno.Command(Deno.execPath(), {
@@ -40,6 +56,7 @@ try {
     cwd: root,
   }).output();
   if (!bundle.success) throw new Error(new TextDecoder().decode(bundle.stderr));
+  await deferRequire(`${draft}/lib`);
   await Deno.copyFile(Deno.execPath(), `${draft}/lib/${runtime}`);
   await Deno.mkdir(`${draft}/bin`);
   await Deno.writeTextFile(`${draft}/bin/oah`, launcher, { mode: 0o755 });

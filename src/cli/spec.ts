@@ -9,7 +9,13 @@ export interface Parsing extends CommandContext {
 type Flag<Value> = { brief: string; value?: Value };
 type ValuesOf<Flags> = { [Name in keyof Flags]: Flags[Name] extends Flag<infer Value> ? Value : never };
 
-const flag = <Value>(parameter: { brief: string } & Record<string, unknown>): Flag<Value> => parameter;
+/** stricli's list of flags leaves out their values' names, so each goes into its help line. */
+function flag<Value>(
+  parameter: { brief: string; placeholder?: string } & Record<string, unknown>,
+): Flag<Value> {
+  const { brief, placeholder, variadic } = parameter;
+  return { ...parameter, brief: placeholder ? `<${placeholder}>${variadic ? "..." : ""} ${brief}` : brief };
+}
 
 function parseAmount(input: string): number {
   if (!(Number(input) > 0 && Number.isFinite(Number(input)))) throw new Error("expected a number above 0");
@@ -54,7 +60,14 @@ function positional(args: Record<string, string>) {
 
 export function command<Flags extends Record<string, Flag<unknown>>>(spec: Spec<Flags>): Command<Parsing> {
   return buildCommand<Record<string, unknown>, string[], Parsing>({
-    docs: { brief: spec.brief, fullDescription: spec.about && `${spec.brief}\n\n${spec.about}` },
+    docs: {
+      brief: spec.brief,
+      fullDescription: spec.about && `${spec.brief}\n\n${spec.about}`,
+      customUsage: [
+        [...Object.keys(spec.args ?? {}).map((name) => name.startsWith("[") ? name : `<${name}>`), "[flags]"]
+          .join(" "),
+      ],
+    },
     // stricli wants each command's types spelt out; here they are derived from the flags instead.
     parameters: {
       flags: { ...spec.flags, json: toggle("Print one JSON object") },
