@@ -48,9 +48,10 @@ export async function until(condition, what = "the condition", ms = 30_000) {
 
 /** A zombie counts as gone: in a container nothing may be there to reap it. */
 export function isAlive(pid) {
-  const { stdout } = new Deno.Command(findTool("ps"), { args: ["-o", "stat=", "-p", String(pid)] })
-    .outputSync();
-  return /^[^Z]/.test(decoder.decode(stdout).trim());
+  const [program, ...args] = Deno.build.os === "linux"
+    ? ["/bin/sed", "s/.*) //", `/proc/${pid}/stat`]
+    : ["/bin/ps", "-o", "stat=", "-p", String(pid)];
+  return /^[^Z]/.test(decoder.decode(new Deno.Command(program, { args }).outputSync().stdout).trim());
 }
 
 const quote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;

@@ -1,0 +1,59 @@
+import { DatabaseSync } from "node:sqlite";
+import {
+  APPROVES,
+  BUILDS,
+  finding,
+  FIXES,
+  makeWorld,
+  manualWorld,
+  plans,
+  put,
+  reviews,
+} from "../support/world.ts";
+
+export const ONE_CORRECTION = {
+  plan: [plans()],
+  initial: [BUILDS],
+  review: [reviews(finding()), APPROVES],
+  correction: [FIXES],
+};
+
+/** One open task that is ready, among past tasks whose histories are copies of a real landed one. */
+export async function longHistory(tasks, events) {
+  const world = makeWorld({ standing: "sh src/hi.sh" }).script(ONE_CORRECTION);
+  (await world.run()).ok();
+  (await world.land()).ok();
+  world.sh("git pull -q");
+  const gates = [{ title: "Loud", check: "sh src/loud.sh", expect: "HELLO", covers: ["AC1"] }];
+  world.script({ plan: [plans({ gates })], initial: ["echo 'echo HELLO' >src/loud.sh"], review: [APPROVES] });
+
+  const db = new DatabaseSync(`${world.repo}/.git/oah/state.db`);
+  const history = db.prepare("SELECT type, key, at, data FROM events WHERE task = 't' ORDER BY id").all();
+  const filler = history.find(({ type }) => type === "gate-ran");
+  const padded = [
+    ...history.slice(0, -1),
+    ...Array(events / tasks - history.length).fill(filler),
+    history.at(-1),
+  ];
+  const insert = db.prepare("INSERT INTO events (task, type, key, at, data) VALUES (?, ?, ?, ?, ?)");
+  db.exec("BEGIN");
+  for (let n = 0; n < tasks; n++) {
+    for (const { type, key, at, data } of padded) insert.run(`past-${n}`, type, key && `past-${n}`, at, data);
+  }
+  db.exec("COMMIT");
+  db.close();
+  (await world.oah("run", "shout", "--task", "open", "--yes")).ok();
+  return world;
+}
+
+/** A task with met gates in a repository of many files. */
+export async function manyFiles(count) {
+  const world = await manualWorld({ standing: "sh src/hi.sh" });
+  for (let n = 0; n < count; n++) {
+    put(`${world.repo}/src/p${n % 50}/m${n % 1000}/f${n}.js`, `export const n = ${n};\n`);
+  }
+  world.sh(`${BUILDS} && git add -A && git -c gc.auto=0 commit -qm files && git push -q origin work:main`);
+  world.sh("git gc -q && sleep 1 && git status --short");
+  (await world.oah("gates", "check", "--approve")).ok();
+  return world;
+}
