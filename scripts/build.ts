@@ -34,18 +34,24 @@ const windowsLauncher = [
 
 /**
  * One dependency calls `require`, so the bundler imports node:module in the chunk that every command loads,
- * which triples start-up time. All that is ever required is a built-in module, and that needs no import.
+ * which doubles start-up time. All that is ever required is a built-in module, and that needs no import.
  */
-async function deferRequire(folder: string): Promise<void> {
+function withoutEagerRequire(code: string): string {
   const eager = /import\{createRequire as (\w+)\} from "node:module";var ([\w$]+)=\1\(import\.meta\.url\);/;
-  for await (const { name } of Deno.readDir(folder)) {
-    const code = (await Deno.readTextFile(`${folder}/${name}`)).replace(
-      eager,
-      "var $2=id=>process.getBuiltinModule(id);",
-    );
-    if (code.includes('"node:module"')) throw new Error(`${name} still imports node:module`);
-    await Deno.writeTextFile(`${folder}/${name}`, code);
-  }
+  const lazy = code.replace(eager, "var $2=id=>process.getBuiltinModule(id);");
+  if (lazy.includes('"node:module"')) throw new Error("the bundle still imports node:module");
+  return lazy;
+}
+
+/** At start-up Deno reads every file that a literal `import()` names. It cannot see through a call. */
+function withHiddenImports(code: string): string {
+  return code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
+}
+
+/** Deno caches a module's code before running it, so without this V8 hint each function is compiled anew on every start. */
+function withCompileHint(code: string): string {
+  const isLibrary = code.length > 200_000;
+  return isLibrary ? code : `//# allFunctionsCalledOnLoad\n${code}`;
 }
 
 const draft = await Deno.makeTempDir({ dir: root, prefix: "dist-" });
@@ -56,7 +62,11 @@ try {
     cwd: root,
   }).output();
   if (!bundle.success) throw new Error(new TextDecoder().decode(bundle.stderr));
-  await deferRequire(`${draft}/lib`);
+  for (const { name } of [...Deno.readDirSync(`${draft}/lib`)]) {
+    const path = `${draft}/lib/${name}`;
+    const code = await Deno.readTextFile(path);
+    await Deno.writeTextFile(path, withCompileHint(withHiddenImports(withoutEagerRequire(code))));
+  }
   await Deno.copyFile(Deno.execPath(), `${draft}/lib/${runtime}`);
   await Deno.mkdir(`${draft}/bin`);
   await Deno.writeTextFile(`${draft}/bin/oah`, launcher, { mode: 0o755 });

@@ -39,8 +39,15 @@ export class Git {
 
   async attempt(args: string[], { input, env, timeoutMs }: GitOptions = {}): Promise<GitResult> {
     const child = this.spawn(args, { env, stdin: input === undefined ? "null" : "piped" });
+    // git may exit without reading; its status says why.
+    if (input !== undefined) ReadableStream.from([encode(input)]).pipeTo(child.stdin).catch(() => {});
+    const finished = child.output().then(({ success, code, stdout, stderr }) => (
+      { ok: success, code, stdout: decode(stdout), stderr: decode(stderr) }
+    ));
+    // The first use of a timer, even `clearTimeout`, takes Deno several milliseconds.
+    if (timeoutMs === undefined) return await finished;
     const deadline = Promise.withResolvers<GitResult>();
-    const timer = timeoutMs === undefined ? undefined : setTimeout(() => {
+    const timer = setTimeout(() => {
       child.kill();
       deadline.resolve({
         ok: false,
@@ -49,11 +56,6 @@ export class Git {
         stderr: `no answer in ${timeoutMs / 1000} seconds`,
       });
     }, timeoutMs);
-    // git may exit without reading; its status says why.
-    if (input !== undefined) ReadableStream.from([encode(input)]).pipeTo(child.stdin).catch(() => {});
-    const finished = child.output().then(({ success, code, stdout, stderr }) => (
-      { ok: success, code, stdout: decode(stdout), stderr: decode(stderr) }
-    ));
     return await Promise.race([finished, deadline.promise]).finally(() => clearTimeout(timer));
   }
 
