@@ -22,6 +22,12 @@ export interface Ground {
   env: Env;
 }
 
+/** A path as one line for git, which does not know JSON's `\u` escapes. */
+function quoted(path: string): string {
+  const octal = (character: string) => `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`;
+  return `"${path.replace(/["\\\r\n]/g, octal)}"`;
+}
+
 async function ignoredInputs(git: Git, globs: string[], pathspecs: string[]): Promise<string[]> {
   const packages = globs.some((glob) => glob.includes("node_modules"))
     ? []
@@ -38,7 +44,7 @@ async function ignoredInputs(git: Git, globs: string[], pathspecs: string[]): Pr
   ]);
   const paths = splitNul(listing).filter((path) => stat(`${git.cwd}/${path}`)?.isFile);
   if (paths.length === 0) return [];
-  const input = paths.map((path) => `${JSON.stringify(path)}\n`).join("");
+  const input = paths.map((path) => `${quoted(path)}\n`).join("");
   return [...paths, await git.run(["hash-object", "--no-filters", "--stdin-paths"], { input })];
 }
 
