@@ -1,32 +1,42 @@
-import { join } from "pathe";
+import { join, resolve } from "pathe";
 import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, makeFolder, scratchFolder, writeText } from "../platform/files.ts";
 import { Git } from "../platform/git.ts";
 import { dataFolder, homeFolder } from "../platform/paths.ts";
-import { captureProgram } from "../platform/process.ts";
+import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram, findShell } from "../platform/programs.ts";
 import { shellWord } from "../platform/text.ts";
 import { patternOf } from "./expectation.ts";
-import { type Runner, unfinished, verdictOn } from "./runner.ts";
+import { type Runner, unfinished, type Verdict, verdictOn } from "./runner.ts";
 
 export const UNLAZY_PIN = "16671491f6679ad9378f52604d3bc2415b4120c7";
 const UNLAZY_URL = "https://github.com/Leonxlnx/unlazy";
 const MATCH_ALL = "/^/";
 const MAX_TIMEOUT_SECONDS = 86_400;
+/** The line under a FAIL. It starts with unlazy's own trouble, if it had any, such as too much output. */
+const FAILURE =
+  /^ {2}FAIL GATES:G1: .*\r?\n +(?:(.*?); )??exit=(\w+)(?: signal=(\w+))?; EXPECT=.*?; output=(.*)/m;
 
 /** Other versions pass a check that exits non-zero, so only the pinned commit will do. */
-async function pinnedScript(context: Context): Promise<string> {
-  const folder = context.env.OAH_UNLAZY_DIR || join(homeFolder(context.env), ".agents/skills/unlazy");
+async function pinnedScript({ env }: Context): Promise<string> {
+  // Not from the context's folder, which is the worktree: the user wrote it from where they stand.
+  const folder = resolve(Deno.cwd(), env.OAH_UNLAZY_DIR || join(homeFolder(env), ".agents/skills/unlazy"));
   const script = join(folder, "scripts/gate-check.mjs");
-  const pin = `git -C ${shellWord(folder)} checkout --detach ${UNLAZY_PIN}`;
-  if (!exists(script)) {
-    refuse("OAH_UNLAZY_MISSING", `unlazy is not in ${folder}.`, {
-      next: `git clone ${UNLAZY_URL} ${shellWord(folder)} && ${pin}`,
+  const git = `git -C ${shellWord(folder)}`;
+  const pin = `${git} checkout --detach ${UNLAZY_PIN}`;
+  const install = `git clone ${UNLAZY_URL} ${shellWord(folder)} && ${pin}`;
+  if (!exists(script)) refuse("OAH_UNLAZY_MISSING", `unlazy is not in ${folder}.`, { next: install });
+  // git would otherwise answer for a repository further up, such as one of dotfiles.
+  if (!exists(join(folder, ".git"))) {
+    refuse("OAH_UNLAZY_UNPINNED", `unlazy in ${folder} is not a git checkout, so its version is unknown.`, {
+      next: `Move that folder aside, then: ${install}`,
     });
   }
-  if (await new Git(folder, context.env).ask(["rev-parse", "HEAD"]) !== UNLAZY_PIN) {
-    refuse("OAH_UNLAZY_UNPINNED", `unlazy in ${folder} is not at the pinned commit.`, { next: pin });
+  if (await new Git(folder, env).ask(["rev-parse", "HEAD"]) !== UNLAZY_PIN) {
+    refuse("OAH_UNLAZY_UNPINNED", `unlazy in ${folder} is not at the pinned commit.`, {
+      next: `${git} fetch && ${pin}`,
+    });
   }
   return script;
 }
@@ -35,6 +45,18 @@ async function pinnedScript(context: Context): Promise<string> {
 function unlazyExpect(expect: string | null): string {
   if (expect === null) return MATCH_ALL;
   return expect.startsWith("/") && !patternOf(expect) ? `/${RegExp.escape(expect)}/` : expect;
+}
+
+/** Only a report of this very gate is a verdict; an exit code alone could be Node's own. */
+function readVerdict(result: Captured, expect: string | null): Verdict {
+  if (result.ok && /^ALL MET \(/m.test(result.stdout)) return verdictOn(result, "passed");
+  const [, trouble, exit, signal, output] = FAILURE.exec(result.stdout) ?? [];
+  if (result.code !== 1 || output === undefined) {
+    return verdictOn(result, "unrunnable", `unlazy exited with ${result.code} and gave no verdict`);
+  }
+  if (trouble) return { ...verdictOn(result, "unrunnable", `unlazy reports: ${trouble}`), output };
+  const why = signal ? `ended by ${signal}` : exit === "0" ? `the output lacks ${expect}` : `exit ${exit}`;
+  return { ...verdictOn(result, "failed", why), output };
 }
 
 /** Gives unlazy one gate at a time, in a ledger outside the tree, with approvals that last for this run only. */
@@ -72,12 +94,5 @@ export const unlazyRunner: Runner = async (context, check, totalMs) => {
     env: { ...context.env, UNLAZY_APPROVAL_DIR: `${scratch.path}/approved` },
     totalMs,
   });
-  const cut = unfinished(result, totalMs);
-  if (cut) return cut;
-  if (result.ok && /^ALL MET \(/m.test(result.stdout)) return verdictOn(result, "passed");
-  const failure = /^ {2}FAIL GATES:G1: .*\n?([^]*?)(?=^\S|(?![^]))/m.exec(result.stdout);
-  if (result.code !== 1 || !failure) {
-    return verdictOn(result, "unrunnable", `unlazy exited with ${result.code}`);
-  }
-  return { ...verdictOn(result, "failed", "unlazy reports a failure"), output: failure[1]! };
+  return unfinished(result, totalMs) ?? readVerdict(result, check.expect);
 };
