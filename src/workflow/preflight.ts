@@ -1,11 +1,12 @@
 import { readConfig } from "../platform/config.ts";
-import { checked } from "../platform/errors.ts";
-import { captureProgram } from "../platform/process.ts";
+import { checked, refuse } from "../platform/errors.ts";
+import { exists } from "../platform/files.ts";
+import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findProgram } from "../platform/programs.ts";
 import { fetchTarget, findTarget, type Target, targetName, targetRef } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { readStatus } from "../platform/snapshot.ts";
-import { capped, count } from "../platform/text.ts";
+import { capped, count, lastLines, shellWord } from "../platform/text.ts";
 import { intentProblem, readPacket } from "../task/intent.ts";
 import { allLeases, describeLease, isLive, rivalsOf } from "../task/lease.ts";
 import { covers, parseScope } from "../task/scope.ts";
@@ -52,25 +53,29 @@ async function upstream(
   return inScope.length > 0 ? [...seen, warn(`${name} has changed ${capped(inScope, 6).join(", ")}.`)] : seen;
 }
 
+/** How a project's own check went wrong, or null if it passed. */
+async function checkProblem(session: Session, argv: string[], seconds: number): Promise<string | null> {
+  const [name = "", ...args] = argv;
+  const { cwd } = session.git;
+  const program = findProgram(name, { ...session, cwd });
+  if (!program) return "was not found.";
+  const totalMs = seconds * 1000;
+  const result = await captureProgram(session, { argv: [program, ...args], cwd, env: session.env, totalMs });
+  if (result.ok) return null;
+  const how = result.ended === "exited"
+    ? `exited with ${result.code}`
+    : result.ended === "timeout"
+    ? "timed out"
+    : "could not be started";
+  const said = lastLines(bothOutputs(result), 3).join(" ");
+  return said ? `${how}: ${said}` : `${how}.`;
+}
+
 async function projectChecks(session: Session, checks: string[][], seconds: number): Promise<Observation[]> {
   const seen: Observation[] = [];
-  for (const [name = "", ...args] of checks) {
-    const program = findProgram(name, { ...session, cwd: session.git.cwd });
-    const result = program &&
-      await captureProgram(session, {
-        argv: [program, ...args],
-        cwd: session.git.cwd,
-        env: session.env,
-        totalMs: seconds * 1000,
-      });
-    const how = !result
-      ? "was not found"
-      : result.ended === "timeout"
-      ? "timed out"
-      : `exited with ${result.code}`;
-    if (!result || !result.ok) {
-      seen.push(abort(`The preflight check \`${[name, ...args].join(" ")}\` ${how}.`));
-    }
+  for (const argv of checks) {
+    const problem = await checkProblem(session, argv, seconds);
+    if (problem) seen.push(abort(`The preflight check \`${argv.map(shellWord).join(" ")}\` ${problem}`));
   }
   return seen;
 }
@@ -78,9 +83,16 @@ async function projectChecks(session: Session, checks: string[][], seconds: numb
 /** Whether it is safe to start on these paths. It changes nothing but the remote-tracking branch. */
 export async function preflight(
   from: Session,
-  task: Task | null,
+  named: Task | null,
   order: { touch: string[]; offline?: boolean },
 ): Promise<Preflight> {
+  // What an ended task held, and where, says nothing about work that starts now.
+  const task = named?.state.ending ? null : named;
+  if (task && !exists(`${task.state.worktree}/.git`)) {
+    refuse("OAH_WORKTREE_MISSING", `${task.state.worktree} is not there.`, {
+      next: `oah resume ${task.name}`,
+    });
+  }
   const session = task ? { ...from, git: task.git } : from;
   const settings = (task?.settings ?? readConfig(session.root)).preflight;
   const packet = task && await readPacket(task);
