@@ -1,9 +1,9 @@
-import { dirname, normalize } from "pathe";
+import { dirname, isAbsolute, normalize, resolve } from "pathe";
 import type { Env, Platform } from "../platform/context.ts";
 import { exists, listFolder, readText } from "../platform/files.ts";
 import { isWithin, listSeparator } from "../platform/paths.ts";
 import { ownFolder } from "../platform/programs.ts";
-import { unique } from "../platform/text.ts";
+import { linesOf, unique } from "../platform/text.ts";
 import type { Task } from "./task.ts";
 
 export interface Checkouts {
@@ -11,28 +11,48 @@ export interface Checkouts {
   others: string[];
 }
 
-/** The same place in this worktree, for a path that points into another checkout. */
-function twinOf(entry: string, { worktree, others }: Checkouts): string | null {
-  const path = normalize(entry);
-  if (isWithin(worktree, path)) return null;
-  const checkout = others.find((other) => isWithin(other, path));
-  return checkout === undefined ? null : worktree + path.slice(checkout.length);
+/** The environment may name anything. What cannot be read there is no reason to stop a task. */
+function ifReadable<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
 }
 
-/** The folders that a virtualenv's editable installs import from. */
-function editableRoots(virtualenv: string): string[] {
-  const sites = [
-    `${virtualenv}/Lib/site-packages`,
-    ...listFolder(`${virtualenv}/lib`).map(({ name }) => `${virtualenv}/lib/${name}/site-packages`),
-  ];
+/** The same place in this worktree, for a path that points into another checkout. */
+function twinOf(entry: string, { worktree, others }: Checkouts): string | null {
+  if (!isAbsolute(entry)) return null;
+  // The longest first, since one checkout may sit inside another.
+  const checkouts = [worktree, ...others].sort((a, b) => b.length - a.length);
+  const holderOf = (path: string) => checkouts.find((checkout) => isWithin(checkout, path));
+  // git names a checkout by its real path, but the user's shell may have reached it through a link.
+  const path = normalize(
+    holderOf(normalize(entry)) ? entry : ifReadable(() => Deno.realPathSync(entry)) ?? entry,
+  );
+  const holder = holderOf(path);
+  return holder === undefined || holder === worktree ? null : worktree + path.slice(holder.length);
+}
+
+/** The folders that a Python environment's editable installs import from. */
+function editableRoots(prefix: string): string[] {
+  const names = (folder: string) => ifReadable(() => listFolder(folder).map(({ name }) => name).sort()) ?? [];
+  const versions = names(`${prefix}/lib`).filter((name) => /^(python|pypy)/.test(name));
+  const sites = ["Lib", ...versions.map((name) => `lib/${name}`)].map((lib) =>
+    `${prefix}/${lib}/site-packages`
+  );
   return sites.flatMap((site) =>
-    listFolder(site).flatMap(({ name }) => {
-      const text = /\.pth$|^__editable__.*finder\.py$/.test(name) ? readText(`${site}/${name}`) ?? "" : "";
-      if (name.endsWith(".pth")) return text.split(/\r?\n/);
+    names(site).filter((name) => /\.pth$|^__editable__.*finder\.py$/.test(name)).flatMap((name) => {
+      const text = ifReadable(() => readText(`${site}/${name}`)) ?? "";
+      if (name.endsWith(".pth")) {
+        return linesOf(text).filter((line) => !/^(#|import\s|\s*$)/.test(line)).map((line) =>
+          resolve(site, line.trimEnd())
+        );
+      }
       const mapping = /^MAPPING\b.*/m.exec(text)?.[0] ?? "";
       return [...mapping.matchAll(/': '([^']+)'/g)].map(([, folder]) => dirname(folder!));
     })
-  );
+  ).filter((root) => !isWithin(prefix, root));
 }
 
 /** Makes programs and imports resolve to this worktree, so that a check cannot pass on another checkout. */
@@ -40,31 +60,44 @@ export function redirect(env: Env, platform: Platform, checkouts: Checkouts): En
   const separator = listSeparator(platform);
   const entries = (name: string) => (env[name] ?? "").split(separator).filter(Boolean);
   const twin = (entry: string) => twinOf(entry, checkouts);
-  const virtualenv = env.VIRTUAL_ENV ? normalize(env.VIRTUAL_ENV) : null;
-  // A worktree without a virtualenv of its own borrows the installed packages, but not the project's code.
-  const borrowed = virtualenv && !exists(twin(virtualenv) ?? "") ? virtualenv : null;
-  const path = entries("PATH").flatMap((entry) => {
-    const moved = twin(entry);
-    return !moved ? [entry] : borrowed && isWithin(borrowed, normalize(entry)) ? [moved, entry] : [moved];
-  });
+  // Some tools activate a virtualenv through PATH alone.
+  const onPath = entries("PATH").map((entry) => dirname(entry))
+    .find((prefix) => isAbsolute(prefix) && ifReadable(() => exists(`${prefix}/pyvenv.cfg`)));
+  const active = env.VIRTUAL_ENV || onPath || env.CONDA_PREFIX;
+  // A worktree without an environment of its own borrows the installed packages, but not the project's code.
+  const own = active && twin(active);
+  const borrowed = active && !(own && exists(own)) ? resolve(active) : null;
+  const moved = (name: string) =>
+    entries(name).flatMap((entry) => {
+      const here = twin(entry);
+      return !here ? [entry] : borrowed && isWithin(borrowed, normalize(entry)) ? [here, entry] : [here];
+    });
   const imports = [
-    ...entries("PYTHONPATH").map((entry) => twin(entry) ?? entry),
+    ...moved("PYTHONPATH"),
     ...(borrowed ? editableRoots(borrowed).flatMap((root) => twin(root) ?? []) : []),
   ];
   return {
     ...env,
-    PATH: path.join(separator),
-    ...(virtualenv ? { VIRTUAL_ENV: twin(virtualenv) ?? env.VIRTUAL_ENV! } : {}),
+    PATH: moved("PATH").join(separator),
+    ...(env.VIRTUAL_ENV ? { VIRTUAL_ENV: twin(env.VIRTUAL_ENV) ?? env.VIRTUAL_ENV } : {}),
     ...(imports.length > 0 ? { PYTHONPATH: unique(imports).join(separator) } : {}),
   };
+}
+
+/** The repository's checkouts, read from git's own records so that no process is started. */
+function checkoutsOf(commonDir: string): string[] {
+  const linked = listFolder(`${commonDir}/worktrees`).flatMap(({ name }) => {
+    const folder = `${commonDir}/worktrees/${name}`;
+    const dotGit = ifReadable(() => readText(`${folder}/gitdir`))?.trim();
+    return dotGit ? [resolve(folder, dotGit)] : [];
+  });
+  return [commonDir, ...linked].filter((path) => path.endsWith("/.git")).map((path) => dirname(path));
 }
 
 /** The environment of everything that runs in a task's worktree. */
 export function worktreeEnv({ session, state }: Task): Env {
   const { worktree, checkout } = state;
-  const main = session.commonDir.endsWith("/.git") ? [dirname(session.commonDir)] : [];
-  // The longest first, since one checkout may sit inside another.
-  const others = unique([checkout, session.root, ...main]).sort((a, b) => b.length - a.length);
+  const others = unique([checkout, session.root, ...checkoutsOf(session.commonDir)]);
   const env = redirect(session.env, session.platform, { worktree, others });
   // Checks may call `oah check` however oah itself was started.
   return { ...env, PATH: env.PATH + listSeparator(session.platform) + ownFolder(), PWD: worktree };
