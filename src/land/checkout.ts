@@ -1,8 +1,10 @@
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
+import type { Git } from "../platform/git.ts";
+import { targetRef } from "../platform/remote.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { shellWord } from "../platform/text.ts";
-import { INIT_FILES, withdrawInitFiles } from "../task/init_files.ts";
+import { findInitCopies, withdrawInitFiles } from "../task/init_files.ts";
 import type { Task } from "../task/task.ts";
 import { checkoutOf, fastForward } from "./merge.ts";
 
@@ -15,26 +17,41 @@ export interface Behind {
   command: string;
 }
 
+/** Whether a checkout has changes to tracked files, other than those of `init` that have just landed. */
+async function hasEdits(git: Git, head: string): Promise<boolean> {
+  const status = await readStatus(git);
+  const copies = await findInitCopies(git, status, head);
+  return [...status.staged, ...status.unstaged, ...status.conflicted].some((path) =>
+    !copies.some((copy) => copy.path === path && !copy.hasOwnEdits)
+  );
+}
+
 export async function localBranchBehind(task: Task, head: string): Promise<Behind | null> {
   const { git, root } = task.session;
-  const { remote, branch } = task.state.target;
+  const { target } = task.state;
+  const { remote, branch } = target;
   const tip = await git.commitOf(`refs/heads/${branch}`);
   if (!remote || !tip || await git.contains(tip, head)) return null;
-  const checkout = await checkoutOf(git, branch);
-  const status = checkout && exists(checkout) ? await readStatus(git.at(checkout)) : null;
-  const edits = [...status?.staged ?? [], ...status?.unstaged ?? []].filter((path) =>
-    !INIT_FILES.includes(path)
-  );
-  const canForward = await git.contains(head, tip);
-  const pull = `git ${checkout === root ? "" : `-C ${shellWord(checkout ?? "")} `}pull ${
-    canForward ? "--ff-only" : "--rebase"
-  }`;
+  const [checkout, canForward, upstream] = await Promise.all([
+    checkoutOf(git, branch),
+    git.contains(head, tip),
+    git.ask(["for-each-ref", "--format=%(upstream)", `refs/heads/${branch}`]),
+  ]);
+  const dirty = checkout !== null && exists(checkout) && await hasEdits(git.at(checkout), head);
+  const pull = [
+    "git",
+    ...(checkout && checkout !== root ? ["-C", shellWord(checkout)] : []),
+    canForward ? "pull --ff-only" : "pull --rebase",
+    // Without it, git refuses over edits to a landed file, and under pull.rebase over any edit.
+    ...(dirty ? ["--autostash"] : []),
+    ...(upstream === targetRef(target) ? [] : [shellWord(remote), shellWord(branch)]),
+  ].join(" ");
   const command = checkout
     ? pull
     : canForward
     ? `git fetch ${shellWord(remote)} ${shellWord(`${branch}:${branch}`)}`
-    : `git switch ${shellWord(branch)} && git pull --rebase`;
-  return { branch, tip, clean: canForward && edits.length === 0, command };
+    : `git switch ${shellWord(branch)} && ${pull}`;
+  return { branch, tip, clean: canForward && !dirty, command };
 }
 
 export async function catchUp(task: Task, { branch, tip }: Behind, head: string): Promise<void> {

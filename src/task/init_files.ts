@@ -1,7 +1,7 @@
 import { readText, removeAndPrune, writeText } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { CONFIG_FILE, POLICY_FILE, STANDING_FILE } from "../platform/paths.ts";
-import { readStatus } from "../platform/snapshot.ts";
+import { readStatus, type Status } from "../platform/snapshot.ts";
 import { linesOf } from "../platform/text.ts";
 import type { Rules } from "./events.ts";
 
@@ -55,43 +55,81 @@ export async function loadRules(git: Git, base: string, checkout: string): Promi
   };
 }
 
-/** Writes the checkout's `init` files into a worktree. Of `.gitignore`, only oah's block goes along. */
+/**
+ * Writes the checkout's `init` files into a worktree. Where the base has a `.gitignore`, only oah's block
+ * goes along, and none of the user's own edits to it.
+ */
 export function carryInitFiles(rules: Rules, checkout: string, worktree: string): void {
   for (const [name, path] of Object.entries(RULE_FILES)) {
     const text = rules[name as keyof typeof RULE_FILES];
     if (text !== null && readText(`${worktree}/${path}`) !== text) writeText(`${worktree}/${path}`, text);
   }
-  const block = IGNORE_BLOCK.exec(readText(`${checkout}/${IGNORE_FILE}`) ?? "")?.[0];
+  const local = readText(`${checkout}/${IGNORE_FILE}`) ?? "";
+  const block = IGNORE_BLOCK.exec(local)?.[0];
   const path = `${worktree}/${IGNORE_FILE}`;
-  if (block) writeText(path, withBlock(readText(path) ?? "", block));
+  const present = readText(path);
+  if (block) writeText(path, present === null ? local : withBlock(present, block));
+}
+
+/** One of `init`'s uncommitted writes that a landed commit holds too. */
+export interface InitCopy {
+  path: string;
+  text: string;
+  /** The file without that write; null where nothing is left of it. */
+  rest: string | null;
+  /** Whether `rest` still differs from the commit that is checked out. */
+  hasOwnEdits: boolean;
+  staged: boolean;
+}
+
+export async function findInitCopies(git: Git, status: Status, landed: string): Promise<InitCopy[]> {
+  const same = (a: string | null, b: string | null) =>
+    a !== null && b !== null && linesOf(a).join("\n") === linesOf(b).join("\n");
+  const copies = await Promise.all(
+    INIT_FILES.filter((path) => status.dirty.includes(path)).map(async (path): Promise<InitCopy[]> => {
+      const text = readText(`${git.cwd}/${path}`);
+      const staged = status.staged.includes(path);
+      // A staged version that differs from the file exists nowhere else.
+      if (text === null || status.conflicted.includes(path) || (staged && status.unstaged.includes(path))) {
+        return [];
+      }
+      const [committed, landedText] = await Promise.all([
+        status.head ? git.show(status.head, path) : null,
+        git.show(landed, path),
+      ]);
+      const copy = { path, text, staged, rest: null, hasOwnEdits: false };
+      if (path !== IGNORE_FILE) return committed === null && same(text, landedText) ? [copy] : [];
+      if (
+        !IGNORE_BLOCK.test(text) || IGNORE_BLOCK.test(committed ?? "") || !IGNORE_BLOCK.test(landedText ?? "")
+      ) return [];
+      if (committed === null) {
+        const kept = new Set(linesOf(landedText!));
+        return linesOf(text).every((line) => !line || kept.has(line)) ? [copy] : [];
+      }
+      const rest = text.replace(IGNORE_BLOCK, "");
+      return [{ ...copy, rest, hasOwnEdits: !same(rest, committed) }];
+    }),
+  );
+  return copies.flat();
 }
 
 /**
  * git refuses to pull over an uncommitted file, even an identical one. This takes back those of `init`'s
- * writes whose exact content has landed. The pull brings them again.
+ * writes whose content has landed. The pull brings them again.
  */
 export async function withdrawInitFiles(
   git: Git,
   landed: string,
 ): Promise<{ paths: string[]; putBack(): void }> {
-  const { untracked, unstaged, staged } = await readStatus(git);
-  const same = (a: string | null, b: string | null) =>
-    a !== null && b !== null && `${linesOf(a)}` === `${linesOf(b)}`;
-  const withdrawn = new Map<string, string>();
-  for (const path of INIT_FILES) {
-    const text = readText(`${git.cwd}/${path}`);
-    if (text === null || staged.includes(path)) continue;
-    const landedText = await git.show(landed, path);
-    if (untracked.includes(path) && same(text, landedText)) removeAndPrune(git.cwd, path);
-    else if (path === IGNORE_FILE && unstaged.includes(path) && IGNORE_BLOCK.test(landedText ?? "")) {
-      const without = text.replace(IGNORE_BLOCK, "");
-      if (!same(without, await git.show("HEAD", path))) continue;
-      writeText(`${git.cwd}/${path}`, without);
-    } else continue;
-    withdrawn.set(path, text);
+  const copies = await findInitCopies(git, await readStatus(git), landed);
+  const staged = copies.filter((copy) => copy.staged).map(({ path }) => path);
+  if (staged.length > 0) await git.run(["reset", "--quiet", "--", ...staged]);
+  for (const { path, rest } of copies) {
+    if (rest === null) removeAndPrune(git.cwd, path);
+    else writeText(`${git.cwd}/${path}`, rest);
   }
   return {
-    paths: [...withdrawn.keys()],
-    putBack: () => withdrawn.forEach((text, path) => writeText(`${git.cwd}/${path}`, text)),
+    paths: copies.map(({ path }) => path),
+    putBack: () => copies.forEach(({ path, text }) => writeText(`${git.cwd}/${path}`, text)),
   };
 }
