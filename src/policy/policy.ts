@@ -3,15 +3,22 @@ import picomatch from "picomatch/posix.js";
 import * as v from "valibot";
 import { refuse } from "../platform/errors.ts";
 import { POLICY_FILE } from "../platform/paths.ts";
-import { readJson } from "../platform/schema.ts";
+import { placeInJson, readJson, suggestion } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
 
 const names = v.array(v.pipe(v.string(), v.nonEmpty("must not be empty")));
+const globs = v.array(v.pipe(
+  v.string(),
+  v.nonEmpty("must not be empty"),
+  v.maxLength(1000, "is longer than 1000 characters"),
+  // In a list, such a glob would match nearly every path rather than take some away.
+  v.check((glob) => !glob.startsWith("!"), "cannot start with !"),
+));
 
 const schema = v.strictObject({
   $schema: v.optional(v.string()),
   version: v.literal(1),
-  riskTierRules: v.optional(v.record(v.string(), names), {}),
+  riskTierRules: v.optional(v.record(v.string(), globs), {}),
   mergePolicy: v.optional(
     v.record(
       v.string(),
@@ -23,7 +30,7 @@ const schema = v.strictObject({
     ),
     {},
   ),
-  docsDriftRules: v.optional(v.array(v.strictObject({ when: names, require: names })), []),
+  docsDriftRules: v.optional(v.array(v.strictObject({ when: globs, require: globs })), []),
 });
 
 export type Policy = v.InferOutput<typeof schema>;
@@ -40,24 +47,48 @@ export interface Demands {
 
 /** Null text gives a policy that asks for nothing. */
 export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
-  const policy = readJson(schema, { name, text: text ?? '{"version": 1}', invalid: "OAH_POLICY_INVALID" });
-  const orphan = Object.keys(policy.mergePolicy).find((tier) => !Object.hasOwn(policy.riskTierRules, tier));
-  if (orphan) {
-    refuse("OAH_POLICY_INVALID", `${name}: mergePolicy has the tier "${orphan}", which riskTierRules lacks.`);
+  const source = { name, text: text ?? '{"version": 1}', invalid: "OAH_POLICY_INVALID" } as const;
+  const policy = readJson(schema, source);
+  const tiers = Object.keys(policy.riskTierRules);
+  const orphan = Object.keys(policy.mergePolicy).find((tier) => !tiers.includes(tier));
+  if (orphan !== undefined) {
+    const where = placeInJson(source, ["mergePolicy", orphan]);
+    const hint = suggestion(orphan, tiers);
+    refuse(
+      "OAH_POLICY_INVALID",
+      `${where}: mergePolicy has the tier "${orphan}", which riskTierRules lacks.${hint}`,
+    );
   }
   return policy;
 }
 
+/**
+ * A glob that matches nothing would silently ask for nothing, so each is read in every way that people mean
+ * it: with Windows' separators, from the top as in CODEOWNERS, as a folder, and with its parentheses as part
+ * of a name such as `app/(auth)`.
+ */
+function readingsOf(written: string): string[] {
+  const glob = written.trim().normalize("NFC").replace(/\\(?![()[\]{}])/g, "/").replace(/^(\.?\/)+|\/$/g, "");
+  if (glob === "" || glob === ".") return ["**"];
+  const asFolder = written.endsWith("/") || !/[*?]/.test(glob.slice(glob.lastIndexOf("/") + 1));
+  return unique([glob, glob.replace(/(?<!\\)[()]/g, "\\$&")])
+    .flatMap((each) => asFolder ? [each, `${each}/**`] : each);
+}
+
 /** A change must meet every tier that any of its paths falls in, so the order of the tiers does not matter. */
 export function demandsOf(policy: Policy, changed: string[]): Demands {
-  const touches = (globs: string[]) => {
-    const matches = picomatch(globs, { dot: true, nocase: true });
-    return changed.some((path) => matches(path));
+  const paths = changed.map((path) => path.normalize("NFC"));
+  const touches = (written: string[]) => {
+    // Any letter case, and a line break in a file's name is a character like another.
+    const matches = picomatch(written.flatMap(readingsOf), { dot: true, flags: "is" });
+    return paths.some((path) => matches(path));
   };
-  const tiers = Object.entries(policy.riskTierRules).filter(([, globs]) => touches(globs)).map(([tier]) =>
+  const tiers = Object.entries(policy.riskTierRules).filter(([, written]) => touches(written)).map(([tier]) =>
     tier
   );
-  const rules = tiers.flatMap((tier) => policy.mergePolicy[tier] ?? []);
+  const rules = Object.entries(policy.mergePolicy).flatMap(([tier, rule]) =>
+    tiers.includes(tier) ? rule : []
+  );
   return {
     tiers,
     requiredChecks: unique(rules.flatMap((rule) => rule.requiredChecks)),
