@@ -15,7 +15,12 @@ function textOf(cwd: string, path: string): string {
   const info = stat(resolve(cwd, path));
   if (!info?.isFile) fail(`${path} is not a file.`);
   if (info.size > MAX_FILE_BYTES) refuse("OAH_FILE_UNREADABLE", `${path} is larger than 64 MiB.`);
-  return decode(Deno.readFileSync(resolve(cwd, path)));
+  const bytes = Deno.readFileSync(resolve(cwd, path));
+  // No text is ever found in UTF-16, so `absent` would pass whatever the file holds.
+  if (["fffe", "feff"].includes(bytes.subarray(0, 2).toHex())) {
+    refuse("OAH_FILE_UNREADABLE", `${path} is not UTF-8 text. Save it as UTF-8.`);
+  }
+  return decode(bytes);
 }
 
 async function holds(cwd: string, path: string, text: string, regex: boolean): Promise<boolean> {

@@ -31,11 +31,20 @@ export interface Gate {
 }
 
 const ATTRIBUTES = ["CHECK", "EXPECT", "CWD", "COVERS", "OAH-INPUTS", "TIMEOUT", "EVIDENCE"];
-const GATE = /^[-*+]\s+\[[ xX]\]\s+([A-Za-z0-9][A-Za-z0-9._-]*)\s*:\s*(\S.*)$/;
-const LOOKS_LIKE_GATE = /^\s*(?:(?:[-*+]|\d+[.)])?\s*\[.?\](?!\()|[-*+]\s+G\d+\s*:)/;
-const ATTRIBUTE = /^(\s*)(?:[-*+]\s+)?([A-Za-z][\w-]*)\s*:\s*(.*)$/;
-/** Control and direction characters could make the command on screen differ from the one that runs. */
-const INVISIBLE = /[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/u;
+const GATE = /^[-*+]\s+\[[\sxX]\]\s+([A-Za-z0-9][A-Za-z0-9._-]*)\s*:\s*(\S.*)$/s;
+/** Bullets, numbers, quotation and heading marks, and emphasis: what may stand before a line's first word. */
+const ORNAMENT = /^[^\p{L}\p{N}[<☐☑☒]*(?:\d+[.)][^\p{L}\p{N}[<☐☑☒]*)?/u;
+/** A box that is no link, or an id of the kind that oah writes. */
+const LOOKS_LIKE_GATE = /^(?:\[\s*(?:[^\]\s]\ufe0f?\s*)?\](?!\()|[☐☑☒]|[GS]\d+[*_`]*\s*:)/iu;
+const ATTRIBUTE = /^(\s*)(?:[-*+]\s+)?([A-Za-z][\w-]*)\s*:\s*(.*)$/s;
+const NAMES = [...ATTRIBUTES.filter((name) => name !== "EVIDENCE"), "ABANDON"].join("|");
+/** In prose these words are common, so without a colon or an equals sign only capitals count. */
+const LOOKS_LIKE_ATTRIBUTE = [
+  new RegExp(`^(${NAMES})[*_\`]*\\s*[:=：]`, "i"),
+  new RegExp(`^(${NAMES})(\\s|$)`),
+];
+/** Control, direction and zero-width characters could make the command on screen differ from the one that runs. */
+const INVISIBLE = /[^\P{Cc}\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/u;
 const SECONDS_PER: Record<string, number> = { "": 1, s: 1, m: 60, min: 60, h: 3600 };
 
 interface Draft {
@@ -47,15 +56,36 @@ interface Draft {
 
 type Fail = (line: number, why: string) => never;
 
-function readAttribute(line: string, index: number, draft: Draft | null, fail: Fail): void {
-  const [, indent, written, value = ""] = ATTRIBUTE.exec(line) ?? [];
-  if (!written) return;
+/** Any other line is prose, unless skipping it would leave a gate with less than its author meant. */
+function readProse(line: string, index: number, draft: Draft | null, fail: Fail): void {
+  const [, indent, written] = ATTRIBUTE.exec(line) ?? [];
+  if (draft && indent && written) {
+    const hint = suggestion(written, ATTRIBUTES);
+    const isCapitals = written === written.toUpperCase() && written !== "NOTE";
+    if (hint || isCapitals) fail(index, `${written} is no attribute of a gate.${hint}`);
+  }
+  const words = line.replace(ORNAMENT, "");
+  const name = LOOKS_LIKE_ATTRIBUTE.map((pattern) => pattern.exec(words)?.[1]).find(Boolean)?.toUpperCase();
+  if (name === "ABANDON") fail(index, 'write "ABANDON: G1 the reason".');
+  if (name && draft) fail(index, `write "${name}: value", indented under its gate.`);
+}
+
+/** A wrapped command would run without its second half. */
+function continuedAttribute(lines: string[], index: number, draft: Draft | null): string | undefined {
+  const name = ["CHECK", "EXPECT", "OAH-INPUTS"].find((each) => draft?.lines[each] === index - 1);
+  const [above = "", line = ""] = [lines[index - 1], lines[index]];
+  const isDeeper = line.search(/\S/) > above.search(/\S/);
+  return isDeeper || /^\s*(&&|\|)/.test(line) || (line && /(\\|&&|\|)$/.test(above)) ? name : undefined;
+}
+
+function readAttribute(lines: string[], index: number, draft: Draft | null, fail: Fail): void {
+  const line = lines[index]!;
+  const [, indent, written = "", value = ""] = ATTRIBUTE.exec(line) ?? [];
   const name = written.toUpperCase();
   if (!ATTRIBUTES.includes(name)) {
-    const hint = suggestion(name, ATTRIBUTES);
-    if (draft && indent && (written === name ? name !== "NOTE" : hint)) {
-      fail(index, `${written} is no attribute of a gate.${hint}`);
-    }
+    readProse(line, index, draft, fail);
+    const continued = continuedAttribute(lines, index, draft);
+    if (continued) fail(index, `${continued} must be a single line. Put a blank line before a remark.`);
     return;
   }
   if (!draft) fail(index, `${name} belongs under a gate.`);
@@ -68,35 +98,36 @@ function readAttribute(line: string, index: number, draft: Draft | null, fail: F
 }
 
 function readDrafts(text: string, fail: Fail): { drafts: Draft[]; abandoned: Map<string, string> } {
-  const drafts: Draft[] = [];
+  const lines = linesOf(text.replace(/^\ufeff/, "")).map((line) => line.trimEnd());
+  const drafts = new Map<string, Draft>();
   const abandons: [index: number, id: string, reason: string][] = [];
   let current: Draft | null = null;
   let fence: { mark: string; index: number } | null = null;
-  for (const [index, raw] of linesOf(text.replace(/^\ufeff/, "")).entries()) {
-    const line = raw.trimEnd();
-    const mark = /^\s*(```+(?=[^`]*$)|~~~+)/.exec(line)?.[1];
+  for (const [index, line] of lines.entries()) {
+    const mark = /^\s*(```+(?!`)(?=[^`]*$)|~~~+)/.exec(line)?.[1];
     const [, id, title] = GATE.exec(line) ?? [];
-    if (fence) fence = mark?.startsWith(fence.mark) ? null : fence;
+    const [, which, reason] = /^\s*(?:[-*+]\s+)?ABANDON\s*:\s*(\S+?):?\s+(\S.*)$/is.exec(line) ?? [];
+    if (fence) fence = mark?.startsWith(fence.mark) && line.endsWith(mark) ? null : fence;
     else if (mark) fence = { mark, index };
     else if (id && title) {
-      if (drafts.some((draft) => draft.id.toLowerCase() === id.toLowerCase())) {
-        fail(index, `${id} appears twice.`);
-      }
-      drafts.push(current = { id, title, values: {}, lines: { gate: index } });
-    } else if (LOOKS_LIKE_GATE.test(line)) fail(index, 'a gate is written "- [ ] G1: title", from column 1.');
-    else if (/^\s*ABANDON\s*:/i.test(line)) {
-      const [, which, reason] = /:\s*(\S+?):?\s+(\S.*)$/.exec(line) ??
-        fail(index, 'write "ABANDON: G1 the reason".');
-      abandons.push([index, which!, reason!]);
-    } else {
-      if (/^(#|[-*+] )/.test(line)) current = null;
-      readAttribute(line, index, current, fail);
+      if (drafts.has(id.toLowerCase())) fail(index, `${id} appears twice.`);
+      drafts.set(id.toLowerCase(), current = { id, title, values: {}, lines: { gate: index } });
+    } else if (LOOKS_LIKE_GATE.test(line.replace(ORNAMENT, ""))) {
+      fail(index, 'a gate is written "- [ ] G1: title", from column 1.');
+    } else if (which && reason) abandons.push([index, which, reason]);
+    else {
+      if (line.startsWith("#")) current = null;
+      readAttribute(lines, index, current, fail);
+      if (/^[-*+]\s/.test(line)) current = null;
     }
   }
   if (fence) fail(fence.index, "this code fence is never closed.");
-  const unknown = abandons.find(([, id]) => !drafts.some((draft) => draft.id === id));
-  if (unknown) fail(unknown[0], `there is no gate ${unknown[1]} to abandon.`);
-  return { drafts, abandoned: new Map(abandons.map(([, id, reason]) => [id, reason])) };
+  const idOf = (index: number, id: string) =>
+    drafts.get(id.toLowerCase())?.id ?? fail(index, `there is no gate ${id} to abandon.`);
+  return {
+    drafts: [...drafts.values()],
+    abandoned: new Map(abandons.map(([index, id, reason]) => [idOf(index, id), reason])),
+  };
 }
 
 const listIn = (value = ""): string[] => value.split(",").map((item) => item.trim()).filter(Boolean);
@@ -109,13 +140,19 @@ function readCheck({ values, lines }: Draft, fail: Fail): Check | null {
     const stray = ["EXPECT", "CWD", "TIMEOUT", "OAH-INPUTS"].find((name) => name in values);
     return stray ? fail(lines[stray]!, `${stray} needs a CHECK.`) : null;
   }
+  if (/^(`+)[^`]+\1$/.test(command)) {
+    fail(lines.CHECK!, "CHECK is written without backticks, with which sh would run the command's output.");
+  }
+  if (/[^\S \t]/.test(command)) {
+    fail(lines.CHECK!, "CHECK holds a special space, at which sh does not split words.");
+  }
   const problem = expect && expectationProblem(expect);
   if (problem) fail(lines.EXPECT!, `EXPECT ${problem}.`);
   if (cwd && leavesRoot(cwd)) fail(lines.CWD!, "CWD must be a folder inside the repository.");
-  if (inputs.some((glob) => leavesRoot(glob) || /[{}]|^!/.test(glob))) {
+  if (inputs.some((glob) => leavesRoot(glob) || /[{}`]|^[!"']/.test(glob))) {
     fail(
       lines["OAH-INPUTS"]!,
-      "OAH-INPUTS takes paths and globs inside the repository, without braces or a leading !.",
+      "OAH-INPUTS takes paths and globs inside the repository, without braces, quotes or a leading !.",
     );
   }
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)\s*(s|m|min|h)?$/i.exec(timeout ?? "") ?? [];
@@ -135,7 +172,7 @@ export async function parseLedger(text: string, file: string, standing: boolean)
   return await Promise.all(drafts.map(async ({ id, title, values, lines }, index): Promise<Gate> => {
     const check = checks[index] ?? null;
     const ref = standing ? `standing:${id}` : id;
-    const covers = listIn(values.COVERS?.toUpperCase().replace(/\s+/g, ","));
+    const covers = listIn(values.COVERS?.toUpperCase().replace(/[\s;]+/g, ","));
     const [checkDigest, digest] = await Promise.all([digestOf(check), digestOf(ref, title, covers, check)]);
     return {
       id,

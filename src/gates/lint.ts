@@ -4,7 +4,7 @@ function weakness({ check }: Gate): string | null {
   if (!check) return null;
   const { command, expect } = check;
   if (/^(true|:|exit 0|(echo|printf)\b[^|;&`$]*)$/.test(command)) return "its check cannot fail";
-  if (expect === null && /(\|\||;)\s*(true|:|exit 0)\s*$/.test(command)) {
+  if (expect === null && /((\|\||;)\s*(true|:|exit 0)|\|\|\s*echo\b[^|;&]*)$/.test(command)) {
     return "it discards the exit status and has no EXPECT";
   }
   if (expect === null && /[^|]\|\s*(tee|cat|head|tail|sort)\b[^|;&]*$/.test(command)) {
