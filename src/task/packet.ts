@@ -1,7 +1,7 @@
 import { refuse } from "../platform/errors.ts";
 import { packetFile } from "../platform/paths.ts";
 import { linesOf, sha256 } from "../platform/text.ts";
-import { parseScope, showPath } from "./scope.ts";
+import { parseScope, showPath, widen } from "./scope.ts";
 
 const BEGIN = "<!-- OAH_INTENT:BEGIN -->";
 const END = "<!-- OAH_INTENT:END -->";
@@ -13,8 +13,13 @@ const HEADINGS = [
   "Non-goals",
   "Open questions",
 ];
-const BULLET = /^\s*[-*+]\s+(.*?)\s*$/;
-const STATUS = /^(\s*Status\s*:\s*)\w+/im;
+const BULLET = /^(?:[-*+]|\d+[.)])\s+(.*)$/s;
+const CONDITION = /^(?:(?:[-*+]|\d+[.)])\s+)?AC(\d+)\s*:\s*(\S.*)$/is;
+/** Indented, such a line would pass for the rest of the condition above it, and no gate would cover it. */
+const LOOKS_LIKE_CONDITION = /^(?:\d+[.)])?[^\p{L}\p{N}]*(?:x\][^\p{L}\p{N}]*)?AC[ -]?\d+[*_`]*\s*[:.)–—-]/iu;
+const SCOPE_HEADING = /^\s*#{2,6}\s*Scope[\s:]*$/i;
+/** More likely a list, a quotation or a path with a remark than the name of a file. */
+const NEEDS_BACKTICKS = /`|^["']|^\[.?\] |[,;] |\s(?:[(#]|<!--|[-–—]+\s)/;
 export const PLACEHOLDER = "(fill in";
 
 export interface Packet {
@@ -53,42 +58,61 @@ function readConditions(lines: string[], from: number, to: number, fail: Fail): 
   const conditions: Packet["conditions"] = [];
   for (let index = from + 1; index < to; index++) {
     const line = lines[index]!;
-    const [, number, text] = /^\s*(?:[-*+]\s+)?AC(\d+)\s*:\s*(\S.*?)\s*$/i.exec(line) ?? [];
+    const [, number, text] = CONDITION.exec(line.trim()) ?? [];
     const last = conditions.at(-1);
     if (text) {
       const id = `AC${Number(number)}`;
       if (conditions.some((each) => each.id === id)) fail(index, `${id} appears twice`);
       conditions.push({ id, text });
-    } else if (last && /^\s+\S/.test(line)) last.text += ` ${line.trim()}`;
-    else if (line.trim()) fail(index, 'a success condition is written "- AC1: text"');
+    } else if (last && /^\s+\S/.test(line) && !LOOKS_LIKE_CONDITION.test(line.trim())) {
+      last.text += ` ${line.trim()}`;
+    } else if (line.trim()) fail(index, 'a success condition is written "- AC1: text"');
   }
   if (conditions.length === 0) fail(from, "there is no success condition");
   return conditions;
 }
 
-/** The lines of the Scope section: its heading, and the first line after it. */
-function scopeRange(lines: string[], after: number): [number, number] | null {
-  const heading = lines.findIndex((line, index) => index > after && /^##\s+Scope\s*$/i.test(line));
-  if (heading < 0) return null;
-  const next = lines.findIndex((line, index) => index > heading && /^#{1,2}\s/.test(line));
-  return [heading, next < 0 ? lines.length : next];
+/** The headings of Scope sections. One inside the intent is part of its prose. */
+function scopeHeadings(lines: string[]): number[] {
+  const [begin = 0, end = 0] = [BEGIN, END].map((marker) =>
+    lines.findIndex((line) => line.trim() === marker)
+  );
+  return lines.flatMap((line, index) =>
+    (index < begin || index > end) && SCOPE_HEADING.test(line) ? index : []
+  );
 }
 
-function readScope(lines: string[], after: number, file: string, fail: Fail): string[] {
-  const [from, to] = scopeRange(lines, after) ?? [0, 0];
-  return parseScope(
-    lines.slice(from + 1, to).flatMap((line, offset) => {
+/** The first line after the section that starts at `heading`. */
+function sectionEnd(lines: string[], heading: number): number {
+  const next = lines.findIndex((line, index) =>
+    index > heading && (/^\s*#{1,2}\s/.test(line) || line.trim() === BEGIN)
+  );
+  return next < 0 ? lines.length : next;
+}
+
+function readScope(lines: string[], file: string, fail: Fail): string[] {
+  const [from, second] = scopeHeadings(lines);
+  if (from === undefined) return [];
+  if (second !== undefined) fail(second, '"## Scope" appears twice');
+  return widen(
+    [],
+    lines.slice(from + 1, sectionEnd(lines, from)).flatMap((line, offset) => {
       const index = from + 1 + offset;
-      if (!line.trim() || /^\s*<!--.*-->\s*$/.test(line)) return [];
-      const path = BULLET.exec(line)?.[1] ?? fail(index, 'a path of the scope is written "- src/folder"');
-      return parseScope([path.replace(/^`(.*)`$/, "$1")], `${file}:${index + 1}: `).map(showPath);
+      if (/^(<!--.*-->)?$/.test(line.trim())) return [];
+      const item = BULLET.exec(line.trim())?.[1] ??
+        fail(index, 'a path of the scope is written "- src/folder"');
+      const [, , quoted] = /^(`+)(?!`)((?:(?!\1).)*)\1$/s.exec(item) ?? [];
+      if (quoted === undefined && NEEDS_BACKTICKS.test(item)) {
+        fail(index, "write one path on each line and nothing else, in backticks if this really is its name");
+      }
+      return parseScope([quoted ?? item], `${file}:${index + 1}: `);
     }),
   );
 }
 
 export async function parsePacket(text: string, task: string): Promise<Packet> {
   const file = packetFile(task);
-  const lines = linesOf(text);
+  const lines = linesOf(text.replace(/^\ufeff/, ""));
   const fail: Fail = (line, why) => refuse("OAH_PACKET_INVALID", `${file}:${line + 1}: ${why}.`);
   const marker = (name: string) => onlyLine(lines, new RegExp(`^\\s*${name}\\s*$`), name, fail);
   const [begin, end] = [marker(BEGIN), marker(END)];
@@ -102,7 +126,7 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
   }
 
   const starts = HEADINGS.map((name) =>
-    onlyLine(lines, new RegExp(`^###\\s+${name}\\s*$`, "i"), `"### ${name}"`, fail, [begin, end])
+    onlyLine(lines, new RegExp(`^\\s*###\\s+${name}[\\s:]*$`, "i"), `"### ${name}"`, fail, [begin, end])
   );
   const misplaced = starts.findIndex((start, index) => index > 0 && start < starts[index - 1]!);
   if (misplaced >= 0) fail(starts[misplaced]!, `the headings go in this order: ${HEADINGS.join(", ")}`);
@@ -127,7 +151,8 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
   const intent = `${lines.slice(begin, end + 1).join("\n")}\n`;
   return {
     text,
-    title: lines.slice(0, begin).find((line) => /^#\s+\S/.test(line))?.slice(1).trim() ?? task,
+    title: lines.slice(0, begin).map((line) => /^\s*#\s+(\S.*)$/s.exec(line)?.[1]?.trim()).find(Boolean) ??
+      task,
     intent,
     digest: `sha256:${await sha256(intent)}`,
     revision: Number(revision),
@@ -139,23 +164,36 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
       ) => [name, lines.slice(starts[index]! + 1, starts[index + 1] ?? end).join("\n").trim()]),
     ),
     conditions: readConditions(lines, starts[2]!, starts[3]!, fail),
-    scope: readScope(lines, end, file, fail),
+    scope: readScope(lines, file, fail),
   };
 }
 
+/** Changes the one word, and keeps every line end. */
 export function markAccepted(text: string): string {
-  const begin = text.indexOf(BEGIN);
-  return text.slice(0, begin) + text.slice(begin).replace(STATUS, "$1accepted");
+  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  const begin = lines.findIndex((line) => line.trim() === BEGIN);
+  const status = lines.findIndex((line, index) => index > begin && /^\s*Status\s*:/i.test(line));
+  return lines.map((line, index) => index === status ? line.replace(/(:\s*)\w+/, "$1accepted") : line).join(
+    "",
+  );
+}
+
+/** As in Markdown, a name with backticks of its own gets a longer run of them. */
+function inBackticks(path: string): string {
+  const longest = Math.max(0, ...(path.match(/`+/g) ?? []).map((run) => run.length));
+  const ticks = "`".repeat(longest + 1);
+  return [ticks, path, ticks].join(longest > 0 ? " " : "");
 }
 
 export const scopeBullets = (scope: readonly string[]): string[] =>
-  scope.map((path) => `- ${showPath(path)}`);
+  scope.map(showPath).map((path) =>
+    `- ${NEEDS_BACKTICKS.test(path) || path.includes(PLACEHOLDER) ? inBackticks(path) : path}`
+  );
 
 /** The same packet with another Scope section. */
 export function withScope(text: string, scope: readonly string[]): string {
   const lines = linesOf(text);
-  const end = lines.findIndex((line) => line.trim() === END);
-  const [from, to] = scopeRange(lines, end) ?? [lines.length, lines.length];
-  lines.splice(from, to - from, "## Scope", "", ...scopeBullets(scope), "");
+  const [from = lines.length] = scopeHeadings(lines);
+  lines.splice(from, sectionEnd(lines, from) - from, "## Scope", "", ...scopeBullets(scope), "");
   return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
 }

@@ -4,7 +4,15 @@ import { fill, linesOf, oneLine } from "../platform/text.ts";
 import { PLACEHOLDER, scopeBullets } from "./packet.ts";
 import { parseScope } from "./scope.ts";
 
-const text = v.pipe(v.string(), v.check((value) => value.trim() !== "", "must not be empty"));
+// deno-lint-ignore no-control-regex
+const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
+
+/** Text that a file gives back as it was written: a NUL or half a character would not survive that. */
+const storable = v.pipe(
+  v.string(),
+  v.transform((value) => value.toWellFormed().replace(COLOUR_CODES, "").replace(/[^\P{Cc}\t\r\n]/gu, " ")),
+);
+const text = v.pipe(storable, v.check((value) => value.trim() !== "", "must not be empty"));
 const list = v.optional(v.array(text), []);
 const score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 const line = v.pipe(v.string(), v.check((value) => !/[\r\n]/.test(value.trim()), "must be a single line"));
@@ -22,7 +30,7 @@ export const planSchema = v.object({
     v.object({ title: text, check: v.nullish(line, null), expect: v.nullish(line, null), covers: list }),
   ),
   clarity: v.optional(v.object({ goal: score, constraints: score, success: score, context: score })),
-  questions: v.optional(v.array(v.object({ question: text, why: v.string(), recommended: v.string() })), []),
+  questions: v.optional(v.array(v.object({ question: text, why: storable, recommended: storable })), []),
   steps: v.optional(v.array(v.object({ id: text, instructions: text, scope: list, after: list })), []),
 });
 
@@ -42,7 +50,7 @@ export function renderPacket(task: string, plan: Omit<Plan, "gates" | "steps">):
     problem: prose(plan.problem),
     outcome: prose(plan.outcome),
     conditions: bullets(
-      plan.conditions.map((each, index) => `AC${index + 1}: ${each.replace(/^\s*AC\d+:/, "")}`),
+      plan.conditions.map((each, index) => `AC${index + 1}: ${each.replace(/^\s*AC\d+:(?=\s*\S)/, "")}`),
     ),
     constraints: bullets(plan.constraints),
     non_goals: bullets(plan.non_goals),

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "pathe";
 import { refuse } from "../platform/errors.ts";
 import type { Change } from "../platform/git.ts";
-import { isWithin, ledgerFile, packetFile } from "../platform/paths.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { manifestOf } from "./lock_files.ts";
 import type { TaskState } from "./state.ts";
 
@@ -23,7 +23,7 @@ function cleanPath(written: string, where: string): string {
   const segments: string[] = [];
   for (const segment of slashed.split("/").filter((each) => each !== "" && each !== ".")) {
     if (segment === "..") segments.pop() ?? invalid("leads out of the repository");
-    else if (/[. ]$/.test(segment)) invalid("has a part that ends in a dot or a space, which Windows drops");
+    else if (/[.\s]$/.test(segment)) invalid("has a part that ends in a dot or a space, which Windows drops");
     else segments.push(segment);
   }
   return segments.join("/") || EVERYTHING;
@@ -34,37 +34,49 @@ export function parseScope(written: readonly string[], where = ""): string[] {
   return widen([], written.map((path) => cleanPath(path, where)));
 }
 
-export function widen(scope: readonly string[], paths: readonly string[]): string[] {
-  return paths.reduce<string[]>(
-    (wider, path) => covers(wider, path) ? wider : [...wider.filter((each) => !covers([path], each)), path],
-    [...scope],
-  );
+/** The folders that hold a path, from the whole repository down. */
+function foldersAbove(path: string): string[] {
+  if (path === EVERYTHING) return [];
+  return [EVERYTHING, ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))];
 }
 
-export function covers(scope: readonly string[], path: string): boolean {
-  const folded = fold(path);
-  return scope.some((each) => each === EVERYTHING || isWithin(fold(each), folded));
+/** `covers` for many paths: each costs the same, however long the scope is. */
+function coveredBy(scope: readonly string[]): (path: string) => boolean {
+  const held = new Set(scope.map(fold));
+  return (path) => held.has(fold(path)) || foldersAbove(fold(path)).some((folder) => held.has(folder));
 }
+
+/** Of two spellings of one path, the first stays. */
+export function widen(scope: readonly string[], paths: readonly string[]): string[] {
+  const spellings = Map.groupBy([...scope, ...paths], fold);
+  return [...spellings].filter(([path]) => !foldersAbove(path).some((folder) => spellings.has(folder)))
+    .map(([, [first]]) => first!);
+}
+
+export const covers = (scope: readonly string[], path: string): boolean => coveredBy(scope)(path);
 
 /** The paths of `a` that hold, or lie in, a path of `b`. */
 export function overlap(a: readonly string[], b: readonly string[]): string[] {
-  return a.filter((path) => covers(b, path) || b.some((other) => covers([path], other)));
+  const liesInB = coveredBy(b);
+  const aboveB = new Set(b.flatMap((path) => foldersAbove(fold(path))));
+  return a.filter((path) => liesInB(path) || aboveB.has(fold(path)));
 }
 
+/** A path as `parseScope` would read it back. */
 export const showPath = (path: string): string =>
-  path === EVERYTHING ? "repo" : path === "repo" ? "./repo" : path;
+  path === EVERYTHING ? "repo" : /^repo$|^[~\s]/.test(path) ? `./${path}` : path;
 export const showScope = (scope: readonly string[]): string => scope.map(showPath).join(", ");
 
 /** oah's own files decide how work is judged, so no scope lets a worker change them. */
-export const isProtected = (path: string): boolean => covers([".oah"], path);
+export const isProtected: (path: string) => boolean = coveredBy([".oah"]);
 
 /** A manifest in scope brings its lock file, which in a workspace sits at the top. */
-function isLockInScope(path: string, scope: string[], changed: string[]): boolean {
+function isLockInScope(path: string, inScope: (path: string) => boolean, changed: string[]): boolean {
   const manifest = manifestOf(path);
   if (!manifest) return false;
   const folder = dirname(path);
-  return covers(scope, join(folder, manifest)) ||
-    changed.some((each) => basename(each) === manifest && covers([folder], each) && covers(scope, each));
+  return inScope(join(folder, manifest)) ||
+    changed.some((each) => basename(each) === manifest && covers([folder], each) && inScope(each));
 }
 
 type Bounds = Pick<TaskState, "name" | "scope" | "kept">;
@@ -76,12 +88,13 @@ type Bounds = Pick<TaskState, "name" | "scope" | "kept">;
 export function findStrays({ name, scope, kept }: Bounds, changes: Change[], staged: string[]): string[] {
   const changed = changes.map(({ path }) => path);
   const onDisk = new Set(changed);
+  const inScope = coveredBy(scope);
   const agreed = (path: string, blob: string) => Object.hasOwn(kept, path) && kept[path]!.blob === blob;
   return [
     ...changes.filter(({ path, blob }) => !agreed(path, blob)).map(({ path }) => path),
     ...staged.filter((path) => !onDisk.has(path)),
   ].filter((path) =>
     path !== packetFile(name) && path !== ledgerFile(name) &&
-    (isProtected(path) || !(covers(scope, path) || isLockInScope(path, scope, changed)))
+    (isProtected(path) || !(inScope(path) || isLockInScope(path, inScope, changed)))
   );
 }
