@@ -15,19 +15,27 @@ function isProgram(path: string, { platform }: Lookup): boolean {
   }
 }
 
+/** PATHEXT also lists scripts such as `.js`, which only a shell knows how to open. */
+const STARTABLE = [".com", ".exe", ".bat", ".cmd"];
+
 /** On Windows npm installs `tool`, a script for sh, beside `tool.cmd`; only the second can be started. */
 function spellings(name: string, { env, platform }: Lookup): string[] {
   if (platform !== "windows") return [name];
-  const extensions = (env.PATHEXT ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";").filter(Boolean);
-  const isComplete = extensions.some((extension) => name.toLowerCase().endsWith(extension));
+  const extensions = env.PATHEXT?.toLowerCase().split(";").filter((each) => STARTABLE.includes(each)) ??
+    STARTABLE;
+  const isComplete = STARTABLE.some((extension) => name.toLowerCase().endsWith(extension));
   return isComplete ? [name] : extensions.map((extension) => name + extension);
+}
+
+/** Windows allows quotation marks around an entry. */
+function searchPath({ env, platform }: Lookup): string[] {
+  const entries = (env.PATH ?? "").split(listSeparator(platform));
+  return entries.map((entry) => platform === "windows" ? entry.replaceAll('"', "") : entry).filter(Boolean);
 }
 
 /** Where a shell would find `name`, or null. */
 export function findProgram(name: string, lookup: Lookup): string | null {
-  const folders = /[\\/]/.test(name)
-    ? [lookup.cwd]
-    : (lookup.env.PATH ?? "").split(listSeparator(lookup.platform)).filter(Boolean);
+  const folders = /[\\/]/.test(name) ? [lookup.cwd] : searchPath(lookup);
   const names = spellings(name, lookup);
   for (const folder of folders) {
     for (const spelling of names) {
