@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { masker } from "../../src/platform/secrets.ts";
+
+const VALUE = ["pw", "$&(.*)", "0123456789"].join("-");
+const filler = (length) => "A1".repeat(length / 2);
+
+Deno.test("the value of a variable named like a secret is hidden wherever it stands", () => {
+  for (const name of ["ANTHROPIC_API_KEY", "GH_TOKEN", "db_password", "AWS_SECRET_ACCESS_KEY", "APIKEY"]) {
+    assert.equal(masker({ [name]: VALUE })(`a=${VALUE}\nb${VALUE}c`), "a=[secret]\nb[secret]c", name);
+  }
+});
+
+Deno.test("a secret that starts with another secret is hidden whole", () => {
+  const mask = masker({ OLD_TOKEN: VALUE, NEW_TOKEN: `${VALUE}-and-the-rest` });
+  assert.equal(mask(`${VALUE}-and-the-rest`), "[secret]");
+});
+
+Deno.test("a secret is also hidden as JSON spells it, since engines' events are logged in that form", () => {
+  const value = `${VALUE}"\\${VALUE}`;
+  assert.equal(masker({ DB_PASSWORD: value })(JSON.stringify({ output: value })), '{"output":"[secret]"}');
+});
+
+Deno.test("text shaped like a key is hidden without any variable, and JSON around it stays JSON", () => {
+  const block = (word) => `-----${word} RSA PRIVATE ${"KEY"}-----`;
+  const shapes = [
+    ...["sk-ant-", "ghp_", "github_pat_", "glpat-", "npm_", "xoxb-"].map((prefix) => prefix + filler(36)),
+    `AKIA${filler(16)}`,
+    `${block("BEGIN")}\n${filler(64)}\n${block("END")}`,
+  ];
+  const mask = masker({});
+  for (const shape of shapes) {
+    assert.equal(mask(`use ${shape}.`), "use [secret].");
+    assert.deepEqual(JSON.parse(mask(JSON.stringify([shape, "next"]))), ["[secret]", "next"]);
+  }
+  const url = (password) => ["https://ada", `${password}@example.invalid/a`].join(":");
+  assert.equal(mask(url(filler(8))), url("[secret]"));
+});
+
+Deno.test("paths, short values, commit ids and ordinary words are left alone", () => {
+  const env = {
+    SSH_KEY: "/keys/id_ed25519",
+    USE_TOKEN: "true",
+    KEYBOARD: "international",
+    GIT_CONFIG_KEY_0: "safe.directory",
+  };
+  const text = [...Object.values(env), "0a".repeat(20), `task-${filler(30)}`, "ssh://git@host:22/a"].join(
+    " ",
+  );
+  assert.equal(masker(env)(text), text);
+});

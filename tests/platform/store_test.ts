@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { DatabaseSync } from "node:sqlite";
+import { isLocked, tryLock } from "../../src/platform/locks.ts";
+import { Store } from "../../src/platform/store.ts";
+import { refuses, scratch } from "../support/unit.ts";
+
+const typesOf = (store, task = "t", after = 0) => store.history(task, after).map(({ type }) => type);
+const add = (store, type, task = "t") => store.append({ type }, { task, key: task });
+
+Deno.test("events come back in order and as written, to any connection and any spelling of the task", () => {
+  using folder = scratch();
+  const [writer, reader] = [new Store(folder.path), new Store(folder.path)];
+  const text = "'; -- \0 한글 \ud800";
+  for (const n of [1, 2]) writer.append({ type: "note", n, text }, { task: "t", key: "k" });
+  add(writer, "elsewhere", "other");
+  const [first, second, ...rest] = reader.history("T");
+  assert.deepEqual([first.n, second.n, second.text, rest], [1, 2, text, []]);
+  assert.deepEqual(reader.history("t", first.id), [second]);
+  assert.deepEqual([reader.latest("note", "k"), reader.latest("elsewhere", "k")], [second, null]);
+});
+
+Deno.test("a task is open from its last opening until it is closed", () => {
+  using folder = scratch();
+  const store = new Store(folder.path);
+  for (const event of ["opened a", "opened b", "opened c", "closed a", "closed B", "opened a"]) {
+    add(store, ...event.split(" "));
+  }
+  assert.deepEqual(store.unended("opened", "closed"), ["c", "a"]);
+});
+
+Deno.test("a transaction is unseen until it ends, and one that throws leaves nothing, nested work included", () => {
+  using folder = scratch();
+  const [store, other] = [new Store(folder.path), new Store(folder.path)];
+  assert.throws(() =>
+    store.transact(() => {
+      add(store, "outer");
+      store.transact(() => add(store, "inner"));
+      assert.deepEqual([typesOf(store), typesOf(other)], [["outer", "inner"], []]);
+      throw new Error("refused");
+    }), /^Error: refused$/);
+  store.transact(() => add(store, "later"));
+  assert.deepEqual(typesOf(other), ["later"]);
+});
+
+Deno.test("a transaction keeps other writers out from its start, before it has written", () => {
+  using folder = scratch();
+  const store = new Store(folder.path);
+  using rival = new DatabaseSync(`${folder.path}/state.db`);
+  rival.exec("PRAGMA busy_timeout = 0");
+  store.transact(() => assert.throws(() => rival.exec("BEGIN IMMEDIATE"), /locked/));
+});
+
+Deno.test("a store from a newer oah, or a damaged one, is refused and left as it is", async () => {
+  using folder = scratch();
+  add(new Store(folder.path), "opened");
+  using db = new DatabaseSync(`${folder.path}/state.db`);
+  db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  const sound = Deno.readFileSync(`${folder.path}/state.db`);
+  db.exec("PRAGMA user_version = 999; PRAGMA wal_checkpoint(TRUNCATE)");
+  const cases = [
+    ["OAH_STATE_NEWER", Deno.readFileSync(`${folder.path}/state.db`)],
+    ["OAH_STATE_CORRUPT", new TextEncoder().encode("not a database\n".repeat(100))],
+    ["OAH_STATE_CORRUPT", sound.slice(0, 5000)],
+    ["OAH_STATE_CORRUPT", sound.slice().fill(0xff, 4096)],
+  ];
+  for (const [code, bytes] of cases) {
+    using copy = scratch();
+    Deno.writeFileSync(`${copy.path}/state.db`, bytes);
+    await refuses(() => add(new Store(copy.path), "more"), code, /state\.db/);
+    assert.deepEqual(Deno.readFileSync(`${copy.path}/state.db`), bytes);
+  }
+});
+
+Deno.test("a lock has one holder, and looking at it takes nothing", () => {
+  using folder = scratch();
+  const path = `${folder.path}/locks/task.lock`;
+  assert.equal(isLocked(path), false);
+  {
+    using _held = tryLock(path);
+    assert.deepEqual([isLocked(path), tryLock(path)], [true, null]);
+  }
+  assert.equal(isLocked(path), false);
+  using again = tryLock(path);
+  assert.notEqual(again, null);
+});
