@@ -33,6 +33,10 @@ export const codex: Adapter = {
   args: ({ settings, access, schema, cwd }) => [
     ...["exec", "--json", "-C", cwd, "-s", access === "write" ? "workspace-write" : "read-only"],
     ...setting("approval_policy", "never"),
+    // A shell profile's PATH would hide the workers' git and the worktree's own programs. In the sandbox even
+    // `bash -c` reads .bashrc, taking itself for a remote shell, unless SHLVL says that it is a nested one.
+    ...setting("allow_login_shell", false),
+    ...setting("shell_environment_policy.set.SHLVL", "2"),
     // Without this it waits for ever on a refused connection.
     ...setting("features.unbounded_connection_retries", false),
     ...(settings.model ? ["-m", settings.model] : []),
