@@ -51,24 +51,24 @@ export async function readPages(
   const gh = findProgram("gh", session);
   if (!gh) return { kind: "unavailable", why: "gh is not installed" };
   const { GH_FORCE_TTY: _tty, CLICOLOR_FORCE: _colour, ...env } = session.env;
-  const result = await captureProgram(session, {
-    argv: [
-      gh,
-      "api",
-      "--hostname",
-      repository.host,
-      "--paginate",
-      "--slurp",
-      `repos/${repository.path}/${path}`,
-    ],
-    cwd: session.root,
-    env: { ...env, GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1" },
-    totalMs: TIMEOUT_MS,
-  });
-  if (result.code === EXIT_NO_LOGIN) return { kind: "unavailable", why: "gh is not signed in" };
+  const run = (...args: string[]) =>
+    captureProgram(session, {
+      argv: [gh, ...args, "--hostname", repository.host],
+      cwd: session.root,
+      env: { ...env, GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1" },
+      totalMs: TIMEOUT_MS,
+    });
+  const result = await run("api", "--paginate", "--slurp", `repos/${repository.path}/${path}`);
   if (!result.ok) {
+    const signIn = `gh auth login --hostname ${repository.host}`;
     const status = Number(/\bHTTP (\d{3})\b/.exec(result.stderr)?.[1]) || null;
-    return { kind: "error", status, why: lastLines(result.stderr, 1)[0] ?? "gh gave no answer" };
+    // Once gh knows of any host, it asks the others anonymously, and a private repository is then not found.
+    // `auth status` cannot tell a missing token from a bad one; `auth token` can, by its exit code alone.
+    const isSignedOut = result.code === EXIT_NO_LOGIN ||
+      ((status === 401 || status === 404) && (await run("auth", "token")).code === 1);
+    if (isSignedOut) return { kind: "unavailable", why: `gh is not signed in (${signIn})` };
+    const why = lastLines(result.stderr, 1)[0]?.replace(/^gh: /, "") ?? "gh gave no answer";
+    return { kind: "error", status, why: status === 401 ? `${why}; sign in again (${signIn})` : why };
   }
   try {
     return { kind: "pages", pages: [JSON.parse(result.stdout)].flat() };
