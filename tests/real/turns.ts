@@ -1,0 +1,37 @@
+// The usual turns for the model server. They work with either CLI.
+import assert from "node:assert/strict";
+import { GREETING, PLAN } from "../support/world.ts";
+
+const SURE = { goal: 0.9, constraints: 0.9, success: 0.9, context: 0.9 };
+
+/** A turn that uses no tool. `reply` gets the call and gives the step. */
+export const replies = (reply) =>
+  // deno-lint-ignore require-yield
+  function* (call) {
+    return reply(call);
+  };
+
+export const plans = (changes = {}) =>
+  replies((call) => call.answer({ ...PLAN, clarity: SURE, questions: [], steps: [], ...changes }));
+
+/** Claude Code overwrites only a file that it has read. */
+export const writes = (path, text, closing = "Done.") =>
+  function* (call) {
+    yield call.read(path);
+    yield call.write(path, text);
+    return call.say(closing);
+  };
+
+export const BUILDS = writes("src/hi.sh", GREETING);
+export const FIXES = writes("src/hi.sh", 'echo "Hello, ${1:-world}!"\n');
+
+/** The token comes from the CLI's own tool: the server never touches the disk. */
+export const reviews = (...findings) =>
+  function* (call) {
+    const diff = yield call.read(/^\/.*\.diff$/m.exec(call.prompt)[0]);
+    const token = /oah-token: ([\w-]+)/.exec(diff)?.[1];
+    assert.ok(token, `${call.engine} could not read the diff: ${diff}`);
+    return call.answer({ token, summary: "Read it.", confidence: 0.9, findings });
+  };
+
+export const APPROVES = reviews();
