@@ -1,4 +1,4 @@
-import { basename } from "pathe";
+import { basename, join } from "pathe";
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
@@ -16,14 +16,14 @@ const RUNNER_CONFIG =
 
 /** The changed files that the proof itself depends on: tests, runner settings, and what a check names. */
 export function touchedChecks(changed: string[], gates: GateStatus[]): string[] {
-  const named = gates.flatMap(({ gate: { check } }) =>
-    check?.command.split(/[\s;&|<>()"'=]+/).map((word) =>
-      [check.cwd, word.replace(/^\.\//, "")].filter(Boolean).join("/")
-    ) ?? []
+  const named = new Set(
+    gates.flatMap(({ gate: { check } }) =>
+      check?.command.split(/[\s;&|<>()"'=]+/).map((word) => join(check.cwd ?? ".", word)) ?? []
+    ),
   );
   return changed.filter((path) =>
     !isWithin(TASKS_FOLDER, path) &&
-    (TEST_PATH.test(path) || RUNNER_CONFIG.test(basename(path)) || named.includes(path))
+    (TEST_PATH.test(path) || RUNNER_CONFIG.test(basename(path)) || named.has(path))
   );
 }
 
@@ -56,6 +56,6 @@ export function reviewBrief(
       "\n",
     ),
     touched: capped(touched, 100).map((path) => `- ${path}`).join("\n") || "None.",
-    findings: state.series.findings.map(findingWithHistory).join("\n") || "None: this is the first round.",
+    findings: state.series.findings.map(findingWithHistory).join("\n") || "None.",
   });
 }

@@ -6,7 +6,11 @@ import type { Session } from "../platform/repository.ts";
 const MAX_DIFF_BYTES = 16 << 20;
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
 const AGENT_FILES =
-  /^(?:.*?\/)??(?:(?:agents(?:\.override)?|claude(?:\.local)?|gemini)\.md|\.(?:claude|codex|agents|gemini|cursor|cursorrules|mcp\.json))(?=\/|$)/i;
+  /^(?:.*?\/)??(?:(?:agents(?:\.override)?|claude(?:\.local)?|gemini)\.md|\.(?:claude|codex|agents|gemini|cursor|cursorrules|mcp\.json))(?=\/|$)/is;
+/** Outranks the branch's .gitattributes, which could hide a file from the diff or rewrite it at checkout. */
+const ATTRIBUTES = "* !diff -text !eol -ident -filter !working-tree-encoding\n";
+/** Links become plain files, so none leads out. A user's relative `hooksPath` would find the branch's hooks. */
+const CONFIG = "[core]\n\tsymlinks = false\n\thooksPath = .git/hooks\n";
 
 export interface ReviewCopy {
   /** The files of the commit, in a repository with no remote and no hooks. */
@@ -36,11 +40,12 @@ export async function makeReviewCopy(
   ]);
   writeText(`${tree}/.git/objects/info/alternates`, `${session.commonDir}/objects\n`);
   writeText(`${tree}/.git/HEAD`, `${head}\n`);
+  writeText(`${tree}/.git/info/attributes`, ATTRIBUTES);
+  Deno.writeTextFileSync(`${tree}/.git/config`, CONFIG, { append: true });
   if (exists(`${session.commonDir}/shallow`)) {
     Deno.copyFileSync(`${session.commonDir}/shallow`, `${tree}/.git/shallow`);
   }
 
-  // Before any file is checked out, so that the branch's .gitattributes cannot hide a file from the diff.
   const [, listing] = await Promise.all([
     git.run([
       ...["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv"],
@@ -54,10 +59,7 @@ export async function makeReviewCopy(
   const token = crypto.randomUUID();
   Deno.writeTextFileSync(diffFile, `oah-token: ${token}\n`, { append: true });
 
-  // Links are written as plain files, so none leads out of the copy.
-  await git.run(["-c", "core.symlinks=false", "read-tree", "-u", "--reset", head], {
-    env: { GIT_LFS_SKIP_SMUDGE: "1" },
-  });
+  await git.run(["read-tree", "-u", "--reset", head]);
   for (const path of new Set(splitNul(listing).flatMap((each) => AGENT_FILES.exec(each) ?? []))) {
     remove(`${tree}/${path}`);
   }
