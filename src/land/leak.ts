@@ -11,5 +11,13 @@ export interface Range {
   head: string;
 }
 
-/** Without these, merges and files that a branch marks as binary show no lines. */
-export const LOG_OPTIONS = ["--diff-merges=first-parent", "--text", "--no-textconv", "--no-ext-diff"];
+export const LOG_OPTIONS = [
+  // Without these, merges and files that a branch marks as binary show no lines.
+  ...["--diff-merges=first-parent", "--text", "--no-textconv", "--no-ext-diff"],
+  // The user's git settings could otherwise make the log unreadable, which a scanner takes for a clean one.
+  ...["--no-color", "--no-show-signature", "--no-decorate", "--no-abbrev-commit", "--no-relative", "--root"],
+  ...["--pretty=medium", "--date=default", "--src-prefix=a/", "--dst-prefix=b/", "--inter-hunk-context=0"],
+];
+
+/** A push sends the real commits, whatever `git replace` shows in their place. */
+export const LOG_ENV = { GIT_NO_REPLACE_OBJECTS: "1" };

@@ -11,7 +11,10 @@ export interface Scan {
 /** Scans every commit of the range. Exemptions are read from the base, so a branch cannot grant itself one. */
 export async function scanForSecrets(session: Session, range: Range): Promise<Scan> {
   const gitleaks = findProgram("gitleaks", session);
-  if (gitleaks) return { scanner: "gitleaks", leaks: await scanWithGitleaks(session, range, gitleaks) };
-  const { scanWithSecretlint } = await import("./secretlint.ts");
-  return { scanner: "secretlint", leaks: await scanWithSecretlint(session, range) };
+  const builtIn = async (what: "everything" | "messages") =>
+    (await import("./secretlint.ts")).scanWithSecretlint(session, range, what);
+  if (!gitleaks) return { scanner: "secretlint", leaks: await builtIn("everything") };
+  // gitleaks reads no commit messages.
+  const inFiles = await scanWithGitleaks(session, range, gitleaks);
+  return { scanner: "gitleaks", leaks: [...inFiles, ...await builtIn("messages")] };
 }
