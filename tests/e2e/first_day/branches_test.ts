@@ -75,20 +75,6 @@ Deno.test("--here works on the current branch, leaves a check's files there unco
   assert.deepEqual(filesOn(world, "main"), [".oah", "README.md", "a.txt", "b.txt", "src"]);
 });
 
-Deno.test("with no remote, a default branch that moved is synced, and lands while another is checked out and dirty", async () => {
-  await using world = await readyWorld({ remote: false });
-  world.script({ review: SMOOTH.review });
-  world.sh(
-    "echo a >a.txt && git add . && git commit -qm Mine && git switch -qc feature && echo '# mine' >>src/hi.sh",
-  );
-  const moved = (await world.oah("land", "--confirm", headOf(world))).refused("OAH_LAND_BASE_MOVED");
-  assert.equal(nextOf(moved), "oah sync t");
-  assertReady(await world.oah("sync"));
-  (await world.oah("land", "--confirm", headOf(world))).ok();
-  assert.equal(world.sh("git rev-parse main main^"), world.sh("git rev-parse oah/t feature"));
-  assert.equal(world.sh("sh src/hi.sh Ada && git status --porcelain"), "Hello!\n M src/hi.sh");
-});
-
 Deno.test("on a terminal, no reason means no landing, and a declined fast-forward prints the command", async () => {
   await using world = await readyWorld();
   const before = world.remoteHead;

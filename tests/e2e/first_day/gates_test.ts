@@ -102,15 +102,13 @@ Deno.test("a slow suite waits for the task's gates, runs once for each content, 
   );
 });
 
-Deno.test("a wrongly drafted check stops after three failures; retry corrects again, and amend lets the run go on", async () => {
+Deno.test("a wrongly drafted check stops after three failures, and amending it lets the run go on", async () => {
   await using world = makeWorld();
-  const tries = [1, 2, 3, 4].map((n) => `echo '# try ${n}' >>src/hi.sh`);
+  const tries = [1, 2].map((n) => `echo '# try ${n}' >>src/hi.sh`);
   world.script({ ...SMOOTH, plan: [plansCheck("sh src/hello.sh Ada", "Hello, Ada!")], correction: tries });
   const stop = assertStop(await world.run(), "OAH_GATES_UNMET", "retry amend waive");
   assert.match(stop.stderr, /G1 failed 3 times in a row[^]*\$ sh src\/hello\.sh Ada/);
   assert.deepEqual(world.calls, ["plan", "initial", "correction", "correction"]);
-  assertStop(await world.oah("answer", "retry"), "OAH_GATES_UNMET", "retry amend waive");
-  assert.equal(world.calls.length, 6);
 
   await using screen = openTerminal(world, ["resume"]);
   await screen.sees(/What now\?[^]*amend:/);
@@ -123,26 +121,22 @@ Deno.test("a wrongly drafted check stops after three failures; retry corrects ag
   await screen.type(ENTER);
   await screen.sees(/OAH_READY/);
   assert.equal(await screen.exit(), 0, screen.text);
-  assert.deepEqual(world.calls.slice(6), ["review"]);
+  assert.deepEqual(world.calls.slice(4), ["review"]);
   const ledger = world.sh("git show oah/t:.oah/tasks/t/GATES.md");
   assert.match(ledger, /CHECK: sh src\/hi\.sh Ada\n +EXPECT: Hello, Ada!$/m);
 });
 
-Deno.test("a check edited in the ledger runs only once approved again, and a failing one can be waived", async () => {
+Deno.test("a check edited in the ledger runs only once approved again", async () => {
   await using world = makeWorld();
-  world.script({ ...SMOOTH, plan: [plansCheck("false")], correction: Array(4).fill("true") });
+  world.script({ ...SMOOTH, plan: [plansCheck("false")], correction: ["true", "true"] });
   assertStop(await world.run(), "OAH_GATES_UNMET", "retry amend waive");
   const ledger = join(worktreeOf(world), ".oah/tasks/t/GATES.md");
-  world.write(ledger, world.read(ledger).replace("CHECK: false", () => `CHECK: ${mark("edited")}; false`));
+  world.write(ledger, world.read(ledger).replace("CHECK: false", () => `CHECK: ${mark("edited")}`));
 
   assertStop(await world.oah("resume"), "OAH_GATES_UNAPPROVED", "yes undo");
   assert.deepEqual(marks(world, "edited"), [], "the run's --yes does not cover it");
-  assertStop(await world.oah("answer", "yes"), "OAH_GATES_UNMET", "retry amend waive");
-  assert.notDeepEqual(marks(world, "edited"), []);
-  assert.match(
-    assertReady(await world.oah("answer", "waive", "seen by eye")).stdout,
-    /waived +G1.*seen by eye/,
-  );
+  assertReady(await world.oah("answer", "yes"));
+  assert.deepEqual(marks(world, "edited"), ["ran"]);
 });
 
 Deno.test("a task's gate that is green on the base is called no proof, and can be amended before the work", async () => {

@@ -59,15 +59,18 @@ Deno.test("git pull works when a teammate added a .gitignore that the checkout h
   assert.equal(world.sh("git pull -q && git status --porcelain && git check-ignore dist .env"), "dist\n.env");
 });
 
-Deno.test("on a feature branch, init's copies do not block the way back to the landed default branch", async () => {
+Deno.test("on a feature branch, init's copies do not block the way back to a default branch that landed locally", async () => {
   await using world = makeWorld({ config: null, remote: false }).script(SMOOTH);
-  world.sh("git switch -qc feature");
+  world.sh("git switch -qc feature && echo draft >>README.md");
   await init(world);
   assertReady(await world.run());
   (await world.oah("land", "--confirm", headOf(world))).ok();
   assert.equal(world.sh("git rev-parse main"), headOf(world));
   assert.equal(world.sh("git branch --show-current && sh src/hi.sh Ada"), "feature\nHello!");
-  assert.equal(world.sh("git switch -q main && git status --porcelain && sh src/hi.sh Ada"), "Hello, Ada!");
+  assert.equal(
+    world.sh("git switch -q main && sh src/hi.sh Ada && git status --porcelain"),
+    "Hello, Ada!\n M README.md",
+  );
 });
 
 Deno.test("an empty repository is offered a first commit, and one engine takes it to a clean local landing", async () => {

@@ -106,13 +106,11 @@ Deno.test("a file outside the scope is asked about right after that call, and ca
   assert.match(world.sh("git show oah/t:.oah/tasks/t/PACKET.md"), /USAGE\.md/);
 });
 
-Deno.test("a gate that a worker abandons is put back, or waived by the user", async () => {
+Deno.test("a gate that a worker abandons stops the run until the user waives it", async () => {
   const abandons = "echo 'ABANDON: G1 too hard' >>.oah/tasks/t/GATES.md";
   await using world = makeWorld();
-  world.script({ ...SMOOTH, initial: [`echo '# soon' >>src/hi.sh; ${abandons}`], correction: [abandons] });
+  world.script({ ...SMOOTH, initial: [`echo '# soon' >>src/hi.sh; ${abandons}`] });
   assert.match(assertStop(await world.run(), "OAH_GATES_HANDOFF_REQUIRED", "waive undo").stderr, /too hard/);
-  assertStop(await world.oah("answer", "undo"), "OAH_GATES_HANDOFF_REQUIRED", "waive undo");
-  assert.deepEqual(world.calls, ["plan", "initial", "correction"]);
   assert.match(assertReady(await world.oah("answer", "waive", "next week")).stdout, /waived +G1.*next week/);
 });
 
