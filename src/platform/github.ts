@@ -22,7 +22,9 @@ export type Pages =
 /** GitHub is github.com, a ghe.com host, or the host that `GH_HOST` names. */
 export function parseGitHubUrl(url: string, env: Env): GitHubRepository | null {
   const [, written, path] =
-    /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+(?=\/.+\/))?[:/]+([\w.-]+\/[\w.-]+?)(?:\.git)?\/*$/.exec(url) ??
+    /^(?:[\w+]+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+(?=\/.+\/))?[:/]+([\w.-]+\/[\w.-]+?)(?:\.git)?\/*$/.exec(
+      url,
+    ) ??
       [];
   // `github.com-work` is the usual way to name a second account in an ssh config.
   const host = written?.toLowerCase().replace(/^(?:ssh\.|www\.)?github\.com(?:-[\w-]+)?$/, "github.com");
