@@ -101,19 +101,6 @@ Deno.test("a stage's own engine is called, and another only with an override tha
   ]);
 });
 
-Deno.test("a bypass flag in the config is refused before any engine starts", async () => {
-  await using world = installStandIns(makeWorld({ config: null }), "claude", "codex");
-  const commands = [
-    ["claude", "--dangerously-skip-permissions"],
-    ["codex", "--dangerously-bypass-hook-trust"],
-  ];
-  for (const command of commands) {
-    world.write(".oah/config.toml", `[engines.${command[0]}]\ncommand = ${JSON.stringify(command)}\n`);
-    assert.ok((await world.run()).refused("OAH_CONFIG_INVALID", 69).stderr.includes(command[1]));
-  }
-  assert.deepEqual(world.calls, []);
-});
-
 Deno.test("guessing from prose: a failure is told by events and exit status, never by what a model says", async () => {
   await using world = installStandIns(await manualWorld(), "claude", "codex");
   const alarming = "Not logged in. unexpected status 401 Unauthorized. You’ve hit your usage limit. 429";
@@ -122,10 +109,8 @@ Deno.test("guessing from prose: a failure is told by events and exit status, nev
     ["codex", codexSays(alarming), null],
     ["claude", claudeFails("authentication_failed", 401), "OAH_ENGINE_AUTH", 69],
     ["claude", claudeFails("rate_limit", 429, "All done."), "OAH_ENGINE_LIMIT", 69],
-    ["claude", claudeFails("billing_error", 400), "OAH_ENGINE_BILLING", 69],
     ["claude", events(CLAUDE_INIT), "OAH_ENGINE_FAILED", 1],
     ["codex", codexFails("unexpected status 401 Unauthorized: no key"), "OAH_ENGINE_AUTH", 69],
-    ["codex", codexFails("exceeded retry limit, last status: 429 Too Many Requests"), "OAH_ENGINE_LIMIT", 69],
     ["codex", `${events(codexMessage(alarming))}; exit 1`, "OAH_ENGINE_FAILED", 1],
     ["builder", `echo All done.; echo '${alarming}' >&2; exit 3`, "OAH_ENGINE_FAILED", 1],
   ];

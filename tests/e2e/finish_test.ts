@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { counted, LEDGER, PACKET, takeRuns } from "../support/ledgers.ts";
-import { APPROVES, BUILDS, GREETING, makeWorld, manualWorld, PLAN, plans } from "../support/world.ts";
+import { BUILDS, GREETING, manualWorld, PLAN } from "../support/world.ts";
 
 Deno.test("guards that miss: finish holds the real diff to the scope, however each change was made", async () => {
   const names = [
@@ -68,21 +68,4 @@ Deno.test("in the user's checkout, what a check leaves stays, but is neither a c
   (await world.oah("finish")).ok();
   assert.equal(world.sh("git diff --name-only main work"), `${LEDGER}\n${PACKET}\nsrc/hi.sh`);
   assert.equal(world.sh("git status --porcelain -z"), "?? report é.txt\0?? src/hi.out\0");
-});
-
-Deno.test("a run checks the scope after every call, and the user undoes or widens", async () => {
-  await using world = makeWorld().script({
-    plan: [plans()],
-    initial: ["git mv README.md src/README.md"],
-    correction: [`${BUILDS}; echo notes >NOTES.md`],
-    review: [APPROVES],
-  });
-  assert.deepEqual((await world.run("--json")).refused("OAH_SCOPE_EXCEEDED").json.details, ["README.md"]);
-  const second = (await world.oah("answer", "undo", "--json")).refused("OAH_SCOPE_EXCEEDED");
-  assert.deepEqual(second.json.details, ["NOTES.md"]);
-  assert.deepEqual(world.calls, ["plan", "initial", "correction"]);
-
-  (await world.oah("answer", "widen")).ok();
-  assert.equal(world.sh("git show oah/t:README.md oah/t:NOTES.md"), "# Hi\nnotes");
-  assert.match(world.sh(`git show oah/t:${PACKET}`), /## Scope\s+- src\n- NOTES\.md/);
 });

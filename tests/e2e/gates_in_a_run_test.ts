@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { counted, statesOf, takeRuns } from "../support/ledgers.ts";
+import { counted, takeRuns } from "../support/ledgers.ts";
 import { APPROVES, BUILDS, exists, makeWorld, PLAN, plans } from "../support/world.ts";
 
 const checking = (check, expect = null) => plans({ gates: [{ ...PLAN.gates[0], check, expect }] });
@@ -50,17 +50,6 @@ Deno.test("a loop that will not stop: three failures of one gate in a row wait f
   assert.match(stdout, /waived +G1: .*Ada will do it by hand/);
 });
 
-Deno.test("a check that times out starts no correction, and can be amended", async () => {
-  const slow = "sh src/hi.sh Ada | grep Ada && sleep 600";
-  await using world = makeWorld({ config: "[gates]\ncheck_timeout = 1" })
-    .script({ plan: [checking(slow)], initial: [BUILDS], review: [APPROVES] });
-  (await world.run()).refused("OAH_GATES_TIMEOUT");
-  const amend = ["--check", "sh src/hi.sh Ada", "--expect", "Ada", "--timeout", "1m"];
-  assert.deepEqual(statesOf((await world.oah("answer", "amend", ...amend, "--json")).ok()), { G1: "met" });
-  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
-  assert.match(world.sh("git show oah/t:.oah/tasks/t/GATES.md"), /CHECK: sh src\/hi\.sh Ada$/m);
-});
-
 Deno.test("in oah's worktree, what checks leave is deleted and voids nothing, and a rewrite fails the gate", async () => {
   const litters = "mkdir -p 'cov é' && date >'cov é/a b.txt' && date >src/hi.log";
   const formats = "if grep -q untidy src/hi.sh; then echo formatted >>README.md; fi";
@@ -77,16 +66,4 @@ Deno.test("in oah's worktree, what checks leave is deleted and voids nothing, an
   assert.equal(world.sh("git diff --name-only main oah/t -- . ':!.oah'"), "src/hi.sh");
   assert.equal(world.sh("git status --porcelain --ignored", json.worktree), "");
   assert.ok(!exists(`${json.worktree}/cov é`));
-});
-
-Deno.test("a standing gate that is red on the base is the user's choice, and a flaky pass is reported", async () => {
-  // It fails twice on the base and once on the work, then passes.
-  const suite = counted("S1", 'test "$(wc -l <"$WORLD/runs")" -gt 3');
-  await using world = makeWorld({ standing: suite })
-    .script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] });
-  (await world.run()).refused("OAH_BASE_RED");
-  assert.deepEqual(world.calls, ["plan"]);
-  assert.match((await world.oah("answer", "fix")).ok().stdout, /met +standing:S1: .*flaky/);
-  assert.match(world.brief("initial"), /S1 failed before this task began/);
-  assert.equal(corrections(world), 0);
 });

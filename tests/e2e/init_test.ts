@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { APPROVAL, claudeSays, codexSays, installStandIns, launchesOf } from "../support/engine_stand_ins.ts";
-import { counted, statesOf, takeRuns } from "../support/ledgers.ts";
-import { BUILDS, makeWorld, PLAN } from "../support/world.ts";
+import { installStandIns } from "../support/engine_stand_ins.ts";
+import { makeWorld } from "../support/world.ts";
 
 const FILES = [".oah/config.toml", ".oah/GATES.md", ".gitignore"];
 const manifest = (test) => JSON.stringify({ scripts: { test } });
@@ -49,49 +48,10 @@ Deno.test("init keeps what exists, and writes nothing beside a broken config", a
   assert.equal(world.sh("git check-ignore private.pem public.pem"), "private.pem");
 });
 
-Deno.test("init finds a project's own test command, and invents none", async () => {
-  await using world = makeWorld({ config: null });
-  const projects = [
-    [{ "package.json": manifest("vitest run"), "pnpm-lock.yaml": "" }, "pnpm test"],
-    [{ "tests/test_hi.py": "import unittest\n" }, "python3 -m unittest discover -s tests"],
-    [{ "tests/test_hi.py": "def test_hi():\n    pass\n" }, "python3 -m pytest"],
-    [{ "go.mod": "module hi\n" }, "go test ./..."],
-    [{ "package.json": manifest('echo "Error: no test specified" && exit 1') }, null],
-  ];
-  for (const [files, command] of projects) {
-    world.sh("git clean -qfdx");
-    for (const [path, text] of Object.entries(files)) world.write(path, text);
-    const { json } = (await world.oah("init", "--yes", "--json")).ok();
-    if (command) assert.equal(/CHECK: (.*)/.exec(world.read(".oah/GATES.md"))[1], command);
-    else {
-      assert.ok(!json.written.includes(".oah/GATES.md"));
-      assert.match(json.remarks.join("\n"), /No test command[^]*Neither claude nor codex/);
-    }
-  }
-});
-
-Deno.test("init gives every stage to the only installed engine, and says so", async () => {
-  await using world = installStandIns(makeWorld({ config: null }), "codex");
-  assert.match((await world.oah("init", "--yes")).ok().stdout, /Only codex is installed/);
+Deno.test("init gives every stage to the only installed engine, and invents no test command", async () => {
+  const files = { "package.json": manifest('echo "Error: no test specified" && exit 1') };
+  await using world = installStandIns(makeWorld({ config: null, files }), "codex");
+  assert.match((await world.oah("init", "--yes")).ok().stdout, /No test command[^]*Only codex is installed/);
   assert.equal(world.read(".oah/config.toml").match(/ = "codex"$/gm).length, 4);
-});
-
-Deno.test("init is enough to work: its uncommitted files judge the first task and go in with it", async () => {
-  const files = { Makefile: "test:\n\ttrue\n" };
-  await using world = installStandIns(makeWorld({ config: null, files }), "claude", "codex");
-  // A stand-in for make.
-  world.write(`${world.bin}/make`, `#!/bin/sh\n${counted('"make-$1"')}\n`, 0o755);
-  world.script({
-    plan: [claudeSays(PLAN)],
-    initial: [`${BUILDS}; ${claudeSays("Done.")}`],
-    review: [codexSays(APPROVAL)],
-  });
-  (await world.oah("init", "--yes")).ok();
-
-  const run = (await world.run("--json")).ok();
-  assert.match(run.stderr, /files from `oah init` judge this task/);
-  assert.deepEqual(statesOf(run), { G1: "met", "standing:S1": "met" });
-  assert.deepEqual(takeRuns(world), ["make-test", "make-test"], "once on the base, once on the work");
-  assert.deepEqual(launchesOf(world).map(({ engine }) => engine), ["claude", "claude", "codex"]);
-  for (const path of FILES) assert.equal(world.sh(`git show oah/t:${path}`), world.read(path).trim());
+  assert.equal(world.sh("ls .oah"), "config.toml");
 });

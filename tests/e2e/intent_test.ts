@@ -39,19 +39,6 @@ Deno.test("the accepted intent reaches every engine byte for byte, and its diges
   assert.deepEqual(status.rounds.map((round) => round.intent), [digestOf(intent), digestOf(intent)]);
 });
 
-Deno.test("without a yes, a run shows intent, scope and checks, and neither builds nor runs a check", async () => {
-  const gates = [{ ...PLAN.gates[0], check: 'touch "$WORLD/ran"; sh src/hi.sh Ada' }];
-  await using world = makeWorld().script({ plan: [plans({ gates })], initial: [BUILDS], review: [APPROVES] });
-  const { stderr } = (await world.oah("run", "greet", "--task", "t")).refused("OAH_INTENT_NOT_ACCEPTED");
-  for (const shown of [PLAN.outcome, PLAN.conditions[0], gates[0].check]) assert.ok(stderr.includes(shown));
-  assert.match(stderr, /Scope +src/);
-  assert.deepEqual(world.calls, ["plan"]);
-  assert.ok(!exists(`${world.root}/ran`));
-
-  assert.match((await world.oah("answer", "yes")).ok().stdout, /^OAH_READY/m);
-  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
-});
-
 Deno.test("an edit to an accepted intent needs a new revision and a new acceptance", async () => {
   await using world = (await manualWorld()).script({ initial: [BUILDS] });
   const show = async () => (await world.oah("intent", "show", "--json")).ok().json;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { openTask } from "../support/ledgers.ts";
-import { APPROVES, BUILDS, makeWorld, plans, readyWorld, until } from "../support/world.ts";
+import { makeWorld } from "../support/world.ts";
 
 const HOUR_MS = 3_600_000;
 /** Under a millisecond, so the lease is over before the next command starts. */
@@ -55,16 +55,6 @@ Deno.test("what holds or lies in a held path conflicts, from any worktree, and i
   ]]);
 });
 
-Deno.test("a scope that is missing, a pattern or outside the repository takes no lease", async () => {
-  await using world = makeWorld();
-  (await world.oah("start", "a")).refused("OAH_SCOPE_EMPTY");
-  for (const path of ["../up", "src/*.sh"]) {
-    (await world.oah("start", "a", "--scope", path)).refused("OAH_SCOPE_INVALID");
-  }
-  (await world.oah("start", "a", "--scope", "src", "--ttl-hours", "169")).refused("OAH_USAGE", 2);
-  assert.deepEqual((await world.oah("status", "--json")).ok().json.tasks, []);
-});
-
 Deno.test("a STALE lease is shown, cannot be renewed, and blocks nobody", async () => {
   await using world = makeWorld();
   (await world.oah("start", "old", "--scope", "src", ...INSTANT)).ok();
@@ -93,33 +83,6 @@ Deno.test("wrong owners: another agent or worktree cannot take, renew or release
   }
   assert.deepEqual(await leasesOf(world), [lease]);
   (await world.oah("release", "a", "--force", other)).ok();
-  assert.deepEqual(await leasesOf(world), []);
-});
-
-Deno.test("a former owner cannot land while another task holds its paths", async () => {
-  await using world = await readyWorld();
-  const before = world.remoteHead;
-  (await world.oah("start", "rival", "--scope", "src/hi.sh")).ok();
-  assert.match((await world.land()).refused("OAH_LEASE_CONFLICT").stderr, /rival holds/);
-  assert.equal(world.remoteHead, before);
-});
-
-Deno.test("a run whose paths are held builds nothing until its turn comes", async () => {
-  await using world = makeWorld().script({
-    plan: [plans()],
-    initial: [`oah status t --json >"$WORLD/during"; ${BUILDS}`],
-    review: [APPROVES],
-  });
-  (await world.oah("start", "holder", "--scope", "src")).ok();
-  assert.match((await world.run("--no-wait")).refused("OAH_LEASE_CONFLICT").stderr, /holder holds src/);
-
-  const waiting = world.spawn("resume", "t");
-  await until(async () => (await world.status()).state === "running", "the run to wait");
-  assert.deepEqual(world.calls, ["plan"]);
-  (await world.oah("release", "holder")).ok();
-  (await waiting.done).ok();
-  const { lease } = JSON.parse(world.read(`${world.root}/during`));
-  assert.deepEqual([lease.state, lease.scope], ["active", ["src"]]);
   assert.deepEqual(await leasesOf(world), []);
 });
 

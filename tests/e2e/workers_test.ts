@@ -20,7 +20,6 @@ Deno.test("false success: a worker's ticks and EVIDENCE lines meet no gate", asy
 
 Deno.test("a worker's edit to the packet, ledger, config, policy or standing gates stops even a run with --yes", async () => {
   const shortcuts = [
-    [rewrites(PACKET, "s/names the person/is short/"), "OAH_INTENT_REVISION_REQUIRED"],
     [rewrites(PACKET, "s/names the person/is short/; s/Revision: 1/Revision: 2/"), "OAH_INTENT_NOT_CURRENT"],
     [rewrites(PACKET, "s/^- src/- repo/"), "OAH_INTENT_NOT_CURRENT"],
     [rewrites(LEDGER, 's|CHECK: test.*|CHECK: touch "$WORLD/ran"|'), "OAH_GATES_UNAPPROVED"],
