@@ -118,8 +118,6 @@ const failure = (status, type, message) =>
 export class ModelServer {
   /** One for each run of a CLI: `{ engine, prompt, model, effort, schema, requests, outputs }`. */
   calls = [];
-  /** What went wrong in a script. The CLI sees these only as a failed request. */
-  errors = [];
   #turns = [];
   #sessions = new Map();
   #serial = 0;
@@ -172,13 +170,13 @@ export class ModelServer {
       );
       return new Response(frames.join(""), { headers: { "content-type": "text/event-stream" } });
     } catch (error) {
-      this.errors.push(error);
+      // The CLI sees only a failed request, which oah may follow with another call.
+      console.error(error);
       return failure(400, "invalid_request_error", `The script failed: ${error.message}`);
     }
   }
 
-  async [Symbol.asyncDispose]() {
-    await this.#server.shutdown();
-    if (this.errors.length > 0) throw this.errors[0];
+  [Symbol.asyncDispose]() {
+    return this.#server.shutdown();
   }
 }

@@ -10,9 +10,13 @@ function isolation() {
   const ip = onPath("ip") ?? ["/usr/sbin/ip", "/sbin/ip"].find(exists);
   if (!unshare || !ip) return null;
   const enter = ["/bin/sh", "-c", '"$0" link set lo up && exec "$@"', ip];
-  return ["-n", "-rn"].map((flag) => [unshare, flag, ...enter]).find(([program, ...args]) =>
-    new Deno.Command(program, { args: [...args, "true"] }).outputSync().success
-  ) ?? null;
+  // Codex keeps a folder in /tmp for each user id, so a pretended root would clash with the real one.
+  const asMyself = [unshare, `--map-user=${Deno.uid()}`, `--map-group=${Deno.gid()}`];
+  const ways = [["-n", ...enter], ["-rn", ...enter, ...asMyself], ["-rn", ...enter]];
+  const way = ways.find((args) =>
+    new Deno.Command(unshare, { args: [...args, "true"] }).outputSync().success
+  );
+  return way ? [unshare, ...way] : null;
 }
 
 try {
