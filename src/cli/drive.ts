@@ -1,20 +1,33 @@
+import { inheritedBillingVariables } from "../engines/billing.ts";
 import { checked } from "../platform/errors.ts";
 import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { answerStop, currentStop } from "../workflow/answer.ts";
+import { startInBackground } from "../workflow/background.ts";
+import { lockTask, refuseWorker, withControl } from "../workflow/control.ts";
+import { notify } from "../workflow/notify.ts";
 import { gatesOf } from "../workflow/rules.ts";
-import { type Rested, runTask } from "../workflow/run.ts";
-import { statusFrom } from "../workflow/status.ts";
+import { type Rested, type RunOptions, runTask } from "../workflow/run.ts";
+import { inspect, statusFrom } from "../workflow/status.ts";
 import type { Stop } from "../workflow/stop.ts";
 import { summaryData, summaryLines } from "../workflow/summary.ts";
 import type { TurnOptions } from "../workflow/turn.ts";
 import type { Result, Terminal } from "./result.ts";
 import { stopResult } from "./tasks.ts";
 
-function resultOf(task: Task, { facts, step }: Rested): Result {
+export interface DriveFlags extends TurnOptions {
+  background?: boolean;
+  maxCalls?: number;
+  maxMinutes?: number;
+  maxUsd?: number;
+}
+
+export function resultOf(task: Task, { facts, step }: Rested): Result {
   const status = statusFrom(task, facts, step);
   if (step.kind === "stop") return stopResult(task.name, step.stop, status);
-  if (!facts.snapshot) return { data: status, lines: [`${task.name} is ${status.state}.`] };
+  if (step.kind !== "ready" || !facts.snapshot) {
+    return { data: status, lines: [`${task.name} is ${status.state}.`] };
+  }
   return {
     data: { ...status, ...summaryData(facts) },
     lines: ["", ...summaryLines(facts), ""],
@@ -30,7 +43,8 @@ function resultOf(task: Task, { facts, step }: Rested): Result {
 async function settle(terminal: Terminal, task: Task, { facts }: Rested, stop: Stop): Promise<boolean> {
   terminal.present(stop);
   const gate = facts.snapshot ? gatesOf(facts).find(({ gate }) => gate.ref === stop.gate)?.gate : undefined;
-  const answer = await (await import("./prompts.ts")).askStop(stop, gate);
+  const answer = await (await import("./prompts.ts")).askStop(stop, gate, task.session.signal);
+  task.session.signal.throwIfAborted();
   if (!answer) return false;
   // The files may have changed while the question stood. An answer counts only for what was shown.
   const now = await currentStop(task);
@@ -40,20 +54,69 @@ async function settle(terminal: Terminal, task: Task, { facts }: Rested, stop: S
   return true;
 }
 
-/** Runs the task as far as it goes, asking along the way where there is a terminal. */
-export async function drive(terminal: Terminal, task: Task, options: TurnOptions = {}): Promise<Result> {
+async function tell(task: Task, { success, refusal, next }: Result): Promise<void> {
+  const news = refusal ?? success;
+  if (news && !task.session.signal.aborted) {
+    await notify(task, { ...news, next: next ?? refusal?.next ?? `oah status ${task.name}` });
+  }
+}
+
+async function runAndAsk(terminal: Terminal, task: Task, options: RunOptions): Promise<Result> {
   for (;;) {
-    const rested = await runTask(task, options);
-    const { step } = rested;
-    if (step.kind !== "stop" || step.stop.choices.length === 0 || !terminal.interactive) {
-      return resultOf(task, rested);
+    const { value: rested, problem } = await checked(() => runTask(task, options));
+    task.session.signal.throwIfAborted();
+    const result = rested ? resultOf(task, rested) : { data: { task: task.name }, refusal: problem };
+    await tell(task, result);
+    if (rested?.step.kind !== "stop" || rested.step.stop.choices.length === 0 || !terminal.interactive) {
+      return result;
     }
-    if (!await settle(terminal, task, rested, step.stop)) {
-      return stopResult(task.name, {
-        ...step.stop,
-        message: `${task.name} waits for your answer.`,
-        details: [],
-      });
+    const { stop } = rested.step;
+    if (!await settle(terminal, task, rested, stop)) {
+      return stopResult(task.name, { ...stop, message: `${task.name} waits for your answer.`, details: [] });
     }
   }
+}
+
+export async function sendToBackground(task: Task, args: string[]): Promise<Result> {
+  refuseWorker(task.session);
+  // Taken and dropped at once, to refuse here rather than unseen if another process has the task.
+  (await lockTask(task))[Symbol.dispose]();
+  const pid = await startInBackground(task, args);
+  const { name, branch, worktree } = task.state;
+  return {
+    data: { task: name, branch, worktree, pid },
+    success: { code: "OAH_BACKGROUND", message: `${name} goes on in the background.` },
+    next: `oah watch ${name}\noah wait ${name}\noah cancel ${name}`,
+  };
+}
+
+/**
+ * Takes the task, does `first`, and runs it as far as it goes, asking along the way where there is a terminal.
+ * With `--background`, a person who is there still confirms the plan first.
+ */
+export async function drive(
+  terminal: Terminal,
+  plain: Task,
+  flags: DriveFlags,
+  first?: (task: Task) => unknown,
+): Promise<Result> {
+  const { background, noWait, maxCalls: calls, maxMinutes: minutes, maxUsd: usd } = flags;
+  const result = await withControl(plain, "run", async (task): Promise<Result> => {
+    if (task.state.ending) return resultOf(task, await inspect(task, false));
+    await first?.(task);
+    if (calls ?? minutes ?? usd) task.record({ type: "budgeted", limits: { calls, minutes, usd } });
+    const billing = inheritedBillingVariables(task.settings, terminal.env);
+    if (billing.length > 0) {
+      const text = `${
+        billing.join(", ")
+      } is set, so engine calls may be billed to that account and not to your signed-in plan.`;
+      terminal.report({ kind: "notice", code: "OAH_BILLING_VARIABLE", text });
+    }
+    const asksFirst = terminal.interactive && !task.state.trusted && !task.state.accepted;
+    return background && !asksFirst
+      ? {}
+      : await runAndAsk(terminal, task, { noWait, untilAgreed: background });
+  });
+  if (!background || result.refusal || plain.state.ending) return result;
+  return await sendToBackground(plain, ["resume", plain.name, ...(noWait ? ["--no-wait"] : [])]);
 }

@@ -68,13 +68,14 @@ export async function execute(
       signal,
       cwd: normalize(Deno.cwd()),
       platform: Deno.build.os,
+      argv: Deno.args,
       interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal() && Deno.stdout.isTerminal(),
       report: (progress) => printer.progress(progress),
       show: (lines) => json || printer.data(lines),
       present: (refusal) => printer.say(["", ...refusalLines(refusal), ""]),
     });
   } catch (error) {
-    result = { refusal: signal.aborted ? INTERRUPTED : refusalFrom(error, env) };
+    result = { refusal: refusalFrom(signal.aborted ? signal.reason : error, env) };
   }
   const { data, lines = [], success, refusal } = result;
   const next = result.next ?? (refusal ? refusal.next ?? CODES[refusal.code].remedy : null);

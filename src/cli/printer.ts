@@ -1,6 +1,6 @@
 import type { Env, Progress, Spend } from "../platform/context.ts";
 import { masker } from "../platform/secrets.ts";
-import { describeSpend, duration } from "../platform/text.ts";
+import { clockTime, describeSpend, duration } from "../platform/text.ts";
 import { write } from "./write.ts";
 
 // deno-lint-ignore no-control-regex
@@ -21,7 +21,7 @@ export class Printer {
   readonly mask: (text: string) => string;
   readonly #isLive: boolean;
   readonly #hasColour: boolean;
-  readonly #startedAt = Date.now();
+
   #ticker: ReturnType<typeof setInterval> | undefined;
   #spend: Spend | undefined;
   #doing = "";
@@ -61,11 +61,13 @@ export class Printer {
       ]);
     }
     this.#spend = progress.spend ?? this.#spend;
-    if (progress.kind === "doing") return this.#begin(this.#safe(progress.text).replace(/\s+/g, " "));
+    if (progress.kind === "doing") {
+      return this.#begin(this.#safe(progress.text).replace(/\s+/g, " "), progress.at);
+    }
     this.settle();
     const mark = progress.ok ? this.#paint(32, "✓") : this.#paint(31, "✗");
     const cost = progress.spend ? this.#paint(2, ` · ${describeSpend(progress.spend)}`) : "";
-    write(Deno.stderr, `${this.#clock()} ${mark} ${this.#safe(progress.text)}${cost}\n`);
+    write(Deno.stderr, `${this.#clock(progress.at)} ${mark} ${this.#safe(progress.text)}${cost}\n`);
   }
 
   /** Takes the live line off the screen. */
@@ -76,14 +78,13 @@ export class Printer {
     write(Deno.stderr, CLEAR_LINE);
   }
 
-  #begin(text: string): void {
+  #begin(text: string, since = Date.now()): void {
     if (!this.#isLive) {
-      if (text !== this.#doing) write(Deno.stderr, `${this.#clock()} > ${text}\n`);
+      if (text !== this.#doing) write(Deno.stderr, `${this.#clock(since)} > ${text}\n`);
       this.#doing = text;
       return;
     }
     this.settle();
-    const since = Date.now();
     let frame = 0;
     const draw = () => {
       const cost = this.#spend?.calls ? ` · ${describeSpend(this.#spend)}` : "";
@@ -98,12 +99,8 @@ export class Printer {
     this.#ticker = setInterval(draw, 200);
   }
 
-  #clock(): string {
-    const seconds = Math.floor((Date.now() - this.#startedAt) / 1000);
-    return this.#paint(
-      2,
-      `${String(Math.floor(seconds / 60)).padStart(2)}:${String(seconds % 60).padStart(2, "0")}`,
-    );
+  #clock(at = Date.now()): string {
+    return this.#paint(2, clockTime(at));
   }
 
   #paint(colour: number, text: string): string {

@@ -6,8 +6,8 @@ import { plain } from "./printer.ts";
 
 // Imported on use: the prompt library is slow to load. Each question gives null or false when cancelled.
 
-export async function askYes(message: string, initialValue = false): Promise<boolean> {
-  return await confirm({ message: plain(message), initialValue }) === true;
+export async function askYes(message: string, initialValue = false, signal?: AbortSignal): Promise<boolean> {
+  return await confirm({ message: plain(message), initialValue, signal }) === true;
 }
 
 export async function askText(
@@ -35,17 +35,22 @@ async function askAmendment(gate: Gate | undefined): Promise<Answer | null> {
   return timeout === null ? null : { choice: "amend", check, expect, timeout };
 }
 
-export async function askStop(stop: Stop, gate: Gate | undefined): Promise<Answer | null> {
+export async function askStop(
+  stop: Stop,
+  gate: Gate | undefined,
+  signal: AbortSignal,
+): Promise<Answer | null> {
   if (stop.choices.map(({ name }) => name).join() === "yes,discard") {
-    return await askYes("Build this, and let these checks run?", true) ? { choice: "yes" } : null;
+    return await askYes("Build this, and let these checks run?", true, signal) ? { choice: "yes" } : null;
   }
   for (;;) {
     const picked = await select({
       message: "What now?",
+      signal,
       options: [
-        ...stop.choices.map(({ name, does }) => ({
+        ...stop.choices.map(({ name, does }, index) => ({
           value: name as string,
-          label: `${name}: ${plain(does)}`,
+          label: `${name}: ${plain(does)}${index === 0 ? " (recommended)" : ""}`,
         })),
         { value: "", label: "later: leave it as it is" },
       ],

@@ -17,6 +17,8 @@ export interface Terminal extends Context {
   interactive: boolean;
   /** Prints data ahead of the result, so that it stands above a question. Silent under `--json`. */
   show(lines: string[]): void;
+  /** The command line, for handing it to a background process. */
+  argv: string[];
   /** Puts a refusal before the user as the lead-in to a question. */
   present(refusal: Refusal): void;
 }

@@ -10,6 +10,7 @@ const gates = () => import("./commands/gates.ts");
 const checks = () => import("./commands/check.ts");
 const steps = () => import("./commands/steps.ts");
 const looking = () => import("./commands/looking.ts");
+const steering = () => import("./commands/steering.ts");
 const setup = () => import("./commands/setup.ts");
 
 const TASK = { "[task]": "Default: this worktree's task, or the only open one" };
@@ -19,6 +20,15 @@ const scope = many("path", "A folder or file that may change; `repo` for all");
 const ttlHours = amount("hours", "How long the lease lasts (default 4, at most 168)");
 const timeoutSeconds = amount("seconds", "End the engine call after this long");
 const noWait = toggle("Refuse, instead of waiting, while another task holds the paths");
+const background = toggle("Go on without this terminal; see `oah watch` and `oah wait`");
+/** For every command that sets the run loop going. */
+const running = {
+  background,
+  maxCalls: amount("n", "The task's limit on engine calls (default 60)"),
+  maxMinutes: amount("n", "Its limit on working time (default 480)"),
+  maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
+  noWait,
+};
 const regex = toggle("The text is a regular expression");
 
 const group = (brief: string, routes: Record<string, Command<Parsing>>) =>
@@ -44,7 +54,7 @@ export const routes = buildRouteMap({
         base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
         here: toggle("Work on this checkout's current branch"),
         firstCommit: toggle("In an empty repository, make an empty first commit"),
-        noWait,
+        ...running,
       },
       load: async () => (await asking()).run,
     }),
@@ -73,7 +83,7 @@ export const routes = buildRouteMap({
     resume: command({
       brief: "Go on with a task, taking up any edits made by hand",
       args: TASK,
-      flags: { task, yes: toggle("Accept the drafted intent and approve its checks"), noWait },
+      flags: { task, yes: toggle("Accept the drafted intent and approve its checks"), ...running },
       load: async () => (await asking()).resume,
     }),
     answer: command({
@@ -89,22 +99,46 @@ export const routes = buildRouteMap({
         check: text("command", "With amend: the new check"),
         expect: text("text", "With amend: what its output must contain; empty for exit 0 alone"),
         timeout: text("time", "With amend: its time limit, such as 45m"),
-        noWait,
+        ...running,
       },
       load: async () => (await asking()).answer,
+    }),
+    watch: command({
+      brief: "Follow a task live, until it is ready or needs you",
+      args: TASK,
+      flags: { task },
+      load: async () => (await steering()).watch,
+    }),
+    wait: command({
+      brief: "Wait for a run or call, and exit as it did",
+      args: TASK,
+      flags: { task, timeoutSeconds: amount("seconds", "Exit 75 after this long (default 540)") },
+      load: async () => (await steering()).wait,
+    }),
+    cancel: command({
+      brief: "Stop a run and everything that it started; the work is kept",
+      args: TASK,
+      flags: { task },
+      load: async () => (await steering()).cancelTask,
+    }),
+    log: command({
+      brief: "Show what a task has done, or leave a message for its engines",
+      args: TASK,
+      flags: { task, message: text("text", "Goes into the next brief, and each one after it") },
+      load: async () => (await steering()).log,
     }),
     fix: command({
       brief: "Correct the open findings, or something that you name",
       about:
         "Without text it makes one correction and commits it. With text it reopens the task, then checks and reviews again.",
       args: { ...TASK, "[text]": "What should change" },
-      flags: { task, finding: many("id", "Correct only this finding"), timeoutSeconds, noWait },
+      flags: { task, finding: many("id", "Correct only this finding"), timeoutSeconds, ...running },
       load: async () => (await asking()).fix,
     }),
     sync: command({
       brief: "Rebase onto the moved target branch, then check and review again",
       args: TASK,
-      flags: { task, noWait },
+      flags: { task, ...running },
       load: async () => (await asking()).sync,
     }),
     init: command({
@@ -189,6 +223,7 @@ export const routes = buildRouteMap({
         promptFile: text("path", "A file to add to the brief"),
         overrideStage: toggle("Use this engine although the stage belongs to another; this is recorded"),
         timeoutSeconds,
+        background,
       },
       load: async () => (await steps()).call,
     }),

@@ -1,16 +1,21 @@
 import { checked, type Refusal } from "../platform/errors.ts";
+import type { Command } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
-import { takeControl } from "../workflow/control.ts";
+import { withControl } from "../workflow/control.ts";
 import { inspect } from "../workflow/status.ts";
 import type { Stop } from "../workflow/stop.ts";
 import type { Result } from "./result.ts";
 import { stopResult } from "./tasks.ts";
 
 /** Does one step while holding the task, and ends with what the workflow would do next. */
-export async function singleStep(task: Task, act: () => Promise<Result>): Promise<Result> {
-  using _control = await takeControl(task);
-  const { value, problem } = await checked(act);
+export async function singleStep(
+  task: Task,
+  act: (task: Task) => Promise<Result>,
+  command: Command = "step",
+): Promise<Result> {
+  const { value, problem } = await checked(() => withControl(task, command, act));
   const result = value ?? { refusal: problem };
+  if (task.isRunning) return result;
   const { step, status } = await inspect(task, false);
   const data = { ...status, ...result.data };
   const refusal: Refusal | Stop | null | undefined = result.refusal;

@@ -34,11 +34,19 @@ export function splitTask(
 /** A stop's choices, as commands with what each does. */
 export function choicesOf(task: string, refusal: Refusal | Stop): string | undefined {
   const choices = "choices" in refusal ? refusal.choices : [];
-  const lines = choices.map((choice) => `${answerCommand(task, choice)}  # ${choice.does}`);
+  const lines = choices.map((choice, index) =>
+    `${answerCommand(task, choice)}  # ${
+      index === 0 && choices.length > 1 ? "recommended: " : ""
+    }${choice.does}`
+  );
   return [...lines, refusal.next].filter(Boolean).join("\n") || undefined;
 }
 
 export function stopResult(task: string, stop: Stop, data: object = {}): Result {
   const choices = stop.choices.map((choice) => ({ ...choice, command: answerCommand(task, choice) }));
-  return { data: { ...data, choices }, refusal: stop, next: choicesOf(task, stop) };
+  return {
+    data: { ...data, choices, recommended: stop.choices[0]?.name ?? null },
+    refusal: stop,
+    next: choicesOf(task, stop),
+  };
 }

@@ -12,6 +12,8 @@ export interface Launch {
   schema: { text: string; file: string } | null;
   /** A folder outside `cwd` that the engine must be able to read. */
   readable: string | null;
+  /** What is left of the task's budget, for engines that can hold a call to it. */
+  maxUsd: number;
 }
 
 export type Reply = Omit<CallEnd, "ms">;
@@ -20,6 +22,8 @@ export type Reply = Omit<CallEnd, "ms">;
 export interface Reader {
   /** Returns true for the engine's final event. */
   line(text: string): boolean;
+  /** Whether the engine is waiting for a command that it started. */
+  isBusy(): boolean;
   reply(exit: Exit, stderr: string): Reply;
 }
 
@@ -28,7 +32,7 @@ export interface Adapter {
   /** The longest silence, unless configured. Null where silence is normal. */
   idleMinutes: number | null;
   args(launch: Launch): string[];
-  reader(launch: Launch): Reader;
+  reader(launch: Pick<Launch, "schema" | "settings">): Reader;
 }
 
 /** Engines print warnings between their events, so other lines are passed over. */

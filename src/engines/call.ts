@@ -1,11 +1,21 @@
+import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" };
 import type { Stage } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
-import type { Refusal } from "../platform/errors.ts";
+import { insist, type Refusal } from "../platform/errors.ts";
 import { makeFolder, writeText } from "../platform/files.ts";
 import { type Exit, runProgram } from "../platform/process.ts";
 import { masker } from "../platform/secrets.ts";
-import { duration, Tail } from "../platform/text.ts";
-import type { CallEnd, CallStart, Failure, Purpose, TaskEvent } from "../task/events.ts";
+import { duration, fill, Tail } from "../platform/text.ts";
+import { budgetProblem, remaining } from "../task/budget.ts";
+import {
+  type Approach,
+  type CallEnd,
+  type CallStart,
+  type Failure,
+  type Purpose,
+  type TaskEvent,
+} from "../task/events.ts";
+import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import type { Launch } from "./adapter.ts";
 import { workerEnv } from "./containment.ts";
@@ -20,6 +30,18 @@ const ROLES: Record<Stage, string> = {
   review: "reviewer",
   correction: "corrector",
 };
+
+const APPROACH_ROLES: Record<Approach, string> = { "rethink": "rethinker", "third-way": "architect" };
+const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
+
+/** One level up. An engine's default is at most `high`, and every listed model takes `xhigh`. */
+function raised(effort: string): string {
+  return effort === ""
+    ? "xhigh"
+    : EFFORTS.includes(effort)
+    ? EFFORTS[EFFORTS.indexOf(effort) + 1] ?? effort
+    : effort;
+}
 
 /** What the user may choose for one call. */
 export interface CallOptions {
@@ -37,6 +59,9 @@ export interface CallRequest extends CallOptions {
   brief: string;
   access: Launch["access"];
   before?: CallStart["before"];
+  approach?: Approach | null;
+  question?: string;
+  token?: string;
   cwd?: string;
   schema?: object;
   readable?: string;
@@ -65,7 +90,15 @@ async function launchEngine(
   folder: string,
 ): Promise<CallEnd> {
   const { session } = task;
-  const { adapter, settings } = engine;
+  const { adapter } = engine;
+  const { approach } = request;
+  const settings = approach
+    ? { ...engine.settings, effort: raised(engine.settings.effort) }
+    : engine.settings;
+  const left = remaining(task.state, task.settings);
+  const { notes } = task.state;
+  const brief = request.brief +
+    (notes.length > 0 ? fill(notesTemplate, { notes: notes.map((note) => `- ${note}`).join("\n") }) : "");
   const mask = masker(session.env);
   const schema = request.schema
     ? { text: JSON.stringify(request.schema), file: `${folder}/schema.json` }
@@ -77,16 +110,23 @@ async function launchEngine(
     access: request.access,
     schema,
     readable: request.readable ?? null,
+    maxUsd: left.usd,
   };
-  writeText(`${folder}/brief.md`, mask(request.brief), 0o600);
+  writeText(`${folder}/brief.md`, mask(brief), 0o600);
   if (schema) writeText(schema.file, schema.text);
   const env = {
     ...await workerEnv(task),
-    ...{ OAH_STAGE: request.stage, OAH_ROLE: ROLES[request.stage], PWD: cwd },
+    ...{
+      OAH_STAGE: request.stage,
+      OAH_ROLE: approach ? APPROACH_ROLES[approach] : ROLES[request.stage],
+      PWD: cwd,
+    },
     ...(schema ? { OAH_SCHEMA: schema.file } : {}),
+    ...(settings.effort ? { OAH_EFFORT: settings.effort } : {}),
     ...request.env,
   };
-  const totalMs = request.timeoutSeconds ? request.timeoutSeconds * 1000 : settings.timeout_min * MINUTE_MS;
+  const allowedMs = request.timeoutSeconds ? request.timeoutSeconds * 1000 : settings.timeout_min * MINUTE_MS;
+  const totalMs = Math.min(allowedMs, Math.ceil(left.ms) + 1);
   const idleMs = (settings.idle_min ?? adapter.idleMinutes ?? 0) * MINUTE_MS;
   const reader = adapter.reader(launch);
   const finished = new AbortController();
@@ -101,50 +141,94 @@ async function launchEngine(
     using errors = new Transcript(`${folder}/stderr.log`, mask, (line) => stderr.push(`${line}\n`));
     exit = await runProgram(session, {
       argv: [...engine.argv, ...adapter.args(launch)],
-      ...{ cwd, env, totalMs, idleMs, input: request.brief, finished: finished.signal },
-      onStart: (pid) => task.record({ type: "call-spawned", pid }),
+      ...{ cwd, env, totalMs, idleMs, input: brief, isBusy: reader.isBusy, finished: finished.signal },
+
       onStdout: (text) => events.push(text),
       onStderr: (text) => errors.push(text),
     });
   }
   const reply = reader.reply(exit, stderr.text);
-  return { ...reply, failure: deadlineMissed(exit, totalMs, idleMs) ?? reply.failure, ms: exit.ms };
+  const outOfTime: Failure | null = exit.ended === "timeout" && totalMs < allowedMs
+    ? { kind: "budget", message: "the task's time ran out" }
+    : null;
+  return {
+    ...reply,
+    failure: outOfTime ?? deadlineMissed(exit, totalMs, idleMs) ?? reply.failure,
+    ms: exit.ms,
+  };
+}
+
+/** The open call, with the end that is recorded for it or else the given one. */
+export function openCallAs(task: Task, end: CallEnd): Call {
+  const call = task.state.openCall!;
+  return {
+    engine: call.engine,
+    label: call.label,
+    folder: task.callFolder(call),
+    end: { ...call.returned ?? end },
+  };
+}
+
+/** A call on this very question whose answer arrived just before a crash. */
+export function unreadCall(task: Task, question: string | undefined): TaskState["openCall"] {
+  const { openCall } = task.state;
+  return openCall?.returned && openCall.question === question ? openCall : null;
 }
 
 /** Makes one call. It stays open, as after a crash, until `finishCall` records it with what came of it. */
 export async function callEngine(task: Task, request: CallRequest): Promise<Call> {
+  const unread = unreadCall(task, request.question)?.returned;
+  if (unread) return openCallAs(task, unread);
+  const outdated = task.state.openCall?.returned;
+  if (outdated) finishCall(task, openCallAs(task, outdated), [], "no longer needed");
+  insist(budgetProblem(task.state, task.settings));
   const { stage, purpose } = request;
   const engine = engineFor(task, stage, request.engine);
-  const { spend } = task.state;
-  const number = spend.calls + 1;
-  const folder = makeFolder(
-    `${task.session.stateDir}/runs/${task.name}/${String(number).padStart(3, "0")}-${stage}`,
-  );
-  const label = `${request.label} (${engine.name})`;
-  const call = {
-    number,
-    stage,
-    purpose,
-    engine: engine.name,
-    override: request.override ?? null,
-    before: request.before ?? null,
+  const { spend, content } = task.state;
+  const call: CallStart = {
+    ...{
+      number: spend.calls + 1,
+      stage,
+      purpose,
+      content,
+      engine: engine.name,
+      label: `${request.label} (${engine.name})`,
+    },
+    ...{
+      override: request.override ?? null,
+      before: request.before ?? null,
+      approach: request.approach ?? null,
+    },
+    ...{ question: request.question ?? null, token: request.token ?? null },
   };
+  const folder = makeFolder(task.callFolder(call));
   task.record({ type: "call-started", call });
-  task.session.report({ kind: "doing", text: label, spend });
-  return { engine: engine.name, label, folder, end: await launchEngine(task, engine, request, folder) };
+  task.session.report({ kind: "doing", text: call.label, spend });
+  const end = await launchEngine(task, engine, request, folder);
+  // At once, so that the call is not paid for again. Of a worker's reply, only the end is of use.
+  task.record({
+    type: "call-returned",
+    end: request.schema ? end : { ...end, reply: lastOf(task, end.reply) },
+  });
+  return request.schema ? openCallAs(task, end) : { ...openCallAs(task, end), end };
+}
+
+/** Masked before it is cut, so that half a key cannot slip through. */
+function lastOf(task: Task, reply: string): string {
+  return masker(task.session.env)(reply.slice(-2 * KEPT_REPLY)).slice(-KEPT_REPLY);
 }
 
 /** Records the end of a call together with its consequences, so that a crash cannot part them. */
 export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [], remark = ""): void {
-  const mask = masker(task.session.env);
-  const failure = call.end.failure &&
-    { ...call.end.failure, message: mask(call.end.failure.message).slice(0, KEPT_REPLY) };
-  const end = { ...call.end, failure, reply: mask(call.end.reply) };
-  writeText(`${call.folder}/result.json`, JSON.stringify({ ...task.state.openCall, ...end }, null, 2), 0o600);
-  task.record(
-    { type: "call-finished", end: { ...end, reply: end.reply.slice(-KEPT_REPLY) } },
-    ...consequences,
-  );
+  const { failure, reply } = call.end;
+  const end = {
+    ...call.end,
+    failure: failure && { ...failure, message: lastOf(task, failure.message) },
+    reply: lastOf(task, reply),
+  };
+  const { returned: _, ...start } = task.state.openCall!;
+  writeText(`${call.folder}/result.json`, JSON.stringify({ ...start, ...end }, null, 2), 0o600);
+  task.record({ type: "call-finished", end }, ...consequences);
   const result = failure ? `: failed, ${failure.message.slice(0, 200)}` : remark && `: ${remark}`;
   const text = `${call.label}${result} (${duration(end.ms)})`;
   task.session.report({ kind: "did", ok: !failure, text, spend: task.state.spend });
@@ -153,8 +237,7 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
 const SIGN_IN: Record<string, string> = { claude: "claude auth login", codex: "codex login" };
 
 /** Trying again at once cannot help with these. */
-export const needsTheUser = ({ kind }: Failure): boolean =>
-  ["auth", "billing", "limit", "model"].includes(kind);
+export const needsTheUser = ({ kind }: Failure): boolean => ["auth", "billing", "model"].includes(kind);
 
 export function callRefusal(
   task: Task,
@@ -174,6 +257,9 @@ export function callRefusal(
   }
   if (kind === "limit" || kind === "overload") {
     return { ...refusal, code: "OAH_ENGINE_LIMIT", next: `Later: ${resume}` };
+  }
+  if (kind === "budget") {
+    return budgetProblem(task.state, task.settings) ?? { ...refusal, code: "OAH_BUDGET_EXHAUSTED" };
   }
   const code = kind === "timeout" || kind === "idle" ? "OAH_ENGINE_TIMEOUT" : "OAH_ENGINE_FAILED";
   return { ...refusal, code, next: resume };

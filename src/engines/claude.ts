@@ -11,6 +11,9 @@ interface ClaudeEvent {
   api_error_status?: number | null;
   result?: string;
   errors?: string[];
+  terminal_reason?: string;
+  rate_limit_info?: { status?: string; resetsAt?: number };
+  message?: { content?: { type?: string; id?: string; tool_use_id?: string }[] | string };
   structured_output?: unknown;
   total_cost_usd?: number;
   usage?: Record<string, number | undefined>;
@@ -25,6 +28,11 @@ const KIND_OF_CLASS: Record<string, Failure["kind"]> = {
   model_not_found: "model",
 };
 
+const KIND_OF_SUBTYPE: Record<string, Failure["kind"]> = {
+  error_max_structured_output_retries: "answer",
+  error_max_budget_usd: "budget",
+};
+
 const READ_ONLY = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
 const ACCESS = {
   write: [
@@ -37,15 +45,16 @@ const ACCESS = {
 };
 
 /** An API failure keeps `subtype: "success"`, so only `is_error` tells. */
-function failureOf(result: ClaudeEvent, errorClass: string): Failure | null {
+function failureOf(result: ClaudeEvent, errorClass: string, resetAt: number | undefined): Failure | null {
   if (result.is_error === false) return null;
   const message = result.result ?? result.errors?.join("; ") ?? result.subtype ?? "it reported an error";
-  const fallback = message.startsWith("Not logged in")
-    ? "auth"
-    : result.subtype === "error_max_structured_output_retries"
-    ? "answer"
-    : "crash";
-  return { kind: KIND_OF_CLASS[errorClass] ?? kindOfStatus(result.api_error_status) ?? fallback, message };
+  // An API error without a status never reached the service.
+  const isUnreachable = result.terminal_reason === "api_error" && !result.api_error_status &&
+    /connect|timed out/i.test(message);
+  const kind = KIND_OF_CLASS[errorClass] ?? kindOfStatus(result.api_error_status) ??
+    KIND_OF_SUBTYPE[result.subtype ?? ""] ??
+    (message.startsWith("Not logged in") ? "auth" : isUnreachable ? "overload" : "crash");
+  return kind === "limit" && resetAt ? { kind, message, resetAt } : { kind, message };
 }
 
 /** An alias can step down to an older model, so the one that did most of the work is recorded. */
@@ -58,10 +67,11 @@ function mainModel(result: ClaudeEvent | null): string | undefined {
 export const claude: Adapter = {
   idleMinutes: 15,
 
-  args: ({ settings, access, schema, readable }) => [
+  args: ({ settings, access, schema, readable, maxUsd }) => [
     ...["-p", "--output-format", "stream-json", "--verbose"],
     ...(settings.model ? ["--model", settings.model] : []),
     ...(settings.effort ? ["--effort", settings.effort] : []),
+    ...["--max-budget-usd", (Math.ceil(maxUsd * 1e4) / 1e4).toFixed(4)],
     ...ACCESS[access],
     ...(readable ? ["--add-dir", readable] : []),
     ...(schema ? ["--json-schema", schema.text] : []),
@@ -70,17 +80,26 @@ export const claude: Adapter = {
   reader({ schema }) {
     let result: ClaudeEvent | null = null;
     let errorClass = "";
+    let resetAt: number | undefined;
+    const runningTools = new Set<string | undefined>();
     let announced: string | null = null;
     return {
       line(text) {
         const event = eventIn<ClaudeEvent>(text);
         if (event?.type === "system" && event.subtype === "init") announced = event.model ?? null;
         if (event?.type === "assistant") errorClass = event.error ?? "";
+        const limit = event?.rate_limit_info;
+        if (limit?.status === "rejected" && limit.resetsAt) resetAt = limit.resetsAt * 1000;
+        for (const block of Array.isArray(event?.message?.content) ? event.message.content : []) {
+          if (block.type === "tool_use") runningTools.add(block.id);
+          if (block.type === "tool_result") runningTools.delete(block.tool_use_id);
+        }
         if (event?.type === "result") result = event;
         return event?.type === "result";
       },
+      isBusy: () => runningTools.size > 0,
       reply(exit, stderr) {
-        const failure = (result && failureOf(result, errorClass)) ??
+        const failure = (result && failureOf(result, errorClass, resetAt)) ??
           (result && exitedWell(exit) ? null : crash(exit, stderr));
         const usage = result?.usage;
         const inputs = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];

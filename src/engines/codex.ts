@@ -3,7 +3,7 @@ import { type Adapter, crash, eventIn, exitedWell, kindOfStatus } from "./adapte
 
 interface CodexEvent {
   type?: string;
-  item?: { type?: string; text?: string };
+  item?: { id?: string; type?: string; text?: string };
   error?: { message?: string };
   usage?: { input_tokens?: number; output_tokens?: number };
 }
@@ -12,17 +12,25 @@ interface CodexEvent {
 const KIND_OF_WORDING: [RegExp, Failure["kind"]][] = [
   [/hit your usage limit/i, "limit"],
   [/quota exceeded|insufficient_quota|out of credits/i, "billing"],
-  [/high demand|at capacity/i, "overload"],
+  [/high demand|at capacity|stream disconnected|error sending request/i, "overload"],
   [/sign in again|log in again|missing environment variable/i, "auth"],
   [/model_not_found/, "model"],
 ];
 
+/** Codex gives the reset in local time, to the minute: "at 3:38 PM", or "at Jan 3rd, 2027 3:38 PM". */
+export function resetIn(message: string, now: Date): number | undefined {
+  const [, day, time] = /try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
+  return time
+    ? Date.parse(`${day?.replace(/(\d)\w\w,/, "$1,") ?? now.toDateString()} ${time}`) || undefined
+    : undefined;
+}
+
 function classify(message: string): Failure {
   const status = Number(/\bstatus:? (\d{3})\b/.exec(message)?.[1]);
-  return {
-    kind: KIND_OF_WORDING.find(([wording]) => wording.test(message))?.[1] ?? kindOfStatus(status) ?? "crash",
-    message,
-  };
+  const kind = KIND_OF_WORDING.find(([wording]) => wording.test(message))?.[1] ?? kindOfStatus(status) ??
+    "crash";
+  const resetAt = resetIn(message, new Date());
+  return kind === "limit" && resetAt ? { kind, message, resetAt } : { kind, message };
 }
 
 const setting = (key: string, value: unknown): string[] => ["-c", `${key}=${JSON.stringify(value)}`];
@@ -49,16 +57,23 @@ export const codex: Adapter = {
   reader({ settings }) {
     let answer = "";
     let last: CodexEvent | null = null;
+    const runningItems = new Set<string | undefined>();
     return {
       line(text) {
         const event = eventIn<CodexEvent>(text);
         if (event?.type === "item.completed" && event.item?.type === "agent_message") {
           answer = event.item.text ?? "";
         }
+        // A to-do list is an item too, and stays open for the whole turn.
+        if (event?.type === "item.started" && event.item?.type !== "todo_list") {
+          runningItems.add(event.item?.id);
+        }
+        if (event?.type === "item.completed") runningItems.delete(event.item?.id);
         // `error` events also occur in runs that succeed; only these two end a turn.
         if (event?.type === "turn.completed" || event?.type === "turn.failed") last = event;
         return event !== null && event === last;
       },
+      isBusy: () => runningItems.size > 0,
       reply: (exit, stderr) => ({
         failure: last?.type === "turn.failed"
           ? classify(last.error?.message ?? "the turn failed")

@@ -16,6 +16,7 @@ export const command: Adapter = {
         answer.push(`${text}\n`);
         return false;
       },
+      isBusy: () => false,
       reply: (exit, stderr) => ({
         failure: !exitedWell(exit)
           ? crash(exit, stderr)

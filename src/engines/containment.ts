@@ -8,7 +8,7 @@ import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
 
 /** The first marks a Claude Code session, inside which another refuses to start; the rest are per call. */
-const NOT_INHERITED = /^(CLAUDECODE|OAH_(SCHEMA|DIFF|STEP))$/;
+const NOT_INHERITED = /^(CLAUDECODE|OAH_(SCHEMA|DIFF|STEP|EFFORT))$/;
 
 /** A worker's environment: no pushes, and a `git` that refuses to change what all worktrees share. */
 export async function workerEnv(task: Task): Promise<Env> {

@@ -15,6 +15,7 @@ const INSTALL = new Map([["claude", "npm install -g @anthropic-ai/claude-code"],
 ]]);
 const BYPASS = /^--(allow-)?dangerously-|^--yolo$|bypassPermissions|danger-full-access/;
 
+export const adapterFor = (name: string): Adapter => ADAPTERS.get(name) ?? command;
 export const BUILT_IN_ENGINES: readonly string[] = [...ADAPTERS.keys()];
 
 export interface Engine {
@@ -49,7 +50,7 @@ export function findEngine(config: Config, name: string, lookup: Lookup): Engine
         install ? `Install it (${install})` : "Install it"
       }, or give its stages to another engine in ${CONFIG_FILE}.`,
     });
-  return { name, adapter: adapter ?? command, settings, argv: [path, ...args] };
+  return { name, adapter: adapterFor(name), settings, argv: [path, ...args] };
 }
 
 /** Where the work is in the user's own checkout, its config is part of the change, and must not pick the judge. */

@@ -1,12 +1,16 @@
+import { engineSettings } from "../platform/config.ts";
 import { insist } from "../platform/errors.ts";
+import { exists, stat } from "../platform/files.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
-import { count } from "../platform/text.ts";
+import { count, linesOf } from "../platform/text.ts";
 import { contentOf } from "../task/content.ts";
-import type { CallStart, TaskEvent } from "../task/events.ts";
+import { type CallEnd, type CallStart, type TaskEvent } from "../task/events.ts";
 import { isProtected } from "../task/scope.ts";
+import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { sweepLeftovers } from "../task/worktree.ts";
-import { type Call, callEngine, callRefusal, type CallRequest, finishCall } from "./call.ts";
+import { type Call, callEngine, callRefusal, type CallRequest, finishCall, openCallAs } from "./call.ts";
+import { adapterFor } from "./engine.ts";
 import { lossesSince, readSharedState } from "./shared_state.ts";
 
 /** Reads what a call really did to the worktree; the engine's own account of it is not used. */
@@ -56,14 +60,34 @@ export async function runWorker(
   return call;
 }
 
-/** Closes a call that an interrupt or a crash left open, and keeps what it had edited. */
+/** How a call ended that oah did not see end: as its log's final event says, or else cut off. */
+function endFromLog(task: Task, call: NonNullable<TaskState["openCall"]>): CallEnd {
+  const folder = task.callFolder(call);
+  const log = stat(`${folder}/events.jsonl`);
+  const ms = Math.max(0, (log?.mtime?.getTime() ?? 0) - call.startedAt);
+  const schema = exists(`${folder}/schema.json`) ? { text: "", file: "" } : null;
+  const reader = adapterFor(call.engine).reader({
+    schema,
+    settings: engineSettings(task.settings, call.engine),
+  });
+  const lines = log ? linesOf(Deno.readTextFileSync(`${folder}/events.jsonl`)) : [];
+  if (lines.some((line) => reader.line(line))) {
+    return { ...reader.reply({ ended: "lingered", code: 0, ms }, ""), ms };
+  }
+  const failure = { kind: "interrupted", message: "oah was stopped during the call" } as const;
+  return { failure, reply: "", model: null, usd: null, tokens: null, ms };
+}
+
+/**
+ * Closes a call that an interrupt or a crash left open, and keeps what it had edited. A finished answer to a
+ * question stays open instead, for the step that asked it.
+ */
 export async function closeBrokenCall(task: Task): Promise<void> {
   const { openCall } = task.state;
   if (!openCall) return;
-  const { events } = await editsOf(task, openCall);
-  const failure = { kind: "interrupted", message: "oah was stopped during the call" } as const;
-  task.record({
-    type: "call-finished",
-    end: { failure, reply: "", model: null, usd: null, tokens: null, ms: 0 },
-  }, ...events);
+  const end = openCall.returned ?? endFromLog(task, openCall);
+  if (openCall.question === null || end.failure) {
+    const { events, files } = await editsOf(task, openCall);
+    finishCall(task, openCallAs(task, end), events, `${count(files, "file")} changed`);
+  } else if (!openCall.returned) task.record({ type: "call-returned", end });
 }

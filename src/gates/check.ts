@@ -1,16 +1,18 @@
 import { join } from "pathe";
 import type { Env } from "../platform/context.ts";
-import { removeAndPrune, stat } from "../platform/files.ts";
+import { stat } from "../platform/files.ts";
 import { lockAny } from "../platform/locks.ts";
 import { masker } from "../platform/secrets.ts";
-import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
-import { capped, duration, shortSha, unique } from "../platform/text.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
+import { capped, duration, unique } from "../platform/text.ts";
+import { beginCommand, endCheck } from "../task/commands.ts";
 import { contentOf } from "../task/content.ts";
 import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
 import { evidenceKey, type Ground } from "./inputs.ts";
 import type { Check, Gate } from "./ledger.ts";
 import { builtinRunner, type Verdict } from "./runner.ts";
+import { failureSignature } from "./signature.ts";
 import { type Evidence, statusOf } from "./status.ts";
 import { unlazyRunner } from "./unlazy.ts";
 
@@ -26,28 +28,12 @@ async function groundAt(task: Task, snapshot: Snapshot, env: Env): Promise<Groun
   return { snapshot, env, content: await contentOf(task.git, snapshot) };
 }
 
-/** Sorts what a check did to the worktree into leftovers and rewrites, and in oah's own worktree undoes both. */
-async function tidy(task: Task, before: Snapshot) {
-  const { own, worktree } = task.state;
-  const { after, created } = await task.snapshotAfter(before);
-  const rewritten = (await task.git.changes(before.tree, after.tree)).map(({ path }) => path);
-  if (!own) return { after, created, rewritten };
-  for (const path of created) removeAndPrune(worktree, path);
-  if (rewritten.length === 0) return { after, created, rewritten };
-  await restorePaths(task.git, before.tree, rewritten);
-  task.notice(
-    "OAH_REWRITE_UNDONE",
-    `${capped(rewritten, 4).join(", ")} changed while a check ran, and was put back. ` +
-      `That version is in the git tree ${shortSha(after.tree)}.`,
-  );
-  return { after: await task.snapshot(), created, rewritten };
-}
-
 async function runOnce(task: Task, check: Check, ground: Ground, env: Env, options: CheckOptions) {
   const { worktree } = task.state;
   const { runner, check_timeout } = task.judging.gates;
   const totalMs = (options.timeoutSeconds ?? check.timeoutSeconds ?? check_timeout) * 1000;
   const run = runner === "unlazy" ? unlazyRunner : builtinRunner;
+  beginCommand(task, "check", ground.snapshot);
   const attempt: Promise<Verdict> = stat(join(worktree, check.cwd ?? ""))?.isDirectory
     ? run({ ...task.session, cwd: worktree, env }, check, totalMs)
     : Promise.resolve({
@@ -58,8 +44,7 @@ async function runOnce(task: Task, check: Check, ground: Ground, env: Env, optio
     });
   // Also an interrupted check is cleaned up after.
   await attempt.catch(() => {});
-  const { after, created, rewritten } = await tidy(task, ground.snapshot);
-  if (created.length > 0) task.record({ type: "littered", paths: created });
+  const { after, rewritten } = await endCheck(task, ground.snapshot);
   const verdict = await attempt;
   const why = `it rewrote tracked files: ${capped(rewritten, 6).join(", ")}`;
   return {
@@ -78,13 +63,21 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
   const last = again ? await runOnce(task, gate.check!, first.ground, env, options) : first;
   const { outcome, why, output, ms } = last.verdict;
   const flaky = again && outcome === "passed";
+  // Masked before it is cut, so that half a key cannot slip through.
   const kept = masker(session.env)(output.slice(-2 * KEPT_OUTPUT)).slice(-KEPT_OUTPUT);
-  const evidence: Evidence = { type: "evidence", outcome, why, output: kept, ms, flaky };
+  const signature = await failureSignature(why, kept, session.env.TMPDIR);
+  const evidence: Evidence = { type: "evidence", outcome, why, output: kept, ms, flaky, signature };
   // A check may write to its own ignored inputs, such as caches; that must not void what it showed.
   const keys = unique([key, await evidenceKey(task, gate, last.ground)]);
   session.store.transact(() => {
     for (const each of keys) session.store.append(evidence, { key: each });
-    task.record({ type: "gate-ran", gate: gate.digest, ref: gate.ref, outcome, ms });
+    task.record({
+      type: "gate-ran",
+      gate: gate.digest,
+      ref: gate.ref,
+      outcome,
+      ms: ms + (again ? first.verdict.ms : 0),
+    });
   });
   const result = outcome === "passed"
     ? "passed"

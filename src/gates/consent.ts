@@ -40,7 +40,7 @@ export function approvalProblem(
 
 /** Records which gates the task must keep, without allowing any command to run. */
 export function bindLedger(task: Task, text: string, gates: Gate[]): void {
-  task.record({ type: "ledger-approved", text, gates: ownDigests(gates) });
+  task.record({ type: "ledger-approved", ledger: text, gates: ownDigests(gates) });
 }
 
 function allow(task: Task, { check, checkDigest }: Gate): void {
@@ -82,7 +82,7 @@ export async function amendGate(
     allow(task, amended);
     task.record({
       type: "ledger-approved",
-      text,
+      ledger: text,
       gates: [...agreed.filter((each) => each !== gate.digest), amended.digest],
     });
     writeText(ledgerPath(task), text);

@@ -21,6 +21,8 @@ export interface Evidence {
   ms: number;
   /** It failed once, and passed when run again. */
   flaky: boolean;
+  /** Tells whether two failures are the same one. */
+  signature?: string;
 }
 
 export type GateState =

@@ -57,6 +57,15 @@ const schema = v.strictObject({
     v.strictObject({ max_rounds: v.optional(whole), round_attempts: v.optional(whole, 2) }),
     {},
   ),
+  budget: v.optional(
+    v.strictObject({
+      max_calls: v.optional(whole, 60),
+      max_minutes: v.optional(positive, 480),
+      max_usd: v.optional(positive, 50),
+    }),
+    {},
+  ),
+  notify: v.optional(v.strictObject({ command: v.optional(v.union([word, argv])) }), {}),
   preflight: v.optional(
     v.strictObject({
       remote: v.optional(v.string(), ""),

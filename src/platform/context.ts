@@ -3,6 +3,8 @@ import type { Code } from "./codes.ts";
 export type Env = Readonly<Record<string, string>>;
 export type Platform = typeof Deno.build.os;
 
+export type OnSpawn = (pid: number, what: "program" | "git") => void;
+
 export interface Spend {
   calls: number;
   usd: number;
@@ -11,8 +13,8 @@ export interface Spend {
 }
 
 export type Progress =
-  | { kind: "doing"; text: string; spend?: Spend }
-  | { kind: "did"; text: string; ok: boolean; spend?: Spend }
+  | { kind: "doing"; text: string; spend?: Spend; at?: number }
+  | { kind: "did"; text: string; ok: boolean; spend?: Spend; at?: number }
   | { kind: "shown"; title: string; lines: string[] }
   | { kind: "notice"; code: Code; text: string };
 
@@ -23,6 +25,8 @@ export interface Context {
   platform: Platform;
   signal: AbortSignal;
   report(progress: Progress): void;
+  /** Told of each process that may outlive oah if it dies, so that the next oah can find it. */
+  onSpawn?: OnSpawn;
 }
 
 /** Resolves after `ms`, or rejects at once with the signal's reason. */

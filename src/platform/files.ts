@@ -5,6 +5,9 @@ import { decode } from "./text.ts";
 /** The most that oah reads of a file that people write: config, policy, packet, ledger, plan or request. */
 export const MAX_INPUT_BYTES = 1 << 20;
 
+/** Ends the name of a file that `writeText` has not yet moved into place. */
+export const DRAFT_SUFFIX = ".oah-draft";
+
 function unlessMissing<T>(read: () => T): T | null {
   try {
     return read();
@@ -45,7 +48,7 @@ export function makeFolder(path: string): string {
 /** Writes through a rename, so that a crash or a full disk leaves the old content. */
 export function writeText(path: string, text: string, mode?: number): void {
   makeFolder(dirname(path));
-  const draft = `${path}.${Deno.pid}.tmp`;
+  const draft = `${path}.${Deno.pid}${DRAFT_SUFFIX}`;
   try {
     Deno.writeTextFileSync(draft, text, { mode });
     Deno.renameSync(draft, path);

@@ -1,4 +1,4 @@
-import type { Env } from "./context.ts";
+import { type Env, type OnSpawn } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { decode, encode, lastLines } from "./text.ts";
 
@@ -22,6 +22,11 @@ export interface Change {
   blob: string;
 }
 
+/** The commands that change a worktree, a branch or a remote. */
+const WRITERS = new Set(
+  "branch commit merge push rebase reset restore update-index update-ref worktree".split(" "),
+);
+
 export const splitNul = (text: string): string[] => text.split("\0").filter(Boolean);
 export const joinNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
 export const isAbsent = (blob: string): boolean => /^0+$/.test(blob);
@@ -31,14 +36,18 @@ export class Git {
   /** Answers about objects named by their ids, which never change. */
   readonly #remembered = new Map<string, Promise<string>>();
 
-  constructor(readonly cwd: string, readonly env: Env) {}
+  constructor(readonly cwd: string, readonly env: Env, private readonly onSpawn?: OnSpawn) {}
 
   at(cwd: string): Git {
-    return cwd === this.cwd ? this : new Git(cwd, this.env);
+    return cwd === this.cwd ? this : new Git(cwd, this.env, this.onSpawn);
   }
 
   async attempt(args: string[], { input, env, timeoutMs }: GitOptions = {}): Promise<GitResult> {
     const child = this.spawn(args, { env, stdin: input === undefined ? "null" : "piped" });
+    const isScratch = env?.GIT_INDEX_FILE !== undefined;
+    if (!isScratch && WRITERS.has(args.find((arg) => /^[a-z][a-z-]+$/.test(arg)) ?? "")) {
+      this.onSpawn?.(child.pid, "git");
+    }
     // git may exit without reading; its status says why.
     if (input !== undefined) ReadableStream.from([encode(input)]).pipeTo(child.stdin).catch(() => {});
     const finished = child.output().then(({ success, code, stdout, stderr }) => (

@@ -1,8 +1,10 @@
 import type { CommandHandler } from "dax";
 import type { Context, Env } from "./context.ts";
 import { messageOf } from "./errors.ts";
-import { endTree, signalGroup } from "./process_tree.ts";
+import { endTree, signalProcess } from "./process_tree.ts";
 import { encode, Tail } from "./text.ts";
+
+type Host = Pick<Context, "platform" | "signal" | "onSpawn">;
 
 export interface Program {
   /** The first word is a path from `findProgram`. */
@@ -14,9 +16,11 @@ export interface Program {
   totalMs: number;
   /** The longest silence on both outputs. */
   idleMs?: number;
+  /** Silence does not count while this says that the program is waiting for a command of its own. */
+  isBusy?(): boolean;
   /** Fires when the program has said all that it has to say; it then gets a moment to exit. */
   finished?: AbortSignal;
-  onStart?(pid: number): void;
+
   onStdout(text: string): void;
   onStderr(text: string): void;
 }
@@ -62,9 +66,9 @@ function groupLeader(path: string, input: string): CommandHandler {
       }
     }));
     // If a listener throws, nobody reads the pipe any more and the program would block on it.
-    drained.catch(() => signalGroup(child.pid, "SIGKILL"));
+    drained.catch(() => signalProcess(-child.pid, "SIGKILL"));
     const { code } = await child.status;
-    signalGroup(child.pid, "SIGKILL");
+    signalProcess(-child.pid, "SIGKILL");
     // A daemon that left the group may hold the pipes open for ever.
     const timer = setTimeout(() => outputs.forEach(([reader]) => reader.cancel()), DRAIN_MS);
     await drained.finally(() => clearTimeout(timer));
@@ -77,7 +81,7 @@ function groupLeader(path: string, input: string): CommandHandler {
  * leaves no process behind. Rejects with the signal's reason when the user interrupts.
  */
 export async function runProgram(
-  context: Pick<Context, "platform" | "signal">,
+  context: Host,
   program: Program,
 ): Promise<Exit> {
   const { CommandBuilder, createExecutableCommand, ProcessTracker } = await import("dax");
@@ -100,7 +104,9 @@ export async function runProgram(
       after("drain", DRAIN_MS, () => givenUp.resolve({ code: 1 }))
     );
   };
-  const heard = () => program.idleMs && after("idle", program.idleMs, () => end("idle"));
+  const heard = () => {
+    if (program.idleMs) after("idle", program.idleMs, () => program.isBusy?.() ? heard() : end("idle"));
+  };
   const listener = (pass: (text: string) => void) => {
     const decoder = new TextDecoder();
     return {
@@ -119,7 +125,7 @@ export async function runProgram(
     pid = process.pid;
     after("total", program.totalMs, () => end("timeout"));
     heard();
-    program.onStart?.(pid);
+    context.onSpawn?.(pid, "program");
     if (context.signal.aborted) interrupt();
   });
   context.signal.addEventListener("abort", interrupt);
@@ -154,7 +160,7 @@ export const MAX_CAPTURED = 16 << 20;
 export type Captured = Exit & { ok: boolean; stdout: string; stderr: string };
 
 export async function captureProgram(
-  context: Pick<Context, "platform" | "signal">,
+  context: Host,
   program: Omit<Program, "onStdout" | "onStderr">,
 ): Promise<Captured> {
   const [stdout, stderr] = [new Tail(MAX_CAPTURED), new Tail(MAX_CAPTURED)];

@@ -2,6 +2,7 @@ import { normalize } from "pathe";
 import type { Context } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { Git } from "./git.ts";
+import { masker } from "./secrets.ts";
 import { Store } from "./store.ts";
 import { lastLines, linesOf } from "./text.ts";
 
@@ -36,5 +37,13 @@ export async function openSession(context: Context): Promise<Session> {
   const [root = "", commonDir = ""] = linesOf(found.stdout).map((path) => normalize(path));
   if (root.startsWith("--")) refuse("OAH_GIT_MISSING", "oah needs git 2.31 or later.");
   const stateDir = env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
-  return { ...context, env, root, commonDir, stateDir, git: git.at(root), store: new Store(stateDir) };
+  return {
+    ...context,
+    env,
+    root,
+    commonDir,
+    stateDir,
+    git: git.at(root),
+    store: new Store(stateDir, masker(env)),
+  };
 }

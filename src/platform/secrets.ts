@@ -8,7 +8,7 @@ const SECRET_SHAPES = new RegExp(
     /\bsk-[\w-]{24,}/,
     /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-)[\w-]{20,}/,
     /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-    /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@"]{1,300}(?=@)/,
+    /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@"]{1,300}(?=@(?!localhost\b|127\.0\.0\.1\b))/,
     /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\:,-]{0,8000}?-----END [A-Z ]*PRIVATE KEY-----/,
   ].map((shape) => shape.source).join("|"),
   "g",

@@ -19,6 +19,11 @@ const SCHEMA = `
 
 const SQLITE = { busy: 5, locked: 6, corrupt: 11, notADatabase: 26 };
 
+/** The fields that hold what a person or a program said. Paths, ids and copies of files must stay exact. */
+const PROSE = new Set(
+  "detail details message note output reason reply request summary text title why".split(" "),
+);
+
 export type Recorded<E> = E & { id: number; at: number };
 type Row = { id: number; at: number; data: string };
 
@@ -30,7 +35,7 @@ export class Store {
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
-  constructor(folder: string) {
+  constructor(folder: string, private readonly mask: (text: string) => string = (text) => text) {
     this.#path = `${makeFolder(folder)}/state.db`;
     this.#db = this.#guard(() => new DatabaseSync(this.#path));
     this.#guard(() => this.#db.exec("PRAGMA busy_timeout = 10000; PRAGMA synchronous = NORMAL"));
@@ -49,7 +54,7 @@ export class Store {
       event.type,
       where.key ?? null,
       Date.now(),
-      JSON.stringify(event),
+      JSON.stringify(event, (name, value) => PROSE.has(name) ? this.#masked(value) : value),
     );
   }
 
@@ -82,6 +87,14 @@ export class Store {
     } finally {
       if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
     }
+  }
+
+  #masked(value: unknown): unknown {
+    return typeof value === "string"
+      ? this.mask(value)
+      : Array.isArray(value)
+      ? value.map((each) => this.#masked(each))
+      : value;
   }
 
   #version(): number {

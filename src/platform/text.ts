@@ -31,6 +31,9 @@ export function lastLines(text: string, max: number): string[] {
   return linesOf(text).filter((line) => line.trim()).slice(-max).map((line) => line.slice(0, 400));
 }
 
+/** The local time of day. */
+export const clockTime = (at: number): string => new Date(at).toTimeString().slice(0, 8);
+
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;

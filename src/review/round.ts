@@ -1,10 +1,16 @@
 import { answerSchema, readAnswer } from "../engines/answer.ts";
-import { type Call, callEngine, type CallOptions, callRefusal, finishCall } from "../engines/call.ts";
+import {
+  type Call,
+  callEngine,
+  type CallOptions,
+  callRefusal,
+  finishCall,
+  unreadCall,
+} from "../engines/call.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { scratchFolder } from "../platform/files.ts";
-import { masker } from "../platform/secrets.ts";
-import { count } from "../platform/text.ts";
+import { count, digestOf } from "../platform/text.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
 import type { Round } from "../task/events.ts";
 import { dataFolderOf } from "../task/origin.ts";
@@ -37,9 +43,11 @@ export async function reviewOnce(
   options: CallOptions = {},
 ): Promise<Reviewed> {
   const { session, state } = task;
+  const question = await digestOf("review", subject, state.series.rounds.length);
+  const token = unreadCall(task, question)?.token ?? crypto.randomUUID();
   using scratch = scratchFolder(`${await dataFolderOf(session)}/reviews`);
   const [copy, changes, authors] = await Promise.all([
-    makeReviewCopy(session, scratch.path, subject.base, subject.head),
+    makeReviewCopy(session, scratch.path, subject.base, subject.head, token),
     task.git.changes(subject.base, subject.head),
     authorsOf(task, subject.head),
   ]);
@@ -51,32 +59,30 @@ export async function reviewOnce(
     label: `review ${state.series.rounds.length + 1}`,
     brief: reviewBrief(state, subject.head, copy.diffFile, gates, touched),
     access: "review",
+    question,
+    token,
     cwd: copy.tree,
     schema: answerSchema(reviewSchema),
     readable: copy.diffFolder,
     env: { OAH_DIFF: copy.diffFile },
   });
-  const mask = masker(session.env);
+
   const answered = await readAnswer(call, reviewSchema, (answer): Round => {
-    if (answer.token.replace(/^\s*oah-token:/, "").trim() !== copy.token) {
+    if (answer.token.replace(/^\s*oah-token:/, "").trim() !== token) {
       refuse(
         "OAH_REVIEW_CANARY_MISSING",
         "its answer lacks the token from the diff's last line, so it did not read the change",
       );
     }
-    const findings = answer.findings.map((each) => ({
-      ...each,
-      title: mask(each.title),
-      detail: mask(each.detail),
-    }));
+
     return {
       ...subject,
-      ...judge({ ...answer, findings }, state.series),
+      ...judge(answer, state.series),
       engine: call.engine,
       model: call.end.model,
       independent: independence(call.engine, authors, UNKNOWN),
       authors,
-      summary: mask(answer.summary),
+      summary: answer.summary,
       confidence: answer.confidence,
       touchedChecks: touched,
     };

@@ -17,8 +17,6 @@ export interface ReviewCopy {
   tree: string;
   diffFolder: string;
   diffFile: string;
-  /** Stands on the diff's last line only, so that quoting it shows that the reviewer got that far. */
-  token: string;
 }
 
 /** Fills `folder` with what a reviewer gets to see of `base..head`. */
@@ -27,6 +25,7 @@ export async function makeReviewCopy(
   folder: string,
   base: string,
   head: string,
+  token: string,
 ): Promise<ReviewCopy> {
   const tree = makeFolder(`${folder}/tree`);
   const diffFolder = makeFolder(`${folder}/review`);
@@ -56,12 +55,12 @@ export async function makeReviewCopy(
   if (Deno.statSync(diffFile).size > MAX_DIFF_BYTES) {
     refuse("OAH_DIFF_TOO_LARGE", "The change's diff is larger than 16 MiB.");
   }
-  const token = crypto.randomUUID();
+  // It stands on this last line only, so quoting it shows that the reviewer got that far.
   Deno.writeTextFileSync(diffFile, `oah-token: ${token}\n`, { append: true });
 
   await git.run(["read-tree", "-u", "--reset", head]);
   for (const path of new Set(splitNul(listing).flatMap((each) => AGENT_FILES.exec(each) ?? []))) {
     remove(`${tree}/${path}`);
   }
-  return { tree, diffFolder, diffFile, token };
+  return { tree, diffFolder, diffFile };
 }

@@ -30,12 +30,26 @@ function earlierOf(finding: Omit<Finding, "id">, series: Series): TrackedFinding
     series.findings.findLast((each) => likeness(each) === likeness(finding));
 }
 
+/** A fault that was corrected, stayed away for a round, and came back with the next correction. Once, that gets a third way. */
+function isReversal(finding: Finding, { findings, rounds }: Series): boolean {
+  const earlier = findings.find(({ id }) => id === finding.repeats);
+  const last = rounds.at(-1);
+  const stayedAway = last?.outcome === "changes-requested" &&
+    !last.findings.some(({ id, repeats }) => id === earlier?.id || repeats === earlier?.id);
+  return Boolean(
+    earlier?.corrected && !earlier.dismissed && stayedAway &&
+      rounds.every(({ reversed }) => reversed.length === 0),
+  );
+}
+
 function whyTheUserDecides(finding: Finding, series: Series): string | null {
   const earlier = series.findings.find(({ id }) => id === finding.repeats);
   // The reviewer has just read the user's ruling on this very point.
   if (earlier && series.decision?.then === "review") return null;
   if (earlier?.dismissed) return `it repeats ${earlier.id}, which you dismissed`;
-  if (earlier?.corrected) return `it repeats ${earlier.id}, which was already corrected`;
+  if (earlier?.corrected && !isReversal(finding, series)) {
+    return `it repeats ${earlier.id}, which was already corrected`;
+  }
   if (!finding.in_scope) return "it lies outside the task's scope";
   if (finding.fix_kind === "design") return "its fix changes the design";
   return finding.fix_kind === "stored-format" ? "its fix changes a stored format" : null;
@@ -45,7 +59,7 @@ function whyTheUserDecides(finding: Finding, series: Series): string | null {
 export function judge(
   answer: ReviewAnswer,
   series: Series,
-): Pick<Round, "round" | "findings" | "outcome" | "reasons"> {
+): Pick<Round, "round" | "findings" | "outcome" | "reasons" | "reversed"> {
   const round = series.rounds.length + 1;
   const findings = answer.findings.map((finding, index): Finding => ({
     ...finding,
@@ -62,7 +76,8 @@ export function judge(
     : reasons.length > 0
     ? "needs-decision"
     : "changes-requested";
-  return { round, findings, outcome, reasons };
+  const reversed = blocking.filter((finding) => isReversal(finding, series)).map(({ id }) => id);
+  return { round, findings, outcome, reasons, reversed };
 }
 
 /** The minor findings of all rounds, each once. */

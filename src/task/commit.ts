@@ -1,9 +1,9 @@
 import { isAbsolute, join } from "pathe";
 import { exists, listFolder } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
-import { masker } from "../platform/secrets.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { lastLines, shortSha } from "../platform/text.ts";
+import { beginCommand, endCommit } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
 import { INIT_FILES } from "./init_files.ts";
@@ -52,6 +52,7 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
       snapshot.dirtySubmodules.map((path) => `The submodule ${path} has uncommitted changes of its own.`),
     );
   }
+  beginCommand(task, "commit", snapshot);
   const ours = [
     packetFile(task.name),
     ledgerFile(task.name),
@@ -68,10 +69,8 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
   session.signal.throwIfAborted();
   const nothingToCommit = !result.ok && await git.ask(["diff", "--cached", "--quiet"]) !== null;
   if (!result.ok && !nothingToCommit) {
-    return await fail(lastLines(masker(session.env)(`${result.stdout}\n${result.stderr}`), 30));
+    return await fail(lastLines(`${result.stdout}\n${result.stderr}`, 30));
   }
-  // A hook may have rewritten files. That content is new, so the gates will run on it.
-  const after = await task.snapshot();
-  task.record({ type: "committed", head: after.head, content: await contentOf(git, after) });
-  if (result.ok) session.report({ kind: "did", ok: true, text: `commit: ${shortSha(after.head)}` });
+  const head = await endCommit(task);
+  if (result.ok) session.report({ kind: "did", ok: true, text: `commit: ${shortSha(head)}` });
 }

@@ -1,6 +1,9 @@
 import type { Code } from "../platform/codes.ts";
 import type { Stage } from "../platform/config.ts";
+import type { Spend } from "../platform/context.ts";
+import type { Refusal } from "../platform/errors.ts";
 import type { Target } from "../platform/remote.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
 
 /** The files that judge a task, as text. They come from its base commit, never from its own work. */
 export interface Rules {
@@ -61,19 +64,47 @@ export interface Acceptance {
 export type Outcome = "passed" | "failed" | "timeout" | "unrunnable";
 
 export type Purpose =
-  | { kind: "plan" | "build" | "review" | "resolve" | "commit" | "free" }
-  | { kind: "repair"; gates: string[] }
+  | { kind: "plan" | "build" | "review" | "resolve" | "commit" | "third-way" | "free" }
+  /** `failures` gives each gate's failure signature; `met` counts the gates that pass. */
+  | { kind: "repair"; failures: Record<string, string>; met: number }
   | { kind: "fix"; findings: string[] };
+
+/** A change of role and effort for a run that is stuck. */
+export type Approach = "rethink" | "third-way";
+
+/** `run` is any command that drives the loop. */
+export type Command = "run" | "call" | "land" | "step";
+
+export interface Limits {
+  calls: number;
+  minutes: number;
+  usd: number;
+}
+
+/** What was checked out when a call or a command began. */
+export type Before = Pick<Snapshot, "head" | "tree" | "untracked">;
+
+export interface OpenCommand {
+  what: "check" | "setup" | "commit";
+  before: Before;
+}
 
 export interface CallStart {
   number: number;
   stage: Stage;
   engine: string;
   purpose: Purpose;
+  label: string;
+  approach: Approach | null;
+  content: string;
+  /** For a call that only reads: what it is asked about, so that its answer can be used after a crash. */
+  question: string | null;
+  /** The token that a review must quote. */
+  token: string | null;
   /** Why the stage went to another engine than the configured one. */
   override: string | null;
   /** What was checked out, for calls that may edit files. */
-  before: { head: string; tree: string } | null;
+  before: Omit<Before, "untracked"> | null;
 }
 
 export interface Failure {
@@ -87,8 +118,11 @@ export interface Failure {
     | "idle"
     | "crash"
     | "answer"
+    | "budget"
     | "interrupted";
   message: string;
+  /** When a usage limit ends, if the engine said. */
+  resetAt?: number;
 }
 
 export interface CallEnd {
@@ -130,6 +164,8 @@ export interface Round {
   /** Why the user must decide, one line for each finding. */
   reasons: string[];
   touchedChecks: string[];
+  /** The findings that an earlier correction removed and a later one brought back. */
+  reversed: string[];
 }
 
 export interface Decision {
@@ -138,8 +174,31 @@ export interface Decision {
   then: "fix" | "dismiss" | "review";
 }
 
+export interface LandingLine {
+  check: string;
+  /** `unverified` is never `passed`, also where an exception lets the landing go on. */
+  state: "passed" | "failed" | "pending" | "unverified" | "skipped";
+  note: string;
+}
+
+/** One gate as it stood at a finish, so that the proof can be shown when the worktree is gone. */
+export interface GateRecord {
+  id: string;
+  title: string;
+  standing: boolean;
+  covers: string[];
+  check: string | null;
+  expect: string | null;
+  state: string;
+  remark: string;
+  on_base: Outcome | null;
+  flaky: boolean;
+  output: string;
+  ms: number | null;
+}
+
 export type Ending =
-  | { how: "landed"; head: string; ci: string }
+  | { how: "landed"; head: string; checks: LandingLine[] }
   | { how: "abandoned" | "released" };
 
 /** `content` is always the digest of the worktree's files, from `contentOf`. */
@@ -147,21 +206,31 @@ export type TaskEvent =
   | { type: "opened"; origin: Origin }
   | { type: "closed"; ending: Ending }
   | { type: "trusted" }
+  | { type: "took-over"; pid: number; startedAt: number; command: Command }
+  | { type: "let-go"; refusal: Refusal | null }
+  | { type: "spawned"; pid: number; startedAt: number; what: "program" | "git" }
+  /** `ok` is null for something that has begun. */
+  | { type: "progress"; text: string; ok: boolean | null; spend?: Spend }
+  | { type: "cancel-requested" }
+  | { type: "noted"; text: string }
+  | { type: "budgeted"; limits: Partial<Limits> }
+  | { type: "waited"; ms: number }
+  | { type: "command-started"; command: OpenCommand }
   | { type: "configured"; settings: string | null; rules: Rules }
   | { type: "prepared"; content: string; kept: Kept }
   | { type: "worktree-lost" }
-  | { type: "set-up"; tree: string | null; content: string; installed: string[] }
+  | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
   | { type: "drafted"; packet: string; ledger: string }
   | { type: "draft-written" }
   | { type: "replanned" }
   | { type: "accepted"; acceptance: Acceptance }
-  | { type: "ledger-approved"; text: string; gates: string[] }
+  | { type: "ledger-approved"; ledger: string; gates: string[] }
   | { type: "scoped"; scope: string[] }
   | { type: "kept"; kept: Kept }
   | { type: "undone"; paths: string[]; from: string; content: string }
   | { type: "lease"; lease: Lease | null; reason: string }
   | { type: "call-started"; call: CallStart }
-  | { type: "call-spawned"; pid: number }
+  | { type: "call-returned"; end: CallEnd }
   | { type: "call-finished"; end: CallEnd }
   | { type: "edited"; author: string; content: string; touched: string[] }
   | { type: "adopted"; author: string | null; content: string; commits: string[] }
@@ -169,7 +238,7 @@ export type TaskEvent =
   | { type: "green-seen"; gates: string[] }
   | { type: "red-adopted"; gates: string[] }
   | { type: "gate-ran"; gate: string; ref: string; outcome: Outcome; ms: number }
-  | { type: "littered"; paths: string[] }
+  | { type: "check-ended"; leftovers: string[] }
   | { type: "waived"; gate: string; ref: string; reason: string }
   | { type: "retried" }
   | { type: "committed"; head: string; content: string }
@@ -179,11 +248,12 @@ export type TaskEvent =
   | { type: "decided"; decision: Decision }
   | { type: "extended"; what: "round" | "attempt" }
   | { type: "feedback"; text: string }
-  | { type: "finished"; head: string; summary: string | null }
+  | { type: "finished"; head: string; summary: string | null; gates: GateRecord[] }
   | { type: "sync-started"; onto: string }
   | { type: "sync-conflicted"; paths: string[]; tree: string }
   | { type: "sync-dropped"; content: string }
   | { type: "based"; base: string; rules: Rules; kept: Kept; content: string }
   | { type: "pushed"; head: string }
+  | { type: "landing"; head: string; checks: LandingLine[] }
   | { type: "ci-excepted"; head: string; reason: string }
   | { type: "noticed"; code: Code; text: string };

@@ -25,6 +25,13 @@ export interface Series {
 
 export const isBlocking = (finding: Finding): boolean =>
   finding.severity === "P0" || finding.severity === "P1";
+/** The engine's service could not take the call, which time alone may cure. */
+export function isOutage(failure: Failure): failure is Failure & { kind: "limit" | "overload" } {
+  return failure.kind === "limit" || failure.kind === "overload";
+}
+
+/** Only a failure that another try at once could cure spends one of the review's attempts. */
+const spendsAttempt = ({ kind }: Failure): boolean => ["timeout", "idle", "crash", "answer"].includes(kind);
 const isUsers = (id: string): boolean => id.startsWith("U");
 
 export function emptySeries(): Series {
@@ -72,7 +79,7 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
     Object.assign(series, { failures: [], extraAttempts: 0 });
   } else if (event.type === "call-finished" && call) {
     const { failure, reply } = event.end;
-    if (call.purpose.kind === "review" && failure && failure.kind !== "interrupted") {
+    if (call.purpose.kind === "review" && failure && spendsAttempt(failure)) {
       series.failures.push(failure);
     }
     if (call.purpose.kind !== "fix" || failure) return;

@@ -3,8 +3,23 @@ import type { Spend } from "../platform/context.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
-import type { Acceptance, CallEnd, CallStart, Ending, Lease, Origin, Outcome, TaskEvent } from "./events.ts";
-import { emptySeries, type Series, updateSeries } from "./series.ts";
+import { type Attempts, noAttempts, updateAttempts } from "./attempts.ts";
+import { type ControlState, idleControl, updateControl } from "./control_state.ts";
+import {
+  type Acceptance,
+  type CallEnd,
+  type CallStart,
+  type Ending,
+  type GateRecord,
+  type LandingLine,
+  type Lease,
+  type Limits,
+  type OpenCommand,
+  type Origin,
+  type Outcome,
+  type TaskEvent,
+} from "./events.ts";
+import { emptySeries, isOutage, type Series, updateSeries } from "./series.ts";
 
 /** A fold over one task's events. Gates are named by their digests. */
 export interface TaskState extends Origin {
@@ -24,9 +39,22 @@ export interface TaskState extends Origin {
   lease: Lease | null;
   /** The name under which the lease was last held. */
   agent: string | null;
-  openCall: CallStart | null;
-  lastCall: CallEnd | null;
+  control: ControlState;
+  /** `returned` is set once the engine has ended, until what came of that is recorded. */
+  openCall: (CallStart & { startedAt: number; returned: CallEnd | null }) | null;
+  lastCall: (CallStart & CallEnd) | null;
+  openCommand: OpenCommand | null;
   spend: Spend;
+  /** Time spent in calls, checks, set-up and outages; not time spent waiting for the user. */
+  workedMs: number;
+  limits: Partial<Limits>;
+  /** The last calls failed because the engine's service could not take them. */
+  outage:
+    | { engine: string; kind: "limit" | "overload"; count: number; at: number; resetAt: number | null }
+    | null;
+  /** How many calls in a row were ended for silence. */
+  silences: number;
+  notes: string[];
   /** Someone has begun to edit files. */
   started: boolean;
   implemented: boolean;
@@ -41,8 +69,7 @@ export interface TaskState extends Origin {
   onBase: Record<string, Outcome>;
   greenSeen: string[];
   redAdopted: string[];
-  /** Corrections made for a gate since it last passed. */
-  repairs: Record<string, number>;
+  attempts: Attempts;
   /** A failure recorded before this event deserves another run. */
   retryAfter: number;
   waivers: Record<string, { ref: string; reason: string }>;
@@ -51,6 +78,9 @@ export interface TaskState extends Origin {
   subject: string | null;
   series: Series;
   finishedAt: string | null;
+  gatesAtFinish: GateRecord[];
+  /** The user confirmed this landing, and oah began it. */
+  landing: { head: string; checks: LandingLine[] } | null;
   /** `conflict` is where the rebase stopped: the files, and the tree as git left it. */
   syncing: { onto: string; attempts: number; conflict: { paths: string[]; tree: string } | null } | null;
   /** The commit that oah last pushed to the task's remote branch. */
@@ -74,8 +104,15 @@ export function initialState(origin: Origin, at: number): TaskState {
     scope: [],
     lease: null,
     agent: null,
+    control: idleControl(),
     openCall: null,
     lastCall: null,
+    openCommand: null,
+    workedMs: 0,
+    limits: {},
+    outage: null,
+    silences: 0,
+    notes: [],
     spend: { calls: 0, usd: 0, unpriced: 0 },
     started: false,
     implemented: false,
@@ -88,7 +125,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     onBase: {},
     greenSeen: [],
     redAdopted: [],
-    repairs: {},
+    attempts: noAttempts(),
     retryAfter: 0,
     waivers: {},
     commits: 0,
@@ -96,6 +133,8 @@ export function initialState(origin: Origin, at: number): TaskState {
     subject: null,
     series: emptySeries(),
     finishedAt: null,
+    gatesAtFinish: [],
+    landing: null,
     syncing: null,
     pushed: null,
     ciExceptions: {},
@@ -109,8 +148,9 @@ function addAuthor(state: TaskState, author: string): void {
 }
 
 function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
-  const { purpose, before } = state.openCall!;
-  const { usd, failure } = end.end;
+  const call = state.openCall!;
+  const { purpose, before, engine } = call;
+  const { usd, failure, ms } = end.end;
   const { spend } = state;
   state.spend = {
     calls: spend.calls + 1,
@@ -118,25 +158,63 @@ function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
     unpriced: spend.unpriced + Number(usd === null),
   };
   state.openCall = null;
-  state.lastCall = end.end;
+  state.lastCall = { ...call, ...end.end };
+  state.workedMs += ms;
+  state.silences = failure?.kind === "idle" ? state.silences + 1 : 0;
+  state.outage = failure && isOutage(failure)
+    ? {
+      engine,
+      kind: failure.kind,
+      count: (state.outage?.count ?? 0) + 1,
+      at: end.at,
+      resetAt: failure.resetAt ?? null,
+    }
+    : null;
   if (before) state.retryAfter = end.id;
   if (failure) return;
   if (purpose.kind === "build") state.implemented = true;
   if (purpose.kind === "commit") state.commitFailure = null;
   if (purpose.kind === "resolve" && state.syncing) state.syncing.attempts++;
-  if (purpose.kind === "repair") {
-    for (const gate of purpose.gates) state.repairs[gate] = (state.repairs[gate] ?? 0) + 1;
-  }
 }
+
+const COMMAND_ENDS = new Set<TaskEvent["type"]>([
+  "check-ended",
+  "set-up",
+  "committed",
+  "commit-failed",
+  "worktree-lost",
+]);
 
 /** Applies one event in place. */
 export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   state.lastEventAt = event.at;
   updateSeries(state.series, event, state.openCall);
+  updateControl(state.control, event);
+  updateAttempts(state.attempts, event, state.openCall ?? state.lastCall);
+  if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
+  if (event.type === "gate-ran" || event.type === "set-up" || event.type === "waited") {
+    state.workedMs += event.ms;
+  }
   if ("content" in event && event.type !== "commit-failed") state.content = event.content;
   switch (event.type) {
     case "closed":
       state.ending = event.ending;
+      break;
+    case "took-over":
+      // Whoever starts again may know that the cause is gone.
+      Object.assign(state, { outage: null, silences: 0 });
+      break;
+    case "noted":
+      state.notes.push(event.text);
+      break;
+    case "budgeted":
+      state.limits = { ...state.limits, ...event.limits };
+      break;
+    case "command-started":
+      state.openCommand = event.command;
+      break;
+    case "landing":
+      state.landing = { head: event.head, checks: event.checks };
       break;
     case "trusted":
       state.trusted = true;
@@ -171,7 +249,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.touched = state.touched.filter((path) => path !== packetFile(state.name));
       break;
     case "ledger-approved":
-      state.ledger = { text: event.text, gates: event.gates };
+      state.ledger = { text: event.ledger, gates: event.gates };
       state.touched = state.touched.filter((path) => path !== ledgerFile(state.name));
       break;
     case "scoped":
@@ -189,8 +267,11 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       if (event.lease) state.agent = event.lease.agent;
       break;
     case "call-started":
-      state.openCall = event.call;
+      state.openCall = { ...event.call, startedAt: event.at, returned: null };
       state.started ||= event.call.before !== null;
+      break;
+    case "call-returned":
+      state.openCall!.returned = event.end;
       break;
     case "call-finished":
       finishCall(state, event);
@@ -215,18 +296,16 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
     case "red-adopted":
       state.redAdopted = unique([...state.redAdopted, ...event.gates]);
       break;
-    case "gate-ran":
-      if (event.outcome === "passed") delete state.repairs[event.gate];
-      break;
-    case "littered":
-      state.leftovers = unique([...state.leftovers, ...event.paths]);
+
+    case "check-ended":
+      state.leftovers = unique([...state.leftovers, ...event.leftovers]);
       break;
     case "waived":
       state.waivers[event.gate] = { ref: event.ref, reason: event.reason };
       break;
     case "retried":
       state.retryAfter = event.id;
-      state.repairs = {};
+
       state.commitFailure = null;
       if (state.syncing) state.syncing.attempts = 0;
       break;
@@ -246,9 +325,12 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "feedback":
       state.finishedAt = null;
+      state.landing = null;
       break;
     case "finished":
       state.finishedAt = event.head;
+      state.gatesAtFinish = event.gates;
+      state.landing = null;
       break;
     case "sync-started":
       state.syncing = { onto: event.onto, attempts: 0, conflict: null };

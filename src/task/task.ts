@@ -1,14 +1,14 @@
 import type { Code } from "../platform/codes.ts";
 import { type Config, parseConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
+import { DRAFT_SUFFIX } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { isLocked } from "../platform/locks.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { masker } from "../platform/secrets.ts";
 import { type Snapshot, takeSnapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
-import type { TaskEvent } from "./events.ts";
+import { type CallStart, type TaskEvent } from "./events.ts";
 import { apply, initialState, type TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
@@ -79,6 +79,10 @@ export class Task {
     return `${this.session.stateDir}/locks/task-${this.name.toLowerCase()}.lock`;
   }
 
+  callFolder({ number, stage }: Pick<CallStart, "number" | "stage">): string {
+    return `${this.session.stateDir}/runs/${this.name}/${String(number).padStart(3, "0")}-${stage}`;
+  }
+
   get isRunning(): boolean {
     return isLocked(this.lockFile);
   }
@@ -95,8 +99,7 @@ export class Task {
   }
 
   /** Tells the user something now, and again in the summary. */
-  notice(code: Code, unmasked: string): void {
-    const text = masker(this.session.env)(unmasked);
+  notice(code: Code, text: string): void {
     if (this.state.notices.some((earlier) => earlier.text === text)) return;
     this.record({ type: "noticed", code, text });
     this.session.report({ kind: "notice", code, text });
@@ -105,11 +108,11 @@ export class Task {
   snapshot(): Promise<Snapshot> {
     const { leftovers, installed } = this.state;
     const litter = new Set([...leftovers, ...installed]);
-    return takeSnapshot(this.git, (path) => litter.has(path));
+    return takeSnapshot(this.git, (path) => litter.has(path) || path.endsWith(DRAFT_SUFFIX));
   }
 
   /** A snapshot after a command ran, and the untracked files that are new since `before`, which it leaves out. */
-  async snapshotAfter(before: Snapshot): Promise<{ after: Snapshot; created: string[] }> {
+  async snapshotAfter(before: Pick<Snapshot, "untracked">): Promise<{ after: Snapshot; created: string[] }> {
     const known = new Set(before.untracked);
     const installed = new Set(this.state.installed);
     const created: string[] = [];

@@ -1,13 +1,13 @@
 import { dirname, isAbsolute, join } from "pathe";
 import { refuse } from "../platform/errors.ts";
-import { exists, lstat, makeFolder, removeAndPrune, writeText } from "../platform/files.ts";
+import { exists, lstat, makeFolder, remove, removeAndPrune, writeText } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
-import { masker } from "../platform/secrets.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { duration, lastLines } from "../platform/text.ts";
+import { beginCommand, endSetup } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
 import { carryInitFiles, INIT_FILES } from "./init_files.ts";
@@ -60,14 +60,14 @@ export async function carryRules(task: Task): Promise<void> {
 export async function prepareWorktree(task: Task): Promise<void> {
   const { git } = task.session;
   const { worktree, branch, start, prepared, accepted, ledger, draft } = task.state;
-  if (!exists(`${worktree}/.git`)) {
-    makeFolder(dirname(worktree));
-    const from = await git.commitOf(`refs/heads/${branch}`)
-      ? [worktree, branch!]
-      : ["--no-track", "-b", branch!, worktree, start];
-    // One --force lets git reuse the registration of a folder that was deleted by hand.
-    await git.run(["worktree", "add", "--quiet", ...(prepared ? ["--force"] : []), ...from]);
-  }
+  // A crash may have left half a checkout. Until it is recorded as prepared, nobody has worked in it.
+  if (!prepared) remove(worktree);
+  makeFolder(dirname(worktree));
+  const from = await git.commitOf(`refs/heads/${branch}`)
+    ? [worktree, branch!]
+    : ["--no-track", "-b", branch!, worktree, start];
+  // Forced, so that git reuses the registration of a folder that is gone, also one that a crash left locked.
+  await git.run(["worktree", "add", "--quiet", "--force", "--force", ...from]);
   if (prepared) {
     const texts = {
       "PACKET.md": accepted?.packet ?? draft?.packet,
@@ -93,6 +93,8 @@ export async function needsSetup(task: Task, snapshot: Snapshot): Promise<boolea
 export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
   const { session } = task;
   const { worktree, checkout } = task.state;
+  beginCommand(task, "setup", before);
+  const startedAt = Date.now();
   const copied = await copyIgnored(task);
   let failure: { command: string; how: string; output: string } | null = null;
   for (const command of task.settings.worktree.setup) {
@@ -107,18 +109,10 @@ export async function setUpWorktree(task: Task, before: Snapshot): Promise<void>
     session.report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
     if (result.ok) continue;
     const how = result.ended === "timeout" ? "timed out" : `exited with ${result.code}`;
-    failure = { command, how, output: masker(session.env)(bothOutputs(result)) };
+    failure = { command, how, output: bothOutputs(result) };
     break;
   }
-  // What set-up leaves is not the task's work, even where the project forgot to ignore it.
-  const { after, created } = await task.snapshotAfter(before);
-  const content = await contentOf(task.git, after);
-  task.record({
-    type: "set-up",
-    tree: failure ? null : after.tree,
-    content,
-    installed: [...copied, ...created],
-  });
+  await endSetup(task, before, { copied, ms: Date.now() - startedAt, ok: !failure });
   if (failure) {
     refuse("OAH_SETUP_FAILED", `The set-up command \`${failure.command}\` ${failure.how} in ${worktree}.`, {
       details: lastLines(failure.output, 12),

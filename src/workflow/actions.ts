@@ -1,5 +1,4 @@
 import { needsTheUser } from "../engines/call.ts";
-import { closeBrokenCall } from "../engines/worker.ts";
 import { checkGates, type CheckOptions } from "../gates/check.ts";
 import { approveLedger } from "../gates/consent.ts";
 import { insist } from "../platform/errors.ts";
@@ -12,10 +11,13 @@ import type { Task } from "../task/task.ts";
 import { setUpWorktree } from "../task/worktree.ts";
 import { greenOnBase } from "./confirmation.ts";
 import { type Facts, observeWork } from "./facts.ts";
-import { buildJob, doJob, fixJob, hooksJob, repairJob, resolveJob } from "./jobs.ts";
+import { buildJob, doJob, fixJob, hooksJob, repairJob, resolveJob, thirdWayJob } from "./jobs.ts";
 import { type Action, ownOutcomes } from "./next_step.ts";
+import { waitOutOutage } from "./outage.ts";
 import { plan, replan, writeDraft } from "./planning.ts";
+import { closeLooseEnds } from "./recovery.ts";
 import { gatesOf, subjectOf } from "./rules.ts";
+import { gateData } from "./summary.ts";
 import { takeTurn, type TurnOptions } from "./turn.ts";
 
 /** The user's yes to the confirmation: the intent, the checks, and that some of them prove nothing. */
@@ -33,8 +35,9 @@ export async function takeBaseline(task: Task, facts: Facts, options?: CheckOpti
   task.record({ type: "baselined", outcomes: ownOutcomes(gatesOf(await observeWork(task))) });
 }
 
-export function finish(task: Task, { snapshot }: Facts, summary: string | null = null): void {
-  task.record({ type: "finished", head: snapshot.head, summary }, {
+export function finish(task: Task, facts: Facts, summary: string | null = null): void {
+  const gates = gateData(facts.state, gatesOf(facts));
+  task.record({ type: "finished", head: facts.snapshot.head, summary, gates }, {
     type: "lease",
     lease: null,
     reason: "finished",
@@ -55,7 +58,11 @@ export async function perform(
 ): Promise<unknown> {
   switch (action.kind) {
     case "recover":
-      return await closeBrokenCall(task);
+      return await closeLooseEnds(task);
+    case "wait":
+      return await waitOutOutage(task);
+    case "third-way":
+      return await doJob(task, facts, thirdWayJob(facts));
     case "adopt":
       task.session.report({ kind: "did", ok: true, text: "adopted your own changes" });
       return await adoptWork(task, facts.snapshot, facts.content, HUMAN);
@@ -79,7 +86,7 @@ export async function perform(
     case "build":
       return await doJob(task, facts, buildJob(facts));
     case "repair":
-      return await doJob(task, facts, repairJob(action.gates));
+      return await doJob(task, facts, repairJob(facts, action.gates, action.approach));
     case "correct":
       return await doJob(task, facts, fixJob(facts));
     case "satisfy-hooks":

@@ -5,17 +5,18 @@ import { exists } from "../platform/files.ts";
 import { restorePaths } from "../platform/snapshot.ts";
 import { capped, oneLine, shortSha } from "../platform/text.ts";
 import { abortRebase } from "../task/base.ts";
+import { doubled } from "../task/budget.ts";
 import { contentOf } from "../task/content.ts";
 import { rescope, restorePacket } from "../task/intent.ts";
 import { keep } from "../task/origin.ts";
 import { isProtected, widen } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { acceptAll } from "./actions.ts";
-import { refreshSettings } from "./control.ts";
 import { type Facts, observe } from "./facts.ts";
 import { nextStep } from "./next_step.ts";
 import { gatesOf } from "./rules.ts";
 import type { Rested } from "./run.ts";
+import { refreshSettings } from "./settings.ts";
 import { answerCommand, type Choice, type Stop } from "./stop.ts";
 import { isUntouched } from "./turn.ts";
 
@@ -111,6 +112,9 @@ async function apply(
     case "dismiss":
       return task.record({ type: "decided", decision: { text, then: "dismiss" } });
     case "more":
+      if (stop.code === "OAH_BUDGET_EXHAUSTED") {
+        return task.record({ type: "budgeted", limits: doubled(facts.state, facts.settings) });
+      }
       return task.record({
         type: "extended",
         what: stop.code === "OAH_REVIEW_ROUNDS_EXHAUSTED" ? "round" : "attempt",

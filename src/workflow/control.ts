@@ -1,21 +1,21 @@
-import { closeBrokenCall } from "../engines/worker.ts";
-import { standingGates } from "../gates/status.ts";
-import { parseConfig } from "../platform/config.ts";
-import { type Context, sleep } from "../platform/context.ts";
-import { refuse } from "../platform/errors.ts";
-import { exists, readText } from "../platform/files.ts";
+import { type Context, type OnSpawn, type Progress, sleep } from "../platform/context.ts";
+import { messageOf, OahError, type Refusal, refuse } from "../platform/errors.ts";
+import { exists } from "../platform/files.ts";
+import { Git } from "../platform/git.ts";
 import { tryLock } from "../platform/locks.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
-import { adoptWork, HUMAN } from "../task/authors.ts";
 import { followBase } from "../task/base.ts";
-import { contentOf } from "../task/content.ts";
-import { loadRules } from "../task/init_files.ts";
-import type { Task } from "../task/task.ts";
-import { carryRules } from "../task/worktree.ts";
+import type { Command } from "../task/events.ts";
+import { claim, isLive, needsRenewal } from "../task/lease.ts";
+import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
+import { clearOrphans, closeLooseEnds, settleLanding } from "./recovery.ts";
+import { refreshSettings } from "./settings.ts";
 
 /** `oah status` holds a task's lock for an instant, to see whether it is running. */
 const LOCK_TRIES = 5;
+const WATCH_MS = 100;
+
+export const CANCELLED: Refusal = { code: "OAH_CANCELLED", message: "Cancelled. The work so far is kept." };
 
 export function refuseWorker({ env }: Context, what: "lease" | "other" = "other"): void {
   if (env.OAH_WORKER !== "1") return;
@@ -32,43 +32,108 @@ export async function lockTask(task: Task): Promise<Disposable> {
     await sleep(20, task.session.signal);
   }
   refuse("OAH_TASK_BUSY", `Another oah process is working on ${task.name}.`, {
-    next: `oah status ${task.name}`,
+    next: `oah watch ${task.name}\noah cancel ${task.name}`,
   });
 }
 
-/**
- * Takes up what the user has changed in their checkout's settings, so that a wrong engine or set-up
- * command can be corrected. `alsoRules` is for a task in that same checkout, whose agents could have done it.
- */
-export async function refreshSettings(task: Task, alsoRules = false): Promise<void> {
-  const { checkout, own, touched, rules, settings, base, started, lease, prepared, syncing } = task.state;
-  const text = !own && touched.includes(CONFIG_FILE) ? null : readText(`${checkout}/${CONFIG_FILE}`);
-  if (text === null) return;
-  const mayReload = (own ? rules.fromCheckout : rules.config === null || rules.fromCheckout) && !syncing &&
-    (own || alsoRules || (!started && !lease));
-  const reloaded = mayReload ? await loadRules(task.session.git, base, checkout) : rules;
-  const rulesChanged = JSON.stringify(reloaded) !== JSON.stringify(rules);
-  if (text === settings && !rulesChanged) return;
-  parseConfig(text);
-  await standingGates({ rules: reloaded, base });
-  task.record({ type: "configured", settings: text, rules: reloaded });
-  if (!rulesChanged || !prepared || !exists(task.state.worktree)) return;
-  const snapshot = await task.snapshot();
-  const content = await contentOf(task.git, snapshot);
-  if (own && content !== task.state.content) await adoptWork(task, snapshot, content, HUMAN);
-  await carryRules(task);
+/** Records how a command ended. A run that the user stopped also gives its paths back. */
+export function letGo(task: Task, refusal: Refusal | null): void {
+  const { control, lease } = task.state;
+  const wasStopped = refusal?.code === "OAH_CANCELLED" || refusal?.code === "OAH_INTERRUPTED";
+  if (wasStopped && lease && control.holder?.command === "run") {
+    task.record({ type: "lease", lease: null, reason: "cancelled" });
+  }
+  task.record({
+    type: "let-go",
+    refusal: refusal &&
+      { code: refusal.code, message: refusal.message, details: refusal.details, next: refusal.next },
+  });
 }
 
-/** Every command that changes a task starts here: it is the user, alone, and the record is up to date. */
-export async function takeControl(task: Task): Promise<Disposable> {
-  refuseWorker(task.session);
-  using held = new DisposableStack();
-  held.use(await lockTask(task));
-  refuseIfEnded(task);
-  if (task.state.prepared && exists(`${task.state.worktree}/.git`)) {
-    await closeBrokenCall(task);
-    await followBase(task);
+/** The same task, in a session whose progress and child processes go on record, and which a cancel can stop. */
+function recorded(plain: Task, cancelled: AbortSignal): Task {
+  const outer = plain.session;
+  const onSpawn: OnSpawn = (pid, what) => task.record({ type: "spawned", pid, what, startedAt: Date.now() });
+  const report = (progress: Progress) => {
+    if (progress.kind === "doing" || progress.kind === "did") {
+      task.record({
+        type: "progress",
+        text: progress.text,
+        ok: progress.kind === "did" ? progress.ok : null,
+        spend: progress.spend,
+      });
+    }
+    outer.report(progress);
+  };
+  const signal = AbortSignal.any([outer.signal, cancelled]);
+  const task: Task = new Task({
+    ...outer,
+    signal,
+    report,
+    onSpawn,
+    git: new Git(outer.root, outer.env, onSpawn),
+  }, plain.name);
+  return task;
+}
+
+/** Looks for a cancel, and keeps a run's lease alive through calls and waits of any length. */
+function keepWatch(task: Task, command: Command, cancel: AbortController): Disposable {
+  const timer = setInterval(() => {
+    try {
+      const { control, lease, scope } = task.state;
+      if (control.cancelRequested) cancel.abort(new OahError(CANCELLED));
+      else if (command === "run" && isLive(lease, Date.now()) && needsRenewal(lease, Date.now())) {
+        claim(task, scope);
+      }
+    } catch {
+      // The next step meets the same trouble, and can report it.
+    }
+  }, WATCH_MS);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
+}
+
+/**
+ * Every command that changes a task runs in here: it is the user's, it is alone, whatever an earlier one
+ * left open is closed first, and how it ends is recorded.
+ */
+export async function withControl<T extends { refusal?: Refusal | null }>(
+  plain: Task,
+  command: Command,
+  act: (task: Task) => Promise<T>,
+): Promise<T> {
+  refuseWorker(plain.session);
+  using _lock = await lockTask(plain);
+  refuseIfEnded(plain);
+  const cancel = new AbortController();
+  const task = recorded(plain, cancel.signal);
+  const { holder: dead, child } = task.state.control;
+  task.record({ type: "took-over", pid: Deno.pid, startedAt: Math.round(performance.timeOrigin), command });
+  using _watch = keepWatch(task, command, cancel);
+  try {
+    if (dead) await clearOrphans(task, child, true);
+    await closeLooseEnds(task);
+    await settleLanding(task);
+    if (!task.state.ending && task.state.prepared && exists(`${task.state.worktree}/.git`)) {
+      await followBase(task);
+    }
+    await refreshSettings(task);
+    const result = await act(task);
+
+    letGo(task, result.refusal ?? null);
+    return result;
+  } catch (thrown) {
+    const { signal } = task.session;
+    const error = signal.aborted ? signal.reason : thrown;
+    try {
+      // Now, so that edits which the user makes next are not taken for the cut-off worker's.
+      if (signal.aborted) await closeLooseEnds(task);
+      letGo(
+        task,
+        error instanceof OahError ? error.refusal : { code: "OAH_INTERNAL", message: messageOf(error) },
+      );
+    } catch {
+      // With a full disk this cannot be recorded. The task then reads as died, and resumes the same way.
+    }
+    throw error;
   }
-  await refreshSettings(task);
-  return held.move();
 }

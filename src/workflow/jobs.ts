@@ -3,20 +3,24 @@ import commit from "../../templates/briefs/commit.md" with { type: "text" };
 import fix from "../../templates/briefs/fix.md" with { type: "text" };
 import repair from "../../templates/briefs/repair.md" with { type: "text" };
 import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
+import rethink from "../../templates/briefs/rethink.md" with { type: "text" };
+import thirdWay from "../../templates/briefs/third-way.md" with { type: "text" };
 import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
 import { runWorker } from "../engines/worker.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
+import type { Approach } from "../task/events.ts";
 import { showScope } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
 import { gatesOf } from "./rules.ts";
+import { metCount } from "./stuck.ts";
 
 /** One thing to ask of a worker. */
-export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label"> {
+export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label" | "approach"> {
   text: string;
 }
 
@@ -29,31 +33,61 @@ export function buildJob(facts: Facts): Job {
   return { stage: "initial", purpose: { kind: "build" }, label: "build", text: first + build };
 }
 
-export function repairJob(gates: GateStatus[]): Job {
-  const failures = gates.map(({ gate, evidence }) =>
-    [...describeGate(gate), `    result: ${evidence?.why}`, quoted(evidence?.output ?? "")].join("\n")
-  );
+/** Puts what was tried, and the call for another approach, ahead of a job. */
+function withApproach({ state }: Facts, job: Job, approach: Approach | null): Job {
+  if (!approach) return job;
+  const tried = state.attempts.tried.map((line) => `- ${line}`).join("\n");
+  const label = `${job.label}, ${approach === "rethink" ? "another approach" : "a third way"}`;
   return {
-    stage: "correction",
-    purpose: { kind: "repair", gates: gates.map(({ gate }) => gate.digest) },
-    label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
-    text: fill(repair, { failures: failures.join("\n\n") }),
+    ...job,
+    approach,
+    label,
+    text: fill(approach === "rethink" ? rethink : thirdWay, { tried }) + job.text,
   };
 }
 
-export function fixJob({ state: { series } }: Facts, ids = series.open): Job {
+export function thirdWayJob(facts: Facts): Job {
+  const findings = facts.state.series.findings.filter(({ corrected }) => corrected).slice(-10).map(
+    findingWithHistory,
+  );
+  const text = [
+    "Every check above must pass.",
+    ...(findings.length > 0 ? ["None of these may come back:", ...findings] : []),
+  ].join("\n\n");
+  return withApproach(
+    facts,
+    { stage: "correction", purpose: { kind: "third-way" }, label: "correct", text },
+    "third-way",
+  );
+}
+
+export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach | null = null): Job {
+  const failures = gates.map(({ gate, evidence }) =>
+    [...describeGate(gate), `    result: ${evidence?.why}`, quoted(evidence?.output ?? "")].join("\n")
+  );
+  const signatures = gates.map(({ gate, evidence }) => [gate.digest, evidence?.signature ?? ""]);
+  return withApproach(facts, {
+    stage: "correction",
+    purpose: { kind: "repair", failures: Object.fromEntries(signatures), met: metCount(facts) },
+    label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
+    text: fill(repair, { failures: failures.join("\n\n") }),
+  }, approach);
+}
+
+export function fixJob(facts: Facts, ids = facts.state.series.open): Job {
+  const { series } = facts.state;
   const asked = findingsById(series, ids);
   // What was tried for a repeated finding, and ruled on it, stands with the earlier one.
   const earlier = findingsById(series, asked.flatMap(({ repeats }) => repeats ?? []));
   const background = earlier.length > 0
     ? ["", "They repeat these:", "", ...earlier.map(findingWithHistory)]
     : [];
-  return {
+  return withApproach(facts, {
     stage: "correction",
     purpose: { kind: "fix", findings: [...ids] },
     label: `fix ${ids.join(", ")}`,
     text: fill(fix, { findings: [...asked.map(findingWithHistory), ...background].join("\n") }),
-  };
+  }, series.rounds.at(-1)?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
 }
 
 export function resolveJob({ rebase }: Facts): Job {

@@ -8,6 +8,7 @@ import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { fetchTarget, targetName } from "../platform/remote.ts";
 import { capped, count, duration, linesOf, shellWord, shortSha } from "../platform/text.ts";
 import { type Demands, demandsOf, parsePolicy } from "../policy/policy.ts";
+import type { LandingLine } from "../task/events.ts";
 import { allLeases, leaseConflict } from "../task/lease.ts";
 import { showScope } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
@@ -19,11 +20,7 @@ import { describeIndependence } from "./summary.ts";
 const CI_START_MS = 120_000;
 const MAX_POLL_MS = 15_000;
 
-export interface Line {
-  check: string;
-  /** `unverified` is never `passed`, also where an exception lets the landing go on. */
-  state: "passed" | "failed" | "pending" | "unverified" | "skipped";
-  note: string;
+export interface Line extends LandingLine {
   blocker: Refusal | null;
 }
 
@@ -340,6 +337,8 @@ export async function land(
       next: `oah land ${task.name} --check`,
     });
   }
+  const checks = lines.map(({ check, state, note }) => ({ check, state, note }));
+  task.record({ type: "landing", head, checks });
   await moveTarget(task, tip!, head);
-  task.record({ type: "closed", ending: { how: "landed", head, ci: lines.at(-1)!.state } });
+  task.record({ type: "closed", ending: { how: "landed", head, checks } });
 }

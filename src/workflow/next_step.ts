@@ -2,20 +2,24 @@ import { approvalProblem } from "../gates/consent.ts";
 import type { GateStatus } from "../gates/status.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
+import { budgetProblem } from "../task/budget.ts";
+import type { Approach } from "../task/events.ts";
 import { revisionProblem } from "../task/intent.ts";
 import { needsRenewal } from "../task/lease.ts";
 import type { TaskState } from "../task/state.ts";
 import { confirmation, greenOnBase } from "./confirmation.ts";
 import type { BareFacts, Facts } from "./facts.ts";
+import { retryAt } from "./outage.ts";
 import * as rules from "./rules.ts";
 import { type Choice, type Stop, stopAt } from "./stop.ts";
+import { afterFailure, afterOscillation } from "./stuck.ts";
 
-const MAX_GATE_FAILURES = 3;
 const MAX_RESOLVE_ATTEMPTS = 2;
 
 /** What oah can do by itself. */
 export type Action =
-  | { kind: "check" | "repair" | "replan"; gates: GateStatus[] }
+  | { kind: "check" | "replan"; gates: GateStatus[] }
+  | { kind: "repair"; gates: GateStatus[]; approach: Approach | null }
   | { kind: "accept"; shown: string[] }
   | {
     kind:
@@ -28,6 +32,8 @@ export type Action =
       | "baseline"
       | "build"
       | "correct"
+      | "third-way"
+      | "wait"
       | "commit"
       | "satisfy-hooks"
       | "review"
@@ -39,6 +45,18 @@ export type Action =
 
 export type Rest = { kind: "stop"; stop: Stop } | { kind: "ready" } | { kind: "ended" };
 export type Step = Action | { kind: "prepare" } | Rest;
+
+const PAID = new Set<Step["kind"]>([
+  "plan",
+  "replan",
+  "build",
+  "repair",
+  "correct",
+  "third-way",
+  "satisfy-hooks",
+  "resolve",
+  "review",
+]);
 
 const halt = (stop: Stop | null): Step | null => stop && { kind: "stop", stop };
 const block = (refusal: Refusal | null, ...choices: Choice[]): Step | null =>
@@ -138,13 +156,12 @@ function beforeTheWork(facts: Facts): Step | null {
 function untilGatesPass(facts: Facts, gates: GateStatus[]): Step | null {
   const inState = (...states: GateStatus["state"][]) => gates.filter(({ state }) => states.includes(state));
   if (inState("unrun").length > 0) return { kind: "check", gates: inState("unrun") };
-  const failed = inState("failed");
-  const [stuck] = [
-    ...inState("timeout", "unrunnable"),
-    ...failed.filter(({ gate }) => (facts.state.repairs[gate.digest] ?? 0) + 1 >= MAX_GATE_FAILURES),
-  ];
+  const [stuck] = inState("timeout", "unrunnable");
   if (stuck) return halt(rules.gateStop(facts, stuck));
-  return failed.length > 0 ? { kind: "repair", gates: failed } : null;
+  const failed = inState("failed");
+  if (failed.length === 0) return null;
+  const way = afterFailure(facts, failed);
+  return "code" in way ? halt(way) : { kind: "repair", gates: failed, ...way };
 }
 
 function untilCommitted({ state, snapshot, content }: Facts): Step | null {
@@ -171,9 +188,11 @@ function work(facts: Facts): Step {
     return halt(status ? rules.gateStop(facts, status) : null);
   };
   const review = rules.reviewOf(facts);
+  const circling = afterOscillation(facts);
   return waitingAt("abandoned") ??
     (state.started ? null : beforeTheWork(facts)) ??
     (state.implemented ? null : { kind: "build" }) ??
+    (circling === "third-way" ? { kind: circling } : halt(circling)) ??
     (review === "undecided"
       ? halt(rules.reviewStop(facts))
       : review === "open"
@@ -189,16 +208,11 @@ function work(facts: Facts): Step {
     (state.finishedAt === snapshot.head && !state.lease ? { kind: "ready" } : { kind: "finish" });
 }
 
-/** The whole workflow: what a task needs next, from its facts alone. */
-export function nextStep(facts: Facts | BareFacts): Step {
+function stepIn(facts: Facts): Step {
   const { state } = facts;
-  if (state.ending) return { kind: "ended" };
-  if (!facts.snapshot) {
-    const message = `${state.worktree} is not there any more.`;
-    return state.own ? { kind: "prepare" } : block({ code: "OAH_WORKTREE_MISSING", message }, rules.DISCARD)!;
-  }
   const isUnplanned = state.request !== null && !state.draft;
-  const step = (state.openCall ? { kind: "recover" } as const : null) ??
+  const hasAnswer = state.openCall?.question && state.openCall.returned?.failure === null;
+  const step = ((state.openCall && !hasAnswer) || state.openCommand ? { kind: "recover" } as const : null) ??
     duringSync(facts) ??
     block(rules.checkoutRule(facts)) ??
     (facts.content !== state.content ? { kind: "adopt" } as const : null) ??
@@ -213,4 +227,18 @@ export function nextStep(facts: Facts | BareFacts): Step {
   const next = work(facts);
   const isAtRest = next.kind === "stop" || next.kind === "ready";
   return !isAtRest && needsRenewal(state.lease, facts.now) ? { kind: "lease" } : next;
+}
+
+/** The whole workflow: what a task needs next, from its facts alone. */
+export function nextStep(facts: Facts | BareFacts): Step {
+  const { state } = facts;
+  if (state.ending) return { kind: "ended" };
+  if (!facts.snapshot) {
+    const message = `${state.worktree} is not there any more.`;
+    return state.own ? { kind: "prepare" } : block({ code: "OAH_WORKTREE_MISSING", message }, rules.DISCARD)!;
+  }
+  const step = stepIn(facts);
+  if (!PAID.has(step.kind)) return step;
+  return block(budgetProblem(state, facts.settings), { name: "more", does: "allow as much again" }) ??
+    (facts.now < retryAt(state) ? { kind: "wait" } : step);
 }

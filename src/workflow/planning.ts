@@ -13,9 +13,9 @@ import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { restorePaths } from "../platform/snapshot.ts";
-import { fill } from "../platform/text.ts";
+import { digestOf, fill } from "../platform/text.ts";
 import { contentOf } from "../task/content.ts";
-import type { TaskEvent } from "../task/events.ts";
+import { type Failure, type TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import type { Task } from "../task/task.ts";
@@ -66,6 +66,9 @@ async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string)
   return [];
 }
 
+/** The planner was reached, and this is the best that it does. */
+const isVerdict = ({ kind }: Failure): boolean => kind === "answer" || kind === "crash" || kind === "timeout";
+
 /** One planning call. Returns why it gave no draft, or null. */
 async function askPlanner(
   task: Task,
@@ -84,6 +87,7 @@ async function askPlanner(
     purpose: { kind: "plan" },
     label: ask.label,
     access: "read",
+    question: await digestOf("plan", ask.label, facts.content),
     schema: answerSchema(planSchema),
     brief: fill(template, {
       request: request ?? "",
@@ -97,7 +101,7 @@ async function askPlanner(
   finishCall(task, call, [
     ...await undoPlannerEdits(task, facts, call.engine),
     ...drafted,
-    ...ask.always ?? [],
+    ...(call.end.failure && !isVerdict(call.end.failure) ? [] : ask.always ?? []),
   ]);
   const { failure } = call.end;
   if (!failure) return null;
@@ -149,10 +153,11 @@ export async function replan(task: Task, facts: Facts, green: GateStatus[]): Pro
     packet: packet.text,
     ledger: await ledgerFor(task.name, answer, packet.conditions),
   });
-  await askPlanner(task, facts, {
+  const problem = await askPlanner(task, facts, {
     label: "plan better checks",
     feedback,
     accept,
     always: [{ type: "replanned" }],
   });
+  if (!task.state.replanned) insist(problem);
 }

@@ -124,7 +124,7 @@ export function gateStop({ state }: Facts, status: GateStatus): Stop {
     };
   }
   if (status.state === "failed") {
-    const failures = (state.repairs[gate.digest] ?? 0) + 1;
+    const failures = (state.attempts.repairs[gate.digest]?.count ?? 0) + 1;
     return {
       ...about,
       code: "OAH_GATES_UNMET",

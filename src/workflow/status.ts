@@ -1,7 +1,11 @@
-import { checked } from "../platform/errors.ts";
+import { checked, type Refusal } from "../platform/errors.ts";
+import { stat } from "../platform/files.ts";
 import { targetName } from "../platform/remote.ts";
+import { duration } from "../platform/text.ts";
+import { limitsOf } from "../task/budget.ts";
 import type { Lease } from "../task/events.ts";
 import { isLive } from "../task/lease.ts";
+import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep, type Step } from "./next_step.ts";
@@ -9,7 +13,7 @@ import { answerCommand } from "./stop.ts";
 
 const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "prepare": "make the worktree",
-  "recover": "close a call that was cut off",
+  "recover": "close what was cut off",
   "adopt": "take up changes made by hand",
   "set-up": "set the worktree up",
   "plan": "plan",
@@ -22,6 +26,8 @@ const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "build": "build",
   "repair": "repair a failed gate",
   "correct": "correct the findings",
+  "third-way": "find a third way",
+  "wait": "wait for the engine's service",
   "satisfy-hooks": "correct what the commit hooks refused",
   "resolve": "resolve conflicts",
   "continue-rebase": "go on with the rebase",
@@ -49,18 +55,49 @@ export function leaseData(lease: Lease) {
   };
 }
 
+/** How the last run or call ended, where that is something to tell: it died, was stopped, or failed. */
+export function mishap({ name, control }: TaskState, step: Step): Refusal | null {
+  const next = `oah resume ${name}`;
+  if (step.kind === "ended") return null;
+  if (control.holder) {
+    return {
+      code: "OAH_RUN_DIED",
+      message: "Its process is gone. Nothing that it had finished is lost.",
+      next,
+    };
+  }
+  const refusal = control.last?.command === "run" || control.last?.command === "call"
+    ? control.last.refusal
+    : null;
+  return step.kind === "stop" || step.kind === "ready" ? null : refusal && { next, ...refusal };
+}
+
 function outlook(
   task: Task,
   step: Step,
   running: boolean,
 ): { state: string; doing: string; next: string | null } {
-  const { name, openCall, ending } = task.state;
+  const { name, control, ending } = task.state;
   if (step.kind === "ended") return { state: ending!.how, doing: "", next: null };
-  if (running && (openCall || step.kind !== "stop")) {
-    const doing = openCall
-      ? `${openCall.stage} (${openCall.engine})`
+  if (running && (control.doing || step.kind !== "stop")) {
+    const { doing } = control;
+    const text = doing
+      ? `${doing.text}, for ${duration(Date.now() - doing.since)}`
       : DOING[step.kind as keyof typeof DOING];
-    return { state: "running", doing, next: null };
+    return { state: "running", doing: text, next: `oah watch ${name}` };
+  }
+  const trouble = running ? null : mishap(task.state, step);
+  if (trouble && step.kind !== "ready") {
+    const state = {
+      OAH_RUN_DIED: "died",
+      OAH_CANCELLED: "cancelled",
+      OAH_INTERRUPTED: "cancelled",
+    }[trouble.code as string] ?? "stopped";
+    return {
+      state,
+      doing: `${trouble.code}: ${trouble.message}`,
+      next: trouble.next ?? `oah resume ${name}`,
+    };
   }
   if (step.kind === "ready") return { state: "ready", doing: DOING.ready, next: `oah land ${name}` };
   if (step.kind !== "stop") return { state: "paused", doing: DOING[step.kind], next: `oah resume ${name}` };
@@ -68,6 +105,13 @@ function outlook(
   const [recommended] = stop.choices;
   const next = recommended ? answerCommand(name, recommended) : stop.next ?? `oah resume ${name}`;
   return { state: "needs you", doing: `${stop.code}: ${stop.message}`, next };
+}
+
+/** An engine at work writes no events, only its log. */
+function lastActivity(task: Task): number {
+  const { state } = task;
+  const log = state.openCall && stat(`${task.callFolder(state.openCall)}/events.jsonl`);
+  return Math.max(state.lastEventAt, log?.mtime?.getTime() ?? 0);
 }
 
 /** Where a task stands, given facts that were just read. */
@@ -84,8 +128,10 @@ export function statusFrom(task: Task, facts: Facts | BareFacts, step: Step, run
     step: step.kind,
     ...outlook(task, step, running),
     lease: state.lease && leaseData(state.lease),
-    spend: state.spend,
-    last_activity: new Date(state.lastEventAt).toISOString(),
+    stage: state.openCall?.stage ?? null,
+    spend: { ...state.spend, minutes: state.workedMs / 60_000 },
+    budget: facts.snapshot ? limitsOf(state, facts.settings) : null,
+    last_activity: new Date(lastActivity(task)).toISOString(),
   };
 }
 

@@ -25,7 +25,7 @@ import { plan, writeDraft } from "./planning.ts";
 import * as rules from "./rules.ts";
 import { isUntouched } from "./turn.ts";
 
-// The run loop's steps, called one at a time by a person. Each caller holds the task (`takeControl`).
+// The run loop's steps, called one at a time by a person. Each caller holds the task (`withControl`).
 
 function retakeLease(task: Task): void {
   const { scope, agent } = task.state;
@@ -184,7 +184,7 @@ export interface CallOrder extends CallOptions {
 function correctionFor(facts: Facts, message: string | undefined): Job {
   const failed = rules.gatesOf(facts).filter(({ state }) => state === "failed");
   if (rules.reviewOf(facts) === "open") return fixJob(facts);
-  if (failed.length > 0) return repairJob(failed);
+  if (failed.length > 0) return repairJob(facts, failed);
   return {
     stage: "correction",
     purpose: { kind: "free" },

@@ -2,7 +2,7 @@ import type { GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, describeSpend, shortSha } from "../platform/text.ts";
 import { describeFinding, followUps } from "../review/verdict.ts";
-import type { Round } from "../task/events.ts";
+import { type GateRecord, type Round } from "../task/events.ts";
 import type { TaskState } from "../task/state.ts";
 import { labelled } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
@@ -45,7 +45,7 @@ export function gateLines(state: TaskState, gates: GateStatus[]): string[] {
   });
 }
 
-export function gateData(state: TaskState, gates: GateStatus[]) {
+export function gateData(state: TaskState, gates: GateStatus[]): GateRecord[] {
   return gates.map((status) => ({
     id: status.gate.ref,
     title: status.gate.title,
@@ -57,6 +57,8 @@ export function gateData(state: TaskState, gates: GateStatus[]) {
     remark: gateRemark(state, status),
     on_base: state.onBase[status.gate.digest] ?? null,
     flaky: status.evidence?.flaky ?? false,
+    output: status.evidence?.output.slice(-2000) ?? "",
+    ms: status.gate.check ? status.evidence?.ms ?? null : null,
   }));
 }
 

@@ -57,7 +57,10 @@ export async function takeTurn(task: Task, { noWait }: TurnOptions): Promise<voi
     const rival = rivalsOf(task.name, scope, allLeases(task.session)).find((lease) =>
       isLive(lease, Date.now())
     );
-    task.session.report({ kind: "doing", text: "waiting for its turn" });
+    task.session.report({
+      kind: "doing",
+      text: `waiting for ${rival?.task ?? "another task"}, which holds its paths`,
+    });
     if (rival) await waitFor(task, rival);
     waited = true;
   }

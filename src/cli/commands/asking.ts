@@ -5,16 +5,14 @@ import { targetName } from "../../platform/remote.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
 import { type Answer, answerStop, currentStop } from "../../workflow/answer.ts";
-import { takeControl } from "../../workflow/control.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { addFeedback, fixStep, syncStep } from "../../workflow/steps.ts";
-import type { TurnOptions } from "../../workflow/turn.ts";
-import { drive } from "../drive.ts";
+import { drive, type DriveFlags } from "../drive.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 
-type RunFlags = Omit<RunRequest, "request"> & TurnOptions & { file?: string; firstCommit?: boolean };
+type RunFlags = Omit<RunRequest, "request"> & DriveFlags & { file?: string; firstCommit?: boolean };
 
 async function openOrOfferFirstCommit(
   terminal: Terminal,
@@ -50,55 +48,53 @@ export const run: Handler<RunFlags> = async (terminal, flags, [words]) => {
     { ...flags, request },
     flags.firstCommit,
   );
-  using _control = await takeControl(task);
   terminal.report({ kind: "did", ok: true, text: `task ${task.name} in ${task.state.worktree}` });
   return await drive(terminal, task, flags);
 };
 
-export const resume: Handler<TaskFlag & TurnOptions & { yes?: boolean }> = async (terminal, flags, args) => {
+export const resume: Handler<TaskFlag & DriveFlags & { yes?: boolean }> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
-  using _control = await takeControl(task);
-  if (flags.yes) task.record({ type: "trusted" });
-  return await drive(terminal, task, flags);
+  return await drive(terminal, task, flags, (task) => flags.yes && task.record({ type: "trusted" }));
 };
 
-export const answer: Handler<TaskFlag & TurnOptions & Omit<Answer, "choice">> = async (
+export const answer: Handler<TaskFlag & DriveFlags & Omit<Answer, "choice">> = async (
   terminal,
   flags,
   args,
 ) => {
   const [task, choice, text] = splitTask(await openSession(terminal), flags, args, 2);
-  using _control = await takeControl(task);
-  if (choice !== undefined) await answerStop(task, await currentStop(task), { ...flags, choice, text });
-  return await drive(terminal, task, flags);
+  return await drive(
+    terminal,
+    task,
+    flags,
+    async (task) => choice && answerStop(task, await currentStop(task), { ...flags, choice, text }),
+  );
 };
 
-export const fix: Handler<TaskFlag & TurnOptions & { finding?: string[]; timeoutSeconds?: number }> = async (
+export const fix: Handler<TaskFlag & DriveFlags & { finding?: string[]; timeoutSeconds?: number }> = async (
   terminal,
   flags,
   args,
 ) => {
   const [task, text] = splitTask(await openSession(terminal), flags, args, 1);
   if (text === undefined) {
-    return await singleStep(task, async () => {
+    return await singleStep(task, async (task) => {
       await fixStep(task, flags.finding ?? [], { timeoutSeconds: flags.timeoutSeconds });
       return { lines: task.state.lastCall?.reply.split("\n") };
     });
   }
-  using _control = await takeControl(task);
-  await addFeedback(task, text);
-  return await drive(terminal, task, flags);
+  return await drive(terminal, task, flags, (task) => addFeedback(task, text));
 };
 
-export const sync: Handler<TaskFlag & TurnOptions> = async (terminal, flags, args) => {
+export const sync: Handler<TaskFlag & DriveFlags> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
-  using _control = await takeControl(task);
-  if (!await syncStep(task)) {
-    terminal.report({
-      kind: "did",
-      ok: true,
-      text: `sync: ${targetName(task.state.target)} has nothing new`,
-    });
-  }
-  return await drive(terminal, task, flags);
+  return await drive(terminal, task, flags, async (task) => {
+    if (!await syncStep(task)) {
+      task.session.report({
+        kind: "did",
+        ok: true,
+        text: `sync: ${targetName(task.state.target)} has nothing new`,
+      });
+    }
+  });
 };

@@ -17,7 +17,7 @@ export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; tim
   args,
 ) => {
   const task = await namedTask(terminal, flags, args);
-  return await singleStep(task, async () => {
+  return await singleStep(task, async (task) => {
     const facts = await checkStep(task, { ...flags, timeoutSeconds: flags.timeout });
     const gates = gatesOf(facts);
     return {
@@ -41,7 +41,7 @@ async function settle(
     args,
     flags.words === undefined ? 2 : 1,
   );
-  return await singleStep(task, async () => {
+  return await singleStep(task, async (task) => {
     if (!id || !words?.trim()) {
       const needs = verb === "attest" ? "what you saw" : "why";
       refuse("OAH_USAGE", `To ${verb} a gate, name it and say ${needs}.`, {

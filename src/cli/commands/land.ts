@@ -4,7 +4,7 @@ import { checked, type Refusal, refuse } from "../../platform/errors.ts";
 import { targetName } from "../../platform/remote.ts";
 import { shortSha } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
-import { takeControl } from "../../workflow/control.ts";
+import { withControl } from "../../workflow/control.ts";
 import {
   assess,
   type Assessment,
@@ -109,6 +109,22 @@ async function seeToCheckout(
   return { lines, next: behind.command };
 }
 
+/** Landing again, as after a crash, changes nothing and is no error. */
+async function landedEarlier(terminal: Terminal, task: Task): Promise<Result | null> {
+  const { ending, target } = task.state;
+  if (ending?.how !== "landed") return null;
+  const { head, checks } = ending;
+  const code = checks.at(-1)?.state === "unverified"
+    ? "OAH_LAND_LANDED_WITH_CI_EXCEPTION"
+    : "OAH_LAND_LANDED";
+  const message = `${task.name} has already landed as ${shortSha(head)} on ${targetName(target)}.`;
+  return {
+    data: { task: task.name, head },
+    success: { code, message },
+    ...await seeToCheckout(terminal, task, head),
+  };
+}
+
 export async function checkAndLand(terminal: Terminal, task: Task, flags: LandFlags): Promise<Result> {
   const first = await assess(task, flags);
   terminal.show([...summaryLines(first.facts), ""]);
@@ -153,6 +169,11 @@ export const landTask: Handler<LandFlags> = async (terminal, flags, args) => {
     refuse("OAH_USAGE", "--check lands nothing, so it takes no --merge or --confirm.");
   }
   const task = await namedTask(terminal, flags, args);
-  using _control = await takeControl(task);
-  return await checkAndLand(terminal, task, flags);
+  const landed = (task: Task) => landedEarlier(terminal, task);
+  return await landed(task) ??
+    await withControl(
+      task,
+      "land",
+      async (task) => await landed(task) ?? await checkAndLand(terminal, task, flags),
+    );
 };

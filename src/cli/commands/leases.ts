@@ -3,7 +3,7 @@ import type { Lease } from "../../task/events.ts";
 import { describeLease, type Terms } from "../../task/lease.ts";
 import { findTask, openTaskNames, Task } from "../../task/task.ts";
 import { abandon } from "../../workflow/answer.ts";
-import { takeControl } from "../../workflow/control.ts";
+import { withControl } from "../../workflow/control.ts";
 import { releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
 import { preflight } from "../../workflow/preflight.ts";
 import { leaseData } from "../../workflow/status.ts";
@@ -36,8 +36,10 @@ export const release: Handler<
   if (!flags.abandon || task.state.ending) {
     return { data: { task: task.name }, lines: [`Released the lease of ${task.name}.`] };
   }
-  using _control = await takeControl(task);
-  await abandon(task);
+  await withControl(task, "step", async (task) => {
+    await abandon(task);
+    return {};
+  });
   const { started, worktree } = task.state;
   return {
     data: { task: task.name },

@@ -1,7 +1,8 @@
 import { isSettled } from "../../gates/status.ts";
 import { insist } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
-import { count, describeSpend, duration, shortSha } from "../../platform/text.ts";
+import { duration, shortSha } from "../../platform/text.ts";
+import { describeBudget } from "../../task/budget.ts";
 import { isLive } from "../../task/lease.ts";
 import { showScope } from "../../task/scope.ts";
 import type { TaskState } from "../../task/state.ts";
@@ -50,11 +51,11 @@ function statusLines({ facts, step, status }: Inspected, inFull: boolean): strin
       ...(inFull ? labelled("Notes", state.notices.map(({ text }) => text)) : []),
       ...labelled(
         "Spent",
-        state.spend.calls > 0
-          ? [`${count(state.spend.calls, "engine call")}, ${describeSpend(state.spend)}`]
-          : [],
+        state.spend.calls > 0 && facts.snapshot ? [describeBudget(state, facts.settings)] : [],
       ),
-      ...labelled("Activity", [`${duration(Date.now() - state.lastEventAt)} ago`]),
+      ...labelled("Activity", [
+        `${duration(Math.max(0, Date.now() - Date.parse(status.last_activity)))} ago`,
+      ]),
       ...labelled("Next", next?.split("\n") ?? []),
     ].map((line) => `  ${line}`),
   ];

@@ -57,7 +57,7 @@ export const show: Handler<TaskFlag> = async (terminal, flags, args) => {
 
 export const accept: Handler<TaskFlag> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
-  return await singleStep(task, async () => {
+  return await singleStep(task, async (task) => {
     const { revision, digest } = await acceptStep(task);
     const { scope } = task.state;
     return {

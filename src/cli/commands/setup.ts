@@ -5,7 +5,7 @@ import { openSession } from "../../platform/repository.ts";
 import { linesOf } from "../../platform/text.ts";
 import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
 import { applyInit, type InitPlan, planInit } from "../../setup/init.ts";
-import { takeControl } from "../../workflow/control.ts";
+import { withControl } from "../../workflow/control.ts";
 import { openRun } from "../../workflow/open.ts";
 import { drive } from "../drive.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
@@ -53,15 +53,18 @@ async function playDemo(terminal: Terminal, folder: string, scripted: boolean): 
     `$ oah run "${DEMO_REQUEST}"${yes ? " --yes" : ""}`,
   ]);
   const task = await openRun(session, { request: DEMO_REQUEST, task: "greet", yes });
-  using _control = await takeControl(task);
-  const ran = await drive(terminal, task);
+  const ran = await drive(terminal, task, {});
   if (ran.success?.code !== "OAH_READY") return { ...ran, next: `cd ${session.root}, then: oah status` };
   terminal.show([`${ran.success.code}: ${ran.success.message}`, "", "$ oah land"]);
   const landing = {
     confirm: task.state.finishedAt!,
     acceptUnverifiedCi: "the demo's remote is a local folder",
   };
-  const landed = await checkAndLand({ ...terminal, interactive: false }, task, landing);
+  const landed = await withControl(
+    task,
+    "land",
+    (task) => checkAndLand({ ...terminal, interactive: false }, task, landing),
+  );
   if (landed.refusal) return landed;
   const log = await session.git.run(["log", "--no-show-signature", "--format=  %h %s", "origin/main"]);
   return {

@@ -6,6 +6,7 @@ import { linesOf, shortSha } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import { callStep, finishStep, type ReviewOptions, reviewStep } from "../../workflow/steps.ts";
 import { reviewLines } from "../../workflow/summary.ts";
+import { sendToBackground } from "../drive.ts";
 import type { Handler, Result } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
@@ -16,6 +17,7 @@ interface CallFlags extends TaskFlag {
   promptFile?: string;
   overrideStage?: boolean;
   timeoutSeconds?: number;
+  background?: boolean;
 }
 
 function reviewResult({ state }: Task, refusal: Refusal | null): Result {
@@ -38,7 +40,13 @@ export const call: Handler<CallFlags> = async (terminal, flags, [engine, ...args
     [flags.message, promptFile && requireText(resolve(terminal.cwd, promptFile))].filter(Boolean).join(
       "\n\n",
     ) || undefined;
-  return await singleStep(task, async () => {
+  if (flags.background) {
+    return await sendToBackground(
+      task,
+      terminal.argv.filter((word) => !/^--background(=|$)/.test(word)),
+    );
+  }
+  return await singleStep(task, async (task) => {
     const override = flags.overrideStage ? "--override-stage" : undefined;
     const { end, verdict } = await callStep(task, {
       engine: engine!,
@@ -50,12 +58,12 @@ export const call: Handler<CallFlags> = async (terminal, flags, [engine, ...args
     return verdict !== undefined
       ? reviewResult(task, verdict)
       : { data: { engine, stage, ...end }, lines: linesOf(end.reply) };
-  });
+  }, "call");
 };
 
 export const review: Handler<TaskFlag & ReviewOptions> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
-  return await singleStep(task, async () => reviewResult(task, await reviewStep(task, flags)));
+  return await singleStep(task, async (task) => reviewResult(task, await reviewStep(task, flags)));
 };
 
 export const finish: Handler<TaskFlag & { agent?: string; summary?: string }> = async (
@@ -64,7 +72,7 @@ export const finish: Handler<TaskFlag & { agent?: string; summary?: string }> = 
   args,
 ) => {
   const task = await namedTask(terminal, flags, args);
-  return await singleStep(task, async () => {
+  return await singleStep(task, async (task) => {
     const { snapshot } = await finishStep(task, flags);
     return {
       lines: [

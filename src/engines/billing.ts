@@ -1,0 +1,17 @@
+import { type Config, STAGES } from "../platform/config.ts";
+import type { Env } from "../platform/context.ts";
+
+/** An engine that finds one of these bills that key or cloud account, not the plan that the user signed in with. */
+const BILLING_VARIABLES: Record<string, string[]> = {
+  claude: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"],
+  codex: ["CODEX_API_KEY", "OPENAI_API_KEY"],
+};
+
+/** Names only. A command engine may be any AI CLI, so it counts as reading all of them. */
+export function inheritedBillingVariables({ stages }: Config, env: Env): string[] {
+  const all = Object.values(BILLING_VARIABLES).flat();
+  const read = STAGES.flatMap((stage) =>
+    Object.hasOwn(BILLING_VARIABLES, stages[stage]) ? BILLING_VARIABLES[stages[stage]]! : all
+  );
+  return all.filter((name) => read.includes(name) && env[name]);
+}

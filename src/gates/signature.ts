@@ -1,0 +1,15 @@
+import { digestOf } from "../platform/text.ts";
+
+/** What differs between two runs of one and the same failure. */
+const NOISE = [
+  /\d{4}-\d\d-\d\d[T ][\d:_.]+Z?|\b\d\d?:\d\d:\d\d(\.\d+)?|\b1\d{9}(\d{3}|\d{9})?\b/g,
+  /\b\d+(\.\d+)?\s?(ns|[µum]?s|sec(ond)?s?|min(ute)?s?)\b|duration_ms:? [\d.]+/g,
+  /(\/private)?(\/var\/folders|(\/var)?\/tmp)\/[^\s'":)]*|[A-Za-z]:\\[^\s'"]*\\Temp\\[^\s'":)]*/g,
+  /\b0x[0-9a-f]{6,}\b|\b(pid|port|seed)[ =:]+\d+|\((node|deno):\d+\)|(localhost|127\.0\.0\.1):\d+/gi,
+];
+
+/** The same for two failures that differ only in times, temp paths, addresses and process ids. */
+export function failureSignature(why: string, output: string, tempFolder = ""): Promise<string> {
+  const usual = tempFolder.length > 1 ? output.replaceAll(tempFolder.replace(/[\\/]$/, ""), "/tmp") : output;
+  return digestOf(why, NOISE.reduce((text, noise) => text.replace(noise, "_"), usual));
+}

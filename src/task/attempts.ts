@@ -1,0 +1,83 @@
+import { oneLine } from "../platform/text.ts";
+import type { CallStart, TaskEvent } from "./events.ts";
+
+const REMEMBERED = 50;
+
+/** Corrections made for one gate since it last passed. */
+export interface Repairs {
+  count: number;
+  /** The failure that the last correction was given, and how many in a row were given that same one. */
+  signature: string;
+  same: number;
+  rethought: boolean;
+}
+
+/** What has been tried since the user last stepped in: the record from which a run is found to be stuck. */
+export interface Attempts {
+  repairs: Record<string, Repairs>;
+  /** The most gates that were met at once, and the repairs since then. */
+  mostMet: number;
+  fruitless: number;
+  /** The contents that were sent to a correction. */
+  rejected: string[];
+  /** A correction brought back this content, which an earlier one had replaced. */
+  returnedTo: string | null;
+  thirdWayUsed: boolean;
+  /** The next correction does what the user said, which may well be to go back. */
+  steered: boolean;
+  tried: string[];
+}
+
+export function noAttempts(): Attempts {
+  return {
+    repairs: {},
+    mostMet: 0,
+    fruitless: 0,
+    rejected: [],
+    returnedTo: null,
+    thirdWayUsed: false,
+    steered: false,
+    tried: [],
+  };
+}
+
+function noteCorrection(
+  attempts: Attempts,
+  { purpose, approach, label, content }: CallStart,
+  reply: string,
+): void {
+  if (purpose.kind !== "repair" && purpose.kind !== "fix" && purpose.kind !== "third-way") return;
+  attempts.tried = [...attempts.tried.slice(-7), `${label}: ${oneLine(reply).slice(0, 200) || "(no reply)"}`];
+  attempts.thirdWayUsed ||= purpose.kind === "third-way";
+  if (!attempts.steered) attempts.rejected = [...attempts.rejected.slice(-REMEMBERED), content];
+  attempts.steered = false;
+  if (purpose.kind !== "repair") return;
+  attempts.fruitless = purpose.met > attempts.mostMet ? 1 : attempts.fruitless + 1;
+  attempts.mostMet = Math.max(attempts.mostMet, purpose.met);
+  for (const [gate, signature] of Object.entries(purpose.failures)) {
+    const before = attempts.repairs[gate];
+    attempts.repairs[gate] = {
+      count: (before?.count ?? 0) + 1,
+      signature,
+      same: before?.signature === signature ? before.same + 1 : 1,
+      rethought: approach === "rethink" || (before?.rethought ?? false),
+    };
+  }
+}
+
+/** `call` is the call that the event ends, or that has just ended. */
+export function updateAttempts(attempts: Attempts, event: TaskEvent, call: CallStart | null): void {
+  if (event.type === "call-finished" && call && !event.end.failure) {
+    noteCorrection(attempts, call, event.end.reply);
+  } else if (event.type === "edited") {
+    if (event.content !== call?.content && attempts.rejected.includes(event.content)) {
+      attempts.returnedTo = event.content;
+    }
+  } else if (event.type === "gate-ran" && event.outcome === "passed") delete attempts.repairs[event.gate];
+  else if (event.type === "committed") Object.assign(attempts, { mostMet: 0, fruitless: 0 });
+  else if (event.type === "feedback" || event.type === "decided") {
+    Object.assign(attempts, noAttempts(), { steered: true });
+  } else if (["retried", "adopted", "based", "waived", "ledger-approved"].includes(event.type)) {
+    Object.assign(attempts, noAttempts());
+  }
+}

@@ -1,0 +1,47 @@
+import { sleep } from "../platform/context.ts";
+import { refuse } from "../platform/errors.ts";
+import { duration } from "../platform/text.ts";
+import { remaining, usedUp } from "../task/budget.ts";
+import type { TaskState } from "../task/state.ts";
+import type { Task } from "../task/task.ts";
+
+const MAX_RESTARTS = 2;
+const FIRST_PAUSE_MS = 2000;
+const MAX_PAUSE_MS = 30 * 60_000;
+/** A timer stands still while a laptop is closed, so a long wait keeps looking at the clock. */
+const LOOK_MS = 5000;
+
+/** When the engine may be tried again: at the reset that it stated, and never sooner than the back-off. */
+export function retryAt({ outage }: TaskState): number {
+  if (!outage) return 0;
+  return Math.max(
+    outage.resetAt ?? 0,
+    outage.at + Math.min(FIRST_PAUSE_MS * 2 ** (outage.count - 1), MAX_PAUSE_MS),
+  );
+}
+
+/** Whether the run goes on by itself after the call that has just failed. */
+export function survivesFailure({ state, settings }: Task): boolean {
+  const kind = state.lastCall?.failure?.kind;
+  if (kind === "idle") return state.silences <= MAX_RESTARTS;
+  return kind === "budget" ? usedUp(state, settings).length > 0 : kind === "limit" || kind === "overload";
+}
+
+export async function waitOutOutage(task: Task): Promise<void> {
+  const { session, state } = task;
+  const { engine, kind } = state.outage!;
+  const [startedAt, until] = [Date.now(), retryAt(state)];
+  const why = `${engine} ${kind === "limit" ? "is at its usage limit" : "is overloaded or out of reach"}`;
+  const when = `${new Date(until).toString().slice(0, 24)} (in ${duration(until - startedAt)})`;
+  if (until - startedAt > remaining(state, task.settings).ms) {
+    refuse("OAH_ENGINE_LIMIT", `${why} until ${when}, which is past the task's --max-minutes.`, {
+      next: `oah resume ${task.name}  # later, or now with a higher --max-minutes`,
+    });
+  }
+  session.report({ kind: "doing", text: `waiting: ${why}; next try ${when}`, spend: state.spend });
+  try {
+    while (Date.now() < until) await sleep(Math.min(until - Date.now(), LOOK_MS), session.signal);
+  } finally {
+    task.record({ type: "waited", ms: Math.max(0, Math.min(Date.now(), until) - startedAt) });
+  }
+}

@@ -1,0 +1,32 @@
+import { standingGates } from "../gates/status.ts";
+import { parseConfig } from "../platform/config.ts";
+import { exists, readText } from "../platform/files.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
+import { adoptWork, HUMAN } from "../task/authors.ts";
+import { contentOf } from "../task/content.ts";
+import { loadRules } from "../task/init_files.ts";
+import type { Task } from "../task/task.ts";
+import { carryRules } from "../task/worktree.ts";
+
+/**
+ * Takes up what the user has changed in their checkout's settings, so that a wrong engine or set-up
+ * command can be corrected. `alsoRules` is for a task in that same checkout, whose agents could have done it.
+ */
+export async function refreshSettings(task: Task, alsoRules = false): Promise<void> {
+  const { checkout, own, touched, rules, settings, base, started, lease, prepared, syncing } = task.state;
+  const text = !own && touched.includes(CONFIG_FILE) ? null : readText(`${checkout}/${CONFIG_FILE}`);
+  if (text === null) return;
+  const mayReload = (own ? rules.fromCheckout : rules.config === null || rules.fromCheckout) && !syncing &&
+    (own || alsoRules || (!started && !lease));
+  const reloaded = mayReload ? await loadRules(task.session.git, base, checkout) : rules;
+  const rulesChanged = JSON.stringify(reloaded) !== JSON.stringify(rules);
+  if (text === settings && !rulesChanged) return;
+  parseConfig(text);
+  await standingGates({ rules: reloaded, base });
+  task.record({ type: "configured", settings: text, rules: reloaded });
+  if (!rulesChanged || !prepared || !exists(task.state.worktree)) return;
+  const snapshot = await task.snapshot();
+  const content = await contentOf(task.git, snapshot);
+  if (own && content !== task.state.content) await adoptWork(task, snapshot, content, HUMAN);
+  await carryRules(task);
+}
