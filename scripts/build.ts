@@ -21,6 +21,8 @@ while [ -L "$self" ]; do
   case $link in /*) self=$link ;; *) self=$(dirname "$self")/$link ;; esac
 done
 case $self in */*) lib=\${self%/*}/../lib ;; *) lib=../lib ;; esac
+# Deno would fold ".." as text, which goes wrong behind a linked folder.
+CDPATH= cd -P -- "$lib" && lib=$PWD && cd -- "$OLDPWD" || exit 69
 DENO_NO_UPDATE_CHECK=1 exec "$lib/${runtime}" ${flags} "$lib/main.js" "$@"
 `;
 

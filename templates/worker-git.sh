@@ -23,22 +23,31 @@ for word do
   fi
 done
 
+read_operands() {
+  set -f
+  operands=0
+  for word in $rest; do case $word in -*) ;; *) operands=$((operands + 1)) last=$word ;; esac; done
+}
+
 changes_shared_state() {
   case "$command$rest " in
     *" --help "* | *" -h "*) return 1 ;;
     "stash list "* | "stash show "* | "worktree list "*) return 1 ;;
     "stash "* | "switch "* | "worktree "* | "update-ref "*) return 0 ;;
     "checkout -"[bB]" "* | "checkout "*" -"[bB]" "*) return 0 ;;
-    "remote add "* | "remote remove "* | "remote rm "* | "remote rename "* | "remote set-"*) return 0 ;;
+        "checkout - "*) return 0 ;;
+    "checkout"*" -- "*) return 1 ;;
+    "checkout "*)
+      read_operands
+      [ "$operands" = 1 ] && "$git" -C "$folder" rev-parse --verify --quiet "$last^{commit}" >/dev/null 2>&1 ;;
+"remote add "* | "remote remove "* | "remote rm "* | "remote rename "* | "remote set-"*) return 0 ;;
     "branch"*" -"[dDmMfcC]" "* | "branch"*" --delete "* | "branch"*" --move "* | "branch"*" --force "*) return 0 ;;
     "branch "[!-]*) return 0 ;;
     "config"*" --get"* | "config"*" --list "* | "config"*" -l "* | "config get "* | "config list "*) return 1 ;;
     "config"*" -f "* | "config"*" --file"*) return 1 ;;
     "config"*" --unset"* | "config"*" --"*"-section "*) return 0 ;;
     "config "*)
-      set -f
-      operands=0
-      for word in $rest; do case $word in -*) ;; *) operands=$((operands + 1)) ;; esac; done
+      read_operands
       [ "$operands" -gt 1 ] ;;
     *) return 1 ;;
   esac

@@ -2,8 +2,9 @@ import { normalize } from "pathe";
 import { CODES } from "../platform/codes.ts";
 import type { Env } from "../platform/context.ts";
 import { messageOf, OahError, type Refusal } from "../platform/errors.ts";
+import { listSeparator } from "../platform/paths.ts";
 import { linesOf, oneLine } from "../platform/text.ts";
-import { Printer } from "./printer.ts";
+import { plain, Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
 
 const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
@@ -23,12 +24,23 @@ function refusalFrom(error: unknown, env: Env): Refusal {
   return { code: isSystem ? "OAH_IO_FAILED" : "OAH_INTERNAL", message: messageOf(error), details };
 }
 
-/** Windows spells it `Path`, and does not care; the rest of oah reads `PATH`. */
+/** The user's environment, as oah's children are to get it. */
 function readEnvironment(): Env {
-  const env = Deno.env.toObject();
-  return Deno.build.os !== "windows"
-    ? env
-    : Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]));
+  const isWindows = Deno.build.os === "windows";
+  // Windows spells it `Path`, and does not care; the rest of oah reads `PATH`.
+  const entries = Object.entries(Deno.env.toObject()).map((
+    [name, value],
+  ) => [isWindows ? name.toUpperCase() : name, value]);
+  const { DENO_NODE_SHIM_ACTIVE: hasShim, ...env }: Env = Object.fromEntries(entries);
+  if (!hasShim) return env;
+  // Where Node is missing, Deno puts itself on PATH under that name. A project's checks must not run on it.
+  const separator = listSeparator(Deno.build.os);
+  return {
+    ...env,
+    PATH: (env.PATH ?? "").split(separator).filter((entry) => !entry.endsWith("node_compat_bin")).join(
+      separator,
+    ),
+  };
 }
 
 /** Children run in process groups of their own, so a Ctrl-C reaches them only through this signal. */
@@ -87,7 +99,8 @@ export async function execute(
     if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
   } else {
     printer.data([
-      ...lines,
+      // A line of an engine's text must not pass for a result of oah's.
+      ...lines.map((line) => /^(OAH_[A-Z_]+|Next):/.test(plain(line)) ? `  ${line}` : line),
       ...(success ? [`${success.code}: ${success.message}`] : []),
       ...(next && !refusal ? nextLines(next) : []),
     ]);

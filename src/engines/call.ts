@@ -19,7 +19,7 @@ import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import type { Launch } from "./adapter.ts";
 import { workerEnv } from "./containment.ts";
-import { type Engine, engineFor } from "./engine.ts";
+import { configFor, type Engine, engineFor } from "./engine.ts";
 import { Transcript } from "./transcript.ts";
 
 const MINUTE_MS = 60_000;
@@ -203,6 +203,12 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   };
   const folder = makeFolder(task.callFolder(call));
   task.record({ type: "call-started", call });
+  if (call.override !== null) {
+    task.notice(
+      "OAH_STAGE_OVERRIDDEN",
+      `The ${stage} stage was given to ${engine.name} in place of ${configFor(task, stage).stages[stage]}.`,
+    );
+  }
   task.session.report({ kind: "doing", text: call.label, spend });
   const end = await launchEngine(task, engine, request, folder);
   // At once, so that the call is not paid for again. Of a worker's reply, only the end is of use.
@@ -247,7 +253,7 @@ export function callRefusal(
   const resume = `oah resume ${task.name}`;
   const refusal = {
     message: `${label} could not run: ${message}`,
-    details: [`The call is kept in ${folder}`],
+    details: [`Its stderr.log, events and brief are in ${folder}`],
   };
   if (kind === "auth") {
     return { ...refusal, code: "OAH_ENGINE_AUTH", next: `Sign in (${SIGN_IN[engine]}), then: ${resume}` };

@@ -19,7 +19,7 @@ const FAILURE =
   /^ {2}FAIL GATES:G1: .*\r?\n +(?:(.*?); )??exit=(\w+)(?: signal=(\w+))?; EXPECT=.*?; output=(.*)/m;
 
 /** Other versions pass a check that exits non-zero, so only the pinned commit will do. */
-async function pinnedScript({ env }: Context): Promise<string> {
+export async function pinnedUnlazy({ env }: Context): Promise<string> {
   // Not from the context's folder, which is the worktree: the user wrote it from where they stand.
   const folder = resolve(Deno.cwd(), env.OAH_UNLAZY_DIR || join(homeFolder(env), ".agents/skills/unlazy"));
   const script = join(folder, "scripts/gate-check.mjs");
@@ -61,7 +61,7 @@ function readVerdict(result: Captured, expect: string | null): Verdict {
 
 /** Gives unlazy one gate at a time, in a ledger outside the tree, with approvals that last for this run only. */
 export const unlazyRunner: Runner = async (context, check, totalMs) => {
-  const script = await pinnedScript(context);
+  const script = await pinnedUnlazy(context);
   const node = findProgram("node", context) ??
     refuse("OAH_NODE_MISSING", "unlazy needs Node, which is not on PATH.");
   using scratch = scratchFolder(`${dataFolder(context)}/scratch`);

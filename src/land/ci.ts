@@ -131,7 +131,7 @@ export async function readCi(
   if (!checks || !reported || !workflows) {
     const why = answers.find((answer) => answer.kind !== "pages")?.why ??
       "its answer has an unexpected shape";
-    return { state: "unreadable", why: `GitHub could not be read: ${why}`, results: null };
+    return { state: "unreadable", why: `could not be read from GitHub: ${why}`, results: null };
   }
   return judgeCi(resultsFor(commit, { checks, statuses: reported, workflows }), required);
 }

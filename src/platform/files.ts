@@ -1,6 +1,6 @@
 import { dirname } from "pathe";
 import { refuse } from "./errors.ts";
-import { decode } from "./text.ts";
+import { decode, linesOf } from "./text.ts";
 
 /** The most that oah reads of a file that people write: config, policy, packet, ledger, plan or request. */
 export const MAX_INPUT_BYTES = 1 << 20;
@@ -31,8 +31,19 @@ export function readText(path: string): string | null {
   if (!info) return null;
   if (!info.isFile) refuse("OAH_FILE_UNREADABLE", `${path} is not a regular file.`);
   if (info.size > MAX_INPUT_BYTES) refuse("OAH_FILE_UNREADABLE", `${path} is larger than 1 MiB.`);
-  const text = decode(Deno.readFileSync(path));
-  if (text.includes("\0")) refuse("OAH_FILE_UNREADABLE", `${path} is not UTF-8 text. Save it as UTF-8.`);
+  return checkText(decode(Deno.readFileSync(path)), path);
+}
+
+/** Text in another encoding would parse as noise, or as nothing at all, so it is refused. */
+export function checkText(text: string, name: string): string {
+  const at = text.search(/[\0\ufffd]/);
+  if (at >= 0) {
+    refuse(
+      "OAH_FILE_UNREADABLE",
+      `${name}:${linesOf(text.slice(0, at)).length}: this is not UTF-8 text. Save it as UTF-8.`,
+    );
+  }
+  if (text.length > MAX_INPUT_BYTES) refuse("OAH_FILE_UNREADABLE", `${name} is larger than 1 MiB.`);
   return text;
 }
 

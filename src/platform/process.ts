@@ -65,8 +65,7 @@ function groupLeader(path: string, input: string): CommandHandler {
         await writer.write(read.value);
       }
     }));
-    // If a listener throws, nobody reads the pipe any more and the program would block on it.
-    drained.catch(() => signalProcess(-child.pid, "SIGKILL"));
+
     const { code } = await child.status;
     signalProcess(-child.pid, "SIGKILL");
     // A daemon that left the group may hold the pipes open for ever.
@@ -104,6 +103,16 @@ export async function runProgram(
       after("drain", DRAIN_MS, () => givenUp.resolve({ code: 1 }))
     );
   };
+  // A listener that fails, as on a full disk, ends the program and then the call.
+  let fault: { error: unknown } | undefined;
+  const guarded = (act: () => void) => {
+    try {
+      if (!fault) act();
+    } catch (error) {
+      fault = { error };
+      end("exited");
+    }
+  };
   const heard = () => {
     if (program.idleMs) after("idle", program.idleMs, () => program.isBusy?.() ? heard() : end("idle"));
   };
@@ -112,7 +121,7 @@ export async function runProgram(
     return {
       writeSync(bytes: Uint8Array): number {
         heard();
-        pass(decoder.decode(bytes, { stream: true }));
+        guarded(() => pass(decoder.decode(bytes, { stream: true })));
         return bytes.length;
       },
     };
@@ -125,7 +134,7 @@ export async function runProgram(
     pid = process.pid;
     after("total", program.totalMs, () => end("timeout"));
     heard();
-    context.onSpawn?.(pid, "program");
+    guarded(() => context.onSpawn?.(process.pid, "program"));
     if (context.signal.aborted) interrupt();
   });
   context.signal.addEventListener("abort", interrupt);
@@ -151,6 +160,7 @@ export async function runProgram(
     timers.forEach((timer) => clearTimeout(timer));
   }
   context.signal.throwIfAborted();
+  if (fault) throw fault.error;
   return { ended, code, ms: Math.round(performance.now() - startedAt) };
 }
 

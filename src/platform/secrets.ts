@@ -21,7 +21,9 @@ export function masker(env: Env): (text: string) => string {
     .filter(([name, value]) =>
       !name.startsWith("GIT_CONFIG_") && !/^([/~]|[A-Za-z]:[\\/])\S*[\\/]/.test(value)
     )
-    .map(([, value]) => value);
+    // Also as it would stand in an engine's JSON events. The longest first, since one key may begin with another.
+    .flatMap(([, value]) => [value, JSON.stringify(value).slice(1, -1)])
+    .sort((a, b) => b.length - a.length);
   return (text) =>
     values.reduce((rest, value) => rest.replaceAll(value, "[secret]"), text).replace(
       SECRET_SHAPES,

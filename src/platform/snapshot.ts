@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "pathe";
 import type { Env } from "./context.ts";
-import { readText, remove, stat } from "./files.ts";
+import { refuse } from "./errors.ts";
+import { lstat, readText, remove, stat } from "./files.ts";
 import { type Git, joinNul, splitNul } from "./git.ts";
 
 export interface Status {
@@ -12,6 +13,8 @@ export interface Status {
   dirty: string[];
   staged: string[];
   unstaged: string[];
+  /** Those of `unstaged` that are gone from the disk. */
+  deleted: string[];
   untracked: string[];
   conflicted: string[];
   /** Submodules with uncommitted content of their own. */
@@ -44,6 +47,7 @@ export async function readStatus(git: Git, passOver: PassOver = () => false): Pr
     dirty: [],
     staged: [],
     unstaged: [],
+    deleted: [],
     untracked: [],
     conflicted: [],
     dirtySubmodules: [],
@@ -59,12 +63,19 @@ export async function readStatus(git: Git, passOver: PassOver = () => false): Pr
     const path = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
     // A trailing slash marks another repository that merely sits inside this one.
     if (kind === "?" && (path.endsWith("/") || passOver(path))) continue;
+    if (path.includes("\ufffd") && kind === "?" && !lstat(`${git.cwd}/${path}`)) {
+      refuse(
+        "OAH_FILE_UNREADABLE",
+        `The name of ${git.cwd}/${path} is not UTF-8. Rename or ignore that file.`,
+      );
+    }
     status.dirty.push(path);
     if (kind === "?") status.untracked.push(path);
     else if (kind === "u") status.conflicted.push(path);
     else {
       if (state[0] !== ".") status.staged.push(path);
       if (state[1] !== ".") status.unstaged.push(path);
+      if (state[1] === "D") status.deleted.push(path);
       if (/^S.(M.|.U)$/.test(detail)) status.dirtySubmodules.push(path);
     }
   }
@@ -81,12 +92,24 @@ export function gitFolder(root: string): string {
 
 /** Brings the index up to the files on disk. `also` is added even where it is ignored. */
 export async function stageAll(git: Git, status: Status, also: string[] = [], env?: Env): Promise<void> {
-  const paths = [...status.unstaged, ...status.conflicted, ...status.untracked, ...also];
-  if (paths.length === 0) return;
-  await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-    input: joinNul(paths),
-    env,
-  });
+  const deleted = new Set(status.deleted);
+  const present = [
+    ...status.unstaged.filter((path) => !deleted.has(path)),
+    ...status.conflicted,
+    ...status.untracked,
+    ...also,
+  ];
+  // Deletions go by force: git will not look at a path whose folder has become a link.
+  for (
+    const [flags, paths] of [[["--force-remove"], status.deleted], [
+      ["--add", "--remove", "--replace"],
+      present,
+    ]] as const
+  ) {
+    if (paths.length > 0) {
+      await git.run(["update-index", ...flags, "-z", "--stdin"], { input: joinNul(paths), env });
+    }
+  }
 }
 
 /** Writes the files on disk as a tree through a copy of the index, so the user's own stays as it is. */
@@ -128,7 +151,7 @@ export async function restorePaths(git: Git, tree: string, paths: string[]): Pro
   const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
   // `restore` knows only the paths that are in the index or the tree.
   await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], {
-    input: joinNul(paths.filter((path) => stat(`${git.cwd}/${path}`)?.isFile)),
+    input: joinNul(paths.filter((path) => lstat(`${git.cwd}/${path}`)?.isDirectory === false)),
   });
   await git.run([
     "--literal-pathspecs",

@@ -27,8 +27,6 @@ const PROSE = new Set(
 export type Recorded<E> = E & { id: number; at: number };
 type Row = { id: number; at: number; data: string };
 
-const revive = <E>(row: Row): Recorded<E> => ({ ...JSON.parse(row.data), id: row.id, at: row.at });
-
 /** The append-only log of one repository, shared by its worktrees. */
 export class Store {
   readonly #path: string;
@@ -38,7 +36,8 @@ export class Store {
   constructor(folder: string, private readonly mask: (text: string) => string = (text) => text) {
     this.#path = `${makeFolder(folder)}/state.db`;
     this.#db = this.#guard(() => new DatabaseSync(this.#path));
-    this.#guard(() => this.#db.exec("PRAGMA busy_timeout = 10000; PRAGMA synchronous = NORMAL"));
+    this.#all("PRAGMA busy_timeout = 10000");
+    this.#all("PRAGMA synchronous = NORMAL");
     const version = this.#version();
     if (version === 0) this.#create(folder);
     if (version > SCHEMA_VERSION) {
@@ -60,13 +59,13 @@ export class Store {
 
   history<E>(task: string, afterId = 0): Recorded<E>[] {
     const sql = "SELECT id, at, data FROM events WHERE task = ? AND id > ? ORDER BY id";
-    return this.#all<Row>(sql, task, afterId).map(revive<E>);
+    return this.#all<Row>(sql, task, afterId).map((row) => this.#revive<E>(row));
   }
 
   latest<E extends { type: string }>(type: E["type"], key: string): Recorded<E> | null {
     const sql = "SELECT id, at, data FROM events WHERE type = ? AND key = ? ORDER BY id DESC LIMIT 1";
     const [row] = this.#all<Row>(sql, type, key);
-    return row ? revive<E>(row) : null;
+    return row ? this.#revive<E>(row) : null;
   }
 
   /** The keys that have a `begin` event with no `end` event after it, oldest first. */
@@ -86,6 +85,14 @@ export class Store {
       return result;
     } finally {
       if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
+    }
+  }
+
+  #revive<E>({ id, at, data }: Row): Recorded<E> {
+    try {
+      return { ...JSON.parse(data), id, at };
+    } catch {
+      refuse("OAH_STATE_CORRUPT", `${this.#path}: event ${id} cannot be read.`);
     }
   }
 

@@ -1,6 +1,6 @@
 import { refuse } from "../platform/errors.ts";
 import { exists, makeFolder, remove, writeText } from "../platform/files.ts";
-import { splitNul } from "../platform/git.ts";
+import { joinNul, splitNul } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
 
 const MAX_DIFF_BYTES = 16 << 20;
@@ -59,8 +59,13 @@ export async function makeReviewCopy(
   Deno.writeTextFileSync(diffFile, `oah-token: ${token}\n`, { append: true });
 
   await git.run(["read-tree", "-u", "--reset", head]);
-  for (const path of new Set(splitNul(listing).flatMap((each) => AGENT_FILES.exec(each) ?? []))) {
+  const agentFiles = splitNul(listing).filter((path) => AGENT_FILES.test(path));
+  for (const path of new Set(agentFiles.flatMap((each) => AGENT_FILES.exec(each)!))) {
     remove(`${tree}/${path}`);
+  }
+  // So that the reviewer's `git status` does not show them as deleted by the change.
+  if (agentFiles.length > 0) {
+    await git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinNul(agentFiles) });
   }
   return { tree, diffFolder, diffFile };
 }

@@ -45,7 +45,10 @@ function isReversal(finding: Finding, { findings, rounds }: Series): boolean {
 function whyTheUserDecides(finding: Finding, series: Series): string | null {
   const earlier = series.findings.find(({ id }) => id === finding.repeats);
   // The reviewer has just read the user's ruling on this very point.
-  if (earlier && series.decision?.then === "review") return null;
+  const wasRuledOn = series.rounds.at(-1)?.findings.some((each) =>
+    isBlocking(each) && [each.id, each.repeats].includes(finding.repeats)
+  );
+  if (earlier && wasRuledOn && series.decision?.then === "review") return null;
   if (earlier?.dismissed) return `it repeats ${earlier.id}, which you dismissed`;
   if (earlier?.corrected && !isReversal(finding, series)) {
     return `it repeats ${earlier.id}, which was already corrected`;

@@ -18,18 +18,19 @@ export interface InitPlan {
   remarks: string[];
 }
 
-/** Untracked `.env` files, which a fresh worktree would lack. */
-async function envFiles({ git }: Session): Promise<string[]> {
+/** The files that a fresh worktree would lack, ignored or not. */
+async function untrackedFiles({ git }: Session): Promise<string[]> {
   const list = (...flags: string[]) =>
     git.run(["ls-files", "-z", "--others", "--exclude-standard", ...flags]).then(splitNul);
-  const found = (await Promise.all([list(), list("--ignored", "--directory")])).flat();
-  return found.filter((path) => /(^|\/)\.env(\.(?!example$)[^/]+)?$/.test(path)).sort();
+  return (await Promise.all([list(), list("--ignored", "--directory")])).flat().sort();
 }
 
 async function newConfig(session: Session, installed: string[]): Promise<{ text: string; about: string }> {
   const only = installed.length === 1 ? installed[0] : undefined;
   const [builder, reviewer] = [only ?? "claude", only ?? "codex"];
-  const [setup, copy] = [detectSetup(session.root), await envFiles(session)];
+  const untracked = await untrackedFiles(session);
+  const setup = detectSetup(session.root, untracked);
+  const copy = untracked.filter((path) => /(^|\/)\.env(\.(?!example$)[^/]+)?$/.test(path));
   const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
   return {
     text: fill(template, { builder, reviewer, setup: list(setup), copy: list(copy) }),

@@ -1,8 +1,8 @@
-import { readText, removeAndPrune, writeText } from "../platform/files.ts";
+import { checkText, readText, removeAndPrune, writeText } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { CONFIG_FILE, POLICY_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { readStatus, type Status } from "../platform/snapshot.ts";
-import { linesOf } from "../platform/text.ts";
+import { linesOf, shortSha } from "../platform/text.ts";
 import type { Rules } from "./events.ts";
 
 export const IGNORE_FILE = ".gitignore";
@@ -38,7 +38,10 @@ export function withIgnoreEntries(text: string): string {
 
 export async function rulesAt(git: Git, commit: string): Promise<Rules> {
   const [config = null, gates = null, policy = null] = await Promise.all(
-    Object.values(RULE_FILES).map((path) => git.show(commit, path)),
+    Object.values(RULE_FILES).map(async (path) => {
+      const text = await git.show(commit, path);
+      return text && checkText(text, `${shortSha(commit)}:${path}`);
+    }),
   );
   return { config, gates, policy, fromCheckout: false };
 }

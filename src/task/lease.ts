@@ -41,7 +41,8 @@ export function leaseConflict(task: string, scope: string[], leases: Lease[], no
   return rival === undefined ? null : {
     code: "OAH_LEASE_CONFLICT",
     message: `${describeLease(rival, now)}.`,
-    next: `Wait for ${rival.task} to finish, or end its claim: oah release ${rival.task} --force`,
+    next:
+      `Run this again once ${rival.task} has finished. To end its claim now: oah release ${rival.task} --force`,
   };
 }
 

@@ -6,18 +6,18 @@ const NOWHERE = "oah-workers-cannot-push://";
 
 type Entry = [key: string, value: string];
 
-/** The config that sends every push to one of these remotes nowhere. Fetching still works. */
+/** The config that sends every push to one of these remotes nowhere. */
 export function pushBlockers(config: Entry[]): Entry[] {
   const keyed = (suffix: string) => config.filter(([key]) => key.endsWith(suffix));
   const expand = (url: string) =>
-    keyed(".insteadof").filter(([, short]) => url.startsWith(short))
-      .map(([key, short]) => key.slice("url.".length, -".insteadof".length) + url.slice(short.length));
+    keyed("insteadof").filter(([, short]) => url.startsWith(short))
+      .map(([key, short]) => key.slice("url.".length, key.lastIndexOf(".")) + url.slice(short.length));
   const prefixes = (url: string) =>
     [url, ...expand(url)].flatMap((each) => [each, each.replace(/(\.git)?\/*$/, "")]);
   const blockers: Entry[] = [];
   for (const [key, url] of [...keyed(".url"), ...keyed(".pushurl")]) {
     for (const prefix of prefixes(url)) if (prefix) blockers.push([`url.${NOWHERE}.pushInsteadOf`, prefix]);
-    // git does not apply pushInsteadOf to an explicit push URL.
+    // git does not apply pushInsteadOf to an explicit push URL. Where that is the fetch URL too, this stops both.
     if (key.endsWith(".pushurl")) blockers.push([`url.${NOWHERE}.insteadOf`, url]);
     // Between two rewrites of the same length, the user's comes first and wins.
     else if (keyed(".pushinsteadof").some(([, prefix]) => prefix === url)) {

@@ -1,3 +1,4 @@
+import { oneLine } from "../platform/text.ts";
 import type { CallStart, Decision, Failure, Finding, Round, TaskEvent } from "./events.ts";
 
 export interface TrackedFinding extends Finding {
@@ -104,7 +105,13 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
     const id = `U${series.findings.filter((finding) => isUsers(finding.id)).length + 1}`;
     const place = { path: null, line: null, in_scope: true, fix_kind: "local", repeats: null } as const;
     series.findings.push(
-      tracked({ id, severity: "P1", title: "The user asks for a change", detail: event.text, ...place }),
+      tracked({
+        id,
+        severity: "P1",
+        title: `The user asks: ${oneLine(event.text).slice(0, 80)}`,
+        detail: event.text,
+        ...place,
+      }),
     );
     series.open.push(id);
   }

@@ -24,7 +24,7 @@ function isInVirtualenv(root: string, path: string): boolean {
   return folder !== "." && (exists(`${root}/${folder}/pyvenv.cfg`) || isInVirtualenv(root, folder));
 }
 
-/** Copies the ignored files that `[worktree] copy` names, and returns their paths. */
+/** Copies the untracked files that `[worktree] copy` names, and returns their paths. */
 async function copyIgnored(task: Task): Promise<string[]> {
   const { checkout, worktree } = task.state;
   const patterns = task.settings.worktree.copy;
@@ -34,7 +34,7 @@ async function copyIgnored(task: Task): Promise<string[]> {
     refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: worktree.copy: "${outside}" is outside the checkout.`);
   }
   const listing = await task.session.git.at(checkout).run([
-    ...["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"],
+    ...["ls-files", "-z", "--others", "--"],
     ...patterns.map((pattern) => `:(glob)${pattern.replaceAll("\\", "/")}`),
     ...NEVER_COPIED.map((name) => `:(glob,exclude)**/${name}/**`),
   ]);

@@ -150,9 +150,15 @@ export async function answerStop(task: Task, asked: Rested | null, answer: Answe
   }
   const isAmended = [answer.check, answer.expect, answer.timeout].some((value) => value !== undefined);
   if (choice.name === "amend" ? !isAmended : choice.needs && !answer.text?.trim()) {
-    refuse("OAH_USAGE", `"${choice.name}" needs ${choice.needs ?? "--check, --expect or --timeout"}.`, {
-      next: answerCommand(task.name, choice),
-    });
+    refuse(
+      "OAH_USAGE",
+      `With "${choice.name}", ${
+        choice.needs ? `say ${choice.needs}` : "give --check, --expect or --timeout"
+      }.`,
+      {
+        next: answerCommand(task.name, choice),
+      },
+    );
   }
   if (asked.facts.snapshot) await apply(task, asked.facts, stop, choice.name, answer);
   else await abandon(task);

@@ -21,8 +21,11 @@ export function confirmation({ state, settings }: Facts, packet: Packet, gates: 
   const section = (name: string) =>
     linesOf(packet.sections[name] ?? "").filter((line) => line.trim() && line !== "None.");
   const green = greenOnBase(state, gates);
+  const isNew = ({ gate }: GateStatus) =>
+    state.ledger && !gate.standing && !state.ledger.gates.includes(gate.digest);
   const checks = gates.flatMap((status) => [
     ...describeGate(status.gate),
+    ...(isNew(status) ? ["    new or changed since you last approved the checks"] : []),
     ...(green.includes(status) ? ["    already green on the base: it proves nothing about the change"] : []),
   ]);
   const replaced = state.notices.filter(({ code }) => code === "OAH_GATES_REPLANNED").map(({ text }) => text);

@@ -195,7 +195,10 @@ async function scanLine(task: Task, { state, snapshot }: Facts): Promise<Line> {
       `Take it out of the history (git -C ${shellWord(state.worktree)} reset --soft ${
         shortSha(state.base)
       }), ` +
-      `remove it from the files, then: oah resume ${state.name}`,
+      `remove it from the files, then: oah resume ${state.name}\n` +
+      `If it is no secret, land an exemption first (${
+        scan.scanner === "gitleaks" ? ".gitleaksignore" : "its path in .secretlintignore"
+      }), then: oah sync ${state.name}`,
   };
   return line("secret scan", problem ?? found, `${scan?.scanner} found nothing in any commit`);
 }
@@ -210,7 +213,17 @@ function ciLine(ci: Ci | null, exception: string | null, name: string): Line {
       check: "CI",
       state,
       note: ci.why,
-      blocker: { code, message: `CI is ${ci.state}: ${ci.why.replace(/^failed: /, "")}.`, next },
+      blocker: {
+        code,
+        message: `CI ${
+          ci.state === "failed" || ci.state === "unreadable"
+            ? ""
+            : ci.state === "pending"
+            ? "is "
+            : "is unverified: "
+        }${ci.why}.`,
+        next,
+      },
     }
   );
   if (ci.state === "failed") {
@@ -252,7 +265,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   ]);
   const { head } = facts.snapshot;
   const demands = demandsOf(parsePolicy(state.rules.policy), facts.changes.map(({ path }) => path));
-  const unasked: Ci = { state: "unreadable", why: "GitHub was not asked (--offline)", results: null };
+  const unasked: Ci = { state: "unreadable", why: "was not read (--offline)", results: null };
   const [intent, forward, scan, ci] = await Promise.all([
     intentLine(task, facts),
     fetched.problem ? line("fast-forward", fetched.problem, "") : forwardLine(task, facts, fetched.value),

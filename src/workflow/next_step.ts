@@ -88,7 +88,7 @@ function confirm(facts: Facts, why: Refusal, others: Choice[]): Step | null {
   const yes: Choice = { name: "yes", does: "accept this, and let these checks run" };
   // What a worker rewrote is more likely to need undoing than accepting.
   const choices = state.touched.length > 0 ? [...others, yes] : [yes, ...others];
-  return block({ ...why, details: shown, next: state.started ? why.next : edit }, ...choices);
+  return block({ ...why, details: shown, next: state.started ? undefined : edit }, ...choices);
 }
 
 function untilAgreed(facts: Facts): Step | null {

@@ -1,5 +1,6 @@
 import { findEngine } from "../engines/engine.ts";
 import { standingGates } from "../gates/status.ts";
+import { pinnedUnlazy } from "../gates/unlazy.ts";
 import { parseConfig, STAGES } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
@@ -40,7 +41,7 @@ async function checkReadiness(session: Session, origin: Origin): Promise<void> {
   const { rules } = origin;
   const identity = session.git.attempt(["var", "GIT_COMMITTER_IDENT"]);
   const settings = parseConfig(origin.settings);
-  parseConfig(rules.config);
+  if (parseConfig(rules.config).gates.runner === "unlazy") await pinnedUnlazy(session);
   for (const stage of STAGES) findEngine(settings, settings.stages[stage], { ...session, cwd: session.root });
   await standingGates(origin);
   if (rules.policy !== null) (await import("../policy/policy.ts")).parsePolicy(rules.policy);

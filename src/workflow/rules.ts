@@ -2,7 +2,7 @@ import { approvalProblem } from "../gates/consent.ts";
 import { coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
-import { capped, count, lastLines, linesOf } from "../platform/text.ts";
+import { capped, count, lastLines, linesOf, shellWord } from "../platform/text.ts";
 import { type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { INIT_FILES } from "../task/init_files.ts";
@@ -41,7 +41,7 @@ export function checkoutRule({ state, snapshot, rebase }: Facts): Refusal | null
   return branch === null || snapshot.branch === branch ? null : {
     code: "OAH_BRANCH_CHANGED",
     message: `${worktree} is on ${snapshot.branch ?? "a detached head"}, but the task's branch is ${branch}.`,
-    next: `In that folder: git switch ${branch}`,
+    next: `git -C ${shellWord(worktree)} switch ${branch} && oah resume ${name}`,
   };
 }
 
@@ -138,16 +138,26 @@ export function gateStop({ state }: Facts, status: GateStatus): Stop {
     message:
       `${gate.ref} could not run: ${evidence?.why}. That says nothing about the work, so nothing was corrected.`,
     choices: [RETRY, ...amend, WAIVE],
+    next: status.state === "timeout"
+      ? `oah gates check ${state.name} --timeout SECONDS  # more time, this once; a TIMEOUT line in the ledger gives it always`
+      : undefined,
   };
 }
 
 export function gatesRule(facts: Facts): Refusal | null {
+  const { name } = facts.state;
   const unmet = gatesOf(facts).filter((status) => !isSettled(status));
   const verdict = unmet.find(({ state }) => state !== "unrun" && state !== "unattested") ??
     unmet.find(({ state }) => state === "unrun") ?? unmet[0];
   const problem = ledgerRule(facts);
   if (problem || !verdict) return problem;
-  return verdict.state !== "unrun" ? gateStop(facts, verdict) : {
+  const id = verdict.gate.ref;
+  const next = verdict.state === "unattested"
+    ? `oah gates attest ${name} ${id} "what you saw"`
+    : `${
+      verdict.state === "abandoned" ? "" : `oah gates check ${name} --rerun  # once you have seen to it\n`
+    }oah gates waive ${name} ${id} "why"`;
+  return verdict.state !== "unrun" ? { ...gateStop(facts, verdict), next } : {
     code: "OAH_GATES_STALE",
     message: `No evidence for these files yet: ${
       unmet.filter(({ state }) => state === "unrun").map(({ gate }) => gate.ref).join(", ")
@@ -187,7 +197,7 @@ export function reviewStop(facts: Facts): Stop | null {
       message: `The review could not run in ${
         count(series.failures.length, "attempt")
       }. That is neither approval nor rejection.`,
-      details: series.failures.slice(-3).map(({ kind, message }) => `${kind}: ${message}`),
+      details: series.failures.slice(-3).map(({ message }) => `The reviewer failed: ${message}`),
       next: `oah review ${name} --extra-attempt`,
     }, { name: "more", does: "allow one more attempt" });
   }

@@ -4,6 +4,7 @@ import { checkGates, type CheckOptions } from "../gates/check.ts";
 import { approveLedger, bindLedger } from "../gates/consent.ts";
 import type { Stage } from "../platform/config.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
+import { ledgerFile } from "../platform/paths.ts";
 import { fetchTarget } from "../platform/remote.ts";
 import { capped } from "../platform/text.ts";
 import { reviewOnce } from "../review/round.ts";
@@ -163,7 +164,7 @@ export async function fixStep(task: Task, ids: string[], options: CallOptions): 
   await doJob(task, facts, fixJob(facts, asked), options);
   const after = await observeWork(task);
   insist(rules.checkoutRule(after) ?? rules.intentRule(after) ?? rules.scopeRule(after));
-  if (after.ledger.value) insist(rules.ledgerRule(after));
+  if (task.state.touched.includes(ledgerFile(task.name))) insist(rules.ledgerRule(after));
   await commitKnownWork(task, after);
 }
 
@@ -206,12 +207,7 @@ export async function callStep(
     });
   }
   const options = { ...order, override: engine === configured ? undefined : order.override };
-  if (options.override !== undefined) {
-    task.notice(
-      "OAH_STAGE_OVERRIDDEN",
-      `The ${stage} stage was given to ${engine} in place of ${configured}.`,
-    );
-  }
+
   const facts = await observeWork(task);
   if (stage === "review") return { verdict: await reviewStep(task, options), end: task.state.lastCall! };
   if (stage === "plan" && facts.state.request !== null && !facts.state.draft) {

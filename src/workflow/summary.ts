@@ -106,7 +106,11 @@ export function summaryLines(facts: Facts): string[] {
     ...labelled(
       "Tests",
       last?.touchedChecks.length
-        ? [`the change itself touches ${capped(last.touchedChecks, 6).join(", ")}`]
+        ? [
+          `the checks run files that the change edits, so read those: ${
+            capped(last.touchedChecks, 6).join(", ")
+          }`,
+        ]
         : [],
     ),
     ...reviewLines(state),

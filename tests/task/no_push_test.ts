@@ -49,8 +49,13 @@ Deno.test("the user's own insteadOf and pushInsteadOf open no way to push", () =
     [`url = @@/remote.git\n[url "${SCP}"]\npushInsteadOf = @@/remote.git`],
   ]));
 
-Deno.test("a push URL that is also the fetch URL blocks pushing and leaves fetching alone", () =>
-  assertBlocked([[`url = @@/remote.git\npushurl = @@/remote.git\npushurl = ${SCP}`]]));
+Deno.test("a push URL that is also the fetch URL is blocked", async () => {
+  await using world = makeWorld();
+  world.sh(`git remote set-url --add --push origin ${world.remote}`);
+  const worker = new Git(world.repo, await withoutPush({ git: new Git(world.repo, world.env) }, world.env));
+  assert.match((await worker.attempt(["push", "origin", "main:new"])).stderr, /workers-cannot-push/);
+  assert.equal(world.sh("git branch --list new", world.remote), "");
+});
 
 Deno.test("a worker keeps the user's `git -c` settings, and can push to a scratch repository of its own", async () => {
   await using world = makeWorld();

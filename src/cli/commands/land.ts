@@ -1,4 +1,4 @@
-import { catchUp, clearForPull, localBranchBehind } from "../../land/checkout.ts";
+import { type Behind, catchUp, clearForPull, localBranchBehind } from "../../land/checkout.ts";
 import { pushForCi } from "../../land/merge.ts";
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
 import { targetName } from "../../platform/remote.ts";
@@ -91,22 +91,20 @@ async function seeToCheckout(
   head: string,
 ): Promise<Pick<Result, "lines" | "next">> {
   const behind = await localBranchBehind(task, head);
-  if (!behind) return {};
-  if (
-    behind.clean && terminal.interactive &&
-    await (await prompts()).askYes(`Fast-forward your ${behind.branch} to it?`, true)
-  ) {
-    const { problem } = await checked(() => catchUp(task, behind, head));
-    if (!problem) return {};
-    terminal.present(problem);
-  }
+  const offer = async ({ branch }: Behind) =>
+    terminal.interactive && (await prompts()).askYes(`Fast-forward your ${branch} to it?`, true);
+  const caughtUp = behind?.clean && await offer(behind)
+    ? await checked(() => catchUp(task, behind, head))
+    : null;
+  if (caughtUp?.problem) terminal.present(caughtUp.problem);
   const cleared = await clearForPull(task, head);
-  const lines = cleared.length > 0
-    ? [
-      `oah took its uncommitted ${cleared.join(", ")} out of your checkout's way. The pull brings them back.`,
-    ]
-    : [];
-  return { lines, next: behind.command };
+  const note = `${
+    cleared.join(", ")
+  } landed with the task, so oah took its uncommitted copies out of git's way.`;
+  return {
+    lines: cleared.length > 0 ? [note] : [],
+    next: caughtUp && !caughtUp.problem ? null : behind?.command,
+  };
 }
 
 /** Landing again, as after a crash, changes nothing and is no error. */

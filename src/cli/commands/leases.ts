@@ -1,7 +1,8 @@
+import { checked } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import type { Lease } from "../../task/events.ts";
 import { describeLease, type Terms } from "../../task/lease.ts";
-import { findTask, openTaskNames, Task } from "../../task/task.ts";
+import { findTask, Task } from "../../task/task.ts";
 import { abandon } from "../../workflow/answer.ts";
 import { withControl } from "../../workflow/control.ts";
 import { releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
@@ -55,10 +56,8 @@ export const check: Handler<TaskFlag & { touch?: string[]; offline?: boolean }> 
   const session = await openSession(terminal);
   const name = taskName(flags, args);
   // The task may not exist yet: preflight comes before `start`.
-  const isNew = name === undefined
-    ? flags.touch !== undefined || openTaskNames(session).length !== 1
-    : !new Task(session, name).exists;
-  const task = isNew ? null : findTask(session, name);
+  const isKnown = name === undefined ? flags.touch === undefined : new Task(session, name).exists;
+  const { value: task } = await checked(() => isKnown ? findTask(session, name) : null);
   const { verdict, observations } = await preflight(session, task, {
     touch: flags.touch ?? [],
     offline: flags.offline,
