@@ -59,7 +59,7 @@ async function remarksOn(
     along > 0 &&
     `Going in too, and reviewed with the task: ${count(along, "commit")} not yet on ${targetName(target)}.`,
     ahead > 0 && `Left out: ${count(ahead, "commit")} on ${status.branch ?? "your detached head"}. ` +
-      "To build on them, discard this task and run again with --base HEAD.",
+      "To build on them, discard this task and run again with --base HEAD or --here.",
     edits.length > 0 && `Left out: your uncommitted edits to ${capped(edits, 4).join(", ")}.`,
     rules.fromCheckout &&
     "The base has no oah config yet, so the files from `oah init` judge this task and go in with it.",

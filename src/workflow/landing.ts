@@ -338,6 +338,13 @@ export async function waitForCi(
   }
 }
 
+export function checkConfirmation(task: Task, confirmed: string, head: string): void {
+  if (confirmed.toLowerCase() === head) return;
+  refuse("OAH_LAND_CONFIRM_MISMATCH", `You confirmed ${confirmed}, but the commit to land is ${head}.`, {
+    next: `oah land ${task.name} --check`,
+  });
+}
+
 /** Lands the assessed commit if it is the one that the user confirmed. */
 export async function land(
   task: Task,
@@ -345,11 +352,7 @@ export async function land(
   confirmed: string,
 ): Promise<void> {
   insist(blocker);
-  if (confirmed.toLowerCase() !== head) {
-    refuse("OAH_LAND_CONFIRM_MISMATCH", `You confirmed ${confirmed}, but the commit to land is ${head}.`, {
-      next: `oah land ${task.name} --check`,
-    });
-  }
+  checkConfirmation(task, confirmed, head);
   const checks = lines.map(({ check, state, note }) => ({ check, state, note }));
   task.record({ type: "landing", head, checks });
   await moveTarget(task, tip!, head);

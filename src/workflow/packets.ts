@@ -9,7 +9,7 @@ import { readJson } from "../platform/schema.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
 import { blankPacket, planSchema } from "../task/plan.ts";
-import { checkTaskName, type Task } from "../task/task.ts";
+import { checkTaskName, findTask, Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
 import { observeWork } from "./facts.ts";
 import { joinTask } from "./open.ts";
@@ -39,6 +39,15 @@ export async function newPacket(
     for (const [file, text] of Object.entries(texts)) writeText(`${worktree}/${file}`, text);
     return Object.keys(texts);
   });
+}
+
+/** Like `findTask`, but a packet that the store does not know, written by hand or older than the store, opens its task. */
+export async function taskOfPacket(session: Session, name: string | undefined): Promise<Task> {
+  const isUnknown = name !== undefined && !new Task(session, name).exists &&
+    exists(`${session.root}/${packetFile(checkTaskName(name))}`);
+  if (!isUnknown) return findTask(session, name);
+  refuseWorker(session);
+  return await joinTask(session, name, (task) => task);
 }
 
 export async function requirePacket(task: Task): Promise<Packet> {

@@ -129,7 +129,8 @@ export function statusFrom(task: Task, facts: Facts | BareFacts, step: Step, run
     ...outlook(task, step, running),
     lease: state.lease && leaseData(state.lease),
     stage: state.openCall?.stage ?? null,
-    spend: { ...state.spend, minutes: state.workedMs / 60_000 },
+    spend: state.spend,
+    minutes: state.workedMs / 60_000,
     budget: facts.snapshot ? limitsOf(state, facts.settings) : null,
     last_activity: new Date(lastActivity(task)).toISOString(),
   };

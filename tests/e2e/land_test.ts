@@ -49,7 +49,9 @@ Deno.test("land shows nine lines, and lands only when the full id of that very c
   assert.equal(world.sh("git rev-parse HEAD"), base, "the checkout moves only if the user says so");
   assert.equal(json.next, "git pull --ff-only");
   assert.equal((await world.status()).state, "landed");
-  (await world.oah("land", "t", "--confirm", head)).refused("OAH_TASK_CLOSED");
+  assert.match((await world.oah("land", "t", "--confirm", head)).ok().stdout, /has already landed/);
+  (await world.oah("land", "t", "--confirm", "0".repeat(40))).refused("OAH_LAND_CONFIRM_MISMATCH");
+  (await world.oah("fix", "t", "more")).refused("OAH_TASK_CLOSED");
 });
 
 Deno.test("the lease, intent, scope, gates and fast-forward lines each stop a landing by themselves", async () => {

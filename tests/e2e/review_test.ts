@@ -154,7 +154,7 @@ Deno.test("the reviewer is told which tests and check scripts the change touches
 
   const [, section] = /^# Tests and check scripts.*\n([^]*?)^# /m.exec(world.brief("review"));
   assert.deepEqual(section.match(/(?<=^- ).*/gm), touched);
-  assert.match(stdout, /touches .*tests\/old\.sh/, "and so is the user");
+  assert.match(stdout, /so read those: .*tests\/old\.sh/, "and so is the user");
 });
 
 Deno.test("an outage is no verdict: failed calls spend attempts, start no fix and permit no landing", async () => {

@@ -139,9 +139,9 @@ Deno.test("an interrupt ends the whole tree and rejects with its reason, and aft
   const seen = onceStanding(world, () => interrupt.abort(new Error("stopped")), {}, interrupt.signal);
   await assert.rejects(seen.exit, /stopped/);
   await assertGone(seen.stdout, 3);
-  const onStart = () => assert.fail("it started");
+  const onSpawn = () => assert.fail("it started");
   await assert.rejects(
-    captureProgram(context({ signal: interrupt.signal }), shell(world, "true", { onStart })),
+    captureProgram(context({ signal: interrupt.signal, onSpawn }), shell(world, "true")),
     /stopped/,
   );
 });
@@ -165,8 +165,8 @@ Deno.test("on Windows a deadline has taskkill end the tree, and does not wait fo
     import { captureProgram } from ${JSON.stringify(import.meta.resolve("../../src/platform/process.ts"))};
     Deno.env.set("PATH", ${JSON.stringify(world.env.PATH)});
     let pid;
-    const program = { ...${JSON.stringify(program)}, onStart: (started) => pid = started };
-    const exit = await captureProgram({ platform: "windows", signal: new AbortController().signal }, program);
+    const host = { platform: "windows", signal: new AbortController().signal, onSpawn: (id) => pid = id };
+    const exit = await captureProgram(host, ${JSON.stringify(program)});
     console.log(JSON.stringify({ ...exit, pid }));
     Deno.exit();`;
   const { stdout, stderr } = await new Deno.Command(Deno.execPath(), {

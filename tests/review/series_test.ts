@@ -177,11 +177,11 @@ Deno.test("an edit by hand answers the reviewer's findings, and is reviewed", ()
   assert.match(story.series.findings[0].history.join(), /by hand/);
 });
 
-Deno.test("failed calls spend attempts and no round, and an interrupt spends neither", () => {
+Deno.test("failed calls spend attempts and no round, and an interrupt or an outage spends neither", () => {
   const story = new Story({ max_rounds: 1 });
-  for (const kind of ["interrupted", "interrupted", "answer"]) story.fail(kind);
+  for (const kind of ["interrupted", "limit", "overload", "auth", "budget", "answer"]) story.fail(kind);
   assert.equal(story.standing, "due");
-  story.fail("limit");
+  story.fail("crash");
   assert.equal(story.standing, "out-of-attempts");
   story.record({ type: "extended", what: "attempt" });
   assert.equal(story.standing, "due");

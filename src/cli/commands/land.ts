@@ -8,6 +8,7 @@ import { withControl } from "../../workflow/control.ts";
 import {
   assess,
   type Assessment,
+  checkConfirmation,
   expectsCi,
   land,
   type LandOptions,
@@ -108,10 +109,11 @@ async function seeToCheckout(
 }
 
 /** Landing again, as after a crash, changes nothing and is no error. */
-async function landedEarlier(terminal: Terminal, task: Task): Promise<Result | null> {
+async function landedEarlier(terminal: Terminal, task: Task, confirm?: string): Promise<Result | null> {
   const { ending, target } = task.state;
   if (ending?.how !== "landed") return null;
   const { head, checks } = ending;
+  if (confirm !== undefined) checkConfirmation(task, confirm, head);
   const code = checks.at(-1)?.state === "unverified"
     ? "OAH_LAND_LANDED_WITH_CI_EXCEPTION"
     : "OAH_LAND_LANDED";
@@ -167,7 +169,7 @@ export const landTask: Handler<LandFlags> = async (terminal, flags, args) => {
     refuse("OAH_USAGE", "--check lands nothing, so it takes no --merge or --confirm.");
   }
   const task = await namedTask(terminal, flags, args);
-  const landed = (task: Task) => landedEarlier(terminal, task);
+  const landed = (task: Task) => landedEarlier(terminal, task, flags.confirm);
   return await landed(task) ??
     await withControl(
       task,

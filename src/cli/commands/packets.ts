@@ -4,7 +4,14 @@ import { openSession } from "../../platform/repository.ts";
 import { count, linesOf } from "../../platform/text.ts";
 import { intentProblem } from "../../task/intent.ts";
 import { showScope } from "../../task/scope.ts";
-import { checkPacket, lintLedger, newLedger, newPacket, requirePacket } from "../../workflow/packets.ts";
+import {
+  checkPacket,
+  lintLedger,
+  newLedger,
+  newPacket,
+  requirePacket,
+  taskOfPacket,
+} from "../../workflow/packets.ts";
 import { acceptStep } from "../../workflow/steps.ts";
 import type { Handler } from "../result.ts";
 import { singleStep } from "../single_step.ts";
@@ -56,7 +63,7 @@ export const show: Handler<TaskFlag> = async (terminal, flags, args) => {
 };
 
 export const accept: Handler<TaskFlag> = async (terminal, flags, args) => {
-  const task = await namedTask(terminal, flags, args);
+  const task = await taskOfPacket(await openSession(terminal), taskName(flags, args));
   return await singleStep(task, async (task) => {
     const { revision, digest } = await acceptStep(task);
     const { scope } = task.state;

@@ -102,17 +102,17 @@ Deno.test("a slow suite waits for the task's gates, runs once for each content, 
   );
 });
 
-Deno.test("a wrongly drafted check stops after three failures, and amending it lets the run go on", async () => {
+Deno.test("a wrongly drafted check stops the run, and amending it lets the run go on", async () => {
   await using world = makeWorld();
-  const tries = [1, 2].map((n) => `echo '# try ${n}' >>src/hi.sh`);
+  const tries = [1, 2, 3].map((n) => `echo '# try ${n}' >>src/hi.sh`);
   world.script({ ...SMOOTH, plan: [plansCheck("sh src/hello.sh Ada", "Hello, Ada!")], correction: tries });
-  const stop = assertStop(await world.run(), "OAH_GATES_UNMET", "retry amend waive");
-  assert.match(stop.stderr, /G1 failed 3 times in a row[^]*\$ sh src\/hello\.sh Ada/);
-  assert.deepEqual(world.calls, ["plan", "initial", "correction", "correction"]);
+  const stop = assertStop(await world.run(), "OAH_GATES_UNMET", "fix retry amend waive");
+  assert.match(stop.stderr, /G1 failed 4 times in a row[^]*\$ sh src\/hello\.sh Ada/);
+  assert.deepEqual(world.calls, ["plan", "initial", "correction", "correction", "correction"]);
 
   await using screen = openTerminal(world, ["resume"]);
   await screen.sees(/What now\?[^]*amend:/);
-  await screen.type(DOWN, ENTER);
+  await screen.type(DOWN, DOWN, ENTER);
   await screen.sees(/The check[^]*hello\.sh/);
   await screen.type(CTRL_U, "sh src/hi.sh Ada", ENTER);
   await screen.sees(/must contain/);
@@ -121,15 +121,15 @@ Deno.test("a wrongly drafted check stops after three failures, and amending it l
   await screen.type(ENTER);
   await screen.sees(/OAH_READY/);
   assert.equal(await screen.exit(), 0, screen.text);
-  assert.deepEqual(world.calls.slice(4), ["review"]);
+  assert.deepEqual(world.calls.slice(5), ["review"]);
   const ledger = world.sh("git show oah/t:.oah/tasks/t/GATES.md");
   assert.match(ledger, /CHECK: sh src\/hi\.sh Ada\n +EXPECT: Hello, Ada!$/m);
 });
 
 Deno.test("a check edited in the ledger runs only once approved again", async () => {
   await using world = makeWorld();
-  world.script({ ...SMOOTH, plan: [plansCheck("false")], correction: ["true", "true"] });
-  assertStop(await world.run(), "OAH_GATES_UNMET", "retry amend waive");
+  world.script({ ...SMOOTH, plan: [plansCheck("false")], correction: ["true", "true", "true"] });
+  assertStop(await world.run(), "OAH_GATES_UNMET", "fix retry amend waive");
   const ledger = join(worktreeOf(world), ".oah/tasks/t/GATES.md");
   world.write(ledger, world.read(ledger).replace("CHECK: false", () => `CHECK: ${mark("edited")}`));
 
