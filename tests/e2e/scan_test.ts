@@ -142,7 +142,7 @@ Deno.test("the built-in scan finds the usual kinds of secret in the files where 
     "src/server.key": key,
   };
   const utf16 =
-    `python3 -c 'import sys; open("src/wide.txt", "w", encoding="utf-16").write(sys.argv[1])' '${LEAK}'`;
+    `node -e 'fs.writeFileSync("src/wide.txt", "\\ufeff" + process.argv[1], "utf16le")' '${LEAK}'`;
   await using world = scriptedWorld({
     initial: [[BUILDS, ...Object.entries(files).map((file) => writes(...file)), utf16].join("\n")],
     review: [APPROVES],
@@ -155,16 +155,18 @@ Deno.test("the built-in scan finds the usual kinds of secret in the files where 
 });
 
 Deno.test("a change of 2,000 files is scanned to its end, with a short report, and does not hang", async () => {
-  const generate = `import os
-for n in range(2000):
-    os.makedirs(f"src/{n // 100:02}", exist_ok=True)
-    filler = "".join(f"export const value{i} = compute({n}, {i}, 'some ordinary text');\\n" for i in range(20))
-    open(f"src/{n // 100:02}/{n:04}.js", "w").write(filler + os.environ["LEAK"])`;
+  const generate = `const fs = require("node:fs");
+for (let n = 0; n < 2000; n++) {
+  const name = String(n).padStart(4, "0");
+  const filler = ("export const value = compute(" + n + ", 'some ordinary text');\\n").repeat(20);
+  fs.mkdirSync("src/" + name.slice(0, 2), { recursive: true });
+  fs.writeFileSync("src/" + name.slice(0, 2) + "/" + name + ".js", filler + process.env.LEAK);
+}`;
   await using world = scriptedWorld({
-    initial: [`${BUILDS}; python3 "$WORLD/generate.py"`],
+    initial: [`${BUILDS}; node "$WORLD/generate.cjs"`],
     review: [APPROVES],
   });
-  world.write("../generate.py", generate);
+  world.write("../generate.cjs", generate);
   const { head } = (await world.run("--json", { env: { LEAK } })).ok().json;
 
   const scanning = world.spawn("land", "--confirm", head, ...EXCEPT_CI, "--json");

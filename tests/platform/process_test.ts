@@ -12,7 +12,7 @@ const capture = (world, script, more) => captureProgram(context(), shell(world, 
 
 /** Prints the id of a process in a session of its own, as engines start their commands. It outlasts any test. */
 const OWN_SESSION =
-  `python3 -ISc 'import os; os.setsid(); print(os.getpid(), flush=True); os.execlp("sleep", "sleep", "300")' &`;
+  `node -e 'console.log(child_process.spawn("sleep", ["300"], { detached: true, stdio: "inherit" }).pid + "")' &`;
 /** Prints three ids: its own, a child's, and that of a grandchild in its own session. */
 const TREE = `echo $$; sleep 300 & echo $!; (${OWN_SESSION} wait) &`;
 
