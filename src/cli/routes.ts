@@ -109,6 +109,16 @@ export const routes = buildRouteMap({
       flags: { task },
       load: async () => (await steering()).watch,
     }),
+    report: command({
+      brief: "Write one HTML page with a task's proof, cost and diff, and print its path",
+      args: { "[task]": "Default: this worktree's task, the only open one, or the last to land" },
+      flags: {
+        task,
+        out: text("path", "Write it here, in place of oah's state folder"),
+        offline: toggle("Ask neither the remote nor GitHub"),
+      },
+      load: async () => (await import("./commands/report.ts")).report,
+    }),
     wait: command({
       brief: "Wait for a run or call, and exit as it did",
       args: TASK,
@@ -154,6 +164,15 @@ export const routes = buildRouteMap({
         keep: toggle("Keep the scratch repository"),
       },
       load: async () => (await setup()).demo,
+    }),
+    clean: command({
+      brief: "Remove oah's own clean, landed worktrees and old call logs",
+      about: "It never follows a link, and lists what it kept and why.",
+      flags: {
+        dryRun: toggle("Only show what would be removed"),
+        logDays: text("days", "Keep an ended task's call logs for this long (default 14)"),
+      },
+      load: async () => (await import("./commands/clean.ts")).cleanUp,
     }),
     packet: group("Write and check a task's packet by hand", {
       new: command({

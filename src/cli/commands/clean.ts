@@ -1,0 +1,38 @@
+import { type Refusal, refuse } from "../../platform/errors.ts";
+import { openSession } from "../../platform/repository.ts";
+import { count } from "../../platform/text.ts";
+import { clean } from "../../workflow/clean/clean.ts";
+import type { Item } from "../../workflow/clean/sweep.ts";
+import type { Handler } from "../result.ts";
+
+const LOG_DAYS = 14;
+
+/** Not an `amount`, since 0 is a fair wish here. */
+function parseDays(input: string | undefined): number {
+  if (input === undefined) return LOG_DAYS;
+  return /^\d+(\.\d+)?$/.test(input)
+    ? Number(input)
+    : refuse("OAH_USAGE", `--log-days needs a number from 0 up, not "${input}".`, {
+      next: "oah clean --help",
+    });
+}
+
+const itemLine = ({ kind, path }: Item): string => `  ${kind.padEnd(8)}  ${path}`;
+
+export const cleanUp: Handler<{ dryRun?: boolean; logDays?: string }> = async (terminal, flags) => {
+  const options = { dryRun: flags.dryRun ?? false, logDays: parseDays(flags.logDays) };
+  const { removed, kept, failures, dryRun } = await clean(await openSession(terminal), options);
+  const refusal: Refusal | null = failures === 0
+    ? null
+    : { code: "OAH_IO_FAILED", message: `${count(failures, "item")} could not be removed.` };
+  return {
+    data: { dry_run: dryRun, removed, kept },
+    lines: [
+      removed.length === 0 ? "Nothing to remove." : dryRun ? "Would remove:" : "Removed:",
+      ...removed.map(itemLine),
+      ...(kept.length > 0 ? [dryRun ? "Would keep:" : "Kept:"] : []),
+      ...kept.flatMap((item) => [itemLine(item), `${"".padEnd(14)}${item.why}`]),
+    ],
+    refusal,
+  };
+};

@@ -1,0 +1,16 @@
+import { resolve } from "pathe";
+import { openSession } from "../../platform/repository.ts";
+import { taskToReport, writeReport } from "../../workflow/report/write.ts";
+import type { Handler } from "../result.ts";
+import { type TaskFlag, taskName } from "../tasks.ts";
+
+export const report: Handler<TaskFlag & { out?: string; offline?: boolean }> = async (
+  terminal,
+  flags,
+  args,
+) => {
+  const task = taskToReport(await openSession(terminal), taskName(flags, args));
+  const out = flags.out === undefined ? undefined : resolve(terminal.cwd, flags.out);
+  const path = await writeReport(task, { out, offline: flags.offline });
+  return { data: { task: task.name, path }, lines: [path] };
+};

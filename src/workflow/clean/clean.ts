@@ -1,0 +1,21 @@
+import type { Session } from "../../platform/repository.ts";
+import { openTaskNames, Task } from "../../task/task.ts";
+import { endedTaskNames } from "../archive.ts";
+import { refuseWorker } from "../control.ts";
+import { cleanLogs, cleanReports, cleanScratch } from "./files.ts";
+import { Sweep } from "./sweep.ts";
+import { cleanWorktrees } from "./worktrees.ts";
+
+/** Removes what oah made and nobody needs any more. The store stays, so every task can still be reported. */
+export async function clean(session: Session, options: { dryRun: boolean; logDays: number }): Promise<Sweep> {
+  refuseWorker(session);
+  const sweep = new Sweep(options.dryRun, session.signal);
+  const tasks = [...endedTaskNames(session), ...openTaskNames(session)].map((name) =>
+    new Task(session, name)
+  );
+  await cleanWorktrees(sweep, session, tasks);
+  await cleanLogs(sweep, session, tasks, options.logDays);
+  await cleanScratch(sweep, session);
+  await cleanReports(sweep, session, tasks);
+  return sweep;
+}

@@ -1,0 +1,54 @@
+import { dirname } from "pathe";
+import { listFolder, lstat, remove } from "../../platform/files.ts";
+import type { Session } from "../../platform/repository.ts";
+import { count } from "../../platform/text.ts";
+import { dataFolderOf } from "../../task/origin.ts";
+import { openTaskNames, Task } from "../../task/task.ts";
+import { reportFile } from "../archive.ts";
+import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
+
+const DAY_MS = 24 * 60 * 60_000;
+/** Some file systems keep times to two seconds. */
+const CLOCK_SLACK_MS = 2000;
+
+const changedAt = (path: string): number => lstat(path)?.mtime?.getTime() ?? Date.now();
+const pathsIn = (folder: string): string[] =>
+  listFolder(folder).map(({ name }) => `${folder}/${name}`).sort();
+
+/** A task's logs go together, once its last call is `days` old. */
+export async function cleanLogs(sweep: Sweep, session: Session, tasks: Task[], days: number): Promise<void> {
+  for (const task of tasks) {
+    const path = dirname(task.callFolder({ number: 1, stage: "plan" }));
+    if (!lstat(path)) continue;
+    const isYoung = () => pathsIn(path).some((call) => Date.now() - changedAt(call) < days * DAY_MS);
+    const why = linkOnTheWay(session.stateDir, path) ??
+      (!task.state.ending ? "the task has not ended" : isYoung() ? `newer than ${count(days, "day")}` : null);
+    await sweep.settle({ kind: "logs", task: task.name, path }, why, () => remove(path));
+  }
+}
+
+/** The copies that reviewers read, where a crash left them behind. */
+export async function cleanScratch(sweep: Sweep, session: Session): Promise<void> {
+  const data = await dataFolderOf(session);
+  // Listed before the locks are looked at, so that a run which starts in between has no folder in the list.
+  const paths = pathsIn(`${data}/reviews`);
+  // A folder does not say whose it is, but it cannot belong to a process that started after it was made.
+  const starts = openTaskNames(session).map((name) => new Task(session, name)).filter((task) =>
+    task.isRunning
+  ).map(({ state }) => state.control.holder?.at ?? 0);
+  for (const path of paths) {
+    const mayBeInUse = starts.some((start) => start - CLOCK_SLACK_MS <= changedAt(path));
+    const why = linkOnTheWay(dirname(data), path) ?? (mayBeInUse ? "a running task may be using it" : null);
+    await sweep.settle({ kind: "scratch", task: null, path }, why, () => remove(path));
+  }
+}
+
+/** `oah report` writes any of them again. */
+export async function cleanReports(sweep: Sweep, session: Session, tasks: Task[]): Promise<void> {
+  for (const task of tasks) {
+    const item: Item = { kind: "report", task: task.name, path: reportFile(task) };
+    if (!lstat(item.path)) continue;
+    const why = linkOnTheWay(session.stateDir, item.path) ?? (task.isRunning ? HELD : null);
+    await sweep.settle(item, why, () => remove(item.path));
+  }
+}

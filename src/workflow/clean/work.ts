@@ -1,0 +1,53 @@
+import { exists, lstat, stat } from "../../platform/files.ts";
+import { splitNul } from "../../platform/git.ts";
+import { gitFolder, readStatus } from "../../platform/snapshot.ts";
+import { capped, unique } from "../../platform/text.ts";
+import type { Task } from "../../task/task.ts";
+
+/** Installed packages, which are never copied from the checkout and are nobody's work. */
+const PACKAGES = /(^|\/)(node_modules|\.?venv)(\/|$)/;
+
+const listed = (what: string, paths: string[]): string | null =>
+  paths.length > 0 ? `${what}: ${capped(paths, 3).join(", ")}` : null;
+
+function isSameFile(copy: string, original: string): boolean {
+  const info = stat(original);
+  if (!info?.isFile || info.size !== lstat(copy)?.size) return false;
+  const [ours, theirs] = [Deno.readFileSync(copy), Deno.readFileSync(original)];
+  return ours.every((byte, index) => byte === theirs[index]);
+}
+
+/** The files that `[worktree] copy` names, or named then, whose content the checkout does not have. */
+async function changedCopies({ state, settings, git }: Task): Promise<string[]> {
+  const { worktree, checkout, installed } = state;
+  const patterns = settings.worktree.copy.map((pattern) => `:(glob)${pattern.replaceAll("\\", "/")}`);
+  const named = patterns.length > 0
+    ? splitNul(await git.run(["ls-files", "-z", "--others", "--", ...patterns]))
+    : [];
+  return unique([...named, ...installed.filter((path) => exists(`${checkout}/${path}`))])
+    .filter((path) => !PACKAGES.test(path) && lstat(`${worktree}/${path}`)?.isFile)
+    .filter((path) => !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`));
+}
+
+/** What would be lost with a landed task's worktree, or null if nothing would. */
+export async function workIn(task: Task, landed: string): Promise<string | null> {
+  const { git, state: { worktree, branch, installed, leftovers } } = task;
+  const litter = new Set([...installed, ...leftovers]);
+  const [status, index, others, copies] = await Promise.all([
+    readStatus(git, (path) => litter.has(path)),
+    git.run(["ls-files", "-z", "-v"]),
+    git.run(["ls-files", "-z", "--others", "--exclude-standard"]),
+    changedCopies(task),
+  ]);
+  if (status.branch !== branch) return `it is now on ${status.branch ?? "a detached head"}`;
+  if (!status.head || !await git.contains(landed, status.head)) return "it has commits that did not land";
+  // `git status` does not look at files marked assume-unchanged or skip-worktree.
+  const unwatched = splitNul(index).filter((entry) => /^[a-zS]/.test(entry)).map((entry) => entry.slice(2));
+  return listed("it has uncommitted work", status.dirty) ??
+    listed("it holds another repository", splitNul(others).filter((path) => path.endsWith("/"))) ??
+    listed("git was told to overlook edits to", unwatched.filter((path) => lstat(`${worktree}/${path}`))) ??
+    listed("its copy differs from your checkout's", copies) ??
+    (exists(`${gitFolder(worktree)}/modules`)
+      ? "its submodules may have commits that exist nowhere else"
+      : null);
+}

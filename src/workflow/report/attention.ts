@@ -1,0 +1,146 @@
+import { capped, count, shortSha } from "../../platform/text.ts";
+import { describeFinding } from "../../review/verdict.ts";
+import type { GateRecord } from "../../task/events.ts";
+import { describeIndependence } from "../summary.ts";
+import { MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
+import type { Report } from "./gather.ts";
+import type { Tone } from "./parts.ts";
+
+// What a reader must not miss, whether or not they scroll.
+
+/** These can make code read differently from how it runs. */
+const DECEPTIVE = /^\+.*[\u200b\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/su;
+
+export interface Verdict {
+  tone: Tone;
+  headline: string;
+  text: string;
+  details: string[];
+  next: string | null;
+}
+
+export interface Warning {
+  tone: Tone;
+  label: string;
+  text: string;
+  /** The section that has the rest. */
+  section: string | null;
+}
+
+const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+function readyVerdict({ status, checks, unassessed }: Report, where: string): Omit<Verdict, "details"> {
+  const { next } = status;
+  const blocker = unassessed ??
+    checks.find(({ blocker }) => blocker && !/^OAH_LAND_CI_(UNVERIFIED|PENDING)$/.test(blocker.code))
+      ?.blocker;
+  if (blocker) {
+    return { tone: "bad", headline: "Cannot land yet", text: blocker.message, next: blocker.next ?? next };
+  }
+  const open = checks.filter(({ state }) => state === "pending" || state === "unverified");
+  const text = `Proven and reviewed. It would land as ${where}.`;
+  if (open.length === 0) return { tone: "good", headline: "Ready to land", text, next };
+  return { tone: "warn", headline: `Ready, but ${open.at(-1)!.check} is ${open.at(-1)!.state}`, text, next };
+}
+
+export function verdictOf(report: Report): Verdict {
+  const { status: { state, doing, head, target, next }, checks, stop } = report;
+  const where = `${shortSha(head ?? "")} on ${target}`;
+  const usual = { headline: capitalised(state), text: doing, details: stop?.details ?? [], next };
+  if (state === "ready") return { ...usual, ...readyVerdict(report, where) };
+  if (state === "landed") {
+    const text = `It landed as ${where}.`;
+    return checks.at(-1)?.state === "unverified"
+      ? { ...usual, tone: "warn", headline: "Landed, with CI unverified", text }
+      : { ...usual, tone: "good", text };
+  }
+  if (report.state.ending) return { ...usual, tone: "plain", text: "Nothing landed." };
+  if (state === "running") return { ...usual, tone: "info", text: `Now: ${doing}.` };
+  if (state === "paused") return { ...usual, tone: "info", text: `Its next step: ${doing}.` };
+  return { ...usual, tone: state === "needs you" || state === "cancelled" ? "warn" : "bad" };
+}
+
+/** Why a gate that does not block is weaker proof than it looks. */
+export function weaknessOf({ state, flaky, standing, on_base, check }: GateRecord): string | null {
+  if (state === "waived") return "waived";
+  if (state !== "met") return null;
+  return flaky ? "flaky" : !standing && on_base === "passed" ? "already green" : check ? null : "attested";
+}
+
+export const isFailing = ({ state }: GateRecord): boolean =>
+  ["failed", "timeout", "unrunnable", "abandoned"].includes(state);
+
+const warn = (section: string | null, label: string, text: string, tone: Tone = "warn"): Warning => (
+  { section, label: capitalised(label), text, tone }
+);
+
+function aboutGates({ gates, touched }: Report): Warning[] {
+  const warnings = gates.flatMap((gate) => {
+    const text = `${gate.id}: ${gate.title}${gate.remark && ` (${gate.remark})`}`;
+    const weakness = weaknessOf(gate);
+    return isFailing(gate)
+      ? warn("gates", "gate not met", text, "bad")
+      : weakness
+      ? warn("gates", weakness, text)
+      : [];
+  });
+  const tests = `The checks run files that the change edits, so read those: ${capped(touched, 6).join(", ")}`;
+  return touched.length > 0 ? [...warnings, warn("diff", "tests changed", tests)] : warnings;
+}
+
+function aboutReview({ state: { series } }: Report): Warning[] {
+  const last = series.rounds.at(-1);
+  const findings = series.findings.flatMap((finding) =>
+    series.open.includes(finding.id)
+      ? warn("review", "open finding", describeFinding(finding), "bad")
+      : finding.dismissed
+      ? warn("review", "dismissed", describeFinding(finding))
+      : []
+  );
+  return last && last.independent !== "yes"
+    ? [warn("review", "review", `${capitalised(describeIndependence(last))}.`), ...findings]
+    : findings;
+}
+
+/** Until a task is ready, most landing checks fail as a matter of course. */
+function aboutLanding({ checks, status }: Report): Warning[] {
+  const isDue = status.state === "ready" || status.state === "landed";
+  return checks.flatMap(({ check, state, note, blocker }) =>
+    state === "passed" || state === "skipped" || !(isDue || blocker?.code === "OAH_LAND_SCAN_FAILED")
+      ? []
+      : warn("landing", `${check} ${state}`, note, state === "failed" ? "bad" : "warn")
+  );
+}
+
+function aboutDiff({ diff }: Report): Warning[] {
+  const files = diff.value?.files ?? [];
+  const named = (some: typeof files) => capped(some.map(({ path }) => path), 4).join(", ");
+  const deceptive = files.filter(({ lines }) => lines.some((line) => DECEPTIVE.test(line)));
+  const partial = files.filter(({ cut, withheld, lines }, index) =>
+    cut > 0 || withheld || index >= MAX_FILES || lines.some((line) => line.length > MAX_LINE_LENGTH + 1)
+  );
+  return [
+    deceptive.length > 0 &&
+    warn(
+      "diff",
+      "hidden characters",
+      `Added lines have characters that reorder or hide text: ${named(deceptive)}`,
+    ),
+    partial.length > 0 &&
+    warn(
+      "diff",
+      "diff cut",
+      `This page does not show all of ${count(partial.length, "file")}: ${named(partial)}`,
+    ),
+  ].filter((warning) => warning !== false);
+}
+
+/** The worst first. */
+export function warningsOf(report: Report): Warning[] {
+  const isSaid = (text: string) =>
+    report.gates.some(({ id, flaky }) => flaky && text.startsWith(`${id} is flaky`));
+  const notices = report.state.notices.filter(({ text }) => !isSaid(text))
+    .map(({ text }) => warn(null, "notice", text, "info"));
+  return [aboutGates, aboutReview, aboutLanding, aboutDiff].flatMap((about) => about(report))
+    .sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad")).concat(notices);
+}
