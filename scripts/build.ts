@@ -56,14 +56,29 @@ function withCompileHint(code: string): string {
   return isLibrary ? code : `//# allFunctionsCalledOnLoad\n${code}`;
 }
 
+/** Returns all of the code. Splitting keeps the slow imports out of the commands that do not use them. */
+async function bundle(folder: string, ...options: string[]): Promise<string> {
+  const args = ["bundle", ...options, "--code-splitting", "--outdir", folder, "src/main.ts"];
+  const { success, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: root }).output();
+  if (!success) throw new Error(new TextDecoder().decode(stderr));
+  return [...Deno.readDirSync(folder)].map(({ name }) => Deno.readTextFileSync(`${folder}/${name}`)).join(
+    "\n",
+  );
+}
+
+const countUsing = (code: string): number => code.match(/\busing [\w$]+ ?=/g)?.length ?? 0;
+
 const draft = await Deno.makeTempDir({ dir: root, prefix: "dist-" });
 try {
-  const bundle = await new Deno.Command(Deno.execPath(), {
-    // Splitting keeps the slow imports out of the commands that do not use them.
-    args: ["bundle", "--minify", "--code-splitting", "--outdir", `${draft}/lib`, "src/main.ts"],
-    cwd: root,
-  }).output();
-  if (!bundle.success) throw new Error(new TextDecoder().decode(bundle.stderr));
+  const [minified, readable] = await Promise.all([
+    bundle(`${draft}/lib`, "--minify"),
+    bundle(`${draft}/readable`),
+  ]);
+  // The minifier inlines a `using` variable that is read only once, and its resource is then never released.
+  if (countUsing(minified) !== countUsing(readable)) {
+    throw new Error("minifying dropped a `using`; write that one with try and finally");
+  }
+  await Deno.remove(`${draft}/readable`, { recursive: true });
   for (const { name } of [...Deno.readDirSync(`${draft}/lib`)]) {
     const path = `${draft}/lib/${name}`;
     const code = await Deno.readTextFile(path);

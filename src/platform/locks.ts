@@ -39,6 +39,10 @@ export async function lockAny(
 
 export function isLocked(path: string): boolean {
   if (!exists(path)) return false;
-  using file = Deno.openSync(path, { read: true });
-  return !file.tryLockSync(false);
+  const file = Deno.openSync(path, { read: true });
+  try {
+    return !file.tryLockSync(false);
+  } finally {
+    file.close();
+  }
 }

@@ -5,9 +5,10 @@ const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS
 const MIN_SECRET_LENGTH = 12;
 const SECRET_SHAPES = new RegExp(
   [
-    /\bsk-[\w-]{24,}/,
-    /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-)[\w-]{20,}/,
-    /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
+    // Not inside a word such as "task-", but also straight after a colour code or an escaped line break.
+    /(?<=\b|\[[\d;]{0,12}m|\\[nrt])sk-[\w-]{24,}/,
+    /(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-)[\w-]{20,}/,
+    /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
     /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@"]{1,300}(?=@(?!localhost\b|127\.0\.0\.1\b))/,
     /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\:,-]{0,8000}?-----END [A-Z ]*PRIVATE KEY-----/,
   ].map((shape) => shape.source).join("|"),

@@ -6,6 +6,7 @@ import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { TASKS_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { masker } from "../platform/secrets.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
 import type { Origin } from "../task/events.ts";
@@ -78,7 +79,7 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
   if (wish.here && wish.base) {
     refuse("OAH_USAGE", "--here works on the current branch, so it cannot take --base.");
   }
-  const stem = wish.task ?? nameFor(request);
+  const stem = wish.task ?? nameFor(masker(session.env)(request));
   for (let number = 1;; number++) {
     const task = new Task(session, checkTaskName(number === 1 ? stem : `${stem}-${number}`));
     if (!isTaken(task)) {

@@ -59,7 +59,11 @@ for (const [engine, says] of Object.entries(SAYS)) {
     if (engine === "claude") {
       assert.deepEqual([tokens, usd], [{ input: 3050, output: 300 }, 0.25]);
       assert.deepEqual(json.spend, { calls: 4, usd: 1, unpriced: 0 });
-      assert.match(stderr, /^ *\d+:\d\d ✓ build \(claude\).*\$0\.50$/m, "progress has time, stage and cost");
+      assert.match(
+        stderr,
+        /^\d\d:\d\d:\d\d ✓ build \(claude\).*\$0\.50$/m,
+        "progress has time, stage and cost",
+      );
     } else {
       assert.deepEqual([tokens, usd], [{ input: 4000, output: 400 }, null]);
       assert.match(stderr, /cost unknown/);

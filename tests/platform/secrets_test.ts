@@ -48,3 +48,9 @@ Deno.test("paths, short values, commit ids and ordinary words are left alone", (
   );
   assert.equal(masker(env)(text), text);
 });
+
+Deno.test("a key straight after a colour code or an escaped line break is masked, and a word that holds sk- is not", () => {
+  const key = ["sk", "-", "a1B2".repeat(8)].join("");
+  for (const before of ["\x1b[1;31m", "\\n"]) assert.equal(masker({})(before + key), `${before}[secret]`);
+  assert.equal(masker({})(`ta${key}`), `ta${key}`);
+});
