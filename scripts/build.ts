@@ -66,7 +66,11 @@ async function bundle(folder: string, ...options: string[]): Promise<string> {
   );
 }
 
-const countUsing = (code: string): number => code.match(/\busing [\w$]+ ?=/g)?.length ?? 0;
+/** The minifier inlines a `using` variable that is read only once, and its resource is then never released. */
+function keepsEveryUsing(minified: string, readable: string): boolean {
+  // Declarations on consecutive lines are rightly merged into one.
+  return minified.match(/\busing [\w$]+=/g)?.length === readable.match(/(^ *(await )?using .*\n)+/gm)?.length;
+}
 
 const draft = await Deno.makeTempDir({ dir: root, prefix: "dist-" });
 try {
@@ -74,8 +78,7 @@ try {
     bundle(`${draft}/lib`, "--minify"),
     bundle(`${draft}/readable`),
   ]);
-  // The minifier inlines a `using` variable that is read only once, and its resource is then never released.
-  if (countUsing(minified) !== countUsing(readable)) {
+  if (!keepsEveryUsing(minified, readable)) {
     throw new Error("minifying dropped a `using`; write that one with try and finally");
   }
   await Deno.remove(`${draft}/readable`, { recursive: true });
