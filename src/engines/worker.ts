@@ -5,6 +5,7 @@ import type { Snapshot } from "../platform/snapshot.ts";
 import { count, linesOf } from "../platform/text.ts";
 import { contentOf } from "../task/content.ts";
 import { type CallEnd, type CallStart, type TaskEvent } from "../task/events.ts";
+import { clearOwnLocks } from "../task/git_locks.ts";
 import { isProtected } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
@@ -19,6 +20,8 @@ async function editsOf(
   { engine, before }: CallStart,
 ): Promise<{ events: TaskEvent[]; files: number }> {
   if (!before) return { events: [], files: 0 };
+  // The worker is gone, and may have been ended in the middle of a git command.
+  await clearOwnLocks(task);
   await sweepLeftovers(task);
   let after = await task.snapshot();
   const { own, branch, syncing } = task.state;
@@ -63,19 +66,22 @@ export async function runWorker(
 /** How a call ended that oah did not see end: as its log's final event says, or else cut off. */
 function endFromLog(task: Task, call: NonNullable<TaskState["openCall"]>): CallEnd {
   const folder = task.callFolder(call);
-  const log = stat(`${folder}/events.jsonl`);
-  const ms = Math.max(0, (log?.mtime?.getTime() ?? 0) - call.startedAt);
+  const writtenAt = stat(`${folder}/events.jsonl`)?.mtime?.getTime() ?? 0;
+  const ms = Math.max(0, writtenAt - call.startedAt);
   const schema = exists(`${folder}/schema.json`) ? { text: "", file: "" } : null;
   const reader = adapterFor(call.engine).reader({
     schema,
     settings: engineSettings(task.settings, call.engine),
   });
-  const lines = log ? linesOf(Deno.readTextFileSync(`${folder}/events.jsonl`)) : [];
+  // A log from before the call belongs to an earlier task of the same name.
+  const lines = ms > 0 ? linesOf(Deno.readTextFileSync(`${folder}/events.jsonl`)) : [];
   if (lines.some((line) => reader.line(line))) {
     return { ...reader.reply({ ended: "lingered", code: 0, ms }, ""), ms };
   }
   const failure = { kind: "interrupted", message: "oah was stopped during the call" } as const;
-  return { failure, reply: "", model: null, usd: null, tokens: null, ms };
+  // This very process saw the call run until now. After a crash, the log is the last sign of life.
+  const ranMs = call.startedAt >= performance.timeOrigin ? Date.now() - call.startedAt : ms;
+  return { failure, reply: "", model: null, usd: null, tokens: null, ms: ranMs };
 }
 
 /**

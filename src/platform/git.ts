@@ -24,7 +24,7 @@ export interface Change {
 
 /** The commands that change a worktree, a branch or a remote. */
 const WRITERS = new Set(
-  "branch commit merge push rebase reset restore update-index update-ref worktree".split(" "),
+  "branch checkout commit merge push rebase reset restore update-index update-ref worktree".split(" "),
 );
 
 export const splitNul = (text: string): string[] => text.split("\0").filter(Boolean);
@@ -46,7 +46,14 @@ export class Git {
     const child = this.spawn(args, { env, stdin: input === undefined ? "null" : "piped" });
     const isScratch = env?.GIT_INDEX_FILE !== undefined;
     if (!isScratch && WRITERS.has(args.find((arg) => /^[a-z][a-z-]+$/.test(arg)) ?? "")) {
-      this.onSpawn?.(child.pid, "git");
+      try {
+        this.onSpawn?.(child.pid, "git");
+      } catch (error) {
+        // It is not on record, as on a full disk, so it must not outlive this call.
+        if (input !== undefined) await child.stdin.close();
+        await child.output();
+        throw error;
+      }
     }
     // git may exit without reading; its status says why.
     if (input !== undefined) ReadableStream.from([encode(input)]).pipeTo(child.stdin).catch(() => {});

@@ -60,3 +60,17 @@ export async function readProcessTable(platform: Platform): Promise<ProcessRow[]
   const now = Date.now();
   return parseProcessTable(await outputOf(LISTING[platform] ?? LISTING.other!), platform, now);
 }
+
+/** Each prints lines that begin with the id of one of the given processes whose environment holds `$0`. */
+const MARK_SEARCH: Record<string, string> = {
+  linux: 'cd /proc && for pid; do set -- "$@" "$pid/environ"; shift; done; grep -lF -e "$0" "$@"',
+  other: '/bin/ps -Eww -o pid= -o command= -p "$*" | grep -F -e "$0" | cut -c1-12',
+};
+
+/** Those of `pids` that inherited `mark`, a NAME=value. Windows does not show a process's environment. */
+export async function markedAmong(pids: number[], mark: string, platform: Platform): Promise<number[]> {
+  if (pids.length === 0 || platform === "windows") return [];
+  const script = `PATH=/usr/bin:/bin:$PATH; ${MARK_SEARCH[platform] ?? MARK_SEARCH.other}`;
+  const found = linesOf(await outputOf(["/bin/sh", "-c", script, mark, ...pids.map(String)]));
+  return pids.filter((pid) => found.some((line) => parseInt(line) === pid));
+}

@@ -1,5 +1,5 @@
 import type { Platform } from "./context.ts";
-import { outputOf, type ProcessRow, readProcessTable } from "./process_table.ts";
+import { markedAmong, outputOf, type ProcessRow, readProcessTable } from "./process_table.ts";
 
 const GRACE_MS = 600;
 /** How far a start time in the process table may lie from the moment that oah recorded it. */
@@ -51,14 +51,9 @@ export async function endTree(root: number, platform: Platform): Promise<void> {
   for (const id of targets) signalProcess(id, "SIGKILL");
 }
 
-/** Whether that very process is still there, or at least the group that it led. */
+/** Whether that very process is still there, and not another that has its id now. */
 export function isStillThere({ pid, at }: Started, table: ProcessRow[]): boolean {
-  const named = table.find((row) => row.pid === pid);
-  if (named) return Math.abs(named.startedAt - at) < START_TOLERANCE_MS;
-  // A group's id is not reused while it has members, but it may be after a restart of the machine.
-  const isSameBoot = table.some(({ startedAt }) => startedAt < at);
-  return isSameBoot &&
-    table.some(({ group, startedAt }) => group === pid && startedAt > at - START_TOLERANCE_MS);
+  return table.some((row) => row.pid === pid && Math.abs(row.startedAt - at) < START_TOLERANCE_MS);
 }
 
 /** Ends a process that an earlier oah started, after giving it `patienceMs` to finish. Returns whether it had to. */
@@ -72,4 +67,17 @@ export async function endOrphan(orphan: Started, platform: Platform, patienceMs 
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
   return false;
+}
+
+/**
+ * Ends the processes that began after `since` and carry `mark` in their environment, and returns their ids.
+ * This finds what no recorded id leads to: a process whose parent is gone, or one that never got on record.
+ */
+export async function endMarked(mark: string, since: number, platform: Platform): Promise<number[]> {
+  const recent = (await readProcessTable(platform))
+    .filter(({ pid, startedAt }) => pid !== Deno.pid && startedAt > since - START_TOLERANCE_MS);
+  const marked = await markedAmong(recent.map(({ pid }) => pid), mark, platform);
+  const eldest = recent.filter(({ pid, parent }) => marked.includes(pid) && !marked.includes(parent));
+  await Promise.all(eldest.map(({ pid }) => endTree(pid, platform)));
+  return eldest.map(({ pid }) => pid);
 }

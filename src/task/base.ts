@@ -1,11 +1,13 @@
 import { refuse } from "../platform/errors.ts";
-import { exists } from "../platform/files.ts";
-import { type Git, type GitResult, splitNul } from "../platform/git.ts";
+import { exists, remove } from "../platform/files.ts";
+import { type Git, splitNul } from "../platform/git.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
-import { gitFolder, type Snapshot, stageAll } from "../platform/snapshot.ts";
+import { gitFolder, readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { capped, lastLines, shortSha } from "../platform/text.ts";
+import { beginCommand, reportUndone } from "./commands.ts";
 import { contentAt, contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
+import type { Before } from "./events.ts";
 import { rulesAt } from "./init_files.ts";
 import { keep } from "./origin.ts";
 import type { Task } from "./task.ts";
@@ -22,10 +24,10 @@ const REBASE = [
   "rebase",
 ];
 
-export function isRebasing(worktree: string): boolean {
-  const folder = gitFolder(worktree);
-  return exists(`${folder}/rebase-merge`) || exists(`${folder}/rebase-apply`);
-}
+const rebaseFolders = (worktree: string): string[] =>
+  ["rebase-merge", "rebase-apply"].map((name) => `${gitFolder(worktree)}/${name}`);
+
+export const isRebasing = (worktree: string): boolean => rebaseFolders(worktree).some(exists);
 
 /** Records a new base, whose rules now judge the task. What the user had kept stays kept. */
 async function moveBase(task: Task, base: string, snapshot: Snapshot, content: string): Promise<void> {
@@ -61,54 +63,100 @@ export async function followBase(task: Task): Promise<void> {
 
 /** Moves oah's own worktree to a newer base before any work is in it. */
 export async function restartAt(task: Task, base: string): Promise<void> {
+  beginCommand(task, "restart", await task.snapshot(), base);
   await task.git.run(["reset", "--quiet", "--hard", base]);
   const snapshot = await task.snapshot();
   await moveBase(task, base, snapshot, await contentOf(task.git, snapshot));
   await carryRules(task);
 }
 
-async function afterRebaseCommand(task: Task, result: GitResult): Promise<void> {
+/** Goes through with a restart that was cut off. */
+export async function restartAgain(task: Task, base: string, before: Before): Promise<void> {
+  const { tree, unstaged } = await task.snapshot();
+  const changed = (await task.git.changes(before.tree, tree)).map(({ path }) => path);
+  reportUndone(
+    task,
+    changed.filter((path) => unstaged.includes(path)),
+    "during a sync that was cut off",
+    tree,
+  );
+  await restartAt(task, base);
+}
+
+/** Runs one rebase command, and records where it ends up. A conflict that was resolved before is not new. */
+async function rebase(task: Task, ...args: string[]): Promise<void> {
+  const { git, state } = task;
+  const result = await git.attempt([...REBASE, ...args], {
+    env: { ...worktreeEnv(task), GIT_EDITOR: "true" },
+  });
+  task.session.signal.throwIfAborted();
   const snapshot = await task.snapshot();
-  if (snapshot.conflicted.length > 0) {
+  const resolved = snapshot.conflicted.length > 0 && state.syncing!.resolutions[snapshot.tree];
+  if (resolved) {
+    await stageAll(git, snapshot);
+    await restorePaths(git, resolved, (await git.changes(snapshot.tree, resolved)).map(({ path }) => path));
+    await rebase(task, "--continue");
+  } else if (snapshot.conflicted.length > 0) {
     task.record({ type: "sync-conflicted", paths: snapshot.conflicted, tree: snapshot.tree });
     task.notice(
       "OAH_SYNC_CONFLICTED",
       `The rebase had conflicts in ${capped(snapshot.conflicted, 6).join(", ")}.`,
     );
-  } else if (!result.ok) {
-    if (!isRebasing(task.state.worktree)) await settleRebase(task, snapshot);
-    refuse(
-      "OAH_GIT_FAILED",
-      `The rebase onto ${targetName(task.state.target)} failed in ${task.state.worktree}.`,
-      {
-        details: lastLines(result.stderr, 8),
-        next: `Correct the cause, then: oah sync ${task.name}`,
-      },
-    );
+  } else {
+    if (!isRebasing(state.worktree)) await recordRebase(task, snapshot);
+    if (result.ok) return;
+    refuse("OAH_GIT_FAILED", `The rebase onto ${targetName(state.target)} failed in ${state.worktree}.`, {
+      details: lastLines(result.stderr, 8),
+      next: `Correct the cause, then: oah sync ${task.name}`,
+    });
   }
 }
 
-function rebase(task: Task, ...args: string[]): Promise<GitResult> {
-  return task.git.attempt([...REBASE, ...args], { env: { ...worktreeEnv(task), GIT_EDITOR: "true" } });
+function rebaseFromStart(task: Task): Promise<void> {
+  const { syncing, base } = task.state;
+  return rebase(task, "--quiet", "--onto", syncing!.onto, base);
 }
 
 export async function startRebase(task: Task, onto: string): Promise<void> {
-  task.record({ type: "sync-started", onto });
-  await afterRebaseCommand(task, await rebase(task, "--quiet", "--onto", onto, task.state.base));
+  const { branch, head } = await readStatus(task.git);
+  task.record({ type: "sync-started", onto, from: branch ?? head! });
+  await rebaseFromStart(task);
+}
+
+/**
+ * Goes back to the branch, which git moves only once a rebase is complete. What a git that was cut off left
+ * cannot be trusted: `--continue` may skip the commit that it was at, and `--abort` may not be able to read it.
+ */
+async function rewindRebase(task: Task, snapshot: Snapshot): Promise<void> {
+  const { own, worktree, syncing } = task.state;
+  reportUndone(task, snapshot.dirty, "during a rebase that was cut off", snapshot.tree);
+  // The checkout removes only what is in the index.
+  if (own) await stageAll(task.git, snapshot);
+  await task.git.run(["checkout", "--quiet", "--force", syncing!.from, "--"], { env: worktreeEnv(task) });
+  rebaseFolders(worktree).forEach(remove);
 }
 
 export async function continueRebase(task: Task, snapshot: Snapshot): Promise<void> {
+  if (task.state.syncing!.startedAt !== null) return await rewindRebase(task, snapshot);
+  task.record({ type: "sync-continued", tree: snapshot.tree });
   await stageAll(task.git, snapshot);
-  await afterRebaseCommand(task, await rebase(task, "--continue"));
+  await rebase(task, "--continue");
 }
 
 export async function abortRebase(task: Task): Promise<void> {
   await task.git.run(["rebase", "--abort"]);
-  await settleRebase(task, await task.snapshot());
+  await recordRebase(task, await task.snapshot());
+}
+
+/** For a sync with no rebase under way: one that was cut off starts again, and any other has ended. */
+export async function settleRebase(task: Task, snapshot: Snapshot): Promise<void> {
+  const { onto, startedAt } = task.state.syncing!;
+  const isCutOff = startedAt !== null && !await task.git.contains(snapshot.head, onto);
+  await (isCutOff ? rebaseFromStart(task) : recordRebase(task, snapshot));
 }
 
 /** Records how a rebase ended, whoever ended it. */
-export async function settleRebase(task: Task, snapshot: Snapshot): Promise<void> {
+async function recordRebase(task: Task, snapshot: Snapshot): Promise<void> {
   const { onto } = task.state.syncing!;
   const content = await contentOf(task.git, snapshot);
   if (!await task.git.contains(snapshot.head, onto)) return task.record({ type: "sync-dropped", content });

@@ -1,23 +1,36 @@
-import { removeAndPrune } from "../platform/files.ts";
+import { dirname } from "pathe";
+import { insist, messageOf, type Refusal } from "../platform/errors.ts";
+import { DRAFT_SUFFIX, remove, removeAndPrune } from "../platform/files.ts";
 import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
 import { capped, shortSha } from "../platform/text.ts";
 import { contentOf } from "./content.ts";
 import type { Before, OpenCommand } from "./events.ts";
 import type { Task } from "./task.ts";
 
-// Checks, set-up and commit hooks are other people's commands, and may change the worktree. Each is recorded
-// before it starts, so that after a crash its traces are not taken for somebody's work.
+// Checks, set-up, commit hooks and planners are other people's commands, and may change the worktree. Each is
+// recorded before it starts, so that after a crash its traces are not taken for somebody's work.
 
 export function beginCommand(
   task: Task,
   what: OpenCommand["what"],
   { head, tree, untracked }: Snapshot,
+  onto?: string,
 ): void {
-  task.record({ type: "command-started", command: { what, before: { head, tree, untracked } } });
+  task.record({ type: "command-started", command: { what, before: { head, tree, untracked }, onto } });
+}
+
+/** The user may have been at the files too, so they are told where the version that is undone can be had. */
+export function reportUndone(task: Task, paths: string[], during: string, tree: string): void {
+  if (paths.length === 0) return;
+  task.notice(
+    "OAH_REWRITE_UNDONE",
+    `${capped(paths, 4).join(", ")} changed ${during}, and was put back. ` +
+      `That version is in the git tree ${shortSha(tree)}.`,
+  );
 }
 
 /** Sorts what a check did into leftovers and rewrites, and in oah's own worktree undoes both. */
-export async function endCheck(
+async function tidyAfterCheck(
   task: Task,
   before: Before,
 ): Promise<{ after: Snapshot; rewritten: string[] }> {
@@ -27,15 +40,38 @@ export async function endCheck(
   if (own) { for (const path of created) removeAndPrune(worktree, path); }
   const undoes = own && rewritten.length > 0;
   if (undoes) {
+    reportUndone(task, rewritten, "while a check ran", after.tree);
     await restorePaths(task.git, before.tree, rewritten);
-    task.notice(
-      "OAH_REWRITE_UNDONE",
-      `${capped(rewritten, 4).join(", ")} changed while a check ran, and was put back. ` +
-        `That version is in the git tree ${shortSha(after.tree)}.`,
-    );
   }
   task.record({ type: "check-ended", leftovers: created });
   return { after: undoes ? await task.snapshot() : after, rewritten };
+}
+
+/** The store may still have room in its log when the disk has none, so it is no witness. */
+function diskProblem({ name, session, state }: Task): Refusal | null {
+  for (const folder of [session.stateDir, ...(state.own ? [dirname(state.worktree)] : [])]) {
+    const probe = `${folder}/${Deno.pid}${DRAFT_SUFFIX}`;
+    try {
+      Deno.writeFileSync(probe, new Uint8Array(16 << 10));
+    } catch (error) {
+      return {
+        code: "OAH_IO_FAILED",
+        message: messageOf(error),
+        next: `Free some space, then: oah resume ${name}`,
+      };
+    } finally {
+      remove(probe);
+    }
+  }
+  return null;
+}
+
+/** A check that ran on a full disk gives no verdict on the work, and nobody is paid to repair that. */
+export async function endCheck(task: Task, before: Before): ReturnType<typeof tidyAfterCheck> {
+  const problem = diskProblem(task);
+  const ended = await tidyAfterCheck(task, before);
+  insist(problem);
+  return ended;
 }
 
 /** What set-up leaves is not the task's work, even where the project forgot to ignore it. */
@@ -62,26 +98,33 @@ export async function endCommit(task: Task): Promise<string> {
   return after.head;
 }
 
+/** Takes back what a command that will be run again had done so far. */
+async function undoCommand(task: Task, { what, before }: OpenCommand, now: Snapshot): Promise<void> {
+  if (task.state.own) {
+    const paths = (await task.git.changes(before.tree, now.tree)).map(({ path }) => path);
+    reportUndone(task, paths, `after the start of a ${what} that was cut off`, now.tree);
+    await restorePaths(task.git, before.tree, paths);
+  }
+  task.record({ type: "command-ended", content: task.state.content });
+}
+
 /** Closes a command that a crash left open. */
-export async function endBrokenCommand(task: Task): Promise<void> {
-  if (!task.state.openCommand) return;
-  const { what, before } = task.state.openCommand;
+export async function endBrokenCommand(task: Task, command: OpenCommand): Promise<void> {
+  const { what, before } = command;
   if (what === "setup") return await endSetup(task, before, { copied: [], ms: 0, ok: false });
   // The user may have been at the files since, so everything is saved in git before anything is removed.
   const now = await task.snapshot();
-  if (what === "commit") {
-    return now.head === before.head
-      ? task.record({ type: "check-ended", leftovers: [] })
-      : void await endCommit(task);
-  }
+  if (what === "commit" && now.head !== before.head) return void await endCommit(task);
+  if (what !== "check") return await undoCommand(task, command, now);
   const created = now.untracked.filter((path) => !before.untracked.includes(path));
-  await endCheck(task, before);
-  if (created.length === 0) return;
-  task.notice(
-    "OAH_REWRITE_UNDONE",
-    `${
-      capped(created, 4).join(", ")
-    } appeared during a check that was cut off, and counts as its leftover. ` +
-      `It is in the git tree ${shortSha(now.tree)}.`,
-  );
+  if (created.length > 0) {
+    task.notice(
+      "OAH_REWRITE_UNDONE",
+      `${
+        capped(created, 4).join(", ")
+      } appeared during a check that was cut off, and counts as its leftover. ` +
+        `It is in the git tree ${shortSha(now.tree)}.`,
+    );
+  }
+  await tidyAfterCheck(task, before);
 }

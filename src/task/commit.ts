@@ -1,4 +1,5 @@
 import { isAbsolute, join } from "pathe";
+import { refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
@@ -6,11 +7,13 @@ import { lastLines, shortSha } from "../platform/text.ts";
 import { beginCommand, endCommit } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
+import type { TaskEvent } from "./events.ts";
 import { INIT_FILES } from "./init_files.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
 export const AUTHOR_TRAILER = "Agent-Engine";
+const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspace/i;
 
 /** Later commits keep the title's start, where a project's commit rules want their prefix. */
 function commitMessage({ name, accepted, subject, commits, uncommittedAuthors, series }: TaskState): string {
@@ -45,8 +48,8 @@ async function reportMissingHooks(task: Task): Promise<void> {
 /** Commits the work with the user's identity, hooks and signing. A refusal is recorded, not thrown. */
 export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> {
   const { git, session, state } = task;
-  const fail = async (output: string[]) =>
-    task.record({ type: "commit-failed", content: await contentOf(git, snapshot), output });
+  const fail = async (output: string[], ...also: TaskEvent[]) =>
+    task.record({ type: "commit-failed", content: await contentOf(git, snapshot), output }, ...also);
   if (snapshot.dirtySubmodules.length > 0) {
     return await fail(
       snapshot.dirtySubmodules.map((path) => `The submodule ${path} has uncommitted changes of its own.`),
@@ -69,7 +72,19 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
   session.signal.throwIfAborted();
   const nothingToCommit = !result.ok && await git.ask(["diff", "--cached", "--quiet"]) !== null;
   if (!result.ok && !nothingToCommit) {
-    return await fail(lastLines(`${result.stdout}\n${result.stderr}`, 30));
+    const output = lastLines(`${result.stdout}\n${result.stderr}`, 30);
+    // That is no verdict on the work, so there is nothing to ask the user: a resume commits again.
+    if (DISK_FULL.test(result.stderr)) {
+      refuse("OAH_IO_FAILED", `The disk is too full for a commit in ${state.worktree}.`, {
+        details: output.slice(-4),
+        next: `Free some space, then: oah resume ${task.name}`,
+      });
+    }
+    // A formatter may rewrite files and then refuse. That is no person's edit.
+    return await fail(output, {
+      type: "command-ended",
+      content: await contentOf(git, await task.snapshot()),
+    });
   }
   const head = await endCommit(task);
   if (result.ok) session.report({ kind: "did", ok: true, text: `commit: ${shortSha(head)}` });

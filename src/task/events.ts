@@ -85,8 +85,10 @@ export interface Limits {
 export type Before = Pick<Snapshot, "head" | "tree" | "untracked">;
 
 export interface OpenCommand {
-  what: "check" | "setup" | "commit";
+  what: "check" | "setup" | "commit" | "plan" | "restart";
   before: Before;
+  /** The base that a restart moves to. */
+  onto?: string;
 }
 
 export interface CallStart {
@@ -216,6 +218,7 @@ export type TaskEvent =
   | { type: "budgeted"; limits: Partial<Limits> }
   | { type: "waited"; ms: number }
   | { type: "command-started"; command: OpenCommand }
+  | { type: "command-ended"; content: string }
   | { type: "configured"; settings: string | null; rules: Rules }
   | { type: "prepared"; content: string; kept: Kept }
   | { type: "worktree-lost" }
@@ -249,7 +252,9 @@ export type TaskEvent =
   | { type: "extended"; what: "round" | "attempt" }
   | { type: "feedback"; text: string }
   | { type: "finished"; head: string; summary: string | null; gates: GateRecord[] }
-  | { type: "sync-started"; onto: string }
+  /** `from` is the branch that is rebased, or the commit where there is no branch. */
+  | { type: "sync-started"; onto: string; from: string }
+  | { type: "sync-continued"; tree: string }
   | { type: "sync-conflicted"; paths: string[]; tree: string }
   | { type: "sync-dropped"; content: string }
   | { type: "based"; base: string; rules: Rules; kept: Kept; content: string }

@@ -21,6 +21,18 @@ import {
 } from "./events.ts";
 import { emptySeries, isOutage, type Series, updateSeries } from "./series.ts";
 
+export interface Sync {
+  onto: string;
+  from: string;
+  attempts: number;
+  /** Where the rebase stopped: the files, and the tree as git left it. */
+  conflict: { paths: string[]; tree: string } | null;
+  /** When oah began a rebase command whose outcome is not on record. */
+  startedAt: number | null;
+  /** The tree that each conflicted tree was resolved to. */
+  resolutions: Record<string, string>;
+}
+
 /** A fold over one task's events. Gates are named by their digests. */
 export interface TaskState extends Origin {
   lastEventAt: number;
@@ -43,7 +55,7 @@ export interface TaskState extends Origin {
   /** `returned` is set once the engine has ended, until what came of that is recorded. */
   openCall: (CallStart & { startedAt: number; returned: CallEnd | null }) | null;
   lastCall: (CallStart & CallEnd) | null;
-  openCommand: OpenCommand | null;
+  openCommand: (OpenCommand & { startedAt: number }) | null;
   spend: Spend;
   /** Time spent in calls, checks, set-up and outages; not time spent waiting for the user. */
   workedMs: number;
@@ -81,8 +93,7 @@ export interface TaskState extends Origin {
   gatesAtFinish: GateRecord[];
   /** The user confirmed this landing, and oah began it. */
   landing: { head: string; checks: LandingLine[] } | null;
-  /** `conflict` is where the rebase stopped: the files, and the tree as git left it. */
-  syncing: { onto: string; attempts: number; conflict: { paths: string[]; tree: string } | null } | null;
+  syncing: Sync | null;
   /** The commit that oah last pushed to the task's remote branch. */
   pushed: string | null;
   ciExceptions: Record<string, string>;
@@ -178,7 +189,9 @@ function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
 }
 
 const COMMAND_ENDS = new Set<TaskEvent["type"]>([
+  "command-ended",
   "check-ended",
+  "prepared",
   "set-up",
   "committed",
   "commit-failed",
@@ -211,7 +224,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.limits = { ...state.limits, ...event.limits };
       break;
     case "command-started":
-      state.openCommand = event.command;
+      state.openCommand = { ...event.command, startedAt: event.at };
       break;
     case "landing":
       state.landing = { head: event.head, checks: event.checks };
@@ -232,6 +245,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.installed = unique([...state.installed, ...event.installed]);
       break;
     case "worktree-lost":
+      state.prepared = false;
       state.setUpAt = null;
       state.implemented &&= state.commits > 0;
       break;
@@ -333,10 +347,23 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.landing = null;
       break;
     case "sync-started":
-      state.syncing = { onto: event.onto, attempts: 0, conflict: null };
+      state.syncing = {
+        ...{ onto: event.onto, from: event.from, startedAt: event.at },
+        ...{ attempts: 0, conflict: null, resolutions: {} },
+      };
       break;
+    case "sync-continued": {
+      const sync = state.syncing!;
+      if (sync.conflict) sync.resolutions[sync.conflict.tree] = event.tree;
+      Object.assign(sync, { conflict: null, startedAt: event.at });
+      break;
+    }
     case "sync-conflicted":
-      Object.assign(state.syncing!, { attempts: 0, conflict: { paths: event.paths, tree: event.tree } });
+      Object.assign(state.syncing!, {
+        attempts: 0,
+        startedAt: null,
+        conflict: { paths: event.paths, tree: event.tree },
+      });
       break;
     case "pushed":
       state.pushed = event.head;

@@ -1,6 +1,16 @@
-import { dirname, isAbsolute, join } from "pathe";
+import { dirname, isAbsolute, join, resolve } from "pathe";
 import { refuse } from "../platform/errors.ts";
-import { exists, lstat, makeFolder, remove, removeAndPrune, writeText } from "../platform/files.ts";
+import {
+  DRAFT_SUFFIX,
+  exists,
+  listFolder,
+  lstat,
+  makeFolder,
+  readText,
+  remove,
+  removeAndPrune,
+  writeText,
+} from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
@@ -41,7 +51,9 @@ async function copyIgnored(task: Task): Promise<string[]> {
   const paths = splitNul(listing).filter((path) => !path.endsWith("/") && !isInVirtualenv(checkout, path));
   for (const path of paths.filter((each) => !lstat(`${worktree}/${each}`))) {
     makeFolder(dirname(`${worktree}/${path}`));
-    Deno.copyFileSync(`${checkout}/${path}`, `${worktree}/${path}`);
+    // Through a rename, since half a copy would never be replaced.
+    Deno.copyFileSync(`${checkout}/${path}`, `${worktree}/${path}${DRAFT_SUFFIX}`);
+    Deno.renameSync(`${worktree}/${path}${DRAFT_SUFFIX}`, `${worktree}/${path}`);
   }
   return paths;
 }
@@ -56,28 +68,36 @@ export async function carryRules(task: Task): Promise<void> {
   task.record({ type: "prepared", content: await contentOf(task.git, snapshot), kept });
 }
 
+/** A crash may have left half a checkout, and half of git's record of it, which git then cannot read. */
+function removeUnfinished({ session, state: { worktree } }: Task): void {
+  const records = `${session.commonDir}/worktrees`;
+  for (const { name } of listFolder(records)) {
+    const dotGit = readText(`${records}/${name}/gitdir`)?.trim();
+    if (dotGit && resolve(records, name, dotGit) === `${worktree}/.git`) remove(`${records}/${name}`);
+  }
+  remove(worktree);
+}
+
 /** Makes the task's worktree, or makes it again from its branch if the folder is gone. */
 export async function prepareWorktree(task: Task): Promise<void> {
   const { git } = task.session;
-  const { worktree, branch, start, prepared, accepted, ledger, draft } = task.state;
-  // A crash may have left half a checkout. Until it is recorded as prepared, nobody has worked in it.
-  if (!prepared) remove(worktree);
+  const { worktree, branch, start, accepted, ledger, draft } = task.state;
+  // A folder that still holds files is left as it is, and git refuses it.
+  if (task.state.prepared && listFolder(worktree).length === 0) {
+    task.record({ type: "worktree-lost" });
+    task.notice("OAH_WORKTREE_REMADE", `The worktree was gone, and was made again from ${branch}.`);
+  }
+  // Until it is recorded as prepared, nobody has worked in it.
+  if (!task.state.prepared) removeUnfinished(task);
   makeFolder(dirname(worktree));
   const from = await git.commitOf(`refs/heads/${branch}`)
     ? [worktree, branch!]
     : ["--no-track", "-b", branch!, worktree, start];
   // Forced, so that git reuses the registration of a folder that is gone, also one that a crash left locked.
   await git.run(["worktree", "add", "--quiet", "--force", "--force", ...from]);
-  if (prepared) {
-    const texts = {
-      "PACKET.md": accepted?.packet ?? draft?.packet,
-      "GATES.md": ledger?.text ?? draft?.ledger,
-    };
-    for (const [file, text] of Object.entries(texts)) {
-      if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);
-    }
-    task.record({ type: "worktree-lost" });
-    task.notice("OAH_WORKTREE_REMADE", `The worktree was gone, and was made again from ${branch}.`);
+  const texts = { "PACKET.md": accepted?.packet ?? draft?.packet, "GATES.md": ledger?.text ?? draft?.ledger };
+  for (const [file, text] of Object.entries(texts)) {
+    if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);
   }
   await carryRules(task);
 }

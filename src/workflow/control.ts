@@ -8,7 +8,7 @@ import type { Command } from "../task/events.ts";
 import { claim, isLive, needsRenewal } from "../task/lease.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
-import { clearOrphans, closeLooseEnds, settleLanding } from "./recovery.ts";
+import { clearOrphans, closeLooseEnds, MARK, markOf, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
 
 /** `oah status` holds a task's lock for an instant, to see whether it is running. */
@@ -51,7 +51,7 @@ export function letGo(task: Task, refusal: Refusal | null): void {
 }
 
 /** The same task, in a session whose progress and child processes go on record, and which a cancel can stop. */
-function recorded(plain: Task, cancelled: AbortSignal): Task {
+async function recorded(plain: Task, cancelled: AbortSignal): Promise<Task> {
   const outer = plain.session;
   const onSpawn: OnSpawn = (pid, what) => task.record({ type: "spawned", pid, what, startedAt: Date.now() });
   const report = (progress: Progress) => {
@@ -68,6 +68,7 @@ function recorded(plain: Task, cancelled: AbortSignal): Task {
   const signal = AbortSignal.any([outer.signal, cancelled]);
   const task: Task = new Task({
     ...outer,
+    env: { ...outer.env, [MARK]: await markOf(plain) },
     signal,
     report,
     onSpawn,
@@ -80,16 +81,29 @@ function recorded(plain: Task, cancelled: AbortSignal): Task {
 function keepWatch(task: Task, command: Command, cancel: AbortController): Disposable {
   const timer = setInterval(() => {
     try {
-      const { control, lease, scope } = task.state;
+      const { control, lease, scope, agent, openCall, openCommand } = task.state;
+      // A lease that ran out while the machine slept is taken again for work under way, if it is still free.
+      const isAtWork = openCommand !== null || openCall?.returned === null;
+      const isHeld = isLive(lease, Date.now()) || (lease !== null && isAtWork);
       if (control.cancelRequested) cancel.abort(new OahError(CANCELLED));
-      else if (command === "run" && isLive(lease, Date.now()) && needsRenewal(lease, Date.now())) {
-        claim(task, scope);
+      else if (command === "run" && isHeld && needsRenewal(lease, Date.now())) {
+        claim(task, scope, { agent: agent ?? undefined });
       }
     } catch {
       // The next step meets the same trouble, and can report it.
     }
   }, WATCH_MS);
   return { [Symbol.dispose]: () => clearInterval(timer) };
+}
+
+async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
+  try {
+    // Now, so that edits which the user makes next are not taken for those of a step that broke off.
+    await closeLooseEnds(task);
+    letGo(task, refusal);
+  } catch {
+    // With a full disk this cannot be recorded. The task then reads as died, and resumes the same way.
+  }
 }
 
 /**
@@ -105,7 +119,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   using _lock = await lockTask(plain);
   refuseIfEnded(plain);
   const cancel = new AbortController();
-  const task = recorded(plain, cancel.signal);
+  const task = await recorded(plain, cancel.signal);
   const { holder: dead, child } = task.state.control;
   task.record({ type: "took-over", pid: Deno.pid, startedAt: Math.round(performance.timeOrigin), command });
   using _watch = keepWatch(task, command, cancel);
@@ -118,22 +132,15 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
     }
     await refreshSettings(task);
     const result = await act(task);
-
-    letGo(task, result.refusal ?? null);
+    await wrapUp(task, result.refusal ?? null);
     return result;
   } catch (thrown) {
     const { signal } = task.session;
     const error = signal.aborted ? signal.reason : thrown;
-    try {
-      // Now, so that edits which the user makes next are not taken for the cut-off worker's.
-      if (signal.aborted) await closeLooseEnds(task);
-      letGo(
-        task,
-        error instanceof OahError ? error.refusal : { code: "OAH_INTERNAL", message: messageOf(error) },
-      );
-    } catch {
-      // With a full disk this cannot be recorded. The task then reads as died, and resumes the same way.
-    }
+    await wrapUp(
+      task,
+      error instanceof OahError ? error.refusal : { code: "OAH_INTERNAL", message: messageOf(error) },
+    );
     throw error;
   }
 }

@@ -14,6 +14,7 @@ import { writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { restorePaths } from "../platform/snapshot.ts";
 import { digestOf, fill } from "../platform/text.ts";
+import { beginCommand } from "../task/commands.ts";
 import { contentOf } from "../task/content.ts";
 import { type Failure, type TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
@@ -81,6 +82,7 @@ async function askPlanner(
     standingGates(task.state),
     task.git.run(["log", "-5", "--no-merges", "--no-show-signature", "--format=- %s"]),
   ]);
+  beginCommand(task, "plan", facts.snapshot);
   const call = await callEngine(task, {
     ...options,
     stage: "plan",
@@ -99,6 +101,7 @@ async function askPlanner(
   const draft = await readAnswer(call, planSchema, (plan) => ask.accept(withoutMachinePaths(plan, worktree)));
   const drafted: TaskEvent[] = draft?.value ? [{ type: "drafted", ...draft.value }] : [];
   finishCall(task, call, [
+    { type: "command-ended", content: task.state.content },
     ...await undoPlannerEdits(task, facts, call.engine),
     ...drafted,
     ...(call.end.failure && !isVerdict(call.end.failure) ? [] : ask.always ?? []),

@@ -1,44 +1,50 @@
 import { closeBrokenCall } from "../engines/worker.ts";
 import { checked } from "../platform/errors.ts";
-import { exists, remove } from "../platform/files.ts";
-import { endOrphan } from "../platform/process_tree.ts";
+import { exists } from "../platform/files.ts";
+import { endMarked, endOrphan } from "../platform/process_tree.ts";
 import { fetchTarget } from "../platform/remote.ts";
-import { gitFolder } from "../platform/snapshot.ts";
+import { sha256 } from "../platform/text.ts";
+import { restartAgain } from "../task/base.ts";
 import { endBrokenCommand } from "../task/commands.ts";
 import type { ControlState } from "../task/control_state.ts";
+import { clearOwnLocks, clearSharedLocks } from "../task/git_locks.ts";
 import type { Task } from "../task/task.ts";
 
 /** A git command that outlived oah is left to finish, so that its commit or push is not made a second time. */
 const GIT_PATIENCE_MS = 30_000;
 
-/** Ends what a dead oah left running, and clears the git locks that only this task's own commands take. */
+/** Everything that a task's commands start inherits this variable, by which it can be found after a crash. */
+export const MARK = "OAH_STARTED_FOR";
+
+export async function markOf(task: Task): Promise<string> {
+  return (await sha256(task.lockFile)).slice(0, 24);
+}
+
+/** Ends what a dead oah left running, and clears the locks that a git which died with it left. */
 export async function clearOrphans(
   task: Task,
   child: ControlState["child"],
   patient: boolean,
 ): Promise<void> {
-  const { session, state: { own, worktree, branch } } = task;
-  if (
-    child && await endOrphan(child, session.platform, patient && child.what === "git" ? GIT_PATIENCE_MS : 0)
-  ) {
-    session.report({
-      kind: "did",
-      ok: true,
-      text: `ended process ${child.pid}, which the last run left behind`,
-    });
+  const { session: { platform, report }, state: { openCall, openCommand, syncing } } = task;
+  const patienceMs = patient && child?.what === "git" ? GIT_PATIENCE_MS : 0;
+  const ended = child && await endOrphan(child, platform, patienceMs) ? [child.pid] : [];
+  // Only those of the step that was cut off: an earlier one may have started a server that the user shares.
+  const since = (openCall && !openCall.returned ? openCall : openCommand ?? syncing)?.startedAt;
+  if (since) ended.push(...await endMarked(`${MARK}=${await markOf(task)}`, since, platform));
+  for (const pid of new Set(ended)) {
+    report({ kind: "did", ok: true, text: `ended process ${pid}, which the last run left behind` });
   }
-  if (!own) return;
-  remove(`${session.commonDir}/refs/heads/${branch}.lock`);
-  if (exists(`${worktree}/.git`)) {
-    for (const name of ["index", "HEAD"]) remove(`${gitFolder(worktree)}/${name}.lock`);
-  }
+  await Promise.all([clearOwnLocks(task), clearSharedLocks(task)]);
 }
 
 /** Brings the record up to what really happened to a call or a command that was cut off. */
 export async function closeLooseEnds(task: Task): Promise<void> {
   if (!task.state.prepared || !exists(`${task.state.worktree}/.git`)) return;
   await closeBrokenCall(task);
-  await endBrokenCommand(task);
+  const command = task.state.openCommand;
+  if (command?.onto) await restartAgain(task, command.onto, command.before);
+  else if (command) await endBrokenCommand(task, command);
 }
 
 /** A confirmed landing that was cut off may have arrived. If it has, that is recorded; nothing is pushed here. */
