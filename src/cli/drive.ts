@@ -4,6 +4,7 @@ import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { answerStop, currentStop } from "../workflow/answer.ts";
 import { startInBackground } from "../workflow/background.ts";
+import { endOnStop } from "../workflow/cancel.ts";
 import { lockTask, refuseWorker, withControl } from "../workflow/control.ts";
 import { notify } from "../workflow/notify.ts";
 import { gatesOf } from "../workflow/rules.ts";
@@ -42,6 +43,8 @@ export function resultOf(task: Task, { facts, step }: Rested): Result {
 /** Puts a stop to the user. Returns false if they leave it for later. */
 async function settle(terminal: Terminal, task: Task, { facts }: Rested, stop: Stop): Promise<boolean> {
   terminal.present(stop);
+  // For `oah watch` in another terminal.
+  task.record({ type: "progress", ok: null, text: `needs your answer in its terminal: ${stop.code}` });
   const gate = facts.snapshot ? gatesOf(facts).find(({ gate }) => gate.ref === stop.gate)?.gate : undefined;
   const answer = await (await import("./prompts.ts")).askStop(stop, gate, task.session.signal);
   task.session.signal.throwIfAborted();
@@ -77,8 +80,18 @@ async function runAndAsk(terminal: Terminal, task: Task, options: RunOptions): P
   }
 }
 
+function nameBillingVariables({ session, settings }: Task): void {
+  const names = inheritedBillingVariables(settings, session.env);
+  if (names.length === 0) return;
+  const text = `${names.join(", ")} ${
+    names.length > 1 ? "are" : "is"
+  } set, so engine calls may be billed to that account and not to your signed-in plan.`;
+  session.report({ kind: "notice", code: "OAH_BILLING_VARIABLE", text });
+}
+
 export async function sendToBackground(task: Task, args: string[]): Promise<Result> {
   refuseWorker(task.session);
+  nameBillingVariables(task);
   // Taken and dropped at once, to refuse here rather than unseen if another process has the task.
   (await lockTask(task))[Symbol.dispose]();
   const pid = await startInBackground(task, args);
@@ -103,19 +116,13 @@ export async function drive(
   const { background, noWait, maxCalls: calls, maxMinutes: minutes, maxUsd: usd } = flags;
   const result = await withControl(plain, "run", async (task): Promise<Result> => {
     if (task.state.ending) return resultOf(task, await inspect(task, false));
+    await using _stop = endOnStop(task);
     await first?.(task);
     if (calls ?? minutes ?? usd) task.record({ type: "budgeted", limits: { calls, minutes, usd } });
-    const billing = inheritedBillingVariables(task.settings, terminal.env);
-    if (billing.length > 0) {
-      const text = `${
-        billing.join(", ")
-      } is set, so engine calls may be billed to that account and not to your signed-in plan.`;
-      terminal.report({ kind: "notice", code: "OAH_BILLING_VARIABLE", text });
-    }
     const asksFirst = terminal.interactive && !task.state.trusted && !task.state.accepted;
-    return background && !asksFirst
-      ? {}
-      : await runAndAsk(terminal, task, { noWait, untilAgreed: background });
+    if (background && !asksFirst) return {};
+    nameBillingVariables(task);
+    return await runAndAsk(terminal, task, { noWait, untilAgreed: background });
   });
   if (!background || result.refusal || plain.state.ending) return result;
   return await sendToBackground(plain, ["resume", plain.name, ...(noWait ? ["--no-wait"] : [])]);

@@ -8,12 +8,39 @@ const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 const CLEAR_LINE = "\r\x1b[K";
 const SPINNER = "|/-\\";
+/** A clock time and a mark, each with a space after it. */
+const MARGIN = 11;
+const MIN_TEXT = 28;
+
+function columns(): number {
+  try {
+    return Deno.consoleSize().columns || 80;
+  } catch {
+    return 80;
+  }
+}
+
+/** What follows the margin of the live line. The text gives way last, since it says the most. */
+export function fitLive(text: string, elapsed: string, cost: string, width: number): [string, string] {
+  const room = width - MARGIN - 1;
+  const both = ` (${elapsed})${cost}`;
+  const tail = Math.min(text.length, MIN_TEXT) + both.length <= room ? both : ` (${elapsed})`;
+  const left = Math.max(1, room - tail.length);
+  return [text.length > left ? `${text.slice(0, left - 1)}…` : text, tail];
+}
 
 /** Text from users and engines stays text: it cannot move the cursor, or start a line that passes for oah's. */
 export function plain(text: string): string {
   return text.replace(COLOUR_CODES, "").replaceAll("\r\n", "\n")
     .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
     .replaceAll("\n", "\n    ");
+}
+
+/** Breaks a progress line between words, so that the margin stays clear. A path is never broken. */
+export function wrap(text: string, width: number): string {
+  const room = Math.max(MIN_TEXT, width - MARGIN);
+  const lines = new RegExp(`\\S.{0,${room - 1}}(?=\\s|$)|\\S+`, "g");
+  return (text.match(lines) ?? []).join(`\n${" ".repeat(MARGIN)}`);
 }
 
 /** Everything that oah prints goes through here. Data goes to stdout; progress and refusals to stderr. */
@@ -24,6 +51,7 @@ export class Printer {
 
   #ticker: ReturnType<typeof setInterval> | undefined;
   #spend: Spend | undefined;
+  #draw = () => {};
   #doing = "";
 
   constructor(env: Env) {
@@ -51,7 +79,11 @@ export class Printer {
   }
 
   progress(progress: Progress): void {
-    if (progress.kind === "notice") return this.say([`${progress.code}: ${progress.text}`]);
+    if (progress.kind === "notice") {
+      const wasLive = this.#ticker !== undefined;
+      this.say([`${progress.code}: ${progress.text}`]);
+      return wasLive ? this.#animate() : undefined;
+    }
     if (progress.kind === "shown") {
       return this.say([
         "",
@@ -66,8 +98,12 @@ export class Printer {
     }
     this.settle();
     const mark = progress.ok ? this.#paint(32, "✓") : this.#paint(31, "✗");
-    const cost = progress.spend ? this.#paint(2, ` · ${describeSpend(progress.spend)}`) : "";
-    write(Deno.stderr, `${this.#clock(progress.at)} ${mark} ${this.#safe(progress.text)}${cost}\n`);
+    const cost = progress.spend ? ` · ${describeSpend(progress.spend)}` : "";
+    const whole = this.#safe(progress.text) + cost;
+    const line = this.#isLive ? wrap(whole, columns()) : whole;
+    const costAt = cost ? line.lastIndexOf("·") : line.length;
+    const text = line.slice(0, costAt) + (cost && this.#paint(2, line.slice(costAt)));
+    write(Deno.stderr, `${this.#clock(progress.at)} ${mark} ${text}\n`);
   }
 
   /** Takes the live line off the screen. */
@@ -86,17 +122,19 @@ export class Printer {
     }
     this.settle();
     let frame = 0;
-    const draw = () => {
+    this.#draw = () => {
       const cost = this.#spend?.calls ? ` · ${describeSpend(this.#spend)}` : "";
-      const tail = ` ${duration(Date.now() - since)}${cost}`;
+      const [shown, tail] = fitLive(text, duration(Date.now() - since), cost, columns());
       // Wrapping is off while it is drawn, since a wrapped line could not be erased.
-      const line = `${this.#clock()} ${SPINNER[frame++ % SPINNER.length]} ${text.slice(0, 60)}${
-        this.#paint(2, tail)
-      }`;
+      const line = `${this.#clock()} ${SPINNER[frame++ % SPINNER.length]} ${shown}${this.#paint(2, tail)}`;
       write(Deno.stderr, `${CLEAR_LINE}\x1b[?7l${line}\x1b[?7h`);
     };
-    draw();
-    this.#ticker = setInterval(draw, 200);
+    this.#animate();
+  }
+
+  #animate(): void {
+    this.#draw();
+    this.#ticker = setInterval(this.#draw, 200);
   }
 
   #clock(at = Date.now()): string {

@@ -1,11 +1,12 @@
 import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" };
+import { ByteTail } from "../platform/byte_tail.ts";
 import type { Stage } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
 import { insist, type Refusal } from "../platform/errors.ts";
 import { makeFolder, writeText } from "../platform/files.ts";
 import { type Exit, runProgram } from "../platform/process.ts";
 import { masker } from "../platform/secrets.ts";
-import { duration, fill, Tail } from "../platform/text.ts";
+import { duration, fill, oneLine } from "../platform/text.ts";
 import { budgetProblem, remaining } from "../task/budget.ts";
 import {
   type Approach,
@@ -130,7 +131,7 @@ async function launchEngine(
   const idleMs = (settings.idle_min ?? adapter.idleMinutes ?? 0) * MINUTE_MS;
   const reader = adapter.reader(launch);
   const finished = new AbortController();
-  const stderr = new Tail(4000);
+  const stderr = new ByteTail(4000);
   let exit: Exit;
   {
     using events = new Transcript(
@@ -147,7 +148,7 @@ async function launchEngine(
       onStderr: (text) => errors.push(text),
     });
   }
-  const reply = reader.reply(exit, stderr.text);
+  const reply = reader.reply(exit, mask(stderr.text));
   const outOfTime: Failure | null = exit.ended === "timeout" && totalMs < allowedMs
     ? { kind: "budget", message: "the task's time ran out" }
     : null;
@@ -235,7 +236,9 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
   const { returned: _, ...start } = task.state.openCall!;
   writeText(`${call.folder}/result.json`, JSON.stringify({ ...start, ...end }, null, 2), 0o600);
   task.record({ type: "call-finished", end }, ...consequences);
-  const result = failure ? `: failed, ${failure.message.slice(0, 200)}` : remark && `: ${remark}`;
+  const result = end.failure
+    ? `: failed, ${oneLine(end.failure.message).slice(0, 200)}`
+    : remark && `: ${remark}`;
   const text = `${call.label}${result} (${duration(end.ms)})`;
   task.session.report({ kind: "did", ok: !failure, text, spend: task.state.spend });
 }

@@ -1,5 +1,6 @@
 import type { Failure } from "../task/events.ts";
 import { type Adapter, crash, eventIn, exitedWell, kindOfStatus } from "./adapter.ts";
+import { RunningCommands } from "./running_commands.ts";
 
 interface ClaudeEvent {
   type?: string;
@@ -13,7 +14,7 @@ interface ClaudeEvent {
   errors?: string[];
   terminal_reason?: string;
   rate_limit_info?: { status?: string; resetsAt?: number };
-  message?: { content?: { type?: string; id?: string; tool_use_id?: string }[] | string };
+  message?: { content?: ({ type?: string; id?: string; tool_use_id?: string } | null)[] | string };
   structured_output?: unknown;
   total_cost_usd?: number;
   usage?: Record<string, number | undefined>;
@@ -71,7 +72,7 @@ export const claude: Adapter = {
     ...["-p", "--output-format", "stream-json", "--verbose"],
     ...(settings.model ? ["--model", settings.model] : []),
     ...(settings.effort ? ["--effort", settings.effort] : []),
-    ...["--max-budget-usd", (Math.ceil(maxUsd * 1e4) / 1e4).toFixed(4)],
+    ...["--max-budget-usd", Math.max(maxUsd, 1e-4).toFixed(4)],
     ...ACCESS[access],
     ...(readable ? ["--add-dir", readable] : []),
     ...(schema ? ["--json-schema", schema.text] : []),
@@ -81,7 +82,7 @@ export const claude: Adapter = {
     let result: ClaudeEvent | null = null;
     let errorClass = "";
     let resetAt: number | undefined;
-    const runningTools = new Set<string | undefined>();
+    const runningTools = new RunningCommands();
     let announced: string | null = null;
     return {
       line(text) {
@@ -91,13 +92,13 @@ export const claude: Adapter = {
         const limit = event?.rate_limit_info;
         if (limit?.status === "rejected" && limit.resetsAt) resetAt = limit.resetsAt * 1000;
         for (const block of Array.isArray(event?.message?.content) ? event.message.content : []) {
-          if (block.type === "tool_use") runningTools.add(block.id);
-          if (block.type === "tool_result") runningTools.delete(block.tool_use_id);
+          if (block?.type === "tool_use") runningTools.add(block.id);
+          if (block?.type === "tool_result") runningTools.delete(block.tool_use_id);
         }
         if (event?.type === "result") result = event;
         return event?.type === "result";
       },
-      isBusy: () => runningTools.size > 0,
+      isBusy: () => runningTools.any,
       reply(exit, stderr) {
         const failure = (result && failureOf(result, errorClass, resetAt)) ??
           (result && exitedWell(exit) ? null : crash(exit, stderr));

@@ -1,5 +1,6 @@
 import type { Failure } from "../task/events.ts";
 import { type Adapter, crash, eventIn, exitedWell, kindOfStatus } from "./adapter.ts";
+import { RunningCommands } from "./running_commands.ts";
 
 interface CodexEvent {
   type?: string;
@@ -17,11 +18,14 @@ const KIND_OF_WORDING: [RegExp, Failure["kind"]][] = [
   [/model_not_found/, "model"],
 ];
 
-/** Codex gives the reset in local time, to the minute: "at 3:38 PM", or "at Jan 3rd, 2027 3:38 PM". */
+/**
+ * Codex gives the reset in local time, without its seconds: "at 3:38 PM", or "at Jan 3rd, 2027 3:38 PM".
+ * Only at the end of that minute is the limit sure to be over.
+ */
 export function resetIn(message: string, now: Date): number | undefined {
   const [, day, time] = /try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
   return time
-    ? Date.parse(`${day?.replace(/(\d)\w\w,/, "$1,") ?? now.toDateString()} ${time}`) || undefined
+    ? Date.parse(`${day?.replace(/(\d)\w\w,/, "$1,") ?? now.toDateString()} ${time}`) + 60_000 || undefined
     : undefined;
 }
 
@@ -57,7 +61,7 @@ export const codex: Adapter = {
   reader({ settings }) {
     let answer = "";
     let last: CodexEvent | null = null;
-    const runningItems = new Set<string | undefined>();
+    const runningItems = new RunningCommands();
     return {
       line(text) {
         const event = eventIn<CodexEvent>(text);
@@ -73,7 +77,7 @@ export const codex: Adapter = {
         if (event?.type === "turn.completed" || event?.type === "turn.failed") last = event;
         return event !== null && event === last;
       },
-      isBusy: () => runningItems.size > 0,
+      isBusy: () => runningItems.any,
       reply: (exit, stderr) => ({
         failure: last?.type === "turn.failed"
           ? classify(last.error?.message ?? "the turn failed")

@@ -1,4 +1,4 @@
-import { Tail } from "../platform/text.ts";
+import { ByteTail } from "../platform/byte_tail.ts";
 import { type Adapter, crash, exitedWell } from "./adapter.ts";
 
 const MAX_ANSWER = 4 << 20;
@@ -10,7 +10,7 @@ export const command: Adapter = {
   args: () => [],
 
   reader({ schema }) {
-    const answer = new Tail(MAX_ANSWER);
+    const answer = new ByteTail(MAX_ANSWER);
     return {
       line(text) {
         answer.push(`${text}\n`);
@@ -20,7 +20,7 @@ export const command: Adapter = {
       reply: (exit, stderr) => ({
         failure: !exitedWell(exit)
           ? crash(exit, stderr)
-          : schema && answer.overflowed
+          : schema && answer.size > MAX_ANSWER
           ? { kind: "answer", message: "its answer is larger than 4 MiB" }
           : null,
         reply: answer.text.trim(),

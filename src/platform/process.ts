@@ -1,8 +1,9 @@
 import type { CommandHandler } from "dax";
+import { ByteTail } from "./byte_tail.ts";
 import type { Context, Env } from "./context.ts";
 import { messageOf } from "./errors.ts";
 import { endTree, signalProcess } from "./process_tree.ts";
-import { encode, Tail } from "./text.ts";
+import { encode } from "./text.ts";
 
 type Host = Pick<Context, "platform" | "signal" | "onSpawn">;
 
@@ -165,7 +166,7 @@ export async function runProgram(
 }
 
 /** How much of each output `captureProgram` keeps, counted from its end. */
-export const MAX_CAPTURED = 16 << 20;
+export const MAX_CAPTURED = 8 << 20;
 
 export type Captured = Exit & { ok: boolean; stdout: string; stderr: string };
 
@@ -173,7 +174,7 @@ export async function captureProgram(
   context: Host,
   program: Omit<Program, "onStdout" | "onStderr">,
 ): Promise<Captured> {
-  const [stdout, stderr] = [new Tail(MAX_CAPTURED), new Tail(MAX_CAPTURED)];
+  const [stdout, stderr] = [new ByteTail(MAX_CAPTURED), new ByteTail(MAX_CAPTURED)];
   const exit = await runProgram(context, {
     ...program,
     onStdout: (text) => stdout.push(text),

@@ -2,12 +2,13 @@ import { basename, join } from "pathe";
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
-import { capped, fill } from "../platform/text.ts";
+import { capped, count, fill } from "../platform/text.ts";
 import { showScope } from "../task/scope.ts";
-import type { TrackedFinding } from "../task/series.ts";
+import { isUsers, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { describeFinding } from "./verdict.ts";
 
+const RECENT_FINDINGS = 60;
 const TEST_PATH =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|fixtures|testdata)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
 /** Files that decide what a test command really runs. */
@@ -34,6 +35,20 @@ export function findingWithHistory(finding: TrackedFinding): string {
   return [`- ${describeFinding(finding)}`, ...notes].join("\n");
 }
 
+/** So that a long series does not make each brief larger and dearer than the last. */
+function earlierFindings({ findings, open }: Series): string {
+  const firstRecent = findings.length - RECENT_FINDINGS;
+  // The user's words and rulings hold for good.
+  const shown = findings.filter(({ id, dismissed }, index) =>
+    index >= firstRecent || dismissed || isUsers(id) || open.includes(id)
+  );
+  const left = findings.length - shown.length;
+  return [
+    ...(left > 0 ? [`(${count(left, "older finding")} left out.)`] : []),
+    ...shown.map(findingWithHistory),
+  ].join("\n");
+}
+
 export function reviewBrief(
   state: TaskState,
   head: string,
@@ -56,6 +71,6 @@ export function reviewBrief(
       "\n",
     ),
     touched: capped(touched, 100).map((path) => `- ${path}`).join("\n") || "None.",
-    findings: state.series.findings.map(findingWithHistory).join("\n") || "None.",
+    findings: earlierFindings(state.series) || "None.",
   });
 }

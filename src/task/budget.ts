@@ -36,10 +36,15 @@ export function describeBudget(state: TaskState, settings: Config): string {
 
 export function budgetProblem(state: TaskState, settings: Config): Refusal | null {
   const [first] = usedUp(state, settings);
+  const { lastCall } = state;
+  // Otherwise a budget that went on an outage would look like one that went on work.
+  const cause = lastCall?.failure
+    ? [`The last call, ${lastCall.label}, failed: ${lastCall.failure.message}`]
+    : [];
   return first === undefined ? null : {
     code: "OAH_BUDGET_EXHAUSTED",
     message: `${state.name} is not done, and has reached its --max-${first}.`,
-    details: [describeBudget(state, settings)],
+    details: [describeBudget(state, settings), ...cause],
     next: `oah resume ${state.name} --max-${first} N  # a new total`,
   };
 }

@@ -33,7 +33,7 @@ export function isOutage(failure: Failure): failure is Failure & { kind: "limit"
 
 /** Only a failure that another try at once could cure spends one of the review's attempts. */
 const spendsAttempt = ({ kind }: Failure): boolean => ["timeout", "idle", "crash", "answer"].includes(kind);
-const isUsers = (id: string): boolean => id.startsWith("U");
+export const isUsers = (id: string): boolean => id.startsWith("U");
 
 export function emptySeries(): Series {
   return {

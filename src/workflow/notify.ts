@@ -2,7 +2,7 @@ import type { Code } from "../platform/codes.ts";
 import { captureProgram } from "../platform/process.ts";
 import { findProgram, findShell } from "../platform/programs.ts";
 import { masker } from "../platform/secrets.ts";
-import { lastLines } from "../platform/text.ts";
+import { duration, lastLines } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 
 const TIMEOUT_MS = 15_000;
@@ -15,8 +15,9 @@ export async function notify(task: Task, news: { code: Code; message: string; ne
   const [name = "", ...args] = typeof command === "string" ? [findShell(session), "-c", command] : command;
   const program = findProgram(name, { ...session, cwd: state.checkout });
   const event = news.code === "OAH_READY" ? "ready" : "needs-you";
+  const mask = masker(session.env);
   const [message, next] = [news.message, news.next].map((text) =>
-    masker(session.env)(text).replaceAll("\0", "").slice(0, 4000)
+    mask(text).replaceAll("\0", "").slice(0, 4000)
   );
   const result = program && await captureProgram(session, {
     argv: [program, ...args],
@@ -35,6 +36,8 @@ export async function notify(task: Task, news: { code: Code; message: string; ne
   if (result && result.ok) return;
   const why = !result
     ? `${name} was not found`
-    : lastLines(result.stderr, 1)[0] ?? `it ended with ${result.code}`;
+    : result.ended === "timeout"
+    ? `it was ended after ${duration(TIMEOUT_MS)}`
+    : lastLines(mask(result.stderr), 1)[0] ?? `it ended with ${result.code}`;
   task.notice("OAH_NOTIFY_FAILED", `[notify] command failed: ${why}`);
 }

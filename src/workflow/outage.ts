@@ -1,6 +1,6 @@
 import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
-import { duration } from "../platform/text.ts";
+import { clockTime, duration } from "../platform/text.ts";
 import { remaining, usedUp } from "../task/budget.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
@@ -27,21 +27,36 @@ export function survivesFailure({ state, settings }: Task): boolean {
   return kind === "budget" ? usedUp(state, settings).length > 0 : kind === "limit" || kind === "overload";
 }
 
+function timeAndDay(at: number): string {
+  const day = new Date(at).toDateString();
+  return day === new Date().toDateString() ? clockTime(at) : `${clockTime(at)} on ${day.slice(0, 10)}`;
+}
+
 export async function waitOutOutage(task: Task): Promise<void> {
   const { session, state } = task;
   const { engine, kind } = state.outage!;
   const [startedAt, until] = [Date.now(), retryAt(state)];
   const why = `${engine} ${kind === "limit" ? "is at its usage limit" : "is overloaded or out of reach"}`;
-  const when = `${new Date(until).toString().slice(0, 24)} (in ${duration(until - startedAt)})`;
   if (until - startedAt > remaining(state, task.settings).ms) {
-    refuse("OAH_ENGINE_LIMIT", `${why} until ${when}, which is past the task's --max-minutes.`, {
-      next: `oah resume ${task.name}  # later, or now with a higher --max-minutes`,
-    });
+    const when = `${timeAndDay(until)}, in ${duration(until - startedAt)}`;
+    refuse(
+      "OAH_ENGINE_LIMIT",
+      `${why}. The next try would be at ${when}, which is past the task's --max-minutes.`,
+      {
+        details: [`It said: ${state.lastCall?.failure?.message}`],
+        next: `oah resume ${task.name}  # later, or now with a higher --max-minutes`,
+      },
+    );
   }
-  session.report({ kind: "doing", text: `waiting: ${why}; next try ${when}`, spend: state.spend });
+  session.report({ kind: "doing", text: `waiting until ${timeAndDay(until)}: ${why}`, spend: state.spend });
   try {
     while (Date.now() < until) await sleep(Math.min(until - Date.now(), LOOK_MS), session.signal);
   } finally {
     task.record({ type: "waited", ms: Math.max(0, Math.min(Date.now(), until) - startedAt) });
   }
+  session.report({
+    kind: "did",
+    ok: true,
+    text: `waited for ${engine} (${duration(Date.now() - startedAt)})`,
+  });
 }

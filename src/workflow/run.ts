@@ -3,6 +3,7 @@ import { unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { prepareWorktree } from "../task/worktree.ts";
 import { perform } from "./actions.ts";
+import { endStrays } from "./cancel.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep, type Step } from "./next_step.ts";
 import { survivesFailure } from "./outage.ts";
@@ -40,10 +41,17 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Res
         { next },
       );
     }
+    // The user's hooks may take minutes.
+    if (step.kind === "commit") {
+      task.session.report({ kind: "doing", text: "commit", spend: task.state.spend });
+    }
+    const startedAt = Date.now();
     const { problem } = await checked(() =>
       step.kind === "prepare" || !facts.snapshot ? prepareWorktree(task) : perform(task, facts, step, options)
     );
     const madeCall = task.state.spend.calls > calls;
+    // An engine that hung or crashed has not cleaned up after itself.
+    if (madeCall && task.state.lastCall?.failure) await endStrays(task, startedAt);
     if (!madeCall || task.session.signal.aborted || !survivesFailure(task)) insist(problem);
     if (madeCall) sinceCall = [];
   }

@@ -79,11 +79,15 @@ function outlook(
 ): { state: string; doing: string; next: string | null } {
   const { name, control, ending } = task.state;
   if (step.kind === "ended") return { state: ending!.how, doing: "", next: null };
-  if (running && (control.doing || step.kind !== "stop")) {
-    const { doing } = control;
+  const { doing, holder } = control;
+  // A run that holds the task at a stop is asking in its terminal.
+  if (running && (step.kind !== "stop" || (doing && holder?.command !== "run"))) {
     const text = doing
-      ? `${doing.text}, for ${duration(Date.now() - doing.since)}`
-      : DOING[step.kind as keyof typeof DOING];
+      ? `${doing.text} (${duration(Date.now() - doing.since)} so far)`
+      // What is open or ready while a process holds the task is that process's present work.
+      : step.kind === "recover" || step.kind === "ready" || step.kind === "stop"
+      ? holder?.command === "land" ? DOING.ready : "at work"
+      : DOING[step.kind];
     return { state: "running", doing: text, next: `oah watch ${name}` };
   }
   const trouble = running ? null : mishap(task.state, step);
@@ -107,11 +111,12 @@ function outlook(
   return { state: "needs you", doing: `${stop.code}: ${stop.message}`, next };
 }
 
-/** An engine at work writes no events, only its log. */
+/** An engine at work writes no events, only its logs. */
 function lastActivity(task: Task): number {
   const { state } = task;
-  const log = state.openCall && stat(`${task.callFolder(state.openCall)}/events.jsonl`);
-  return Math.max(state.lastEventAt, log?.mtime?.getTime() ?? 0);
+  const folder = state.openCall && task.callFolder(state.openCall);
+  const logs = folder ? ["events.jsonl", "stderr.log"].map((name) => stat(`${folder}/${name}`)) : [];
+  return Math.max(state.lastEventAt, ...logs.map((log) => log?.mtime?.getTime() ?? 0));
 }
 
 /** Where a task stands, given facts that were just read. */
@@ -145,8 +150,11 @@ export async function inspect(
 ): Promise<{ facts: Facts | BareFacts; step: Step; status: TaskStatus }> {
   const seen = await checked(() => observe(task));
   const facts = seen.value ?? { state: task.state, snapshot: null };
-  const step: Step = seen.problem
-    ? { kind: "stop", stop: { ...seen.problem, choices: [] } }
-    : nextStep(facts);
+  let step: Step = seen.problem ? { kind: "stop", stop: { ...seen.problem, choices: [] } } : nextStep(facts);
+  if (step.kind === "stop" && running && task.state.control.doing) {
+    // `oah answer` would find the task busy.
+    const next = `Answer in the terminal that runs it, or: oah cancel ${task.name}`;
+    step = { kind: "stop", stop: { ...step.stop, choices: [], next } };
+  }
   return { facts, step, status: statusFrom(task, facts, step, running) };
 }

@@ -4,6 +4,7 @@ import { waitUntilIdle } from "../../workflow/background.ts";
 import { cancel } from "../../workflow/cancel.ts";
 import { addNote, type Entry, journal } from "../../workflow/journal.ts";
 import { inspect, mishap } from "../../workflow/status.ts";
+import { reviewLines } from "../../workflow/summary.ts";
 import { resultOf } from "../drive.ts";
 import type { Handler, Result } from "../result.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
@@ -18,9 +19,10 @@ async function outcome(task: Task): Promise<Result> {
   const { control, lastCall } = task.state;
   if (!control.holder && control.last?.command === "call") {
     const { refusal } = control.last;
+    const lines = lastCall?.stage === "review" ? reviewLines(task.state) : linesOf(lastCall?.reply ?? "");
     return refusal
       ? { data: status, refusal }
-      : { data: { ...status, ...lastCall }, lines: linesOf(lastCall?.reply ?? ""), next: status.next };
+      : { data: { ...status, ...lastCall }, lines, next: status.next };
   }
   const refusal = step.kind === "ready" ? null : mishap(task.state, step);
   if (refusal) return { data: status, refusal };
@@ -53,15 +55,17 @@ export const wait: Handler<TaskFlag & { timeoutSeconds?: number }> = async (term
 
 export const watch: Handler<TaskFlag> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
+  if (task.isRunning) terminal.show([`Watching ${task.name}. Ctrl-C stops only the watching.`]);
   let seen = 0;
   const follow = () => {
     const fresh = journal(task, seen);
-    // Of what has merely begun, only the newest is still news.
-    const shown = fresh.filter(({ progress }, index) =>
-      progress.kind !== "doing" || index === fresh.length - 1
-    );
-    for (const { progress } of seen === 0 ? shown.slice(-REPLAYED_ENTRIES) : shown) terminal.report(progress);
-    seen = fresh.at(-1)?.id ?? seen;
+    if (fresh.length === 0) return;
+    const past = fresh.filter(({ progress }) => progress.kind !== "doing");
+    for (const { progress } of seen === 0 ? past.slice(-REPLAYED_ENTRIES) : past) terminal.report(progress);
+    seen = fresh.at(-1)!.id;
+    // Of what has merely begun, only what is going on now is news.
+    const { control: { doing }, spend } = task.state;
+    if (doing && task.isRunning) terminal.report({ kind: "doing", text: doing.text, at: doing.since, spend });
   };
   try {
     await waitUntilIdle(task, Infinity, follow);
