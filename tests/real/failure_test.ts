@@ -10,7 +10,7 @@ const OUTAGES = {
   },
   "a 429": {
     turn: replies((call) => call.fail(429, "rate_limit_error", "Too many requests")),
-    ...{ kind: "limit", code: "OAH_ENGINE_LIMIT", exit: 69, cause: /429/ },
+    ...{ kind: "limit", code: "OAH_BUDGET_EXHAUSTED", exit: 1, cause: /429/ },
   },
   "an empty answer": {
     turn: replies((call) => call.say("")),
@@ -30,7 +30,11 @@ for (const reviewer of ["claude", "codex"]) {
       world.model.script(plans(), BUILDS, turn);
       const before = world.remoteHead;
 
-      const { stderr } = (await world.run()).refused(code, exit);
+      // A 429 is waited out for as long as the budget lasts.
+      const { stderr } = (await world.run(...kind === "limit" ? ["--max-calls", "3"] : [])).refused(
+        code,
+        exit,
+      );
       assert.match(stderr.slice(stderr.indexOf(`${code}: `)), cause);
       assert.deepEqual(
         world.callRecords().map(({ stage, failure }) => [stage, failure?.kind]),

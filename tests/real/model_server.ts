@@ -21,6 +21,8 @@ const textOfBlocks = (content) =>
 
 export const TOKENS_PER_REQUEST = { input: 1200, output: 80 };
 
+const fail = (status, type, message, more = {}) => ({ status, type, message, ...more });
+
 const claude = {
   name: "claude",
   sessionOf: (request) => request.headers.get("x-claude-code-session-id"),
@@ -42,7 +44,16 @@ const claude = {
       { tool: "Edit", input: { file_path, old_string, new_string } }
     ),
     shell: (command) => ({ tool: "Bash", input: { command } }),
+    longShell: (command) => ({ tool: "Bash", input: { command } }),
     answer: (input) => ({ tool: "StructuredOutput", input }),
+    /** A plan's usage limit, until that many seconds since the epoch. The CLI heeds it only when signed in to a plan. */
+    limit: (resetsAt) =>
+      fail(429, "rate_limit_error", "Rate limited", {
+        headers: {
+          "anthropic-ratelimit-unified-status": "rejected",
+          "anthropic-ratelimit-unified-reset": resetsAt,
+        },
+      }),
   },
   events({ tool, input, text }, id, { model }) {
     const usage = { input_tokens: TOKENS_PER_REQUEST.input, output_tokens: 0 };
@@ -95,6 +106,10 @@ const codex = {
     replace: (path, old, now) => patch(`*** Update File: ${path}`, "@@", marked("-", old), marked("+", now)),
     shell: command,
     answer: (value) => ({ text: JSON.stringify(value) }),
+    limit: (resets_at) =>
+      fail(429, "usage_limit_reached", "The usage limit has been reached", { fields: { resets_at } }),
+    /** Codex otherwise gets control back after ten seconds, with the command still running. */
+    longShell: (cmd) => ({ tool: "exec_command", input: { cmd, yield_time_ms: 30_000 } }),
   },
   events({ tool, input, text }, id) {
     const item = tool === undefined
@@ -112,11 +127,11 @@ const codex = {
 
 const DIALECTS = { "/v1/messages": claude, "/v1/responses": codex };
 
-const failure = (status, type, message) =>
-  Response.json({ type: "error", error: { type, message } }, { status });
+const failure = (status, type, message, { fields, headers } = {}) =>
+  Response.json({ type: "error", error: { type, message, ...fields } }, { status, headers });
 
 export class ModelServer {
-  /** One for each run of a CLI: `{ engine, prompt, model, effort, schema, requests, outputs }`. */
+  /** One for each run of a CLI: `{ at, engine, prompt, model, effort, schema, requests, outputs }`. */
   calls = [];
   #turns = [];
   #sessions = new Map();
@@ -131,6 +146,7 @@ export class ModelServer {
 
   #begin(dialect, body) {
     const call = {
+      at: Date.now(),
       engine: dialect.name,
       prompt: dialect.promptOf(body),
       ...dialect.settingsOf(body),
@@ -141,7 +157,6 @@ export class ModelServer {
     const turn = this.#turns.shift();
     if (!turn) throw new Error(`no turn is scripted for call ${this.calls.length}, by ${dialect.name}`);
     const say = (text) => ({ text });
-    const fail = (status, type, message) => ({ status, type, message });
     return { call, play: turn({ ...call, ...dialect.steps, say, fail }) };
   }
 
@@ -164,7 +179,7 @@ export class ModelServer {
     const id = `call_${++this.#serial}`;
     try {
       const step = this.#nextStep(dialect, dialect.sessionOf(request, body), body, id);
-      if (step.status) return failure(step.status, step.type, step.message);
+      if (step.status) return failure(step.status, step.type, step.message, step);
       const frames = dialect.events(step, id, body).map(([type, rest]) =>
         `event: ${type}\ndata: ${JSON.stringify({ type, ...rest })}\n\n`
       );
