@@ -33,7 +33,7 @@ changes_shared_state() {
   case "$command$rest " in
     *" --help "* | *" -h "*) return 1 ;;
     "stash list "* | "stash show "* | "worktree list "*) return 1 ;;
-    "stash "* | "switch "* | "worktree "* | "update-ref "*) return 0 ;;
+    "stash "* | "switch "* | "rebase "* | "worktree "* | "update-ref "*) return 0 ;;
     "checkout -"[bB]" "* | "checkout "*" -"[bB]" "*) return 0 ;;
         "checkout - "*) return 0 ;;
     "checkout"*" -- "*) return 1 ;;
@@ -42,7 +42,11 @@ changes_shared_state() {
       [ "$operands" = 1 ] && "$git" -C "$folder" rev-parse --verify --quiet "$last^{commit}" >/dev/null 2>&1 ;;
 "remote add "* | "remote remove "* | "remote rm "* | "remote rename "* | "remote set-"*) return 0 ;;
     "branch"*" -"[dDmMfcC]" "* | "branch"*" --delete "* | "branch"*" --move "* | "branch"*" --force "*) return 0 ;;
-    "branch "[!-]*) return 0 ;;
+    "tag"*" -"[df]" "* | "tag"*" --delete "* | "clean"*" -"*[xX]*) return 0 ;;
+    "branch"*" --"[a-z]* | "branch"*" -"[alr]* | "tag"*" --"[lcp]* | "tag"*" -"[ln]*) return 1 ;;
+    "branch "* | "tag "*)
+      read_operands
+      [ "$operands" -gt 0 ] ;;
     "config"*" --get"* | "config"*" --list "* | "config"*" -l "* | "config get "* | "config list "*) return 1 ;;
     "config"*" -f "* | "config"*" --file"*) return 1 ;;
     "config"*" --unset"* | "config"*" --"*"-section "*) return 0 ;;

@@ -10,7 +10,7 @@ import { notify } from "../workflow/notify.ts";
 import { gatesOf } from "../workflow/rules.ts";
 import { type Rested, type RunOptions, runTask } from "../workflow/run.ts";
 import { inspect, statusFrom } from "../workflow/status.ts";
-import type { Stop } from "../workflow/stop.ts";
+import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
 import { summaryData, summaryLines } from "../workflow/summary.ts";
 import type { TurnOptions } from "../workflow/turn.ts";
 import type { Result, Terminal } from "./result.ts";
@@ -42,7 +42,9 @@ export function resultOf(task: Task, { facts, step }: Rested): Result {
 
 /** Puts a stop to the user. Returns false if they leave it for later. */
 async function settle(terminal: Terminal, task: Task, { facts }: Rested, stop: Stop): Promise<boolean> {
-  terminal.present(stop);
+  if (isPlainConfirmation(stop)) {
+    terminal.report({ kind: "shown", title: "The plan:", lines: stop.details ?? [] });
+  } else terminal.present(stop);
   // For `oah watch` in another terminal.
   task.record({ type: "progress", ok: null, text: `needs your answer in its terminal: ${stop.code}` });
   const gate = facts.snapshot ? gatesOf(facts).find(({ gate }) => gate.ref === stop.gate)?.gate : undefined;

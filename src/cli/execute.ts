@@ -13,7 +13,16 @@ export function usage(complaint: string, args: string[]): Result {
   const command = args[0] && !args[0].startsWith("-") && !complaint.startsWith("No command")
     ? `${args[0]} `
     : "";
-  return { refusal: { code: "OAH_USAGE", message: oneLine(complaint), next: `oah ${command}--help` } };
+  return {
+    refusal: {
+      code: "OAH_USAGE",
+      message: oneLine(complaint).replace(
+        /--\w+/g,
+        (flag) => flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`),
+      ),
+      next: `oah ${command}--help`,
+    },
+  };
 }
 
 function refusalFrom(error: unknown, env: Env): Refusal {

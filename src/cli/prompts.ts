@@ -1,34 +1,35 @@
 import { confirm, isCancel, select, text } from "@clack/prompts";
 import type { Gate } from "../gates/ledger.ts";
 import type { Answer } from "../workflow/answer.ts";
-import type { Stop } from "../workflow/stop.ts";
+import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
 import { plain } from "./printer.ts";
 
 // Imported on use: the prompt library is slow to load. Each question gives null or false when cancelled.
 
-export async function askYes(message: string, initialValue = false, signal?: AbortSignal): Promise<boolean> {
+export async function askYes(signal: AbortSignal, message: string, initialValue = false): Promise<boolean> {
   return await confirm({ message: plain(message), initialValue, signal }) === true;
 }
 
 export async function askText(
+  signal: AbortSignal,
   message: string,
   { initialValue = "", optional = false } = {},
 ): Promise<string | null> {
   const validate = (value = "") =>
     optional || value.trim() ? undefined : "This needs a few words. Esc goes back.";
-  const answer = await text({ message: plain(message), initialValue, validate });
+  const answer = await text({ message: plain(message), initialValue, validate, signal });
   return isCancel(answer) ? null : answer as string ?? "";
 }
 
-async function askAmendment(gate: Gate | undefined): Promise<Answer | null> {
-  const check = await askText("The check", { initialValue: gate?.check?.command });
+async function askAmendment(signal: AbortSignal, gate: Gate | undefined): Promise<Answer | null> {
+  const check = await askText(signal, "The check", { initialValue: gate?.check?.command });
   if (check === null) return null;
-  const expect = await askText("What its output must contain (empty: exit 0 is enough)", {
+  const expect = await askText(signal, "What its output must contain (empty: exit 0 is enough)", {
     initialValue: gate?.check?.expect ?? "",
     optional: true,
   });
   if (expect === null) return null;
-  const timeout = await askText("Its time limit, such as 45m (empty: the default)", {
+  const timeout = await askText(signal, "Its time limit, such as 45m (empty: the default)", {
     initialValue: String(gate?.check?.timeoutSeconds ?? ""),
     optional: true,
   });
@@ -40,10 +41,10 @@ export async function askStop(
   gate: Gate | undefined,
   signal: AbortSignal,
 ): Promise<Answer | null> {
-  if (stop.choices.map(({ name }) => name).join() === "yes,discard") {
-    return await askYes("Build this, and let these checks run?", true, signal) ? { choice: "yes" } : null;
+  if (isPlainConfirmation(stop)) {
+    return await askYes(signal, "Build this, and let these checks run?", true) ? { choice: "yes" } : null;
   }
-  for (;;) {
+  while (!signal.aborted) {
     const picked = await select({
       message: "What now?",
       signal,
@@ -58,10 +59,11 @@ export async function askStop(
     const choice = stop.choices.find(({ name }) => name === picked);
     if (!choice) return null;
     if (choice.name !== "amend" && !choice.needs) return { choice: choice.name };
-    const words = choice.needs ? await askText(`Say ${choice.needs}`) : null;
+    const words = choice.needs ? await askText(signal, `Say ${choice.needs}`) : null;
     const answer = choice.name === "amend"
-      ? await askAmendment(gate)
+      ? await askAmendment(signal, gate)
       : words && { choice: choice.name, text: words };
     if (answer) return answer;
   }
+  return null;
 }

@@ -142,7 +142,13 @@ export const routes = buildRouteMap({
       about:
         "Without text it makes one correction and commits it. With text it reopens the task, then checks and reviews again.",
       args: { ...TASK, "[text]": "What should change" },
-      flags: { task, finding: many("id", "Correct only this finding"), timeoutSeconds, ...running },
+      flags: {
+        task,
+        finding: many("id", "Correct only this finding"),
+        engine: text("name", "Give this correction to another engine; this is recorded"),
+        timeoutSeconds,
+        ...running,
+      },
       load: async () => (await asking()).fix,
     }),
     sync: command({
@@ -195,6 +201,12 @@ export const routes = buildRouteMap({
         flags: { task },
         load: async () => (await packets()).show,
       }),
+      check: command({
+        brief: "Check that the intent is the one that was accepted",
+        args: TASK,
+        flags: { task },
+        load: async () => (await packets()).checkIntent,
+      }),
       accept: command({
         brief: "Accept the intent and scope as they now stand",
         args: TASK,
@@ -240,6 +252,7 @@ export const routes = buildRouteMap({
         stage: oneOf(["plan", "initial", "review", "correction"], "Default: initial"),
         message: text("text", "Added to the brief"),
         promptFile: text("path", "A file to add to the brief"),
+        briefFile: text("path", "The same as --prompt-file"),
         overrideStage: toggle("Use this engine although the stage belongs to another; this is recorded"),
         timeoutSeconds,
         background,

@@ -1,3 +1,4 @@
+import { basename } from "pathe";
 import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" };
 import { ByteTail } from "../platform/byte_tail.ts";
 import type { Stage } from "../platform/config.ts";
@@ -118,6 +119,7 @@ async function launchEngine(
   const env = {
     ...await workerEnv(task),
     ...{
+      OAH_RUN_ID: `${task.name}/${basename(folder)}`,
       OAH_STAGE: request.stage,
       OAH_ROLE: approach ? APPROACH_ROLES[approach] : ROLES[request.stage],
       PWD: cwd,

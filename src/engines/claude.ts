@@ -37,7 +37,7 @@ const KIND_OF_SUBTYPE: Record<string, Failure["kind"]> = {
 const READ_ONLY = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
 const ACCESS = {
   write: [
-    ...["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
+    ...["--allowedTools", "Bash"],
     ...["--disallowedTools", "Bash(git stash:*),Bash(git switch:*),Bash(git worktree:*)"],
   ],
   read: READ_ONLY,
@@ -73,6 +73,8 @@ export const claude: Adapter = {
     ...(settings.model ? ["--model", settings.model] : []),
     ...(settings.effort ? ["--effort", settings.effort] : []),
     ...["--max-budget-usd", Math.max(maxUsd, 1e-4).toFixed(4)],
+    ...(access === "write" ? ["--permission-mode", settings.permission_mode] : []),
+    ...(access === "write" && settings.tools.length > 0 ? ["--tools", settings.tools.join(",")] : []),
     ...ACCESS[access],
     ...(readable ? ["--add-dir", readable] : []),
     ...(schema ? ["--json-schema", schema.text] : []),

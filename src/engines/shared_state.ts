@@ -4,6 +4,7 @@ import { linesOf, shellWord } from "../platform/text.ts";
 /** What all worktrees of a repository share, and a worker could damage. */
 export interface SharedState {
   stash: [commit: string, message: string][];
+  /** Tags too. */
   branches: [name: string, commit: string][];
   config: string[];
 }
@@ -16,14 +17,15 @@ function pairs(listing: string | null): [string, string][] {
 
 export async function readSharedState(git: Git): Promise<SharedState> {
   const [refs, config] = await Promise.all([
-    git.run(["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/stash"]).then(pairs),
+    git.run(["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/stash", "refs/tags"])
+      .then(pairs),
     git.ask(["config", "--local", "--list", "-z"]),
   ]);
   const hasStash = refs.some(([name]) => name === "refs/stash");
   return {
     stash: hasStash ? pairs(await git.ask(["stash", "list", "--format=%H %gs"])) : [],
     // Other tasks move their own branches at any time.
-    branches: refs.filter(([name]) => /^refs\/heads\/(?!oah\/)/.test(name)),
+    branches: refs.filter(([name]) => /^refs\/(tags\/|heads\/(?!oah\/))/.test(name)),
     config: splitNul(config ?? ""),
   };
 }
@@ -42,7 +44,9 @@ export async function lossesSince(git: Git, before: SharedState): Promise<string
   for (const [ref, commit] of before.branches) {
     const now = tips.get(ref);
     if (now && await git.contains(now, commit)) continue;
-    const what = `The branch ${ref.slice("refs/heads/".length)} ${now ? "lost commits" : "is gone"}.`;
+    const what = `The ${ref.replace("refs/heads/", "branch ").replace("refs/tags/", "tag ")} ${
+      now ? "lost commits" : "is gone"
+    }.`;
     losses.push(`${what} To restore it: git update-ref ${shellWord(ref)} ${commit}`);
   }
   const keyOf = (entry: string) => entry.split("\n")[0]!;

@@ -1,18 +1,34 @@
 import { engineSettings } from "../platform/config.ts";
 import { insist } from "../platform/errors.ts";
 import { exists, stat } from "../platform/files.ts";
+import type { Change } from "../platform/git.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
-import { count, linesOf } from "../platform/text.ts";
+import { capped, count, linesOf, shortSha } from "../platform/text.ts";
+import { HUMAN, UNKNOWN } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
-import { type CallEnd, type CallStart, type TaskEvent } from "../task/events.ts";
+import { type Before, type CallEnd, type CallStart, type TaskEvent } from "../task/events.ts";
 import { clearOwnLocks } from "../task/git_locks.ts";
 import { isProtected } from "../task/scope.ts";
+import { setAside } from "../task/set_aside.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { sweepLeftovers } from "../task/worktree.ts";
+import { exposeUnseen, listUnseen } from "../task/unseen.ts";
 import { type Call, callEngine, callRefusal, type CallRequest, finishCall, openCallAs } from "./call.ts";
 import { adapterFor } from "./engine.ts";
 import { lossesSince, readSharedState } from "./shared_state.ts";
+
+/** Edits by hand are not committed until the gates pass, so this is the only word of where they can still be had. */
+async function reportOverwritten(task: Task, before: Before, changes: Change[]): Promise<void> {
+  const byHand = new Set((await task.git.changes(before.head, before.tree)).map(({ path }) => path));
+  const paths = changes.map(({ path }) => path).filter((path) => byHand.has(path));
+  if (paths.length === 0) return;
+  task.notice(
+    "OAH_EDITS_CHANGED",
+    `A worker changed your uncommitted edits to ${
+      capped(paths, 4).join(", ")
+    }. Your version is in the git tree ${shortSha(before.tree)}.`,
+  );
+}
 
 /** Reads what a call really did to the worktree; the engine's own account of it is not used. */
 async function editsOf(
@@ -22,19 +38,28 @@ async function editsOf(
   if (!before) return { events: [], files: 0 };
   // The worker is gone, and may have been ended in the middle of a git command.
   await clearOwnLocks(task);
-  await sweepLeftovers(task);
   let after = await task.snapshot();
-  const { own, branch, syncing } = task.state;
+  const { own, branch, syncing, leftovers, scope, uncommittedAuthors } = task.state;
   if (own && !syncing && after.branch === branch && after.head !== before.head) {
     // oah makes the commits. The worker's own become uncommitted work again.
     await task.git.run(["reset", "--quiet", "--mixed", before.head]);
-    await sweepLeftovers(task);
+    after = await task.snapshot();
+  }
+  // The worker has run the checks too. A file that the scope names by itself is its work all the same.
+  const litter = new Set(own ? leftovers : []).difference(new Set([...before.untracked, ...scope]));
+  const swept = after.untracked.filter((path) => litter.has(path));
+  setAside(task, swept, "Left behind by a check");
+  const repositories = after.repositories.filter((path) => !before.repositories.includes(path));
+  if (await exposeUnseen(task, before.unseen, repositories) || swept.length > 0) {
     after = await task.snapshot();
   }
   const [changes, content] = await Promise.all([
     task.git.changes(before.tree, after.tree),
     contentOf(task.git, after),
   ]);
+  if (uncommittedAuthors.at(-1) === HUMAN || uncommittedAuthors.at(-1) === UNKNOWN) {
+    await reportOverwritten(task, before, changes);
+  }
   const touched = changes.map(({ path }) => path).filter(isProtected);
   const edited = changes.length > 0 || content !== task.state.content;
   return {
@@ -50,9 +75,13 @@ export async function runWorker(
   request: Omit<CallRequest, "access" | "before">,
 ): Promise<Call> {
   const { git } = task.session;
-  const shared = await readSharedState(git);
-  const { head, tree } = snapshot;
-  const call = await callEngine(task, { ...request, access: "write", before: { head, tree } });
+  const [shared, unseen] = await Promise.all([readSharedState(git), listUnseen(task.git)]);
+  const { head, tree, untracked, repositories } = snapshot;
+  const call = await callEngine(task, {
+    ...request,
+    access: "write",
+    before: { head, tree, untracked, repositories, unseen },
+  });
   const [{ events, files }, losses] = await Promise.all([
     editsOf(task, task.state.openCall!),
     lossesSince(git, shared),

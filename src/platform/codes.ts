@@ -129,6 +129,7 @@ export const CODE_GROUPS = {
     OAH_REVIEW_OUTPUT_INVALID: entry(1, "The reviewer's answer is empty or malformed.", "oah review"),
     OAH_REVIEW_CANARY_MISSING: entry(1, "The reviewer did not quote the diff's token.", "oah review"),
     OAH_DIFF_TOO_LARGE: entry(1, "The diff is over 16 MiB.", "Leave generated files out, or split the task."),
+    OAH_FIX_UNHEEDED: entry(1, "A correction that you asked for changed nothing.", 'oah answer fix "what should change", or: oah answer dismiss'),
     OAH_FIX_NOT_REQUESTED: entry(1, "No finding is open.", 'oah fix "what should change"'),
   },
   "Landing": {
@@ -165,6 +166,10 @@ export const CODE_GROUPS = {
     OAH_GATES_REPLANNED: entry(0, "A drafted check was green on the base, so the planner was asked again.", "Read the new checks."),
     OAH_GATE_FLAKY: entry(0, "A standing gate failed, then passed on the same files.", "oah gates check --rerun"),
     OAH_REWRITE_UNDONE: entry(0, "Tracked files changed during a check, and were put back.", "If that was your edit: git restore --source=TREE -- PATH"),
+    OAH_SET_ASIDE: entry(0, "Files that no commit would hold were moved out of the worktree.", "If one belongs to the task, move it back, `git add -f` it, then: oah resume"),
+    OAH_NOT_IN_COMMIT: entry(0, "A worker made ignored files or a nested repository in your checkout.", "See that no gate depends on them, or `git add -f` them."),
+    OAH_EDITS_CHANGED: entry(0, "A worker changed a file that held uncommitted edits of yours.", "To see your version: git diff TREE -- PATH"),
+    OAH_SYNC_DROPPED: entry(0, "A commit is missing after a rebase.", "Unless the target has its change, run the command in the notice."),
     OAH_CHANGES_UNDONE: entry(0, "Changes were undone at your request.", "To get them back: git restore --source=TREE -- PATH"),
     OAH_SHARED_STATE_CHANGED: entry(0, "A stash entry, branch or git setting changed during a call.", "Unless you did it, run the command in the notice."),
     OAH_STAGE_OVERRIDDEN: entry(0, "A stage ran on another engine than the configured one.", "Nothing."),

@@ -21,6 +21,8 @@ const engine = v.strictObject({
   effort: v.optional(v.string(), ""),
   timeout_min: v.optional(positive, 60),
   idle_min: v.optional(positive),
+  permission_mode: v.optional(v.picklist(["acceptEdits", "auto", "dontAsk"]), "acceptEdits"),
+  tools: words,
 });
 
 const schema = v.strictObject({

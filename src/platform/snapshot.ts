@@ -17,6 +17,8 @@ export interface Status {
   deleted: string[];
   untracked: string[];
   conflicted: string[];
+  /** Other repositories that merely sit inside this one, each with a trailing slash. They are not part of the work. */
+  repositories: string[];
   /** Submodules with uncommitted content of their own. */
   dirtySubmodules: string[];
 }
@@ -50,6 +52,7 @@ export async function readStatus(git: Git, passOver: PassOver = () => false): Pr
     deleted: [],
     untracked: [],
     conflicted: [],
+    repositories: [],
     dirtySubmodules: [],
   };
   for (const entry of splitNul(listing)) {
@@ -61,8 +64,11 @@ export async function readStatus(git: Git, passOver: PassOver = () => false): Pr
       continue;
     }
     const path = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
-    // A trailing slash marks another repository that merely sits inside this one.
-    if (kind === "?" && (path.endsWith("/") || passOver(path))) continue;
+    if (kind === "?" && passOver(path)) continue;
+    if (kind === "?" && path.endsWith("/")) {
+      status.repositories.push(path);
+      continue;
+    }
     if (path.includes("\ufffd") && kind === "?" && !lstat(`${git.cwd}/${path}`)) {
       refuse(
         "OAH_FILE_UNREADABLE",

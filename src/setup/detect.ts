@@ -120,5 +120,9 @@ export function detectSetup(root: string, untracked: readonly string[] = []): st
   // Deno installs what package.json names too.
   const isUnlocked = !chosen.some((lock) => lock.manifest === "package.json" || lock.name === "deno.lock") &&
     (workspaces || Object.keys({ ...dependencies, ...devDependencies }).length > 0);
-  return [...chosen.map((lock) => lock.install!), ...(isUnlocked ? ["npm install --no-package-lock"] : [])];
+  return [
+    ...(has(".gitmodules") ? ["git submodule update --init --recursive"] : []),
+    ...chosen.map((lock) => lock.install!),
+    ...(isUnlocked ? ["npm install --no-package-lock"] : []),
+  ];
 }

@@ -9,22 +9,23 @@ export const HUMAN = "human";
 export const UNKNOWN = "unknown";
 
 interface Commit {
+  sha: string;
   /** The author's time and the subject, which a rebase keeps. */
   key: string;
   engines: string[];
   byOah: boolean;
 }
 
-async function commitsIn(task: Task, range: string[]): Promise<Commit[]> {
+export async function commitsIn(task: Task, range: string[]): Promise<Commit[]> {
   const listing = await task.git.run([
     "log",
     "-z",
     "--no-show-signature",
-    "--format=%at %s%n%(trailers:only,unfold)",
+    "--format=%H%n%at %s%n%(trailers:only,unfold)",
     ...range,
   ]);
   return splitNul(listing).map((entry) => {
-    const [key = "", ...trailers] = linesOf(entry);
+    const [sha = "", key = "", ...trailers] = linesOf(entry);
     const values = (name: string) =>
       trailers.filter((line) => line.toLowerCase().startsWith(`${name.toLowerCase()}:`))
         .map((line) => line.slice(name.length + 1).trim());
@@ -32,6 +33,7 @@ async function commitsIn(task: Task, range: string[]): Promise<Commit[]> {
       /\b(claude|codex)\b.*@(anthropic|openai)\.com/i.exec(who)?.[1] ?? []
     );
     return {
+      sha,
       key,
       engines: [...values(AUTHOR_TRAILER), ...coAuthors.map((name) => name.toLowerCase())],
       byOah: values("Oah-Task").length > 0,

@@ -4,6 +4,7 @@ import { type Git, splitNul } from "../platform/git.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { gitFolder, readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { capped, lastLines, shortSha } from "../platform/text.ts";
+import { commitsIn } from "./authors.ts";
 import { beginCommand, reportUndone } from "./commands.ts";
 import { contentAt, contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
@@ -31,14 +32,14 @@ export const isRebasing = (worktree: string): boolean => rebaseFolders(worktree)
 
 /** Records a new base, whose rules now judge the task. What the user had kept stays kept. */
 async function moveBase(task: Task, base: string, snapshot: Snapshot, content: string): Promise<void> {
-  const { kept, rules: earlier } = task.state;
+  const { kept, touched, rules: earlier } = task.state;
   const [loaded, changes] = await Promise.all([
     rulesAt(task.git, base),
     task.git.changes(base, snapshot.tree),
   ]);
   const rules = loaded.config === null && earlier.fromCheckout ? earlier : loaded;
   const rebased = task.state.syncing
-    ? keep(changes.filter(({ path }) => Object.hasOwn(kept, path)), snapshot.tree)
+    ? keep(changes.filter(({ path }) => Object.hasOwn(kept, path) && !touched.includes(path)), snapshot.tree)
     : kept;
   task.record({ type: "based", base, rules, kept: rebased, content });
 }
@@ -119,7 +120,7 @@ function rebaseFromStart(task: Task): Promise<void> {
 
 export async function startRebase(task: Task, onto: string): Promise<void> {
   const { branch, head } = await readStatus(task.git);
-  task.record({ type: "sync-started", onto, from: branch ?? head! });
+  task.record({ type: "sync-started", onto, from: branch ?? head!, head: head! });
   await rebaseFromStart(task);
 }
 
@@ -148,6 +149,23 @@ export async function abortRebase(task: Task): Promise<void> {
   await recordRebase(task, await task.snapshot());
 }
 
+/** A worker that went on with the rebase itself may have skipped a commit, so the branch is put back as it was. */
+export async function refuseIfRebaseMoved(task: Task, stoppedAt: string): Promise<void> {
+  const { worktree, syncing } = task.state;
+  const snapshot = await task.snapshot();
+  if (isRebasing(worktree) && snapshot.head === stoppedAt) return;
+  if (isRebasing(worktree)) await task.git.run(["rebase", "--abort"]);
+  await task.git.run(["reset", "--quiet", "--keep", syncing!.head]);
+  await recordRebase(task, await task.snapshot());
+  refuse(
+    "OAH_SYNC_CONFLICT",
+    "The worker moved the rebase on by itself, which can drop commits. The branch is as it was before.",
+    {
+      next: `oah sync ${task.name}`,
+    },
+  );
+}
+
 /** For a sync with no rebase under way: one that was cut off starts again, and any other has ended. */
 export async function settleRebase(task: Task, snapshot: Snapshot): Promise<void> {
   const { onto, startedAt } = task.state.syncing!;
@@ -157,9 +175,28 @@ export async function settleRebase(task: Task, snapshot: Snapshot): Promise<void
 
 /** Records how a rebase ended, whoever ended it. */
 async function recordRebase(task: Task, snapshot: Snapshot): Promise<void> {
-  const { onto } = task.state.syncing!;
+  const { onto, head } = task.state.syncing!;
   const content = await contentOf(task.git, snapshot);
-  if (!await task.git.contains(snapshot.head, onto)) return task.record({ type: "sync-dropped", content });
+  if (!await task.git.contains(snapshot.head, onto)) {
+    task.record({ type: "sync-dropped", content });
+    return task.session.report({
+      kind: "did",
+      ok: false,
+      text: "sync: the rebase was aborted, so the task is still on its old base",
+    });
+  }
+  const [had, has] = await Promise.all([
+    commitsIn(task, [`${task.state.base}..${head}`]),
+    commitsIn(task, [`${onto}..${snapshot.head}`]),
+  ]);
+  for (const { sha, key } of had.filter(({ key }) => !has.some((commit) => commit.key === key))) {
+    task.notice(
+      "OAH_SYNC_DROPPED",
+      `The rebase left out "${
+        key.replace(/^\d+ /, "")
+      }". Unless the target has that change already: git cherry-pick ${shortSha(sha)}`,
+    );
+  }
   await moveBase(task, onto, snapshot, content);
   task.session.report({
     kind: "did",

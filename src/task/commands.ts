@@ -1,10 +1,11 @@
 import { dirname } from "pathe";
 import { insist, messageOf, type Refusal } from "../platform/errors.ts";
-import { DRAFT_SUFFIX, remove, removeAndPrune } from "../platform/files.ts";
+import { DRAFT_SUFFIX, remove } from "../platform/files.ts";
 import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
 import { capped, shortSha } from "../platform/text.ts";
 import { contentOf } from "./content.ts";
 import type { Before, OpenCommand } from "./events.ts";
+import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
 
 // Checks, set-up, commit hooks and planners are other people's commands, and may change the worktree. Each is
@@ -34,10 +35,10 @@ async function tidyAfterCheck(
   task: Task,
   before: Before,
 ): Promise<{ after: Snapshot; rewritten: string[] }> {
-  const { own, worktree } = task.state;
+  const { own } = task.state;
   const { after, created } = await task.snapshotAfter(before);
   const rewritten = (await task.git.changes(before.tree, after.tree)).map(({ path }) => path);
-  if (own) { for (const path of created) removeAndPrune(worktree, path); }
+  if (own) setAside(task, created, "Left behind by a check");
   const undoes = own && rewritten.length > 0;
   if (undoes) {
     reportUndone(task, rewritten, "while a check ran", after.tree);
@@ -115,16 +116,5 @@ export async function endBrokenCommand(task: Task, command: OpenCommand): Promis
   // The user may have been at the files since, so everything is saved in git before anything is removed.
   const now = await task.snapshot();
   if (what === "commit" && now.head !== before.head) return void await endCommit(task);
-  if (what !== "check") return await undoCommand(task, command, now);
-  const created = now.untracked.filter((path) => !before.untracked.includes(path));
-  if (created.length > 0) {
-    task.notice(
-      "OAH_REWRITE_UNDONE",
-      `${
-        capped(created, 4).join(", ")
-      } appeared during a check that was cut off, and counts as its leftover. ` +
-        `It is in the git tree ${shortSha(now.tree)}.`,
-    );
-  }
-  await tidyAfterCheck(task, before);
+  await (what === "check" ? tidyAfterCheck(task, before) : undoCommand(task, command, now));
 }

@@ -16,19 +16,19 @@ export const AUTHOR_TRAILER = "Agent-Engine";
 const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspace/i;
 
 /** Later commits keep the title's start, where a project's commit rules want their prefix. */
-function commitMessage({ name, accepted, subject, commits, uncommittedAuthors, series }: TaskState): string {
+function commitMessage(state: TaskState, head: string): string {
+  const { name, accepted, subject, series } = state;
+  // Also after the task's commits were squashed back into the worktree.
+  const isFirst = head === state.start || head === state.base;
   const last = series.rounds.at(-1);
-  const title = accepted?.title ?? name;
-  const suffix = commits === 0
+  const suffix = isFirst
     ? ""
     : last?.outcome === "converged" || !last
     ? " (follow-up)"
     : ` (review ${last.round})`;
-  const trailers = [
-    `Oah-Task: ${name}`,
-    ...uncommittedAuthors.map((author) => `${AUTHOR_TRAILER}: ${author}`),
-  ];
-  return `${subject ?? title + suffix}\n\n${trailers.join("\n")}\n`;
+  const authors = isFirst ? state.authors : state.uncommittedAuthors;
+  const trailers = [`Oah-Task: ${name}`, ...authors.map((author) => `${AUTHOR_TRAILER}: ${author}`)];
+  return `${subject ?? (accepted?.title ?? name) + suffix}\n\n${trailers.join("\n")}\n`;
 }
 
 /** Hook managers such as husky make their folder at install time, so a new worktree may lack it. */
@@ -66,7 +66,7 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
     reportMissingHooks(task),
   ]);
   const result = await git.attempt(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
-    input: commitMessage(state),
+    input: commitMessage(state, snapshot.head),
     env: worktreeEnv(task),
   });
   session.signal.throwIfAborted();

@@ -84,6 +84,13 @@ export interface Limits {
 /** What was checked out when a call or a command began. */
 export type Before = Pick<Snapshot, "head" | "tree" | "untracked">;
 
+/** What is on disk for a check to use, but would be in no diff and no commit. */
+export interface Unseen {
+  ignored: string[];
+  /** Tracked files that git has been told not to look at. */
+  overlooked: string[];
+}
+
 export interface OpenCommand {
   what: "check" | "setup" | "commit" | "plan" | "restart";
   before: Before;
@@ -106,7 +113,7 @@ export interface CallStart {
   /** Why the stage went to another engine than the configured one. */
   override: string | null;
   /** What was checked out, for calls that may edit files. */
-  before: Omit<Before, "untracked"> | null;
+  before: (Before & { unseen: Unseen; repositories: string[] }) | null;
 }
 
 export interface Failure {
@@ -219,7 +226,7 @@ export type TaskEvent =
   | { type: "waited"; ms: number }
   | { type: "command-started"; command: OpenCommand }
   | { type: "command-ended"; content: string }
-  | { type: "configured"; settings: string | null; rules: Rules }
+  | { type: "configured"; settings: string | null; rules: Rules; setupChanged: boolean }
   | { type: "prepared"; content: string; kept: Kept }
   | { type: "worktree-lost" }
   | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
@@ -251,9 +258,10 @@ export type TaskEvent =
   | { type: "decided"; decision: Decision }
   | { type: "extended"; what: "round" | "attempt" }
   | { type: "feedback"; text: string }
+  | { type: "left-as-is" }
   | { type: "finished"; head: string; summary: string | null; gates: GateRecord[] }
   /** `from` is the branch that is rebased, or the commit where there is no branch. */
-  | { type: "sync-started"; onto: string; from: string }
+  | { type: "sync-started"; onto: string; from: string; head: string }
   | { type: "sync-continued"; tree: string }
   | { type: "sync-conflicted"; paths: string[]; tree: string }
   | { type: "sync-dropped"; content: string }

@@ -19,11 +19,13 @@ import {
   type Outcome,
   type TaskEvent,
 } from "./events.ts";
-import { emptySeries, isOutage, type Series, updateSeries } from "./series.ts";
+import { emptySeries, isOutage, isUsers, type Series, updateSeries } from "./series.ts";
 
 export interface Sync {
   onto: string;
   from: string;
+  /** The commit that the branch was at. */
+  head: string;
   attempts: number;
   /** Where the rebase stopped: the files, and the tree as git left it. */
   conflict: { paths: string[]; tree: string } | null;
@@ -89,6 +91,8 @@ export interface TaskState extends Origin {
   commitFailure: { content: string; output: string[]; fix: boolean } | null;
   subject: string | null;
   series: Series;
+  /** The content that a correction of the user's own finding was given, and its reply. */
+  unheeded: { content: string; reply: string } | null;
   finishedAt: string | null;
   gatesAtFinish: GateRecord[];
   /** The user confirmed this landing, and oah began it. */
@@ -143,6 +147,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     commitFailure: null,
     subject: null,
     series: emptySeries(),
+    unheeded: null,
     finishedAt: null,
     gatesAtFinish: [],
     landing: null,
@@ -154,7 +159,7 @@ export function initialState(origin: Origin, at: number): TaskState {
 }
 
 function addAuthor(state: TaskState, author: string): void {
-  state.uncommittedAuthors = unique([...state.uncommittedAuthors, author]);
+  state.uncommittedAuthors = [...state.uncommittedAuthors.filter((each) => each !== author), author];
   state.authors = unique([...state.authors, author]);
 }
 
@@ -183,6 +188,9 @@ function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
     : null;
   if (before) state.retryAfter = end.id;
   if (failure) return;
+  if (purpose.kind === "fix" && purpose.findings.some(isUsers)) {
+    state.unheeded = { content: call.content, reply: end.end.reply };
+  }
   if (purpose.kind === "build") state.implemented = true;
   if (purpose.kind === "commit") state.commitFailure = null;
   if (purpose.kind === "resolve" && state.syncing) state.syncing.attempts++;
@@ -234,6 +242,9 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "configured":
       state.settings = event.settings;
+      // What failed before may have failed for want of these settings.
+      state.retryAfter = event.id;
+      if (event.setupChanged) state.setUpAt = null;
       state.rules = event.rules;
       break;
     case "prepared":
@@ -337,7 +348,11 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
         ? { ...state.commitFailure, fix: true }
         : null;
       break;
+    case "left-as-is":
+      state.unheeded = null;
+      break;
     case "feedback":
+      state.unheeded = null;
       state.finishedAt = null;
       state.landing = null;
       break;
@@ -348,7 +363,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "sync-started":
       state.syncing = {
-        ...{ onto: event.onto, from: event.from, startedAt: event.at },
+        ...{ onto: event.onto, from: event.from, head: event.head, startedAt: event.at },
         ...{ attempts: 0, conflict: null, resolutions: {} },
       };
       break;

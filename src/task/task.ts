@@ -106,8 +106,9 @@ export class Task {
   }
 
   snapshot(): Promise<Snapshot> {
-    const { leftovers, installed } = this.state;
-    const litter = new Set([...leftovers, ...installed]);
+    const { own, leftovers, installed } = this.state;
+    // oah's own worktree is cleared of leftovers, so a file that is there again is somebody's.
+    const litter = new Set([...(own ? [] : leftovers), ...installed]);
     return takeSnapshot(this.git, (path) => litter.has(path) || path.endsWith(DRAFT_SUFFIX));
   }
 
@@ -117,7 +118,7 @@ export class Task {
     const installed = new Set(this.state.installed);
     const created: string[] = [];
     const after = await takeSnapshot(this.git, (path) => {
-      if (!known.has(path) && !installed.has(path)) created.push(path);
+      if (!known.has(path) && !installed.has(path) && !path.endsWith("/")) created.push(path);
       return !known.has(path);
     });
     return { after, created };

@@ -8,7 +8,6 @@ import {
   makeFolder,
   readText,
   remove,
-  removeAndPrune,
   writeText,
 } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
@@ -34,21 +33,25 @@ function isInVirtualenv(root: string, path: string): boolean {
   return folder !== "." && (exists(`${root}/${folder}/pyvenv.cfg`) || isInVirtualenv(root, folder));
 }
 
-/** Copies the untracked files that `[worktree] copy` names, and returns their paths. */
-async function copyIgnored(task: Task): Promise<string[]> {
-  const { checkout, worktree } = task.state;
+/** The untracked files in `root` that `[worktree] copy` names. */
+export async function filesToCopy(task: Task, root: string): Promise<string[]> {
   const patterns = task.settings.worktree.copy;
   if (patterns.length === 0) return [];
   const outside = patterns.find((pattern) => isAbsolute(pattern) || join(pattern).startsWith(".."));
   if (outside) {
     refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: worktree.copy: "${outside}" is outside the checkout.`);
   }
-  const listing = await task.session.git.at(checkout).run([
+  const listing = await task.session.git.at(root).run([
     ...["ls-files", "-z", "--others", "--"],
     ...patterns.map((pattern) => `:(glob)${pattern.replaceAll("\\", "/")}`),
     ...NEVER_COPIED.map((name) => `:(glob,exclude)**/${name}/**`),
   ]);
-  const paths = splitNul(listing).filter((path) => !path.endsWith("/") && !isInVirtualenv(checkout, path));
+  return splitNul(listing).filter((path) => !path.endsWith("/") && !isInVirtualenv(root, path));
+}
+
+async function copyIgnored(task: Task): Promise<string[]> {
+  const { checkout, worktree } = task.state;
+  const paths = await filesToCopy(task, checkout);
   for (const path of paths.filter((each) => !lstat(`${worktree}/${each}`))) {
     makeFolder(dirname(`${worktree}/${path}`));
     // Through a rename, since half a copy would never be replaced.
@@ -137,16 +140,10 @@ export async function setUpWorktree(task: Task, before: Snapshot): Promise<void>
     refuse("OAH_SETUP_FAILED", `The set-up command \`${failure.command}\` ${failure.how} in ${worktree}.`, {
       details: lastLines(failure.output, 12),
       next:
-        `Correct the cause, or [worktree] setup in ${checkout}/${CONFIG_FILE}, then: oah resume ${task.name}`,
+        `Correct the cause, or [worktree] setup in ${checkout}/${CONFIG_FILE}, then: oah resume ${task.name}` +
+        (task.state.started
+          ? `\noah fix ${task.name} "what broke the set-up"  # to have a worker correct it`
+          : ""),
     });
   }
-}
-
-/** In oah's own worktrees, deletes the untracked files that checks are known to leave behind. */
-export async function sweepLeftovers(task: Task): Promise<void> {
-  const { own, worktree, leftovers } = task.state;
-  const present = own ? leftovers.filter((path) => lstat(`${worktree}/${path}`)) : [];
-  if (present.length === 0) return;
-  const untracked = new Set(splitNul(await task.git.run(["ls-files", "-z", "--others"])));
-  for (const path of present) if (untracked.has(path)) removeAndPrune(worktree, path);
 }

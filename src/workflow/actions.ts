@@ -4,7 +4,7 @@ import { approveLedger } from "../gates/consent.ts";
 import { insist } from "../platform/errors.ts";
 import { reviewOnce } from "../review/round.ts";
 import { adoptWork, HUMAN } from "../task/authors.ts";
-import { continueRebase, settleRebase } from "../task/base.ts";
+import { continueRebase, refuseIfRebaseMoved, settleRebase } from "../task/base.ts";
 import { commitWork } from "../task/commit.ts";
 import { acceptIntent } from "../task/intent.ts";
 import type { Task } from "../task/task.ts";
@@ -92,7 +92,9 @@ export async function perform(
     case "satisfy-hooks":
       return await doJob(task, facts, hooksJob(facts));
     case "resolve":
-      return await doJob(task, facts, resolveJob(facts));
+      return await doJob(task, facts, resolveJob(facts)).finally(() =>
+        refuseIfRebaseMoved(task, facts.snapshot.head)
+      );
     case "continue-rebase":
       return await continueRebase(task, facts.snapshot);
     case "settle-rebase":

@@ -11,7 +11,7 @@ import { rescope, restorePacket } from "../task/intent.ts";
 import { keep } from "../task/origin.ts";
 import { isProtected, widen } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
-import { acceptAll } from "./actions.ts";
+import { acceptAll, perform } from "./actions.ts";
 import { type Facts, observe } from "./facts.ts";
 import { nextStep } from "./next_step.ts";
 import { gatesOf } from "./rules.ts";
@@ -110,6 +110,7 @@ async function apply(
     case "fix":
       return fix(task, facts, stop, text);
     case "dismiss":
+      if (stop.code === "OAH_FIX_UNHEEDED") return task.record({ type: "left-as-is" });
       return task.record({ type: "decided", decision: { text, then: "dismiss" } });
     case "more":
       if (stop.code === "OAH_BUDGET_EXHAUSTED") {
@@ -135,12 +136,31 @@ export async function currentStop(task: Task): Promise<Rested | null> {
   return step.kind === "stop" ? { facts, step } : null;
 }
 
+/**
+ * Answers whatever the task is asking now. Edits made by hand since it asked are taken up first; if they have
+ * done away with the question, an answer that is about it is not needed any more.
+ */
+export async function answerNow(task: Task, answer: Answer): Promise<void> {
+  const facts = await observe(task);
+  const wasEdited = facts.snapshot !== null && nextStep(facts).kind === "adopt";
+  if (wasEdited) await perform(task, facts, { kind: "adopt" }, {});
+  const asked = await currentStop(task);
+  if (asked || !wasEdited) return await answerStop(task, asked, answer);
+  if (answer.choice === "discard") return await abandon(task);
+  if (answer.choice === "fix" && answer.text) return task.record({ type: "feedback", text: answer.text });
+  task.session.report({
+    kind: "did",
+    ok: true,
+    text: `the files have changed, so they are checked again in place of "${answer.choice}"`,
+  });
+}
+
 /** Applies the user's answer to exactly the question, and the facts, that they were shown. */
 export async function answerStop(task: Task, asked: Rested | null, answer: Answer): Promise<void> {
   const stop = asked?.step.kind === "stop" ? asked.step.stop : null;
   if (!asked || !stop?.choices.length) {
     refuse("OAH_NOTHING_ASKED", `${task.name} is not waiting for an answer.`, {
-      next: `oah status ${task.name}`,
+      next: `oah resume ${task.name}`,
     });
   }
   const choice = stop.choices.find(({ name }) => name === answer.choice.toLowerCase());

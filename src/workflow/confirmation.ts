@@ -1,7 +1,7 @@
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { STAGES } from "../platform/config.ts";
 import { targetName } from "../platform/remote.ts";
-import { linesOf, shortSha } from "../platform/text.ts";
+import { capped, linesOf, shortSha } from "../platform/text.ts";
 import type { Packet } from "../task/packet.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
@@ -14,6 +14,15 @@ export function greenOnBase({ onBase }: TaskState, gates: GateStatus[]): GateSta
 
 export function labelled(label: string, lines: string[]): string[] {
   return lines.map((line, index) => (index === 0 ? label : "").padEnd(11) + line);
+}
+
+/** The lines that only one of two versions has. */
+export function lineChanges(before: string, after: string): string[] {
+  const [old, now] = [new Set(linesOf(before)), new Set(linesOf(after))];
+  return capped([
+    ...[...old.difference(now)].map((line) => `- ${line}`),
+    ...[...now.difference(old)].map((line) => `+ ${line}`),
+  ], 20);
 }
 
 /** The one screen: everything that a yes accepts and approves. */

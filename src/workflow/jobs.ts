@@ -65,12 +65,15 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
   const failures = gates.map(({ gate, evidence }) =>
     [...describeGate(gate), `    result: ${evidence?.why}`, quoted(evidence?.output ?? "")].join("\n")
   );
+  const setAside = facts.state.notices.filter(({ code }) => code === "OAH_SET_ASIDE").slice(-3).map((
+    { text },
+  ) => text);
   const signatures = gates.map(({ gate, evidence }) => [gate.digest, evidence?.signature ?? ""]);
   return withApproach(facts, {
     stage: "correction",
     purpose: { kind: "repair", failures: Object.fromEntries(signatures), met: metCount(facts) },
     label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
-    text: fill(repair, { failures: failures.join("\n\n") }),
+    text: fill(repair, { failures: [...failures, ...setAside].join("\n\n") }),
   }, approach);
 }
 

@@ -6,8 +6,9 @@ import { budgetProblem } from "../task/budget.ts";
 import type { Approach } from "../task/events.ts";
 import { revisionProblem } from "../task/intent.ts";
 import { needsRenewal } from "../task/lease.ts";
+import { isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
-import { confirmation, greenOnBase } from "./confirmation.ts";
+import { confirmation, greenOnBase, labelled, lineChanges } from "./confirmation.ts";
 import type { BareFacts, Facts } from "./facts.ts";
 import { retryAt } from "./outage.ts";
 import * as rules from "./rules.ts";
@@ -88,7 +89,11 @@ function confirm(facts: Facts, why: Refusal, others: Choice[]): Step | null {
   const yes: Choice = { name: "yes", does: "accept this, and let these checks run" };
   // What a worker rewrote is more likely to need undoing than accepting.
   const choices = state.touched.length > 0 ? [...others, yes] : [yes, ...others];
-  return block({ ...why, details: shown, next: state.started ? undefined : edit }, ...choices);
+  return block({
+    ...why,
+    details: [...shown, ...labelled("Changed", why.details ?? [])],
+    next: state.started ? undefined : edit,
+  }, ...choices);
 }
 
 function untilAgreed(facts: Facts): Step | null {
@@ -103,7 +108,12 @@ function untilAgreed(facts: Facts): Step | null {
   const message = unagreed.code === "OAH_GATES_UNAPPROVED"
     ? "The checks are not the ones that you last approved."
     : unagreed.message;
-  return confirm(facts, { ...unagreed, message }, state.started ? undo : [rules.DISCARD]);
+  const edits = state.accepted ? lineChanges(state.accepted.packet, packet.value!.text) : [];
+  return confirm(
+    facts,
+    { ...unagreed, message, details: edits },
+    state.started && state.accepted ? undo : [rules.DISCARD],
+  );
 }
 
 /** The outcomes of the task's own gates on the present files. */
@@ -198,6 +208,7 @@ function work(facts: Facts): Step {
       : review === "open"
       ? { kind: "correct" }
       : null) ??
+    halt(rules.changeRule(facts) ? null : rules.feedbackRule(facts)) ??
     untilGatesPass(facts, gates.filter(({ gate }) => !gate.standing)) ??
     untilGatesPass(facts, gates.filter(({ gate }) => gate.standing)) ??
     halt(rules.changeRule(facts)) ??
@@ -222,7 +233,10 @@ function stepIn(facts: Facts): Step {
     (state.draft?.written === false ? { kind: "write-draft" } as const : null) ??
     untilAgreed(facts) ??
     halt(rules.scopeRule(facts)) ??
-    (facts.needsSetup ? { kind: "set-up" } as const : null);
+    // A set-up that the work has broken waits for the correction that the user asked for.
+    (facts.needsSetup && !(state.setUpAt === null && state.series.open.some(isUsers))
+      ? { kind: "set-up" } as const
+      : null);
   if (step) return step;
   const next = work(facts);
   const isAtRest = next.kind === "stop" || next.kind === "ready";

@@ -95,6 +95,19 @@ export function changeRule({ state, changes }: Facts): Stop | null {
   );
 }
 
+/** The user's own finding is not closed on a worker's word. */
+export function feedbackRule({ state: { unheeded }, content }: Facts): Stop | null {
+  return unheeded?.content !== content ? null : stopAt(
+    {
+      code: "OAH_FIX_UNHEEDED",
+      message: "The correction that you asked for changed no file. The worker says:",
+      details: lastLines(unheeded.reply || "(nothing)", 10),
+    },
+    { name: "fix", does: "ask again, in other words", needs: "what should change" },
+    { name: "dismiss", does: "leave the work as it is" },
+  );
+}
+
 export function evidenceLines({ gate, evidence }: GateStatus): string[] {
   return [...describeGate(gate), ...lastLines(evidence?.output ?? "", 10).map((line) => `    | ${line}`)];
 }

@@ -21,9 +21,9 @@ export async function refreshSettings(task: Task, alsoRules = false): Promise<vo
   const reloaded = mayReload ? await loadRules(task.session.git, base, checkout) : rules;
   const rulesChanged = JSON.stringify(reloaded) !== JSON.stringify(rules);
   if (text === settings && !rulesChanged) return;
-  parseConfig(text);
+  const setupChanged = JSON.stringify(parseConfig(text).worktree) !== JSON.stringify(task.settings.worktree);
   await standingGates({ rules: reloaded, base });
-  task.record({ type: "configured", settings: text, rules: reloaded });
+  task.record({ type: "configured", settings: text, rules: reloaded, setupChanged });
   if (!rulesChanged || !prepared || !exists(task.state.worktree)) return;
   const snapshot = await task.snapshot();
   const content = await contentOf(task.git, snapshot);

@@ -69,7 +69,9 @@ export function mishap({ name, control }: TaskState, step: Step): Refusal | null
   const refusal = control.last?.command === "run" || control.last?.command === "call"
     ? control.last.refusal
     : null;
-  return step.kind === "stop" || step.kind === "ready" ? null : refusal && { next, ...refusal };
+  // A command that was merely mistyped says nothing about the task.
+  const isMoot = refusal?.code === "OAH_USAGE" || refusal?.code === "OAH_NOTHING_ASKED";
+  return step.kind === "stop" || step.kind === "ready" || isMoot ? null : refusal && { next, ...refusal };
 }
 
 function outlook(

@@ -96,6 +96,20 @@ export async function checkStep(task: Task, options: CheckOptions & { approve?: 
   return await observeWork(task);
 }
 
+/** Before the work, a task's own gates are meant to fail, so the way on is not to settle them. */
+export function checkVerdict(facts: Facts): Refusal | null {
+  const problem = rules.gatesRule(facts);
+  const isExpected = problem?.code === "OAH_GATES_UNMET" && !facts.state.started &&
+    facts.content === facts.state.content &&
+    rules.gatesOf(facts).every(({ gate, state }) => state !== "failed" || !gate.standing);
+  return isExpected
+    ? {
+      ...problem,
+      next: `That is right before the work. Do it, or have it done: oah resume ${facts.state.name}`,
+    }
+    : problem;
+}
+
 export interface ReviewOptions extends CallOptions {
   decision?: string;
   extraRound?: boolean;
@@ -161,7 +175,8 @@ export async function fixStep(task: Task, ids: string[], options: CallOptions): 
   retakeLease(task);
   const asked = ids.length > 0 ? ids : [...series.open];
   await adoptUnseen(task, facts);
-  await doJob(task, facts, fixJob(facts, asked), options);
+  const isOther = options.engine !== undefined && options.engine !== task.settings.stages.correction;
+  await doJob(task, facts, fixJob(facts, asked), { ...options, override: isOther ? "--engine" : undefined });
   const after = await observeWork(task);
   insist(rules.checkoutRule(after) ?? rules.intentRule(after) ?? rules.scopeRule(after));
   if (task.state.touched.includes(ledgerFile(task.name))) insist(rules.ledgerRule(after));

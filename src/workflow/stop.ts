@@ -37,3 +37,7 @@ export function answerCommand(task: string, { name, needs }: Choice): string {
 }
 
 export const stopAt = (refusal: Refusal, ...choices: Choice[]): Stop => ({ ...refusal, choices });
+
+/** The one screen of an ordinary run, where nothing is wrong. */
+export const isPlainConfirmation = ({ choices }: Stop): boolean =>
+  choices.map(({ name }) => name).join() === "yes,discard";

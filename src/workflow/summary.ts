@@ -3,6 +3,7 @@ import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, describeSpend, shortSha } from "../platform/text.ts";
 import { describeFinding, followUps } from "../review/verdict.ts";
 import { type GateRecord, type Round } from "../task/events.ts";
+import { isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { labelled } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
@@ -69,22 +70,21 @@ function roundLine(round: Round): string {
   }`;
 }
 
+export function fateOf(finding: TrackedFinding, { open }: Series) {
+  if (open.includes(finding.id)) return "open";
+  if (finding.dismissed) return "dismissed by you";
+  return finding.corrected ? "sent to a correction" : isBlocking(finding) ? "reviewed again" : "follow-up";
+}
+
 export function reviewLines({ series }: TaskState): string[] {
   const minor = followUps(series);
-  const serious = series.findings.filter(({ id, severity }) =>
-    severity < "P2" && !minor.some((each) => each.id === id)
-  );
-  const fate = ({ id, corrected, dismissed }: typeof serious[number]) =>
-    series.open.includes(id)
-      ? "open"
-      : dismissed
-      ? "dismissed by you"
-      : corrected
-      ? "sent to a correction"
-      : "reviewed again";
+  const serious = series.findings.filter(isBlocking);
   return [
     ...labelled("Review", series.rounds.length > 0 ? series.rounds.map(roundLine) : ["none yet"]),
-    ...labelled("Findings", serious.map((finding) => `${describeFinding(finding)}: ${fate(finding)}`)),
+    ...labelled(
+      "Findings",
+      serious.map((finding) => `${describeFinding(finding)}: ${fateOf(finding, series)}`),
+    ),
     ...labelled("Follow-ups", minor.map(describeFinding)),
   ];
 }

@@ -29,12 +29,9 @@ export async function longHistory(tasks, events) {
 
   const db = new DatabaseSync(`${world.repo}/.git/oah/state.db`);
   const history = db.prepare("SELECT type, key, at, data FROM events WHERE task = 't' ORDER BY id").all();
-  const filler = history.find(({ type }) => type === "gate-ran");
-  const padded = [
-    ...history.slice(0, -1),
-    ...Array(events / tasks - history.length).fill(filler),
-    history.at(-1),
-  ];
+  const closed = history.find(({ type }) => type === "closed");
+  const work = history.filter((event) => event !== closed);
+  const padded = [...Array.from({ length: events / tasks - 1 }, (_, n) => work[n] ?? work.at(-1)), closed];
   const insert = db.prepare("INSERT INTO events (task, type, key, at, data) VALUES (?, ?, ?, ?, ?)");
   db.exec("BEGIN");
   for (let n = 0; n < tasks; n++) {

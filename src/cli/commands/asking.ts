@@ -4,7 +4,7 @@ import { requireText } from "../../platform/files.ts";
 import { targetName } from "../../platform/remote.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
-import { type Answer, answerStop, currentStop } from "../../workflow/answer.ts";
+import { type Answer, answerNow } from "../../workflow/answer.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { addFeedback, fixStep, syncStep } from "../../workflow/steps.ts";
 import { drive, type DriveFlags } from "../drive.ts";
@@ -26,6 +26,7 @@ async function openOrOfferFirstCommit(
     if (!(error instanceof OahError) || error.refusal.code !== "OAH_NO_COMMITS") throw error;
     const ask = async () =>
       (await import("../prompts.ts")).askYes(
+        terminal.signal,
         "This repository has no commit yet. Make an empty first one?",
         true,
       );
@@ -67,19 +68,27 @@ export const answer: Handler<TaskFlag & DriveFlags & Omit<Answer, "choice">> = a
     terminal,
     task,
     flags,
-    async (task) => choice && answerStop(task, await currentStop(task), { ...flags, choice, text }),
+    (task) => choice && answerNow(task, { ...flags, choice, text }),
   );
 };
 
-export const fix: Handler<TaskFlag & DriveFlags & { finding?: string[]; timeoutSeconds?: number }> = async (
+export const fix: Handler<
+  TaskFlag & DriveFlags & { finding?: string[]; engine?: string; timeoutSeconds?: number }
+> = async (
   terminal,
   flags,
   args,
 ) => {
   const [task, text] = splitTask(await openSession(terminal), flags, args, 1);
+  if (text !== undefined && (flags.engine ?? flags.finding ?? flags.timeoutSeconds)) {
+    refuse("OAH_USAGE", "--engine, --finding and --timeout-seconds are for one correction, without text.");
+  }
   if (text === undefined) {
     return await singleStep(task, async (task) => {
-      await fixStep(task, flags.finding ?? [], { timeoutSeconds: flags.timeoutSeconds });
+      await fixStep(task, flags.finding ?? [], {
+        timeoutSeconds: flags.timeoutSeconds,
+        engine: flags.engine,
+      });
       return { lines: task.state.lastCall?.reply.split("\n") };
     });
   }

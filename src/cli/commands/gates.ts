@@ -4,8 +4,8 @@ import { insist, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
 import { observeWork } from "../../workflow/facts.ts";
-import { gatesOf, gatesRule } from "../../workflow/rules.ts";
-import { checkStep } from "../../workflow/steps.ts";
+import { gatesOf } from "../../workflow/rules.ts";
+import { checkStep, checkVerdict } from "../../workflow/steps.ts";
 import { gateData, gateLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
@@ -23,7 +23,7 @@ export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; tim
     return {
       data: { gates: gateData(facts.state, gates) },
       lines: gateLines(facts.state, gates),
-      refusal: gatesRule(facts),
+      refusal: checkVerdict(facts),
     };
   });
 };

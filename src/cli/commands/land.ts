@@ -64,7 +64,11 @@ async function seeToCi(
   if (!now.onlyCiBlocks || flags.offline) return now;
   const offer = async () =>
     mayAsk && await expectsCi(task, now) &&
-    (await prompts()).askYes(`Push oah/${task.name} to ${remote}, so that CI runs on it?`, true);
+    (await prompts()).askYes(
+      task.session.signal,
+      `Push oah/${task.name} to ${remote}, so that CI runs on it?`,
+      true,
+    );
   const pushes = now.ci?.state === "unverified" && (flags.push || await offer());
   if (pushes) {
     await pushForCi(task, now.head);
@@ -81,7 +85,10 @@ async function seeToCi(
   }
   if (!mayAsk || !now.onlyCiBlocks || now.ci?.state !== "unverified") return now;
   terminal.show([`CI cannot be verified: ${now.ci.why}.`]);
-  const why = await (await prompts()).askText("Why may this land without CI? (Esc: do not land)");
+  const why = await (await prompts()).askText(
+    task.session.signal,
+    "Why may this land without CI? (Esc: do not land)",
+  );
   return why ? await assess(task, { acceptUnverifiedCi: why }) : now;
 }
 
@@ -93,7 +100,8 @@ async function seeToCheckout(
 ): Promise<Pick<Result, "lines" | "next">> {
   const behind = await localBranchBehind(task, head);
   const offer = async ({ branch }: Behind) =>
-    terminal.interactive && (await prompts()).askYes(`Fast-forward your ${branch} to it?`, true);
+    terminal.interactive &&
+    (await prompts()).askYes(task.session.signal, `Fast-forward your ${branch} to it?`, true);
   const caughtUp = behind?.clean && await offer(behind)
     ? await checked(() => catchUp(task, behind, head))
     : null;
@@ -102,10 +110,11 @@ async function seeToCheckout(
   const note = `${
     cleared.join(", ")
   } landed with the task, so oah took its uncommitted copies out of git's way.`;
-  return {
-    lines: cleared.length > 0 ? [note] : [],
-    next: caughtUp && !caughtUp.problem ? null : behind?.command,
-  };
+  const lines = [
+    ...(cleared.length > 0 ? [note] : []),
+    ...(task.state.own ? ["`oah clean` removes the worktrees of landed tasks."] : []),
+  ];
+  return { lines, next: caughtUp && !caughtUp.problem ? null : behind?.command };
 }
 
 /** Landing again, as after a crash, changes nothing and is no error. */
@@ -151,7 +160,7 @@ export async function checkAndLand(terminal: Terminal, task: Task, flags: LandFl
         next: confirmation,
       });
     }
-    if (!await (await prompts()).askYes(`Land ${where}?`)) {
+    if (!await (await prompts()).askYes(task.session.signal, `Land ${where}?`)) {
       return refused({ code: "OAH_LAND_CANCELLED", message: "Nothing landed." });
     }
     // Anything may have changed while the question stood.

@@ -1,5 +1,5 @@
 import { resolve } from "pathe";
-import { refuse } from "../../platform/errors.ts";
+import { insist, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count, linesOf } from "../../platform/text.ts";
 import { intentProblem } from "../../task/intent.ts";
@@ -59,6 +59,17 @@ export const show: Handler<TaskFlag> = async (terminal, flags, args) => {
       accepted_digest: task.state.accepted?.digest ?? null,
     },
     lines: [...linesOf(intent), `${task.name}@r${revision} ${digest}: ${standing}`],
+  };
+};
+
+export const checkIntent: Handler<TaskFlag> = async (terminal, flags, args) => {
+  const task = await namedTask(terminal, flags, args);
+  const packet = await requirePacket(task);
+  insist(intentProblem(task.state, packet));
+  const { revision, digest } = packet;
+  return {
+    data: { task: task.name, revision, digest },
+    lines: [`${task.name}@r${revision} ${digest}: accepted`],
   };
 };
 

@@ -33,7 +33,8 @@ export const init: Handler<{ yes?: boolean; dryRun?: boolean }> = async (termina
   if (dryRun) return { data, lines: planLines(plan, "Would write") };
   if (!yes && paths(false).length > 0) {
     terminal.show(planLines(plan, "Will write"));
-    const agreed = terminal.interactive && await (await import("../prompts.ts")).askYes("Write these?", true);
+    const agreed = terminal.interactive &&
+      await (await import("../prompts.ts")).askYes(terminal.signal, "Write these?", true);
     if (!agreed) refuse("OAH_INIT_ANSWERS_REQUIRED", "Nothing was written, since that needs your yes.");
   }
   applyInit(session, plan);

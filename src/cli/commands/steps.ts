@@ -15,6 +15,7 @@ interface CallFlags extends TaskFlag {
   stage?: Stage;
   message?: string;
   promptFile?: string;
+  briefFile?: string;
   overrideStage?: boolean;
   timeoutSeconds?: number;
   background?: boolean;
@@ -35,7 +36,7 @@ function reviewResult({ state }: Task, refusal: Refusal | null): Result {
 
 export const call: Handler<CallFlags> = async (terminal, flags, [engine, ...args]) => {
   const task = await namedTask(terminal, flags, args);
-  const { stage = "initial", timeoutSeconds, promptFile } = flags;
+  const { stage = "initial", timeoutSeconds, promptFile = flags.briefFile } = flags;
   const message =
     [flags.message, promptFile && requireText(resolve(terminal.cwd, promptFile))].filter(Boolean).join(
       "\n\n",

@@ -3,6 +3,7 @@ import { listFolder, lstat, remove } from "../../platform/files.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
 import { dataFolderOf } from "../../task/origin.ts";
+import { asideFolder } from "../../task/set_aside.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { reportFile } from "../archive.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
@@ -15,7 +16,7 @@ const changedAt = (path: string): number => lstat(path)?.mtime?.getTime() ?? Dat
 const pathsIn = (folder: string): string[] =>
   listFolder(folder).map(({ name }) => `${folder}/${name}`).sort();
 
-/** A task's logs go together, once its last call is `days` old. */
+/** A task's logs, and the files that were set aside from its worktree, go together once its last call is `days` old. */
 export async function cleanLogs(sweep: Sweep, session: Session, tasks: Task[], days: number): Promise<void> {
   for (const task of tasks) {
     const path = dirname(task.callFolder({ number: 1, stage: "plan" }));
@@ -24,6 +25,14 @@ export async function cleanLogs(sweep: Sweep, session: Session, tasks: Task[], d
     const why = linkOnTheWay(session.stateDir, path) ??
       (!task.state.ending ? "the task has not ended" : isYoung() ? `newer than ${count(days, "day")}` : null);
     await sweep.settle({ kind: "logs", task: task.name, path }, why, () => remove(path));
+    const aside = asideFolder(task.state);
+    if (!task.state.own || !lstat(aside)) continue;
+    const item: Item = { kind: "set-aside", task: task.name, path: aside };
+    await sweep.settle(
+      item,
+      linkOnTheWay(dirname(dirname(dirname(aside))), aside) ?? why,
+      () => remove(aside),
+    );
   }
 }
 

@@ -1,8 +1,9 @@
 import { exists, lstat, stat } from "../../platform/files.ts";
-import { splitNul } from "../../platform/git.ts";
-import { gitFolder, readStatus } from "../../platform/snapshot.ts";
+import { gitFolder } from "../../platform/snapshot.ts";
 import { capped, unique } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
+import { listUnseen } from "../../task/unseen.ts";
+import { filesToCopy } from "../../task/worktree.ts";
 
 /** Installed packages, which are never copied from the checkout and are nobody's work. */
 const PACKAGES = /(^|\/)(node_modules|\.?venv)(\/|$)/;
@@ -18,12 +19,9 @@ function isSameFile(copy: string, original: string): boolean {
 }
 
 /** The files that `[worktree] copy` names, or named then, whose content the checkout does not have. */
-async function changedCopies({ state, settings, git }: Task): Promise<string[]> {
-  const { worktree, checkout, installed } = state;
-  const patterns = settings.worktree.copy.map((pattern) => `:(glob)${pattern.replaceAll("\\", "/")}`);
-  const named = patterns.length > 0
-    ? splitNul(await git.run(["ls-files", "-z", "--others", "--", ...patterns]))
-    : [];
+async function changedCopies(task: Task): Promise<string[]> {
+  const { worktree, checkout, installed } = task.state;
+  const named = await filesToCopy(task, worktree);
   return unique([...named, ...installed.filter((path) => exists(`${checkout}/${path}`))])
     .filter((path) => !PACKAGES.test(path) && lstat(`${worktree}/${path}`)?.isFile)
     .filter((path) => !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`));
@@ -31,21 +29,18 @@ async function changedCopies({ state, settings, git }: Task): Promise<string[]> 
 
 /** What would be lost with a landed task's worktree, or null if nothing would. */
 export async function workIn(task: Task, landed: string): Promise<string | null> {
-  const { git, state: { worktree, branch, installed, leftovers } } = task;
-  const litter = new Set([...installed, ...leftovers]);
-  const [status, index, others, copies] = await Promise.all([
-    readStatus(git, (path) => litter.has(path)),
-    git.run(["ls-files", "-z", "-v"]),
-    git.run(["ls-files", "-z", "--others", "--exclude-standard"]),
+  const { git, state: { worktree, branch } } = task;
+  const [status, { overlooked }, copies] = await Promise.all([
+    task.snapshot(),
+    listUnseen(git),
     changedCopies(task),
   ]);
   if (status.branch !== branch) return `it is now on ${status.branch ?? "a detached head"}`;
-  if (!status.head || !await git.contains(landed, status.head)) return "it has commits that did not land";
-  // `git status` does not look at files marked assume-unchanged or skip-worktree.
-  const unwatched = splitNul(index).filter((entry) => /^[a-zS]/.test(entry)).map((entry) => entry.slice(2));
+  if (!await git.contains(landed, status.head)) return "it has commits that did not land";
+
   return listed("it has uncommitted work", status.dirty) ??
-    listed("it holds another repository", splitNul(others).filter((path) => path.endsWith("/"))) ??
-    listed("git was told to overlook edits to", unwatched.filter((path) => lstat(`${worktree}/${path}`))) ??
+    listed("it holds another repository", status.repositories) ??
+    listed("git was told to overlook edits to", overlooked) ??
     listed("its copy differs from your checkout's", copies) ??
     (exists(`${gitFolder(worktree)}/modules`)
       ? "its submodules may have commits that exist nowhere else"

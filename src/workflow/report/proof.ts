@@ -1,7 +1,7 @@
 import { count, duration, linesOf, shortSha } from "../../platform/text.ts";
 import type { GateRecord, LandingLine, Round } from "../../task/events.ts";
 import { findingsById, isBlocking, type Series, type TrackedFinding } from "../../task/series.ts";
-import { describeIndependence } from "../summary.ts";
+import { describeIndependence, fateOf } from "../summary.ts";
 import { isFailing, weaknessOf } from "./attention.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, tag, withoutColour } from "./html.ts";
@@ -74,11 +74,17 @@ export function gatesSection({ gates }: Report): Content {
   return section("gates", "Gates", "checks that oah ran itself", body);
 }
 
-function fateOf(finding: TrackedFinding, { open }: Series): Content {
-  if (open.includes(finding.id)) return badge("bad", "open");
-  if (finding.dismissed) return badge("warn", "dismissed by you");
-  if (finding.corrected) return badge("good", "sent to a correction");
-  return badge("plain", isBlocking(finding) ? "reviewed again" : "follow-up");
+const FATE_TONES = {
+  "open": "bad",
+  "dismissed by you": "warn",
+  "sent to a correction": "good",
+  "reviewed again": "plain",
+  "follow-up": "plain",
+} as const;
+
+function fateBadge(finding: TrackedFinding, series: Series): Content {
+  const fate = fateOf(finding, series);
+  return badge(FATE_TONES[fate], fate);
 }
 
 function findingBlock(finding: TrackedFinding, series: Series): Content {
@@ -86,7 +92,7 @@ function findingBlock(finding: TrackedFinding, series: Series): Content {
   const place = [id, path && `${path}${line ? `:${line}` : ""}`, repeats && `repeats ${repeats}`];
   return tag`<div class="finding"><h4><b class="${isBlocking(finding) ? "serious" : "dim"}">${severity}</b> ${
     clip(title, 300)
-  } ${fateOf(finding, series)}</h4><p class="dim"><code>${
+  } ${fateBadge(finding, series)}</h4><p class="dim"><code>${
     clip(place.filter(Boolean).join(" · "), 300)
   }</code></p>${prose(detail)}${
     history.length > 0 && tag`<div class="done">${firstOf(history, 3, "answer", prose)}</div>`
