@@ -1,4 +1,4 @@
-import { buildCommand, type Command, type CommandContext } from "@stricli/core";
+import { buildCommand, buildRouteMap, type Command, type CommandContext } from "@stricli/core";
 import type { Handler } from "./result.ts";
 
 /** Parsing only picks the handler; the caller runs it, so that every failure is rendered in one place. */
@@ -78,3 +78,6 @@ export function command<Flags extends Record<string, Flag<unknown>>>(spec: Spec<
     },
   });
 }
+
+export const group = (brief: string, routes: Record<string, Command<Parsing>>) =>
+  buildRouteMap({ docs: { brief }, routes });

@@ -17,11 +17,13 @@ import {
   type Purpose,
   type TaskEvent,
 } from "../task/events.ts";
+import { occasionOf } from "../task/occasion.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import type { Launch } from "./adapter.ts";
 import { workerEnv } from "./containment.ts";
 import { configFor, type Engine, engineFor } from "./engine.ts";
+import { recall } from "./memory.ts";
 import { Transcript } from "./transcript.ts";
 
 const MINUTE_MS = 60_000;
@@ -60,6 +62,8 @@ export interface CallRequest extends CallOptions {
   label: string;
   brief: string;
   access: Launch["access"];
+  /** The git tree or commit that the call sees. */
+  tree: string;
   before?: CallStart["before"];
   approach?: Approach | null;
   question?: string;
@@ -187,6 +191,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   insist(budgetProblem(task.state, task.settings));
   const { stage, purpose } = request;
   const engine = engineFor(task, stage, request.engine);
+  const remembered = await recall(task, await occasionOf(task, stage, purpose, request.tree));
   const { spend, content } = task.state;
   const call: CallStart = {
     ...{
@@ -213,7 +218,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     );
   }
   task.session.report({ kind: "doing", text: call.label, spend });
-  const end = await launchEngine(task, engine, request, folder);
+  const end = await launchEngine(task, engine, { ...request, brief: request.brief + remembered }, folder);
   // At once, so that the call is not paid for again. Of a worker's reply, only the end is of use.
   task.record({
     type: "call-returned",

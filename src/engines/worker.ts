@@ -72,7 +72,7 @@ async function editsOf(
 export async function runWorker(
   task: Task,
   snapshot: Snapshot,
-  request: Omit<CallRequest, "access" | "before">,
+  request: Omit<CallRequest, "access" | "before" | "tree">,
 ): Promise<Call> {
   const { git } = task.session;
   const [shared, unseen] = await Promise.all([readSharedState(git), listUnseen(task.git)]);
@@ -80,6 +80,7 @@ export async function runWorker(
   const call = await callEngine(task, {
     ...request,
     access: "write",
+    tree,
     before: { head, tree, untracked, repositories, unseen },
   });
   const [{ events, files }, losses] = await Promise.all([

@@ -1,182 +1,41 @@
-export interface CodeEntry {
-  /** 0 marks a result or a notice, which refuses nothing. */
-  exit: 0 | 1 | 2 | 69 | 75 | 130;
-  cause: string;
-  remedy: string;
-}
-
-const entry = (exit: CodeEntry["exit"], cause: string, remedy: string): CodeEntry => ({
-  exit,
-  cause,
-  remedy,
-});
+import { agents } from "./codes/agents.ts";
+import { editing } from "./codes/editing.ts";
+import { engines } from "./codes/engines.ts";
+import type { CodeEntry } from "./codes/entry.ts";
+import { gates } from "./codes/gates.ts";
+import { git } from "./codes/git.ts";
+import { hooks } from "./codes/hooks.ts";
+import { impact } from "./codes/impact.ts";
+import { landing } from "./codes/landing.ts";
+import { learning } from "./codes/learning.ts";
+import { leases } from "./codes/leases.ts";
+import { machine } from "./codes/machine.ts";
+import { models } from "./codes/models.ts";
+import { notices } from "./codes/notices.ts";
+import { review } from "./codes/review.ts";
+import { setup } from "./codes/setup.ts";
+import { tasks } from "./codes/tasks.ts";
+import { wiki } from "./codes/wiki.ts";
 
 /** Every code that oah prints. Messages fall back on these remedies, and docs/troubleshooting.md lists them. */
-// deno-fmt-ignore
 export const CODE_GROUPS = {
-  "Commands and the machine": {
-    OAH_USAGE: entry(2, "A command, flag or value is wrong.", "oah --help"),
-    OAH_INIT_ANSWERS_REQUIRED: entry(2, "`init` has no terminal to ask on.", "oah init --yes"),
-    OAH_INTERRUPTED: entry(130, "You stopped the command. The work so far is kept.", "oah resume"),
-    OAH_CANCELLED: entry(1, "The run was cancelled. The work so far is kept.", "oah resume"),
-    OAH_RUN_DIED: entry(1, "The process that worked on the task was killed, or the machine stopped.", "oah resume"),
-    OAH_NOT_RUNNING: entry(1, "There is nothing to wait for.", "oah resume"),
-    OAH_STILL_RUNNING: entry(75, "The run had not ended when the wait did.", "oah wait"),
-    OAH_BACKGROUND_FAILED: entry(69, "The background process did not start.", "Run the command without --background to see why."),
-    OAH_INTERNAL: entry(1, "oah itself is at fault.", "Run the command again with OAH_DEBUG=1, and report what it prints."),
-    OAH_IO_FAILED: entry(69, "A file could not be read or written.", "Check free space and permissions, then run the command again."),
-    OAH_FILE_UNREADABLE: entry(1, "A file is missing, is not UTF-8 text, or is over its size limit.", "Correct the file or its path, then run the command again."),
-    OAH_HOME_MISSING: entry(69, "There is no home folder to keep worktrees in.", "Set HOME or OAH_DATA_DIR."),
-    OAH_SHELL_MISSING: entry(69, "Checks run in `sh`, which on Windows comes with Git.", "Install Git for Windows."),
-    OAH_CONFIG_INVALID: entry(69, "The config is not TOML, or a value is wrong.", "Correct that line, then run the command again."),
-    OAH_CONFIG_UNKNOWN_KEY: entry(69, "The config has a key that oah does not know.", "Correct or remove that key, then run the command again."),
-    OAH_POLICY_INVALID: entry(69, "The policy is not JSON, or a value is wrong.", "Correct .oah/policy.json on the default branch, then: oah sync"),
-    OAH_STATE_LOCK_TIMEOUT: entry(69, "Another process held the store for over ten seconds.", "Run the command again."),
-    OAH_STATE_CORRUPT: entry(69, "The store is damaged. oah has not changed it.", "Move the state.db files aside to start afresh. Branches and worktrees keep the work."),
-    OAH_STATE_NEWER: entry(69, "A newer oah wrote the store.", "Upgrade oah."),
-  },
-  "git": {
-    OAH_GIT_MISSING: entry(69, "git is not on PATH, or is too old.", "Install git 2.31 or later."),
-    OAH_GIT_FAILED: entry(69, "A git command failed.", "See to what git reports, then run the command again."),
-    OAH_GIT_IDENTITY: entry(69, "git has no name or address to commit with.", 'git config --global user.name "Your Name" && git config --global user.email you@example.com'),
-    OAH_NOT_A_REPO: entry(69, "The folder is not in a git checkout.", "Change to your project's folder, or: git init"),
-    OAH_NO_COMMITS: entry(69, "There is no commit to branch from.", 'Add --first-commit to `oah run`, or: git commit --allow-empty -m "Initial commit"'),
-    OAH_REMOTE_UNKNOWN: entry(69, "oah cannot tell which remote or branch work lands on.", "Set remote and default_branch under [preflight] in .oah/config.toml."),
-    OAH_REMOTE_EMPTY: entry(69, "The remote lacks the branch to land on.", "Push that branch once."),
-    OAH_REMOTE_UNREACHABLE: entry(69, "The remote did not answer.", "Check that `git fetch` works, then run the command again."),
-    OAH_BASE_INVALID: entry(1, "The base names no commit, or shares no history with the target.", "Name a branch or commit of this repository with --base."),
-    OAH_CHECKOUT_DIRTY: entry(1, "The checkout has work that is in the way.", "Commit it, or leave out --here."),
-    OAH_BRANCH_CHANGED: entry(1, "The worktree is not on the task's branch.", "Switch it back, then: oah resume"),
-    OAH_REBASE_IN_PROGRESS: entry(1, "A rebase is under way in the worktree.", "Finish or abort it, then: oah resume"),
-    OAH_COMMIT_FAILED: entry(1, "A hook or the signing program refused the commit.", "See to what git reports, then: oah resume"),
-    OAH_SYNC_CONFLICT: entry(1, "Two corrections did not resolve a rebase conflict.", "Resolve it in the worktree, then: oah resume"),
-  },
-  "Tasks and intent": {
-    OAH_TASK_NAME_INVALID: entry(2, "The name would not work as a branch or folder.", "Use up to 64 letters, digits, dots, dashes and underscores."),
-    OAH_TASK_NOT_FOUND: entry(1, "No such task is known in this repository.", "oah status"),
-    OAH_TASK_AMBIGUOUS: entry(2, "Several tasks are open, and none was named.", "Add the task's name."),
-    OAH_TASK_EXISTS: entry(1, "The name is in use.", "Choose another with --task."),
-    OAH_TASK_CLOSED: entry(1, "The task has landed or was dropped.", 'oah run "what you want next"'),
-    OAH_TASK_BUSY: entry(1, "Another oah process is working on the task.", "oah watch, or: oah cancel"),
-    OAH_WORKER_REFUSED: entry(1, "A worker tried to accept, approve, waive, decide, run or land.", "Finish your edits and stop; the user does the rest."),
-    OAH_NOTHING_ASKED: entry(1, "The task is not waiting for that answer.", "oah status"),
-    OAH_NO_PROGRESS: entry(1, "The files change at every step, without any engine call.", "Look at the worktree, then: oah resume"),
-    OAH_BUDGET_EXHAUSTED: entry(1, "The task has used up its calls, minutes or dollars.", "oah answer more, or: oah resume --max-calls N"),
-    OAH_STUCK_STAGNANT: entry(1, "Four corrections in a row got no more gates met.", 'oah answer fix "what to try"'),
-    OAH_STUCK_OSCILLATING: entry(1, "Corrections undo each other, also after one try at a third way.", 'oah answer fix "what to try"'),
-    OAH_NO_CHANGES: entry(1, "The task has changed no file.", 'oah fix "what to do"'),
-    OAH_WORKTREE_MISSING: entry(1, "The task's folder is gone.", "oah resume"),
-    OAH_SETUP_FAILED: entry(69, "A `[worktree] setup` command failed.", "Correct the cause or the command, then: oah resume"),
-    OAH_PLAN_INVALID: entry(1, "A plan is malformed, or its gates do not cover its conditions.", "Correct the plan file, or ask the planner again: oah resume"),
-    OAH_PACKET_MISSING: entry(1, "The task has no PACKET.md.", "oah packet new TASK"),
-    OAH_PACKET_EXISTS: entry(1, "The packet or ledger is there already, and was kept.", "Edit it, or choose another task name."),
-    OAH_PACKET_INVALID: entry(1, "PACKET.md does not have the expected layout.", "Correct that line, then: oah packet check --allow-draft"),
-    OAH_PACKET_PLACEHOLDER: entry(1, "PACKET.md still has template text.", "Fill it in, then: oah intent accept"),
-    OAH_INTENT_NOT_ACCEPTED: entry(1, "The intent is a draft.", "oah intent accept"),
-    OAH_INTENT_NOT_CURRENT: entry(1, "The packet differs from the one that you accepted.", "Read it, then: oah intent accept"),
-    OAH_INTENT_REVISION_REQUIRED: entry(1, "An accepted intent was edited under the same revision.", "Raise its Revision, then: oah intent accept"),
-    OAH_INTENT_ID_CHANGED: entry(1, "Intent-ID is not the task's name.", "Put the task's name back, then: oah packet check"),
-  },
-  "Leases and scope": {
-    OAH_LEASE_CONFLICT: entry(1, "Another task or agent holds the paths.", "Wait for the holder, or end its claim: oah release TASK --force"),
-    OAH_LEASE_EXPIRED: entry(1, "The lease is STALE.", "oah start TASK"),
-    OAH_LEASE_NOT_FOUND: entry(1, "The task holds no lease.", "oah start TASK"),
-    OAH_LEASE_NOT_YOURS: entry(1, "The lease belongs to another agent or worktree.", "Run the command from the holder's worktree, or name the holder with --agent."),
-    OAH_WORKER_LEASE_REFUSED: entry(1, "A worker tried to change a lease.", "Stay within the scope, and say what else you need."),
-    OAH_SCOPE_EMPTY: entry(1, "No paths were named.", "Add --scope PATH."),
-    OAH_SCOPE_INVALID: entry(1, "A scope path is a pattern, or lies outside the repository.", "Name folders and files from the top of the repository, or `repo` for all of it."),
-    OAH_SCOPE_EXCEEDED: entry(1, "Files outside the scope changed.", "oah answer widen, or: oah answer undo"),
-    OAH_PROTECTED_CHANGED: entry(1, "The config, policy, standing gates or another task's files changed.", "oah answer undo, or: oah answer keep"),
-    OAH_PREFLIGHT_ABORT: entry(2, "It is not safe to start here.", "See to each `abort` line, then: oah preflight"),
-  },
-  "Engines": {
-    OAH_ENGINE_MISSING: entry(69, "The engine's program is not on PATH.", "Install it, or change [stages] in .oah/config.toml."),
-    OAH_ENGINE_AUTH: entry(69, "The engine is not signed in.", "Sign in, then: oah resume"),
-    OAH_ENGINE_BILLING: entry(69, "The engine's account has no credit.", "Add credit, then: oah resume"),
-    OAH_ENGINE_LIMIT: entry(69, "The engine is at a usage limit or overloaded. A run waits that out, as long as its budget lasts.", "Later: oah resume"),
-    OAH_ENGINE_TIMEOUT: entry(1, "A call passed its deadline, or went silent three times in a row.", "Raise timeout_min or idle_min for the engine, then: oah resume"),
-    OAH_ENGINE_FAILED: entry(1, "The engine exited with an error.", "Read the call's stderr.log, then: oah resume"),
-    OAH_ANSWER_INVALID: entry(1, "An engine's structured answer is empty or malformed.", "oah resume"),
-    OAH_STAGE_ENGINE_MISMATCH: entry(1, "The stage belongs to another engine.", "Call that engine, or add --override-stage."),
-  },
-  "Gates": {
-    OAH_GATES_MISSING: entry(1, "The task has no GATES.md.", "oah gates new"),
-    OAH_GATES_INVALID: entry(1, "A ledger does not parse.", "Correct that line, then: oah gates lint"),
-    OAH_GATES_UNCOVERED: entry(1, "A success condition has no gate.", "Add `COVERS: AC1` under the gate that proves it, then: oah gates lint"),
-    OAH_GATES_WEAK: entry(1, "`gates lint --strict` found a gate that proves little.", "Strengthen the check, then: oah gates lint --strict"),
-    OAH_GATES_UNAPPROVED: entry(1, "A check is new or changed, or an agreed gate is gone.", "Read it, then: oah gates check --approve"),
-    OAH_GATES_ALREADY_GREEN: entry(1, "A task's gate passes before the work, so it proves nothing.", "oah answer yes, or: oah answer amend"),
-    OAH_BASE_RED: entry(1, "A standing gate fails before the work.", "oah answer fix, waive, retry or discard"),
-    OAH_GATES_UNMET: entry(1, "A gate fails. A run stops after three failures in a row.", "oah answer retry, amend or waive"),
-    OAH_GATES_STALE: entry(1, "A gate has no evidence for the present files.", "oah gates check"),
-    OAH_GATES_TIMEOUT: entry(1, "A check did not end in time, which is no verdict.", "oah answer retry, amend or waive"),
-    OAH_GATES_UNRUNNABLE: entry(1, "A check could not be started or judged.", "oah answer retry, amend or waive"),
-    OAH_GATES_MANUAL: entry(1, "A gate without a check waits for your word.", 'oah gates attest GATE "what you saw"'),
-    OAH_GATES_HANDOFF_REQUIRED: entry(1, "A gate is marked ABANDON.", 'oah gates waive GATE "why"'),
-    OAH_GATE_NOT_FOUND: entry(1, "No gate has that id.", "oah gates status"),
-    OAH_GATE_NOT_MANUAL: entry(1, "A gate with a check cannot be attested.", "oah gates check"),
-    OAH_CHECK_FAILED: entry(1, "An `oah check` assertion does not hold.", "Correct the file, or the assertion."),
-    OAH_UNLAZY_MISSING: entry(69, "The unlazy runner is chosen, but not installed.", "Clone it as the message says, or set OAH_UNLAZY_DIR."),
-    OAH_UNLAZY_UNPINNED: entry(69, "unlazy is not at the commit that oah supports.", "Check out the commit that the message names."),
-    OAH_NODE_MISSING: entry(69, "unlazy needs Node.", 'Install Node, or set [gates] runner = "builtin".'),
-  },
-  "Review": {
-    OAH_REVIEW_CHANGES_REQUESTED: entry(1, "The review has P0 or P1 findings.", "oah fix"),
-    OAH_REVIEW_NEEDS_DECISION: entry(1, "A serious finding repeats, is out of scope, or changes the design or a stored format.", 'oah review --decision "your ruling"'),
-    OAH_REVIEW_ROUNDS_EXHAUSTED: entry(1, "`[review] max_rounds` is used up.", "oah review --extra-round"),
-    OAH_REVIEW_ATTEMPTS_EXHAUSTED: entry(1, "The review call kept failing.", "oah review --extra-attempt"),
-    OAH_REVIEW_DIRTY_TREE: entry(1, "There are edits that are not committed.", "Commit them, or have oah do it: oah resume"),
-    OAH_REVIEW_OUTPUT_INVALID: entry(1, "The reviewer's answer is empty or malformed.", "oah review"),
-    OAH_REVIEW_CANARY_MISSING: entry(1, "The reviewer did not quote the diff's token.", "oah review"),
-    OAH_DIFF_TOO_LARGE: entry(1, "The diff is over 16 MiB.", "Leave generated files out, or split the task."),
-    OAH_FIX_UNHEEDED: entry(1, "A correction that you asked for changed nothing.", 'oah answer fix "what should change", or: oah answer dismiss'),
-    OAH_FIX_NOT_REQUESTED: entry(1, "No finding is open.", 'oah fix "what should change"'),
-  },
-  "Landing": {
-    OAH_LAND_LEASE_OPEN: entry(1, "The task has not finished at this commit.", "oah resume, or: oah finish"),
-    OAH_LAND_DIRTY_TREE: entry(1, "The worktree differs from the commit.", "oah resume"),
-    OAH_LAND_REVIEW_REQUIRED: entry(1, "No review approves this very commit.", "oah resume"),
-    OAH_LAND_GATES_UNMET: entry(1, "A gate is not met for this commit.", "oah resume"),
-    OAH_LAND_CHECKS_REQUIRED: entry(1, "The policy wants docs changed with this code.", 'oah fix "update the docs"'),
-    OAH_POLICY_UNSUPPORTED: entry(1, "The policy asks for several reviewers or browser evidence, which this version cannot give.", "Land this change by other means, or change the policy on the default branch."),
-    OAH_LAND_BASE_MOVED: entry(1, "The target branch has moved.", "oah sync"),
-    OAH_LAND_SCAN_FAILED: entry(1, "A commit holds a possible secret, or the scan could not run.", "Remove it from the history, or repair the scanner, then: oah resume"),
-    OAH_LAND_CI_FAILED: entry(1, "CI failed on this commit.", 'oah fix "what CI reports"'),
-    OAH_LAND_CI_PENDING: entry(1, "CI is still running, or GitHub could not be read.", "oah land --wait"),
-    OAH_LAND_CI_WAITING: entry(75, "CI was still running when the wait ended.", "oah land --wait"),
-    OAH_LAND_CI_UNVERIFIED: entry(1, "There is no gh, no result, or no GitHub remote.", 'oah land --push, or: oah land --accept-unverified-ci "why"'),
-    OAH_LAND_CONFIRM_REQUIRED: entry(1, "Everything holds, but there is no terminal to ask on.", "oah land --confirm FULL_SHA"),
-    OAH_LAND_CONFIRM_MISMATCH: entry(1, "The confirmed commit is not the one that would land.", "oah land --check"),
-    OAH_LAND_CANCELLED: entry(1, "You did not say yes.", "oah land"),
-    OAH_LAND_PUSH_FAILED: entry(1, "The remote, a hook or your checkout refused the commit.", "See to what git reports, then: oah land"),
-    OAH_LAND_OUTCOME_UNCERTAIN: entry(1, "The push broke off, and the remote cannot be asked.", "When it can be reached: oah land. Nothing is pushed twice."),
-  },
-  "Results and notices": {
-    OAH_READY: entry(0, "The task is proven and reviewed.", "oah land"),
-    OAH_CHECK_OK: entry(0, "An `oah check` assertion holds.", "Nothing."),
-    OAH_REVIEW_CONVERGED: entry(0, "The review found nothing serious.", "oah resume, or: oah finish"),
-    OAH_LAND_READY: entry(0, "Every landing check holds.", "oah land"),
-    OAH_LAND_READY_WITH_CI_EXCEPTION: entry(0, "The same, with CI unverified on your word.", "oah land"),
-    OAH_LAND_LANDED: entry(0, "The commit is on the target branch.", "git pull"),
-    OAH_LAND_LANDED_WITH_CI_EXCEPTION: entry(0, "The same, with CI unverified on your word.", "git pull"),
-    OAH_BACKGROUND: entry(0, "The work goes on in the background.", "oah watch, oah wait or oah cancel"),
-    OAH_BILLING_VARIABLE: entry(0, "An inherited variable may decide who is billed for engine calls.", "Unset it if you meant to use your signed-in plan."),
-    OAH_NOTIFY_FAILED: entry(0, "`[notify] command` failed.", "Correct it in .oah/config.toml."),
-    OAH_WAITING: entry(0, "The run waits for another task on the same paths.", "Land or release that task."),
-    OAH_GATES_REPLANNED: entry(0, "A drafted check was green on the base, so the planner was asked again.", "Read the new checks."),
-    OAH_GATE_FLAKY: entry(0, "A standing gate failed, then passed on the same files.", "oah gates check --rerun"),
-    OAH_REWRITE_UNDONE: entry(0, "Tracked files changed during a check, and were put back.", "If that was your edit: git restore --source=TREE -- PATH"),
-    OAH_SET_ASIDE: entry(0, "Files that no commit would hold were moved out of the worktree.", "If one belongs to the task, move it back, `git add -f` it, then: oah resume"),
-    OAH_NOT_IN_COMMIT: entry(0, "A worker made ignored files or a nested repository in your checkout.", "See that no gate depends on them, or `git add -f` them."),
-    OAH_EDITS_CHANGED: entry(0, "A worker changed a file that held uncommitted edits of yours.", "To see your version: git diff TREE -- PATH"),
-    OAH_SYNC_DROPPED: entry(0, "A commit is missing after a rebase.", "Unless the target has its change, run the command in the notice."),
-    OAH_CHANGES_UNDONE: entry(0, "Changes were undone at your request.", "To get them back: git restore --source=TREE -- PATH"),
-    OAH_SHARED_STATE_CHANGED: entry(0, "A stash entry, branch or git setting changed during a call.", "Unless you did it, run the command in the notice."),
-    OAH_STAGE_OVERRIDDEN: entry(0, "A stage ran on another engine than the configured one.", "Nothing."),
-    OAH_HOOKS_ABSENT: entry(0, "Your git hooks are not installed in the worktree.", "Add their install command to [worktree] setup."),
-    OAH_WORKTREE_REMADE: entry(0, "The worktree was deleted, and made again from its branch.", "Nothing."),
-    OAH_SYNC_CONFLICTED: entry(0, "A rebase had conflicts, which went to a correction.", "Read those files before you land."),
-  },
+  "Commands and the machine": machine,
+  "git": git,
+  "Tasks and intent": tasks,
+  "Leases and scope": leases,
+  "Engines": engines,
+  "Gates": gates,
+  "Review": review,
+  "Landing": landing,
+  "Set-up": setup,
+  "Inside an AI": agents,
+  "Hooks": hooks,
+  "Editing": editing,
+  "Impact map": impact,
+  "Wiki": wiki,
+  "Skills and lessons": learning,
+  "Models": models,
+  "Results and notices": notices,
 } satisfies Record<string, Record<string, CodeEntry>>;
 
 type KeysOfEach<Group> = Group extends unknown ? keyof Group : never;

@@ -59,6 +59,7 @@ export async function reviewOnce(
     label: `review ${state.series.rounds.length + 1}`,
     brief: reviewBrief(state, subject.head, copy.diffFile, gates, touched),
     access: "review",
+    tree: subject.head,
     question,
     token,
     cwd: copy.tree,

@@ -89,6 +89,7 @@ async function askPlanner(
     purpose: { kind: "plan" },
     label: ask.label,
     access: "read",
+    tree: facts.snapshot.tree,
     question: await digestOf("plan", ask.label, facts.content),
     schema: answerSchema(planSchema),
     brief: fill(template, {

@@ -238,6 +238,7 @@ export async function callStep(
       purpose: { kind: "free" },
       label: "plan",
       access: "read",
+      tree: facts.snapshot.tree,
       brief,
     });
     finishCall(task, call);

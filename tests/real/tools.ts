@@ -10,7 +10,7 @@ const GH = "2.102.0";
 /** It ships its tests, and `npm test` needs no network. */
 const PROJECT = { name: "json-stable-stringify", version: "1.0.1" };
 
-const folderOf = (name, version) => join(CACHE, "real", `${name}-${version}`);
+export const folderOf = (name, version) => join(CACHE, "real", `${name}-${version}`);
 
 export const ENGINES = {
   claude: join(folderOf("claude", CLAUDE), "node_modules/.bin/claude"),
@@ -28,7 +28,7 @@ export const findGh = () => onPath("gh") ?? join(folderOf("gh", GH), "bin/gh");
 
 export class InstallError extends Error {}
 
-async function run(cwd, program, ...args) {
+export async function run(cwd, program, ...args) {
   if (!onPath(program)) throw new InstallError(`${program} is needed, and is not on PATH.`);
   const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd, stdin: "null" }).output();
   if (success) return;
@@ -39,7 +39,7 @@ async function run(cwd, program, ...args) {
 }
 
 /** The mark is written last, so an interrupted install starts again. */
-async function once(name, version, install) {
+export async function once(name, version, install) {
   const folder = folderOf(name, version);
   const mark = join(folder, ".installed");
   if (exists(mark)) return;
@@ -52,20 +52,20 @@ async function once(name, version, install) {
 
 const QUIET = ["--no-audit", "--no-fund"];
 
-const fromNpm = (name, version) => (folder) => {
+export const fromNpm = (name, version) => (folder) => {
   Deno.mkdirSync(folder);
   return run(folder, "npm", "install", "--prefix", folder, ...QUIET, `${name}@${version}`);
 };
 
-function installGh(folder) {
+export const fromConda = (name, version) => (folder) => {
   if (!onPath("micromamba")) {
     throw new InstallError(
-      "These tests need gh. Put it on PATH, or put micromamba there to have gh fetched from conda-forge.",
+      `These tests need ${name}. Put it on PATH, or put micromamba there to have it fetched from conda-forge.`,
     );
   }
   const channel = ["--override-channels", "--channel", "conda-forge"];
-  return run(CACHE, "micromamba", "create", "--yes", "--prefix", folder, ...channel, `gh=${GH}`);
-}
+  return run(CACHE, "micromamba", "create", "--yes", "--prefix", folder, ...channel, `${name}=${version}`);
+};
 
 async function fetchProject(folder) {
   Deno.mkdirSync(folder);
@@ -87,8 +87,12 @@ async function fetchProject(folder) {
 }
 
 export async function installMissing() {
-  if (!onPath("gh")) await once("gh", GH, installGh);
+  if (!onPath("gh")) await once("gh", GH, fromConda("gh", GH));
   await once("claude", CLAUDE, fromNpm("@anthropic-ai/claude-code", CLAUDE));
   await once("codex", CODEX, fromNpm("@openai/codex", CODEX));
   await once(PROJECT.name, PROJECT.version, fetchProject);
+  // The tests have no network, so what else one needs is fetched by a `*_tools.ts` beside it.
+  for (const { name } of [...Deno.readDirSync(import.meta.dirname)]) {
+    if (name.endsWith("_tools.ts")) await (await import(`./${name}`)).install();
+  }
 }

@@ -1,0 +1,20 @@
+import { amount, many, text, toggle } from "../spec.ts";
+
+// Arguments and flags that several commands share.
+
+export const TASK = { "[task]": "Default: this worktree's task, or the only open one" };
+export const task = text("name", "The task, in place of the argument");
+export const agent = text("name", "Who holds the lease, where several agents share a worktree");
+export const scope = many("path", "A folder or file that may change; `repo` for all");
+export const ttlHours = amount("hours", "How long the lease lasts (default 4, at most 168)");
+export const timeoutSeconds = amount("seconds", "End the engine call after this long");
+export const noWait = toggle("Refuse, instead of waiting, while another task holds the paths");
+export const background = toggle("Go on without this terminal; see `oah watch` and `oah wait`");
+/** For every command that sets the run loop going. */
+export const running = {
+  background,
+  maxCalls: amount("n", "The task's limit on engine calls (default 60)"),
+  maxMinutes: amount("n", "Its limit on working time (default 480)"),
+  maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
+  noWait,
+};

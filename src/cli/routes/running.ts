@@ -1,0 +1,124 @@
+import { amount, command, many, text, toggle } from "../spec.ts";
+import { running, TASK, task, timeoutSeconds } from "./flags.ts";
+
+const asking = () => import("../commands/asking.ts");
+const looking = () => import("../commands/looking.ts");
+const steering = () => import("../commands/steering.ts");
+
+export const runningRoutes = {
+  run: command({
+    brief: "Turn a request into a proven, reviewed commit",
+    about:
+      "Plans, asks you once, then builds, checks, reviews and corrects in a worktree of its own. It never lands.",
+    args: { "[request]": "What you want, in your own words" },
+    flags: {
+      file: text("path", "Read the request from a file"),
+      task: text("name", "Name the task (default: from the request)"),
+      yes: toggle("Accept the drafted intent and approve its checks"),
+      base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
+      here: toggle("Work on this checkout's current branch"),
+      firstCommit: toggle("In an empty repository, make an empty first commit"),
+      ...running,
+    },
+    load: async () => (await asking()).run,
+  }),
+  land: command({
+    brief: "Check everything again, and land the reviewed commit",
+    args: TASK,
+    flags: {
+      task,
+      check: toggle("Only show the checks"),
+      merge: toggle("Check, confirm and land (the default)"),
+      confirm: text("sha", "The full id of the commit, in place of typing y"),
+      push: toggle("Push the task's branch so that CI runs, and wait for it"),
+      wait: toggle("Wait for CI that is running"),
+      timeoutSeconds: amount("seconds", "How long to wait for CI (default 3600)"),
+      acceptUnverifiedCi: text("why", "Land this commit although CI could not be verified"),
+      offline: toggle("With --check: ask neither the remote nor GitHub"),
+    },
+    load: async () => (await import("../commands/land.ts")).landTask,
+  }),
+  status: command({
+    brief: "Show open tasks, their leases and their next steps",
+    args: { "[task]": "Default: every open task" },
+    flags: { task },
+    load: async () => (await looking()).status,
+  }),
+  resume: command({
+    brief: "Go on with a task, taking up any edits made by hand",
+    args: TASK,
+    flags: { task, yes: toggle("Accept the drafted intent and approve its checks"), ...running },
+    load: async () => (await asking()).resume,
+  }),
+  answer: command({
+    brief: "Answer the question that a task stopped at, and go on",
+    about: "The stop, and `oah status TASK`, list the choices.",
+    args: {
+      ...TASK,
+      "[choice]": "Such as yes, retry, waive, widen or undo",
+      "[text]": "The reason or instruction, where one is needed",
+    },
+    flags: {
+      task,
+      check: text("command", "With amend: the new check"),
+      expect: text("text", "With amend: what its output must contain; empty for exit 0 alone"),
+      timeout: text("time", "With amend: its time limit, such as 45m"),
+      ...running,
+    },
+    load: async () => (await asking()).answer,
+  }),
+  watch: command({
+    brief: "Follow a task live, until it is ready or needs you",
+    args: TASK,
+    flags: { task },
+    load: async () => (await steering()).watch,
+  }),
+  report: command({
+    brief: "Write one HTML page with a task's proof, cost and diff, and print its path",
+    args: { "[task]": "Default: this worktree's task, the only open one, or the last to land" },
+    flags: {
+      task,
+      out: text("path", "Write it here, in place of oah's state folder"),
+      offline: toggle("Ask neither the remote nor GitHub"),
+    },
+    load: async () => (await import("../commands/report.ts")).report,
+  }),
+  wait: command({
+    brief: "Wait for a run or call, and exit as it did",
+    args: TASK,
+    flags: { task, timeoutSeconds: amount("seconds", "Exit 75 after this long (default 540)") },
+    load: async () => (await steering()).wait,
+  }),
+  cancel: command({
+    brief: "Stop a run and everything that it started; the work is kept",
+    args: TASK,
+    flags: { task },
+    load: async () => (await steering()).cancelTask,
+  }),
+  log: command({
+    brief: "Show what a task has done, or leave a message for its engines",
+    args: TASK,
+    flags: { task, message: text("text", "Goes into the next brief, and each one after it") },
+    load: async () => (await steering()).log,
+  }),
+  fix: command({
+    brief: "Correct the open findings, or something that you name",
+    about:
+      "Without text it makes one correction and commits it. With text it reopens the task, then checks and reviews again.",
+    args: { ...TASK, "[text]": "What should change" },
+    flags: {
+      task,
+      finding: many("id", "Correct only this finding"),
+      engine: text("name", "Give this correction to another engine; this is recorded"),
+      timeoutSeconds,
+      ...running,
+    },
+    load: async () => (await asking()).fix,
+  }),
+  sync: command({
+    brief: "Rebase onto the moved target branch, then check and review again",
+    args: TASK,
+    flags: { task, ...running },
+    load: async () => (await asking()).sync,
+  }),
+};

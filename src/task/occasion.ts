@@ -1,0 +1,28 @@
+import type { Stage } from "../platform/config.ts";
+import type { Purpose } from "./events.ts";
+import type { Task } from "./task.ts";
+
+/** What one engine call is about, for everything that is chosen to fit it. */
+export interface Occasion {
+  stage: Stage;
+  purpose: Purpose;
+  /** The accepted intent, or before there is one the request. */
+  text: string;
+  /** Empty while the task is being planned. */
+  scope: string[];
+  /** The paths that differ between the base and `tree`. */
+  changed: string[];
+  /** The git tree or commit that the call sees. */
+  tree: string;
+}
+
+export async function occasionOf(
+  task: Task,
+  stage: Stage,
+  purpose: Purpose,
+  tree: string,
+): Promise<Occasion> {
+  const { accepted, request, scope, base } = task.state;
+  const changed = (await task.git.changes(base, tree)).map(({ path }) => path);
+  return { stage, purpose, text: accepted?.intent ?? request ?? "", scope, changed, tree };
+}

@@ -1,0 +1,43 @@
+import { makeWorld, OAH } from "../support/world.ts";
+import { longHistory, manyFiles, ONE_CORRECTION } from "./fixtures.ts";
+import { interleaved, timeOnce } from "./measure.ts";
+import { againstE, bare, inside, row, timeEmpty } from "./rows.ts";
+
+function againstGit(name, world, exit) {
+  const [e, git, ms] = interleaved(15, [
+    timeEmpty,
+    () => timeOnce(["git", "status"], inside(world)),
+    () => timeOnce([OAH, "gates", "status"], inside(world, exit)),
+  ]);
+  row(name, ms, e, 2 * e + 2 * git, `<= 2 E + 2 x ${git.toFixed(0)} ms = ${(2 * e + 2 * git).toFixed(0)} ms`);
+}
+
+export const BENCHES = {
+  "version help": () => {
+    for (const flag of ["--version", "--help"]) {
+      againstE(flag, 1.6, 60, () => timeOnce([OAH, flag], inside(bare)));
+    }
+  },
+  "status": async () => {
+    await using world = await longHistory(1000, 100_000);
+    againstE(
+      "status, 1,000 past tasks and 100,000 events",
+      3,
+      60,
+      () => timeOnce([OAH, "status"], inside(world)),
+    );
+  },
+  "gates": async () => {
+    await using world = await manyFiles(50_000);
+    againstGit("gates status, 50,000 files, all committed", world, 0);
+    world.sh("echo edited >>src/p1/m1/f1.js && echo new >src/new.js");
+    againstGit("gates status, 50,000 files, with edits", world, 1);
+  },
+  "run": async () => {
+    await using worlds = new AsyncDisposableStack();
+    againstE("run, one correction, instant engines", 60, 9, () => {
+      const world = worlds.use(makeWorld({ standing: "sh src/hi.sh" }).script(ONE_CORRECTION));
+      return timeOnce([OAH, "run", "greet by name", "--yes"], inside(world));
+    });
+  },
+};
