@@ -1,0 +1,254 @@
+// One task from `oah run` to `git pull`, which must end the same however often oah is killed on the way. It has
+// init's uncommitted files, set-up, a planner that scribbles, a check that litters, a gate repair, a review fix,
+// and a commit hook that adds a line each time.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import {
+  countRefUpdates,
+  eventsOf,
+  killAt,
+  killInRefUpdate,
+  launch,
+  linesIn,
+  SLEEPER,
+  sleepersOf,
+  withSleepers,
+} from "./crash.ts";
+import { APPROVES, finding, makeWorld, plans, put, reviews, World } from "./world.ts";
+
+const CALLS = ["plan", "build", "repair", "review 1", "fix", "review 2"];
+export const RUN = ["run", "greet by name", "--task", "t", "--yes", "--json"];
+
+/** It goes by the state of the files, so it can be called any number of times. It logs each call and edit. */
+const ENGINE = `brief=$(cat)
+# Like Claude Code and Codex, it does nothing without a prompt.
+[ -n "$brief" ] || exit 2
+${SLEEPER}
+called() { echo "$1" >>"$WORLD/called"; }
+edit() { grep -qsxF "$2" "$1" || { echo "$2" >"$1"; echo "$1: $2" >>"$WORLD/edits"; }; }
+case $OAH_STAGE:$brief in
+  plan:*) called plan; echo idea >notes.txt; ${plans()} ;;
+  initial:*) called build; edit src/names.txt Ada; edit src/hi.sh 'echo "Hello $1"' ;;
+  correction:*"An empty name"*) called fix; edit src/hi.sh 'echo "Hello, \${1:-world}!"' ;;
+  correction:*) called repair; edit src/hi.sh 'echo "Hello, $1!"' ;;
+  review:*) if grep -q world src/hi.sh; then called "review 2"; ${APPROVES}
+    else called "review 1"; ${reviews(finding())}; fi ;;
+esac
+`;
+
+const CONFIG = `[stages]
+plan = "builder"
+initial = "builder"
+review = "critic"
+correction = "critic"
+
+[engines.builder]
+command = ["sh", "-c", '. "$WORLD/story.sh"']
+
+[engines.critic]
+command = ["sh", "-c", '. "$WORLD/story.sh"']
+
+[worktree]
+setup = "sh setup.sh"
+copy = [".env"]
+`;
+
+/** What every world of the story is a copy of. */
+export async function makeTemplate() {
+  const world = makeWorld({
+    config: null,
+    files: {
+      "setup.sh": `${SLEEPER}\nmkdir -p deps && echo installed >deps/lib\n`,
+      "suite.sh": `${SLEEPER}\necho ran >>report.txt && grep -q installed deps/lib && grep -q PORT .env\n`,
+      ".gitignore": "dist\n",
+    },
+  });
+  (await world.oah("init", "--yes")).ok();
+  (await world.oah("status")).ok();
+  world.write(".oah/config.toml", CONFIG);
+  world.write(".oah/GATES.md", "- [ ] S1: The suite passes\n  CHECK: sh suite.sh\n");
+  world.write(".env", "PORT=1\n");
+  world.write(".git/hooks/pre-commit", "#!/bin/sh\necho stamp >>src/stamps && git add src/stamps\n", 0o755);
+  countRefUpdates(world);
+  world.sh("git config core.logAllRefUpdates true", world.remote);
+  // A real remote does not die with oah's process group.
+  if (Deno.build.os === "linux") {
+    world.sh("git config remote.origin.receivepack '/usr/bin/setsid git receive-pack'");
+  }
+  return world;
+}
+
+/** `folder` takes the place of the world's own for the repository and oah's worktrees. */
+export function copyOf(template, folder = null) {
+  const world = withSleepers(new World());
+  if (folder) Object.assign(world, { repo: join(folder, "repo") }).env.OAH_DATA_DIR = join(folder, "data");
+  put(join(world.root, "story.sh"), ENGINE);
+  world.sh(
+    `mkdir -p '${world.repo}'; cp -R '${template.repo}/.' '${world.repo}'; cp -R '${template.remote}' '${world.remote}'
+     git -C '${world.repo}' config remote.origin.url '${world.remote}'`,
+    world.root,
+  );
+  return world;
+}
+
+export const landing = (
+  head,
+) => ["land", "t", "--confirm", head, "--accept-unverified-ci", "local", "--json"];
+
+/** What a user would type next: `run` again only if the task never came to exist. */
+export const goOn = (world) =>
+  eventsOf(world).some(({ type }) => type === "opened") ? ["resume", "t", "--json"] : RUN;
+
+/** The label of the call that has begun and whose end is not on record. */
+export function callInFlight(world) {
+  return eventsOf(world).findLast(({ type }) => type.startsWith("call-"))?.call?.label;
+}
+
+/**
+ * Takes the task to its landing. `attempt(args, phase)` runs one oah command, and may kill it or mark it `failed`. After a killed
+ * landing, `resumes` says whether `oah resume` comes before `oah land` is typed again.
+ */
+export async function play(world, attempt, resumes = false) {
+  const inFlight = [];
+  const finish = async (phase, next) => {
+    for (let tries = 0;; tries++, inFlight.push(callInFlight(world))) {
+      if (tries > 0 && phase === "land" && resumes) {
+        const wasClosed = eventsOf(world).some(({ type }) => type === "closed");
+        const resumed = await world.oah("resume", "t");
+        wasClosed ? resumed.refused("OAH_TASK_CLOSED") : resumed.ok();
+      }
+      const result = await attempt(next(), phase);
+      if (result.killed || result.failed) continue;
+      assert.equal(result.code, 0, result.story);
+      return JSON.parse(result.stdout);
+    }
+  };
+  const ready = await finish("run", () => goOn(world));
+  assert.equal(ready.code, "OAH_READY");
+  await finish("land", () => landing(ready.head));
+  return outcomeOf(world, ready.head, inFlight);
+}
+
+/** Checks what must hold of any run, and returns what must be the same for all. */
+export function outcomeOf(world, head, inFlight) {
+  const called = linesIn(world, "called");
+  assert.deepEqual([...new Set(called)], CALLS);
+  for (const call of CALLS) {
+    const allowed = 1 + inFlight.filter((label) => label?.startsWith(call)).length;
+    assert.ok(
+      called.filter((each) => each === call).length <= allowed,
+      `${call} was paid for again: ${called}`,
+    );
+  }
+  const edits = linesIn(world, "edits");
+  assert.deepEqual(edits, [...new Set(edits)], "an edit was lost, and had to be made again");
+  assert.deepEqual(sleepersOf(world), [], "processes were left");
+  const events = eventsOf(world);
+  assert.deepEqual(
+    events.filter(({ type }) => type === "adopted"),
+    [],
+    "something passed for a person's work",
+  );
+  assert.deepEqual(events.filter(({ type }) => type === "closed").map(({ ending }) => ending.head), [head]);
+  const updates = linesIn(world, "remote.git/logs/refs/heads/main");
+  assert.deepEqual(updates.map((line) => line.split(" ")[1]), [head], "the remote moves once");
+  const [pulled, ...rest] = world.sh(
+    "git pull -q --ff-only; git rev-parse HEAD; git status --porcelain; git log --format='%T %B'; git ls-files",
+  ).split("\n");
+  assert.equal(pulled, head);
+  return rest.join("\n");
+}
+
+/** The story with nothing in its way: its outcome, its events, its ref updates, and how long each command took. */
+export async function undisturbed(template) {
+  await using world = copyOf(template);
+  const ms = {};
+  let refUpdates;
+  const outcome = await play(world, async (args, phase) => {
+    const startedAt = performance.now();
+    const result = await launch(world, args).done;
+    ms[phase] = performance.now() - startedAt;
+    refUpdates = linesIn(world, "ref-updates").length;
+    return result;
+  });
+  assert.match(outcome, /^\w{40} Greet by name \(review 1\)\n\nOah-Task: t\nAgent-Engine: critic\n\n/);
+  assert.match(
+    outcome,
+    /\n\w{40} Greet by name\n\nOah-Task: t\nAgent-Engine: builder\nAgent-Engine: critic\n\n/,
+  );
+  assert.doesNotMatch(outcome, /notes\.txt|report\.txt|deps\/|\.env/);
+  assert.equal(world.sh("cat src/stamps .oah/config.toml"), `stamp\nstamp\n${CONFIG.trim()}`);
+  return { outcome, ms, refUpdates, events: eventsOf(world) };
+}
+
+/** These are recorded once each, however often oah is killed. A gate that failed may be run again. */
+const MILESTONES = ["drafted", "baselined", "gate-ran", "reviewed", "ci-excepted"];
+
+/** Finds one event of the undisturbed story again, also after an earlier kill has added events of its own. */
+function conditionFor(events, index) {
+  const passed = events.slice(0, index).filter(({ type, outcome }) =>
+    MILESTONES.includes(type) && outcome !== "failed"
+  );
+  const earlier = `FROM events WHERE id < NEW.id AND type IN ('${MILESTONES.join("', '")}')
+    AND data ->> 'outcome' IS NOT 'failed'`;
+  const distance = events[index].id - (passed.at(-1)?.id ?? 0);
+  return `NEW.type = '${events[index].type}' AND (SELECT count(*) ${earlier}) = ${passed.length}
+    AND NEW.id - (SELECT coalesce(max(id), 0) ${earlier}) = ${distance}`;
+}
+
+/** A job that kills oah at each of these events in turn. They must lie at least a milestone apart. */
+export function killsAtEvents(template, { events, outcome }, indexes, whom) {
+  const name = `${whom} killed at ${
+    indexes.map((index) => `${events[index].id} ${events[index].type}`).join(", ")
+  }`;
+  return [name, async () => {
+    await using world = copyOf(template);
+    const ahead = [...indexes];
+    const attempt = async (args) => {
+      if (ahead.length === 0) return await launch(world, args).done;
+      const result = await killAt(world, args, conditionFor(events, ahead[0]), whom);
+      if (result.killed) ahead.shift();
+      return result;
+    };
+    assert.equal(await play(world, attempt, indexes[0] % 4 < 2), outcome);
+    assert.deepEqual(ahead, [], "these events never came");
+  }];
+}
+
+/** A job that kills oah's group while its git holds the locks of the `n`th ref update. */
+export function killsInGit(template, { outcome }, n) {
+  return [`group killed in ref update ${n}`, async () => {
+    await using world = copyOf(template);
+    let kills = 0;
+    const attempt = async (args) => {
+      const result = await killInRefUpdate(world, args, n);
+      kills += result.killed;
+      return result;
+    };
+    assert.deepEqual([await play(world, attempt, n % 2 === 0), kills], [outcome, 1]);
+  }];
+}
+
+/** A job that kills the run, its resumes and the landing after random delays, and counts the kills that hit. */
+export function killsAtRandom(template, { ms, outcome }, random, hits) {
+  const delays = (count, longest) => Array.from({ length: count }, () => Math.round(random() * longest));
+  const ahead = { run: delays(6, ms.run / 2), land: delays(2, ms.land) };
+  const whom = random() < 0.5 ? "process" : "group";
+  const resumes = random() < 0.5;
+  return [`${whom} killed after ${JSON.stringify(ahead)} ms`, async () => {
+    await using world = copyOf(template);
+    // So that the making of the store can be hit too.
+    Deno.removeSync(join(world.repo, ".git/oah"), { recursive: true });
+    const attempt = async (args, phase) => {
+      const job = launch(world, args);
+      const timer = ahead[phase].length > 0
+        ? setTimeout(() => job.kill(whom), ahead[phase].shift())
+        : undefined;
+      const result = await job.done;
+      clearTimeout(timer);
+      if (result.killed) hits[phase]++;
+      return result;
+    };
+    assert.equal(await play(world, attempt, resumes), outcome);
+  }];
+}
