@@ -4,7 +4,6 @@ import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { answerStop, currentStop } from "../workflow/answer.ts";
 import { startInBackground } from "../workflow/background.ts";
-import { endOnStop } from "../workflow/cancel.ts";
 import { lockTask, refuseWorker, withControl } from "../workflow/control.ts";
 import { notify } from "../workflow/notify.ts";
 import { gatesOf } from "../workflow/rules.ts";
@@ -118,7 +117,6 @@ export async function drive(
   const { background, noWait, maxCalls: calls, maxMinutes: minutes, maxUsd: usd } = flags;
   const result = await withControl(plain, "run", async (task): Promise<Result> => {
     if (task.state.ending) return resultOf(task, await inspect(task, false));
-    await using _stop = endOnStop(task);
     await first?.(task);
     if (calls ?? minutes ?? usd) task.record({ type: "budgeted", limits: { calls, minutes, usd } });
     const asksFirst = terminal.interactive && !task.state.trusted && !task.state.accepted;

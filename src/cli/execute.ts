@@ -96,7 +96,9 @@ export async function execute(
       present: (refusal) => printer.say(["", ...refusalLines(refusal), ""]),
     });
   } catch (error) {
-    result = { refusal: refusalFrom(signal.aborted ? signal.reason : error, env) };
+    const refusal = refusalFrom(error, env);
+    // Whatever else broke after a Ctrl-C broke because of it.
+    result = { refusal: signal.aborted && refusal.code !== INTERRUPTED.code ? INTERRUPTED : refusal };
   }
   const { data, lines = [], success, refusal } = result;
   const next = result.next ?? (refusal ? refusal.next ?? CODES[refusal.code].remedy : null);

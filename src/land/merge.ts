@@ -1,8 +1,9 @@
 import { checked, refuse } from "../platform/errors.ts";
 import { type Git, splitNul } from "../platform/git.ts";
-import { fetchTarget, type Target, targetName } from "../platform/remote.ts";
+import { type Target, targetName } from "../platform/remote.ts";
 import { lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { withdrawInitFiles } from "../task/init_files.ts";
+import { fetchTip, pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 
 /** Pushes one commit to one branch, and only if that branch still is `expected` (empty: does not exist). */
@@ -69,12 +70,12 @@ async function pushTarget(
   tip: string,
   head: string,
 ): Promise<void> {
-  const { git } = task;
+  const git = await pushingGit(task, target.remote);
   const pushed = await pushIf(git, target.remote, target.branch, head, tip);
   if (pushed.ok) return;
   // An error can also come after the remote took the commit, so the remote is asked.
   const details = lastLines(pushed.stderr, 8);
-  const now = await checked(() => fetchTarget(git, target, task.settings.preflight.fetch_timeout));
+  const now = await checked(() => fetchTip(task));
   if (now.problem) {
     refuse(
       "OAH_LAND_OUTCOME_UNCERTAIN",
@@ -104,14 +105,15 @@ export async function moveTarget(task: Task, tip: string, head: string): Promise
 export async function pushForCi(task: Task, head: string): Promise<void> {
   const { target, pushed } = task.state;
   const branch = `oah/${task.name}`;
-  const listing = await task.git.run(["ls-remote", "--", target.remote!, `refs/heads/${branch}`]);
+  const git = await pushingGit(task, target.remote!);
+  const listing = await git.run(["ls-remote", "--", target.remote!, `refs/heads/${branch}`]);
   const [there = ""] = listing.split("\t");
   if (there && there !== pushed && !await task.git.contains(head, there)) {
     refuse("OAH_LAND_PUSH_FAILED", `${target.remote}/${branch} holds commits that this task does not have.`, {
       next: `Look at them, then bring them into ${task.state.worktree} or delete that branch.`,
     });
   }
-  const result = there === head ? null : await pushIf(task.git, target.remote!, branch, head, there);
+  const result = there === head ? null : await pushIf(git, target.remote!, branch, head, there);
   if (result && !result.ok) {
     refuse("OAH_LAND_PUSH_FAILED", `${branch} could not be pushed.`, {
       details: lastLines(result.stderr, 8),

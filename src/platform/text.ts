@@ -64,27 +64,3 @@ export function fill(template: string, values: Record<string, string>): string {
     return value;
   });
 }
-
-/** Keeps the end of an endless stream in bounded memory. */
-export class Tail {
-  #text = "";
-  #cut = false;
-
-  constructor(private readonly limit: number) {}
-
-  push(text: string): void {
-    this.#text += text;
-    if (this.#text.length > 2 * this.limit) {
-      this.#text = this.#text.slice(-this.limit);
-      this.#cut = true;
-    }
-  }
-
-  get text(): string {
-    return this.#text.slice(-this.limit);
-  }
-
-  get overflowed(): boolean {
-    return this.#cut || this.#text.length > this.limit;
-  }
-}

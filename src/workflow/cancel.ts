@@ -1,16 +1,14 @@
 import { sleep } from "../platform/context.ts";
-import { endMarked, endOrphan, signalProcess } from "../platform/process_tree.ts";
+import { signalProcess } from "../platform/process_tree.ts";
 import type { Task } from "../task/task.ts";
 import { CANCELLED, letGo, lockTask, refuseWorker } from "./control.ts";
 import { refuseIfEnded } from "./facts.ts";
-import { clearOrphans, closeLooseEnds, MARK, markOf } from "./recovery.ts";
+import { clearOrphans, closeLooseEnds } from "./recovery.ts";
 
 /** How long the working process gets to stop by itself: enough to end a tree that ignores SIGTERM. */
 const PATIENCE_MS = 1100;
 /** A killed process keeps its lock until the system has cleared it away. */
 const DYING_MS = 10_000;
-/** Without hooks, a git command is over well within this. */
-const GIT_PATIENCE_MS = 150;
 
 /** Stops whatever is working on the task, and keeps its work. Returns false if nothing was. */
 export async function cancel(task: Task): Promise<boolean> {
@@ -41,30 +39,4 @@ export async function cancel(task: Task): Promise<boolean> {
   await closeLooseEnds(task);
   letGo(task, CANCELLED);
   return true;
-}
-
-/** Ends what the task's commands have started since then and that has left their trees, as `server &` does. */
-export async function endStrays(task: Task, since: number): Promise<void> {
-  await endMarked(`${MARK}=${await markOf(task)}`, since, task.session.platform);
-}
-
-/** On a stop, ends what does not follow the session's signal: git in a slow hook, and the present step's strays. */
-export function endOnStop(task: Task): AsyncDisposable {
-  const { signal, platform } = task.session;
-  let ending: Promise<unknown> | undefined;
-  const end = () => {
-    const { control: { child }, openCall, openCommand } = task.state;
-    const since = (openCommand ?? openCall)?.startedAt;
-    ending = Promise.all([
-      child?.what === "git" && endOrphan(child, platform, GIT_PATIENCE_MS),
-      since && endStrays(task, since),
-    ]);
-  };
-  signal.addEventListener("abort", end);
-  return {
-    async [Symbol.asyncDispose]() {
-      signal.removeEventListener("abort", end);
-      await ending;
-    },
-  };
 }

@@ -8,7 +8,7 @@ import type { Command } from "../task/events.ts";
 import { claim, isLive, needsRenewal } from "../task/lease.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
-import { clearOrphans, closeLooseEnds, MARK, markOf, settleLanding } from "./recovery.ts";
+import { clearOrphans, closeLooseEnds, endOnStop, MARK, markOf, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
 
 /** `oah status` holds a task's lock for an instant, to see whether it is running. */
@@ -106,6 +106,12 @@ async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
   }
 }
 
+/** What was started has ended by the time this returns, so that its traces can be read. */
+async function stoppable<T>(task: Task, act: (task: Task) => Promise<T>): Promise<T> {
+  await using _stop = endOnStop(task);
+  return await act(task);
+}
+
 /**
  * Every command that changes a task runs in here: it is the user's, it is alone, whatever an earlier one
  * left open is closed first, and how it ends is recorded.
@@ -131,12 +137,17 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
       await followBase(task);
     }
     await refreshSettings(task);
-    const result = await act(task);
+    const result = await stoppable(task, act);
     await wrapUp(task, result.refusal ?? null);
     return result;
   } catch (thrown) {
     const { signal } = task.session;
-    const error = signal.aborted ? signal.reason : thrown;
+    const error = signal.aborted
+      ? new OahError({
+        ...signal.reason.refusal,
+        next: `oah ${command === "land" ? "land" : "resume"} ${task.name}`,
+      })
+      : thrown;
     await wrapUp(
       task,
       error instanceof OahError ? error.refusal : { code: "OAH_INTERNAL", message: messageOf(error) },

@@ -5,12 +5,13 @@ import type { Code } from "../platform/codes.ts";
 import { sleep } from "../platform/context.ts";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
-import { fetchTarget, targetName } from "../platform/remote.ts";
+import { targetName } from "../platform/remote.ts";
 import { capped, count, duration, linesOf, shellWord, shortSha } from "../platform/text.ts";
 import { type Demands, demandsOf, parsePolicy } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";
 import { allLeases, leaseConflict } from "../task/lease.ts";
 import { showScope } from "../task/scope.ts";
+import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { type Facts, observeWork } from "./facts.ts";
 import * as rules from "./rules.ts";
@@ -260,7 +261,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
         ? refuse("OAH_REMOTE_UNREACHABLE", `${targetName(target)} was not fetched (--offline).`, {
           next: `oah land ${name}`,
         })
-        : fetchTarget(session.git, target, task.settings.preflight.fetch_timeout)
+        : fetchTip(task)
     ),
   ]);
   const { head } = facts.snapshot;

@@ -10,6 +10,7 @@ import { capped, count, lastLines, shellWord } from "../platform/text.ts";
 import { intentProblem, readPacket } from "../task/intent.ts";
 import { allLeases, describeLease, isLive, rivalsOf } from "../task/lease.ts";
 import { covers, parseScope } from "../task/scope.ts";
+import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 
 export interface Observation {
@@ -27,20 +28,17 @@ const warn = (text: string): Observation => ({ level: "warning", text });
 const unproven = (text: string): Observation => ({ level: "unproven", text });
 
 async function upstream(
-  session: Session,
+  { git }: Session,
   target: Target,
   scope: string[],
-  timeout: number | null,
+  fetch: (() => Promise<string>) | null,
 ): Promise<Observation[]> {
-  const { git } = session;
   const name = targetName(target);
   const seen = target.remote ? [] : [warn("There is no remote.")];
-  if (target.remote && timeout === null) {
+  if (target.remote && !fetch) {
     seen.push(unproven(`${name} was not fetched, so it may have moved.`));
   }
-  const fetched = await checked(() =>
-    timeout === null ? git.commitOf(targetRef(target)) : fetchTarget(git, target, timeout)
-  );
+  const fetched = await checked(fetch ?? (() => git.commitOf(targetRef(target))));
   if (fetched.problem) return [abort(fetched.problem.message)];
   const shared = fetched.value && await git.ask(["merge-base", "HEAD", fetched.value]);
   if (!fetched.value || shared === fetched.value) return seen;
@@ -100,13 +98,14 @@ export async function preflight(
   const scope =
     [touched, task?.state.scope ?? [], packet?.value?.scope ?? []].find((each) => each.length > 0) ?? [];
   const target = task?.state.target ?? await findTarget(session.git, settings, order.offline);
+  const fetch = () => task ? fetchTip(task) : fetchTarget(session.git, target, settings.fetch_timeout);
   const { head, dirty } = await readStatus(session.git);
   const now = Date.now();
   const unaccepted = task && packet?.value && intentProblem(task.state, packet.value);
   const observations = [
     ...head === null
       ? [abort("This repository has no commit yet.")]
-      : await upstream(session, target, scope, order.offline ? null : settings.fetch_timeout),
+      : await upstream(session, target, scope, order.offline ? null : fetch),
     ...rivalsOf(task?.name ?? "", scope, allLeases(session)).map((lease) =>
       (isLive(lease, now) ? abort : warn)(`${describeLease(lease, now)}.`)
     ),

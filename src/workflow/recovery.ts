@@ -2,16 +2,18 @@ import { closeBrokenCall } from "../engines/worker.ts";
 import { checked } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { endMarked, endOrphan } from "../platform/process_tree.ts";
-import { fetchTarget } from "../platform/remote.ts";
 import { sha256 } from "../platform/text.ts";
 import { restartAgain } from "../task/base.ts";
 import { endBrokenCommand } from "../task/commands.ts";
 import type { ControlState } from "../task/control_state.ts";
 import { clearOwnLocks, clearSharedLocks } from "../task/git_locks.ts";
+import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 
 /** A git command that outlived oah is left to finish, so that its commit or push is not made a second time. */
 const GIT_PATIENCE_MS = 30_000;
+/** Without hooks, a git command is over well within this. */
+const STOP_PATIENCE_MS = 150;
 
 /** Everything that a task's commands start inherits this variable, by which it can be found after a crash. */
 export const MARK = "OAH_STARTED_FOR";
@@ -49,11 +51,37 @@ export async function closeLooseEnds(task: Task): Promise<void> {
 
 /** A confirmed landing that was cut off may have arrived. If it has, that is recorded; nothing is pushed here. */
 export async function settleLanding(task: Task): Promise<void> {
-  const { landing, target } = task.state;
+  const { landing } = task.state;
   if (!landing) return;
   const { git } = task.session;
-  const { value: tip } = await checked(() => fetchTarget(git, target, task.settings.preflight.fetch_timeout));
+  const { value: tip } = await checked(() => fetchTip(task));
   if (tip && await git.contains(tip, landing.head)) {
     task.record({ type: "closed", ending: { how: "landed", ...landing } });
   }
+}
+
+/** Ends what the task's commands have started since then and that has left their trees, as `server &` does. */
+export async function endStrays(task: Task, since: number): Promise<void> {
+  await endMarked(`${MARK}=${await markOf(task)}`, since, task.session.platform);
+}
+
+/** On a stop, ends what does not follow the session's signal: git in a slow hook, and the present step's strays. */
+export function endOnStop(task: Task): AsyncDisposable {
+  const { signal, platform } = task.session;
+  let ending: Promise<unknown> | undefined;
+  const end = () => {
+    const { control: { child }, openCall, openCommand } = task.state;
+    const since = (openCommand ?? openCall)?.startedAt;
+    ending = Promise.all([
+      child?.what === "git" && endOrphan(child, platform, STOP_PATIENCE_MS),
+      since && endStrays(task, since),
+    ]);
+  };
+  signal.addEventListener("abort", end);
+  return {
+    async [Symbol.asyncDispose]() {
+      signal.removeEventListener("abort", end);
+      await ending;
+    },
+  };
 }

@@ -3,10 +3,11 @@ import { unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { prepareWorktree } from "../task/worktree.ts";
 import { perform } from "./actions.ts";
-import { endStrays } from "./cancel.ts";
+
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep, type Step } from "./next_step.ts";
 import { survivesFailure } from "./outage.ts";
+import { endStrays } from "./recovery.ts";
 import type { TurnOptions } from "./turn.ts";
 
 /** Far more steps than lie between any two engine calls. */

@@ -5,7 +5,6 @@ import { approveLedger, bindLedger } from "../gates/consent.ts";
 import type { Stage } from "../platform/config.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile } from "../platform/paths.ts";
-import { fetchTarget } from "../platform/remote.ts";
 import { capped } from "../platform/text.ts";
 import { reviewOnce } from "../review/round.ts";
 import { describeFinding } from "../review/verdict.ts";
@@ -17,6 +16,7 @@ import { acceptIntent } from "../task/intent.ts";
 import { allLeases, claim, leaseConflict, missingLease, notHolder } from "../task/lease.ts";
 import { isProtected } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
+import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { finish, takeBaseline } from "./actions.ts";
 import { greenOnBase } from "./confirmation.ts";
@@ -282,9 +282,9 @@ export async function finishStep(
 
 /** Starts the move to the newest base; the run loop does the rest. Returns false if the base has not moved. */
 export async function syncStep(task: Task): Promise<boolean> {
-  const { target, base, syncing } = task.state;
+  const { base, syncing } = task.state;
   if (syncing) return true;
-  const tip = await fetchTarget(task.git, target, task.settings.preflight.fetch_timeout);
+  const tip = await fetchTip(task);
   let facts = await observeWork(task);
   if (tip === base || (await task.git.contains(tip, facts.snapshot.head) && facts.snapshot.head !== base)) {
     return false;

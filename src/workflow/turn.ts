@@ -1,10 +1,10 @@
 import { sleep } from "../platform/context.ts";
 import { checked, insist } from "../platform/errors.ts";
-import { fetchTarget } from "../platform/remote.ts";
 import { restartAt } from "../task/base.ts";
 import { contentOf } from "../task/content.ts";
 import type { Lease } from "../task/events.ts";
 import { allLeases, claim, describeLease, isLive, rivalsOf } from "../task/lease.ts";
+import { fetchTip } from "../task/target.ts";
 import { Task } from "../task/task.ts";
 
 const POLL_MS = 500;
@@ -65,6 +65,6 @@ export async function takeTurn(task: Task, { noWait }: TurnOptions): Promise<voi
     waited = true;
   }
   if (!waited || !await isUntouched(task)) return;
-  const tip = await fetchTarget(task.git, task.state.target, task.settings.preflight.fetch_timeout);
+  const tip = await fetchTip(task);
   if (tip !== task.state.base) await restartAt(task, tip);
 }

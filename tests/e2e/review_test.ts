@@ -55,9 +55,10 @@ Deno.test("the reviewer gets the exact commit without agent files, and a diff th
   assert.equal(world.sh("git remote", seen), "");
   assert.equal(world.read("../seen/src/hi.sh"), GREETING);
   assert.equal(world.read("../seen/src/stamp.txt"), "$Id$\n", "attributes rewrite nothing");
-  for (const path of [...agentFiles, "AGENTS.md", "build.log"]) {
+  for (const path of [...agentFiles, "AGENTS.md"]) {
     assert.ok(exists(join(worktree, path)) && !exists(join(seen, path)), path);
   }
+  assert.ok(!exists(join(seen, "build.log")));
   for (const path of lookalikes) assert.ok(exists(join(seen, path)), path);
   assert.ok(!Deno.lstatSync(join(seen, "src/outside")).isSymlink, "no link leads out of the copy");
 

@@ -10,6 +10,8 @@ Deno.test("sync rebases onto the moved branch, and the gates and the review run 
   await using world = await readyTask({ standing: 'ls >>"$WORLD/suite"' });
   const old = world.ready;
   world.write("README.md", "My notes\n");
+  // git reads such an address from the folder that it runs in.
+  world.sh('git remote set-url origin "../$(basename "$(git remote get-url origin)")"');
   world.sh(`git branch mine ${old.head} && git config rebase.updateRefs true`);
 
   assert.equal((await world.oah("sync", "--json")).ok().json.head, old.head, "nothing new, nothing to do");

@@ -9,9 +9,14 @@ import { planSchema } from "../../src/task/plan.ts";
 import { refuses } from "../support/unit.ts";
 import { finding, PLAN } from "../support/world.ts";
 
-const PLAIN = { settings: { model: "", effort: "" }, cwd: "/project", schema: null, readable: null };
+const PLAIN = {
+  settings: { model: "", effort: "", permission_mode: "acceptEdits", tools: [] },
+  cwd: "/project",
+  schema: null,
+  readable: null,
+};
 const FULL = {
-  settings: { model: "big", effort: "high" },
+  settings: { model: "big", effort: "high", permission_mode: "acceptEdits", tools: [] },
   cwd: "/project",
   schema: { text: "{}", file: "/schema.json" },
   readable: "/diff",

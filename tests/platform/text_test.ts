@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { describeSpend, fill, shellWord, Tail } from "../../src/platform/text.ts";
-import { forAll, scratch, textFrom } from "../support/unit.ts";
+import { describeSpend, fill, shellWord } from "../../src/platform/text.ts";
+import { scratch, textFrom } from "../support/unit.ts";
 
 Deno.test("sh reads any shellWord back as exactly that one word", async () => {
   using folder = scratch();
@@ -23,15 +23,6 @@ Deno.test("sh reads any shellWord back as exactly that one word", async () => {
 Deno.test("a template's values are never read as a template", () => {
   assert.equal(fill("{{a}} {{b}}", { a: "{{b}} $& $1", b: "" }), "{{b}} $& $1 ");
   assert.throws(() => fill("{{c}}", {}), /no value for c/);
-});
-
-Deno.test("a tail holds the end of what it was given, and knows whether that is all", async () => {
-  await forAll(100, fc.array(fc.string()), fc.integer({ min: 1, max: 20 }), (parts, limit) => {
-    const tail = new Tail(limit);
-    for (const part of parts) tail.push(part);
-    const whole = parts.join("");
-    assert.deepEqual([tail.text, tail.overflowed], [whole.slice(-limit), whole.length > limit]);
-  });
 });
 
 Deno.test("an unknown cost is never shown as zero", () => {
