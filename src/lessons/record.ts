@@ -1,0 +1,108 @@
+// Hooks load this file, so it imports little, and asks the store for one row.
+import { OahError } from "../platform/errors.ts";
+import type { Store } from "../platform/store.ts";
+import { type Detectable, type Kind, KINDS, topLevel, type WrongWay } from "./kinds.ts";
+import { BOTTOM, climb, ENFORCED, fade, REMOVED, type Rung } from "./ladder.ts";
+
+const MAX_TEXT = 240;
+const MAX_PATHS = 12;
+
+export interface Mistake {
+  kind: Kind;
+  /** What happened. Its first line is kept. */
+  detail: string;
+  /** Relative to the top of the worktree. */
+  paths?: string[];
+  task?: string | null;
+  /** For a gate or a finding: which lesson of the kind it is. */
+  subject?: Subject;
+}
+
+export interface Subject {
+  key: string;
+  title: string;
+  /** A failed gate's check. It is shown and proposed, never run. */
+  check?: { text: string; expect: string | null; cwd: string | null; standing: boolean };
+}
+
+export interface Lesson extends Rung {
+  /** What the user calls it. */
+  key: string;
+  kind: Kind;
+  subject: Subject | null;
+  /** How often it was seen, at any level. */
+  seen: number;
+  /** Where it was last seen, newest first. */
+  paths: string[];
+}
+
+export interface Evidence {
+  detail: string;
+  paths: string[];
+  task: string | null;
+}
+
+/** Each event holds the lesson as it then stood, so the newest one alone says where it stands. */
+export interface LessonEvent {
+  type: "lesson";
+  cause: "mistake" | "promoted" | "demoted" | "dismissed" | "forgotten";
+  lesson: Lesson;
+  evidence: Evidence | null;
+}
+
+/** The first line, cut between words, so that the store cannot be handed half a key that it would not mask. */
+export function excerpt(text: string): string {
+  const line = text.trimStart().slice(0, MAX_TEXT + 1).split(/[\r\n]/)[0]!;
+  return (line.length > MAX_TEXT ? line.replace(/\S*$/, "…") : line).replace(/[\p{Cc}\p{Cf}]/gu, " ").trim();
+}
+
+/** Null when the lesson was forgotten, or has faded away. */
+export function standing(last: LessonEvent & { at: number }, now = Date.now()): Lesson | null {
+  const rung = last.cause === "forgotten" ? null : fade(last.lesson, now - last.at);
+  return rung && { ...last.lesson, ...rung };
+}
+
+export function lessonOf(store: Store, key: string): Lesson | null {
+  const last = store.latest<LessonEvent>("lesson", key);
+  return last && standing(last);
+}
+
+export function keep(store: Store, event: Omit<LessonEvent, "type">): void {
+  store.append({ type: "lesson", ...event }, { key: event.lesson.key });
+}
+
+/** Returns the lesson as it now stands. A store that cannot be written gives null: the caller's own work matters more. */
+export function recordMistake(store: Store, mistake: Mistake): Lesson | null {
+  const { kind, subject = null, task = null } = mistake;
+  const key = subject?.key ?? kind;
+  const paths = (mistake.paths ?? []).filter((path) => path.length <= MAX_TEXT).slice(0, MAX_PATHS);
+  try {
+    return store.transact(() => {
+      const before = lessonOf(store, key);
+      const lesson: Lesson = {
+        ...{ key, kind, subject, seen: (before?.seen ?? 0) + 1 },
+        ...climb(before ?? BOTTOM, topLevel(kind)),
+        paths: [...new Set([...paths, ...before?.paths ?? []])].slice(0, MAX_PATHS),
+      };
+      keep(store, { cause: "mistake", lesson, evidence: { detail: excerpt(mistake.detail), paths, task } });
+      return lesson;
+    });
+  } catch (error) {
+    if (error instanceof OahError) return null;
+    throw error;
+  }
+}
+
+/** L3: whether this kind of mistake is to be refused before it is made, where it would otherwise only be pointed out. */
+export function isEnforced(store: Store, kind: Detectable): boolean {
+  return (lessonOf(store, kind)?.level ?? 0) >= ENFORCED;
+}
+
+/** L4: the tools that a worker is to be started without. */
+export function withheld(store: Store): Set<WrongWay> {
+  return new Set(
+    Object.entries(KINDS).flatMap(([kind, ways]) =>
+      ways.length > 0 && lessonOf(store, kind)?.level === REMOVED ? ways : []
+    ),
+  );
+}
