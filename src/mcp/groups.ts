@@ -1,0 +1,42 @@
+import { toJsonSchema } from "@valibot/to-json-schema";
+import * as v from "valibot";
+import { refuse } from "../platform/errors.ts";
+import { suggestion } from "../platform/schema.ts";
+import { unique } from "../platform/text.ts";
+import { EFFECTS, type Tool } from "./tool.ts";
+
+export const GROUPS: Record<string, Tool[]> = {
+  state: [],
+  memory: [],
+  code: [],
+  trace: [],
+  edit: [],
+};
+
+/** `lists` are the values of `--tools`, each one or more groups with commas between. None means all. */
+export function selectTools(lists?: string[]): Tool[] {
+  const known = Object.keys(GROUPS);
+  const names = unique(lists?.flatMap((list) => list.split(",")).map((name) => name.trim()) ?? known);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    refuse("OAH_USAGE", `There is no group of tools named "${unknown}".${suggestion(unknown, known)}`, {
+      next: `oah mcp --tools ${known.join(",")}`,
+    });
+  }
+  return names.flatMap((name) => GROUPS[name]!);
+}
+
+/** The model pays for the list in every request, so it omits what a call is checked for anyway. */
+function isNoise(key: string, value: unknown): boolean {
+  return (key === "$schema" && typeof value === "string") ||
+    (key === "additionalProperties" && value === false) ||
+    (key === "required" && Array.isArray(value) && value.length === 0);
+}
+
+export function listing({ name, description, input, effect }: Tool) {
+  const schema = toJsonSchema(v.object(input), { errorMode: "ignore", typeMode: "input" });
+  const inputSchema = JSON.parse(
+    JSON.stringify(schema, (key, value) => isNoise(key, value) ? undefined : value),
+  );
+  return { name, description, inputSchema, annotations: EFFECTS[effect] };
+}

@@ -1,0 +1,58 @@
+import { type Code, CODES } from "./codes.ts";
+import type { Env } from "./context.ts";
+import { messageOf, OahError, type Refusal } from "./errors.ts";
+import { linesOf } from "./text.ts";
+
+/** What a command or a tool produced, in both renderings. It may show something and still refuse. */
+export interface Result {
+  data?: object;
+  lines?: string[];
+  /** A result with a code of its own, such as `OAH_READY`. */
+  success?: { code: Code; message: string };
+  refusal?: Refusal | null;
+  next?: string | null;
+}
+
+// deno-lint-ignore no-control-regex
+const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from users and engines stays text: it cannot move the cursor, or start a line that passes for oah's. */
+export function plain(text: string): string {
+  return text.replace(COLOUR_CODES, "").replaceAll("\r\n", "\n")
+    .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .replaceAll("\n", "\n    ");
+}
+
+export function refusalFrom(error: unknown, env: Env): Refusal {
+  if (error instanceof OahError) return error.refusal;
+  const isSystem = Object.values(Deno.errors).some((kind) => error instanceof kind) ||
+    /\(os error \d+\)/.test(messageOf(error));
+  const details = env.OAH_DEBUG && error instanceof Error ? linesOf(error.stack ?? "") : undefined;
+  return { code: isSystem ? "OAH_IO_FAILED" : "OAH_INTERNAL", message: messageOf(error), details };
+}
+
+export const nextOf = ({ next, refusal }: Result): string | null =>
+  next ?? (refusal ? refusal.next ?? CODES[refusal.code].remedy : null);
+
+export const refusalLines = (
+  { code, message, details = [] }: Refusal,
+): string[] => [`${code}: ${message}`, ...details.map((line) => `  ${line}`)];
+
+const nextLines = (next: string | null): string[] =>
+  next ? linesOf(next).map((line, index) => `${index === 0 ? "Next:" : "     "} ${line}`) : [];
+
+/** A result as text: what it shows, and what it refuses. The next step closes whichever comes last. */
+export function resultLines(result: Result): { shown: string[]; refused: string[] } {
+  const { lines = [], success, refusal } = result;
+  const next = nextLines(nextOf(result));
+  return {
+    shown: [
+      // A line of an engine's text must not pass for a result of oah's.
+      ...lines.map((line) => /^(OAH_[A-Z_]+|Next):/.test(plain(line)) ? `  ${line}` : line),
+      ...(success ? [`${success.code}: ${success.message}`] : []),
+      ...(refusal ? [] : next),
+    ],
+    refused: refusal ? [...refusalLines(refusal), ...next] : [],
+  };
+}
