@@ -4,7 +4,7 @@ import { duration } from "../platform/text.ts";
 import type { Lease, TaskEvent } from "./events.ts";
 import { overlap, showScope } from "./scope.ts";
 import type { TaskState } from "./state.ts";
-import { openTaskNames, type Task } from "./task.ts";
+import type { Task } from "./task.ts";
 
 const HOUR_MS = 3_600_000;
 export const LEASE_HOURS = 4;
@@ -19,9 +19,10 @@ export interface Terms {
 export const isLive = (lease: Lease | null, now: number): lease is Lease =>
   lease !== null && now < lease.expiresAt;
 
-export function allLeases(session: Session): Lease[] {
-  return openTaskNames(session).flatMap((name) =>
-    session.store.latest<Extract<TaskEvent, { type: "lease" }>>("lease", name)?.lease ?? []
+/** Hooks call this, so nothing in this file may load `Task` and the config's parser with it. */
+export function allLeases({ store }: Pick<Session, "store">): Lease[] {
+  return store.unended("opened", "closed").flatMap((name) =>
+    store.latest<Extract<TaskEvent, { type: "lease" }>>("lease", name)?.lease ?? []
   );
 }
 

@@ -1,0 +1,76 @@
+// Finds the repository by reading git's own files, for commands that have no time to start git.
+import { basename, dirname, isAbsolute, join, normalize, resolve } from "pathe";
+import type { Context } from "./context.ts";
+import { exists, lstat, stat } from "./files.ts";
+import { masker } from "./secrets.ts";
+import { Store } from "./store.ts";
+
+export interface Checkout {
+  root: string;
+  /** This worktree's own git folder. */
+  gitDir: string;
+  /** The git folder that all worktrees share. */
+  commonDir: string;
+}
+
+/** The part of a `Session` that needs no git. */
+export interface Site extends Pick<Context, "cwd" | "env">, Pick<Checkout, "root" | "commonDir"> {
+  stateDir: string;
+  /** Null where oah has never recorded anything. */
+  store: Store | null;
+}
+
+const MAX_LINKS = 40;
+
+/** Where a write to the absolute `path` would arrive, also if the file or a link's target does not exist yet. */
+export function realPath(path: string, links = 0): string {
+  try {
+    return normalize(Deno.realPathSync(path));
+  } catch (error) {
+    if (dirname(path) === path || links > MAX_LINKS) throw error;
+    const here = join(realPath(dirname(path), links), basename(path));
+    if (!lstat(here)?.isSymlink) return here;
+    return realPath(pathFrom(dirname(here), Deno.readLinkSync(here)), links + 1);
+  }
+}
+
+/** Unlike `resolve`, this keeps `..`, which leads elsewhere behind a link. */
+export const pathFrom = (cwd: string, path: string): string => isAbsolute(path) ? path : `${cwd}/${path}`;
+
+function gitDirOf(root: string): string | null {
+  const dotGit = join(root, ".git");
+  const info = stat(dotGit);
+  // Codex's sandbox leaves empty `.git` folders behind, which git passes over too.
+  if (!info?.isFile) return info && exists(`${dotGit}/HEAD`) ? dotGit : null;
+  const pointer = /^gitdir: (.+)/.exec(Deno.readTextFileSync(dotGit))?.[1];
+  return pointer ? resolve(root, pointer) : null;
+}
+
+/** The checkouts that hold the real path `path`, from the innermost outwards. */
+export function* checkoutsAround(path: string): Generator<Checkout, undefined> {
+  for (let root = path, last = ""; root !== last; [root, last] = [dirname(root), root]) {
+    const gitDir = gitDirOf(root);
+    if (!gitDir) continue;
+    const shared = exists(`${gitDir}/commondir`) ? Deno.readTextFileSync(`${gitDir}/commondir`).trim() : ".";
+    yield { root, gitDir, commonDir: realPath(resolve(gitDir, shared)) };
+  }
+}
+
+export const stateFolder = (env: Context["env"], commonDir: string): string =>
+  env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
+
+/** Null outside a repository. From inside a submodule it is the checkout around it, if only that one uses oah. */
+export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | null {
+  let nearest: Site | null = null;
+  for (const { root, commonDir } of checkoutsAround(realPath(cwd))) {
+    const stateDir = stateFolder(env, commonDir);
+    const site = { cwd, env, root, commonDir, stateDir, store: null };
+    if (exists(`${stateDir}/state.db`)) {
+      return { ...site, store: new Store(stateDir, (text) => masker(env)(text)) };
+    }
+    nearest ??= site;
+    // A repository of its own, such as a project under a home folder that is in git too.
+    if (commonDir === `${root}/.git`) break;
+  }
+  return nearest;
+}
