@@ -80,13 +80,13 @@ export function standingGates({ rules, base }: Pick<TaskState, "rules" | "base">
   );
 }
 
-export function readLedger(task: Task, ground: Ground): Promise<Checked<Ledger>> {
+export function readLedger(task: Task, ground: Promise<Ground>): Promise<Checked<Ledger>> {
   return checked(async () => {
     const file = ledgerFile(task.name);
     const text = readText(ledgerPath(task)) ??
       refuse("OAH_GATES_MISSING", `${file} does not exist.`, { next: `oah gates new ${task.name}` });
     const gates = (await Promise.all([parseLedger(text, file, false), standingGates(task.state)])).flat();
-    return { text, gates: await Promise.all(gates.map((gate) => statusOf(task, gate, ground))) };
+    return { text, gates: await Promise.all(gates.map(async (gate) => statusOf(task, gate, await ground))) };
   });
 }
 

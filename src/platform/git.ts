@@ -1,6 +1,6 @@
 import { type Env, type OnSpawn } from "./context.ts";
 import { refuse } from "./errors.ts";
-import { decode, encode, lastLines } from "./text.ts";
+import { encode, lastLines } from "./text.ts";
 
 export interface GitOptions {
   input?: string;
@@ -57,9 +57,10 @@ export class Git {
     }
     // git may exit without reading; its status says why.
     if (input !== undefined) ReadableStream.from([encode(input)]).pipeTo(child.stdin).catch(() => {});
-    const finished = child.output().then(({ success, code, stdout, stderr }) => (
-      { ok: success, code, stdout: decode(stdout), stderr: decode(stderr) }
-    ));
+    // `child.output()` never frees its buffers, which adds up over a long run.
+    const finished = Promise.all([child.status, child.stdout.text(), child.stderr.text()]).then((
+      [{ success, code }, stdout, stderr],
+    ) => ({ ok: success, code, stdout, stderr }));
     // The first use of a timer, even `clearTimeout`, takes Deno several milliseconds.
     if (timeoutMs === undefined) return await finished;
     const deadline = Promise.withResolvers<GitResult>();

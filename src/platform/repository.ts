@@ -3,7 +3,7 @@ import type { Context } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { Git } from "./git.ts";
 import { masker } from "./secrets.ts";
-import { Store } from "./store.ts";
+import type { Store } from "./store.ts";
 import { lastLines, linesOf } from "./text.ts";
 
 /** A context inside a repository. */
@@ -23,11 +23,10 @@ const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHS
 export async function openSession(context: Context): Promise<Session> {
   const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
   const git = new Git(context.cwd, env);
-  const found = await git.attempt([
-    "rev-parse",
-    "--path-format=absolute",
-    "--show-toplevel",
-    "--git-common-dir",
+  const [found, { Store }] = await Promise.all([
+    git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
+    // SQLite loads while git runs.
+    import("./store.ts"),
   ]);
   if (!found.ok) {
     refuse("OAH_NOT_A_REPO", `${context.cwd} is not inside a git checkout.`, {

@@ -88,6 +88,8 @@ export interface TaskState extends Origin {
   retryAfter: number;
   waivers: Record<string, { ref: string; reason: string }>;
   commits: number;
+  /** The last commit that oah made. */
+  lastCommit: string | null;
   commitFailure: { content: string; output: string[]; fix: boolean } | null;
   subject: string | null;
   series: Series;
@@ -144,6 +146,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     retryAfter: 0,
     waivers: {},
     commits: 0,
+    lastCommit: null,
     commitFailure: null,
     subject: null,
     series: emptySeries(),
@@ -336,6 +339,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "committed":
       state.commits++;
+      state.lastCommit = event.head;
       state.uncommittedAuthors = [];
       state.commitFailure = null;
       break;

@@ -4,8 +4,9 @@ import type { Config } from "../platform/config.ts";
 import { type Checked, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import type { Change } from "../platform/git.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
 import { isRebasing, unresolvedFiles } from "../task/base.ts";
-import { contentOf } from "../task/content.ts";
+import { contentAt, contentOf } from "../task/content.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
@@ -36,29 +37,53 @@ export interface BareFacts {
   snapshot: null;
 }
 
-export async function observe(task: Task): Promise<Facts | BareFacts> {
-  const { state } = task;
-  if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return { state, snapshot: null };
-  // Whatever needs no snapshot is done while git looks at the files.
-  const looking = task.snapshot();
-  const [env, { settings, judging }, reading] = [worktreeEnv(task), task, readPacket(task)];
-  const snapshot = await looking;
+async function groundOf(task: Task, looking: Promise<Snapshot>): Promise<Ground> {
+  const [snapshot, env] = await Promise.all([looking, Promise.try(worktreeEnv, task)]);
+  return { snapshot, env, content: await contentOf(task.git, snapshot) };
+}
+
+async function compare(task: Task, looking: Promise<Snapshot>) {
+  const [snapshot, { state }] = [await looking, task];
   const conflict = state.syncing?.conflict;
   const rebasing = isRebasing(state.worktree);
-  const [content, changes, packet, setup, unresolved] = await Promise.all([
-    contentOf(task.git, snapshot),
+  const [changes, setup, unresolved] = await Promise.all([
     task.git.changes(state.base, snapshot.tree),
-    reading,
     needsSetup(task, snapshot),
     rebasing && conflict ? unresolvedFiles(task.git, conflict, snapshot) : [],
   ]);
-  const ground = { snapshot, content, env };
   return {
-    ...ground,
-    ...{ state, settings, judging, packet, changes, now: Date.now(), needsSetup: setup },
-    ledger: await readLedger(task, ground),
+    changes,
+    needsSetup: setup,
     strays: findStrays(state, changes, snapshot.staged),
     rebase: rebasing ? { unresolved } : null,
+  };
+}
+
+export async function observe(task: Task): Promise<Facts | BareFacts> {
+  const { state } = task;
+  if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return { state, snapshot: null };
+  const looking = task.snapshot();
+  // Whatever needs no snapshot is done while git looks at the files. Mostly they are as last committed.
+  if (state.lastCommit) {
+    Promise.all([contentAt(task.git, state.lastCommit), task.git.changes(state.base, state.lastCommit)])
+      .catch(() => {});
+  }
+  const grounding = groundOf(task, looking);
+  const [ground, compared, packet, ledger] = await Promise.all([
+    grounding,
+    compare(task, looking),
+    readPacket(task),
+    readLedger(task, grounding),
+  ]);
+  return {
+    ...ground,
+    ...compared,
+    state,
+    settings: task.settings,
+    judging: task.judging,
+    packet,
+    ledger,
+    now: Date.now(),
   };
 }
 
