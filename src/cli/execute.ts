@@ -1,10 +1,11 @@
 import { normalize } from "pathe";
 import { CODES } from "../platform/codes.ts";
 import type { Env } from "../platform/context.ts";
-import { messageOf, OahError, type Refusal } from "../platform/errors.ts";
+import { OahError, type Refusal } from "../platform/errors.ts";
 import { listSeparator } from "../platform/paths.ts";
-import { linesOf, oneLine } from "../platform/text.ts";
-import { plain, Printer } from "./printer.ts";
+import { nextOf, refusalFrom, refusalLines, resultLines } from "../platform/result.ts";
+import { oneLine } from "../platform/text.ts";
+import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
 
 const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
@@ -23,14 +24,6 @@ export function usage(complaint: string, args: string[]): Result {
       next: `oah ${command}--help`,
     },
   };
-}
-
-function refusalFrom(error: unknown, env: Env): Refusal {
-  if (error instanceof OahError) return error.refusal;
-  const isSystem = Object.values(Deno.errors).some((kind) => error instanceof kind) ||
-    /\(os error \d+\)/.test(messageOf(error));
-  const details = env.OAH_DEBUG && error instanceof Error ? linesOf(error.stack ?? "") : undefined;
-  return { code: isSystem ? "OAH_IO_FAILED" : "OAH_INTERNAL", message: messageOf(error), details };
 }
 
 /** The user's environment, as oah's children are to get it. */
@@ -68,12 +61,6 @@ function listenForInterrupt(): AbortSignal {
   return controller.signal;
 }
 
-const refusalLines = (
-  { code, message, details = [] }: Refusal,
-): string[] => [`${code}: ${message}`, ...details.map((line) => `  ${line}`)];
-const nextLines = (next: string): string[] =>
-  linesOf(next).map((line, index) => `${index === 0 ? "Next:" : "     "} ${line}`);
-
 /** Runs one command and renders whatever comes of it. Returns the exit code. */
 export async function execute(
   json: boolean,
@@ -100,22 +87,18 @@ export async function execute(
     // Whatever else broke after a Ctrl-C broke because of it.
     result = { refusal: signal.aborted && refusal.code !== INTERRUPTED.code ? INTERRUPTED : refusal };
   }
-  const { data, lines = [], success, refusal } = result;
-  const next = result.next ?? (refusal ? refusal.next ?? CODES[refusal.code].remedy : null);
+  const { data, success, refusal } = result;
   if (json) {
+    const next = nextOf(result);
     const verdict = refusal
       ? { code: refusal.code, message: refusal.message, details: refusal.details ?? [] }
       : success;
     printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) });
     if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
   } else {
-    printer.data([
-      // A line of an engine's text must not pass for a result of oah's.
-      ...lines.map((line) => /^(OAH_[A-Z_]+|Next):/.test(plain(line)) ? `  ${line}` : line),
-      ...(success ? [`${success.code}: ${success.message}`] : []),
-      ...(next && !refusal ? nextLines(next) : []),
-    ]);
-    if (refusal) printer.say([...refusalLines(refusal), ...nextLines(next!)]);
+    const { shown, refused } = resultLines(result);
+    printer.data(shown);
+    if (refusal) printer.say(refused);
   }
   return refusal ? CODES[refusal.code].exit : 0;
 }

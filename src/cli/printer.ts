@@ -1,11 +1,9 @@
 import type { Env, Progress, Spend } from "../platform/context.ts";
+import { plain } from "../platform/result.ts";
 import { masker } from "../platform/secrets.ts";
 import { clockTime, describeSpend, duration } from "../platform/text.ts";
 import { write } from "./write.ts";
 
-// deno-lint-ignore no-control-regex
-const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
-const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 const CLEAR_LINE = "\r\x1b[K";
 const SPINNER = "|/-\\";
 /** A clock time and a mark, each with a space after it. */
@@ -27,13 +25,6 @@ export function fitLive(text: string, elapsed: string, cost: string, width: numb
   const tail = Math.min(text.length, MIN_TEXT) + both.length <= room ? both : ` (${elapsed})`;
   const left = Math.max(1, room - tail.length);
   return [text.length > left ? `${text.slice(0, left - 1)}…` : text, tail];
-}
-
-/** Text from users and engines stays text: it cannot move the cursor, or start a line that passes for oah's. */
-export function plain(text: string): string {
-  return text.replace(COLOUR_CODES, "").replaceAll("\r\n", "\n")
-    .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
-    .replaceAll("\n", "\n    ");
 }
 
 /** Breaks a progress line between words, so that the margin stays clear. A path is never broken. */

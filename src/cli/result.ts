@@ -1,16 +1,8 @@
-import type { Code } from "../platform/codes.ts";
 import type { Context } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
+import type { Result } from "../platform/result.ts";
 
-/** What a command produced, in both renderings. It may show something and still refuse. */
-export interface Result {
-  data?: object;
-  lines?: string[];
-  /** A result with a code of its own, such as `OAH_READY`. */
-  success?: { code: Code; message: string };
-  refusal?: Refusal | null;
-  next?: string | null;
-}
+export type { Result };
 
 export interface Terminal extends Context {
   /** Whether a person can be asked. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { plain } from "../../src/cli/printer.ts";
+import { plain } from "../../src/platform/result.ts";
 import { write } from "../../src/cli/write.ts";
 import { forAll, textFrom } from "../support/unit.ts";
 
