@@ -9,6 +9,7 @@ import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
 
 const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
+const SERVICES = { epoch: "https://epoch.ai", typesafe: "https://api.typesafe.ai" };
 
 export function usage(complaint: string, args: string[]): Result {
   const command = args[0] && !args[0].startsWith("-") && !complaint.startsWith("No command")
@@ -76,6 +77,7 @@ export async function execute(
       signal,
       cwd: normalize(Deno.cwd()),
       platform: Deno.build.os,
+      services: env.OAH_NO_FETCH ? undefined : SERVICES,
       argv: Deno.args,
       interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal() && Deno.stdout.isTerminal(),
       report: (progress) => printer.progress(progress),

@@ -7,6 +7,10 @@ import { validate } from "./schema.ts";
 
 export const STAGES = ["plan", "initial", "review", "correction"] as const;
 export type Stage = typeof STAGES[number];
+export const TIERS = ["low", "medium", "high", "max"] as const;
+export type Tier = typeof TIERS[number];
+export const PROFILES = ["efficient", "balanced", "performance"] as const;
+export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 const word = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const words = v.optional(v.array(word), []);
@@ -14,6 +18,16 @@ const argv = v.pipe(v.array(v.string()), v.nonEmpty("needs at least the program'
 const positive = v.pipe(v.number(), v.gtValue(0, "must be more than 0"));
 const whole = v.pipe(positive, v.integer("must be a whole number"));
 const engineName = v.pipe(v.string(), v.regex(/^\w[\w.-]*$/, "must be letters, digits, dots and dashes"));
+
+const perTier = <S extends v.GenericSchema>(each: S) =>
+  v.strictObject({ low: each, medium: each, high: each, max: each });
+const pin = v.strictObject({
+  model: v.optional(v.string(), ""),
+  effort: v.optional(v.string(), ""),
+  timeout_min: v.optional(positive),
+});
+// By this ending, the key's value is known to be one that logs must not hold.
+const keyName = v.pipe(v.string(), v.regex(/^[A-Z]\w*_(KEY|TOKEN)$/, "must end in _KEY or _TOKEN"));
 
 const engine = v.strictObject({
   command: v.optional(argv),
@@ -23,6 +37,11 @@ const engine = v.strictObject({
   idle_min: v.optional(positive),
   permission_mode: v.optional(v.picklist(["acceptEdits", "auto", "dontAsk"]), "acceptEdits"),
   tools: words,
+  tiers: v.optional(perTier(v.optional(pin, {})), {}),
+  tier_pools: v.optional(perTier(words), {}),
+  quality_order: words,
+  allowed_models: words,
+  effort_caps: v.optional(v.record(word, v.picklist(EFFORTS)), {}),
 });
 
 const schema = v.strictObject({
@@ -36,6 +55,29 @@ const schema = v.strictObject({
     {},
   ),
   engines: v.optional(v.record(engineName, engine), {}),
+  models: v.optional(
+    v.strictObject({
+      profile: v.optional(v.picklist(PROFILES), "balanced"),
+      ttl_hours: v.optional(positive, 24),
+      fetch_scores: v.optional(v.boolean(), true),
+    }),
+    {},
+  ),
+  rerank: v.optional(
+    v.strictObject({
+      enabled: v.optional(v.boolean(), false),
+      timeout_seconds: v.optional(v.pipe(positive, v.maxValue(60, "must be at most 60")), 10),
+      difficulty_min_confidence: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(1)), 0.6),
+      typesafe: v.optional(
+        v.strictObject({
+          model: v.optional(word, "jev-latest"),
+          key_name: v.optional(keyName, "TYPESAFE_API_KEY"),
+        }),
+        {},
+      ),
+    }),
+    {},
+  ),
   worktree: v.optional(
     v.strictObject({
       setup: v.optional(

@@ -18,6 +18,12 @@ export type Progress =
   | { kind: "shown"; title: string; lines: string[] }
   | { kind: "notice"; code: Code; text: string };
 
+/** The addresses of the only two services that oah itself talks to. */
+export interface Services {
+  epoch: string;
+  typesafe: string;
+}
+
 /** Everything that the code below the doors may know about the outside world. */
 export interface Context {
   cwd: string;
@@ -27,6 +33,8 @@ export interface Context {
   report(progress: Progress): void;
   /** Told of each process that may outlive oah if it dies, so that the next oah can find it. */
   onSpawn?: OnSpawn;
+  /** Without them, oah sends no request. */
+  services?: Services;
 }
 
 /** Resolves after `ms`, or rejects at once with the signal's reason. */

@@ -35,7 +35,7 @@ export async function makeDemoProject(context: Context, folder: string, scripted
   const inherited = Object.entries(context.env).filter(([name]) =>
     !/^(OAH_(STATE_DIR|TASK)|GIT_(DIR|WORK_TREE|INDEX_FILE))$/.test(name)
   );
-  const env = { ...Object.fromEntries(inherited), OAH_DATA_DIR: `${folder}/data` };
+  const env = { ...Object.fromEntries(inherited), OAH_DATA_DIR: `${folder}/data`, OAH_NO_FETCH: "1" };
   const git = new Git(cwd, env);
   await git.run([
     "init",
@@ -60,7 +60,7 @@ export async function makeDemoProject(context: Context, folder: string, scripted
     writeText(`${folder}/scripted-engine.sh`, engine);
     writeText(`${cwd}/${CONFIG_FILE}`, scriptedConfig(context, `${folder}/scripted-engine.sh`));
   }
-  const session = await openSession({ ...context, cwd, env });
+  const session = await openSession({ ...context, cwd, env, services: undefined });
   applyInit(session, await planInit(session));
   await git.run(["add", "--all"]);
   await git.run(["commit", "--quiet", "--message=Say hello"]);

@@ -52,6 +52,7 @@ const { code } = await new Deno.Command(program, {
     DENO_NO_UPDATE_CHECK: "1",
     OAH_BIN: OAH,
     OAH_REAL_TESTS: "1",
+    OAH_NO_FETCH: "1",
     ...Deno.stdout.isTerminal() && !Deno.noColor ? {} : { NO_COLOR: "1" },
   },
   stdin: "null",

@@ -144,6 +144,7 @@ export class World {
     GIT_CONFIG_NOSYSTEM: "1",
     LC_ALL: "C.UTF-8",
     NO_COLOR: "1",
+    OAH_NO_FETCH: "1",
     /** For turns and checks that leave marks outside the repository. */
     WORLD: this.root,
   };
