@@ -85,6 +85,10 @@ async function lint(lines: Added[], filePath: string): Promise<Leak[]> {
   });
 }
 
+export async function holdsSecret(text: string): Promise<boolean> {
+  return (await lint([{ commit: "", path: "", line: 1, text }], "text.txt")).length > 0;
+}
+
 /** A `.secretlintignore` has the patterns of a `.gitignore`, and the last one that matches decides. */
 function exemptionsIn(text: string): (path: string) => boolean {
   const patterns = linesOf(text).map((line) => line.trim()).filter((line) => /^(?!#)!?\/*[^!/]/.test(line))

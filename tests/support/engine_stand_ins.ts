@@ -6,7 +6,9 @@ import { prints, put } from "./world.ts";
 export function installStandIns(world, ...names) {
   for (const name of names) {
     const log = `{ printf '%s\\037' ${name} "$OAH_STAGE" "$@"; echo; } >>"$WORLD/launches"`;
-    put(join(world.bin, name), `#!/bin/sh\n${log}\nexec sh "$WORLD/engine.sh" "$WORLD/turns"\n`, 0o755);
+    // Without a stage it is being asked for its version or its models.
+    const lines = ['[ -n "$OAH_STAGE" ] || exit 1', log, 'exec sh "$WORLD/engine.sh" "$WORLD/turns"'];
+    put(join(world.bin, name), `#!/bin/sh\n${lines.join("\n")}\n`, 0o755);
   }
   return world;
 }
