@@ -1,16 +1,12 @@
-import build from "../../templates/briefs/build.md" with { type: "text" };
-import commit from "../../templates/briefs/commit.md" with { type: "text" };
-import fix from "../../templates/briefs/fix.md" with { type: "text" };
-import repair from "../../templates/briefs/repair.md" with { type: "text" };
 import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
-import rethink from "../../templates/briefs/rethink.md" with { type: "text" };
-import thirdWay from "../../templates/briefs/third-way.md" with { type: "text" };
+import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" };
 import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
 import { runWorker } from "../engines/worker.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
+import { type Role, rolePrompt } from "../skills/roles.ts";
 import type { Approach } from "../task/events.ts";
 import { showScope } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
@@ -21,8 +17,12 @@ import { metCount } from "./stuck.ts";
 
 /** One thing to ask of a worker. */
 export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label" | "approach"> {
+  role?: Role;
+  /** What the role is to work on. */
   text: string;
 }
+
+const APPROACH_ROLES: Record<Approach, Role> = { "rethink": "rethinker", "third-way": "architect" };
 
 const quoted = (text: string): string => linesOf(text.trimEnd()).map((line) => `    | ${line}`).join("\n");
 
@@ -30,19 +30,15 @@ export function buildJob(facts: Facts): Job {
   const red = gatesOf(facts).filter(({ gate }) => facts.state.redAdopted.includes(gate.digest));
   const first = red.map(({ gate }) => `${gate.ref} failed before this task began. Make it pass first.\n`)
     .join("");
-  return { stage: "initial", purpose: { kind: "build" }, label: "build", text: first + build };
+  return { stage: "initial", purpose: { kind: "build" }, label: "build", role: "builder", text: first };
 }
 
-/** Puts what was tried, and the call for another approach, ahead of a job. */
-function withApproach({ state }: Facts, job: Job, approach: Approach | null): Job {
+function withApproach(job: Job, approach: Approach | null): Job {
   if (!approach) return job;
-  const tried = state.attempts.tried.map((line) => `- ${line}`).join("\n");
-  const label = `${job.label}, ${approach === "rethink" ? "another approach" : "a third way"}`;
   return {
     ...job,
     approach,
-    label,
-    text: fill(approach === "rethink" ? rethink : thirdWay, { tried }) + job.text,
+    label: `${job.label}, ${approach === "rethink" ? "another approach" : "a third way"}`,
   };
 }
 
@@ -55,7 +51,6 @@ export function thirdWayJob(facts: Facts): Job {
     ...(findings.length > 0 ? ["None of these may come back:", ...findings] : []),
   ].join("\n\n");
   return withApproach(
-    facts,
     { stage: "correction", purpose: { kind: "third-way" }, label: "correct", text },
     "third-way",
   );
@@ -69,11 +64,12 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
     { text },
   ) => text);
   const signatures = gates.map(({ gate, evidence }) => [gate.digest, evidence?.signature ?? ""]);
-  return withApproach(facts, {
+  return withApproach({
     stage: "correction",
     purpose: { kind: "repair", failures: Object.fromEntries(signatures), met: metCount(facts) },
     label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
-    text: fill(repair, { failures: [...failures, ...setAside].join("\n\n") }),
+    role: "repairer",
+    text: [...failures, ...setAside].join("\n\n"),
   }, approach);
 }
 
@@ -85,11 +81,12 @@ export function fixJob(facts: Facts, ids = facts.state.series.open): Job {
   const background = earlier.length > 0
     ? ["", "They repeat these:", "", ...earlier.map(findingWithHistory)]
     : [];
-  return withApproach(facts, {
+  return withApproach({
     stage: "correction",
     purpose: { kind: "fix", findings: [...ids] },
     label: `fix ${ids.join(", ")}`,
-    text: fill(fix, { findings: [...asked.map(findingWithHistory), ...background].join("\n") }),
+    role: "corrector",
+    text: [...asked.map(findingWithHistory), ...background].join("\n"),
   }, series.rounds.at(-1)?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
 }
 
@@ -99,6 +96,7 @@ export function resolveJob({ rebase }: Facts): Job {
     stage: "correction",
     purpose: { kind: "resolve" },
     label: "resolve conflicts",
+    role: "resolver",
     text: fill(resolve, { files }),
   };
 }
@@ -109,7 +107,8 @@ export function hooksJob({ state }: Facts): Job {
     stage: "correction",
     purpose: { kind: "commit" },
     label: "satisfy the commit hooks",
-    text: fill(commit, { output }),
+    role: "committer",
+    text: output,
   };
 }
 
@@ -126,11 +125,19 @@ export function briefFor(facts: Facts, job: string): string {
   });
 }
 
-export function doJob(
-  task: Task,
-  facts: Facts,
-  { text, ...job }: Job,
-  options: CallOptions = {},
-): Promise<Call> {
-  return runWorker(task, facts.snapshot, { ...options, ...job, brief: briefFor(facts, text) });
+/** Puts the call for another approach, and what was tried, ahead of the job itself. */
+async function describeJob(task: Task, { role, approach, text }: Job): Promise<string> {
+  const tried = task.state.attempts.tried.map((line) => `- ${line}`).join("\n");
+  const parts = [
+    ...approach ? [await rolePrompt(task, APPROACH_ROLES[approach]), fill(triedTemplate, { tried })] : [],
+    role ? await rolePrompt(task, role) : "",
+    text,
+  ];
+  return parts.map((part) => part.trimEnd()).filter(Boolean).join("\n\n");
+}
+
+export async function doJob(task: Task, facts: Facts, job: Job, options: CallOptions = {}): Promise<Call> {
+  const { stage, purpose, label, approach } = job;
+  const brief = briefFor(facts, await describeJob(task, job));
+  return await runWorker(task, facts.snapshot, { ...options, stage, purpose, label, approach, brief });
 }
