@@ -45,6 +45,7 @@ const claude = {
     ),
     shell: (command) => ({ tool: "Bash", input: { command } }),
     longShell: (command) => ({ tool: "Bash", input: { command } }),
+    mcp: (name, input = {}) => ({ tool: `mcp__oah__${name}`, input }),
     answer: (input) => ({ tool: "StructuredOutput", input }),
     /** A plan's usage limit, until that many seconds since the epoch. The CLI heeds it only when signed in to a plan. */
     limit: (resetsAt) =>
@@ -105,18 +106,19 @@ const codex = {
     write: (path, text) => patch(`*** Add File: ${path}`, marked("+", text)),
     replace: (path, old, now) => patch(`*** Update File: ${path}`, "@@", marked("-", old), marked("+", now)),
     shell: command,
+    mcp: (tool, input = {}) => ({ namespace: "mcp__oah", tool, input }),
     answer: (value) => ({ text: JSON.stringify(value) }),
     limit: (resets_at) =>
       fail(429, "usage_limit_reached", "The usage limit has been reached", { fields: { resets_at } }),
     /** Codex otherwise gets control back after ten seconds, with the command still running. */
     longShell: (cmd) => ({ tool: "exec_command", input: { cmd, yield_time_ms: 30_000 } }),
   },
-  events({ tool, input, text }, id) {
+  events({ namespace, tool, input, text }, id) {
     const item = tool === undefined
       ? { type: "message", role: "assistant", content: [{ type: "output_text", text }] }
       : tool === "apply_patch"
       ? { type: "custom_tool_call", call_id: id, name: tool, input }
-      : { type: "function_call", call_id: id, name: tool, arguments: JSON.stringify(input) };
+      : { type: "function_call", call_id: id, namespace, name: tool, arguments: JSON.stringify(input) };
     const { input: input_tokens, output: output_tokens } = TOKENS_PER_REQUEST;
     const usage = { input_tokens, output_tokens, total_tokens: input_tokens + output_tokens };
     return [["response.output_item.done", { item }], ["response.completed", {
