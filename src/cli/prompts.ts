@@ -1,8 +1,8 @@
 import { confirm, isCancel, select, text } from "@clack/prompts";
 import type { Gate } from "../gates/ledger.ts";
+import { plain } from "../platform/result.ts";
 import type { Answer } from "../workflow/answer.ts";
 import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
-import { plain } from "./printer.ts";
 
 // Imported on use: the prompt library is slow to load. Each question gives null or false when cancelled.
 

@@ -1,0 +1,126 @@
+import { parse, TomlError } from "smol-toml";
+import { refuse } from "../errors.ts";
+import {
+  append,
+  cutParagraph,
+  type Edit,
+  type EntryPart,
+  holds,
+  isTable,
+  type Json,
+  lineEndOf,
+  splice,
+} from "./part.ts";
+
+// Whole lines are spliced, so that the user's comments and order stay. The parser checks each result.
+
+interface Statement {
+  path: string[];
+  isHeader: boolean;
+  from: number;
+  to: number;
+}
+
+function attempt(text: string): Record<string, unknown> | TomlError {
+  try {
+    return parse(text, { integersAsBigInt: "asNeeded" });
+  } catch (error) {
+    if (error instanceof TomlError) return error;
+    throw error;
+  }
+}
+
+function keysOf(value: unknown): string[] {
+  const [first] = isTable(value) ? Object.entries(value) : [];
+  return first ? [first[0], ...keysOf(first[1])] : [];
+}
+
+/** `text` must be valid TOML. A statement ends at the first line end where it parses. */
+function statementsOf(text: string): Statement[] {
+  const found: Statement[] = [];
+  let [from, table] = [0, [] as string[]];
+  for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
+    const to = index + line.length;
+    const source = text.slice(from, to).trimStart();
+    if (source && !source.startsWith("#")) {
+      const parsed = attempt(source);
+      if (parsed instanceof TomlError) continue;
+      const isHeader = source.startsWith("[");
+      if (isHeader) table = keysOf(parsed);
+      const key = isHeader ? [] : keysOf(parse(`${/^("(\\.|[^"\\])*"|'[^']*'|[^=])+/.exec(source)![0]}=0`));
+      found.push({ path: [...table, ...key], isHeader, from, to });
+    }
+    from = to;
+  }
+  return found;
+}
+
+const printKey = (key: string) => /^[\w-]+$/.test(key) ? key : JSON.stringify(key);
+const printPair = ([key, value]: [string, Json]): string => `${printKey(key)} = ${print(value)}`;
+
+function print(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(print).join(", ")}]`;
+  return isTable(value) ? `{ ${Object.entries(value).map(printPair).join(", ")} }` : JSON.stringify(value);
+}
+
+const startsWith = (path: readonly string[], prefix: readonly string[]) =>
+  prefix.every((key, index) => path[index] === key);
+const isAt = ({ path }: Statement, at: readonly string[]) =>
+  path.length === at.length && startsWith(path, at);
+
+function setKey(text: string, at: readonly string[], value: Json): string {
+  const [table, end] = [at.slice(0, -1), lineEndOf(text)];
+  const line = printPair([at.at(-1)!, value]) + end;
+  const all = statementsOf(text);
+  const old = all.find((each) => !each.isHeader && isAt(each, at));
+  if (old) return splice(text, old.from, old.to, line);
+  if (table.length === 0) return line + text;
+  const header = all.findIndex((each) => each.isHeader && isAt(each, table));
+  if (header < 0) return append(text, `[${table.map(printKey).join(".")}]\n${line}`);
+  const { to } = all.find((_, index) => index >= header && (all[index + 1]?.isHeader ?? true))!;
+  return splice(text, to, to, (text[to - 1] === "\n" ? "" : end) + line);
+}
+
+/** Cuts everything at or below `at`, and a header that this leaves without keys. */
+function cut(text: string, at: readonly string[]): string {
+  const all = statementsOf(text);
+  const goes = (each?: Statement) => each !== undefined && startsWith(each.path, at);
+  const isEmptied = (index: number) =>
+    all[index]!.isHeader && isAt(all[index]!, at.slice(0, -1)) && goes(all[index + 1]) &&
+    !all[index + 1]!.isHeader && (all[index + 2]?.isHeader ?? true);
+  return all.filter((each, index) => goes(each) || isEmptied(index)).reduceRight(
+    (rest, { isHeader, from, to }) => isHeader ? cutParagraph(rest, from, to) : splice(rest, from, to),
+    text,
+  );
+}
+
+export function editToml(text: string, { at, value }: EntryPart, name: string): Edit {
+  const lookUp = (root: unknown) =>
+    at.reduce((table, key) => isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined, root);
+  const parsed = attempt(text);
+  if (parsed instanceof TomlError) refuse("OAH_SETTINGS_INVALID", `${name}:${parsed.line}: not valid TOML.`);
+  const verified = (result: string, isRight: (found: unknown) => boolean) => {
+    const after = attempt(result);
+    if (!(after instanceof TomlError) && isRight(lookUp(after))) return result;
+    refuse(
+      "OAH_SETTINGS_INVALID",
+      `${name}: oah cannot edit ${at.join(".")} in the form that it has there.`,
+      {
+        next: `Write it under a [table] header, not inline, then run the command again.`,
+      },
+    );
+  };
+  const old = lookUp(parsed);
+  const put = () =>
+    isTable(value)
+      ? Object.entries(value).reduce((sofar, [key, each]) => {
+        const isSet = isTable(old) && holds(old[key], each);
+        return isSet || attempt(sofar) instanceof TomlError ? sofar : setKey(sofar, [...at, key], each);
+      }, text)
+      : setKey(text, at, value);
+  return {
+    found: old === undefined ? "missing" : holds(old, value) ? "current" : "different",
+    put: () => verified(put(), (found) => holds(found, value)),
+    take: () => old === undefined ? text : verified(cut(text, at), (found) => found === undefined),
+  };
+}

@@ -1,0 +1,45 @@
+import { basename, dirname, join, normalize, resolve } from "pathe";
+import { refuse } from "../errors.ts";
+import { lstat, remove, stat, writeText } from "../files.ts";
+import { encode } from "../text.ts";
+
+const MAX_MIB = 16;
+const MAX_LINKS = 40;
+
+/** Where a write to `path` ends up, also through a link whose target does not exist yet. */
+export function realPath(path: string, links = 0): string {
+  if (links > MAX_LINKS) refuse("OAH_FILE_UNREADABLE", `${path} is a link that leads in a circle.`);
+  const info = lstat(path);
+  if (info?.isSymlink) return realPath(resolve(realPath(dirname(path)), Deno.readLinkSync(path)), links + 1);
+  if (info) return normalize(Deno.realPathSync(path));
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+/** The text with its byte order mark, so that writing it back gives the same bytes. */
+export function readExactly(path: string, name = path): string | null {
+  const info = stat(path);
+  if (!info) return null;
+  if (!info.isFile) refuse("OAH_FILE_UNREADABLE", `${name} is not a regular file.`);
+  if (info.size > MAX_MIB << 20) refuse("OAH_FILE_UNREADABLE", `${name} is larger than ${MAX_MIB} MiB.`);
+  const bytes = Deno.readFileSync(path);
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  const isLossless = !text.includes("\ufffd") || encode(text).toHex() === bytes.toHex();
+  if (isLossless && !text.includes("\0")) return text;
+  const line = text.slice(0, text.search(/[\0\ufffd]/)).split("\n").length;
+  refuse("OAH_FILE_UNREADABLE", `${name}:${line}: this is not UTF-8 text. Save it as UTF-8.`);
+}
+
+/** Replaces the file at a real path, or removes it for null. Its mode and its other names stay. */
+export function writeExactly(path: string, text: string | null, executable = false): void {
+  if (text === null) return remove(path);
+  const old = stat(path);
+  const mode = old?.mode ? old.mode & 0o7777 : undefined;
+  // A rename would part the file from its hard links.
+  if ((old?.nlink ?? 1) > 1) Deno.writeTextFileSync(path, text);
+  else writeText(path, text, mode);
+  // The umask has trimmed the mode. Windows has none to set.
+  const now = mode ?? stat(path)!.mode;
+  if (now && (old || executable) && Deno.build.os !== "windows") {
+    Deno.chmodSync(path, (now & 0o7777) | (executable ? (now & 0o444) >> 2 : 0));
+  }
+}

@@ -1,0 +1,241 @@
+import { isAbsolute, relative } from "pathe";
+import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
+import { stat } from "../platform/files.ts";
+import { splitNul } from "../platform/git.ts";
+import { contentOf, editPart } from "../platform/parts/edit.ts";
+import { type Change, isSamePart, type Mend, readJournal } from "../platform/parts/journal.ts";
+import { splice } from "../platform/parts/part.ts";
+import { realPath } from "../platform/parts/user_file.ts";
+import { isWithin } from "../platform/paths.ts";
+import { digestOf, unique } from "../platform/text.ts";
+import { Draft, isGlobal, isInProject, isProject, journalFolder, type Place } from "./draft.ts";
+
+// Every write to a user's file is described as a `Change`, and planned, shown, made and undone here.
+
+export type { Change, Place };
+
+/**
+ * `outdated` is oah's own part in another form. `edited` is a whole file that differs and is not as oah
+ * left it: it stays unless forced. `blocked` comes with its `problem`.
+ */
+export type State = "missing" | "current" | "outdated" | "edited" | "blocked";
+
+export interface Planned {
+  change: Change;
+  /** As it was found. */
+  state: State;
+  action: "add" | "update" | "remove" | "keep";
+  global: boolean;
+  problem: Refusal | null;
+}
+
+export interface ChangeOptions {
+  /** Replace or remove edited files too, and follow a link that leaves the project. */
+  force?: boolean;
+  dryRun?: boolean;
+}
+
+const contentDigest = (text: string) => digestOf(contentOf(text));
+
+async function stateOf(draft: Draft, change: Change): Promise<State> {
+  const { text } = draft.file(change.path);
+  const { found } = editPart(text, change, change.path);
+  if (found === "missing") return found;
+  if (change.kind !== "file") return found === "current" ? found : "outdated";
+  if (change.keep) return "current";
+  if (found === "current") {
+    const mode = draft.place.platform === "windows" ? null : stat(draft.fullPath(change.path))?.mode;
+    return change.executable && mode && !(mode & 0o100) ? "outdated" : found;
+  }
+  const written = draft.journal(change).changes.find((each) => isSamePart(each, change));
+  const isUntouched = written?.kind === "file" && written.text === await contentDigest(text!);
+  return isUntouched || (change.mark && text!.includes(change.mark)) ? "outdated" : "edited";
+}
+
+/** Null where `take` alone gives `before` back, which is the usual case. */
+async function mendFor(change: Change, before: string | null, after: string): Promise<Mend | null> {
+  const left = editPart(after, change, change.path).take();
+  if (left === before) return null;
+  const [a, b] = [left ?? "", before ?? ""];
+  let [from, tail] = [0, 0];
+  while (from < a.length && a[from] === b[from]) from++;
+  while (tail < Math.min(a.length, b.length) - from && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const put = before === null ? null : b.slice(from, b.length - tail);
+  return { path: change.path, left: await digestOf(left), from, to: a.length - tail, put };
+}
+
+async function put(draft: Draft, change: Change, state: State): Promise<void> {
+  const [file, journal] = [draft.file(change.path), draft.journal(change)];
+  const after = editPart(file.text, change, change.path).put();
+  const known = journal.changes.findIndex((each) => isSamePart(each, change));
+  // A file of someone else's that oah was forced to replace comes back too.
+  if (state === "missing" || (state === "edited" && known < 0)) {
+    const mend = await mendFor(change, file.text, after);
+    if (mend) journal.mends.push(mend);
+  }
+  const record = change.kind === "file" ? { ...change, text: await contentDigest(change.text) } : change;
+  journal.changes[known < 0 ? journal.changes.length : known] = record;
+  draft.noteNewFolders(change);
+  Object.assign(file, { text: after, executable: change.kind === "file" && change.executable });
+}
+
+async function take(draft: Draft, change: Change): Promise<void> {
+  const [file, journal] = [draft.file(change.path), draft.journal(change)];
+  const left = editPart(file.text, change, change.path).take();
+  const digest = await digestOf(left);
+  const mend = journal.mends.findLast((each) => each.path === change.path && each.left === digest);
+  file.text = !mend ? left : mend.put === null ? null : splice(left ?? "", mend.from, mend.to, mend.put);
+  journal.mends = journal.mends.filter((each) => each !== mend);
+}
+
+function forget(draft: Draft, change: Change): void {
+  const journal = draft.journal(change);
+  journal.changes = journal.changes.filter((each) => !isSamePart(each, change));
+  if (journal.changes.some(({ path }) => path === change.path)) return;
+  journal.mends = journal.mends.filter(({ path }) => path !== change.path);
+}
+
+const EXCLUDED = { kind: "block", begin: "# OAH:LOCAL:BEGIN", end: "# OAH:LOCAL:END" } as const;
+
+/** Has git pass over the files that hold machine paths, in the list that is never committed itself. */
+async function excludeLocalFiles(draft: Draft): Promise<void> {
+  if (!isProject(draft.place)) return;
+  const path = `${draft.place.commonDir}/info/exclude`;
+  const { changes } = draft.journal({ path });
+  const local = unique(
+    changes.filter((each) => each.local && !isAbsolute(each.path)).map((each) => each.path),
+  );
+  const text = local.map((each) => `/${each.replace(/[\\*?[]/g, "\\$&")}`).join("\n");
+  const change: Change = { ...EXCLUDED, path, text, about: "files with machine paths stay out of commits" };
+  if (local.length > 0) {
+    const state = await stateOf(draft, change);
+    if (state !== "current") await put(draft, change, state);
+  } else if (changes.some((each) => isSamePart(each, change))) {
+    await take(draft, change);
+    forget(draft, change);
+  }
+}
+
+async function trackedAmong(place: Place, changes: readonly Change[]): Promise<string[]> {
+  const paths = changes.filter((each) => each.local && !isAbsolute(each.path)).map((each) => each.path);
+  if (paths.length === 0 || !isProject(place)) return [];
+  return splitNul(await place.git.run(["--literal-pathspecs", "ls-files", "-z", "--", ...paths]));
+}
+
+/** A checkout may come from anyone, and so may its links. */
+function refuseEscape(draft: Draft, { path }: Change, force?: boolean): void {
+  const real = realPath(draft.fullPath(path));
+  if (force || isAbsolute(path) || isInProject(draft.place, real)) return;
+  refuse("OAH_LINK_OUTSIDE", `${path} leads out of the project, to ${real}.`);
+}
+
+async function walk(
+  place: Place,
+  changes: readonly Change[],
+  dryRun: boolean | undefined,
+  act: (draft: Draft, change: Change) => Promise<Pick<Planned, "state" | "action">>,
+): Promise<Planned[]> {
+  const draft = new Draft(place);
+  const planned: Planned[] = [];
+  for (const change of changes) {
+    const { value, problem } = await checked(() => act(draft, change));
+    planned.push({
+      change,
+      state: "blocked",
+      action: "keep",
+      ...value,
+      global: isGlobal(place, change),
+      problem,
+    });
+  }
+  if (dryRun) return planned;
+  for (const { problem } of planned) insist(problem);
+  await excludeLocalFiles(draft);
+  draft.save();
+  return planned;
+}
+
+/** Writes what is missing or outdated: all of it, or with a refusal none. A dry run refuses nothing. */
+export async function applyChanges(
+  place: Place,
+  changes: readonly Change[],
+  { force, dryRun }: ChangeOptions = {},
+): Promise<Planned[]> {
+  const tracked = await trackedAmong(place, changes);
+  return await walk(place, changes, dryRun, async (draft, change) => {
+    const state = await stateOf(draft, change);
+    if (state === "current" || (state === "edited" && !force)) return { state, action: "keep" };
+    refuseEscape(draft, change, force);
+    if (change.local && tracked.includes(change.path)) {
+      refuse(
+        "OAH_LOCAL_FILE_TRACKED",
+        `${change.path} is committed, and oah's part would hold machine paths.`,
+      );
+    }
+    await put(draft, change, state);
+    return { state, action: state === "missing" ? "add" : "update" };
+  });
+}
+
+/** What `applyChanges` would do, which is also the status of each change. */
+export const planChanges = (place: Place, changes: readonly Change[], force = false): Promise<Planned[]> =>
+  applyChanges(place, changes, { force, dryRun: true });
+
+/** Takes oah's parts out. A file that nobody has touched since gets its earlier bytes back. */
+export function undoChanges(
+  place: Place,
+  changes: readonly Change[],
+  { force, dryRun }: ChangeOptions = {},
+): Promise<Planned[]> {
+  return walk(place, changes.toReversed(), dryRun, async (draft, change) => {
+    const state = await stateOf(draft, change);
+    const stays = state === "missing" || (state === "edited" && !force) ||
+      (change.kind === "file" && change.keep);
+    if (!stays) {
+      const isOnRecord = draft.journal(change).changes.some((each) => isSamePart(each, change));
+      refuseEscape(draft, change, force || isOnRecord);
+      await take(draft, change);
+    }
+    forget(draft, change);
+    return { state, action: stays ? "keep" : "remove" };
+  });
+}
+
+/** What oah has written here, oldest first. These serve to undo, not to apply: whole files lack their text. */
+export const recordedChanges = (place: Place, global = false): Change[] =>
+  readJournal(journalFolder(place, global)).changes.filter((each) =>
+    each.kind !== "block" || each.begin !== EXCLUDED.begin
+  );
+
+const VERBS = {
+  add: ["write", "Wrote"],
+  update: ["update", "Updated"],
+  remove: ["remove", "Removed"],
+} as const;
+
+/** One line for each file and action. */
+export function describeChanges(
+  place: Place,
+  planned: readonly Planned[],
+  tense: "Would" | "Will" | "Did",
+): string[] {
+  const lineOf = ({ change, action, state, global, problem }: Planned): [string, string | null] => {
+    const isInside = isProject(place) && isWithin(place.root, change.path);
+    const name = (global ? "[global] " : "") + (isInside ? relative(place.root, change.path) : change.path);
+    if (problem) return [`Cannot change ${name}`, problem.message];
+    if (state === "edited" && action === "keep") return [`Kept ${name}, which differs from oah's`, null];
+    if (action === "keep") return [state === "missing" ? "" : `Kept ${name} as it is`, null];
+    const verb = tense === "Did" ? VERBS[action][1] : `${tense} ${VERBS[action][0]}`;
+    return [`${verb} ${action === "remove" && change.kind !== "file" ? "from " : ""}${name}`, change.about];
+  };
+  const touched = new Set(planned.filter(({ action }) => action !== "keep").map(({ change }) => change.path));
+  const shown = planned.filter((each) =>
+    each.action !== "keep" || each.problem || !touched.has(each.change.path)
+  );
+  return [...Map.groupBy(shown.map(lineOf), ([head]) => head)].filter(([head]) => head).map(
+    ([head, lines]) => {
+      const abouts = unique(lines.flatMap(([, about]) => about ?? []));
+      return abouts.length > 0 ? `${head}: ${abouts.join("; ")}` : head;
+    },
+  );
+}

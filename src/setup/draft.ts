@@ -1,0 +1,98 @@
+import { dirname, isAbsolute, resolve } from "pathe";
+import type { Context } from "../platform/context.ts";
+import { exists, listFolder, lstat } from "../platform/files.ts";
+import { type Change, type Journal, readJournal, writeJournal } from "../platform/parts/journal.ts";
+import { readExactly, realPath, writeExactly } from "../platform/parts/user_file.ts";
+import { dataFolder, isWithin } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
+
+/** Outside a repository there are only global changes. */
+export type Place = Session | Context;
+
+export const isProject = (place: Place): place is Session => "commonDir" in place;
+
+export function isInProject(place: Place, path: string): boolean {
+  return isProject(place) &&
+    [place.root, place.commonDir].some((top) => isWithin(top, path) || isWithin(realPath(top), path));
+}
+
+export const isGlobal = (place: Place, { path }: Pick<Change, "path">): boolean =>
+  isAbsolute(path) && !isInProject(place, path);
+
+export const journalFolder = (place: Place, global: boolean): string =>
+  global || !isProject(place) ? dataFolder(place) : place.stateDir;
+
+interface DraftFile {
+  before: string | null;
+  text: string | null;
+  executable?: boolean;
+}
+
+/** Files and journals as they would be. Nothing is written before `save`, so a refusal leaves no half. */
+export class Draft {
+  /** By real path, since one file may be a link to another. */
+  readonly #files = new Map<string, DraftFile>();
+  readonly #journals = new Map<string, { before: string; journal: Journal }>();
+
+  constructor(readonly place: Place) {}
+
+  fullPath(path: string): string {
+    return resolve(isProject(this.place) ? this.place.root : this.place.cwd, path);
+  }
+
+  file(path: string): DraftFile {
+    const real = realPath(this.fullPath(path));
+    if (!this.#files.has(real)) {
+      const before = readExactly(real, path);
+      this.#files.set(real, { before, text: before });
+    }
+    return this.#files.get(real)!;
+  }
+
+  journal(change: Pick<Change, "path">): Journal {
+    const folder = journalFolder(this.place, isGlobal(this.place, change));
+    if (!this.#journals.has(folder)) {
+      const journal = readJournal(folder);
+      this.#journals.set(folder, { before: JSON.stringify(journal), journal });
+    }
+    return this.#journals.get(folder)!.journal;
+  }
+
+  noteNewFolders(change: Change): void {
+    const { folders } = this.journal(change);
+    for (let folder = dirname(change.path); !exists(this.fullPath(folder)); folder = dirname(folder)) {
+      if (folder === dirname(folder)) return;
+      if (!folders.includes(folder)) folders.push(folder);
+    }
+  }
+
+  /** A write that fails puts back the ones before it. */
+  save(): void {
+    const undo: (() => void)[] = [];
+    try {
+      // First, so that whatever a crash leaves is on record.
+      for (const [folder, { before, journal }] of this.#journals) {
+        if (JSON.stringify(journal) === before) continue;
+        writeJournal(folder, journal);
+        undo.push(() => writeJournal(folder, JSON.parse(before)));
+      }
+      for (const [path, { before, text, executable }] of this.#files) {
+        if (text === before && !executable) continue;
+        writeExactly(path, text, executable);
+        undo.push(() => writeExactly(path, before));
+      }
+    } catch (error) {
+      for (const step of undo.reverse()) step();
+      throw error;
+    } finally {
+      this.#pruneFolders();
+    }
+  }
+
+  #pruneFolders(): void {
+    const made = [...this.#journals.values()].flatMap(({ journal }) => journal.folders);
+    for (const folder of made.map((each) => this.fullPath(each)).sort().reverse()) {
+      if (lstat(folder)?.isDirectory && listFolder(folder).length === 0) Deno.removeSync(folder);
+    }
+  }
+}
