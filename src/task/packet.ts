@@ -1,6 +1,7 @@
 import { refuse } from "../platform/errors.ts";
 import { packetFile } from "../platform/paths.ts";
 import { linesOf, sha256 } from "../platform/text.ts";
+import { readStated, type Stated } from "./difficulty.ts";
 import { parseScope, showPath, widen } from "./scope.ts";
 
 const BEGIN = "<!-- OAH_INTENT:BEGIN -->";
@@ -18,6 +19,7 @@ const CONDITION = /^(?:(?:[-*+]|\d+[.)])\s+)?AC(\d+)\s*:\s*(\S.*)$/is;
 /** Indented, such a line would pass for the rest of the condition above it, and no gate would cover it. */
 const LOOKS_LIKE_CONDITION = /^(?:\d+[.)])?[^\p{L}\p{N}]*(?:x\][^\p{L}\p{N}]*)?AC[ -]?\d+[*_`]*\s*[:.)–—-]/iu;
 const SCOPE_HEADING = /^\s*#{2,6}\s*Scope[\s:]*$/i;
+const PLAN_HEADING = /^\s*#{2,6}\s*Plan[\s:]*$/i;
 /** More likely a list, a quotation or a path with a remark than the name of a file. */
 const NEEDS_BACKTICKS = /`|^["']|^\[.?\] |[,;] |\s(?:[(#]|<!--|[-–—]+\s)/;
 export const PLACEHOLDER = "(fill in";
@@ -34,6 +36,7 @@ export interface Packet {
   sections: Record<string, string>;
   conditions: { id: string; text: string }[];
   scope: string[];
+  stated: Stated;
 }
 
 /** `line` counts from 0. */
@@ -72,14 +75,12 @@ function readConditions(lines: string[], from: number, to: number, fail: Fail): 
   return conditions;
 }
 
-/** The headings of Scope sections. One inside the intent is part of its prose. */
-function scopeHeadings(lines: string[]): number[] {
+/** The headings of sections beside the intent. One inside it is part of its prose. */
+function headings(lines: string[], pattern: RegExp): number[] {
   const [begin = 0, end = 0] = [BEGIN, END].map((marker) =>
     lines.findIndex((line) => line.trim() === marker)
   );
-  return lines.flatMap((line, index) =>
-    (index < begin || index > end) && SCOPE_HEADING.test(line) ? index : []
-  );
+  return lines.flatMap((line, index) => (index < begin || index > end) && pattern.test(line) ? index : []);
 }
 
 /** The first line after the section that starts at `heading`. */
@@ -91,7 +92,7 @@ function sectionEnd(lines: string[], heading: number): number {
 }
 
 function readScope(lines: string[], file: string, fail: Fail): string[] {
-  const [from, second] = scopeHeadings(lines);
+  const [from, second] = headings(lines, SCOPE_HEADING);
   if (from === undefined) return [];
   if (second !== undefined) fail(second, '"## Scope" appears twice');
   return widen(
@@ -110,10 +111,23 @@ function readScope(lines: string[], file: string, fail: Fail): string[] {
   );
 }
 
+const failIn = (file: string): Fail => (line, why) =>
+  refuse("OAH_PACKET_INVALID", `${file}:${line + 1}: ${why}.`);
+
+/** What the Plan section of a packet says of the task's difficulty. */
+export function statedIn(text: string, task: string): Stated {
+  const lines = linesOf(text);
+  const fail: Fail = failIn(packetFile(task));
+  const [from, second] = headings(lines, PLAN_HEADING);
+  if (from === undefined) return {};
+  if (second !== undefined) fail(second, '"## Plan" appears twice');
+  return readStated(lines.slice(from, sectionEnd(lines, from)), (index, why) => fail(from + index, why));
+}
+
 export async function parsePacket(text: string, task: string): Promise<Packet> {
   const file = packetFile(task);
   const lines = linesOf(text.replace(/^\ufeff/, ""));
-  const fail: Fail = (line, why) => refuse("OAH_PACKET_INVALID", `${file}:${line + 1}: ${why}.`);
+  const fail: Fail = failIn(file);
   const marker = (name: string) => onlyLine(lines, new RegExp(`^\\s*${name}\\s*$`), name, fail);
   const [begin, end] = [marker(BEGIN), marker(END)];
   if (end < begin) fail(end, `${END} comes before ${BEGIN}`);
@@ -165,6 +179,7 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
     ),
     conditions: readConditions(lines, starts[2]!, starts[3]!, fail),
     scope: readScope(lines, file, fail),
+    stated: statedIn(text, task),
   };
 }
 
@@ -193,7 +208,7 @@ export const scopeBullets = (scope: readonly string[]): string[] =>
 /** The same packet with another Scope section. */
 export function withScope(text: string, scope: readonly string[]): string {
   const lines = linesOf(text);
-  const [from = lines.length] = scopeHeadings(lines);
+  const [from = lines.length] = headings(lines, SCOPE_HEADING);
   lines.splice(from, sectionEnd(lines, from) - from, "## Scope", "", ...scopeBullets(scope), "");
   return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
 }
