@@ -12,5 +12,6 @@ export const editing = {
   OAH_EDIT_PLACEHOLDER: entry(1, "The new text holds a placeholder in place of code, which a lesson of this repository forbids. Nothing was written.", "Write the code out in full, and send it again."),
   OAH_SLIP_REPAIRED: entry(0, "Taken literally, an edit could only have been a slip, so oah wrote what it meant.", "Check the lines in the reply."),
   OAH_SLIP_SUSPECTED: entry(0, "An edit looks like a slip, but a correct one could look the same, so it was written as sent.", "Check the lines in the reply, and edit again if they are wrong."),
+  OAH_PLACEHOLDER_WRITTEN: entry(0, "The new text holds a comment that stands in for code.", "Write the code out in full."),
   OAH_EDIT_NOTE: entry(0, "An edit was relocated, changed nothing, or touched a path that another worktree has leased.", "Check the lines in the reply."),
 };

@@ -1,0 +1,64 @@
+// The new lines stand further left than their place calls for.
+import { hasText, indentOf, type Spot, type Suspicion } from "./spot.ts";
+import { codeOf, isClosed } from "./syntax.ts";
+
+const depth = (line = ""): number => indentOf(line).length;
+const OPENS = /[{[(:,\\]\s*$/;
+const CLOSES = /^\s*(?:[}\])]|<\/|(?:end|fi|done|esac|else|elif|except|finally)\b)/;
+
+function looksLost(spot: Spot): boolean {
+  const [old, lines] = [spot.old.filter(hasText), spot.lines.filter(hasText)];
+  const [first] = lines;
+  if (first === undefined) return false;
+  // Unless it is an old line that the ones above it have made way for.
+  if (depth(first) < depth(old[0])) return !old.includes(first);
+  if (depth(first) > 0) return false;
+  // Old lines that come back further left, below a first line that had no indentation to lose.
+  const flush = new Set(lines.filter((line) => depth(line) === 0)).difference(new Set(old));
+  if (old.some((line) => /\w/.test(line) && flush.has(line.trimStart()))) return true;
+
+  const above = spot.above();
+  const [previous = "", next = ""] = [above.findLast(hasText), spot.below().find(hasText)];
+  if (old.length > 0) {
+    return depth(previous) > 0 && depth(next) > 0 || OPENS.test(previous) && depth(next) > 0;
+  }
+  const opensItself = OPENS.test(lines.at(-1)!) || depth(lines.at(-1)) >= depth(next);
+  if (depth(next) > 0 && (!opensItself || depth(previous) > 0 || OPENS.test(previous))) return true;
+  // At the end of a block. After a blank line, something new may begin.
+  const follows = hasText(above.at(-1) ?? "") && hasText(spot.lines[0]!);
+  return depth(previous) > 0 && (follows || CLOSES.test(next) || OPENS.test(previous));
+}
+
+/**
+ * In Python, simple statements at the margin before an indented one are an IndentationError, and where the
+ * statement before them is as deep as that one or opens its block, only one indentation is valid.
+ */
+function onlyValidIndent(spot: Spot): string | null {
+  const { language, lines } = spot;
+  if (language?.name !== "python") return null;
+  const isSimple = (line: string) => {
+    const code = codeOf(line, language) ?? "";
+    return depth(line) === 0 && isClosed(line, language) && hasText(code) && !/[:\\]\s*$/.test(code);
+  };
+  if (!lines.filter(hasText).every(isSimple) || !spot.startsAfresh()) return null;
+  const previous = spot.codeAbove()?.split("\n").findLast(hasText) ?? "";
+  const next = spot.codeBelow()?.split("\n").find(hasText) ?? "";
+  const isForced = /:\s*$/.test(previous)
+    ? depth(next) > depth(previous)
+    : indentOf(previous) === indentOf(next) && isClosed(previous, language);
+  return depth(next) > 0 && isForced ? indentOf(next) : null;
+}
+
+export function lostIndentation(spot: Spot): Suspicion[] {
+  if (!looksLost(spot)) return [];
+  const indent = onlyValidIndent(spot);
+  const padded = spot.lines.map((line) => hasText(line) ? (indent ?? "") + line : line);
+  // An edit that does nothing but dedent means to, and the next lines may follow in another call.
+  const meant = indent && padded.join("\n") !== spot.old.join("\n") ? padded : undefined;
+  return [{
+    slip: "lost indentation",
+    sign: "its lines are indented less than those that they replace or stand among",
+    meant,
+    isProved: () => true,
+  }];
+}

@@ -1,0 +1,73 @@
+// Looks for the six slips that models make when they write edits. One is repaired only where no correct edit
+// could look the same. Any other is written as sent, with a warning.
+import type { NumberedChange } from "../edits.ts";
+import { placesAfter, type TextFile } from "../text_file.ts";
+import { movedBreaks } from "./breaks.ts";
+import { echoedBoundaries } from "./echo.ts";
+import { lostIndentation } from "./indentation.ts";
+import { diffMarkers, pastedTags } from "./prefixes.ts";
+import { type Slip, Spot, type Suspicion } from "./spot.ts";
+import { isClosed, languageOf } from "./syntax.ts";
+
+/** Each sees what those before it have repaired. */
+const DETECTORS = [pastedTags, diffMarkers, echoedBoundaries, movedBreaks, lostIndentation];
+/** A proof reads the whole file, so a batch gets only so many. */
+const MAX_PROOF_BYTES = 16 << 20;
+
+export interface Finding {
+  /** Of the edit. */
+  number: number;
+  slip: Slip;
+  sign: string;
+  repaired: boolean;
+}
+
+export interface Made {
+  result: TextFile;
+  changes: NumberedChange[];
+  findings: Finding[];
+}
+
+type Case = Suspicion & { spot: Spot; index: number };
+
+/** The file was whole, the batch would leave a bracket or a string open, and just one repair prevents that. */
+function provedBySyntax(file: TextFile, literal: TextFile, cases: Case[]): Case[] {
+  const language = languageOf(file.name);
+  if (!language || cases.length === 0) return [];
+  if (isClosed(literal.text(), language) || !isClosed(file.text(), language)) return [];
+  const cures = cases.filter(({ spot, meant }) => isClosed(spot.textWith(meant!), language));
+  return cures.length === 1 ? cures : [];
+}
+
+function proved(file: TextFile, literal: TextFile, cases: Case[]): Case[] {
+  const repairable = cases.filter(({ meant }) => meant);
+  if (repairable.length * file.content.length > MAX_PROOF_BYTES) {
+    return repairable.filter(({ slip }) => slip === "pasted tags");
+  }
+  const certain = repairable.filter(({ isProved }) => isProved?.());
+  return certain.length > 0 ? certain : provedBySyntax(file, literal, repairable);
+}
+
+export function makeChanges(file: TextFile, sent: NumberedChange[]): Made {
+  const language = languageOf(file.name);
+  const old = sent.map(({ from, to }) => file.lines(from, to));
+  const findings: Finding[] = [];
+  const changes = [...sent];
+  let result = file.with(changes);
+  for (const detect of DETECTORS) {
+    const cases = placesAfter(changes).flatMap((place, index) => {
+      const spot = new Spot(result, place, old[index]!, changes[index]!.lines, language);
+      return detect(spot).map((suspicion) => ({ ...suspicion, spot, index }));
+    });
+    // Two repairs of one edit are not added up: the second stays a warning.
+    const repairs = new Map(proved(file, result, cases).map((each) => [each.index, each]));
+    for (const each of cases) {
+      const { index, slip, sign, meant } = each;
+      const repaired = repairs.get(index) === each;
+      if (repaired) changes[index] = { ...changes[index]!, lines: meant! };
+      findings.push({ number: changes[index]!.number, slip, sign, repaired });
+    }
+    if (repairs.size > 0) result = file.with(changes);
+  }
+  return { result, changes, findings };
+}
