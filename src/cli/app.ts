@@ -24,7 +24,12 @@ export async function runCli(args: string[]): Promise<number> {
   const { help, complaint, choice } = parsed;
   const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
   if (!choice && !complaint) {
-    write(Deno.stdout, json ? `${JSON.stringify({ ok: true, version: VERSION, text: help })}\n` : help);
+    write(
+      Deno.stdout,
+      json
+        ? `${JSON.stringify({ ok: true, version: VERSION, repository: REPOSITORY_URL, text: help })}\n`
+        : help,
+    );
     return 0;
   }
   const [{ execute, usage }, handler] = await Promise.all([import("./execute.ts"), choice?.[0]()]);

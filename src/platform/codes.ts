@@ -6,6 +6,7 @@ import { gates } from "./codes/gates.ts";
 import { git } from "./codes/git.ts";
 import { hooks } from "./codes/hooks.ts";
 import { impact } from "./codes/impact.ts";
+import { installing } from "./codes/installing.ts";
 import { landing } from "./codes/landing.ts";
 import { learning } from "./codes/learning.ts";
 import { leases } from "./codes/leases.ts";
@@ -27,6 +28,7 @@ export const CODE_GROUPS = {
   "Gates": gates,
   "Review": review,
   "Landing": landing,
+  "Installing": installing,
   "Set-up": setup,
   "Inside an AI": agents,
   "Hooks": hooks,
