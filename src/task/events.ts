@@ -4,6 +4,7 @@ import type { Spend } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
+import type { Route } from "./route.ts";
 
 /** The files that judge a task, as text. They come from its base commit, never from its own work. */
 export interface Rules {
@@ -105,6 +106,7 @@ export interface CallStart {
   purpose: Purpose;
   label: string;
   approach: Approach | null;
+  route?: Route;
   content: string;
   /** For a call that only reads: what it is asked about, so that its answer can be used after a crash. */
   question: string | null;
@@ -123,6 +125,8 @@ export interface Failure {
     | "limit"
     | "overload"
     | "model"
+    /** A weaker model than the review's floor allows gave the answer. */
+    | "floor"
     | "timeout"
     | "idle"
     | "crash"

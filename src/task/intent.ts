@@ -3,7 +3,7 @@ import { readText, writeText } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
 import type { Acceptance } from "./events.ts";
 import { setScope } from "./lease.ts";
-import { markAccepted, type Packet, parsePacket, withScope } from "./packet.ts";
+import { markAccepted, type Packet, parsePacket, statedIn, withScope } from "./packet.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
@@ -51,6 +51,10 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
   }
   if (state.touched.includes(packetFile(name)) && packet.text !== accepted.packet) {
     return { code: "OAH_INTENT_NOT_CURRENT", message: `A worker changed ${packetFile(name)}.`, next };
+  }
+  if (JSON.stringify(packet.stated) !== JSON.stringify(statedIn(accepted.packet, name))) {
+    const message = `The Plan in ${packetFile(name)} changed after it was accepted.`;
+    return { code: "OAH_INTENT_NOT_CURRENT", message, next };
   }
   return null;
 }

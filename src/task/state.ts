@@ -19,6 +19,7 @@ import {
   type Outcome,
   type TaskEvent,
 } from "./events.ts";
+import { noRoutes, noteRoute, type PastRoutes } from "./route.ts";
 import { emptySeries, isOutage, isUsers, type Series, updateSeries } from "./series.ts";
 
 export interface Sync {
@@ -84,6 +85,7 @@ export interface TaskState extends Origin {
   greenSeen: string[];
   redAdopted: string[];
   attempts: Attempts;
+  routes: PastRoutes;
   /** A failure recorded before this event deserves another run. */
   retryAfter: number;
   waivers: Record<string, { ref: string; reason: string }>;
@@ -143,6 +145,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     greenSeen: [],
     redAdopted: [],
     attempts: noAttempts(),
+    routes: noRoutes(),
     retryAfter: 0,
     waivers: {},
     commits: 0,
@@ -189,6 +192,7 @@ function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
       resetAt: failure.resetAt ?? null,
     }
     : null;
+  noteRoute(state.routes, call, failure);
   if (before) state.retryAfter = end.id;
   if (failure) return;
   if (purpose.kind === "fix" && purpose.findings.some(isUsers)) {

@@ -2,6 +2,7 @@ import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { clockTime, duration } from "../platform/text.ts";
 import { remaining, usedUp } from "../task/budget.ts";
+import { hasOtherModel } from "../task/route.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 
@@ -24,6 +25,7 @@ export function retryAt({ outage }: TaskState): number {
 export function survivesFailure({ state, settings }: Task): boolean {
   const kind = state.lastCall?.failure?.kind;
   if (kind === "idle") return state.silences <= MAX_RESTARTS;
+  if (kind === "model") return hasOtherModel(state.routes, state.lastCall?.route);
   return kind === "budget" ? usedUp(state, settings).length > 0 : kind === "limit" || kind === "overload";
 }
 
