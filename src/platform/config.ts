@@ -44,6 +44,14 @@ const engine = v.strictObject({
   effort_caps: v.optional(v.record(word, v.picklist(EFFORTS)), {}),
 });
 
+const skillRule = v.strictObject({
+  skill: word,
+  stages: v.optional(v.array(v.picklist([...STAGES, "repair", "fix"])), []),
+  kinds: words,
+  risks: v.optional(v.array(v.picklist(["low", "normal", "high", "critical"])), []),
+  files: words,
+});
+
 const schema = v.strictObject({
   stages: v.optional(
     v.strictObject({
@@ -76,6 +84,10 @@ const schema = v.strictObject({
         {},
       ),
     }),
+    {},
+  ),
+  skills: v.optional(
+    v.strictObject({ exclude: words, extra_rules: v.optional(v.array(skillRule), []) }),
     {},
   ),
   worktree: v.optional(

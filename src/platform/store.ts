@@ -63,9 +63,20 @@ export class Store {
   }
 
   latest<E extends { type: string }>(type: E["type"], key: string): Recorded<E> | null {
-    const sql = "SELECT id, at, data FROM events WHERE type = ? AND key = ? ORDER BY id DESC LIMIT 1";
-    const [row] = this.#all<Row>(sql, type, key);
-    return row ? this.#revive<E>(row) : null;
+    return this.newest<E>(type, key, 1)[0] ?? null;
+  }
+
+  /** Newest first. A negative `limit` gives all. */
+  newest<E extends { type: string }>(type: E["type"], key: string, limit: number): Recorded<E>[] {
+    const sql = "SELECT id, at, data FROM events WHERE type = ? AND key = ? ORDER BY id DESC LIMIT ?";
+    return this.#all<Row>(sql, type, key, limit).map((row) => this.#revive<E>(row));
+  }
+
+  /** The `latest` event of every key, newest first. */
+  latestOfEach<E extends { type: string }>(type: E["type"]): Recorded<E>[] {
+    const sql = `SELECT id, at, data FROM events WHERE id IN
+      (SELECT max(id) FROM events WHERE type = ? AND key IS NOT NULL GROUP BY key) ORDER BY id DESC`;
+    return this.#all<Row>(sql, type).map((row) => this.#revive<E>(row));
   }
 
   /** The keys that have a `begin` event with no `end` event after it, oldest first. */
