@@ -14,6 +14,7 @@ import { writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { restorePaths } from "../platform/snapshot.ts";
 import { digestOf, fill } from "../platform/text.ts";
+import { asRole } from "../skills/roles.ts";
 import { beginCommand } from "../task/commands.ts";
 import { contentOf } from "../task/content.ts";
 import { type Failure, type TaskEvent } from "../task/events.ts";
@@ -92,12 +93,16 @@ async function askPlanner(
     tree: facts.snapshot.tree,
     question: await digestOf("plan", ask.label, facts.content),
     schema: answerSchema(planSchema),
-    brief: fill(template, {
-      request: request ?? "",
-      standing: standing.flatMap(describeGate).join("\n") || "None.",
-      subjects,
-      feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,
-    }),
+    brief: await asRole(
+      task,
+      "planner",
+      fill(template, {
+        request: request ?? "",
+        standing: standing.flatMap(describeGate).join("\n") || "None.",
+        subjects,
+        feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,
+      }),
+    ),
   });
   const draft = await readAnswer(call, planSchema, (plan) => ask.accept(withoutMachinePaths(plan, worktree)));
   const drafted: TaskEvent[] = draft?.value ? [{ type: "drafted", ...draft.value }] : [];
