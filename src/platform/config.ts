@@ -2,7 +2,7 @@ import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { refuse } from "./errors.ts";
 import { readText } from "./files.ts";
-import { CONFIG_FILE } from "./paths.ts";
+import { CONFIG_FILE, WIKI_FOLDER } from "./paths.ts";
 import { validate } from "./schema.ts";
 
 export const STAGES = ["plan", "initial", "review", "correction"] as const;
@@ -17,6 +17,15 @@ const words = v.optional(v.array(word), []);
 const argv = v.pipe(v.array(v.string()), v.nonEmpty("needs at least the program's name"));
 const positive = v.pipe(v.number(), v.gtValue(0, "must be more than 0"));
 const whole = v.pipe(positive, v.integer("must be a whole number"));
+const folder = v.pipe(
+  v.string(),
+  v.transform((path) => path.normalize("NFC").replaceAll("\\", "/").replace(/^\.\/|\/$/g, "")),
+  v.check(
+    (path) =>
+      path.split("/").every((name) => /^(?!\.(git|oah)$)[^:*?[\p{Cc}]*[^:*?[\p{Cc}.\s]$/iu.test(name)),
+    'must be a folder inside the repository, such as "docs/wiki"',
+  ),
+);
 const engineName = v.pipe(v.string(), v.regex(/^\w[\w.-]*$/, "must be letters, digits, dots and dashes"));
 
 const perTier = <S extends v.GenericSchema>(each: S) =>
@@ -118,6 +127,19 @@ const schema = v.strictObject({
       max_calls: v.optional(whole, 60),
       max_minutes: v.optional(positive, 480),
       max_usd: v.optional(positive, 50),
+    }),
+    {},
+  ),
+  wiki: v.optional(
+    v.strictObject({
+      enabled: v.optional(v.boolean(), true),
+      dir: v.optional(folder, WIKI_FOLDER),
+      link_roots: v.optional(v.array(folder), []),
+      index_line_limit: v.optional(whole, 120),
+      stale_days: v.optional(whole, 180),
+      rollover_trigger_bytes: v.optional(whole, 512_000),
+      rollover_target_bytes: v.optional(whole, 409_600),
+      new_broken_links: v.optional(v.picklist(["warn", "block"]), "warn"),
     }),
     {},
   ),

@@ -6,9 +6,12 @@ export const CONFIG_FILE = ".oah/config.toml";
 export const POLICY_FILE = ".oah/policy.json";
 export const STANDING_FILE = ".oah/GATES.md";
 export const TASKS_FOLDER = ".oah/tasks";
+export const WIKI_FOLDER = "docs/wiki";
 
 export const packetFile = (task: string): string => `${TASKS_FOLDER}/${task}/PACKET.md`;
 export const ledgerFile = (task: string): string => `${TASKS_FOLDER}/${task}/GATES.md`;
+/** The part of a wiki that oah alone writes: one page for each task. */
+export const recordsFolder = (wiki: string): string => `${wiki}/task-records`;
 
 /** Compares whole segments, so `src/a` does not hold `src/ab`. */
 export function isWithin(folder: string, path: string): boolean {

@@ -79,6 +79,15 @@ export class Store {
     return this.#all<Row>(sql, type).map((row) => this.#revive<E>(row));
   }
 
+  /** Every event of a type that has a key, oldest first. */
+  keyed<E extends { type: string }>(type: E["type"]): (Recorded<E> & { key: string })[] {
+    const sql = "SELECT id, key, at, data FROM events WHERE type = ? AND key IS NOT NULL ORDER BY id";
+    return this.#all<Row & { key: string }>(sql, type).map((row) => ({
+      ...this.#revive<E>(row),
+      key: row.key,
+    }));
+  }
+
   /** The keys that have a `begin` event with no `end` event after it, oldest first. */
   unended(begin: string, end: string): string[] {
     const sql = `SELECT key FROM events b WHERE type = ? AND key IS NOT NULL AND NOT EXISTS

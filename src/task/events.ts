@@ -187,6 +187,14 @@ export interface Decision {
   then: "fix" | "dismiss" | "review";
 }
 
+/** Something that was settled during a task, in the words of whoever settled it. */
+export interface Remark {
+  verb: "Decided" | "Dismissed" | "Asked" | "Waived" | "Noted";
+  by: string;
+  text: string;
+  about?: string;
+}
+
 export interface LandingLine {
   check: string;
   /** `unverified` is never `passed`, also where an exception lets the landing go on. */
@@ -255,6 +263,9 @@ export type TaskEvent =
   | { type: "check-ended"; leftovers: string[] }
   | { type: "waived"; gate: string; ref: string; reason: string }
   | { type: "retried" }
+  | { type: "remarked"; remark: Remark }
+  /** oah is about to write this blob as the task's page in the wiki, or a commit hook has made it from that. */
+  | { type: "recorded"; path: string; blob: string; digest: string }
   | { type: "committed"; head: string; content: string }
   | { type: "commit-failed"; content: string; output: string[] }
   | { type: "commit-guided"; subject: string | null }

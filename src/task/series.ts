@@ -52,6 +52,12 @@ export function findingsById(series: Series, ids: string[]): TrackedFinding[] {
   return series.findings.filter((finding) => ids.includes(finding.id));
 }
 
+/** The minor findings of all rounds, each once. */
+export function followUps({ findings }: { findings: Finding[] }): Finding[] {
+  const repeated = new Set(findings.map(({ repeats }) => repeats));
+  return findings.filter((finding) => !isBlocking(finding) && !repeated.has(finding.id));
+}
+
 const tracked = (finding: Finding): TrackedFinding => ({
   ...finding,
   history: [],

@@ -1,9 +1,9 @@
 import type { GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, describeSpend, shortSha } from "../platform/text.ts";
-import { describeFinding, followUps } from "../review/verdict.ts";
+import { describeFinding } from "../review/verdict.ts";
 import { type GateRecord, type Round } from "../task/events.ts";
-import { isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
+import { followUps, isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { labelled } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { reviewStanding } from "../../src/review/standing.ts";
-import { followUps, independence, judge } from "../../src/review/verdict.ts";
-import { emptySeries, updateSeries } from "../../src/task/series.ts";
+import { independence, judge } from "../../src/review/verdict.ts";
+import { emptySeries, followUps, updateSeries } from "../../src/task/series.ts";
 import { forAll } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
 
