@@ -7,6 +7,7 @@ import { nextOf, refusalFrom, refusalLines, resultLines } from "../platform/resu
 import { oneLine } from "../platform/text.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
+import { write } from "./write.ts";
 
 const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
 const SERVICES = { epoch: "https://epoch.ai", typesafe: "https://api.typesafe.ai" };
@@ -90,16 +91,19 @@ export async function execute(
     result = { refusal: signal.aborted && refusal.code !== INTERRUPTED.code ? INTERRUPTED : refusal };
   }
   const { data, success, refusal } = result;
+  // A file's own text is copied back into edits, so masking it would corrupt the file. A terminal still gets it safe.
+  const isExact = "verbatim" in result && !Deno.stdout.isTerminal();
   if (json) {
     const next = nextOf(result);
     const verdict = refusal
       ? { code: refusal.code, message: refusal.message, details: refusal.details ?? [] }
       : success;
-    printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) });
+    printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) }, isExact);
     if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
   } else {
     const { shown, refused } = resultLines(result);
-    printer.data(shown);
+    if (isExact) write(Deno.stdout, `${result.lines?.join("\n")}\n`);
+    else printer.data("verbatim" in result ? result.lines!.flatMap((text) => text.split("\n")) : shown);
     if (refusal) printer.say(refused);
   }
   return refusal ? CODES[refusal.code].exit : 0;

@@ -63,11 +63,13 @@ export class Printer {
     write(Deno.stderr, lines.map((line) => `${this.#safe(line)}\n`).join(""));
   }
 
-  json(value: object): void {
+  json(value: object, isExact = false): void {
     this.settle();
     write(
       Deno.stdout,
-      `${JSON.stringify(value, (_, each) => typeof each === "string" ? this.mask(each) : each)}\n`,
+      `${
+        JSON.stringify(value, (_, each) => typeof each === "string" && !isExact ? this.mask(each) : each)
+      }\n`,
     );
   }
 
