@@ -1,5 +1,5 @@
 import { buildApplication, run } from "@stricli/core";
-import { VERSION } from "../platform/version.ts";
+import { REPOSITORY_URL, VERSION } from "../platform/version.ts";
 import { routes } from "./routes.ts";
 import type { Parsing } from "./spec.ts";
 import { write } from "./write.ts";
