@@ -1,42 +1,24 @@
-import { inheritedBillingVariables } from "../engines/billing.ts";
 import { checked } from "../platform/errors.ts";
-import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { answerStop, currentStop } from "../workflow/answer.ts";
-import { startInBackground } from "../workflow/background.ts";
-import { lockTask, refuseWorker, withControl } from "../workflow/control.ts";
+import { nameBillingVariables, sendToBackground } from "../workflow/background.ts";
+import { withControl } from "../workflow/control.ts";
 import { notify } from "../workflow/notify.ts";
+import { resultOf, stopResult } from "../workflow/outcome.ts";
 import { gatesOf } from "../workflow/rules.ts";
 import { type Rested, type RunOptions, runTask } from "../workflow/run.ts";
-import { inspect, statusFrom } from "../workflow/status.ts";
+import { inspect } from "../workflow/status.ts";
 import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
-import { summaryData, summaryLines } from "../workflow/summary.ts";
 import type { TurnOptions } from "../workflow/turn.ts";
 import type { Result, Terminal } from "./result.ts";
-import { stopResult } from "./tasks.ts";
+
+export { sendToBackground };
 
 export interface DriveFlags extends TurnOptions {
   background?: boolean;
   maxCalls?: number;
   maxMinutes?: number;
   maxUsd?: number;
-}
-
-export function resultOf(task: Task, { facts, step }: Rested): Result {
-  const status = statusFrom(task, facts, step);
-  if (step.kind === "stop") return stopResult(task.name, step.stop, status);
-  if (step.kind !== "ready" || !facts.snapshot) {
-    return { data: status, lines: [`${task.name} is ${status.state}.`] };
-  }
-  return {
-    data: { ...status, ...summaryData(facts) },
-    lines: ["", ...summaryLines(facts), ""],
-    success: {
-      code: "OAH_READY",
-      message: `${task.name} is proven and reviewed at ${shortSha(facts.snapshot.head)}.`,
-    },
-    next: status.next,
-  };
 }
 
 /** Puts a stop to the user. Returns false if they leave it for later. */
@@ -79,29 +61,6 @@ async function runAndAsk(terminal: Terminal, task: Task, options: RunOptions): P
       return stopResult(task.name, { ...stop, message: `${task.name} waits for your answer.`, details: [] });
     }
   }
-}
-
-function nameBillingVariables({ session, settings }: Task): void {
-  const names = inheritedBillingVariables(settings, session.env);
-  if (names.length === 0) return;
-  const text = `${names.join(", ")} ${
-    names.length > 1 ? "are" : "is"
-  } set, so engine calls may be billed to that account and not to your signed-in plan.`;
-  session.report({ kind: "notice", code: "OAH_BILLING_VARIABLE", text });
-}
-
-export async function sendToBackground(task: Task, args: string[]): Promise<Result> {
-  refuseWorker(task.session);
-  nameBillingVariables(task);
-  // Taken and dropped at once, to refuse here rather than unseen if another process has the task.
-  (await lockTask(task))[Symbol.dispose]();
-  const pid = await startInBackground(task, args);
-  const { name, branch, worktree } = task.state;
-  return {
-    data: { task: name, branch, worktree, pid },
-    success: { code: "OAH_BACKGROUND", message: `${name} goes on in the background.` },
-    next: `oah watch ${name}\noah wait ${name}\noah cancel ${name}`,
-  };
 }
 
 /**

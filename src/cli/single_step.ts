@@ -2,10 +2,10 @@ import { checked, type Refusal } from "../platform/errors.ts";
 import type { Command } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { withControl } from "../workflow/control.ts";
+import { stopResult } from "../workflow/outcome.ts";
 import { inspect } from "../workflow/status.ts";
 import type { Stop } from "../workflow/stop.ts";
 import type { Result } from "./result.ts";
-import { stopResult } from "./tasks.ts";
 
 /** Does one step while holding the task, and ends with what the workflow would do next. */
 export async function singleStep(

@@ -1,8 +1,7 @@
-import { type Refusal, refuse } from "../platform/errors.ts";
+import { refuse } from "../platform/errors.ts";
 import { openSession, type Session } from "../platform/repository.ts";
 import { findTask, Task } from "../task/task.ts";
-import { answerCommand, type Stop } from "../workflow/stop.ts";
-import type { Result, Terminal } from "./result.ts";
+import type { Terminal } from "./result.ts";
 
 export interface TaskFlag {
   task?: string;
@@ -29,24 +28,4 @@ export function splitTask(
   const isNamed = args.length > words ||
     (flags.task === undefined && args[0] !== undefined && new Task(session, args[0]).exists);
   return [findTask(session, taskName(flags, isNamed ? args : [])), ...args.slice(Number(isNamed))];
-}
-
-/** A stop's choices, as commands with what each does. */
-export function choicesOf(task: string, refusal: Refusal | Stop): string | undefined {
-  const choices = "choices" in refusal ? refusal.choices : [];
-  const lines = choices.map((choice, index) =>
-    `${answerCommand(task, choice)}  # ${
-      index === 0 && choices.length > 1 ? "recommended: " : ""
-    }${choice.does}`
-  );
-  return [...lines, refusal.next].filter(Boolean).join("\n") || undefined;
-}
-
-export function stopResult(task: string, stop: Stop, data: object = {}): Result {
-  const choices = stop.choices.map((choice) => ({ ...choice, command: answerCommand(task, choice) }));
-  return {
-    data: { ...data, choices, recommended: stop.choices[0]?.name ?? null },
-    refusal: stop,
-    next: choicesOf(task, stop),
-  };
 }

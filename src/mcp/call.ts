@@ -1,27 +1,66 @@
 import * as v from "valibot";
-import type { Context } from "../platform/context.ts";
+import type { Context, Progress } from "../platform/context.ts";
 import { openSession, type Session } from "../platform/repository.ts";
 import { refusalFrom, type Result } from "../platform/result.ts";
 import { readJson } from "../platform/schema.ts";
+import type { Client } from "./client.ts";
 import { replyText } from "./reply.ts";
-import type { Tool } from "./tool.ts";
+import type { Call, Tool } from "./tool.ts";
+import { askUser } from "./user.ts";
 
 /** Opened by the first call that finds a repository, so that the server also starts where there is none. */
 let session: Session | undefined;
 
-async function perform(tool: Tool, context: Context, given: Record<string, unknown>): Promise<Result> {
+function inputFor({ name, input }: Tool, given: Record<string, unknown>) {
   // Models often send null for an argument that they mean to leave out.
   const text = JSON.stringify(
     Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)),
   );
-  const input = readJson(v.strictObject(tool.input), { name: tool.name, text, invalid: "OAH_TOOL_INPUT" });
-  session ??= await openSession(context);
-  return await (await tool.load())({ ...session, signal: context.signal, report: context.report }, input);
+  return readJson(v.strictObject(input), { name, text, invalid: "OAH_TOOL_INPUT" });
 }
 
-export async function callTool(tool: Tool, context: Context, given: Record<string, unknown> = {}) {
-  const result = await perform(tool, context, given)
+async function perform(
+  tool: Tool,
+  context: Context,
+  client: Client,
+  given: Record<string, unknown>,
+  agreed: string | null = null,
+): Promise<Result> {
+  const input = inputFor(tool, given);
+  session ??= await openSession(context);
+  const call: Call = {
+    ...session,
+    signal: context.signal,
+    report: context.report,
+    ask: (question) =>
+      askUser(
+        context,
+        { client, agreed, repeat: (later, text) => perform(tool, later, client, given, text) },
+        question,
+      ),
+  };
+  return await (await tool.load())(call, input);
+}
+
+/** A look that finds a task stopped or still running has not failed, and nor has a call that waits for its yes. */
+const isFailure = ({ effect }: Tool, { refusal, data }: Result): boolean =>
+  Boolean(refusal) && refusal?.code !== "OAH_CONFIRM_NEXT" && !(effect === "reads" && data);
+
+export async function callTool(
+  tool: Tool,
+  context: Context,
+  client: Client,
+  given: Record<string, unknown> = {},
+) {
+  const notices: string[] = [];
+  const report = (progress: Progress) => {
+    if (progress.kind === "notice") notices.push(`${progress.code}: ${progress.text}`);
+  };
+  const result = await perform(tool, { ...context, report }, client, given)
     .catch((error): Result => ({ refusal: refusalFrom(error, context.env) }));
-  const text = replyText(result, context.env, tool.verbatim);
-  return { content: [{ type: "text" as const, text }], isError: Boolean(result.refusal) };
+  const text = replyText(
+    { ...result, lines: [...result.lines ?? [], ...notices] },
+    context.env,
+  );
+  return { content: [{ type: "text" as const, text }], isError: isFailure(tool, result) };
 }

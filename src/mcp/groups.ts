@@ -3,14 +3,17 @@ import * as v from "valibot";
 import { refuse } from "../platform/errors.ts";
 import { suggestion } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
+import { FORCED_PROMPT } from "./client.ts";
+import { editTools } from "./groups/edit.ts";
+import { stateTools } from "./groups/state.ts";
 import { EFFECTS, type Tool } from "./tool.ts";
 
 export const GROUPS: Record<string, Tool[]> = {
-  state: [],
+  state: stateTools,
   memory: [],
   code: [],
   trace: [],
-  edit: [],
+  edit: editTools,
 };
 
 /** `lists` are the values of `--tools`, each one or more groups with commas between. None means all. */
@@ -33,10 +36,10 @@ function isNoise(key: string, value: unknown): boolean {
     (key === "required" && Array.isArray(value) && value.length === 0);
 }
 
-export function listing({ name, description, input, effect }: Tool) {
+export function listing({ name, description, input, effect, prompts }: Tool) {
   const schema = toJsonSchema(v.object(input), { errorMode: "ignore", typeMode: "input" });
   const inputSchema = JSON.parse(
     JSON.stringify(schema, (key, value) => isNoise(key, value) ? undefined : value),
   );
-  return { name, description, inputSchema, annotations: EFFECTS[effect] };
+  return { name, description, inputSchema, annotations: EFFECTS[effect], _meta: prompts && FORCED_PROMPT };
 }

@@ -17,7 +17,7 @@ function bounded(text: string, maxBytes: number): string {
 }
 
 /** What the model reads. However long the rest is, the code and the next step are there at the end. */
-export function replyText(result: Result, env: Env, verbatim = false): string {
+export function replyText(result: Result, env: Env): string {
   const mask = masker(env);
   const safe = (lines: string[]) => lines.map((line) => plain(mask(line))).join("\n");
   const { shown, refused } = resultLines({ ...result, lines: [] });
@@ -27,7 +27,9 @@ export function replyText(result: Result, env: Env, verbatim = false): string {
   const next = bounded(safe(ending.slice(split)), MAX_REPLY_BYTES / 8);
   const verdict = bounded(safe(ending.slice(0, split)), MAX_REPLY_BYTES / 2);
   const tail = [verdict, next].filter(Boolean).join("\n");
-  const body = verbatim ? (result.lines ?? []).join("\n") : safe(resultLines({ lines: result.lines }).shown);
+  const body = result.verbatim
+    ? (result.lines ?? []).join("\n")
+    : safe(resultLines({ lines: result.lines }).shown);
   const room = MAX_REPLY_BYTES - encode(tail).length - Number(tail !== "");
   return [bounded(body, room), tail].filter(Boolean).join("\n");
 }

@@ -1,23 +1,66 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import instructions from "../../templates/agents/server.md" with { type: "text" };
 import type { Context } from "../platform/context.ts";
+import { OahError } from "../platform/errors.ts";
 import { VERSION } from "../platform/version.ts";
+import { type Client, traitsOf } from "./client.ts";
 import { listing, selectTools } from "./groups.ts";
+
+/** A person may be away for a night. The SDK's own limit is a minute. */
+const ANSWER_MS = 24 * 3_600_000;
+
+function clientOf(server: Server): Client {
+  return {
+    ...traitsOf(server.getClientVersion(), Boolean(server.getClientCapabilities()?.elicitation?.form)),
+    async pick(message, options, signal) {
+      // Codex accepts a form by itself if it has no field, so the answer is a field that has no default.
+      const properties = { answer: { type: "string" as const, title: "Your answer", enum: options } };
+      const reply = await server.elicitInput(
+        { message, requestedSchema: { type: "object", properties, required: ["answer"] } },
+        { signal, timeout: ANSWER_MS },
+      ).catch(() => null);
+      return reply?.action === "accept"
+        ? options.find((each) => each === reply.content?.answer) ?? null
+        : null;
+    },
+  };
+}
+
+/** The code below the doors expects the reason for a stop to be a refusal. */
+function interruptOn(signal: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  const message = "The call was cancelled. The work so far is kept.";
+  const abort = () => controller.abort(new OahError({ code: "OAH_INTERRUPTED", message }));
+  if (signal.aborted) abort();
+  else signal.addEventListener("abort", abort);
+  return controller.signal;
+}
 
 /** Serves the chosen groups on standard input and output, until the input closes. */
 export async function serve(context: Context, groups?: string[]): Promise<void> {
-  const tools = selectTools(groups);
-  const server = new Server({ name: "oah", version: VERSION }, { capabilities: { tools: {} } });
-  server.setRequestHandler("tools/list", () => ({ tools: tools.map(listing) }));
-  server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
-    const tool = tools.find(({ name }) => name === params.name);
+  const selected = selectTools(groups);
+  const server = new Server({ name: "oah", version: VERSION }, {
+    capabilities: { tools: {} },
+    instructions: selected.some(({ name }) => name === "run") ? instructions : undefined,
+  });
+  const offered = () => selected.filter(({ prompts }) => !prompts || clientOf(server).forcesPrompts);
+  const underWay = new Set<Promise<unknown>>();
+  server.setRequestHandler("tools/list", () => ({ tools: offered().map(listing) }));
+  server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
+    const tool = offered().find(({ name }) => name === params.name);
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `No tool is named ${params.name}.`);
-    const signal = AbortSignal.any([context.signal, mcpReq.signal]);
-    const { callTool } = await import("./call.ts");
-    return await callTool(tool, { ...context, signal, report() {} }, params.arguments);
+    const signal = interruptOn(mcpReq.signal);
+    const reply = import("./call.ts").then(({ callTool }) =>
+      callTool(tool, { ...context, signal }, clientOf(server), params.arguments)
+    );
+    underWay.add(reply);
+    return reply.finally(() => underWay.delete(reply));
   });
   const closed = new Promise<void>((resolve) => server.onclose = resolve);
   context.signal.addEventListener("abort", () => server.close());
   await server.connect(new StdioServerTransport());
   await closed;
+  // Closing has cancelled them. Each still has to let go of its task and its files.
+  await Promise.allSettled(underWay);
 }

@@ -5,8 +5,19 @@ import type { Result } from "../platform/result.ts";
 /** Both engines pass a reply of this size to the model uncut. */
 export const MAX_REPLY_BYTES = 32_000;
 
+/** Something that only the user may agree to. */
+export interface Question {
+  /** Everything that a yes covers, and last the question itself. */
+  lines: string[];
+  /** What puts the same question in their terminal. */
+  command: string;
+}
+
 /** One call of a tool, in the checkout that the server was started in. `signal` is the caller's cancel. */
-export type Call = Session;
+export interface Call extends Session {
+  /** Refuses unless the user says yes. The call may be made again from its start, with their yes in hand. */
+  ask(question: Question): Promise<void>;
+}
 
 /** Each as MCP's annotations, less those that are the default. Codex runs "reads" and "adds" unasked. */
 export const EFFECTS = {
@@ -33,6 +44,8 @@ export interface Tool<Entries extends v.ObjectEntries = v.ObjectEntries> {
   effect: keyof typeof EFFECTS;
   /** `lines` hold a file's own text, and go out exactly: unmasked, unescaped and never indented. */
   verbatim?: true;
+  /** Exists only for a client that puts every call of it before the user. */
+  prompts?: true;
   /** Every start lists every tool, so a group's file imports nothing but valibot and this one. */
   load(): Promise<ToolHandler<InputOf<Entries>>>;
 }

@@ -7,6 +7,8 @@ import { linesOf } from "./text.ts";
 export interface Result {
   data?: object;
   lines?: string[];
+  /** `lines` hold a file's own text, and go out exactly: unmasked, unescaped and never indented. */
+  verbatim?: true;
   /** A result with a code of its own, such as `OAH_READY`. */
   success?: { code: Code; message: string };
   refusal?: Refusal | null;

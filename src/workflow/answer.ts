@@ -136,14 +136,20 @@ export async function currentStop(task: Task): Promise<Rested | null> {
   return step.kind === "stop" ? { facts, step } : null;
 }
 
+/** Takes up edits made by hand since the task stopped. Returns whether there were any. */
+export async function takeUpEdits(task: Task): Promise<boolean> {
+  const facts = await observe(task);
+  const wasEdited = facts.snapshot !== null && nextStep(facts).kind === "adopt";
+  if (wasEdited) await perform(task, facts, { kind: "adopt" }, {});
+  return wasEdited;
+}
+
 /**
  * Answers whatever the task is asking now. Edits made by hand since it asked are taken up first; if they have
  * done away with the question, an answer that is about it is not needed any more.
  */
 export async function answerNow(task: Task, answer: Answer): Promise<void> {
-  const facts = await observe(task);
-  const wasEdited = facts.snapshot !== null && nextStep(facts).kind === "adopt";
-  if (wasEdited) await perform(task, facts, { kind: "adopt" }, {});
+  const wasEdited = await takeUpEdits(task);
   const asked = await currentStop(task);
   if (asked || !wasEdited) return await answerStop(task, asked, answer);
   if (answer.choice === "discard") return await abandon(task);
@@ -155,8 +161,8 @@ export async function answerNow(task: Task, answer: Answer): Promise<void> {
   });
 }
 
-/** Applies the user's answer to exactly the question, and the facts, that they were shown. */
-export async function answerStop(task: Task, asked: Rested | null, answer: Answer): Promise<void> {
+/** The choice that `answer` makes. It refuses one that was not offered, or that lacks its words. */
+export function chosen(task: Task, asked: Rested | null, answer: Answer) {
   const stop = asked?.step.kind === "stop" ? asked.step.stop : null;
   if (!asked || !stop?.choices.length) {
     refuse("OAH_NOTHING_ASKED", `${task.name} is not waiting for an answer.`, {
@@ -180,6 +186,12 @@ export async function answerStop(task: Task, asked: Rested | null, answer: Answe
       },
     );
   }
-  if (asked.facts.snapshot) await apply(task, asked.facts, stop, choice.name, answer);
+  return { facts: asked.facts, stop, choice };
+}
+
+/** Applies the user's answer to exactly the question, and the facts, that they were shown. */
+export async function answerStop(task: Task, asked: Rested | null, answer: Answer): Promise<void> {
+  const { facts, stop, choice } = chosen(task, asked, answer);
+  if (facts.snapshot) await apply(task, facts, stop, choice.name, answer);
   else await abandon(task);
 }

@@ -1,7 +1,10 @@
+import { inheritedBillingVariables } from "../engines/billing.ts";
 import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { findProgram, ownFolder } from "../platform/programs.ts";
+import type { Result } from "../platform/result.ts";
 import type { Task } from "../task/task.ts";
+import { lockTask, refuseWorker } from "./control.ts";
 
 const START_MS = 30_000;
 const POLL_MS = 100;
@@ -10,7 +13,7 @@ const POLL_MS = 100;
  * Runs `oah ARGS` in a session of its own, with no terminal, and returns once it holds the task. Its progress
  * and its outcome are events, so nobody needs its output.
  */
-export async function startInBackground(task: Task, args: string[]): Promise<number> {
+async function startInBackground(task: Task, args: string[]): Promise<number> {
   const { session } = task;
   const { turns } = task.state.control;
   const program = Deno.build.standalone ? Deno.execPath() : findProgram(`${ownFolder()}/oah`, session);
@@ -31,6 +34,29 @@ export async function startInBackground(task: Task, args: string[]): Promise<num
       });
     }
   }
+}
+
+export function nameBillingVariables({ session, settings }: Task): void {
+  const names = inheritedBillingVariables(settings, session.env);
+  if (names.length === 0) return;
+  const text = `${names.join(", ")} ${
+    names.length > 1 ? "are" : "is"
+  } set, so engine calls may be billed to that account and not to your signed-in plan.`;
+  session.report({ kind: "notice", code: "OAH_BILLING_VARIABLE", text });
+}
+
+export async function sendToBackground(task: Task, args: string[]): Promise<Result> {
+  refuseWorker(task.session);
+  nameBillingVariables(task);
+  // Taken and dropped at once, to refuse here rather than unseen if another process has the task.
+  (await lockTask(task))[Symbol.dispose]();
+  const pid = await startInBackground(task, args);
+  const { name, branch, worktree } = task.state;
+  return {
+    data: { task: name, branch, worktree, pid },
+    success: { code: "OAH_BACKGROUND", message: `${name} goes on in the background.` },
+    next: `oah watch ${name}\noah wait ${name}\noah cancel ${name}`,
+  };
 }
 
 /** Resolves to false if some process still holds the task after `timeoutMs`. `onTick` sees it meanwhile. */

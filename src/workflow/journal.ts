@@ -1,6 +1,7 @@
 import type { Progress } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Recorded } from "../platform/store.ts";
+import { clockTime } from "../platform/text.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
@@ -32,6 +33,15 @@ export function journal(task: Task, afterId = 0): Entry[] {
     const progress = progressOf(event);
     return progress ? { id: event.id, at: event.at, progress } : [];
   });
+}
+
+export function entryLine({ at, progress }: Entry): string[] {
+  if (progress.kind === "doing" || progress.kind === "shown") return [];
+  return [
+    `${clockTime(at)} ${
+      progress.kind === "did" ? progress.ok ? "✓" : "✗" : `! ${progress.code}:`
+    } ${progress.text}`,
+  ];
 }
 
 /** A word to the engines. It needs no lock, so it reaches a run that is under way. */

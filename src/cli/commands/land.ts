@@ -1,20 +1,19 @@
-import { type Behind, catchUp, clearForPull, localBranchBehind } from "../../land/checkout.ts";
-import { pushForCi } from "../../land/merge.ts";
-import { checked, type Refusal, refuse } from "../../platform/errors.ts";
+import { type Refusal, refuse } from "../../platform/errors.ts";
 import { targetName } from "../../platform/remote.ts";
 import { shortSha } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import { withControl } from "../../workflow/control.ts";
+import { assess, type Assessment, expectsCi, type LandOptions, waitForCi } from "../../workflow/landing.ts";
 import {
-  assess,
-  type Assessment,
-  checkConfirmation,
-  expectsCi,
-  land,
-  type LandOptions,
-  waitForCi,
-} from "../../workflow/landing.ts";
-import { summaryData, summaryLines } from "../../workflow/summary.ts";
+  checkLines,
+  landAndTell,
+  landedEarlier,
+  landingData,
+  type MayCatchUp,
+  pushAndTell,
+  pushOffer,
+} from "../../workflow/landing_result.ts";
+import { summaryLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
 
@@ -31,26 +30,6 @@ interface LandFlags extends TaskFlag, LandOptions {
 
 const prompts = () => import("../prompts.ts");
 
-const checkLines = ({ lines }: Assessment): string[] =>
-  lines.map(({ check, state, note }) => `${state.padEnd(10)}  ${check.padEnd(15)}  ${note}`);
-
-function dataOf({ facts, head, lines, ci, exception }: Assessment) {
-  return {
-    task: facts.state.name,
-    head,
-    base: facts.state.base,
-    target: targetName(facts.state.target),
-    checks: lines.map(({ check, state, note, blocker }) => ({
-      name: check,
-      state,
-      note,
-      code: blocker?.code ?? null,
-    })),
-    ci: { state: lines.at(-1)!.state, results: ci?.results ?? [], exception },
-    ...summaryData(facts),
-  };
-}
-
 /** Where only CI stands in the way: pushes for it, waits for it, or takes the reason for going without. */
 async function seeToCi(
   terminal: Terminal,
@@ -59,25 +38,17 @@ async function seeToCi(
   first: Assessment,
 ): Promise<Assessment> {
   const mayAsk = terminal.interactive && !flags.check;
-  const { remote } = task.state.target;
   let now = first;
   if (!now.onlyCiBlocks || flags.offline) return now;
   const offer = async () =>
     mayAsk && await expectsCi(task, now) &&
     (await prompts()).askYes(
       task.session.signal,
-      `Push oah/${task.name} to ${remote}, so that CI runs on it?`,
+      pushOffer(task),
       true,
     );
   const pushes = now.ci?.state === "unverified" && (flags.push || await offer());
-  if (pushes) {
-    await pushForCi(task, now.head);
-    terminal.report({
-      kind: "did",
-      ok: true,
-      text: `pushed ${shortSha(now.head)} to ${remote} as oah/${task.name}`,
-    });
-  }
+  if (pushes) await pushAndTell(task, now.head);
   const isRunning = now.ci?.state === "pending" || task.state.pushed === now.head;
   if (pushes || (now.ci?.state === "pending" && mayAsk) || (isRunning && (flags.wait || flags.push))) {
     await waitForCi(task, now, (flags.timeoutSeconds ?? CI_WAIT_SECONDS) * 1000);
@@ -92,61 +63,23 @@ async function seeToCi(
   return why ? await assess(task, { acceptUnverifiedCi: why }) : now;
 }
 
-/** Returns what is left for the user to do about their own checkout. */
-async function seeToCheckout(
-  terminal: Terminal,
-  task: Task,
-  head: string,
-): Promise<Pick<Result, "lines" | "next">> {
-  const behind = await localBranchBehind(task, head);
-  const offer = async ({ branch }: Behind) =>
-    terminal.interactive &&
-    (await prompts()).askYes(task.session.signal, `Fast-forward your ${branch} to it?`, true);
-  const caughtUp = behind?.clean && await offer(behind)
-    ? await checked(() => catchUp(task, behind, head))
-    : null;
-  if (caughtUp?.problem) terminal.present(caughtUp.problem);
-  const cleared = await clearForPull(task, head);
-  const note = `${
-    cleared.join(", ")
-  } landed with the task, so oah took its uncommitted copies out of git's way.`;
-  const lines = [
-    ...(cleared.length > 0 ? [note] : []),
-    ...(task.state.own ? ["`oah clean` removes the worktrees of landed tasks."] : []),
-  ];
-  return { lines, next: caughtUp && !caughtUp.problem ? null : behind?.command };
-}
-
-/** Landing again, as after a crash, changes nothing and is no error. */
-async function landedEarlier(terminal: Terminal, task: Task, confirm?: string): Promise<Result | null> {
-  const { ending, target } = task.state;
-  if (ending?.how !== "landed") return null;
-  const { head, checks } = ending;
-  if (confirm !== undefined) checkConfirmation(task, confirm, head);
-  const code = checks.at(-1)?.state === "unverified"
-    ? "OAH_LAND_LANDED_WITH_CI_EXCEPTION"
-    : "OAH_LAND_LANDED";
-  const message = `${task.name} has already landed as ${shortSha(head)} on ${targetName(target)}.`;
-  return {
-    data: { task: task.name, head },
-    success: { code, message },
-    ...await seeToCheckout(terminal, task, head),
-  };
-}
+const offerCatchUp = (terminal: Terminal, task: Task): MayCatchUp => async ({ branch }) =>
+  terminal.interactive &&
+  (await prompts()).askYes(task.session.signal, `Fast-forward your ${branch} to it?`, true);
 
 export async function checkAndLand(terminal: Terminal, task: Task, flags: LandFlags): Promise<Result> {
   const first = await assess(task, flags);
   terminal.show([...summaryLines(first.facts), ""]);
   let now = await seeToCi(terminal, task, flags, first);
   terminal.show([...checkLines(now), ""]);
-  const refused = (refusal: Refusal): Result => ({ data: dataOf(now), refusal });
+  const refused = (refusal: Refusal): Result => ({ data: landingData(now), refusal });
   const where = `${shortSha(now.head)} on ${targetName(task.state.target)}`;
   const confirmation = `oah land ${task.name} --confirm ${now.head}`;
   if (now.blocker) return refused(now.blocker);
   if (flags.check) {
     const code = now.exception === null ? "OAH_LAND_READY" : "OAH_LAND_READY_WITH_CI_EXCEPTION";
     return {
-      data: dataOf(now),
+      data: landingData(now),
       success: { code, message: `${task.name} can land as ${where}.` },
       next: confirmation,
     };
@@ -166,11 +99,7 @@ export async function checkAndLand(terminal: Terminal, task: Task, flags: LandFl
     // Anything may have changed while the question stood.
     now = await assess(task);
   }
-  const { problem } = await checked(() => land(task, now, confirmed));
-  if (problem) return refused(problem);
-  const code = now.exception === null ? "OAH_LAND_LANDED" : "OAH_LAND_LANDED_WITH_CI_EXCEPTION";
-  const message = `${task.name} landed as ${where}${now.exception === null ? "" : ", with CI unverified"}.`;
-  return { data: dataOf(now), success: { code, message }, ...await seeToCheckout(terminal, task, now.head) };
+  return await landAndTell(task, now, confirmed, offerCatchUp(terminal, task));
 }
 
 export const landTask: Handler<LandFlags> = async (terminal, flags, args) => {
@@ -178,7 +107,7 @@ export const landTask: Handler<LandFlags> = async (terminal, flags, args) => {
     refuse("OAH_USAGE", "--check lands nothing, so it takes no --merge or --confirm.");
   }
   const task = await namedTask(terminal, flags, args);
-  const landed = (task: Task) => landedEarlier(terminal, task, flags.confirm);
+  const landed = (task: Task) => landedEarlier(task, offerCatchUp(terminal, task), flags.confirm);
   return await landed(task) ??
     await withControl(
       task,

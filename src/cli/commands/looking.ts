@@ -1,118 +1,15 @@
-import { isSettled } from "../../gates/status.ts";
-import { insist } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
-import { duration, shortSha } from "../../platform/text.ts";
-import { describeBudget } from "../../task/budget.ts";
-import { isLive } from "../../task/lease.ts";
-import { showScope } from "../../task/scope.ts";
-import type { TaskState } from "../../task/state.ts";
-import { findTask, openTaskNames, Task } from "../../task/task.ts";
-import { labelled } from "../../workflow/confirmation.ts";
-import { observe, observeWork } from "../../workflow/facts.ts";
-import { gatesOf, gatesRule } from "../../workflow/rules.ts";
-import { inspect } from "../../workflow/status.ts";
-import { gateData, gateLines, reviewLines, summaryData, summaryLines } from "../../workflow/summary.ts";
+import { observe } from "../../workflow/facts.ts";
+import { gatesResult, statusResult } from "../../workflow/overview.ts";
+import { reviewLines, summaryData, summaryLines } from "../../workflow/summary.ts";
 import type { Handler } from "../result.ts";
-import { choicesOf, namedTask, type TaskFlag, taskName } from "../tasks.ts";
+import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
 
-type Inspected = Awaited<ReturnType<typeof inspect>>;
+export const status: Handler<TaskFlag> = async (terminal, flags, args) =>
+  await statusResult(await openSession(terminal), taskName(flags, args));
 
-function leaseLine({ lease }: TaskState): string[] {
-  if (!lease) return [];
-  const time = isLive(lease, Date.now()) ? `active, ${duration(lease.expiresAt - Date.now())} left` : "STALE";
-  return [
-    [showScope(lease.scope), time, lease.agent && `agent ${lease.agent}`, lease.note].filter(Boolean).join(
-      "; ",
-    ),
-  ];
-}
-
-function statusLines({ facts, step, status }: Inspected, inFull: boolean): string[] {
-  const { state } = facts;
-  const stop = step.kind === "stop" && status.state !== "running" ? step.stop : null;
-  const doing = status.state === "paused"
-    ? `paused before: ${status.doing}`
-    : [status.state, status.state === "ready" ? "" : status.doing].filter(Boolean).join(": ");
-  const next = inFull && stop ? choicesOf(state.name, stop) ?? status.next : status.next;
-  return [
-    `${state.name}${status.title ? `: ${status.title}` : ""}`,
-    ...[
-      ...labelled("State", [doing, ...(inFull ? stop?.details?.map((line) => `  ${line}`) ?? [] : [])]),
-      ...labelled("Where", [
-        `${status.branch ?? "detached"}${
-          status.head ? ` at ${shortSha(status.head)}` : ""
-        } in ${state.worktree}`,
-      ]),
-      ...labelled("Lease", leaseLine(state)),
-      ...(inFull && facts.snapshot && state.accepted
-        ? labelled("Gates", gateLines(state, gatesOf(facts)))
-        : []),
-      ...(inFull && state.series.rounds.length > 0 ? reviewLines(state) : []),
-      ...(inFull ? labelled("Notes", state.notices.map(({ text }) => text)) : []),
-      ...labelled(
-        "Spent",
-        state.spend.calls > 0 && facts.snapshot ? [describeBudget(state, facts.settings)] : [],
-      ),
-      ...labelled("Activity", [
-        `${duration(Math.max(0, Date.now() - Date.parse(status.last_activity)))} ago`,
-      ]),
-      ...labelled("Next", next?.split("\n") ?? []),
-    ].map((line) => `  ${line}`),
-  ];
-}
-
-function detailOf({ facts, step, status }: Inspected) {
-  const stop = step.kind === "stop" && status.state !== "running" ? step.stop : null;
-  const { accepted, scope, series, notices, ending } = facts.state;
-  const intent = accepted && { revision: accepted.revision, digest: accepted.digest };
-  return {
-    ...status,
-    intent,
-    scope,
-    stop,
-    ending,
-    rounds: series.rounds,
-    notices,
-    ...(facts.snapshot ? summaryData(facts) : {}),
-  };
-}
-
-export const status: Handler<TaskFlag> = async (terminal, flags, args) => {
-  const session = await openSession(terminal);
-  const name = taskName(flags, args);
-  const tasks = name === undefined
-    ? openTaskNames(session).map((each) => new Task(session, each))
-    : [findTask(session, name)];
-  const all = await Promise.all(tasks.map((task) => inspect(task)));
-  const here = all.filter(({ status }) => status.worktree === session.root);
-  const current = all.length === 1 ? all[0] : here.length === 1 ? here[0] : undefined;
-  const overview = {
-    tasks: all.map(({ status }) => status),
-    leases: all.flatMap(({ status }) => status.lease ?? []),
-  };
-  return {
-    data: { ...(current && detailOf(current)), ...(name === undefined ? overview : {}) },
-    lines: all.length === 0
-      ? ['No task is open. To start one: oah run "what you want"']
-      : all.flatMap((each, index) => [...(index > 0 ? [""] : []), ...statusLines(each, all.length === 1)]),
-  };
-};
-
-export const gatesStatus: Handler<TaskFlag> = async (terminal, flags, args) => {
-  const task = await namedTask(terminal, flags, args);
-  const facts = await observeWork(task);
-  insist(facts.ledger.problem);
-  const gates = gatesOf(facts);
-  return {
-    data: {
-      task: task.name,
-      met: gates.every(isSettled) && !gatesRule(facts),
-      gates: gateData(facts.state, gates),
-    },
-    lines: gateLines(facts.state, gates),
-    refusal: gatesRule(facts),
-  };
-};
+export const gatesStatus: Handler<TaskFlag> = async (terminal, flags, args) =>
+  await gatesResult(await namedTask(terminal, flags, args));
 
 export const summary: Handler<TaskFlag> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
