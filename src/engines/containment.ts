@@ -7,8 +7,11 @@ import { worktreeEnv } from "../task/environment.ts";
 import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
 
-/** The first marks a Claude Code session, inside which another refuses to start; the rest are per call. */
-const NOT_INHERITED = /^(CLAUDECODE|OAH_(SCHEMA|DIFF|STEP|EFFORT))$/;
+/** The first two mark a Claude Code session, inside which another refuses to start; the rest are per call. */
+const NOT_INHERITED = /^(CLAUDECODE|CLAUDE_PROJECT_DIR|OAH_(SCHEMA|DIFF|STEP|EFFORT|HOOK_ROOT|HASHLINE))$/;
+
+export const inheritable = (env: Env): Env =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name)));
 
 /** A worker's environment: no pushes, and a `git` that refuses to change what all worktrees share. */
 export async function workerEnv(task: Task): Promise<Env> {
@@ -17,7 +20,7 @@ export async function workerEnv(task: Task): Promise<Env> {
   if (readText(`${folder}/git`) !== shim) writeText(`${folder}/git`, shim, 0o755);
   const env = await withoutPush(session, worktreeEnv(task));
   return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name))),
+    ...inheritable(env),
     PATH: folder + listSeparator(session.platform) + env.PATH,
     OAH_GIT: session.env.OAH_GIT ?? findProgram("git", session) ?? "",
     OAH_GIT_COMMON_DIR: session.commonDir,
