@@ -16,7 +16,7 @@ export function spendOf(calls: Span[]) {
 
 export const costOf = (calls: Span[]): string => describeSpend(spendOf(calls));
 
-function tokensOf(calls: Span[], side: "input" | "output"): { sum: number; text: string } {
+export function tokensOf(calls: Span[], side: "input" | "output"): { sum: number; text: string } {
   const known = calls.flatMap(({ call }) => call?.end?.tokens?.[side] ?? []);
   const sum = known.reduce((total, tokens) => total + tokens, 0);
   const text = known.length === 0
