@@ -1,6 +1,7 @@
 import { generateHelpTextForAllCommands } from "@stricli/core";
 import { app } from "../src/cli/app.ts";
 import { CODE_GROUPS } from "../src/platform/codes.ts";
+import { thirdPartyNotices } from "./notices.ts";
 
 const NOTE = "<!-- Written by `deno task docs` from the program's own text. Edit that, not this file. -->";
 
@@ -51,10 +52,11 @@ ${sections.join("\n\n")}
 `;
 }
 
-/** The pages that are made from the help and the table of codes. */
+/** The pages that are made from the help, the table of codes and the packages. */
 export const REFERENCE_PAGES: Record<string, string> = {
   "docs/commands.md": commands(),
   "docs/troubleshooting.md": troubleshooting(),
+  "THIRD_PARTY_NOTICES.md": await thirdPartyNotices(),
 };
 
 if (import.meta.main) {

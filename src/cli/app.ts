@@ -13,6 +13,13 @@ export const app = buildApplication(routes, {
 
 /** Runs one command line, and returns its exit code. */
 export async function runCli(args: string[]): Promise<number> {
+  if (args[0] === "__complete") {
+    const [{ execute }, { complete }] = await Promise.all([
+      import("./execute.ts"),
+      import("./commands/completions.ts"),
+    ]);
+    return await execute(false, (terminal) => complete(terminal, app, args[1] ?? ""));
+  }
   const parsed = { help: "", complaint: "", choice: null as Parameters<Parsing["choose"]> | null };
   await run(app, args, {
     process: {

@@ -7,6 +7,7 @@ import { learningRoutes } from "./routes/learning.ts";
 import { modelRoutes } from "./routes/models.ts";
 import { runningRoutes } from "./routes/running.ts";
 import { setupRoutes } from "./routes/setup.ts";
+import { shellRoutes } from "./routes/shell.ts";
 import { stepRoutes } from "./routes/steps.ts";
 import { wikiRoutes } from "./routes/wiki.ts";
 
@@ -22,6 +23,7 @@ export const routes = buildRouteMap({
   routes: {
     ...runningRoutes,
     ...setupRoutes,
+    ...shellRoutes,
     ...impactRoutes,
     ...wikiRoutes,
     ...learningRoutes,

@@ -4,6 +4,8 @@ import type { Handler } from "./result.ts";
 /** Parsing only picks the handler; the caller runs it, so that every failure is rendered in one place. */
 export interface Parsing extends CommandContext {
   choose(load: () => Promise<Handler<never>>, flags: object, args: string[]): void;
+  /** Only while a shell asks for completions. */
+  openTasks?(): Promise<string[]>;
 }
 
 type Flag<Value> = { brief: string; value?: Value };
@@ -17,6 +19,10 @@ function flag<Value>(
   return { ...parameter, brief: placeholder ? `<${placeholder}>${variadic ? "..." : ""} ${brief}` : brief };
 }
 
+async function proposeTasks(this: Parsing, partial: string): Promise<string[]> {
+  return (await this.openTasks?.() ?? []).filter((name) => name.startsWith(partial));
+}
+
 function parseAmount(input: string): number {
   if (!(Number(input) > 0 && Number.isFinite(Number(input)))) throw new Error("expected a number above 0");
   return Number(input);
@@ -26,6 +32,15 @@ export const toggle = (brief: string) =>
   flag<boolean | undefined>({ kind: "boolean", optional: true, withNegated: false, brief });
 export const text = (placeholder: string, brief: string) =>
   flag<string | undefined>({ kind: "parsed", parse: String, optional: true, placeholder, brief });
+export const taskName = (brief: string) =>
+  flag<string | undefined>({
+    kind: "parsed",
+    parse: String,
+    optional: true,
+    placeholder: "name",
+    brief,
+    proposeCompletions: proposeTasks,
+  });
 export const amount = (placeholder: string, brief: string) =>
   flag<number | undefined>({ kind: "parsed", parse: parseAmount, optional: true, placeholder, brief });
 export const many = (placeholder: string, brief: string) =>
@@ -51,7 +66,13 @@ interface Spec<Flags> {
 
 function positional(args: Record<string, string>) {
   const parameters = Object.entries(args).map(([name, brief]) => (
-    { placeholder: name.replace(/[[\].]/g, ""), brief, parse: String, optional: name.startsWith("[") }
+    {
+      placeholder: name.replace(/[[\].]/g, ""),
+      brief,
+      parse: String,
+      optional: name.startsWith("["),
+      proposeCompletions: name === "[task]" ? proposeTasks : undefined,
+    }
   ));
   return Object.keys(args)[0]?.endsWith("...")
     ? { kind: "array", parameter: parameters[0], minimum: 1 }

@@ -1,9 +1,9 @@
-import { amount, many, text, toggle } from "../spec.ts";
+import { amount, many, taskName, text, toggle } from "../spec.ts";
 
 // Arguments and flags that several commands share.
 
 export const TASK = { "[task]": "Default: this worktree's task, or the only open one" };
-export const task = text("name", "The task, in place of the argument");
+export const task = taskName("The task, in place of the argument");
 export const agent = text("name", "Who holds the lease, where several agents share a worktree");
 export const scope = many("path", "A folder or file that may change; `repo` for all");
 export const ttlHours = amount("hours", "How long the lease lasts (default 4, at most 168)");
