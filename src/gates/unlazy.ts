@@ -11,17 +11,20 @@ import { patternOf } from "./expectation.ts";
 import { type Runner, unfinished, type Verdict, verdictOn } from "./runner.ts";
 
 export const UNLAZY_PIN = "16671491f6679ad9378f52604d3bc2415b4120c7";
-const UNLAZY_URL = "https://github.com/Leonxlnx/unlazy";
+export const UNLAZY_URL = "https://github.com/Leonxlnx/unlazy";
 const MATCH_ALL = "/^/";
 const MAX_TIMEOUT_SECONDS = 86_400;
 /** The line under a FAIL. It starts with unlazy's own trouble, if it had any, such as too much output. */
 const FAILURE =
   /^ {2}FAIL GATES:G1: .*\r?\n +(?:(.*?); )??exit=(\w+)(?: signal=(\w+))?; EXPECT=.*?; output=(.*)/m;
 
+/** Not from the context's folder, which is the worktree: the user wrote it from where they stand. */
+export const unlazyFolder = (env: Context["env"]): string =>
+  resolve(Deno.cwd(), env.OAH_UNLAZY_DIR || join(homeFolder(env), ".agents/skills/unlazy"));
+
 /** Other versions pass a check that exits non-zero, so only the pinned commit will do. */
 export async function pinnedUnlazy({ env }: Context): Promise<string> {
-  // Not from the context's folder, which is the worktree: the user wrote it from where they stand.
-  const folder = resolve(Deno.cwd(), env.OAH_UNLAZY_DIR || join(homeFolder(env), ".agents/skills/unlazy"));
+  const folder = unlazyFolder(env);
   const script = join(folder, "scripts/gate-check.mjs");
   const git = `git -C ${shellWord(folder)}`;
   const pin = `${git} checkout --detach ${UNLAZY_PIN}`;

@@ -144,6 +144,14 @@ const schema = v.strictObject({
     {},
   ),
   notify: v.optional(v.strictObject({ command: v.optional(v.union([word, argv])) }), {}),
+  updates: v.optional(
+    v.strictObject({
+      after_finish: v.optional(v.boolean(), false),
+      interval_hours: v.optional(positive, 24),
+      timeout_seconds: v.optional(positive, 600),
+    }),
+    {},
+  ),
   preflight: v.optional(
     v.strictObject({
       remote: v.optional(v.string(), ""),

@@ -95,6 +95,22 @@ export class Store {
     return this.#all<{ key: string }>(sql, begin, end).map((row) => row.key);
   }
 
+  close(): void {
+    this.#db.close();
+  }
+
+  /** Reads the whole file, refuses if any of it is damaged, and returns the number of events. */
+  verify(): number {
+    const [verdict] = this.#all<{ integrity_check: string }>("PRAGMA integrity_check(1)");
+    if (verdict?.integrity_check !== "ok") {
+      refuse("OAH_STATE_CORRUPT", `${this.#path}: ${verdict?.integrity_check}`);
+    }
+    const sql = "SELECT count(*) AS events, min(iif(json_valid(data), NULL, id)) AS bad FROM events";
+    const { events, bad } = this.#all<{ events: number; bad: number | null }>(sql)[0]!;
+    if (bad !== null) refuse("OAH_STATE_CORRUPT", `${this.#path}: event ${bad} cannot be read.`);
+    return events;
+  }
+
   /** Runs a check and the write that it guards with no other writer in between. */
   transact<T>(work: () => T): T {
     if (this.#db.isTransaction) return work();

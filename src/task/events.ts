@@ -13,6 +13,8 @@ export interface Rules {
   policy: string | null;
   /** The base has no config yet, so these are the checkout's `init` files, which go in with the task. */
   fromCheckout: boolean;
+  /** The other files that `init` wrote in, which then go in too. */
+  carried?: string[];
 }
 
 /** Changed files whose exact content the user stands behind, and a tree that holds each. */
