@@ -1,10 +1,8 @@
-import { normalize } from "pathe";
 import { CODES } from "../platform/codes.ts";
-import type { Env } from "../platform/context.ts";
 import { OahError, type Refusal } from "../platform/errors.ts";
-import { listSeparator } from "../platform/paths.ts";
 import { nextOf, refusalFrom, refusalLines, resultLines } from "../platform/result.ts";
 import { oneLine } from "../platform/text.ts";
+import { surroundings } from "./environment.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
 import { write } from "./write.ts";
@@ -25,25 +23,6 @@ export function usage(complaint: string, args: string[]): Result {
       ),
       next: `oah ${command}--help`,
     },
-  };
-}
-
-/** The user's environment, as oah's children are to get it. */
-function readEnvironment(): Env {
-  const isWindows = Deno.build.os === "windows";
-  // Windows spells it `Path`, and does not care; the rest of oah reads `PATH`.
-  const entries = Object.entries(Deno.env.toObject()).map((
-    [name, value],
-  ) => [isWindows ? name.toUpperCase() : name, value]);
-  const { DENO_NODE_SHIM_ACTIVE: hasShim, ...env }: Env = Object.fromEntries(entries);
-  if (!hasShim) return env;
-  // Where Node is missing, Deno puts itself on PATH under that name. A project's checks must not run on it.
-  const separator = listSeparator(Deno.build.os);
-  return {
-    ...env,
-    PATH: (env.PATH ?? "").split(separator).filter((entry) => !entry.endsWith("node_compat_bin")).join(
-      separator,
-    ),
   };
 }
 
@@ -68,16 +47,15 @@ export async function execute(
   json: boolean,
   command: (terminal: Terminal) => Promise<Result> | Result,
 ): Promise<number> {
-  const env = readEnvironment();
+  const outside = surroundings();
+  const { env } = outside;
   const printer = new Printer(env);
   const signal = listenForInterrupt();
   let result: Result;
   try {
     result = await command({
-      env,
+      ...outside,
       signal,
-      cwd: normalize(Deno.cwd()),
-      platform: Deno.build.os,
       services: env.OAH_NO_FETCH ? undefined : SERVICES,
       argv: Deno.args,
       interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal() && Deno.stdout.isTerminal(),

@@ -58,7 +58,7 @@ export const oneOf = <const Value extends string>(values: Value[], brief: string
 interface Spec<Flags> {
   brief: string;
   about?: string;
-  /** Each positional argument with its help. `[name]` is optional; `name...` takes one or more. */
+  /** Each positional argument with its help. `[name]` is optional; `name...` takes one or more, `[name...]` any number. */
   args?: Record<string, string>;
   flags: Flags;
   load(): Promise<Handler<ValuesOf<Flags>>>;
@@ -74,8 +74,12 @@ function positional(args: Record<string, string>) {
       proposeCompletions: name === "[task]" ? proposeTasks : undefined,
     }
   ));
-  return Object.keys(args)[0]?.endsWith("...")
-    ? { kind: "array", parameter: parameters[0], minimum: 1 }
+  return Object.keys(args)[0]?.includes("...")
+    ? {
+      kind: "array",
+      parameter: { ...parameters[0], optional: false },
+      minimum: parameters[0]!.optional ? 0 : 1,
+    }
     : { kind: "tuple", parameters };
 }
 

@@ -143,6 +143,10 @@ const schema = v.strictObject({
     }),
     {},
   ),
+  edit: v.optional(
+    v.strictObject({ hashline: v.optional(v.picklist(["prefer", "require", "off"]), "prefer") }),
+    {},
+  ),
   notify: v.optional(v.strictObject({ command: v.optional(v.union([word, argv])) }), {}),
   updates: v.optional(
     v.strictObject({

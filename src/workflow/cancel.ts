@@ -1,5 +1,6 @@
 import { sleep } from "../platform/context.ts";
 import { signalProcess } from "../platform/process_tree.ts";
+import { isLive } from "../task/lease.ts";
 import type { Task } from "../task/task.ts";
 import { CANCELLED, letGo, lockTask, refuseWorker } from "./control.ts";
 import { refuseIfEnded } from "./facts.ts";
@@ -16,7 +17,11 @@ export async function cancel(task: Task): Promise<boolean> {
   refuseWorker(session);
   refuseIfEnded(task);
   const { holder } = task.state.control;
-  if (!holder) return false;
+  if (!holder) {
+    // An agent that works under the lease by hand is held by the Stop hook, until this.
+    if (isLive(task.state.lease, Date.now())) task.record({ type: "cancel-requested" });
+    return false;
+  }
   // While it holds its lock, its id is that very process.
   const isAtWork = () => task.isRunning && task.state.control.holder?.pid === holder.pid;
   const stopsWithin = async (ms: number) => {
