@@ -6,7 +6,7 @@ import { linesOf, shortSha } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import { callStep, finishStep, type ReviewOptions, reviewStep } from "../../workflow/steps.ts";
 import { reviewLines } from "../../workflow/summary.ts";
-import { sendToBackground } from "../drive.ts";
+import { sendToBackground } from "../../workflow/background.ts";
 import type { Handler, Result } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
