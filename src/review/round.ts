@@ -11,6 +11,7 @@ import type { GateStatus } from "../gates/status.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { scratchFolder } from "../platform/files.ts";
 import { count, digestOf } from "../platform/text.ts";
+import { asRole } from "../skills/roles.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
 import type { Round } from "../task/events.ts";
 import { dataFolderOf } from "../task/origin.ts";
@@ -57,7 +58,7 @@ export async function reviewOnce(
     stage: "review",
     purpose: { kind: "review" },
     label: `review ${state.series.rounds.length + 1}`,
-    brief: reviewBrief(state, subject.head, copy.diffFile, gates, touched),
+    brief: await asRole(task, "reviewer", reviewBrief(state, subject.head, copy.diffFile, gates, touched)),
     access: "review",
     tree: subject.head,
     question,
