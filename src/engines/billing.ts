@@ -2,7 +2,7 @@ import { type Config, STAGES } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
 
 /** An engine that finds one of these bills that key or cloud account, not the plan that the user signed in with. */
-const BILLING_VARIABLES: Record<string, string[]> = {
+export const BILLING_VARIABLES: Record<string, string[]> = {
   claude: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"],
   codex: ["CODEX_API_KEY", "OPENAI_API_KEY"],
 };
