@@ -8,6 +8,9 @@ import { makeFolder, writeText } from "../platform/files.ts";
 import { type Exit, runProgram } from "../platform/process.ts";
 import { masker } from "../platform/secrets.ts";
 import { duration, fill, oneLine } from "../platform/text.ts";
+import type { Asked } from "../routing/judge.ts";
+import { withoutServiceKeys } from "../routing/keys.ts";
+import { describeChoice, fellBelowFloor, routeCall } from "../routing/route.ts";
 import { budgetProblem, remaining } from "../task/budget.ts";
 import {
   type Approach,
@@ -18,6 +21,7 @@ import {
   type TaskEvent,
 } from "../task/events.ts";
 import { occasionOf } from "../task/occasion.ts";
+import type { Route } from "../task/route.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import type { Launch } from "./adapter.ts";
@@ -36,19 +40,9 @@ const ROLES: Record<Stage, string> = {
 };
 
 const APPROACH_ROLES: Record<Approach, string> = { "rethink": "rethinker", "third-way": "architect" };
-const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
-
-/** One level up. An engine's default is at most `high`, and every listed model takes `xhigh`. */
-function raised(effort: string): string {
-  return effort === ""
-    ? "xhigh"
-    : EFFORTS.includes(effort)
-    ? EFFORTS[EFFORTS.indexOf(effort) + 1] ?? effort
-    : effort;
-}
 
 /** What the user may choose for one call. */
-export interface CallOptions {
+export interface CallOptions extends Asked {
   engine?: string;
   /** Recorded when `engine` is not the stage's own. */
   override?: string;
@@ -92,15 +86,14 @@ function deadlineMissed({ ended }: Exit, totalMs: number, idleMs: number): Failu
 async function launchEngine(
   task: Task,
   engine: Engine,
+  route: Route,
   request: CallRequest,
   folder: string,
 ): Promise<CallEnd> {
   const { session } = task;
   const { adapter } = engine;
   const { approach } = request;
-  const settings = approach
-    ? { ...engine.settings, effort: raised(engine.settings.effort) }
-    : engine.settings;
+  const settings = { ...engine.settings, model: route.model ?? "", effort: route.effort ?? "" };
   const left = remaining(task.state, task.settings);
   const { notes } = task.state;
   const brief = request.brief +
@@ -121,18 +114,21 @@ async function launchEngine(
   writeText(`${folder}/brief.md`, mask(brief), 0o600);
   if (schema) writeText(schema.file, schema.text);
   const env = {
-    ...await workerEnv(task),
+    ...withoutServiceKeys(await workerEnv(task), task.settings),
     ...{
       OAH_RUN_ID: `${task.name}/${basename(folder)}`,
       OAH_STAGE: request.stage,
       OAH_ROLE: approach ? APPROACH_ROLES[approach] : ROLES[request.stage],
+      OAH_TIER: route.tier,
+      OAH_MODEL: settings.model,
+      OAH_EFFORT: settings.effort,
       PWD: cwd,
     },
     ...(schema ? { OAH_SCHEMA: schema.file } : {}),
-    ...(settings.effort ? { OAH_EFFORT: settings.effort } : {}),
     ...request.env,
   };
-  const allowedMs = request.timeoutSeconds ? request.timeoutSeconds * 1000 : settings.timeout_min * MINUTE_MS;
+  const allowedMinutes = settings.tiers[route.tier].timeout_min ?? settings.timeout_min;
+  const allowedMs = request.timeoutSeconds ? request.timeoutSeconds * 1000 : allowedMinutes * MINUTE_MS;
   const totalMs = Math.min(allowedMs, Math.ceil(left.ms) + 1);
   const idleMs = (settings.idle_min ?? adapter.idleMinutes ?? 0) * MINUTE_MS;
   const reader = adapter.reader(launch);
@@ -191,7 +187,9 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   insist(budgetProblem(task.state, task.settings));
   const { stage, purpose } = request;
   const engine = engineFor(task, stage, request.engine);
-  const remembered = await recall(task, await occasionOf(task, stage, purpose, request.tree));
+  const occasion = await occasionOf(task, stage, purpose, request.tree);
+  const route = await routeCall(task, configFor(task, stage), engine, occasion, request);
+  const remembered = await recall(task, occasion);
   const { spend, content } = task.state;
   const call: CallStart = {
     ...{
@@ -199,6 +197,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
       stage,
       purpose,
       content,
+      route,
       engine: engine.name,
       label: `${request.label} (${engine.name})`,
     },
@@ -217,14 +216,38 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
       `The ${stage} stage was given to ${engine.name} in place of ${configFor(task, stage).stages[stage]}.`,
     );
   }
+  if (route.modelFrom === "scores" || route.modelFrom === "pool") {
+    const text = `${request.label} is ${route.tier}: ${describeChoice(route)}, ${route.reason}`;
+    task.session.report({ kind: "did", ok: true, text, spend });
+  }
   task.session.report({ kind: "doing", text: call.label, spend });
-  const end = await launchEngine(task, engine, { ...request, brief: request.brief + remembered }, folder);
+  const end = await launchEngine(
+    task,
+    engine,
+    route,
+    { ...request, brief: request.brief + remembered },
+    folder,
+  );
   // At once, so that the call is not paid for again. Of a worker's reply, only the end is of use.
   task.record({
     type: "call-returned",
     end: request.schema ? end : { ...end, reply: lastOf(task, end.reply) },
   });
   return request.schema ? openCallAs(task, end) : { ...openCallAs(task, end), end };
+}
+
+/** Fails an open review that a weaker model answered than its floor allows. */
+export async function holdToFloor(task: Task, call: Call): Promise<void> {
+  const { route } = task.state.openCall!;
+  if (!route || call.end.failure) return;
+  const engine = engineFor(task, "review", call.engine);
+  call.end.failure = await fellBelowFloor(
+    task.session,
+    configFor(task, "review"),
+    engine,
+    route,
+    call.end.model,
+  );
 }
 
 /** Masked before it is cut, so that half a key cannot slip through. */
@@ -253,7 +276,8 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
 const SIGN_IN: Record<string, string> = { claude: "claude auth login", codex: "codex login" };
 
 /** Trying again at once cannot help with these. */
-export const needsTheUser = ({ kind }: Failure): boolean => ["auth", "billing", "model"].includes(kind);
+export const needsTheUser = ({ kind }: Failure): boolean =>
+  ["auth", "billing", "model", "floor"].includes(kind);
 
 export function callRefusal(
   task: Task,
@@ -273,6 +297,15 @@ export function callRefusal(
   }
   if (kind === "limit" || kind === "overload") {
     return { ...refusal, code: "OAH_ENGINE_LIMIT", next: `Later: ${resume}` };
+  }
+  if (kind === "floor") {
+    const next = `Pin a model by its full id, which does not fall back (see: oah models), then: ${resume}`;
+    return {
+      ...refusal,
+      code: "OAH_MODEL_BELOW_FLOOR",
+      message: `${label} does not count: ${message}.`,
+      next,
+    };
   }
   if (kind === "budget") {
     return budgetProblem(task.state, task.settings) ?? { ...refusal, code: "OAH_BUDGET_EXHAUSTED" };

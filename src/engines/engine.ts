@@ -26,6 +26,22 @@ export interface Engine {
   argv: string[];
 }
 
+/** A model among a CLI's own arguments is a pin. Left there, it would clash with the one that oah passes. */
+function withModelAsPin(engine: Engine): Engine {
+  const { argv, settings } = engine;
+  const at = argv.findIndex((arg) =>
+    /^--model(=|$)/.test(arg) || (arg === "-m" && /codex[^/]*$/.test(argv[0]!))
+  );
+  if (at < 0) return engine;
+  const inline = argv[at]!.split("=")[1];
+  const model = settings.model || (inline ?? argv[at + 1] ?? "");
+  return {
+    ...engine,
+    settings: { ...settings, model },
+    argv: argv.toSpliced(at, inline === undefined ? 2 : 1),
+  };
+}
+
 /** A program named by a relative path is looked for from `lookup.cwd`. */
 export function findEngine(config: Config, name: string, lookup: Lookup): Engine {
   const settings = engineSettings(config, name);
@@ -50,7 +66,8 @@ export function findEngine(config: Config, name: string, lookup: Lookup): Engine
         install ? `Install it (${install})` : "Install it"
       }, or give its stages to another engine in ${CONFIG_FILE}.`,
     });
-  return { name, adapter: adapterFor(name), settings, argv: [path, ...args] };
+  const engine = { name, adapter: adapterFor(name), settings, argv: [path, ...args] };
+  return adapter ? withModelAsPin(engine) : engine;
 }
 
 /** Where the work is in the user's own checkout, its config is part of the change, and must not pick the judge. */

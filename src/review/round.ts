@@ -5,6 +5,7 @@ import {
   type CallOptions,
   callRefusal,
   finishCall,
+  holdToFloor,
   unreadCall,
 } from "../engines/call.ts";
 import type { GateStatus } from "../gates/status.ts";
@@ -68,6 +69,7 @@ export async function reviewOnce(
     readable: copy.diffFolder,
     env: { OAH_DIFF: copy.diffFile },
   });
+  await holdToFloor(task, call);
 
   const answered = await readAnswer(call, reviewSchema, (answer): Round => {
     if (answer.token.replace(/^\s*oah-token:/, "").trim() !== token) {

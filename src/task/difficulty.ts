@@ -1,17 +1,5 @@
 import { type Stage, STAGES, type Tier, TIERS } from "../platform/config.ts";
-
-// deno-fmt-ignore
-export const AXES = {
-  kind: [
-    "quick", "docs", "research", "review", "implementation", "refactor", "broad-audit", "packet",
-    "adversarial-review", "migration", "security", "high-risk-review", "design",
-  ],
-  intensity: ["low", "medium", "high", "max"],
-  reasoning: ["low", "medium", "high", "xhigh", "max"],
-  risk: ["low", "normal", "high", "critical"],
-} as const;
-
-export type Axes = { [Axis in keyof typeof AXES]: typeof AXES[Axis][number] };
+import { AXES, type Axes } from "./axes.ts";
 
 /** What a person has said of a task's difficulty: axes, a floor for every call, or a stage's tier. */
 export type Stated = Partial<Axes & Record<Stage | "floor", Tier>>;

@@ -1,5 +1,5 @@
 import type { Tier } from "../platform/config.ts";
-import type { Axes } from "./difficulty.ts";
+import type { Axes } from "./axes.ts";
 
 /** How hard one call is. */
 export interface Judgement {

@@ -6,6 +6,7 @@ import { exists, requireText, writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { readJson } from "../platform/schema.ts";
+import { planSection, type Stated } from "../task/difficulty.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
 import { blankPacket, planSchema } from "../task/plan.ts";
@@ -14,13 +15,14 @@ import { refuseWorker } from "./control.ts";
 import { observeWork } from "./facts.ts";
 import { joinTask } from "./open.ts";
 import { draftFrom } from "./planning.ts";
+import { isDesignJudged } from "./recommend.ts";
 import { gatesOf, intentRule, ledgerShapeRule } from "./rules.ts";
 
 /** Writes a packet to fill in, or from a plan file the packet and its gates. Returns the files. */
 export async function newPacket(
   session: Session,
   name: string,
-  { from, scope }: { from?: string; scope: string[] },
+  { from, scope, stated = {} }: { from?: string; scope: string[]; stated?: Stated },
 ) {
   refuseWorker(session);
   checkTaskName(name);
@@ -28,10 +30,11 @@ export async function newPacket(
     ? null
     : readJson(planSchema, { name: from, text: requireText(from), invalid: "OAH_PLAN_INVALID" });
   const draft = plan && await draftFrom(name, { ...plan, scope: scope.length > 0 ? scope : plan.scope });
-  const texts = draft
-    ? { [packetFile(name)]: draft.packet, [ledgerFile(name)]: draft.ledger }
-    : { [packetFile(name)]: blankPacket(name, scope) };
-  return await joinTask(session, name, ({ state: { worktree } }) => {
+  const texts = {
+    [packetFile(name)]: (draft?.packet ?? blankPacket(name, scope)) + planSection(stated),
+    ...(draft ? { [ledgerFile(name)]: draft.ledger } : {}),
+  };
+  const files = await joinTask(session, name, ({ state: { worktree } }) => {
     const present = Object.keys(texts).find((file) => exists(`${worktree}/${file}`));
     if (present) {
       refuse("OAH_PACKET_EXISTS", `${present} exists already.`, { next: `oah packet check ${name}` });
@@ -39,6 +42,12 @@ export async function newPacket(
     for (const [file, text] of Object.entries(texts)) writeText(`${worktree}/${file}`, text);
     return Object.keys(texts);
   });
+  if (!isDesignJudged(session, name) && planSection(stated) === "") {
+    const text =
+      `Nobody judged how hard ${name} is to design. To find the model for that: oah recommend ${name} --stage plan --request "what is wanted"`;
+    session.report({ kind: "notice", code: "OAH_DESIGN_UNJUDGED", text });
+  }
+  return files;
 }
 
 /** Like `findTask`, but a packet that the store does not know, written by hand or older than the store, opens its task. */

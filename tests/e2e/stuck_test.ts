@@ -5,11 +5,11 @@ import { APPROVES, BUILDS, finding, makeWorld, plans, reviews, writes } from "..
 const says = (text, more = "") => writes("src/hi.sh", `echo "${text}"\n${more}`);
 const roles = (world) =>
   world.calls.filter((stage) => stage === "correction").map((_, n) => {
-    const { OAH_ROLE, OAH_EFFORT = "usual" } = world.envOf("correction", n + 1);
-    return `${OAH_ROLE} ${OAH_EFFORT}`;
+    const { OAH_ROLE, OAH_TIER } = world.envOf("correction", n + 1);
+    return `${OAH_ROLE} ${OAH_TIER}`;
   });
 
-Deno.test("a spinning run gets one rethink at more effort, stops with what was tried, and can be steered", async () => {
+Deno.test("a spinning run gets one rethink at the top tier, stops with what was tried, and can be steered", async () => {
   const sameFailure = (n) => `${says("No file $TMPDIR/run$$/a after $$ms", `# ${n}`)}; echo Idea ${n}`;
   await using world = makeWorld().script({
     plan: [plans()],
@@ -18,7 +18,7 @@ Deno.test("a spinning run gets one rethink at more effort, stops with what was t
     review: [APPROVES],
   });
   const { stderr } = (await world.run()).refused("OAH_GATES_UNMET");
-  assert.deepEqual(roles(world), ["corrector usual", "corrector usual", "rethinker xhigh"]);
+  assert.deepEqual(roles(world), ["corrector high", "corrector max", "rethinker max"]);
   assert.match(world.brief("correction", 3), /the approach is wrong[^]*Idea 1[^]*Idea 2/);
   assert.match(stderr, /Tried:\n.*Idea 1\n.*Idea 2\n.*another approach.*Idea 3\nNext: oah answer t fix/);
 
@@ -35,7 +35,7 @@ Deno.test("files that return to a rejected state get one third way, and are neve
     correction: [other, BUILDS, other],
   });
   assert.match((await world.run()).refused("OAH_STUCK_OSCILLATING").stderr, /Tried:/);
-  assert.deepEqual(roles(world), ["corrector usual", "corrector usual", "architect xhigh"]);
+  assert.deepEqual(roles(world), ["corrector high", "corrector high", "architect max"]);
   assert.match(world.brief("correction", 3), /third design[^]*Too short[^]*Too long/);
   assert.equal(world.calls.filter((stage) => stage === "review").length, 2);
   (await world.land()).refused("OAH_LAND_[A-Z_]+");

@@ -2,6 +2,7 @@ import { resolve } from "pathe";
 import { insist, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count, linesOf } from "../../platform/text.ts";
+import type { Stated } from "../../task/difficulty.ts";
 import { intentProblem } from "../../task/intent.ts";
 import { showScope } from "../../task/scope.ts";
 import {
@@ -17,7 +18,7 @@ import type { Handler } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
 
-export const create: Handler<TaskFlag & { from?: string; scope?: string[] }> = async (
+export const create: Handler<TaskFlag & Stated & { from?: string; scope?: string[] }> = async (
   terminal,
   flags,
   args,
@@ -25,7 +26,11 @@ export const create: Handler<TaskFlag & { from?: string; scope?: string[] }> = a
   const task = taskName(flags, args) ??
     refuse("OAH_USAGE", "A new task needs a name.", { next: "oah packet new NAME" });
   const from = flags.from && resolve(terminal.cwd, flags.from);
-  const files = await newPacket(await openSession(terminal), task, { from, scope: flags.scope ?? [] });
+  const files = await newPacket(await openSession(terminal), task, {
+    from,
+    scope: flags.scope ?? [],
+    stated: flags,
+  });
   const next = from ? `oah intent accept ${task}` : `Fill it in, then: oah gates new ${task}`;
   return { data: { task, files }, lines: files.map((file) => `Wrote ${file}`), next };
 };

@@ -1,0 +1,161 @@
+import { type Config, type EngineSettings, type Tier } from "../platform/config.ts";
+import { refuse } from "../platform/errors.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
+import { unique } from "../platform/text.ts";
+import type { Choice } from "../task/route.ts";
+import { effortFor, isTooLittle } from "./effort.ts";
+import { answersTo, isBelow, type Ladder, markOf, newestOfEach, type Rated } from "./ladder.ts";
+import { highest, shifted } from "./tiers.ts";
+
+/** Scores are estimates, so a model this near to a mark is as good as one on it. Floors have no such slack. */
+const TOLERANCE = 0.02;
+const PROFILE_STEPS = { efficient: -1, balanced: 0, performance: 1 };
+
+export interface Wish {
+  engine: string;
+  settings: EngineSettings;
+  profile: Config["models"]["profile"];
+  tier: Tier;
+  floor: Tier;
+  isReview: boolean;
+  /** Models to pass over. */
+  unavailable: string[];
+}
+
+/** `rated` is missing only where the engine lists nothing and nothing is named. */
+type Pick = Omit<Choice, "effort"> & { rated?: Rated };
+
+const pinnedEffort = ({ settings, tier }: Wish): string => settings.tiers[tier].effort || settings.effort;
+
+function isAllowed(model: Rated, { settings: { allowed_models: allowed } }: Wish): boolean {
+  return allowed.length === 0 || allowed.some((name) => answersTo(model, name));
+}
+
+/** Whether oah may pick this model by itself. */
+function isFit(model: Rated, wish: Wish): boolean {
+  const effort = effortFor(model, wish.settings, wish.tier);
+  const takesEffort = pinnedEffort(wish)
+    ? effort === null || (model.efforts?.includes(effort) ?? true)
+    : !isTooLittle(effort, wish.floor);
+  return isAllowed(model, wish) && takesEffort && !isBelow(model, wish.floor) &&
+    !wish.unavailable.includes(model.id);
+}
+
+function pinned({ settings, tier }: Wish, ladder: Ladder): Pick | null {
+  const name = settings.tiers[tier].model || settings.model;
+  if (!name) return null;
+  const rated = ladder.rate(name);
+  // The engine knows its own aliases, but not a family's name.
+  return { model: rated.aliases.includes(name) ? name : rated.id, rated, modelFrom: "pin", reason: "pinned" };
+}
+
+function pooled(wish: Wish, ladder: Ladder): Pick | null {
+  const { tier, settings: { tier_pools: pools, quality_order: order } } = wish;
+  // From the tier's place in the order, towards the strongest.
+  const place = { low: order.length, medium: 2, high: 1, max: 1 }[tier];
+  const lists = { [`tier_pools.${tier}`]: pools[tier], quality_order: order.slice(0, place).reverse() };
+  for (const [key, names] of Object.entries(lists)) {
+    const rated = names.map(ladder.rate).find((model) =>
+      (model.efforts !== null || ladder.models.length === 0) && isFit(model, wish)
+    );
+    if (rated) return { model: rated.id, rated, modelFrom: "pool", reason: `named by ${key}` };
+  }
+  return null;
+}
+
+function scoreOf({ score, inherits }: Rated): string {
+  return `score ${Number(score!.toPrecision(4))}${inherits ? `, inherited from ${inherits}` : ""}`;
+}
+
+function scored(wish: Wish, ladder: Ladder): Pick | null {
+  const { profile, tier, floor, settings } = wish;
+  const fit = ladder.models.filter((model) =>
+    isFit(model, wish) && (!model.isRetiring || settings.allowed_models.includes(model.id))
+  );
+  const rivals = newestOfEach(fit).filter(({ level }) => level !== null).sort((a, b) => a.level! - b.level!);
+  if (rivals.length === 0) return null;
+  const aim = highest(shifted(tier, PROFILE_STEPS[profile]), floor);
+  const pick = (rated: Rated, reason: string): Pick => ({
+    model: rated.id,
+    rated,
+    modelFrom: "scores",
+    reason,
+  });
+
+  // Scores lag behind releases, and a new family has none to inherit.
+  const flagship = fit.find(({ isDefault, level }) => isDefault && level === null);
+  if (flagship && aim === "max") {
+    return pick(flagship, `${wish.engine}'s own default has no score yet, and is taken for its strongest`);
+  }
+  const mark = markOf(aim) - (profile === "performance" ? 0 : TOLERANCE);
+  const isPriced = rivals.every(({ price }) => price !== null);
+  // At one price the stronger is the better buy. Without prices, the weaker is taken to cost less.
+  const byCost = isPriced ? rivals.toReversed().sort((a, b) => a.price! - b.price!) : rivals;
+  const enough = byCost.find(({ level }) => aim === "low" || level! >= mark);
+  if (!enough) {
+    return pick(
+      rivals.at(-1)!,
+      `the strongest that may run; none reaches ${aim} (${scoreOf(rivals.at(-1)!)})`,
+    );
+  }
+  return pick(
+    enough,
+    `the ${isPriced ? "cheapest" : "lightest"} that is good enough for ${aim} (${scoreOf(enough)})`,
+  );
+}
+
+function byDefault(wish: Wish, ladder: Ladder): Pick | null {
+  const { engine, settings: { allowed_models: allowed } } = wish;
+  const cause = ladder.models.length === 0
+    ? "no catalogue"
+    : ladder.table
+    ? "no scored model may run"
+    : "no scores";
+  const usual = ladder.models.find(({ isDefault }) => isDefault);
+  if (allowed.length === 0 && (!usual || isFit(usual, wish))) {
+    return { model: null, rated: usual, modelFrom: "default", reason: `${engine}'s default model: ${cause}` };
+  }
+  const rated = (allowed.length > 0 ? allowed.map(ladder.rate) : ladder.models).find((each) =>
+    isFit(each, wish)
+  );
+  return rated
+    ? { model: rated.id, rated, modelFrom: "default", reason: `the first that may run: ${cause}` }
+    : null;
+}
+
+/** Claude Code only warns of an effort that it lacks, and Codex passes it on unread. */
+function checkEffort(wish: Wish, models: Rated[]): void {
+  const effort = pinnedEffort(wish);
+  const levels = unique(models.flatMap(({ efforts }) => efforts ?? []));
+  if (effort === "" || effort === "highest" || levels.length === 0 || levels.includes(effort)) return;
+  const who = models.length === 1 ? models[0]!.id : wish.engine;
+  refuse(
+    "OAH_EFFORT_UNSUPPORTED",
+    `${CONFIG_FILE}: ${who} has no effort "${effort}", only ${levels.join(", ")}.`,
+  );
+}
+
+/** A pin is never replaced. Where a review could run only below its floor, it is refused. */
+export function choose(wish: Wish, ladder: Ladder): Choice {
+  const { engine, floor, isReview } = wish;
+  const pin = pinned(wish, ladder);
+  checkEffort(wish, pin ? [pin.rated!] : ladder.models);
+  const found = pin ?? pooled(wish, ladder) ?? scored(wish, ladder) ?? byDefault(wish, ladder);
+  // What could not be reached before may be back.
+  if (!found && wish.unavailable.length > 0) return choose({ ...wish, unavailable: [] }, ladder);
+  const { rated, ...choice } = found ?? refuse(
+    isReview ? "OAH_MODEL_BELOW_FLOOR" : "OAH_MODEL_UNRESOLVED",
+    `${CONFIG_FILE}: no model that [engines.${engine}] allows, at an effort that it allows, reaches this call's floor, ${floor}.`,
+  );
+  const effort = effortFor(rated, wish.settings, wish.tier);
+  const weak = rated && isBelow(rated, floor)
+    ? rated.id
+    : isTooLittle(effort, floor) && `the effort ${effort}`;
+  if (isReview && weak) {
+    refuse(
+      "OAH_MODEL_BELOW_FLOOR",
+      `${CONFIG_FILE}: [engines.${engine}] asks for ${weak}, which is below this review's floor, ${floor}.`,
+    );
+  }
+  return { ...choice, effort };
+}

@@ -1,0 +1,90 @@
+import type { Config, Tier } from "../platform/config.ts";
+import { checked } from "../platform/errors.ts";
+import { readText } from "../platform/files.ts";
+import { POLICY_FILE } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
+import { AXES, type Axes } from "../task/axes.ts";
+import { type Stated, statedOnly } from "../task/difficulty.ts";
+import type { Occasion } from "../task/occasion.ts";
+import { statedIn } from "../task/packet.ts";
+import type { Judgement } from "../task/route.ts";
+import { findingsById, isUsers } from "../task/series.ts";
+import type { TaskState } from "../task/state.ts";
+import type { Task } from "../task/task.ts";
+import { axesFrom, pathsOf, type Signs } from "./signs.ts";
+import { opinionOn, withoutIntent } from "./rerank.ts";
+import { judge, kindFloor } from "./score.ts";
+import { highestIn, shifted } from "./tiers.ts";
+
+/** What the user says of one call. */
+export type Asked = Partial<Axes> & { tier?: Tier };
+
+/** A policy that cannot be read may have called anything risky. */
+async function policyOn(text: string | null, paths: string[]): Promise<Signs["policy"]> {
+  if (text === null || paths.length === 0) return { tiers: [], reviewers: 1 };
+  const { demandsOf, parsePolicy } = await import("../policy/policy.ts");
+  return (await checked(() => demandsOf(parsePolicy(text), paths))).value ??
+    { tiers: ["high"], reviewers: 1 };
+}
+
+/** The accepted packet's word, under the call's own. A flag lowers neither the risk nor a review's kind. */
+function statedFor({ accepted, name }: TaskState, { stage }: Occasion, asked: Asked): Stated {
+  const written = accepted ? statedIn(accepted.packet, name) : {};
+  const stated = { ...written, ...statedOnly(asked) };
+  if (written.risk) stated.risk = highestIn(AXES.risk, written.risk, asked.risk);
+  if (stage === "review" && written.kind && kindFloor(written.kind) === "high") stated.kind = written.kind;
+  return stated;
+}
+
+async function signsOf(task: Task, occasion: Occasion, asked: Asked): Promise<Signs> {
+  const { state } = task;
+  const { stage, text, scope, changed } = occasion;
+  const policy = await policyOn(state.rules.policy, pathsOf(occasion));
+  const request = state.accepted ? "" : text;
+  return { stage, request, scope, changed, dependents: 0, policy, stated: statedFor(state, occasion, asked) };
+}
+
+/** Without the impact map, so it costs nothing. The kind and the risk do not depend on that. */
+export async function axesOf(task: Task, occasion: Occasion): Promise<Axes> {
+  return axesFrom(await signsOf(task, occasion, {})).axes;
+}
+
+/** How often the work that this call corrects has failed. New findings, and the user's own, start no series. */
+function failuresBefore({ attempts, series }: TaskState, { purpose }: Occasion): number {
+  if (purpose.kind === "third-way") return 2;
+  if (purpose.kind === "repair") {
+    return 1 +
+      Math.max(0, ...Object.keys(purpose.failures).map((gate) => attempts.repairs[gate]?.count ?? 0));
+  }
+  if (purpose.kind !== "fix" || purpose.findings.every(isUsers)) return 0;
+  return findingsById(series, purpose.findings).some(({ repeats }) => repeats !== null) ? 2 : 1;
+}
+
+export async function judgeCall(task: Task, occasion: Occasion, asked: Asked = {}): Promise<Judgement> {
+  const { state } = task;
+  const signs = await signsOf(task, occasion, asked);
+  const grounds = {
+    ...axesFrom(signs),
+    stage: occasion.stage,
+    stated: signs.stated,
+    asked: asked.tier,
+    opinion: await opinionOn(task),
+  };
+  const first = judge(grounds);
+  const failures = failuresBefore(state, occasion);
+  return failures === 0
+    ? first
+    : judge({ ...grounds, retry: shifted(state.routes.built ?? first.tier, failures) });
+}
+
+/** For work that has no accepted intent yet, by the checkout as it is. */
+export async function judgeWork(
+  session: Session,
+  config: Config,
+  work: Pick<Signs, "stage" | "request" | "scope" | "stated">,
+  asked?: Tier,
+): Promise<Judgement> {
+  const policy = await policyOn(readText(`${session.root}/${POLICY_FILE}`), work.scope);
+  const signs = { ...work, changed: [], dependents: 0, policy };
+  return judge({ ...work, ...axesFrom(signs), asked, opinion: { rerank: withoutIntent(config) } });
+}

@@ -1,0 +1,57 @@
+import type { Code } from "../platform/codes.ts";
+import type { Config, Stage } from "../platform/config.ts";
+import type { Context } from "../platform/context.ts";
+import type { Failure } from "../task/events.ts";
+import type { Occasion } from "../task/occasion.ts";
+import type { Judgement, Route } from "../task/route.ts";
+import type { Task } from "../task/task.ts";
+import { choose } from "./choose.ts";
+import { type Asked, judgeCall } from "./judge.ts";
+import { isBelow } from "./ladder.ts";
+import { offerOf, type Routable } from "./offer.ts";
+
+/** The model and effort for a judged call. `config` is the one that `engine` comes from. */
+export async function routeOf(
+  context: Context,
+  config: Config,
+  engine: Routable,
+  call: { stage: Stage; judgement: Judgement; unavailable: string[] },
+  notice: (code: Code, text: string) => void,
+): Promise<Route> {
+  const { ladder, notices } = await offerOf(context, config, engine, "due");
+  for (const { code, text } of notices) notice(code, text);
+  const { stage, judgement, unavailable } = call;
+  const { profile } = config.models;
+  const wish = { ...judgement, engine: engine.name, settings: engine.settings, profile, unavailable };
+  return { ...judgement, ...choose({ ...wish, isReview: stage === "review" }, ladder), profile };
+}
+
+export async function routeCall(
+  task: Task,
+  config: Config,
+  engine: Routable,
+  occasion: Occasion,
+  asked: Asked,
+): Promise<Route> {
+  const judgement = await judgeCall(task, occasion, asked);
+  const call = { stage: occasion.stage, judgement, unavailable: task.state.routes.unavailable };
+  return routeOf(task.session, config, engine, call, (code, text) => task.notice(code, text));
+}
+
+/** An engine may answer with another model than it was asked for. */
+export async function fellBelowFloor(
+  context: Context,
+  config: Config,
+  engine: Routable,
+  { model: asked, floor }: Route,
+  ran: string | null,
+): Promise<Failure | null> {
+  if (ran === null || ran === asked) return null;
+  const { ladder } = await offerOf(context, config, engine, "kept");
+  if (!isBelow(ladder.rate(ran), floor)) return null;
+  return { kind: "floor", message: `${ran} answered, which is below this review's floor, ${floor}` };
+}
+
+export function describeChoice({ model, effort }: Pick<Route, "model" | "effort">): string {
+  return `${model ?? "default model"}${effort ? `, effort ${effort}` : ""}`;
+}
