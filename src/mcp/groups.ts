@@ -5,14 +5,14 @@ import { suggestion } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
 import { FORCED_PROMPT } from "./client.ts";
 import { editTools } from "./groups/edit.ts";
-import { stateTools } from "./groups/state.ts";
+import { stateTools, traceTools } from "./groups/state.ts";
 import { EFFECTS, type Tool } from "./tool.ts";
 
 export const GROUPS: Record<string, Tool[]> = {
   state: stateTools,
   memory: [],
   code: [],
-  trace: [],
+  trace: traceTools,
   edit: editTools,
 };
 

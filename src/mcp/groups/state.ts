@@ -75,3 +75,13 @@ export const stateTools = [
     load: async () => (await looking()).gates,
   }),
 ];
+
+export const traceTools = [
+  tool({
+    name: "trace",
+    description: "A task's spend by stage and engine, and the timeline of what it did.",
+    input: { task, page: pageNumber("Of a long timeline") },
+    effect: "reads",
+    load: async () => (await import("../handlers/trace.ts")).trace,
+  }),
+];

@@ -1,0 +1,37 @@
+import { count, duration, unique } from "../../platform/text.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { findTask } from "../../task/task.ts";
+import { labelled } from "../../workflow/confirmation.ts";
+import { entryLine, journal } from "../../workflow/journal.ts";
+import { callsIn, costOf, tokensOf } from "../../workflow/report/cost.ts";
+import { type Span, spansOf, timeOf } from "../../workflow/report/spans.ts";
+import { pageOf } from "../pages.ts";
+import type { ToolHandler } from "../tool.ts";
+
+function spendLine(name: string, calls: Span[]): string {
+  const [input, output] = [tokensOf(calls, "input").text, tokensOf(calls, "output").text];
+  const figures = [count(calls.length, "call"), duration(timeOf(calls)), `tokens in ${input}, out ${output}`];
+  return `${name}: ${[...figures, costOf(calls)].join("; ")}`;
+}
+
+function spendLines(calls: Span[]): string[] {
+  if (calls.length === 0) return ["no engine was called"];
+  const stages = [...Map.groupBy(calls, ({ lane, call }) => `${lane} by ${call!.engine}`)].map(
+    ([name, some]) => {
+      const models = unique(some.flatMap(({ call }) => call?.end?.model ?? []));
+      return spendLine(models.length > 0 ? `${name} (${models.join(", ")})` : name, some);
+    },
+  );
+  return [...stages, spendLine("total", calls)];
+}
+
+export const trace: ToolHandler<{ task?: string; page?: number }> = (call, { task: name, page = 1 }) => {
+  const task = findTask(call, name);
+  const spans = spansOf(call.store.history<TaskEvent>(task.name), task.isRunning ? Date.now() : null);
+  const lines = [
+    ...labelled("Spend", spendLines(callsIn(spans))),
+    "Timeline",
+    ...journal(task).flatMap(entryLine),
+  ];
+  return { lines: pageOf(lines, page, "page") };
+};
