@@ -1,7 +1,10 @@
+import type { WrongWay } from "../lessons/kinds.ts";
 import type { EngineSettings } from "../platform/config.ts";
+import type { Platform } from "../platform/context.ts";
 import type { Exit } from "../platform/process.ts";
 import { lastLines } from "../platform/text.ts";
 import type { CallEnd, Failure } from "../task/events.ts";
+import type { HookEvent, HookGroup } from "./hooks.ts";
 
 export interface Launch {
   settings: EngineSettings;
@@ -14,6 +17,18 @@ export interface Launch {
   readable: string | null;
   /** What is left of the task's budget, for engines that can hold a call to it. */
   maxUsd: number;
+}
+
+/** What a worker is given of oah's own, for one call. */
+export interface Kit {
+  /** The `oah` program, and the arguments that make it the worker's MCP server. */
+  server: { command: string; args: string[] };
+  /** The names of the variables that the server needs. */
+  variables: string[];
+  hooks: [HookEvent, HookGroup][];
+  /** The engine's own tools that lessons have taken away. */
+  withheld: ReadonlySet<WrongWay>;
+  platform: Platform;
 }
 
 export type Reply = Omit<CallEnd, "ms">;
@@ -32,6 +47,8 @@ export interface Adapter {
   /** The longest silence, unless configured. Null where silence is normal. */
   idleMinutes: number | null;
   args(launch: Launch): string[];
+  /** The arguments that give a worker its kit. They follow `args`. */
+  equip?(kit: Kit): string[] | Promise<string[]>;
   reader(launch: Pick<Launch, "schema" | "settings">): Reader;
 }
 

@@ -80,6 +80,17 @@ export const claude: Adapter = {
     ...(schema ? ["--json-schema", schema.text] : []),
   ],
 
+  // Claude Code adds a repeated list of tools to the earlier one.
+  equip: ({ server, hooks, withheld }) => [
+    ...[
+      "--settings",
+      JSON.stringify({ hooks: Object.fromEntries(hooks.map(([event, group]) => [event, [group]])) }),
+    ],
+    ...["--mcp-config", JSON.stringify({ mcpServers: { oah: server } }), "--allowedTools", "mcp__oah"],
+    ...withheld.has("edit") ? ["--disallowedTools", "Edit,MultiEdit,NotebookEdit"] : [],
+    ...withheld.has("write") ? ["--disallowedTools", "Write"] : [],
+  ],
+
   reader({ schema }) {
     let result: ClaudeEvent | null = null;
     let errorClass = "";

@@ -1,5 +1,6 @@
 import type { Failure } from "../task/events.ts";
-import { type Adapter, crash, eventIn, exitedWell, kindOfStatus } from "./adapter.ts";
+import { type Adapter, crash, eventIn, exitedWell, kindOfStatus, type Kit } from "./adapter.ts";
+import { eventsOf, trustHash, trustKey } from "./hooks.ts";
 import { RunningCommands } from "./running_commands.ts";
 
 interface CodexEvent {
@@ -37,7 +38,30 @@ function classify(message: string): Failure {
   return kind === "limit" && resetAt ? { kind, message, resetAt } : { kind, message };
 }
 
-const setting = (key: string, value: unknown): string[] => ["-c", `${key}=${JSON.stringify(value)}`];
+/** TOML on one line, which smol-toml cannot write. */
+function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(",")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return `{${
+    Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}=${inline(each)}`).join(",")
+  }}`;
+}
+
+const setting = (key: string, value: unknown): string[] => ["-c", `${key}=${inline(value)}`];
+
+/** Codex runs no hook that it has not been told to trust. This trusts these alone, for this call alone. */
+async function trustedHooks({ hooks, platform }: Kit): Promise<string[]> {
+  const source = platform === "windows" ? "C:\\<session-flags>\\config.toml" : "/<session-flags>/config.toml";
+  const known = hooks.filter(([event]) => eventsOf("codex").includes(event));
+  const trust = await Promise.all(known.map(async ([event, group]) => [
+    trustKey(source, event),
+    { trusted_hash: await trustHash(event, group.matcher, group.hooks[0]!) },
+  ]));
+  return [
+    ...known.flatMap(([event, group]) => setting(`hooks.${event}`, [group])),
+    ...setting("hooks.state", Object.fromEntries(trust)),
+  ];
+}
 
 export const codex: Adapter = {
   idleMinutes: 15,
@@ -56,6 +80,15 @@ export const codex: Adapter = {
     ...(access === "review" ? ["--ephemeral", "--ignore-rules", ...setting("project_doc_max_bytes", 0)] : []),
     ...(schema ? ["--output-schema", schema.file] : []),
     "-",
+  ],
+
+  equip: async (kit) => [
+    ...await trustedHooks(kit),
+    ...setting("mcp_servers.oah", {
+      ...{ ...kit.server, env_vars: kit.variables, default_tools_approval_mode: "approve" },
+      // Otherwise Codex starts without a server that takes a second to answer.
+      ...{ enabled: true, required: true },
+    }),
   ],
 
   reader({ settings }) {

@@ -8,7 +8,7 @@ import { captureProgram } from "../platform/process.ts";
 import type { Session } from "../platform/repository.ts";
 import { readJson } from "../platform/schema.ts";
 import { lastLines } from "../platform/text.ts";
-import { type Leak, LOG_ENV, LOG_OPTIONS, type Range } from "./leak.ts";
+import { type Leak, LOG_ENV, LOG_OPTIONS, type Range, revisionsOf } from "./leak.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 /** gitleaks exits 1 on its own errors, so findings get another number. */
@@ -40,16 +40,17 @@ async function copyExtended(git: Git, base: string, config: string, folder: stri
 
 export async function scanWithGitleaks(
   session: Session,
-  { base, head }: Range,
+  range: Range,
   program: string,
 ): Promise<Leak[]> {
   const { git } = session;
+  const { base } = range;
   using scratch = scratchFolder(`${session.stateDir}/scratch`);
   const [config, ignore, found] = ["config.toml", "ignore", "report.json"].map((name) =>
     `${scratch.path}/${name}`
   ) as [string, string, string];
   // gitleaks reports "no leaks" for a range that git cannot read, so git is asked first.
-  await git.run(["rev-list", "--quiet", `${base}..${head}`]);
+  await git.run(["rev-list", "--quiet", ...revisionsOf(range)]);
   const rules = await git.show(base, ".gitleaks.toml") ?? DEFAULT_RULES;
   const cwd = makeFolder(`${scratch.path}/base`);
   writeText(config, rules);
@@ -57,7 +58,7 @@ export async function scanWithGitleaks(
   writeText(ignore, await git.show(base, ".gitleaksignore") ?? "");
   const result = await captureProgram(session, {
     argv: [
-      ...[program, "git", `--log-opts=${[...LOG_OPTIONS, `${base}..${head}`].join(" ")}`],
+      ...[program, "git", `--log-opts=${[...LOG_OPTIONS, ...revisionsOf(range)].join(" ")}`],
       ...["--config", config, "--gitleaks-ignore-path", ignore, "--ignore-gitleaks-allow"],
       ...["--redact", "--no-banner", "--no-color", "--exit-code", String(EXIT_FINDINGS)],
       // The git folder, because gitleaks always loads the .gitleaksignore of the folder that it scans.

@@ -7,9 +7,14 @@ export interface Leak {
 }
 
 export interface Range {
+  /** Exemptions are read from here. */
   base: string;
   head: string;
+  /** The commits, as `git log` takes them, where they are not simply those from `base` to `head`. */
+  revisions?: string[];
 }
+
+export const revisionsOf = ({ base, head, revisions }: Range): string[] => revisions ?? [`${base}..${head}`];
 
 export const LOG_OPTIONS = [
   // Without these, merges and files that a branch marks as binary show no lines.

@@ -7,7 +7,7 @@ import { refuse } from "../platform/errors.ts";
 import type { Git } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
 import { lastLines, linesOf } from "../platform/text.ts";
-import { type Leak, LOG_ENV, LOG_OPTIONS, type Range } from "./leak.ts";
+import { type Leak, LOG_ENV, LOG_OPTIONS, type Range, revisionsOf } from "./leak.ts";
 
 /** secretlint slows down with each source that it has seen, so added lines are scanned in large batches. */
 const BATCH_CHARACTERS = 4 << 20;
@@ -48,12 +48,12 @@ async function* streamLines(git: Git, args: string[]): AsyncGenerator<string[]> 
 }
 
 /** Every line that a commit of the range adds, its message included. */
-async function* addedLines(git: Git, { base, head }: Range, withFiles: boolean): AsyncGenerator<Added[]> {
+async function* addedLines(git: Git, range: Range, withFiles: boolean): AsyncGenerator<Added[]> {
   const args = [
     ...["-c", "core.quotePath=false", "log", "-p", "-U0", ...LOG_OPTIONS, "--no-renames"],
     ...withFiles ? [] : ["--diff-merges=off", "--no-patch"],
     // The message is laid out as a hunk of its own.
-    ...["--format=commit %H%n@@ +1 @@%n%w(0,1,1)%B", `${base}..${head}`, "--"],
+    ...["--format=commit %H%n@@ +1 @@%n%w(0,1,1)%B", ...revisionsOf(range), "--"],
   ];
   let [commit, path, number, inHunk] = ["", "", 0, false];
   for await (const lines of streamLines(git, args)) {

@@ -59,15 +59,17 @@ export function* checkoutsAround(path: string): Generator<Checkout, undefined> {
 export const stateFolder = (env: Context["env"], commonDir: string): string =>
   env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
 
+/** Most short commands record nothing, so the masker is made only when it is needed. */
+export const openStore = (stateDir: string, env: Context["env"]): Store =>
+  new Store(stateDir, (text) => masker(env)(text));
+
 /** Null outside a repository. From inside a submodule it is the checkout around it, if only that one uses oah. */
 export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | null {
   let nearest: Site | null = null;
   for (const { root, commonDir } of checkoutsAround(realPath(cwd))) {
     const stateDir = stateFolder(env, commonDir);
     const site = { cwd, env, root, commonDir, stateDir, store: null };
-    if (exists(`${stateDir}/state.db`)) {
-      return { ...site, store: new Store(stateDir, (text) => masker(env)(text)) };
-    }
+    if (exists(`${stateDir}/state.db`)) return { ...site, store: openStore(stateDir, env) };
     nearest ??= site;
     // A repository of its own, such as a project under a home folder that is in git too.
     if (commonDir === `${root}/.git`) break;

@@ -1,0 +1,26 @@
+import { answerEvent } from "../hooks/answer.ts";
+import { decode } from "../platform/text.ts";
+import { surroundings } from "./environment.ts";
+import { write } from "./write.ts";
+
+const MAX_INPUT_MIB = 64;
+
+/** All of standard input. Streams would cost a hook several milliseconds. */
+export function readInput(): string {
+  let [bytes, size] = [new Uint8Array(1 << 16), 0];
+  for (let read; (read = Deno.stdin.readSync(bytes.subarray(size))) !== null;) {
+    size += read;
+    if (size < bytes.length) continue;
+    if (size >= MAX_INPUT_MIB << 20) throw new Error(`its input is ${MAX_INPUT_MIB} MiB or more`);
+    bytes = new Uint8Array(bytes.buffer.transfer(size * 2));
+  }
+  return decode(bytes.subarray(0, size));
+}
+
+/** `oah hook`, as the engines start it. Its exit code is always 0: to them, 2 is a denial. */
+export async function runHook(isPerCall: boolean): Promise<0> {
+  const { reply, failure } = await answerEvent(readInput, surroundings(), isPerCall);
+  if (reply) write(Deno.stdout, `${JSON.stringify(reply)}\n`);
+  if (failure) write(Deno.stderr, `${failure}\n`);
+  return 0;
+}

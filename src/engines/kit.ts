@@ -1,0 +1,48 @@
+import { withheld } from "../lessons/record.ts";
+import type { Env } from "../platform/context.ts";
+import { findProgram, type Lookup, ownFolder } from "../platform/programs.ts";
+import type { Task } from "../task/task.ts";
+import type { Adapter, Launch } from "./adapter.ts";
+import { HOOK_EVENTS, hookCommand, hookGroup } from "./hooks.ts";
+
+/** Codex hands a server little more than HOME and PATH, unless told. */
+const SERVER_VARIABLES = [
+  ...["OAH_WORKER", "OAH_TASK", "OAH_STAGE", "OAH_STEP", "OAH_RUN_ID", "OAH_STARTED_FOR"],
+  ...[
+    "OAH_GIT",
+    "OAH_GIT_COMMON_DIR",
+    "OAH_STATE_DIR",
+    "OAH_DATA_DIR",
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "DENO_DIR",
+  ],
+];
+
+/** This very oah. Run from its sources it has no launcher, and the one on PATH must do. */
+export function ownProgram(lookup: Lookup): string {
+  return Deno.build.standalone
+    ? Deno.execPath().replaceAll("\\", "/")
+    : findProgram(`${ownFolder()}/oah`, lookup) ?? "oah";
+}
+
+/** What to add to a call so that a worker has oah's hooks and tools, with nothing installed. One that only reads gets none. */
+export async function equip(
+  { session, settings }: Task,
+  adapter: Adapter,
+  { access, cwd }: Launch,
+): Promise<{ args: string[]; env: Env }> {
+  if (access !== "write" || !adapter.equip) return { args: [], env: {} };
+  const program = ownProgram(session);
+  // On Windows the engines use different shells, which agree on no quoting. oah is on a worker's PATH.
+  const command = `${hookCommand(session.platform === "windows" ? "oah" : program)} worker`;
+  const args = await adapter.equip({
+    server: { command: program, args: ["mcp", "--tools", "edit,code,memory"] },
+    variables: SERVER_VARIABLES,
+    // oah runs a worker's gates itself, once it has stopped.
+    hooks: HOOK_EVENTS.filter((event) => event !== "Stop").map((event) => [event, hookGroup(event, command)]),
+    withheld: withheld(session.store),
+    platform: session.platform,
+  });
+  return { args, env: { OAH_HOOK_ROOT: cwd, OAH_HASHLINE: settings.edit.hashline } };
+}

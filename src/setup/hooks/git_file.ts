@@ -1,0 +1,90 @@
+import { basename, dirname, relative } from "pathe";
+import block from "../../../templates/hooks/pre-push.sh" with { type: "text" };
+import { ownProgram } from "../../engines/kit.ts";
+import { checked, type Refusal } from "../../platform/errors.ts";
+import { exists, lstat, stat } from "../../platform/files.ts";
+import { readExactly } from "../../platform/parts/user_file.ts";
+import { isWithin } from "../../platform/paths.ts";
+import type { Session } from "../../platform/repository.ts";
+import { realPath } from "../../platform/site.ts";
+import { fill, shellWord } from "../../platform/text.ts";
+import type { Change } from "../changes.ts";
+
+export const ABOUT_GIT = "git's pre-push hook";
+export const BACKUP = ".oah.bak";
+const MARKERS = { begin: "# OAH:PRE-PUSH:BEGIN", end: "# OAH:PRE-PUSH:END" };
+const HEAD = `#!/bin/sh\n# Written by oah.\n${MARKERS.begin}\n`;
+const TAIL = `${MARKERS.end}\n[ ! -x "$0${BACKUP}" ] || exec "$0${BACKUP}" "$@"\n`;
+const SHELL_SCRIPT = /^(?!#!)|^#!.*\b(ba|da|k|z)?sh\b/;
+
+export interface GitHook {
+  path: string;
+  changes: Change[];
+  /** Why the changes are not made unasked. With no changes, they cannot be made at all. */
+  objection: Refusal | null;
+}
+
+/** Where git will look, or the script that husky runs from there: what lies in its `_` folder is generated. */
+async function hookFile({ git, root }: Session): Promise<{ file: string; isHusky: boolean }> {
+  const folder = await git.run(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
+  const isHusky = basename(folder) === "_" && isWithin(root, folder) &&
+    (basename(dirname(folder)) === ".husky" || exists(`${folder}/h`));
+  return { file: `${isHusky ? dirname(folder) : folder}/pre-push`, isHusky };
+}
+
+const foreign = (message: string, next?: string): Refusal => ({ code: "OAH_HOOK_FOREIGN", message, next });
+
+/** oah's lines go at the top of a shell script, which then goes on as before. Without one, oah writes the file. */
+export async function gitHook(session: Session): Promise<GitHook> {
+  const { root, commonDir, platform } = session;
+  const { file, isHusky } = await hookFile(session);
+  const real = realPath(file);
+  const isInGit = isWithin(realPath(commonDir), real);
+  const path = isWithin(root, file) && !isWithin(commonDir, file) ? relative(root, file) : file;
+  // Programs with a window often run git without the user's PATH. A file that may be committed gets no machine path.
+  const fallback = isInGit ? ` || command -v ${shellWord(ownProgram(session).replace(/\.cmd$/, ""))}` : "";
+  const lines = fill(block, { fallback });
+  const about = ABOUT_GIT;
+  const whole: Change = {
+    kind: "file",
+    path,
+    about,
+    text: HEAD + lines + TAIL,
+    executable: true,
+    mark: HEAD,
+  };
+  const byHand =
+    "Have it run `oah hook pre-push` with its input, or leave it out: oah hooks install claude codex";
+  const impossible = (why: string) => ({ path, changes: [], objection: foreign(`${path} ${why}.`, byHand) });
+
+  if (stat(dirname(file))?.isDirectory === false) {
+    return impossible("cannot exist, since core.hooksPath turns hooks off");
+  }
+  const { value: text, problem } = await checked(() => readExactly(real, path));
+  if (problem) return impossible("is not a script");
+  const objection = isInGit || isWithin(root, real)
+    ? null
+    : foreign(`${real} lies outside this repository, and may serve others.`);
+  if (text === null || (text.startsWith(HEAD) && text.endsWith(TAIL))) {
+    return { path, changes: [whole], objection };
+  }
+  const isOff = !isHusky && platform !== "windows" && !((stat(real)?.mode ?? 0) & 0o100);
+  if (isOff) return impossible("is not executable, so git does not run it");
+  if (SHELL_SCRIPT.test(text) || isHusky) {
+    return {
+      path,
+      changes: [{ kind: "block", path, about, ...MARKERS, text: lines, first: true }],
+      objection,
+    };
+  }
+  if (lstat(file)?.isSymlink || exists(file + BACKUP)) {
+    return impossible("is not a shell script, and cannot be moved aside");
+  }
+  return {
+    path,
+    changes: [{ kind: "file", path: path + BACKUP, about, text, executable: true }, whole],
+    objection: foreign(
+      `${path} is not a shell script. oah can keep it as pre-push${BACKUP}, and run it after its own.`,
+    ),
+  };
+}

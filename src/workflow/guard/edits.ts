@@ -1,0 +1,106 @@
+import { relative } from "pathe";
+import pointer from "../../../templates/hooks/hashline.md" with { type: "text" };
+import { placeholderIn } from "../../lessons/placeholders.ts";
+import { isEnforced } from "../../lessons/record.ts";
+import { stat } from "../../platform/files.ts";
+import { isWithin } from "../../platform/paths.ts";
+import { pathFrom, realPath } from "../../platform/site.ts";
+import { capped, decode, unique } from "../../platform/text.ts";
+import { judgeWrite, leasesAt } from "../../task/writes.ts";
+import { noteAgent } from "./agent.ts";
+import { type Caller, denial, type FileEdit, type Ruling } from "./caller.ts";
+import { hashlineMode } from "./hashline_mode.ts";
+
+type Inside = Caller & { site: NonNullable<Caller["site"]> };
+
+const SOURCE =
+  /\.([cm]?[jt]sx?|py|pyi|rb|go|rs|java|kts?|scala|swift|mm?|cs|fs|[ch](pp|xx|h|c)?|php|lua|pl|r|jl|dart|zig|exs?|erl|hs|ml|clj|(ba|z)?sh|ps1|sql|vue|svelte|astro|html?|s?css|less|tf|proto)$/i;
+/** hashline is not insisted on for a file that is too large to check for being text. */
+const MAX_CHECKED_BYTES = 4 << 20;
+
+const lesson = (kind: string): string => ` (lesson ${kind}; see oah lessons)`;
+
+/** The path from the top of the worktree, or the real one of a file that lies elsewhere. */
+export function shownPath({ cwd, root }: Inside["site"], path: string): string {
+  const real = realPath(pathFrom(cwd, path));
+  return isWithin(root, real) ? relative(root, real) : real;
+}
+
+/** The text of a file in this worktree that hashline can edit, or null. */
+export function textToEdit(site: Inside["site"], path: string): string | null {
+  const real = realPath(pathFrom(site.cwd, path));
+  const info = isWithin(site.root, real) ? stat(real) : null;
+  const text = info?.isFile && info.size <= MAX_CHECKED_BYTES ? decode(Deno.readFileSync(real)) : "";
+  return text === "" || /[\0\ufffd]/.test(text) ? null : text;
+}
+
+function enforcedPlaceholder(caller: Inside, edits: FileEdit[]): Ruling | null {
+  const { site } = caller;
+  if (!isEnforced(site.store, "placeholder")) return null;
+  for (const edit of edits) {
+    const line = placeholderIn(edit.path, edit.added, textToEdit(site, edit.path) ?? "");
+    if (!line) continue;
+    const path = shownPath(site, edit.path);
+    const message = `"${line}" in ${path} stands in for code${lesson("placeholder")}.`;
+    return denial(caller, "placeholder", {
+      code: "OAH_EDIT_PLACEHOLDER",
+      message,
+      next: "Write the code out in full.",
+    }, [path]);
+  }
+  return null;
+}
+
+/** True the first time that it is asked for this session or subagent. */
+function isFirstPointer({ site: { store }, session, subagent }: Inside): boolean {
+  const key = `${session}/${subagent ?? ""}`;
+  if (store.latest("hashline-pointed", key)) return false;
+  store.append({ type: "hashline-pointed" }, { key });
+  return true;
+}
+
+async function steerToHashline(caller: Inside, edits: FileEdit[]): Promise<Ruling> {
+  const { site } = caller;
+  const native = edits.filter(({ how }) => how === "whole" || how === "part");
+  const mode = native.length > 0 ? await hashlineMode(caller) : "off";
+  if (mode === "off") return {};
+  const existing = native.filter(({ path }) => textToEdit(site, path) !== null);
+  const isLearnt = mode === "prefer" && isEnforced(site.store, "failed-edit");
+  const isRequired = mode === "require" || isLearnt;
+  const overwritten = existing.find(({ how, path }) => how === "whole" && (isRequired || SOURCE.test(path)));
+  if (overwritten) {
+    const path = shownPath(site, overwritten.path);
+    const message = `${path} exists, and writing it whole can lose code unseen.`;
+    return denial(caller, "overwrite", { code: "OAH_USE_HASHLINE", message, next: pointer.trim() }, [path]);
+  }
+  if (!existing[0]) return {};
+  if (!isRequired) return isFirstPointer(caller) ? { notes: [pointer.trim()] } : {};
+  const path = shownPath(site, existing[0].path);
+  const message = `In this project, files such as ${path} are edited with hashline only${
+    isLearnt ? lesson("failed-edit") : ""
+  }.`;
+  const deny = { code: "OAH_USE_HASHLINE", message, next: pointer.trim() } as const;
+  return isLearnt ? denial(caller, "failed-edit", deny, [path]) : { deny };
+}
+
+/** Before a tool that edits files. One path that is denied denies them all. */
+export async function ruleOnEdits({ site, ...rest }: Caller, edits: FileEdit[]): Promise<Ruling> {
+  if (!site) return {};
+  const caller = { ...rest, site };
+  const leases = leasesAt(site);
+  // The hashline tools ask about the lease themselves.
+  const paths = unique(edits.filter(({ how }) => how !== "hashline").map(({ path }) => path));
+  const verdicts = paths.map((path) => ({ path, ...judgeWrite(site, path, leases) }));
+  const refused = verdicts.filter(({ refusal }) => refusal);
+  if (refused[0]?.refusal) {
+    const shown = refused.map(({ path }) => shownPath(site, path));
+    const details = shown.length > 1
+      ? [`Nor may these be written: ${capped(shown.slice(1)).join(", ")}`]
+      : [];
+    return denial(caller, "outside-lease", { ...refused[0].refusal, details }, shown);
+  }
+  const ruling = enforcedPlaceholder(caller, edits) ?? await steerToHashline(caller, edits);
+  if (ruling.deny) return ruling;
+  if (leases.own.length > 0) noteAgent(caller);
+  return { notes: [...capped(verdicts.flatMap(({ warning }) => warning ?? []), 3), ...ruling.notes ?? []] };
+}

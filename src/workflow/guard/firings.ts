@@ -1,0 +1,27 @@
+// Engines skip a hook without a word, so each run leaves a mark. A file costs a hook less than an event would.
+import { exists, makeFolder, stat } from "../../platform/files.ts";
+
+export interface Firing {
+  at: Date;
+  /** Set if the hook could not do its work that time. */
+  error: string | null;
+}
+
+const markOf = (stateDir: string, source: string, hook: string): string =>
+  `${stateDir}/hooks/${source}.${hook}`;
+
+/** `source` is an engine, `git`, or `ENGINE-worker` for the hooks that a worker is given. */
+export function noteFiring(stateDir: string, source: string, hook: string, error = ""): void {
+  try {
+    if (!exists(`${stateDir}/hooks`)) makeFolder(`${stateDir}/hooks`);
+    Deno.writeTextFileSync(markOf(stateDir, source, hook), `${error}\n`);
+  } catch {
+    // Where nothing can be written, the hook's answer still counts.
+  }
+}
+
+export function lastFiring(stateDir: string, source: string, hook: string): Firing | null {
+  const path = markOf(stateDir, source, hook);
+  const at = stat(path)?.mtime;
+  return at ? { at, error: Deno.readTextFileSync(path).trim() || null } : null;
+}

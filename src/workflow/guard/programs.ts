@@ -1,0 +1,88 @@
+// What one program, as a script starts it, amounts to.
+import { afterOptions, type Invocation } from "./shell.ts";
+
+const EDITORS = /^(n?vim?|view|vimdiff|nano|pico|emacs|micro|joe|hx|kak)$/;
+const BATCH_EDITING = /^(-[eE]s?|--?batch|--script|--headless)$/;
+const PAGERS = /^(less|more|most)$/;
+const MONITORS = /^(htop|btop|watch|tig|lazygit|gitui)$/;
+const PROMPTS =
+  /^(python[\d.]*|ipython3?|node|deno|irb|pry|ghci|lua|psql|mysql|sqlite3|redis-cli|(ba|z)?sh|fish)$/;
+const PICKS_HUNKS = /^(add|checkout|commit|reset|restore|stash)$/;
+const HAS_MESSAGE = /^(-[a-zA-Z]*[mFC]|--(message|file|reuse-message|no-edit|fixup|dry-run|short|porcelain))/;
+
+const asksForHelp = (args: string[]): boolean => args.some((arg) => /^(-h|--help|--version)$/.test(arg));
+
+/** git's subcommand and its arguments, or nothing if the program is not git. */
+function gitWords({ program, args }: Invocation): string[] {
+  return program === "git" ? afterOptions(args, "-C -c --git-dir --work-tree --namespace --config-env") : [];
+}
+
+function insteadOfGit(call: Invocation): string | null {
+  const [verb = "", ...args] = gitWords(call);
+  const has = (flag: RegExp) =>
+    args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).some((arg) => flag.test(arg));
+  const namesEditor = call.variables.some((name) => name.endsWith("EDITOR")) ||
+    call.args.some((arg) => /^(core|sequence)\.editor=/i.test(arg));
+  if (verb === "rebase" && has(/^(-i|--interactive|--edit-todo)$/) && !namesEditor) {
+    return "Rebase without -i, or set GIT_SEQUENCE_EDITOR to a command that rewrites the list.";
+  }
+  const picks =
+    (PICKS_HUNKS.test(verb) && args[0] !== "show" && args[0] !== "list" && has(/^(-p|--patch)$/)) ||
+    (/^(add|clean)$/.test(verb) && has(/^(-i|--interactive)$/));
+  if (picks && !call.isFed) return "Name whole files, or feed a patch to git apply.";
+  if (verb === "commit" && !has(HAS_MESSAGE) && !namesEditor) {
+    return "Give the message with -m, or add --no-edit.";
+  }
+  return verb === "mergetool" && !has(/^--tool-help$/)
+    ? "Edit the conflicted files, then git add them."
+    : null;
+}
+
+/** For a program that would wait for a person at a terminal: what to do in its place. Otherwise null. */
+export function insteadOfInteractive(call: Invocation): string | null {
+  const { program, args, isFed, isPiped } = call;
+  if (asksForHelp(args)) return null;
+  if (EDITORS.test(program)) {
+    return args.some((arg) => BATCH_EDITING.test(arg)) ? null : "Change the file with your edit tool.";
+  }
+  if (PAGERS.test(program)) return isPiped ? null : "Read it with your read tool, cat, head or sed -n.";
+  if (MONITORS.test(program) || (program === "top" && !args.some((arg) => /^-\w*[bl]/.test(arg)))) {
+    return "Run a command that prints once and ends, such as ps or git log.";
+  }
+  if (PROMPTS.test(program) && !isFed && args.every((arg) => arg === "-i")) {
+    return "Give it a script, as a file, an option or on its input.";
+  }
+  return program === "crontab" && args.includes("-e")
+    ? "Feed it the new table as a file."
+    : insteadOfGit(call);
+}
+
+/** The git commands that a worker may not run. Looking at the stash is a read. */
+export function pushOrStash(call: Invocation): "push" | "stash" | null {
+  const [verb, ...args] = gitWords(call);
+  if (asksForHelp(args)) return null;
+  if (verb === "push" || verb === "send-pack" || (verb === "subtree" && args.includes("push"))) return "push";
+  return verb === "stash" && args[0] !== "list" && args[0] !== "show" ? "stash" : null;
+}
+
+/** For an oah command that is the user's to give: what it would do. Otherwise null. */
+export function usersDecision({ program, args }: Invocation): string | null {
+  const words = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
+  if (program !== "oah" || asksForHelp(words)) return null;
+  const [verb, step] = words.filter((word) => !word.startsWith("-"));
+  // oah takes `--flag=value`, and each flag in camel case too.
+  const flags = words.filter((word) => word.startsWith("--") && !word.endsWith("=false"))
+    .map((word) => word.split("=")[0]!.replaceAll("-", "").toLowerCase());
+  const has = (...names: string[]) => names.some((name) => flags.includes(name));
+  if (verb === "land") {
+    return has("check") && !has("push", "confirm", "acceptunverifiedci") ? null : "land a task";
+  }
+  if (verb === "pr") return "push a task and open its pull request";
+  if (verb === "answer") return "answer a question that oah has for you";
+  if (verb === "intent" && step === "accept") return "accept a task's intent";
+  if (verb === "gates" && (step === "attest" || step === "waive")) return `${step} a gate`;
+  if (verb === "gates" && has("approve")) return "approve a task's checks";
+  if (verb === "review" && has("decision")) return "decide on a review's findings";
+  const skipsAsking = (verb === "run" || verb === "resume" || verb === "design") && has("yes");
+  return skipsAsking ? "accept a plan and approve its checks unseen" : null;
+}
