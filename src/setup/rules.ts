@@ -2,8 +2,8 @@ import english from "../../templates/agents/rules.en.md" with { type: "text" };
 import korean from "../../templates/agents/rules.ko.md" with { type: "text" };
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { readText, stat } from "../platform/files.ts";
-import { realPath } from "../platform/parts/user_file.ts";
 import type { Session } from "../platform/repository.ts";
+import { realPath } from "../platform/site.ts";
 import { encode, linesOf } from "../platform/text.ts";
 import { type Change, planChanges } from "./changes.ts";
 

@@ -1,4 +1,5 @@
 import { resolve } from "pathe";
+import type { Tier } from "../../platform/config.ts";
 import { OahError, refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { targetName } from "../../platform/remote.ts";
@@ -73,21 +74,25 @@ export const answer: Handler<TaskFlag & DriveFlags & Omit<Answer, "choice">> = a
 };
 
 export const fix: Handler<
-  TaskFlag & DriveFlags & { finding?: string[]; engine?: string; timeoutSeconds?: number }
+  TaskFlag & DriveFlags & { finding?: string[]; engine?: string; tier?: Tier; timeoutSeconds?: number }
 > = async (
   terminal,
   flags,
   args,
 ) => {
   const [task, text] = splitTask(await openSession(terminal), flags, args, 1);
-  if (text !== undefined && (flags.engine ?? flags.finding ?? flags.timeoutSeconds)) {
-    refuse("OAH_USAGE", "--engine, --finding and --timeout-seconds are for one correction, without text.");
+  if (text !== undefined && (flags.engine ?? flags.finding ?? flags.tier ?? flags.timeoutSeconds)) {
+    refuse(
+      "OAH_USAGE",
+      "--engine, --finding, --tier and --timeout-seconds are for one correction, without text.",
+    );
   }
   if (text === undefined) {
     return await singleStep(task, async (task) => {
       await fixStep(task, flags.finding ?? [], {
         timeoutSeconds: flags.timeoutSeconds,
         engine: flags.engine,
+        tier: flags.tier,
       });
       return { lines: task.state.lastCall?.reply.split("\n") };
     });
