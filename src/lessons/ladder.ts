@@ -2,9 +2,11 @@ export type Level = 0 | 1 | 2 | 3 | 4;
 
 /** How many more times a mistake must be seen to leave each level. */
 const TO_CLIMB = [2, 3, 1, 2] as const;
+export const NOTE = 1;
+export const RULE = 2;
 export const ENFORCED = 3;
 export const REMOVED = 4;
-export const QUIET_DAYS = 30;
+const QUIET_DAYS = 30;
 const QUIET_MS = QUIET_DAYS * 24 * 60 * 60 * 1000;
 
 /** Where a lesson stands. */

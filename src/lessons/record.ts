@@ -16,13 +16,17 @@ export interface Mistake {
   task?: string | null;
   /** For a gate or a finding: which lesson of the kind it is. */
   subject?: Subject;
+  /** A standing gate caught it. */
+  gated?: boolean;
+  /** False keeps the evidence, but does not count it towards the next level. */
+  counts?: boolean;
 }
 
 export interface Subject {
   key: string;
   title: string;
   /** A failed gate's check. It is shown and proposed, never run. */
-  check?: { text: string; expect: string | null; cwd: string | null; standing: boolean };
+  check?: { text: string; expect: string | null; cwd: string | null };
 }
 
 export interface Lesson extends Rung {
@@ -30,6 +34,8 @@ export interface Lesson extends Rung {
   key: string;
   kind: Kind;
   subject: Subject | null;
+  /** A standing gate holds it, so none is proposed. */
+  gated: boolean;
   /** How often it was seen, at any level. */
   seen: number;
   /** Where it was last seen, newest first. */
@@ -45,7 +51,7 @@ export interface Evidence {
 /** Each event holds the lesson as it then stood, so the newest one alone says where it stands. */
 export interface LessonEvent {
   type: "lesson";
-  cause: "mistake" | "promoted" | "demoted" | "dismissed" | "forgotten";
+  cause: "mistake" | "promoted" | "demoted" | "approved" | "dismissed" | "forgotten";
   lesson: Lesson;
   evidence: Evidence | null;
 }
@@ -73,15 +79,17 @@ export function keep(store: Store, event: Omit<LessonEvent, "type">): void {
 
 /** Returns the lesson as it now stands. A store that cannot be written gives null: the caller's own work matters more. */
 export function recordMistake(store: Store, mistake: Mistake): Lesson | null {
-  const { kind, subject = null, task = null } = mistake;
+  const { kind, subject = null, task = null, gated = false, counts = true } = mistake;
   const key = subject?.key ?? kind;
   const paths = (mistake.paths ?? []).filter((path) => path.length <= MAX_TEXT).slice(0, MAX_PATHS);
   try {
     return store.transact(() => {
       const before = lessonOf(store, key);
+      const { level, repeats } = before ?? BOTTOM;
       const lesson: Lesson = {
         ...{ key, kind, subject, seen: (before?.seen ?? 0) + 1 },
-        ...climb(before ?? BOTTOM, topLevel(kind)),
+        ...(counts ? climb({ level, repeats }, topLevel(kind)) : { level, repeats }),
+        gated: gated || (before?.gated ?? false),
         paths: [...new Set([...paths, ...before?.paths ?? []])].slice(0, MAX_PATHS),
       };
       keep(store, { cause: "mistake", lesson, evidence: { detail: excerpt(mistake.detail), paths, task } });

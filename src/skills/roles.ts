@@ -1,3 +1,4 @@
+import { basename } from "pathe";
 import architect from "../../templates/roles/architect.md" with { type: "text" };
 import builder from "../../templates/roles/builder.md" with { type: "text" };
 import committer from "../../templates/roles/committer.md" with { type: "text" };
@@ -8,10 +9,11 @@ import resolver from "../../templates/roles/resolver.md" with { type: "text" };
 import rethinker from "../../templates/roles/rethinker.md" with { type: "text" };
 import reviewer from "../../templates/roles/reviewer.md" with { type: "text" };
 import { refuse } from "../platform/errors.ts";
-import { checkText } from "../platform/files.ts";
-import { linesOf, shortSha } from "../platform/text.ts";
+import { suggestion } from "../platform/schema.ts";
+import { checkText, listFolder, lstat, requireText } from "../platform/files.ts";
+import { encode, linesOf, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
-import { listCommitted, readCommitted, ROLES_FOLDER } from "./at_base.ts";
+import { readCommitted, ROLES_FOLDER, rolesAndSkillsAt } from "./committed.ts";
 
 const MAX_ROLE_BYTES = 8 << 10;
 
@@ -33,28 +35,46 @@ export const ROLES = {
 
 export type Role = keyof typeof ROLES;
 
-export const isFileOf = (role: Role, path: string): boolean =>
-  path.toLowerCase() === `${ROLES_FOLDER}/${role}.md`;
+const ROLE_NAMES = Object.keys(ROLES) as Role[];
+
+const isFileOf = (role: Role, path: string): boolean => path.toLowerCase() === `${ROLES_FOLDER}/${role}.md`;
 
 /** The prompt that a project's file gives. In it, `{{default}}` stands for oah's own. */
-export function overridden(role: Role, text: string, name: string): string {
+function promptIn(role: Role, text: string, name: string): string {
+  if (encode(text).length > MAX_ROLE_BYTES) refuse("OAH_ROLE_INVALID", `${name} is larger than 8 KiB.`);
   const own = ROLES[role].trim();
-  return linesOf(checkText(text, name)).join("\n").replaceAll("{{default}}", () => own).trim() || own;
-}
-
-export function checkRoleSize(bytes: number, name: string): void {
-  if (bytes > MAX_ROLE_BYTES) refuse("OAH_ROLE_INVALID", `${name} is larger than 8 KiB.`);
+  return linesOf(checkText(text, name)).join("\n").replace("{{default}}", () => own).trim() || own;
 }
 
 /** From the base commit, so that a branch cannot rewrite what its own workers and reviewer are told. */
 export async function rolePrompt({ session: { git }, state: { base } }: Task, role: Role): Promise<string> {
-  const file = (await listCommitted(git, base)).find(({ path }) => isFileOf(role, path));
-  if (!file) return ROLES[role].trim();
-  const name = `${shortSha(base)}:${file.path}`;
-  checkRoleSize(file.bytes, name);
-  return overridden(role, (await readCommitted(git, [file]))[0]!, name);
+  const files = (await rolesAndSkillsAt(git, base)).filter(({ path }) => isFileOf(role, path));
+  const [text = ""] = await readCommitted(git, files);
+  return promptIn(role, text, `${shortSha(base)}:${files[0]?.path}`);
 }
 
 export async function asRole(task: Task, role: Role, brief: string): Promise<string> {
   return `${await rolePrompt(task, role)}\n\n${brief}`;
+}
+
+export interface Catalogue {
+  roles: { name: Role; file: string | null; prompt: string }[];
+  /** Why each other file in the folder has no effect. */
+  skipped: string[];
+}
+
+/** The roles as they will be once the checkout's files are committed. */
+export function rolesIn(root: string): Catalogue {
+  const paths = listFolder(`${root}/${ROLES_FOLDER}`).map(({ name }) => `${ROLES_FOLDER}/${name}`).sort();
+  const isRegular = (path: string) => lstat(`${root}/${path}`)?.isFile;
+  const roles = ROLE_NAMES.map((name) => {
+    const file = paths.find((path) => isFileOf(name, path) && isRegular(path)) ?? null;
+    return { name, file, prompt: promptIn(name, file ? requireText(`${root}/${file}`) : "", file ?? name) };
+  });
+  const skipped = paths.filter((path) => roles.every(({ file }) => file !== path)).map((path) =>
+    isRegular(path)
+      ? `${path} is named after no role.${suggestion(basename(path, ".md"), ROLE_NAMES)}`
+      : `${path} is not a regular file.`
+  );
+  return { roles, skipped };
 }

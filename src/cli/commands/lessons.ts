@@ -1,0 +1,82 @@
+import { describeGate } from "../../gates/status.ts";
+import { describeLesson, exportLessons, findLesson, listLessons, viewOf } from "../../lessons/view.ts";
+import { refuse } from "../../platform/errors.ts";
+import { STANDING_FILE } from "../../platform/paths.ts";
+import { openSession } from "../../platform/repository.ts";
+import { count } from "../../platform/text.ts";
+import { adoptGate, forgetLesson, moveLesson, proposeGate } from "../../workflow/lessons.ts";
+import type { Handler } from "../result.ts";
+
+/** Of the mistakes that were seen only once. */
+const SHOWN_AT_BOTTOM = 10;
+
+export const list: Handler<object> = async (terminal, _flags, [id]) => {
+  const { store } = await openSession(terminal);
+  const lessons = id === undefined ? listLessons(store) : [viewOf(store, findLesson(store, id), -1)];
+  const shown = lessons.slice(0, lessons.filter(({ level }) => level > 0).length + SHOWN_AT_BOTTOM);
+  const rest = lessons.length - shown.length;
+  return {
+    data: { lessons },
+    lines: [
+      ...lessons.length > 0 ? shown.flatMap(describeLesson) : ["No mistake is on record."],
+      ...rest > 0 ? [`And ${count(rest, "more lesson")} at L0, which --json lists.`] : [],
+    ],
+  };
+};
+
+const move = (by: 1 | -1): Handler<object> => async (terminal, _flags, [id]) => {
+  const session = await openSession(terminal);
+  const lesson = viewOf(session.store, moveLesson(session, id!, by), 0);
+  return { data: { lesson }, lines: describeLesson(lesson) };
+};
+
+export const promote = move(1);
+export const demote = move(-1);
+
+export const forget: Handler<object> = async (terminal, _flags, [id]) => {
+  const { key, gated } = forgetLesson(await openSession(terminal), id!);
+  return {
+    data: { forgotten: key },
+    lines: [`Forgot ${key}.${gated ? ` Its gate stays in ${STANDING_FILE}.` : ""}`],
+  };
+};
+
+export const approve: Handler<{ check?: string; expect?: string; yes?: boolean }> = async (
+  terminal,
+  flags,
+  [id],
+) => {
+  const session = await openSession(terminal);
+  const proposal = await proposeGate(session, id!, flags);
+  const { gate, entry } = proposal;
+  const shown = [
+    ...describeGate(gate),
+    ...gate.check
+      ? []
+      : ["Without a check, every task will stop for your word. To give it one, add: --check COMMAND"],
+  ];
+  if (!flags.yes && !terminal.interactive) {
+    refuse("OAH_LESSON_APPROVAL_REQUIRED", "Every later task would have to meet this gate:", {
+      details: shown,
+    });
+  }
+  terminal.show(shown);
+  if (
+    !flags.yes &&
+    !await (await import("../prompts.ts")).askYes(terminal.signal, "Hold every later task to this gate?")
+  ) {
+    refuse("OAH_LESSON_APPROVAL_REQUIRED", "Nothing was written.");
+  }
+  await adoptGate(session, proposal);
+  return {
+    data: { gate: gate.id, file: STANDING_FILE, entry },
+    lines: [`Added to ${STANDING_FILE}.`],
+    next:
+      `Commit ${STANDING_FILE} to the branch that work lands on. Tasks that start from there must meet it.`,
+  };
+};
+
+export const exportAll: Handler<object> = async (terminal) => {
+  const records = exportLessons((await openSession(terminal)).store);
+  return { data: { records }, lines: records.map((record) => JSON.stringify(record)) };
+};

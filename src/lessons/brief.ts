@@ -1,0 +1,30 @@
+import head from "../../templates/briefs/lessons.md" with { type: "text" };
+import { fitSection, shortened } from "../platform/section.ts";
+import type { Occasion } from "../task/occasion.ts";
+import type { Task } from "../task/task.ts";
+import { NOTE, RULE } from "./ladder.ts";
+import type { Lesson } from "./record.ts";
+import { adviceOf, bearsOn, livingLessons } from "./view.ts";
+
+/** A planner can forestall a finding and a reviewer can look for it. The other mistakes are workers' alone. */
+const concerns = ({ kind }: Lesson, { stage }: Occasion): boolean =>
+  kind === "finding" || stage === "initial" || stage === "correction";
+
+function isTouched(lesson: Lesson, { scope, changed, text }: Occasion): boolean {
+  return bearsOn(lesson, [...scope, ...changed]) || lesson.paths.some((path) => text.includes(path));
+}
+
+function lineOf(lesson: Lesson): string {
+  const [path] = lesson.paths;
+  const label = lesson.level >= RULE ? "Rule" : path ? `Note on ${shortened(path, 60)}` : "Note";
+  return `- ${label}: ${adviceOf(lesson)}`;
+}
+
+/** Rules, and then the notes whose paths the call touches. */
+export function lessonsSection(task: Task, occasion: Occasion, maxBytes: number): Promise<string> {
+  const offered = livingLessons(task.session.store).filter((lesson) =>
+    concerns(lesson, occasion) &&
+    (lesson.level >= RULE || (lesson.level === NOTE && isTouched(lesson, occasion)))
+  );
+  return Promise.resolve(fitSection(head, offered, lineOf, maxBytes).text);
+}
