@@ -6,7 +6,7 @@ import { APPROVES, BUILDS, FIXES, plans, reviews, writes } from "./turns.ts";
 
 /** Neither is its CLI's default. */
 const PINNED = {
-  claude: { model: "claude-sonnet-5-6", effort: "low" },
+  claude: { model: "claude-sonnet-5-6", effort: "max" },
   codex: { model: "gpt-6.2-sol", effort: "xhigh" },
 };
 const PINS = Object.entries(PINNED)
@@ -108,7 +108,8 @@ for (const builder of ["claude", "codex"]) {
     );
 
     await t.step("no permission, sandbox or trust check is bypassed", () => {
-      assert.equal(world.commandLines().length, calls.length);
+      // Each CLI is also asked once for its version and once for its models.
+      assert.equal(world.commandLines().length, calls.length + 4);
       for (const line of world.commandLines()) {
         assert.doesNotMatch(line, /danger|bypass|--yolo|--trust|trust_level/i);
       }

@@ -3,6 +3,7 @@ import type { Stage } from "../../platform/config.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { linesOf, shortSha } from "../../platform/text.ts";
+import type { Asked } from "../../routing/judge.ts";
 import type { Task } from "../../task/task.ts";
 import { callStep, finishStep, type ReviewOptions, reviewStep } from "../../workflow/steps.ts";
 import { reviewLines } from "../../workflow/summary.ts";
@@ -11,7 +12,7 @@ import type { Handler, Result } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
 
-interface CallFlags extends TaskFlag {
+interface CallFlags extends TaskFlag, Asked {
   stage?: Stage;
   message?: string;
   promptFile?: string;
@@ -36,7 +37,7 @@ function reviewResult({ state }: Task, refusal: Refusal | null): Result {
 
 export const call: Handler<CallFlags> = async (terminal, flags, [engine, ...args]) => {
   const task = await namedTask(terminal, flags, args);
-  const { stage = "initial", timeoutSeconds, promptFile = flags.briefFile } = flags;
+  const { stage = "initial", promptFile = flags.briefFile } = flags;
   const message =
     [flags.message, promptFile && requireText(resolve(terminal.cwd, promptFile))].filter(Boolean).join(
       "\n\n",
@@ -50,11 +51,11 @@ export const call: Handler<CallFlags> = async (terminal, flags, [engine, ...args
   return await singleStep(task, async (task) => {
     const override = flags.overrideStage ? "--override-stage" : undefined;
     const { end, verdict } = await callStep(task, {
+      ...flags,
       engine: engine!,
       stage,
       message,
       override,
-      timeoutSeconds,
     });
     return verdict !== undefined
       ? reviewResult(task, verdict)

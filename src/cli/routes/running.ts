@@ -1,4 +1,5 @@
 import { amount, command, many, text, toggle } from "../spec.ts";
+import { tier } from "./difficulty.ts";
 import { running, TASK, task, timeoutSeconds } from "./flags.ts";
 
 const asking = () => import("../commands/asking.ts");
@@ -110,6 +111,7 @@ export const runningRoutes = {
       task,
       finding: many("id", "Correct only this finding"),
       engine: text("name", "Give this correction to another engine; this is recorded"),
+      tier,
       timeoutSeconds,
       ...running,
     },

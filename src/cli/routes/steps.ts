@@ -1,5 +1,6 @@
 import { buildRouteMap } from "@stricli/core";
 import { amount, command, group, many, oneOf, text, toggle } from "../spec.ts";
+import { axes, floor, tier } from "./difficulty.ts";
 import { agent, background, scope, TASK, task, timeoutSeconds, ttlHours } from "./flags.ts";
 
 const packets = () => import("../commands/packets.ts");
@@ -15,7 +16,13 @@ export const stepRoutes = {
     new: command({
       brief: "Open a task in this checkout, and write its packet",
       args: { "[task]": "The new task's name" },
-      flags: { task, from: text("plan.json", "Fill in the packet and its gates from a plan"), scope },
+      flags: {
+        task,
+        from: text("plan.json", "Fill in the packet and its gates from a plan"),
+        scope,
+        ...axes,
+        floor,
+      },
       load: async () => (await packets()).create,
     }),
     check: command({
@@ -85,6 +92,8 @@ export const stepRoutes = {
       promptFile: text("path", "A file to add to the brief"),
       briefFile: text("path", "The same as --prompt-file"),
       overrideStage: toggle("Use this engine although the stage belongs to another; this is recorded"),
+      tier,
+      ...axes,
       timeoutSeconds,
       background,
     },
@@ -174,6 +183,7 @@ export const stepRoutes = {
           decision: text("text", "Your ruling on the findings that stopped the review"),
           extraRound: toggle("Allow one round more than [review] max_rounds"),
           extraAttempt: toggle("Allow one more attempt after failed calls"),
+          tier,
           timeoutSeconds,
         },
         load: async () => (await steps()).review,
