@@ -30,3 +30,8 @@ export function dataFolder({ env, platform }: Pick<Context, "env" | "platform">)
 export function homeFolder(env: Context["env"]): string {
   return env.HOME || env.USERPROFILE || refuse("OAH_HOME_MISSING", "HOME is not set.");
 }
+
+/** Where the engines keep the user's own settings. */
+export const codexFolder = (env: Context["env"]): string => env.CODEX_HOME || join(homeFolder(env), ".codex");
+export const claudeUserFile = (env: Context["env"]): string =>
+  join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json");
