@@ -5,6 +5,7 @@ import { lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { withdrawInitFiles } from "../task/init_files.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
+import { OWN_PUSH } from "./pre_push.ts";
 
 /** Pushes one commit to one branch, and only if that branch still is `expected` (empty: does not exist). */
 function pushIf(git: Git, remote: string, branch: string, commit: string, expected: string) {
@@ -17,7 +18,7 @@ function pushIf(git: Git, remote: string, branch: string, commit: string, expect
     "--",
     remote,
     `${commit}:${ref}`,
-  ]);
+  ], { env: { [OWN_PUSH]: commit } });
 }
 
 function refuseMoved(task: Task): never {
