@@ -5,7 +5,10 @@ import type { Task } from "../task/task.ts";
 export type Memory = (task: Task, occasion: Occasion, maxBytes: number) => Promise<string>;
 
 /** Each with its share in bytes. With a brief's own text they stay under 6 KB. */
-const MEMORIES: [load: () => Promise<Memory>, maxBytes: number][] = [];
+const MEMORIES: [load: () => Promise<Memory>, maxBytes: number][] = [
+  [async () => (await import("../skills/brief.ts")).skillsSection, 1000],
+  [async () => (await import("../lessons/brief.ts")).lessonsSection, 600],
+];
 
 /** What the project remembers that bears on this call. */
 export async function recall(task: Task, occasion: Occasion): Promise<string> {

@@ -79,10 +79,21 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
       ms: ms + (again ? first.verdict.ms : 0),
     });
   });
+  const isBeforeWork = ground.content === task.state.content && !task.state.started;
+  if (outcome === "failed" && !isBeforeWork && !task.state.redAdopted.includes(gate.digest)) {
+    const { recordFailedGate } = await import("../lessons/from_checks.ts");
+    await recordFailedGate(task, {
+      ...gate,
+      check: gate.check!,
+      why,
+      output: kept,
+      tree: ground.snapshot.tree,
+    });
+  }
   const result = outcome === "passed"
     ? "passed"
     : `${outcome === "failed" ? "failed" : "could not run"}, ${why}`;
-  const when = ground.content === task.state.content && !task.state.started ? " before the work" : "";
+  const when = isBeforeWork ? " before the work" : "";
   session.report({
     kind: "did",
     ok: outcome === "passed",
