@@ -12,5 +12,6 @@ export const learning = {
   OAH_LESSON_AT_LIMIT: entry(1, "A lesson cannot go any higher or lower.", "oah lessons"),
   OAH_LESSON_NO_PROPOSAL: entry(1, "The lesson proposes no gate.", "oah lessons"),
   OAH_LESSON_APPROVAL_REQUIRED: entry(1, "A lesson becomes a gate only on your yes.", "Repeat the command with --yes."),
+  OAH_LESSON_TOOL_KEPT: entry(0, "A tool that a lesson takes away could not be taken from Codex.", "See that this prints JSON: codex debug models"),
   OAH_LESSON_GATE_PROPOSED: entry(0, "A failed check or a finding keeps coming back, so a standing gate is proposed.", "oah lessons approve ID"),
 };
