@@ -6,9 +6,10 @@ import { keep, type Lesson } from "../lessons/record.ts";
 import { findLesson } from "../lessons/view.ts";
 import { refuse } from "../platform/errors.ts";
 import { append } from "../platform/parts/part.ts";
-import { readExactly, realPath, writeExactly } from "../platform/parts/user_file.ts";
+import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
 import { STANDING_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { realPath } from "../platform/site.ts";
 import { refuseWorker } from "./control.ts";
 
 export function moveLesson(session: Session, id: string, by: 1 | -1): Lesson {
