@@ -134,6 +134,23 @@ function gatesLine(facts: Facts): Line {
   );
 }
 
+/** It informs, and never blocks. Where the target has moved, its files are the ones that will meet the change. */
+async function impactLine(task: Task, { state, snapshot }: Facts, tip: string | null): Promise<Line> {
+  const [{ impactOfChange }, { summarize }] = await Promise.all([
+    import("../impact/impact.ts"),
+    import("../impact/show.ts"),
+  ]);
+  const change = { task: state.name, base: state.base, tree: snapshot.head };
+  const seenFrom = tip && tip !== state.base && tip !== snapshot.head ? tip : undefined;
+  const { value, problem } = await checked(() => impactOfChange(task.session, { ...change, seenFrom }));
+  if (problem) return { check: "impact", state: "skipped", note: problem.message, blocker: null };
+  return line(
+    "impact",
+    null,
+    `${seenFrom ? `on ${targetName(state.target)} as it is now: ` : ""}${summarize(value)}`,
+  );
+}
+
 function requiredLine(
   { requiredChecks, reviewers, browserFlows, staleDocs, tiers }: Demands,
   ci: Ci | null,
@@ -267,8 +284,9 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   const { head } = facts.snapshot;
   const demands = demandsOf(parsePolicy(state.rules.policy), facts.changes.map(({ path }) => path));
   const unasked: Ci = { state: "unreadable", why: "was not read (--offline)", results: null };
-  const [intent, forward, scan, ci] = await Promise.all([
+  const [intent, impact, forward, scan, ci] = await Promise.all([
     intentLine(task, facts),
+    impactLine(task, facts, fetched.value),
     fetched.problem ? line("fast-forward", fetched.problem, "") : forwardLine(task, facts, fetched.value),
     scanLine(task, facts),
     !target.remote
@@ -287,6 +305,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
     scopeLine(facts),
     reviewLine(facts),
     gatesLine(facts),
+    impact,
     requiredLine(demands, ci, name),
     forward,
     scan,

@@ -17,7 +17,7 @@ import { APPROVES, BUILDS, writes } from "../support/world.ts";
 
 const LINES = [
   ...["lease", "intent", "scope", "review", "gates"],
-  ...["required checks", "fast-forward", "secret scan", "CI"],
+  ...["impact", "required checks", "fast-forward", "secret scan", "CI"],
 ];
 const policy = (rules) => JSON.stringify({ version: 1, ...rules });
 

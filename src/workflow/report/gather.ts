@@ -1,5 +1,7 @@
 import { parseLedger } from "../../gates/ledger.ts";
 import { standingGates } from "../../gates/status.ts";
+import { impactOfChange } from "../../impact/impact.ts";
+import type { Impact } from "../../impact/query.ts";
 import { scanForSecrets } from "../../land/scan.ts";
 import { type Checked, checked, type Refusal, refuse } from "../../platform/errors.ts";
 import { exists } from "../../platform/files.ts";
@@ -39,6 +41,7 @@ export interface Report {
   /** Why an open task has no landing checks. */
   unassessed: Refusal | null;
   diff: Checked<Diff>;
+  impact: Impact | null;
   at: number;
 }
 
@@ -119,9 +122,12 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
   const scan = checks.find(({ check }) => check === "secret scan");
   if (diff.value && head && scan?.state !== "passed") await withholdLeaks(task, diff.value, head);
   const agreed = accepted && await checked(() => parsePacket(accepted.packet, state.name));
+  const impact = tree
+    ? (await checked(() => impactOfChange(task.session, { task: state.name, base, tree }))).value
+    : null;
   const at = Date.now();
   return {
-    ...{ state, status, checks, diff, at },
+    ...{ state, status, checks, diff, impact, at },
     stop: step.kind === "stop" && status.state === "needs you" ? step.stop : null,
     packet: agreed?.value ?? (facts.snapshot ? facts.packet.value : null),
     spans: spansOf(history, running ? at : null),

@@ -9,6 +9,7 @@ import { isPaperwork } from "./diff.ts";
 import { diffSection, linesChanged } from "./diff_section.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, type Mask, render, tag } from "./html.ts";
+import { neighbourhoodSection } from "./neighbourhood.ts";
 import { badge, dateAndTime, firstOf } from "./parts.ts";
 import { gatesSection, intentSection, landingSection, reviewSection } from "./proof.ts";
 import { timeOf } from "./spans.ts";
@@ -68,7 +69,7 @@ export async function renderPage(report: Report, env: Env): Promise<string> {
     }</code> → <code>${target}</code></p><h1>${clip(title ?? task, 200)}</h1></header>\n`,
     [
       ...[verdictBlock, tiles, timelineSection, costSection, intentSection],
-      ...[gatesSection, reviewSection, landingSection, diffSection],
+      ...[gatesSection, reviewSection, landingSection, neighbourhoodSection, diffSection],
     ].map((part) => part(report)),
     tag`<footer>Written ${
       dateAndTime(report.at)

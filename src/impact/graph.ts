@@ -1,0 +1,41 @@
+import type { GateFacts, Label } from "./facts.ts";
+
+/** An edge is four numbers: its source and target in `paths`, its label in `labels`, and its line. */
+export const EDGE_SIZE = 4;
+
+/** What depends on what, in one state of the project. */
+export interface Graph {
+  /** Sorted. */
+  paths: string[];
+  /** The content of each path, as a listing gives it. */
+  ids: string[];
+  labels: Label[];
+  /** In the order of their sources. */
+  edges: Uint32Array;
+  skipped: [path: string, reason: string][];
+  gates: [ledger: string, gates: GateFacts[]][];
+  scripts: [manifest: string, scripts: [name: string, command: string][]][];
+}
+
+export interface Edge extends Label {
+  from: string;
+  to: string;
+  line: number;
+}
+
+/** Whether a change to the target can break the source at run time. */
+export const isCode = ({ kind }: Label): boolean => kind === "import" || kind === "package";
+
+/** The edges for which `wanted` holds. Files are given to it as indexes into `paths`. */
+export function edgesWhere(
+  { paths, labels, edges }: Graph,
+  wanted: (from: number, to: number, label: Label) => unknown,
+): Edge[] {
+  const found: Edge[] = [];
+  for (let at = 0; at < edges.length; at += EDGE_SIZE) {
+    const label = labels[edges[at + 2]!]!;
+    if (!wanted(edges[at]!, edges[at + 1]!, label)) continue;
+    found.push({ ...label, from: paths[edges[at]!]!, to: paths[edges[at + 1]!]!, line: edges[at + 3]! });
+  }
+  return found;
+}

@@ -1,0 +1,223 @@
+// @ts-types="@types/picomatch"
+import picomatch from "picomatch/posix.js";
+import { type PathConditions, resolveExports } from "resolve-pkg-maps";
+import { type Conditions, importLink, type Linker, type Project } from "../facts.ts";
+import { folderOf, memo, nameOf, nearest, once, under, upFrom } from "../paths.ts";
+
+const TYPED = [".ts", ".tsx", ".d.ts", ".mts", ".cts"];
+const PLAIN = [".js", ".jsx", ".mjs", ".cjs"];
+const OTHER = [".json", ".vue", ".svelte"];
+const ENDINGS = { typed: [...TYPED, ...PLAIN, ...OTHER], plain: [...PLAIN, ...TYPED, ...OTHER] };
+/** TypeScript's imports name the compiled file. */
+const SOURCES_OF: Record<string, string[]> = {
+  js: ["ts", "tsx", "d.ts"],
+  jsx: ["tsx"],
+  mjs: ["mts", "d.mts"],
+  cjs: ["cts", "d.cts"],
+};
+const MANIFESTS = ["package.json", "deno.json", "deno.jsonc"];
+const IMPORT_MAPS = ["deno.json", "deno.jsonc", "import_map.json", "importmap.json"];
+const TSCONFIGS = ["tsconfig.json", "jsconfig.json", "tsconfig.base.json"];
+const CONDITIONS = [["source", "development", "import", "node"], ["require", "node"], ["types"], ["browser"]];
+const BUILD_FOLDER = /^(\.\/)?_?(dist|lib|build|out|esm|cjs|types)(\/(esm?|cjs|types|src))?\//;
+
+const isRelative = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
+
+/** A tsconfig's settings, with what it extends. Each folder is relative to the top. */
+interface Aliases {
+  baseUrl?: string;
+  paths?: Record<string, string[]>;
+  pathsFolder?: string;
+}
+
+/** The targets of the most specific key that matches, where `*` or a closing `/` stands for the rest. */
+function mapped<T>(table: Record<string, T>, specifier: string): { target: T; rest: string } | undefined {
+  if (Object.hasOwn(table, specifier)) return { target: table[specifier]!, rest: "" };
+  let best, longest = -1;
+  for (const key in table) {
+    const [before = "", after] = key.endsWith("/") ? [key, ""] : key.split("*");
+    if (after === undefined || before.length <= longest) continue;
+    if (!specifier.startsWith(before) || !specifier.slice(before.length).endsWith(after)) continue;
+    longest = before.length;
+    best = { target: table[key]!, rest: specifier.slice(before.length, specifier.length - after.length) };
+  }
+  return best;
+}
+
+const withRest = (target: string, rest: string): string =>
+  target.includes("*") ? target.replaceAll("*", () => rest) : target + rest;
+
+function exported(exports: Conditions, subpath: string): string[] {
+  return CONDITIONS.flatMap((conditions) => {
+    try {
+      return resolveExports(exports as PathConditions, subpath, conditions);
+    } catch {
+      return []; // It is not exported under these conditions.
+    }
+  });
+}
+
+const leavesOf = (value: Conditions | null): string[] =>
+  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(leavesOf);
+
+function first<T>(items: Iterable<T>, find: (item: T) => string | undefined): string | undefined {
+  for (const item of items) {
+    const found = find(item);
+    if (found) return found;
+  }
+}
+
+/** Finds what a specifier names as Node, TypeScript, Deno and bundlers do, among the project's own files. */
+class Resolver {
+  constructor(private readonly project: Project, private readonly endings: string[]) {}
+
+  resolve(folder: string, specifier: string): string | undefined {
+    if (isRelative(specifier)) {
+      const path = under(folder, specifier);
+      return /(^|\/)\.{0,2}$/.test(specifier) ? this.#inFolder(path) : this.#module(path);
+    }
+    return this.#byImportMap(folder, specifier) ?? this.#byTsconfig(folder, specifier) ??
+      this.#byPackage(folder, specifier);
+  }
+
+  #file(path: string): string | undefined {
+    const { has } = this.project;
+    const [, stem, extension] = /^(.*)\.([cm]?js|jsx)$/.exec(path) ?? [];
+    const sources = extension ? SOURCES_OF[extension]!.map((each) => `${stem}.${each}`) : [];
+    if (this.endings === ENDINGS.typed && sources[0] && has(sources[0])) return sources[0];
+    return has(path)
+      ? path
+      : sources.find(has) ?? first(this.endings, (ending) => has(path + ending) ? path + ending : undefined);
+  }
+
+  #inFolder(folder: string): string | undefined {
+    const { entries = [] } = this.project.offers(under(folder, "package.json"));
+    return first(entries, (entry) => this.#published(folder, entry)) ?? this.#file(under(folder, "index"));
+  }
+
+  readonly #module = memo((path): string | undefined => this.#file(path) ?? this.#inFolder(path));
+
+  /** What a package publishes is often built, and then its source stands in. */
+  #published(folder: string, target: string): string | undefined {
+    const source = target.replace(/(\.d)?\.[cm]?[jt]s$/, "");
+    return first(
+      [target, source.replace(BUILD_FOLDER, "src/"), source.replace(BUILD_FOLDER, "")],
+      (each) => this.#file(under(folder, each)) ?? this.#file(under(folder, `${each}/index`)),
+    );
+  }
+
+  #filesIn(folder: string, names: string[]): string[] {
+    return names.map((name) => under(folder, name)).filter(this.project.has);
+  }
+
+  readonly #importMaps = memo((folder): string[] => [
+    ...this.#filesIn(folder, [...IMPORT_MAPS, "package.json"]).flatMap((file) => [
+      file,
+      ...(this.project.offers(file).inherits ?? []).map((other) => under(folder, other)),
+    ]),
+    ...(folder === "" ? [] : this.#importMaps(folderOf(folder))),
+  ]);
+
+  #byImportMap(folder: string, specifier: string): string | undefined {
+    return first(this.#importMaps(folder), (file) => {
+      const { imports, scopes = {} } = this.project.offers(file);
+      const home = folderOf(file);
+      const scoped = Object.keys(scopes).filter((scope) => upFrom(folder).includes(under(home, scope)))
+        .sort((a, b) => b.length - a.length).map((scope) => scopes[scope]!);
+      return first([...scoped, imports ?? {}], (table) => {
+        const match = mapped<Conditions | null>(table, specifier);
+        return match && first(leavesOf(match.target), (leaf) => {
+          const target = withRest(leaf, match.rest);
+          return isRelative(target) ? this.#published(home, target) : this.#byPackage(home, target);
+        });
+      });
+    });
+  }
+
+  #aliasesOf(file: string, seen: string[] = []): Aliases {
+    if (seen.includes(file)) return {};
+    const folder = folderOf(file);
+    const { inherits = [], baseUrl, paths } = this.project.offers(file);
+    const parents = inherits.map((parent) =>
+      first([parent, `${parent}.json`, `${parent}/tsconfig.json`], (each) => {
+        const found = isRelative(each) ? under(folder, each) : this.#byPackage(folder, each);
+        return found?.endsWith(".json") && this.project.has(found) ? found : undefined;
+      })
+    );
+    return Object.assign(
+      {},
+      ...parents.map((parent) => parent && this.#aliasesOf(parent, [...seen, file])),
+      baseUrl !== undefined && { baseUrl: under(folder, baseUrl) },
+      paths && { paths, pathsFolder: folder },
+    );
+  }
+
+  /** The nearest tsconfig, and those beside it that it refers to. */
+  readonly #aliases = memo((folder): Aliases[] => {
+    const [file] = this.#filesIn(folder, TSCONFIGS);
+    if (!file) return folder === "" ? [] : this.#aliases(folderOf(folder));
+    const references = this.#filesIn(folder, this.project.offers(file).references ?? []);
+    return [file, ...references].map((each) => this.#aliasesOf(each));
+  });
+
+  #byTsconfig(folder: string, specifier: string): string | undefined {
+    return first(this.#aliases(folder), ({ baseUrl, paths, pathsFolder }) => {
+      const match = paths && mapped(paths, specifier);
+      const targets = match?.target.map((target) =>
+        under(baseUrl ?? pathsFolder!, withRest(target, match.rest))
+      );
+      return first(
+        [...targets ?? [], ...(baseUrl === undefined ? [] : [under(baseUrl, specifier)])],
+        this.#module,
+      );
+    });
+  }
+
+  /** The manifests of workspace members, by name. A fixture that is called `react` is not one. */
+  readonly #members = once(() => {
+    const { paths, offers } = this.project;
+    const manifests = paths.filter((path) =>
+      [...MANIFESTS, "pnpm-workspace.yaml", "lerna.json"].includes(nameOf(path))
+    );
+    const globs = manifests.flatMap((file) =>
+      (offers(file).workspaces ?? []).filter((glob) => !glob.startsWith("!"))
+        .map((glob) => under(folderOf(file), glob))
+    );
+    const isMember = picomatch(globs.filter(Boolean), { dot: true });
+    return Map.groupBy(manifests.filter((file) => isMember(folderOf(file))), (file) => offers(file).name);
+  });
+
+  readonly #manifests = memo((folder): string[] =>
+    upFrom(folder).flatMap((each) => this.#filesIn(each, MANIFESTS))
+  );
+
+  #byPackage(folder: string, specifier: string): string | undefined {
+    const [, name, subpath = ""] = /^((?:@[^/]+\/)?[^/]+)(?:\/(.*))?$/.exec(specifier) ?? [];
+    const { offers } = this.project;
+    const manifest = name && (first(this.#manifests(folder), (file) => {
+      const linked = offers(file).dependencies?.find(([alias]) => alias === name)?.[1];
+      if (linked) return under(folderOf(file), `${linked}/package.json`);
+      // A package may import itself by name, through its exports.
+      return offers(file).name === name && offers(file).exports ? file : undefined;
+    }) ?? nearest(this.#members().get(name) ?? [], `${folder}/`)[0]);
+    if (!manifest) return;
+    const home = folderOf(manifest);
+    const { exports } = offers(manifest);
+    return first(exports ? exported(exports, subpath) : [], (target) => this.#published(home, target)) ??
+      (subpath ? this.#published(home, subpath) : this.#inFolder(home)) ??
+      this.#module(under(home, `src/${subpath}`));
+  }
+}
+
+export function linkScripts(project: Project): Linker {
+  const typed = new Resolver(project, ENDINGS.typed);
+  const plain = new Resolver(project, ENDINGS.plain);
+  return (path, { imports = [] }) => {
+    const resolver = /\.([cm]?js|jsx)$/.test(path) ? plain : typed;
+    return imports.flatMap((each) => {
+      // Bundlers take a loader before the path, and a query after it.
+      const to = resolver.resolve(folderOf(path), each.specifier.replace(/^.*!|\?.*$/g, ""));
+      return to ? [importLink(to, each)] : [];
+    });
+  };
+}

@@ -1,0 +1,166 @@
+import { parser } from "@lezer/rust";
+import {
+  type Facts,
+  type Import,
+  importLink,
+  type Language,
+  lineFinder,
+  type Linker,
+  type Offers,
+  type Project,
+} from "../facts.ts";
+import { folderOf, nameOf, nearest, stemOf, under } from "../paths.ts";
+import { codeOf, type Definers, outlineOf } from "./syntax.ts";
+
+const DEFINERS: Definers = {
+  FunctionItem: ["function", "BoundIdentifier"],
+  StructItem: ["struct", "TypeIdentifier"],
+  UnionItem: ["struct", "TypeIdentifier"],
+  EnumItem: ["enum", "TypeIdentifier"],
+  TraitItem: ["trait", "TypeIdentifier"],
+  TypeItem: ["type", "TypeIdentifier"],
+  ImplItem: ["impl", "TypeIdentifier"],
+  ModItem: ["module", "BoundIdentifier"],
+  ConstItem: ["constant", "BoundIdentifier"],
+  StaticItem: ["constant", "BoundIdentifier"],
+  MacroDefinition: ["macro", "Identifier"],
+};
+/** Matched against the code, not the tree, because to the grammar a macro's items are only tokens. */
+const ITEM =
+  /#\[\s*(?<attribute>path)\s*=|\bmod\s+(?:r#)?(?<module>\w+)\s*(?<body>[;{])|\b(?:use|extern\s+crate)\s+(?<tree>[\w\s:{},*#$]+);|(?<![\w:])(?<path>\w+(?:::(?:r#)?\w+)+)|[{}]/g;
+const TARGET = /^(src\/main|build|(src\/bin|tests|examples|benches)\/[^/]+(\/main)?)\.rs$/;
+
+/** `a::{b, c::{self, d}}` gives `a::b`, `a::c` and `a::c::d`. */
+function pathsIn(tree: string): string[] {
+  const prefixes = [""];
+  const paths: string[] = [];
+  for (const [, part, mark] of `${tree.replace(/\sas\s+\w+|r#|[\s$]/g, "")},`.matchAll(/([^{},]*)([{},])/g)) {
+    if (mark === "{") prefixes.push(prefixes.at(-1)! + part);
+    else if (part) paths.push((prefixes.at(-1)! + part).replace(/::(self|\*)$/, ""));
+    if (mark === "}") prefixes.pop();
+  }
+  return paths;
+}
+
+/** A specifier is `inline modules|path`, since a path means something else inside `mod tests { }`. */
+function read(text: string): Facts {
+  const lineAt = lineFinder(text);
+  const imports = new Map<string, Import>();
+  const modules: NonNullable<Offers["modules"]> = [];
+  const open: (string | undefined)[] = [];
+  let file: string | null = null;
+  for (const { 0: match, groups, index } of codeOf(parser.parse(text), text).matchAll(ITEM)) {
+    const { attribute, module, body, tree, path } = groups!;
+    const add = (path: string, verb?: string) => {
+      const specifier = `${open.filter(Boolean).join("::")}|${path}`;
+      if (!imports.has(specifier)) imports.set(specifier, { specifier, line: lineAt(index), verb });
+    };
+    if (attribute) file = /^[^"]*"([^"]*)"/.exec(text.slice(index, index + 500))?.[1] ?? null;
+    if (body === ";") {
+      modules.push([[...open.filter(Boolean), module].join("::"), file]);
+      add(`self::${module}`, "declares the module");
+    }
+    if (module) file = null;
+    if (body === "{" || match === "{") open.push(module);
+    if (match === "}") open.pop();
+    for (const each of tree ? pathsIn(tree) : []) add(each);
+    if (path) add(path.replaceAll("r#", ""), "uses");
+  }
+  return { imports: [...imports.values()], offers: { modules } };
+}
+
+interface Crate {
+  /** Each module that has a file, as `a::b`; the root is "". Several files may stand under different `cfg`s. */
+  files: Map<string, string[]>;
+  /** The libraries that its code can name. */
+  externs: Map<string, Crate>;
+}
+
+function linker({ paths, has, offers }: Project): Linker {
+  const places = new Map<string, { crate: Crate; module: string[] }>();
+
+  function enter(crate: Crate, file: string, module: string[], ownsFolder: boolean): Crate {
+    const isNew = !places.has(file);
+    crate.files.set(module.join("::"), [...crate.files.get(module.join("::")) ?? [], file]);
+    if (isNew) places.set(file, { crate, module });
+    // `#[path]` can lead in a circle.
+    else if (places.get(file)!.crate === crate || module.length > 8) return crate;
+    const folder = ownsFolder ? folderOf(file) : under(folderOf(file), stemOf(file));
+    for (const [child, written] of offers(file).modules ?? []) {
+      const path = under(folder, child.replaceAll("::", "/"));
+      const base = child.includes("::") ? folderOf(path) : folderOf(file);
+      const found = (written ? [under(base, written)] : [`${path}.rs`, `${path}/mod.rs`]).find(has);
+      if (found) {
+        enter(
+          crate,
+          found,
+          [...module, ...child.split("::")],
+          written !== null || nameOf(found) === "mod.rs",
+        );
+      }
+    }
+    return crate;
+  }
+
+  const crateAt = (root: string, externs: Crate["externs"]) =>
+    enter({ files: new Map(), externs }, root, [], true);
+  const packages = paths.filter((path) => nameOf(path) === "Cargo.toml").map((manifest) => {
+    const { entries: [library = "", ...targets] = [], ...rest } = offers(manifest);
+    const [folder, externs] = [folderOf(manifest), new Map<string, Crate>()];
+    const root = under(folder, library);
+    return {
+      ...rest,
+      manifest,
+      folder,
+      targets,
+      externs,
+      library: has(root) ? crateAt(root, externs) : null,
+    };
+  });
+  const sources = paths.filter((path) => path.endsWith(".rs"));
+  for (const { name, dependencies = [], manifest, folder, targets, externs } of packages) {
+    for (const [alias, source] of [...dependencies, [name ?? "", name]]) {
+      const named = packages.filter((each) => each.library && each.name === source);
+      const [chosen] = nearest(named.map((each) => each.manifest), manifest);
+      const found = named.find((each) => each.manifest === chosen);
+      // A library may have a name of its own, unless the dependant renames it.
+      const spelt = (alias === source && found?.declares?.[0]) || alias!;
+      if (found) externs.set(spelt.replaceAll("-", "_"), found.library!);
+    }
+    const prefix = folder && `${folder}/`;
+    const usual = sources.filter((path) => path.startsWith(prefix) && TARGET.test(path.slice(prefix.length)));
+    for (const root of [...targets.map((target) => under(folder, target)).filter(has), ...usual]) {
+      if (!places.has(root) && nameOf(root) !== "mod.rs") crateAt(root, externs);
+    }
+  }
+  // Without Cargo, any file that is no module is a crate of its own.
+  const isRoot = (path: string) => Number(/(^|\/)(lib|main)\.rs$/.test(path));
+  for (const path of sources.toSorted((a, b) => isRoot(b) - isRoot(a))) {
+    if (!places.has(path)) crateAt(path, new Map());
+  }
+
+  function find(path: string, specifier: string): string[] {
+    const [inline = "", written = ""] = specifier.split("|");
+    let { crate, module } = places.get(path)!;
+    module = [...module, ...inline.split("::").filter(Boolean)];
+    const [head = "", ...rest] = written.replace(/^::/, "").split("::");
+    const isChild = !written.startsWith("::") && crate.files.has([...module, head].join("::"));
+    if (head === "crate") module = [];
+    else if (head === "super" || isChild) rest.unshift(head);
+    else if (crate.externs.has(head)) [crate, module] = [crate.externs.get(head)!, []];
+    else if (head !== "self") return [];
+    for (const segment of rest) module = segment === "super" ? module.slice(0, -1) : [...module, segment];
+    while (!crate.files.has(module.join("::"))) module.pop();
+    return crate.files.get(module.join("::"))!;
+  }
+
+  return (path, { imports = [] }) =>
+    imports.flatMap((each) => find(path, each.specifier).map((to) => importLink(to, each)));
+}
+
+export const rust: Language = {
+  read,
+  linker,
+  outline: (text) => outlineOf(parser.parse(text), text, DEFINERS),
+  code: (text) => codeOf(parser.parse(text), text),
+};

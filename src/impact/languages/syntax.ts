@@ -1,0 +1,57 @@
+import type { SyntaxNode, Tree } from "@lezer/common";
+import { blank, type Definition, lineFinder } from "../facts.ts";
+
+// What every Lezer grammar is asked in the same way.
+
+export const textOf = (node: { from: number; to: number }, text: string): string =>
+  text.slice(node.from, node.to);
+
+/** The text with comments and strings blanked. What a format string computes stays. */
+export function codeOf(tree: Tree, text: string): string {
+  let code = "";
+  const skip = (from: number, to: number) =>
+    code += text.slice(code.length, from) + blank(text.slice(from, to));
+  tree.iterate({
+    enter({ name, from, to, node }) {
+      if (!/Comment$|^(Raw|Format)?String$|^(Char|Rune)$/.test(name) || from < code.length) return;
+      let start = from;
+      for (const inner of node.getChildren("FormatReplacement")) {
+        skip(start, inner.from);
+        start = inner.to;
+      }
+      skip(start, to);
+      return false;
+    },
+  });
+  return code + text.slice(code.length);
+}
+
+/** For each kind of node that defines something: what to call it, and the type of the child that names it. */
+export type Definers = Record<string, [kind: string, nameNode: string]>;
+
+const HAS_MEMBERS = /^(class|interface|enum|record|trait|impl|module)$/;
+/** Bodies of code, whose definitions are local. */
+const LOCAL = /^(Block|ArrowFunction|FunctionExpression|ForStatement)$/;
+
+export function outlineOf(tree: Tree, text: string, definers: Definers): Definition[] {
+  const lineAt = lineFinder(text);
+  const found: Definition[] = [];
+  const visit = (parent: SyntaxNode, depth: number, isHolder: boolean) => {
+    for (let node = parent.firstChild; node; node = node.nextSibling) {
+      if (!Object.hasOwn(definers, node.name)) {
+        if (isHolder || !LOCAL.test(node.name)) visit(node, depth, false);
+        continue;
+      }
+      const [kind, nameNode] = definers[node.name]!;
+      const names = nameNode.split("|").flatMap((type) => node!.getChildren(type));
+      const add = (name: string, at: number) => found.push({ kind, name, line: lineAt(at), depth });
+      if (kind === "impl") add(textOf(node, text).split(/\{|\bwhere\b/)[0]!.slice(4).trim(), node.from);
+      else {for (const name of kind === "variable" ? names : names.slice(0, 1)) {
+          add(textOf(name, text), name.from);
+        }}
+      if (HAS_MEMBERS.test(kind)) visit(node, depth + 1, true);
+    }
+  };
+  visit(tree.topNode, 0, false);
+  return found;
+}

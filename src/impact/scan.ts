@@ -1,0 +1,88 @@
+import { parseLedger } from "../gates/ledger.ts";
+import { isWithin, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
+import type { Facts } from "./facts.ts";
+import { languageOf, loadLanguage } from "./languages.ts";
+import { readMentions } from "./mentions.ts";
+import { extensionOf, nameOf } from "./paths.ts";
+import { isSql, readEmbeddedSql, readSql } from "./sql.ts";
+
+export const MAX_FILE_BYTES = 1 << 20;
+export const TOO_LARGE = "larger than 1 MiB";
+const BINARY = "binary";
+const BYTE_ORDERS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+
+const BINARY_EXTENSION =
+  /^(png|jpe?g|gif|webp|avif|ico|bmp|tiff?|psd|pdf|zip|gz|tgz|xz|bz2|7z|jar|woff2?|ttf|otf|eot|mp[34]|mov|webm|wav|ogg|wasm|exe|dll|so|dylib|class|pyc|onnx|safetensors|parquet)$/;
+const GENERATED = /(^|\/)node_modules\/|\.(lock|map)$|(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum)$/;
+const MANIFESTS = [
+  ["json", /^(package|deno|lerna|import[_-]?map|.*[tj]sconfig.*|base)\.jsonc?$/],
+  ["cargo", /^Cargo\.toml$/],
+  ["gomod", /^go\.mod$/],
+  ["pnpm", /^pnpm-workspace\.yaml$/],
+] as const;
+
+export const isLedger = (path: string): boolean =>
+  path === STANDING_FILE || (isWithin(TASKS_FOLDER, path) && nameOf(path) === "GATES.md");
+
+/** Why a file is not even opened. */
+export function reasonToSkip(path: string): string | undefined {
+  if (BINARY_EXTENSION.test(extensionOf(path))) return BINARY;
+  if (GENERATED.test(path)) return "generated";
+}
+
+const manifestKind = (path: string) => MANIFESTS.find(([, name]) => name.test(nameOf(path)))?.[0];
+
+/** All that `scan` takes from the path, so that files with one reading and one content share their facts. */
+export function readingOf(path: string): string {
+  if (isLedger(path)) return "/ledger";
+  return isWithin(TASKS_FOLDER, path) ? "/packet" : `${extensionOf(path)}/${manifestKind(path) ?? ""}`;
+}
+
+/** Null for binary content. Line ends become LF. */
+export function textOf(bytes: Uint8Array): string | null {
+  const encoding = BYTE_ORDERS[bytes.subarray(0, 2).toHex()];
+  if (!encoding && bytes.subarray(0, 8000).includes(0)) return null;
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+}
+
+function isMinified(text: string): boolean {
+  return text.length > 5000 &&
+    text.split("\n", Math.ceil(text.length / 500) + 1).length * 500 <= text.length + 500;
+}
+
+async function readGates(text: string, path: string): Promise<Facts> {
+  const gates = (await parseLedger(text, path, false)).flatMap(({ id, check, abandoned }) =>
+    check && !abandoned
+      ? [{
+        id,
+        command: check.command,
+        expect: check.expect ?? "",
+        cwd: check.cwd ?? "",
+        inputs: check.inputs,
+      }]
+      : []
+  );
+  return { gates };
+}
+
+async function readStructure(text: string, path: string): Promise<Facts> {
+  const [language, manifest] = [languageOf(path), manifestKind(path)];
+  if (isLedger(path)) return await readGates(text, path);
+  if (language) return (await loadLanguage(language)).read(text, path);
+  if (manifest) return (await import("./manifests.ts")).MANIFEST_READERS[manifest](text);
+  return isSql(path) ? readSql(text) : {};
+}
+
+/** Never fails: what cannot be understood is marked as skipped. */
+export async function scan(path: string, bytes: Uint8Array): Promise<Facts> {
+  const text = textOf(bytes);
+  if (text === null) return { skipped: BINARY };
+  if (/^([cm]?js|css|svg)$/.test(extensionOf(path)) && isMinified(text)) return { skipped: "minified" };
+  const structure = await readStructure(text, path).catch((): Facts => ({ skipped: "it does not parse" }));
+  // A packet names every file that its task was about, and depends on none.
+  if (isLedger(path) || isWithin(TASKS_FOLDER, path)) return structure;
+  const imported = languageOf(path) && !structure.skipped
+    ? new Set(structure.imports?.map(({ specifier }) => specifier))
+    : null;
+  return { ...readEmbeddedSql(text), ...readMentions(text, path, imported), ...structure };
+}
