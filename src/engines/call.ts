@@ -273,7 +273,7 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
   task.session.report({ kind: "did", ok: !failure, text, spend: task.state.spend });
 }
 
-const SIGN_IN: Record<string, string> = { claude: "claude auth login", codex: "codex login" };
+export const SIGN_IN: Record<string, string> = { claude: "claude auth login", codex: "codex login" };
 
 /** Trying again at once cannot help with these. */
 export const needsTheUser = ({ kind }: Failure): boolean =>
