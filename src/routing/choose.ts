@@ -9,6 +9,8 @@ import { highest, shifted } from "./tiers.ts";
 
 /** Scores are estimates, so a model this near to a mark is as good as one on it. Floors have no such slack. */
 const TOLERANCE = 0.02;
+/** After this many could not be reached, the engine probably talks to a provider that has other models. */
+const MAX_UNAVAILABLE = 2;
 const PROFILE_STEPS = { efficient: -1, balanced: 0, performance: 1 };
 
 export interface Wish {
@@ -40,6 +42,10 @@ function isFit(model: Rated, wish: Wish): boolean {
   return isAllowed(model, wish) && takesEffort && !isBelow(model, wish.floor) &&
     !wish.unavailable.includes(model.id);
 }
+
+const isOutOfReach = ({ unavailable, settings }: Wish, { models }: Ladder): boolean =>
+  settings.allowed_models.length === 0 &&
+  models.filter(({ id }) => unavailable.includes(id)).length >= MAX_UNAVAILABLE;
 
 function pinned({ settings, tier }: Wish, ladder: Ladder): Pick | null {
   const name = settings.tiers[tier].model || settings.model;
@@ -73,7 +79,7 @@ function scored(wish: Wish, ladder: Ladder): Pick | null {
     isFit(model, wish) && (!model.isRetiring || settings.allowed_models.includes(model.id))
   );
   const rivals = newestOfEach(fit).filter(({ level }) => level !== null).sort((a, b) => a.level! - b.level!);
-  if (rivals.length === 0) return null;
+  if (rivals.length === 0 || isOutOfReach(wish, ladder)) return null;
   const aim = highest(shifted(tier, PROFILE_STEPS[profile]), floor);
   const pick = (rated: Rated, reason: string): Pick => ({
     model: rated.id,
@@ -108,11 +114,13 @@ function byDefault(wish: Wish, ladder: Ladder): Pick | null {
   const { engine, settings: { allowed_models: allowed } } = wish;
   const cause = ladder.models.length === 0
     ? "no catalogue"
+    : isOutOfReach(wish, ladder)
+    ? "its listed models could not be reached"
     : ladder.table
     ? "no scored model may run"
     : "no scores";
   const usual = ladder.models.find(({ isDefault }) => isDefault);
-  if (allowed.length === 0 && (!usual || isFit(usual, wish))) {
+  if (allowed.length === 0 && (!usual || isFit(usual, { ...wish, unavailable: [] }))) {
     return { model: null, rated: usual, modelFrom: "default", reason: `${engine}'s default model: ${cause}` };
   }
   const rated = (allowed.length > 0 ? allowed.map(ladder.rate) : ladder.models).find((each) =>

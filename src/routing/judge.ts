@@ -14,7 +14,7 @@ import type { Task } from "../task/task.ts";
 import { axesFrom, pathsOf, type Signs } from "./signs.ts";
 import { opinionOn, withoutIntent } from "./rerank.ts";
 import { judge, kindFloor } from "./score.ts";
-import { highestIn, shifted } from "./tiers.ts";
+import { highest, highestIn, shifted } from "./tiers.ts";
 
 /** What the user says of one call. */
 export type Asked = Partial<Axes> & { tier?: Tier };
@@ -28,9 +28,9 @@ async function policyOn(text: string | null, paths: string[]): Promise<Signs["po
 }
 
 /** The accepted packet's word, under the call's own. A flag lowers neither the risk nor a review's kind. */
-function statedFor({ accepted, name }: TaskState, { stage }: Occasion, asked: Asked): Stated {
+function statedFor({ accepted, name, routes }: TaskState, { stage }: Occasion, asked: Asked): Stated {
   const written = accepted ? statedIn(accepted.packet, name) : {};
-  const stated = { ...written, ...statedOnly(asked) };
+  const stated = { ...written, ...statedOnly(asked), floor: highest(written.floor, routes.floor) };
   if (written.risk) stated.risk = highestIn(AXES.risk, written.risk, asked.risk);
   if (stage === "review" && written.kind && kindFloor(written.kind) === "high") stated.kind = written.kind;
   return stated;

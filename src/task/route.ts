@@ -27,8 +27,10 @@ export interface Choice {
 /** The model and effort that a call is given, and how they were chosen. */
 export type Route = Judgement & Choice & { profile: string };
 
-/** What a task's earlier calls mean for the choice of the next. */
+/** What a task's history means for the choice of its next call. */
 export interface PastRoutes {
+  /** From `--floor`. */
+  floor?: Tier;
   built: Tier | null;
   /** The models that an engine could not reach, once for each time. */
   unavailable: string[];

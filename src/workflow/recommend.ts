@@ -5,6 +5,7 @@ import { checked, type Refusal } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import { type Asked, judgeCall, judgeWork } from "../routing/judge.ts";
 import { routeOf } from "../routing/route.ts";
+import { highest } from "../routing/tiers.ts";
 import { statedOnly } from "../task/difficulty.ts";
 import { readPacket } from "../task/intent.ts";
 import { occasionOf } from "../task/occasion.ts";
@@ -56,7 +57,11 @@ async function judgeTask(task: Task, stage: Stage, question: Question): Promise<
     return { ...judged, judgement: await judgeCall(task, occasion, question) };
   }
   const draft = (await readPacket(task)).value;
-  const stated = { ...draft?.stated, ...statedOnly(question) };
+  const stated = {
+    ...draft?.stated,
+    ...statedOnly(question),
+    floor: highest(draft?.stated.floor, state.routes.floor),
+  };
   const work = {
     stage,
     request: draft ? "" : state.request ?? "",

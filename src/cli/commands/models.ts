@@ -63,13 +63,15 @@ export const show: Handler<{ refresh?: boolean }> = async (terminal, { refresh }
   const notices = engines.flatMap((engine) => engine.notices);
   for (const notice of notices) terminal.report({ kind: "notice", ...notice });
   const credits = unique(engines.flatMap(({ ladder: { table } }) => table ? creditFor(table) : []));
-  const { profile } = config.models;
+  const { profile, fetch_scores: mayFetch } = config.models;
+  const offSwitch = !mayFetch ? "fetch_scores = false" : !terminal.services && "OAH_NO_FETCH";
   return {
     data: { profile, engines: engines.map(engineData), credits, notices },
     lines: [
       ...engines.flatMap(engineLines),
       `Profile: ${profile}`,
       ...credits.map((credit) => `Scores: ${credit}`),
+      ...(offSwitch ? [`Scores are not fetched: ${offSwitch}.`] : []),
     ],
   };
 };
