@@ -6,6 +6,7 @@ export type Memory = (task: Task, occasion: Occasion, maxBytes: number) => Promi
 
 /** Each with its share in bytes. With a brief's own text they stay under 6 KB. */
 const MEMORIES: [load: () => Promise<Memory>, maxBytes: number][] = [
+  [async () => (await import("../impact/brief.ts")).impactSection, 1200],
   [async () => (await import("../skills/brief.ts")).skillsSection, 1000],
   [async () => (await import("../lessons/brief.ts")).lessonsSection, 600],
 ];
