@@ -173,7 +173,10 @@ function Move-IntoPlace([string]$Path, [string]$Folder) {
   }
 }
 
-function Remove-Unused($Files) { $Files | ForEach-Object { Remove-Item -LiteralPath $_ -Force -ErrorAction SilentlyContinue } }
+# A file that is still in use stays until the next upgrade.
+function Remove-Unused($Files) {
+  foreach ($file in $Files) { Remove-Item -LiteralPath $file -Force -ErrorAction SilentlyContinue }
+}
 
 # Chunks are named by their content, so main.js switches versions in one step. The last version's chunks stay
 # for the runs that are under way.
@@ -204,7 +207,7 @@ function Install-Files([string]$New) {
   } else { Install-Portable $New }
   $own = "$Prefix/bin", "$Prefix/share/oah", "$Prefix/lib/oah/bin" | Where-Object { Test-Path -LiteralPath $_ }
   $old = Get-ChildItem -LiteralPath $own | Where-Object { $_.Name -match '\.[0-9a-f]{32}\.old$' }
-  Remove-Unused @($old | ForEach-Object { $_.FullName })
+  Remove-Unused $old.FullName
 }
 
 # The folder in which a new terminal, which reads Path from the registry, first finds an oah.

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { scriptedWorld } from "../support/landing.ts";
-import { APPROVES, exists, makeWorld, OAH, plans } from "../support/world.ts";
+import { APPROVES, exists, makeWorld, OAH, plans, put, World } from "../support/world.ts";
 
 const VERSION = /^oah \d+\.\d+\.\d+$/;
 const BROKEN = {
@@ -85,4 +85,24 @@ Deno.test("a project's own Deno and npm files have no say, broken or not, and no
   world.sh("git add -A && git commit -qm Manifests");
   assert.match(world.sh('"$INSIDE" status --json 2>&1'), /^\{"ok":true.*\}$/);
   assert.deepEqual([changes(), world.sh("ls -A vendor")], ["!! vendor/", "oah"]);
+});
+
+Deno.test({
+  name: "the launcher allows the network to two hosts, and no other",
+  // A compiled oah has no launcher to start another program with. Its `oah doctor` reports the same.
+  ignore: !exists(join(dirname(OAH), "../lib/main.js")),
+}, async () => {
+  await using world = new World();
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response());
+  world.env.PROBE = relocate(join(world.root, "probe"));
+  const main = join(world.root, "probe/lib/main.js");
+  Deno.removeSync(main);
+  put(
+    main,
+    `for (const host of ["api.typesafe.ai", "epoch.ai", "typesafe.ai", "www.epoch.ai", undefined]) {
+  console.log(Deno.permissions.querySync({ name: "net", host }).state === "granted");
+}
+await fetch("http://127.0.0.1:${server.addr.port}", { signal: AbortSignal.timeout(5000) }).catch(({ name }) => console.log(name));`,
+  );
+  assert.equal(world.sh('"$PROBE"'), "true\ntrue\nfalse\nfalse\nfalse\nNotCapable");
 });
