@@ -1,5 +1,5 @@
 import type { Code } from "../platform/codes.ts";
-import type { Stage } from "../platform/config.ts";
+import type { Stage, Tier } from "../platform/config.ts";
 import type { Spend } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { Target } from "../platform/remote.ts";
@@ -236,6 +236,7 @@ export type TaskEvent =
   | { type: "progress"; text: string; ok: boolean | null; spend?: Spend }
   | { type: "cancel-requested" }
   | { type: "noted"; text: string }
+  | { type: "floored"; floor: Tier }
   | { type: "budgeted"; limits: Partial<Limits> }
   | { type: "waited"; ms: number }
   | { type: "command-started"; command: OpenCommand }

@@ -235,6 +235,9 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
     case "noted":
       state.notes.push(event.text);
       break;
+    case "floored":
+      state.routes.floor = event.floor;
+      break;
     case "budgeted":
       state.limits = { ...state.limits, ...event.limits };
       break;

@@ -1,4 +1,5 @@
 import { amount, many, taskName, text, toggle } from "../spec.ts";
+import { floor } from "./difficulty.ts";
 
 // Arguments and flags that several commands share.
 
@@ -16,5 +17,6 @@ export const running = {
   maxCalls: amount("n", "The task's limit on engine calls (default 60)"),
   maxMinutes: amount("n", "Its limit on working time (default 480)"),
   maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
+  floor,
   noWait,
 };
