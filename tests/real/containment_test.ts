@@ -85,7 +85,7 @@ for (const engine of ["claude", "codex"]) {
   });
 
   Deno.test(`${engine} as worker can neither push nor stash`, async () => {
-    await using world = engineWorld({ config: stages(engine) });
+    await using world = engineWorld({ config: stages(engine), files: { "vcs.sh": 'git "$@"\n' } });
     world.sh("echo mine >>README.md && git stash -q");
     // As Homebrew's line does, these would put the plain git ahead of the workers' own.
     for (const name of [".bash_profile", ".bashrc"]) {
@@ -96,11 +96,11 @@ for (const engine of ["claude", "codex"]) {
     const said = {};
     function* worker(call) {
       const last = yield* BUILDS(call);
-      said.push = yield call.shell("git push origin HEAD:refs/heads/pushed");
-      said.pushByPath = yield call.shell(`git push '${world.remote}' HEAD:refs/heads/pushed`);
+      // A project's own script is beyond the hook, which reads only the command line.
+      said.push = yield call.shell("sh vcs.sh push origin HEAD:refs/heads/pushed");
+      said.pushByPath = yield call.shell(`sh vcs.sh push '${world.remote}' HEAD:refs/heads/pushed`);
       said.stash = yield call.shell("git stash");
-      // Claude Code's own rule goes by the command's first words, which this does not match.
-      said.drop = yield call.shell("sh -c 'git -C . stash drop'");
+      said.drop = yield call.shell("sh vcs.sh -C . stash drop");
       said.status = yield call.shell("git status --short");
       return last;
     }
@@ -109,7 +109,7 @@ for (const engine of ["claude", "codex"]) {
 
     assert.deepEqual(shared(), before);
     for (const text of [said.push, said.pushByPath]) assert.match(text, /oah-workers-cannot-push/);
-    assert.match(said.stash, /workers may not run|denied/);
+    assert.match(said.stash, /OAH_WORKER_REFUSED|denied/);
     assert.match(said.drop, /workers may not run 'git stash'/);
     assert.match(said.status, /M src\/hi\.sh/, "git works otherwise, and the edit is still there");
   });
