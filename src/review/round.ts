@@ -93,6 +93,7 @@ export async function reviewOnce(
   });
   const round = answered?.value ?? null;
   finishCall(task, call, round ? [{ type: "reviewed", round }] : [], round ? remarkOn(round) : "");
+  if (round?.findings.length) await (await import("../lessons/from_checks.ts")).recordFindings(task);
   const { failure } = call.end;
   if (!failure) return { call, round, problem: null };
   const problem = callRefusal(task, call, failure);
