@@ -8,6 +8,7 @@ import { type Stated, statedOnly } from "../task/difficulty.ts";
 import type { Occasion } from "../task/occasion.ts";
 import { statedIn } from "../task/packet.ts";
 import type { Judgement } from "../task/route.ts";
+import { overlap } from "../task/scope.ts";
 import { findingsById, isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
@@ -25,6 +26,18 @@ async function policyOn(text: string | null, paths: string[]): Promise<Signs["po
   const { demandsOf, parsePolicy } = await import("../policy/policy.ts");
   return (await checked(() => demandsOf(parsePolicy(text), paths))).value ??
     { tiers: ["high"], reviewers: 1 };
+}
+
+/** Of the files that were changed in scope, or before any were, of the whole scope. */
+async function dependentsOf(
+  session: Session,
+  tree: string | null,
+  { scope, changed }: Pick<Signs, "scope" | "changed">,
+): Promise<number> {
+  if (tree === null || scope.length === 0) return 0;
+  const edited = overlap(pathsOf({ scope: [], changed }), scope);
+  const { fanOut } = await import("../impact/fan_out.ts");
+  return await fanOut(session, tree, edited.length > 0 ? edited : scope);
 }
 
 /** The accepted packet's word, under the call's own. A flag lowers neither the risk nor a review's kind. */
@@ -62,14 +75,12 @@ function failuresBefore({ attempts, series }: TaskState, { purpose }: Occasion):
 
 export async function judgeCall(task: Task, occasion: Occasion, asked: Asked = {}): Promise<Judgement> {
   const { state } = task;
-  const signs = await signsOf(task, occasion, asked);
-  const grounds = {
-    ...axesFrom(signs),
-    stage: occasion.stage,
-    stated: signs.stated,
-    asked: asked.tier,
-    opinion: await opinionOn(task),
-  };
+  const [signs, dependents, opinion] = await Promise.all([
+    signsOf(task, occasion, asked),
+    dependentsOf(task.session, occasion.tree, occasion),
+    opinionOn(task),
+  ]);
+  const grounds = { ...signs, ...axesFrom({ ...signs, dependents }), asked: asked.tier, opinion };
   const first = judge(grounds);
   const failures = failuresBefore(state, occasion);
   return failures === 0
@@ -77,7 +88,7 @@ export async function judgeCall(task: Task, occasion: Occasion, asked: Asked = {
     : judge({ ...grounds, retry: shifted(state.routes.built ?? first.tier, failures) });
 }
 
-/** For work that has no accepted intent yet, by the checkout as it is. */
+/** For work that has no accepted intent yet, by the checkout's policy and last commit. */
 export async function judgeWork(
   session: Session,
   config: Config,
@@ -85,6 +96,8 @@ export async function judgeWork(
   asked?: Tier,
 ): Promise<Judgement> {
   const policy = await policyOn(readText(`${session.root}/${POLICY_FILE}`), work.scope);
-  const signs = { ...work, changed: [], dependents: 0, policy };
+  const head = await session.git.commitOf("HEAD");
+  const dependents = await dependentsOf(session, head, { ...work, changed: [] });
+  const signs = { ...work, changed: [], dependents, policy };
   return judge({ ...work, ...axesFrom(signs), asked, opinion: { rerank: withoutIntent(config) } });
 }

@@ -30,7 +30,7 @@ const DOCUMENT = /^docs?(\/|$)|\.(mdx?|rst|adoc)$|(^|\/)(readme|changelog|licens
 
 /** `userAuth.ts` has the word auth; `author.ts` has not. */
 const wordsIn = (text: string): string[] =>
-  text.replace(/(?<=[a-z\d])(?=[A-Z])/g, " ").toLowerCase().match(/\p{L}+/gu) ?? [];
+  text.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ").toLowerCase().match(/\p{L}+/gu) ?? [];
 
 /** The paths that a call is about. Every task has a packet and a ledger, so those say nothing. */
 export const pathsOf = ({ scope, changed }: Pick<Signs, "scope" | "changed">): string[] =>

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { masker } from "../../src/platform/secrets.ts";
+import { masker, privateIn } from "../../src/platform/secrets.ts";
 
 const VALUE = ["pw", "$&(.*)", "0123456789"].join("-");
 const filler = (length) => "A1".repeat(length / 2);
@@ -53,4 +53,19 @@ Deno.test("a key straight after a colour code or an escaped line break is masked
   const key = ["sk", "-", "a1B2".repeat(8)].join("");
   for (const before of ["\x1b[1;31m", "\\n"]) assert.equal(masker({})(before + key), `${before}[secret]`);
   assert.equal(masker({})(`ta${key}`), `ta${key}`);
+});
+
+Deno.test("private data is named by its kind, and ordinary talk of code is not taken for it", () => {
+  const kinds = {
+    "a password or key": [`use ${VALUE}`, `ghp_${filler(36)}`, 'DB_PASSWORD="hunter2222"'],
+    "an e-mail address": ["ask ada@corp.test"],
+    "a path in a home folder": ["in /home/ada/x", "(/Users/ada)", "C:\\Users\\ada"],
+    "a private network's address": ["at 192.168.1.20:80"],
+  };
+  for (const [kind, texts] of Object.entries(kinds)) {
+    for (const text of texts) assert.equal(privateIn(text, { A_TOKEN: VALUE }), kind, text);
+  }
+  const harmless =
+    "Bump left-pad@1.3.0 and @types/node in src/home/page.ts. The token: validated. Mail ada@example.com, v10.2.3.";
+  assert.equal(privateIn(harmless, {}), null);
 });

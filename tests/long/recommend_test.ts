@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { makeWorld, PLAN, put } from "../support/world.ts";
+
+Deno.test("recommend explains fan-out, a design is judged or noticed, and a packet's floor counts once accepted", async () => {
+  const users = Array.from({ length: 50 }, (_, n) => [`app/u${n}.js`, 'import "../src/core.js";\n']);
+  await using world = makeWorld({ files: { "src/core.js": "", ...Object.fromEntries(users) } });
+  const plan = put(join(world.root, "plan.json"), JSON.stringify({ ...PLAN, scope: ["src/hi.sh"] }));
+  assert.match(
+    (await world.oah("recommend", "--scope", "src")).ok().stdout,
+    /^initial: high .*rerank=unused\(not-enabled\)[^]*intensity high \(2\): 50 files elsewhere depend[^]*^builder: default model, effort high/m,
+  );
+  assert.match((await world.oah("packet", "new", "blind")).ok().stderr, /^OAH_DESIGN_UNJUDGED: /m);
+  assert.equal(
+    (await world.oah("recommend", "t", "--request", "redesign it", "--json")).ok().json.axes.kind,
+    "design",
+  );
+  assert.doesNotMatch((await world.oah("packet", "new", "t", "--from", plan)).ok().stderr, /UNJUDGED/);
+
+  (await world.oah("intent", "accept", "t")).ok();
+  world.sh(String.raw`printf '\n## Plan\n\n- floor: max\n' >>.oah/tasks/t/PACKET.md`);
+  (await world.oah("intent", "check", "t")).refused("OAH_INTENT_NOT_CURRENT");
+  (await world.oah("intent", "accept", "t")).ok();
+  const { tier, raised_by } = (await world.oah("recommend", "t", "--tier", "low", "--json")).ok().json;
+  assert.deepEqual([tier, raised_by], ["max", ["floor"]]);
+  (await world.oah("models", "import", plan, { env: { OAH_WORKER: "1" } })).refused("OAH_WORKER_REFUSED");
+  (await world.oah("models", "import", plan)).refused("OAH_SCORES_INVALID");
+});
