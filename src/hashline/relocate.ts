@@ -1,8 +1,13 @@
 // Finds the lines of a snapshot in the file as it is now. Equal text is not enough, since `}` stands in many
-// places: lines are known by their landmarks, the nearest lines that occur exactly once in both versions.
+// places: lines are known by their landmarks, which occur exactly once in both versions and have kept their order.
 import type { Range } from "./text_file.ts";
 
 type Prints = Float64Array;
+type Step = 1 | -1;
+
+const REPEATS = -1;
+const GONE = -2;
+const COPIED = -3;
 
 /** A line's place in the snapshot, and how far it has moved. */
 interface Landmark {
@@ -10,10 +15,10 @@ interface Landmark {
   shift: number;
 }
 
-/** Each line's place, or -1 for one that repeats. */
+/** Each line's place, or `REPEATS`. */
 function placesOf(prints: Prints): Map<number, number> {
   const places = new Map<number, number>();
-  prints.forEach((print, index) => places.set(print, places.has(print) ? -1 : index));
+  prints.forEach((print, index) => places.set(print, places.has(print) ? REPEATS : index));
   return places;
 }
 
@@ -27,50 +32,82 @@ export function commonStart(a: Prints, b: Prints): number {
 export const isSame = (a: Prints, b: Prints): boolean =>
   a.length === b.length && commonStart(a, b) === a.length;
 
-function occurrences(block: Prints, prints: Prints): number {
-  let count = 0;
-  for (let at = 0; at + block.length <= prints.length; at++) {
-    if (prints[at] === block[0] && isSame(block, prints.subarray(at, at + block.length))) count++;
-  }
-  return count;
+/** Whether each of `lines` occurs as often in `a` as in `b`. */
+function occurAlike(lines: Prints, a: Prints, b: Prints): boolean {
+  const surplus = new Map(Array.from(lines, (print) => [print, 0]));
+  const add = (amount: number) => (print: number) =>
+    surplus.has(print) && surplus.set(print, surplus.get(print)! + amount);
+  a.forEach(add(1));
+  b.forEach(add(-1));
+  return surplus.values().every((amount) => amount === 0);
+}
+
+/** The indices of a longest rising run among the `places` that are not negative, found as in patience sorting. */
+function longestRising(places: Int32Array): Set<number> {
+  const tops: number[] = [];
+  const under = new Int32Array(places.length);
+  places.forEach((place, index) => {
+    if (place < 0) return;
+    let [pile, end] = [0, tops.length];
+    while (pile < end) {
+      const middle = (pile + end) >> 1;
+      if (places[tops[middle]!]! < place) pile = middle + 1;
+      else end = middle;
+    }
+    under[index] = tops[pile - 1] ?? -1;
+    tops[pile] = index;
+  });
+  const run = new Set<number>();
+  for (let index = tops.at(-1) ?? -1; index >= 0; index = under[index]!) run.add(index);
+  return run;
 }
 
 export class Relocator {
-  readonly #shifts: (number | undefined)[];
+  /** For each old line: its place now, if it occurs once in both versions. Otherwise `REPEATS`, `GONE` or `COPIED`. */
+  readonly #fates: Int32Array;
+  readonly #oldPlaces: Map<number, number>;
+  readonly #landmarks: Set<number>;
 
   constructor(private readonly old: Prints, private readonly now: Prints) {
-    const [before, after] = [placesOf(old), placesOf(now)];
-    this.#shifts = Array.from(old, (print, index) => {
-      const place = after.get(print) ?? -1;
-      return place >= 0 && before.get(print) === index ? place - index : undefined;
+    this.#oldPlaces = placesOf(old);
+    const after = placesOf(now);
+    this.#fates = Int32Array.from(old, (print) => {
+      const place = after.get(print) ?? GONE;
+      return this.#oldPlaces.get(print) === REPEATS ? REPEATS : place === REPEATS ? COPIED : place;
     });
+    this.#landmarks = longestRising(this.#fates);
   }
 
   /** How far the range has moved. Null if a line of it has changed, or if it could be in two places. */
-  shiftOf({ from, to }: Range): number | null {
+  shiftOf(range: Range): number | null {
+    const { from, to } = range;
     const [above, below] = [this.#landmark(from - 1, -1), this.#landmark(to, 1)];
     const holdsAbove = this.#holds(above.at + 1, to, above.shift);
     const holdsBelow = this.#holds(from, below.at, below.shift);
     if (holdsAbove && holdsBelow) return above.shift === below.shift ? above.shift : null;
 
-    const own = this.#shifts.slice(from, to).find((shift) => shift !== undefined);
-    const shift = holdsAbove ? above.shift : holdsBelow ? below.shift : own;
-    if (shift === undefined || !this.#holds(from, to, shift)) return null;
-    const isBetween = from + shift > above.at + above.shift && to + shift <= below.at + below.shift;
-    // With no neighbour to vouch for it, it is where it was, or its old place has closed up behind it.
-    const hasLeft = above.shift - below.shift === to - from;
-    if (!holdsAbove && !holdsBelow && !isBetween && !hasLeft) return null;
-
-    // Something changed nearby. If that added or took away a twin, nobody can say which one was meant.
-    const oldArea = isBetween ? this.old.subarray(above.at + 1, below.at) : this.old;
-    const nowArea = isBetween
-      ? this.now.subarray(above.at + above.shift + 1, below.at + below.shift)
-      : this.now;
-    const hasNewTwins = (start: number, end: number) => {
-      const block = this.old.subarray(Math.max(start, 0), end);
-      return occurrences(block, oldArea) !== occurrences(block, nowArea);
-    };
-    return hasNewTwins(from, to) ? null : shift;
+    // Something changed close by. The range may still hang on one landmark, or have a line that is its alone.
+    const fates = this.#fates.subarray(from, to);
+    const own = fates.findIndex((fate) => fate >= 0);
+    const shift = holdsAbove
+      ? above.shift
+      : holdsBelow
+      ? below.shift
+      : own >= 0
+      ? fates[own]! - from - own
+      : null;
+    if (shift === null || fates.includes(COPIED) || !this.#holds(from, to, shift)) return null;
+    if (own >= 0 && !this.#landmarks.has(from + own)) {
+      // It has changed places with other lines. Or this is a copy, and some new line is what became of the original.
+      const tookNeighbours = from > 0 && this.#holds(from - 1, to + 1, shift);
+      const suspects = tookNeighbours ? this.#nowBetween(above, below) : this.now;
+      return suspects.every((print) => this.#oldPlaces.has(print)) ? shift : null;
+    }
+    // With nothing to know it by, it may have left with the lines that were moved away from here.
+    if (own < 0 && this.#fates.subarray(above.at + 1, below.at).some((fate) => fate >= 0)) return null;
+    const isSureAbove = holdsAbove || this.#isSureEdge(range, above, this.#landmark(from, 1), -1);
+    const isSureBelow = holdsBelow || this.#isSureEdge(range, this.#landmark(to - 1, -1), below, 1);
+    return isSureAbove && isSureBelow ? shift : null;
   }
 
   /** Where what became of the range is likeliest to be. For showing, never for writing. */
@@ -79,15 +116,31 @@ export class Relocator {
     return { from: from + Math.min(...shifts), to: to + Math.max(...shifts) };
   }
 
-  /** The ends of the file are landmarks too. */
-  #landmark(start: number, step: 1 | -1): Landmark {
-    for (let at = start; at >= 0 && at < this.old.length; at += step) {
-      const shift = this.#shifts[at];
-      if (shift !== undefined) return { at, shift };
+  /**
+   * Whether the change between two landmarks surely lies beyond the range's edge there. It need not if a line at
+   * that edge has gained or lost a twin, or if the neighbour was copied: then the range may be a copy as well.
+   */
+  #isSureEdge({ from, to }: Range, upper: Landmark, lower: Landmark, step: Step): boolean {
+    let neighbour = step < 0 ? from - 1 : to;
+    while (this.#fates[neighbour] === REPEATS) neighbour += step;
+    return this.#fates[neighbour] !== COPIED && occurAlike(
+      this.old.subarray(Math.max(from, upper.at + 1), Math.min(to, lower.at)),
+      this.old.subarray(upper.at + 1, lower.at),
+      this.#nowBetween(upper, lower),
+    );
+  }
+
+  #nowBetween(upper: Landmark, lower: Landmark): Prints {
+    return this.now.subarray(upper.at + upper.shift + 1, lower.at + lower.shift);
+  }
+
+  /** The nearest from `start` on. The ends of the file are landmarks too. */
+  #landmark(start: number, step: Step): Landmark {
+    const { old, now } = this;
+    for (let at = start; at >= 0 && at < old.length; at += step) {
+      if (this.#landmarks.has(at)) return { at, shift: this.#fates[at]! - at };
     }
-    return step < 0
-      ? { at: -1, shift: 0 }
-      : { at: this.old.length, shift: this.now.length - this.old.length };
+    return step < 0 ? { at: -1, shift: 0 } : { at: old.length, shift: now.length - old.length };
   }
 
   #holds(from: number, to: number, shift: number): boolean {

@@ -3,8 +3,9 @@ import { count } from "../../platform/text.ts";
 import type { Spot, Suspicion } from "./spot.ts";
 
 const MAX_ECHO_LINES = 12;
-/** A second one of these in a row is a syntax error. */
-const DECLARATION = /^\s*(?:(?:export )?(?:const|let) [\w$]+\b.*;|import (?:\w|\{ ?\w|\* as ).* from .*)$/;
+/** In JavaScript, a second one of these in a row is a syntax error. */
+const DECLARATION =
+  /^\s*(?:(?:export )?(?:const|let) [\w$]+ ?[:=][^{}]*;|import (?:\w|\{ ?\w|\* as ).* from .*)$/;
 
 /** How many times `lines` begin with `block`. */
 function repeats(lines: string[], block: string[]): number {
@@ -14,32 +15,31 @@ function repeats(lines: string[], block: string[]): number {
 
 /** Each number of lines that `lines` repeat from the end of `outside`, more often than `old` did. */
 function echoLengths(outside: string[], old: string[], lines: string[]): number[] {
-  return outside.map((_, index) => index + 1).filter((length) => {
+  return outside.slice(0, lines.length).map((_, index) => index + 1).filter((length) => {
     const block = outside.slice(-length);
     return repeats(lines, block) > repeats(old, block);
   });
 }
 
-export function echoedBoundaries(spot: Spot): Suspicion[] {
+export function echoedBoundaries(spot: Spot): Suspicion | null {
   const { old, lines } = spot;
-  const sides = {
-    above: echoLengths(spot.above(MAX_ECHO_LINES), old, lines),
-    below: echoLengths(spot.below(MAX_ECHO_LINES).reverse(), old.toReversed(), lines.toReversed()),
+  const above = echoLengths(spot.above(MAX_ECHO_LINES), old, lines);
+  const below = echoLengths(spot.below(MAX_ECHO_LINES).reverse(), old.toReversed(), lines.toReversed());
+  const sides = Object.entries({ above, below })
+    .flatMap(([side, [length]]) =>
+      length ? `the ${length === 1 ? "line" : count(length, "line")} just ${side} it` : []
+    );
+  if (sides.length === 0) return null;
+  const meant = lines.slice(above[0] ?? 0, lines.length - (below[0] ?? 0));
+  const echo = (above[0] ? lines.slice(0, above[0]) : lines.slice(meant.length)).join("\n");
+  // With two readings, a proof of one says nothing of the other. And an edit that adds only the repeat means to.
+  const isClear = above.length + below.length === 1 && meant.length > 0 &&
+    meant.join("\n") !== old.join("\n");
+  return {
+    sign: `it repeats ${sides.join(" and ")}`,
+    meant: isClear ? meant : undefined,
+    isProved: () =>
+      spot.language?.name === "script" && lines.length - meant.length === 1 && DECLARATION.test(echo) &&
+      spot.codeAbove() !== null && spot.codeBelow() !== null,
   };
-  return Object.entries(sides).flatMap(([side, [length, other]]): Suspicion[] => {
-    if (!length) return [];
-    const meant = side === "above" ? lines.slice(length) : lines.slice(0, -length);
-    // An edit that adds nothing but the repeat has no other purpose, so it is meant.
-    const hasPurpose = meant.length > 0 && meant.join("\n") !== old.join("\n");
-    const repeated = side === "above" ? lines[0]! : lines.at(-1)!;
-    return [{
-      slip: "echoed boundary lines",
-      sign: `it repeats the ${count(length, "line")} just ${side} it`,
-      meant: hasPurpose && !other ? meant : undefined,
-      isProved: () =>
-        length === 1 && spot.language?.name === "script" && DECLARATION.test(repeated) &&
-        !/[{}]/.test(repeated.replace(/^import.*/, "")) && spot.codeAbove() !== null &&
-        spot.codeBelow() !== null,
-    }];
-  });
 }

@@ -49,16 +49,15 @@ function onlyValidIndent(spot: Spot): string | null {
   return depth(next) > 0 && isForced ? indentOf(next) : null;
 }
 
-export function lostIndentation(spot: Spot): Suspicion[] {
-  if (!looksLost(spot)) return [];
+export function lostIndentation(spot: Spot): Suspicion | null {
+  if (!looksLost(spot)) return null;
   const indent = onlyValidIndent(spot);
   const padded = spot.lines.map((line) => hasText(line) ? (indent ?? "") + line : line);
   // An edit that does nothing but dedent means to, and the next lines may follow in another call.
   const meant = indent && padded.join("\n") !== spot.old.join("\n") ? padded : undefined;
-  return [{
-    slip: "lost indentation",
+  return {
     sign: "its lines are indented less than those that they replace or stand among",
     meant,
     isProved: () => true,
-  }];
+  };
 }

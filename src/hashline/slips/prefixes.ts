@@ -3,35 +3,30 @@ import { hasText, type Spot, type Suspicion } from "./spot.ts";
 
 /** Models also make up tags for their new lines, and put diff markers before them. */
 const TAG = /^([+-]?)\d+#[A-Z]{2}\|/;
-const REV_LINE = /^rev:[0-9a-z]{11,15}$/;
+const REV_LINE = /^rev:[0-9a-z]{11,15}\r?$/;
+const NEAR_LINES = 3;
 
 const isTagged = (line: string): boolean => TAG.test(line);
+const untagged = (line: string): string => line.replace(TAG, "$1");
+const withoutRev = (lines: string[]): string[] => REV_LINE.test(lines[0]!) ? lines.slice(1) : lines;
+const nearby = (spot: Spot): string[] => [...spot.above(NEAR_LINES), ...spot.old, ...spot.below(NEAR_LINES)];
 
-export function pastedTags(spot: Spot): Suspicion[] {
-  const { old, lines } = spot;
-  if (!lines.some(isTagged)) return [];
-  // In a text that quotes tagged lines, one tag is content. A second before it is pasted.
-  const quotesTags = [...spot.above(3), ...old, ...spot.below(3)].some(isTagged);
-  const untagged = lines.map((line) => {
-    const rest = line.replace(TAG, "$1");
-    return quotesTags && !isTagged(rest) ? line : rest;
-  });
-  const meant = !quotesTags && REV_LINE.test(lines[0]!) ? untagged.slice(1) : untagged;
-  const isProved = () => meant.join("\n") !== lines.join("\n");
-  return [{
-    slip: "pasted tags",
-    sign: "new lines begin with a line's tag",
-    meant: isProved() ? meant : undefined,
-    isProved,
-  }];
+export function pastedTags(spot: Spot): Suspicion | null {
+  const { lines } = spot;
+  if (!lines.some(isTagged)) return null;
+  const sign = "new lines begin with a line's tag";
+  const pasted = (meant: string[]) => ({ sign, meant, isProved: () => true });
+  if (!nearby(spot).some(isTagged)) return pasted(withoutRev(lines).map(untagged));
+  // In a text that quotes tagged lines, one tag is content, and only a second before it is surely pasted.
+  const hasTwo = (line: string) => isTagged(untagged(line));
+  return lines.some(hasTwo) ? pasted(lines.map(untagged)) : { sign };
 }
 
 /** A new file that was copied whole from a read. One with only some tagged lines quotes them. */
 export function withoutTags(content: string): string {
-  const lines = content.split("\n");
-  const body = REV_LINE.test(lines[0]!.trimEnd()) ? lines.slice(1) : lines;
-  const isCopy = body.some(isTagged) && body.every((line) => isTagged(line) || !hasText(line));
-  return isCopy ? body.map((line) => line.replace(TAG, "$1")).join("\n") : content;
+  const lines = withoutRev(content.split("\n"));
+  const isCopy = lines.some(isTagged) && lines.filter(hasText).every(isTagged);
+  return isCopy ? lines.map(untagged).join("\n") : content;
 }
 
 const isAdded = (line: string): boolean => line.startsWith("+");
@@ -43,29 +38,28 @@ const MARKED_CODE = /^[+-](?:(?: {2})+\S|\t|(?:class|const|def|export|from|impor
 /** Stripping the `+` of `+ x` would leave a space that nobody meant. */
 const MARKER_AND_SPACE = /^\+ (?: {2})*[^\s*]/;
 
-export function diffMarkers(spot: Spot): Suspicion[] {
-  const { old, lines } = spot;
-  const body = lines.filter((line) => !/^@@ .*@@/.test(line));
-  const kept = unmarked(body.filter((line) => !isAdded(line)));
-  const isDiff = body.some((line) => isAdded(line) || isRemoved(line)) &&
-    body.every((line) => /^([ +-]|$)/.test(line)) &&
-    kept.length === old.length && kept.every((line, index) => line === old[index]);
-  const isAllAdded = body.some(isAdded) && body.every((line) => isAdded(line) || line === "");
-  if (!isDiff && !body.some(isAdded)) return [];
+/** Whether `lines` are a unified diff of exactly the lines that they replace. */
+function isDiffOf(old: string[], lines: string[]): boolean {
+  const before = unmarked(lines.filter((line) => !isAdded(line)));
+  return lines.every((line) => /^([ +-]|$)/.test(line)) &&
+    lines.some((line) => isAdded(line) || isRemoved(line)) &&
+    old.length > 0 && before.length === old.length && before.every((line, index) => line === old[index]);
+}
 
-  // Among `+` bullets, or in a patch, one more such line is nothing odd.
-  const isUsual = [...spot.above(3), ...old, ...spot.below(3)].some(isAdded);
-  const marksOldText = body.some((line) =>
-    /^\+\+ /.test(line) || hasText(line.slice(1)) && old.includes(line.slice(1))
-  );
-  if (isUsual && !marksOldText) return [];
-  return [{
-    slip: "diff markers",
+export function diffMarkers(spot: Spot): Suspicion | null {
+  const lines = spot.lines.filter((line) => !/^@@ .*@@/.test(line));
+  const isDiff = isDiffOf(spot.old, lines);
+  if (!isDiff && !lines.some(isAdded)) return null;
+  // Among `+` bullets, or the rules of a table, one more such line is nothing odd.
+  const usual = new Set(nearby(spot).filter(isAdded).map((line) => line.slice(0, 2)));
+  if (!isDiff && lines.filter(isAdded).every((line) => usual.has(line.slice(0, 2)))) return null;
+  const isAllAdded = lines.every((line) => isAdded(line) || line === "");
+  return {
     sign: 'new lines begin with "+" or "-", as in a diff',
+    meant: isDiff || isAllAdded ? unmarked(lines.filter((line) => !isRemoved(line))) : undefined,
     isProved: () =>
-      (isDiff || isAllAdded) && !isUsual && body.some((line) => MARKED_CODE.test(line)) &&
-      !body.some((line) => MARKER_AND_SPACE.test(line)) &&
-      (isDiff && old.some(hasText) ? spot.codeAbove() !== null : spot.startsAfresh()),
-    meant: isDiff || isAllAdded ? unmarked(body.filter((line) => !isRemoved(line))) : undefined,
-  }];
+      usual.size === 0 && lines.some((line) => MARKED_CODE.test(line)) &&
+      !lines.some((line) => MARKER_AND_SPACE.test(line)) &&
+      (isDiff && spot.old.some(hasText) ? spot.codeAbove() !== null : spot.startsAfresh()),
+  };
 }

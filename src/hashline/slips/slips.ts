@@ -2,22 +2,29 @@
 // could look the same. Any other is written as sent, with a warning.
 import type { NumberedChange } from "../edits.ts";
 import { placesAfter, type TextFile } from "../text_file.ts";
-import { movedBreaks } from "./breaks.ts";
+import { mergedLines, rewrappedLines } from "./breaks.ts";
 import { echoedBoundaries } from "./echo.ts";
 import { lostIndentation } from "./indentation.ts";
 import { diffMarkers, pastedTags } from "./prefixes.ts";
-import { type Slip, Spot, type Suspicion } from "./spot.ts";
+import { Spot, type Suspicion } from "./spot.ts";
 import { isClosed, languageOf } from "./syntax.ts";
 
 /** Each sees what those before it have repaired. */
-const DETECTORS = [pastedTags, diffMarkers, echoedBoundaries, movedBreaks, lostIndentation];
+const SLIPS = {
+  "pasted tags": pastedTags,
+  "diff markers": diffMarkers,
+  "echoed boundary lines": echoedBoundaries,
+  "merged lines": mergedLines,
+  "rewrapped lines": rewrappedLines,
+  "lost indentation": lostIndentation,
+};
 /** A proof reads the whole file, so a batch gets only so many. */
 const MAX_PROOF_BYTES = 16 << 20;
 
 export interface Finding {
   /** Of the edit. */
   number: number;
-  slip: Slip;
+  slip: string;
   sign: string;
   repaired: boolean;
 }
@@ -40,12 +47,8 @@ function provedBySyntax(file: TextFile, literal: TextFile, cases: Case[]): Case[
 }
 
 function proved(file: TextFile, literal: TextFile, cases: Case[]): Case[] {
-  const repairable = cases.filter(({ meant }) => meant);
-  if (repairable.length * file.content.length > MAX_PROOF_BYTES) {
-    return repairable.filter(({ slip }) => slip === "pasted tags");
-  }
-  const certain = repairable.filter(({ isProved }) => isProved?.());
-  return certain.length > 0 ? certain : provedBySyntax(file, literal, repairable);
+  const certain = cases.filter(({ isProved }) => isProved?.());
+  return certain.length > 0 ? certain : provedBySyntax(file, literal, cases);
 }
 
 export function makeChanges(file: TextFile, sent: NumberedChange[]): Made {
@@ -54,20 +57,24 @@ export function makeChanges(file: TextFile, sent: NumberedChange[]): Made {
   const findings: Finding[] = [];
   const changes = [...sent];
   let result = file.with(changes);
-  for (const detect of DETECTORS) {
+  for (const [slip, detect] of Object.entries(SLIPS)) {
     const cases = placesAfter(changes).flatMap((place, index) => {
       const spot = new Spot(result, place, old[index]!, changes[index]!.lines, language);
-      return detect(spot).map((suspicion) => ({ ...suspicion, spot, index }));
+      const suspicion = detect(spot);
+      return suspicion ? { ...suspicion, spot, index } : [];
     });
-    // Two repairs of one edit are not added up: the second stays a warning.
-    const repairs = new Map(proved(file, result, cases).map((each) => [each.index, each]));
+    const isAffordable = detect === pastedTags || cases.length * file.content.length <= MAX_PROOF_BYTES;
+    const repairs = isAffordable ? proved(file, result, cases.filter(({ meant }) => meant)) : [];
+    for (const { index, meant } of repairs) changes[index] = { ...changes[index]!, lines: meant! };
+    if (repairs.length > 0) result = file.with(changes);
     for (const each of cases) {
-      const { index, slip, sign, meant } = each;
-      const repaired = repairs.get(index) === each;
-      if (repaired) changes[index] = { ...changes[index]!, lines: meant! };
-      findings.push({ number: changes[index]!.number, slip, sign, repaired });
+      findings.push({
+        number: sent[each.index]!.number,
+        slip,
+        sign: each.sign,
+        repaired: repairs.includes(each),
+      });
     }
-    if (repairs.size > 0) result = file.with(changes);
   }
   return { result, changes, findings };
 }

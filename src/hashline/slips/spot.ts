@@ -1,16 +1,7 @@
 import type { Range, TextFile } from "../text_file.ts";
 import { codeOf, depthOf, type Language } from "./syntax.ts";
 
-export type Slip =
-  | "pasted tags"
-  | "diff markers"
-  | "echoed boundary lines"
-  | "merged lines"
-  | "rewrapped lines"
-  | "lost indentation";
-
 export interface Suspicion {
-  slip: Slip;
   /** What was seen, as a clause. */
   sign: string;
   /** What the edit meant if it is a slip, where there is one answer. */

@@ -16,7 +16,6 @@ export const editTools = [
       limit: v.optional(described(v.number(), "Lines, default 2000")),
     },
     effect: "reads",
-    verbatim: true,
     load: async () => (await handlers()).read,
   }),
   tool({
@@ -28,7 +27,6 @@ export const editTools = [
       "Moved lines are found, changed ones refused. Replies with a new rev and tags.",
     input: { path, rev: v.string(), edits: EDITS },
     effect: "changes",
-    verbatim: true,
     load: async () => (await handlers()).edit,
   }),
   tool({
@@ -36,7 +34,6 @@ export const editTools = [
     description: "Create a new text file, and its folders. Never overwrites.",
     input: { path, content: v.string() },
     effect: "adds",
-    verbatim: true,
     load: async () => (await handlers()).write,
   }),
 ];
