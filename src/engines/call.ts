@@ -27,6 +27,7 @@ import type { Task } from "../task/task.ts";
 import type { Launch } from "./adapter.ts";
 import { workerEnv } from "./containment.ts";
 import { configFor, type Engine, engineFor } from "./engine.ts";
+import { equip } from "./kit.ts";
 import { recall } from "./memory.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -113,8 +114,10 @@ async function launchEngine(
   };
   writeText(`${folder}/brief.md`, mask(brief), 0o600);
   if (schema) writeText(schema.file, schema.text);
+  const equipment = await equip(task, adapter, launch);
   const env = {
     ...withoutServiceKeys(await workerEnv(task), task.settings),
+    ...equipment.env,
     ...{
       OAH_RUN_ID: `${task.name}/${basename(folder)}`,
       OAH_STAGE: request.stage,
@@ -143,7 +146,7 @@ async function launchEngine(
     );
     using errors = new Transcript(`${folder}/stderr.log`, mask, (line) => stderr.push(`${line}\n`));
     exit = await runProgram(session, {
-      argv: [...engine.argv, ...adapter.args(launch)],
+      argv: [...engine.argv, ...adapter.args(launch), ...equipment.args],
       ...{ cwd, env, totalMs, idleMs, input: brief, isBusy: reader.isBusy, finished: finished.signal },
 
       onStdout: (text) => events.push(text),
