@@ -12,7 +12,12 @@ export const HOOK_EVENTS = [
   "SubagentStart",
   "Stop",
 ] as const;
-export type HookEvent = typeof HOOK_EVENTS[number];
+/**
+ * Claude Code fires none of those for an edit that it turns down itself, as when the old text is not there.
+ * Only this event tells of it. It follows every turn, reads too, so it is for workers alone.
+ */
+export const BATCH_EVENT = "PostToolBatch";
+export type HookEvent = typeof HOOK_EVENTS[number] | typeof BATCH_EVENT;
 
 export interface HookGroup {
   matcher?: string;

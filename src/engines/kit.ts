@@ -3,7 +3,10 @@ import type { Env } from "../platform/context.ts";
 import { findProgram, type Lookup, ownFolder } from "../platform/programs.ts";
 import type { Task } from "../task/task.ts";
 import type { Adapter, Launch } from "./adapter.ts";
-import { HOOK_EVENTS, hookCommand, hookGroup } from "./hooks.ts";
+import { BATCH_EVENT, HOOK_EVENTS, hookCommand, type HookEvent, hookGroup } from "./hooks.ts";
+
+/** oah runs a worker's gates itself, once it has stopped. */
+const WORKER_EVENTS: HookEvent[] = [...HOOK_EVENTS.filter((event) => event !== "Stop"), BATCH_EVENT];
 
 /** Codex hands a server little more than HOME and PATH, unless told. */
 const SERVER_VARIABLES = [
@@ -39,8 +42,7 @@ export async function equip(
   const args = await adapter.equip({
     server: { command: program, args: ["mcp", "--tools", "edit,code,memory"] },
     variables: SERVER_VARIABLES,
-    // oah runs a worker's gates itself, once it has stopped.
-    hooks: HOOK_EVENTS.filter((event) => event !== "Stop").map((event) => [event, hookGroup(event, command)]),
+    hooks: WORKER_EVENTS.map((event) => [event, hookGroup(event, command)]),
     withheld: withheld(session.store),
     platform: session.platform,
   });

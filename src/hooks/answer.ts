@@ -1,4 +1,4 @@
-import { HOOK_EVENTS } from "../engines/hooks.ts";
+import { BATCH_EVENT, HOOK_EVENTS } from "../engines/hooks.ts";
 import type { Context, Env } from "../platform/context.ts";
 import { messageOf, type Refusal } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
@@ -7,7 +7,15 @@ import { findSite, openStore, pathFrom } from "../platform/site.ts";
 import type { Caller, Ruling } from "../workflow/guard/caller.ts";
 import { ruleOnEdits } from "../workflow/guard/edits.ts";
 import { noteFiring } from "../workflow/guard/firings.ts";
-import { engineOf, outcomeOf, type Payload, readPayload, textOf, toolCallOf } from "./payload.ts";
+import {
+  engineOf,
+  failureInBatch,
+  outcomeOf,
+  type Payload,
+  readPayload,
+  textOf,
+  toolCallOf,
+} from "./payload.ts";
 
 /** `anchor` says whose lease binds the caller; `cwd` is what its paths are relative to. */
 function siteOf(anchor: string, cwd: string, env: Env): Caller["site"] {
@@ -82,7 +90,8 @@ export async function answerEvent(
   const { env } = outside;
   let fired: ((error?: string) => void) | undefined;
   try {
-    const payload = readPayload(read());
+    const given = readPayload(read());
+    const payload = given.hook_event_name === BATCH_EVENT ? failureInBatch(given) : given;
     const event = HOOK_EVENTS.find((name) => name === payload.hook_event_name);
     // The project's own copy of these hooks would say and count everything twice.
     if (!event || (env.OAH_HOOK_ROOT && !isPerCall)) return { reply: null };
@@ -90,7 +99,7 @@ export async function answerEvent(
     const source = isPerCall ? `${caller.engine}-worker` : caller.engine;
     fired = (error) => caller.site && noteFiring(caller.site.stateDir, source, event, error);
     const context = () => ({ ...outside, signal: new AbortController().signal, report() {} });
-    const reply = render(event, await rule(payload, caller, context));
+    const reply = render(textOf(given.hook_event_name), await rule(payload, caller, context));
     fired();
     return { reply };
   } catch (error) {

@@ -23,6 +23,15 @@ export function readPayload(text: string): Payload {
   return payload;
 }
 
+/** A batch that holds an edit which Claude Code turned down, as the failure that it would otherwise have reported. */
+export function failureInBatch(batch: Payload): Payload {
+  const call = listOf(batch.tool_calls).map(fieldsOf).find(({ tool_name, tool_response }) =>
+    /^((Multi)?Edit|Write)$/.test(textOf(tool_name)) && textOf(tool_response).startsWith("<tool_use_error>")
+  );
+  const error = textOf(call?.tool_response).replace(/<\/?tool_use_error>/g, "");
+  return call ? { ...batch, ...call, hook_event_name: "PostToolUseFailure", error } : batch;
+}
+
 /** Codex gives a `turn_id` with every event but the first. */
 export function engineOf(payload: Payload, env: Env): HookEngine {
   const isCodex = payload.hook_event_name === "SessionStart" ? !env.CLAUDE_PROJECT_DIR : "turn_id" in payload;
@@ -51,7 +60,7 @@ export function editsInPatch(patch: string): FileEdit[] {
       else if (edit) edit.how = "other";
       isInHunk = verb !== "Add" && verb !== "Delete";
     } else if (edit && line.startsWith("+")) edit.added += `${line.slice(1)}\n`;
-    else if (edit && line.startsWith("-")) edit.removed += `${line.slice(1)}\n`;
+    else if (edit && /^[- ]/.test(line)) edit.removed += `${line.slice(1)}\n`;
   }
   return edits;
 }

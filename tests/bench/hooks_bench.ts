@@ -12,7 +12,7 @@ const PEERS = [
   { name: "oh-my-codex", version: "0.21.6", script: "dist/scripts/codex-native-hook.js" },
 ];
 
-async function peerCommand({ name, version, script }) {
+export async function peerCommand({ name, version, script }) {
   await once(`${name}-hook`, version, (folder) => {
     Deno.mkdirSync(folder);
     // Their install scripts would write to the user's own settings.

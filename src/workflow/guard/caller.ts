@@ -24,7 +24,7 @@ export interface FileEdit {
   how: "whole" | "part" | "hashline" | "other";
   /** Empty for hashline, which looks at its own new text. */
   added: string;
-  /** The text that it takes the place of, as far as that is known. */
+  /** The text that it expects to find there, as far as that is known. */
   removed: string;
 }
 

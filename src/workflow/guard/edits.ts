@@ -1,4 +1,5 @@
 import { relative } from "pathe";
+import failedEdit from "../../../templates/hooks/failed-edit.md" with { type: "text" };
 import pointer from "../../../templates/hooks/hashline.md" with { type: "text" };
 import { placeholderIn } from "../../lessons/placeholders.ts";
 import { isEnforced } from "../../lessons/record.ts";
@@ -8,7 +9,7 @@ import { pathFrom, realPath } from "../../platform/site.ts";
 import { capped, decode, unique } from "../../platform/text.ts";
 import { judgeWrite, leasesAt } from "../../task/writes.ts";
 import { noteAgent } from "./agent.ts";
-import { type Caller, denial, type FileEdit, type Ruling } from "./caller.ts";
+import { type Caller, denial, type FileEdit, noteMistake, type Ruling } from "./caller.ts";
 import { hashlineMode } from "./hashline_mode.ts";
 
 type Inside = Caller & { site: NonNullable<Caller["site"]> };
@@ -83,6 +84,22 @@ async function steerToHashline(caller: Inside, edits: FileEdit[]): Promise<Rulin
   return isLearnt ? denial(caller, "failed-edit", deny, [path]) : { deny };
 }
 
+/** Codex fires no hook after a patch that fails, so the way on is given with the patch that is bound to. */
+function doomedPatch(caller: Inside, edits: FileEdit[]): string[] {
+  // Codex forgives differences in spacing and punctuation.
+  const bare = (text: string) => text.replace(/[^\w\n]/g, "");
+  const doomed = caller.engine === "codex" && edits.find(({ how, path, removed }, index) => {
+    const isFirst = edits.findIndex((each) => each.path === path) === index;
+    const text = how === "part" && isFirst ? textToEdit(caller.site, path) : null;
+    const lines = text === null ? null : new Set(bare(text).split("\n")).add("");
+    return lines && bare(removed).split("\n").some((line) => !lines.has(line));
+  });
+  if (!doomed) return [];
+  const path = shownPath(caller.site, doomed.path);
+  noteMistake(caller, "failed-edit", `A patch expects lines that ${path} does not have.`, [path]);
+  return [failedEdit.trim()];
+}
+
 /** Before a tool that edits files. One path that is denied denies them all. */
 export async function ruleOnEdits({ site, ...rest }: Caller, edits: FileEdit[]): Promise<Ruling> {
   if (!site) return {};
@@ -102,5 +119,11 @@ export async function ruleOnEdits({ site, ...rest }: Caller, edits: FileEdit[]):
   const ruling = enforcedPlaceholder(caller, edits) ?? await steerToHashline(caller, edits);
   if (ruling.deny) return ruling;
   if (leases.own.length > 0) noteAgent(caller);
-  return { notes: [...capped(verdicts.flatMap(({ warning }) => warning ?? []), 3), ...ruling.notes ?? []] };
+  return {
+    notes: [
+      ...capped(verdicts.flatMap(({ warning }) => warning ?? []), 3),
+      ...doomedPatch(caller, edits),
+      ...ruling.notes ?? [],
+    ],
+  };
 }

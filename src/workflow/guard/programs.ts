@@ -83,6 +83,8 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (verb === "gates" && (step === "attest" || step === "waive")) return `${step} a gate`;
   if (verb === "gates" && has("approve")) return "approve a task's checks";
   if (verb === "review" && has("decision")) return "decide on a review's findings";
+  if (verb === "lessons" && /^(approve|promote|demote|forget)$/.test(step ?? "")) return `${step} a lesson`;
+  if (verb === "skills" && (step === "update" || has("from"))) return "install skills from another source";
   const skipsAsking = (verb === "run" || verb === "resume" || verb === "design") && has("yes");
   return skipsAsking ? "accept a plan and approve its checks unseen" : null;
 }
