@@ -1,5 +1,6 @@
 import { confirm, isCancel, select, text } from "@clack/prompts";
 import type { Gate } from "../gates/ledger.ts";
+import { refuse } from "../platform/errors.ts";
 import { plain } from "../platform/result.ts";
 import type { Answer } from "../workflow/answer.ts";
 import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
@@ -8,6 +9,18 @@ import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
 
 export async function askYes(signal: AbortSignal, message: string, initialValue = false): Promise<boolean> {
   return await confirm({ message: plain(message), initialValue, signal }) === true;
+}
+
+/** For one question of several: leaving it ends the command, where a no would go on to the next. */
+export async function askOrStop(
+  signal: AbortSignal,
+  message: string,
+  initialValue: boolean,
+): Promise<boolean> {
+  const answer = await confirm({ message: plain(message), initialValue, signal });
+  return isCancel(answer)
+    ? refuse("OAH_SETUP_DECLINED", "Stopped. Nothing more was changed.")
+    : answer === true;
 }
 
 export async function askText(

@@ -2,12 +2,13 @@ import { isAbsolute, relative } from "pathe";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { stat } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
-import { contentOf, editPart } from "../platform/parts/edit.ts";
-import { type Change, isSamePart, type Mend, readJournal } from "../platform/parts/journal.ts";
-import { splice } from "../platform/parts/part.ts";
-import { realPath } from "../platform/parts/user_file.ts";
+import { editPart } from "../platform/parts/edit.ts";
+import { type Change, isSamePart, readJournal } from "../platform/parts/journal.ts";
+import { contentDigest, mendFor, takeBack } from "../platform/parts/mend.ts";
+import { isTable } from "../platform/parts/part.ts";
 import { isWithin } from "../platform/paths.ts";
-import { digestOf, unique } from "../platform/text.ts";
+import { realPath } from "../platform/site.ts";
+import { unique } from "../platform/text.ts";
 import { Draft, isGlobal, isInProject, isProject, journalFolder, type Place } from "./draft.ts";
 
 // Every write to a user's file is described as a `Change`, and planned, shown, made and undone here.
@@ -35,8 +36,6 @@ export interface ChangeOptions {
   dryRun?: boolean;
 }
 
-const contentDigest = (text: string) => digestOf(contentOf(text));
-
 async function stateOf(draft: Draft, change: Change): Promise<State> {
   const { text } = draft.file(change.path);
   const { found } = editPart(text, change, change.path);
@@ -52,24 +51,13 @@ async function stateOf(draft: Draft, change: Change): Promise<State> {
   return isUntouched || (change.mark && text!.includes(change.mark)) ? "outdated" : "edited";
 }
 
-/** Null where `take` alone gives `before` back, which is the usual case. */
-async function mendFor(change: Change, before: string | null, after: string): Promise<Mend | null> {
-  const left = editPart(after, change, change.path).take();
-  if (left === before) return null;
-  const [a, b] = [left ?? "", before ?? ""];
-  let [from, tail] = [0, 0];
-  while (from < a.length && a[from] === b[from]) from++;
-  while (tail < Math.min(a.length, b.length) - from && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  const put = before === null ? null : b.slice(from, b.length - tail);
-  return { path: change.path, left: await digestOf(left), from, to: a.length - tail, put };
-}
-
 async function put(draft: Draft, change: Change, state: State): Promise<void> {
   const [file, journal] = [draft.file(change.path), draft.journal(change)];
   const after = editPart(file.text, change, change.path).put();
   const known = journal.changes.findIndex((each) => isSamePart(each, change));
-  // A file of someone else's that oah was forced to replace comes back too.
-  if (state === "missing" || (state === "edited" && known < 0)) {
+  // What oah replaced of someone else's comes back too. A table is not copied, since it may hold a key.
+  const isOthers = known < 0 && (state === "edited" || (change.kind === "entry" && !isTable(change.value)));
+  if (state === "missing" || isOthers) {
     const mend = await mendFor(change, file.text, after);
     if (mend) journal.mends.push(mend);
   }
@@ -81,11 +69,7 @@ async function put(draft: Draft, change: Change, state: State): Promise<void> {
 
 async function take(draft: Draft, change: Change): Promise<void> {
   const [file, journal] = [draft.file(change.path), draft.journal(change)];
-  const left = editPart(file.text, change, change.path).take();
-  const digest = await digestOf(left);
-  const mend = journal.mends.findLast((each) => each.path === change.path && each.left === digest);
-  file.text = !mend ? left : mend.put === null ? null : splice(left ?? "", mend.from, mend.to, mend.put);
-  journal.mends = journal.mends.filter((each) => each !== mend);
+  file.text = await takeBack(journal, change, file.text);
 }
 
 function forget(draft: Draft, change: Change): void {
@@ -208,9 +192,12 @@ export const recordedChanges = (place: Place, global = false): Change[] =>
   );
 
 const VERBS = {
-  add: ["write", "Wrote"],
-  update: ["update", "Updated"],
-  remove: ["remove", "Removed"],
+  file: { add: ["write", "Wrote"], update: ["update", "Updated"], remove: ["remove", "Removed"] },
+  part: {
+    add: ["add to", "Added to"],
+    update: ["update", "Updated"],
+    remove: ["remove from", "Removed from"],
+  },
 } as const;
 
 /** One line for each file and action. */
@@ -225,8 +212,8 @@ export function describeChanges(
     if (problem) return [`Cannot change ${name}`, problem.message];
     if (state === "edited" && action === "keep") return [`Kept ${name}, which differs from oah's`, null];
     if (action === "keep") return [state === "missing" ? "" : `Kept ${name} as it is`, null];
-    const verb = tense === "Did" ? VERBS[action][1] : `${tense} ${VERBS[action][0]}`;
-    return [`${verb} ${action === "remove" && change.kind !== "file" ? "from " : ""}${name}`, change.about];
+    const [planned, done] = VERBS[change.kind === "file" ? "file" : "part"][action];
+    return [`${tense === "Did" ? done : `${tense} ${planned}`} ${name}`, change.about];
   };
   const touched = new Set(planned.filter(({ action }) => action !== "keep").map(({ change }) => change.path));
   const shown = planned.filter((each) =>

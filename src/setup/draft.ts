@@ -2,9 +2,10 @@ import { dirname, isAbsolute, resolve } from "pathe";
 import type { Context } from "../platform/context.ts";
 import { exists, listFolder, lstat } from "../platform/files.ts";
 import { type Change, type Journal, readJournal, writeJournal } from "../platform/parts/journal.ts";
-import { readExactly, realPath, writeExactly } from "../platform/parts/user_file.ts";
+import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
 import { dataFolder, isWithin } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { realPath } from "../platform/site.ts";
 
 /** Outside a repository there are only global changes. */
 export type Place = Session | Context;

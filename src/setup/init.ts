@@ -1,86 +1,173 @@
-import template from "../../templates/config.toml" with { type: "text" };
-import { BUILT_IN_ENGINES } from "../engines/engine.ts";
-import { renderLedger } from "../gates/ledger.ts";
 import { parseConfig } from "../platform/config.ts";
-import { readText, writeText } from "../platform/files.ts";
-import { splitNul } from "../platform/git.ts";
-import { CONFIG_FILE, STANDING_FILE } from "../platform/paths.ts";
-import { findProgram } from "../platform/programs.ts";
+import { checked, type Refusal } from "../platform/errors.ts";
+import { readText } from "../platform/files.ts";
+import { editPart } from "../platform/parts/edit.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { fill } from "../platform/text.ts";
-import { IGNORE_FILE, withIgnoreEntries } from "../task/init_files.ts";
+import { readStatus } from "../platform/snapshot.ts";
+import { unique } from "../platform/text.ts";
+import { changedByInit } from "../task/init_files.ts";
 import { refuseWorker } from "../workflow/control.ts";
-import { detectSetup, detectTestCommand } from "./detect.ts";
+import { type Answers, keepAnswers, readAnswers } from "./answers.ts";
+import { applyChanges, type Change, planChanges, type Planned, undoChanges } from "./changes.ts";
+import { coreChanges } from "./core_files.ts";
+import { isGlobal } from "./draft.ts";
+import type { Finding } from "./finding.ts";
+import type { Language } from "./rules.ts";
+import type { Action } from "./step.ts";
+import { type Option, OPTIONS, STEPS } from "./steps.ts";
+import { engineFindings } from "./tool_findings.ts";
+
+export interface InitWish {
+  /** What the flags say. These overrule earlier answers, and a no takes the option out again. */
+  named: Answers;
+  /** What the user has just answered. */
+  answered?: Answers;
+  force?: boolean;
+  language?: Language;
+}
+
+/** An option that cannot be set up, which does not hold up the others. */
+export interface Obstacle {
+  option: Option | null;
+  problem: Refusal;
+}
 
 export interface InitPlan {
-  /** `text` is null for a file that is kept as it is. */
-  files: { path: string; text: string | null; about: string }[];
+  answers: Answers;
+  wish: InitWish;
+  /** The files that every project gets belong to no option. */
+  writes: (Planned & { option: Option | null })[];
+  removals: (Planned & { option: Option })[];
+  actions: (Action & { option: Option })[];
+  obstacles: Obstacle[];
   remarks: string[];
 }
 
-/** The files that a fresh worktree would lack, ignored or not. */
-async function untrackedFiles({ git }: Session): Promise<string[]> {
-  const list = (...flags: string[]) =>
-    git.run(["ls-files", "-z", "--others", "--exclude-standard", ...flags]).then(splitNul);
-  return (await Promise.all([list(), list("--ignored", "--directory")])).flat().sort();
-}
-
-async function newConfig(session: Session, installed: string[]): Promise<{ text: string; about: string }> {
-  const only = installed.length === 1 ? installed[0] : undefined;
-  const [builder, reviewer] = [only ?? "claude", only ?? "codex"];
-  const untracked = await untrackedFiles(session);
-  const setup = detectSetup(session.root, untracked);
-  const copy = untracked.filter((path) => /(^|\/)\.env(\.(?!example$)[^/]+)?$/.test(path));
-  const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
-  return {
-    text: fill(template, { builder, reviewer, setup: list(setup), copy: list(copy) }),
-    about: [
-      `${builder} builds, ${reviewer} reviews`,
-      ...(setup.length > 0 ? [`worktrees are set up with ${setup.join(" and ")}`] : []),
-      ...(copy.length > 0 ? [`they get a copy of ${copy.join(", ")}`] : []),
-    ].join("; "),
-  };
-}
-
-/** What `init` would write. It fills gaps, and never replaces what is there. */
-export async function planInit(session: Session): Promise<InitPlan> {
-  refuseWorker(session);
-  const read = (path: string) => readText(`${session.root}/${path}`);
-  const [config, standing, ignore] = [read(CONFIG_FILE), read(STANDING_FILE), read(IGNORE_FILE)];
+/** What the config says now counts for more than what was once answered. */
+function earlierAnswers(session: Session, { force }: InitWish): Answers {
+  const config = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
   parseConfig(config);
-  const installed = BUILT_IN_ENGINES.filter((name) => findProgram(name, session));
-  const tests = standing === null ? detectTestCommand(session.root, session.platform) : null;
-  const ignoring = withIgnoreEntries(ignore ?? "");
-  const kept = { text: null, about: "as it is" };
-  const ledger = renderLedger("Standing gates", "S", [{
-    title: "The project's tests pass",
-    check: tests,
-    expect: null,
-    covers: [],
-  }]);
+  const configured = OPTIONS.flatMap((option) => {
+    const { setting } = STEPS[option];
+    const found = setting ? editPart(config, setting, CONFIG_FILE).found : "missing";
+    return found === "missing" ? [] : [[option, found === "current"]];
+  });
+  return { ...readAnswers(session), ...Object.fromEntries(configured) };
+}
+
+/** The options that have no answer yet. It refuses now what would be refused after the questions. */
+export function openQuestions(session: Session, wish: InitWish): Option[] {
+  refuseWorker(session);
+  const known = { ...earlierAnswers(session, wish), ...wish.named };
+  return OPTIONS.filter((option) => known[option] === undefined && !STEPS[option].unavailable?.(session));
+}
+
+export function checkEngines(session: Session, { force }: InitWish): Promise<Finding[]> {
+  const text = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
+  return engineFindings(session, text === null ? null : parseConfig(text));
+}
+
+async function planOption(session: Session, option: Option, { force, language }: InitWish) {
+  const step = STEPS[option];
+  const all = [...await step.changes?.(session, { language }) ?? [], ...step.setting ? [step.setting] : []];
+  // Such as a git hook, where `core.hooksPath` names a folder that all repositories share.
+  const outside = (await planChanges(session, all.filter((change) => isGlobal(session, change)), force))
+    .filter(({ action }) => action !== "keep")
+    .map(({ change }): Action => ({
+      about: `Write ${change.path}: ${change.about}`,
+      run: () => applyChanges(session, [change], { force }),
+    }));
   return {
-    files: [
-      { path: CONFIG_FILE, ...(config === null ? await newConfig(session, installed) : kept) },
-      ...(standing !== null ? [{ path: STANDING_FILE, ...kept }] : []),
-      ...(tests ? [{ path: STANDING_FILE, text: ledger, about: `every task must pass ${tests}` }] : []),
-      {
-        path: IGNORE_FILE,
-        ...(ignoring === ignore
-          ? kept
-          : { text: ignoring, about: "keys and .env files stay out of commits" }),
-      },
-    ],
-    remarks: [
-      standing === null && !tests &&
-      `No test command was found. To have every task pass one, write it as a gate in ${STANDING_FILE}.`,
-      config === null && installed.length === 0 &&
-      "Neither claude nor codex is on PATH. Install one before your first run.",
-      config === null && installed.length === 1 &&
-      `Only ${installed[0]} is installed, so it will review its own work, and receipts will say so.`,
-    ].filter((remark) => remark !== false),
+    changes: all.filter((change) => !isGlobal(session, change)),
+    actions: [...await step.actions?.(session) ?? [], ...outside].map((action) => ({ ...action, option })),
+    remarks: await step.remarks?.(session) ?? [],
   };
 }
 
-export function applyInit({ root }: Session, plan: InitPlan): void {
-  for (const { path, text } of plan.files) if (text !== null) writeText(`${root}/${path}`, text);
+/** What `init` would do. It changes nothing. */
+export async function planInit(session: Session, wish: InitWish = { named: {} }): Promise<InitPlan> {
+  const { named, force = false } = wish;
+  const defaults = openQuestions(session, wish).map((option) => [option, STEPS[option].byDefault]);
+  const given: Answers = { ...earlierAnswers(session, wish), ...wish.answered, ...named };
+  const chosen: Answers = { ...Object.fromEntries(defaults), ...given };
+  const { changes, remarks } = await coreChanges(session, force);
+  const plan: InitPlan = {
+    answers: given,
+    wish,
+    writes: [],
+    removals: [],
+    actions: [],
+    obstacles: [],
+    remarks,
+  };
+  const owners = new Map<Change, Option | null>(changes.map((change) => [change, null]));
+  for (const option of OPTIONS) {
+    const unavailable = STEPS[option].unavailable?.(session);
+    if (unavailable) {
+      if (named[option]) remarks.push(unavailable);
+    } else if (chosen[option]) {
+      const { value, problem } = await checked(() => planOption(session, option, wish));
+      if (problem) plan.obstacles.push({ option, problem });
+      for (const change of value?.changes ?? []) owners.set(change, option);
+      plan.actions.push(...value?.actions ?? []);
+      remarks.push(...value?.remarks ?? []);
+    } else if (named[option] === false) {
+      const { value } = await checked(() => undoOption(session, option, true));
+      plan.removals.push(
+        ...(value ?? []).filter(({ action }) => action === "remove").map((each) => ({ ...each, option })),
+      );
+    }
+  }
+  const planned = (await planChanges(session, [...owners.keys()], force))
+    .map((each) => ({ ...each, option: owners.get(each.change)! }));
+  for (const { option, problem } of planned) if (problem) plan.obstacles.push({ option, problem });
+  const isClear = ({ option, problem }: typeof planned[number]) =>
+    option === null ? !problem : !plan.obstacles.some((each) => each.option === option);
+  return { ...plan, writes: planned.filter(isClear) };
+}
+
+async function undoOption(session: Session, option: Option, dryRun: boolean): Promise<Planned[]> {
+  const { undo, changes, setting } = STEPS[option];
+  if (undo) return await undo(session, dryRun);
+  // A key that the user has set to something else is theirs.
+  const settings = (await planChanges(session, setting ? [setting] : [])).filter(({ state }) =>
+    state === "current"
+  );
+  const all = [...await changes?.(session) ?? [], ...settings.map(({ change }) => change)];
+  return await undoChanges(session, all, { dryRun });
+}
+
+/** `unready` are the options whose actions were not done. Their settings are left out with them. */
+export async function applyInit(
+  session: Session,
+  plan: InitPlan,
+  unready: Option[] = [],
+): Promise<Planned[]> {
+  const { force } = plan.wish;
+  const removed: Planned[] = [];
+  for (const option of unique(plan.removals.map(({ option }) => option))) {
+    removed.push(...(await undoOption(session, option, false)).filter(({ action }) => action === "remove"));
+  }
+  const waiting = unready.map((option) => STEPS[option].setting);
+  const writes = plan.writes.filter(({ change }) => !waiting.includes(change));
+  const isNew = writes.some(({ option, action }) => option === "agents" && action !== "keep");
+  if (isNew) session.report({ kind: "doing", text: "asking claude for its models" });
+  const fresh = isNew ? await STEPS.agents.changes!(session, { fresh: true }) : [];
+  const changes = writes.map(({ change }) => fresh.find(({ path }) => path === change.path) ?? change);
+  const written = await applyChanges(session, changes, { force });
+  if (Object.keys(plan.answers).length > 0) keepAnswers(session, plan.answers);
+  return [...removed, ...written];
+}
+
+/** The files that hold nothing uncommitted but what `init` wrote. */
+export async function uncommittedInitFiles({ git }: Session): Promise<string[]> {
+  return await changedByInit(git, await readStatus(git));
+}
+
+/** Commits those paths alone, whatever else is staged. */
+export async function commitInitFiles({ git }: Session, paths: string[]): Promise<void> {
+  const literal = paths.map((path) => `:(literal)${path}`);
+  await git.run(["add", "--", ...literal]);
+  await git.run(["commit", "--quiet", "--only", "--message=Set up oah", "--", ...literal]);
 }

@@ -1,39 +1,53 @@
+import { isAbsolute, relative } from "pathe";
+import type { Env } from "../platform/context.ts";
 import { checkText, readText, removeAndPrune, writeText } from "../platform/files.ts";
-import type { Git } from "../platform/git.ts";
-import { CONFIG_FILE, POLICY_FILE, STANDING_FILE } from "../platform/paths.ts";
+import type { Change as GitChange, Git } from "../platform/git.ts";
+import { contentOf, editPart } from "../platform/parts/edit.ts";
+import { type Change, type Journal, readJournal } from "../platform/parts/journal.ts";
+import { contentDigest, takeBack } from "../platform/parts/mend.ts";
+import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
+import { CONFIG_FILE, isWithin, POLICY_FILE, STANDING_FILE } from "../platform/paths.ts";
+import { checkoutsAround, realPath, stateFolder } from "../platform/site.ts";
 import { readStatus, type Status } from "../platform/snapshot.ts";
-import { linesOf, shortSha } from "../platform/text.ts";
+import { linesOf, shortSha, unique } from "../platform/text.ts";
 import type { Rules } from "./events.ts";
+import type { TaskState } from "./state.ts";
+
+// What `oah init` wrote needs no commit: the first task takes it along, and none of the user's own edits.
 
 export const IGNORE_FILE = ".gitignore";
 const RULE_FILES = { config: CONFIG_FILE, gates: STANDING_FILE, policy: POLICY_FILE } as const;
-/** What `oah init` writes. The first task takes these along while the base lacks them. */
-export const INIT_FILES: readonly string[] = [...Object.values(RULE_FILES), IGNORE_FILE];
+const RULE_PATHS: readonly string[] = Object.values(RULE_FILES);
+/** These count as `init`'s whoever wrote them, and are committed even where git ignores them. */
+export const INIT_FILES: readonly string[] = [...RULE_PATHS, IGNORE_FILE];
 
-const IGNORE_BEGIN = "# OAH:IGNORE:BEGIN";
-const IGNORE_END = "# OAH:IGNORE:END";
-const IGNORE_BLOCK = new RegExp(`^${IGNORE_BEGIN}$[^]*?^${IGNORE_END}\\r?\\n?`, "m");
-const IGNORED = [
-  ".env",
-  ".env.*",
-  "!.env.example",
-  "*.pem",
-  "*.key",
-  ".oah/secrets*",
-  ".claude/settings.local.json",
-];
-
-/** Puts `block` first, where it cannot override an exception that the user wrote. */
-function withBlock(text: string, block: string): string {
-  return IGNORE_BLOCK.test(text)
-    ? text
-    : block.replace(/\r?\n/g, text.includes("\r\n") ? "\r\n" : "\n") + text;
+/** The changes on record that may be committed, by the file that git sees them in. */
+function initWrites(
+  { cwd, env }: Pick<Git, "cwd" | "env">,
+): { journal: Journal; writes: Map<string, Change[]> } {
+  const root = realPath(cwd);
+  const journal = readJournal(stateFolder(env, checkoutsAround(root).next().value?.commonDir ?? root));
+  const files = Map.groupBy(
+    journal.changes.filter(({ path }) => !isAbsolute(path)),
+    ({ path }) => relative(root, realPath(`${root}/${path}`)),
+  );
+  const mayGo = ([path, changes]: [string, Change[]]) =>
+    !isAbsolute(path) && !/^\.(\.|git)\//.test(path) && !RULE_PATHS.includes(path) &&
+    !changes.some(({ local }) => local);
+  return { journal, writes: new Map([...files].filter(mayGo)) };
 }
 
-export function withIgnoreEntries(text: string): string {
-  const present = new Set(linesOf(text).map((line) => line.trim()));
-  const missing = IGNORED.filter((entry) => !present.has(entry));
-  return missing.length === 0 ? text : withBlock(text, [IGNORE_BEGIN, ...missing, IGNORE_END, ""].join("\n"));
+const isWhole = (changes: Change[]) => changes.some(({ kind }) => kind === "file");
+const same = (a: string | null, b: string | null) =>
+  a === null || b === null ? a === b : contentOf(a) === contentOf(b);
+const holdsPart = (text: string | null, change: Change) =>
+  editPart(text, change, change.path).found === "current";
+const without = (text: string | null, parts: Change[]) =>
+  parts.reduceRight((rest, part) => editPart(rest, part, part.path).take(), text);
+
+async function restOf(journal: Journal, text: string | null, parts: Change[]): Promise<string | null> {
+  for (const part of parts.toReversed()) text = await takeBack(journal, part, text);
+  return text;
 }
 
 export async function rulesAt(git: Git, commit: string): Promise<Rules> {
@@ -55,23 +69,60 @@ export async function loadRules(git: Git, base: string, checkout: string): Promi
     gates: rules.gates ?? readText(`${checkout}/${STANDING_FILE}`),
     policy: rules.policy ?? readText(`${checkout}/${POLICY_FILE}`),
     fromCheckout: true,
+    carried: [...initWrites(git.at(checkout)).writes.keys()],
   };
 }
 
-/**
- * Writes the checkout's `init` files into a worktree. Where the base has a `.gitignore`, only oah's block
- * goes along, and none of the user's own edits to it.
- */
-export function carryInitFiles(rules: Rules, checkout: string, worktree: string): void {
+/** Whether a change in a task is one that came along from `init`, and so is none of the task's work. */
+export function isCarried(
+  { rules, kept }: Pick<TaskState, "rules" | "kept">,
+  { path, blob }: GitChange,
+): boolean {
+  return rules.fromCheckout &&
+    (INIT_FILES.includes(path) || (rules.carried?.includes(path) === true && kept[path]?.blob === blob));
+}
+
+/** The uncommitted files in which nothing has changed but by `init`. */
+export async function changedByInit(git: Git, status: Status): Promise<string[]> {
+  const { journal, writes } = initWrites(git);
+  const found = await Promise.all(status.dirty.map(async (path) => {
+    const changes = writes.get(path);
+    if (!changes || isWhole(changes)) return changes || RULE_PATHS.includes(path) ? [path] : [];
+    const text = readExactly(`${git.cwd}/${path}`);
+    const committed = status.head && !status.untracked.includes(path)
+      ? await git.show(status.head, path)
+      : null;
+    return same(committed === null ? without(text, changes) : await restOf(journal, text, changes), committed)
+      ? [path]
+      : [];
+  }));
+  return found.flat();
+}
+
+/** What a worktree's file becomes. Null leaves it as it is. */
+function carriedText(path: string, changes: Change[], local: string, present: string | null): string | null {
+  if (isWhole(changes)) return present === null ? local : null;
+  const parts = changes.filter((change) => holdsPart(local, change));
+  if (present !== null) return parts.reduce((text, part) => editPart(text, part, part.path).put(), present);
+  // A file of the user's that was never committed stays theirs; a landed one would only block their pull.
+  return path === IGNORE_FILE || without(local, parts) === null ? local : null;
+}
+
+/** Writes `init`'s files from the checkout into a worktree. */
+export function carryInitFiles(rules: Rules, checkout: string, worktree: string, env: Env = {}): void {
   for (const [name, path] of Object.entries(RULE_FILES)) {
     const text = rules[name as keyof typeof RULE_FILES];
     if (text !== null && readText(`${worktree}/${path}`) !== text) writeText(`${worktree}/${path}`, text);
   }
-  const local = readText(`${checkout}/${IGNORE_FILE}`) ?? "";
-  const block = IGNORE_BLOCK.exec(local)?.[0];
-  const path = `${worktree}/${IGNORE_FILE}`;
-  const present = readText(path);
-  if (block) writeText(path, present === null ? local : withBlock(present, block));
+  const top = realPath(worktree);
+  for (const [path, changes] of initWrites({ cwd: checkout, env }).writes) {
+    const [local, target] = [readExactly(`${checkout}/${path}`), realPath(`${top}/${path}`)];
+    if (local === null || !isWithin(top, target)) continue;
+    const present = readExactly(target);
+    const text = carriedText(path, changes, local, present);
+    const executable = changes.some((change) => change.kind === "file" && change.executable);
+    if (text !== null && text !== present) writeExactly(target, text, executable);
+  }
 }
 
 /** One of `init`'s uncommitted writes that a landed commit holds too. */
@@ -85,34 +136,46 @@ export interface InitCopy {
   staged: boolean;
 }
 
+/** Whether nothing is lost when an uncommitted file gives way to the landed one. */
+async function isSpare(path: string, changes: Change[], text: string, landed: string): Promise<boolean> {
+  if (same(text, landed)) return true;
+  if (path === IGNORE_FILE) {
+    return new Set(linesOf(text).filter(Boolean)).isSubsetOf(new Set(linesOf(landed)));
+  }
+  const [first] = changes;
+  return first?.kind === "file"
+    ? first.text === await contentDigest(text)
+    : changes.every((change) => holdsPart(text, change)) && without(text, changes) === null;
+}
+
 export async function findInitCopies(git: Git, status: Status, landed: string): Promise<InitCopy[]> {
-  const same = (a: string | null, b: string | null) =>
-    a !== null && b !== null && linesOf(a).join("\n") === linesOf(b).join("\n");
-  const copies = await Promise.all(
-    INIT_FILES.filter((path) => status.dirty.includes(path)).map(async (path): Promise<InitCopy[]> => {
-      const text = readText(`${git.cwd}/${path}`);
-      const staged = status.staged.includes(path);
-      // A staged version that differs from the file exists nowhere else.
-      if (text === null || status.conflicted.includes(path) || (staged && status.unstaged.includes(path))) {
-        return [];
-      }
-      const [committed, landedText] = await Promise.all([
-        status.head ? git.show(status.head, path) : null,
-        git.show(landed, path),
-      ]);
-      const copy = { path, text, staged, rest: null, hasOwnEdits: false };
-      if (path !== IGNORE_FILE) return committed === null && same(text, landedText) ? [copy] : [];
-      if (
-        !IGNORE_BLOCK.test(text) || IGNORE_BLOCK.test(committed ?? "") || !IGNORE_BLOCK.test(landedText ?? "")
-      ) return [];
-      if (committed === null) {
-        const kept = new Set(linesOf(landedText!));
-        return linesOf(text).every((line) => !line || kept.has(line)) ? [copy] : [];
-      }
-      const rest = text.replace(IGNORE_BLOCK, "");
-      return [{ ...copy, rest, hasOwnEdits: !same(rest, committed) }];
-    }),
-  );
+  if (status.dirty.length === 0) return [];
+  const { journal, writes } = initWrites(git);
+  const paths = unique([...RULE_PATHS, ...writes.keys()]).filter((path) => status.dirty.includes(path));
+  const copies = await Promise.all(paths.map(async (path): Promise<InitCopy[]> => {
+    const text = readExactly(`${git.cwd}/${path}`);
+    const staged = status.staged.includes(path);
+    // A staged version that differs from the file exists nowhere else.
+    if (text === null || status.conflicted.includes(path) || (staged && status.unstaged.includes(path))) {
+      return [];
+    }
+    const [committed, landedText] = await Promise.all([
+      status.head && !status.untracked.includes(path) ? git.show(status.head, path) : null,
+      git.show(landed, path),
+    ]);
+    if (landedText === null) return [];
+    const changes = writes.get(path) ?? [];
+    const copy = { path, text, staged, rest: null, hasOwnEdits: false };
+    if (committed === null) return await isSpare(path, changes, text, landedText) ? [copy] : [];
+    const parts = changes.filter((change) =>
+      change.kind !== "file" && holdsPart(text, change) && holdsPart(landedText, change) &&
+      !holdsPart(committed, change)
+    );
+    if (parts.length === 0) return [];
+    // An empty file that is committed must stay a file.
+    const rest = await restOf(journal, text, parts) ?? "";
+    return [{ ...copy, rest, hasOwnEdits: !same(rest, committed) }];
+  }));
   return copies.flat();
 }
 
@@ -129,10 +192,10 @@ export async function withdrawInitFiles(
   if (staged.length > 0) await git.run(["reset", "--quiet", "--", ...staged]);
   for (const { path, rest } of copies) {
     if (rest === null) removeAndPrune(git.cwd, path);
-    else writeText(`${git.cwd}/${path}`, rest);
+    else writeExactly(`${git.cwd}/${path}`, rest);
   }
   return {
     paths: copies.map(({ path }) => path),
-    putBack: () => copies.forEach(({ path, text }) => writeText(`${git.cwd}/${path}`, text)),
+    putBack: () => copies.forEach(({ path, text }) => writeExactly(`${git.cwd}/${path}`, text)),
   };
 }

@@ -119,7 +119,7 @@ Deno.test("links and modes stay, and one refusal writes nothing", async () => {
   const global = { ...SERVER, path: `${folder.path}/home/.tool/c.toml` };
   assert.match(
     describeChanges(session, await applyChanges(session, [...ALL, global]), "Did").at(-1),
-    /^Wrote \[global\] /,
+    /^Added to \[global\] /,
   );
   assert.match(read("real.md") + read("twin.toml"), /rule[^]*servers\.oah/);
   await undoChanges(session, [...ALL, ...recordedChanges(session, true)]);

@@ -1,19 +1,8 @@
-import { basename, dirname, join, normalize, resolve } from "pathe";
 import { refuse } from "../errors.ts";
-import { lstat, remove, stat, writeText } from "../files.ts";
+import { remove, stat, writeText } from "../files.ts";
 import { encode } from "../text.ts";
 
 const MAX_MIB = 16;
-const MAX_LINKS = 40;
-
-/** Where a write to `path` ends up, also through a link whose target does not exist yet. */
-export function realPath(path: string, links = 0): string {
-  if (links > MAX_LINKS) refuse("OAH_FILE_UNREADABLE", `${path} is a link that leads in a circle.`);
-  const info = lstat(path);
-  if (info?.isSymlink) return realPath(resolve(realPath(dirname(path)), Deno.readLinkSync(path)), links + 1);
-  if (info) return normalize(Deno.realPathSync(path));
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
 
 /** The text with its byte order mark, so that writing it back gives the same bytes. */
 export function readExactly(path: string, name = path): string | null {

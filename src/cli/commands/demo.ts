@@ -1,45 +1,12 @@
 import { normalize } from "pathe";
-import { refuse } from "../../platform/errors.ts";
 import { remove } from "../../platform/files.ts";
-import { openSession } from "../../platform/repository.ts";
 import { linesOf } from "../../platform/text.ts";
 import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
-import { applyInit, type InitPlan, planInit } from "../../setup/init.ts";
 import { withControl } from "../../workflow/control.ts";
 import { openRun } from "../../workflow/open.ts";
 import { drive } from "../drive.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { checkAndLand } from "./land.ts";
-
-function planLines({ files, remarks }: InitPlan, verb: string): string[] {
-  return [
-    ...files.map(({ path, text, about }) =>
-      text === null ? `Kept ${path} ${about}` : `${verb} ${path}: ${about}`
-    ),
-    ...remarks,
-  ];
-}
-
-export const init: Handler<{ yes?: boolean; dryRun?: boolean }> = async (terminal, { yes, dryRun }) => {
-  const session = await openSession(terminal);
-  const plan = await planInit(session);
-  const paths = (isKept: boolean) =>
-    plan.files.filter(({ text }) => (text === null) === isKept).map(({ path }) => path);
-  const data = {
-    [dryRun ? "would_write" : "written"]: paths(false),
-    kept: paths(true),
-    remarks: plan.remarks,
-  };
-  if (dryRun) return { data, lines: planLines(plan, "Would write") };
-  if (!yes && paths(false).length > 0) {
-    terminal.show(planLines(plan, "Will write"));
-    const agreed = terminal.interactive &&
-      await (await import("../prompts.ts")).askYes(terminal.signal, "Write these?", true);
-    if (!agreed) refuse("OAH_INIT_ANSWERS_REQUIRED", "Nothing was written, since that needs your yes.");
-  }
-  applyInit(session, plan);
-  return { data, lines: planLines(plan, "Wrote"), next: 'oah run "what you want"' };
-};
 
 async function playDemo(terminal: Terminal, folder: string, scripted: boolean): Promise<Result> {
   const session = await makeDemoProject(terminal, folder, scripted);

@@ -1,0 +1,31 @@
+import { digestOf } from "../text.ts";
+import { contentOf, editPart } from "./edit.ts";
+import type { Change, Journal, Mend } from "./journal.ts";
+import { splice } from "./part.ts";
+
+export const contentDigest = (text: string): Promise<string> => digestOf(contentOf(text));
+
+/** Null where `take` alone gives `before` back, which is the usual case. */
+export async function mendFor(change: Change, before: string | null, after: string): Promise<Mend | null> {
+  const left = editPart(after, change, change.path).take();
+  if (left === before) return null;
+  const [a, b] = [left ?? "", before ?? ""];
+  let [from, tail] = [0, 0];
+  while (from < a.length && a[from] === b[from]) from++;
+  while (tail < Math.min(a.length, b.length) - from && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const put = before === null ? null : b.slice(from, b.length - tail);
+  return { path: change.path, left: await digestOf(left), from, to: a.length - tail, put };
+}
+
+/** `text` without the part: the very bytes from before, if nobody has touched it. It uses up that mend. */
+export async function takeBack(
+  journal: Journal,
+  change: Change,
+  text: string | null,
+): Promise<string | null> {
+  const left = editPart(text, change, change.path).take();
+  const digest = await digestOf(left);
+  const mend = journal.mends.findLast((each) => each.path === change.path && each.left === digest);
+  journal.mends = journal.mends.filter((each) => each !== mend);
+  return !mend ? left : mend.put === null ? null : splice(left ?? "", mend.from, mend.to, mend.put);
+}

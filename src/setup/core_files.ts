@@ -1,0 +1,99 @@
+import template from "../../templates/config.toml" with { type: "text" };
+import { BUILT_IN_ENGINES } from "../engines/engine.ts";
+import { renderLedger } from "../gates/ledger.ts";
+import { parseConfig } from "../platform/config.ts";
+import { exists, readText } from "../platform/files.ts";
+import { splitNul } from "../platform/git.ts";
+import { CONFIG_FILE, STANDING_FILE } from "../platform/paths.ts";
+import { findProgram } from "../platform/programs.ts";
+import type { Session } from "../platform/repository.ts";
+import { fill, linesOf } from "../platform/text.ts";
+import { IGNORE_FILE } from "../task/init_files.ts";
+import type { Change } from "./changes.ts";
+import { detectSetup, detectTestCommand } from "./detect.ts";
+
+const IGNORED = [
+  ".env",
+  ".env.*",
+  "!.env.example",
+  "*.pem",
+  "*.key",
+  ".oah/secrets*",
+  ".claude/settings.local.json",
+];
+
+/** It goes first, where it cannot override an exception that the user wrote. */
+export const IGNORE_BLOCK = {
+  kind: "block",
+  path: IGNORE_FILE,
+  begin: "# OAH:IGNORE:BEGIN",
+  end: "# OAH:IGNORE:END",
+  first: true,
+  text: IGNORED.join("\n"),
+  about: "keys and .env files stay out of commits",
+} as const satisfies Change;
+
+function ignoreChanges({ root }: Session): Change[] {
+  const present = new Set(linesOf(readText(`${root}/${IGNORE_FILE}`) ?? "").map((line) => line.trim()));
+  const missing = IGNORED.filter((entry) => !present.has(entry));
+  return missing.length === 0 || present.has(IGNORE_BLOCK.begin)
+    ? []
+    : [{ ...IGNORE_BLOCK, text: missing.join("\n") }];
+}
+
+/** The files that a fresh worktree would lack, ignored or not. */
+async function untrackedFiles({ git }: Session): Promise<string[]> {
+  const list = (...flags: string[]) =>
+    git.run(["ls-files", "-z", "--others", "--exclude-standard", ...flags]).then(splitNul);
+  return (await Promise.all([list(), list("--ignored", "--directory")])).flat().sort();
+}
+
+async function newConfig(session: Session, only: string | undefined): Promise<Change> {
+  const [builder, reviewer] = [only ?? "claude", only ?? "codex"];
+  const untracked = await untrackedFiles(session);
+  const setup = detectSetup(session.root, untracked);
+  const copy = untracked.filter((path) => /(^|\/)\.env(\.(?!example$)[^/]+)?$/.test(path));
+  const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
+  return {
+    kind: "file",
+    path: CONFIG_FILE,
+    text: fill(template, { builder, reviewer, setup: list(setup), copy: list(copy) }),
+    about: [
+      `${builder} builds, ${reviewer} reviews`,
+      ...(setup.length > 0 ? [`worktrees are set up with ${setup.join(" and ")}`] : []),
+      ...(copy.length > 0 ? [`they get a copy of ${copy.join(", ")}`] : []),
+    ].join("; "),
+  };
+}
+
+function standingGate(check: string): Change {
+  const gate = { title: "The project's tests pass", check, expect: null, covers: [] };
+  const text = renderLedger("Standing gates", "S", [gate]);
+  return { kind: "file", path: STANDING_FILE, text, about: `every task must pass ${check}` };
+}
+
+/** What every project gets. Once written these are the user's to edit, so only `force` derives them again. */
+export async function coreChanges(
+  session: Session,
+  force = false,
+): Promise<{ changes: Change[]; remarks: string[] }> {
+  const config = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
+  parseConfig(config);
+  const installed = BUILT_IN_ENGINES.filter((name) => findProgram(name, session));
+  const only = installed.length === 1 ? installed[0] : undefined;
+  const hasGates = exists(`${session.root}/${STANDING_FILE}`);
+  const tests = hasGates && !force ? null : detectTestCommand(session.root, session.platform);
+  return {
+    changes: [
+      ...(config === null ? [await newConfig(session, only)] : []),
+      ...(tests ? [standingGate(tests)] : []),
+      ...ignoreChanges(session),
+    ],
+    remarks: [
+      !hasGates && !tests &&
+      `No test command was found. To have every task pass one, write it as a gate in ${STANDING_FILE}.`,
+      config === null && only !== undefined &&
+      `Only ${only} is installed, so it will review its own work, and receipts will say so.`,
+    ].filter((remark) => remark !== false),
+  };
+}

@@ -1,0 +1,96 @@
+import { BUILT_IN_ENGINES } from "../engines/engine.ts";
+import { type Config, parseConfig, readConfig } from "../platform/config.ts";
+import { checked } from "../platform/errors.ts";
+import { findProgram } from "../platform/programs.ts";
+import type { Session } from "../platform/repository.ts";
+import { checkJev, tierAgents } from "../workflow/models.ts";
+import { serverChanges, skillChanges } from "./agents.ts";
+import { aside, orca } from "./companions.ts";
+import type { Finding } from "./finding.ts";
+import { hookChanges, uninstallHooks } from "./hooks/install.ts";
+import { hookAdvice, hookStatus } from "./hooks/status.ts";
+import { rulesChanges, rulesWarnings } from "./rules.ts";
+import { ownSkillChanges } from "./skills.ts";
+import { setting, type Step } from "./step.ts";
+import { unlazy } from "./unlazy.ts";
+
+/** `init --force` replaces a config that does not parse, and `uninstall` must get past one. */
+const configOf = async ({ root }: Session): Promise<Config> =>
+  (await checked(() => readConfig(root))).value ?? parseConfig(null);
+
+const rules: Step = {
+  question: "Teach Claude Code and Codex to use oah, with a block in AGENTS.md and a skill?",
+  byDefault: false,
+  changes: (session, manner) => [...rulesChanges(session, manner?.language), ...skillChanges()],
+  remarks: rulesWarnings,
+};
+
+const mcp: Step = {
+  question: "Give them oah's tools over MCP?",
+  byDefault: false,
+  changes: serverChanges,
+};
+
+const hookKinds = (
+  session: Session,
+) => [...BUILT_IN_ENGINES.filter((name) => findProgram(name, session)), "git"];
+
+async function hookFindings(session: Session): Promise<Finding[]> {
+  const rows = await hookStatus(session, hookKinds(session));
+  const need = "recommended";
+  const fired = [...Map.groupBy(rows, ({ source }) => source)].map(([source, own]): Finding => {
+    const last = own.flatMap(({ last_fired }) => last_fired ?? []).sort().at(-1);
+    const error = own.find(({ error }) => error)?.error;
+    const detail = error ? `last failed: ${error}` : last ? `last fired ${last}` : "have not fired yet";
+    return { name: `${source} hooks`, need, ok: !error, detail, ...error ? { fix: "oah hooks status" } : {} };
+  });
+  // What is not installed is on the option's own line.
+  const advice = hookAdvice(session, rows).filter((line) => !line.startsWith("oah hooks install"));
+  return [...fired, ...advice.map((detail): Finding => ({ name: "hooks", need, ok: false, detail }))];
+}
+
+const hooks: Step = {
+  question: "Add hooks that hold agents to a task's paths, and check each push for secrets?",
+  byDefault: false,
+  changes: (session) => hookChanges(session, hookKinds(session)),
+  undo: (session, dryRun) => uninstallHooks(session, { dryRun }),
+  findings: hookFindings,
+};
+
+const agents: Step = {
+  question: "Give Claude Code a subagent for each tier of difficulty?",
+  byDefault: false,
+  unavailable: (context) =>
+    findProgram("claude", context) ? null : "Subagents need claude, which is not on PATH.",
+  changes: async (session, manner) =>
+    tierAgents(session, await configOf(session), manner?.fresh ? "due" : "kept"),
+};
+
+const skills: Step = {
+  question: "Copy oah's skills into the project, for your own sessions? Workers have them anyway.",
+  byDefault: false,
+  changes: (session) => ownSkillChanges(session),
+};
+
+const jev: Step = {
+  question:
+    "Let TypeSafe Jev judge how hard each task is, and order its skills? It is sent the intent, the " +
+    "scope's paths and the skills' descriptions, never a file. It needs TYPESAFE_API_KEY.",
+  byDefault: false,
+  setting: setting(["rerank", "enabled"], true, "TypeSafe Jev judges difficulty"),
+  findings: async (
+    session,
+  ) => [{ ...await checkJev(session, await configOf(session)), name: "jev", need: "optional" }],
+};
+
+const updates: Step = {
+  question: "[global] Update the engines and skills in the background, once a day, when no task is at work?",
+  byDefault: false,
+  setting: setting(["updates", "after_finish"], true, "tools are updated after the last lease ends"),
+};
+
+/** In the order in which they are asked. */
+export const STEPS = { rules, mcp, hooks, agents, skills, jev, unlazy, updates, orca, aside };
+
+export type Option = keyof typeof STEPS;
+export const OPTIONS = Object.keys(STEPS) as Option[];

@@ -1,0 +1,128 @@
+import { snapshotFolder } from "../hashline/snapshots.ts";
+import type { Context } from "../platform/context.ts";
+import { checked, type Refusal, refuse } from "../platform/errors.ts";
+import { exists, listFolder, lstat, remove } from "../platform/files.ts";
+import { isSamePart } from "../platform/parts/journal.ts";
+import { CONFIG_FILE, dataFolder, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
+import { count } from "../platform/text.ts";
+import { openTaskNames, Task } from "../task/task.ts";
+import { refuseWorker } from "../workflow/control.ts";
+import { knownStateFolders } from "../workflow/updates.ts";
+import { keepAnswers } from "./answers.ts";
+import { type Change, type Place, type Planned, recordedChanges, undoChanges } from "./changes.ts";
+import { IGNORE_BLOCK } from "./core_files.ts";
+import { ABOUT } from "./hooks/engine_files.ts";
+import { ABOUT_GIT } from "./hooks/git_file.ts";
+import { programRemoval } from "./program.ts";
+import type { Action } from "./step.ts";
+import { STEPS } from "./steps.ts";
+import { unlazyRemoval } from "./unlazy.ts";
+import { workIn, workOnMachine } from "./work.ts";
+
+export interface Removal {
+  planned: Planned[];
+  /** What stays on purpose, one line each. */
+  kept: string[];
+  problems: Refusal[];
+}
+
+/** What oah keeps in the data folder, beside the folders of worktrees. All of it can be made again. */
+const CACHES = ["models", "updates", "projects", "fetched", "scratch"];
+const STORE_FILES = ["state.db", "state.db-wal", "state.db-shm", "locks", "hooks"];
+
+function refuseIfBusy(work: string[]): void {
+  if (work.length > 0) refuse("OAH_UNINSTALL_BUSY", "oah is still at work:", { details: work });
+}
+
+function removeWithin(folder: string, names: string[]): void {
+  for (const name of names) remove(`${folder}/${name}`);
+  if (lstat(folder)?.isDirectory && listFolder(folder).length === 0) remove(folder);
+}
+
+/** What is on record, and what is there by its marks alone, as in a teammate's clone. Hooks take themselves out. */
+async function ownChanges(session: Session): Promise<Change[]> {
+  const steps = Object.values(STEPS).filter(({ undo }) => !undo);
+  const found = await Promise.all(steps.map((step) => checked(() => step.changes?.(session))));
+  const known = [IGNORE_BLOCK, ...found.flatMap(({ value }) => value ?? [])];
+  const hooks: string[] = [...Object.values(ABOUT), ABOUT_GIT];
+  const recorded = recordedChanges(session).filter(({ about }) => !hooks.includes(about));
+  return [
+    ...known.filter((change) => !recorded.some((each) => isSamePart(each, change))),
+    ...recorded.map((change) => known.find((each) => isSamePart(each, change)) ?? change),
+  ];
+}
+
+/** One file that cannot be edited does not keep oah's parts in the others. */
+async function undoWhatCanBe(place: Place, changes: Change[], dryRun: boolean): Promise<Planned[]> {
+  const planned = await undoChanges(place, changes, { dryRun: true });
+  if (dryRun) return planned;
+  const blocked = planned.filter(({ problem }) => problem);
+  const clear = changes.filter((change) => !blocked.some((each) => each.change === change));
+  return [...await undoChanges(place, clear), ...blocked];
+}
+
+function keptInProject(session: Session, planned: Planned[], hasHistory: boolean): string[] {
+  const isLeft = (path: string) =>
+    exists(`${session.root}/${path}`) &&
+    !planned.some(({ change }) => change.path === path && change.kind === "file");
+  const open = openTaskNames(session).map((name) => new Task(session, name).state);
+  return [
+    ...[CONFIG_FILE, STANDING_FILE, TASKS_FOLDER].filter(isLeft).map((path) => `Kept ${path}`),
+    ...(hasHistory ? [`Kept the tasks' history in ${session.stateDir}`] : []),
+    ...open.map(({ name, worktree }) => `Kept the unlanded work of ${name} in ${worktree}`),
+  ];
+}
+
+/** Takes out what oah added to one project. Tasks, the wiki and unlanded work stay. */
+export async function uninstallProject(session: Session, dryRun: boolean): Promise<Removal> {
+  refuseWorker(session);
+  refuseIfBusy(workIn(session));
+  const hooks = await checked(() => STEPS.hooks.undo!(session, dryRun));
+  const planned = [...hooks.value ?? [], ...await undoWhatCanBe(session, await ownChanges(session), dryRun)];
+  const hasHistory = (await checked(() => session.store.verify())).value !== 0;
+  const kept = keptInProject(session, planned, hasHistory);
+  if (!dryRun) {
+    keepAnswers(session, null);
+    session.store.close();
+    if (!hasHistory) removeWithin(session.stateDir, STORE_FILES);
+  }
+  return { planned, kept, problems: [hooks, ...planned].flatMap(({ problem }) => problem ?? []) };
+}
+
+/** What oah added outside any project. The program itself comes last. */
+export async function planGlobalRemoval(context: Context): Promise<{ actions: Action[]; kept: string[] }> {
+  refuseWorker(context);
+  refuseIfBusy(await workOnMachine(context));
+  const folder = dataFolder(context);
+  const byFile = Map.groupBy(recordedChanges(context, true), ({ path }) => path);
+  const files = [...byFile].map(([path, changes]): Action => ({
+    about: `Remove ${
+      changes[0]!.kind === "file"
+        ? `${path}, unless you have edited it`
+        : `from ${path}: ${changes[0]!.about}`
+    }`,
+    run: () => undoChanges(context, changes),
+  }));
+  const caches = [...CACHES.map((name) => `${folder}/${name}`), snapshotFolder(context.env)].filter(exists);
+  const clearing: Action = {
+    about: `Remove oah's caches: ${caches.join(", ")}`,
+    run: () => (caches.forEach(remove), removeWithin(folder, [])),
+  };
+  const worktrees = listFolder(folder).flatMap(({ name }) => listFolder(`${folder}/${name}/worktrees`));
+  return {
+    actions: [
+      ...files,
+      ...await unlazyRemoval(context),
+      ...caches.length > 0 ? [clearing] : [],
+      ...programRemoval(context),
+    ],
+    kept: [
+      ...(worktrees.length > 0
+        ? [`Kept ${count(worktrees.length, "worktree")} in ${folder}; oah clean removes landed ones`]
+        : []),
+      ...knownStateFolders(context).filter((each) => exists(`${each}/changes.json`))
+        .map((each) => `Kept oah's parts in the project of ${each}; oah uninstall there removes them`),
+    ],
+  };
+}
