@@ -12,8 +12,6 @@ import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
 import type { TurnOptions } from "../workflow/turn.ts";
 import type { Result, Terminal } from "./result.ts";
 
-export { sendToBackground };
-
 export interface DriveFlags extends TurnOptions {
   background?: boolean;
   maxCalls?: number;

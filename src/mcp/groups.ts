@@ -4,6 +4,7 @@ import { refuse } from "../platform/errors.ts";
 import { suggestion } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
 import { FORCED_PROMPT } from "./client.ts";
+import { codeTools } from "./groups/code.ts";
 import { editTools } from "./groups/edit.ts";
 import { stateTools, traceTools } from "./groups/state.ts";
 import { EFFECTS, type Tool } from "./tool.ts";
@@ -11,7 +12,7 @@ import { EFFECTS, type Tool } from "./tool.ts";
 export const GROUPS: Record<string, Tool[]> = {
   state: stateTools,
   memory: [],
-  code: [],
+  code: codeTools,
   trace: traceTools,
   edit: editTools,
 };

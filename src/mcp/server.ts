@@ -1,11 +1,11 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import instructions from "../../templates/agents/server.md" with { type: "text" };
 import type { Context } from "../platform/context.ts";
 import { OahError } from "../platform/errors.ts";
 import { VERSION } from "../platform/version.ts";
 import { type Client, traitsOf } from "./client.ts";
 import { listing, selectTools } from "./groups.ts";
+import { type Pipes, PipeTransport } from "./stdio.ts";
 
 /** A person may be away for a night. The SDK's own limit is a minute. */
 const ANSWER_MS = 24 * 3_600_000;
@@ -37,11 +37,15 @@ function interruptOn(signal: AbortSignal): AbortSignal {
   return controller.signal;
 }
 
-/** Serves the chosen groups on standard input and output, until the input closes. */
-export async function serve(context: Context, groups?: string[]): Promise<void> {
+/** Serves the chosen groups until the input closes. */
+export async function serve(context: Context, pipes: Pipes, groups?: string[]): Promise<void> {
   const selected = selectTools(groups);
   const server = new Server({ name: "oah", version: VERSION }, {
     capabilities: { tools: {} },
+    // The build leaves the SDK's validator out. It would check only a form's reply, and `pick` does that.
+    jsonSchemaValidator: {
+      getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+    },
     instructions: selected.some(({ name }) => name === "run") ? instructions : undefined,
   });
   const offered = () => selected.filter(({ prompts }) => !prompts || clientOf(server).forcesPrompts);
@@ -57,10 +61,14 @@ export async function serve(context: Context, groups?: string[]): Promise<void> 
     underWay.add(reply);
     return reply.finally(() => underWay.delete(reply));
   });
-  const closed = new Promise<void>((resolve) => server.onclose = resolve);
-  context.signal.addEventListener("abort", () => server.close());
-  await server.connect(new StdioServerTransport());
-  await closed;
-  // Closing has cancelled them. Each still has to let go of its task and its files.
-  await Promise.allSettled(underWay);
+  const transport = new PipeTransport(pipes);
+  await server.connect(transport);
+  const interrupted = new Promise((resolve) => context.signal.addEventListener("abort", resolve));
+  try {
+    await Promise.race([transport.listen(), interrupted]);
+  } finally {
+    // Closing cancels the calls. Each still has to let go of its task and its files.
+    await server.close();
+    await Promise.allSettled(underWay);
+  }
 }

@@ -111,6 +111,7 @@ async function apply(
       return fix(task, facts, stop, text);
     case "dismiss":
       if (stop.code === "OAH_FIX_UNHEEDED") return task.record({ type: "left-as-is" });
+      await (await import("../lessons/from_checks.ts")).withdrawFindings(task);
       return task.record({ type: "decided", decision: { text, then: "dismiss" } });
     case "more":
       if (stop.code === "OAH_BUDGET_EXHAUSTED") {
