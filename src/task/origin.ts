@@ -17,7 +17,7 @@ import { readStatus, type Status, takeSnapshot } from "../platform/snapshot.ts";
 import { capped, count, sha256 } from "../platform/text.ts";
 import { contentAt, contentOf } from "./content.ts";
 import type { Kept, Origin } from "./events.ts";
-import { INIT_FILES, loadRules } from "./init_files.ts";
+import { changedByInit, INIT_FILES, loadRules } from "./init_files.ts";
 import { checkTaskName } from "./task.ts";
 
 export interface Wish {
@@ -49,18 +49,18 @@ async function remarksOn(
   git: Git,
   status: Status,
   origin: Pick<Origin, "own" | "base" | "start" | "target" | "rules">,
+  leftOut: string[],
 ) {
   const { own, base, start, target, rules } = origin;
   const commits = async (from: string, to: string) =>
     from === to ? 0 : Number(await git.run(["rev-list", "--count", `${from}..${to}`]));
   const [along, ahead] = await Promise.all([commits(base, start), own ? commits(start, status.head!) : 0]);
-  const edits = own ? status.dirty.filter((path) => !(rules.fromCheckout && INIT_FILES.includes(path))) : [];
   return [
     along > 0 &&
     `Going in too, and reviewed with the task: ${count(along, "commit")} not yet on ${targetName(target)}.`,
     ahead > 0 && `Left out: ${count(ahead, "commit")} on ${status.branch ?? "your detached head"}. ` +
       "To build on them, discard this task and run again with --base HEAD or --here.",
-    edits.length > 0 && `Left out: your uncommitted edits to ${capped(edits, 4).join(", ")}.`,
+    leftOut.length > 0 && `Left out: your uncommitted edits to ${capped(leftOut, 4).join(", ")}.`,
     rules.fromCheckout &&
     "The base has no oah config yet, so the files from `oah init` judge this task and go in with it.",
   ].filter((remark) => remark !== false);
@@ -88,7 +88,8 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     refuse("OAH_BASE_INVALID", `${wish.base ?? "HEAD"} shares no history with ${targetName(target)}.`);
   const [rules, inherited] = await Promise.all([loadRules(git, base, root), git.changes(base, start)]);
 
-  const isInits = (path: string) => rules.fromCheckout && INIT_FILES.includes(path);
+  const inits = rules.fromCheckout ? [...INIT_FILES, ...await changedByInit(git, status)] : [];
+  const isInits = (path: string) => inits.includes(path);
   const edits = status.dirty.filter((path) => !isInits(path) && !isWithin(`${TASKS_FOLDER}/${name}`, path));
   if (wish.place === "here" && (edits.length > 0 || status.branch === null)) {
     refuse("OAH_CHECKOUT_DIRTY", "--here needs a branch with nothing uncommitted.", {
@@ -113,6 +114,11 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     settings: local ?? rules.config,
     kept: { ...keep(inherited, start), ...keep(initFiles, snapshot?.tree ?? start) },
     content: snapshot && edits.length === 0 ? await contentOf(git, snapshot) : await contentAt(git, start),
-    remarks: await remarksOn(git, status, { own, base, start, target, rules }),
+    remarks: await remarksOn(
+      git,
+      status,
+      { own, base, start, target, rules },
+      own ? status.dirty.filter((path) => !isInits(path)) : [],
+    ),
   };
 }

@@ -63,11 +63,12 @@ async function copyIgnored(task: Task): Promise<string[]> {
 
 /** Brings the checkout's `init` files into the task, as the user's own content. */
 export async function carryRules(task: Task): Promise<void> {
-  const { rules, checkout, worktree, base, own } = task.state;
-  if (rules.fromCheckout && own) carryInitFiles(rules, checkout, worktree);
+  const { rules, checkout, worktree, base, own, touched } = task.state;
+  if (rules.fromCheckout && own) carryInitFiles(rules, checkout, worktree, task.session.env);
   const snapshot = await task.snapshot();
   const changes = rules.fromCheckout ? await task.git.changes(base, snapshot.tree) : [];
-  const kept = keep(changes.filter(({ path }) => INIT_FILES.includes(path)), snapshot.tree);
+  const carried = own ? rules.carried?.filter((path) => !touched.includes(path)) ?? [] : [];
+  const kept = keep(changes.filter(({ path }) => [...INIT_FILES, ...carried].includes(path)), snapshot.tree);
   task.record({ type: "prepared", content: await contentOf(task.git, snapshot), kept });
 }
 

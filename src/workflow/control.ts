@@ -10,6 +10,7 @@ import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
 import { clearOrphans, closeLooseEnds, endOnStop, MARK, markOf, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
+import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
 
 /** `oah status` holds a task's lock for an instant, to see whether it is running. */
 const LOCK_TRIES = 5;
@@ -124,7 +125,8 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   refuseWorker(plain.session);
   using _lock = await lockTask(plain);
   refuseIfEnded(plain);
-  const cancel = new AbortController();
+  if (command !== "land") await awaitUpdates(plain.session);
+  const [cancel, since] = [new AbortController(), Date.now()];
   const task = await recorded(plain, cancel.signal);
   const { holder: dead, child } = task.state.control;
   task.record({ type: "took-over", pid: Deno.pid, startedAt: Math.round(performance.timeOrigin), command });
@@ -139,6 +141,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
     await refreshSettings(task);
     const result = await stoppable(task, act);
     await wrapUp(task, result.refusal ?? null);
+    await startUpdatesIfDue(plain, since);
     return result;
   } catch (thrown) {
     const { signal } = task.session;

@@ -10,7 +10,7 @@ import { masker } from "../platform/secrets.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
 import type { Origin } from "../task/events.ts";
-import { INIT_FILES } from "../task/init_files.ts";
+import { changedByInit, INIT_FILES } from "../task/init_files.ts";
 import { findOrigin } from "../task/origin.ts";
 import { checkTaskName, openTaskNames, Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
@@ -125,9 +125,10 @@ export async function joinTask<T>(session: Session, name: string, then: (task: T
 /** An empty repository has no base to branch from. This gives it one, with none of the user's files in it. */
 export async function makeFirstCommit(session: Session): Promise<void> {
   refuseWorker(session);
-  const { head, dirty } = await readStatus(session.git);
-  if (head !== null) return;
-  const files = dirty.filter((path) => !INIT_FILES.includes(path));
+  const status = await readStatus(session.git);
+  if (status.head !== null) return;
+  const inits = [...INIT_FILES, ...await changedByInit(session.git, status)];
+  const files = status.dirty.filter((path) => !inits.includes(path));
   if (files.length > 0) {
     refuse(
       "OAH_NO_COMMITS",
