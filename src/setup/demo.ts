@@ -9,7 +9,8 @@ import { CONFIG_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { findShell } from "../platform/programs.ts";
 import { openSession, type Session } from "../platform/repository.ts";
 import { Git } from "../platform/git.ts";
-import { applyInit, planInit } from "./init.ts";
+import { applyChanges } from "./changes.ts";
+import { coreChanges } from "./core_files.ts";
 
 export const DEMO_REQUEST = "Greet people by the name that they give";
 
@@ -61,7 +62,7 @@ export async function makeDemoProject(context: Context, folder: string, scripted
     writeText(`${cwd}/${CONFIG_FILE}`, scriptedConfig(context, `${folder}/scripted-engine.sh`));
   }
   const session = await openSession({ ...context, cwd, env, services: undefined });
-  applyInit(session, await planInit(session));
+  await applyChanges(session, (await coreChanges(session)).changes);
   await git.run(["add", "--all"]);
   await git.run(["commit", "--quiet", "--message=Say hello"]);
   await git.run(["remote", "add", "origin", `${folder}/remote.git`]);
