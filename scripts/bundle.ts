@@ -40,6 +40,13 @@ function withoutEagerRequire(code: string): string {
   return lazy;
 }
 
+/** The MCP SDK's defaults, Ajv and node:process. oah brings its own, and loading these would add a third to `oah mcp`. */
+const SDK_DEFAULTS = "@modelcontextprotocol/server/_shims";
+
+function withoutSdkDefaults(code: string): string {
+  return code.replace(new RegExp(`import(\\{[^}]*\\}from)?"${SDK_DEFAULTS}";`, "g"), "");
+}
+
 /** At start-up Deno reads every file that a literal `import()` names. It cannot see through a call. */
 function withHiddenImports(code: string): string {
   return code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
@@ -53,7 +60,15 @@ function withCompileHint(code: string): string {
 
 /** Returns all of the code. Splitting keeps the slow imports out of the commands that do not use them. */
 async function bundle(folder: string, ...options: string[]): Promise<string> {
-  const args = ["bundle", ...options, "--code-splitting", "--outdir", folder, "src/main.ts"];
+  const args = [
+    "bundle",
+    ...options,
+    `--external=${SDK_DEFAULTS}`,
+    "--code-splitting",
+    "--outdir",
+    folder,
+    "src/main.ts",
+  ];
   await run(Deno.execPath(), args);
   return [...Deno.readDirSync(folder)].map(({ name }) => Deno.readTextFileSync(`${folder}/${name}`)).join(
     "\n",
@@ -75,7 +90,7 @@ export async function writeBundle(folder: string): Promise<void> {
   }
   for (const { name } of [...Deno.readDirSync(folder)]) {
     const path = `${folder}/${name}`;
-    const code = stamped(await Deno.readTextFile(path));
+    const code = withoutSdkDefaults(stamped(await Deno.readTextFile(path)));
     await Deno.writeTextFile(path, withCompileHint(withHiddenImports(withoutEagerRequire(code))));
   }
 }
