@@ -1,13 +1,17 @@
 // A file as lines, kept as its own bytes, so that whatever no edit touches is written back as it was.
 import { refuse } from "../platform/errors.ts";
 import { encode } from "../platform/text.ts";
-import { fingerprint, viewOf, xxHash32 } from "./xxhash32.ts";
+import { fingerprint, viewOf } from "./xxhash32.ts";
 
 export const MAX_FILE_BYTES = 16 << 20;
 const MAX_LINES = 1_000_000;
+/** The most that a line's number, tag and line break add when it is shown. */
+export const MARGIN_BYTES = 12;
 
 const LF = 0x0a;
 const CR = 0x0d;
+const HASH = 0x23;
+const BAR = 0x7c;
 const TAG_LETTERS = "ZPMQVRWSNKTXJBYH";
 const TAGS = [...TAG_LETTERS].flatMap((high) => [...TAG_LETTERS].map((low) => high + low));
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true, fatal: true });
@@ -137,8 +141,36 @@ export class TextFile {
   tag(index: number, shownAt = index): string {
     const hash = this.#hasWord(index)
       ? this.prints[index]!
-      : xxHash32(this.#view, shownAt + 1, this.starts[index], this.#end(index));
+      : fingerprint(this.#view, this.starts[index]!, this.#end(index), shownAt + 1);
     return TAGS[hash & 0xff]!;
+  }
+
+  /** These lines as `12#WS|text`. Built as bytes, since a string for each line would double the time of a read. */
+  tagged(from: number, to: number): string {
+    const source = this.bytes.subarray(this.starts[from], this.starts[to]);
+    // The source lies at the end of the same array, from where each line is copied without an allocation.
+    const out = new Uint8Array(source.length + (to - from) * MARGIN_BYTES);
+    const lead = out.length - source.length - this.starts[from]!;
+    out.set(source, out.length - source.length);
+    let [at, digits] = [0, String(from + 1).length];
+    let nextPower = 10 ** digits;
+    for (let index = from; index < to; index++) {
+      if (index + 1 === nextPower) [digits, nextPower] = [digits + 1, nextPower * 10];
+      for (let rest = index + 1, place = at + digits - 1; rest > 0; rest = rest / 10 | 0) {
+        out[place--] = 0x30 + rest % 10;
+      }
+      at += digits;
+      const tag = this.tag(index);
+      out[at++] = HASH;
+      out[at++] = tag.charCodeAt(0);
+      out[at++] = tag.charCodeAt(1);
+      out[at++] = BAR;
+      const start = this.starts[index]!, end = this.#end(index);
+      out.copyWithin(at, lead + start, lead + end);
+      at += end - start;
+      out[at++] = LF;
+    }
+    return decoder.decode(out.subarray(0, Math.max(at - 1, 0)));
   }
 
   /** `changes` are in order and do not overlap. Only their own lines are hashed anew. */

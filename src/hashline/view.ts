@@ -1,8 +1,6 @@
 import { refuse } from "../platform/errors.ts";
-import type { Change, Range, TextFile } from "./text_file.ts";
+import { type Change, MARGIN_BYTES, type Range, type TextFile } from "./text_file.ts";
 
-/** The most that a line's number, tag and line break add. */
-const MARGIN_BYTES = 12;
 const CUT_LINE_LENGTH = 500;
 
 const cutMark = (size: number): string => `[cut: the line has ${size} bytes]`;
@@ -41,23 +39,24 @@ export const widened = ({ from, to }: Range, lines: number): Range => ({
 export function display(file: TextFile, ranges: Range[], budget: Budget): View {
   const shown = new Uint8Array(file.count);
   const stretches: string[] = [];
-  const isHuge = (index: number) => file.size(index) + MARGIN_BYTES > budget.bytes;
   let { lines, bytes } = budget;
   let cutAt: number | null = null;
   for (const { from, to } of merged(ranges, file.count)) {
-    let end = from;
+    const parts: string[] = [];
+    let [start, end] = [from, from];
+    const flush = () => end > start && parts.push(file.tagged(start, end));
     for (; end < to && lines > 0; end++, lines--) {
-      bytes -= (isHuge(end) ? 4 * CUT_LINE_LENGTH : file.size(end)) + MARGIN_BYTES;
+      const size = file.size(end);
+      const isHuge = size + MARGIN_BYTES > budget.bytes;
+      bytes -= (isHuge ? 4 * CUT_LINE_LENGTH : size) + MARGIN_BYTES;
       if (bytes < 0) break;
+      if (!isHuge) continue;
+      flush();
+      parts.push(file.tagged(end, end + 1).slice(0, CUT_LINE_LENGTH).toWellFormed() + cutMark(size));
+      start = end + 1;
     }
-    const tagged = file.lines(from, end).map((line, offset) => {
-      const index = from + offset;
-      const text = isHuge(index)
-        ? line.slice(0, CUT_LINE_LENGTH).toWellFormed() + cutMark(file.size(index))
-        : line;
-      return `${index + 1}#${file.tag(index)}|${text}`;
-    });
-    if (end > from) stretches.push(tagged.join("\n"));
+    flush();
+    if (end > from) stretches.push(parts.join("\n"));
     shown.fill(1, from, end);
     if (end < to) {
       cutAt = end;

@@ -42,6 +42,7 @@ async function timeOwn(world, text, turn) {
   const writer = writerIn(world.repo, world.env.TMPDIR);
   const times = { read: [], edit: [] };
   for (let round = 0; round < ROUNDS; round++) {
+    Deno.removeSync(world.write("big.txt", ""));
     world.write("big.txt", `${turn} ${round} ${text}`);
     const start = performance.now();
     const { data } = readFile(writer, "big.txt");

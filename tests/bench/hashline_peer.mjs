@@ -1,4 +1,5 @@
 // Runs on Bun, beside oh-my-pi's package. Prints the medians of its read and its edit of the file in argv.
+import { rmSync } from "node:fs";
 import * as hashline from "@oh-my-pi/hashline";
 
 const [path, rounds] = process.argv.slice(2);
@@ -8,6 +9,7 @@ const patcher = new hashline.Patcher({ fs, snapshots });
 const text = await fs.readText(path);
 const times = { read: [], edit: [] };
 for (let round = 0; round < Number(rounds); round++) {
+  rmSync(path);
   await fs.writeText(path, `peer ${round} ${text}`);
   const start = performance.now();
   const content = await fs.readText(path);
