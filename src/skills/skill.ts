@@ -46,11 +46,14 @@ export async function frontMatter(text: string): Promise<Fields> {
   if (/^(name|description): \p{L}[^#\n]*\n(name|description): \p{L}[^#\n]*$/u.test(head)) {
     return flatFields(head);
   }
-  const { parse } = await import("yaml");
+  // The bundle has no named exports of a CommonJS package.
+  const { default: { parseDocument } } = await import("yaml");
+  const document = parseDocument(head, { schema: "failsafe", logLevel: "error" });
   try {
-    const fields: unknown = parse(head, { logLevel: "error", schema: "failsafe" });
-    return isFields(fields) ? fields : {};
+    const fields: unknown = document.errors.length === 0 && document.toJS();
+    return isFields(fields) ? fields : flatFields(head);
   } catch {
+    // A glob such as *.py reads as an alias of nothing.
     return flatFields(head);
   }
 }
