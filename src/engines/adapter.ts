@@ -15,6 +15,8 @@ export interface Launch {
   schema: { text: string; file: string } | null;
   /** A folder outside `cwd` that the engine must be able to read. */
   readable: string | null;
+  /** The folder of the skills that the brief names, which it must be able to read too. */
+  skills?: string;
   /** What is left of the task's budget, for engines that can hold a call to it. */
   maxUsd: number;
 }
@@ -28,6 +30,8 @@ export interface Kit {
   hooks: [HookEvent, HookGroup][];
   /** The engine's own tools that lessons have taken away. */
   withheld: ReadonlySet<WrongWay>;
+  /** Writes a model catalogue in which Codex has no apply_patch, and gives its path. */
+  catalogueWithoutPatch(): Promise<string | null>;
   platform: Platform;
 }
 

@@ -68,7 +68,7 @@ function mainModel(result: ClaudeEvent | null): string | undefined {
 export const claude: Adapter = {
   idleMinutes: 15,
 
-  args: ({ settings, access, schema, readable, maxUsd }) => [
+  args: ({ settings, access, schema, readable, skills, maxUsd }) => [
     ...["-p", "--output-format", "stream-json", "--verbose"],
     ...(settings.model ? ["--model", settings.model] : []),
     ...(settings.effort ? ["--effort", settings.effort] : []),
@@ -77,6 +77,7 @@ export const claude: Adapter = {
     ...(access === "write" && settings.tools.length > 0 ? ["--tools", settings.tools.join(",")] : []),
     ...ACCESS[access],
     ...(readable ? ["--add-dir", readable] : []),
+    ...(skills ? ["--add-dir", skills] : []),
     ...(schema ? ["--json-schema", schema.text] : []),
   ],
 

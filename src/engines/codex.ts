@@ -63,6 +63,12 @@ async function trustedHooks({ hooks, platform }: Kit): Promise<string[]> {
   ];
 }
 
+/** Codex both edits and writes with apply_patch. */
+async function withoutPatch({ withheld, catalogueWithoutPatch }: Kit): Promise<string[]> {
+  const file = (withheld.has("edit") || withheld.has("write")) && await catalogueWithoutPatch();
+  return file ? setting("model_catalog_json", file) : [];
+}
+
 export const codex: Adapter = {
   idleMinutes: 15,
 
@@ -84,6 +90,7 @@ export const codex: Adapter = {
 
   equip: async (kit) => [
     ...await trustedHooks(kit),
+    ...await withoutPatch(kit),
     ...setting("mcp_servers.oah", {
       ...{ ...kit.server, env_vars: kit.variables, default_tools_approval_mode: "approve" },
       // Otherwise Codex starts without a server that takes a second to answer.

@@ -6,6 +6,7 @@ import { findProgram } from "../platform/programs.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
+import { hidingFolders } from "./withholding.ts";
 
 /** The first two mark a Claude Code session, inside which another refuses to start; the rest are per call. */
 const NOT_INHERITED = /^(CLAUDECODE|CLAUDE_PROJECT_DIR|OAH_(SCHEMA|DIFF|STEP|EFFORT|HOOK_ROOT|HASHLINE))$/;
@@ -21,7 +22,7 @@ export async function workerEnv(task: Task): Promise<Env> {
   const env = await withoutPush(session, worktreeEnv(task));
   return {
     ...inheritable(env),
-    PATH: folder + listSeparator(session.platform) + env.PATH,
+    PATH: [folder, ...hidingFolders(task), env.PATH].join(listSeparator(session.platform)),
     OAH_GIT: session.env.OAH_GIT ?? findProgram("git", session) ?? "",
     OAH_GIT_COMMON_DIR: session.commonDir,
     OAH_WORKER: "1",

@@ -1,9 +1,9 @@
-import { withheld } from "../lessons/record.ts";
 import type { Env } from "../platform/context.ts";
 import { findProgram, type Lookup, ownFolder } from "../platform/programs.ts";
 import type { Task } from "../task/task.ts";
 import type { Adapter, Launch } from "./adapter.ts";
 import { BATCH_EVENT, HOOK_EVENTS, hookCommand, type HookEvent, hookGroup } from "./hooks.ts";
+import { catalogueWithoutPatch, withheldFrom } from "./withholding.ts";
 
 /** oah runs a worker's gates itself, once it has stopped. */
 const WORKER_EVENTS: HookEvent[] = [...HOOK_EVENTS.filter((event) => event !== "Stop"), BATCH_EVENT];
@@ -31,11 +31,12 @@ export function ownProgram(lookup: Lookup): string {
 
 /** What to add to a call so that a worker has oah's hooks and tools, with nothing installed. One that only reads gets none. */
 export async function equip(
-  { session, settings }: Task,
+  task: Task,
   adapter: Adapter,
   { access, cwd }: Launch,
 ): Promise<{ args: string[]; env: Env }> {
   if (access !== "write" || !adapter.equip) return { args: [], env: {} };
+  const { session, settings } = task;
   const program = ownProgram(session);
   // On Windows the engines use different shells, which agree on no quoting. oah is on a worker's PATH.
   const command = `${hookCommand(session.platform === "windows" ? "oah" : program)} worker`;
@@ -43,7 +44,8 @@ export async function equip(
     server: { command: program, args: ["mcp", "--tools", "edit,code,memory"] },
     variables: SERVER_VARIABLES,
     hooks: WORKER_EVENTS.map((event) => [event, hookGroup(event, command)]),
-    withheld: withheld(session.store),
+    withheld: withheldFrom(task),
+    catalogueWithoutPatch: () => catalogueWithoutPatch(task),
     platform: session.platform,
   });
   return { args, env: { OAH_HOOK_ROOT: cwd, OAH_HASHLINE: settings.edit.hashline } };
