@@ -5,7 +5,7 @@ import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, lastLines, linesOf, shellWord } from "../platform/text.ts";
 import { type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
-import { INIT_FILES } from "../task/init_files.ts";
+import { isCarried } from "../task/init_files.ts";
 import { intentProblem } from "../task/intent.ts";
 import { isProtected, showScope } from "../task/scope.ts";
 import { isBlocking } from "../task/series.ts";
@@ -83,9 +83,8 @@ export function scopeRule({ state, strays }: Facts): Stop | null {
 }
 
 export function changeRule({ state, changes }: Facts): Stop | null {
-  const isPaperwork = (path: string) =>
-    isWithin(TASKS_FOLDER, path) || (state.rules.fromCheckout && INIT_FILES.includes(path));
-  return changes.some(({ path }) => !isPaperwork(path)) ? null : stopAt(
+  const hasWork = changes.some((change) => !isWithin(TASKS_FOLDER, change.path) && !isCarried(state, change));
+  return hasWork ? null : stopAt(
     {
       code: "OAH_NO_CHANGES",
       message: `${state.name} has changed no file, so there is nothing to review or land.`,
