@@ -2,10 +2,11 @@ import { join } from "pathe";
 import type { Env } from "../platform/context.ts";
 import { exists, stat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
-import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import { isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { digestOf, sha256 } from "../platform/text.ts";
+import { wikiFolderIn } from "../task/content.ts";
 import type { Task } from "../task/task.ts";
 import type { Check, Gate } from "./ledger.ts";
 
@@ -49,7 +50,11 @@ async function ignoredInputs(git: Git, globs: string[], pathspecs: string[]): Pr
 }
 
 async function narrowedInputs(git: Git, globs: string[], { snapshot, content }: Ground): Promise<unknown> {
-  const pathspecs = [...globs.map((glob) => `:(glob)${join(glob)}`), `:(exclude)${TASKS_FOLDER}`];
+  const paperwork = [TASKS_FOLDER, recordsFolder(await wikiFolderIn(git, snapshot.tree))];
+  const pathspecs = [
+    ...globs.map((glob) => `:(glob)${join(glob)}`),
+    ...paperwork.map((path) => `:(exclude)${path}`),
+  ];
   // A glob cannot see into a submodule, so each one that it points into counts whole.
   const submodules = exists(`${git.cwd}/.gitmodules`)
     ? await git.config("\\.path$", "--file=.gitmodules")

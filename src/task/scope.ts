@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "pathe";
 import { refuse } from "../platform/errors.ts";
 import type { Change } from "../platform/git.ts";
-import { ledgerFile, packetFile } from "../platform/paths.ts";
+import { ledgerFile, packetFile, recordsFolder } from "../platform/paths.ts";
 import { manifestOf } from "./lock_files.ts";
 import type { TaskState } from "./state.ts";
 
@@ -70,6 +70,10 @@ export const showScope = (scope: readonly string[]): string => scope.map(showPat
 /** oah's own files decide how work is judged, so no scope lets a worker change them. */
 export const isProtected: (path: string) => boolean = coveredBy([".oah"]);
 
+/** The same, and the wiki's task records: they are no gate's input, so no work may hide among them. */
+export const guardedWith = (wiki: string): (path: string) => boolean =>
+  coveredBy([".oah", recordsFolder(wiki)]);
+
 /** A manifest in scope brings its lock file, which in a workspace sits at the top. */
 function isLockInScope(path: string, inScope: (path: string) => boolean, changed: string[]): boolean {
   const manifest = manifestOf(path);
@@ -85,7 +89,12 @@ type Bounds = Pick<TaskState, "name" | "scope" | "kept">;
  * The changes that nobody agreed to. The task's packet and ledger are left to acceptance and approval.
  * `staged` counts too, since the next plain `git commit` would take it along.
  */
-export function findStrays({ name, scope, kept }: Bounds, changes: Change[], staged: string[]): string[] {
+export function findStrays(
+  { name, scope, kept }: Bounds,
+  changes: Change[],
+  staged: string[],
+  isGuarded = isProtected,
+): string[] {
   const changed = changes.map(({ path }) => path);
   const onDisk = new Set(changed);
   const inScope = coveredBy(scope);
@@ -95,6 +104,6 @@ export function findStrays({ name, scope, kept }: Bounds, changes: Change[], sta
     ...staged.filter((path) => !onDisk.has(path)),
   ].filter((path) =>
     path !== packetFile(name) && path !== ledgerFile(name) &&
-    (isProtected(path) || !(inScope(path) || isLockInScope(path, inScope, changed)))
+    (isGuarded(path) || !(inScope(path) || isLockInScope(path, inScope, changed)))
   );
 }

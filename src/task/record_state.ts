@@ -1,0 +1,62 @@
+import type { Change } from "../platform/git.ts";
+import { linesOf } from "../platform/text.ts";
+import type { CallStart, Remark, TaskEvent } from "./events.ts";
+import { isBlocking, type Series } from "./series.ts";
+
+export const USER = "the user";
+/** How a worker states a decision in its reply, also as a list item or in bold. */
+const DECISION_LINE = /^[\s*_>-]*Decision[*_]*:[*_]*\s+(\S.*)$/i;
+const DECISIONS_PER_CALL = 3;
+
+/** What goes into the task's page in the wiki, and what oah has written there. */
+export interface RecordState {
+  openedAt: number;
+  remarks: Remark[];
+  /** Null until the page is first written. */
+  path: string | null;
+  /** The digest of the text that oah wrote last. */
+  digest: string | null;
+  /** Each blob that is oah's own, and the digest of the text that it stands for. */
+  versions: Record<string, string>;
+}
+
+export function noRecord(openedAt: number): RecordState {
+  return { openedAt, remarks: [], path: null, digest: null, versions: {} };
+}
+
+function remarksIn(event: TaskEvent, call: CallStart | null, { rounds }: Series): Remark[] {
+  switch (event.type) {
+    case "decided": {
+      const { text, then } = event.decision;
+      const about = rounds.at(-1)?.findings.filter(isBlocking).map(({ title }) => title).join("; ");
+      return [{ verb: then === "dismiss" ? "Dismissed" : "Decided", by: USER, text, about }];
+    }
+    case "feedback":
+      return [{ verb: "Asked", by: USER, text: event.text }];
+    case "waived":
+      return [{ verb: "Waived", by: USER, text: event.reason, about: `gate ${event.ref}` }];
+    case "call-finished":
+      if (!call?.before || event.end.failure) return [];
+      return linesOf(event.end.reply).flatMap((line) => DECISION_LINE.exec(line)?.[1] ?? [])
+        .slice(0, DECISIONS_PER_CALL).map((text) => ({ verb: "Decided", by: call.engine, text }));
+    default:
+      return event.type === "remarked" ? [event.remark] : [];
+  }
+}
+
+export function updateRecord(
+  record: RecordState,
+  event: TaskEvent,
+  call: CallStart | null,
+  series: Series,
+): void {
+  record.remarks.push(...remarksIn(event, call, series));
+  if (event.type !== "recorded") return;
+  record.path = event.path;
+  record.digest = record.versions[event.blob] = event.digest;
+}
+
+/** The task's own work: its changes less its page, where that is exactly as oah wrote it. */
+export function withoutRecord({ record }: { record: RecordState }, changes: Change[]): Change[] {
+  return changes.filter(({ path, blob }) => path !== record.path || !Object.hasOwn(record.versions, blob));
+}

@@ -1,0 +1,78 @@
+import { shortened } from "../platform/section.ts";
+import type { Store } from "../platform/store.ts";
+import { linesOf } from "../platform/text.ts";
+import type { TaskEvent } from "../task/events.ts";
+import { followUps } from "../task/series.ts";
+import { dayOf, sectionStarts, unescaped } from "./markdown.ts";
+import type { Page } from "./pages.ts";
+
+/** One thing that a search can find. */
+export interface Note {
+  kind: "note" | "task" | "log" | "follow-up";
+  /** A page, with the line for an entry of the log; for a follow-up, its id and task. */
+  where: string;
+  title: string;
+  date: string | null;
+  /** Tags, aliases and sources. */
+  keywords: string;
+  text: string;
+}
+
+const KEYWORDS = /^(?:tags|aliases|sources):.*(?:\n[ \t-].*)*/gim;
+
+function entriesOf({ path, body, firstLine }: Page): Note[] {
+  let [line, counted] = [firstLine, 0];
+  return sectionStarts(body).map((start, index, starts) => {
+    line += linesOf(body.slice(counted, start)).length - 1;
+    counted = start;
+    const entry = body.slice(start, starts[index + 1]);
+    const [heading, date, title] = /^## +(?:\[?(\d{4}-\d\d-\d\d)\]?[ :|–—-]*)?(.*)/.exec(entry)!;
+    const where = `${path}:${line}`;
+    return {
+      kind: "log",
+      where,
+      title: unescaped(title!),
+      date: date ?? null,
+      keywords: "",
+      text: entry.slice(heading.length),
+    };
+  });
+}
+
+export function notesIn(pages: Page[]): Note[] {
+  return pages.flatMap((page) => {
+    const { kind, path, title, date, front, body } = page;
+    if (kind === "index" || kind === "log") return kind === "log" ? entriesOf(page) : [];
+    const keywords = kind === "task"
+      ? ""
+      : front.match(KEYWORDS)?.map((each) => each.replace(/^\w+:/, "")).join(" ");
+    return { kind, where: path, title, date, keywords: keywords ?? "", text: body };
+  });
+}
+
+type EventOf<Type> = Extract<TaskEvent, { type: Type }>;
+
+/** The minor findings of reviews. They come after the record was written, so they are only in the receipts. */
+export function followUpNotes(store: Store, exceptOf?: string): Note[] {
+  const reviews = Map.groupBy(store.keyed<EventOf<"reviewed">>("reviewed"), ({ key }) => key);
+  return [...reviews].flatMap(([task, events]) => {
+    const minor = followUps({ findings: events.flatMap(({ round }) => round.findings) });
+    if (minor.length === 0 || task === exceptOf) return [];
+    if (store.latest<EventOf<"closed">>("closed", task)?.ending.how === "abandoned") return [];
+    return minor.map(({ id, title, detail, path }): Note => ({
+      kind: "follow-up",
+      where: `${id} of task ${task}`,
+      title: shortened(title, 200),
+      date: dayOf(events.at(-1)!.at),
+      keywords: path ?? "",
+      text: path ? `${path}: ${detail}` : detail,
+    }));
+  });
+}
+
+/** The log as it would read with every task in it, newest first. */
+export function latestNotes(pages: Page[], limit: number): Pick<Note, "kind" | "where" | "title" | "date">[] {
+  return notesIn(pages.filter(({ kind }) => kind === "log" || kind === "task"))
+    .sort((a, b) => (b.date ?? "").localeCompare(a.date ?? "")).slice(0, limit)
+    .map(({ kind, where, title, date }) => ({ kind, where, title: shortened(title, 200), date }));
+}
