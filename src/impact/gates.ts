@@ -62,12 +62,12 @@ export function gatesOver(graph: Graph, targets: string[], affected: string[], t
     ];
     const uses = named.flatMap(([word, kind]) => {
       const path = under(folder, word.replace(/(^|\/)\.\.\.$/, ""));
-      if (word === "") return [];
+      if (word === "" || word.length > 1000) return [];
       if (ranks.has(path)) {
         return kind === "exec" || ranks.get(path)! < targets.length ? [{ kind, file: path }] : [];
       }
       if (!isCurrent) return [];
-      const holds = word.includes("*")
+      const holds = path.includes("*")
         ? picomatch(path, { dot: true })
         : (file: string) => path === "" || file.startsWith(`${path}/`);
       const file = (kind === "exec" ? tests : targets).find((each) => holds(each));

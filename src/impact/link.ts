@@ -1,11 +1,21 @@
 import type { Cache } from "./cache.ts";
-import type { Facts, Label, Linker, Project } from "./facts.ts";
+import type { Facts, Label, Link, Linker, Project } from "./facts.ts";
 import { keyOf, type Listing, whyUnread } from "./files.ts";
 import { EDGE_SIZE, type Graph } from "./graph.ts";
 import { type LanguageName, languageOf, loadLanguage } from "./languages.ts";
 import { linkMentions } from "./mentions.ts";
 import { memo } from "./paths.ts";
 import { linkSql } from "./sql.ts";
+
+/** Null where a name is too long or too deep to follow. Any other failure is the cache's. */
+function linksOf(path: string, facts: Facts, linkers: Linker[]): Link[] | null {
+  try {
+    return linkers.flatMap((linker) => linker(path, facts));
+  } catch (error) {
+    if (error instanceof RangeError) return null;
+    throw error;
+  }
+}
 
 /** A graph under construction. Files are added in the order of their paths. */
 class Builder {
@@ -50,11 +60,13 @@ class Builder {
   addFile(place: number, facts: Facts, linkers: Linker[]): void {
     const { paths, skipped, gates, scripts } = this.graph;
     const path = paths[place]!;
-    if (facts.skipped) skipped.push([path, facts.skipped]);
+    const links = linksOf(path, facts, linkers);
+    if (!links) skipped.push([path, "its imports cannot be followed"]);
+    else if (facts.skipped) skipped.push([path, facts.skipped]);
     if (facts.gates?.length) gates.push([path, facts.gates]);
     if (facts.scripts?.length) scripts.push([path, facts.scripts]);
     const seen = new Set([path]);
-    for (const link of linkers.flatMap((linker) => linker(path, facts))) {
+    for (const link of links ?? []) {
       if (!link.object && seen.has(link.to)) continue;
       seen.add(link.to);
       this.addEdge(place, this.#places.get(link.to)!, this.label(link), link.line);

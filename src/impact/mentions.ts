@@ -12,7 +12,7 @@ const WITH_FOLDER = new RegExp(`${START}${PART}*(?:/${PART}+)+`, "g");
 const WITH_EXTENSION = new RegExp(`${START}${PART}+\\.[A-Za-z]\\w*(?![\\w/-])`, "g");
 /** In code, `a.b` outside quotes is a member. */
 const QUOTED = new RegExp(`(?<=["'\`])${PART}+\\.[A-Za-z]\\w*(?=["'\`])`, "g");
-const WORD = /(?<![\w./-])[A-Za-z][\w-]{2,}(?![\w/-]|\.[a-z]{1,4}\b(?!\())/g;
+const WORD = /(?<![\w./-])[A-Za-z][\w-]{2,}(?![\w/-])/g;
 const LOADED =
   /^[ \t]*(?:require|require_relative|load|source|import|use|include)\b[ \t('"]+(?:[\w.]+[.\\:]+)?([\w-]{3,})\b(?![./\\])/gm;
 const LINK =
@@ -79,8 +79,9 @@ export function linkMentions({ paths: all, has }: Project): Linker {
     const exact = places.find(has);
     if (exact) return [exact];
     const isAnchored = /^\.\.?\//.test(written);
-    const ending = `/${places[1]}`;
-    const fits = (path: string) => places.includes(path) || (!isAnchored && path.endsWith(ending));
+    const ending = `/${places[1]}`.toLowerCase();
+    const fits = (path: string) =>
+      places.includes(path) || (!isAnchored && `/${path}`.toLowerCase().endsWith(ending));
     const named = (byStem().get(folded(stemOf(written))) ?? []).filter(fits);
     const bare = (byStem().get(folded(nameOf(written))) ?? []).filter((path) =>
       fits(under(folderOf(path), stemOf(path)))

@@ -65,24 +65,33 @@ async function readGates(text: string, path: string): Promise<Facts> {
   return { gates };
 }
 
-async function readStructure(text: string, path: string): Promise<Facts> {
+type Reader = (text: string, path: string) => Facts | Promise<Facts>;
+
+async function readerOf(path: string): Promise<Reader> {
   const [language, manifest] = [languageOf(path), manifestKind(path)];
-  if (isLedger(path)) return await readGates(text, path);
-  if (language) return (await loadLanguage(language)).read(text, path);
-  if (manifest) return (await import("./manifests.ts")).MANIFEST_READERS[manifest](text);
-  return isSql(path) ? readSql(text) : {};
+  if (isLedger(path)) return readGates;
+  if (isWithin(TASKS_FOLDER, path)) return () => ({});
+  if (language) return (await loadLanguage(language)).read;
+  if (manifest) return (await import("./manifests.ts")).MANIFEST_READERS[manifest];
+  return isSql(path) ? readSql : () => ({});
 }
 
-/** Never fails: what cannot be understood is marked as skipped. */
+/** Never fails on content: what cannot be understood is marked as skipped. */
 export async function scan(path: string, bytes: Uint8Array): Promise<Facts> {
   const text = textOf(bytes);
   if (text === null) return { skipped: BINARY };
   if (/^([cm]?js|css|svg)$/.test(extensionOf(path)) && isMinified(text)) return { skipped: "minified" };
-  const structure = await readStructure(text, path).catch((): Facts => ({ skipped: "it does not parse" }));
+  const attempt = (read: Reader) =>
+    Promise.try(read, text, path).catch((): Facts => ({ skipped: "it does not parse" }));
+  const structure = await attempt(await readerOf(path));
   // A packet names every file that its task was about, and depends on none.
   if (isLedger(path) || isWithin(TASKS_FOLDER, path)) return structure;
   const imported = languageOf(path) && !structure.skipped
     ? new Set(structure.imports?.map(({ specifier }) => specifier))
     : null;
-  return { ...readEmbeddedSql(text), ...readMentions(text, path, imported), ...structure };
+  return await attempt(() => ({
+    ...readEmbeddedSql(text),
+    ...readMentions(text, path, imported),
+    ...structure,
+  }));
 }

@@ -11,7 +11,7 @@ import {
   sightings,
 } from "../facts.ts";
 import { folderOf, memo, nameOf, nearest, once, under } from "../paths.ts";
-import { codeOf, type Definers, outlineOf, textOf } from "./syntax.ts";
+import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 const DEFINERS: Definers = {
   FunctionDecl: ["function", "DefName"],
@@ -23,7 +23,7 @@ const DEFINERS: Definers = {
 
 /** A method, and whatever follows a dot, is written `.Name`. */
 function read(text: string): Facts {
-  const tree = parser.parse(text);
+  const tree = parse(parser, text);
   const lineAt = lineFinder(text);
   const imports: Import[] = [];
   const names: [string, number][] = [];
@@ -95,6 +95,6 @@ function linker({ paths, offers }: Project): Linker {
 export const go: Language = {
   read,
   linker,
-  outline: (text) => outlineOf(parser.parse(text), text, DEFINERS),
-  code: (text) => codeOf(parser.parse(text), text),
+  outline: (text) => outlineOf(parse(parser, text), text, DEFINERS),
+  code: (text) => codeOf(parse(parser, text), text),
 };

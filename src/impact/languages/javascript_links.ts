@@ -183,7 +183,7 @@ class Resolver {
       (offers(file).workspaces ?? []).filter((glob) => !glob.startsWith("!"))
         .map((glob) => under(folderOf(file), glob))
     );
-    const isMember = picomatch(globs.filter(Boolean), { dot: true });
+    const isMember = picomatch(globs.filter((glob) => glob && glob.length < 1000), { dot: true });
     return Map.groupBy(manifests.filter((file) => isMember(folderOf(file))), (file) => offers(file).name);
   });
 

@@ -103,6 +103,8 @@ function definitionsIn(code: string): Definition[] {
 }
 
 const HEADER = /(?<=^|;)[ \t]*(package|import)\s+(?:static\s+)?([\w$.`\xc0-\uffff]+\*?)/gm;
+/** A parameter or variable in Kotlin. */
+const LOCAL = /\b[a-z]\w*(?=:(?!:))|(?<=\bva[lr] )\w+\b(?![.<?])/g;
 const DOTTED = new RegExp(`(?<![\\w$])${NAME.source}(?:\\.${NAME.source})*`, "g");
 
 function read(text: string, path: string): Facts {
@@ -124,11 +126,13 @@ function read(text: string, path: string): Facts {
     return [qualified ?? "", ...simple].map((each): [string, number] => [each, index]);
   });
   const definitions = definitionsIn(body);
+  const lines = body.split("\n");
   const declares = definitions.filter(({ depth, line }) =>
-    depth === 0 && (isJava(path) || !/^\s*private\b/.test(body.split("\n", line).at(-1)!))
+    depth === 0 && (isJava(path) || !/^\s*private\b/.test(lines[line - 1]!))
   ).map(({ name }) => name);
   // A file's own definitions hide those of other files.
   const own = new Set(definitions.filter(({ kind }) => kind !== "fun").map(({ name }) => name));
+  for (const [local] of isJava(path) ? [] : body.matchAll(LOCAL)) own.add(local);
   return {
     imports,
     names: sightings(text, names.filter(([each]) => !own.has(each))),

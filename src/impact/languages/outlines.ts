@@ -1,5 +1,5 @@
 import type { Definition } from "../facts.ts";
-import { type Definers, outlineOf } from "./syntax.ts";
+import { type Definers, outlineOf, parse } from "./syntax.ts";
 
 // The map reads these two languages with lexers, which are faster. An outline needs the grammar.
 
@@ -30,9 +30,9 @@ const JAVA: Definers = {
 
 export async function outlineScript(text: string, hasJsx: boolean): Promise<Definition[]> {
   const { parser } = await import("@lezer/javascript");
-  return outlineOf(parser.configure({ dialect: hasJsx ? "ts jsx" : "ts" }).parse(text), text, SCRIPT);
+  return outlineOf(parse(parser.configure({ dialect: hasJsx ? "ts jsx" : "ts" }), text), text, SCRIPT);
 }
 
 export async function outlineJava(text: string): Promise<Definition[]> {
-  return outlineOf((await import("@lezer/java")).parser.parse(text), text, JAVA);
+  return outlineOf(parse((await import("@lezer/java")).parser, text), text, JAVA);
 }

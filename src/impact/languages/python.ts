@@ -9,7 +9,7 @@ import {
   type Project,
 } from "../facts.ts";
 import { folderOf, memo, nameOf, nearest, once, under, upFrom } from "../paths.ts";
-import { codeOf, type Definers, outlineOf, textOf } from "./syntax.ts";
+import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 /** Parsing stops after the last of these, which in most files is near the top. */
 const POSSIBLE_IMPORT =
@@ -36,7 +36,7 @@ function read(text: string): Facts {
   const lineAt = lineFinder(text);
   const imports: Import[] = [];
   // A string that is cut short is still a string to the parser.
-  parser.parse(`${text.slice(0, end)}\n`).iterate({
+  parse(parser, `${text.slice(0, end)}\n`).iterate({
     enter(node) {
       if (node.name === "ImportStatement") {
         const line = lineAt(node.from);
@@ -91,6 +91,6 @@ function linker({ paths, has }: Project): Linker {
 export const python: Language = {
   read,
   linker,
-  outline: (text) => outlineOf(parser.parse(text), text, DEFINERS),
-  code: (text) => codeOf(parser.parse(text), text),
+  outline: (text) => outlineOf(parse(parser, text), text, DEFINERS),
+  code: (text) => codeOf(parse(parser, text), text),
 };

@@ -10,7 +10,7 @@ import {
   type Project,
 } from "../facts.ts";
 import { folderOf, nameOf, nearest, stemOf, under } from "../paths.ts";
-import { codeOf, type Definers, outlineOf } from "./syntax.ts";
+import { codeOf, type Definers, outlineOf, parse } from "./syntax.ts";
 
 const DEFINERS: Definers = {
   FunctionItem: ["function", "BoundIdentifier"],
@@ -49,7 +49,7 @@ function read(text: string): Facts {
   const modules: NonNullable<Offers["modules"]> = [];
   const open: (string | undefined)[] = [];
   let file: string | null = null;
-  for (const { 0: match, groups, index } of codeOf(parser.parse(text), text).matchAll(ITEM)) {
+  for (const { 0: match, groups, index } of codeOf(parse(parser, text), text).matchAll(ITEM)) {
     const { attribute, module, body, tree, path } = groups!;
     const add = (path: string, verb?: string) => {
       const specifier = `${open.filter(Boolean).join("::")}|${path}`;
@@ -161,6 +161,6 @@ function linker({ paths, has, offers }: Project): Linker {
 export const rust: Language = {
   read,
   linker,
-  outline: (text) => outlineOf(parser.parse(text), text, DEFINERS),
-  code: (text) => codeOf(parser.parse(text), text),
+  outline: (text) => outlineOf(parse(parser, text), text, DEFINERS),
+  code: (text) => codeOf(parse(parser, text), text),
 };

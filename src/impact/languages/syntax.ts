@@ -1,7 +1,18 @@
-import type { SyntaxNode, Tree } from "@lezer/common";
+import type { Parser, SyntaxNode, Tree } from "@lezer/common";
 import { blank, type Definition, lineFinder } from "../facts.ts";
 
 // What every Lezer grammar is asked in the same way.
+
+/** Recovering from errors is slow, so of a longer text that has any only this much is parsed. */
+const MAX_RECOVERED = 200_000;
+
+export function parse(parser: Parser & { configure(options: { strict: true }): Parser }, text: string): Tree {
+  try {
+    return (text.length > MAX_RECOVERED ? parser.configure({ strict: true }) : parser).parse(text);
+  } catch {
+    return parser.parse(text.slice(0, MAX_RECOVERED));
+  }
+}
 
 export const textOf = (node: { from: number; to: number }, text: string): string =>
   text.slice(node.from, node.to);
