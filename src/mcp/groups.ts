@@ -6,12 +6,13 @@ import { unique } from "../platform/text.ts";
 import { FORCED_PROMPT } from "./client.ts";
 import { codeTools } from "./groups/code.ts";
 import { editTools } from "./groups/edit.ts";
+import { memoryTools } from "./groups/memory.ts";
 import { stateTools, traceTools } from "./groups/state.ts";
 import { EFFECTS, type Tool } from "./tool.ts";
 
 export const GROUPS: Record<string, Tool[]> = {
   state: stateTools,
-  memory: [],
+  memory: memoryTools,
   code: codeTools,
   trace: traceTools,
   edit: editTools,
