@@ -14,11 +14,19 @@ export const replies = (reply) =>
 export const plans = (changes = {}) =>
   replies((call) => call.answer({ ...PLAN, clarity: SURE, questions: [], steps: [], ...changes }));
 
-/** Claude Code overwrites only a file that it has read. */
+/** Replaces every line of a file through oah's MCP tools. */
+export function* rewrite(call, path, text) {
+  const shown = yield call.mcp("hashline_read", { path });
+  const tags = shown.match(/^\d+#\w\w(?=\|)/gm);
+  const edit = { op: "replace", from: tags[0], to: tags.at(-1), lines: text.replace(/\n$/, "").split("\n") };
+  return yield call.mcp("hashline_edit", { path, rev: /^rev:(\w+)/m.exec(shown)[1], edits: [edit] });
+}
+
+/** Claude Code overwrites only a file that it has read, and oah's hook sends it to hashline for source files. */
 export const writes = (path, text, closing = "Done.") =>
   function* (call) {
     yield call.read(path);
-    yield call.write(path, text);
+    if (/OAH_USE_HASHLINE/.test(yield call.write(path, text))) yield* rewrite(call, path, text);
     return call.say(closing);
   };
 
