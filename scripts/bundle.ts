@@ -1,4 +1,6 @@
 // The program as JavaScript, and how it is run: the same for the portable package and the compiled binaries.
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import project from "../deno.json" with { type: "json" };
 import { stamped } from "./stamp.ts";
@@ -58,21 +60,13 @@ function withCompileHint(code: string): string {
   return isLibrary ? code : `//# allFunctionsCalledOnLoad\n${code}`;
 }
 
-/** Returns all of the code. Splitting keeps the slow imports out of the commands that do not use them. */
-async function bundle(folder: string, ...options: string[]): Promise<string> {
-  const args = [
-    "bundle",
-    ...options,
-    `--external=${SDK_DEFAULTS}`,
-    "--code-splitting",
-    "--outdir",
-    folder,
-    "src/main.ts",
-  ];
-  await run(Deno.execPath(), args);
-  return [...Deno.readDirSync(folder)].map(({ name }) => Deno.readTextFileSync(`${folder}/${name}`)).join(
-    "\n",
-  );
+/** The files' texts by name. Splitting keeps the slow imports out of the commands that do not use them. */
+async function bundle(entry: string, ...options: string[]): Promise<Map<string, string>> {
+  await using draft = await draftFolder();
+  const splitting = ["--code-splitting", "--outdir", draft.path];
+  await run(Deno.execPath(), ["bundle", ...options, `--external=${SDK_DEFAULTS}`, ...splitting, entry]);
+  const names = [...Deno.readDirSync(draft.path)].map(({ name }) => name);
+  return new Map(names.map((name) => [name, Deno.readTextFileSync(`${draft.path}/${name}`)]));
 }
 
 /** The minifier inlines a `using` variable that is read only once, and its resource is then never released. */
@@ -81,16 +75,36 @@ function keepsEveryUsing(minified: string, readable: string): boolean {
   return minified.match(/\busing [\w$]+=/g)?.length === readable.match(/(^ *(await )?using .*\n)+/gm)?.length;
 }
 
-/** Writes `main.js` and its chunks. */
-export async function writeBundle(folder: string): Promise<void> {
-  await using other = await draftFolder();
-  const [minified, readable] = await Promise.all([bundle(folder, "--minify"), bundle(other.path)]);
-  if (!keepsEveryUsing(minified, readable)) {
+const finished = (code: string): string =>
+  withCompileHint(withHiddenImports(withoutEagerRequire(withoutSdkDefaults(stamped(code)))));
+
+/** Writes the bundle of one module, and returns the name to import it by. */
+async function writeEntry(entry: string, folder: string): Promise<string> {
+  const [minified, readable] = await Promise.all([bundle(entry, "--minify"), bundle(entry)]);
+  if (!keepsEveryUsing([...minified.values()].join("\n"), [...readable.values()].join("\n"))) {
     throw new Error("minifying dropped a `using`; write that one with try and finally");
   }
-  for (const { name } of [...Deno.readDirSync(folder)]) {
-    const path = `${folder}/${name}`;
-    const code = withoutSdkDefaults(stamped(await Deno.readTextFile(path)));
-    await Deno.writeTextFile(path, withCompileHint(withHiddenImports(withoutEagerRequire(code))));
+  const stem = basename(entry, ".ts");
+  // Like its chunks it is named by its content, so that two versions can share a folder during an upgrade.
+  const hashed = `${stem}-${
+    createHash("sha256").update(minified.get(`${stem}.js`)!).digest("hex").slice(0, 8)
+  }.js`;
+  for (const [name, code] of minified) {
+    Deno.writeTextFileSync(`${folder}/${name === `${stem}.js` ? hashed : name}`, finished(code));
   }
+  return hashed;
+}
+
+/**
+ * Writes `main.js` and its chunks. In one bundle, every command's needs would cut the shared code into pieces, and
+ * each piece costs time to load. So each module that main.ts loads is bundled apart; a process uses only one.
+ */
+export async function writeBundle(folder: string): Promise<void> {
+  await Deno.mkdir(folder, { recursive: true });
+  let main = (await bundle("src/main.ts", "--minify", "--external=./cli/*")).get("main.js")!;
+  await Promise.all([...main.matchAll(/"\.\/(cli\/[\w/]+\.ts)"/g)].map(async ([specifier, path]) => {
+    const name = await writeEntry(`src/${path}`, folder);
+    main = main.replace(specifier, `"./${name}"`);
+  }));
+  await Deno.writeTextFile(`${folder}/main.js`, finished(main));
 }

@@ -1,12 +1,14 @@
 // Agents start some commands for every tool call. Those get by without the parser and the help texts.
-async function main(args: string[]): Promise<number> {
+// The build gives each module that is loaded here a bundle of its own.
+async function quickly(args: string[]): Promise<number | null> {
   const line = args.join(" ");
   if ((line === "hook" || line === "hook worker") && !Deno.stdin.isTerminal()) {
     return (await import("./cli/hook.ts")).runHook(args.length > 1);
   }
-  const isEditing = args[0] === "read" || args[0] === "edit";
-  const code = isEditing ? await (await import("./cli/commands/editing.ts")).quickly(args) : null;
-  return code ?? (await import("./cli/app.ts")).runCli(args);
+  if (args[0] === "read" || args[0] === "edit") {
+    return (await import("./cli/commands/editing.ts")).quickly(args);
+  }
+  return args[0] === "status" ? (await import("./cli/commands/quick_status.ts")).quickly(args) : null;
 }
 
-Deno.exit(await main(Deno.args));
+Deno.exit(await quickly(Deno.args) ?? await (await import("./cli/app.ts")).runCli(Deno.args));
