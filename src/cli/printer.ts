@@ -4,8 +4,6 @@ import { masker } from "../platform/secrets.ts";
 import { clockTime, describeSpend, duration } from "../platform/text.ts";
 import { write } from "./write.ts";
 
-export { plain };
-
 const CLEAR_LINE = "\r\x1b[K";
 const SPINNER = "|/-\\";
 /** A clock time and a mark, each with a space after it. */

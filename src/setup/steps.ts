@@ -20,14 +20,14 @@ const configOf = async ({ root }: Session): Promise<Config> =>
 
 const rules: Step = {
   question: "Teach Claude Code and Codex to use oah, with a block in AGENTS.md and a skill?",
-  byDefault: false,
+  byDefault: true,
   changes: (session, manner) => [...rulesChanges(session, manner?.language), ...skillChanges()],
   remarks: rulesWarnings,
 };
 
 const mcp: Step = {
   question: "Give them oah's tools over MCP?",
-  byDefault: false,
+  byDefault: true,
   changes: serverChanges,
 };
 
@@ -51,7 +51,7 @@ async function hookFindings(session: Session): Promise<Finding[]> {
 
 const hooks: Step = {
   question: "Add hooks that hold agents to a task's paths, and check each push for secrets?",
-  byDefault: false,
+  byDefault: true,
   changes: (session) => hookChanges(session, hookKinds(session)),
   undo: (session, dryRun) => uninstallHooks(session, { dryRun }),
   findings: hookFindings,

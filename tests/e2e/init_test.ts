@@ -11,19 +11,26 @@ Deno.test("init writes the config, ignore entries and the test command, only on 
   world.write(".env", "PORT=1\n");
 
   (await world.oah("init")).refused("OAH_INIT_ANSWERS_REQUIRED", 2);
-  assert.deepEqual((await world.oah("init", "--dry-run", "--json")).ok().json.would_write, FILES);
+  const { would_write } = (await world.oah("init", "--dry-run", "--json")).ok().json;
+  assert.deepEqual(would_write.slice(0, 3), FILES);
+  for (const path of ["AGENTS.md", ".mcp.json", ".codex/hooks.json"]) {
+    assert.ok(would_write.includes(path), path);
+  }
   assert.equal(world.sh("git status --porcelain"), "?? .env");
 
   // From a subfolder, the files still go to the top.
   const { json } = (await world.oah("init", "--yes", "--json", { cwd: `${world.repo}/src` })).ok();
-  assert.deepEqual(json.written, FILES);
+  assert.deepEqual(json.written, would_write);
   const written = FILES.map((path) => world.read(path));
   assert.match(written[0], /plan = "claude"\ninitial = "claude"\nreview = "codex"\ncorrection = "codex"/);
   assert.match(written[0], /^setup = \["npm ci.*"\]$/m);
   assert.match(written[0], /^copy = \[".env"\]$/m);
   assert.match(written[1], /^- \[ \] S1: .*\n {2}CHECK: npm test$/m);
   assert.equal(world.sh("git check-ignore .env .env.local a.pem .env.example"), ".env\n.env.local\na.pem");
-  assert.ok(!written.join().includes(world.root), "files to commit hold no machine paths");
+  assert.ok(
+    !world.sh("git add -A && git diff --cached").includes(world.root),
+    "no machine path is committed",
+  );
 
   assert.deepEqual((await world.oah("init", "--yes", "--json")).ok().json.written, []);
   assert.deepEqual(FILES.map((path) => world.read(path)), written);
@@ -42,7 +49,7 @@ Deno.test("init keeps what exists, and writes nothing beside a broken config", a
 
   world.write(".oah/config.toml", world.config());
   (await world.oah("init", "--yes")).ok();
-  assert.equal(world.sh("git status --porcelain"), "M .gitignore");
+  assert.equal(world.sh("git status --porcelain -uno"), "M .gitignore");
   assert.ok(world.read(".gitignore").includes(ignore));
   assert.doesNotMatch(world.read(".gitignore"), /[^\r]\n/, "the file keeps its line ends");
   assert.equal(world.sh("git check-ignore private.pem public.pem"), "private.pem");

@@ -76,7 +76,7 @@ Deno.test("an npm workspace is set up with its .env and hooks, and again when a 
   assert.deepEqual(marks(world, "installs"), [worktree, "planner", "worker", worktree]);
   assert.deepEqual(marks(world, "hooks"), [worktree]);
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
-  assert.deepEqual(changedBy(world).filter((path) => !/^\.(oah|gitignore)/.test(path)), [
+  assert.deepEqual(changedBy(world).filter((path) => /^(package|node_modules|\.env)/.test(path)), [
     "package-lock.json",
     "packages/greet/index.js",
     "packages/greet/package.json",
