@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { REFERENCE_PAGES } from "../scripts/reference.ts";
 import { parseConfig } from "../src/platform/config.ts";
 
@@ -14,4 +15,25 @@ Deno.test("the configuration page names every key, and its examples parse", () =
   const { engines, ...tables } = parseConfig("[engines.mine]");
   const keys = [...Object.values(tables), engines.mine].flatMap(Object.keys);
   assert.deepEqual(keys.filter((key) => !page.includes(`\`${key}\``)), []);
+});
+
+Deno.test("every link in the manual leads to a page, and to a heading on it", () => {
+  const root = new URL("../", import.meta.url);
+  const inFolder = (folder) => [...Deno.readDirSync(new URL(folder, root))].map(({ name }) => folder + name);
+  const pages = ["./", "docs/", "examples/hello-oah/"].flatMap(inFolder).filter((path) =>
+    path.endsWith(".md")
+  );
+  const prose = (url) => Deno.readTextFileSync(url).replace(/^(`{3,})[^]*?^\1$/gm, "");
+  const anchorsOf = (url) =>
+    [...prose(url).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+      heading.toLowerCase().replace(/[^\p{L}\d _-]/gu, "").replaceAll(" ", "-")
+    );
+  const leadsNowhere = (url) =>
+    !existsSync(url) || (url.hash && !anchorsOf(url).includes(decodeURIComponent(url.hash.slice(1))));
+  const broken = pages.flatMap((page) => {
+    const url = new URL(page, root);
+    return [...prose(url).replace(/`[^`\n]*`/g, "").matchAll(/\]\((?!https?:)([^)\s]+)\)/g)]
+      .filter(([, link]) => leadsNowhere(new URL(link, url))).map(([, link]) => `${page}: ${link}`);
+  });
+  assert.deepEqual(broken, []);
 });

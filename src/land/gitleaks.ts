@@ -79,7 +79,9 @@ export async function scanWithGitleaks(
   if (!leaks || (leaks.length === 0 && (!result.ok || /\b(ERR|FTL)\b/.test(result.stderr)))) {
     refuse("OAH_LAND_SCAN_FAILED", "gitleaks could not scan the commits.", {
       details: lastLines(result.stderr, 5),
-      next: `See to what ${program} reports, then: oah land`,
+      next: /unknown (command|flag)/.test(result.stderr)
+        ? `Upgrade ${program} to 8.19 or later, or remove it to use the built-in scan; then: oah land`
+        : `See to what ${program} reports, then: oah land`,
     });
   }
   return leaks.map(({ Commit, File, StartLine, RuleID }) => ({

@@ -129,6 +129,13 @@ Deno.test("a gitleaks that could not scan is not a clean scan, even where it exi
     assert.match(json.details.join("\n"), cause);
     assert.doesNotMatch(json.next, /history/, "there is no secret to take out");
   }
+  program(
+    world,
+    join(world.bin, "gitleaks"),
+    `echo 'Error: unknown command "git" for "gitleaks"' >&2; exit 1`,
+  );
+  const old = await assertBlocked(world, head, "OAH_LAND_SCAN_FAILED", ["secret scan"]);
+  assert.match(old.json.next, /^Upgrade .*gitleaks to 8\.19/);
 });
 
 Deno.test("the built-in scan finds the usual kinds of secret in the files where they usually are", async () => {
