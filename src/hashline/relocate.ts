@@ -67,6 +67,7 @@ export class Relocator {
   readonly #fates: Int32Array;
   readonly #oldPlaces: Map<number, number>;
   readonly #landmarks: Set<number>;
+  readonly #isReordered: boolean;
 
   constructor(private readonly old: Prints, private readonly now: Prints) {
     this.#oldPlaces = placesOf(old);
@@ -76,6 +77,7 @@ export class Relocator {
       return this.#oldPlaces.get(print) === REPEATS ? REPEATS : place === REPEATS ? COPIED : place;
     });
     this.#landmarks = longestRising(this.#fates);
+    this.#isReordered = this.#fates.some((fate, at) => fate >= 0 && !this.#landmarks.has(at));
   }
 
   /** How far the range has moved. Null if a line of it has changed, or if it could be in two places. */
@@ -84,6 +86,8 @@ export class Relocator {
     const [above, below] = [this.#landmark(from - 1, -1), this.#landmark(to, 1)];
     const holdsAbove = this.#holds(above.at + 1, to, above.shift);
     const holdsBelow = this.#holds(from, below.at, below.shift);
+    // Where lines have changed places, the landmarks themselves may be copies of lines that were then edited.
+    if (this.#isReordered && this.#fates.subarray(above.at + 1, below.at).includes(COPIED)) return null;
     if (holdsAbove && holdsBelow) return above.shift === below.shift ? above.shift : null;
 
     // Something changed close by. The range may still hang on one landmark, or have a line that is its alone.
@@ -100,8 +104,10 @@ export class Relocator {
     if (own >= 0 && !this.#landmarks.has(from + own)) {
       // It has changed places with other lines. Or this is a copy, and some new line is what became of the original.
       const tookNeighbours = from > 0 && this.#holds(from - 1, to + 1, shift);
-      const suspects = tookNeighbours ? this.#nowBetween(above, below) : this.now;
-      return suspects.every((print) => this.#oldPlaces.has(print)) ? shift : null;
+      const suspects: Iterable<number> = tookNeighbours
+        ? [...this.#nowBetween(above, below), ...this.#nowAround(from + shift)]
+        : this.now;
+      return Iterator.from(suspects).every((print) => this.#oldPlaces.has(print)) ? shift : null;
     }
     // With nothing to know it by, it may have left with the lines that were moved away from here.
     if (own < 0 && this.#fates.subarray(above.at + 1, below.at).some((fate) => fate >= 0)) return null;
@@ -132,6 +138,14 @@ export class Relocator {
 
   #nowBetween(upper: Landmark, lower: Landmark): Prints {
     return this.now.subarray(upper.at + upper.shift + 1, lower.at + lower.shift);
+  }
+
+  /** The lines between the two landmarks that now stand around `place`. */
+  #nowAround(place: number): Prints {
+    const isLandmark = (print: number) => this.#landmarks.has(this.#oldPlaces.get(print) ?? GONE);
+    const rest = this.now.subarray(this.now.subarray(0, place).findLastIndex(isLandmark) + 1);
+    const end = rest.findIndex(isLandmark);
+    return end < 0 ? rest : rest.subarray(0, end);
   }
 
   /** The nearest from `start` on. The ends of the file are landmarks too. */

@@ -30,8 +30,9 @@ export function snapshotFolder(env: Env): string {
 export function privateFolder(env: Env): string | null {
   const folder = snapshotFolder(env);
   return unlessFailing(() => {
-    if (!lstat(folder)) unlessFailing(() => Deno.mkdirSync(folder, { mode: 0o700 }));
-    const { isDirectory, uid, mode } = Deno.lstatSync(folder);
+    const found = lstat(folder);
+    if (!found) unlessFailing(() => Deno.mkdirSync(folder, { mode: 0o700 }));
+    const { isDirectory, uid, mode } = found ?? Deno.lstatSync(folder);
     // Windows has no owner to compare, and a temp folder for each user.
     return isDirectory && (uid === null || uid === Deno.uid() && (mode! & 0o077) === 0) ? folder : null;
   });
@@ -99,8 +100,8 @@ export class Snapshots {
     const folder = this.#folder;
     const saved = folder && unlessFailing(() => {
       const path = `${folder}/${this.#key}-${content}${branch}`;
-      const isNew = !lstat(path);
       using file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+      const isNew = file.seekSync(0, Deno.SeekMode.End) === 0;
       writeAt(file, 0, new Uint8Array(Float64Array.of(prints.length).buffer));
       writeAt(file, 8, new Uint8Array(prints.buffer, prints.byteOffset, prints.byteLength));
       for (let from = shown.indexOf(1), to; from >= 0; from = shown.indexOf(1, to)) {

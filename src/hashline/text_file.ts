@@ -13,8 +13,11 @@ const CR = 0x0d;
 const HASH = 0x23;
 const BAR = 0x7c;
 const TAG_LETTERS = "ZPMQVRWSNKTXJBYH";
-const TAGS = [...TAG_LETTERS].flatMap((high) => [...TAG_LETTERS].map((low) => high + low));
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true, fatal: true });
+/** For each tag, the four bytes of `#WS|` as one word. */
+const MARKS = new Int32Array(256).map((_, byte) =>
+  HASH | TAG_LETTERS.charCodeAt(byte >> 4) << 8 | TAG_LETTERS.charCodeAt(byte & 15) << 16 | BAR << 24
+);
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Lines count from 0 here, and `to` is the first line that is left out. */
 export interface Range {
@@ -38,7 +41,7 @@ function concat(parts: Uint8Array[]): Uint8Array {
 
 function isUtf8(bytes: Uint8Array): boolean {
   try {
-    decoder.decode(bytes);
+    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     return true;
   } catch {
     return false;
@@ -139,19 +142,15 @@ export class TextFile {
 
   /** The tag that this line has at position `shownAt`. */
   tag(index: number, shownAt = index): string {
-    const hash = this.#hasWord(index)
-      ? this.prints[index]!
-      : fingerprint(this.#view, this.starts[index]!, this.#end(index), shownAt + 1);
-    return TAGS[hash & 0xff]!;
+    const byte = this.#tagByte(index, shownAt);
+    return TAG_LETTERS[byte >> 4]! + TAG_LETTERS[byte & 15];
   }
 
   /** These lines as `12#WS|text`. Built as bytes, since a string for each line would double the time of a read. */
   tagged(from: number, to: number): string {
-    const source = this.bytes.subarray(this.starts[from], this.starts[to]);
-    // The source lies at the end of the same array, from where each line is copied without an allocation.
-    const out = new Uint8Array(source.length + (to - from) * MARGIN_BYTES);
-    const lead = out.length - source.length - this.starts[from]!;
-    out.set(source, out.length - source.length);
+    const { bytes, starts } = this;
+    const out = new Uint8Array(starts[to]! - starts[from]! + (to - from) * MARGIN_BYTES);
+    const [source, target] = [this.#view, viewOf(out)];
     let [at, digits] = [0, String(from + 1).length];
     let nextPower = 10 ** digits;
     for (let index = from; index < to; index++) {
@@ -159,15 +158,13 @@ export class TextFile {
       for (let rest = index + 1, place = at + digits - 1; rest > 0; rest = rest / 10 | 0) {
         out[place--] = 0x30 + rest % 10;
       }
-      at += digits;
-      const tag = this.tag(index);
-      out[at++] = HASH;
-      out[at++] = tag.charCodeAt(0);
-      out[at++] = tag.charCodeAt(1);
-      out[at++] = BAR;
-      const start = this.starts[index]!, end = this.#end(index);
-      out.copyWithin(at, lead + start, lead + end);
-      at += end - start;
+      target.setInt32(at + digits, MARKS[this.#tagByte(index, index)]!, true);
+      at += digits + 4;
+      // For a line of usual length, a call that copies costs more than this loop.
+      let next = starts[index]!;
+      const end = textEnd(bytes, next, starts[index + 1]!);
+      for (; next + 4 <= end; next += 4, at += 4) target.setInt32(at, source.getInt32(next, true), true);
+      while (next < end) out[at++] = bytes[next++]!;
       out[at++] = LF;
     }
     return decoder.decode(out.subarray(0, Math.max(at - 1, 0)));
@@ -219,6 +216,13 @@ export class TextFile {
 
   #end(index: number): number {
     return textEnd(this.bytes, this.starts[index]!, this.starts[index + 1]!);
+  }
+
+  #tagByte(index: number, shownAt: number): number {
+    const hash = this.#hasWord(index)
+      ? this.prints[index]!
+      : fingerprint(this.#view, this.starts[index]!, this.#end(index), shownAt + 1);
+    return hash & 0xff;
   }
 
   #hasWord(index: number): boolean {

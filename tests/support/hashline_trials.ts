@@ -152,9 +152,12 @@ export function staleEdit(file, pick) {
   const from = pick(file.length);
   const to = Math.min(from + 1 + pick(2) * pick(6), file.length);
   const now = [...read];
+  const log = [];
   for (let left = 1 + pick(3); left > 0; left--) {
     const near = Math.max(0, Math.min(from - 4 + pick(to - from + 8), now.length));
-    MEDDLING[pick(MEDDLING.length)](now, pick(3) ? near : pick(now.length + 1), 1 + pick(3), pick);
+    const [kind, at, size] = [pick(MEDDLING.length), pick(3) ? near : pick(now.length + 1), 1 + pick(3)];
+    MEDDLING[kind](now, at, size, pick);
+    log.push({ kind, at, size });
   }
   const current = now.map(({ text }) => text);
   const [shown, changed] = [fileOf(file), fileOf(current)];
@@ -181,7 +184,7 @@ export function staleEdit(file, pick) {
     outcome: fault ? (isIntact ? "refusedIntact" : "refused") : judge(edit.from),
     /** Whether checking the two tags alone would have gone wrong, which shows that the trial can catch that. */
     foolsTags: tagsHold && judge(from) === "wrong",
-    story: { file, current, from, to, acceptedAt: edit.from },
+    story: { file, current, from, to, acceptedAt: edit.from, log },
   };
 }
 

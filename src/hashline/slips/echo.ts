@@ -1,6 +1,7 @@
 // The new lines restate what stands just outside the range, which is then there twice.
 import { count } from "../../platform/text.ts";
 import type { Spot, Suspicion } from "./spot.ts";
+import { isClosed } from "./syntax.ts";
 
 const MAX_ECHO_LINES = 12;
 /** In JavaScript, a second one of these in a row is a syntax error. */
@@ -21,6 +22,11 @@ function echoLengths(outside: string[], old: string[], lines: string[]): number[
   });
 }
 
+/** A bracket that pairs up within the new lines is theirs. Its twin outside may be for a later edit to open. */
+function isOwnBracket({ lines, language }: Spot, echo: string): boolean {
+  return language !== null && !/\w/.test(echo) && isClosed(lines.join("\n"), language);
+}
+
 export function echoedBoundaries(spot: Spot): Suspicion | null {
   const { old, lines } = spot;
   const above = echoLengths(spot.above(MAX_ECHO_LINES), old, lines);
@@ -34,7 +40,7 @@ export function echoedBoundaries(spot: Spot): Suspicion | null {
   const echo = (above[0] ? lines.slice(0, above[0]) : lines.slice(meant.length)).join("\n");
   // With two readings, a proof of one says nothing of the other. And an edit that adds only the repeat means to.
   const isClear = above.length + below.length === 1 && meant.length > 0 &&
-    meant.join("\n") !== old.join("\n");
+    meant.join("\n") !== old.join("\n") && !isOwnBracket(spot, echo);
   return {
     sign: `it repeats ${sides.join(" and ")}`,
     meant: isClear ? meant : undefined,

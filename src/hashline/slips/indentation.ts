@@ -5,6 +5,10 @@ import { codeOf, isClosed } from "./syntax.ts";
 const depth = (line = ""): number => indentOf(line).length;
 const OPENS = /[{[(:,\\]\s*$/;
 const CLOSES = /^\s*(?:[}\])]|<\/|(?:end|fi|done|esac|else|elif|except|finally)\b)/;
+/** A whole statement or a comment, after which nothing goes deeper. */
+const ENDS = /^(?:\/\/|#\s)|;\s*$/;
+/** What belongs in a function's body, or in a block comment. */
+const NEVER_AT_MARGIN = /^(?:return\b|\* )/;
 
 function looksLost(spot: Spot): boolean {
   const [old, lines] = [spot.old.filter(hasText), spot.lines.filter(hasText)];
@@ -19,6 +23,8 @@ function looksLost(spot: Spot): boolean {
 
   const above = spot.above();
   const [previous = "", next = ""] = [above.findLast(hasText), spot.below().find(hasText)];
+  const isOdd = NEVER_AT_MARGIN.test(first) || ENDS.test(first) && depth(lines[1] ?? next) > 0;
+  if (spot.language && isOdd && first !== old[0]) return true;
   if (old.length > 0) {
     return depth(previous) > 0 && depth(next) > 0 || OPENS.test(previous) && depth(next) > 0;
   }
@@ -43,10 +49,14 @@ function onlyValidIndent(spot: Spot): string | null {
   if (!lines.filter(hasText).every(isSimple) || !spot.startsAfresh()) return null;
   const previous = spot.codeAbove()?.split("\n").findLast(hasText) ?? "";
   const next = spot.codeBelow()?.split("\n").find(hasText) ?? "";
-  const isForced = /:\s*$/.test(previous)
-    ? depth(next) > depth(previous)
-    : indentOf(previous) === indentOf(next) && isClosed(previous, language);
-  return depth(next) > 0 && isForced ? indentOf(next) : null;
+  if (!/:\s*$/.test(previous)) {
+    const isForced = depth(next) > 0 && indentOf(previous) === indentOf(next) && isClosed(previous, language);
+    return isForced ? indentOf(next) : null;
+  }
+  // A block cannot be empty, so one line in place of its only line belongs in it.
+  const inBlock = [next, lines.length === 1 && spot.old.length === 1 ? spot.old[0] : undefined]
+    .find((line) => depth(line) > depth(previous));
+  return inBlock ? indentOf(inBlock) : null;
 }
 
 export function lostIndentation(spot: Spot): Suspicion | null {
