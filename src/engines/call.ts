@@ -7,10 +7,10 @@ import { insist, type Refusal } from "../platform/errors.ts";
 import { makeFolder, writeText } from "../platform/files.ts";
 import { type Exit, runProgram } from "../platform/process.ts";
 import { masker } from "../platform/secrets.ts";
+import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { duration, fill, oneLine } from "../platform/text.ts";
 import type { Asked } from "../routing/judge.ts";
-import { withoutServiceKeys } from "../routing/keys.ts";
-import { describeChoice, fellBelowFloor, routeCall } from "../routing/route.ts";
+import { describeRoute, fellBelowFloor, routeCall } from "../routing/route.ts";
 import { budgetProblem, remaining } from "../task/budget.ts";
 import {
   type Approach,
@@ -219,9 +219,13 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
       `The ${stage} stage was given to ${engine.name} in place of ${configFor(task, stage).stages[stage]}.`,
     );
   }
-  if (route.modelFrom === "scores" || route.modelFrom === "pool") {
-    const text = `${request.label} is ${route.tier}: ${describeChoice(route)}, ${route.reason}`;
-    task.session.report({ kind: "did", ok: true, text, spend });
+  if (route.model !== null || task.settings.rerank.enabled) {
+    task.session.report({
+      kind: "did",
+      ok: true,
+      text: `${request.label} is ${describeRoute(route)}`,
+      spend,
+    });
   }
   task.session.report({ kind: "doing", text: call.label, spend });
   const end = await launchEngine(

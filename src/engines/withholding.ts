@@ -4,6 +4,7 @@ import type { WrongWay } from "../lessons/kinds.ts";
 import { withheld } from "../lessons/record.ts";
 import { readText, writeText } from "../platform/files.ts";
 import { captureProgram } from "../platform/process.ts";
+import { withoutServiceKeys } from "../platform/service_keys.ts";
 import type { Task } from "../task/task.ts";
 import { engineFor } from "./engine.ts";
 
@@ -38,7 +39,7 @@ export async function catalogueWithoutPatch(task: Task): Promise<string | null> 
   const { stdout } = await captureProgram(session, {
     argv: [...argv, "debug", "models"],
     cwd: worktree,
-    env: session.env,
+    env: withoutServiceKeys(session.env, task.settings),
     totalMs: LISTING_MS,
   });
   let models: object[];

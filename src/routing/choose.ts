@@ -104,9 +104,10 @@ function scored(wish: Wish, ladder: Ladder): Pick | null {
       `the strongest that may run; none reaches ${aim} (${scoreOf(rivals.at(-1)!)})`,
     );
   }
+  const goal = aim === tier ? aim : `${aim}, where ${profile} aims`;
   return pick(
     enough,
-    `the ${isPriced ? "cheapest" : "lightest"} that is good enough for ${aim} (${scoreOf(enough)})`,
+    `the ${isPriced ? "cheapest" : "lightest"} that is good enough for ${goal} (${scoreOf(enough)})`,
   );
 }
 

@@ -1,9 +1,9 @@
 import type { Code } from "../platform/codes.ts";
 import { type Config, type EngineSettings, TIERS } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
+import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { unique } from "../platform/text.ts";
 import { type Catalogue, catalogueOf, type Freshness, type Program } from "./catalogue.ts";
-import { withoutServiceKeys } from "./keys.ts";
 import { type Ladder, ladderOf } from "./ladder.ts";
 import { currentScores } from "./scores.ts";
 import type { Scores } from "./sources.ts";

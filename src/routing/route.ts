@@ -55,3 +55,15 @@ export async function fellBelowFloor(
 export function describeChoice({ model, effort }: Pick<Route, "model" | "effort">): string {
   return `${model ?? "default model"}${effort ? `, effort ${effort}` : ""}`;
 }
+
+export function describeRoute(route: Route): string {
+  const { tier, raisedBy, reason, rerank } = route;
+  const cause = raisedBy.includes("retry") ? " after a failure" : raisedBy.length > 0 ? " by its floor" : "";
+  return `${tier}${cause}: ${describeChoice(route)}, ${reason}; rerank=${rerank}`;
+}
+
+/** For `--json`. */
+export function routeData({ tierFrom, raisedBy, modelFrom, ...rest }: Judgement & Partial<Route>) {
+  const none = { profile: null, model: null, effort: null, reason: null };
+  return { ...none, ...rest, tier_from: tierFrom, raised_by: raisedBy, model_from: modelFrom ?? null };
+}

@@ -3,6 +3,7 @@ import type { Env, Platform } from "../platform/context.ts";
 import { exists, listFolder, readText } from "../platform/files.ts";
 import { isWithin, listSeparator } from "../platform/paths.ts";
 import { ownFolder } from "../platform/programs.ts";
+import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { linesOf, unique } from "../platform/text.ts";
 import type { Task } from "./task.ts";
 
@@ -95,10 +96,12 @@ function checkoutsOf(commonDir: string): string[] {
 }
 
 /** The environment of everything that runs in a task's worktree. */
-export function worktreeEnv({ session, state }: Task): Env {
+export function worktreeEnv({ session, state, settings }: Task): Env {
   const { worktree, checkout } = state;
   const others = unique([checkout, session.root, ...checkoutsOf(session.commonDir)]);
-  const env = redirect(session.env, session.platform, { worktree, others });
+  // Checks and git's hooks run code that a worker wrote.
+  const inherited = withoutServiceKeys(session.env, settings, settings.gates.input_env);
+  const env = redirect(inherited, session.platform, { worktree, others });
   // Checks may call `oah check` however oah itself was started.
   return { ...env, PATH: env.PATH + listSeparator(session.platform) + ownFolder(), PWD: worktree };
 }

@@ -49,6 +49,9 @@ export async function tierAgents(
 ): Promise<Change[]> {
   const [claude] = await choicesFor(context, config, look, ["claude"]);
   if (!claude) return [];
+  // A change is told only by the rebuild that finds it.
+  const news = claude.catalogue?.news;
+  if (news) context.report({ kind: "notice", code: "OAH_MODEL_CHANGED", text: news });
   return TIERS.map((tier) => {
     const { model, effort, modelFrom } = claude.tiers[tier].value ?? {};
     const alias = model && modelFrom !== "pin" ? claude.ladder.rate(model).aliases[0] : undefined;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { indexCsv } from "../support/catalogues.ts";
-import { manualWorld, put } from "../support/world.ts";
-import { engineWorld, stages, withEngines } from "./engine_world.ts";
-import { BUILDS, plans, replies, reviews } from "./turns.ts";
+import { BUILDS, makeWorld, manualWorld, plans, put } from "../support/world.ts";
+import { stages, withEngines } from "./engine_world.ts";
+import { replies, reviews } from "./turns.ts";
 
 const TIERS = ["low", "medium", "high", "max"];
 /** Made up, for earlier generations than the CLIs list. Astra has none. */
@@ -61,9 +61,13 @@ for (const [engine, ladder] of Object.entries(LADDERS)) {
 }
 
 Deno.test("an alias of claude's that falls back below a review's floor is recorded, and approves nothing", async () => {
-  await using world = engineWorld({ config: `${stages("codex")}[engines.claude]\nmodel = "sonnet"\n` });
+  await using world = withEngines(makeWorld({ config: '[engines.claude]\nmodel = "sonnet"' }), ["claude"]);
+  world.sh(
+    `sed -i 's/^review = .*/review = "claude"/' .oah/config.toml && git commit -qam Claude && git push -q`,
+  );
+  world.script({ plan: [plans()], initial: [BUILDS] });
   await importScores(world);
-  world.model.script(plans(), BUILDS, function* (call) {
+  world.model.script(function* (call) {
     while (call.requests.at(-1).model === "claude-sonnet-5-6") {
       yield call.fail(404, "not_found_error", "model: claude-sonnet-5-6");
     }

@@ -130,6 +130,7 @@ function resultOf(args, { code, stdout, stderr }) {
 
 export class World {
   root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "oah-test-" }));
+  program = OAH;
   repo = join(this.root, "repo");
   remote = join(this.root, "remote.git");
   /** First on PATH: put stand-in programs here. */
@@ -222,7 +223,7 @@ export class World {
   /** Starts oah. The last argument may be `{ cwd, env }`. `.done` resolves to its result. */
   spawn(...words) {
     const { cwd = this.repo, env = {} } = typeof words.at(-1) === "object" ? words.pop() : {};
-    const child = new Deno.Command(OAH, {
+    const child = new Deno.Command(this.program, {
       ...{ args: words, cwd, env: { ...this.env, ...env }, clearEnv: true },
       ...{ stdin: "null", stdout: "piped", stderr: "piped" },
     }).spawn();

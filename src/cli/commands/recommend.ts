@@ -2,7 +2,7 @@ import { resolve } from "pathe";
 import { refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { openSession } from "../../platform/repository.ts";
-import { describeChoice } from "../../routing/route.ts";
+import { describeChoice, routeData } from "../../routing/route.ts";
 import { type Question, recommend } from "../../workflow/recommend.ts";
 import type { Handler } from "../result.ts";
 import { taskName } from "../tasks.ts";
@@ -19,16 +19,12 @@ export const explain: Handler<Question & { requestFile?: string }> = async (term
     await openSession(terminal),
     question,
   );
-  const { tierFrom, raisedBy, ...judged } = judgement;
-  const { model = null, effort = null, modelFrom = null, reason = null, profile = null } = route ?? {};
+  const { tier, floor, rerank, why } = judgement;
   return {
-    data: {
-      ...{ task, stage, engine, ...judged, tier_from: tierFrom, raised_by: raisedBy },
-      ...{ profile, model, effort, model_from: modelFrom, reason },
-    },
+    data: { task, stage, engine, ...routeData(route ?? judgement) },
     lines: [
-      `${task ? `${task}, ` : ""}${stage}: ${judged.tier} (floor ${judged.floor}, rerank=${judged.rerank})`,
-      ...judged.why.map((line) => `  ${line}`),
+      `${task ? `${task}, ` : ""}${stage}: ${tier} (floor ${floor}, rerank=${rerank})`,
+      ...why.map((line) => `  ${line}`),
       ...(route ? [`${engine}: ${describeChoice(route)}`, `  ${route.reason}`] : []),
     ],
     refusal: problem,

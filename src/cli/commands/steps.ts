@@ -4,6 +4,7 @@ import type { Refusal } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { linesOf, shortSha } from "../../platform/text.ts";
 import type { Asked } from "../../routing/judge.ts";
+import { routeData } from "../../routing/route.ts";
 import type { Task } from "../../task/task.ts";
 import { callStep, finishStep, type ReviewOptions, reviewStep } from "../../workflow/steps.ts";
 import { reviewLines } from "../../workflow/summary.ts";
@@ -22,6 +23,8 @@ interface CallFlags extends TaskFlag, Asked {
   background?: boolean;
 }
 
+const lastRoute = ({ lastCall }: Task["state"]) => lastCall?.route ? routeData(lastCall.route) : null;
+
 function reviewResult({ state }: Task, refusal: Refusal | null): Result {
   const round = state.series.rounds.at(-1);
   const converged = {
@@ -29,7 +32,7 @@ function reviewResult({ state }: Task, refusal: Refusal | null): Result {
     message: `Nothing serious is left in ${shortSha(round?.head ?? "")}.`,
   } as const;
   return {
-    data: { round: round ?? null },
+    data: { round: round ?? null, route: state.lastCall?.stage === "review" ? lastRoute(state) : null },
     lines: reviewLines(state),
     ...(refusal ? { refusal } : { success: converged }),
   };
@@ -59,7 +62,7 @@ export const call: Handler<CallFlags> = async (terminal, flags, [engine, ...args
     });
     return verdict !== undefined
       ? reviewResult(task, verdict)
-      : { data: { engine, stage, ...end }, lines: linesOf(end.reply) };
+      : { data: { engine, stage, ...end, route: lastRoute(task.state) }, lines: linesOf(end.reply) };
   }, "call");
 };
 

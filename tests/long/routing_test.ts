@@ -1,0 +1,98 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { BIRDS, claudeListing, routesOf } from "../support/catalogues.ts";
+import { APPROVAL, claudeSays, codexSays } from "../support/engine_stand_ins.ts";
+import { claudeDoes, claudePlans, codexDoes, importScores, routedWorld } from "../support/routed.ts";
+import { BUILDS, finding, FIXES, put, writes } from "../support/world.ts";
+
+const RISKY = JSON.stringify({
+  version: 1,
+  riskTierRules: { high: ["src/**"], low: ["**"] },
+  mergePolicy: { high: { requiredChecks: [] }, low: { requiredChecks: [] } },
+});
+const reviewsIn = (world) => routesOf(world).filter((route) => route.startsWith("review"));
+
+Deno.test("a review's findings are corrected one tier up, and a finding that comes back two", async () => {
+  await using world = routedWorld('[models]\nprofile = "efficient"').script({
+    plan: [claudePlans()],
+    initial: [claudeDoes(BUILDS)],
+    review: [[finding()], [finding({ repeats: "R1-F1" })], []].map((findings) =>
+      codexSays({ ...APPROVAL, findings })
+    ),
+    correction: [codexDoes(writes("src/note", "tried\n")), codexDoes(FIXES)],
+  });
+  await importScores(world);
+  (await world.run()).refused("OAH_REVIEW_NEEDS_DECISION");
+  (await world.oah("answer", "t", "fix", "greet the world")).ok();
+  assert.deepEqual(routesOf(world).slice(1, -1), [
+    "initial claude-wren-3 medium",
+    // The profile would give gpt-9-ember, which is below a review's floor.
+    "review gpt-9-flame medium",
+    "correction gpt-9-flame high",
+    "review gpt-9-flame medium",
+    "correction gpt-9-blaze max",
+  ]);
+});
+
+Deno.test("no pin, cap, allow list or flag starts a review below the floor of the policy's risk paths", async () => {
+  await using world = routedWorld('[engines.codex]\nmodel = "gpt-9-flame"', { ".oah/policy.json": RISKY })
+    .script({ plan: [claudePlans()], initial: [claudeDoes(BUILDS)], review: [codexSays(APPROVAL)] });
+  await importScores(world);
+  assert.match((await world.run()).refused("OAH_MODEL_BELOW_FLOOR").stderr, /gpt-9-flame.*floor, high/);
+  assert.equal(routesOf(world).at(-1), "initial claude-hawk-3 high");
+  for (const line of ['effort = "low"', 'allowed_models = ["ember"]', 'effort_caps = { blaze = "medium" }']) {
+    world.write(".oah/config.toml", `[engines.codex]\n${line}\n`);
+    (await world.oah("resume", "t")).refused("OAH_MODEL_BELOW_FLOOR");
+  }
+  assert.deepEqual(reviewsIn(world), []);
+
+  world.write(".oah/config.toml", "");
+  const { route } = (await world.oah("review", "t", "--tier", "low", "--json")).ok().json;
+  assert.deepEqual([route.tier, route.raised_by, route.rerank], ["high", ["floor"], "unused(not-enabled)"]);
+  assert.deepEqual(reviewsIn(world), ["review gpt-9-blaze high"]);
+});
+
+Deno.test("a review that a weaker model answered approves nothing, and the record names that model", async () => {
+  const answeredBy = (model) => claudeSays(APPROVAL).replaceAll("claude-stand-in", model);
+  await using world = routedWorld('[stages]\nreview = "claude"').script({
+    plan: [claudePlans()],
+    initial: [claudeDoes(BUILDS)],
+    review: [answeredBy("claude-heron-2"), answeredBy("claude-heron-3")],
+  });
+  await importScores(world);
+  assert.match((await world.run()).refused("OAH_MODEL_BELOW_FLOOR").stderr, /claude-heron-2 answered/);
+  assert.deepEqual((await world.status()).rounds, []);
+  (await world.oah("resume", "t")).ok();
+  const { calls } = (await world.oah("models", "export", "--json")).ok().json;
+  assert.deepEqual(calls.slice(2).map((call) => [call.model_asked, call.model_ran, call.outcome]), [
+    ["claude-heron-3", "claude-heron-2", "floor"],
+    ["claude-heron-3", "claude-heron-3", "ok"],
+  ]);
+});
+
+Deno.test("a new generation joins with one notice, and init writes a subagent for each tier", async () => {
+  await using world = routedWorld();
+  const medium = /^ +medium +(claude\S+|default) +medium +(.*)/m;
+  const unscored = (await world.oah("models")).ok();
+  assert.deepEqual(medium.exec(unscored.stdout).slice(1), ["default", "claude's default model: no scores"]);
+  assert.match(unscored.stderr, /^OAH_MODEL_NO_SCORES: /m);
+  await importScores(world);
+
+  const next = BIRDS.map(([alias, id, price]) => [alias, id.replace("heron-3", "heron-4"), price]);
+  put(join(world.root, "claude.listing"), claudeListing(next));
+  assert.equal(medium.exec((await world.oah("models")).ok().stdout)[1], "claude-heron-3");
+  const { stdout, stderr } = (await world.oah("models", "--refresh")).ok();
+  assert.match(
+    stderr,
+    /^OAH_MODEL_CHANGED: claude now lists claude-heron-4, and no longer lists claude-heron-3/m,
+  );
+  assert.match(medium.exec(stdout)[0], /claude-heron-4 .*inherited from Claude Heron 3/);
+  assert.match(stdout, /^Scores: .*Epoch AI.*CC BY 4\.0/m);
+  assert.equal((await world.oah("models", "--refresh")).ok().stderr, "");
+
+  (await world.oah("init", "--yes", "--with-agents")).ok();
+  const agents = ["low", "medium", "high", "max"].map((tier) =>
+    /^model: "(\w+)"\neffort: "(\w+)"$/m.exec(world.read(`.claude/agents/oah-${tier}.md`)).slice(1).join(" ")
+  );
+  assert.deepEqual(agents, ["wren low", "heron medium", "hawk high", "condor max"]);
+});
