@@ -2,7 +2,7 @@ import { CODES } from "../platform/codes.ts";
 import { OahError, type Refusal } from "../platform/errors.ts";
 import { nextOf, refusalFrom, refusalLines, resultLines } from "../platform/result.ts";
 import { oneLine } from "../platform/text.ts";
-import { surroundings } from "./environment.ts";
+import { interruptSignals, surroundings } from "./environment.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
 import { write } from "./write.ts";
@@ -27,11 +27,8 @@ export function usage(complaint: string, args: string[]): Result {
 }
 
 /** Children run in process groups of their own, so a Ctrl-C reaches them only through this signal. */
-function listenForInterrupt(): AbortSignal {
+function listenForInterrupt(signals: Deno.Signal[]): AbortSignal {
   const controller = new AbortController();
-  const signals: Deno.Signal[] = Deno.build.os === "windows"
-    ? ["SIGINT", "SIGBREAK"]
-    : ["SIGINT", "SIGTERM", "SIGHUP"];
   for (const signal of signals) {
     Deno.addSignalListener(signal, () => {
       controller.abort(new OahError(INTERRUPTED));
@@ -50,7 +47,7 @@ export async function execute(
   const outside = surroundings();
   const { env } = outside;
   const printer = new Printer(env);
-  const signal = listenForInterrupt();
+  const signal = listenForInterrupt(interruptSignals(outside.platform));
   let result: Result;
   try {
     result = await command({

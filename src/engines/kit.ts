@@ -1,5 +1,5 @@
-import type { Env } from "../platform/context.ts";
-import { findProgram, type Lookup, ownFolder } from "../platform/programs.ts";
+import type { Env, Platform } from "../platform/context.ts";
+import { type Lookup, ownCommand } from "../platform/programs.ts";
 import type { Task } from "../task/task.ts";
 import type { Adapter, Launch } from "./adapter.ts";
 import { BATCH_EVENT, HOOK_EVENTS, hookCommand, type HookEvent, hookGroup } from "./hooks.ts";
@@ -24,10 +24,12 @@ const SERVER_VARIABLES = [
 
 /** This very oah. Run from its sources it has no launcher, and the one on PATH must do. */
 export function ownProgram(lookup: Lookup): string {
-  return Deno.build.standalone
-    ? Deno.execPath().replaceAll("\\", "/")
-    : findProgram(`${ownFolder()}/oah`, lookup) ?? "oah";
+  return ownCommand(lookup) ?? "oah";
 }
+
+/** On Windows the engines use different shells, which agree on no quoting. oah is on a worker's PATH. */
+export const workerHookCommand = (program: string, platform: Platform): string =>
+  `${hookCommand(platform === "windows" ? "oah" : program)} worker`;
 
 /** What to add to a call so that a worker has oah's hooks and tools, with nothing installed. One that only reads gets none. */
 export async function equip(
@@ -38,8 +40,7 @@ export async function equip(
   if (access !== "write" || !adapter.equip) return { args: [], env: {} };
   const { session, settings } = task;
   const program = ownProgram(session);
-  // On Windows the engines use different shells, which agree on no quoting. oah is on a worker's PATH.
-  const command = `${hookCommand(session.platform === "windows" ? "oah" : program)} worker`;
+  const command = workerHookCommand(program, session.platform);
   const args = await adapter.equip({
     server: { command: program, args: ["mcp", "--tools", "edit,code,memory"] },
     variables: SERVER_VARIABLES,

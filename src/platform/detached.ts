@@ -1,9 +1,9 @@
 import { refuse } from "./errors.ts";
-import { findProgram, type Lookup, ownFolder } from "./programs.ts";
+import { type Lookup, ownCommand, ownFolder } from "./programs.ts";
 
 /** Starts `oah ARGS` in a session of its own, with no terminal. */
 export function startDetached(context: Lookup, args: string[]): Deno.ChildProcess {
-  const program = Deno.build.standalone ? Deno.execPath() : findProgram(`${ownFolder()}/oah`, context);
+  const program = ownCommand(context);
   if (!program) refuse("OAH_BACKGROUND_FAILED", `oah's own launcher is not in ${ownFolder()}.`);
   const child = new Deno.Command(program, {
     ...{ args, cwd: context.cwd, clearEnv: true, env: context.env, detached: true },

@@ -1,4 +1,5 @@
 import { dirname } from "pathe";
+import type { Platform } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { decode, linesOf } from "./text.ts";
 
@@ -56,13 +57,30 @@ export function makeFolder(path: string): string {
   return path;
 }
 
+/** Access denied, a sharing violation and a lock violation, as Windows numbers them. */
+const HELD_OPEN = /\(os error (5|32|33)\)/;
+const RENAME_WAITS_MS = [10, 20, 50, 100, 200, 400, 800, 1600];
+
+/** Windows refuses while anyone has the file open, as a virus scanner or an indexer briefly does. */
+export function rename(from: string, to: string, platform: Platform = Deno.build.os): void {
+  for (const ms of platform === "windows" ? RENAME_WAITS_MS : []) {
+    try {
+      return Deno.renameSync(from, to);
+    } catch (error) {
+      if (!HELD_OPEN.test(String(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    }
+  }
+  Deno.renameSync(from, to);
+}
+
 /** Writes through a rename, so that a crash or a full disk leaves the old content. */
 export function writeText(path: string, text: string, mode?: number): void {
   makeFolder(dirname(path));
   const draft = `${path}.${Deno.pid}${DRAFT_SUFFIX}`;
   try {
     Deno.writeTextFileSync(draft, text, { mode });
-    Deno.renameSync(draft, path);
+    rename(draft, path);
   } finally {
     remove(draft);
   }

@@ -55,8 +55,16 @@ export function findShell(lookup: Lookup): string {
     refuse("OAH_SHELL_MISSING", "Git's sh.exe was not found.");
 }
 
+/** Once an upgrade has replaced a running program, Linux reports its path with a suffix. */
+export const ownExecutable = (reported = Deno.execPath()): string =>
+  normalize(reported).replace(/ \(deleted\)$/, "");
+
 /** The folder of the `oah` command: a compiled binary's own, or the portable package's `bin`. */
 export function ownFolder(): string {
-  const runtime = dirname(normalize(Deno.execPath()));
+  const runtime = dirname(ownExecutable());
   return Deno.build.standalone ? runtime : join(runtime, "../bin");
 }
+
+/** What starts this very oah. Run from its sources it has no launcher. */
+export const ownCommand = (lookup: Lookup): string | null =>
+  Deno.build.standalone ? ownExecutable() : findProgram(`${ownFolder()}/oah`, lookup);

@@ -33,8 +33,9 @@ export class Store {
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
-  constructor(folder: string, private readonly mask: (text: string) => string = (text) => text) {
-    this.#path = `${makeFolder(folder)}/state.db`;
+  /** Without a folder it is empty, and is kept nowhere. */
+  constructor(folder: string | null, private readonly mask: (text: string) => string = (text) => text) {
+    this.#path = folder === null ? ":memory:" : `${makeFolder(folder)}/state.db`;
     this.#db = this.#guard(() => new DatabaseSync(this.#path));
     this.#all("PRAGMA busy_timeout = 10000");
     this.#all("PRAGMA synchronous = NORMAL");
@@ -144,9 +145,9 @@ export class Store {
     return this.#all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
   }
 
-  #create(folder: string): void {
+  #create(folder: string | null): void {
     // SQLite does not wait its turn when it switches to WAL, so first users queue here.
-    using _lock = lockBlocking(`${folder}/locks/create.lock`);
+    using _lock = folder === null ? null : lockBlocking(`${folder}/locks/create.lock`);
     if (this.#version() !== 0) return;
     this.#all("PRAGMA journal_mode = WAL");
     this.transact(() => this.#guard(() => this.#db.exec(SCHEMA)));

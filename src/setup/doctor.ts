@@ -49,7 +49,7 @@ function networkFinding(): Finding {
 
 async function leaseFindings(place: Context | Session): Promise<Finding[]> {
   const { value } = await checked(() => workOnMachine(place));
-  const fix = "Let it finish before you upgrade oah or an engine.";
+  const fix = "Upgrade no engine until it has finished. It outlasts one upgrade of oah, but not two.";
   return (value ?? []).map((detail) => ({ name: "at work", need: "recommended", ok: false, detail, fix }));
 }
 

@@ -79,7 +79,7 @@ export class Draft {
       }
       for (const [path, { before, text, executable }] of this.#files) {
         if (text === before && !executable) continue;
-        writeExactly(path, text, executable);
+        writeExactly(path, text, executable, this.place.platform);
         undo.push(() => writeExactly(path, before));
       }
     } catch (error) {

@@ -160,6 +160,13 @@ export async function applyInit(
   return [...removed, ...written];
 }
 
+/** What only the user can still do for the options that were just written, such as trusting Codex's hooks. */
+export async function leftToDo(session: Session, { writes }: InitPlan): Promise<Finding[]> {
+  const written = unique(writes.flatMap(({ option, action }) => action === "keep" ? [] : option ?? []));
+  const found = await Promise.all(written.map((option) => STEPS[option].findings?.(session) ?? []));
+  return found.flat().filter(({ ok }) => !ok);
+}
+
 /** The files that hold nothing uncommitted but what `init` wrote. */
 export async function uncommittedInitFiles({ git }: Session): Promise<string[]> {
   return await changedByInit(git, await readStatus(git));

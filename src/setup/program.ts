@@ -5,6 +5,7 @@ import type { Context } from "../platform/context.ts";
 import { exists, listFolder, lstat, remove, removeAndPrune } from "../platform/files.ts";
 import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
 import { homeFolder } from "../platform/paths.ts";
+import { ownExecutable } from "../platform/programs.ts";
 import { realPath } from "../platform/site.ts";
 import type { Action } from "./step.ts";
 import { shellCommand } from "./tools.ts";
@@ -61,7 +62,7 @@ function removeAfterExit({ env }: Context, installation: Installation): void {
   }).spawn().unref();
 }
 
-export function programRemoval(context: Context, executable = Deno.execPath()): Action[] {
+export function programRemoval(context: Context, executable = ownExecutable()): Action[] {
   const installation = installationOf(executable);
   if (!installation) return [];
   const { prefix, paths } = installation;

@@ -78,9 +78,12 @@ const jev: Step = {
     "scope's paths and the skills' descriptions, never a file. It needs TYPESAFE_API_KEY.",
   byDefault: false,
   setting: setting(["rerank", "enabled"], true, "TypeSafe Jev judges difficulty"),
-  findings: async (
-    session,
-  ) => [{ ...await checkJev(session, await configOf(session)), name: "jev", need: "optional" }],
+  async findings(session) {
+    const config = await configOf(session);
+    return config.rerank.enabled
+      ? [{ ...await checkJev(session, config), name: "jev", need: "optional" }]
+      : [];
+  },
 };
 
 const updates: Step = {

@@ -43,7 +43,9 @@ export async function toolFinding(
 async function codexBypass({ env }: Context): Promise<string | null> {
   if (env.CODEX_API_KEY) return "CODEX_API_KEY";
   const { value } = await checked(() => readText(join(codexFolder(env), "config.toml")));
-  return /^\s*model_provider\s*=\s*["'](?!openai["'])/m.test(value ?? "") ? "its model_provider" : null;
+  // Below a table's header, the key belongs to a profile that may not be in use.
+  const top = (value ?? "").split(/^\s*\[/m)[0]!;
+  return /^\s*model_provider\s*=\s*["'](?!openai["'])/m.test(top) ? "its model_provider" : null;
 }
 
 /** Only the exit code is read. The output may name an account or part of a key. */

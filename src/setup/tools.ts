@@ -3,7 +3,7 @@ import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram, type Lookup } from "../platform/programs.ts";
 import { inheritable } from "../engines/containment.ts";
 
-/** A maker's own command for `sh`, or for PowerShell on Windows, and the program that it needs. */
+/** A maker's own command for bash, or for PowerShell on Windows, and the program that it needs. */
 export interface Way {
   on: readonly Platform[];
   needs: string | null;
@@ -86,7 +86,8 @@ export function installLine(ways: readonly Way[], lookup: Lookup): string | null
 
 /** PowerShell gets its text encoded, since Windows would strip the quotation marks from a command line. */
 export function shellCommand(line: string, platform: Platform): string[] {
-  if (platform !== "windows") return ["/bin/sh", "-c", line];
+  // Without pipefail, `curl | sh` succeeds when nothing was downloaded.
+  if (platform !== "windows") return ["bash", "-o", "pipefail", "-c", line];
   const utf16 = new Uint8Array(Uint16Array.from(line.split(""), (unit) => unit.charCodeAt(0)).buffer);
   return ["powershell.exe", "-NoProfile", "-ExecutionPolicy", "Bypass", "-EncodedCommand", utf16.toBase64()];
 }

@@ -2,7 +2,7 @@ import { dirname } from "pathe";
 import { UNLAZY_PIN, UNLAZY_URL, unlazyFolder } from "../gates/unlazy.ts";
 import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
-import { exists, remove, scratchFolder, writeText } from "../platform/files.ts";
+import { exists, remove, rename, scratchFolder, writeText } from "../platform/files.ts";
 import { Git } from "../platform/git.ts";
 import { findProgram } from "../platform/programs.ts";
 import { shortSha } from "../platform/text.ts";
@@ -34,7 +34,7 @@ export async function pinUnlazy(context: Context, pin = UNLAZY_PIN): Promise<voi
   await git.at(draft.path).run(["clone", "--quiet", "--no-checkout", UNLAZY_URL, "unlazy"], FETCH);
   await git.at(`${draft.path}/unlazy`).run(checkOut);
   writeText(`${draft.path}/unlazy/${MARK}`, "");
-  Deno.renameSync(`${draft.path}/unlazy`, git.cwd);
+  rename(`${draft.path}/unlazy`, git.cwd);
 }
 
 export const unlazy: Step = {

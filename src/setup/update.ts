@@ -129,7 +129,13 @@ export async function updateTools(place: Place, unattended = false): Promise<Pas
 /** Brings oah's own parts in the project up to this version. What is missing or edited stays so. */
 export async function refreshProject(session: Session, dryRun = false): Promise<Planned[]> {
   const all = await Promise.all(
-    Object.values(STEPS).map((step) => checked(() => step.changes?.(session, { fresh: !dryRun }))),
+    Object.values(STEPS).map((step) =>
+      checked(async () => {
+        const changes = await step.changes?.(session) ?? [];
+        const isInUse = (await planChanges(session, changes)).some(({ state }) => state !== "missing");
+        return !isInUse ? [] : dryRun ? changes : await step.changes!(session, { fresh: true });
+      })
+    ),
   );
   const changes = all.flatMap(({ value }) => value ?? []).filter((change) => !isGlobal(session, change));
   const outdated = (await planChanges(session, changes)).filter(({ state }) => state === "outdated");

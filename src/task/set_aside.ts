@@ -1,5 +1,5 @@
 import { dirname } from "pathe";
-import { lstat, makeFolder, remove, removeAndPrune } from "../platform/files.ts";
+import { lstat, makeFolder, remove, removeAndPrune, rename } from "../platform/files.ts";
 import { capped } from "../platform/text.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
@@ -28,7 +28,7 @@ export function setAside(task: Task, paths: string[], what: string): void {
     }
     remove(place);
     makeFolder(dirname(place));
-    Deno.renameSync(`${state.worktree}/${path}`, place);
+    rename(`${state.worktree}/${path}`, place);
     removeAndPrune(state.worktree, path);
   }
 }

@@ -8,6 +8,7 @@ import {
   makeFolder,
   readText,
   remove,
+  rename,
   writeText,
 } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
@@ -56,7 +57,7 @@ async function copyIgnored(task: Task): Promise<string[]> {
     makeFolder(dirname(`${worktree}/${path}`));
     // Through a rename, since half a copy would never be replaced.
     Deno.copyFileSync(`${checkout}/${path}`, `${worktree}/${path}${DRAFT_SUFFIX}`);
-    Deno.renameSync(`${worktree}/${path}${DRAFT_SUFFIX}`, `${worktree}/${path}`);
+    rename(`${worktree}/${path}${DRAFT_SUFFIX}`, `${worktree}/${path}`);
   }
   return paths;
 }

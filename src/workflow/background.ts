@@ -1,25 +1,13 @@
 import { inheritedBillingVariables } from "../engines/billing.ts";
 import { sleep } from "../platform/context.ts";
+import { startDetached } from "../platform/detached.ts";
 import { refuse } from "../platform/errors.ts";
-import { findProgram, type Lookup, ownFolder } from "../platform/programs.ts";
 import type { Result } from "../platform/result.ts";
 import type { Task } from "../task/task.ts";
 import { lockTask, refuseWorker } from "./control.ts";
 
 const START_MS = 30_000;
 const POLL_MS = 100;
-
-/** Starts `oah ARGS` in a session of its own, with no terminal. */
-export function startDetached(context: Lookup, args: string[]): Deno.ChildProcess {
-  const program = Deno.build.standalone ? Deno.execPath() : findProgram(`${ownFolder()}/oah`, context);
-  if (!program) refuse("OAH_BACKGROUND_FAILED", `oah's own launcher is not in ${ownFolder()}.`);
-  const child = new Deno.Command(program, {
-    ...{ args, cwd: context.cwd, clearEnv: true, env: context.env, detached: true },
-    ...{ stdin: "null", stdout: "null", stderr: "null" },
-  }).spawn();
-  child.unref();
-  return child;
-}
 
 /**
  * Runs `oah ARGS` in the background, and returns once it holds the task. Its progress

@@ -11,6 +11,7 @@ import {
   commitInitFiles,
   type InitPlan,
   type InitWish,
+  leftToDo,
   type Obstacle,
   openQuestions,
   planInit,
@@ -156,12 +157,14 @@ export const init: Handler<Flags> = async (terminal, flags) => {
     problem ? [{ option: action.option, problem }] : []
   );
   const refusal = incomplete([...plan.obstacles, ...failures]);
+  const toDo = await leftToDo(session, plan);
   const lacking = tools.find(({ ok, need }) => !ok && need === "required");
   return {
-    data: { ...data, written, removed, committed, global: acted.map(actedData) },
+    data: { ...data, written, removed, committed, to_do: toDo, global: acted.map(actedData) },
     lines: [
       ...(isShown ? [] : [...fileLines(session, applied, "Did"), ...plan.remarks]),
       ...acted.map(actedLine),
+      ...findingLines(toDo),
       ...(!isAsking && undone.some(({ result }) => result === "skipped")
         ? ["To be asked about those, run oah init in a terminal, without --yes."]
         : []),

@@ -1,3 +1,4 @@
+import type { Platform } from "../context.ts";
 import { refuse } from "../errors.ts";
 import { remove, stat, writeText } from "../files.ts";
 import { encode } from "../text.ts";
@@ -19,7 +20,12 @@ export function readExactly(path: string, name = path): string | null {
 }
 
 /** Replaces the file at a real path, or removes it for null. Its mode and its other names stay. */
-export function writeExactly(path: string, text: string | null, executable = false): void {
+export function writeExactly(
+  path: string,
+  text: string | null,
+  executable = false,
+  platform: Platform = Deno.build.os,
+): void {
   if (text === null) return remove(path);
   const old = stat(path);
   const mode = old?.mode ? old.mode & 0o7777 : undefined;
@@ -28,7 +34,7 @@ export function writeExactly(path: string, text: string | null, executable = fal
   else writeText(path, text, mode);
   // The umask has trimmed the mode. Windows has none to set.
   const now = mode ?? stat(path)!.mode;
-  if (now && (old || executable) && Deno.build.os !== "windows") {
+  if (now && (old || executable) && platform !== "windows") {
     Deno.chmodSync(path, (now & 0o7777) | (executable ? (now & 0o444) >> 2 : 0));
   }
 }
