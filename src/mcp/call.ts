@@ -1,10 +1,12 @@
 import * as v from "valibot";
+import { confine } from "../platform/confine.ts";
 import type { Context, Progress } from "../platform/context.ts";
 import { openSession, type Session } from "../platform/repository.ts";
 import { refusalFrom, type Result } from "../platform/result.ts";
 import { readJson } from "../platform/schema.ts";
 import type { Client } from "./client.ts";
 import { replyText } from "./reply.ts";
+import { insistWritable } from "./sandbox.ts";
 import type { Call, Tool } from "./tool.ts";
 import { askUser } from "./user.ts";
 
@@ -28,6 +30,9 @@ async function perform(
 ): Promise<Result> {
   const input = inputFor(tool, given);
   session ??= await openSession(context);
+  if (tool.effect === "adds" || tool.effect === "changes") {
+    insistWritable(client.sandbox, confine(session, typeof input.path === "string" ? input.path : ".").real);
+  }
   const call: Call = {
     ...session,
     signal: context.signal,

@@ -6,11 +6,15 @@ export interface Client {
   forcesPrompts: boolean;
   /** How many rows of a form's message are sure to be seen. Zero where it has no forms. */
   formRows: number;
+  /** What Codex says of its sandbox at this call. */
+  sandbox?: unknown;
   /** Shows a form with one required choice. Resolves to what was picked, or to null if nothing was. */
   pick(message: string, options: string[], signal: AbortSignal): Promise<string | null>;
 }
 
 export const FORCED_PROMPT = { "anthropic/requiresUserInteraction": true };
+/** The capability that asks Codex to describe its sandbox, and the key in `_meta` under which it then does. */
+export const SANDBOX_STATE = "codex/sandbox-state-meta";
 const FIRST_CLAUDE_TO_FORCE = "2.1.199";
 
 /**

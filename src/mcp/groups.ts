@@ -1,5 +1,6 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
+import type { Env } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { suggestion } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
@@ -10,7 +11,7 @@ import { memoryTools } from "./groups/memory.ts";
 import { stateTools, traceTools } from "./groups/state.ts";
 import { EFFECTS, type Tool } from "./tool.ts";
 
-export const GROUPS: Record<string, Tool[]> = {
+const GROUPS: Record<string, Tool[]> = {
   state: stateTools,
   memory: memoryTools,
   code: codeTools,
@@ -18,8 +19,17 @@ export const GROUPS: Record<string, Tool[]> = {
   edit: editTools,
 };
 
+/**
+ * A planner or reviewer starts whatever server the project registers. That runs outside the engine's read-only
+ * sandbox, so it must not offer a way to write.
+ */
+function isFor({ OAH_WORKER, OAH_STAGE }: Env, { leads, effect }: Tool): boolean {
+  if (OAH_WORKER !== "1") return true;
+  return !leads && (effect === "reads" || (OAH_STAGE !== "plan" && OAH_STAGE !== "review"));
+}
+
 /** `lists` are the values of `--tools`, each one or more groups with commas between. None means all. */
-export function selectTools(lists?: string[]): Tool[] {
+export function selectTools(env: Env, lists?: string[]): Tool[] {
   const known = Object.keys(GROUPS);
   const names = unique(lists?.flatMap((list) => list.split(",")).map((name) => name.trim()) ?? known);
   const unknown = names.find((name) => !known.includes(name));
@@ -28,7 +38,7 @@ export function selectTools(lists?: string[]): Tool[] {
       next: `oah mcp --tools ${known.join(",")}`,
     });
   }
-  return names.flatMap((name) => GROUPS[name]!);
+  return names.flatMap((name) => GROUPS[name]!).filter((tool) => isFor(env, tool));
 }
 
 /** The model pays for the list in every request, so it omits what a call is checked for anyway. */

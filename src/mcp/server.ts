@@ -3,7 +3,7 @@ import instructions from "../../templates/agents/server.md" with { type: "text" 
 import type { Context } from "../platform/context.ts";
 import { OahError } from "../platform/errors.ts";
 import { VERSION } from "../platform/version.ts";
-import { type Client, traitsOf } from "./client.ts";
+import { type Client, SANDBOX_STATE, traitsOf } from "./client.ts";
 import { listing, selectTools } from "./groups.ts";
 import { type Pipes, PipeTransport } from "./stdio.ts";
 
@@ -39,9 +39,9 @@ function interruptOn(signal: AbortSignal): AbortSignal {
 
 /** Serves the chosen groups until the input closes. */
 export async function serve(context: Context, pipes: Pipes, groups?: string[]): Promise<void> {
-  const selected = selectTools(groups);
+  const selected = selectTools(context.env, groups);
   const server = new Server({ name: "oah", version: VERSION }, {
-    capabilities: { tools: {} },
+    capabilities: { tools: {}, experimental: { [SANDBOX_STATE]: {} } },
     // The build leaves the SDK's validator out. It would check only a form's reply, and `pick` does that.
     jsonSchemaValidator: {
       getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
@@ -55,8 +55,9 @@ export async function serve(context: Context, pipes: Pipes, groups?: string[]): 
     const tool = offered().find(({ name }) => name === params.name);
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `No tool is named ${params.name}.`);
     const signal = interruptOn(mcpReq.signal);
+    const client = { ...clientOf(server), sandbox: params._meta?.[SANDBOX_STATE] };
     const reply = import("./call.ts").then(({ callTool }) =>
-      callTool(tool, { ...context, signal }, clientOf(server), params.arguments)
+      callTool(tool, { ...context, signal }, client, params.arguments)
     );
     underWay.add(reply);
     return reply.finally(() => underWay.delete(reply));

@@ -22,9 +22,11 @@ export interface Call extends Session {
 /** Each as MCP's annotations, less those that are the default. Codex runs "reads" and "adds" unasked. */
 export const EFFECTS = {
   reads: { readOnlyHint: true, openWorldHint: false },
-  /** Writes, but overwrites and removes nothing. */
+  /** Writes in the worktree, at its `path` if it has one, but overwrites and removes nothing. */
   adds: { destructiveHint: false, openWorldHint: false },
   changes: { openWorldHint: false },
+  /** Adds only, and calls on services beyond this machine for it. */
+  starts: { destructiveHint: false, openWorldHint: true },
   /** May change things beyond this machine. */
   reaches: { destructiveHint: true, openWorldHint: true },
 } as const;
@@ -42,8 +44,8 @@ export interface Tool<Entries extends v.ObjectEntries = v.ObjectEntries> {
   /** The arguments by name. A call with any other, or with a wrong one, is refused before `load`. */
   input: Entries;
   effect: keyof typeof EFFECTS;
-  /** `lines` hold a file's own text, and go out exactly: unmasked, unescaped and never indented. */
-  verbatim?: true;
+  /** Steers a run, so it does not exist for a worker, who is inside one. */
+  leads?: true;
   /** Exists only for a client that puts every call of it before the user. */
   prompts?: true;
   /** Every start lists every tool, so a group's file imports nothing but valibot and this one. */

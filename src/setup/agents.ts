@@ -7,7 +7,6 @@ import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { unique } from "../platform/text.ts";
 import type { Change } from "./changes.ts";
-import { type Language, rulesChanges } from "./rules.ts";
 
 const CODEX_CONFIG = ".codex/config.toml";
 
@@ -18,11 +17,12 @@ const SERVER = { command: "oah", args: ["mcp"] };
  * Codex gives a server little more than HOME and PATH, and the rest only by name. A run needs what says where
  * things are, who is signed in, and how the network is reached.
  */
-const FORWARDED = `OAH_WORKER OAH_TASK OAH_STATE_DIR OAH_DATA_DIR OAH_UNLAZY_DIR OAH_NO_FETCH
+const FORWARDED = `OAH_WORKER OAH_TASK OAH_STAGE OAH_STATE_DIR OAH_DATA_DIR OAH_UNLAZY_DIR OAH_NO_FETCH
   XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME TYPESAFE_API_KEY
   CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL
   CODEX_HOME CODEX_API_KEY OPENAI_API_KEY GH_TOKEN GITHUB_TOKEN GH_HOST SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS
-  HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy VIRTUAL_ENV`.split(/\s+/);
+  HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE
+  VIRTUAL_ENV JAVA_HOME GOPATH CARGO_HOME RUSTUP_HOME`.split(/\s+/);
 
 const registered = v.object({ mcp_servers: v.object({ oah: v.object({ env_vars: v.array(v.string()) }) }) });
 
@@ -46,19 +46,15 @@ export function skillChanges(): Change[] {
 
 export function serverChanges({ root }: Session): Change[] {
   const entry = { kind: "entry", about: "oah's MCP tools" } as const;
-  // `answer` asks the user itself, with what they need to see. Codex's own prompt would ask them twice.
+  // The first two ask the user themselves, with what they need to see. The edit keeps to Codex's sandbox.
+  const unasked = { approval_mode: "approve" };
   const codex = {
     ...SERVER,
     env_vars: forwardedNames(root),
-    tools: { answer: { approval_mode: "approve" } },
+    tools: { run: unasked, answer: unasked, hashline_edit: unasked },
   };
   return [
     { ...entry, path: ".mcp.json", at: ["mcpServers", "oah"], value: SERVER },
     { ...entry, path: CODEX_CONFIG, at: ["mcp_servers", "oah"], value: codex },
   ];
-}
-
-/** All that lets Claude Code and Codex lead oah in this project: the rules, the skill and the server. */
-export function agentChanges(session: Session, language?: Language): Change[] {
-  return [...rulesChanges(session, language), ...skillChanges(), ...serverChanges(session)];
 }

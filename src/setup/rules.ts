@@ -16,7 +16,7 @@ const MARKERS = {
   begin: "<!-- OAH:RULES:BEGIN v1 -->",
   end: "<!-- OAH:RULES:END -->",
 } as const;
-/** Every request of every agent carries the block. oah's own text takes under half of this. */
+/** Every request of every agent carries the block. oah's own text stays under 3 KB. */
 const MAX_BLOCK_BYTES = 6 * 1024;
 /** Codex reads no further. */
 const CODEX_READS_BYTES = 32 * 1024;

@@ -84,9 +84,6 @@ Deno.test("Claude Code is asked in its forced prompt, for the exact text; other 
     const { error } = await client.request("tools/call", { name: "confirm", arguments: { shown: "x" } });
     assert.match(error.message, /No tool is named confirm/);
   }
-  await using worker = await connect(world, { env: { OAH_WORKER: "1" } });
-  await worker.gets("OAH_WORKER_REFUSED", "run", unseen);
-  await worker.gets("OAH_WORKER_REFUSED", "answer", { choice: "land" });
 
   await using claude = await connect(world, { info: CLAUDE });
   const forced = (await claude.list()).filter(({ _meta }) => _meta?.["anthropic/requiresUserInteraction"]);
@@ -96,7 +93,7 @@ Deno.test("Claude Code is asked in its forced prompt, for the exact text; other 
   assert.match((await claude.call("status")).text, /^No task is open/);
   await claude.gets("OAH_BACKGROUND", "confirm", { shown: shown.replace(/ +/g, " ") });
   await claude.gets("OAH_QUESTION_CHANGED", "confirm", { shown });
-  assert.deepEqual([...worker.forms, ...claude.forms], []);
+  assert.deepEqual(claude.forms, []);
 
   await claude.close();
   assert.match((await world.oah("wait", "t")).ok().stdout, /^OAH_READY/m, "the run outlives the server");

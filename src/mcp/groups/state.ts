@@ -30,7 +30,8 @@ export const stateTools = [
       base: words("The revision to start from. Default: the default branch"),
       yes: v.optional(described(v.boolean(), "Only if the user wants to skip the plan. oah asks them")),
     },
-    effect: "adds",
+    effect: "starts",
+    leads: true,
     load: async () => (await asking()).run,
   }),
   tool({
@@ -49,6 +50,7 @@ export const stateTools = [
       timeout: words("For amend, such as 45m"),
     },
     effect: "reaches",
+    leads: true,
     load: async () => (await asking()).answer,
   }),
   tool({
@@ -56,6 +58,7 @@ export const stateTools = [
     description: "Put oah's question to the user. Only after OAH_CONFIRM_NEXT.",
     input: { shown: described(v.string(), "The lines that oah gave, exactly") },
     effect: "reaches",
+    leads: true,
     prompts: true,
     load: async () => (await import("../user.ts")).confirm,
   }),
@@ -65,6 +68,7 @@ export const stateTools = [
       "After OAH_STILL_RUNNING, call it again.",
     input: { task },
     effect: "reads",
+    leads: true,
     load: async () => (await looking()).wait,
   }),
   tool({

@@ -6,7 +6,7 @@ import { findTask, type Task } from "../../task/task.ts";
 import { type Answer, answerStop, chosen, currentStop, takeUpEdits } from "../../workflow/answer.ts";
 import { sendToBackground } from "../../workflow/background.ts";
 import { labelled } from "../../workflow/confirmation.ts";
-import { refuseWorker, withControl } from "../../workflow/control.ts";
+import { withControl } from "../../workflow/control.ts";
 import { observeWork, refuseIfEnded } from "../../workflow/facts.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { cancelResult, outcome } from "../../workflow/outcome.ts";
@@ -46,7 +46,6 @@ function runQuestion({ request, task, base, yes }: RunRequest, needsFirstCommit:
 }
 
 export const run: ToolHandler<RunRequest> = async (call, wish) => {
-  refuseWorker(call);
   checkText(wish.request, "request");
   const isEmpty = await call.git.commitOf("HEAD") === null;
   if (wish.yes || isEmpty) await call.ask(runQuestion(wish, isEmpty));
@@ -95,7 +94,6 @@ async function askForChange(task: Task, text = ""): Promise<void> {
 }
 
 export const answer: ToolHandler<Answer & { task?: string }> = async (call, { task: name, ...given }) => {
-  refuseWorker(call);
   const task = findTask(call, name);
   const choice = given.choice.toLowerCase();
   for (const [argument, words] of Object.entries(given)) checkText(words, argument);

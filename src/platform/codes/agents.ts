@@ -12,6 +12,11 @@ export const agents = {
     "An MCP tool was called with a missing, unknown or wrong argument.",
     "Call it again with the arguments that its schema lists.",
   ),
+  OAH_SANDBOX_READ_ONLY: entry(
+    1,
+    "An MCP tool was to write where Codex's sandbox may not.",
+    "Ask the user to allow it, with /permissions in Codex.",
+  ),
   OAH_CONFIRM_NEXT: entry(
     1,
     "A tool needs the user's yes, which Claude Code takes in its permission prompt.",
