@@ -11,25 +11,24 @@ export const HOOK_EVENTS = [
   "SessionStart",
   "SubagentStart",
   "Stop",
+  // Claude Code fires none of the above for an edit that it turns down itself, as when the old text is not there.
+  "PostToolBatch",
 ] as const;
-/**
- * Claude Code fires none of those for an edit that it turns down itself, as when the old text is not there.
- * Only this event tells of it. It follows every turn, reads too, so it is for workers alone.
- */
-export const BATCH_EVENT = "PostToolBatch";
-export type HookEvent = typeof HOOK_EVENTS[number] | typeof BATCH_EVENT;
+export type HookEvent = typeof HOOK_EVENTS[number];
 
 export interface HookGroup {
   matcher?: string;
   hooks: { type: "command"; command: string; timeout: number }[];
 }
 
-/** No tool that only reads is among them, so a read never waits for a hook. */
+/** No tool that only reads is among them, so no hook stands before a read. */
 const WATCHED_TOOLS =
   "^(Edit|MultiEdit|NotebookEdit|Write|apply_patch|Bash|PowerShell|mcp__oah__hashline_(edit|write))$";
 
 export const eventsOf = (engine: HookEngine): HookEvent[] =>
-  HOOK_EVENTS.filter((event) => engine === "claude" || event !== "PostToolUseFailure");
+  HOOK_EVENTS.filter((event) =>
+    engine === "claude" || (event !== "PostToolUseFailure" && event !== "PostToolBatch")
+  );
 
 /** Only the folder is quoted, so that every form of the command holds the words `oah hook`. */
 export const hookCommand = (program: string): string =>

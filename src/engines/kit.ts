@@ -2,11 +2,11 @@ import type { Env, Platform } from "../platform/context.ts";
 import { type Lookup, ownCommand } from "../platform/programs.ts";
 import type { Task } from "../task/task.ts";
 import type { Adapter, Launch } from "./adapter.ts";
-import { BATCH_EVENT, HOOK_EVENTS, hookCommand, type HookEvent, hookGroup } from "./hooks.ts";
+import { HOOK_EVENTS, hookCommand, hookGroup } from "./hooks.ts";
 import { catalogueWithoutPatch, withheldFrom } from "./withholding.ts";
 
 /** oah runs a worker's gates itself, once it has stopped. */
-const WORKER_EVENTS: HookEvent[] = [...HOOK_EVENTS.filter((event) => event !== "Stop"), BATCH_EVENT];
+const WORKER_EVENTS = HOOK_EVENTS.filter((event) => event !== "Stop");
 
 /** Codex hands a server little more than HOME and PATH, unless told. */
 const SERVER_VARIABLES = [

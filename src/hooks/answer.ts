@@ -1,4 +1,4 @@
-import { BATCH_EVENT, HOOK_EVENTS } from "../engines/hooks.ts";
+import { HOOK_EVENTS } from "../engines/hooks.ts";
 import type { Context, Env } from "../platform/context.ts";
 import { messageOf, type Refusal } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
@@ -74,6 +74,13 @@ function render(hookEventName: string, { deny, ask, notes = [], remark }: Ruling
   return remark ? { systemMessage: `oah: ${remark}` } : null;
 }
 
+/** What a hook says when it has itself failed. `note` is given the cause. */
+export function letThrough(error: unknown, env: Env, note?: (cause: string) => void): string {
+  const cause = masker(env)(messageOf(error)).replace(/\.$/, "");
+  note?.(cause);
+  return `OAH_HOOK_FAILED: oah's hook let this through unchecked: ${cause}. See: oah hooks status`;
+}
+
 export interface Answer {
   /** What the engine is to read, if anything. */
   reply: object | null;
@@ -91,21 +98,19 @@ export async function answerEvent(
   let fired: ((error?: string) => void) | undefined;
   try {
     const given = readPayload(read());
-    const payload = given.hook_event_name === BATCH_EVENT ? failureInBatch(given) : given;
-    const event = HOOK_EVENTS.find((name) => name === payload.hook_event_name);
+    const event = HOOK_EVENTS.find((name) => name === given.hook_event_name);
+    const payload = event === "PostToolBatch" ? failureInBatch(given) : given;
     // The project's own copy of these hooks would say and count everything twice.
     if (!event || (env.OAH_HOOK_ROOT && !isPerCall)) return { reply: null };
     const caller = callerOf(payload, outside);
     const source = isPerCall ? `${caller.engine}-worker` : caller.engine;
     fired = (error) => caller.site && noteFiring(caller.site.stateDir, source, event, error);
     const context = () => ({ ...outside, signal: new AbortController().signal, report() {} });
-    const reply = render(textOf(given.hook_event_name), await rule(payload, caller, context));
+    const reply = render(event, await rule(payload, caller, context));
     fired();
     return { reply };
   } catch (error) {
-    const cause = masker(env)(messageOf(error)).replace(/\.$/, "");
-    fired?.(cause);
-    const failure = `OAH_HOOK_FAILED: oah's hook let this through unchecked: ${cause}. See: oah hooks status`;
+    const failure = letThrough(error, env, fired);
     return { reply: { systemMessage: failure }, failure };
   }
 }

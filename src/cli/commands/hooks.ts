@@ -1,14 +1,16 @@
-import { answerEvent } from "../../hooks/answer.ts";
+import { resolve } from "pathe";
+import { answerEvent, letThrough } from "../../hooks/answer.ts";
 import { checkPush } from "../../land/pre_push.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
-import { duration } from "../../platform/text.ts";
+import { capped, duration } from "../../platform/text.ts";
 import { describeChanges, type Planned } from "../../setup/changes.ts";
 import { installHooks, uninstallHooks } from "../../setup/hooks/install.ts";
 import { hookAdvice, type HookStatus, hookStatus } from "../../setup/hooks/status.ts";
+import { newBrokenLinks } from "../../wiki/survey.ts";
 import { noteFiring } from "../../workflow/guard/firings.ts";
 import { readInput } from "../hook.ts";
-import type { Handler, Result } from "../result.ts";
+import type { Handler, Result, Terminal } from "../result.ts";
 
 function changed(session: Session, planned: Planned[], dryRun: boolean | undefined): Result {
   const changes = planned.filter(({ action }) => action !== "keep");
@@ -51,8 +53,35 @@ export const status: Handler<object> = async (terminal, _flags, kinds) => {
   };
 };
 
+/** A commit of some paths only, or with `-a`, has an index of its own. */
+async function checkCommit(terminal: Terminal): Promise<Result> {
+  const { cwd, env } = terminal;
+  let session: Session | undefined;
+  try {
+    session = await openSession(terminal);
+    noteFiring(session.stateDir, "git", "pre-commit");
+    const index = env.GIT_INDEX_FILE ? { GIT_INDEX_FILE: resolve(cwd, env.GIT_INDEX_FILE) } : undefined;
+    const { lines, blocks } = await newBrokenLinks(session.git, index);
+    const details = capped(lines);
+    return blocks
+      ? { refusal: { code: "OAH_COMMIT_LINKS", message: "This commit breaks links in the wiki.", details } }
+      : { lines: details.map((line) => `oah: ${line}`) };
+  } catch (error) {
+    return {
+      lines: [
+        letThrough(
+          error,
+          env,
+          (cause) => session && noteFiring(session.stateDir, "git", "pre-commit", cause),
+        ),
+      ],
+    };
+  }
+}
+
 /** The engines' own form of this command never gets here: see `main.ts`. */
 export const hook: Handler<object> = async (terminal, _flags, [name]) => {
+  if (name === "pre-commit") return await checkCommit(terminal);
   if (Deno.stdin.isTerminal() || (name !== undefined && name !== "worker" && name !== "pre-push")) {
     refuse(
       "OAH_USAGE",

@@ -13,7 +13,7 @@ export const hookRoutes = {
       flags: {
         shared: toggle("Write the engines' project files, to be committed"),
         force: toggle(
-          "Also wrap a pre-push hook that is no shell script, or change one outside the repository",
+          "Also wrap a git hook that is no shell script, or change one outside the repository",
         ),
         dryRun,
       },
@@ -35,7 +35,7 @@ export const hookRoutes = {
   hook: command({
     brief: "Answer one event on standard input; the engines and git call this",
     args: {
-      "[name]": "pre-push for git; worker for the hooks that a worker is given",
+      "[name]": "pre-push or pre-commit for git; worker for the hooks that a worker is given",
       "[remote]": "From git",
       "[url]": "From git",
     },

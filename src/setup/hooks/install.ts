@@ -1,3 +1,4 @@
+import { basename } from "pathe";
 import { eventsOf, type HookEngine, type HookEvent } from "../../engines/hooks.ts";
 import { insist, refuse } from "../../platform/errors.ts";
 import type { Session } from "../../platform/repository.ts";
@@ -11,13 +12,13 @@ import {
   undoChanges,
 } from "../changes.ts";
 import { CLAUDE_FILES, engineChange, entryIn } from "./engine_files.ts";
-import { ABOUT_GIT, BACKUP, gitHook } from "./git_file.ts";
+import { ABOUT_GIT, BACKUP, GIT_HOOKS, type GitHook, gitHook, type GitHookName } from "./git_file.ts";
 
-export type Hook = { source: HookEngine; hook: HookEvent } | { source: "git"; hook: "pre-push" };
+export type Hook = { source: HookEngine; hook: HookEvent } | { source: "git"; hook: GitHookName };
 
 const HOOKS: Hook[] = [
   ...(["claude", "codex"] as const).flatMap((source) => eventsOf(source).map((hook) => ({ source, hook }))),
-  { source: "git", hook: "pre-push" },
+  ...GIT_HOOKS.map((hook) => ({ source: "git" as const, hook })),
 ];
 
 export interface HookOptions extends ChangeOptions {
@@ -58,13 +59,15 @@ const localTwins = (changes: Change[]): Change[] =>
     path: CLAUDE_FILES.local,
   }));
 
-/** What `oah init` writes. A pre-push hook that would need `--force` is left out, and the status says so. */
+const gitHooks = (session: Session, hooks: Hook[]): Promise<GitHook[]> =>
+  Promise.all(hooks.flatMap(({ source, hook }) => source === "git" ? gitHook(session, hook) : []));
+
+/** What `oah init` writes. A git hook that would need `--force` is left out, and the status says so. */
 export async function hookChanges(session: Session, kinds?: string[]): Promise<Change[]> {
   const hooks = chooseHooks(kinds);
-  const git = hooks.some(({ source }) => source === "git") ? await gitHook(session) : null;
   return [
     ...engineChanges(session, hooks).filter((each) => isOahsAlone(session, each)),
-    ...git && !git.objection ? git.changes : [],
+    ...(await gitHooks(session, hooks)).flatMap(({ objection, changes }) => objection ? [] : changes),
   ];
 }
 
@@ -74,22 +77,25 @@ export async function installHooks(
 ): Promise<Planned[]> {
   refuseWorker(session);
   const hooks = chooseHooks(kinds);
-  const git = hooks.some(({ source }) => source === "git") ? await gitHook(session) : null;
-  if (git && !(options.force && git.changes.length > 0)) insist(git.objection);
+  const git = (await gitHooks(session, hooks)).flatMap(({ name, objection, changes }) => {
+    if (options.force && changes.length > 0) return changes;
+    // The link check is not worth going without the rest. The status says that it is left out.
+    if (name !== "pre-commit" || hooks.length === 1) insist(objection);
+    return objection ? [] : changes;
+  });
   const mine = (changes: Change[]) => changes.filter((each) => isOahsAlone(session, each));
   const engines = engineChanges(session, hooks, shared);
-  const planned = await applyChanges(session, [...mine(engines), ...git?.changes ?? []], options);
+  const planned = await applyChanges(session, [...mine(engines), ...git], options);
   return [...planned, ...await undoChanges(session, mine(localTwins(engines)), options)];
 }
 
 /** Also what was written before `core.hooksPath` changed. */
-async function gitChangesToUndo(session: Session): Promise<Change[]> {
-  const { path, changes } = await gitHook(session);
+function gitChangesToUndo(session: Session, { name, path, changes }: GitHook): Change[] {
   const recorded = [
     ...recordedChanges(session),
     ...recordedChanges(session, true).filter((each) => each.path.startsWith(path)),
   ]
-    .filter(({ about }) => about === ABOUT_GIT);
+    .filter((each) => each.about === ABOUT_GIT && basename(each.path).startsWith(name));
   const present = changes.filter((each) => !each.path.endsWith(BACKUP));
   // A file of oah's that the user has added to loses oah's lines only, and still runs their earlier hook.
   const isEdited = present.some(({ kind }) => kind === "block");
@@ -105,7 +111,7 @@ export async function uninstallHooks(session: Session, { kinds, dryRun }: HookOp
   const engines = engineChanges(session, hooks);
   const changes = [
     ...[...engines, ...localTwins(engines)].filter((each) => isOahsAlone(session, each)),
-    ...hooks.some(({ source }) => source === "git") ? await gitChangesToUndo(session) : [],
+    ...(await gitHooks(session, hooks)).flatMap((hook) => gitChangesToUndo(session, hook)),
   ];
   const planned = await undoChanges(session, changes, { dryRun });
   return planned.filter(({ action, problem }) => action !== "keep" || problem);

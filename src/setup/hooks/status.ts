@@ -79,13 +79,13 @@ async function installationOf(
   config: CodexConfig,
 ): Promise<Installation> {
   if (source === "git") {
-    const { path, changes, objection } = await gitHook(session);
+    const { path, changes, objection } = await gitHook(session, hook);
     const found = changes.length > 0 ? await stateOf(session, changes.at(-1)!) : null;
     if (found && (!objection || found.state !== "not installed")) {
       return { ...found, file: path, trust: null };
     }
     const problem = `${objection!.message} ${
-      objection!.next ?? "To go ahead: oah hooks install git --force"
+      objection!.next ?? `To go ahead: oah hooks install ${hook} --force`
     }`;
     return { state: "blocked", problem, file: path, trust: null };
   }

@@ -46,8 +46,14 @@ export interface Ruling {
   remark?: string;
 }
 
-export function noteMistake({ site, env }: Caller, kind: Detectable, detail: string, paths?: string[]): void {
-  if (site) recordMistake(site.store, { kind, detail, paths, task: env.OAH_TASK });
+export function noteMistake(
+  { site, env }: Caller,
+  kind: Detectable,
+  detail: string,
+  paths?: string[],
+  counts = true,
+): void {
+  if (site) recordMistake(site.store, { kind, detail, paths, counts, task: env.OAH_TASK });
 }
 
 /** Denies a call, and counts that towards a lesson. */

@@ -1,7 +1,7 @@
 import { shellWord } from "../../platform/text.ts";
 import { isWorker } from "../../task/writes.ts";
 import { noteAgent } from "./agent.ts";
-import { type Caller, denial, type Ruling } from "./caller.ts";
+import { type Caller, denial, noteMistake, type Ruling } from "./caller.ts";
 import { hasTools } from "./hashline_mode.ts";
 import { insteadOfInteractive, pushOrStash, usersDecision } from "./programs.ts";
 import { type Invocation, invocationsIn } from "./shell.ts";
@@ -44,6 +44,8 @@ export function ruleOnScript(caller: Caller, script: string): Ruling {
   if (caller.engine === "claude") {
     return { ask: `This would ${what}, which is yours to confirm: ${commands}` };
   }
+  // A lead that passes the user's word on has made no mistake, so this is evidence only.
+  noteMistake(caller, "forbidden-command", `This is the user's to confirm: ${commands}`, [], false);
   return {
     deny: {
       code: "OAH_USER_MUST_CONFIRM",

@@ -52,40 +52,47 @@ function enforcedPlaceholder(caller: Inside, edits: FileEdit[]): Ruling | null {
   return null;
 }
 
-/** True the first time that it is asked for this session or subagent. */
-function isFirstPointer({ site: { store }, session, subagent }: Inside): boolean {
+/** Once for each session or subagent, at the first edit that hashline could have made. */
+function pointOnce({ site: { store }, session, subagent }: Inside, applies: () => boolean): Ruling {
   const key = `${session}/${subagent ?? ""}`;
-  if (store.latest("hashline-pointed", key)) return false;
+  if (store.latest("hashline-pointed", key) || !applies()) return {};
   store.append({ type: "hashline-pointed" }, { key });
-  return true;
+  return { notes: [pointer.trim()] };
 }
 
 async function steerToHashline(caller: Inside, edits: FileEdit[]): Promise<Ruling> {
   const { site } = caller;
   const native = edits.filter(({ how }) => how === "whole" || how === "part");
-  const mode = native.length > 0 ? await hashlineMode(caller) : "off";
-  if (mode === "off") return {};
-  const existing = native.filter(({ path }) => textToEdit(site, path) !== null);
+  if (native.length === 0) return {};
+  const mode = await hashlineMode(caller);
   const isLearnt = mode === "prefer" && isEnforced(site.store, "failed-edit");
   const isRequired = mode === "require" || isLearnt;
-  const overwritten = existing.find(({ how, path }) => how === "whole" && (isRequired || SOURCE.test(path)));
+  const isText = ({ path }: FileEdit) => textToEdit(site, path) !== null;
+  const next = mode === "off" ? "Edit only the lines that change." : pointer.trim();
+
+  const guardsWrites = mode !== "off" || isEnforced(site.store, "overwrite");
+  const overwritten = guardsWrites &&
+    native.find((edit) => edit.how === "whole" && (isRequired || SOURCE.test(edit.path)) && isText(edit));
   if (overwritten) {
     const path = shownPath(site, overwritten.path);
-    const message = `${path} exists, and writing it whole can lose code unseen.`;
-    return denial(caller, "overwrite", { code: "OAH_USE_HASHLINE", message, next: pointer.trim() }, [path]);
+    const message = `${path} exists, and writing it whole can lose code unseen${
+      mode === "off" ? lesson("overwrite") : ""
+    }.`;
+    return denial(caller, "overwrite", { code: "OAH_USE_HASHLINE", message, next }, [path]);
   }
-  if (!existing[0]) return {};
-  if (!isRequired) return isFirstPointer(caller) ? { notes: [pointer.trim()] } : {};
-  const path = shownPath(site, existing[0].path);
+  if (mode === "off") return {};
+  if (!isRequired) return pointOnce(caller, () => native.some(isText));
+  const edited = native.find(isText);
+  if (!edited) return {};
+  const path = shownPath(site, edited.path);
   const message = `In this project, files such as ${path} are edited with hashline only${
     isLearnt ? lesson("failed-edit") : ""
   }.`;
-  const deny = { code: "OAH_USE_HASHLINE", message, next: pointer.trim() } as const;
-  return isLearnt ? denial(caller, "failed-edit", deny, [path]) : { deny };
+  return denial(caller, "failed-edit", { code: "OAH_USE_HASHLINE", message, next }, [path]);
 }
 
 /** Codex fires no hook after a patch that fails, so the way on is given with the patch that is bound to. */
-function doomedPatch(caller: Inside, edits: FileEdit[]): string[] {
+function doomedPatch(caller: Inside, edits: FileEdit[]): Ruling {
   // Codex forgives differences in spacing and punctuation.
   const bare = (text: string) => text.replace(/[^\w\n]/g, "");
   const doomed = caller.engine === "codex" && edits.find(({ how, path, removed }, index) => {
@@ -94,10 +101,19 @@ function doomedPatch(caller: Inside, edits: FileEdit[]): string[] {
     const lines = text === null ? null : new Set(bare(text).split("\n")).add("");
     return lines && bare(removed).split("\n").some((line) => !lines.has(line));
   });
-  if (!doomed) return [];
+  if (!doomed) return {};
   const path = shownPath(caller.site, doomed.path);
-  noteMistake(caller, "failed-edit", `A patch expects lines that ${path} does not have.`, [path]);
-  return [failedEdit.trim()];
+  const message = `A patch expects lines that ${path} does not have`;
+  if (isEnforced(caller.site.store, "failed-edit")) {
+    const deny = {
+      code: "OAH_PATCH_STALE",
+      message: `${message}${lesson("failed-edit")}.`,
+      next: "Read the file again, and make the patch from what is there now.",
+    } as const;
+    return denial(caller, "failed-edit", deny, [path]);
+  }
+  noteMistake(caller, "failed-edit", `${message}.`, [path]);
+  return { notes: [failedEdit.trim()] };
 }
 
 /** Before a tool that edits files. One path that is denied denies them all. */
@@ -118,11 +134,13 @@ export async function ruleOnEdits({ site, ...rest }: Caller, edits: FileEdit[]):
   }
   const ruling = enforcedPlaceholder(caller, edits) ?? await steerToHashline(caller, edits);
   if (ruling.deny) return ruling;
+  const doomed = doomedPatch(caller, edits);
+  if (doomed.deny) return doomed;
   if (leases.own.length > 0) noteAgent(caller);
   return {
     notes: [
       ...capped(verdicts.flatMap(({ warning }) => warning ?? []), 3),
-      ...doomedPatch(caller, edits),
+      ...doomed.notes ?? [],
       ...ruling.notes ?? [],
     ],
   };

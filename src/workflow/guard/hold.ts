@@ -13,6 +13,9 @@ import type { Caller, Ruling } from "./caller.ts";
 
 const MAX_BLOCKS = 6;
 
+/** git would run these as it reads the worktree, and either may be a script in the repository. */
+const NO_SCRIPTS = "'core.hooksPath=/dev/null' 'core.fsmonitor=false'";
+
 /** One block, with the most gates that had been settled by then. */
 interface Held {
   type: "held";
@@ -25,6 +28,8 @@ function isAtWorkOn(task: Task, lease: Lease, caller: Caller): boolean {
   const { request, control } = task.state;
   const { store } = task.session;
   const agent = agentOf(caller, lease);
+  const otherEngine = caller.engine === "claude" ? "codex" : "claude";
+  if (agent === null && lease.agent === otherEngine) return false;
   // A run's lease is the run's own, also while it waits for the user, whom the agent must be free to ask.
   if (agent === null ? request !== null : agent !== caller.session) return false;
   if (task.isRunning || (control.last?.command === "run" && control.last.refusal)) return false;
@@ -85,7 +90,12 @@ export async function ruleOnStop(caller: Caller, context: Context): Promise<Ruli
   const { site } = caller;
   const leases = site && !isWorker(caller.env) ? leasesAt(site).own : [];
   if (leases.length === 0) return {};
-  const session = await openSession({ ...context, cwd: site!.root });
+  const GIT_CONFIG_PARAMETERS = `${context.env.GIT_CONFIG_PARAMETERS ?? ""} ${NO_SCRIPTS}`.trim();
+  const session = await openSession({
+    ...context,
+    cwd: site!.root,
+    env: { ...context.env, GIT_CONFIG_PARAMETERS },
+  });
   let remark: string | undefined;
   for (const lease of leases) {
     const task = new Task(session, lease.task);

@@ -27,7 +27,8 @@ const JSON_ERROR =
 /** These may hold comments and trailing commas. */
 const LENIENT_JSON = /(^|\/)([jt]sconfig[^/]*|\.(vscode|devcontainer)\/.*|\.eslintrc)\.json$/;
 
-function brokenJson({ site }: Caller, { path }: FileEdit): string[] {
+function brokenJson(caller: Caller, { path }: FileEdit): string[] {
+  const { site } = caller;
   const text = site && path.endsWith(".json") && !LENIENT_JSON.test(path) ? textToEdit(site, path) : null;
   if (text === null || /(^|\s)\/[/*]/.test(text)) return [];
   try {
@@ -36,9 +37,10 @@ function brokenJson({ site }: Caller, { path }: FileEdit): string[] {
   } catch (error) {
     // The rest of the parser's message quotes the file, which may hold a key.
     const place = /line \d+ column \d+/.exec(messageOf(error))?.[0];
-    return [
-      fill(badJson, { what: `${shownPath(site!, path)} is not valid JSON now${place ? ` (${place})` : ""}` }),
-    ];
+    const shown = shownPath(site!, path);
+    const what = `${shown} is not valid JSON now${place ? ` (${place})` : ""}`;
+    noteMistake(caller, "malformed-edit", what, [shown]);
+    return [fill(badJson, { what })];
   }
 }
 
@@ -56,8 +58,9 @@ async function afterFailedEdit(caller: Caller, { edits }: ToolCall, text: string
   if (!isMalformed && !NOT_FOUND.test(text)) return [];
   const { site } = caller;
   const paths = site ? edits.map(({ path }) => shownPath(site, path)) : [];
-  const isNative = !edits.some(({ how }) => how === "hashline");
-  if (isNative) noteMistake(caller, isMalformed ? "malformed-edit" : "failed-edit", oneLine(text), paths);
+  // hashline records whatever got as far as its own checks.
+  const isRecorded = edits.some(({ how }) => how === "hashline") && /\bOAH_[A-Z]/.test(text);
+  if (!isRecorded) noteMistake(caller, isMalformed ? "malformed-edit" : "failed-edit", oneLine(text), paths);
   if (isMalformed) return [badInput];
   return await hashlineMode(caller) === "off" ? [failedEdit] : [failedEdit, pointer];
 }
