@@ -47,3 +47,20 @@ export async function fire(world, event, env = {}) {
   assert.equal(code, 0, decoder.decode(stderr));
   return meaningOf(stdout.length > 0 ? JSON.parse(decoder.decode(stdout)) : null);
 }
+
+/** Each lesson's level, as `oah lessons export` gives them. */
+export async function lessonsIn(world) {
+  const rows = (await world.oah("lessons", "export")).ok().stdout.split("\n").filter(Boolean).map(JSON.parse);
+  return Object.fromEntries(rows.map(({ lesson, level }) => [lesson, level]));
+}
+
+/** The content and mode of every file under `folder`, except git's and oah's own records. */
+export function filesUnder(folder) {
+  const isRecord = (path) => /\/\.git\/(?!hooks|info)/.test(path);
+  return Object.fromEntries([...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) => {
+    const path = `${folder}/${name}`;
+    if (isRecord(path)) return [];
+    if (isDirectory) return [[path, "folder"], ...Object.entries(filesUnder(path))];
+    return [[path, `${Deno.lstatSync(path).mode} ${Deno.readFileSync(path).toHex()}`]];
+  }));
+}
