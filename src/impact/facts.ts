@@ -8,6 +8,8 @@ export interface Import {
   line: number;
   /** How a reason words it, where that is not "imports". */
   verb?: string;
+  /** It stands in a comment, so nothing is loaded. */
+  inComment?: true;
 }
 
 /** The values of `exports` and `imports` in a package.json. */

@@ -82,12 +82,19 @@ export function linkMentions({ paths: all, has }: Project): Linker {
     const ending = `/${places[1]}`.toLowerCase();
     const fits = (path: string) =>
       places.includes(path) || (!isAnchored && `/${path}`.toLowerCase().endsWith(ending));
-    const named = (byStem().get(folded(stemOf(written))) ?? []).filter(fits);
+    const namesakes = byStem().get(folded(stemOf(written))) ?? [];
+    const named = namesakes.filter(fits);
     const bare = (byStem().get(folded(nameOf(written))) ?? []).filter((path) =>
       fits(under(folderOf(path), stemOf(path)))
     );
+    // Build systems gather headers: `React/Bridge.h` may be `React/Base/Bridge.h`.
+    const gathered = isAnchored || !/^\w.*\/.*\.h\w*$/.test(written)
+      ? []
+      : namesakes.filter((path) =>
+        nameOf(path) === nameOf(written) && `/${path}`.includes(`/${folderOf(written)}/`)
+      );
     // What is left of an address such as `/users` is too common a word.
-    return few(named.length > 0 || /^\/[^/]*$/.test(written) ? named : bare);
+    return few(named.length > 0 || /^\/[^/]*$/.test(written) ? named : [...bare, ...gathered]);
   }
 
   /** A single word is too common to count across languages. */

@@ -46,7 +46,9 @@ const PROGRAM = /^([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|exs|da
 export function isTest(path: string): boolean {
   if (!PROGRAM.test(extensionOf(path))) return false;
   const folder = TEST_FOLDER.exec(path);
-  return TEST_NAME.test(stemOf(path)) || (folder !== null && !TEST_SUPPORT.test(path.slice(folder.index)));
+  // Outside a folder of tests, `ModuleSpec.java` is a specification.
+  const isNamedSo = TEST_NAME.test(stemOf(path)) && (!stemOf(path).endsWith("Spec") || /test/i.test(path));
+  return isNamedSo || (folder !== null && !TEST_SUPPORT.test(path.slice(folder.index)));
 }
 
 /** `cart` for `cart.test.ts`, `test_cart.py` and `CartTest.java`. */

@@ -58,6 +58,8 @@ export const CODE_BASES = {
   viem: async () => `cp -R ${await sources("viem", "2.31.7")} src && rm -r src/_*`,
   webpack: async () => `cp -R ${await sources("webpack", "5.97.1")}/lib src`,
   "@wordpress/components": async () => `cp -R ${await sources("@wordpress/components", "28.13.0")}/src src`,
+  three: async () => `cp -R ${await sources("three", "0.170.0")}/src src`,
+  sanity: async () => `cp -R ${await sources("sanity", "3.60.0")}/src src`,
 };
 export const CRUISE = ["src", "--no-config", "--ts-pre-compilation-deps", "--output-type", "json"];
 
@@ -143,10 +145,8 @@ export async function rust() {
       output(world, [
         join(home, "bin/rustc"),
         "src/lib.rs",
-        "--crate-type=lib",
         "--edition=2024",
-        "--cfg",
-        "test",
+        "--test",
         "--error-format=short",
         `--emit=${emit}`,
       ], { mayFail: true, env: { RUSTC_BOOTSTRAP: "1" } });
@@ -177,7 +177,7 @@ export async function java() {
   const jdk = join(await kotlinHome(), "lib/jvm");
   const module = "java.management";
   await using world = repositoryOf(
-    `${jdk}/bin/jar xf ${jdk}/lib/src.zip ${module} && mv ${module}/* . && rm module-info.java`,
+    `${jdk}/bin/jar xf ${jdk}/lib/src.zip ${module}/ && mv ${module}/* . && rm module-info.java`,
   );
   const expected = pairsIn(output(world, [join(jdk, "bin/java"), join(ORACLES, "Uses.java"), module]));
   compare(`Java's ${module}`, edgeSet(await ourPairs(world)), edgeSet(expected));

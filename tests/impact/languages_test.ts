@@ -111,14 +111,16 @@ const CASES = {
     "cart/cart_test.go": "cart/cart.go",
   }],
   "Rust: modules, use trees, paths, macros and other crates": [{
-    ...empty("core/src/a/b.rs core/src/odd/place.rs core/src/m.rs core/src/inline/deep.rs core/src/no.rs"),
+    ...empty("core/src/a/b.rs core/src/odd/place.rs core/src/inline/deep.rs core/src/no.rs"),
     "core/Cargo.toml": '[package]\nname = "shop-core"\n',
     "core/src/lib.rs":
       'pub mod a; mod c;\n#[path = "odd/place.rs"] mod p;\ncfg! { mod m; }\nmod inline { mod deep; }\n// mod no;\n',
     "core/src/a.rs":
       'pub mod b;\nmod tests { use super::*; }\nfn f() { println!("{} crate::p::x", crate::m::x()); }\n',
     "core/src/c/mod.rs": "use super::{a::{b::Thing as T}, p::*};\nuse std::fmt;\n",
+    "core/src/m.rs": "use super::*;\nfn f() { c::g(); }\n",
     "core/tests/it.rs": "use shop_core::a::b;\n",
+    "core/tests/via.rs": "use shop_core::a;\nfn f() { a::b::g(); c::g(); }\n",
     "app/Cargo.toml":
       '[package]\nname = "app"\n[dependencies]\nbase = { package = "shop-core", path = "../core" }\n',
     "app/src/main.rs": "fn main() { base::a::f(); }\n",
@@ -127,7 +129,9 @@ const CASES = {
       "core/src/a.rs core/src/c/mod.rs core/src/inline/deep.rs core/src/m.rs core/src/odd/place.rs",
     "core/src/a.rs": "core/src/a/b.rs core/src/m.rs",
     "core/src/c/mod.rs": "core/src/a/b.rs core/src/odd/place.rs",
+    "core/src/m.rs": "core/src/c/mod.rs core/src/lib.rs",
     "core/tests/it.rs": "core/src/a/b.rs",
+    "core/tests/via.rs": "core/src/a.rs core/src/a/b.rs",
     "app/src/main.rs": "core/src/a.rs",
   }],
   "Java and Kotlin: imports, wildcards, one package, and each other": [{

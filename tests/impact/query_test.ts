@@ -14,10 +14,10 @@ Deno.test("documents link by address or by wiki name, and any text mentions by p
     ...empty(
       "src/cart.c src/cart.h lib/shop/tax.rb lib/order_line.rb scripts/deploy.sh docs/wiki/Pricing.md data/rates.csv",
     ),
-    ...empty("a/index.js b/index.js c/index.js d/index.js lib/users.rb"),
+    ...empty("a/index.js b/index.js c/index.js d/index.js lib/users.rb Kit/Base/Bridge.h src/types.h"),
     "docs/my notes.md": "[code](../src/cart.c#L3) [[pricing|prices]] [far](https://example.com/src/cart.h)",
     "README.md": "[notes](docs/my%20notes.md)\nsrc/cart.h를 보세요. See index.js, the cart and OrderLine.",
-    "src/main.c": '#include "cart.h"\n',
+    "src/main.c": '#include "cart.h"\n#include <Kit/Bridge.h>\n#include <sys/types.h>\n',
     "app.rb": 'require "shop/tax"\nOrderLine.new\nget "/users"\n',
     "Makefile": "all:\n\tsh $ROOT/scripts/deploy.sh\n",
     "load.ts": 'read("rates.csv"); cart.h; // see scripts/deploy.sh.\n',
@@ -28,10 +28,28 @@ Deno.test("documents link by address or by wiki name, and any text mentions by p
   });
   assert.deepEqual(await edgesOf(files, ["mention"]), {
     "README.md": "lib/order_line.rb src/cart.h",
-    "src/main.c": "src/cart.h",
+    "src/main.c": "Kit/Base/Bridge.h src/cart.h",
     "app.rb": "lib/order_line.rb lib/shop/tax.rb",
     "Makefile": "scripts/deploy.sh",
     "load.ts": "data/rates.csv scripts/deploy.sh",
+  });
+});
+
+Deno.test("JSDoc's types and a platform's own module are found, and rank below what every build loads", async () => {
+  const files = {
+    ...empty("types.d.ts b.js c.js c.ios.js d.ios.js d.android.tsx e.d.ts e.web.js f/index.native.js"),
+    "package.json": JSON.stringify({ imports: { "#types": "./types.d.ts" } }),
+    "doc.js": '/** @import { A } from "#types" */\n/** @type {import("./b").B} */\nimport "./b";',
+    "app.js": 'import "./c"; import "./d"; import "./e"; import "./f"; import "./none";',
+  };
+  assert.deepEqual(await edgesOf(files), {
+    "app.js": "c.js d.android.tsx d.ios.js e.d.ts e.web.js f/index.native.js",
+    "doc.js": "b.js",
+  });
+  assert.deepEqual(await edgesOf(files, ["mention"]), {
+    "app.js": "c.ios.js",
+    "doc.js": "types.d.ts",
+    "package.json": "types.d.ts",
   });
 });
 
@@ -121,9 +139,9 @@ Deno.test("a gate is found by the file that it reads or runs, and a past task's 
 
 Deno.test("tests are told from their helpers and from words that end alike", () => {
   const tests =
-    "a.test.ts a_test.go test_a.py src/test/java/CartTest.java tests/it.rs spec/a_spec.rb __tests__/a.js";
+    "a.test.ts AppTests/CartSpec.swift a_test.go test_a.py src/test/java/CartTest.java tests/it.rs spec/a_spec.rb __tests__/a.js";
   const others =
-    "latest.ts contest.py tests/support/world.ts tests/conftest.py tests/__init__.py tests/a.json tests/fixtures/a.js";
+    "latest.ts ModuleSpec.java contest.py tests/support/world.ts tests/conftest.py tests/__init__.py tests/a.json tests/fixtures/a.js";
   assert.deepEqual([...tests.split(" "), ...others.split(" ")].filter(isTest), tests.split(" "));
 });
 

@@ -6,6 +6,8 @@ import { linkScripts } from "./javascript_links.ts";
 /** Whatever could be an import. Lexing stops after the last, which in most files is near the top. */
 const POSSIBLE_IMPORT = /\b(?:from|import|require)\s*(?:\(\s*)?(?:["'`]|\/[*/])/g;
 const REFERENCE = /^\/\/\/\s*<reference\s+path\s*=\s*["']([^"']+)/;
+/** JSDoc's `{import("x").T}` and `@import { T } from "x"`. */
+const DOCUMENTED = /(?:\bimport\(|@import\b[^@"']{0,2000}?\bfrom)\s*["']([^"'\n]+)["']/g;
 /** Where JSX text seems to hold one, the lexer has taken a type parameter for a tag. */
 const STATEMENT = /^(?:export|import|const|function) /m;
 const TRIVIA = /Comment$|^WhiteSpace$|^LineTerminatorSequence$/;
@@ -57,6 +59,9 @@ function read(source: string, path: string): Facts {
     if (TRIVIA.test(type)) {
       const reference = type === "SingleLineComment" && REFERENCE.exec(value)?.[1];
       if (reference) add(`./${reference}`, at, "refers to the types of");
+      for (const { 1: specifier, index } of value.startsWith("/**") ? value.matchAll(DOCUMENTED) : []) {
+        imports.push({ specifier: specifier!, line: lineAt(at + index), inComment: true });
+      }
       return true;
     }
     // `import("./" + name)` names no file.

@@ -1,7 +1,7 @@
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch/posix.js";
 import { type PathConditions, resolveExports } from "resolve-pkg-maps";
-import { type Conditions, importLink, type Linker, type Project } from "../facts.ts";
+import { type Conditions, type Import, importLink, type Link, type Linker, type Project } from "../facts.ts";
 import { folderOf, memo, nameOf, nearest, once, under, upFrom } from "../paths.ts";
 
 const TYPED = [".ts", ".tsx", ".d.ts", ".mts", ".cts"];
@@ -20,6 +20,8 @@ const IMPORT_MAPS = ["deno.json", "deno.jsonc", "import_map.json", "importmap.js
 const TSCONFIGS = ["tsconfig.json", "jsconfig.json", "tsconfig.base.json"];
 const CONDITIONS = [["source", "development", "import", "node"], ["require", "node"], ["types"], ["browser"]];
 const BUILD_FOLDER = /^(\.\/)?_?(dist|lib|build|out|esm|cjs|types)(\/(esm?|cjs|types|src))?\//;
+/** React Native's bundlers take `a.ios.js` for `./a`. */
+const PLATFORM = /\.(ios|android|native|web)\.[jt]sx?$/;
 
 const isRelative = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
 
@@ -210,14 +212,38 @@ class Resolver {
 }
 
 export function linkScripts(project: Project): Linker {
+  const variants = Map.groupBy(
+    project.paths.filter((path) => PLATFORM.test(path)),
+    (path) => path.replace(PLATFORM, ""),
+  );
   const typed = new Resolver(project, ENDINGS.typed);
   const plain = new Resolver(project, ENDINGS.plain);
+  // A module that exists only for each platform has the path that it would have for all.
+  const shared = (path: string) => path.endsWith(".js") && variants.has(path.slice(0, -3));
+  const anywhere = new Resolver(
+    { ...project, has: (path) => project.has(path) || shared(path) },
+    ENDINGS.plain,
+  );
+
+  function linksOf(resolver: Resolver, folder: string, each: Import): Link[] {
+    // Bundlers take a loader before the path, and a query after it.
+    const specifier = each.specifier.replace(/^.*!|\?.*$/g, "");
+    const to = resolver.resolve(folder, specifier);
+    const { line, inComment } = each;
+    if (inComment) return to ? [{ kind: "mention", verb: "takes JSDoc types from", to, line }] : [];
+    const general = variants.size > 0 && (to ?? anywhere.resolve(folder, specifier));
+    const others = general && variants.get(general.replace(/(\.d)?\.[jt]sx?$/, "")) || [];
+    // Beside a module for all platforms, the one for a single platform is what most builds never see.
+    const kind = to && !to.endsWith(".d.ts") ? "mention" : "import";
+    return [
+      ...to ? [importLink(to, each)] : [],
+      ...others.map((to): Link => ({ kind, verb: "on one platform, imports", to, line })),
+    ];
+  }
+
   return (path, { imports = [] }) => {
     const resolver = /\.([cm]?js|jsx)$/.test(path) ? plain : typed;
-    return imports.flatMap((each) => {
-      // Bundlers take a loader before the path, and a query after it.
-      const to = resolver.resolve(folderOf(path), each.specifier.replace(/^.*!|\?.*$/g, ""));
-      return to ? [importLink(to, each)] : [];
-    });
+    return imports.flatMap((each) => linksOf(resolver, folderOf(path), each))
+      .sort((a, b) => Number(a.kind === "mention") - Number(b.kind === "mention"));
   };
 }

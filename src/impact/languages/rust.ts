@@ -9,7 +9,7 @@ import {
   type Offers,
   type Project,
 } from "../facts.ts";
-import { folderOf, nameOf, nearest, stemOf, under } from "../paths.ts";
+import { folderOf, memo, nameOf, nearest, stemOf, under } from "../paths.ts";
 import { codeOf, type Definers, outlineOf, parse } from "./syntax.ts";
 
 const DEFINERS: Definers = {
@@ -28,6 +28,7 @@ const DEFINERS: Definers = {
 /** Matched against the code, not the tree, because to the grammar a macro's items are only tokens. */
 const ITEM =
   /#\[\s*(?<attribute>path)\s*=|\bmod\s+(?:r#)?(?<module>\w+)\s*(?<body>[;{])|\b(?:use|extern\s+crate)\s+(?<tree>[\w\s:{},*#$]+);|(?<![\w:])(?<path>\w+(?:::(?:r#)?\w+)+)|[{}]/g;
+const DECLARES = "declares the module";
 const TARGET = /^(src\/main|build|(src\/bin|tests|examples|benches)\/[^/]+(\/main)?)\.rs$/;
 
 /** `a::{b, c::{self, d}}` gives `a::b`, `a::c` and `a::c::d`. */
@@ -36,7 +37,7 @@ function pathsIn(tree: string): string[] {
   const paths: string[] = [];
   for (const [, part, mark] of `${tree.replace(/\sas\s+\w+|r#|[\s$]/g, "")},`.matchAll(/([^{},]*)([{},])/g)) {
     if (mark === "{") prefixes.push(prefixes.at(-1)! + part);
-    else if (part) paths.push((prefixes.at(-1)! + part).replace(/::(self|\*)$/, ""));
+    else if (part) paths.push((prefixes.at(-1)! + part).replace(/::self$/, ""));
     if (mark === "}") prefixes.pop();
   }
   return paths;
@@ -58,7 +59,7 @@ function read(text: string): Facts {
     if (attribute) file = /^[^"]*"([^"]*)"/.exec(text.slice(index, index + 500))?.[1] ?? null;
     if (body === ";") {
       modules.push([[...open.filter(Boolean), module].join("::"), file]);
-      add(`self::${module}`, "declares the module");
+      add(`self::${module}`, DECLARES);
     }
     if (module) file = null;
     if (body === "{" || match === "{") open.push(module);
@@ -76,8 +77,13 @@ interface Crate {
   externs: Map<string, Crate>;
 }
 
+interface Place {
+  crate: Crate;
+  module: string[];
+}
+
 function linker({ paths, has, offers }: Project): Linker {
-  const places = new Map<string, { crate: Crate; module: string[] }>();
+  const places = new Map<string, Place>();
 
   function enter(crate: Crate, file: string, module: string[], ownsFolder: boolean): Crate {
     const isNew = !places.has(file);
@@ -139,23 +145,41 @@ function linker({ paths, has, offers }: Project): Linker {
     if (!places.has(path)) crateAt(path, new Map());
   }
 
-  function find(path: string, specifier: string): string[] {
-    const [inline = "", written = ""] = specifier.split("|");
-    let { crate, module } = places.get(path)!;
-    module = [...module, ...inline.split("::").filter(Boolean)];
+  /** Where a path leads, item and all. `uses` are the paths that its module has brought into scope. */
+  function follow({ crate, module }: Place, written: string, uses: string[]): Place | undefined {
     const [head = "", ...rest] = written.replace(/^::/, "").split("::");
-    const isChild = !written.startsWith("::") && crate.files.has([...module, head].join("::"));
+    const isLocal = !written.startsWith("::");
+    const holds = (place: Place) => place.crate.files.has([...place.module, head].join("::"));
     if (head === "crate") module = [];
-    else if (head === "super" || isChild) rest.unshift(head);
+    else if (head === "super" || (isLocal && holds({ crate, module }))) rest.unshift(head);
     else if (crate.externs.has(head)) [crate, module] = [crate.externs.get(head)!, []];
-    else if (head !== "self") return [];
+    else if (head !== "self") {
+      const holder = uses.filter((use) => isLocal && (use.endsWith(`::${head}`) || use.endsWith("::*")))
+        .map((use) => follow({ crate, module }, use.slice(0, use.lastIndexOf("::")), []))
+        .find((place) => place && holds(place));
+      return holder && { crate: holder.crate, module: [...holder.module, head, ...rest] };
+    }
     for (const segment of rest) module = segment === "super" ? module.slice(0, -1) : [...module, segment];
-    while (!crate.files.has(module.join("::"))) module.pop();
-    return crate.files.get(module.join("::"))!;
+    return { crate, module };
   }
 
-  return (path, { imports = [] }) =>
-    imports.flatMap((each) => find(path, each.specifier).map((to) => importLink(to, each)));
+  function filesOf({ crate, module }: Place): string[] {
+    return crate.files.get(module.join("::")) ?? filesOf({ crate, module: module.slice(0, -1) });
+  }
+
+  return (path, { imports = [] }) => {
+    const { crate, module } = places.get(path)!;
+    const uses = Map.groupBy(imports.filter(({ verb }) => !verb), ({ specifier }) => specifier.split("|")[0]);
+    const usesIn = memo((inline) => uses.get(inline)?.map(({ specifier }) => specifier.split("|")[1]!) ?? []);
+    // A file's first link to another gives the reason, and a use says more than a declaration.
+    const isDeclaration = ({ verb }: Import) => Number(verb === DECLARES);
+    return imports.toSorted((a, b) => isDeclaration(a) - isDeclaration(b)).flatMap((each) => {
+      const [inline = "", written = ""] = each.specifier.split("|");
+      const here = { crate, module: [...module, ...inline.split("::").filter(Boolean)] };
+      const place = follow(here, written, usesIn(inline));
+      return place ? filesOf(place).map((to) => importLink(to, each)) : [];
+    });
+  };
 }
 
 export const rust: Language = {

@@ -3,7 +3,7 @@ import com.sun.source.util.*;
 import java.nio.file.*;
 import java.util.*;
 import javax.lang.model.element.*;
-import javax.tools.ToolProvider;
+import javax.tools.*;
 
 /** Prints each use of a type in a module's sources, the current folder, as two files. javac resolves the names. */
 public class Uses {
@@ -11,10 +11,15 @@ public class Uses {
     var compiler = ToolProvider.getSystemJavaCompiler();
     var paths = Files.walk(Path.of(".")).filter(path -> path.toString().endsWith(".java")).toList();
     var files = compiler.getStandardFileManager(null, null, null).getJavaFileObjectsFromPaths(paths);
-    var task = (JavacTask) compiler.getTask(null, null, null, List.of("--patch-module", args[0] + "=."), null, files);
+    var problems = new DiagnosticCollector<JavaFileObject>();
+    var task = (JavacTask) compiler.getTask(null, null, problems, List.of("--patch-module", args[0] + "=."), null, files);
     var trees = Trees.instance(task);
     var units = task.parse();
     task.analyze();
+    // After an error javac leaves names unresolved.
+    for (var problem : problems.getDiagnostics()) {
+      if (problem.getKind() == Diagnostic.Kind.ERROR) throw new IllegalStateException(problem.toString());
+    }
     var homes = new HashMap<String, String>();
     for (var unit : units) {
       for (var each : unit.getTypeDecls()) {
