@@ -109,6 +109,22 @@ Deno.test("a failure is the same whatever its times, temp paths and ids, and dif
     ["2027-01-01T08:00:01.123Z failed", "2027-01-02T09:10:11.456Z failed"],
     ["1 failed in 0.12s (9 ms)", "1 failed in 10.5s (112 ms)"],
     ["real 0m0.003s", "real 1m12.500s"],
+    ["at 1798846431.420809924, 1798846431420809", "at 1798846432.994872993, 1798846432994872"],
+    ["2027-01-01 08:00:01,123 ERROR", "2027-01-01 08:00:09,456 ERROR"],
+    [
+      "Finished in 0.001s, 813.2 runs/s, 1626.4 assertions/s.",
+      "Finished in 0.002s, 402.9 runs/s, 805.8 assertions/s.",
+    ],
+    ["Time: 00:00.012, Memory: 6.00 MB", "Time: 00:01.340, Memory: 6.00 MB"],
+    [
+      'Time: 0.012 <testcase time="0.4"> duration_ms: 4.2',
+      'Time: 0.31 <testcase time="1.25"> duration_ms: 11.9',
+    ],
+    [
+      "Failed Greets [< 1 ms] in 987 ms, 12 milliseconds",
+      "Failed Greets [14 ms] in 1,204 ms, 9 milliseconds",
+    ],
+    ["thread 'greets' (4711) panicked at", "thread 'greets' (4790) panicked at"],
     ["no /tmp/pytest-1/a", "no /var/folders/x/T/b"],
     ["no /scratch/tmp.Ab3/a", "no /scratch/tmp.Zz9/a"],
     ["(node:12) at 0x7f00aa10 pid 4", "(node:345) at 0x7fbb0020 pid 56"],
@@ -116,7 +132,10 @@ Deno.test("a failure is the same whatever its times, temp paths and ids, and dif
     // Only the end of a long output is kept, so the cut moves with the times.
     [9, 112].map((ms) => `${`a test of something passed (${ms} ms)\n`.repeat(400)}1 failed`.slice(-6000)),
   ];
-  const different = [["expected 1, got 2", "expected 1, got 3"], ["at src/a.js:10:2", "at src/a.js:12:2"]];
+  const different = [["expected 1, got 2", "expected 1, got 3"], ["at src/a.js:10:2", "at src/a.js:12:2"], [
+    "got 0.12",
+    "got 0.13",
+  ], ["2 tests failed", "3 tests failed"]];
   for (const pair of [...same, ...different]) {
     const [first, second] = await Promise.all(
       pair.map((output) => failureSignature("exit 1", output, "/scratch/")),
