@@ -28,6 +28,11 @@ function parseAmount(input: string): number {
   return Number(input);
 }
 
+function parseWhole(input: string): number {
+  if (!Number.isInteger(parseAmount(input))) throw new Error("expected a whole number");
+  return Number(input);
+}
+
 export const toggle = (brief: string) =>
   flag<boolean | undefined>({ kind: "boolean", optional: true, withNegated: false, brief });
 export const text = (placeholder: string, brief: string) =>
@@ -43,6 +48,8 @@ export const taskName = (brief: string) =>
   });
 export const amount = (placeholder: string, brief: string) =>
   flag<number | undefined>({ kind: "parsed", parse: parseAmount, optional: true, placeholder, brief });
+export const whole = (placeholder: string, brief: string) =>
+  flag<number | undefined>({ kind: "parsed", parse: parseWhole, optional: true, placeholder, brief });
 export const many = (placeholder: string, brief: string) =>
   flag<string[] | undefined>({
     kind: "parsed",

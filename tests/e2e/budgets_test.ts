@@ -18,6 +18,7 @@ Deno.test("calls and dollars hold across resumes and single steps, and only the 
     return json;
   };
 
+  (await world.run("--max-calls", "1.5")).refused("OAH_USAGE", 2);
   const first = await exhausted(world.run("--max-usd", "0.4", "--max-calls", "3", "--json"), "usd", 2);
   assert.deepEqual(first.budget, { calls: 3, minutes: 480, usd: 0.4 });
   assert.match(world.read("../raised"), /^OAH_WORKER_REFUSED/);

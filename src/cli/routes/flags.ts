@@ -1,4 +1,4 @@
-import { amount, many, taskName, text, toggle } from "../spec.ts";
+import { amount, many, taskName, text, toggle, whole } from "../spec.ts";
 import { floor } from "./difficulty.ts";
 
 // Arguments and flags that several commands share.
@@ -14,7 +14,7 @@ export const background = toggle("Go on without this terminal; see `oah watch` a
 /** For every command that sets the run loop going. */
 export const running = {
   background,
-  maxCalls: amount("n", "The task's limit on engine calls (default 60)"),
+  maxCalls: whole("n", "The task's limit on engine calls (default 60)"),
   maxMinutes: amount("n", "Its limit on working time (default 480)"),
   maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
   floor,
