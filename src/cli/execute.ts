@@ -29,8 +29,11 @@ export function usage(complaint: string, args: string[]): Result {
 /** Children run in process groups of their own, so a Ctrl-C reaches them only through this signal. */
 function listenForInterrupt(signals: Deno.Signal[]): AbortSignal {
   const controller = new AbortController();
+  // Listening undoes `nohup`, whose sign is that no output goes to the terminal.
+  const showsInTerminal = Deno.stdout.isTerminal() || Deno.stderr.isTerminal();
   for (const signal of signals) {
     Deno.addSignalListener(signal, () => {
+      if (signal === "SIGHUP" && !showsInTerminal) return;
       controller.abort(new OahError(INTERRUPTED));
       // Long enough to end a process tree; whatever still has not returned by then will not.
       setTimeout(() => Deno.exit(CODES.OAH_INTERRUPTED.exit), 5000);

@@ -23,6 +23,7 @@ import {
 import { occasionOf } from "../task/occasion.ts";
 import type { Route } from "../task/route.ts";
 import type { TaskState } from "../task/state.ts";
+import { endStrays, MARK, markOf } from "../task/strays.ts";
 import type { Task } from "../task/task.ts";
 import type { Launch } from "./adapter.ts";
 import { workerEnv } from "./containment.ts";
@@ -120,6 +121,7 @@ async function launchEngine(
     ...equipment.env,
     ...{
       OAH_RUN_ID: `${task.name}/${basename(folder)}`,
+      [MARK]: await markOf(task, task.state.openCall!),
       OAH_STAGE: request.stage,
       OAH_ROLE: approach ? APPROACH_ROLES[approach] : ROLES[request.stage],
       OAH_TIER: route.tier,
@@ -240,6 +242,8 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     type: "call-returned",
     end: request.schema ? end : { ...end, reply: lastOf(task, end.reply) },
   });
+  // A server that it left could answer a check with old code, and a watcher could go on editing.
+  await endStrays(task, task.state.openCall!.startedAt, call);
   return request.schema ? openCallAs(task, end) : { ...openCallAs(task, end), end };
 }
 

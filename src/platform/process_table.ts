@@ -67,9 +67,9 @@ const MARK_SEARCH: Record<string, string> = {
   other: '/bin/ps -Eww -o pid= -o command= -p "$*" | grep -F -e "$0" | cut -c1-12',
 };
 
-/** Those of `pids` that inherited `mark`, a NAME=value. Windows does not show a process's environment. */
+/** Those of `pids` that inherited `mark`, a NAME=value. Not for Windows. */
 export async function markedAmong(pids: number[], mark: string, platform: Platform): Promise<number[]> {
-  if (pids.length === 0 || platform === "windows") return [];
+  if (pids.length === 0) return [];
   const script = `PATH=/usr/bin:/bin:$PATH; ${MARK_SEARCH[platform] ?? MARK_SEARCH.other}`;
   const found = linesOf(await outputOf(["/bin/sh", "-c", script, mark, ...pids.map(String)]));
   return pids.filter((pid) => found.some((line) => parseInt(line) === pid));

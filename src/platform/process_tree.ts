@@ -74,6 +74,8 @@ export async function endOrphan(orphan: Started, platform: Platform, patienceMs 
  * This finds what no recorded id leads to: a process whose parent is gone, or one that never got on record.
  */
 export async function endMarked(mark: string, since: number, platform: Platform): Promise<number[]> {
+  // Windows does not show a process's environment.
+  if (platform === "windows") return [];
   const recent = (await readProcessTable(platform))
     .filter(({ pid, startedAt }) => pid !== Deno.pid && startedAt > since - START_TOLERANCE_MS);
   const marked = await markedAmong(recent.map(({ pid }) => pid), mark, platform);

@@ -14,10 +14,20 @@ export interface ControlState {
   last: { command: Command; refusal: Refusal | null } | null;
   /** How often the task has been taken over. */
   turns: number;
+  /** The user's notes that no brief has carried yet. */
+  unreadNotes: string[];
 }
 
 export function idleControl(): ControlState {
-  return { holder: null, child: null, doing: null, cancelRequested: false, last: null, turns: 0 };
+  return {
+    holder: null,
+    child: null,
+    doing: null,
+    cancelRequested: false,
+    last: null,
+    turns: 0,
+    unreadNotes: [],
+  };
 }
 
 export function updateControl(control: ControlState, event: Recorded<TaskEvent>): void {
@@ -33,5 +43,9 @@ export function updateControl(control: ControlState, event: Recorded<TaskEvent>)
     control.doing = event.ok === null ? { text: event.text, since: event.at } : null;
   } else if (event.type === "cancel-requested") {
     control.cancelRequested = true;
+  } else if (event.type === "noted") {
+    control.unreadNotes.push(event.text);
+  } else if (event.type === "call-started") {
+    control.unreadNotes = [];
   }
 }

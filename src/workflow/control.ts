@@ -6,9 +6,10 @@ import { tryLock } from "../platform/locks.ts";
 import { followBase } from "../task/base.ts";
 import type { Command } from "../task/events.ts";
 import { claim, isLive, needsRenewal } from "../task/lease.ts";
+import { MARK, markOf } from "../task/strays.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
-import { clearOrphans, closeLooseEnds, endOnStop, MARK, markOf, settleLanding } from "./recovery.ts";
+import { clearOrphans, closeLooseEnds, endOnStop, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
 import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
 

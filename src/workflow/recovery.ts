@@ -1,12 +1,12 @@
 import { closeBrokenCall } from "../engines/worker.ts";
 import { checked } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
-import { endMarked, endOrphan } from "../platform/process_tree.ts";
-import { sha256 } from "../platform/text.ts";
+import { endOrphan } from "../platform/process_tree.ts";
 import { restartAgain } from "../task/base.ts";
 import { endBrokenCommand } from "../task/commands.ts";
 import type { ControlState } from "../task/control_state.ts";
 import { clearOwnLocks, clearSharedLocks } from "../task/git_locks.ts";
+import { endStrays } from "../task/strays.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 
@@ -14,13 +14,6 @@ import type { Task } from "../task/task.ts";
 const GIT_PATIENCE_MS = 30_000;
 /** Without hooks, a git command is over well within this. */
 const STOP_PATIENCE_MS = 150;
-
-/** Everything that a task's commands start inherits this variable, by which it can be found after a crash. */
-export const MARK = "OAH_STARTED_FOR";
-
-export async function markOf(task: Task): Promise<string> {
-  return (await sha256(task.lockFile)).slice(0, 24);
-}
 
 /** Ends what a dead oah left running, and clears the locks that a git which died with it left. */
 export async function clearOrphans(
@@ -31,9 +24,10 @@ export async function clearOrphans(
   const { session: { platform, report }, state: { openCall, openCommand, syncing } } = task;
   const patienceMs = patient && child?.what === "git" ? GIT_PATIENCE_MS : 0;
   const ended = child && await endOrphan(child, platform, patienceMs) ? [child.pid] : [];
-  // Only those of the step that was cut off: an earlier one may have started a server that the user shares.
+  // Only those of the step that was cut off: an earlier set-up or check may have started a server that the user shares.
   const since = (openCall && !openCall.returned ? openCall : openCommand ?? syncing)?.startedAt;
-  if (since) ended.push(...await endMarked(`${MARK}=${await markOf(task)}`, since, platform));
+  if (since) ended.push(...await endStrays(task, since));
+  else if (openCall) ended.push(...await endStrays(task, openCall.startedAt, openCall));
   for (const pid of new Set(ended)) {
     report({ kind: "did", ok: true, text: `ended process ${pid}, which the last run left behind` });
   }
@@ -58,11 +52,6 @@ export async function settleLanding(task: Task): Promise<void> {
   if (tip && await git.contains(tip, landing.head)) {
     task.record({ type: "closed", ending: { how: "landed", ...landing } });
   }
-}
-
-/** Ends what the task's commands have started since then and that has left their trees, as `server &` does. */
-export async function endStrays(task: Task, since: number): Promise<void> {
-  await endMarked(`${MARK}=${await markOf(task)}`, since, task.session.platform);
 }
 
 /** On a stop, ends what does not follow the session's signal: git in a slow hook, and the present step's strays. */

@@ -7,7 +7,6 @@ import { perform } from "./actions.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep, type Step } from "./next_step.ts";
 import { survivesFailure } from "./outage.ts";
-import { endStrays } from "./recovery.ts";
 import type { TurnOptions } from "./turn.ts";
 
 /** Far more steps than lie between any two engine calls. */
@@ -46,13 +45,10 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Res
     if (step.kind === "commit") {
       task.session.report({ kind: "doing", text: "commit", spend: task.state.spend });
     }
-    const startedAt = Date.now();
     const { problem } = await checked(() =>
       step.kind === "prepare" || !facts.snapshot ? prepareWorktree(task) : perform(task, facts, step, options)
     );
     const madeCall = task.state.spend.calls > calls;
-    // An engine that hung or crashed has not cleaned up after itself.
-    if (madeCall && task.state.lastCall?.failure) await endStrays(task, startedAt);
     if (!madeCall || task.session.signal.aborted || !survivesFailure(task)) insist(problem);
     if (madeCall) sinceCall = [];
   }

@@ -1,6 +1,6 @@
 import type { GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
-import { capped, count, describeSpend, shortSha } from "../platform/text.ts";
+import { capped, count, describeSpend, oneLine, shortSha } from "../platform/text.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { type GateRecord, type Round } from "../task/events.ts";
 import { followUps, isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
@@ -89,6 +89,14 @@ export function reviewLines({ series }: TaskState): string[] {
   ];
 }
 
+/** A note that came during the last call, or after it, has had no effect on the work. */
+export function unreadNoteLines({ name, control, ending }: TaskState): string[] {
+  const remedy = ending ? "" : ` To have it done: oah fix ${name} "what to change"`;
+  return control.unreadNotes.map((note) =>
+    `No engine has read your note "${oneLine(note).slice(0, 200)}".${remedy}`
+  );
+}
+
 /** The proof, as a person reads it before landing. */
 export function summaryLines(facts: Facts): string[] {
   const { state, snapshot, changes } = facts;
@@ -114,7 +122,7 @@ export function summaryLines(facts: Facts): string[] {
         : [],
     ),
     ...reviewLines(state),
-    ...labelled("Notes", state.notices.map(({ text }) => text)),
+    ...labelled("Notes", [...state.notices.map(({ text }) => text), ...unreadNoteLines(state)]),
     ...labelled("Spent", [`${count(state.spend.calls, "engine call")}, ${describeSpend(state.spend)}`]),
   ];
 }
@@ -127,5 +135,6 @@ export function summaryData(facts: Facts) {
     independent: state.series.rounds.at(-1)?.independent ?? null,
     follow_ups: followUps(state.series),
     notices: state.notices,
+    unread_notes: state.control.unreadNotes,
   };
 }

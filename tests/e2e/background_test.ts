@@ -55,7 +55,8 @@ Deno.test("a background run outlives its terminal, and can be seen, steered and 
 
   const [watch, wait] = [world.spawn("watch"), world.spawn("wait", "--json")];
   release(world, "build");
-  assert.equal((await wait.done).ok().json.code, "OAH_READY");
+  const { code, unread_notes } = (await wait.done).ok().json;
+  assert.deepEqual([code, unread_notes], ["OAH_READY", []]);
   assert.match((await watch.done).ok().stderr, /✓ build \(builder\): 1 file changed[^]*✓ review 1/);
   assert.match((await watch.done).stdout, /^OAH_READY: /m);
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { detachedSleeper, linesIn, sleepersOf, withSleepers } from "../support/crash.ts";
+import { report } from "../support/report_page.ts";
 import { CTRL_C, openTerminal } from "../support/terminal.ts";
-import { DEAF, hanging, HANGS, RUN } from "../support/unattended.ts";
+import { DEAF, hanging, HANGS, held, reached, release, RUN } from "../support/unattended.ts";
 import { APPROVES, BUILDS, finding, makeWorld, plans, reviews } from "../support/world.ts";
 
 /** The time is printed, not asserted: it depends on the machine's load. */
@@ -92,6 +94,33 @@ Deno.test("a cancel ends a prompt, a check and a commit hook, and the run then g
   assert.match((await world.oah("resume")).ok().stdout, /^OAH_READY: /m);
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
   assert.equal(world.sh("git rev-list --count main..oah/t"), "1");
+});
+
+Deno.test("a run under nohup outlives a hang-up, ends a worker's server but not set-up's, and tells of a late note", async () => {
+  await using world = withSleepers(makeWorld({ config: `[worktree]\nsetup = 'sh "$WORLD/setup.sh"'` }));
+  world.write(join(world.root, "setup.sh"), detachedSleeper());
+  world.script({
+    plan: [plans()],
+    initial: [`${detachedSleeper()}; ${BUILDS}`],
+    review: [`${held("review")}; ${APPROVES}`],
+  });
+  // As under nohup, none of its outputs is a terminal.
+  const run = world.spawn(...RUN);
+  await reached(world, "review");
+  const [ofSetup, ofWorker] = linesIn(world, "sleepers").map(Number);
+  assert.ok(ofWorker);
+  assert.deepEqual(sleepersOf(world), [ofSetup]);
+
+  run.kill("SIGHUP");
+  assert.match((await world.oah("log", "--message", "Use tabs.")).ok().stdout, /next brief/);
+  release(world, "review");
+  const unread = /No engine has read your note "Use tabs\."\. To have it done: oah fix t /;
+  assert.match((await run.done).ok().stdout, unread);
+  assert.match((await report(world, "--offline")).verdict, unread);
+  assert.match(
+    (await world.oah("log", "--message", "Please.")).ok().stdout,
+    /no brief is to come[^]*oah fix t/,
+  );
 });
 
 Deno.test("a secret is in nothing that oah stores, shows or tells, wherever it came from", async () => {

@@ -66,7 +66,7 @@ Deno.test("on this machine, a child is listed with its parent and start time, an
     const table = await readProcessTable(os);
     assert.equal(table.find(({ pid }) => pid === pids[0]).parent, Deno.pid);
     assert.ok(isStillThere({ pid: pids[0], at }, table));
-    assert.deepEqual(await markedAmong(pids, "SOME_MARK=two", os), os === "windows" ? [] : [pids[1]]);
+    if (os !== "windows") assert.deepEqual(await markedAmong(pids, "SOME_MARK=two", os), [pids[1]]);
   } finally {
     await Promise.all(children.map((child) => child.stdin.close().then(() => child.status)));
   }

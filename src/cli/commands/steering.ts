@@ -1,6 +1,7 @@
 import { waitUntilIdle } from "../../workflow/background.ts";
 import { addNote, entryLine, journal } from "../../workflow/journal.ts";
 import { awaitOutcome, cancelResult, outcome } from "../../workflow/outcome.ts";
+import { inspect } from "../../workflow/status.ts";
 import type { Handler } from "../result.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
 
@@ -47,7 +48,16 @@ export const log: Handler<TaskFlag & { message?: string }> = async (terminal, fl
   const task = await namedTask(terminal, flags, args);
   if (flags.message !== undefined) {
     addNote(task, flags.message);
-    return { data: { task: task.name }, lines: [`Noted. It goes into the next brief of ${task.name}.`] };
+    const isReady = (await inspect(task)).step.kind === "ready";
+    return {
+      data: { task: task.name },
+      lines: [
+        isReady
+          ? `Noted, but ${task.name} is ready, so no brief is to come.`
+          : `Noted. It goes into the next brief of ${task.name}.`,
+      ],
+      next: isReady ? `oah fix ${task.name} "what to change"` : undefined,
+    };
   }
   const entries = journal(task);
   return {

@@ -1,7 +1,7 @@
 import { capped, count, shortSha } from "../../platform/text.ts";
 import { describeFinding } from "../../review/verdict.ts";
 import type { GateRecord } from "../../task/events.ts";
-import { describeIndependence } from "../summary.ts";
+import { describeIndependence, unreadNoteLines } from "../summary.ts";
 import { MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
 import type { Report } from "./gather.ts";
 import type { Tone } from "./parts.ts";
@@ -102,14 +102,20 @@ function aboutReview({ state: { series } }: Report): Warning[] {
     : findings;
 }
 
+const isDone = ({ state }: Report["status"]): boolean => state === "ready" || state === "landed";
+
 /** Until a task is ready, most landing checks fail as a matter of course. */
 function aboutLanding({ checks, status }: Report): Warning[] {
-  const isDue = status.state === "ready" || status.state === "landed";
   return checks.flatMap(({ check, state, note, blocker }) =>
-    state === "passed" || state === "skipped" || !(isDue || blocker?.code === "OAH_LAND_SCAN_FAILED")
+    state === "passed" || state === "skipped" || !(isDone(status) || blocker?.code === "OAH_LAND_SCAN_FAILED")
       ? []
       : warn("landing", `${check} ${state}`, note, state === "failed" ? "bad" : "warn")
   );
+}
+
+/** Until a task is ready, a brief may still come. */
+function aboutNotes({ state, status }: Report): Warning[] {
+  return isDone(status) ? unreadNoteLines(state).map((text) => warn("intent", "note unread", text)) : [];
 }
 
 function aboutDiff({ diff }: Report): Warning[] {
@@ -141,6 +147,6 @@ export function warningsOf(report: Report): Warning[] {
     report.gates.some(({ id, flaky }) => flaky && text.startsWith(`${id} is flaky`));
   const notices = report.state.notices.filter(({ text }) => !isSaid(text))
     .map(({ text }) => warn(null, "notice", text, "info"));
-  return [aboutGates, aboutReview, aboutLanding, aboutDiff].flatMap((about) => about(report))
+  return [aboutGates, aboutReview, aboutNotes, aboutLanding, aboutDiff].flatMap((about) => about(report))
     .sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad")).concat(notices);
 }

@@ -1,0 +1,17 @@
+import { endMarked } from "../platform/process_tree.ts";
+import { sha256 } from "../platform/text.ts";
+import type { CallStart } from "./events.ts";
+import type { Task } from "./task.ts";
+
+/** Everything that a task's commands start inherits this variable, by which it is found once its parent is gone. */
+export const MARK = "OAH_STARTED_FOR";
+
+/** A call's mark begins with its task's, so a search for the task's finds both. */
+export async function markOf(task: Task, call?: Pick<CallStart, "number">): Promise<string> {
+  return (await sha256(task.lockFile)).slice(0, 24) + (call ? `-call-${call.number}.` : "");
+}
+
+/** Ends what the task, or one call of it, has started since then, such as a `server &`. Returns the process ids. */
+export async function endStrays(task: Task, since: number, call?: CallStart): Promise<number[]> {
+  return await endMarked(`${MARK}=${await markOf(task, call)}`, since, task.session.platform);
+}
