@@ -65,7 +65,7 @@ export interface Facts {
 }
 
 /** Best first. */
-export const EDGE_KINDS = ["import", "package", "sql", "link", "mention"] as const;
+export const EDGE_KINDS = ["import", "package", "platform", "sql", "link", "mention"] as const;
 
 export interface Label {
   kind: typeof EDGE_KINDS[number];

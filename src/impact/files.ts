@@ -18,15 +18,32 @@ export const whyUnread = (id: string): string | undefined => id.startsWith("!") 
 /** Where a file's facts are kept. */
 export const keyOf = (path: string, id: string): string => `${id} ${readingOf(path)}`;
 
+function listed(path: string, mode: string, id: string): string {
+  const reason = reasonToSkip(path);
+  return reason ? `!${reason}` : UNREAD[mode] ?? id;
+}
+
 export async function listTree(git: Git, tree: string): Promise<Listing> {
   const listing: Listing = new Map();
   for (const entry of splitNul(await git.run(["ls-tree", "-r", "-z", "--full-tree", tree]))) {
     const tab = entry.indexOf("\t");
     const path = entry.slice(tab + 1);
-    const reason = reasonToSkip(path);
-    listing.set(path, reason ? `!${reason}` : UNREAD[entry.slice(0, 6)] ?? entry.slice(12, tab));
+    listing.set(path, listed(path, entry.slice(0, 6), entry.slice(12, tab)));
   }
   return listing;
+}
+
+/** `unwatched` are the files whose edits git does not report: assume-unchanged and skip-worktree. */
+async function listIndex(git: Git): Promise<{ listing: Listing; unwatched: string[] }> {
+  const listing: Listing = new Map();
+  const unwatched: string[] = [];
+  for (const entry of splitNul(await git.run(["ls-files", "--stage", "-v", "-z"], { env: OFFLINE }))) {
+    const tab = entry.indexOf("\t");
+    const path = entry.slice(tab + 1);
+    listing.set(path, listed(path, entry.slice(2, 8), entry.slice(9, tab - 2)));
+    if (entry[0] !== "H" && entry[0] !== "M") unwatched.push(path);
+  }
+  return { listing, unwatched };
 }
 
 /** The id that git would give it, so that a commit changes nothing. */
@@ -66,18 +83,23 @@ export async function listCheckout(
   git: Git,
   see: (path: string, id: string, bytes: Uint8Array) => Promise<void>,
 ): Promise<Checkout> {
-  const [{ head, dirty }, committed] = await Promise.all([
-    readStatus(git, (path) => path.includes("\ufffd")),
-    // It fails before the first commit.
-    listTree(git, "HEAD").catch(() => null),
+  const misnamed = new Set<string>();
+  const isMisnamed = (path: string) => path.includes("\ufffd") && Boolean(misnamed.add(path));
+  const [{ head, dirty, deleted }, { listing, unwatched }] = await Promise.all([
+    readStatus(git, isMisnamed),
+    listIndex(git),
   ]);
-  const listing: Listing = committed ?? (head ? await listTree(git, head) : new Map());
-  for (const path of dirty.filter((path) => listing.get(path) !== UNREAD["160000"])) {
-    const content = readFromDisk(git.cwd, path);
-    if (content === null) listing.delete(path);
-    else if (typeof content === "string") listing.set(path, `!${content}`);
-    else await see(path, listing.set(path, await idOf(content)).get(path)!, content);
+  // A file in a folder that has become a link is gone, though its path still leads somewhere.
+  const gone = new Set(deleted);
+  for (const [index, path] of [...dirty, ...unwatched].entries()) {
+    if (listing.get(path) === UNREAD["160000"] || isMisnamed(path)) continue;
+    const content = gone.has(path) ? null : readFromDisk(git.cwd, path);
+    if (typeof content === "string") listing.set(path, `!${content}`);
+    else if (content) await see(path, listing.set(path, await idOf(content)).get(path)!, content);
+    // What a sparse checkout leaves out is still part of the project.
+    else if (index < dirty.length) listing.delete(path);
   }
+  for (const path of misnamed) listing.set(path, "!its name is not UTF-8");
   return { head, listing, dirty };
 }
 

@@ -24,7 +24,8 @@ export interface Edge extends Label {
 }
 
 /** Whether a change to the target can break the source at run time. */
-export const isCode = ({ kind }: Label): boolean => kind === "import" || kind === "package";
+export const isCode = ({ kind }: { kind: string }): boolean =>
+  kind === "import" || kind === "package" || kind === "platform";
 
 /** The edges for which `wanted` holds. Files are given to it as indexes into `paths`. */
 export function edgesWhere(

@@ -14,7 +14,7 @@ const WITH_EXTENSION = new RegExp(`${START}${PART}+\\.[A-Za-z]\\w*(?![\\w/-])`, 
 const QUOTED = new RegExp(`(?<=["'\`])${PART}+\\.[A-Za-z]\\w*(?=["'\`])`, "g");
 const WORD = /(?<![\w./-])[A-Za-z][\w-]{2,}(?![\w/-])/g;
 const LOADED =
-  /^[ \t]*(?:require|require_relative|load|source|import|use|include)\b[ \t('"]+(?:[\w.]+[.\\:]+)?([\w-]{3,})\b(?![./\\])/gm;
+  /^[ \t]*@?(?:require|require_relative|load|source|import|use|include|forward)\b[ \t('"]+(?:[\w.]+[.\\:]+)?([\w-]{3,})\b(?![./\\])/gm;
 const LINK =
   /\]\(\s*(?:<([^>\n]+)>|([^\s()]+(?:\([^\s()]*\)[^\s()]*)*))|^ {0,3}\[[^\]\n]+\]:[ \t]*<?([^\s>]+)|\b(?:href|src)=["']([^"'\n]+)|\[\[([^\][|#\n]+)/gm;
 
@@ -85,7 +85,8 @@ export function linkMentions({ paths: all, has }: Project): Linker {
     const namesakes = byStem().get(folded(stemOf(written))) ?? [];
     const named = namesakes.filter(fits);
     const bare = (byStem().get(folded(nameOf(written))) ?? []).filter((path) =>
-      fits(under(folderOf(path), stemOf(path)))
+      // Sass leaves out a partial's underscore too.
+      [stemOf(path), stemOf(path).replace(/^_/, "")].some((stem) => fits(under(folderOf(path), stem)))
     );
     // Build systems gather headers: `React/Bridge.h` may be `React/Base/Bridge.h`.
     const gathered = isAnchored || !/^\w.*\/.*\.h\w*$/.test(written)
@@ -95,6 +96,14 @@ export function linkMentions({ paths: all, has }: Project): Linker {
       );
     // What is left of an address such as `/users` is too common a word.
     return few(named.length > 0 || /^\/[^/]*$/.test(written) ? named : [...bare, ...gathered]);
+  }
+
+  /** Settings, entry points and mocks name a module as `shop.cart`, and its member as `shop.cart.total`. */
+  function dotted(written: string, from: string): string[] {
+    if (!/^\w+(\.\w+)+$/.test(written)) return [];
+    const path = written.replaceAll(".", "/");
+    return [path, folderOf(path)].filter((each) => each.includes("/")).flatMap((each) => find(each, from))
+      .filter((found) => /\.(py|java|kt)$/.test(found));
   }
 
   /** A single word is too common to count across languages. */
@@ -117,7 +126,9 @@ export function linkMentions({ paths: all, has }: Project): Linker {
     });
     return [
       ...links.flatMap(([address, line]) => find(address, path).map(link("link", "links to", line))),
-      ...paths.flatMap(([written, line]) => find(written, path).map(link("mention", "names", line))),
+      ...paths.flatMap(([written, line]) =>
+        [...find(written, path), ...dotted(written, path)].map(link("mention", "names", line))
+      ),
       ...words.flatMap(([word, line]) =>
         called(word, path).map(link("mention", `says ${word}, the name of`, line))
       ),

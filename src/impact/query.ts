@@ -9,6 +9,7 @@ import { extensionOf, isTest, stemOf, subjectOf } from "./paths.ts";
 export const KINDS = [
   "import",
   "package",
+  "platform",
   "pin",
   "exec",
   "sql",
@@ -97,7 +98,7 @@ export function impactOf(graph: Graph, history: History, { targets, deleted, tas
   const indirect = beyond(
     graph,
     aimed,
-    direct.filter(({ kind }) => ["import", "package", "sql"].includes(kind)),
+    direct.filter(isDirect),
   );
 
   const subjects = new Map(targets.filter((path) => !isTest(path)).map((path) => [stemOf(path), path]));
@@ -142,6 +143,5 @@ export function impactOf(graph: Graph, history: History, { targets, deleted, tas
 }
 
 /** Those that can break, as against those that are merely related. */
-export const isDirect = ({ kind }: Dependant): boolean =>
-  kind === "import" || kind === "package" || kind === "sql";
+export const isDirect = (each: Dependant): boolean => isCode(each) || each.kind === "sql";
 export const isGate = ({ kind }: Dependant): boolean => kind === "pin" || kind === "exec";

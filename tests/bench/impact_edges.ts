@@ -83,7 +83,7 @@ export async function scripts() {
     const files = Object.keys(tree).filter(isScript).length;
     compare(
       `${name}, ${files} files`,
-      among(await ourPairs(world)),
+      among(await ourPairs(world, ({ kind }) => kind === "import")),
       byMadge.intersection(byCruiser),
       byMadge.union(byCruiser),
     );

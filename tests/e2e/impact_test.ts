@@ -91,10 +91,20 @@ Deno.test("huge, binary, minified and unparsable files, link loops and a shallow
   );
   const cwd = `${world.root}/shallow`;
   world.sh("cat huge.js blob.js >loose.js && ln -s b a && ln -s a b", cwd);
+  // git reports neither of the first two edits, and calls the file behind the new link deleted.
+  world.sh(
+    `git update-index --assume-unchanged src/old.js && git update-index --skip-worktree src/hi.sh app/main.js &&
+    echo 'import "./cart.js"' >src/old.js && echo 'import "../src/cart.js"' >app/main.js && rm src/hi.sh &&
+    mv tests ../elsewhere && ln -s ../elsewhere tests && echo 'import "../src/cart.js"' >tests/till.test.js`,
+    cwd,
+  );
   const result = await world.oah("impact", "src/cart.js", "--kind", "import", "--json", { cwd });
-  assert.deepEqual(found(result), ["import broken.js", "import src/till.js"]);
+  assert.deepEqual(
+    found(result),
+    ["app/main.js", "broken.js", "src/old.js", "src/till.js"].map((path) => `import ${path}`),
+  );
   assert.deepEqual(Object.fromEntries(result.json.skipped.map(({ path, reason }) => [path, reason])), {
-    ...Object.fromEntries(["a", "b", "loop", "src/up"].map((path) => [path, "a symbolic link"])),
+    ...Object.fromEntries(["a", "b", "loop", "src/up", "tests"].map((path) => [path, "a symbolic link"])),
     "blob.js": "binary",
     "bundle.js": "minified",
     "huge.js": "larger than 1 MiB",

@@ -15,10 +15,14 @@ Deno.test("documents link by address or by wiki name, and any text mentions by p
       "src/cart.c src/cart.h lib/shop/tax.rb lib/order_line.rb scripts/deploy.sh docs/wiki/Pricing.md data/rates.csv",
     ),
     ...empty("a/index.js b/index.js c/index.js d/index.js lib/users.rb Kit/Base/Bridge.h src/types.h"),
+    ...empty("css/_base.scss css/_vars.scss shop/cli.py shop/pay.py"),
     "docs/my notes.md": "[code](../src/cart.c#L3) [[pricing|prices]] [far](https://example.com/src/cart.h)",
     "README.md": "[notes](docs/my%20notes.md)\nsrc/cart.h를 보세요. See index.js, the cart and OrderLine.",
     "src/main.c": '#include "cart.h"\n#include <Kit/Bridge.h>\n#include <sys/types.h>\n',
     "app.rb": 'require "shop/tax"\nOrderLine.new\nget "/users"\n',
+    "css/main.scss": '@use "./base";\n@import "vars";\n',
+    "pyproject.toml": 'shop = "shop.cli:main"\n',
+    "settings.py": 'HANDLER = "shop.pay.charge"\nshop.cli\n',
     "Makefile": "all:\n\tsh $ROOT/scripts/deploy.sh\n",
     "load.ts": 'read("rates.csv"); cart.h; // see scripts/deploy.sh.\n',
   };
@@ -30,24 +34,26 @@ Deno.test("documents link by address or by wiki name, and any text mentions by p
     "README.md": "lib/order_line.rb src/cart.h",
     "src/main.c": "Kit/Base/Bridge.h src/cart.h",
     "app.rb": "lib/order_line.rb lib/shop/tax.rb",
+    "css/main.scss": "css/_base.scss css/_vars.scss",
+    "pyproject.toml": "shop/cli.py",
+    "settings.py": "shop/pay.py",
     "Makefile": "scripts/deploy.sh",
     "load.ts": "data/rates.csv scripts/deploy.sh",
   });
 });
 
-Deno.test("JSDoc's types and a platform's own module are found, and rank below what every build loads", async () => {
+Deno.test("JSDoc's types and a platform's own module are found, and are told from plain imports", async () => {
   const files = {
     ...empty("types.d.ts b.js c.js c.ios.js d.ios.js d.android.tsx e.d.ts e.web.js f/index.native.js"),
     "package.json": JSON.stringify({ imports: { "#types": "./types.d.ts" } }),
     "doc.js": '/** @import { A } from "#types" */\n/** @type {import("./b").B} */\nimport "./b";',
     "app.js": 'import "./c"; import "./d"; import "./e"; import "./f"; import "./none";',
   };
-  assert.deepEqual(await edgesOf(files), {
-    "app.js": "c.js d.android.tsx d.ios.js e.d.ts e.web.js f/index.native.js",
-    "doc.js": "b.js",
+  assert.deepEqual(await edgesOf(files), { "app.js": "c.js e.d.ts", "doc.js": "b.js" });
+  assert.deepEqual(await edgesOf(files, ["platform"]), {
+    "app.js": "c.ios.js d.android.tsx d.ios.js e.web.js f/index.native.js",
   });
   assert.deepEqual(await edgesOf(files, ["mention"]), {
-    "app.js": "c.ios.js",
     "doc.js": "types.d.ts",
     "package.json": "types.d.ts",
   });

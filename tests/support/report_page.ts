@@ -6,9 +6,9 @@ import { DatabaseSync } from "node:sqlite";
 
 const ELEMENTS =
   ("html head meta title style body main header footer section nav div p span a b i h1 h2 h3 h4 code pre " +
-    "ins del dl dt dd details summary table thead tbody tfoot tr th td svg rect line text").split(" ");
+    "ins del dl dt dd details summary table thead tbody tfoot tr th td svg g path rect line text").split(" ");
 const ATTRIBUTES = ("lang charset http-equiv content name id class href open role aria-label " +
-  "x y x1 x2 y2 rx width height").split(" ");
+  "x y x1 x2 y2 rx d viewBox width height").split(" ");
 
 const textOf = (markup) =>
   markup.replace(/<[^>]*>/g, " ").replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)).replace(

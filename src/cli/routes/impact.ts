@@ -8,7 +8,10 @@ export const impactRoutes = {
     flags: {
       changedSince: text("revision", "Every file that changed since then, committed or not"),
       task: text("name", "What a task changed, or else its scope"),
-      kind: many("kind", "Only: import, package, pin, exec, sql, link, indirect, mention, cochange"),
+      kind: many(
+        "kind",
+        "Only: import, package, platform, pin, exec, sql, link, indirect, mention, cochange",
+      ),
       limit: amount("n", "Show this many results (default 50)"),
       graph: toggle("Draw the results as a Mermaid flowchart"),
     },

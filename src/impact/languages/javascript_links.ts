@@ -1,7 +1,15 @@
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch/posix.js";
 import { type PathConditions, resolveExports } from "resolve-pkg-maps";
-import { type Conditions, type Import, importLink, type Link, type Linker, type Project } from "../facts.ts";
+import {
+  type Conditions,
+  EDGE_KINDS,
+  type Import,
+  importLink,
+  type Link,
+  type Linker,
+  type Project,
+} from "../facts.ts";
 import { folderOf, memo, nameOf, nearest, once, under, upFrom } from "../paths.ts";
 
 const TYPED = [".ts", ".tsx", ".d.ts", ".mts", ".cts"];
@@ -233,17 +241,15 @@ export function linkScripts(project: Project): Linker {
     if (inComment) return to ? [{ kind: "mention", verb: "takes JSDoc types from", to, line }] : [];
     const general = variants.size > 0 && (to ?? anywhere.resolve(folder, specifier));
     const others = general && variants.get(general.replace(/(\.d)?\.[jt]sx?$/, "")) || [];
-    // Beside a module for all platforms, the one for a single platform is what most builds never see.
-    const kind = to && !to.endsWith(".d.ts") ? "mention" : "import";
     return [
       ...to ? [importLink(to, each)] : [],
-      ...others.map((to): Link => ({ kind, verb: "on one platform, imports", to, line })),
+      ...others.map((to): Link => ({ kind: "platform", verb: "on one platform, imports", to, line })),
     ];
   }
 
   return (path, { imports = [] }) => {
     const resolver = /\.([cm]?js|jsx)$/.test(path) ? plain : typed;
     return imports.flatMap((each) => linksOf(resolver, folderOf(path), each))
-      .sort((a, b) => Number(a.kind === "mention") - Number(b.kind === "mention"));
+      .sort((a, b) => EDGE_KINDS.indexOf(a.kind) - EDGE_KINDS.indexOf(b.kind));
   };
 }
