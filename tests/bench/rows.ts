@@ -4,10 +4,15 @@ import { dirname, join } from "node:path";
 import { OAH, put, World } from "../support/world.ts";
 import { interleaved, timeOnce } from "./measure.ts";
 
+/** oah's launcher and runtime, around an empty `lib/main.js`. */
+export function launcherIn(folder) {
+  put(join(folder, "lib/main.js"), "");
+  Deno.symlinkSync(join(dirname(OAH), "../lib/deno"), join(folder, "lib/deno"));
+  return put(join(folder, "bin/oah"), Deno.readTextFileSync(OAH), 0o755);
+}
+
 export const bare = new World();
-export const empty = put(join(bare.root, "empty/bin/oah"), Deno.readTextFileSync(OAH), 0o755);
-put(join(bare.root, "empty/lib/main.js"), "");
-Deno.symlinkSync(join(dirname(OAH), "../lib/deno"), join(bare.root, "empty/lib/deno"));
+export const empty = launcherIn(join(bare.root, "empty"));
 
 export const inside = (world, exit = 0) => ({ cwd: world.repo, env: world.env, exit });
 export const timeEmpty = () => timeOnce([empty], inside(bare));
