@@ -28,16 +28,21 @@ async function policyOn(text: string | null, paths: string[]): Promise<Signs["po
     { tiers: ["high"], reviewers: 1 };
 }
 
-/** Of the files that were changed in scope, or before any were, of the whole scope. */
+/**
+ * Of the files that were changed in scope, or before any were, of the whole scope. They are counted at the base, where
+ * a file that the work has deleted still has its users. The map advises, so a call goes ahead without it.
+ */
 async function dependentsOf(
   session: Session,
-  tree: string | null,
+  base: string | null,
   { scope, changed }: Pick<Signs, "scope" | "changed">,
 ): Promise<number> {
-  if (tree === null || scope.length === 0) return 0;
+  if (base === null || scope.length === 0) return 0;
   const edited = overlap(pathsOf({ scope: [], changed }), scope);
   const { fanOut } = await import("../impact/fan_out.ts");
-  return await fanOut(session, tree, edited.length > 0 ? edited : scope);
+  const { value } = await checked(() => fanOut(session, base, edited.length > 0 ? edited : scope));
+  session.signal.throwIfAborted();
+  return value ?? 0;
 }
 
 /** The accepted packet's word, under the call's own. A flag lowers neither the risk nor a review's kind. */
@@ -77,7 +82,7 @@ export async function judgeCall(task: Task, occasion: Occasion, asked: Asked = {
   const { state } = task;
   const [signs, dependents, opinion] = await Promise.all([
     signsOf(task, occasion, asked),
-    dependentsOf(task.session, occasion.tree, occasion),
+    dependentsOf(task.session, state.base, occasion),
     opinionOn(task),
   ]);
   const grounds = { ...signs, ...axesFrom({ ...signs, dependents }), asked: asked.tier, opinion };

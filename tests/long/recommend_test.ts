@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { makeWorld, PLAN, put } from "../support/world.ts";
+import { makeWorld, manualWorld, PLAN, put } from "../support/world.ts";
+
+const users = Array.from({ length: 50 }, (_, n) => [`app/u${n}.js`, 'import "../src/core.js";\n']);
+const CORE_AND_USERS = { "src/core.js": "", ...Object.fromEntries(users) };
 
 Deno.test("recommend explains fan-out, a design is judged or noticed, and a packet's floor counts once accepted", async () => {
-  const users = Array.from({ length: 50 }, (_, n) => [`app/u${n}.js`, 'import "../src/core.js";\n']);
-  await using world = makeWorld({ files: { "src/core.js": "", ...Object.fromEntries(users) } });
+  await using world = makeWorld({ files: CORE_AND_USERS });
   const plan = put(join(world.root, "plan.json"), JSON.stringify({ ...PLAN, scope: ["src/hi.sh"] }));
   assert.match(
     (await world.oah("recommend", "--scope", "src")).ok().stdout,
@@ -25,4 +27,14 @@ Deno.test("recommend explains fan-out, a design is judged or noticed, and a pack
   assert.deepEqual([tier, raised_by], ["max", ["floor"]]);
   (await world.oah("models", "import", plan, { env: { OAH_WORKER: "1" } })).refused("OAH_WORKER_REFUSED");
   (await world.oah("models", "import", plan)).refused("OAH_SCORES_INVALID");
+});
+
+Deno.test("deleting a file that many others use makes its review harder", async () => {
+  await using world = await manualWorld({ files: CORE_AND_USERS });
+  const intensity = async () =>
+    (await world.oah("recommend", "t", "--stage", "review", "--json")).ok().json.axes.intensity;
+  world.sh("echo >>src/hi.sh");
+  assert.equal(await intensity(), "low");
+  world.sh("git rm -q src/core.js");
+  assert.deepEqual([await intensity(), await intensity()], ["high", "high"]);
 });
