@@ -97,9 +97,7 @@ async function launchEngine(
   const { approach } = request;
   const settings = { ...engine.settings, model: route.model ?? "", effort: route.effort ?? "" };
   const left = remaining(task.state, task.settings);
-  const { notes } = task.state;
-  const brief = request.brief +
-    (notes.length > 0 ? fill(notesTemplate, { notes: notes.map((note) => `- ${note}`).join("\n") }) : "");
+  const { brief } = request;
   const mask = masker(session.env);
   const schema = request.schema
     ? { text: JSON.stringify(request.schema), file: `${folder}/schema.json` }
@@ -194,7 +192,9 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   const engine = engineFor(task, stage, request.engine);
   const occasion = await occasionOf(task, stage, purpose, request.tree);
   const route = await routeCall(task, configFor(task, stage), engine, occasion, request);
-  const remembered = await recall(task, occasion);
+  const notes = task.state.notes.map((note) => `- ${note}`).join("\n");
+  const ending = notes && fill(notesTemplate, { notes });
+  const remembered = await recall(task, occasion, request.brief + ending);
   const { spend, content } = task.state;
   const call: CallStart = {
     ...{
@@ -234,7 +234,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     task,
     engine,
     route,
-    { ...request, brief: request.brief + remembered },
+    { ...request, brief: request.brief + remembered + ending },
     folder,
   );
   // At once, so that the call is not paid for again. Of a worker's reply, only the end is of use.

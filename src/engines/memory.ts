@@ -1,20 +1,40 @@
+import { encode } from "../platform/text.ts";
 import type { Occasion } from "../task/occasion.ts";
 import type { Task } from "../task/task.ts";
 
 /** Gives one section of a brief, heading included, of at most `maxBytes`; or nothing. */
 export type Memory = (task: Task, occasion: Occasion, maxBytes: number) => Promise<string>;
 
-/** Each with its share in bytes. With a brief's own text they stay under 6 KB. */
-const MEMORIES: [load: () => Promise<Memory>, maxBytes: number][] = [
-  [async () => (await import("../impact/brief.ts")).impactSection, 1200],
-  [async () => (await import("../skills/brief.ts")).skillsSection, 1000],
-  [async () => (await import("../lessons/brief.ts")).lessonsSection, 600],
+/** The most that a small task's brief holds beside its intent. */
+export const BRIEF_BYTES = 6000;
+/** A brief that leaves less than this is no small task's, and is not made to do without memory. */
+const LEAST_ROOM = 1500;
+/** The line breaks around each section. */
+const GAP_BYTES = 2;
+
+/** In the brief's order, each with its full share in bytes. A rule must reach every brief, so lessons keep theirs. */
+const MEMORIES: { load: () => Promise<Memory>; share: number; isFixed?: true }[] = [
+  { load: async () => (await import("../impact/brief.ts")).impactSection, share: 1200 },
+  { load: async () => (await import("../wiki/recall.ts")).recallNotes, share: 1100 },
+  { load: async () => (await import("../skills/brief.ts")).skillsSection, share: 1000 },
+  { load: async () => (await import("../lessons/brief.ts")).lessonsSection, share: 600, isFixed: true },
 ];
 
-/** What the project remembers that bears on this call. */
-export async function recall(task: Task, occasion: Occasion): Promise<string> {
+const sumOf = (memories: typeof MEMORIES): number => memories.reduce((sum, { share }) => sum + share, 0);
+
+/** Each memory's bytes, in a brief that has `ownBytes` of its own beside the intent. */
+export function sharesBeside(ownBytes: number): number[] {
+  const room = Math.max(LEAST_ROOM, BRIEF_BYTES - ownBytes) - GAP_BYTES * MEMORIES.length;
+  const fixed = sumOf(MEMORIES.filter(({ isFixed }) => isFixed));
+  const scale = Math.min(1, (room - fixed) / (sumOf(MEMORIES) - fixed));
+  return MEMORIES.map(({ share, isFixed }) => isFixed ? share : Math.floor(share * scale));
+}
+
+/** What the project remembers that bears on this call, in the room that `brief` leaves. */
+export async function recall(task: Task, occasion: Occasion, brief: string): Promise<string> {
+  const shares = sharesBeside(encode(brief).length - encode(occasion.text).length);
   const sections = await Promise.all(
-    MEMORIES.map(async ([load, maxBytes]) => (await load())(task, occasion, maxBytes)),
+    MEMORIES.map(async ({ load }, index) => (await load())(task, occasion, shares[index]!)),
   );
   return sections.filter(Boolean).map((section) => `\n${section.trimEnd()}\n`).join("");
 }

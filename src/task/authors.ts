@@ -58,11 +58,11 @@ export async function adoptWork(
   content: string,
   author: string,
 ): Promise<void> {
-  const { base, start } = task.state;
+  const { base, start, record } = task.state;
   const commits = author === HUMAN ? await commitsIn(task, [snapshot.head, "--not", base, start]) : [];
   task.record({
     type: "adopted",
-    author: snapshot.dirty.some((path) => !isProtected(path)) ? author : null,
+    author: snapshot.dirty.some((path) => !isProtected(path) && path !== record.path) ? author : null,
     content,
     commits: commits.filter(({ engines, byOah }) => engines.length === 0 && !byOah).map(({ key }) => key),
   });

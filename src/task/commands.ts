@@ -4,7 +4,8 @@ import { DRAFT_SUFFIX, remove } from "../platform/files.ts";
 import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
 import { capped, shortSha } from "../platform/text.ts";
 import { contentOf } from "./content.ts";
-import type { Before, OpenCommand } from "./events.ts";
+import type { Before, OpenCommand, TaskEvent } from "./events.ts";
+import { setRecordApart, versionOf } from "./record_state.ts";
 import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
 
@@ -92,10 +93,26 @@ export async function endSetup(
   });
 }
 
+/** The task's page is still oah's own once a commit hook has reformatted it. */
+export async function recordAfterHooks(task: Task, after: Snapshot): Promise<TaskEvent[]> {
+  const { git, state } = task;
+  const { base, record, openCommand } = state;
+  if (!record.path || !openCommand) return [];
+  const page = (await git.changes(base, after.tree)).find(({ path }) => path === record.path);
+  if (!page || versionOf(record, page.blob) !== null) return [];
+  const { recordBlob } = setRecordApart(state, await git.changes(base, openCommand.before.tree));
+  const digest = versionOf(record, recordBlob);
+  return digest === null ? [] : [{ type: "recorded", ...page, digest, key: record.key! }];
+}
+
 /** A hook may have rewritten files. That content is new, so the gates will run on it. */
 export async function endCommit(task: Task): Promise<string> {
   const after = await task.snapshot();
-  task.record({ type: "committed", head: after.head, content: await contentOf(task.git, after) });
+  const [content, reformatted] = await Promise.all([
+    contentOf(task.git, after),
+    recordAfterHooks(task, after),
+  ]);
+  task.record({ type: "committed", head: after.head, content }, ...reformatted);
   return after.head;
 }
 

@@ -4,7 +4,7 @@ import { exists, listFolder } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { lastLines, shortSha } from "../platform/text.ts";
-import { beginCommand, endCommit } from "./commands.ts";
+import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
 import type { TaskEvent } from "./events.ts";
@@ -16,13 +16,15 @@ export const AUTHOR_TRAILER = "Agent-Engine";
 const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspace/i;
 
 /** Later commits keep the title's start, where a project's commit rules want their prefix. */
-function commitMessage(state: TaskState, head: string): string {
-  const { name, accepted, subject, series } = state;
+function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
+  const { name, accepted, subject, series, record } = state;
   // Also after the task's commits were squashed back into the worktree.
   const isFirst = head === state.start || head === state.base;
   const last = series.rounds.at(-1);
   const suffix = isFirst
     ? ""
+    : dirty.every((path) => path === record.path)
+    ? " (wiki)"
     : last?.outcome === "converged" || !last
     ? " (follow-up)"
     : ` (review ${last.round})`;
@@ -66,7 +68,7 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
     reportMissingHooks(task),
   ]);
   const result = await git.attempt(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
-    input: commitMessage(state, snapshot.head),
+    input: commitMessage(state, snapshot),
     env: worktreeEnv(task),
   });
   session.signal.throwIfAborted();
@@ -81,10 +83,9 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
       });
     }
     // A formatter may rewrite files and then refuse. That is no person's edit.
-    return await fail(output, {
-      type: "command-ended",
-      content: await contentOf(git, await task.snapshot()),
-    });
+    const after = await task.snapshot();
+    const content = await contentOf(git, after);
+    return await fail(output, { type: "command-ended", content }, ...await recordAfterHooks(task, after));
   }
   const head = await endCommit(task);
   if (result.ok) session.report({ kind: "did", ok: true, text: `commit: ${shortSha(head)}` });

@@ -268,7 +268,7 @@ export type TaskEvent =
   | { type: "retried" }
   | { type: "remarked"; remark: Remark }
   /** oah is about to write this blob as the task's page in the wiki, or a commit hook has made it from that. */
-  | { type: "recorded"; path: string; blob: string; digest: string }
+  | { type: "recorded"; path: string; blob: string; digest: string; key: string }
   | { type: "committed"; head: string; content: string }
   | { type: "commit-failed"; content: string; output: string[] }
   | { type: "commit-guided"; subject: string | null }

@@ -1,5 +1,6 @@
 import type { Stage } from "../platform/config.ts";
 import type { Purpose } from "./events.ts";
+import { setRecordApart } from "./record_state.ts";
 import type { Task } from "./task.ts";
 
 /** What one engine call is about, for everything that is chosen to fit it. */
@@ -10,7 +11,7 @@ export interface Occasion {
   text: string;
   /** Empty while the task is being planned. */
   scope: string[];
-  /** The paths that differ between the base and `tree`. */
+  /** The paths that differ between the base and `tree`, the task's page in the wiki aside. */
   changed: string[];
   /** The git tree or commit that the call sees. */
   tree: string;
@@ -23,6 +24,7 @@ export async function occasionOf(
   tree: string,
 ): Promise<Occasion> {
   const { accepted, request, scope, base } = task.state;
-  const changed = (await task.git.changes(base, tree)).map(({ path }) => path);
+  const { changes } = setRecordApart(task.state, await task.git.changes(base, tree));
+  const changed = changes.map(({ path }) => path);
   return { stage, purpose, text: accepted?.intent ?? request ?? "", scope, changed, tree };
 }

@@ -1,6 +1,7 @@
 import type { Change } from "../platform/git.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
 import { linesOf } from "../platform/text.ts";
-import type { CallStart, Remark, TaskEvent } from "./events.ts";
+import type { Acceptance, CallStart, Remark, TaskEvent } from "./events.ts";
 import { isBlocking, type Series } from "./series.ts";
 
 export const USER = "the user";
@@ -16,12 +17,14 @@ export interface RecordState {
   path: string | null;
   /** The digest of the text that oah wrote last. */
   digest: string | null;
+  /** `recordKey` at that time. */
+  key: string | null;
   /** Each blob that is oah's own, and the digest of the text that it stands for. */
   versions: Record<string, string>;
 }
 
 export function noRecord(openedAt: number): RecordState {
-  return { openedAt, remarks: [], path: null, digest: null, versions: {} };
+  return { openedAt, remarks: [], path: null, digest: null, key: null, versions: {} };
 }
 
 function remarksIn(event: TaskEvent, call: CallStart | null, { rounds }: Series): Remark[] {
@@ -53,10 +56,32 @@ export function updateRecord(
   record.remarks.push(...remarksIn(event, call, series));
   if (event.type !== "recorded") return;
   record.path = event.path;
+  record.key = event.key;
   record.digest = record.versions[event.blob] = event.digest;
 }
 
-/** The task's own work: its changes less its page, where that is exactly as oah wrote it. */
-export function withoutRecord({ record }: { record: RecordState }, changes: Change[]): Change[] {
-  return changes.filter(({ path, blob }) => path !== record.path || !Object.hasOwn(record.versions, blob));
+/** Changes whenever there is something new for the page to say. */
+export const recordKey = (
+  { accepted, record }: { accepted: Acceptance | null; record: RecordState },
+): string => `${accepted?.digest} ${record.remarks.length}`;
+
+/** The digest of the text that a blob stands for, if it is one of oah's own. */
+export const versionOf = ({ versions }: RecordState, blob: string | null): string | null =>
+  blob !== null && Object.hasOwn(versions, blob) ? versions[blob]! : null;
+
+/** A worktree's changes, with the task's page set apart. */
+export interface Recording {
+  snapshot: Snapshot;
+  /** From the base to the files on disk. */
+  changes: Change[];
+  /** The page, where it is there exactly as oah wrote it. It is none of `changes` then. */
+  recordBlob: string | null;
+}
+
+export function setRecordApart(
+  { record }: { record: RecordState },
+  all: Change[],
+): Omit<Recording, "snapshot"> {
+  const page = all.find(({ path, blob }) => path === record.path && versionOf(record, blob) !== null);
+  return { changes: page ? all.filter((change) => change !== page) : all, recordBlob: page?.blob ?? null };
 }

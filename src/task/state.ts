@@ -19,6 +19,7 @@ import {
   type Outcome,
   type TaskEvent,
 } from "./events.ts";
+import { noRecord, type RecordState, updateRecord } from "./record_state.ts";
 import { noRoutes, noteRoute, type PastRoutes } from "./route.ts";
 import { emptySeries, isOutage, isUsers, type Series, updateSeries } from "./series.ts";
 
@@ -95,6 +96,7 @@ export interface TaskState extends Origin {
   commitFailure: { content: string; output: string[]; fix: boolean } | null;
   subject: string | null;
   series: Series;
+  record: RecordState;
   /** The content that a correction of the user's own finding was given, and its reply. */
   unheeded: { content: string; reply: string } | null;
   finishedAt: string | null;
@@ -153,6 +155,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     commitFailure: null,
     subject: null,
     series: emptySeries(),
+    record: noRecord(at),
     unheeded: null,
     finishedAt: null,
     gatesAtFinish: [],
@@ -216,6 +219,7 @@ const COMMAND_ENDS = new Set<TaskEvent["type"]>([
 /** Applies one event in place. */
 export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   state.lastEventAt = event.at;
+  updateRecord(state.record, event, state.openCall, state.series);
   updateSeries(state.series, event, state.openCall);
   updateControl(state.control, event);
   updateAttempts(state.attempts, event, state.openCall ?? state.lastCall);

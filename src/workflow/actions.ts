@@ -9,6 +9,7 @@ import { commitWork } from "../task/commit.ts";
 import { acceptIntent } from "../task/intent.ts";
 import type { Task } from "../task/task.ts";
 import { setUpWorktree } from "../task/worktree.ts";
+import { writeRecord } from "../wiki/record.ts";
 import { greenOnBase } from "./confirmation.ts";
 import { type Facts, observeWork } from "./facts.ts";
 import { buildJob, doJob, fixJob, hooksJob, repairJob, resolveJob, thirdWayJob } from "./jobs.ts";
@@ -16,7 +17,7 @@ import { type Action, ownOutcomes } from "./next_step.ts";
 import { waitOutOutage } from "./outage.ts";
 import { plan, replan, writeDraft } from "./planning.ts";
 import { closeLooseEnds } from "./recovery.ts";
-import { gatesOf, subjectOf } from "./rules.ts";
+import { gatesOf, keepsRecord, subjectOf } from "./rules.ts";
 import { gateData } from "./summary.ts";
 import { takeTurn, type TurnOptions } from "./turn.ts";
 
@@ -42,6 +43,13 @@ export function finish(task: Task, facts: Facts, summary: string | null = null):
     lease: null,
     reason: "finished",
   });
+}
+
+/** The task's page in the wiki goes in with the work, so the review is of the very commit that lands. */
+export async function commit(task: Task, facts: Facts): Promise<void> {
+  const wrote = keepsRecord(facts) && await writeRecord(task, facts, facts.packet.value!);
+  const snapshot = wrote ? await task.snapshot() : facts.snapshot;
+  if (snapshot.dirty.length > 0) await commitWork(task, snapshot);
 }
 
 async function review(task: Task, facts: Facts): Promise<void> {
@@ -100,7 +108,7 @@ export async function perform(
     case "settle-rebase":
       return await settleRebase(task, facts.snapshot);
     case "commit":
-      return await commitWork(task, facts.snapshot);
+      return await commit(task, facts);
     case "review":
       return await review(task, facts);
     case "finish":

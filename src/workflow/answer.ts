@@ -9,7 +9,7 @@ import { doubled } from "../task/budget.ts";
 import { contentOf } from "../task/content.ts";
 import { rescope, restorePacket } from "../task/intent.ts";
 import { keep } from "../task/origin.ts";
-import { isProtected, widen } from "../task/scope.ts";
+import { widen } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { acceptAll, perform } from "./actions.ts";
 import { type Facts, observe } from "./facts.ts";
@@ -56,18 +56,15 @@ async function undoStrays(task: Task, { state, snapshot }: Facts, paths: string[
 
 async function undo(task: Task, facts: Facts, stop: Stop): Promise<void> {
   if (stop.code === "OAH_SCOPE_EXCEEDED") return await undoStrays(task, facts, facts.strays);
-  if (stop.code === "OAH_PROTECTED_CHANGED") {
-    return await undoStrays(task, facts, facts.strays.filter(isProtected));
-  }
+  if (stop.code === "OAH_PROTECTED_CHANGED") return await undoStrays(task, facts, facts.guarded);
   restorePacket(task);
   restoreLedger(task);
 }
 
-async function keepProtected(task: Task, { changes, strays, snapshot }: Facts): Promise<void> {
-  const paths = strays.filter(isProtected);
+async function keepProtected(task: Task, { changes, guarded, snapshot }: Facts): Promise<void> {
   task.record({
     type: "kept",
-    kept: keep(changes.filter(({ path }) => paths.includes(path)), snapshot.tree),
+    kept: keep(changes.filter(({ path }) => guarded.includes(path)), snapshot.tree),
   });
   await refreshSettings(task, true);
 }

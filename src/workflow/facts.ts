@@ -3,29 +3,29 @@ import { type Ledger, readLedger } from "../gates/status.ts";
 import type { Config } from "../platform/config.ts";
 import { type Checked, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
-import type { Change } from "../platform/git.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { isRebasing, unresolvedFiles } from "../task/base.ts";
-import { contentAt, contentOf } from "../task/content.ts";
+import { contentAt, contentOf, wikiFolderIn } from "../task/content.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
-import { findStrays } from "../task/scope.ts";
+import { type Recording, setRecordApart } from "../task/record_state.ts";
+import { findStrays, guardedWith } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { needsSetup } from "../task/worktree.ts";
 
 /** What is recorded about a task, and what is in its worktree right now. */
-export interface Facts extends Ground {
+export interface Facts extends Ground, Recording {
   state: TaskState;
   now: number;
   settings: Config;
   judging: Config;
   packet: Checked<Packet>;
   ledger: Checked<Ledger>;
-  /** From the base to the files on disk. */
-  changes: Change[];
   strays: string[];
+  /** Those of `strays` that no wider scope would cover. */
+  guarded: string[];
   needsSetup: boolean;
   /** Null unless a rebase is under way. */
   rebase: { unresolved: string[] } | null;
@@ -46,15 +46,22 @@ async function compare(task: Task, looking: Promise<Snapshot>) {
   const [snapshot, { state }] = [await looking, task];
   const conflict = state.syncing?.conflict;
   const rebasing = isRebasing(state.worktree);
-  const [changes, setup, unresolved] = await Promise.all([
+  const [all, wiki, setup, unresolved] = await Promise.all([
     task.git.changes(state.base, snapshot.tree),
+    wikiFolderIn(task.git, snapshot.tree),
     needsSetup(task, snapshot),
     rebasing && conflict ? unresolvedFiles(task.git, conflict, snapshot) : [],
   ]);
+  const { changes, recordBlob } = setRecordApart(state, all);
+  const isGuarded = guardedWith(wiki);
+  const staged = snapshot.staged.filter((path) => path !== state.record.path);
+  const strays = findStrays(state, changes, staged, isGuarded);
   return {
     changes,
+    recordBlob,
     needsSetup: setup,
-    strays: findStrays(state, changes, snapshot.staged),
+    strays,
+    guarded: strays.filter(isGuarded),
     rebase: rebasing ? { unresolved } : null,
   };
 }

@@ -174,8 +174,9 @@ function untilGatesPass(facts: Facts, gates: GateStatus[]): Step | null {
   return "code" in way ? halt(way) : { kind: "repair", gates: failed, ...way };
 }
 
-function untilCommitted({ state, snapshot, content }: Facts): Step | null {
-  if (snapshot.dirty.length === 0) return null;
+function untilCommitted(facts: Facts): Step | null {
+  const { state, content } = facts;
+  if (!rules.needsCommit(facts)) return null;
   const failure = state.commitFailure;
   if (failure?.content !== content) return { kind: "commit" };
   return failure.fix ? { kind: "satisfy-hooks" } : block(

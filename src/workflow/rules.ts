@@ -7,6 +7,7 @@ import { type ReviewStanding, reviewStanding, type Subject } from "../review/sta
 import { describeFinding } from "../review/verdict.ts";
 import { isCarried } from "../task/init_files.ts";
 import { intentProblem } from "../task/intent.ts";
+import { recordKey, versionOf } from "../task/record_state.ts";
 import { isProtected, showScope } from "../task/scope.ts";
 import { isBlocking } from "../task/series.ts";
 import type { Facts } from "./facts.ts";
@@ -58,13 +59,14 @@ export function ledgerRule(facts: Facts): Refusal | null {
   return ledgerShapeRule(facts) ?? approvalProblem(facts.state, facts.ledger.value!);
 }
 
-export function scopeRule({ state, strays }: Facts): Stop | null {
-  const guarded = strays.filter(isProtected);
+export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
   if (guarded.length > 0) {
     return stopAt(
       {
         code: "OAH_PROTECTED_CHANGED",
-        message: "Files that say how oah judges work were changed:",
+        message: guarded.some(isProtected)
+          ? "Files that say how oah judges work were changed:"
+          : "The wiki's task records, which oah alone writes, were changed:",
         details: capped(guarded),
       },
       { name: "undo", does: "put them back" },
@@ -184,6 +186,23 @@ export function subjectOf({ state, snapshot, content }: Facts): Subject {
 
 export function reviewOf(facts: Facts): ReviewStanding {
   return reviewStanding(facts.state.series, subjectOf(facts), facts.judging.review);
+}
+
+/** Whether oah keeps the task's page in the wiki. It leaves alone one that the user has edited and kept. */
+export function keepsRecord(facts: Facts): boolean {
+  const { settings, changes, state } = facts;
+  return settings.wiki.enabled && !changeRule(facts) && !intentRule(facts) &&
+    !changes.some(({ path }) => path === state.record.path);
+}
+
+/** Files that are not committed, or a page that lags behind. The page alone never moves a head that has a verdict. */
+export function needsCommit(facts: Facts): boolean {
+  const { snapshot, state, recordBlob } = facts;
+  if (snapshot.dirty.length > 0) return true;
+  const { record, notices } = state;
+  const isCurrent = record.key === recordKey(state) && versionOf(record, recordBlob) === record.digest;
+  return !isCurrent && reviewOf(facts) === "due" && keepsRecord(facts) &&
+    !notices.some(({ code }) => code === "OAH_WIKI_NOT_RECORDED");
 }
 
 /** Why the review cannot go on without the user, or null where it can. */

@@ -10,7 +10,6 @@ import { reviewOnce } from "../review/round.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { adoptWork, UNKNOWN } from "../task/authors.ts";
 import { restartAt, startRebase } from "../task/base.ts";
-import { commitWork } from "../task/commit.ts";
 import type { Acceptance } from "../task/events.ts";
 import { acceptIntent } from "../task/intent.ts";
 import { allLeases, claim, leaseConflict, missingLease, notHolder } from "../task/lease.ts";
@@ -18,7 +17,7 @@ import { isProtected } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
-import { finish, takeBaseline } from "./actions.ts";
+import { commit, finish, takeBaseline } from "./actions.ts";
 import { greenOnBase } from "./confirmation.ts";
 import { type Facts, observeWork } from "./facts.ts";
 import { briefFor, buildJob, doJob, fixJob, type Job, repairJob } from "./jobs.ts";
@@ -42,10 +41,12 @@ async function adoptUnseen(task: Task, facts: Facts): Promise<void> {
 async function commitKnownWork(task: Task, facts: Facts): Promise<Facts> {
   const { snapshot, state } = facts;
   const isKnown = facts.content === state.content ||
-    snapshot.dirty.every((path) => isProtected(path) || Object.hasOwn(state.kept, path));
-  if (snapshot.dirty.length === 0 || !isKnown || rules.scopeRule(facts)) return facts;
+    snapshot.dirty.every((path) =>
+      isProtected(path) || path === state.record.path || Object.hasOwn(state.kept, path)
+    );
+  if (!rules.needsCommit(facts) || !isKnown || rules.scopeRule(facts)) return facts;
   await adoptUnseen(task, facts);
-  await commitWork(task, snapshot);
+  await commit(task, facts);
   const failure = task.state.commitFailure;
   if (failure) {
     refuse("OAH_COMMIT_FAILED", `git did not make the commit in ${state.worktree}:`, {
@@ -154,6 +155,8 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
   if (options.extraAttempt && rules.reviewOf(facts) === "out-of-attempts") {
     task.record({ type: "extended", what: "attempt" });
   }
+  // The ruling belongs in the task's record.
+  facts = await commitKnownWork(task, facts);
   if (rules.reviewOf(facts) === "due") {
     insist((await reviewOnce(task, rules.subjectOf(facts), rules.gatesOf(facts), options)).problem);
   }
