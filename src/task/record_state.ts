@@ -5,6 +5,7 @@ import type { Acceptance, CallStart, Remark, TaskEvent } from "./events.ts";
 import { isBlocking, type Series } from "./series.ts";
 
 export const USER = "the user";
+export const AGENT = "an agent";
 /** How a worker states a decision in its reply, also as a list item or in bold. */
 const DECISION_LINE = /^[\s*_>-]*Decision[*_]*:[*_]*\s+(\S.*)$/i;
 const DECISIONS_PER_CALL = 3;

@@ -3,23 +3,16 @@ import index from "../../templates/wiki/index.md" with { type: "text" };
 import log from "../../templates/wiki/log.md" with { type: "text" };
 import note from "../../templates/wiki/note.md" with { type: "text" };
 import type { Change } from "../platform/parts/journal.ts";
-import { indexFile, logFile, templateFile, type WikiSettings } from "./pages.ts";
+import type { Session } from "../platform/repository.ts";
+import { canHold, indexFile, logFile, type WikiSettings } from "./pages.ts";
 
 export const FIRST_TEXTS = { index, log, note, decision };
 
 /** What `oah init` writes. The wiki is the project's from then on, so nothing replaces or removes these. */
-export function wikiChanges({ enabled, dir }: WikiSettings): Change[] {
-  const file = (path: string, text: string, about: string): Change => ({
-    kind: "file",
-    keep: true,
-    path,
-    text,
-    about,
-  });
-  return !enabled ? [] : [
-    file(indexFile(dir), index, "the wiki's index"),
-    file(logFile(dir), log, "the wiki's log"),
-    file(templateFile(dir, "note"), note, "the outline of a new note"),
-    file(templateFile(dir, "decision"), decision, "the outline of a new decision"),
+export async function wikiChanges(session: Session, { enabled, dir }: WikiSettings): Promise<Change[]> {
+  if (!enabled || !await canHold(session, session.git, indexFile(dir))) return [];
+  return [
+    { kind: "file", keep: true, path: indexFile(dir), text: index, about: "the wiki's index" },
+    { kind: "file", keep: true, path: logFile(dir), text: log, about: "the wiki's log" },
   ];
 }

@@ -1,9 +1,9 @@
-import { basename } from "pathe";
+import { basename, dirname } from "pathe";
 import { type Committed, readCommitted } from "../platform/committed.ts";
 import { type Config, readConfig } from "../platform/config.ts";
 import { confine } from "../platform/confine.ts";
-import { OahError, refuse } from "../platform/errors.ts";
-import { listFolder, MAX_INPUT_BYTES, readText } from "../platform/files.ts";
+import { checked, OahError, refuse } from "../platform/errors.ts";
+import { listFolder, lstat, MAX_INPUT_BYTES, readText } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { isWithin, recordsFolder } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
@@ -48,6 +48,18 @@ export function openWiki(session: Session): Wiki {
 /** Where a file of the wiki really is. A link may not lead out of the checkout. */
 export const placeOf = ({ session }: Wiki, path: string): string =>
   confine({ ...session, cwd: session.root }, path).real;
+
+/** Whether a file written there would go into a commit of the checkout that `git` is in, under that very name. */
+export async function canHold(session: Session, git: Git, path: string): Promise<boolean> {
+  const root = git.cwd;
+  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
+    if (lstat(`${root}/${folder}`)?.isDirectory === false || lstat(`${root}/${folder}/.git`)) return false;
+  }
+  const { value: place } = await checked(() => confine({ ...session, cwd: root, root }, path));
+  // 0 says that it is ignored, and 128 that it is in a submodule.
+  return place?.name === path &&
+    (await git.attempt(["check-ignore", "--quiet", "--", `./${path}`])).code === 1;
+}
 
 /** Search reads one-line values only, since a YAML parser would take longer than the search itself. */
 function property(front: string, name: "title" | "date"): string | undefined {

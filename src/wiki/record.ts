@@ -1,10 +1,7 @@
 // Each task has a page of its own and touches no other, so that two tasks cannot conflict over the wiki.
-import { dirname } from "pathe";
 import template from "../../templates/wiki/record.md" with { type: "text" };
-import { checked } from "../platform/errors.ts";
 import { lstat, removeAndPrune, writeText } from "../platform/files.ts";
 import { isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
-import { confine } from "../platform/confine.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { count, fill, linesOf, sha256, unique } from "../platform/text.ts";
@@ -16,6 +13,7 @@ import { type Recording, recordKey, USER, versionOf } from "../task/record_state
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { dayOf, escaped, storable } from "./markdown.ts";
+import { canHold } from "./pages.ts";
 
 const MAX_LINE = 400;
 const MAX_ITEMS = 3;
@@ -69,18 +67,6 @@ export function renderRecord(
   });
 }
 
-/** Whether a file written there would be in this repository's next commit, under that very name. */
-async function canHold({ git, session }: Task, path: string): Promise<boolean> {
-  const root = git.cwd;
-  const { value: place } = await checked(() => confine({ ...session, cwd: root, root }, path));
-  if (place?.name !== path) return false;
-  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
-    if (lstat(`${root}/${folder}`)?.isDirectory === false || lstat(`${root}/${folder}/.git`)) return false;
-  }
-  // 0 says that it is ignored, and 128 that it is in a submodule.
-  return (await git.attempt(["check-ignore", "--quiet", "--", `./${path}`])).code === 1;
-}
-
 /** Brings the task's page up to date, ahead of a commit. Returns whether that changed any file. */
 export async function writeRecord(task: Task, facts: Recording, packet: Packet): Promise<boolean> {
   const { git, session, state } = task;
@@ -98,7 +84,7 @@ export async function writeRecord(task: Task, facts: Recording, packet: Packet):
     return false;
   }
   const [fits, blob] = await Promise.all([
-    canHold(task, path),
+    canHold(session, git, path),
     git.run(["hash-object", "--stdin", `--path=${path}`], { input: text }),
   ]);
   if (!fits || (!isOwn && lstat(`${worktree}/${path}`))) {

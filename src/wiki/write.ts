@@ -159,12 +159,17 @@ function contained(body: string): string {
 }
 
 /** Adds an entry at the top of the log, and returns the log's text. */
-export function addLogEntry(wiki: Wiki, words: Words, date = dayOf(Date.now())): string {
+export function addLogEntry(
+  wiki: Wiki,
+  words: Words & { kind?: NoteKind },
+  date = dayOf(Date.now()),
+): string {
   if (!/^\d{4}-\d\d-\d\d$/.test(date) || new Date(date).toJSON()?.slice(0, 10) !== date) {
     refuse("OAH_USAGE", `"${date}" is not a day, written as 2027-01-31.`);
   }
   const { title, body } = cleaned(wiki, words);
-  const entry = `\n## ${date} ${escaped(title)}\n${body && `\n${contained(body)}\n`}`;
+  const label = words.kind === "decision" ? "Decided: " : "";
+  const entry = `\n## ${date} ${label}${escaped(title)}\n${body && `\n${contained(body)}\n`}`;
   const path = logFile(wiki.dir);
   return changeWiki(wiki, () => {
     const log = readExactly(wiki, path) ?? FIRST_TEXTS.log;

@@ -17,6 +17,7 @@ import { isProtected } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
+import { writeRecord } from "../wiki/record.ts";
 import { commit, finish, takeBaseline } from "./actions.ts";
 import { greenOnBase } from "./confirmation.ts";
 import { type Facts, observeWork } from "./facts.ts";
@@ -54,6 +55,14 @@ async function commitKnownWork(task: Task, facts: Facts): Promise<Facts> {
     });
   }
   return await observeWork(task);
+}
+
+/** Writes the task's page ahead of a commit by hand. Returns whether there was anything to write. */
+export async function recordStep(task: Task): Promise<boolean> {
+  const facts = await observeWork(task);
+  insist(rules.checkoutRule(facts) ?? rules.intentRule(facts));
+  return rules.needsCommit(facts) && rules.keepsRecord(facts) &&
+    await writeRecord(task, facts, facts.packet.value!);
 }
 
 export async function acceptStep(task: Task): Promise<Acceptance> {

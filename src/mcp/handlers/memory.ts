@@ -1,4 +1,5 @@
 import { describeLesson, listLessons } from "../../lessons/view.ts";
+import { AGENT } from "../../task/record_state.ts";
 import { openWiki } from "../../wiki/pages.ts";
 import { describeSearch, searchWiki } from "../../wiki/search.ts";
 import { addRemark, newPage, type NoteKind, taskHere, type Words } from "../../wiki/write.ts";
@@ -14,7 +15,7 @@ export const note: ToolHandler<Words & { kind?: NoteKind }> = (call, page) => {
   const wiki = openWiki(call);
   const task = taskHere(wiki);
   if (!task) return { lines: [`Wrote ${newPage(wiki, page, null)}. It is not committed.`] };
-  return { lines: [addRemark(wiki, task, page, "an agent", page.kind)] };
+  return { lines: [addRemark(wiki, task, page, AGENT, page.kind)] };
 };
 
 export const lessons: ToolHandler<{ paths?: string[] }> = ({ store }, { paths }) => {
