@@ -18,6 +18,13 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
 
+/**
+ * What oah writes about tasks: packets, ledgers and pages of the wiki. It goes by the name alone, so it serves for
+ * advice and display, and never for proof.
+ */
+export const isPaperwork = (path: string): boolean =>
+  isWithin(TASKS_FOLDER, path) || /\/task-records\/\d{4}-\d\d-\d\d-[^/]+\.md$/.test(path);
+
 export const listSeparator = (platform: Platform): string => platform === "windows" ? ";" : ":";
 
 /** Where oah keeps worktrees: a folder that no system clean-up empties. */

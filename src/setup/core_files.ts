@@ -9,6 +9,7 @@ import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { IGNORE_FILE } from "../task/init_files.ts";
+import { wikiChanges } from "../wiki/first_files.ts";
 import type { Change } from "./changes.ts";
 import { detectSetup, detectTestCommand } from "./detect.ts";
 
@@ -78,7 +79,7 @@ export async function coreChanges(
   force = false,
 ): Promise<{ changes: Change[]; remarks: string[] }> {
   const config = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
-  parseConfig(config);
+  const { wiki } = parseConfig(config);
   const installed = BUILT_IN_ENGINES.filter((name) => findProgram(name, session));
   const only = installed.length === 1 ? installed[0] : undefined;
   const hasGates = exists(`${session.root}/${STANDING_FILE}`);
@@ -88,6 +89,7 @@ export async function coreChanges(
       ...(config === null ? [await newConfig(session, only)] : []),
       ...(tests ? [standingGate(tests)] : []),
       ...ignoreChanges(session),
+      ...await wikiChanges(session, wiki),
     ],
     remarks: [
       !hasGates && !tests &&

@@ -29,7 +29,11 @@ Deno.test("a task is recorded in the commit that is reviewed, and its decision i
     outcome: "There are farewell greetings, with a translation.",
   })).ok();
   for (const stage of ["plan", "initial", "review"]) {
-    assert.match(world.brief(stage, 2), new RegExp(`^    \\| .*Decided by builder: ${decision}$`, "m"), stage);
+    assert.match(
+      world.brief(stage, 2),
+      new RegExp(`^    \\| .*Decided by builder: ${decision}$`, "m"),
+      stage,
+    );
     assert.doesNotMatch(world.brief(stage, 1), /From the project's wiki/);
   }
 });

@@ -1,6 +1,6 @@
 import { refuse } from "../../platform/errors.ts";
 import { type Git, splitNul } from "../../platform/git.ts";
-import { isWithin, TASKS_FOLDER } from "../../platform/paths.ts";
+import { isPaperwork } from "../../platform/paths.ts";
 import { lastLines } from "../../platform/text.ts";
 
 const MAX_FILE_LINES = 1500;
@@ -37,11 +37,9 @@ export interface Diff {
   base: string;
   /** A commit, or a tree with uncommitted work. */
   tree: string;
-  /** The task's own packet and ledger come last. */
+  /** The task's own packet, ledger and page of the wiki come last. */
   files: FileDiff[];
 }
-
-export const isPaperwork = ({ path }: FileDiff): boolean => isWithin(TASKS_FOLDER, path);
 
 function parseListing(listing: string): FileDiff[] {
   const fields = splitNul(listing);
@@ -104,7 +102,7 @@ function isBinary({ lines }: FileDiff): boolean {
 export async function readDiff(git: Git, base: string, tree: string): Promise<Diff> {
   const compare = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
   const files = parseListing(await git.run([...compare, "-z", base, tree]));
-  const ordered = files.toSorted((a, b) => Number(isPaperwork(a)) - Number(isPaperwork(b)));
+  const ordered = files.toSorted((a, b) => Number(isPaperwork(a.path)) - Number(isPaperwork(b.path)));
   const child = git.spawn([...compare, ...PATCH, base, tree]);
   const [, complaint, { success }] = await Promise.all([
     eachLine(child.stdout, patchReader(files, new Set(ordered.slice(0, MAX_FILES)))),

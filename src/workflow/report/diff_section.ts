@@ -1,5 +1,6 @@
+import { isPaperwork } from "../../platform/paths.ts";
 import { count, shortSha } from "../../platform/text.ts";
-import { type FileDiff, isPaperwork, MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
+import { type FileDiff, MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, tag } from "./html.ts";
 import { badge, figure, firstOf, remark, section } from "./parts.ts";
@@ -47,7 +48,7 @@ export function linesChanged(files: FileDiff[]): Content {
 
 function fileBlock(file: FileDiff, isTest: boolean): Content {
   const { path, renamedFrom, traits, lines, cut, withheld } = file;
-  const isOpen = !isPaperwork(file) && lines.length <= MAX_OPEN_LINES;
+  const isOpen = !isPaperwork(file.path) && lines.length <= MAX_OPEN_LINES;
   const badges = [
     traits.map((trait) => badge("plain", trait)),
     isTest && badge("warn", "run by the checks"),

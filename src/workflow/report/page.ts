@@ -1,11 +1,11 @@
 import skeleton from "../../../templates/report/page.html" with { type: "text" };
 import style from "../../../templates/report/style.css" with { type: "text" };
 import type { Env } from "../../platform/context.ts";
+import { isPaperwork } from "../../platform/paths.ts";
 import { masker } from "../../platform/secrets.ts";
 import { count, describeSpend, duration, fill, linesOf, sha256 } from "../../platform/text.ts";
 import { verdictOf, type Warning, warningsOf } from "./attention.ts";
 import { callsIn, costSection, spendOf } from "./cost.ts";
-import { isPaperwork } from "./diff.ts";
 import { diffSection, linesChanged } from "./diff_section.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, type Mask, render, tag } from "./html.ts";
@@ -47,7 +47,7 @@ function tiles({ gates, state: { series }, diff, spans }: Report): Content {
   const tile = (id: string, name: string, value: string, note: Content) =>
     tag`<a href="#${id}"><span>${name}</span><b>${value}</b><span>${note}</span></a>`;
   const inState = (wanted: string) => gates.filter(({ state }) => state === wanted).length;
-  const files = diff.value?.files.filter((file) => !isPaperwork(file));
+  const files = diff.value?.files.filter((file) => !isPaperwork(file.path));
   const spend = spendOf(callsIn(spans));
   const [cost = "", unknown] = describeSpend(spend).replace(/^cost /, "").split(" + ");
   const waived = inState("waived") > 0 && `${inState("waived")} waived`;
