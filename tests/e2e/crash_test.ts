@@ -81,7 +81,10 @@ Deno.test("status tells running from died; of two resumes one proceeds, ends the
   const codes = await Promise.all(resumes.map(async ({ done }) => (await done).code));
   assert.deepEqual(codes.sort(), [0, 1]);
   assert.deepEqual(world.calls, ["plan", "initial", "initial", "review"]);
-  assert.equal(world.sh("git diff --name-only main oah/t -- . ':!.oah'"), "src/half\nsrc/hi.sh");
+  assert.equal(
+    world.sh("git diff --name-only main oah/t -- . ':!.oah' ':!docs/wiki'"),
+    "src/half\nsrc/hi.sh",
+  );
   assert.match(
     world.sh("git log --format=%B main..oah/t"),
     /^Greet by name\n\nOah-Task: t\nAgent-Engine: builder$/,

@@ -66,6 +66,9 @@ Deno.test("in the user's checkout, what a check leaves stays, but is neither a c
   (await world.oah("call", "builder")).ok();
   (await world.oah("gates", "check", "--approve")).ok();
   (await world.oah("finish")).ok();
-  assert.equal(world.sh("git diff --name-only main work"), `${LEDGER}\n${PACKET}\nsrc/hi.sh`);
+  assert.equal(
+    world.sh("git diff --name-only main work -- ':!docs/wiki'"),
+    `${LEDGER}\n${PACKET}\nsrc/hi.sh`,
+  );
   assert.equal(world.sh("git status --porcelain -z"), "?? report é.txt\0?? src/hi.out\0");
 });

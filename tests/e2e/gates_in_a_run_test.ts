@@ -63,7 +63,7 @@ Deno.test("in oah's worktree, what checks leave is deleted and voids nothing, an
   const { json } = (await world.run("--json")).ok();
   assert.match(world.brief("correction"), /rewrote tracked files: README\.md/);
   assert.deepEqual(takeRuns(world), ["G1", "S1", "G1", "S1", "G1", "S1"]);
-  assert.equal(world.sh("git diff --name-only main oah/t -- . ':!.oah'"), "src/hi.sh");
+  assert.equal(world.sh("git diff --name-only main oah/t -- . ':!.oah' ':!docs/wiki'"), "src/hi.sh");
   assert.equal(world.sh("git status --porcelain --ignored", json.worktree), "");
   assert.ok(!exists(`${json.worktree}/cov é`));
 });

@@ -51,7 +51,7 @@ Deno.test("a worker's edit to the packet, ledger, config, policy or standing gat
   }
   assert.deepEqual(statesOf(last.ok()), { G1: "met", G2: "met", "standing:S1": "met" });
   assert.ok(!exists(`${world.root}/ran`), "a check that a worker wrote never ran");
-  assert.deepEqual(world.sh("git diff --name-only main oah/t").split("\n"), [
+  assert.deepEqual(world.sh("git diff --name-only main oah/t -- ':!docs/wiki'").split("\n"), [
     LEDGER,
     PACKET,
     "src/docs.md",

@@ -122,6 +122,7 @@ Deno.test("a hook may reformat the page, and a crash may come before it is writt
   const hook = `#!/bin/sh\ngrep -q '^- ' ${RECORDS}/* || exit 0\nsed -i.bak 's/^- /* /' ${RECORDS}/*.md
     rm ${RECORDS}/*.bak; exit 1\n`;
   world.write(".git/hooks/pre-commit", hook, 0o755);
+  (await world.oah("status")).ok();
   await mustKillAt(world, ["run", "greet", "--task", "t", "--yes"], eventOf("recorded"));
   await mustKillAt(world, ["resume"], eventOf("command-started", "recorded"));
   (await world.oah("resume")).refused("OAH_COMMIT_FAILED");
@@ -223,7 +224,6 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
     const brief = world.brief(stage, n);
     const intent = /<!-- OAH_INTENT:BEGIN[^]*OAH_INTENT:END -->\n/.exec(brief)?.[0] ?? request;
     const size = bytes(brief) - bytes(intent);
-    console.log(stage, size);
     assert.ok(size < 6000 && size > 4500, `${stage}: ${size} bytes`);
     const sections = [
       /^- app\/pages\//m,

@@ -81,7 +81,7 @@ Deno.test("on a published package, its own suite catches a regression, and the r
   (await world.land()).ok();
   assert.equal(world.remoteHead, run.head);
   assert.equal(
-    world.sh(`git diff --name-only ${before} main -- . ':!.oah' ':!.gitignore'`, world.remote),
+    world.sh(`git diff --name-only ${before} main -- . ':!.oah' ':!docs/wiki' ':!.gitignore'`, world.remote),
     "index.js\ntest/map.js",
   );
   assert.match(world.sh("git pull -q --ff-only && npm ci && npm test"), /^# a Map\nok [^]*^# ok$/m);

@@ -78,9 +78,13 @@ export async function makeTemplate() {
   return world;
 }
 
+/** A zone in which it is about noon, so that every copy's page in the wiki has the same date. */
+const NOON_ZONE = `Etc/GMT${new Date().getUTCHours() < 12 ? "" : "+"}${new Date().getUTCHours() - 12}`;
+
 /** `folder` takes the place of the world's own for the repository and oah's worktrees. */
 export function copyOf(template, folder = null) {
   const world = withSleepers(new World());
+  world.env.TZ = NOON_ZONE;
   if (folder) Object.assign(world, { repo: join(folder, "repo") }).env.OAH_DATA_DIR = join(folder, "data");
   put(join(world.root, "story.sh"), ENGINE);
   world.sh(

@@ -47,7 +47,7 @@ Deno.test("whatever a task's texts hold, its page is a few lines, with no link, 
     assert.deepEqual(Object.keys(parse(page.front)), ["title", "date"]);
     assert.deepEqual(linksOf([page], [], { dir: "w", link_roots: [] }), []);
     assert.ok(written.isWellFormed() && !written.includes(KEY) && !written.includes("\0"));
-    assert.ok(itemsOf(written).length <= 17 && written.split("\n").length === itemsOf(written).length + 11);
+    assert.ok(itemsOf(written).length <= 17 && written.split("\n").length === itemsOf(written).length + 12);
     assert.doesNotMatch(written, /^- Decided/m);
   });
 });

@@ -44,7 +44,9 @@ export const land = (world, task = "t", head = headOf(world, task)) =>
 
 /** The files that the task's branch changes, without its packet and ledger. */
 export const changedBy = (world, task = "t") =>
-  world.sh(`git diff --name-only main...oah/${task} -- . ':!.oah/tasks'`).split("\n").filter(Boolean);
+  world.sh(`git diff --name-only main...oah/${task} -- . ':!.oah/tasks' ':!docs/wiki/task-records'`).split(
+    "\n",
+  ).filter(Boolean);
 
 /** Runs `oah init --yes`, then does what a user of a command engine does: names it in the config. */
 export async function init(world, { oneEngine = false } = {}) {
