@@ -227,7 +227,7 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
     assert.ok(size < 6000 && size > 4500, `${stage}: ${size} bytes`);
     const sections = [
       /^- app\/pages\//m,
-      /^    \| .*Greeting a person/m,
+      /^ {4}\| .*Greeting a person/m,
       /^- skill-\d+ |^- \S+ \(/m,
       /^- Rule: /m,
     ];
