@@ -2,7 +2,7 @@ import { dirname } from "pathe";
 import type { Confined } from "../platform/confine.ts";
 import { type Context, sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
-import { DRAFT_SUFFIX, lstat, makeFolder, remove, stat } from "../platform/files.ts";
+import { DRAFT_SUFFIX, lstat, makeFolder, remove, rename, stat } from "../platform/files.ts";
 import { privateFolder } from "./snapshots.ts";
 import { MAX_FILE_BYTES, TextFile } from "./text_file.ts";
 
@@ -63,7 +63,7 @@ export function replace({ real, name }: Confined, info: Deno.FileInfo, content: 
     if (stamp(stat(real)) !== stamp(info)) {
       refuse("OAH_FILE_BUSY", `${name} changed while it was being edited.`);
     }
-    Deno.renameSync(draft, real);
+    rename(draft, real);
   } catch (error) {
     remove(draft);
     throw error;
