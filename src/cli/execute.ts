@@ -78,10 +78,12 @@ export async function execute(
       : success;
     printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) }, isExact);
     if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
+  } else if (isExact) {
+    write(Deno.stdout, `${result.lines?.join("\n")}\n`);
+    if (refusal) printer.say(resultLines({ ...result, lines: [] }).refused);
   } else {
     const { shown, refused } = resultLines(result);
-    if (isExact) write(Deno.stdout, `${result.lines?.join("\n")}\n`);
-    else printer.data("verbatim" in result ? result.lines!.flatMap((text) => text.split("\n")) : shown);
+    printer.data("verbatim" in result ? result.lines!.flatMap((text) => text.split("\n")) : shown);
     if (refusal) printer.say(refused);
   }
   return refusal ? CODES[refusal.code].exit : 0;

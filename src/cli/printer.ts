@@ -46,7 +46,9 @@ export class Printer {
   #doing = "";
 
   constructor(env: Env) {
-    this.mask = masker(env);
+    // A file's own text goes out unmasked, so `read` and `edit` never need the masker.
+    let mask: Printer["mask"] | undefined;
+    this.mask = (text) => (mask ??= masker(env))(text);
     this.#isLive = Deno.stderr.isTerminal() && env.TERM !== "dumb";
     this.#hasColour = this.#isLive && !env.NO_COLOR;
   }

@@ -9,7 +9,11 @@ import type { TaskState } from "./state.ts";
 const EVERYTHING = ".";
 
 /** Two spellings that any common file system would take for one path fold to the same text. */
-const fold = (path: string): string => path.normalize("NFD").toLowerCase().toUpperCase().normalize("NFC");
+function fold(path: string): string {
+  // Loading Unicode's tables costs every hook and edit a third of a millisecond.
+  if (/^[ -~]*$/.test(path)) return path.toUpperCase();
+  return path.normalize("NFD").toLowerCase().toUpperCase().normalize("NFC");
+}
 
 function cleanPath(written: string, where: string): string {
   const text = written.trim();

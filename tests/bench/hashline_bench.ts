@@ -4,7 +4,7 @@ import { editFile } from "../../src/hashline/edit.ts";
 import { readFile } from "../../src/hashline/read.ts";
 import { folderOf, fromNpm, once } from "../real/tools.ts";
 import { editFor, inject, patched, seeded, SLIPS, staleEdit, writerIn } from "../support/hashline_trials.ts";
-import { manualWorld, OAH, put, World } from "../support/world.ts";
+import { makeWorld, manualWorld, OAH, put, World } from "../support/world.ts";
 import { changedFiles } from "./hunks.ts";
 import { median, timeOnce } from "./measure.ts";
 import { againstE, inside, verdict } from "./rows.ts";
@@ -76,12 +76,19 @@ async function inProcess() {
   }
 }
 
-/** Under a lease, so that the edit pays for asking the store. */
+/** Under a lease, an edit also pays for asking the store. */
 async function commands() {
-  await using world = await manualWorld({ files: { "src/a.js": program(300) } });
-  againstE("read, 300 lines", 1.6, ROUNDS, () => timeOnce([OAH, "read", "src/a.js"], inside(world)));
+  const files = { "src/a.js": program(300) };
+  await using plain = makeWorld({ files });
+  await using leased = await manualWorld({ files });
+  againstE("read, 300 lines", 1.6, ROUNDS, () => timeOnce([OAH, "read", "src/a.js"], inside(leased)));
+  timeEdit("edit, 300 lines", plain);
+  timeEdit("edit, 300 lines, under a lease", leased);
+}
+
+function timeEdit(name, world) {
   let round = 0;
-  againstE("edit, 300 lines, under a lease", 1.6, ROUNDS, () => {
+  againstE(name, 1.6, ROUNDS, () => {
     const { data } = readFile(writerIn(world.repo, world.env.TMPDIR), "src/a.js");
     const edits = [{ op: "replace", from: anchorsIn(data.text)(150), lines: [`  changed(${round++});`] }];
     return timeWithInput([OAH, "edit", "src/a.js", "--rev", data.rev], world, JSON.stringify(edits));

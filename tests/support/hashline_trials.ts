@@ -23,6 +23,18 @@ export function editFor({ from, to, lines }, anchor) {
     : { op: "insert", before: anchor(0), lines };
 }
 
+/** A made-up JavaScript program, with the repeats of a real one: braces, blank lines and common statements. */
+export function program(pick, functions = 8) {
+  const block = (indent) =>
+    Array.from({ length: 1 + pick(4) }).flatMap(() => {
+      if (indent.length < 6 && pick(3) === 0) {
+        return [`${indent}if (ready${pick(30)}) {`, ...block(`${indent}  `), `${indent}}`];
+      }
+      return indent + (pick(4) ? `use(item${pick(500)}, "text ${pick(9)}");` : "count += 1;");
+    });
+  return Array.from({ length: functions }).flatMap((_, n) => [`function f${n}() {`, ...block("  "), "}", ""]);
+}
+
 export const patched = ({ file, from, to, lines }) => [...file.slice(0, from), ...lines, ...file.slice(to)];
 
 /** Makes one hunk as an edit, with no disk. */

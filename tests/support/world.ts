@@ -103,7 +103,7 @@ echo "$OAH_STAGE" >>"$turns/calls"
 . "$turns/$OAH_STAGE.$n.sh"
 `;
 
-function resultOf(args, { code, stdout, stderr }) {
+export function resultOf(args, { code, stdout, stderr }) {
   const result = { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
   const story = `oah ${args.join(" ")} exited ${code}\n${result.stdout}${result.stderr}`;
   return {

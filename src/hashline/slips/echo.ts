@@ -29,8 +29,11 @@ function isOwnBracket({ lines, language }: Spot, echo: string): boolean {
 
 export function echoedBoundaries(spot: Spot): Suspicion | null {
   const { old, lines } = spot;
-  const above = echoLengths(spot.above(MAX_ECHO_LINES), old, lines);
-  const below = echoLengths(spot.below(MAX_ECHO_LINES).reverse(), old.toReversed(), lines.toReversed());
+  const echoes = (than: string[]): [number[], number[]] => [
+    echoLengths(spot.above(MAX_ECHO_LINES), than, lines),
+    echoLengths(spot.below(MAX_ECHO_LINES).reverse(), than.toReversed(), lines.toReversed()),
+  ];
+  const [above, below] = echoes(old);
   const sides = Object.entries({ above, below })
     .flatMap(([side, [length]]) =>
       length ? `the ${length === 1 ? "line" : count(length, "line")} just ${side} it` : []
@@ -38,8 +41,9 @@ export function echoedBoundaries(spot: Spot): Suspicion | null {
   if (sides.length === 0) return null;
   const meant = lines.slice(above[0] ?? 0, lines.length - (below[0] ?? 0));
   const echo = (above[0] ? lines.slice(0, above[0]) : lines.slice(meant.length)).join("\n");
-  // With two readings, a proof of one says nothing of the other. And an edit that adds only the repeat means to.
-  const isClear = above.length + below.length === 1 && meant.length > 0 &&
+  // With two readings, a proof of one says nothing of the other, even one that the old lines had too.
+  // And an edit that adds only the repeat means to.
+  const isClear = echoes([]).flat().length === 1 && meant.length > 0 &&
     meant.join("\n") !== old.join("\n") && !isOwnBracket(spot, echo);
   return {
     sign: `it repeats ${sides.join(" and ")}`,

@@ -22,11 +22,12 @@ export function pastedTags(spot: Spot): Suspicion | null {
   return lines.some(hasTwo) ? pasted(lines.map(untagged)) : { sign };
 }
 
-/** A new file that was copied whole from a read. One with only some tagged lines quotes them. */
-export function withoutTags(content: string): string {
+/** A new file that was copied whole from a read loses its tags. One with only some tagged lines may quote them. */
+export function tagsInNewFile(content: string): { meant: string; hasTags: boolean } {
   const lines = withoutRev(content.split("\n"));
-  const isCopy = lines.some(isTagged) && lines.filter(hasText).every(isTagged);
-  return isCopy ? lines.map(untagged).join("\n") : content;
+  const hasTags = lines.some(isTagged);
+  const isCopy = hasTags && lines.filter(hasText).every(isTagged);
+  return { meant: isCopy ? lines.map(untagged).join("\n") : content, hasTags };
 }
 
 const isAdded = (line: string): boolean => line.startsWith("+");
