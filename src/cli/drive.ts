@@ -1,3 +1,4 @@
+import type { Tier } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
 import type { Task } from "../task/task.ts";
 import { answerStop, currentStop } from "../workflow/answer.ts";
@@ -17,6 +18,14 @@ export interface DriveFlags extends TurnOptions {
   maxCalls?: number;
   maxMinutes?: number;
   maxUsd?: number;
+  floor?: Tier;
+}
+
+/** These hold for the rest of the task. */
+export function recordLimits(task: Task, flags: DriveFlags): void {
+  const { maxCalls: calls, maxMinutes: minutes, maxUsd: usd, floor } = flags;
+  if (calls ?? minutes ?? usd) task.record({ type: "budgeted", limits: { calls, minutes, usd } });
+  if (floor) task.record({ type: "floored", floor });
 }
 
 /** Puts a stop to the user. Returns false if they leave it for later. */
@@ -71,11 +80,11 @@ export async function drive(
   flags: DriveFlags,
   first?: (task: Task) => unknown,
 ): Promise<Result> {
-  const { background, noWait, maxCalls: calls, maxMinutes: minutes, maxUsd: usd } = flags;
+  const { background, noWait } = flags;
   const result = await withControl(plain, "run", async (task): Promise<Result> => {
     if (task.state.ending) return resultOf(task, await inspect(task, false));
     await first?.(task);
-    if (calls ?? minutes ?? usd) task.record({ type: "budgeted", limits: { calls, minutes, usd } });
+    recordLimits(task, flags);
     const asksFirst = terminal.interactive && !task.state.trusted && !task.state.accepted;
     if (background && !asksFirst) return {};
     nameBillingVariables(task);

@@ -10,10 +10,11 @@ type Home = Pick<Context, "env" | "platform">;
 
 const fileOf = (home: Home, name: string): string => `${dataFolder(home)}/models/${name}.${FORMAT}.json`;
 
-/** Null for whatever cannot be read, which is then made again. */
-export function readCache<T>(home: Home, name: string): T | null {
+/** Null for whatever cannot be read, or lacks its `list`. That is then made again. */
+export function readCache<T>(home: Home, name: string, list?: keyof T): T | null {
   try {
-    return JSON.parse(Deno.readTextFileSync(fileOf(home, name)));
+    const value = JSON.parse(Deno.readTextFileSync(fileOf(home, name)));
+    return !list || Array.isArray(value[list]) ? value : null;
   } catch {
     return null;
   }

@@ -87,7 +87,7 @@ export async function catalogueOf(
   if (!listing) return null;
   const variables = Object.entries(context.env).filter(([name]) => listing.variables.test(name)).sort();
   const file = `${program.name}-${(await digestOf(program.argv.slice(1), variables)).slice(0, 12)}`;
-  const kept = readCache<Kept>(context, file);
+  const kept = readCache<Kept>(context, file, "models");
   if (look === "kept") return kept ?? { models: [], version: "", failure: null };
   const stamp = stampOf(program.argv[0]!);
   const holds = look === "due" && kept?.stamp === stamp &&

@@ -1,4 +1,5 @@
 import type { Stage, Tier } from "../platform/config.ts";
+import { count } from "../platform/text.ts";
 import { AXES, type Axes } from "../task/axes.ts";
 import type { Stated } from "../task/difficulty.ts";
 import type { Judgement } from "../task/route.ts";
@@ -74,7 +75,7 @@ export function judge({ stage, axes, why: grounds, stated, asked, opinion, retry
   const why = (Object.keys(AXES) as (keyof Axes)[]).map((axis) =>
     `${axis} ${axes[axis]} (${points[axis]}): ${grounds[axis]}`
   );
-  why.push(`${sum} points; the rules give ${scored}`);
+  why.push(`${count(sum, "point")}; the rules give ${scored}`);
 
   const { answer } = opinion;
   if (answer) {

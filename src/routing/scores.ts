@@ -14,7 +14,9 @@ const ATTEMPT = "scores-attempt";
 
 export function keptScores(context: Context): Scores {
   return {
-    tables: Object.keys(SOURCES).flatMap((source) => readCache<Table>(context, `scores-${source}`) ?? []),
+    tables: Object.keys(SOURCES).flatMap((source) =>
+      readCache<Table>(context, `scores-${source}`, "rows") ?? []
+    ),
     names: readCache(context, NAMES) ?? {},
   };
 }

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { writeEntry } from "../../scripts/bundle.ts";
 import { installLister, SCORES } from "../support/catalogues.ts";
 import { importScores } from "../support/routed.ts";
 import { BUILDS, manualWorld, put } from "../support/world.ts";
@@ -25,6 +24,7 @@ function modules(count) {
 
 /** The first call of a process, which also loads routing's code. It is bundled and started as oah is. */
 async function firstCall() {
+  const { writeEntry } = await import("../../scripts/bundle.ts");
   for (const count of [1200, 12_000]) {
     const files = { ...modules(count), ".oah/config.toml": "", ".oah/policy.json": JSON.stringify(POLICY) };
     await using world = await manualWorld({ config: null, files });

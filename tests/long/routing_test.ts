@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { BIRDS, claudeListing, routesOf } from "../support/catalogues.ts";
-import { APPROVAL, claudeSays, codexSays } from "../support/engine_stand_ins.ts";
+import { APPROVAL, claudeFails, claudeSays, codexSays } from "../support/engine_stand_ins.ts";
 import { claudeDoes, claudePlans, codexDoes, importScores, routedWorld } from "../support/routed.ts";
-import { BUILDS, finding, FIXES, put, writes } from "../support/world.ts";
+import { BUILDS, finding, FIXES, makeWorld, PLAN, put, reviews, writes } from "../support/world.ts";
 
 const RISKY = JSON.stringify({
   version: 1,
@@ -70,6 +70,45 @@ Deno.test("a review that a weaker model answered approves nothing, and the recor
   ]);
 });
 
+Deno.test("--floor holds for every call of a task, and a model out of reach gives way to the next", async () => {
+  await using world = routedWorld().script({
+    plan: [claudeFails("model_not_found", 404), claudePlans()],
+    initial: [claudeDoes(BUILDS)],
+    review: [codexSays(APPROVAL)],
+  });
+  await importScores(world);
+  assert.match((await world.run("--floor", "high")).ok().stderr, /build is high by its floor/);
+  assert.deepEqual(routesOf(world), [
+    "plan claude-hawk-3 high",
+    "plan claude-condor-2 high",
+    "initial claude-condor-2 high",
+    "review gpt-9-blaze high",
+  ]);
+});
+
+Deno.test("each flag and packet line that states a difficulty reaches the engine", async () => {
+  await using world = makeWorld({ remote: false });
+  world.sh("git switch -qc work");
+  const plan = put(join(world.root, "plan.json"), JSON.stringify(PLAN));
+  (await world.oah("packet", "new", "t", "--from", plan, "--floor", "medium", "--kind", "migration")).ok();
+  (await world.oah("intent", "accept")).ok();
+  (await world.oah("start")).ok();
+  const tierOf = async (stage, turn, ...words) => {
+    await world.script({ [stage]: [turn] }).oah(...words);
+    return world.envOf(stage, world.calls.filter((each) => each === stage).length).OAH_TIER;
+  };
+  const built = (...flags) => tierOf("initial", BUILDS, "call", "builder", ...flags);
+  assert.deepEqual([await built(), await built("--reasoning", "max"), await built("--tier", "low")], [
+    "high",
+    "max",
+    "medium",
+  ]);
+  (await world.oah("gates", "check", "--approve")).ok();
+  world.sh("git add -A && git commit -qm Greet");
+  assert.equal(await tierOf("review", reviews(finding()), "review", "--tier", "low"), "high");
+  assert.equal(await tierOf("correction", FIXES, "fix", "--tier", "medium", "--floor", "max"), "max");
+});
+
 Deno.test("a new generation joins with one notice, and init writes a subagent for each tier", async () => {
   await using world = routedWorld();
   const medium = /^ +medium +(claude\S+|default) +medium +(.*)/m;
@@ -95,4 +134,7 @@ Deno.test("a new generation joins with one notice, and init writes a subagent fo
     /^model: "(\w+)"\neffort: "(\w+)"$/m.exec(world.read(`.claude/agents/oah-${tier}.md`)).slice(1).join(" ")
   );
   assert.deepEqual(agents, ["wren low", "heron medium", "hawk high", "condor max"]);
+
+  world.sh("for file in ~/.local/share/oah/models/*; do echo {} >$file; done");
+  assert.equal(medium.exec((await world.oah("models")).ok().stdout)[1], "default");
 });

@@ -8,7 +8,7 @@ import type { Task } from "../../task/task.ts";
 import { type Answer, answerNow } from "../../workflow/answer.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { addFeedback, fixStep, syncStep } from "../../workflow/steps.ts";
-import { drive, type DriveFlags } from "../drive.ts";
+import { drive, type DriveFlags, recordLimits } from "../drive.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
@@ -89,6 +89,7 @@ export const fix: Handler<
   }
   if (text === undefined) {
     return await singleStep(task, async (task) => {
+      recordLimits(task, flags);
       await fixStep(task, flags.finding ?? [], {
         timeoutSeconds: flags.timeoutSeconds,
         engine: flags.engine,
