@@ -79,7 +79,7 @@ const finished = (code: string): string =>
   withCompileHint(withHiddenImports(withoutEagerRequire(withoutSdkDefaults(stamped(code)))));
 
 /** Writes the bundle of one module, and returns the name to import it by. */
-async function writeEntry(entry: string, folder: string): Promise<string> {
+export async function writeEntry(entry: string, folder: string): Promise<string> {
   const [minified, readable] = await Promise.all([bundle(entry, "--minify"), bundle(entry)]);
   if (!keepsEveryUsing([...minified.values()].join("\n"), [...readable.values()].join("\n"))) {
     throw new Error("minifying dropped a `using`; write that one with try and finally");
