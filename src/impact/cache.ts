@@ -6,14 +6,14 @@ import type { Facts, Offers } from "./facts.ts";
 import type { Graph } from "./graph.ts";
 
 /** Raise it whenever the same files would give other facts or another graph. */
-const FORMAT = `4 ${VERSION}`;
+const FORMAT = `5 ${VERSION}`;
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, offers TEXT NOT NULL, rest TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS kept (
     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL, bytes BLOB, UNIQUE (kind, key)
   );
   INSERT OR IGNORE INTO kept (kind, key, text) VALUES ('format', '', '${FORMAT}');`;
-/** How many graphs, and how many histories, stay. */
+/** How many of each kind stay. */
 const KEPT = 8;
 const SQLITE_BUSY = 5;
 
@@ -85,11 +85,16 @@ export class Cache {
     this.#get("DELETE FROM facts WHERE key NOT IN (SELECT value FROM json_each(?))", JSON.stringify(inUse()));
   }
 
-  text(kind: "format" | "history", key: string): string | undefined {
+  text(kind: "format" | "history" | "fan-out", key: string): string | undefined {
     return this.#get<{ text: string }>("SELECT text FROM kept WHERE kind = ? AND key = ?", kind, key)?.text;
   }
 
-  keep(kind: "graph" | "history", key: string, text: string, bytes: Uint8Array | null = null): void {
+  keep(
+    kind: "graph" | "history" | "fan-out",
+    key: string,
+    text: string,
+    bytes: Uint8Array | null = null,
+  ): void {
     this.transact("IMMEDIATE", () => {
       this.#get(
         "INSERT OR REPLACE INTO kept (kind, key, text, bytes) VALUES (?, ?, ?, ?)",

@@ -1,5 +1,5 @@
 import { refuse } from "../platform/errors.ts";
-import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import { isPaperwork, isWithin } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { pathFrom, realPath } from "../platform/site.ts";
 import { withCache } from "./cache.ts";
@@ -10,7 +10,7 @@ import { mapOfCheckout, mapOfTree, type Site } from "./map.ts";
 import { folderOf, nameOf, under, within } from "./paths.ts";
 import { type Impact, impactOf, SQL_TARGET } from "./query.ts";
 
-const isWork = (path: string): boolean => !isWithin(TASKS_FOLDER, path);
+const isWork = (path: string): boolean => !isPaperwork(path);
 
 /** From the top of the checkout. The last part is not followed, since a link is a file of its own. */
 function fromTop({ cwd, root }: Session, written: string): string {

@@ -1,4 +1,4 @@
-import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import { isPaperwork } from "../platform/paths.ts";
 import { gatesOver, type GateUse } from "./gates.ts";
 import { type Edge, edgesWhere, type Graph, isCode } from "./graph.ts";
 import { companionsOf, type History } from "./history.ts";
@@ -111,7 +111,7 @@ export function impactOf(graph: Graph, history: History, { targets, deleted, tas
   });
   const present = new Set(graph.paths);
   const companions = companionsOf(history, aimed)
-    .filter(({ path }) => present.has(path) && !isWithin(TASKS_FOLDER, path))
+    .filter(({ path }) => present.has(path) && !isPaperwork(path))
     .map(({ path, target, together, of }) =>
       dependant(path, "cochange", target, `changed with ${target} in ${together} of its last ${of} commits`)
     );

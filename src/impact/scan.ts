@@ -1,5 +1,5 @@
 import { parseLedger } from "../gates/ledger.ts";
-import { isWithin, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
+import { isPaperwork, isWithin, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Facts } from "./facts.ts";
 import { languageOf, loadLanguage } from "./languages.ts";
 import { readMentions } from "./mentions.ts";
@@ -35,7 +35,7 @@ const manifestKind = (path: string) => MANIFESTS.find(([, name]) => name.test(na
 /** All that `scan` takes from the path, so that files with one reading and one content share their facts. */
 export function readingOf(path: string): string {
   if (isLedger(path)) return "/ledger";
-  return isWithin(TASKS_FOLDER, path) ? "/packet" : `${extensionOf(path)}/${manifestKind(path) ?? ""}`;
+  return isPaperwork(path) ? "/packet" : `${extensionOf(path)}/${manifestKind(path) ?? ""}`;
 }
 
 /** Null for binary content. Line ends become LF. */
@@ -70,7 +70,7 @@ type Reader = (text: string, path: string) => Facts | Promise<Facts>;
 async function readerOf(path: string): Promise<Reader> {
   const [language, manifest] = [languageOf(path), manifestKind(path)];
   if (isLedger(path)) return readGates;
-  if (isWithin(TASKS_FOLDER, path)) return () => ({});
+  if (isPaperwork(path)) return () => ({});
   if (language) return (await loadLanguage(language)).read;
   if (manifest) return (await import("./manifests.ts")).MANIFEST_READERS[manifest];
   return isSql(path) ? readSql : () => ({});
@@ -84,8 +84,8 @@ export async function scan(path: string, bytes: Uint8Array): Promise<Facts> {
   const attempt = (read: Reader) =>
     Promise.try(read, text, path).catch((): Facts => ({ skipped: "it does not parse" }));
   const structure = await attempt(await readerOf(path));
-  // A packet names every file that its task was about, and depends on none.
-  if (isLedger(path) || isWithin(TASKS_FOLDER, path)) return structure;
+  // A packet or a record names every file that its task was about, and depends on none.
+  if (isLedger(path) || isPaperwork(path)) return structure;
   const imported = languageOf(path) && !structure.skipped
     ? new Set(structure.imports?.map(({ specifier }) => specifier))
     : null;
