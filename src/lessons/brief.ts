@@ -20,11 +20,13 @@ function lineOf(lesson: Lesson): string {
   return `- ${label}: ${adviceOf(lesson)}`;
 }
 
-/** Rules, and then the notes whose paths the call touches. */
+/** Rules, and then notes. Where not all rules fit, those that were learnt on the call's own paths come first. */
 export function lessonsSection(task: Task, occasion: Occasion, maxBytes: number): Promise<string> {
   const offered = livingLessons(task.session.store).filter((lesson) =>
     concerns(lesson, occasion) &&
     (lesson.level >= RULE || (lesson.level === NOTE && isTouched(lesson, occasion)))
   );
+  const rank = (lesson: Lesson) => lesson.level < RULE ? 2 : isTouched(lesson, occasion) ? 0 : 1;
+  offered.sort((a, b) => rank(a) - rank(b));
   return Promise.resolve(fitSection(head, offered, lineOf, maxBytes).text);
 }

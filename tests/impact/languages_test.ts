@@ -201,6 +201,11 @@ Deno.test("an outline has a file's definitions and their members, and nothing lo
       "export const a = () => { const no = 1 };\nclass B { #c() {} }\ninterface D { e(): void }",
       "1 a|2 B|2 .#c|3 D|3 .e",
     ],
+    "a.js": [
+      "module.exports = { a() {}, b };\nexports.c = () => { exports.no = 1 };\nD.prototype.e = f;\nno.x = 1;\n" +
+      "export const { g, h: i } = j;\nexport default function () {}",
+      "1 exports|1 .a|1 .b|2 c|3 e|5 g|5 i|6 default",
+    ],
     "a.py": ["A = 1\n@d\nclass B:\n  def c(self):\n    no = 1", "1 A|3 B|4 .c"],
     "a.go": ["package p\nvar a, b = 1, 2\ntype C struct{}\nfunc (c C) D() { var no int }", "2 a|2 b|3 C|4 D"],
     "a.rs": ["struct A;\nimpl B for A { fn c() { const NO: u8 = 1; } }", "1 A|2 B for A|2 .c"],

@@ -131,6 +131,13 @@ Deno.test("a note is offered where its paths are touched, and a rule to every st
   assert.match(await section(store, { stage: "review", changed: ["db/a.sql"] }), /No index/);
 });
 
+Deno.test("rules from elsewhere do not crowd out the one for the call's own paths", async () => {
+  using store = freshStore();
+  repeat(store, 5, findingOn("here", "No index", ["db/a.sql"]));
+  for (let n = 0; n < 10; n++) repeat(store, 6, findingOn(`far${n}`, `Fault ${n}`, ["web/a.js"]));
+  assert.match(await section(store, { scope: ["db"] }, 600), /\n\n- Rule: .*"No index".*\n- Rule: .*"Fault/);
+});
+
 Deno.test("a lesson's words stay one quoted line, within the section's share", async () => {
   using store = freshStore();
   const words = textFrom(["# Rules", '"', "$(rm x)", "{{subject}}", "한글".repeat(40), "- Rule: "]);
