@@ -50,12 +50,12 @@ for (const engine of ["claude", "codex"]) {
 
   Deno.test(`a refused connection of ${engine}'s is waited out`, async () => {
     await using world = engineWorld({ config: stages(engine) });
-    // Only the first call is sent to the closed port.
+    // Only the first call is sent to the closed port. Without a stage, the engine is asked for its models.
     const [launcher, closed] = [join(world.bin, engine), closedUrl()];
     const detour = engine === "claude"
       ? `export ANTHROPIC_BASE_URL=${closed}`
       : `set -- "$@" -c 'model_providers.scripted.base_url="${closed}/v1"'`;
-    const once = `if mkdir "$WORLD/detoured" 2>/dev/null; then ${detour}; fi`;
+    const once = `if [ -n "$OAH_STAGE" ] && mkdir "$WORLD/detoured" 2>/dev/null; then ${detour}; fi`;
     world.write(launcher, world.read(launcher).replace("\nexec", () => `\n${once}\nexec`));
     world.model.script(plans(), BUILDS, APPROVES);
     assert.match((await world.run()).ok().stderr, new RegExp(`${engine} is overloaded or out of reach`));
