@@ -1,5 +1,5 @@
 import type { Env } from "../platform/context.ts";
-import { plain, type Result, resultLines } from "../platform/result.ts";
+import { nextOf, plain, type Result, resultLines } from "../platform/result.ts";
 import { masker } from "../platform/secrets.ts";
 import { decode, encode } from "../platform/text.ts";
 import { MAX_REPLY_BYTES } from "./tool.ts";
@@ -20,7 +20,9 @@ function bounded(text: string, maxBytes: number): string {
 export function replyText(result: Result, env: Env): string {
   const mask = masker(env);
   const safe = (lines: string[]) => lines.map((line) => plain(mask(line))).join("\n");
-  const { shown, refused } = resultLines({ ...result, lines: [] });
+  // `oah watch` draws in a terminal, and has no tool.
+  const step = nextOf(result)?.replace(/^oah watch\b/m, "oah wait");
+  const { shown, refused } = resultLines({ ...result, lines: [], next: step });
   const ending = [...shown, ...refused];
   const isNext = ending.findIndex((line) => line.startsWith("Next:"));
   const split = isNext < 0 ? ending.length : isNext;

@@ -18,7 +18,7 @@ const SERVER = { command: "oah", args: ["mcp"] };
  * things are, who is signed in, and how the network is reached.
  */
 const FORWARDED = `OAH_WORKER OAH_TASK OAH_STAGE OAH_STATE_DIR OAH_DATA_DIR OAH_UNLAZY_DIR OAH_NO_FETCH
-  XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME TYPESAFE_API_KEY
+  XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME
   CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL
   CODEX_HOME CODEX_API_KEY OPENAI_API_KEY GH_TOKEN GITHUB_TOKEN GH_HOST SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS
   HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE
@@ -28,14 +28,14 @@ const registered = v.object({ mcp_servers: v.object({ oah: v.object({ env_vars: 
 
 /** The user's own additions to the list stay. */
 function forwardedNames(root: string): string[] {
-  const { input_env } = parseConfig(readText(`${root}/${CONFIG_FILE}`)).gates;
+  const { gates, rerank } = parseConfig(readText(`${root}/${CONFIG_FILE}`));
   let present: string[] = [];
   try {
     present = v.parse(registered, parse(readText(`${root}/${CODEX_CONFIG}`) ?? "")).mcp_servers.oah.env_vars;
   } catch {
     // It has no list yet. If the file is broken, planning the change says where.
   }
-  return unique([...present, ...FORWARDED, ...input_env]);
+  return unique([...present, ...FORWARDED, rerank.typesafe.key_name, ...gates.input_env]);
 }
 
 export function skillChanges(): Change[] {

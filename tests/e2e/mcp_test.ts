@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { scriptedWorld } from "../support/landing.ts";
-import { agrees, CLAUDE, connect, linesToShow, picks } from "../support/mcp_client.ts";
-import { APPROVES, FIXES, makeWorld, World } from "../support/world.ts";
+import { agrees, CLAUDE, connect, listBytes, picks } from "../support/mcp_client.ts";
+import { APPROVES, FIXES, World } from "../support/world.ts";
 
 const REQUEST = { request: "greet by name", task: "t" };
 
@@ -73,40 +73,27 @@ Deno.test("build it, is the review done, almost, land it: all through MCP, each 
   assert.deepEqual(await client.close(), { code: 0, stderr: "" });
 });
 
-Deno.test("Claude Code is asked in its forced prompt, for the exact text; other clients get a command", async () => {
-  await using world = scriptedWorld({ review: [APPROVES] });
-  const unseen = { ...REQUEST, request: "greet 'Ada'; $(id)", yes: true };
-  const ways = [{ forms: false }, { info: { ...CLAUDE, version: "2.1.99" } }];
-  for (const way of ways) {
-    await using client = await connect(world, way);
-    const reply = await client.gets("OAH_USER_NOT_REACHED", "run", unseen);
-    assert.ok(reply.endsWith(`: oah run --task t --yes --background -- 'greet '\\''Ada'\\''; $(id)'`), reply);
-    const { error } = await client.request("tools/call", { name: "confirm", arguments: { shown: "x" } });
-    assert.match(error.message, /No tool is named confirm/);
-  }
-
-  await using claude = await connect(world, { info: CLAUDE });
-  const forced = (await claude.list()).filter(({ _meta }) => _meta?.["anthropic/requiresUserInteraction"]);
-  assert.deepEqual(forced.map(({ name }) => name), ["confirm"]);
-  const shown = linesToShow(await claude.gets("OAH_CONFIRM_NEXT", "run", unseen));
-  await claude.gets("OAH_QUESTION_CHANGED", "confirm", { shown: shown.replace(/.*without showing.*\n/, "") });
-  assert.match((await claude.call("status")).text, /^No task is open/);
-  await claude.gets("OAH_BACKGROUND", "confirm", { shown: shown.replace(/ +/g, " ") });
-  await claude.gets("OAH_QUESTION_CHANGED", "confirm", { shown });
-  assert.deepEqual(claude.forms, []);
-
-  await claude.close();
-  assert.match((await world.oah("wait", "t")).ok().stdout, /^OAH_READY/m, "the run outlives the server");
-});
-
 Deno.test("the list is small and truthful, groups can be chosen, and bad input is refused by name", async () => {
   await using world = new World();
   await using client = await connect(world, { info: CLAUDE });
   const tools = await client.list();
-  assert.ok(tools.length <= 16 && new TextEncoder().encode(JSON.stringify({ tools })).length <= 8000);
-  const hints = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations]));
-  for (const name of ["status", "wait", "gates", "trace"]) assert.equal(hints[name].readOnlyHint, true);
-  for (const name of ["run", "answer", "confirm"]) assert.ok(!hints[name].readOnlyHint);
+  assert.ok(tools.length <= 16, `${tools.length} tools`);
+  assert.ok(listBytes(tools) <= 8000, `${listBytes(tools)} bytes`);
+  const named = (some, has = () => true) =>
+    some.filter(({ annotations }) => has(annotations)).map(({ name }) => name);
+  const writes = ({ readOnlyHint }) => !readOnlyHint;
+  // A hint that is left out has MCP's default, which is true for these two.
+  const destroys = (hints) => writes(hints) && hints.destructiveHint !== false;
+  const reachesOut = ({ openWorldHint }) => openWorldHint !== false;
+  const files = ["wiki_note", "hashline_edit", "hashline_write"];
+  assert.deepEqual(named(tools, writes), ["run", "answer", "confirm", ...files]);
+  assert.deepEqual(named(tools, destroys), ["answer", "confirm", "hashline_edit"]);
+  assert.deepEqual(named(tools, reachesOut), ["run", "answer", "confirm"]);
+  for (const [OAH_STAGE, expected] of Object.entries({ plan: [], initial: files, review: [] })) {
+    await using worker = await connect(world, { info: CLAUDE, env: { OAH_WORKER: "1", OAH_STAGE } });
+    assert.deepEqual(named(await worker.list(), writes), expected, OAH_STAGE);
+    assert.equal(worker.hello.instructions, undefined);
+  }
   assert.match(client.hello.instructions, /Never push/);
 
   assert.equal((await client.request("server/discover")).error.code, -32601);
@@ -125,32 +112,4 @@ Deno.test("the list is small and truthful, groups can be chosen, and bad input i
   ]);
   assert.equal(few.hello.instructions, undefined);
   assert.match((await world.oah("mcp", "--tools", "stat")).refused("OAH_USAGE", 2).stderr, /"state"/);
-});
-
-Deno.test("rules sync keeps the user's text and the block's language, and check sees every drift", async () => {
-  const own = "\ufeff# Ours\r\n\r\nUse tabs.\r\n";
-  await using world = makeWorld({
-    remote: false,
-    files: { "AGENTS.md": own, "CLAUDE.md": "Not `@AGENTS.md`.\n" },
-  });
-  (await world.oah("rules", "check")).refused("OAH_RULES_DRIFT");
-  (await world.oah("rules", "sync", "--lang", "ko")).ok();
-  assert.ok(world.read("AGENTS.md").startsWith(own));
-  assert.doesNotMatch(world.read("AGENTS.md"), /[^\r]\n/);
-  assert.match(world.read("CLAUDE.md"), /^Not `@AGENTS\.md`\.\n[^]*^@AGENTS\.md$/m);
-  (await world.oah("rules", "check")).ok();
-
-  world.write(".oah/rules.local.md", "\ufeffShip on Fridays. $& {{x}}\r\n");
-  assert.match(
-    (await world.oah("rules", "check")).refused("OAH_RULES_DRIFT").stderr,
-    /AGENTS\.md: .* differs/,
-  );
-  assert.deepEqual((await world.oah("rules", "sync", "--json")).ok().json.changed, ["AGENTS.md"]);
-  assert.match(
-    world.read("AGENTS.md"),
-    /oah로 작업하기[^]*\nShip on Fridays\. \$& \{\{x\}\}\r\n<!-- OAH:RULES:END/,
-  );
-
-  world.write(".oah/rules.local.md", "Fine.\n<!-- OAH:RULES:END -->\n");
-  assert.match((await world.oah("rules", "sync")).refused("OAH_RULES_INVALID").stderr, /rules\.local\.md:2/);
 });

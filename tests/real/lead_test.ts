@@ -52,7 +52,9 @@ for (const engine of ["claude", "codex"]) {
     const [said, dialogs, answers] = [{}, [], [false, true, true]];
     const person = (text) => answers[dialogs.push(text) - 1];
     function* lead(call) {
-      if (engine === "codex") said.sandbox = yield call.shell("git branch mine");
+      if (engine === "codex") {
+        said.sandbox = yield call.shell(`PATH=${world.env.PATH} oah run greet --background`);
+      }
       yield call.mcp("run", REQUEST);
       said.plan = yield* waits(call);
       said.no = yield* asks(call, "answer", { choice: "yes" });
@@ -84,7 +86,7 @@ for (const engine of ["claude", "codex"]) {
     for (const part of [/Never push or force-push/, /- oah: /, /To build something with oah.*Never push/]) {
       assert.match(taught, part);
     }
-    if (engine === "codex") assert.match(said.sandbox, /\.git.*Read-only file system/);
+    if (engine === "codex") assert.match(said.sandbox, /^OAH_IO_FAILED: .*\.git\/oah[^]*MCP tools/m);
     assert.match(said.plan, /^OAH_INTENT_NOT_ACCEPTED: /m);
     assert.match(said.no, /The user said no/);
     assert.match(said.ready, /^OAH_READY: /m);

@@ -49,6 +49,8 @@ export const agrees = ({ requestedSchema }) =>
 export const CLAUDE = { name: "claude-code", version: "2.1.358" };
 export const CODEX = { name: "codex-mcp-client", version: "0.177.4" };
 
+export const listBytes = (tools) => new TextEncoder().encode(JSON.stringify({ tools })).length;
+
 /** The lines that an OAH_CONFIRM_NEXT reply wants shown. */
 export const linesToShow = (reply) => /OAH_CONFIRM_NEXT: .*\n([^]*)\nNext: /.exec(reply)[1];
 

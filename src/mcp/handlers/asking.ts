@@ -85,6 +85,12 @@ async function askAndAnswer(call: Call, task: Task, asked: Rested | null, answer
 
 /** Asking for a change confirms nothing, unless the review waits for a decision: it would be taken as that. */
 async function askForChange(task: Task, text = ""): Promise<void> {
+  if (!text.trim()) refuse("OAH_TOOL_INPUT", "With fix, text must say what should change.");
+  if (!task.state.accepted) {
+    refuse("OAH_INTENT_NOT_ACCEPTED", "Nothing is built yet, and fix would leave the plan as it is.", {
+      next: "For another plan, answer discard, and run again with the change in the request.",
+    });
+  }
   if (reviewStop(await observeWork(task))?.code === "OAH_REVIEW_NEEDS_DECISION") {
     refuse("OAH_REVIEW_NEEDS_DECISION", "The review waits for the user's decision, behind another step.", {
       next: `oah resume ${task.name}`,

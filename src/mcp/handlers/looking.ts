@@ -42,4 +42,11 @@ export const status: ToolHandler<{ task?: string; diff?: number }> = async (call
 export const wait: ToolHandler<{ task?: string }> = (call, { task }) =>
   awaitOutcome(findTask(call, task), WAIT_SECONDS);
 
-export const gates: ToolHandler<{ task?: string }> = (call, { task }) => gatesResult(findTask(call, task));
+export const gates: ToolHandler<{ task?: string }> = async (call, { task: name }) => {
+  const task = findTask(call, name);
+  const result = await gatesResult(task);
+  // A gate that is not met yet is no reason to step in.
+  return task.isRunning
+    ? { ...result, next: `oah wait ${task.name}  # it is still being worked on` }
+    : result;
+};

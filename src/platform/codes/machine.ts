@@ -11,7 +11,7 @@ export const machine = {
   OAH_STILL_RUNNING: entry(75, "The run had not ended when the wait did.", "oah wait"),
   OAH_BACKGROUND_FAILED: entry(69, "The background process did not start.", "Run the command without --background to see why."),
   OAH_INTERNAL: entry(1, "oah itself is at fault.", "Run the command again with OAH_DEBUG=1, and report what it prints."),
-  OAH_IO_FAILED: entry(69, "A file could not be read or written.", "Check free space and permissions, then run the command again."),
+  OAH_IO_FAILED: entry(69, "A file could not be read or written.", "Check free space and permissions, then run the command again. From an AI's sandbox, use oah's MCP tools."),
   OAH_FILE_UNREADABLE: entry(1, "A file is missing, is not UTF-8 text, or is over its size limit.", "Correct the file or its path, then run the command again."),
   OAH_HOME_MISSING: entry(69, "There is no home folder to keep worktrees in.", "Set HOME or OAH_DATA_DIR."),
   OAH_SHELL_MISSING: entry(69, "Checks run in `sh`, which on Windows comes with Git.", "Install Git for Windows."),
