@@ -67,6 +67,8 @@ const LOOKALIKES = [
   ["diff markers", "a.js", "const patch = `\n«old\n»`;\n", "+  return 1;"],
   ["echoed boundary lines", "a.c", "void f() {\n«a();\n»}\n", "if (b) {\na();\n}"],
   ["echoed boundary lines", "a.js", "«old = function () {\n  a();\n»}\n", "method() {\n  a();\n}"],
+  ["echoed boundary lines", "a.js", "«f(() => {\n  if (a) {\n»  }\n});\n", "g(() => {\n  if (b) {\n  }"],
+  ["echoed boundary lines", "a.js", "function f() {\n«  a();\n»}\n", "a();\n}"],
   ["echoed boundary lines", "a.cc", "namespace a {\n«»}\n", "}"],
   ["echoed boundary lines", "a.js", "next();\n«a();\n»", "next();\nb();"],
   ["merged lines", "a.js", "«f(a,\n  b);\n»", "f(a, b);"],

@@ -1,7 +1,7 @@
 // The new lines restate what stands just outside the range, which is then there twice.
 import { count } from "../../platform/text.ts";
-import type { Spot, Suspicion } from "./spot.ts";
-import { isClosed } from "./syntax.ts";
+import { hasText, indentOf, type Spot, type Suspicion } from "./spot.ts";
+import { codeOf, unpaired } from "./syntax.ts";
 
 const MAX_ECHO_LINES = 12;
 /** In JavaScript, a second one of these in a row is a syntax error. */
@@ -22,9 +22,15 @@ function echoLengths(outside: string[], old: string[], lines: string[]): number[
   });
 }
 
-/** A bracket that pairs up within the new lines is theirs. Its twin outside may be for a later edit to open. */
-function isOwnBracket({ lines, language }: Spot, echo: string): boolean {
-  return language !== null && !/\w/.test(echo) && isClosed(lines.join("\n"), language);
+/**
+ * Whether the repeat may belong to the new lines, with its twin outside left for a later edit to pair: it has a
+ * bracket that pairs with one of theirs, or they stand too far left for their indentation to tell.
+ */
+function mayBeOwn({ old, lines, language }: Spot, meant: string[], echo: string): boolean {
+  const depth = (each: string[]) => indentOf(each.find(hasText) ?? "").length;
+  if (depth(meant) < depth(old)) return true;
+  const loose = (text: string) => unpaired(language && codeOf(text, language) || "");
+  return loose(lines.join("\n")) < loose(meant.join("\n")) + loose(echo);
 }
 
 export function echoedBoundaries(spot: Spot): Suspicion | null {
@@ -44,7 +50,7 @@ export function echoedBoundaries(spot: Spot): Suspicion | null {
   // With two readings, a proof of one says nothing of the other, even one that the old lines had too.
   // And an edit that adds only the repeat means to.
   const isClear = echoes([]).flat().length === 1 && meant.length > 0 &&
-    meant.join("\n") !== old.join("\n") && !isOwnBracket(spot, echo);
+    meant.join("\n") !== old.join("\n") && !mayBeOwn(spot, meant, echo);
   return {
     sign: `it repeats ${sides.join(" and ")}`,
     meant: isClear ? meant : undefined,

@@ -77,6 +77,17 @@ export function depthOf(code: string): number | null {
   return closers.length;
 }
 
+/** How many brackets of `code` have no partner within it. */
+export function unpaired(code: string): number {
+  let [open, strays] = [0, 0];
+  for (const [bracket] of code.matchAll(/[()[\]{}]/g)) {
+    if ("([{".includes(bracket)) open++;
+    else if (open > 0) open--;
+    else strays++;
+  }
+  return open + strays;
+}
+
 /** Whether every bracket, string and comment in `text` is closed. */
 export function isClosed(text: string, language: Language): boolean {
   const code = codeOf(text, language);
