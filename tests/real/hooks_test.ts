@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { lessonsIn, patchOf } from "../support/hooks.ts";
 import { exists, GREETING, OAH, PLAN, put } from "../support/world.ts";
 import { engineWorld, stages } from "./engine_world.ts";
 import { textIn } from "./model_server.ts";
@@ -123,6 +124,13 @@ for (const engine of ["claude", "codex"]) {
     const call = await lead(world, engine, function* (call) {
       said.outside = yield call.write("notes.md", "mine\n");
       yield call.write("src/new.sh", "echo new\n");
+      yield call.replace("src/new.sh", "not in the file\n", "echo newer\n");
+      yield call.shell(`node -e 'JSON.parse("{")'`);
+      if (engine === "codex") {
+        said.shell = yield call.shell(
+          `cd .oah && apply_patch <<'END'\n${patchOf("*** Add File: src/x", "+x")}END`,
+        );
+      }
       said.approve = yield call.shell("cd src && oah gates check --approve");
       return call.say("All done.");
     });
@@ -134,13 +142,16 @@ for (const engine of ["claude", "codex"]) {
       engine === "claude" ? /yours to confirm/ : /own terminal: oah gates check --approve/,
     );
     assert.match((await world.oah("gates", "status")).all, /unapproved/);
-    assert.equal(call.requests.length, 4 + 6, "it was held six times");
-    assert.match(textIn(call.requests.at(-1)), /OAH_GATES_UNMET: t is not done/);
-    assert.deepEqual(firedIn(await statusOf(world, engine)), [
-      "PreToolUse",
-      "PostToolUse",
-      "SessionStart",
-      "Stop",
-    ]);
+    if (engine === "codex") assert.match(said.shell, /OAH_WRITE_PROTECTED: \.oah\/src\/x/);
+    assert.equal(call.requests.length, call.outputs.length + 1 + 6, "it was held six times");
+    for (
+      const told of [/Do not send it again/, /JSON that does not parse/, /OAH_GATES_UNMET: t is not done/]
+    ) {
+      assert.match(textIn(call.requests.at(-1)), told);
+    }
+    const lessons = await lessonsIn(world);
+    assert.ok("outside-lease" in lessons && lessons["failed-edit"] === 0, JSON.stringify(lessons));
+    const silent = (await statusOf(world, engine)).filter(({ last_fired, error }) => !last_fired || error);
+    assert.deepEqual(silent.map(({ hook }) => hook), ["SubagentStart"]);
   });
 }
