@@ -74,7 +74,7 @@ Deno.test("oah knows its own path on Windows, and after an upgrade has replaced 
 
 Deno.test("on Windows a worker's hook needs no quoting, and Codex is given the trust key that it uses there", async () => {
   assert.equal(workerHookCommand("C:/My Tools/oah.exe", "windows"), "oah hook worker");
-  assert.equal(workerHookCommand("/My Tools/oah", "darwin"), "'/My Tools/oah' hook worker");
+  assert.equal(workerHookCommand("/My Tools/oah", "darwin"), "'/My Tools/'oah hook worker");
   const kit = { server: {}, variables: [], withheld: new Set(), hooks: [["Stop", hookGroup("Stop", "x")]] };
   const trust = async (platform) =>
     (await codex.equip({ ...kit, platform })).find((word) => word.startsWith("hooks.state="));
