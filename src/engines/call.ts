@@ -222,12 +222,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     );
   }
   if (route.model !== null || task.settings.rerank.enabled) {
-    task.session.report({
-      kind: "did",
-      ok: true,
-      text: `${request.label} is ${describeRoute(route)}`,
-      spend,
-    });
+    task.session.report({ kind: "did", ok: true, text: `${request.label} is ${describeRoute(route)}` });
   }
   task.session.report({ kind: "doing", text: call.label, spend });
   const end = await launchEngine(
