@@ -4,13 +4,14 @@ import { ByteTail } from "../platform/byte_tail.ts";
 import type { Stage } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
 import { insist, type Refusal } from "../platform/errors.ts";
-import { makeFolder, writeText } from "../platform/files.ts";
+import { exists, makeFolder, writeText } from "../platform/files.ts";
 import { type Exit, runProgram } from "../platform/process.ts";
 import { masker } from "../platform/secrets.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { duration, fill, oneLine } from "../platform/text.ts";
 import type { Asked } from "../routing/judge.ts";
 import { describeRoute, fellBelowFloor, routeCall } from "../routing/route.ts";
+import { skillsFolder } from "../skills/picks.ts";
 import { budgetProblem, remaining } from "../task/budget.ts";
 import {
   type Approach,
@@ -109,6 +110,7 @@ async function launchEngine(
     access: request.access,
     schema,
     readable: request.readable ?? null,
+    skills: exists(skillsFolder(folder)) ? skillsFolder(folder) : undefined,
     maxUsd: left.usd,
   };
   writeText(`${folder}/brief.md`, mask(brief), 0o600);
