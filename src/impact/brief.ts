@@ -7,19 +7,35 @@ import type { Occasion } from "../task/occasion.ts";
 import type { Task } from "../task/task.ts";
 import { edgesWhere, type Graph } from "./graph.ts";
 import { impactOfChange } from "./impact.ts";
-import { linkMentions, readMentions } from "./mentions.ts";
-import { within } from "./paths.ts";
+import { languageOf } from "./languages.ts";
+import { linkMentions, MAX_AMBIGUITY, readMentions } from "./mentions.ts";
+import { isTest, stemOf, within } from "./paths.ts";
 import { type Dependant, isGate } from "./query.ts";
 import { describeDependant } from "./show.ts";
 
 const HEADINGS = { plan, initial: work, correction: work, review };
 const MAX_LINES = 20;
 const ROOM_FOR_COUNT = 24;
+const ANY_PROJECT_HAS =
+  /^(index|main|test|type|util|helper|common|file|code|error|text|name|make|with|from|when)s?$/;
 
 const lineOf = (each: Dependant): string => `- ${shortened(describeDependant(each), 300)}`;
 
+/** People ask for "a discount in the cart", and seldom write `cart.js`. */
+function calledInProse(text: string, paths: string[]): string[] {
+  const words = new Set(
+    text.toLowerCase().match(/[a-z]{4,}/g)?.flatMap((word) => [word, word.replace(/s$/, "")]),
+  );
+  const called = paths.filter((path) => {
+    const stem = stemOf(path).toLowerCase();
+    return words.has(stem) && !ANY_PROJECT_HAS.test(stem) && languageOf(path) && !isTest(path);
+  });
+  return [...Map.groupBy(called, (path) => stemOf(path).toLowerCase()).values()]
+    .filter((namesakes) => namesakes.length <= MAX_AMBIGUITY).flat();
+}
+
 /** Before there is a change: the files that the request or the scope names, or where nothing depends on those, all of the scope. */
-function expectedTargets(graph: Graph, { text, scope }: Occasion): string[] {
+export function expectedTargets(graph: Graph, { text, scope }: Occasion): string[] {
   const { paths } = graph;
   const files = new Set(paths);
   const project = { paths, has: (path: string) => files.has(path), offers: () => ({}) };
@@ -27,7 +43,8 @@ function expectedTargets(graph: Graph, { text, scope }: Occasion): string[] {
   const links = linkMentions(project)("request.md", readMentions(text, "request.md", null));
   const named = new Set([...links.map(({ to }) => to).filter(isInScope), ...scope.filter(project.has)]);
   const hasDependants = edgesWhere(graph, (_from, to) => named.has(paths[to]!)).length > 0;
-  return hasDependants ? [...named] : paths.filter(within(scope));
+  if (hasDependants) return [...named];
+  return scope.length > 0 ? paths.filter(within(scope)) : calledInProse(text, paths);
 }
 
 /** A brief's section on what depends on the task's files. */

@@ -19,7 +19,7 @@ const READERS = /^(cat|cmp|diff|[ef]?grep|rg|head|tail|jq|yq|awk|sed|wc|test|\[|
 const RUNS_SCRIPT = /\b(?:npm|pnpm|yarn|bun|deno)\s+(?:(?:run|run-script|task|-[\w-]+)\s+)*([\w:.-]+)/g;
 /** Given no path, these find the tests themselves. */
 const RUNS_TESTS =
-  /\b(?:(?:deno|bun|cargo|mvnw?|gradlew?)\s+test|--test|pytest|unittest|vitest|jest|mocha)\b/;
+  /(?:\b(?:(?:deno|bun|cargo|mvnw?|gradlew?|dotnet|mix|swift|dart|flutter|playwright)\s+test|pytest|unittest|vitest|jest|mocha|rspec|phpunit|nextest)|\s--test)(?![\w-])/;
 
 type Named = [word: string, kind: GateUse["kind"]];
 

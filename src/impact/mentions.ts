@@ -2,7 +2,7 @@ import { type Facts, type Link, type Linker, type Project, sightings } from "./f
 import { extensionOf, folderOf, nameOf, nearest, once, stemOf, under } from "./paths.ts";
 
 /** A name that more files share says nothing. */
-const MAX_AMBIGUITY = 3;
+export const MAX_AMBIGUITY = 3;
 
 const LETTER = String.raw`\w@+\u00c0-\u1fff\u3040-\ud7a3`;
 const PART = `[${LETTER}.-]`;

@@ -13,12 +13,15 @@ export interface Note {
   where: string;
   title: string;
   date: string | null;
-  /** Tags, aliases and sources. */
+  /** Tags, aliases and sources; for a record, the task's name. */
   keywords: string;
   text: string;
 }
 
 const KEYWORDS = /^(?:tags|aliases|sources):.*(?:\n[ \t-].*)*/gim;
+const COMMENT = /<!--[^]{0,4000}?-->/g;
+/** Every record ends with it, so only the task's name tells anything. */
+const SIGNATURE = /^Written by oah for task `(.*)`\.$/m;
 
 function entriesOf({ path, body, firstLine }: Page): Note[] {
   let [line, counted] = [firstLine, 0];
@@ -34,7 +37,7 @@ function entriesOf({ path, body, firstLine }: Page): Note[] {
       title: unescaped(title!),
       date: date ?? null,
       keywords: "",
-      text: entry.slice(heading.length),
+      text: entry.slice(heading.length).replace(COMMENT, ""),
     };
   });
 }
@@ -44,9 +47,10 @@ export function notesIn(pages: Page[]): Note[] {
     const { kind, path, title, date, front, body } = page;
     if (kind === "index" || kind === "log") return kind === "log" ? entriesOf(page) : [];
     const keywords = kind === "task"
-      ? ""
+      ? SIGNATURE.exec(body)?.[1]
       : front.match(KEYWORDS)?.map((each) => each.replace(/^\w+:/, "")).join(" ");
-    return { kind, where: path, title, date, keywords: keywords ?? "", text: body };
+    const text = body.replace(COMMENT, "").replace(SIGNATURE, "");
+    return { kind, where: path, title, date, keywords: keywords ?? "", text };
   });
 }
 

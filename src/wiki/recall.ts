@@ -2,6 +2,7 @@ import decisions from "../../templates/wiki/ask-for-decisions.md" with { type: "
 import template from "../../templates/wiki/recall.md" with { type: "text" };
 import { listCommitted } from "../platform/committed.ts";
 import { MAX_INPUT_BYTES } from "../platform/files.ts";
+import { isPaperwork } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { encode, fill } from "../platform/text.ts";
 import { wikiFolderIn } from "../task/content.ts";
@@ -11,18 +12,21 @@ import { followUpNotes, notesIn } from "./notes.ts";
 import { pagesAmong } from "./pages.ts";
 import type { Excerpt } from "./relevant.ts";
 
-/** A run's calls ask the same thing, so they share one search. */
+/** Leaves most of a query to the intent. */
+const MAX_REQUEST = 1000;
+
+/** Calls that ask the same thing share one search. */
 const searches = new WeakMap<Task, { key: string; excerpts: Promise<Excerpt[]> }>();
 
 /** Pages come from the commit that the task started on, so no worker can leave a note for its own reviewer. */
-async function search(task: Task, query: string): Promise<Excerpt[]> {
+async function search(task: Task, query: string, files: string[]): Promise<Excerpt[]> {
   const { git, session, state: { start, base, name } } = task;
   const commit = await git.contains(start, base) ? start : base;
   const dir = await wikiFolderIn(git, commit);
-  const files = (await listCommitted(git, commit, [dir])).filter(({ bytes }) => bytes <= MAX_INPUT_BYTES);
-  const notes = [...notesIn(await pagesAmong(git, dir, files)), ...followUpNotes(session.store, name)];
+  const pages = (await listCommitted(git, commit, [dir])).filter(({ bytes }) => bytes <= MAX_INPUT_BYTES);
+  const notes = [...notesIn(await pagesAmong(git, dir, pages)), ...followUpNotes(session.store, name)];
   if (notes.length === 0) return [];
-  return (await import("./relevant.ts")).relevantExcerpts(notes, query, masker(session.env));
+  return (await import("./relevant.ts")).relevantExcerpts(notes, query, masker(session.env), files);
 }
 
 const bytesOf = (text: string): number => encode(text).length;
@@ -46,13 +50,15 @@ export function quoteWithin(excerpts: Excerpt[], maxBytes: number): string {
 /** A brief's section: the few notes that bear on the task, and for a worker how to add to them. */
 export async function recallNotes(
   task: Task,
-  { stage, text, scope }: Occasion,
+  { stage, text, scope, changed }: Occasion,
   maxBytes: number,
 ): Promise<string> {
   if (!task.settings.wiki.enabled) return "";
-  const query = [...scope, text].join("\n");
-  const key = task.state.base + query;
-  if (searches.get(task)?.key !== key) searches.set(task, { key, excerpts: search(task, query) });
+  // The intent rewords the request, and what the planner was shown must still reach the builder.
+  const query = [...scope, task.state.request?.slice(0, MAX_REQUEST) ?? "", text].join("\n");
+  const files = [...scope, ...changed.filter((path) => !isPaperwork(path))];
+  const key = [task.state.base, ...files, query].join("\n");
+  if (searches.get(task)?.key !== key) searches.set(task, { key, excerpts: search(task, query, files) });
   const request = stage === "initial" || stage === "correction" ? decisions : "";
   const notes = quoteWithin(await searches.get(task)!.excerpts, maxBytes - bytesOf(template + request));
   return notes ? fill(template, { notes }) + request : request;

@@ -1,4 +1,6 @@
 import { shortened } from "../platform/section.ts";
+import { unique } from "../platform/text.ts";
+import { unescaped } from "./markdown.ts";
 import type { Note } from "./notes.ts";
 import { type Hit, rank } from "./search.ts";
 import type { Word } from "./terms.ts";
@@ -12,32 +14,58 @@ const BOILERPLATE =
   /^(?:<!--|#|Intent-ID:|Revision:|Status:).*|\bAC\d+:|\b(?:src|lib|tests?|add(?:s|ed)?|fix(?:es|ed)?|makes?|uses?|new|change[sd]?|prints?|assumed)\b|(?:추가|수정|변경|사용)(?=[하해한합했]|\s|$)/gim;
 /** In a record, what was settled matters more than what was done. */
 const BACKGROUND = /^(?:Goal|Why):/;
+const SETTLED = /^[-*] (?!Goal:|Why:|Paths:)/m;
+/** With an extension, and without a sentence's full stop or a particle after it. */
+const PATH = /(?<![\p{L}\p{N}_@./-])[\p{L}\p{N}_@./-]+\.\w+/gu;
 
 export interface Excerpt {
   where: string;
   lines: string[];
 }
 
-/** One shared word is chance, unless it is in the title. A word that most notes have is no word. */
+/** What most notes have says nothing about one of them. */
+const isFew = (holders: number, total: number): boolean => holders <= Math.max(4, total / 2);
+
+/** One shared word is chance, unless it is in the title. */
 function isTelling(hits: Hit[], total: number): (hit: Hit) => boolean {
   const holders = Map.groupBy(hits.flatMap(({ words }) => words), (word) => word);
-  const isRare = (word: Word) => holders.get(word)!.length <= Math.max(4, total / 2);
+  const isRare = (word: Word) => isFew(holders.get(word)!.length, total);
   return ({ words, inTitle }) => words.filter(isRare).length >= 2 || inTitle.some(isRare);
 }
 
-/** The few notes that bear on a request or an intent, each with its title and best lines. */
-export function relevantExcerpts(notes: Note[], request: string, mask: (text: string) => string): Excerpt[] {
+/** The notes that name one of `files`, newest first. A record counts only if something was settled in it. */
+function notesOn(files: string[], notes: Note[]): Note[] {
+  if (files.length === 0) return [];
+  const wanted = new Set(files);
+  const mentions = notes.flatMap((note) =>
+    unique(unescaped(`${note.keywords} ${note.text}`).match(PATH) ?? [])
+      .map((path) => ({ note, path: path.replace(/^(\.\.?\/)+/, "") })).filter(({ path }) => wanted.has(path))
+  );
+  return [...Map.groupBy(mentions, ({ path }) => path).values()]
+    .filter((namers) => isFew(namers.length, notes.length)).flat().map(({ note }) => note)
+    .filter(({ kind, text }) => kind !== "task" || SETTLED.test(text))
+    .sort((a, b) => (b.date ?? "").localeCompare(a.date ?? ""));
+}
+
+/** The few notes that bear on a request or an intent, or else on `files`, each with its title and best lines. */
+export function relevantExcerpts(
+  notes: Note[],
+  request: string,
+  mask: (text: string) => string,
+  files: string[] = [],
+): Excerpt[] {
   const { hits, bestLines } = rank(notes, request.replace(BOILERPLATE, " "));
   const telling = hits.filter(isTelling(hits, notes.length));
-  return telling.filter(({ score }) => score >= MIN_SHARE * telling[0]!.score).slice(0, MAX_NOTES).map(
-    ({ note }) => {
-      const [first, ...rest] = bestLines(note).filter((line) =>
-        note.kind !== "task" || !line.startsWith("Paths:")
-      )
-        .sort((a, b) => Number(BACKGROUND.test(a)) - Number(BACKGROUND.test(b))).slice(0, MAX_LINES)
-        .map((line) => shortened(mask(line), 220));
-      const title = shortened(mask(note.title), 80);
-      return { where: shortened(note.where, 160), lines: [first ? `${title}. ${first}` : title, ...rest] };
-    },
+  const worded = telling.filter(({ score }) => score >= MIN_SHARE * telling[0]!.score).map(({ note }) =>
+    note
   );
+  return unique([...worded, ...notesOn(files, notes)]).slice(0, MAX_NOTES).map((note) => {
+    const [first, ...rest] = bestLines(note).filter((line) =>
+      note.kind !== "task" || !line.startsWith("Paths:")
+    )
+      .sort((a, b) => Number(BACKGROUND.test(a)) - Number(BACKGROUND.test(b))).slice(0, MAX_LINES)
+      .map((line) => shortened(mask(line), 220));
+    const title = shortened(mask(note.title), 80);
+    return { where: shortened(note.where, 160), lines: [first ? `${title}. ${first}` : title, ...rest] };
+  });
 }

@@ -25,9 +25,8 @@ Deno.test("a task is recorded in the commit that is reviewed, and its decision i
   assert.equal(world.read("../suite"), "ran\nran\n", "once on the base and once on the work");
   (await world.land()).ok();
 
-  (await runFarewell(world, "farewell greetings, with a translation", {
-    outcome: "There are farewell greetings, with a translation.",
-  })).ok();
+  // Only the request has these words; the intent has others.
+  (await runFarewell(world, "farewell greetings, with a translation")).ok();
   for (const stage of ["plan", "initial", "review"]) {
     assert.match(
       world.brief(stage, 2),

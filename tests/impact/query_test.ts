@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { expectedTargets } from "../../src/impact/brief.ts";
 import { isTest } from "../../src/impact/paths.ts";
 import { impactOf } from "../../src/impact/query.ts";
 import { mermaidLines } from "../../src/impact/show.ts";
@@ -122,6 +123,7 @@ Deno.test("a gate is found by the file that it reads or runs, and a past task's 
       ...["npm test", "grep -q total src/cart.js", "sh check.sh", "node cart.js\n  CWD: src", "pytest -q"],
       ...["make\n  OAH-INPUTS: src/**", "make\n  EXPECT: built src/cart.js", "! grep -r TODO src"],
       ...["node src/other.js", "node --test other/", "grep -q x tests/cart.js", "true"],
+      ...["node --test", "cargo test --test other/x", "node --test-only x"],
     ),
     ".oah/tasks/old/GATES.md": ledger("npm test", "node ./tests/cart.js"),
     ".oah/tasks/old/PACKET.md": "Change src/cart.js",
@@ -136,7 +138,7 @@ Deno.test("a gate is found by the file that it reads or runs, and a past task's 
       "G4 exec src/cart.js",
       "G5 exec tests/cart.js",
     ],
-    ...["G6 pin src/cart.js", "G7 pin src/cart.js", "G8 pin src/cart.js"],
+    ...["G6 pin src/cart.js", "G7 pin src/cart.js", "G8 pin src/cart.js", "G13 exec tests/cart.js"],
   ];
   assert.deepEqual(await gates(), [...standing, "G2 exec tests/cart.js"]);
   assert.deepEqual(await gates("old"), [...standing, "G1 exec tests/cart.js", "G2 exec tests/cart.js"]);
@@ -163,4 +165,17 @@ Deno.test("in Mermaid a file's name stays text, and a cut leaves no arrow in the
     "  n2 -->|indirect| n1",
     "  n1 -->|import| n0",
   ]);
+});
+
+Deno.test("the planner's targets are the files that a request names, also in plain words", async () => {
+  const graph = await graphOf({
+    ...empty(
+      "src/cart.js src/Order.py src/index.js docs/cart.md tests/cart.js a/item.js b/item.js c/item.js d/item.js",
+    ),
+    ...{ "src/till.js": 'import "./cart.js"', "app.js": 'import "./src/till.js"' },
+  });
+  const targets = (text) => expectedTargets(graph, { text, scope: [] }).sort();
+  assert.deepEqual(targets("Index the items of carts and orders"), ["src/Order.py", "src/cart.js"]);
+  assert.deepEqual(targets("Show the cart in till.js"), ["src/till.js"]);
+  assert.deepEqual(targets("Add a dark mode"), []);
 });

@@ -5,6 +5,7 @@ import { renderPacket } from "../../src/task/plan.ts";
 import { notesIn } from "../../src/wiki/notes.ts";
 import { parsePage } from "../../src/wiki/pages.ts";
 import { quoteWithin } from "../../src/wiki/recall.ts";
+import { renderRecord } from "../../src/wiki/record.ts";
 import { relevantExcerpts } from "../../src/wiki/relevant.ts";
 import { rank } from "../../src/wiki/search.ts";
 import { AS_SAVED, forAll, textFrom } from "../support/unit.ts";
@@ -133,4 +134,42 @@ Deno.test("pages read the same however they were saved, and each entry of the lo
     ]);
     assert.deepEqual(found("greetings", notes), ["w/a.md"]);
   }
+});
+
+const recordOf = (name, date, lines, paths) => {
+  const record = { openedAt: Date.parse(`${date}T12:00Z`), remarks: [] };
+  const sections = { "Desired outcome": "It works.", "Constraints": lines };
+  const page = renderRecord({ name, record }, { title: "Work", sections }, paths, (text) => text);
+  return notesIn([parsePage("w", `w/task-records/${name}.md`, page)])[0];
+};
+
+Deno.test("what every record says is neither found nor quoted, but the task's name is found", () => {
+  const notes = [recordOf("discounts", "2026-01-01", "Whole cents", ["a.js"])];
+  for (const query of ["written by oah", "task", "prettier ignore"]) {
+    assert.deepEqual(found(query, notes), []);
+  }
+  assert.equal(found("discounts", notes).length, 1);
+  assert.deepEqual(relevant("whole cents", notes)[0].lines, [
+    "Work. Constraint: Whole cents",
+    "Goal: It works.",
+  ]);
+});
+
+Deno.test("what was settled about a file is offered where it changes, whatever the words", () => {
+  const notes = [
+    recordOf("old", "2026-01-01", "Whole cents", ["src/cart.js", "package.json"]),
+    recordOf("new", "2026-02-01", "No coupons", ["src/cart.js", "package.json"]),
+    recordOf("plain", "2026-03-01", "", ["src/cart.js", "package.json"]),
+    recordOf("other", "2026-04-01", "Other", ["lib/src/cart.js", "src/cart.json", "package.json"]),
+    recordOf("last", "2026-05-01", "Last", ["package.json"]),
+    { ...NOTES[0], where: "page", text: "[장바구니](../../src/cart.js)는 그대로 둔다." },
+  ];
+  const wheres = (files) =>
+    relevantExcerpts(notes, "dark mode", (text) => text, files).map(({ where }) => where);
+  assert.deepEqual(wheres(["src/cart.js"]), ["w/task-records/new.md", "w/task-records/old.md", "page"]);
+  assert.deepEqual(
+    wheres(["package.json", "src/till.js"]),
+    [],
+    "most tasks change the one, and none the other",
+  );
 });
