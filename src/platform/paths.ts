@@ -7,6 +7,11 @@ export const POLICY_FILE = ".oah/policy.json";
 export const STANDING_FILE = ".oah/GATES.md";
 export const TASKS_FOLDER = ".oah/tasks";
 export const WIKI_FOLDER = "docs/wiki";
+export const IGNORE_FILE = ".gitignore";
+export const RULE_FILES = { config: CONFIG_FILE, gates: STANDING_FILE, policy: POLICY_FILE } as const;
+export const RULE_PATHS: readonly string[] = Object.values(RULE_FILES);
+/** These count as `init`'s whoever wrote them, and are committed even where git ignores them. */
+export const INIT_FILES: readonly string[] = [...RULE_PATHS, IGNORE_FILE];
 
 export const packetFile = (task: string): string => `${TASKS_FOLDER}/${task}/PACKET.md`;
 export const ledgerFile = (task: string): string => `${TASKS_FOLDER}/${task}/GATES.md`;

@@ -1,8 +1,7 @@
 import { refuse } from "../platform/errors.ts";
-import { exists, remove } from "../platform/files.ts";
-import { type Git, splitNul } from "../platform/git.ts";
+import { remove } from "../platform/files.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
-import { gitFolder, readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
+import { readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { capped, lastLines, shortSha } from "../platform/text.ts";
 import { commitsIn } from "./authors.ts";
 import { beginCommand, reportUndone } from "./commands.ts";
@@ -11,6 +10,7 @@ import { worktreeEnv } from "./environment.ts";
 import type { Before } from "./events.ts";
 import { rulesAt } from "./init_files.ts";
 import { keep } from "./origin.ts";
+import { isRebasing, rebaseFolders } from "./pending.ts";
 import type { Task } from "./task.ts";
 import { carryRules } from "./worktree.ts";
 
@@ -24,11 +24,6 @@ const REBASE = [
   "rebase.autoSquash=false",
   "rebase",
 ];
-
-const rebaseFolders = (worktree: string): string[] =>
-  ["rebase-merge", "rebase-apply"].map((name) => `${gitFolder(worktree)}/${name}`);
-
-export const isRebasing = (worktree: string): boolean => rebaseFolders(worktree).some(exists);
 
 /** Records a new base, whose rules now judge the task. What the user had kept stays kept. */
 async function moveBase(task: Task, base: string, snapshot: Snapshot, content: string): Promise<void> {
@@ -203,20 +198,4 @@ async function recordRebase(task: Task, snapshot: Snapshot): Promise<void> {
     ok: true,
     text: `sync: rebased onto ${targetName(task.state.target)} at ${shortSha(onto)}`,
   });
-}
-
-/** Conflicted files that still hold markers, or that nobody has touched: leaving one as it is would pick a side. */
-export async function unresolvedFiles(
-  git: Git,
-  conflict: { paths: string[]; tree: string },
-  snapshot: Snapshot,
-): Promise<string[]> {
-  const [marked, changes] = await Promise.all([
-    git.ask(["--literal-pathspecs", "grep", "-z", "-l", "-E", "^(<{7}|>{7}) ", "--", ...conflict.paths]),
-    git.changes(conflict.tree, snapshot.tree),
-  ]);
-  const hasMarkers = new Set(splitNul(marked ?? ""));
-  const isUntouched = (path: string) =>
-    snapshot.conflicted.includes(path) && !changes.some((change) => change.path === path);
-  return conflict.paths.filter((path) => hasMarkers.has(path) || isUntouched(path));
 }

@@ -3,7 +3,7 @@ import { insist, messageOf, type Refusal } from "../platform/errors.ts";
 import { DRAFT_SUFFIX, remove } from "../platform/files.ts";
 import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
 import { capped, shortSha } from "../platform/text.ts";
-import { contentOf } from "./content.ts";
+import { contentOf, survey } from "./content.ts";
 import type { Before, OpenCommand, TaskEvent } from "./events.ts";
 import { setRecordApart, versionOf } from "./record_state.ts";
 import { setAside } from "./set_aside.ts";
@@ -108,11 +108,9 @@ export async function recordAfterHooks(task: Task, after: Snapshot): Promise<Tas
 /** A hook may have rewritten files. That content is new, so the gates will run on it. */
 export async function endCommit(task: Task): Promise<string> {
   const after = await task.snapshot();
-  const [content, reformatted] = await Promise.all([
-    contentOf(task.git, after),
-    recordAfterHooks(task, after),
-  ]);
-  task.record({ type: "committed", head: after.head, content }, ...reformatted);
+  const [seen, reformatted] = await Promise.all([survey(task.git, after), recordAfterHooks(task, after)]);
+  const clean = after.dirty.length === 0 ? seen : null;
+  task.record({ type: "committed", head: after.head, content: seen.content, clean }, ...reformatted);
   return after.head;
 }
 

@@ -1,14 +1,13 @@
 import { isAbsolute, join } from "pathe";
 import { refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
-import { ledgerFile, packetFile } from "../platform/paths.ts";
+import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { lastLines, shortSha } from "../platform/text.ts";
 import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
 import type { TaskEvent } from "./events.ts";
-import { INIT_FILES } from "./init_files.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 

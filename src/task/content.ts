@@ -40,6 +40,16 @@ export async function contentOf(
   );
 }
 
+/** What every look at a task asks of its tree. */
+export interface Survey {
+  content: string;
+  wiki: string;
+}
+
+export async function survey(git: Git, snapshot: Snapshot): Promise<Survey> {
+  return { content: await contentOf(git, snapshot), wiki: await wikiFolderIn(git, snapshot.tree) };
+}
+
 export function contentAt(git: Git, commit: string): Promise<string> {
   return contentOf(git, { tree: commit, submoduleTrees: [] });
 }

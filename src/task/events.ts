@@ -4,6 +4,7 @@ import type { Spend } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
+import type { Survey } from "./content.ts";
 import type { Route } from "./route.ts";
 
 /** The files that judge a task, as text. They come from its base commit, never from its own work. */
@@ -269,7 +270,8 @@ export type TaskEvent =
   | { type: "remarked"; remark: Remark }
   /** oah is about to write this blob as the task's page in the wiki, or a commit hook has made it from that. */
   | { type: "recorded"; path: string; blob: string; digest: string; key: string }
-  | { type: "committed"; head: string; content: string }
+  /** `clean` is null where a commit hook left changes behind. */
+  | { type: "committed"; head: string; content: string; clean: Survey | null }
   | { type: "commit-failed"; content: string; output: string[] }
   | { type: "commit-guided"; subject: string | null }
   | { type: "reviewed"; round: Round }

@@ -1,25 +1,26 @@
 import { isAbsolute, relative } from "pathe";
 import type { Env } from "../platform/context.ts";
 import { checkText, readText, removeAndPrune, writeText } from "../platform/files.ts";
-import type { Change as GitChange, Git } from "../platform/git.ts";
+import type { Git } from "../platform/git.ts";
 import { contentOf, editPart } from "../platform/parts/edit.ts";
 import { type Change, type Journal, readJournal } from "../platform/parts/journal.ts";
 import { contentDigest, takeBack } from "../platform/parts/mend.ts";
 import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
-import { CONFIG_FILE, isWithin, POLICY_FILE, STANDING_FILE } from "../platform/paths.ts";
+import {
+  CONFIG_FILE,
+  IGNORE_FILE,
+  isWithin,
+  POLICY_FILE,
+  RULE_FILES,
+  RULE_PATHS,
+  STANDING_FILE,
+} from "../platform/paths.ts";
 import { checkoutsAround, realPath, stateFolder } from "../platform/site.ts";
 import { readStatus, type Status } from "../platform/snapshot.ts";
 import { linesOf, shortSha, unique } from "../platform/text.ts";
 import type { Rules } from "./events.ts";
-import type { TaskState } from "./state.ts";
 
 // What `oah init` wrote needs no commit: the first task takes it along, and none of the user's own edits.
-
-export const IGNORE_FILE = ".gitignore";
-const RULE_FILES = { config: CONFIG_FILE, gates: STANDING_FILE, policy: POLICY_FILE } as const;
-const RULE_PATHS: readonly string[] = Object.values(RULE_FILES);
-/** These count as `init`'s whoever wrote them, and are committed even where git ignores them. */
-export const INIT_FILES: readonly string[] = [...RULE_PATHS, IGNORE_FILE];
 
 /** The changes on record that may be committed, by the file that git sees them in. */
 function initWrites(
@@ -71,15 +72,6 @@ export async function loadRules(git: Git, base: string, checkout: string): Promi
     fromCheckout: true,
     carried: [...initWrites(git.at(checkout)).writes.keys()],
   };
-}
-
-/** Whether a change in a task is one that came along from `init`, and so is none of the task's work. */
-export function isCarried(
-  { rules, kept }: Pick<TaskState, "rules" | "kept">,
-  { path, blob }: GitChange,
-): boolean {
-  return rules.fromCheckout &&
-    (INIT_FILES.includes(path) || (rules.carried?.includes(path) === true && kept[path]?.blob === blob));
 }
 
 /** The uncommitted files in which nothing has changed but by `init`. */

@@ -3,7 +3,7 @@ import { parseConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import type { Change, Git } from "../platform/git.ts";
-import { CONFIG_FILE, dataFolder, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import { CONFIG_FILE, dataFolder, INIT_FILES, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import {
   fetchTarget,
   findTarget,
@@ -17,7 +17,7 @@ import { readStatus, type Status, takeSnapshot } from "../platform/snapshot.ts";
 import { capped, count, sha256 } from "../platform/text.ts";
 import { contentAt, contentOf } from "./content.ts";
 import type { Kept, Origin } from "./events.ts";
-import { changedByInit, INIT_FILES, loadRules } from "./init_files.ts";
+import { changedByInit, loadRules } from "./init_files.ts";
 import { checkTaskName } from "./task.ts";
 
 export interface Wish {

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "pathe";
 import { refuse } from "../platform/errors.ts";
 import type { Change } from "../platform/git.ts";
-import { ledgerFile, packetFile, recordsFolder } from "../platform/paths.ts";
+import { INIT_FILES, ledgerFile, packetFile, recordsFolder } from "../platform/paths.ts";
 import { manifestOf } from "./lock_files.ts";
 import type { TaskState } from "./state.ts";
 
@@ -110,4 +110,13 @@ export function findStrays(
     path !== packetFile(name) && path !== ledgerFile(name) &&
     (isGuarded(path) || !(inScope(path) || isLockInScope(path, inScope, changed)))
   );
+}
+
+/** Whether a change in a task is one that came along from `init`, and so is none of the task's work. */
+export function isCarried(
+  { rules, kept }: Pick<TaskState, "rules" | "kept">,
+  { path, blob }: Change,
+): boolean {
+  return rules.fromCheckout &&
+    (INIT_FILES.includes(path) || (rules.carried?.includes(path) === true && kept[path]?.blob === blob));
 }

@@ -9,7 +9,8 @@ import type { Session } from "../platform/repository.ts";
 import { type Snapshot, takeSnapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
 import { type CallStart, type TaskEvent } from "./events.ts";
-import { apply, initialState, type TaskState } from "./state.ts";
+import { apply } from "./fold.ts";
+import { initialState, type TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
 /** Event types that other tasks look up by this task's name. */

@@ -12,7 +12,7 @@ import {
   writeText,
 } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
@@ -20,8 +20,7 @@ import { duration, lastLines } from "../platform/text.ts";
 import { beginCommand, endSetup } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
-import { carryInitFiles, INIT_FILES } from "./init_files.ts";
-import { manifestOf } from "./lock_files.ts";
+import { carryInitFiles } from "./init_files.ts";
 import { keep } from "./origin.ts";
 import type { Task } from "./task.ts";
 
@@ -105,14 +104,6 @@ export async function prepareWorktree(task: Task): Promise<void> {
     if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);
   }
   await carryRules(task);
-}
-
-export async function needsSetup(task: Task, snapshot: Snapshot): Promise<boolean> {
-  const { own, setUpAt } = task.state;
-  const { setup, copy } = task.settings.worktree;
-  if (!own || setup.length + copy.length === 0) return false;
-  return setUpAt === null ||
-    (await task.git.changes(setUpAt, snapshot.tree)).some(({ path }) => manifestOf(path));
 }
 
 export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {

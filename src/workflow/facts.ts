@@ -4,16 +4,15 @@ import type { Config } from "../platform/config.ts";
 import { type Checked, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
-import { isRebasing, unresolvedFiles } from "../task/base.ts";
-import { contentAt, contentOf, wikiFolderIn } from "../task/content.ts";
+import { type Survey, survey } from "../task/content.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
+import { isRebasing, needsSetup, unresolvedFiles } from "../task/pending.ts";
 import { type Recording, setRecordApart } from "../task/record_state.ts";
 import { findStrays, guardedWith } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { needsSetup } from "../task/worktree.ts";
 
 /** What is recorded about a task, and what is in its worktree right now. */
 export interface Facts extends Ground, Recording {
@@ -37,18 +36,29 @@ export interface BareFacts {
   snapshot: null;
 }
 
-async function groundOf(task: Task, looking: Promise<Snapshot>): Promise<Ground> {
-  const [snapshot, env] = await Promise.all([looking, Promise.try(worktreeEnv, task)]);
-  return { snapshot, env, content: await contentOf(task.git, snapshot) };
+/** Mostly the files are as last committed, and git need not be asked again. */
+async function surveyOf({ git, state: { lastCommit } }: Task, looking: Promise<Snapshot>): Promise<Survey> {
+  const snapshot = await looking;
+  const isAsCommitted = snapshot.dirty.length === 0 && snapshot.head === lastCommit?.head;
+  return (isAsCommitted && lastCommit.clean) || await survey(git, snapshot);
 }
 
-async function compare(task: Task, looking: Promise<Snapshot>) {
+async function groundOf(task: Task, looking: Promise<Snapshot>, surveying: Promise<Survey>): Promise<Ground> {
+  const [snapshot, env, { content }] = await Promise.all([
+    looking,
+    Promise.try(worktreeEnv, task),
+    surveying,
+  ]);
+  return { snapshot, env, content };
+}
+
+async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promise<Survey>) {
   const [snapshot, { state }] = [await looking, task];
   const conflict = state.syncing?.conflict;
   const rebasing = isRebasing(state.worktree);
-  const [all, wiki, setup, unresolved] = await Promise.all([
+  const [all, { wiki }, setup, unresolved] = await Promise.all([
     task.git.changes(state.base, snapshot.tree),
-    wikiFolderIn(task.git, snapshot.tree),
+    surveying,
     needsSetup(task, snapshot),
     rebasing && conflict ? unresolvedFiles(task.git, conflict, snapshot) : [],
   ]);
@@ -70,15 +80,13 @@ export async function observe(task: Task): Promise<Facts | BareFacts> {
   const { state } = task;
   if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return { state, snapshot: null };
   const looking = task.snapshot();
-  // Whatever needs no snapshot is done while git looks at the files. Mostly they are as last committed.
-  if (state.lastCommit) {
-    Promise.all([contentAt(task.git, state.lastCommit), task.git.changes(state.base, state.lastCommit)])
-      .catch(() => {});
-  }
-  const grounding = groundOf(task, looking);
+  // Whatever needs no snapshot is done while git looks at the files.
+  if (state.lastCommit) task.git.changes(state.base, state.lastCommit.head).catch(() => {});
+  const surveying = surveyOf(task, looking);
+  const grounding = groundOf(task, looking, surveying);
   const [ground, compared, packet, ledger] = await Promise.all([
     grounding,
-    compare(task, looking),
+    compare(task, looking, surveying),
     readPacket(task),
     readLedger(task, grounding),
   ]);

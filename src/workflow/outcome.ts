@@ -1,4 +1,3 @@
-import type { Refusal } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import { linesOf, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
@@ -6,19 +5,8 @@ import { waitUntilIdle } from "./background.ts";
 import { cancel } from "./cancel.ts";
 import type { Rested } from "./run.ts";
 import { inspect, mishap, statusFrom } from "./status.ts";
-import { answerCommand, type Stop } from "./stop.ts";
+import { answerCommand, choicesOf, type Stop } from "./stop.ts";
 import { reviewLines, summaryData, summaryLines } from "./summary.ts";
-
-/** A stop's choices, as commands with what each does. */
-export function choicesOf(task: string, refusal: Refusal | Stop): string | undefined {
-  const choices = "choices" in refusal ? refusal.choices : [];
-  const lines = choices.map((choice, index) =>
-    `${answerCommand(task, choice)}  # ${
-      index === 0 && choices.length > 1 ? "recommended: " : ""
-    }${choice.does}`
-  );
-  return [...lines, refusal.next].filter(Boolean).join("\n") || undefined;
-}
 
 export function stopResult(task: string, stop: Stop, data: object = {}): Result {
   const choices = stop.choices.map((choice) => ({ ...choice, command: answerCommand(task, choice) }));

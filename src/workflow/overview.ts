@@ -10,9 +10,9 @@ import type { TaskState } from "../task/state.ts";
 import { findTask, openTaskNames, Task } from "../task/task.ts";
 import { labelled } from "./confirmation.ts";
 import { observeWork } from "./facts.ts";
-import { choicesOf } from "./outcome.ts";
 import { gatesOf, gatesRule } from "./rules.ts";
 import { inspect } from "./status.ts";
+import { choicesOf } from "./stop.ts";
 import { gateData, gateLines, reviewLines, summaryData } from "./summary.ts";
 
 type Inspected = Awaited<ReturnType<typeof inspect>>;

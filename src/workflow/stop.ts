@@ -36,6 +36,17 @@ export function answerCommand(task: string, { name, needs }: Choice): string {
   return `oah answer ${task} ${name}${words}`;
 }
 
+/** A stop's choices, as commands with what each does. */
+export function choicesOf(task: string, refusal: Refusal | Stop): string | undefined {
+  const choices = "choices" in refusal ? refusal.choices : [];
+  const lines = choices.map((choice, index) =>
+    `${answerCommand(task, choice)}  # ${
+      index === 0 && choices.length > 1 ? "recommended: " : ""
+    }${choice.does}`
+  );
+  return [...lines, refusal.next].filter(Boolean).join("\n") || undefined;
+}
+
 export const stopAt = (refusal: Refusal, ...choices: Choice[]): Stop => ({ ...refusal, choices });
 
 /** The one screen of an ordinary run, where nothing is wrong. */

@@ -1,6 +1,7 @@
 // One task's state, folded from events as the store would give them.
 import { parseConfig } from "../../src/platform/config.ts";
-import { apply, initialState } from "../../src/task/state.ts";
+import { apply } from "../../src/task/fold.ts";
+import { initialState } from "../../src/task/state.ts";
 
 export class Story {
   now = 1_000_000;

@@ -1,0 +1,257 @@
+// How each event changes a task's state.
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import type { Recorded } from "../platform/store.ts";
+import { unique } from "../platform/text.ts";
+import { updateAttempts } from "./attempts.ts";
+import { updateControl } from "./control_state.ts";
+import type { CallEnd, TaskEvent } from "./events.ts";
+import { updateRecord } from "./record_state.ts";
+import { noteRoute } from "./route.ts";
+import { isOutage, isUsers, updateSeries } from "./series.ts";
+import type { TaskState } from "./state.ts";
+
+function addAuthor(state: TaskState, author: string): void {
+  state.uncommittedAuthors = [...state.uncommittedAuthors.filter((each) => each !== author), author];
+  state.authors = unique([...state.authors, author]);
+}
+
+function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
+  const call = state.openCall!;
+  const { purpose, before, engine } = call;
+  const { usd, failure, ms } = end.end;
+  const { spend } = state;
+  state.spend = {
+    calls: spend.calls + 1,
+    usd: spend.usd + (usd ?? 0),
+    unpriced: spend.unpriced + Number(usd === null),
+  };
+  state.openCall = null;
+  state.lastCall = { ...call, ...end.end };
+  state.workedMs += ms;
+  state.silences = failure?.kind === "idle" ? state.silences + 1 : 0;
+  state.outage = failure && isOutage(failure)
+    ? {
+      engine,
+      kind: failure.kind,
+      count: (state.outage?.count ?? 0) + 1,
+      at: end.at,
+      resetAt: failure.resetAt ?? null,
+    }
+    : null;
+  noteRoute(state.routes, call, failure);
+  if (before) state.retryAfter = end.id;
+  if (failure) return;
+  if (purpose.kind === "fix" && purpose.findings.some(isUsers)) {
+    state.unheeded = { content: call.content, reply: end.end.reply };
+  }
+  if (purpose.kind === "build") state.implemented = true;
+  if (purpose.kind === "commit") state.commitFailure = null;
+  if (purpose.kind === "resolve" && state.syncing) state.syncing.attempts++;
+}
+
+const COMMAND_ENDS = new Set<TaskEvent["type"]>([
+  "command-ended",
+  "check-ended",
+  "prepared",
+  "set-up",
+  "committed",
+  "commit-failed",
+  "worktree-lost",
+]);
+
+/** Applies one event in place. */
+export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
+  state.lastEventAt = event.at;
+  updateRecord(state.record, event, state.openCall, state.series);
+  updateSeries(state.series, event, state.openCall);
+  updateControl(state.control, event);
+  updateAttempts(state.attempts, event, state.openCall ?? state.lastCall);
+  if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
+  if (event.type === "gate-ran" || event.type === "set-up" || event.type === "waited") {
+    state.workedMs += event.ms;
+  }
+  if ("content" in event && event.type !== "commit-failed") state.content = event.content;
+  switch (event.type) {
+    case "closed":
+      state.ending = event.ending;
+      break;
+    case "took-over":
+      // Whoever starts again may know that the cause is gone.
+      Object.assign(state, { outage: null, silences: 0 });
+      break;
+    case "noted":
+      state.notes.push(event.text);
+      break;
+    case "floored":
+      state.routes.floor = event.floor;
+      break;
+    case "budgeted":
+      state.limits = { ...state.limits, ...event.limits };
+      break;
+    case "command-started":
+      state.openCommand = { ...event.command, startedAt: event.at };
+      break;
+    case "landing":
+      state.landing = { head: event.head, checks: event.checks };
+      break;
+    case "trusted":
+      state.trusted = true;
+      break;
+    case "configured":
+      state.settings = event.settings;
+      // What failed before may have failed for want of these settings.
+      state.retryAfter = event.id;
+      if (event.setupChanged) state.setUpAt = null;
+      state.rules = event.rules;
+      break;
+    case "prepared":
+      state.prepared = true;
+      state.kept = { ...state.kept, ...event.kept };
+      break;
+    case "set-up":
+      state.setUpAt = event.tree;
+      state.installed = unique([...state.installed, ...event.installed]);
+      break;
+    case "worktree-lost":
+      state.prepared = false;
+      state.setUpAt = null;
+      state.implemented &&= state.commits > 0;
+      break;
+    case "drafted":
+      state.draft = { packet: event.packet, ledger: event.ledger, written: false };
+      break;
+    case "replanned":
+      state.replanned = true;
+      break;
+    case "draft-written":
+      state.draft!.written = true;
+      break;
+    case "accepted":
+      state.accepted = event.acceptance;
+      state.touched = state.touched.filter((path) => path !== packetFile(state.name));
+      break;
+    case "ledger-approved":
+      state.ledger = { text: event.ledger, gates: event.gates };
+      state.touched = state.touched.filter((path) => path !== ledgerFile(state.name));
+      break;
+    case "scoped":
+      state.scope = event.scope;
+      break;
+    case "kept":
+      state.kept = { ...state.kept, ...event.kept };
+      state.touched = state.touched.filter((path) => !Object.hasOwn(event.kept, path));
+      break;
+    case "undone":
+      state.touched = state.touched.filter((path) => !event.paths.includes(path));
+      break;
+    case "lease":
+      state.lease = event.lease;
+      if (event.lease) state.agent = event.lease.agent;
+      break;
+    case "call-started":
+      state.openCall = { ...event.call, startedAt: event.at, returned: null };
+      state.started ||= event.call.before !== null;
+      break;
+    case "call-returned":
+      state.openCall!.returned = event.end;
+      break;
+    case "call-finished":
+      finishCall(state, event);
+      break;
+    case "edited":
+      addAuthor(state, event.author);
+      state.touched = unique([...state.touched, ...event.touched]);
+      break;
+    case "adopted":
+      if (event.author) addAuthor(state, event.author);
+      state.handCommits = unique([...state.handCommits, ...event.commits]);
+      // Edits on top of a build that broke off do not say that it is complete.
+      state.implemented ||= !state.started || state.request === null;
+      state.started = true;
+      break;
+    case "baselined":
+      state.onBase = event.outcomes;
+      break;
+    case "green-seen":
+      state.greenSeen = unique([...state.greenSeen, ...event.gates]);
+      break;
+    case "red-adopted":
+      state.redAdopted = unique([...state.redAdopted, ...event.gates]);
+      break;
+    case "check-ended":
+      state.leftovers = unique([...state.leftovers, ...event.leftovers]);
+      break;
+    case "waived":
+      state.waivers[event.gate] = { ref: event.ref, reason: event.reason };
+      break;
+    case "retried":
+      state.retryAfter = event.id;
+      state.commitFailure = null;
+      if (state.syncing) state.syncing.attempts = 0;
+      break;
+    case "committed":
+      state.commits++;
+      state.lastCommit = { head: event.head, clean: event.clean };
+      state.uncommittedAuthors = [];
+      state.commitFailure = null;
+      break;
+    case "commit-failed":
+      state.commitFailure = { content: event.content, output: event.output, fix: false };
+      break;
+    case "commit-guided":
+      state.subject = event.subject ?? state.subject;
+      state.commitFailure = event.subject === null && state.commitFailure
+        ? { ...state.commitFailure, fix: true }
+        : null;
+      break;
+    case "left-as-is":
+      state.unheeded = null;
+      break;
+    case "feedback":
+      state.unheeded = null;
+      state.finishedAt = null;
+      state.landing = null;
+      break;
+    case "finished":
+      state.finishedAt = event.head;
+      state.gatesAtFinish = event.gates;
+      state.landing = null;
+      break;
+    case "sync-started":
+      state.syncing = {
+        ...{ onto: event.onto, from: event.from, head: event.head, startedAt: event.at },
+        ...{ attempts: 0, conflict: null, resolutions: {} },
+      };
+      break;
+    case "sync-continued": {
+      const sync = state.syncing!;
+      if (sync.conflict) sync.resolutions[sync.conflict.tree] = event.tree;
+      Object.assign(sync, { conflict: null, startedAt: event.at });
+      break;
+    }
+    case "sync-conflicted":
+      Object.assign(state.syncing!, {
+        attempts: 0,
+        startedAt: null,
+        conflict: { paths: event.paths, tree: event.tree },
+      });
+      break;
+    case "pushed":
+      state.pushed = event.head;
+      break;
+    case "sync-dropped":
+      state.syncing = null;
+      state.uncommittedAuthors = [];
+      break;
+    case "based":
+      Object.assign(state, { base: event.base, rules: event.rules, kept: event.kept, syncing: null });
+      state.uncommittedAuthors = [];
+      break;
+    case "ci-excepted":
+      state.ciExceptions[event.head] = event.reason;
+      break;
+    case "noticed":
+      state.notices.push({ code: event.code, text: event.text });
+      break;
+  }
+}
