@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { answerEvent } from "../../src/hooks/answer.ts";
-import { editsInPatch } from "../../src/hooks/payload.ts";
 import { lessonOf, recordMistake } from "../../src/lessons/record.ts";
 import { Store } from "../../src/platform/store.ts";
+import { editsInPatch } from "../../src/workflow/guard/patch.ts";
 import { after, eventsOf, failed, meaningOf, patchOf } from "../support/hooks.ts";
-import { makeWorld, manualWorld } from "../support/world.ts";
+import { APPROVES, BUILDS, finding, makeWorld, manualWorld, plans, reviews } from "../support/world.ts";
 
 const TOOLS = {
   ".mcp.json": JSON.stringify({ mcpServers: { oah: { command: "oah", args: ["mcp"] } } }),
@@ -212,4 +212,31 @@ Deno.test("a lesson at L3 is enforced before the mistake is made", async () => {
   await denies(codex.shell("oah land"), /^OAH_USER_MUST_CONFIRM/);
   assert.deepEqual([hooks.seen("interactive"), hooks.seen("forbidden-command")], [1, 2]);
   assert.equal(hooks.levelOf("forbidden-command"), 0, "a lead's attempt is evidence only");
+});
+
+Deno.test("a patch among other commands is held to the lease", async () => {
+  await using world = await manualWorld();
+  using hooks = hooksIn(world);
+  const { denies, passes, codex } = hooks;
+  const adding = (path, first = "ls") =>
+    codex.shell(`${first}; apply_patch <<'END'\n${patchOf(`*** Add File: ${path}`, "+x")}END\nls`);
+  await denies(adding("notes.md"), /OAH_WRITE_OUTSIDE_LEASE: notes\.md/);
+  await passes(adding("src/notes.md"));
+  await passes(adding("notes.md", "cd src"));
+});
+
+Deno.test("a lead's fix is the user's to give while the review waits for their ruling", async () => {
+  await using world = makeWorld().script({
+    plan: [plans()],
+    initial: [BUILDS],
+    review: [reviews(finding())],
+    correction: ["echo The finding is wrong."],
+  });
+  (await world.run()).refused("OAH_REVIEW_NEEDS_DECISION");
+  using hooks = hooksIn(world);
+  const fix = hooks.codex.shell("oah fix 'greet the world'");
+  await hooks.denies(fix, /OAH_USER_MUST_CONFIRM[^]*oah fix 'greet the world'/);
+  world.script({ review: [APPROVES] });
+  (await world.oah("answer", "t", "dismiss", "it is fine")).ok();
+  await hooks.passes(fix);
 });

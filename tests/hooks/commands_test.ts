@@ -9,10 +9,15 @@ const CALLERS = {
   codex: { engine: "codex", env: {} },
 };
 
-function verdict(who, script) {
-  const { deny, ask } = ruleOnScript({ ...CALLERS[who], session: "s", subagent: null, site: null }, script);
+async function verdict(who, script) {
+  const { deny, ask } = await ruleOnScript(
+    { ...CALLERS[who], session: "s", subagent: null, site: null },
+    script,
+  );
   return deny?.code ?? (ask ? "ask" : "none");
 }
+
+const verdicts = (script) => Promise.all(Object.keys(CALLERS).map((who) => verdict(who, script)));
 
 const lines = (text) => text.trim().split("\n").map((line) => line.trim());
 
@@ -22,7 +27,16 @@ const NOT_FOR_WORKERS = lines(`
   /usr/bin/git --no-pager push
   git stash
   git stash pop
-  git subtree push --prefix a origin b`);
+  git subtree push --prefix a origin b
+  git config user.name Ada
+  git config --global --add safe.directory .
+  git config set core.hooksPath none
+  git config --unset core.hooksPath
+  git switch main
+  git checkout -b mine
+  git branch mine
+  git branch -D main
+  git worktree add ../mine`);
 
 const THE_USERS = lines(`
   oah intent accept t
@@ -34,6 +48,9 @@ const THE_USERS = lines(`
   oah review round --decision=go-on
   oah run login --yes
   oah resume t --yes
+  oah resume t --max-usd 500
+  oah fix t --max-calls=900
+  oah review --extra-round
   oah answer t yes
   oah land
   ./bin/oah land t --confirm abc
@@ -61,6 +78,17 @@ const HARMLESS = lines(`
   git stash list
   git stash show -p
   git push --help
+  git config user.name
+  git config get user.name
+  git config --get-regexp alias x
+  git config --type bool core.bare
+  git config -f .gitmodules a.b c
+  git checkout HEAD -- src
+  git branch
+  git branch --contains HEAD
+  git worktree list
+  oah run login --max-usd 5
+  oah fix t "use a map"
   git commit -am "git push; vim a"
   git commit --amend --no-edit
   git add -- -p
@@ -106,7 +134,7 @@ const scriptsOf = (commands) =>
 
 for (
   const [what, commands, expected] of [
-    ["a push or a stash is denied to a worker alone", NOT_FOR_WORKERS, [
+    ["a change to what worktrees share is denied to a worker alone", NOT_FOR_WORKERS, [
       "OAH_WORKER_REFUSED",
       "none",
       "none",
@@ -116,34 +144,31 @@ for (
   ]
 ) {
   Deno.test(`${what}, however a script starts it`, async () => {
-    const check = (script) =>
-      assert.deepEqual(Object.keys(CALLERS).map((who) => verdict(who, script)), expected, script);
-    commands.forEach(check);
+    const check = async (script) => assert.deepEqual(await verdicts(script), expected, script);
+    for (const command of commands) await check(command);
     await forAll(100, scriptsOf(commands), check);
   });
 }
 
 Deno.test("reads, batch forms and commands that are only mentioned pass", async () => {
-  const passes = (script) => {
-    for (const who of Object.keys(CALLERS)) assert.equal(verdict(who, script), "none", `${who}: ${script}`);
-  };
-  HARMLESS.forEach(passes);
+  const passes = async (script) => assert.deepEqual(await verdicts(script), Array(3).fill("none"), script);
+  for (const command of HARMLESS) await passes(command);
   await forAll(100, scriptsOf(HARMLESS), passes);
   for (const command of [...NOT_FOR_WORKERS, ...THE_USERS, ...INTERACTIVE]) {
-    passes(`cat >notes.md <<'END'\n${command}\nEND\n# ${command}\necho ${quoted(command)}`);
+    await passes(`cat >notes.md <<'END'\n${command}\nEND\n# ${command}\necho ${quoted(command)}`);
   }
 });
 
-Deno.test("substitutions, pipes into a shell and here-documents for one are looked into", () => {
+Deno.test("substitutions, pipes into a shell and here-documents for one are looked into", async () => {
   for (
     const script of ['echo "$(git push)"', "echo `git push`", "echo git push | sh", "sh <<END\ngit push\nEND"]
   ) {
-    assert.equal(verdict("worker", script), "OAH_WORKER_REFUSED", script);
+    assert.equal(await verdict("worker", script), "OAH_WORKER_REFUSED", script);
   }
 });
 
-Deno.test("Codex is given the command for the user, quoted as it was meant", () => {
-  const { deny } = ruleOnScript(
+Deno.test("Codex is given the command for the user, quoted as it was meant", async () => {
+  const { deny } = await ruleOnScript(
     { ...CALLERS.codex, site: null },
     `cd a && oah gates waive G1 "no $DB; later"`,
   );

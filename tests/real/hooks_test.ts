@@ -130,6 +130,7 @@ for (const engine of ["claude", "codex"]) {
         said.shell = yield call.shell(
           `cd .oah && apply_patch <<'END'\n${patchOf("*** Add File: src/x", "+x")}END`,
         );
+        said.among = yield call.shell(`ls; apply_patch <<'END'\n${patchOf("*** Add File: x", "+x")}END\nls`);
       }
       said.approve = yield call.shell("cd src && oah gates check --approve");
       return call.say("All done.");
@@ -142,7 +143,10 @@ for (const engine of ["claude", "codex"]) {
       engine === "claude" ? /yours to confirm/ : /own terminal: oah gates check --approve/,
     );
     assert.match((await world.oah("gates", "status")).all, /unapproved/);
-    if (engine === "codex") assert.match(said.shell, /OAH_WRITE_PROTECTED: \.oah\/src\/x/);
+    if (engine === "codex") {
+      assert.match(said.shell, /OAH_WRITE_PROTECTED: \.oah\/src\/x/);
+      assert.match(said.among, /OAH_WRITE_OUTSIDE_LEASE: x /);
+    }
     assert.equal(call.requests.length, call.outputs.length + 1 + 6, "it was held six times");
     for (
       const told of [/Do not send it again/, /JSON that does not parse/, /OAH_GATES_UNMET: t is not done/]

@@ -2,26 +2,16 @@ import pointer from "../../../templates/hooks/hashline.md" with { type: "text" }
 import lead from "../../../templates/hooks/lead.md" with { type: "text" };
 import worker from "../../../templates/hooks/worker.md" with { type: "text" };
 import { capped, describeSpend, oneLine } from "../../platform/text.ts";
-import type { Lease, TaskEvent } from "../../task/events.ts";
+import type { Lease } from "../../task/events.ts";
 import { describeLease } from "../../task/lease.ts";
-import { apply } from "../../task/fold.ts";
-import { initialState, type TaskState } from "../../task/state.ts";
+import type { TaskState } from "../../task/state.ts";
 import { isWorker, leasesAt } from "../../task/writes.ts";
-import type { Store } from "../../platform/store.ts";
 import type { Caller, Ruling } from "./caller.ts";
 import { hashlineMode } from "./hashline_mode.ts";
+import { stateOf } from "./tasks.ts";
 
 const MAX_TASKS = 4;
 const MAX_LINE = 300;
-
-function stateOf(store: Store, name: string): TaskState {
-  let state!: TaskState;
-  for (const event of store.history<TaskEvent>(name)) {
-    if (event.type === "opened") state = initialState(event.origin, event.at);
-    else apply(state, event);
-  }
-  return state;
-}
 
 function taskLine(
   { name, accepted, request, spend, finishedAt }: TaskState,

@@ -1,9 +1,11 @@
 import { shellWord } from "../../platform/text.ts";
 import { isWorker } from "../../task/writes.ts";
 import { noteAgent } from "./agent.ts";
-import { type Caller, denial, noteMistake, type Ruling } from "./caller.ts";
+import { type Caller, denial, type FileEdit, noteMistake, type Ruling } from "./caller.ts";
+import { ruleOnEdits } from "./edits.ts";
 import { hasTools } from "./hashline_mode.ts";
-import { insteadOfInteractive, pushOrStash, usersDecision } from "./programs.ts";
+import { editsInPatch } from "./patch.ts";
+import { asksForHelp, changesSharedState, insteadOfInteractive, usersDecision } from "./programs.ts";
 import { type Invocation, invocationsIn } from "./shell.ts";
 
 const MAX_SHOWN = 600;
@@ -14,7 +16,7 @@ function spelled({ program, args }: Invocation): string {
 }
 
 function denialOf(caller: Caller, call: Invocation): Ruling | null {
-  const forbidden = isWorker(caller.env) && (pushOrStash(call) ?? usersDecision(call));
+  const forbidden = isWorker(caller.env) && (changesSharedState(call) || usersDecision(call));
   if (forbidden) {
     return denial(caller, "forbidden-command", {
       code: "OAH_WORKER_REFUSED",
@@ -28,18 +30,38 @@ function denialOf(caller: Caller, call: Invocation): Ruling | null {
   return denial(caller, "interactive", { code: "OAH_INTERACTIVE", message, next });
 }
 
+/**
+ * Codex reports a patch as a tool of its own only if it is the whole script. After a change of folder there is
+ * no telling what its paths mean.
+ */
+function patchesIn(calls: Invocation[]): FileEdit[] {
+  const moved = calls.findIndex(({ program }) => program === "cd" || program === "pushd");
+  return calls.slice(0, moved < 0 ? undefined : moved).flatMap(({ program, args, input }) =>
+    program === "apply_patch" ? editsInPatch(args[0] ?? input ?? "") : []
+  );
+}
+
+/** While a review waits for a ruling, `oah fix` is taken as that ruling. */
+async function decisionOf({ site }: Caller, call: Invocation): Promise<string | null> {
+  const isRuling = site && call.program === "oah" && call.args[0] === "fix" && !asksForHelp(call.args) &&
+    (await import("./tasks.ts")).awaitsDecision(site.store, call.args);
+  return isRuling ? "decide on a review's findings" : usersDecision(call);
+}
+
 /** Before a shell command. */
-export function ruleOnScript(caller: Caller, script: string): Ruling {
+export async function ruleOnScript(caller: Caller, script: string): Promise<Ruling> {
   const calls = invocationsIn(script);
   for (const call of calls) {
     const ruling = denialOf(caller, call);
     if (ruling) return ruling;
   }
   if (calls.some(({ program, args }) => program === "oah" && args[0] === "start")) noteAgent(caller);
-  const decisions = calls.filter(usersDecision);
-  if (decisions.length === 0) return {};
-  const what = [...new Set(decisions.map(usersDecision))].join(" and ");
-  const commands = decisions.map(spelled).join(" && ");
+  const edits = patchesIn(calls);
+  const onEdits = edits.length > 0 ? await ruleOnEdits(caller, edits) : {};
+  const decisions = await Promise.all(calls.map((call) => decisionOf(caller, call)));
+  if (onEdits.deny || !decisions.some(Boolean)) return onEdits;
+  const what = [...new Set(decisions.filter(Boolean))].join(" and ");
+  const commands = calls.filter((_, index) => decisions[index]).map(spelled).join(" && ");
   // Codex runs a command that a hook wants to ask about.
   if (caller.engine === "claude") {
     return { ask: `This would ${what}, which is yours to confirm: ${commands}` };

@@ -10,7 +10,8 @@ const PROMPTS =
 const PICKS_HUNKS = /^(add|checkout|commit|reset|restore|stash)$/;
 const HAS_MESSAGE = /^(-[a-zA-Z]*[mFC]|--(message|file|reuse-message|no-edit|fixup|dry-run|short|porcelain))/;
 
-const asksForHelp = (args: string[]): boolean => args.some((arg) => /^(-h|--help|--version)$/.test(arg));
+export const asksForHelp = (args: string[]): boolean =>
+  args.some((arg) => /^(-h|--help|--version)$/.test(arg));
 
 /** git's subcommand and its arguments, or nothing if the program is not git. */
 function gitWords({ program, args }: Invocation): string[] {
@@ -57,12 +58,42 @@ export function insteadOfInteractive(call: Invocation): string | null {
     : insteadOfGit(call);
 }
 
-/** The git commands that a worker may not run. Looking at the stash is a read. */
-export function pushOrStash(call: Invocation): "push" | "stash" | null {
+/** `git config NAME VALUE`, and the forms that say what they change. Another file than git's is just a file. */
+function writesConfig(args: string[]): boolean {
+  const has = (flag: RegExp) => args.some((arg) => flag.test(arg));
+  if (has(/^(-f|--file(=.*)?|-l|--list|--get.*)$/)) return false;
+  const [first = "", second] = afterOptions(args, "--type --default");
+  return has(/^(-e|--(edit|unset.*|remove-section))$/) || first === "edit" ||
+    (first !== "get" && first !== "list" && second !== undefined && !second.startsWith("-"));
+}
+
+/** Whether git would change what all worktrees share: a remote, the stash, the config or the branches. */
+export function changesSharedState(call: Invocation): boolean {
   const [verb, ...args] = gitWords(call);
-  if (asksForHelp(args)) return null;
-  if (verb === "push" || verb === "send-pack" || (verb === "subtree" && args.includes("push"))) return "push";
-  return verb === "stash" && args[0] !== "list" && args[0] !== "show" ? "stash" : null;
+  const [first = "list"] = args;
+  if (asksForHelp(args)) return false;
+  switch (verb) {
+    case "push":
+    case "send-pack":
+    case "switch":
+      return true;
+    case "subtree":
+      return args.includes("push");
+    case "stash":
+      return args[0] !== "list" && args[0] !== "show";
+    case "worktree":
+      return first !== "list";
+    case "config":
+      return writesConfig(args);
+    // `git checkout NAME` may as well restore a file.
+    case "checkout":
+      return args.some((arg) => /^(-q?[bB]|--orphan|--detach)$/.test(arg));
+    case "branch":
+      return args.some((arg) => /^(-[dDmMcCf]+|--(delete|move|copy|force))$/.test(arg)) ||
+        (args.length > 0 && args.every((arg) => !arg.startsWith("-")));
+    default:
+      return false;
+  }
 }
 
 /** For an oah command that is the user's to give: what it would do. Otherwise null. */
@@ -83,6 +114,10 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (verb === "gates" && (step === "attest" || step === "waive")) return `${step} a gate`;
   if (verb === "gates" && has("approve")) return "approve a task's checks";
   if (verb === "review" && has("decision")) return "decide on a review's findings";
+  if (verb === "review" && has("extraround", "extraattempt")) return "allow more reviews than the limit";
+  if (/^(resume|fix|sync)$/.test(verb ?? "") && has("maxcalls", "maxminutes", "maxusd")) {
+    return "change a task's budget";
+  }
   if (verb === "lessons" && /^(approve|promote|demote|forget)$/.test(step ?? "")) return `${step} a lesson`;
   if (verb === "skills" && (step === "update" || has("from"))) return "install skills from another source";
   const skipsAsking = (verb === "run" || verb === "resume" || verb === "design") && has("yes");

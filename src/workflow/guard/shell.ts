@@ -11,13 +11,11 @@ export interface Invocation {
   /** Whether its input, and its output, is a pipe or a file. */
   isFed: boolean;
   isPiped: boolean;
-}
-
-type Setting = Pick<Invocation, "isFed" | "isPiped"> & {
   /** What it reads, where that stands in the script. */
   input: string | null;
-  depth: number;
-};
+}
+
+type Setting = Pick<Invocation, "isFed" | "isPiped" | "input"> & { depth: number };
 
 const MAX_DEPTH = 8;
 const SHELLS = /^((ba|da|k|z|a)?sh|fish|pwsh|powershell|cmd)$/;
@@ -129,6 +127,7 @@ export function invocationsIn(script: string): Invocation[] {
       variables: [...new Set(variables)],
       isFed: setting.isFed,
       isPiped: setting.isPiped,
+      input: setting.input,
     });
   }
 
