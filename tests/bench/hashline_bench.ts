@@ -5,7 +5,7 @@ import { readFile } from "../../src/hashline/read.ts";
 import { folderOf, fromNpm, once } from "../real/tools.ts";
 import { editFor, inject, patched, seeded, SLIPS, staleEdit, writerIn } from "../support/hashline_trials.ts";
 import { makeWorld, manualWorld, OAH, put, World } from "../support/world.ts";
-import { changedFiles } from "./hunks.ts";
+import { changedFiles, HELD_OUT, TUNED_ON } from "./hunks.ts";
 import { median, timeOnce } from "./measure.ts";
 import { againstE, inside, verdict } from "./rows.ts";
 
@@ -102,12 +102,14 @@ function timeWithInput([launcher, ...args], world, input) {
 }
 
 /** Through the disk. Every fourth file is saved as on Windows, with a byte order mark and no last line break. */
-async function replay(files) {
+async function replay(files, least) {
   await using world = new World();
   const writer = writerIn(world.repo, world.env.TMPDIR);
   const total = { hunks: 0, inexact: 0, warned: 0 };
   for (const [index, { name, before, after, hunks, textOf: asPublished }] of files.entries()) {
-    const textOf = index % 4 ? asPublished : (lines) => `\ufeff${lines.join("\r\n")}`;
+    // An empty last line is no line without its break.
+    const last = before.at(-1) === "" ? "\r\n" : "";
+    const textOf = index % 4 ? asPublished : (lines) => `\ufeff${lines.join("\r\n")}${last}`;
     const play = async (batch, expected) => {
       world.write(name, textOf(before));
       const { data } = readFile(writer, name);
@@ -128,7 +130,7 @@ async function replay(files) {
     name,
     `${inexact} inexact`,
     `0 (${share(warned, hunks)} drew a warning)`,
-    inexact === 0 && hunks >= 10_000,
+    inexact === 0 && hunks >= least,
   );
 }
 
@@ -169,7 +171,14 @@ function stale(files) {
 export const BENCHES = {
   "hashline read edit": commands,
   "hashline peer": inProcess,
-  "hashline replay": async () => replay(await changedFiles()),
-  "hashline slips": async () => slips(await changedFiles()),
-  "hashline stale": async () => stale(await changedFiles()),
+  "hashline replay": async () => replay(await changedFiles(TUNED_ON), 10_000),
+  "hashline slips": async () => slips(await changedFiles(TUNED_ON)),
+  "hashline stale": async () => stale(await changedFiles(TUNED_ON)),
+  "hashline held-out": async () => {
+    const files = await changedFiles(HELD_OUT);
+    console.log("On packages that were held out:");
+    await replay(files, 1000);
+    slips(files);
+    stale(files);
+  },
 };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { folderOf, once, run } from "../real/tools.ts";
 
 /** Each package's two versions, and the files to compare, which leaves generated ones out. */
-const PACKAGES = [
+export const TUNED_ON = [
   ["eslint", "7.0.0", "8.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
   ["rxjs", "6.6.7", "7.8.1", /^src\/.*\.(ts|json)$/],
   ["node-gyp", "7.0.0", "11.0.0", /\.(py|js|md|gypi)$/],
@@ -18,6 +18,15 @@ const PACKAGES = [
   ["cordova-ios", "6.0.0", "7.0.0", /\.(m|h|js|md)$/],
   ["webpack", "5.0.0", "5.50.0", /^lib\/.*\.js$/],
   ["express", "4.0.0", "4.21.0", /\.(js|md)$/],
+];
+/** No rule was written or changed with these in view. Change one to suit them, and they belong above. */
+export const HELD_OUT = [
+  ["axios", "0.19.0", "1.6.0", /^(lib\/.*\.js|[^/]*\.(md|d\.ts))$/],
+  ["@capacitor/ios", "3.0.0", "6.0.0", /\.(swift|m|h|podspec)$/],
+  ["expo-camera", "12.0.3", "14.0.0", /^(android|ios|src)\/.*\.(kt|gradle|m|tsx?)$/],
+  ["canvas", "2.0.1", "2.11.0", /\.(cc|h|js|md|gyp)$/],
+  ["bulma", "0.7.0", "0.9.4", /\.(sass|md)$/],
+  ["commander", "5.0.0", "12.0.0", /\.(md|d\.ts)$/],
 ];
 
 async function fetched(name, version) {
@@ -64,9 +73,9 @@ function layoutOf(text) {
 }
 
 /** Each changed file as `{ name, before, after, textOf, hunks }`. An edit keeps a file's endings, so `after` has them. */
-export async function changedFiles() {
+export async function changedFiles(packages) {
   const files = [];
-  for (const [name, oldVersion, newVersion, wanted] of PACKAGES) {
+  for (const [name, oldVersion, newVersion, wanted] of packages) {
     const folders = [await fetched(name, oldVersion), await fetched(name, newVersion)];
     for (const { path, ranges } of hunksBetween(...folders).filter(({ path }) => wanted.test(path))) {
       const [old, fresh] = folders.map((folder) => layoutOf(Deno.readTextFileSync(join(folder, path))));
