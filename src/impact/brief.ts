@@ -3,7 +3,7 @@ import review from "../../templates/impact/review.md" with { type: "text" };
 import work from "../../templates/impact/work.md" with { type: "text" };
 import { checked } from "../platform/errors.ts";
 import { fitSection, shortened } from "../platform/section.ts";
-import type { Occasion } from "../task/occasion.ts";
+import { allThatWasAsked, type Occasion } from "../task/occasion.ts";
 import type { Task } from "../task/task.ts";
 import { edgesWhere, type Graph } from "./graph.ts";
 import { impactOfChange } from "./impact.ts";
@@ -54,7 +54,11 @@ export async function impactSection(task: Task, occasion: Occasion, maxBytes: nu
   const change = { task: name, base, tree: occasion.tree };
   // The map advises, so a call goes ahead without it.
   const { value } = await checked(() =>
-    impactOfChange(site, change, (graph) => expectedTargets(graph, occasion))
+    impactOfChange(
+      site,
+      change,
+      (graph) => expectedTargets(graph, { ...occasion, text: allThatWasAsked(task, occasion) }),
+    )
   );
   site.signal.throwIfAborted();
   // The brief lists the gates that count, and a far importer is not worth its bytes.

@@ -65,6 +65,13 @@ async function readGates(text: string, path: string): Promise<Facts> {
   return { gates };
 }
 
+/** `extends` and `importMap` may name a file of any name. Other JSON is data, and need not parse. */
+async function readInheritable(text: string): Promise<Facts> {
+  if (!/"(compilerOptions|extends|imports|scopes)"\s*:/.test(text)) return {};
+  const { MANIFEST_READERS } = await import("./manifests.ts");
+  return await Promise.try(() => ({ offers: MANIFEST_READERS.json(text).offers })).catch(() => ({}));
+}
+
 type Reader = (text: string, path: string) => Facts | Promise<Facts>;
 
 async function readerOf(path: string): Promise<Reader> {
@@ -73,6 +80,7 @@ async function readerOf(path: string): Promise<Reader> {
   if (isPaperwork(path)) return () => ({});
   if (language) return (await loadLanguage(language)).read;
   if (manifest) return (await import("./manifests.ts")).MANIFEST_READERS[manifest];
+  if (/^jsonc?$/.test(extensionOf(path))) return readInheritable;
   return isSql(path) ? readSql : () => ({});
 }
 

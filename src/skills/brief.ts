@@ -6,7 +6,7 @@ import { fitSection, shortened } from "../platform/section.ts";
 import { fill } from "../platform/text.ts";
 import { axesOf } from "../routing/judge.ts";
 import { reorderSkills } from "../routing/rerank.ts";
-import type { Occasion } from "../task/occasion.ts";
+import { allThatWasAsked, type Occasion } from "../task/occasion.ts";
 import { isProtected } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { skillsFor } from "./find.ts";
@@ -32,7 +32,8 @@ async function filesOf(task: Task, { stage, scope, changed, tree }: Occasion): P
 }
 
 async function choose(task: Task, occasion: Occasion): Promise<Choice[]> {
-  const { stage, purpose, text } = occasion;
+  const { stage, purpose } = occasion;
+  const text = allThatWasAsked(task, occasion);
   const [{ skills }, { kind, risk }] = await Promise.all([skillsFor(task, stage), axesOf(task, occasion)]);
   let files: Promise<string[]> | undefined;
   const fileMatching = async (globs: string[]) => {

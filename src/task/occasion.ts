@@ -3,6 +3,8 @@ import type { Purpose } from "./events.ts";
 import { setRecordApart } from "./record_state.ts";
 import type { Task } from "./task.ts";
 
+const MAX_REQUEST = 2000;
+
 /** What one engine call is about, for everything that is chosen to fit it. */
 export interface Occasion {
   stage: Stage;
@@ -27,4 +29,9 @@ export async function occasionOf(
   const { changes } = setRecordApart(task.state, await task.git.changes(base, tree));
   const changed = changes.map(({ path }) => path);
   return { stage, purpose, text: accepted?.intent ?? request ?? "", scope, changed, tree };
+}
+
+/** The intent rewords the request, so what the user named in the request is kept beside it. */
+export function allThatWasAsked({ state }: Task, { text }: Occasion): string {
+  return state.request && state.request !== text ? `${state.request.slice(0, MAX_REQUEST)}\n${text}` : text;
 }

@@ -6,14 +6,11 @@ import { isPaperwork } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { encode, fill } from "../platform/text.ts";
 import { wikiFolderIn } from "../task/content.ts";
-import type { Occasion } from "../task/occasion.ts";
+import { allThatWasAsked, type Occasion } from "../task/occasion.ts";
 import type { Task } from "../task/task.ts";
 import { followUpNotes, notesIn } from "./notes.ts";
 import { pagesAmong } from "./pages.ts";
 import type { Excerpt } from "./relevant.ts";
-
-/** Leaves most of a query to the intent. */
-const MAX_REQUEST = 1000;
 
 /** Calls that ask the same thing share one search. */
 const searches = new WeakMap<Task, { key: string; excerpts: Promise<Excerpt[]> }>();
@@ -50,12 +47,12 @@ export function quoteWithin(excerpts: Excerpt[], maxBytes: number): string {
 /** A brief's section: the few notes that bear on the task, and for a worker how to add to them. */
 export async function recallNotes(
   task: Task,
-  { stage, text, scope, changed }: Occasion,
+  occasion: Occasion,
   maxBytes: number,
 ): Promise<string> {
   if (!task.settings.wiki.enabled) return "";
-  // The intent rewords the request, and what the planner was shown must still reach the builder.
-  const query = [...scope, task.state.request?.slice(0, MAX_REQUEST) ?? "", text].join("\n");
+  const { stage, scope, changed } = occasion;
+  const query = [...scope, allThatWasAsked(task, occasion)].join("\n");
   const files = [...scope, ...changed.filter((path) => !isPaperwork(path))];
   const key = [task.state.base, ...files, query].join("\n");
   if (searches.get(task)?.key !== key) searches.set(task, { key, excerpts: search(task, query, files) });

@@ -1,7 +1,7 @@
 // Each task has a page of its own and touches no other, so that two tasks cannot conflict over the wiki.
 import template from "../../templates/wiki/record.md" with { type: "text" };
 import { lstat, removeAndPrune, writeText } from "../platform/files.ts";
-import { isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
+import { homeFolder, isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { count, fill, linesOf, sha256, unique } from "../platform/text.ts";
@@ -67,6 +67,17 @@ export function renderRecord(
   });
 }
 
+/** Engines name files by their whole path, and the page is for every machine. */
+export function withoutMachinePaths(text: string, checkouts: string[], home: string): string {
+  const places = [...checkouts.map((path) => [path, "", "."]), [home, "~/", "~"]];
+  return places.filter(([path]) => /[^/\\]/.test(path!)).sort(([a], [b]) => b!.length - a!.length)
+    .reduce((text, [path, above, itself]) => {
+      const spellings = path!.split(/[/\\]/).map(RegExp.escape).join("[/\\\\]");
+      const place = new RegExp(`(?<![\\w.])${spellings}(?:([/\\\\])|(?![\\w-]|\\.\\w))`, "g");
+      return text.replace(place, (_, isAbove) => isAbove ? above! : itself!);
+    }, text);
+}
+
 /** Brings the task's page up to date, ahead of a commit. Returns whether that changed any file. */
 export async function writeRecord(task: Task, facts: Recording, packet: Packet): Promise<boolean> {
   const { git, session, state } = task;
@@ -76,7 +87,10 @@ export async function writeRecord(task: Task, facts: Recording, packet: Packet):
   const work = facts.changes.filter((change) =>
     !isWithin(TASKS_FOLDER, change.path) && !isCarried(state, change)
   );
-  const text = renderRecord(state, packet, work.map(({ path }) => path), masker(session.env));
+  const mask = masker(session.env);
+  const fit = (text: string) =>
+    withoutMachinePaths(mask(text), [worktree, state.checkout], homeFolder(session.env));
+  const text = renderRecord(state, packet, work.map(({ path }) => path), fit);
   const [digest, key] = [await sha256(text), recordKey(state)];
   const isOwn = path === record.path && facts.recordBlob !== null;
   if (isOwn && versionOf(record, facts.recordBlob) === digest) {

@@ -7,7 +7,7 @@ Deno.test("a task is recorded in the commit that is reviewed, and its decision i
   const decision = "Greetings stay in English, because the translation service is gone";
   await using world = makeWorld({ standing: 'echo ran >>"$WORLD/suite"' }).script({
     plan: [plans({ constraints: ["Only POSIX sh"] })],
-    initial: [`${BUILDS}; ${prints(`Done.\nDecision: ${decision}`)}`],
+    initial: [`${BUILDS}; ${prints(`Done.\nDecision: ${decision}`)}; echo "Decision: $PWD/src stays"`],
     review: [`cp "$OAH_DIFF" "$WORLD/diff"; ${APPROVES}`],
   });
   const { json: { head, rounds } } = (await world.run("--json")).ok();
@@ -17,6 +17,7 @@ Deno.test("a task is recorded in the commit that is reviewed, and its decision i
     "Why: The greeting has no name in it.",
     "Constraint: Only POSIX sh",
     `Decided by builder: ${decision}`,
+    "Decided by builder: src stays",
     "Paths: src/hi.sh",
   ]);
   assert.ok(world.read("../diff").includes(decision), "the reviewer sees the page");

@@ -220,3 +220,18 @@ Deno.test("an outline has a file's definitions and their members, and nothing lo
     );
   }
 });
+
+Deno.test("an import map or an extended tsconfig counts under any name", async () => {
+  const files = {
+    ...empty("lib/a.ts lib/b.ts"),
+    "d/deno.json": json({ importMap: "../config/modules.json" }),
+    "config/modules.json": json({ imports: { a: "../lib/a.ts" } }),
+    "d/main.ts": 'import "a"',
+    "t/tsconfig.json": json({ extends: "../config/react" }),
+    "config/react.json": json({ compilerOptions: { paths: { "~/*": ["../lib/*"] } } }),
+    "t/main.ts": 'import "~/b"',
+    "fixture.json": '{"imports": [',
+  };
+  assert.deepEqual(await edgesOf(files), { "d/main.ts": "lib/a.ts", "t/main.ts": "lib/b.ts" });
+  assert.deepEqual((await graphOf(files)).skipped, []);
+});

@@ -5,7 +5,7 @@ import { BRIEF_BYTES, sharesBeside } from "../../src/engines/memory.ts";
 import { masker } from "../../src/platform/secrets.ts";
 import { linksOf } from "../../src/wiki/links.ts";
 import { parsePage } from "../../src/wiki/pages.ts";
-import { renderRecord } from "../../src/wiki/record.ts";
+import { renderRecord, withoutMachinePaths } from "../../src/wiki/record.ts";
 import { forAll, textFrom } from "../support/unit.ts";
 import { Story } from "../workflow/story.ts";
 
@@ -85,4 +85,14 @@ Deno.test("the memories' shares fit the room that a brief leaves, and a long bri
     assert.ok(own > 4500 ? used <= 1500 : own + used <= BRIEF_BYTES, `${own}`);
     assert.ok(shares.every((share) => share >= 250) && shares.at(-1) === 600);
   }
+});
+
+Deno.test("a page names no folder of this machine", () => {
+  const text =
+    "[a](/home/me/app/trees/t/src/a.js:1) in /home/me/app. See /home/me/.npmrc, /home/meg and x/home/me";
+  assert.equal(
+    withoutMachinePaths(text, ["/home/me/app", "/home/me/app/trees/t"], "/home/me"),
+    "[a](src/a.js:1) in .. See ~/.npmrc, /home/meg and x/home/me",
+  );
+  assert.equal(withoutMachinePaths("C:\\me\\app\\a.js and /etc", ["C:/me/app"], "/"), "a.js and /etc");
 });
