@@ -18,15 +18,20 @@ export const TUNED_ON = [
   ["cordova-ios", "6.0.0", "7.0.0", /\.(m|h|js|md)$/],
   ["webpack", "5.0.0", "5.50.0", /^lib\/.*\.js$/],
   ["express", "4.0.0", "4.21.0", /\.(js|md)$/],
-];
-/** No rule was written or changed with these in view. Change one to suit them, and they belong above. */
-export const HELD_OUT = [
   ["axios", "0.19.0", "1.6.0", /^(lib\/.*\.js|[^/]*\.(md|d\.ts))$/],
   ["@capacitor/ios", "3.0.0", "6.0.0", /\.(swift|m|h|podspec)$/],
   ["expo-camera", "12.0.3", "14.0.0", /^(android|ios|src)\/.*\.(kt|gradle|m|tsx?)$/],
   ["canvas", "2.0.1", "2.11.0", /\.(cc|h|js|md|gyp)$/],
   ["bulma", "0.7.0", "0.9.4", /\.(sass|md)$/],
   ["commander", "5.0.0", "12.0.0", /\.(md|d\.ts)$/],
+];
+/** No rule was written or changed with these in view. Change one to suit them, and they belong above. */
+export const HELD_OUT = [
+  ["nodemailer", "4.0.0", "6.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
+  ["koa", "2.0.0", "3.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
+  ["better-sqlite3", "6.0.0", "9.0.0", /^(src\/.*\.[ch]pp|lib\/.*\.js|[^/]*\.(md|gyp))$/],
+  ["react-native-svg", "10.0.0", "13.0.0", /^((android|src)\/.*\.(java|gradle|tsx?)|[^/]*\.md)$/],
+  ["marked", "1.0.0", "4.0.0", /^(src\/.*\.js|[^/]*\.md)$/],
 ];
 
 async function fetched(name, version) {

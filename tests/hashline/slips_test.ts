@@ -78,6 +78,9 @@ const LOOKALIKES = [
   ["lost indentation", "a.py", "if a:\n«    b()\n»    c()\n", "b()"],
   ["lost indentation", "a.yml", "a:\n«  b: 1\n»", "b: 2"],
   ["lost indentation", "a.js", "/**\n«»function f() {}\n", "* Does nothing.\n*/"],
+  ["lost indentation", "a.js", "«old();\n»", "/**\n   * New.\n   */"],
+  ["lost indentation", "a.js", "«old();\n»", "method() {\n    a({});\n  }"],
+  ["lost indentation", "a.h", "  int a;\n#endif\n«#endif\n»  int c;\n", "int b;"],
 ];
 Deno.test("an edit that may be correct is written as sent, with a warning", () => {
   for (const [slip, name, marked, sent] of LOOKALIKES) {
@@ -88,10 +91,11 @@ Deno.test("an edit that may be correct is written as sent, with a warning", () =
   }
 });
 
-Deno.test("a nested brace, and a bullet among bullets, draw no warning", () => {
+Deno.test("a nested brace, a bullet among bullets and a directive at the margin draw no warning", () => {
   const usual = [
     hunkOf("a.js", "function f() {\n«  a();\n»}\n", "  if (b) {\n    a();\n  }"),
     hunkOf("a.md", "+ one\n«+ two\n»", "+ 2\n+ 3"),
+    hunkOf("a.c", "void f() {\n«  a();\n»}\n", "#ifdef B\n  b();\n#endif"),
   ];
   for (const hunk of usual) assert.deepEqual(make(hunk), { lines: patched(hunk), findings: [] });
 });

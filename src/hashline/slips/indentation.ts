@@ -1,6 +1,6 @@
 // The new lines stand further left than their place calls for.
 import { hasText, indentOf, type Spot, type Suspicion } from "./spot.ts";
-import { codeOf, isClosed } from "./syntax.ts";
+import { codeOf, isClosed, unpaired } from "./syntax.ts";
 
 const depth = (line = ""): number => indentOf(line).length;
 const OPENS = /[{[(:,\\]\s*$/;
@@ -9,20 +9,38 @@ const CLOSES = /^\s*(?:[}\])]|<\/|(?:end|fi|done|esac|else|elif|except|finally)\
 const ENDS = /^(?:\/\/|#\s)|;\s*$/;
 /** What belongs in a function's body, or in a block comment. */
 const NEVER_AT_MARGIN = /^(?:return\b|\* )/;
+/** These stand at the margin however deep the code around them is. */
+const DIRECTIVE = /^#(?:if|ifn?def|elif|else|endif)\b/;
+/** Keeps the look for a block's end short. */
+const MAX_BLOCK_LINES = 200;
+
+const showsDepth = (line: string): boolean => hasText(line) && !DIRECTIVE.test(line);
+
+/** Whether the first line opens a comment or a block that ends further right than it begins. */
+function endsDeeper([first = "", ...rest]: string[]): boolean {
+  if (first.startsWith("/*")) return /^(?:\t|\s{2})\s*\*/.test(rest[0] ?? "");
+  if (!first.endsWith("{")) return false;
+  let open = unpaired(first);
+  const end = rest.slice(0, MAX_BLOCK_LINES).find((line) =>
+    (open += line.split(/[{[(]/).length - line.split(/[}\])]/).length) <= 0
+  );
+  return /^\s+\}/.test(end ?? "");
+}
 
 function looksLost(spot: Spot): boolean {
-  const [old, lines] = [spot.old.filter(hasText), spot.lines.filter(hasText)];
+  const [old, lines] = [spot.old.filter(showsDepth), spot.lines.filter(showsDepth)];
   const [first] = lines;
   if (first === undefined) return false;
   // Unless it is an old line that the ones above it have made way for.
   if (depth(first) < depth(old[0])) return !old.includes(first);
   if (depth(first) > 0) return false;
+  if (endsDeeper(lines)) return true;
   // Old lines that come back further left, below a first line that had no indentation to lose.
   const flush = new Set(lines.filter((line) => depth(line) === 0)).difference(new Set(old));
   if (old.some((line) => /\w/.test(line) && flush.has(line.trimStart()))) return true;
 
   const above = spot.above();
-  const [previous = "", next = ""] = [above.findLast(hasText), spot.below().find(hasText)];
+  const [previous = "", next = ""] = [above.findLast(showsDepth), spot.below().find(showsDepth)];
   const isOdd = NEVER_AT_MARGIN.test(first) || ENDS.test(first) && depth(lines[1] ?? next) > 0;
   if (spot.language && isOdd && first !== old[0]) return true;
   if (old.length > 0) {
