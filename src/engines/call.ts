@@ -28,7 +28,7 @@ import { endStrays, MARK, markOf } from "../task/strays.ts";
 import type { Task } from "../task/task.ts";
 import type { Launch } from "./adapter.ts";
 import { workerEnv } from "./containment.ts";
-import { configFor, type Engine, engineFor } from "./engine.ts";
+import { BUILT_IN_ENGINES, configFor, type Engine, engineFor } from "./engine.ts";
 import { equip } from "./kit.ts";
 import { recall } from "./memory.ts";
 import { Transcript } from "./transcript.ts";
@@ -223,7 +223,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
       `The ${stage} stage was given to ${engine.name} in place of ${configFor(task, stage).stages[stage]}.`,
     );
   }
-  if (route.model !== null || task.settings.rerank.enabled) {
+  if (BUILT_IN_ENGINES.includes(engine.name) || route.model !== null || task.settings.rerank.enabled) {
     task.session.report({ kind: "did", ok: true, text: `${request.label} is ${describeRoute(route)}` });
   }
   task.session.report({ kind: "doing", text: call.label, spend });

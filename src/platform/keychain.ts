@@ -47,12 +47,16 @@ export const storeKeyCommand = (platform: Platform, name: string): string => key
 
 export type Key =
   | { value: string; from: "environment" | "keychain" }
-  | { value: null; why: "no key" | "keychain unavailable" };
+  | { value: null; why: "no key" | "malformed key" | "keychain unavailable" | "keychain timeout" };
+
+/** A key goes into a header, which takes only printable ASCII. */
+const found = (value: string, from: "environment" | "keychain"): Key =>
+  /^[!-~]+$/.test(value) ? { value, from } : { value: null, why: "malformed key" };
 
 /** Looks anew each time. Nothing that a keychain prints gets into `why`. */
-export async function readKey(context: Context, name: string): Promise<Key> {
+export async function readKey(context: Context, name: string, waitMs = WAIT_MS): Promise<Key> {
   const inherited = context.env[name]?.trim();
-  if (inherited) return { value: inherited, from: "environment" };
+  if (inherited) return found(inherited, "environment");
   const { program, args, isAbsent } = keychainOf(context.platform);
   const path = findProgram(program, context);
   if (!path) return { value: null, why: "no key" };
@@ -60,9 +64,10 @@ export async function readKey(context: Context, name: string): Promise<Key> {
     argv: [path, ...args(name)],
     cwd: context.cwd,
     env: { ...context.env, OAH_KEY_NAME: name },
-    totalMs: WAIT_MS,
+    totalMs: waitMs,
   });
   const value = result.stdout.trim();
-  if (result.ok && value) return { value, from: "keychain" };
+  if (result.ok && value) return found(value, "keychain");
+  if (result.ended === "timeout") return { value: null, why: "keychain timeout" };
   return { value: null, why: result.ok || isAbsent(result) ? "no key" : "keychain unavailable" };
 }

@@ -3,6 +3,7 @@ import type { Context } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { Git } from "./git.ts";
 import { masker } from "./secrets.ts";
+import { withoutServiceKeys } from "./service_keys.ts";
 import type { Store } from "./store.ts";
 import { lastLines, linesOf } from "./text.ts";
 
@@ -22,7 +23,8 @@ const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHS
 
 export async function openSession(context: Context): Promise<Session> {
   const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
-  const git = new Git(context.cwd, env);
+  // git runs the repository's hooks.
+  const git = new Git(context.cwd, withoutServiceKeys(env));
   const [found, { Store }] = await Promise.all([
     git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
     // SQLite loads while git runs.

@@ -1,4 +1,4 @@
-import { readKey } from "../platform/keychain.ts";
+import { type Key, readKey } from "../platform/keychain.ts";
 import type { Session } from "../platform/repository.ts";
 import { privateIn } from "../platform/secrets.ts";
 import { digestOf } from "../platform/text.ts";
@@ -10,6 +10,7 @@ import type { Answer } from "./typesafe.ts";
 /** After an outage, calls do not each wait for it again. */
 const PAUSE_MS = 5 * 60_000;
 const SERVICE = "typesafe";
+const KEYCHAIN = "keychain";
 
 type Answered = { type: "jev-answered"; answers: Record<string, Answer> };
 type Failed = { type: "jev-failed"; failure: string };
@@ -25,6 +26,24 @@ async function withheldFrom(texts: string[], { env }: Session, key: string): Pro
   const isSecret = async () =>
     text.includes(key) || await (await import("../land/secretlint.ts")).holdsSecret(text);
   return privateIn(text, env) ?? (await isSecret() ? "a password or key" : null);
+}
+
+function outageOf({ store }: Session, what: string): string | null {
+  const outage = store.latest<Failed>("jev-failed", what);
+  return outage && isFresh(outage.at, PAUSE_MS) ? outage.failure : null;
+}
+
+function pause({ store }: Session, what: string, failure: string): void {
+  const event: Failed = { type: "jev-failed", failure };
+  store.append(event, { key: what });
+}
+
+/** A keychain whose dialog nobody answers is an outage too. */
+async function keyOf(session: Session, name: string, waitMs: number): Promise<Key> {
+  if (!session.env[name] && outageOf(session, KEYCHAIN)) return { value: null, why: "keychain timeout" };
+  const key = await readKey(session, name, waitMs);
+  if (key.value === null && key.why === "keychain timeout") pause(session, KEYCHAIN, key.why);
+  return key;
 }
 
 function announce(task: Task): void {
@@ -55,7 +74,7 @@ export async function askJev(task: Task, questions: Questions, quoted: string[] 
   const known = session.store.latest<Answered>("jev-answered", digest);
   if (known) return { rerank: "used", answers: known.answers };
 
-  const key = await readKey(session, typesafe.key_name);
+  const key = await keyOf(session, typesafe.key_name, timeout_seconds * 1000);
   if (key.value === null) return failed(key.why);
   const withheld = await withheldFrom([subject.intent, ...subject.scope, ...quoted], session, key.value);
   if (withheld) {
@@ -64,8 +83,8 @@ export async function askJev(task: Task, questions: Questions, quoted: string[] 
   }
   const address = session.services?.typesafe;
   if (!address) return unused("no-fetch");
-  const outage = session.store.latest<Failed>("jev-failed", SERVICE);
-  if (outage && isFresh(outage.at, PAUSE_MS)) return failed(outage.failure);
+  const outage = outageOf(session, SERVICE);
+  if (outage) return failed(outage);
 
   announce(task);
   const { sendToJev } = await import("./typesafe.ts");
@@ -73,8 +92,7 @@ export async function askJev(task: Task, questions: Questions, quoted: string[] 
     ...{ address, key: key.value, timeoutMs: timeout_seconds * 1000, signal: session.signal },
   });
   if ("failure" in reply) {
-    const event: Failed = { type: "jev-failed", failure: reply.failure };
-    if (reply.lasts) session.store.append(event, { key: SERVICE });
+    if (reply.lasts) pause(session, SERVICE, reply.failure);
     return failed(reply.failure);
   }
   const event: Answered = { type: "jev-answered", answers: reply.answers };

@@ -1,6 +1,6 @@
 import type { ChoiceQuestion, ScoreQuestion } from "@typesafe-ai/sdk";
 import wording from "../../templates/routing/jev.json" with { type: "json" };
-import { capped, oneLine } from "../platform/text.ts";
+import { capped, linesOf, oneLine } from "../platform/text.ts";
 
 export const MAX_REQUEST = 16_000;
 const MAX_PATHS = 100;
@@ -35,8 +35,17 @@ export function skillQuestions(skills: Skill[]): Questions {
   );
 }
 
-/** An intent may quote source in a fenced block, open to its end if need be. */
-const withoutCode = (text: string): string => text.replace(/(`{3,}|~{3,})[^]*?(?:\1|$)/g, "(code left out)");
+/** Open to the end of the text if need be. */
+const FENCED = /(`{3,}|~{3,})[^]*?(?:\1|$)/g;
+/** After an empty line, and no item of a list. */
+const INDENTED = /(?<=\n[ \t]*\n)(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+\.) ).*(?:\n+(?: {4}|\t).*)*/g;
+/** These name the task, and say nothing of the work. */
+const BOOKKEEPING = /^(?:<!-- OAH_INTENT:\w+ -->|(?:Intent-ID|Revision|Status):.*)$\n*/gm;
+
+/** An intent may quote source. */
+const proseOf = (intent: string): string =>
+  [FENCED, INDENTED].reduce((text, code) => text.replace(code, "(code left out)"), linesOf(intent).join("\n"))
+    .replace(BOOKKEEPING, "").trim();
 
 /** Null where the questions alone are too long. The limit counts the request as it is sent. */
 export function jevRequest(
@@ -45,7 +54,7 @@ export function jevRequest(
   questions: Questions,
 ): JevRequest | null {
   const state = {
-    intent: cut(withoutCode(intent), MAX_REQUEST),
+    intent: cut(proseOf(intent), MAX_REQUEST),
     scope: cut(capped(scope, MAX_PATHS).join("\n"), 3000),
   };
   const request = { model, state, questions };

@@ -5,7 +5,7 @@ import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { unique } from "../platform/text.ts";
 import { type Catalogue, catalogueOf, type Freshness, type Program } from "./catalogue.ts";
 import { type Ladder, ladderOf } from "./ladder.ts";
-import { currentScores } from "./scores.ts";
+import { currentScores, lastFailure } from "./scores.ts";
 import type { Scores } from "./sources.ts";
 
 export type Routable = Program & { settings: EngineSettings };
@@ -60,9 +60,12 @@ export async function offerOf(
   }
   if (models.length > 0) {
     if (!ladder.table && !settings.model) {
+      // A failed fetch is not repeated at once, and until then this is all that tells of it.
+      const earlier = mayFetch && !scores.failure && lastFailure(context);
+      const cause = earlier ? ` The last fetch failed: ${earlier}` : "";
       say(
         "OAH_MODEL_NO_SCORES",
-        `No score is known for ${name}'s models, so its default is used unless the config names one.`,
+        `No score is known for ${name}'s models, so its default is used unless the config names one.${cause}`,
       );
     }
     const unlisted = unlistedNames(engine, ladder);

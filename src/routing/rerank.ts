@@ -1,20 +1,25 @@
 import type { Config, Tier } from "../platform/config.ts";
 import type { Task } from "../task/task.ts";
+import { isSwitchedOn } from "./consent.ts";
 import type { Skill } from "./jev_request.ts";
 import type { Opinion } from "./score.ts";
 
+const NOT_ENABLED = "unused(not-enabled)";
+
 /** A request is not sent in place of an intent, since it may hold anything. */
 export const withoutIntent = ({ rerank }: Config): string =>
-  rerank.enabled ? "unused(no intent)" : "unused(not-enabled)";
+  rerank.enabled ? "unused(no intent)" : NOT_ENABLED;
 
 /** Why Jev is not asked at all, or null. */
-const whyNot = ({ settings, state }: Task): string | null =>
-  settings.rerank.enabled && state.accepted ? null : withoutIntent(settings);
+async function whyNot(task: Task): Promise<string | null> {
+  if (!await isSwitchedOn(task, ({ rerank }) => rerank.enabled)) return NOT_ENABLED;
+  return task.state.accepted ? null : withoutIntent(task.settings);
+}
 
 const loadJev = async () => ({ ...await import("./jev.ts"), ...await import("./jev_request.ts") });
 
 export async function opinionOn(task: Task): Promise<Opinion> {
-  const unused = whyNot(task);
+  const unused = await whyNot(task);
   if (unused) return { rerank: unused };
   const { askJev, TIER_QUESTION } = await loadJev();
   const { rerank, answers } = await askJev(task, TIER_QUESTION);
@@ -30,7 +35,7 @@ export async function reorderSkills(
   skills: Skill[],
 ): Promise<{ names: string[]; rerank: string }> {
   const names = skills.map(({ name }) => name);
-  const unused = whyNot(task) ?? (skills.length < 2 ? "unused(nothing to order)" : null);
+  const unused = await whyNot(task) ?? (skills.length < 2 ? "unused(nothing to order)" : null);
   if (unused) return { names, rerank: unused };
   const { askJev, skillQuestions } = await loadJev();
   const quoted = skills.flatMap(({ name, description }) => [name, description]);

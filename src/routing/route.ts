@@ -6,6 +6,7 @@ import type { Occasion } from "../task/occasion.ts";
 import type { Judgement, Route } from "../task/route.ts";
 import type { Task } from "../task/task.ts";
 import { choose } from "./choose.ts";
+import { withFetchSwitch } from "./consent.ts";
 import { type Asked, judgeCall } from "./judge.ts";
 import { isBelow } from "./ladder.ts";
 import { offerOf, type Routable } from "./offer.ts";
@@ -35,7 +36,8 @@ export async function routeCall(
 ): Promise<Route> {
   const judgement = await judgeCall(task, occasion, asked);
   const call = { stage: occasion.stage, judgement, unavailable: task.state.routes.unavailable };
-  return routeOf(task.session, config, engine, call, (code, text) => task.notice(code, text));
+  const notice = (code: Code, text: string) => task.notice(code, text);
+  return routeOf(task.session, await withFetchSwitch(task, config), engine, call, notice);
 }
 
 /** An engine may answer with another model than it was asked for. */

@@ -21,6 +21,10 @@ export function keptScores(context: Context): Scores {
   };
 }
 
+/** Why the last fetch failed, if it did. */
+export const lastFailure = (context: Context): string | null =>
+  readCache<Attempt>(context, ATTEMPT)?.failure ?? null;
+
 /** Each table replaces the one from its source, and leaves the others. */
 export function keepScores(context: Context, { tables, names }: Partial<Scores>, write = writeCache): void {
   for (const table of tables ?? []) write(context, `scores-${table.source}`, table);

@@ -3,6 +3,7 @@ import type { Code } from "../platform/codes.ts";
 import { type Config, readConfig, type Stage } from "../platform/config.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
+import { withFetchSwitch } from "../routing/consent.ts";
 import { type Asked, judgeCall, judgeWork } from "../routing/judge.ts";
 import { routeOf } from "../routing/route.ts";
 import { highest } from "../routing/tiers.ts";
@@ -50,7 +51,7 @@ function stageOf({ stage, kind, request, scope }: Question): Stage {
 
 async function judgeTask(task: Task, stage: Stage, question: Question): Promise<Judged> {
   const { session, state } = task;
-  const config = configFor(task, stage);
+  const config = await withFetchSwitch(task, configFor(task, stage));
   const judged = { task: task.name, config, unavailable: state.routes.unavailable };
   if (state.accepted) {
     const occasion = await occasionOf(task, stage, { kind: "free" }, (await observeWork(task)).snapshot.tree);

@@ -1,9 +1,28 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { BIRDS, claudeListing, routesOf } from "../support/catalogues.ts";
+import { BIRDS, claudeListing, installLister, routesOf } from "../support/catalogues.ts";
 import { APPROVAL, claudeFails, claudeSays, codexSays } from "../support/engine_stand_ins.ts";
-import { claudeDoes, claudePlans, codexDoes, importScores, routedWorld } from "../support/routed.ts";
-import { BUILDS, finding, FIXES, makeWorld, PLAN, put, reviews, writes } from "../support/world.ts";
+import {
+  canInjectFetch,
+  claudeDoes,
+  claudePlans,
+  codexDoes,
+  EPOCH,
+  importScores,
+  routedWorld,
+  withInjectedFetch,
+} from "../support/routed.ts";
+import {
+  BUILDS,
+  finding,
+  FIXES,
+  makeWorld,
+  manualWorld,
+  PLAN,
+  put,
+  reviews,
+  writes,
+} from "../support/world.ts";
 
 const RISKY = JSON.stringify({
   version: 1,
@@ -138,3 +157,34 @@ Deno.test("a new generation joins with one notice, and init writes a subagent fo
   world.sh("for file in ~/.local/share/oah/models/*; do echo {} >$file; done");
   assert.equal(medium.exec((await world.oah("models")).ok().stdout)[1], "default");
 });
+
+Deno.test("a failed fetch blocks no run and stays explained", { ignore: !canInjectFetch }, async () => {
+  await using world = withInjectedFetch(routedWorld()).script({
+    plan: [claudePlans()],
+    initial: [claudeDoes(BUILDS)],
+    review: [codexSays(APPROVAL)],
+  });
+  world.answer({ [EPOCH]: { status: 429, body: "" } });
+  assert.match((await world.run()).ok().stderr, /build is medium: default model, effort medium, .*no scores/);
+  const { all } = (await world.oah("models")).ok();
+  assert.match(all, /^OAH_MODEL_NO_SCORES: .*rate-limited 429/m);
+  assert.match(all, /^Next: oah models --refresh/m);
+  assert.equal(world.requests().length, 2);
+});
+
+Deno.test(
+  "fetch_scores = false holds at once, whatever the base says",
+  { ignore: !canInjectFetch },
+  async () => {
+    await using world = withInjectedFetch(
+      await manualWorld({ config: null, files: { ".oah/config.toml": "" } }),
+    );
+    installLister(world, "codex");
+    world.write(".oah/config.toml", "[models]\nfetch_scores = false\n");
+    (await world.oah("recommend", "t", "--stage", "review")).ok();
+    assert.deepEqual(world.requests(), []);
+    world.write(".oah/config.toml", "");
+    (await world.oah("recommend", "t", "--stage", "review")).ok();
+    assert.equal(world.requests().length, 2);
+  },
+);

@@ -24,6 +24,7 @@ for (const [platform, [program, absent, args]] of Object.entries(KEYCHAINS)) {
     assert.deepEqual(await read(), { value: null, why: "no key" });
     assert.deepEqual(await answers('echo "$OAH_KEY_NAME-1"'), { value: "MY_KEY-1", from: "keychain" });
     assert.deepEqual(await read({ MY_KEY: "k2\n" }), { value: "k2", from: "environment" });
+    assert.deepEqual(await read({ MY_KEY: "k2\nk3" }), { value: null, why: "malformed key" });
     assert.deepEqual(await answers(absent), { value: null, why: "no key" });
     assert.deepEqual(await answers("echo k3; echo k3 >&2; exit 1"), {
       value: null,

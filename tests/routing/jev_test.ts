@@ -49,8 +49,9 @@ Deno.test("in a run Jev sets the tier; a planted key reaches only its header, an
     config: "[rerank]\nenabled = true",
     files: { "src/hi.sh": `# ${SOURCE}\n` },
   });
+  world.write(".git/hooks/post-checkout", '#!/bin/sh\nenv >"$WORLD/hook.env"\n', 0o755);
   world.script({
-    plan: [plans({ problem: `It says:\n\`\`\`\n${SOURCE}\n\`\`\`` })],
+    plan: [plans({ problem: `It says:\n\`\`\`\n${SOURCE}\n\`\`\`\n\n    ${SOURCE}\n\n    ${SOURCE}` })],
     initial: [BUILDS],
     review: [APPROVES],
   });
@@ -77,10 +78,11 @@ Deno.test("in a run Jev sets the tier; a planted key reaches only its header, an
       "scope",
     ], "src"]);
     assert.match(state.intent, /It says:\n\(code left out\)[^]*The greeting names the person/);
+    assert.doesNotMatch(state.intent, /Intent-ID|OAH_INTENT/);
     assert.doesNotMatch(body + JSON.stringify(headers), new RegExp(`${KEY}|${SOURCE}|${world.root}`));
   }
   const files = filesIn(world.root);
-  for (const kind of [/state\.db/, /brief\.md$/, /initial\.1\.env$/, /result\.json$/]) {
+  for (const kind of [/state\.db/, /brief\.md$/, /initial\.1\.env$/, /result\.json$/, /hook\.env$/]) {
     assert.ok(files.some((path) => kind.test(path)), kind);
   }
   assert.deepEqual(
@@ -106,7 +108,7 @@ Deno.test("Jev is asked only when enabled, with a key and nothing private, and e
       OAH_STATE_DIR: join(world.root, `state${++serial}`),
     });
     const task = new Task(session, "t");
-    task.record({ type: "opened", origin: { name: "t", settings } }, {
+    task.record({ type: "opened", origin: { name: "t", settings, checkout: session.stateDir } }, {
       type: "accepted",
       acceptance: { intent },
     });
@@ -126,13 +128,25 @@ Deno.test("Jev is asked only when enabled, with a key and nothing private, and e
   }
   const leaky = [...SKILLS, { name: "x", description: `Uses ${KEY}` }];
   assert.equal((await reorderSkills(await taskWith(), leaky)).rerank, "unused(secret)");
+  for (const config of ["rerank = { enabled = false }", "rerank = { enabled = flase }"]) {
+    const task = await taskWith();
+    put(join(task.state.checkout, ".oah/config.toml"), config);
+    assert.equal((await opinionOn(task)).rerank, "unused(not-enabled)", "switched off since the task began");
+  }
+
+  const keychain = (script) =>
+    put(
+      join(world.bin, { darwin: "security", linux: "secret-tool" }[Deno.build.os]),
+      `#!/bin/sh\n${script}\n`,
+      0o755,
+    );
+  keychain("sleep 60");
+  const locked = await taskWith({ env: {}, settings: "rerank = { enabled = true, timeout_seconds = 0.05 }" });
+  assert.equal((await opinionOn(locked)).rerank, "unused(keychain timeout)");
+  keychain("echo stored");
+  assert.equal((await opinionOn(locked)).rerank, "unused(keychain timeout)", "it is not waited for again");
   assert.equal(jev.requests.length, 0);
 
-  put(
-    join(world.bin, { darwin: "security", linux: "secret-tool" }[Deno.build.os]),
-    "#!/bin/sh\necho stored\n",
-    0o755,
-  );
   const stored = await taskWith({ env: {} });
   assert.deepEqual(await opinionOn(stored), {
     rerank: "used",

@@ -73,6 +73,9 @@ export const show: Handler<{ refresh?: boolean }> = async (terminal, { refresh }
       ...credits.map((credit) => `Scores: ${credit}`),
       ...(offSwitch ? [`Scores are not fetched: ${offSwitch}.`] : []),
     ],
+    next: notices.some(({ code }) => code === "OAH_MODEL_NO_SCORES")
+      ? `${offSwitch ? "" : "oah models --refresh, or: "}oah models import FILE`
+      : undefined,
   };
 };
 
