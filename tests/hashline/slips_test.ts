@@ -69,6 +69,8 @@ const LOOKALIKES = [
   ["echoed boundary lines", "a.js", "«old = function () {\n  a();\n»}\n", "method() {\n  a();\n}"],
   ["echoed boundary lines", "a.js", "«f(() => {\n  if (a) {\n»  }\n});\n", "g(() => {\n  if (b) {\n  }"],
   ["echoed boundary lines", "a.js", "function f() {\n«  a();\n»}\n", "a();\n}"],
+  ["echoed boundary lines", "a.java", "class A {\n  void f() {\n  }\n«»}\n", "return;\n}"],
+  ["echoed boundary lines", "a.js", "if (a) {\n«»  b();\n}\n", "if (a) {\nc();"],
   ["echoed boundary lines", "a.cc", "namespace a {\n«»}\n", "}"],
   ["echoed boundary lines", "a.js", "next();\n«a();\n»", "next();\nb();"],
   ["merged lines", "a.js", "«f(a,\n  b);\n»", "f(a, b);"],

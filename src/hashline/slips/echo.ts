@@ -26,9 +26,12 @@ function echoLengths(outside: string[], old: string[], lines: string[]): number[
  * Whether the repeat may belong to the new lines, with its twin outside left for a later edit to pair: it has a
  * bracket that pairs with one of theirs, or they stand too far left for their indentation to tell.
  */
-function mayBeOwn({ old, lines, language }: Spot, meant: string[], echo: string): boolean {
+function mayBeOwn({ old, lines, language }: Spot, meant: string[], echo: string, isAbove: boolean): boolean {
   const depth = (each: string[]) => indentOf(each.find(hasText) ?? "").length;
   if (depth(meant) < depth(old)) return true;
+  // A true echo of a bracket around the new lines stands further left than they do.
+  const around = echo.split("\n").filter((line) => (isAbove ? /[{[(]\s*$/ : /^\s*[}\])]/).test(line));
+  if (around.length > 0 && around.every((line) => depth([line]) >= depth(meant))) return true;
   const loose = (text: string) => unpaired(language && codeOf(text, language) || "");
   return loose(lines.join("\n")) < loose(meant.join("\n")) + loose(echo);
 }
@@ -50,7 +53,7 @@ export function echoedBoundaries(spot: Spot): Suspicion | null {
   // With two readings, a proof of one says nothing of the other, even one that the old lines had too.
   // And an edit that adds only the repeat means to.
   const isClear = echoes([]).flat().length === 1 && meant.length > 0 &&
-    meant.join("\n") !== old.join("\n") && !mayBeOwn(spot, meant, echo);
+    meant.join("\n") !== old.join("\n") && !mayBeOwn(spot, meant, echo, above.length > 0);
   return {
     sign: `it repeats ${sides.join(" and ")}`,
     meant: isClear ? meant : undefined,
