@@ -111,6 +111,8 @@ export class Relocator {
     }
     // With nothing to know it by, it may have left with the lines that were moved away from here.
     if (own < 0 && this.#fates.subarray(above.at + 1, below.at).some((fate) => fate >= 0)) return null;
+    // Or its landmark is the line that moved, and it stayed behind.
+    if (own < 0 && this.#hasMovedIn(this.#nowBetween(above, below))) return null;
     const isSureAbove = holdsAbove || this.#isSureEdge(range, above, this.#landmark(from, 1), -1);
     const isSureBelow = holdsBelow || this.#isSureEdge(range, this.#landmark(to - 1, -1), below, 1);
     return isSureAbove && isSureBelow ? shift : null;
@@ -129,11 +131,25 @@ export class Relocator {
   #isSureEdge({ from, to }: Range, upper: Landmark, lower: Landmark, step: Step): boolean {
     let neighbour = step < 0 ? from - 1 : to;
     while (this.#fates[neighbour] === REPEATS) neighbour += step;
-    return this.#fates[neighbour] !== COPIED && occurAlike(
+    const between = this.#nowBetween(upper, lower);
+    return this.#fates[neighbour] !== COPIED && !this.#mayHoldOriginal(between) && occurAlike(
       this.old.subarray(Math.max(from, upper.at + 1), Math.min(to, lower.at)),
       this.old.subarray(upper.at + 1, lower.at),
-      this.#nowBetween(upper, lower),
+      between,
     );
+  }
+
+  /**
+   * Whether `lines` have both a new line and one that seems to have moved there. That one may have stayed, while
+   * the range was copied past it and its original became the new line.
+   */
+  #mayHoldOriginal(lines: Prints): boolean {
+    return lines.some((print) => !this.#oldPlaces.has(print)) && this.#hasMovedIn(lines);
+  }
+
+  /** For `lines` between two landmarks: whether one of them is known to have stood elsewhere. */
+  #hasMovedIn(lines: Prints): boolean {
+    return lines.some((print) => (this.#fates[this.#oldPlaces.get(print) ?? GONE] ?? GONE) >= 0);
   }
 
   #nowBetween(upper: Landmark, lower: Landmark): Prints {

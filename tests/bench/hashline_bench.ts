@@ -108,7 +108,7 @@ async function replay(files, least) {
   const total = { hunks: 0, inexact: 0, warned: 0 };
   for (const [index, { name, before, after, hunks, textOf: asPublished }] of files.entries()) {
     // An empty last line is no line without its break.
-    const last = before.at(-1) === "" ? "\r\n" : "";
+    const last = before.at(-1) === "" || after.at(-1) === "" ? "\r\n" : "";
     const textOf = index % 4 ? asPublished : (lines) => `\ufeff${lines.join("\r\n")}${last}`;
     const play = async (batch, expected) => {
       world.write(name, textOf(before));

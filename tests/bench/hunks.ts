@@ -24,14 +24,24 @@ export const TUNED_ON = [
   ["canvas", "2.0.1", "2.11.0", /\.(cc|h|js|md|gyp)$/],
   ["bulma", "0.7.0", "0.9.4", /\.(sass|md)$/],
   ["commander", "5.0.0", "12.0.0", /\.(md|d\.ts)$/],
-];
-/** No rule was written or changed with these in view. Change one to suit them, and they belong above. */
-export const HELD_OUT = [
   ["nodemailer", "4.0.0", "6.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
   ["koa", "2.0.0", "3.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
   ["better-sqlite3", "6.0.0", "9.0.0", /^(src\/.*\.[ch]pp|lib\/.*\.js|[^/]*\.(md|gyp))$/],
   ["react-native-svg", "10.0.0", "13.0.0", /^((android|src)\/.*\.(java|gradle|tsx?)|[^/]*\.md)$/],
   ["marked", "1.0.0", "4.0.0", /^(src\/.*\.js|[^/]*\.md)$/],
+];
+/** No rule was written or changed with these in view. Change one to suit them, and they belong above. */
+export const HELD_OUT = [
+  ["ws", "3.0.0", "8.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
+  ["handlebars", "3.0.0", "4.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
+  ["socket.io", "3.0.0", "4.0.0", /^(dist\/[^/]*\.(js|d\.ts)|[^/]*\.md)$/],
+  [
+    "react-native-webview",
+    "9.0.0",
+    "13.0.0",
+    /^((android|apple|windows)\/.*\.(java|m|h|cpp|gradle)|[^/]*\.md)$/,
+  ],
+  ["node-pty", "0.9.0", "1.0.0", /^((src|typings|deps\/winpty\/src)\/.*\.(cc|h|ts)|[^/]*\.(md|gyp))$/],
 ];
 
 async function fetched(name, version) {

@@ -50,6 +50,8 @@ const CASES = [
   ["a copy, where the original has changed", "abcdefgh", "aBcdefgbh", 1, 2, null],
   ["a copy with its neighbours, where theirs have changed", "abcdef", "aBcDebcdf", 2, 3, null],
   ["a copy that moved with its changed original", "abcdefghijk", "aefghijbcdCk", 2, 3, null],
+  ["a copy beyond a line that stayed, where the originals have changed", "abcdefg", "aBCdbcefg", 1, 2, null],
+  ["a brace whose landmark may be what moved", "ab}ic}def", "abc}idef", 5, 6, null],
 ];
 for (const [name, read, now, from, to, place] of CASES) {
   Deno.test(`${name}: ${place === null ? "refused" : "relocated"}`, () =>
