@@ -183,7 +183,9 @@ function Remove-Unused($Files) {
 function Install-Portable([string]$New) {
   $package = Join-Path $Prefix lib/oah
   $files = @(Get-ChildItem -LiteralPath "$New/lib" | Sort-Object { $_.Name -eq 'main.js' })
-  $keep = @($files.Name) + @(Get-Content -LiteralPath "$package/files.txt" -ErrorAction SilentlyContinue)
+  $last = @(Get-Content -LiteralPath "$package/files.txt" -ErrorAction SilentlyContinue)
+  $isSameVersion = -not ($files.Name | Where-Object { $last -notcontains $_ })
+  $keep = @($files.Name) + $last
   Get-ChildItem -LiteralPath "$New/bin" | ForEach-Object { Move-IntoPlace $_.FullName "$package/bin" }
   $files | ForEach-Object { Move-IntoPlace $_.FullName "$package/lib" }
   [IO.File]::WriteAllLines("$package/files.txt", [string[]]$files.Name)
@@ -193,19 +195,20 @@ function Install-Portable([string]$New) {
   if (Test-Path -LiteralPath "$Prefix/bin/oah.exe") {
     [IO.File]::Move("$Prefix/bin/oah.exe", "$Prefix/bin/oah.exe.$([guid]::NewGuid().ToString('N')).old")
   }
-  Remove-Unused (Get-ChildItem -LiteralPath "$package/lib" | Where-Object { $keep -notcontains $_.Name }).FullName
+  Remove-Unused (Get-ChildItem -LiteralPath "$package/lib" |
+      Where-Object { $keep -notcontains $_.Name -and ($_.Name -like '*.old' -or -not $isSameVersion) }).FullName
   "$package/bin/oah.cmd"
 }
 
 # Returns the program to run.
 function Install-Files([string]$New) {
-  'LICENSE', 'THIRD_PARTY_NOTICES.md' | ForEach-Object { Move-IntoPlace "$New/$_" "$Prefix/share/oah" }
+  'LICENSE', 'THIRD_PARTY_NOTICES.md' | ForEach-Object { Move-IntoPlace "$New/$_" "$Prefix/lib/oah" }
   if (Test-Path -LiteralPath "$New/oah.exe") {
     Move-IntoPlace "$New/oah.exe" "$Prefix/bin"
     Remove-Unused "$Prefix/bin/oah.cmd", "$Prefix/bin/oah"
     "$Prefix/bin/oah.exe"
   } else { Install-Portable $New }
-  $own = "$Prefix/bin", "$Prefix/share/oah", "$Prefix/lib/oah/bin" | Where-Object { Test-Path -LiteralPath $_ }
+  $own = "$Prefix/bin", "$Prefix/lib/oah", "$Prefix/lib/oah/bin" | Where-Object { Test-Path -LiteralPath $_ }
   $old = Get-ChildItem -LiteralPath $own | Where-Object { $_.Name -match '\.[0-9a-f]{32}\.old$' }
   Remove-Unused $old.FullName
 }
@@ -259,7 +262,8 @@ function Install-Oah($Machine) {
   Confirm-OnPath $bin
   $env:PATH = "$bin$([IO.Path]::PathSeparator)$env:PATH"
   $flags = @('doctor'; if (-not $SkipTools) { '--install'; if ($Yes) { '--yes' } })
-  Invoke-Program $PWD.Path $program $flags
+  # Outside any project, whose config could name other programs to start.
+  Invoke-Program ([IO.Path]::GetPathRoot($bin)) $program $flags
   if ($LASTEXITCODE) { Write-Host 'oah is installed, but needs what is named above before it can work on a task.' }
   Write-Host 'Next: oah demo; or in your project: oah init, then oah run "what you want"'
 }

@@ -193,6 +193,7 @@ place_portable() {
   mv -f "$new/lib/main.js" "$home/lib/"
   ln -s ../lib/oah/bin/oah "$work/link"
   mv -f "$work/link" "$prefix/bin/oah"
+  [ "$(cat "$work/files.txt")" != "$(cat "$home/files.txt" 2>/dev/null)" ] || return 0
   for file in "$home"/lib/*; do
     grep -qsFx -- "${file##*/}" "$work/files.txt" "$home/files.txt" || rm -f "$file"
   done
@@ -200,8 +201,9 @@ place_portable() {
 }
 
 place() {
-  mkdir -p "$prefix/share/oah"
-  mv -f "$work/oah/LICENSE" "$work/oah/THIRD_PARTY_NOTICES.md" "$prefix/share/oah/"
+  # Not in share/oah: under the default prefix, that is the folder of the user's worktrees.
+  mkdir -p "$prefix/lib/oah"
+  mv -f "$work/oah/LICENSE" "$work/oah/THIRD_PARTY_NOTICES.md" "$prefix/lib/oah/"
   if [ -f "$work/oah/oah" ]; then mv -f "$work/oah/oah" "$prefix/bin/oah"; else place_portable; fi
 }
 
@@ -256,7 +258,8 @@ run_doctor() {
   local flags=(doctor) input=/dev/null
   [ -n "$skip_tools" ] || flags=(doctor --install ${yes:+--yes})
   ! has_terminal || input=/dev/tty
-  PATH=$prefix/bin:$PATH "$prefix/bin/oah" "${flags[@]}" <"$input" ||
+  # Outside any project, whose config could name other programs to start.
+  (cd / && PATH=$prefix/bin:$PATH "$prefix/bin/oah" "${flags[@]}" <"$input") ||
     say "oah is installed, but needs what is named above before it can work on a task."
 }
 

@@ -3,7 +3,7 @@ Wait-Process -Id $job.pid -ErrorAction SilentlyContinue
 # cmd.exe still reads oah.cmd for a moment.
 Start-Sleep -Milliseconds 500
 $job.paths | ForEach-Object { Remove-Item -LiteralPath (Join-Path $job.prefix $_) -Recurse -Force }
-'bin', 'lib', 'share' | ForEach-Object { Join-Path $job.prefix $_ } |
+'bin', 'lib' | ForEach-Object { Join-Path $job.prefix $_ } |
   Where-Object { (Test-Path -LiteralPath $_) -and -not (Get-ChildItem -LiteralPath $_ -Force) } |
   ForEach-Object { Remove-Item -LiteralPath $_ }
 if ($job.isAlone) {

@@ -13,7 +13,7 @@ export async function ask({ signal }: Terminal, question: string, byDefault: boo
 
 /** The repository, where there is one. */
 export async function placeOf(terminal: Terminal): Promise<Place> {
-  const { value, problem } = await checked(() => openSession(terminal));
+  const { value, problem } = await checked(() => openSession(terminal, { recording: false }));
   if (problem && problem.code !== "OAH_NOT_A_REPO") refuse(problem.code, problem.message, problem);
   return value ?? terminal;
 }

@@ -1,6 +1,7 @@
 import { normalize } from "pathe";
 import type { Context } from "./context.ts";
 import { refuse } from "./errors.ts";
+import { exists } from "./files.ts";
 import { Git } from "./git.ts";
 import { masker } from "./secrets.ts";
 import { withoutServiceKeys } from "./service_keys.ts";
@@ -21,7 +22,8 @@ export interface Session extends Context {
 /** git sets these for its hooks. Inherited, they would aim every command at the caller's checkout. */
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
 
-export async function openSession(context: Context): Promise<Session> {
+/** With `recording: false`, a repository that has no store yet is left without one. */
+export async function openSession(context: Context, { recording = true } = {}): Promise<Session> {
   const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
   // git runs the repository's hooks.
   const git = new Git(context.cwd, withoutServiceKeys(env));
@@ -45,6 +47,6 @@ export async function openSession(context: Context): Promise<Session> {
     commonDir,
     stateDir,
     git: git.at(root),
-    store: new Store(stateDir, masker(env)),
+    store: new Store(recording || exists(`${stateDir}/state.db`) ? stateDir : null, masker(env)),
   };
 }

@@ -179,6 +179,7 @@ export function undoChanges(
       const isOnRecord = draft.journal(change).changes.some((each) => isSamePart(each, change));
       refuseEscape(draft, change, force || isOnRecord);
       await take(draft, change);
+      if (!isOnRecord) draft.pruneAbove(change);
     }
     forget(draft, change);
     return { state, action: stays ? "keep" : "remove" };

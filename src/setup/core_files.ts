@@ -41,12 +41,21 @@ function ignoreChanges({ root }: Session): Change[] {
     : [{ ...IGNORE_BLOCK, text: missing.join("\n") }];
 }
 
+const others = ({ git }: Session, ...flags: string[]) =>
+  git.run(["ls-files", "-z", "--others", "--exclude-standard", ...flags]).then(splitNul);
+
 /** The files that a fresh worktree would lack, ignored or not. */
-async function untrackedFiles({ git }: Session): Promise<string[]> {
-  const list = (...flags: string[]) =>
-    git.run(["ls-files", "-z", "--others", "--exclude-standard", ...flags]).then(splitNul);
-  return (await Promise.all([list(), list("--ignored", "--directory")])).flat().sort();
+async function untrackedFiles(session: Session): Promise<string[]> {
+  return (await Promise.all([others(session), others(session, "--ignored", "--directory")])).flat().sort();
 }
+
+/** The files that oah's ignore entries are for, and that git would now add. */
+export const unignoredSecrets = (session: Session): Promise<string[]> =>
+  others(
+    session,
+    "--",
+    ...IGNORED.map((entry) => entry.replace(/^!?/, (not) => `:(glob${not && ",exclude"})**/`)),
+  );
 
 async function newConfig(session: Session, only: string | undefined): Promise<Change> {
   const [builder, reviewer] = [only ?? "claude", only ?? "codex"];

@@ -103,7 +103,7 @@ async function projectFindings(session: Session, config: Config | null): Promise
 
 /** Looks at everything and changes nothing. It works outside a repository, and with a damaged one. */
 export async function diagnose(context: Context): Promise<Diagnosis> {
-  const { value: session, problem } = await checked(() => openSession(context));
+  const { value: session, problem } = await checked(() => openSession(context, { recording: false }));
   const { value: config } = await checked(() => {
     const text = session && readText(`${session.root}/${CONFIG_FILE}`);
     return text === null ? null : parseConfig(text);

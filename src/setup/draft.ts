@@ -34,6 +34,7 @@ export class Draft {
   /** By real path, since one file may be a link to another. */
   readonly #files = new Map<string, DraftFile>();
   readonly #journals = new Map<string, { before: string; journal: Journal }>();
+  readonly #spareFolders: string[] = [];
 
   constructor(readonly place: Place) {}
 
@@ -67,6 +68,14 @@ export class Draft {
     }
   }
 
+  /** For a file that came with a clone, in which git made the folders for its sake. */
+  pruneAbove(change: Change): void {
+    if (isAbsolute(change.path)) return;
+    for (let folder = dirname(change.path); folder !== "."; folder = dirname(folder)) {
+      this.#spareFolders.push(folder);
+    }
+  }
+
   /** A write that fails puts back the ones before it. */
   save(): void {
     const undo: (() => void)[] = [];
@@ -92,7 +101,9 @@ export class Draft {
 
   #pruneFolders(): void {
     const made = [...this.#journals.values()].flatMap(({ journal }) => journal.folders);
-    for (const folder of made.map((each) => this.fullPath(each)).sort().reverse()) {
+    for (
+      const folder of [...made, ...this.#spareFolders].map((each) => this.fullPath(each)).sort().reverse()
+    ) {
       if (lstat(folder)?.isDirectory && listFolder(folder).length === 0) Deno.removeSync(folder);
     }
   }

@@ -4,6 +4,7 @@ import { readText } from "../platform/files.ts";
 import { editPart } from "../platform/parts/edit.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { openStore } from "../platform/site.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { unique } from "../platform/text.ts";
 import { changedByInit } from "../task/init_files.ts";
@@ -156,6 +157,8 @@ export async function applyInit(
   const fresh = isNew ? await STEPS.agents.changes!(session, { fresh: true }) : [];
   const changes = writes.map(({ change }) => fresh.find(({ path }) => path === change.path) ?? change);
   const written = await applyChanges(session, changes, { force });
+  // Hooks know a repository that uses oah by its store.
+  openStore(session.stateDir, session.env).close();
   if (Object.keys(plan.answers).length > 0) keepAnswers(session, plan.answers);
   return [...removed, ...written];
 }

@@ -2,7 +2,7 @@
 import { basename, dirname, join, normalize } from "pathe";
 import removeOnWindows from "../../templates/remove-program.ps1" with { type: "text" };
 import type { Context } from "../platform/context.ts";
-import { exists, listFolder, lstat, remove, removeAndPrune } from "../platform/files.ts";
+import { exists, listFolder, remove, removeAndPrune } from "../platform/files.ts";
 import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
 import { homeFolder } from "../platform/paths.ts";
 import { ownExecutable } from "../platform/programs.ts";
@@ -23,12 +23,11 @@ export interface Installation {
 export function installationOf(executable: string): Installation | null {
   const path = normalize(executable);
   const prefix = /^(.*)\/(?:bin\/oah|lib\/oah\/lib\/[^/]+?)(?:\.exe)?$/.exec(path)?.[1];
-  if (prefix === undefined || !exists(`${prefix}/share/oah/LICENSE`)) return null;
+  if (prefix === undefined || !exists(`${prefix}/lib/oah/LICENSE`)) return null;
   const commands = listFolder(`${prefix}/bin`).filter(({ name }) =>
     /^oah(\.cmd|\.exe(\.\w+\.old)?)?$/.test(name)
   );
-  const paths = [...commands.map(({ name }) => `bin/${name}`).sort(), "lib/oah", "share/oah"];
-  return { prefix, paths: paths.filter((each) => lstat(`${prefix}/${each}`)) };
+  return { prefix, paths: [...commands.map(({ name }) => `bin/${name}`).sort(), "lib/oah"] };
 }
 
 /** Other programs in the same folder, the engines among them, may need that line by now. */

@@ -11,7 +11,7 @@ import { refuseWorker } from "../workflow/control.ts";
 import { knownStateFolders } from "../workflow/updates.ts";
 import { keepAnswers } from "./answers.ts";
 import { type Change, type Place, type Planned, recordedChanges, undoChanges } from "./changes.ts";
-import { IGNORE_BLOCK } from "./core_files.ts";
+import { IGNORE_BLOCK, unignoredSecrets } from "./core_files.ts";
 import { ABOUT } from "./hooks/engine_files.ts";
 import { ABOUT_GIT } from "./hooks/git_file.ts";
 import { programRemoval } from "./program.ts";
@@ -83,6 +83,9 @@ export async function uninstallProject(session: Session, dryRun: boolean): Promi
   const hasHistory = (await checked(() => session.store.verify())).value !== 0;
   const kept = keptInProject(session, planned, hasHistory);
   if (!dryRun) {
+    const hadEntries = planned.some(({ change, action }) => change === IGNORE_BLOCK && action === "remove");
+    const exposed = hadEntries ? await unignoredSecrets(session) : [];
+    if (exposed.length > 0) kept.push(`Kept ${exposed.join(", ")}, which git no longer ignores`);
     keepAnswers(session, null);
     session.store.close();
     if (!hasHistory) removeWithin(session.stateDir, STORE_FILES);

@@ -1,4 +1,5 @@
 import { checked } from "../platform/errors.ts";
+import { exists } from "../platform/files.ts";
 import type { Session } from "../platform/repository.ts";
 import { Store } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
@@ -20,7 +21,8 @@ export function workIn(session: Session): string[] {
 
 /** The same, for every repository that oah knows on this machine. A store that cannot be read runs no task. */
 export async function workOnMachine(place: Place): Promise<string[]> {
-  const folders = unique([...(isProject(place) ? [place.stateDir] : []), ...knownStateFolders(place)]);
+  const own = isProject(place) && exists(`${place.stateDir}/state.db`) ? [place.stateDir] : [];
+  const folders = unique([...own, ...knownStateFolders(place)]);
   const found = await Promise.all(folders.map((stateDir) =>
     checked(() => {
       const store = new Store(stateDir);

@@ -11,6 +11,7 @@ import { findTask, Task } from "../task/task.ts";
 import { lockTask, refuseWorker } from "./control.ts";
 import { refuseIfEnded } from "./facts.ts";
 import { joinTask } from "./open.ts";
+import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
 
 export interface LeaseOrder extends Terms {
   scope: string[];
@@ -42,6 +43,7 @@ export async function startLease(
     return [task, claim(task, scope.length > 0 ? scope : state.scope, order)] as const;
   });
   await showScopeInPacket(task, lease);
+  await awaitUpdates(session);
   return lease;
 }
 
@@ -65,6 +67,7 @@ export async function releaseLease(
   const { session } = task;
   refuseWorker(session, "lease");
   using _lock = await lockTask(task);
+  const since = Date.now();
   session.store.transact(() => {
     refuseIfEnded(task);
     const { state } = task;
@@ -79,4 +82,5 @@ export async function releaseLease(
     const hasPacket = state.request !== null || exists(`${state.worktree}/${packetFile(state.name)}`);
     if (!hasPacket) task.record({ type: "closed", ending: { how: "released" } });
   });
+  await startUpdatesIfDue(task, since);
 }

@@ -1,5 +1,5 @@
 // Engines are shared by all repositories on a machine, and are never updated under a task of any of them.
-// A command holds its task's lock before it looks at the updates' lock, and an update does the reverse.
+// A command holds its task's lock or lease before it looks at the updates' lock, and an update does the reverse.
 import { type Context, sleep } from "../platform/context.ts";
 import { startDetached } from "../platform/detached.ts";
 import { checked } from "../platform/errors.ts";

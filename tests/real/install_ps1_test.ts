@@ -60,7 +60,7 @@ Deno.test("install.ps1 installs, upgrades and refuses as install.sh does", async
     ["32 bits", "@{} @{Arch='x86'}", "69 | oah.exe | oah 1.0.0"],
     ["old Windows", "@{} @{Build=17763}", "69 | oah.exe | oah 1.0.0"],
     ["upgrade on Arm", "@{Version='v2.0.0'; Yes=$true} @{Arch='ARM64'}", "0 | oah.exe | oah 2.0.0"],
-    ...["3.0.0", "4.0.0", "5.0.0"].map((
+    ...["3.0.0", "4.0.0", "5.0.0", "5.0.0"].map((
       v,
     ) => ["portable", `@{Version='${v}'; SkipTools=$true; Yes=$true}`, `0 | oah oah.cmd | oah ${v}`]),
     ["compiled again", "@{SkipTools=$true}", "0 | oah.exe | oah 1.0.0"],
@@ -78,7 +78,7 @@ Deno.test("install.ps1 installs, upgrades and refuses as install.sh does", async
     ) => `OAH_INSTALL_${code}`),
   );
   assert.equal(world.read("../registry"), `${world.root}/내 도구 [1]/bin;%USERPROFILE%\\bin;C:\\Tools`);
-  assert.equal(world.read("../asked"), `doctor --install\ndoctor --install --yes\n${"doctor\n".repeat(4)}`);
+  assert.equal(world.read("../asked"), `doctor --install\ndoctor --install --yes\n${"doctor\n".repeat(5)}`);
   assert.equal(world.sh("ls '../내 도구 [1]/lib/oah/lib'"), "4.0.0.js\n5.0.0.js\nmain.js");
 
   const plain = await start(world, [tool("pwsh"), "-NoProfile", "-File", script], { env: QUIET });

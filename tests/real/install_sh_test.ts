@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { stamped } from "../../scripts/stamp.ts";
+import { treeOf } from "../setup/support.ts";
 import { exists, put, World } from "../support/world.ts";
 import { offlineBuildEnv, tool } from "./install_tools.ts";
 import { addTools, makeRelease, ROOT, serveReleases, standIn, start } from "./releases.ts";
@@ -95,6 +96,26 @@ Deno.test("install.sh picks each platform, and refuses the others; uname and its
   }
 });
 
+Deno.test("install.sh keeps the last version's chunks, also when it is run twice, and runs doctor outside the project", async () => {
+  await using world = installerWorld();
+  for (const version of ["1.0.0", "2.0.0", "3.0.0", "3.0.0"]) {
+    const files = {
+      "bin/oah": `${standIn(version)}pwd >"$WORLD/folder"\n`,
+      "lib/main.js": "",
+      [`lib/${version}.js`]: "",
+    };
+    const release = await makeRelease(world, version, { [`oah-portable-${OWN}`]: files });
+    const flags = ["--from", release, "--skip-tools"];
+    expect(
+      await start(world, ["bash", join(ROOT, "install.sh"), ...flags], { cwd: world.repo }),
+      0,
+      /Installed/,
+    );
+  }
+  assert.equal(world.sh("ls ~/.local/lib/oah/lib"), "2.0.0.js\n3.0.0.js\nmain.js");
+  assert.equal(world.read("../folder"), "/\n");
+});
+
 Deno.test("after install.sh --yes, a new bash, zsh, fish or sh finds oah, through one line", async () => {
   await using world = installerWorld();
   const release = await makeRelease(world, "1.0.0", everyTarget("1.0.0"));
@@ -160,23 +181,24 @@ Deno.test("from a package or a git URL, with the checkout deleted and no Deno or
   const lib = join(world.root, "내 도구 (새)/lib/oah");
   for (const name of ["last.js", "older.js"]) put(join(lib, "lib", name), "");
   Deno.writeTextFileSync(join(lib, "files.txt"), "last.js\n", { append: true });
-  expect(
-    await start(world, [
-      "bash",
-      join(release, "install.sh"),
-      "--from",
-      release,
-      "--prefix",
-      "내 도구 (새)",
-      "--skip-tools",
-    ]),
-    0,
-    /Verified oah-portable-/,
-  );
+  const fromPackage = ["bash", join(release, "install.sh"), "--from", release, "--skip-tools"];
+  expect(await start(world, [...fromPackage, "--prefix", "내 도구 (새)"]), 0, /Verified oah-portable-/);
   assert.deepEqual(["last.js", "older.js"].map((name) => exists(join(lib, "lib", name))), [true, false]);
   await landsTheDemo("내 도구 (새)");
   const { repository } = JSON.parse(world.sh("'../내 도구 (새)/bin/oah' --version --json"));
   assert.equal(repository, stamp.OAH_REPOSITORY_URL);
   assert.ok(world.read(join(release, "install.ps1")).includes(`'${repository}'`));
   assert.equal(world.sh("ls -A"), "deno.json\npackage.json");
+
+  // Under the default prefix, the program lies beside the worktrees.
+  const home = world.env.HOME;
+  put(join(home, ".bashrc"), "alias mine=true\n");
+  put(join(home, ".local/share/oah/shop-0a1b2c3d/worktrees/t/unlanded"), "work");
+  const before = treeOf(home);
+  expect(await start(world, [...fromPackage, "--yes"]), 0, /Added a line to .*bashrc/);
+  const uninstall = [join(home, ".local/bin/oah"), "uninstall", "--global", "--yes"];
+  expect(await start(world, uninstall), 0, /Skipped: \[global\] Remove the program/);
+  expect(await start(world, [...uninstall, "--program"]), 0, /Done: .*the program[^]*Kept 1 worktree/);
+  const ownFiles = (tree) => Object.entries(tree).filter(([path]) => !path.startsWith("./.cache")).sort();
+  assert.deepEqual(ownFiles(treeOf(home)), ownFiles(before));
 });

@@ -27,7 +27,8 @@ export async function complete(terminal: Terminal, app: Application<Parsing>, li
     process: { stdout: ignored, stderr: ignored },
     choose() {},
     openTasks: async () =>
-      (await checked(async () => openTaskNames(await openSession(terminal)))).value ?? [],
+      (await checked(async () => openTaskNames(await openSession(terminal, { recording: false })))).value ??
+        [],
   });
   // Flags would bury the few other words, so they wait for a dash.
   const wanted = found.filter(({ completion }) => !completion.startsWith("-") || /\s-\S*$/.test(line));

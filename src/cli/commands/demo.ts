@@ -39,7 +39,7 @@ async function playDemo(terminal: Terminal, folder: string, scripted: boolean): 
     ...landed,
     data: { ...landed.data, engines: scripted ? "scripted" : "real", model_involved: !scripted, folder },
     lines: ["The remote's main branch:", ...linesOf(log), ""],
-    next: 'In your own project: oah init --yes, then oah run "what you want"',
+    next: 'In your own project: oah init, then oah run "what you want"',
   };
 }
 

@@ -103,7 +103,7 @@ async function offerCommit(terminal: Terminal, session: Session, isAsking: boole
 }
 
 export const init: Handler<Flags> = async (terminal, flags) => {
-  const session = await openSession(terminal);
+  const session = await openSession(terminal, { recording: false });
   const { yes, dryRun, force } = flags;
   const wish: InitWish = { named: namedIn(flags), force, language: flags.lang };
   const questions = openQuestions(session, wish);

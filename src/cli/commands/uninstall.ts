@@ -40,7 +40,7 @@ function linesOf(session: Session, removal: Removal, tense: "Would" | "Will" | "
 }
 
 async function fromProject(terminal: Terminal, { yes, dryRun }: Flags): Promise<Result> {
-  const session = await openSession(terminal);
+  const session = await openSession(terminal, { recording: false });
   const plan = await uninstallProject(session, true);
   if (dryRun) {
     const lines = linesOf(session, plan, "Would");
@@ -56,7 +56,10 @@ async function fromProject(terminal: Terminal, { yes, dryRun }: Flags): Promise<
   return {
     data: { removed: removedBy(done), kept: done.kept },
     lines: isShown
-      ? [`Took oah out of ${count(removedBy(done).length, "file")}.`]
+      ? [
+        `Took oah out of ${count(removedBy(done).length, "file")}.`,
+        ...done.kept.filter((line) => !plan.kept.includes(line)),
+      ]
       : linesOf(session, done, "Did"),
     refusal: incomplete(done.problems),
   };
