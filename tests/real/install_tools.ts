@@ -1,4 +1,4 @@
-// The shells and linters that the installers are tried with, and what a build from source needs without a network.
+// The shells, terminal and linters that setting up is tried with, and what a build from source needs without a network.
 import { join } from "node:path";
 import { sha256 } from "../../src/platform/text.ts";
 import { folderOf, fromConda, once, onPath, run } from "./tools.ts";
@@ -10,6 +10,7 @@ const TOOLS = {
   actionlint: ["actionlint", "1.7.12"],
   zsh: ["zsh", "5.9"],
   fish: ["fish", "4.6.0"],
+  tmux: ["tmux", "3.6a"],
 };
 const LOCK = (await sha256(Deno.readFileSync(join(ROOT, "deno.lock")))).slice(0, 12);
 

@@ -1,0 +1,68 @@
+// The real tmux is the terminal, and the real claude and codex say whether they are signed in.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { everything, ownProject, withoutWiki } from "../support/setting_up.ts";
+import { OAH, until } from "../support/world.ts";
+import { withEngines } from "./engine_world.ts";
+import { tool } from "./install_tools.ts";
+
+/** A tmux server of the world's own, with a shell in the project. */
+function openTmux(world) {
+  const tmux = (words) => world.sh(`'${tool("tmux")}' -u -S '${join(world.root, "tmux")}' ${words}`);
+  tmux("-f /dev/null new-session -d -x 100 -y 200 /bin/sh");
+  const screen = () => tmux("capture-pane -p -J");
+  return {
+    screen,
+    type: (text) => tmux(`send-keys '${text}' Enter`),
+    /** Presses `key` at each question until the command ends, and returns the questions. */
+    async answerAll(key) {
+      const asked = [];
+      for (;;) {
+        const [found, question] = await until(
+          () => [...screen().matchAll(/^exit \d+$|^◆ +(.*)/gm)].find((match) => !asked.includes(match[1])),
+          "a question",
+        );
+        if (!question) return { asked, exit: found };
+        asked.push(question);
+        tmux(`send-keys ${key}`);
+      }
+    },
+    [Symbol.dispose]: () => tmux("kill-server"),
+  };
+}
+
+Deno.test("in tmux, Enter all the way through init sets up rules, MCP and hooks, and uninstall restores every byte", async () => {
+  await using world = withEngines(ownProject());
+  Deno.symlinkSync(OAH, join(world.bin, "oah"));
+  const { project } = everything(world);
+  {
+    using terminal = openTmux(world);
+    terminal.type("oah init; echo exit $?");
+    const { asked, exit } = await terminal.answerAll("Enter");
+    assert.equal(exit, "exit 0", terminal.screen());
+    assert.match(
+      terminal.screen(),
+      /✓ claude +\d[^]*✓ claude sign-in[^]*✓ codex sign-in[^]*Will add to AGENTS\.md/,
+    );
+    assert.match(asked.slice(-2).join(" "), /^Go ahead\? Commit \d+ files now\?/);
+  }
+  const { json } = (await world.oah("doctor", "--json")).ok();
+  const inPlace = json.project.filter(({ detail }) => detail === "in place").map(({ name }) => name);
+  assert.deepEqual(inPlace, ["rules", "mcp", "hooks"]);
+
+  using terminal = openTmux(world);
+  terminal.type("oah uninstall; echo exit $?");
+  assert.deepEqual(await terminal.answerAll("y"), { asked: ["Remove these?"], exit: "exit 0" });
+  assert.deepEqual(withoutWiki(everything(world)).project, project);
+});
+
+Deno.test("doctor sees that the real engines are not signed in", async () => {
+  await using world = withEngines(ownProject());
+  delete world.env.ANTHROPIC_API_KEY;
+  Deno.removeSync(join(world.env.HOME, ".codex/config.toml"));
+  const { json } = (await world.oah("doctor", "--json")).refused("OAH_DOCTOR_FAILED");
+  assert.deepEqual(
+    json.machine.filter(({ name }) => name.endsWith("sign-in")).map(({ detail }) => detail),
+    ["not signed in", "not signed in"],
+  );
+});
