@@ -3,6 +3,8 @@ import { checked } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { POLICY_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { digestOf } from "../platform/text.ts";
+import { VERSION } from "../platform/version.ts";
 import { AXES, type Axes } from "../task/axes.ts";
 import { type Stated, statedOnly } from "../task/difficulty.ts";
 import type { Occasion } from "../task/occasion.ts";
@@ -26,6 +28,21 @@ async function policyOn(text: string | null, paths: string[]): Promise<Signs["po
   const { demandsOf, parsePolicy } = await import("../policy/policy.ts");
   return (await checked(() => demandsOf(parsePolicy(text), paths))).value ??
     { tiers: ["high"], reviewers: 1 };
+}
+
+type Weighed = { type: "policy-weighed" } & Signs["policy"];
+
+/** A task asks the same before each call, and loading the policy's reader is a third of routing's time. */
+async function keptPolicyOn({ session, state }: Task, paths: string[]): Promise<Signs["policy"]> {
+  const text = state.rules.policy;
+  if (text === null || paths.length === 0) return policyOn(text, paths);
+  const key = await digestOf(VERSION, text, paths);
+  const kept = session.store.latest<Weighed>("policy-weighed", key);
+  if (kept) return kept;
+  const { tiers, reviewers } = await policyOn(text, paths);
+  const event: Weighed = { type: "policy-weighed", tiers, reviewers };
+  session.store.append(event, { key });
+  return event;
 }
 
 /**
@@ -57,7 +74,7 @@ function statedFor({ accepted, name, routes }: TaskState, { stage }: Occasion, a
 async function signsOf(task: Task, occasion: Occasion, asked: Asked): Promise<Signs> {
   const { state } = task;
   const { stage, text, scope, changed } = occasion;
-  const policy = await policyOn(state.rules.policy, pathsOf(occasion));
+  const policy = await keptPolicyOn(task, pathsOf(occasion));
   const request = state.accepted ? "" : text;
   return { stage, request, scope, changed, dependents: 0, policy, stated: statedFor(state, occasion, asked) };
 }

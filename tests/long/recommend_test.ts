@@ -38,3 +38,13 @@ Deno.test("deleting a file that many others use makes its review harder", async 
   world.sh("git rm -q src/core.js");
   assert.deepEqual([await intensity(), await intensity()], ["high", "high"]);
 });
+
+Deno.test("a change that reaches one of the policy's risk paths raises the review's floor from then on", async () => {
+  const policy = JSON.stringify({ version: 1, riskTierRules: { critical: ["src/db/**"], low: ["**"] } });
+  await using world = await manualWorld({ files: { ".oah/policy.json": policy } });
+  const floor = async () =>
+    (await world.oah("recommend", "t", "--stage", "review", "--json")).ok().json.floor;
+  assert.deepEqual([await floor(), await floor()], ["medium", "medium"]);
+  world.write("src/db/open.sh", "true\n");
+  assert.deepEqual([await floor(), await floor()], ["max", "max"]);
+});
