@@ -135,6 +135,7 @@ export function summaryData(facts: Facts) {
     independent: state.series.rounds.at(-1)?.independent ?? null,
     follow_ups: followUps(state.series),
     notices: state.notices,
+    rerank: state.lastCall?.route?.rerank ?? null,
     unread_notes: state.control.unreadNotes,
   };
 }

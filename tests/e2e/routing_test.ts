@@ -12,7 +12,8 @@ Deno.test("a run gives each call its tier's model, repairs one tier up, and repo
     review: [codexSays(APPROVAL)],
   });
   await importScores(world);
-  const { stderr } = (await world.run()).ok();
+  const { stderr, json } = (await world.run("--json")).ok();
+  assert.equal(json.rerank, "unused(not-enabled)");
   assert.deepEqual(routesOf(world), [
     "plan claude-heron-3 medium",
     "initial claude-heron-3 medium",
