@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { UNLAZY_URL } from "../../src/gates/unlazy.ts";
 import { engineStandIn, everything, ownProject, standIn, startsOf } from "../support/setting_up.ts";
 import { CTRL_C, ENTER, openTerminal } from "../support/terminal.ts";
-import { exists, makeWorld, put, readyWorld } from "../support/world.ts";
+import { exists, makeWorld, readyWorld } from "../support/world.ts";
 
 function newProject(world = ownProject()) {
   for (const name of ["claude", "codex"]) engineStandIn(world, name);
