@@ -3,7 +3,7 @@ import review from "../../templates/impact/review.md" with { type: "text" };
 import work from "../../templates/impact/work.md" with { type: "text" };
 import { checked } from "../platform/errors.ts";
 import { fitSection, shortened } from "../platform/section.ts";
-import { allThatWasAsked, type Occasion } from "../task/occasion.ts";
+import type { Occasion } from "../task/occasion.ts";
 import type { Task } from "../task/task.ts";
 import { edgesWhere, type Graph } from "./graph.ts";
 import { impactOfChange } from "./impact.ts";
@@ -57,7 +57,7 @@ export async function impactSection(task: Task, occasion: Occasion, maxBytes: nu
     impactOfChange(
       site,
       change,
-      (graph) => expectedTargets(graph, { ...occasion, text: allThatWasAsked(task, occasion) }),
+      (graph) => expectedTargets(graph, occasion),
     )
   );
   site.signal.throwIfAborted();
