@@ -54,11 +54,7 @@ export async function impactSection(task: Task, occasion: Occasion, maxBytes: nu
   const change = { task: name, base, tree: occasion.tree };
   // The map advises, so a call goes ahead without it.
   const { value } = await checked(() =>
-    impactOfChange(
-      site,
-      change,
-      (graph) => expectedTargets(graph, occasion),
-    )
+    impactOfChange(site, change, (graph) => expectedTargets(graph, occasion))
   );
   site.signal.throwIfAborted();
   // The brief lists the gates that count, and a far importer is not worth its bytes.

@@ -23,17 +23,17 @@ export interface Excerpt {
   lines: string[];
 }
 
-/** What most notes have says nothing about one of them. */
-const isFew = (holders: number, total: number): boolean => holders <= Math.max(4, total / 2);
-
-/** One shared word is chance, unless it is in the title. */
+/** One shared word is chance, unless it is in the title. A word that most notes have is no word. */
 function isTelling(hits: Hit[], total: number): (hit: Hit) => boolean {
   const holders = Map.groupBy(hits.flatMap(({ words }) => words), (word) => word);
-  const isRare = (word: Word) => isFew(holders.get(word)!.length, total);
+  const isRare = (word: Word) => holders.get(word)!.length <= Math.max(4, total / 2);
   return ({ words, inTitle }) => words.filter(isRare).length >= 2 || inTitle.some(isRare);
 }
 
-/** The notes that name one of `files`, newest first. A record counts only if something was settled in it. */
+/**
+ * The notes that name one of `files`, newest first. A file that many name, such as a manifest, says nothing, and a
+ * record counts only if something was settled in it.
+ */
 function notesOn(files: string[], notes: Note[]): Note[] {
   if (files.length === 0) return [];
   const wanted = new Set(files);
@@ -42,7 +42,7 @@ function notesOn(files: string[], notes: Note[]): Note[] {
       .map((path) => ({ note, path: path.replace(/^(\.\.?\/)+/, "") })).filter(({ path }) => wanted.has(path))
   );
   return [...Map.groupBy(mentions, ({ path }) => path).values()]
-    .filter((namers) => isFew(namers.length, notes.length)).flat().map(({ note }) => note)
+    .filter((namers) => namers.length <= Math.max(4, notes.length / 10)).flat().map(({ note }) => note)
     .filter(({ kind, text }) => kind !== "task" || SETTLED.test(text))
     .sort((a, b) => (b.date ?? "").localeCompare(a.date ?? ""));
 }
