@@ -29,9 +29,6 @@ export const TUNED_ON = [
   ["better-sqlite3", "6.0.0", "9.0.0", /^(src\/.*\.[ch]pp|lib\/.*\.js|[^/]*\.(md|gyp))$/],
   ["react-native-svg", "10.0.0", "13.0.0", /^((android|src)\/.*\.(java|gradle|tsx?)|[^/]*\.md)$/],
   ["marked", "1.0.0", "4.0.0", /^(src\/.*\.js|[^/]*\.md)$/],
-];
-/** No rule was written or changed with these in view. Change one to suit them, and they belong above. */
-export const HELD_OUT = [
   ["ws", "3.0.0", "8.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
   ["handlebars", "3.0.0", "4.0.0", /^(lib\/.*\.js|[^/]*\.md)$/],
   ["socket.io", "3.0.0", "4.0.0", /^(dist\/[^/]*\.(js|d\.ts)|[^/]*\.md)$/],
@@ -42,6 +39,14 @@ export const HELD_OUT = [
     /^((android|apple|windows)\/.*\.(java|m|h|cpp|gradle)|[^/]*\.md)$/,
   ],
   ["node-pty", "0.9.0", "1.0.0", /^((src|typings|deps\/winpty\/src)\/.*\.(cc|h|ts)|[^/]*\.(md|gyp))$/],
+];
+/** No rule was written or changed with these in view. Change one to suit them, and they belong above. */
+export const HELD_OUT = [
+  ["yargs", "12.0.0", "15.0.0", /^(lib\/.*\.js|[^/]*\.(js|md))$/],
+  ["postcss", "8.0.0", "8.4.0", /^lib\/.*\.(js|d\.ts)$/],
+  ["sqlite3", "4.0.0", "5.1.0", /^(src\/.*|lib\/.*\.js|[^/]*\.(md|gyp))$/],
+  ["@capacitor/android", "3.0.0", "6.0.0", /\.(java|gradle)$/],
+  ["pino", "6.0.0", "8.0.0", /^(lib\/.*\.js|docs\/.*\.md)$/],
 ];
 
 async function fetched(name, version) {
@@ -82,8 +87,9 @@ function hunksBetween(older, newer) {
 function layoutOf(text) {
   const ending = text.includes("\r\n") ? "\r\n" : "\n";
   const last = text.endsWith("\n") ? ending : "";
-  const lines = text.slice(0, text.length - last.length).split(/\r?\n/);
-  const textOf = (each) => each.join(ending) + last;
+  const bom = text.startsWith("\ufeff") ? "\ufeff" : "";
+  const lines = text.slice(bom.length, text.length - last.length).split(/\r?\n/);
+  const textOf = (each) => bom + each.join(ending) + last;
   return text !== "" && textOf(lines) === text ? { lines, textOf } : null;
 }
 

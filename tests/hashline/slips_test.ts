@@ -76,6 +76,7 @@ const LOOKALIKES = [
   ["merged lines", "a.js", "«f(a,\n  b);\n»", "f(a, b);"],
   ["merged lines", "a.js", "«a();\nb();\n»", "a(); b(); c();"],
   ["rewrapped lines", "a.md", "«one two three\n»", "one two\nthree"],
+  ["rewrapped lines", "a.md", "«one two\n»", "one two\nnew\none\ntwo"],
   ["lost indentation", "a.py", "if a:\n    b()\n«    c()\n»", "c(1)"],
   ["lost indentation", "a.py", "if a:\n«    b()\n»    c()\n", "b()"],
   ["lost indentation", "a.yml", "a:\n«  b: 1\n»", "b: 2"],

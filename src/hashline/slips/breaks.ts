@@ -14,13 +14,14 @@ interface Join extends Range {
   line: number;
 }
 
-/** The lines of `long` that are several of `short` put together, unless `short` has them as often. */
-function joinsOf(longLines: string[], shortLines: string[]): Join[] {
+/** The lines of `long` that are several of `short` put together. Those that `short` has as often count if `alsoKept`. */
+function joinsOf(longLines: string[], shortLines: string[], alsoKept = false): Join[] {
   const [long, short] = [longLines.map(squash), shortLines.map(squash)];
   const [inLong, inShort] = [Map.groupBy(long, String), Map.groupBy(short, String)];
   const byInitial = Map.groupBy(short.keys(), (index) => short[index]![0]);
   return long.flatMap((text, line) => {
-    if (!text || inLong.get(text)!.length <= (inShort.get(text)?.length ?? 0)) return [];
+    const isKept = inLong.get(text)!.length <= (inShort.get(text)?.length ?? 0);
+    if (!text || isKept && !alsoKept) return [];
     for (const from of byInitial.get(text[0])?.slice(0, MAX_CANDIDATES) ?? []) {
       let [to, done] = [from, 0];
       while (done < text.length && to < short.length && text.startsWith(short[to]!, done)) {
@@ -70,7 +71,11 @@ export function mergedLines(spot: Spot): Suspicion | null {
 
 export function rewrappedLines({ old, lines }: Spot): Suspicion | null {
   const join = joinsOf(old, lines).at(-1);
-  if (!join) return null;
+  if (!join) {
+    // A new twin of the line may hide that it was broken.
+    const isBroken = joinsOf(old, lines, true).length > joinsOf(old, old, true).length;
+    return isBroken ? { sign: "a line came back both whole and in pieces" } : null;
+  }
   const pieces = join.to - join.from;
   return {
     sign: `one line came back as ${pieces}`,
