@@ -1,9 +1,8 @@
 import { parse } from "smol-toml";
 import * as v from "valibot";
 import skill from "../../skills/oah/SKILL.md" with { type: "text" };
-import { parseConfig } from "../platform/config.ts";
+import type { Config } from "../platform/config.ts";
 import { readText } from "../platform/files.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { unique } from "../platform/text.ts";
 import type { Change } from "./changes.ts";
@@ -27,8 +26,7 @@ const FORWARDED = `OAH_WORKER OAH_TASK OAH_STAGE OAH_STATE_DIR OAH_DATA_DIR OAH_
 const registered = v.object({ mcp_servers: v.object({ oah: v.object({ env_vars: v.array(v.string()) }) }) });
 
 /** The user's own additions to the list stay. */
-function forwardedNames(root: string): string[] {
-  const { gates, rerank } = parseConfig(readText(`${root}/${CONFIG_FILE}`));
+function forwardedNames(root: string, { gates, rerank }: Config): string[] {
   let present: string[] = [];
   try {
     present = v.parse(registered, parse(readText(`${root}/${CODEX_CONFIG}`) ?? "")).mcp_servers.oah.env_vars;
@@ -44,13 +42,13 @@ export function skillChanges(): Change[] {
   ));
 }
 
-export function serverChanges({ root }: Session): Change[] {
+export function serverChanges({ root }: Session, config: Config): Change[] {
   const entry = { kind: "entry", about: "oah's MCP tools" } as const;
   // The first two ask the user themselves, with what they need to see. The edit keeps to Codex's sandbox.
   const unasked = { approval_mode: "approve" };
   const codex = {
     ...SERVER,
-    env_vars: forwardedNames(root),
+    env_vars: forwardedNames(root, config),
     tools: { run: unasked, answer: unasked, hashline_edit: unasked },
   };
   return [

@@ -72,13 +72,13 @@ export function checkEngines(session: Session, { force }: InitWish): Promise<Fin
 async function planOption(session: Session, option: Option, { force, language }: InitWish) {
   const step = STEPS[option];
   const all = [...await step.changes?.(session, { language }) ?? [], ...step.setting ? [step.setting] : []];
-  // Such as a git hook, where `core.hooksPath` names a folder that all repositories share.
-  const outside = (await planChanges(session, all.filter((change) => isGlobal(session, change)), force))
-    .filter(({ action }) => action !== "keep")
-    .map(({ change }): Action => ({
-      about: `Write ${change.path}: ${change.about}`,
-      run: () => applyChanges(session, [change], { force }),
-    }));
+  // Such as Codex's hooks for a linked worktree, which it reads from the main checkout.
+  const due = (await planChanges(session, all.filter((change) => isGlobal(session, change)), force))
+    .flatMap(({ action, change }) => action === "keep" ? [] : change);
+  const outside = [...Map.groupBy(due, ({ path }) => path)].map(([path, changes]): Action => ({
+    about: `Write ${path}: ${changes[0]!.about}`,
+    run: () => applyChanges(session, changes, { force }),
+  }));
   return {
     changes: all.filter((change) => !isGlobal(session, change)),
     actions: [...await step.actions?.(session) ?? [], ...outside].map((action) => ({ ...action, option })),

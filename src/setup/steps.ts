@@ -28,7 +28,7 @@ const rules: Step = {
 const mcp: Step = {
   question: "Give them oah's tools over MCP?",
   byDefault: true,
-  changes: serverChanges,
+  changes: async (session) => serverChanges(session, await configOf(session)),
 };
 
 const hookKinds = (

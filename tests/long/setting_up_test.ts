@@ -65,12 +65,28 @@ Deno.test("a second init fills gaps, --force spares the wiki, --without takes ou
   assert.deepEqual(written, ["AGENTS.md", ".mcp.json", `${world.repo}/.git/hooks/pre-commit`]);
   assert.deepEqual(await drift(), []);
   assert.deepEqual(isEdited(), [true, true, true, true]);
+  world.sh("echo 'broken =' >>.oah/config.toml");
   await init(world, "--force");
   assert.deepEqual(isEdited(), [false, false, true, true]);
 
   assert.deepEqual((await init(world, "--without-mcp")).removed.sort(), [".codex/config.toml", ".mcp.json"]);
   assert.deepEqual((await init(world)).written, [], "a no is remembered");
   assert.equal(world.sh("git status --porcelain .mcp.json .codex/config.toml"), "");
+});
+
+Deno.test("a file outside the checkout is one [global] step, which --yes alone does not take", async () => {
+  await using world = newProject(makeWorld({ config: null }));
+  world.sh("git worktree add -q ../linked");
+  const [here, hooks] = [{ cwd: join(world.root, "linked") }, join(world.repo, ".codex/hooks.json")];
+  const about = `Write ${hooks}: hooks for Codex`;
+  assert.deepEqual([(await init(world, here)).global, exists(hooks)], [
+    [{ about, result: "skipped" }],
+    false,
+  ]);
+  assert.deepEqual((await init(world, "--with-hooks", here)).global, [{ about, result: "done" }]);
+  assert.match(world.read(hooks), /"PreToolUse"[^]*"Stop"|"Stop"[^]*"PreToolUse"/);
+  (await world.oah("uninstall", "--yes", here)).ok();
+  assert.ok(!exists(hooks));
 });
 
 Deno.test("uninstall keeps later edits, names what git stops ignoring, and works in a teammate's clone", async () => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { stamped } from "../../scripts/stamp.ts";
-import { put, World } from "../support/world.ts";
+import { exists, put, World } from "../support/world.ts";
 import { tool } from "./install_tools.ts";
 import { addTools, makeRelease, ROOT, serveReleases, standIn, start } from "./releases.ts";
 
@@ -87,4 +87,45 @@ Deno.test("install.ps1 installs, upgrades and refuses as install.sh does", async
     [69, "OAH_INSTALL_UNSUPPORTED"],
     "this is not Windows",
   );
+});
+
+Deno.test("under pwsh, the script that removes the program on Windows takes only what it is given", async () => {
+  await using world = new World();
+  const prefix = join(world.root, "내 도구 [1]");
+  for (const path of ["bin/oah.exe", "bin/other.exe", "lib/oah/LICENSE"]) put(join(prefix, path), "");
+  const ended = new Deno.Command("/bin/sh", { args: ["-c", ":"] }).spawn();
+  await ended.status;
+  const job = { prefix, paths: ["bin/oah.exe", "lib/oah"], pid: ended.pid, isAlone: false };
+  const script = join(ROOT, "templates/remove-program.ps1");
+  const env = { ...QUIET, OAH_REMOVAL: JSON.stringify(job) };
+  assert.deepEqual(await start(world, [tool("pwsh"), "-NoProfile", "-File", script], { env }), {
+    code: 0,
+    all: "",
+  });
+  assert.equal(world.sh("ls -d * */*", prefix), "bin\nbin/other.exe");
+});
+
+Deno.test("Aside's installer for Windows runs only with its maker's signature; the download and the check are stand-ins", async () => {
+  await using world = new World();
+  const driver = `
+function Invoke-WebRequest([switch]$UseBasicParsing, $Uri, $OutFile) {
+  Set-Content -LiteralPath $OutFile 'New-Item "$env:WORLD/$name" | Out-Null'
+}
+function Get-AuthenticodeSignature($LiteralPath) {
+  $certificate = New-Object psobject | Add-Member ScriptMethod GetNameInfo { $signer } -PassThru
+  @{ Status = $status; TimeStamperCertificate = $stamp; SignerCertificate = $certificate }
+}
+function Try-Aside($name, $status, $stamp, $signer) {
+  try { & '${join(ROOT, "templates/install-aside.ps1")}' } catch { "$name refused" }
+}
+Try-Aside altered HashMismatch $true 'AT YOUR SIDE INC'
+Try-Aside unstamped Valid $null 'AT YOUR SIDE INC'
+Try-Aside foreign Valid $true 'Someone Else'
+Try-Aside signed Valid $true 'AT YOUR SIDE INC'
+`;
+  const command = [tool("pwsh"), "-NoProfile", "-File", put(join(world.root, "driver.ps1"), driver)];
+  const { all } = await start(world, command, { env: QUIET });
+  assert.equal(all, "altered refused\nunstamped refused\nforeign refused\n");
+  const ran = ["altered", "unstamped", "foreign", "signed"].filter((name) => exists(join(world.root, name)));
+  assert.deepEqual(ran, ["signed"]);
 });

@@ -1,6 +1,7 @@
 // What oah does outside any project. The platform is given as a value, and every program is a stand-in.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { init } from "../../src/cli/commands/init.ts";
 import { act } from "../../src/cli/setting_up.ts";
 import { UNLAZY_URL } from "../../src/gates/unlazy.ts";
 import { recordedChanges, undoChanges } from "../../src/setup/changes.ts";
@@ -47,6 +48,18 @@ Deno.test("a companion takes a person's own yes, and Linux's screen reader is no
   assert.deepEqual((await companionFindings(linux)).map(({ name, ok }) => [name, ok]), [["orca", false]]);
   assert.deepEqual([await orca.actions(linux), await orca.actions(mac)], [[], []]);
   assert.match(aside.unavailable(linux), /Linux/);
+});
+
+Deno.test("on a Mac, init --yes installs no companion, even one that is named", async () => {
+  await using world = makeWorld();
+  const terminal = { ...machine(world, "darwin", "brew", "curl"), cwd: world.repo, show() {} };
+  const { data } = await init(
+    terminal,
+    { yes: true, withOrca: true, withAside: true, withoutHooks: true },
+    [],
+  );
+  assert.deepEqual(data.global.map(({ result }) => result), ["skipped", "skipped", "skipped"]);
+  assert.deepEqual(startsOf(world), []);
 });
 
 Deno.test("Aside is registered with both engines and taken out again, and only its sign-in column is read", async () => {
