@@ -34,6 +34,8 @@ export function placeholderIn(path: string, added: string, before: string): stri
   return linesOf(added).map((line) => line.trim()).find((line) => {
     if (line.length > MAX_LINE) return false;
     const text = COMMENT.exec(line)?.[1] ?? (/^[[(]?(\.{3}\s|…)/.test(line) ? line : "");
+    // The wordings are compiled at their first use, which takes two milliseconds.
+    if (text === "") return false;
     const words = text.replace(/[.…()[\]]/g, " ").trim().replace(/\s+/g, " ");
     return (/\.{3}|…/.test(text) ? elided : plain).test(words) && !before.includes(line);
   });
