@@ -80,8 +80,12 @@ export class Task {
     return `${this.session.stateDir}/locks/task-${this.name.toLowerCase()}.lock`;
   }
 
+  get logFolder(): string {
+    return `${this.session.stateDir}/runs/${this.name}`;
+  }
+
   callFolder({ number, stage }: Pick<CallStart, "number" | "stage">): string {
-    return `${this.session.stateDir}/runs/${this.name}/${String(number).padStart(3, "0")}-${stage}`;
+    return `${this.logFolder}/${String(number).padStart(3, "0")}-${stage}`;
   }
 
   get isRunning(): boolean {

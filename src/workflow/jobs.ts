@@ -4,7 +4,8 @@ import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
 import { runWorker } from "../engines/worker.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
-import { fill, linesOf } from "../platform/text.ts";
+import { makeFolder, writeText } from "../platform/files.ts";
+import { decode, encode, fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
 import { type Role, rolePrompt } from "../skills/roles.ts";
 import type { Approach } from "../task/events.ts";
@@ -20,11 +21,31 @@ export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label" | "
   role?: Role;
   /** What the role is to work on. */
   text: string;
+  /** Output that `text` has room for only in part. The worker is given it as a file. */
+  log?: string;
 }
+
+/** What a brief may quote of failed commands' output. */
+const OUTPUT_BYTES = 1800;
 
 const APPROACH_ROLES: Record<Approach, Role> = { "rethink": "rethinker", "third-way": "architect" };
 
 const quoted = (text: string): string => linesOf(text.trimEnd()).map((line) => `    | ${line}`).join("\n");
+
+/** Each output under its heading, cut from the front to its share of the room. */
+function failureReport(failures: { heading: string[]; output: string }[]): Pick<Job, "text" | "log"> {
+  const share = Math.floor(OUTPUT_BYTES / failures.length);
+  const ending = (quote: string): string => {
+    const bytes = encode(quote);
+    if (bytes.length <= share) return quote;
+    const [cutLine, ...lines] = linesOf(decode(bytes.subarray(-share)));
+    return [quoted(`…${lines.length > 0 ? "" : cutLine}`), ...lines].join("\n");
+  };
+  const report = (shorten: (quote: string) => string) =>
+    failures.map(({ heading, output }) => [...heading, shorten(quoted(output))].join("\n")).join("\n\n");
+  const [text, log] = [report(ending), report((quote) => quote)];
+  return text === log ? { text } : { text, log };
+}
 
 export function buildJob(facts: Facts): Job {
   const red = gatesOf(facts).filter(({ gate }) => facts.state.redAdopted.includes(gate.digest));
@@ -57,9 +78,10 @@ export function thirdWayJob(facts: Facts): Job {
 }
 
 export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach | null = null): Job {
-  const failures = gates.map(({ gate, evidence }) =>
-    [...describeGate(gate), `    result: ${evidence?.why}`, quoted(evidence?.output ?? "")].join("\n")
-  );
+  const { text, log } = failureReport(gates.map(({ gate, evidence }) => ({
+    heading: [...describeGate(gate), `    result: ${evidence?.why}`],
+    output: evidence?.output ?? "",
+  })));
   const setAside = facts.state.notices.filter(({ code }) => code === "OAH_SET_ASIDE").slice(-3).map((
     { text },
   ) => text);
@@ -69,7 +91,8 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
     purpose: { kind: "repair", failures: Object.fromEntries(signatures), met: metCount(facts) },
     label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
     role: "repairer",
-    text: [...failures, ...setAside].join("\n\n"),
+    text: [text, ...setAside].join("\n\n"),
+    log,
   }, approach);
 }
 
@@ -102,13 +125,12 @@ export function resolveJob({ rebase }: Facts): Job {
 }
 
 export function hooksJob({ state }: Facts): Job {
-  const output = quoted(state.commitFailure!.output.join("\n"));
   return {
     stage: "correction",
     purpose: { kind: "commit" },
     label: "satisfy the commit hooks",
     role: "committer",
-    text: output,
+    ...failureReport([{ heading: [], output: state.commitFailure!.output.join("\n") }]),
   };
 }
 
@@ -137,7 +159,14 @@ async function describeJob(task: Task, { role, approach, text }: Job): Promise<s
 }
 
 export async function doJob(task: Task, facts: Facts, job: Job, options: CallOptions = {}): Promise<Call> {
-  const { stage, purpose, label, approach } = job;
-  const brief = briefFor(facts, await describeJob(task, job));
-  return await runWorker(task, facts.snapshot, { ...options, stage, purpose, label, approach, brief });
+  const { stage, purpose, label, approach, log } = job;
+  const parts = [await describeJob(task, job)];
+  const readable = log && makeFolder(`${task.logFolder}/output`);
+  if (log) {
+    writeText(`${readable}/failures.log`, `${log}\n`, 0o600);
+    parts.push(`More of that output is in ${readable}/failures.log`);
+  }
+  const brief = briefFor(facts, parts.join("\n\n"));
+  const request = { ...options, stage, purpose, label, approach, brief, readable };
+  return await runWorker(task, facts.snapshot, request);
 }

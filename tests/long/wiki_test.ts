@@ -195,6 +195,7 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
   const note = Array.from({ length: 6 }, (_, n) => `- Greeting a person by name, part ${n}: ${filler}\n`);
   const files = {
     "src/greet.js": "export const greet = 1;\n",
+    "long.log": Array.from({ length: 300 }, (_, n) => `줄 ${n + 1} of the log\n`).join(""),
     ...many(40, (n) => [`app/pages/a_page_with_a_long_name_${n}.js`, 'import "../../src/greet.js";\n']),
     ...many(4, (n) => [`docs/wiki/notes/greet-${n}.md`, `# Greeting by name ${n}\n\n${note.join("")}`]),
     ...many(12, (n) => [
@@ -206,12 +207,13 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
     ]),
   };
   const gates = [1, 2, 3].map((n) => ({ ...PLAN.gates[0], title: `Ada is greeted, in way number ${n}` }));
-  await using world = makeWorld({ files, standing: "true" }).script({
-    plan: [plans({ gates })],
-    initial: [`${BUILDS}; echo // >>src/greet.js`],
-    review: [reviews(finding()), APPROVES],
-    correction: [FIXES],
-  });
+  await using world = makeWorld({ files, standing: "cat long.log; test ! -e src/bug" })
+    .script({
+      plan: [plans({ gates })],
+      initial: [`${BUILDS}; echo // >>src/greet.js; touch src/bug`],
+      review: [reviews(finding()), APPROVES],
+      correction: ["rm src/bug", FIXES],
+    });
   const store = new Store(`${world.repo}/.git/oah`, (text) => text);
   for (let n = 0; n < 60; n++) {
     const subject = { key: `finding-${n % 12}`, title: `A fault that keeps coming back, number ${n % 12}` };
@@ -220,7 +222,11 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
   (await world.oah("run", request, "--task", "t", "--yes")).ok();
 
   const bytes = (text) => new TextEncoder().encode(text).length;
-  for (const [stage, n] of [["plan", 1], ["initial", 1], ["review", 1], ["correction", 1], ["review", 2]]) {
+  const calls = [["plan", 1], ["initial", 1], ["correction", 1], ["review", 1], ["correction", 2], [
+    "review",
+    2,
+  ]];
+  for (const [stage, n] of calls) {
     const brief = world.brief(stage, n);
     const intent = /<!-- OAH_INTENT:BEGIN[^]*OAH_INTENT:END -->\n/.exec(brief)?.[0] ?? request;
     const size = bytes(brief) - bytes(intent);
@@ -233,4 +239,7 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
     ];
     for (const section of sections) assert.match(brief, section);
   }
+  const repair = world.brief("correction", 1);
+  assert.match(repair, /^ {4}\| …\n( {4}\| 줄 \d+ of the log\n)+ {4}\| 줄 300 of the log$/m);
+  assert.match(Deno.readTextFileSync(/^More of that output is in (.*)$/m.exec(repair)[1]), /줄 1 of the log/);
 });

@@ -19,7 +19,7 @@ const pathsIn = (folder: string): string[] =>
 /** A task's logs, and the files that were set aside from its worktree, go together once its last call is `days` old. */
 export async function cleanLogs(sweep: Sweep, session: Session, tasks: Task[], days: number): Promise<void> {
   for (const task of tasks) {
-    const path = dirname(task.callFolder({ number: 1, stage: "plan" }));
+    const path = task.logFolder;
     if (!lstat(path)) continue;
     const isYoung = () => pathsIn(path).some((call) => Date.now() - changedAt(call) < days * DAY_MS);
     const why = linkOnTheWay(session.stateDir, path) ??
