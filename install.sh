@@ -207,14 +207,26 @@ place() {
   if [ -f "$work/oah/oah" ]; then mv -f "$work/oah/oah" "$prefix/bin/oah"; else place_portable; fi
 }
 
+# An interactive shell takes the terminal for itself, and the questions after it could not be answered.
+without_terminal() {
+  if has setsid; then
+    setsid "$@"
+  elif has perl; then
+    perl -MPOSIX -e 'setsid; exec @ARGV' "$@"
+  else
+    "$@"
+  fi
+}
+
 # What `oah` is in a shell that starts as a new terminal's does, without this one's PATH.
 found_by_new_terminal() {
-  local flags=(+m -i)
-  case $target in darwin-*) flags=(+m -l -i) ;; esac
+  local flags=(-i)
+  case $target in darwin-*) flags=(-l -i) ;; esac
   case $shell in */fish) flags=(-l) ;; */bash | */zsh) ;; *) flags=(-l) ;; esac
   # shellcheck disable=SC2016
-  env -i HOME="$HOME" USER="${USER:-}" TERM=dumb PATH=/usr/local/bin:/usr/bin:/bin ${ZDOTDIR:+"ZDOTDIR=$ZDOTDIR"} \
-    "$shell" "${flags[@]}" -c 'echo; /bin/sh -c '\''echo "oah=$(command -v oah)"'\' </dev/null 2>/dev/null |
+  without_terminal env -i HOME="$HOME" USER="${USER:-}" TERM=dumb PATH=/usr/local/bin:/usr/bin:/bin \
+    ${ZDOTDIR:+"ZDOTDIR=$ZDOTDIR"} "$shell" "${flags[@]}" \
+    -c 'echo; /bin/sh -c '\''echo "oah=$(command -v oah)"'\''; exit' </dev/null 2>/dev/null |
     sed -n 's/^oah=//p' | tail -n 1
 }
 

@@ -5,6 +5,7 @@ import { treeOf } from "../setup/support.ts";
 import { exists, put, World } from "../support/world.ts";
 import { offlineBuildEnv, tool } from "./install_tools.ts";
 import { addTools, makeRelease, ROOT, serveReleases, standIn, start } from "./releases.ts";
+import { openTmux } from "./tmux.ts";
 
 const TARGETS = ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64"];
 const OWN = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
@@ -130,6 +131,27 @@ Deno.test("after install.sh --yes, a new bash, zsh, fish or sh finds oah, throug
     world.read(join(world.env.HOME, ".bashrc")),
     /^alias mine=true # no newline after this\nexport PATH=.*\n$/,
   );
+});
+
+Deno.test("piped into bash in a terminal, install.sh takes an answer, and so does the doctor after it", async () => {
+  const asks = '#!/bin/sh\n[ "$1" = --version ] && exit\necho "Install?"; read answer; echo "Heard $answer"';
+  for (
+    const [detacher, shell] of [["setsid", "/bin/bash"], ["perl", "/bin/bash"], ["perl", tool("zsh")], [
+      "",
+      "/bin/bash",
+    ]]
+  ) {
+    await using world = installerWorld();
+    if (detacher) addTools(world, detacher);
+    const release = await makeRelease(world, "1.0.0", { [`oah-${OWN}`]: { oah: asks } });
+    using terminal = openTmux(world);
+    terminal.type(`cat ${join(ROOT, "install.sh")} | SHELL=${shell} bash -s -- --from ${release}`);
+    await terminal.sees(/on your PATH/);
+    terminal.type("y");
+    await terminal.sees(/A new terminal finds oah\.\nInstall\?/);
+    terminal.type("no");
+    await terminal.sees(/^Heard no\nNext: /m);
+  }
 });
 
 Deno.test("from a package or a git URL, with the checkout deleted and no Deno or Node, oah demo lands its task", async () => {
