@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import project from "../deno.json" with { type: "json" };
+import { withOneFirstChunk } from "./first_chunk.ts";
 import { stamped } from "./stamp.ts";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
@@ -75,24 +76,35 @@ function keepsEveryUsing(minified: string, readable: string): boolean {
   return minified.match(/\busing [\w$]+=/g)?.length === readable.match(/(^ *(await )?using .*\n)+/gm)?.length;
 }
 
-const finished = (code: string): string =>
-  withCompileHint(withHiddenImports(withoutEagerRequire(withoutSdkDefaults(stamped(code)))));
+const mended = (code: string): string => withoutEagerRequire(withoutSdkDefaults(stamped(code)));
+const quickened = (code: string): string => withCompileHint(withHiddenImports(code));
 
 /** Writes the bundle of one module, and returns the name to import it by. */
 export async function writeEntry(entry: string, folder: string): Promise<string> {
   const [minified, readable] = await Promise.all([bundle(entry, "--minify"), bundle(entry)]);
-  if (!keepsEveryUsing([...minified.values()].join("\n"), [...readable.values()].join("\n"))) {
+  const first = `${basename(entry, ".ts")}.js`;
+  const chunks = new Map([...minified].map(([name, code]) => [name, mended(code)]));
+  const files = await withOneFirstChunk(chunks, first, async (module, sources) => {
+    await using draft = await draftFolder();
+    for (const [name, code] of sources) Deno.writeTextFileSync(`${draft.path}/${name}`, code);
+    const lazy = [...chunks.keys()].filter((name) => !sources.has(name)).map((name) =>
+      `--external=./${name}`
+    );
+    return (await bundle(`${draft.path}/${module}`, "--minify", ...lazy)).get(module)!;
+  });
+  if (!keepsEveryUsing([...files.values()].join("\n"), [...readable.values()].join("\n"))) {
     throw new Error("minifying dropped a `using`; write that one with try and finally");
   }
-  const stem = basename(entry, ".ts");
-  // Like its chunks it is named by its content, so that two versions can share a folder during an upgrade.
-  const hashed = `${stem}-${
-    createHash("sha256").update(minified.get(`${stem}.js`)!).digest("hex").slice(0, 8)
-  }.js`;
-  for (const [name, code] of minified) {
-    Deno.writeTextFileSync(`${folder}/${name === `${stem}.js` ? hashed : name}`, finished(code));
+  // The names depend on the content, so that two versions can share a folder during an upgrade.
+  const hash = createHash("sha256").update([...files].flat().sort().join()).digest("hex").slice(0, 8);
+  for (const [name, code] of files) {
+    const renamed = code.replace(
+      /"\.\/([\w-]+\.js)"/g,
+      (whole, target) => files.has(target) ? `"./${hash}-${target}"` : whole,
+    );
+    Deno.writeTextFileSync(`${folder}/${hash}-${name}`, quickened(renamed));
   }
-  return hashed;
+  return `${hash}-${first}`;
 }
 
 /**
@@ -106,5 +118,5 @@ export async function writeBundle(folder: string): Promise<void> {
     const name = await writeEntry(`src/${path}`, folder);
     main = main.replace(specifier, `"./${name}"`);
   }));
-  await Deno.writeTextFile(`${folder}/main.js`, finished(main));
+  await Deno.writeTextFile(`${folder}/main.js`, quickened(main));
 }

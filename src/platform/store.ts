@@ -4,6 +4,7 @@ import { makeFolder } from "./files.ts";
 import { lockBlocking } from "./locks.ts";
 
 const SCHEMA_VERSION = 1;
+/** `open_tasks` follows from the events. It spares each hook a look at every past task. */
 const SCHEMA = `
   CREATE TABLE events (
     id INTEGER PRIMARY KEY,
@@ -15,6 +16,11 @@ const SCHEMA = `
   );
   CREATE INDEX events_by_task ON events (task) WHERE task IS NOT NULL;
   CREATE INDEX events_by_key ON events (type, key) WHERE key IS NOT NULL;
+  CREATE TABLE open_tasks (name TEXT PRIMARY KEY COLLATE NOCASE);
+  CREATE TRIGGER opening AFTER INSERT ON events WHEN NEW.type = 'opened'
+    BEGIN REPLACE INTO open_tasks VALUES (NEW.key); END;
+  CREATE TRIGGER closing AFTER INSERT ON events WHEN NEW.type = 'closed'
+    BEGIN DELETE FROM open_tasks WHERE name = NEW.key; END;
   PRAGMA user_version = ${SCHEMA_VERSION};`;
 
 const SQLITE = { busy: 5, locked: 6, corrupt: 11, notADatabase: 26 };
@@ -89,11 +95,16 @@ export class Store {
     }));
   }
 
-  /** The keys that have a `begin` event with no `end` event after it, oldest first. */
-  unended(begin: string, end: string): string[] {
-    const sql = `SELECT key FROM events b WHERE type = ? AND key IS NOT NULL AND NOT EXISTS
-      (SELECT 1 FROM events e WHERE e.type = ? AND e.key = b.key AND e.id > b.id) ORDER BY id`;
-    return this.#all<{ key: string }>(sql, begin, end).map((row) => row.key);
+  /** Oldest first. */
+  openTasks(): string[] {
+    return this.#all<{ name: string }>("SELECT name FROM open_tasks ORDER BY rowid").map(({ name }) => name);
+  }
+
+  /** In the order in which they ended. */
+  endedTasks(): string[] {
+    const sql = `SELECT key FROM events WHERE type = 'closed' AND key IS NOT NULL
+      AND key NOT IN (SELECT name FROM open_tasks) GROUP BY key ORDER BY max(id)`;
+    return this.#all<{ key: string }>(sql).map((row) => row.key);
   }
 
   close(): void {

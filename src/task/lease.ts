@@ -21,7 +21,7 @@ export const isLive = (lease: Lease | null, now: number): lease is Lease =>
 
 /** Hooks call this, so nothing in this file may load `Task` and the config's parser with it. */
 export function allLeases({ store }: Pick<Session, "store">): Lease[] {
-  return store.unended("opened", "closed").flatMap((name) =>
+  return store.openTasks().flatMap((name) =>
     store.latest<Extract<TaskEvent, { type: "lease" }>>("lease", name)?.lease ?? []
   );
 }

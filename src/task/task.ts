@@ -137,7 +137,7 @@ export class Task {
 }
 
 export function openTaskNames(session: Session): string[] {
-  return session.store.unended("opened", "closed");
+  return session.store.openTasks();
 }
 
 /** The named task; without a name, this worktree's task or the only open one. */

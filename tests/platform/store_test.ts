@@ -25,7 +25,9 @@ Deno.test("a task is open from its last opening until it is closed", () => {
   for (const event of ["opened a", "opened b", "opened c", "closed a", "closed B", "opened a"]) {
     add(store, ...event.split(" "));
   }
-  assert.deepEqual(store.unended("opened", "closed"), ["c", "a"]);
+  assert.deepEqual(store.openTasks(), ["c", "a"]);
+  add(store, "closed", "c");
+  assert.deepEqual([store.openTasks(), store.endedTasks()], [["a"], ["B", "c"]]);
 });
 
 Deno.test("a transaction is unseen until it ends, and one that throws leaves nothing, nested work included", () => {

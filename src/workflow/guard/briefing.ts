@@ -34,7 +34,7 @@ export async function brief(caller: Caller): Promise<Ruling> {
   const { site, env } = caller;
   if (!site) return {};
   const { own, others } = leasesAt(site);
-  const open = site.store.unended("opened", "closed").reverse();
+  const open = site.store.openTasks().reverse();
   const names = own.length > 0 ? own.map(({ task }) => task) : open;
   const leaseOf = (name: string) => [...own, ...others].find(({ task }) => task === name);
   const tasks = capped(names, MAX_TASKS).map((name, index) =>

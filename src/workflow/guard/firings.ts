@@ -1,5 +1,5 @@
 // Engines skip a hook without a word, so each run leaves a mark. A file costs a hook less than an event would.
-import { exists, makeFolder, stat } from "../../platform/files.ts";
+import { makeFolder, stat } from "../../platform/files.ts";
 
 export interface Firing {
   at: Date;
@@ -13,8 +13,11 @@ const markOf = (stateDir: string, source: string, hook: string): string =>
 /** `source` is an engine, `git`, or `ENGINE-worker` for the hooks that a worker is given. */
 export function noteFiring(stateDir: string, source: string, hook: string, error = ""): void {
   try {
-    if (!exists(`${stateDir}/hooks`)) makeFolder(`${stateDir}/hooks`);
-    Deno.writeTextFileSync(markOf(stateDir, source, hook), `${error}\n`);
+    const [path, now] = [markOf(stateDir, source, hook), new Date()];
+    // Mostly only the time has changed, which is cheaper to set than a file is to rewrite.
+    if (error === "" && stat(path)?.size === 0) return Deno.utimeSync(path, now, now);
+    makeFolder(`${stateDir}/hooks`);
+    Deno.writeTextFileSync(path, error);
   } catch {
     // Where nothing can be written, the hook's answer still counts.
   }
@@ -23,5 +26,5 @@ export function noteFiring(stateDir: string, source: string, hook: string, error
 export function lastFiring(stateDir: string, source: string, hook: string): Firing | null {
   const path = markOf(stateDir, source, hook);
   const at = stat(path)?.mtime;
-  return at ? { at, error: Deno.readTextFileSync(path).trim() || null } : null;
+  return at ? { at, error: Deno.readTextFileSync(path) || null } : null;
 }

@@ -15,7 +15,7 @@ export function stateOf(store: Store, name: string): TaskState {
 
 /** Whether a task that these arguments may mean last stopped for the user's ruling on its review. */
 export function awaitsDecision(store: Store, args: string[]): boolean {
-  const open = store.unended("opened", "closed");
+  const open = store.openTasks();
   const named = open.filter((name) => args.includes(name) || args.includes(`--task=${name}`));
   return (named.length > 0 ? named : open).some((name) =>
     stateOf(store, name).control.last?.refusal?.code === "OAH_REVIEW_NEEDS_DECISION"
