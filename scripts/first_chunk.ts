@@ -16,7 +16,10 @@ function loadedWith(chunks: Chunks, first: string): Set<string> {
   return loaded;
 }
 
-/** Joins `first` and all that it imports into one file, from which the lazy chunks then import. */
+/**
+ * Joins `first` and all that it imports into one file, from which the lazy chunks then import. So `first` must not
+ * await one of them at its top level.
+ */
 export async function withOneFirstChunk(
   chunks: Chunks,
   first: string,

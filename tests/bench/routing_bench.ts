@@ -36,7 +36,7 @@ async function firstCall() {
     const folder = join(world.root, "probe");
     const probe = launcherIn(folder);
     const entry = await writeEntry("tests/bench/routing_probe.ts", join(folder, "lib"));
-    put(join(folder, "lib/main.js"), `import "./${entry}";`);
+    put(join(folder, "lib/main.js"), `await (await import("./${entry}")).probe();`);
     const [ms] = interleaved(31, [() => {
       const [ms, model] = world.sh(probe).split(" ");
       assert.equal(model, "gpt-9-flame");

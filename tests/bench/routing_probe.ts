@@ -7,12 +7,14 @@ import { occasionOf } from "../../src/task/occasion.ts";
 import { Task } from "../../src/task/task.ts";
 import { observeWork } from "../../src/workflow/facts.ts";
 
-const session = await openSession({ ...surroundings(), signal: new AbortController().signal, report() {} });
-const task = new Task(session, "t");
-const { snapshot } = await observeWork(task);
-const engine = engineFor(task, "correction");
+export async function probe() {
+  const session = await openSession({ ...surroundings(), signal: new AbortController().signal, report() {} });
+  const task = new Task(session, "t");
+  const { snapshot } = await observeWork(task);
+  const engine = engineFor(task, "correction");
 
-const startedAt = performance.now();
-const occasion = await occasionOf(task, "correction", { kind: "free" }, snapshot.tree);
-const { model } = await routeCall(task, configFor(task, "correction"), engine, occasion, {});
-console.log(performance.now() - startedAt, model);
+  const startedAt = performance.now();
+  const occasion = await occasionOf(task, "correction", { kind: "free" }, snapshot.tree);
+  const { model } = await routeCall(task, configFor(task, "correction"), engine, occasion, {});
+  console.log(performance.now() - startedAt, model);
+}
