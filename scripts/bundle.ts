@@ -11,8 +11,8 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 /** The user's own deno.json, package.json and lock files must have no say in how oah runs. */
 export const RUNTIME_FLAGS = [
   ...["--no-config", "--no-lock", "--no-npm", "--no-remote", "--no-prompt"],
-  // A small young generation keeps a long run's memory flat.
-  "--v8-flags=--max-semi-space-size=2",
+  // A young generation of this size spares short commands a collection, and keeps a long run's memory flat.
+  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4",
   ...Object.entries(project.permissions.oah).map(([name, value]) =>
     `--allow-${name}${value === true ? "" : `=${value}`}`
   ),

@@ -18,6 +18,9 @@ export const ledgerFile = (task: string): string => `${TASKS_FOLDER}/${task}/GAT
 /** The part of a wiki that oah alone writes: one page for each task. */
 export const recordsFolder = (wiki: string): string => `${wiki}/task-records`;
 
+export const stateFolder = (env: Context["env"], commonDir: string): string =>
+  env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
+
 /** Compares whole segments, so `src/a` does not hold `src/ab`. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);

@@ -3,6 +3,7 @@ import type { Context } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { exists } from "./files.ts";
 import { Git } from "./git.ts";
+import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
 import { withoutServiceKeys } from "./service_keys.ts";
 import type { Store } from "./store.ts";
@@ -39,7 +40,7 @@ export async function openSession(context: Context, { recording = true } = {}): 
   }
   const [root = "", commonDir = ""] = linesOf(found.stdout).map((path) => normalize(path));
   if (root.startsWith("--")) refuse("OAH_GIT_MISSING", "oah needs git 2.31 or later.");
-  const stateDir = env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
+  const stateDir = stateFolder(env, commonDir);
   return {
     ...context,
     env,

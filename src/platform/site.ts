@@ -2,6 +2,7 @@
 import { basename, dirname, isAbsolute, join, normalize, resolve } from "pathe";
 import type { Context } from "./context.ts";
 import { exists, lstat, stat } from "./files.ts";
+import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
 import { Store } from "./store.ts";
 
@@ -55,9 +56,6 @@ export function* checkoutsAround(path: string): Generator<Checkout, undefined> {
     yield { root, gitDir, commonDir: realPath(resolve(gitDir, shared)) };
   }
 }
-
-export const stateFolder = (env: Context["env"], commonDir: string): string =>
-  env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
 
 /** Most short commands record nothing, so the masker is made only when it is needed. */
 export const openStore = (stateDir: string, env: Context["env"]): Store =>

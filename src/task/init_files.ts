@@ -14,8 +14,9 @@ import {
   RULE_FILES,
   RULE_PATHS,
   STANDING_FILE,
+  stateFolder,
 } from "../platform/paths.ts";
-import { checkoutsAround, realPath, stateFolder } from "../platform/site.ts";
+import { checkoutsAround, realPath } from "../platform/site.ts";
 import { readStatus, type Status } from "../platform/snapshot.ts";
 import { linesOf, shortSha, unique } from "../platform/text.ts";
 import type { Rules } from "./events.ts";
