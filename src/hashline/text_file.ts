@@ -33,6 +33,15 @@ export interface Change extends Range {
 /** Building this class costs a millisecond, so it waits for the first line that needs it. */
 let letterOrDigit: RegExp | undefined;
 
+const MAX_SCRATCH_BYTES = 1 << 20;
+let scratch = new Uint8Array(0);
+
+/** Room that holds until the next call. Fresh pages from the system cost as much as filling them. */
+function scratchOf(size: number): Uint8Array {
+  if (size > MAX_SCRATCH_BYTES) return new Uint8Array(size);
+  return size <= scratch.length ? scratch : scratch = new Uint8Array(size);
+}
+
 function concat(parts: Uint8Array[]): Uint8Array {
   const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
   parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
@@ -58,7 +67,10 @@ function lineStarts(bytes: Uint8Array, first: number, name: string): number[] {
     // Passes over four bytes at once while all of them are plain ASCII.
     for (; at + 4 < length; at += 4) {
       const word = view.getInt32(at, true);
-      if ((word - 0x0b0b0b0b | word) & 0x80808080) break;
+      const others = (word - 0x0b0b0b0b | word) & 0x80808080;
+      if (others === 0) continue;
+      at += 31 - Math.clz32(others & -others) >> 3;
+      break;
     }
     const byte = bytes[at]!;
     allBits |= byte;
@@ -149,7 +161,7 @@ export class TextFile {
   /** These lines as `12#WS|text`. Built as bytes, since a string for each line would double the time of a read. */
   tagged(from: number, to: number): string {
     const { bytes, starts } = this;
-    const out = new Uint8Array(starts[to]! - starts[from]! + (to - from) * MARGIN_BYTES);
+    const out = scratchOf(starts[to]! - starts[from]! + (to - from) * MARGIN_BYTES);
     const [source, target] = [this.#view, viewOf(out)];
     let [at, digits] = [0, String(from + 1).length];
     let nextPower = 10 ** digits;
@@ -163,8 +175,16 @@ export class TextFile {
       // For a line of usual length, a call that copies costs more than this loop.
       let next = starts[index]!;
       const end = textEnd(bytes, next, starts[index + 1]!);
-      for (; next + 4 <= end; next += 4, at += 4) target.setInt32(at, source.getInt32(next, true), true);
-      while (next < end) out[at++] = bytes[next++]!;
+      // No eight bytes of UTF-8 are a NaN, so a double carries them unchanged.
+      const shift = at - next;
+      if (end - next < 8) { for (; next < end; next++) out[next + shift] = bytes[next]!; }
+      else {
+        for (; next < end - 8; next += 8) {
+          target.setFloat64(next + shift, source.getFloat64(next, true), true);
+        }
+        target.setFloat64(end - 8 + shift, source.getFloat64(end - 8, true), true);
+      }
+      at = end + shift;
       out[at++] = LF;
     }
     return decoder.decode(out.subarray(0, Math.max(at - 1, 0)));

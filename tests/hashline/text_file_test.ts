@@ -33,6 +33,14 @@ Deno.test("only a line with no letter or digit of any script is seeded with its 
   assert.deepEqual(fileOf(lines).tagged(0, lines.length).split("\n"), expected);
 });
 
+Deno.test("a line is shown with exactly its own text, whatever its length and characters", () => {
+  const character = fc.constantFrom("a", "\t", "\x01", "\x7f", "é", "\uffff", "😀", "\u{10ffff}");
+  return forAll(300, fc.array(fc.string({ unit: character, maxLength: 20 }), { minLength: 1 }), (lines) => {
+    const shown = fileOf(lines).tagged(0, lines.length).split("\n");
+    assert.deepEqual(shown.map((line) => line.replace(/^\d+#..\|/, "")), lines);
+  });
+});
+
 Deno.test("line numbers are right across each power of ten", () => {
   const file = fileOf(Array.from({ length: 1001 }, (_, index) => String(index + 1)));
   for (const line of file.tagged(8, 1001).split("\n")) assert.match(line, /^(\d+)#[A-Z]{2}\|\1$/);
