@@ -1,4 +1,4 @@
-// A share of the crash tests. tests/long has the rest.
+// A share of the crash tests. tests/long and tests/soak have the rest.
 import assert from "node:assert/strict";
 import {
   ageLease,

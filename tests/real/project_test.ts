@@ -82,7 +82,11 @@ Deno.test("on a published package, its own suite catches a regression, and the r
   assert.equal(world.remoteHead, run.head);
   assert.equal(
     world.sh(`git diff --name-only ${before} main -- . ':!.oah' ':!docs/wiki' ':!.gitignore'`, world.remote),
-    "index.js\ntest/map.js",
+    [
+      ...[".agents/skills/oah/SKILL.md", ".claude/skills/oah/SKILL.md", ".codex/config.toml", ".mcp.json"],
+      ...["AGENTS.md", "CLAUDE.md", "index.js", "test/map.js"],
+    ].join("\n"),
+    "the work, and init's files",
   );
   assert.match(world.sh("git pull -q --ff-only && npm ci && npm test"), /^# a Map\nok [^]*^# ok$/m);
   assert.equal(world.sh("git status --porcelain"), "");

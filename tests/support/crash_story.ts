@@ -242,7 +242,7 @@ export function killsAtRandom(template, { ms, outcome }, random, hits) {
   return [`${whom} killed after ${JSON.stringify(ahead)} ms`, async () => {
     await using world = copyOf(template);
     // So that the making of the store can be hit too.
-    Deno.removeSync(join(world.repo, ".git/oah"), { recursive: true });
+    world.sh("rm -r .git/oah/state.db* .git/oah/locks");
     const attempt = async (args, phase) => {
       const job = launch(world, args);
       const timer = ahead[phase].length > 0
