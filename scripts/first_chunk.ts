@@ -1,5 +1,5 @@
 // Code splitting cuts what an entry always loads into a chunk for each set of lazy modules that share it. Ten such
-// chunks cost a hook over a millisecond more than one, and the bundler has no option to keep them together.
+// chunks cost a hook up to a millisecond more than one, and the bundler has no option to keep them together.
 
 /** Minified modules by file name. */
 export type Chunks = Map<string, string>;

@@ -175,10 +175,11 @@ export class TextFile {
       // For a line of usual length, a call that copies costs more than this loop.
       let next = starts[index]!;
       const end = textEnd(bytes, next, starts[index + 1]!);
-      // No eight bytes of UTF-8 are a NaN, so a double carries them unchanged.
       const shift = at - next;
-      if (end - next < 8) { for (; next < end; next++) out[next + shift] = bytes[next]!; }
-      else {
+      if (end - next < 8) {
+        for (; next < end; next++) out[next + shift] = bytes[next]!;
+      } else {
+        // No eight bytes of UTF-8 are a NaN, so a double carries them unchanged.
         for (; next < end - 8; next += 8) {
           target.setFloat64(next + shift, source.getFloat64(next, true), true);
         }

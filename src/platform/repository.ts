@@ -1,7 +1,6 @@
 import { normalize } from "pathe";
 import type { Context } from "./context.ts";
 import { refuse } from "./errors.ts";
-import { exists } from "./files.ts";
 import { Git } from "./git.ts";
 import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
@@ -28,7 +27,7 @@ export async function openSession(context: Context, { recording = true } = {}): 
   const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
   // git runs the repository's hooks.
   const git = new Git(context.cwd, withoutServiceKeys(env));
-  const [found, { Store }] = await Promise.all([
+  const [found, { hasStore, Store }] = await Promise.all([
     git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
     // SQLite loads while git runs.
     import("./store.ts"),
@@ -48,6 +47,6 @@ export async function openSession(context: Context, { recording = true } = {}): 
     commonDir,
     stateDir,
     git: git.at(root),
-    store: new Store(recording || exists(`${stateDir}/state.db`) ? stateDir : null, masker(env)),
+    store: new Store(recording || hasStore(stateDir) ? stateDir : null, masker(env)),
   };
 }

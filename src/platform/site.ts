@@ -4,7 +4,7 @@ import type { Context } from "./context.ts";
 import { exists, lstat, stat } from "./files.ts";
 import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
-import { Store } from "./store.ts";
+import { hasStore, Store } from "./store.ts";
 
 export interface Checkout {
   root: string;
@@ -67,7 +67,7 @@ export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | nul
   for (const { root, commonDir } of checkoutsAround(realPath(cwd))) {
     const stateDir = stateFolder(env, commonDir);
     const site = { cwd, env, root, commonDir, stateDir, store: null };
-    if (exists(`${stateDir}/state.db`)) return { ...site, store: openStore(stateDir, env) };
+    if (hasStore(stateDir)) return { ...site, store: openStore(stateDir, env) };
     nearest ??= site;
     // A repository of its own, such as a project under a home folder that is in git too.
     if (commonDir === `${root}/.git`) break;

@@ -1,6 +1,6 @@
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { messageOf, OahError, refuse } from "./errors.ts";
-import { makeFolder } from "./files.ts";
+import { exists, makeFolder } from "./files.ts";
 import { lockBlocking } from "./locks.ts";
 
 const SCHEMA_VERSION = 1;
@@ -33,6 +33,11 @@ const PROSE = new Set(
 export type Recorded<E> = E & { id: number; at: number };
 type Row = { id: number; at: number; data: string };
 
+const fileIn = (folder: string): string => `${folder}/state.db`;
+
+/** Whether oah has ever recorded anything in this state folder. */
+export const hasStore = (folder: string): boolean => exists(fileIn(folder));
+
 /** The append-only log of one repository, shared by its worktrees. */
 export class Store {
   readonly #path: string;
@@ -41,7 +46,7 @@ export class Store {
 
   /** Without a folder it is empty, and is kept nowhere. */
   constructor(folder: string | null, private readonly mask: (text: string) => string = (text) => text) {
-    this.#path = folder === null ? ":memory:" : `${makeFolder(folder)}/state.db`;
+    this.#path = folder === null ? ":memory:" : fileIn(makeFolder(folder));
     this.#db = this.#guard(() => new DatabaseSync(this.#path));
     this.#all("PRAGMA busy_timeout = 10000");
     this.#all("PRAGMA synchronous = NORMAL");

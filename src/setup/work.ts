@@ -1,7 +1,6 @@
 import { checked } from "../platform/errors.ts";
-import { exists } from "../platform/files.ts";
 import type { Session } from "../platform/repository.ts";
-import { Store } from "../platform/store.ts";
+import { hasStore, Store } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
 import { describeLease, isLive } from "../task/lease.ts";
 import { openTaskNames, Task } from "../task/task.ts";
@@ -21,7 +20,7 @@ export function workIn(session: Session): string[] {
 
 /** The same, for every repository that oah knows on this machine. A store that cannot be read runs no task. */
 export async function workOnMachine(place: Place): Promise<string[]> {
-  const own = isProject(place) && exists(`${place.stateDir}/state.db`) ? [place.stateDir] : [];
+  const own = isProject(place) && hasStore(place.stateDir) ? [place.stateDir] : [];
   const folders = unique([...own, ...knownStateFolders(place)]);
   const found = await Promise.all(folders.map((stateDir) =>
     checked(() => {

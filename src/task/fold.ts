@@ -8,7 +8,7 @@ import type { CallEnd, TaskEvent } from "./events.ts";
 import { updateRecord } from "./record_state.ts";
 import { noteRoute } from "./route.ts";
 import { isOutage, isUsers, updateSeries } from "./series.ts";
-import type { TaskState } from "./state.ts";
+import { initialState, type TaskState } from "./state.ts";
 
 function addAuthor(state: TaskState, author: string): void {
   state.uncommittedAuthors = [...state.uncommittedAuthors.filter((each) => each !== author), author];
@@ -254,4 +254,11 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.notices.push({ code: event.code, text: event.text });
       break;
   }
+}
+
+/** The state after one more event. Each opening of a name starts it afresh. */
+export function folded(state: TaskState | null, event: Recorded<TaskEvent>): TaskState | null {
+  if (event.type === "opened") return initialState(event.origin, event.at);
+  if (state) apply(state, event);
+  return state;
 }

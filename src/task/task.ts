@@ -9,8 +9,8 @@ import type { Session } from "../platform/repository.ts";
 import { type Snapshot, takeSnapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
 import { type CallStart, type TaskEvent } from "./events.ts";
-import { apply } from "./fold.ts";
-import { initialState, type TaskState } from "./state.ts";
+import { folded } from "./fold.ts";
+import type { TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
 /** Event types that other tasks look up by this task's name. */
@@ -35,8 +35,7 @@ export class Task {
 
   #catchUp(): void {
     for (const event of this.session.store.history<TaskEvent>(this.spelling, this.#seen)) {
-      if (event.type === "opened") this.#state = initialState(event.origin, event.at);
-      else if (this.#state) apply(this.#state, event);
+      this.#state = folded(this.#state, event);
       this.#seen = event.id;
     }
   }

@@ -7,6 +7,7 @@ import { exists, listFolder, readText, stat, writeText } from "../platform/files
 import { isLocked } from "../platform/locks.ts";
 import { dataFolder } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { hasStore } from "../platform/store.ts";
 import { sha256 } from "../platform/text.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { allLeases, isLive } from "../task/lease.ts";
@@ -23,7 +24,7 @@ export const projectsFolder = (context: Context): string => `${dataFolder(contex
 export function knownStateFolders(context: Context): string[] {
   const folder = projectsFolder(context);
   return listFolder(folder).flatMap(({ name }) => readText(`${folder}/${name}`) ?? [])
-    .filter((stateDir) => exists(`${stateDir}/state.db`));
+    .filter(hasStore);
 }
 
 /** Makes this repository known to updates, and lets one that is under way end first. */

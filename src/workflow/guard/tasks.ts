@@ -1,16 +1,11 @@
 // What a hook knows of tasks: their recorded state, without a look at their files.
 import type { Store } from "../../platform/store.ts";
 import type { TaskEvent } from "../../task/events.ts";
-import { apply } from "../../task/fold.ts";
-import { initialState, type TaskState } from "../../task/state.ts";
+import { folded } from "../../task/fold.ts";
+import type { TaskState } from "../../task/state.ts";
 
 export function stateOf(store: Store, name: string): TaskState {
-  let state!: TaskState;
-  for (const event of store.history<TaskEvent>(name)) {
-    if (event.type === "opened") state = initialState(event.origin, event.at);
-    else apply(state, event);
-  }
-  return state;
+  return store.history<TaskEvent>(name).reduce(folded, null)!;
 }
 
 /** Whether a task that these arguments may mean last stopped for the user's ruling on its review. */
