@@ -1,10 +1,15 @@
 import { buildRouteMap } from "@stricli/core";
 import { agentRoutes } from "./routes/agents.ts";
+import { designRoutes } from "./routes/design.ts";
 import { editingRoutes } from "./routes/editing.ts";
+import { evidenceRoutes } from "./routes/evidence.ts";
+import { factoryRoutes } from "./routes/factory.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { impactRoutes } from "./routes/impact.ts";
 import { learningRoutes } from "./routes/learning.ts";
 import { modelRoutes } from "./routes/models.ts";
+import { policyRoutes } from "./routes/policy.ts";
+import { pullRoutes } from "./routes/pull.ts";
 import { runningRoutes } from "./routes/running.ts";
 import { setupRoutes } from "./routes/setup.ts";
 import { shellRoutes } from "./routes/shell.ts";
@@ -22,6 +27,11 @@ export const routes = buildRouteMap({
   },
   routes: {
     ...runningRoutes,
+    ...designRoutes,
+    ...pullRoutes,
+    ...policyRoutes,
+    ...evidenceRoutes,
+    ...factoryRoutes,
     ...setupRoutes,
     ...shellRoutes,
     ...impactRoutes,

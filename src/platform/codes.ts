@@ -1,7 +1,12 @@
 import { agents } from "./codes/agents.ts";
+import { design } from "./codes/design.ts";
 import { editing } from "./codes/editing.ts";
 import { engines } from "./codes/engines.ts";
 import type { CodeEntry } from "./codes/entry.ts";
+import { evidence } from "./codes/evidence.ts";
+import { evolution } from "./codes/evolution.ts";
+import { experiments } from "./codes/experiments.ts";
+import { factory } from "./codes/factory.ts";
 import { gates } from "./codes/gates.ts";
 import { git } from "./codes/git.ts";
 import { hooks } from "./codes/hooks.ts";
@@ -13,9 +18,13 @@ import { leases } from "./codes/leases.ts";
 import { machine } from "./codes/machine.ts";
 import { models } from "./codes/models.ts";
 import { notices } from "./codes/notices.ts";
+import { policy } from "./codes/policy.ts";
+import { pulls } from "./codes/pulls.ts";
+import { receipts } from "./codes/receipts.ts";
 import { review } from "./codes/review.ts";
 import { setup } from "./codes/setup.ts";
 import { tasks } from "./codes/tasks.ts";
+import { teams } from "./codes/teams.ts";
 import { wiki } from "./codes/wiki.ts";
 
 /** Every code that oah prints. Messages fall back on these remedies, and docs/troubleshooting.md lists them. */
@@ -28,6 +37,15 @@ export const CODE_GROUPS = {
   "Gates": gates,
   "Review": review,
   "Landing": landing,
+  "Policy, CI and gaps": policy,
+  "Receipts": receipts,
+  "Pull requests": pulls,
+  "Browser evidence": evidence,
+  "Design": design,
+  "Evaluation and evolution": evolution,
+  "Experiments": experiments,
+  "Teams": teams,
+  "Remediation and the factory": factory,
   "Installing": installing,
   "Set-up": setup,
   "Inside an AI": agents,

@@ -5,6 +5,13 @@ import type { Refusal } from "../platform/errors.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import type { Survey } from "./content.ts";
+import type { DesignEvent } from "./parts/design_events.ts";
+import type { EvolutionEvent } from "./parts/evolution_events.ts";
+import type { ExperimentsEvent } from "./parts/experiments_events.ts";
+import type { TeamEvent } from "./parts/team_events.ts";
+import type { PullEvent } from "./parts/pull_events.ts";
+import type { RemedyEvent } from "./parts/remedy_events.ts";
+import type { GapEvent } from "./parts/gap_events.ts";
 import type { Route } from "./route.ts";
 
 /** The files that judge a task, as text. They come from its base commit, never from its own work. */
@@ -227,6 +234,13 @@ export type Ending =
 
 /** `content` is always the digest of the worktree's files, from `contentOf`. */
 export type TaskEvent =
+  | DesignEvent
+  | EvolutionEvent
+  | ExperimentsEvent
+  | TeamEvent
+  | PullEvent
+  | RemedyEvent
+  | GapEvent
   | { type: "opened"; origin: Origin }
   | { type: "closed"; ending: Ending }
   | { type: "trusted" }

@@ -5,6 +5,13 @@ import { unique } from "../platform/text.ts";
 import { updateAttempts } from "./attempts.ts";
 import { updateControl } from "./control_state.ts";
 import type { CallEnd, TaskEvent } from "./events.ts";
+import { updateDesign } from "./parts/design.ts";
+import { updateEvolution } from "./parts/evolution.ts";
+import { updateExperiments } from "./parts/experiments.ts";
+import { updateTeam } from "./parts/team.ts";
+import { updatePull } from "./parts/pull.ts";
+import { updateRemedy } from "./parts/remedy.ts";
+import { updateGap } from "./parts/gap.ts";
 import { updateRecord } from "./record_state.ts";
 import { noteRoute } from "./route.ts";
 import { isOutage, isUsers, updateSeries } from "./series.ts";
@@ -59,6 +66,16 @@ const COMMAND_ENDS = new Set<TaskEvent["type"]>([
   "worktree-lost",
 ]);
 
+const PARTS = [
+  updateDesign,
+  updateEvolution,
+  updateExperiments,
+  updateTeam,
+  updatePull,
+  updateRemedy,
+  updateGap,
+];
+
 /** Applies one event in place. */
 export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   state.lastEventAt = event.at;
@@ -66,6 +83,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   updateSeries(state.series, event, state.openCall);
   updateControl(state.control, event);
   updateAttempts(state.attempts, event, state.openCall ?? state.lastCall);
+  for (const update of PARTS) update(state, event);
   if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
   if (event.type === "gate-ran" || event.type === "set-up" || event.type === "waited") {
     state.workedMs += event.ms;

@@ -16,6 +16,13 @@ import {
   type Origin,
   type Outcome,
 } from "./events.ts";
+import type { DesignState } from "./parts/design.ts";
+import type { EvolutionState } from "./parts/evolution.ts";
+import type { ExperimentsState } from "./parts/experiments.ts";
+import type { TeamState } from "./parts/team.ts";
+import type { PullState } from "./parts/pull.ts";
+import type { RemedyState } from "./parts/remedy.ts";
+import type { GapState } from "./parts/gap.ts";
 import { noRecord, type RecordState } from "./record_state.ts";
 import { noRoutes, type PastRoutes } from "./route.ts";
 import { emptySeries, type Series } from "./series.ts";
@@ -105,6 +112,14 @@ export interface TaskState extends Origin {
   pushed: string | null;
   ciExceptions: Record<string, string>;
   notices: { code: Code; text: string }[];
+  // What only some tasks have. Each is folded in parts/, and is absent until its first event.
+  gap?: GapState;
+  remedy?: RemedyState;
+  pull?: PullState;
+  team?: TeamState;
+  experiments?: ExperimentsState;
+  evolution?: EvolutionState;
+  design?: DesignState;
 }
 
 export function initialState(origin: Origin, at: number): TaskState {

@@ -1,0 +1,3 @@
+// deno-fmt-ignore
+export const experiments = {
+};

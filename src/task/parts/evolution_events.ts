@@ -1,0 +1,1 @@
+export type EvolutionEvent = never;

@@ -1,0 +1,1 @@
+export type TeamEvent = never;
