@@ -24,7 +24,7 @@ const schema = v.strictObject({
       v.string(),
       v.strictObject({
         requiredChecks: v.optional(names, []),
-        reviewers: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)), 1),
+        reviewers: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
         browserFlows: v.optional(names, []),
       }),
     ),
@@ -40,6 +40,8 @@ export interface Demands {
   tiers: string[];
   requiredChecks: string[];
   reviewers: number;
+  /** A tier names a number of reviewers. Otherwise a change made without oah needs no review by it. */
+  asksForReview: boolean;
   browserFlows: string[];
   /** Docs that had to change with the code, and did not. */
   staleDocs: string[];
@@ -92,7 +94,8 @@ export function demandsOf(policy: Policy, changed: string[]): Demands {
   return {
     tiers,
     requiredChecks: unique(rules.flatMap((rule) => rule.requiredChecks)),
-    reviewers: Math.max(1, ...rules.map((rule) => rule.reviewers)),
+    reviewers: Math.max(1, ...rules.map((rule) => rule.reviewers ?? 1)),
+    asksForReview: rules.some((rule) => rule.reviewers !== undefined),
     browserFlows: unique(rules.flatMap((rule) => rule.browserFlows)),
     staleDocs: unique(
       policy.docsDriftRules.filter(({ when }) => touches(when)).flatMap((rule) =>

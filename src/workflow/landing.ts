@@ -1,4 +1,4 @@
-import { type Ci, missingChecks, readCi } from "../land/ci.ts";
+import { type Ci, readCi } from "../land/ci.ts";
 import { hasWorkflows, moveTarget } from "../land/merge.ts";
 import { scanForSecrets } from "../land/scan.ts";
 import type { Code } from "../platform/codes.ts";
@@ -7,13 +7,14 @@ import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { targetName } from "../platform/remote.ts";
 import { capped, count, duration, linesOf, shellWord, shortSha } from "../platform/text.ts";
-import { type Demands, demandsOf, parsePolicy } from "../policy/policy.ts";
+import { demandsOf, parsePolicy } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";
 import { allLeases, leaseConflict } from "../task/lease.ts";
 import { showScope } from "../task/scope.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { type Facts, observeWork } from "./facts.ts";
+import { knownOf, requiredLine } from "./policy_line.ts";
 import * as rules from "./rules.ts";
 import { describeIndependence } from "./summary.ts";
 
@@ -151,37 +152,6 @@ async function impactLine(task: Task, { state, snapshot }: Facts, tip: string | 
   );
 }
 
-function requiredLine(
-  { requiredChecks, reviewers, browserFlows, staleDocs, tiers }: Demands,
-  ci: Ci | null,
-  name: string,
-): Line {
-  const check = "required checks";
-  if (staleDocs.length > 0) {
-    const message = `The policy wants these to change with the code: ${staleDocs.join(", ")}.`;
-    return line(check, {
-      code: "OAH_LAND_CHECKS_REQUIRED",
-      message,
-      next: `oah fix ${name} "update ${staleDocs[0]}"`,
-    }, "");
-  }
-  if (reviewers > 1 || browserFlows.length > 0) {
-    const wanted = reviewers > 1
-      ? count(reviewers, "reviewer")
-      : `browser evidence (${browserFlows.join(", ")})`;
-    const message = `The policy (${
-      tiers.join(", ")
-    }) asks for ${wanted}, which this version of oah cannot give.`;
-    return line(check, { code: "OAH_POLICY_UNSUPPORTED", message }, "");
-  }
-  if (requiredChecks.length === 0) return line(check, null, "the policy names none");
-  const missing = missingChecks(ci?.results ?? null, requiredChecks);
-  if (missing.length === 0) return line(check, null, requiredChecks.join(", "));
-  // These are CI results, so the CI line is the one that blocks.
-  const state = !ci ? "skipped" : ci.state === "failed" || ci.state === "pending" ? ci.state : "unverified";
-  return { check, state, note: `not passed: ${missing.join(", ")}`, blocker: null };
-}
-
 async function forwardLine(task: Task, { state, snapshot }: Facts, tip: string): Promise<Line> {
   const name = targetName(state.target);
   const [hasArrived, descends] = await Promise.all([
@@ -306,7 +276,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
     reviewLine(facts),
     gatesLine(facts),
     impact,
-    requiredLine(demands, ci, name),
+    requiredLine(demands, await knownOf(task, facts, ci), ci, name),
     forward,
     scan,
   ];

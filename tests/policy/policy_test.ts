@@ -15,7 +15,14 @@ const POLICY = `{"version": 1,
    {"when": ["src/api/**"], "require": ["docs/api.md", "CHANGELOG.md"]},
    {"when": ["src/cli/**"], "require": ["docs/cli/**"]}]}
 `;
-const NOTHING = { tiers: [], requiredChecks: [], reviewers: 1, browserFlows: [], staleDocs: [] };
+const NOTHING = {
+  tiers: [],
+  requiredChecks: [],
+  reviewers: 1,
+  asksForReview: false,
+  browserFlows: [],
+  staleDocs: [],
+};
 
 const demands = (...changed) => demandsOf(parsePolicy(POLICY), changed);
 const tierOf = (glob, tier = "high") =>
@@ -38,6 +45,7 @@ Deno.test("one risky path brings all that its tier asks, even behind a tier that
       tiers: ["low", "high"],
       requiredChecks: ["lint", "test"],
       reviewers: 3,
+      asksForReview: true,
       browserFlows: ["login"],
       staleDocs: [],
     }, path);

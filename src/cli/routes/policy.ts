@@ -1,1 +1,8 @@
-export const policyRoutes = {};
+import { group } from "../spec.ts";
+import { ciCheckRoutes } from "./ci_check.ts";
+
+export const policyRoutes = {
+  ...Object.keys(ciCheckRoutes).length > 0 && {
+    ci: group("Hold every change to the policy on GitHub", { ...ciCheckRoutes }),
+  },
+};

@@ -7,7 +7,6 @@ export const landing = {
   OAH_LAND_REVIEW_REQUIRED: entry(1, "No review approves this very commit.", "oah resume"),
   OAH_LAND_GATES_UNMET: entry(1, "A gate is not met for this commit.", "oah resume"),
   OAH_LAND_CHECKS_REQUIRED: entry(1, "The policy wants docs changed with this code.", 'oah fix "update the docs"'),
-  OAH_POLICY_UNSUPPORTED: entry(1, "The policy asks for several reviewers or browser evidence, which this version cannot give.", "Land this change by other means, or change the policy on the default branch."),
   OAH_LAND_BASE_MOVED: entry(1, "The target branch has moved.", "oah sync"),
   OAH_LAND_SCAN_FAILED: entry(1, "A commit holds a possible secret, or the scan could not run.", "Remove it from the history, or repair the scanner, then: oah resume"),
   OAH_LAND_CI_FAILED: entry(1, "CI failed on this commit.", 'oah fix "what CI reports"'),
