@@ -1,0 +1,112 @@
+import type { GateStatus } from "../gates/status.ts";
+import { MAX_DETAIL, type Receipt, RECEIPT_VERSION, type ReceiptGate } from "../land/receipt.ts";
+import { type NotesRemote, pushReceipt } from "../land/receipt_notes.ts";
+import { publishable } from "../land/receipt_text.ts";
+import { refuse } from "../platform/errors.ts";
+import { capped } from "../platform/text.ts";
+import { isProtected } from "../task/scope.ts";
+import type { TaskState } from "../task/state.ts";
+import { pushingGit } from "../task/target.ts";
+import type { Task } from "../task/task.ts";
+import { refuseWorker } from "./control.ts";
+import type { Facts } from "./facts.ts";
+import { gatesOf, intentRule, reviewOf } from "./rules.ts";
+
+type Clean = ReturnType<typeof publishable>;
+
+function gateOf({ waivers, onBase }: TaskState, status: GateStatus, clean: Clean): ReceiptGate {
+  const { gate, evidence } = status;
+  const met = gate.check ? "met" : "attested";
+  const state = status.state === "met" ? met : status.state === "waived" ? "waived" : "unmet";
+  const said = state === "waived"
+    ? waivers[gate.digest]!.reason
+    : state === "attested"
+    ? evidence!.why
+    : null;
+  return {
+    id: gate.ref,
+    title: clean(gate.title),
+    digest: gate.digest,
+    state,
+    said: said === null ? null : clean(said),
+    on_base: onBase[gate.digest] ?? null,
+    flaky: state === "met" && evidence!.flaky,
+  };
+}
+
+function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" | "findings"> {
+  return {
+    rounds: series.rounds.map((each) => {
+      const { round, base, head, content, intent, independent, confidence, outcome } = each;
+      return {
+        ...{ round, base, head, content, intent, independent, confidence, outcome },
+        engine: clean(each.engine),
+        model: each.model && clean(each.model),
+        authors: each.authors.map((author) => clean(author)),
+        findings: each.findings.map(({ id }) => id),
+      };
+    }),
+    findings: series.findings.map((each) => {
+      const { id, severity, line, in_scope, fix_kind, repeats } = each;
+      const isOpen = series.open.includes(id);
+      return {
+        ...{ id, severity, line, in_scope, fix_kind, repeats },
+        title: clean(each.title),
+        detail: isOpen ? clean(each.detail, MAX_DETAIL) : "",
+        path: each.path && clean(each.path),
+        fate: isOpen ? "open" : each.dismissed ? "dismissed" : each.corrected ? "corrected" : "none",
+      };
+    }),
+  };
+}
+
+/** What can be said of the task's head to anyone: no path of this machine, no output, no approval of a command. */
+export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
+  const { state, snapshot, content, changes } = facts;
+  if (snapshot.dirty.length > 0) {
+    refuse("OAH_LAND_DIRTY_TREE", `Not committed: ${capped(snapshot.dirty, 4).join(", ")}.`, {
+      next: `oah resume ${state.name}`,
+    });
+  }
+  const { env, root } = task.session;
+  const clean = publishable(env, [state.worktree, state.checkout, root]);
+  const accepted = intentRule(facts) ? null : state.accepted;
+  const reviews = reviewsOf(state, clean);
+  const approving = reviewOf(facts) === "approved" ? reviews.rounds.slice(-1) : [];
+  return {
+    version: RECEIPT_VERSION,
+    task: state.name,
+    by: clean(env.GIT_AUTHOR_NAME ?? await task.git.ask(["config", "user.name"]) ?? "") || "unknown",
+    target: state.target.branch,
+    base: state.base,
+    head: snapshot.head,
+    content,
+    intent: accepted &&
+      {
+        title: clean(accepted.title),
+        revision: accepted.revision,
+        digest: accepted.digest,
+        scope: state.scope,
+      },
+    kept: changes.filter(({ path, blob }) => isProtected(path) && state.kept[path]?.blob === blob)
+      .map(({ path }) => path),
+    gates: gatesOf(facts).map((status) => gateOf(state, status, clean)),
+    ...reviews,
+    reviewers: approving.map(({ engine, model }) => ({ engine, model })),
+    flows: [],
+    spend: state.spend,
+    implemented: state.implemented,
+    finished: state.finishedAt === snapshot.head,
+  };
+}
+
+/** Publishes the receipt for the task's head on its remote. Doing so again with nothing new pushes nothing. */
+export async function publishReceipt(task: Task, facts: Facts): Promise<Receipt> {
+  refuseWorker(task.session);
+  const remote = task.state.target.remote ??
+    refuse("OAH_REMOTE_UNKNOWN", `${task.name} has no remote to publish a receipt on.`);
+  const [receipt, git] = await Promise.all([makeReceipt(task, facts), pushingGit(task, remote)]);
+  const to: NotesRemote = { git, remote, timeoutSeconds: task.settings.preflight.fetch_timeout };
+  await pushReceipt(to, receipt, task.session.signal);
+  return receipt;
+}
