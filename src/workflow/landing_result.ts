@@ -35,6 +35,8 @@ export const pushOffer = ({ name, state }: Task): string =>
   `Push oah/${name} to ${state.target.remote}, so that CI runs on it?`;
 
 export async function pushAndTell(task: Task, head: string): Promise<void> {
+  // First, since the push starts the CI that reads it.
+  await (await import("./receipts.ts")).offerReceipt(task);
   await pushForCi(task, head);
   const text = `pushed ${shortSha(head)} to ${task.state.target.remote} as oah/${task.name}`;
   task.session.report({ kind: "did", ok: true, text });

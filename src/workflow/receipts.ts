@@ -2,14 +2,14 @@ import type { GateStatus } from "../gates/status.ts";
 import { MAX_DETAIL, type Receipt, RECEIPT_VERSION, type ReceiptGate } from "../land/receipt.ts";
 import { type NotesRemote, pushReceipt } from "../land/receipt_notes.ts";
 import { publishable } from "../land/receipt_text.ts";
-import { refuse } from "../platform/errors.ts";
+import { checked, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
 import { isProtected } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import { pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
-import type { Facts } from "./facts.ts";
+import { type Facts, observeWork } from "./facts.ts";
 import { gatesOf, intentRule, reviewOf } from "./rules.ts";
 
 type Clean = ReturnType<typeof publishable>;
@@ -47,10 +47,11 @@ function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" 
       };
     }),
     findings: series.findings.map((each) => {
-      const { id, severity, line, in_scope, fix_kind, repeats } = each;
+      const { id, severity, in_scope, fix_kind, repeats } = each;
       const isOpen = series.open.includes(id);
       return {
-        ...{ id, severity, line, in_scope, fix_kind, repeats },
+        ...{ id, severity, in_scope, fix_kind, repeats },
+        line: Number.isSafeInteger(each.line) && each.line! > 0 ? each.line : null,
         title: clean(each.title),
         detail: isOpen ? clean(each.detail, MAX_DETAIL) : "",
         path: each.path && clean(each.path),
@@ -109,4 +110,14 @@ export async function publishReceipt(task: Task, facts: Facts): Promise<Receipt>
   const to: NotesRemote = { git, remote, timeoutSeconds: task.settings.preflight.fetch_timeout };
   await pushReceipt(to, receipt, task.session.signal);
   return receipt;
+}
+
+/** Like `publishReceipt`, but a remote that takes no notes only earns a notice, so that the branch can still go. */
+export async function offerReceipt(task: Task): Promise<void> {
+  refuseWorker(task.session);
+  const facts = await observeWork(task);
+  const { problem } = await checked(() => publishReceipt(task, facts));
+  if (!problem) return;
+  const why = [problem.message, ...problem.details ?? []].join(" ");
+  task.notice(problem.code, `${why} Until it is there, CI and teammates cannot see the proof.`);
 }
