@@ -1,6 +1,48 @@
 import type { Recorded } from "../../platform/store.ts";
 import type { TaskEvent } from "../events.ts";
+import type { Objection } from "./remedy_events.ts";
 
-export type RemedyState = Record<never, never>;
+export interface Taken extends Pick<Objection, "key" | "source" | "path"> {
+  id: string;
+  /** The pull request's head when it was taken. */
+  head: string;
+}
 
-export function updateRemedy(_state: { remedy?: RemedyState }, _event: Recorded<TaskEvent>): void {}
+export interface RemedyState {
+  taken: Taken[];
+  /** The keys of the threads that oah has resolved. One that somebody opens again stays open. */
+  resolved: string[];
+  /** The issue that a factory took this task from. */
+  issue: number | null;
+  /** The factory has put a question on the issue, and no run has had the task since. */
+  parked: boolean;
+  told: string[];
+  used: string[];
+}
+
+export function updateRemedy(state: { remedy?: RemedyState }, event: Recorded<TaskEvent>): void {
+  const remedy = () =>
+    state.remedy ??= { taken: [], resolved: [], issue: null, parked: false, told: [], used: [] };
+  switch (event.type) {
+    case "objected":
+      for (const { id, key, source, path } of event.objections) {
+        remedy().taken.push({ id, key, source, path, head: event.head });
+      }
+      break;
+    case "threads-resolved":
+      remedy().resolved.push(...event.keys);
+      break;
+    case "issue-taken":
+      remedy().issue = event.number;
+      break;
+    case "issue-asked":
+      remedy().parked = true;
+      break;
+    case "issue-heard":
+      remedy()[event.how].push(...event.replies);
+      break;
+    case "took-over":
+      if (state.remedy && event.command === "run") state.remedy.parked = false;
+      break;
+  }
+}
