@@ -119,7 +119,7 @@ const schema = v.strictObject({
     {},
   ),
   review: v.optional(
-    v.strictObject({ max_rounds: v.optional(whole), round_attempts: v.optional(whole, 2) }),
+    v.strictObject({ max_rounds: v.optional(whole), round_attempts: v.optional(whole, 2), bots: words }),
     {},
   ),
   budget: v.optional(

@@ -75,7 +75,7 @@ export function updateAttempts(attempts: Attempts, event: TaskEvent, call: CallS
     }
   } else if (event.type === "gate-ran" && event.outcome === "passed") delete attempts.repairs[event.gate];
   else if (event.type === "committed") Object.assign(attempts, { mostMet: 0, fruitless: 0 });
-  else if (event.type === "feedback" || event.type === "decided") {
+  else if (event.type === "feedback" || event.type === "objected" || event.type === "decided") {
     Object.assign(attempts, noAttempts(), { steered: true });
   } else if (["retried", "adopted", "based", "waived", "ledger-approved"].includes(event.type)) {
     Object.assign(attempts, noAttempts());

@@ -95,12 +95,23 @@ function checkoutsOf(commonDir: string): string[] {
   return [commonDir, ...linked].filter((path) => path.endsWith("/.git")).map((path) => dirname(path));
 }
 
+/** Nobody watches a factory's tasks, and the token that it pushes and comments with is not theirs. */
+function withoutGitHubTokens(env: Env): Env {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => !/^(GH|GITHUB|ACTIONS)_(\w+_)?TOKEN$/i.test(name)),
+  );
+}
+
 /** The environment of everything that runs in a task's worktree. */
 export function worktreeEnv({ session, state, settings }: Task): Env {
   const { worktree, checkout } = state;
   const others = unique([checkout, session.root, ...checkoutsOf(session.commonDir)]);
   // Checks and git's hooks run code that a worker wrote.
-  const inherited = withoutServiceKeys(session.env, settings, settings.gates.input_env);
+  const inherited = withoutServiceKeys(
+    state.remedy?.issue ? withoutGitHubTokens(session.env) : session.env,
+    settings,
+    settings.gates.input_env,
+  );
   const env = redirect(inherited, session.platform, { worktree, others });
   // Checks may call `oah check` however oah itself was started.
   return { ...env, PATH: env.PATH + listSeparator(session.platform) + ownFolder(), PWD: worktree };

@@ -226,6 +226,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.unheeded = null;
       break;
     case "feedback":
+    case "objected":
       state.unheeded = null;
       state.finishedAt = null;
       state.landing = null;

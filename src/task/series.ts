@@ -11,7 +11,7 @@ export interface TrackedFinding extends Finding {
 /** The review part of a task's state. */
 export interface Series {
   rounds: Round[];
-  /** The reviewer's findings, and the user's own (`U1`). */
+  /** The reviewer's findings, the user's own (`U1`) and the pull request's (`PR1`). */
   findings: TrackedFinding[];
   /** The ids of the findings that wait for a correction. */
   open: string[];
@@ -33,7 +33,8 @@ export function isOutage(failure: Failure): failure is Failure & { kind: "limit"
 
 /** Only a failure that another try at once could cure spends one of the review's attempts. */
 const spendsAttempt = ({ kind }: Failure): boolean => ["timeout", "idle", "crash", "answer"].includes(kind);
-export const isUsers = (id: string): boolean => id.startsWith("U");
+/** The user's own finding, or one that they took from the pull request. Only a correction closes these. */
+export const isUsers = (id: string): boolean => id.startsWith("U") || id.startsWith("PR");
 
 export function emptySeries(): Series {
   return {
@@ -108,7 +109,7 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
   } else if (event.type === "extended") {
     series[event.what === "round" ? "extraRounds" : "extraAttempts"]++;
   } else if (event.type === "feedback") {
-    const id = `U${series.findings.filter((finding) => isUsers(finding.id)).length + 1}`;
+    const id = `U${series.findings.filter(({ id }) => id.startsWith("U")).length + 1}`;
     const place = { path: null, line: null, in_scope: true, fix_kind: "local", repeats: null } as const;
     series.findings.push(
       tracked({
@@ -120,5 +121,11 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
       }),
     );
     series.open.push(id);
+  } else if (event.type === "objected") {
+    for (const { id, title, detail, path, line } of event.objections) {
+      const kind = { severity: "P1", in_scope: true, fix_kind: "local", repeats: null } as const;
+      series.findings.push(tracked({ id, title, detail, path, line, ...kind }));
+      series.open.push(id);
+    }
   }
 }
