@@ -109,6 +109,22 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
   return last.ground;
 }
 
+/** Checks run `[gates] jobs` at a time in a repository. */
+export async function takeCheckSlot(
+  { session, settings }: Task,
+): Promise<{ lock: Disposable; waited: boolean }> {
+  const slots = Array.from(
+    { length: settings.gates.jobs },
+    (_, n) => `${session.stateDir}/locks/gates-${n}.lock`,
+  );
+  let waited = false;
+  const lock = await lockAny(slots, session.signal, () => {
+    waited = true;
+    session.report({ kind: "doing", text: "waiting for another task's checks" });
+  });
+  return { lock, waited };
+}
+
 /** Runs those of the approved `gates` that have no verdict for the present inputs, in order. */
 export async function checkGates(
   task: Task,
@@ -117,15 +133,8 @@ export async function checkGates(
   options: CheckOptions = {},
 ): Promise<void> {
   const { session } = task;
-  const slots = Array.from(
-    { length: task.settings.gates.jobs },
-    (_, n) => `${session.stateDir}/locks/gates-${n}.lock`,
-  );
-  let waited = false;
-  using _slot = await lockAny(slots, session.signal, () => {
-    waited = true;
-    session.report({ kind: "doing", text: "waiting for another task's checks" });
-  });
+  const { lock, waited } = await takeCheckSlot(task);
+  using _slot = lock;
   let ground = waited ? await groundAt(task, await task.snapshot(), seen.env) : seen;
   const env = await withoutPush(session, ground.env);
   for (const gate of gates) {

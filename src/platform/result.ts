@@ -1,7 +1,7 @@
 import { type Code, CODES } from "./codes.ts";
 import type { Env } from "./context.ts";
 import { messageOf, OahError, type Refusal } from "./errors.ts";
-import { linesOf } from "./text.ts";
+import { linesOf, withoutColour } from "./text.ts";
 
 /** What a command or a tool produced, in both renderings. It may show something and still refuse. */
 export interface Result {
@@ -15,13 +15,11 @@ export interface Result {
   next?: string | null;
 }
 
-// deno-lint-ignore no-control-regex
-const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text from users and engines stays text: it cannot move the cursor, or start a line that passes for oah's. */
 export function plain(text: string): string {
-  return text.replace(COLOUR_CODES, "").replaceAll("\r\n", "\n")
+  return withoutColour(text).replaceAll("\r\n", "\n")
     .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
     .replaceAll("\n", "\n    ");
 }

@@ -15,6 +15,8 @@ export const digestOf = (...parts: unknown[]): Promise<string> => sha256(JSON.st
 
 export const linesOf = (text: string): string[] => text.split(/\r\n|\r|\n/);
 export const oneLine = (text: string): string => text.trim().replace(/\s+/g, " ");
+// deno-lint-ignore no-control-regex
+export const withoutColour = (text: string): string => text.replace(/\x1b\[[0-9;]*m/g, "");
 export const shortSha = (sha: string): string => sha.slice(0, 10);
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 

@@ -1,4 +1,5 @@
 import { basename, join } from "pathe";
+import experimentsNote from "../../templates/briefs/review-experiments.md" with { type: "text" };
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
@@ -15,11 +16,13 @@ const TEST_PATH =
 const RUNNER_CONFIG =
   /^(package\.json|deno\.jsonc?|Makefile|justfile|pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|conftest\.py|Cargo\.toml|(jest|vitest|playwright)\.config\..*|\.mocharc.*)$/;
 
+export const commandWords = (command: string): string[] => command.split(/[\s;&|<>()"'=]+/).filter(Boolean);
+
 /** The changed files that the proof itself depends on: tests, runner settings, and what a check names. */
 export function touchedChecks(changed: string[], gates: GateStatus[]): string[] {
   const named = new Set(
     gates.flatMap(({ gate: { check } }) =>
-      check?.command.split(/[\s;&|<>()"'=]+/).map((word) => join(check.cwd ?? ".", word)) ?? []
+      commandWords(check?.command ?? "").map((word) => join(check?.cwd ?? ".", word))
     ),
   );
   return changed.filter((path) =>
@@ -62,7 +65,8 @@ export function reviewBrief(
       ? "; it was green before the work, so it proves nothing"
       : "");
   return fill(template, {
-    intent: state.accepted!.intent,
+    intent: state.accepted!.intent +
+      (state.experiments ? fill(experimentsNote, { command: state.experiments.aim.command }) : ""),
     scope: showScope(state.scope),
     base: state.base,
     head,

@@ -103,7 +103,7 @@ export interface Unseen {
 }
 
 export interface OpenCommand {
-  what: "check" | "setup" | "commit" | "plan" | "restart";
+  what: "check" | "setup" | "commit" | "plan" | "restart" | "rollback";
   before: Before;
   /** The base that a restart moves to. */
   onto?: string;

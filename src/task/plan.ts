@@ -1,16 +1,13 @@
 import * as v from "valibot";
 import template from "../../templates/packet.md" with { type: "text" };
-import { fill, linesOf, oneLine } from "../platform/text.ts";
+import { fill, linesOf, oneLine, withoutColour } from "../platform/text.ts";
 import { PLACEHOLDER, scopeBullets } from "./packet.ts";
 import { parseScope } from "./scope.ts";
-
-// deno-lint-ignore no-control-regex
-const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
 
 /** Text that a file gives back as it was written: a NUL or half a character would not survive that. */
 const storable = v.pipe(
   v.string(),
-  v.transform((value) => value.toWellFormed().replace(COLOUR_CODES, "").replace(/[^\P{Cc}\t\r\n]/gu, " ")),
+  v.transform((value) => withoutColour(value.toWellFormed()).replace(/[^\P{Cc}\t\r\n]/gu, " ")),
 );
 const text = v.pipe(storable, v.check((value) => value.trim() !== "", "must not be empty"));
 const list = v.optional(v.array(text), []);

@@ -75,8 +75,8 @@ export const showScope = (scope: readonly string[]): string => scope.map(showPat
 export const isProtected: (path: string) => boolean = coveredBy([".oah"]);
 
 /** The same, and the wiki's task records: they are no gate's input, so no work may hide among them. */
-export const guardedWith = (wiki: string): (path: string) => boolean =>
-  coveredBy([".oah", recordsFolder(wiki)]);
+export const guardedWith = (wiki: string, also: string[] = []): (path: string) => boolean =>
+  coveredBy([".oah", recordsFolder(wiki), ...also]);
 
 /** A manifest in scope brings its lock file, which in a workspace sits at the top. */
 function isLockInScope(path: string, inScope: (path: string) => boolean, changed: string[]): boolean {

@@ -33,7 +33,7 @@ export async function acceptAll(task: Task, facts: Facts): Promise<void> {
 export async function takeBaseline(task: Task, facts: Facts, options?: CheckOptions): Promise<void> {
   const due = gatesOf(facts).filter(({ state }) => options || state === "unrun");
   if (due.length > 0) await checkGates(task, due.map(({ gate }) => gate), facts, options);
-  task.record({ type: "baselined", outcomes: ownOutcomes(gatesOf(await observeWork(task))) });
+  task.record({ type: "baselined", outcomes: ownOutcomes(await observeWork(task)) });
 }
 
 export function finish(task: Task, facts: Facts, summary: string | null = null): void {
@@ -93,6 +93,12 @@ export async function perform(
       return await checkGates(task, action.gates.map(({ gate }) => gate), facts);
     case "build":
       return await doJob(task, facts, buildJob(facts));
+    case "measure-base":
+    case "try-idea":
+    case "judge-idea":
+    case "end-experiments":
+    case "measure-result":
+      return await (await import("./optimize/perform.ts")).experiment(task, facts, action);
     case "repair":
       return await doJob(task, facts, repairJob(facts, action.gates, action.approach));
     case "correct":

@@ -14,6 +14,7 @@ import type { Task } from "../task/task.ts";
 import { acceptAll, perform } from "./actions.ts";
 import { type Facts, observe } from "./facts.ts";
 import { nextStep } from "./next_step.ts";
+import { doubledTries } from "./optimize/next.ts";
 import { gatesOf } from "./rules.ts";
 import type { Rested } from "./run.ts";
 import { refreshSettings } from "./settings.ts";
@@ -95,6 +96,7 @@ async function apply(
     case "widen":
       return await rescope(task, facts.packet.value!, widen(facts.state.scope, facts.strays));
     case "keep":
+      if (stop.code === "OAH_OPTIMIZE_GAIN_LOST") return task.record({ type: "result-kept" });
       return await keepProtected(task, facts);
     case "retry":
       return task.record({ type: "retried" });
@@ -111,6 +113,9 @@ async function apply(
       await (await import("../lessons/from_checks.ts")).withdrawFindings(task);
       return task.record({ type: "decided", decision: { text, then: "dismiss" } });
     case "more":
+      if (stop.code === "OAH_OPTIMIZE_NO_GAIN") {
+        return task.record({ type: "tries-set", tries: doubledTries(facts.state) });
+      }
       if (stop.code === "OAH_BUDGET_EXHAUSTED") {
         return task.record({ type: "budgeted", limits: doubled(facts.state, facts.settings) });
       }

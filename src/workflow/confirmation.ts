@@ -6,6 +6,7 @@ import type { Packet } from "../task/packet.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
+import { aimLines } from "./optimize/show.ts";
 
 /** The task's own gates that passed before any work was done. */
 export function greenOnBase({ onBase }: TaskState, gates: GateStatus[]): GateStatus[] {
@@ -29,6 +30,7 @@ export function lineChanges(before: string, after: string): string[] {
 export function confirmation({ state, settings }: Facts, packet: Packet, gates: GateStatus[]): string[] {
   const section = (name: string) =>
     linesOf(packet.sections[name] ?? "").filter((line) => line.trim() && line !== "None.");
+  const scope = packet.scope.length > 0 ? packet.scope : state.scope;
   const green = greenOnBase(state, gates);
   const isNew = ({ gate }: GateStatus) =>
     state.ledger && !gate.standing && !state.ledger.gates.includes(gate.digest);
@@ -51,7 +53,8 @@ export function confirmation({ state, settings }: Facts, packet: Packet, gates: 
     ...labelled("Must hold", section("Constraints")),
     ...labelled("Not goals", section("Non-goals")),
     ...labelled("Questions", section("Open questions")),
-    ...labelled("Scope", [showScope(packet.scope.length > 0 ? packet.scope : state.scope)]),
+    ...labelled("Scope", [showScope(scope)]),
+    ...labelled("Measure", aimLines(state, scope)),
     ...labelled("Checks", [...checks, ...replaced, ...unguarded]),
     ...labelled("Base", [
       `${targetName(state.target)} at ${shortSha(state.base)}, where it will land`,

@@ -6,6 +6,7 @@ import { exists } from "../platform/files.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { type Survey, survey } from "../task/content.ts";
 import { worktreeEnv } from "../task/environment.ts";
+import { frozenPaths } from "../task/frozen.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
 import { isRebasing, needsSetup, unresolvedFiles } from "../task/pending.ts";
@@ -63,7 +64,7 @@ async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promis
     rebasing && conflict ? unresolvedFiles(task.git, conflict, snapshot) : [],
   ]);
   const { changes, recordBlob } = setRecordApart(state, all);
-  const isGuarded = guardedWith(wiki);
+  const isGuarded = guardedWith(wiki, frozenPaths(state));
   const staged = snapshot.staged.filter((path) => path !== state.record.path);
   const strays = findStrays(state, changes, staged, isGuarded);
   return {

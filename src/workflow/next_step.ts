@@ -10,6 +10,7 @@ import { isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { confirmation, greenOnBase, labelled, lineChanges } from "./confirmation.ts";
 import type { BareFacts, Facts } from "./facts.ts";
+import { beforeAnyRule, type ExperimentAction, untilMeasured, whileExperimenting } from "./optimize/next.ts";
 import { retryAt } from "./outage.ts";
 import * as rules from "./rules.ts";
 import { type Choice, type Stop, stopAt } from "./stop.ts";
@@ -19,6 +20,7 @@ const MAX_RESOLVE_ATTEMPTS = 2;
 
 /** What oah can do by itself. */
 export type Action =
+  | ExperimentAction
   | { kind: "check" | "replan"; gates: GateStatus[] }
   | { kind: "repair"; gates: GateStatus[]; approach: Approach | null }
   | { kind: "accept"; shown: string[] }
@@ -51,6 +53,7 @@ const PAID = new Set<Step["kind"]>([
   "plan",
   "replan",
   "build",
+  "try-idea",
   "repair",
   "correct",
   "third-way",
@@ -62,6 +65,7 @@ const PAID = new Set<Step["kind"]>([
 const halt = (stop: Stop | null): Step | null => stop && { kind: "stop", stop };
 const block = (refusal: Refusal | null, ...choices: Choice[]): Step | null =>
   halt(refusal && stopAt(refusal, ...choices));
+const actOrHalt = (next: Action | Stop | null): Step | null => next && "code" in next ? halt(next) : next;
 
 function duringSync({ state, rebase }: Facts): Step | null {
   if (!state.syncing) return null;
@@ -116,10 +120,10 @@ function untilAgreed(facts: Facts): Step | null {
   );
 }
 
-/** The outcomes of the task's own gates on the present files. */
-export function ownOutcomes(gates: GateStatus[]): TaskState["onBase"] {
-  return Object.fromEntries(
-    gates.flatMap(({ gate, evidence }) =>
+/** The outcomes of the task's own gates on the present files. Those of experiments only guard, so none must fail. */
+export function ownOutcomes(facts: Facts): TaskState["onBase"] {
+  return facts.state.experiments ? {} : Object.fromEntries(
+    rules.gatesOf(facts).flatMap(({ gate, evidence }) =>
       gate.check && !gate.standing && evidence ? [[gate.digest, evidence.outcome]] : []
     ),
   );
@@ -128,7 +132,7 @@ export function ownOutcomes(gates: GateStatus[]): TaskState["onBase"] {
 function beforeTheWork(facts: Facts): Step | null {
   const { state } = facts;
   const gates = rules.gatesOf(facts);
-  const isRecorded = JSON.stringify(ownOutcomes(gates)) === JSON.stringify(state.onBase);
+  const isRecorded = JSON.stringify(ownOutcomes(facts)) === JSON.stringify(state.onBase);
   if (!isRecorded || gates.some(({ state }) => state === "unrun")) return { kind: "baseline" };
 
   const standing = gates.filter(({ gate }) => gate.standing && !state.redAdopted.includes(gate.digest));
@@ -202,6 +206,7 @@ function work(facts: Facts): Step {
   const circling = afterOscillation(facts);
   return waitingAt("abandoned") ??
     (state.started ? null : beforeTheWork(facts)) ??
+    actOrHalt(whileExperimenting(facts)) ??
     (state.implemented ? null : { kind: "build" }) ??
     (circling === "third-way" ? { kind: circling } : halt(circling)) ??
     (review === "undecided"
@@ -213,6 +218,7 @@ function work(facts: Facts): Step {
     untilGatesPass(facts, gates.filter(({ gate }) => !gate.standing)) ??
     untilGatesPass(facts, gates.filter(({ gate }) => gate.standing)) ??
     halt(rules.changeRule(facts)) ??
+    actOrHalt(untilMeasured(facts)) ??
     untilCommitted(facts) ??
     (review === "approved" ? null : halt(rules.reviewStop(facts)) ?? { kind: "review" }) ??
     // A person is asked to look last, when the code has stopped changing.
@@ -230,6 +236,7 @@ function stepIn(facts: Facts): Step {
     (facts.content !== state.content ? { kind: "adopt" } as const : null) ??
     // Set-up comes before the first paid call, and after the scope check once workers are changing lock files.
     (facts.needsSetup && !state.started ? { kind: "set-up" } as const : null) ??
+    beforeAnyRule(facts) ??
     (isUnplanned ? { kind: "plan" } as const : null) ??
     (state.draft?.written === false ? { kind: "write-draft" } as const : null) ??
     untilAgreed(facts) ??

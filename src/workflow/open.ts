@@ -9,7 +9,7 @@ import type { Session } from "../platform/repository.ts";
 import { masker } from "../platform/secrets.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
-import type { Origin } from "../task/events.ts";
+import type { Origin, TaskEvent } from "../task/events.ts";
 import { changedByInit } from "../task/init_files.ts";
 import { findOrigin } from "../task/origin.ts";
 import { checkTaskName, openTaskNames, Task } from "../task/task.ts";
@@ -25,6 +25,8 @@ export interface RunRequest {
   base?: string;
   here?: boolean;
   yes?: boolean;
+  /** The events that set a mode, which are recorded with the opening. */
+  mode?: TaskEvent[];
 }
 
 export function nameFor(request: string): string {
@@ -92,7 +94,11 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
       const [used] = await Promise.all([isUsedInGit(session, origin), checkReadiness(session, origin)]);
       const opened = !used && session.store.transact(() => {
         if (isTaken(task)) return false;
-        task.record({ type: "opened", origin }, ...(wish.yes ? [{ type: "trusted" } as const] : []));
+        task.record(
+          { type: "opened", origin },
+          ...wish.mode ?? [],
+          ...(wish.yes ? [{ type: "trusted" } as const] : []),
+        );
         return true;
       });
       if (opened) return task;

@@ -1,3 +1,4 @@
+import experimentsNote from "../../templates/briefs/plan-experiments.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
 import { callEngine, type CallOptions, callRefusal, finishCall } from "../engines/call.ts";
@@ -78,7 +79,7 @@ async function askPlanner(
   ask: { label: string; feedback: string; accept(plan: Plan): Promise<Draft>; always?: TaskEvent[] },
   options: CallOptions = {},
 ): Promise<Refusal | null> {
-  const { request, worktree } = task.state;
+  const { request, worktree, experiments } = task.state;
   const [standing, subjects] = await Promise.all([
     standingGates(task.state),
     task.git.run(["log", "-5", "--no-merges", "--no-show-signature", "--format=- %s"]),
@@ -97,7 +98,11 @@ async function askPlanner(
       task,
       "planner",
       fill(template, {
-        request: request ?? "",
+        request: [
+          request,
+          experiments &&
+          fill(experimentsNote, { command: experiments.aim.command, better: experiments.aim.better }),
+        ].filter(Boolean).join("\n\n"),
         standing: standing.flatMap(describeGate).join("\n") || "None.",
         subjects,
         feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,

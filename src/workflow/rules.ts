@@ -5,9 +5,10 @@ import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, lastLines, linesOf, shellWord } from "../platform/text.ts";
 import { type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
+import { frozenPaths } from "../task/frozen.ts";
 import { intentProblem } from "../task/intent.ts";
 import { recordKey, versionOf } from "../task/record_state.ts";
-import { isCarried, isProtected, showScope } from "../task/scope.ts";
+import { covers, isCarried, isProtected, showScope } from "../task/scope.ts";
 import { isBlocking } from "../task/series.ts";
 import type { Facts } from "./facts.ts";
 import { type Choice, type Stop, stopAt } from "./stop.ts";
@@ -65,6 +66,8 @@ export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
         code: "OAH_PROTECTED_CHANGED",
         message: guarded.some(isProtected)
           ? "Files that say how oah judges work were changed:"
+          : guarded.some((path) => covers(frozenPaths(state), path))
+          ? "The measuring command's files were changed:"
           : "The wiki's task records, which oah alone writes, were changed:",
         details: capped(guarded),
       },

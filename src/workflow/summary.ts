@@ -7,6 +7,7 @@ import { followUps, isBlocking, type Series, type TrackedFinding } from "../task
 import type { TaskState } from "../task/state.ts";
 import { labelled } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
+import { resultLines } from "./optimize/show.ts";
 import { gatesOf } from "./rules.ts";
 
 export function describeIndependence({ independent, engine }: Round): string {
@@ -110,6 +111,7 @@ export function summaryLines(facts: Facts): string[] {
       }`,
     ]),
     ...labelled("Written by", last ? [last.authors.join(", ")] : []),
+    ...labelled("Measured", resultLines(state)),
     ...labelled("Gates", gateLines(state, gatesOf(facts))),
     ...labelled(
       "Tests",
@@ -134,6 +136,8 @@ export function summaryData(facts: Facts) {
     rounds: state.series.rounds,
     independent: state.series.rounds.at(-1)?.independent ?? null,
     follow_ups: followUps(state.series),
+    experiments: state.experiments &&
+      { attempts: state.experiments.attempts, result: state.experiments.result },
     notices: state.notices,
     rerank: state.lastCall?.route?.rerank ?? null,
     unread_notes: state.control.unreadNotes,

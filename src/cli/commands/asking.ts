@@ -7,13 +7,17 @@ import { openSession, type Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
 import { type Answer, answerNow } from "../../workflow/answer.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
+import { type AimFlags, aimFrom, requestFor, setTries } from "../../workflow/optimize/aim.ts";
 import { addFeedback, fixStep, syncStep } from "../../workflow/steps.ts";
 import { drive, type DriveFlags, recordLimits } from "../drive.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 
-type RunFlags = Omit<RunRequest, "request"> & DriveFlags & { file?: string; firstCommit?: boolean };
+type RunFlags = Omit<RunRequest, "request" | "mode"> & AimFlags & DriveFlags & {
+  file?: string;
+  firstCommit?: boolean;
+};
 
 async function openOrOfferFirstCommit(
   terminal: Terminal,
@@ -37,7 +41,9 @@ async function openOrOfferFirstCommit(
   }
 }
 
-export const run: Handler<RunFlags> = async (terminal, flags, [words]) => {
+export const run: Handler<RunFlags> = async (terminal, flags, [given]) => {
+  const aim = aimFrom(flags, terminal.cwd);
+  const words = given ?? (aim && flags.file === undefined ? requestFor(aim) : undefined);
   if ((words === undefined) === (flags.file === undefined)) {
     refuse("OAH_USAGE", "Give the request either in words or with --file.", {
       next: 'oah run "what you want"',
@@ -47,16 +53,23 @@ export const run: Handler<RunFlags> = async (terminal, flags, [words]) => {
   const task = await openOrOfferFirstCommit(
     terminal,
     await openSession(terminal),
-    { ...flags, request },
+    { ...flags, request, mode: aim ? [{ type: "aimed", aim }] : [] },
     flags.firstCommit,
   );
   terminal.report({ kind: "did", ok: true, text: `task ${task.name} in ${task.state.worktree}` });
   return await drive(terminal, task, flags);
 };
 
-export const resume: Handler<TaskFlag & DriveFlags & { yes?: boolean }> = async (terminal, flags, args) => {
+export const resume: Handler<TaskFlag & DriveFlags & { yes?: boolean; tries?: number }> = async (
+  terminal,
+  flags,
+  args,
+) => {
   const task = await namedTask(terminal, flags, args);
-  return await drive(terminal, task, flags, (task) => flags.yes && task.record({ type: "trusted" }));
+  return await drive(terminal, task, flags, (task) => {
+    if (flags.tries) setTries(task, flags.tries);
+    if (flags.yes) task.record({ type: "trusted" });
+  });
 };
 
 export const answer: Handler<TaskFlag & DriveFlags & Omit<Answer, "choice">> = async (

@@ -1,10 +1,12 @@
-import { amount, command, many, text, toggle } from "../spec.ts";
+import { amount, command, many, text, toggle, whole } from "../spec.ts";
 import { tier } from "./difficulty.ts";
 import { running, TASK, task, timeoutSeconds } from "./flags.ts";
 
 const asking = () => import("../commands/asking.ts");
 const looking = () => import("../commands/looking.ts");
 const steering = () => import("../commands/steering.ts");
+
+const tries = whole("n", "With --optimize: how many attempts in all (default 20)");
 
 export const runningRoutes = {
   run: command({
@@ -19,6 +21,13 @@ export const runningRoutes = {
       base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
       here: toggle("Work on this checkout's current branch"),
       firstCommit: toggle("In an empty repository, make an empty first commit"),
+      optimize: text("command", "Run experiments on the number that this command prints last"),
+      minimize: toggle("With --optimize: lower is better"),
+      maximize: toggle("With --optimize: higher is better"),
+      direction: text("path", "With --optimize: a file of directions, read anew for each attempt"),
+      protect: many("path", "With --optimize: one more file or folder that no worker may change"),
+      repeats: whole("n", "With --optimize: runs of each side of a comparison (default 5)"),
+      tries,
       ...running,
     },
     load: async () => (await asking()).run,
@@ -48,7 +57,7 @@ export const runningRoutes = {
   resume: command({
     brief: "Go on with a task, taking up any edits made by hand",
     args: TASK,
-    flags: { task, yes: toggle("Accept the drafted intent and approve its checks"), ...running },
+    flags: { task, yes: toggle("Accept the drafted intent and approve its checks"), tries, ...running },
     load: async () => (await asking()).resume,
   }),
   answer: command({

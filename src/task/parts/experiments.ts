@@ -1,9 +1,85 @@
 import type { Recorded } from "../../platform/store.ts";
 import type { TaskEvent } from "../events.ts";
+import type { Aim, Attempt, Comparison, Instrument } from "./experiments_events.ts";
 
-export type ExperimentsState = Record<never, never>;
+/** An attempt that has no verdict yet. Between attempts the worktree holds the best files, so `from` is those. */
+export interface Trial {
+  from: string;
+  reply: string | null;
+  editedByHand: boolean;
+}
 
-export function updateExperiments(
-  _state: { experiments?: ExperimentsState },
-  _event: Recorded<TaskEvent>,
-): void {}
+export interface ExperimentsState {
+  aim: Aim;
+  base: { values: number[]; shape: string; instrument: Instrument } | null;
+  attempts: Attempt[];
+  /** How many of the attempts were made before the user last asked for more. */
+  askedAt: number;
+  trial: Trial | null;
+  ended: string | null;
+  result: { subject: string; comparison: Comparison; isGain: boolean; kept: boolean } | null;
+}
+
+interface Host {
+  experiments?: ExperimentsState;
+  workedMs: number;
+  implemented: boolean;
+}
+
+export function updateExperiments(state: Host, event: Recorded<TaskEvent>): void {
+  if (event.type === "aimed") {
+    const nothingYet = { base: null, attempts: [], askedAt: 0, trial: null, ended: null, result: null };
+    state.experiments = { aim: event.aim, ...nothingYet };
+  }
+  const { experiments } = state;
+  if (!experiments) return;
+  const { trial, attempts } = experiments;
+  switch (event.type) {
+    case "tries-set":
+      experiments.aim.tries = event.tries;
+      if (event.tries > attempts.length) {
+        Object.assign(experiments, { ended: null, askedAt: attempts.length });
+      }
+      break;
+    case "measured":
+      state.workedMs += event.ms;
+      break;
+    case "base-measured":
+      experiments.base = { values: event.values, shape: event.shape, instrument: event.instrument };
+      break;
+    case "call-started":
+      if (event.call.purpose.kind === "build" && event.call.before && !experiments.ended) {
+        experiments.trial ??= { from: event.call.before.tree, reply: null, editedByHand: false };
+      }
+      break;
+    case "call-finished":
+      if (trial && !event.end.failure) trial.reply = event.end.reply;
+      break;
+    case "adopted":
+      if (trial) trial.editedByHand = true;
+      break;
+    case "worktree-lost":
+      // What was kept went with it, unless it had been committed.
+      experiments.trial = null;
+      break;
+    case "attempted":
+      attempts.push(event.attempt);
+      experiments.trial = null;
+      break;
+    case "experiments-ended":
+      experiments.ended = event.why;
+      state.implemented = true;
+      break;
+    case "result-measured":
+      experiments.result = {
+        subject: event.subject,
+        comparison: event.comparison,
+        isGain: event.isGain,
+        kept: false,
+      };
+      break;
+    case "result-kept":
+      experiments.result!.kept = true;
+      break;
+  }
+}

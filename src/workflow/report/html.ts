@@ -1,9 +1,7 @@
-import { count } from "../../platform/text.ts";
+import { count, withoutColour } from "../../platform/text.ts";
 
 /** The most that the page shows of any one piece of text. */
 const MAX_TEXT = 4000;
-// deno-lint-ignore no-control-regex
-const COLOUR_CODES = /\x1b\[[0-9;]*m/g;
 /** Control characters, and those that reorder text or take no room. */
 const INVISIBLE = /[^\P{Cc}\t\n]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
 
@@ -24,8 +22,6 @@ export const tag = (markup: TemplateStringsArray, ...values: Content[]): Html =>
 
 /** Text that is cut to `max` characters, but only after it is masked, so that half a key cannot slip through. */
 export const clip = (text: string, max: number): Content => new Clipped(text, max);
-
-export const withoutColour = (text: string): string => text.replace(COLOUR_CODES, "");
 
 function asText(text: string, max: number, mask: Mask): string {
   // A colour code before a key, or inside it, would hide it from the mask.

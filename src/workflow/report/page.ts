@@ -6,6 +6,7 @@ import { masker } from "../../platform/secrets.ts";
 import { count, describeSpend, duration, fill, linesOf, sha256 } from "../../platform/text.ts";
 import { verdictOf, type Warning, warningsOf } from "./attention.ts";
 import { callsIn, costSection, spendOf } from "./cost.ts";
+import { experimentsSection } from "./curve.ts";
 import { diffSection, linesChanged } from "./diff_section.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, type Mask, render, tag } from "./html.ts";
@@ -68,7 +69,7 @@ export async function renderPage(report: Report, env: Env): Promise<string> {
       branch ?? "detached"
     }</code> → <code>${target}</code></p><h1>${clip(title ?? task, 200)}</h1></header>\n`,
     [
-      ...[verdictBlock, tiles, timelineSection, costSection, intentSection],
+      ...[verdictBlock, tiles, experimentsSection, timelineSection, costSection, intentSection],
       ...[gatesSection, reviewSection, landingSection, neighbourhoodSection, diffSection],
     ].map((part) => part(report)),
     tag`<footer>Written ${

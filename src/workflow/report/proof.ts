@@ -1,10 +1,10 @@
-import { count, duration, linesOf, shortSha } from "../../platform/text.ts";
+import { count, duration, linesOf, shortSha, withoutColour } from "../../platform/text.ts";
 import type { GateRecord, LandingLine, Round } from "../../task/events.ts";
 import { findingsById, isBlocking, type Series, type TrackedFinding } from "../../task/series.ts";
 import { describeIndependence, fateOf } from "../summary.ts";
 import { isFailing, weaknessOf } from "./attention.ts";
 import type { Report } from "./gather.ts";
-import { clip, type Content, tag, withoutColour } from "./html.ts";
+import { clip, type Content, tag } from "./html.ts";
 import { badge, firstOf, remark, section, type Tone } from "./parts.ts";
 
 // The sections on what was asked for, and on what shows that it was done.

@@ -2,13 +2,14 @@ import type { Stage } from "../../platform/config.ts";
 import type { Recorded } from "../../platform/store.ts";
 import type { CallEnd, CallStart, TaskEvent } from "../../task/events.ts";
 
-export type Lane = Stage | "set-up" | "gates" | "waiting";
+export type Lane = Stage | "set-up" | "gates" | "measuring" | "waiting";
 
 export const LANES: Record<Lane, string> = {
   "set-up": "Set-up",
   "plan": "Plan",
   "initial": "Build",
   "gates": "Gates",
+  "measuring": "Measuring",
   "review": "Review",
   "correction": "Correction",
   "waiting": "Outage",
@@ -59,6 +60,8 @@ export function spansOf(history: Recorded<TaskEvent>[], now: number | null): Spa
     } else if (event.type === "set-up") {
       const [state, result] = event.tree ? ["ok", "done"] as const : ["failed", "failed"] as const;
       ended(event, { lane: "set-up", label: "set-up", state, result });
+    } else if (event.type === "measured") {
+      ended(event, { lane: "measuring", label: "measure", state: "ok", result: "done" });
     } else if (event.type === "waited") {
       ended(event, { lane: "waiting", label: "wait for the engine's service", state: "ok", result: "done" });
     }
