@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { assertStrict } from "../support/strict_schema.ts";
 import { finding, World } from "../support/world.ts";
 import { engineWorld, otherThan, stages, withEngines } from "./engine_world.ts";
 import { textIn, TOKENS_PER_REQUEST } from "./model_server.ts";
@@ -17,20 +18,6 @@ const PINS = Object.entries(PINNED)
 /** Text that a shell, a template or an encoder on the way would change. */
 const AWKWARD =
   'It ignores "$1", `$(id)`, $& and {{job}}\tin C:\\new:  Zoë, Zoe\u0308, 世界 🙂 <b>&amp;</b>.';
-
-function assertStrict(schema, at = "the schema") {
-  for (const key of ["$schema", "default", "oneOf", "allOf", "not", "if"]) {
-    assert.ok(!(key in schema), `${at} has ${key}`);
-  }
-  assert.ok(schema.type ?? schema.anyOf, `${at} has no type`);
-  if (schema.type === "object") {
-    assert.equal(schema.additionalProperties, false, at);
-    assert.deepEqual(schema.required.toSorted(), Object.keys(schema.properties).sort(), at);
-  }
-  for (const [key, each] of Object.entries(schema.properties ?? {})) assertStrict(each, `${at}.${key}`);
-  for (const each of schema.anyOf ?? []) assertStrict(each, at);
-  if (schema.type === "array") assertStrict(schema.items, `${at}[]`);
-}
 
 const trailers = (world, count) =>
   world.sh(
