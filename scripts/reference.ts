@@ -1,6 +1,7 @@
 import { generateHelpTextForAllCommands } from "@stricli/core";
 import { app } from "../src/cli/app.ts";
 import { CODE_GROUPS } from "../src/platform/codes.ts";
+import { policyJsonSchema } from "../src/policy/json_schema.ts";
 import { thirdPartyNotices } from "./notices.ts";
 
 const NOTE = "<!-- Written by `deno task docs` from the program's own text. Edit that, not this file. -->";
@@ -56,6 +57,7 @@ ${sections.join("\n\n")}
 export const REFERENCE_PAGES: Record<string, string> = {
   "docs/commands.md": commands(),
   "docs/troubleshooting.md": troubleshooting(),
+  "docs/policy.schema.json": `${JSON.stringify(policyJsonSchema(), null, 2)}\n`,
   "THIRD_PARTY_NOTICES.md": await thirdPartyNotices(),
 };
 

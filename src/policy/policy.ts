@@ -12,28 +12,39 @@ const globs = v.array(v.pipe(
   v.nonEmpty("must not be empty"),
   v.maxLength(1000, "is longer than 1000 characters"),
   // In a list, such a glob would match nearly every path rather than take some away.
-  v.check((glob) => !glob.startsWith("!"), "cannot start with !"),
+  v.regex(/^(?!!)/, "cannot start with !"),
 ));
 
-const schema = v.strictObject({
-  $schema: v.optional(v.string()),
-  version: v.literal(1),
-  riskTierRules: v.optional(v.record(v.string(), globs), {}),
-  mergePolicy: v.optional(
-    v.record(
-      v.string(),
-      v.strictObject({
-        requiredChecks: v.optional(names, []),
-        reviewers: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
-        browserFlows: v.optional(names, []),
-      }),
-    ),
-    {},
+const about = <S extends v.GenericSchema>(schema: S, text: string) => v.pipe(schema, v.description(text));
+
+const tierRule = v.strictObject({
+  requiredChecks: v.optional(about(names, "The names of the CI checks that must pass on the commit."), []),
+  reviewers: v.optional(about(
+    v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(9)),
+    "How many of oah's reviewers must approve the commit.",
+  )),
+  browserFlows: v.optional(
+    about(names, "The browser flows that need evidence for the commit's content."),
+    [],
   ),
-  docsDriftRules: v.optional(v.array(v.strictObject({ when: globs, require: globs })), []),
+});
+const docsRule = v.strictObject({
+  when: about(globs, "A change to any of these paths sets the rule off."),
+  require: about(globs, "The change must then touch each of these."),
 });
 
-export type Policy = v.InferOutput<typeof schema>;
+export const policySchema = v.strictObject({
+  $schema: v.optional(v.string()),
+  version: v.literal(1),
+  riskTierRules: v.optional(
+    about(v.record(v.string(), globs), "Each tier's paths. A change is in every tier that it touches."),
+    {},
+  ),
+  mergePolicy: v.optional(about(v.record(v.string(), tierRule), "What each tier asks of a change."), {}),
+  docsDriftRules: v.optional(about(v.array(docsRule), "Docs that must change with the code."), []),
+});
+
+export type Policy = v.InferOutput<typeof policySchema>;
 
 /** What a policy asks of one change. */
 export interface Demands {
@@ -50,7 +61,7 @@ export interface Demands {
 /** Null text gives a policy that asks for nothing. */
 export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
   const source = { name, text: text ?? '{"version": 1}', invalid: "OAH_POLICY_INVALID" } as const;
-  const policy = readJson(schema, source);
+  const policy = readJson(policySchema, source);
   const tiers = Object.keys(policy.riskTierRules);
   const orphan = Object.keys(policy.mergePolicy).find((tier) => !tiers.includes(tier));
   if (orphan !== undefined) {
@@ -77,14 +88,15 @@ function readingsOf(written: string): string[] {
     .flatMap((each) => asFolder ? [each, `${each}/**`] : each);
 }
 
+export function matcherOf(written: string[]): (path: string) => boolean {
+  // Any letter case, and a line break in a file's name is a character like another.
+  const matches = picomatch(written.flatMap(readingsOf), { dot: true, flags: "is" });
+  return (path) => matches(path.normalize("NFC"));
+}
+
 /** A change must meet every tier that any of its paths falls in, so the order of the tiers does not matter. */
 export function demandsOf(policy: Policy, changed: string[]): Demands {
-  const paths = changed.map((path) => path.normalize("NFC"));
-  const touches = (written: string[]) => {
-    // Any letter case, and a line break in a file's name is a character like another.
-    const matches = picomatch(written.flatMap(readingsOf), { dot: true, flags: "is" });
-    return paths.some((path) => matches(path));
-  };
+  const touches = (written: string[]) => changed.some(matcherOf(written));
   const tiers = Object.entries(policy.riskTierRules).filter(([, written]) => touches(written)).map(([tier]) =>
     tier
   );

@@ -3,7 +3,7 @@ import { exists, listFolder, stat } from "../platform/files.ts";
 import { unique } from "../platform/text.ts";
 import { LOCK_FILES } from "../task/lock_files.ts";
 
-function reader(root: string) {
+export function reader(root: string) {
   const has = (...names: string[]) => names.some((name) => exists(`${root}/${name}`));
   const text = (name: string) =>
     stat(`${root}/${name}`)?.isFile ? Deno.readTextFileSync(`${root}/${name}`) : "";

@@ -109,6 +109,8 @@ export function usersDecision({ program, args }: Invocation): string | null {
     return has("check") && !has("push", "confirm", "acceptunverifiedci") ? null : "land a task";
   }
   if (verb === "pr") return "push a task and open its pull request";
+  if (verb === "ci" && step === "init" && !has("dryrun")) return "write a workflow for GitHub";
+  if (verb === "gap" && step === "add" && has("yes", "check")) return "approve a gap's checks";
   if (verb === "answer") return "answer a question that oah has for you";
   if (verb === "intent" && step === "accept") return "accept a task's intent";
   if (verb === "gates" && (step === "attest" || step === "waive")) return `${step} a gate`;

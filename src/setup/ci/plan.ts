@@ -1,0 +1,91 @@
+import { parseConfig } from "../../platform/config.ts";
+import { refuse } from "../../platform/errors.ts";
+import { readText } from "../../platform/files.ts";
+import { CONFIG_FILE, POLICY_FILE } from "../../platform/paths.ts";
+import { findTarget } from "../../platform/remote.ts";
+import type { Session } from "../../platform/repository.ts";
+import { readStatus } from "../../platform/snapshot.ts";
+import { unique } from "../../platform/text.ts";
+import { parsePolicy } from "../../policy/policy.ts";
+import type { Change } from "../changes.ts";
+import { detectSetup, detectTestCommand } from "../detect.ts";
+import { releaseFolder } from "./release.ts";
+import { RUNNERS, type System } from "./steps.ts";
+import { detectToolchains } from "./toolchains.ts";
+import { checkNames, ciWorkflow, earlierChoices, type Project, WORKFLOW_FILE } from "./workflow.ts";
+
+const MAX_COMMAND = 2000;
+
+export interface CiWish {
+  releaseUrl?: string;
+  os?: string[];
+  test?: string;
+}
+
+export interface CiPlan {
+  project: Project;
+  changes: (Change & { kind: "file" })[];
+  remarks: string[];
+}
+
+function systemsIn(words: string[]): System[] {
+  const named = words.flatMap((word) => word.toLowerCase().split(/[\s,]+/)).filter(Boolean);
+  const systems = Object.keys(RUNNERS) as System[];
+  if (named.length === 0 || named.some((name) => !Object.hasOwn(RUNNERS, name))) {
+    refuse("OAH_USAGE", `--os takes ${systems.join(", ")}.`, { next: "oah ci init --os linux,windows" });
+  }
+  return systems.filter((system) => named.includes(system));
+}
+
+/** Each choice comes from a flag, else from the workflow that is there, else from the project's files. */
+async function readProject({ root, git }: Session, wish: CiWish): Promise<Project> {
+  if (wish.test !== undefined && (!wish.test.trim() || wish.test.length > MAX_COMMAND)) {
+    refuse("OAH_USAGE", `--test takes a command of up to ${MAX_COMMAND} characters.`);
+  }
+  const earlier = earlierChoices(readText(`${root}/${WORKFLOW_FILE}`));
+  const had = Object.keys(earlier.tests);
+  const systems = systemsIn(wish.os ?? (had.length > 0 ? had : ["linux"]));
+  const release = releaseFolder(wish.releaseUrl ?? earlier.release);
+  const config = parseConfig(readText(`${root}/${CONFIG_FILE}`));
+  const [{ branch }, { untracked }] = await Promise.all([
+    findTarget(git, config.preflight, true),
+    readStatus(git),
+  ]);
+  const setup = config.worktree.setup.length > 0 ? config.worktree.setup : detectSetup(root, untracked);
+  const chosen = Object.values(earlier.tests).find((command) => command !== detectTestCommand(root, "linux"));
+  const tests = Object.fromEntries(systems.flatMap((system) => {
+    const command = wish.test?.trim() ?? earlier.tests[system] ?? chosen ??
+      detectTestCommand(root, system === "windows" ? "windows" : "linux");
+    return command ? [[system, command]] : [];
+  }));
+  const toolchains = detectToolchains(root, [...setup, ...Object.values<string>(tests)]);
+  return { release, branch, toolchains, setup, tests };
+}
+
+function remarksOn({ root }: Session, project: Project): string[] {
+  const tests = unique(Object.values(project.tests));
+  const { mergePolicy } = parsePolicy(readText(`${root}/${POLICY_FILE}`));
+  const elsewhere = unique(Object.values(mergePolicy).flatMap(({ requiredChecks }) => requiredChecks))
+    .filter((name) => !checkNames(project).includes(name));
+  const kinds = project.toolchains.map(({ name }) => name).join(", ");
+  return [
+    tests.length === 0
+      ? "No test command was found, so there is no test job. Name one with --test."
+      : `Tests: ${tests.join(", or ")} on ${Object.keys(project.tests).join(", ")}, with ${
+        kinds || "the runner's own tools"
+      }`,
+    ...elsewhere.length > 0
+      ? [`${POLICY_FILE} requires ${elsewhere.join(", ")}, which another workflow must report.`]
+      : [],
+  ];
+}
+
+export async function planCi(session: Session, wish: CiWish): Promise<CiPlan> {
+  const project = await readProject(session, wish);
+  const about = "the policy, gitleaks, the gates and the tests, on every pull request";
+  return {
+    project,
+    changes: [{ kind: "file", path: WORKFLOW_FILE, text: ciWorkflow(project), about }],
+    remarks: remarksOn(session, project),
+  };
+}

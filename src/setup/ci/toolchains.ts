@@ -1,0 +1,62 @@
+import { reader } from "../detect.ts";
+import { action, type Step } from "./steps.ts";
+
+export interface Toolchain {
+  name: string;
+  /** They put its programs on the runner. */
+  steps: Step[];
+  /** They install the project's packages, where no lock file says how. */
+  packages: string[];
+}
+
+const REQUIREMENTS = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt"];
+
+/** The toolchains that a project's files and its commands call for. */
+export function detectToolchains(root: string, commands: string[]): Toolchain[] {
+  const { has, text } = reader(root);
+  const starts = (programs: string) =>
+    commands.some((command) => new RegExp(`(^|[\\s;&|(])(${programs})(\\s|$)`).test(command));
+  const version = (tool: string, files: string[], otherwise: string) => {
+    const file = files.find((name) => has(name));
+    return file ? { [`${tool}-version-file`]: file } : { [`${tool}-version`]: otherwise };
+  };
+  const managers = ["uv", "poetry", "pdm", "pipenv"].filter(starts);
+  const pip = [
+    ...REQUIREMENTS.filter((name) => has(name)).map((name) => `-r ${name}`),
+    ...has("setup.py") || /^\[(project|build-system)\]/m.test(text("pyproject.toml")) ? ["-e ."] : [],
+    ...starts("pytest") ? ["pytest"] : [],
+  ];
+  const known: [applies: boolean, name: string, steps: Step[], packages?: string[]][] = [
+    [has("package.json") || starts("node|npm|npx"), "Node", [
+      action("actions/setup-node", version("node", [".nvmrc", ".node-version"], "lts/*")),
+      // Newer releases of Node come without corepack.
+      ...starts("pnpm|yarn") ? [{ run: "npm install --global --force corepack && corepack enable" }] : [],
+      ...starts("bun") ? [{ run: "npm install --global bun" }] : [],
+    ]],
+    [has("deno.json", "deno.jsonc") || starts("deno"), "Deno", [
+      action("denoland/setup-deno", version("deno", [".dvmrc"], "v2.x")),
+    ]],
+    [
+      has("pyproject.toml", "setup.py", "Pipfile", ...REQUIREMENTS) || starts("python3?|pytest"),
+      "Python",
+      [
+        action("actions/setup-python", version("python", [".python-version"], "3.x")),
+        ...managers.length > 0 ? [{ run: `python -m pip install ${managers.join(" ")}` }] : [],
+      ],
+      managers.length === 0 && pip.length > 0 ? [`python -m pip install ${pip.join(" ")}`] : [],
+    ],
+    [has("go.mod") || starts("go"), "Go", [action("actions/setup-go", version("go", ["go.mod"], "stable"))]],
+    // GitHub's runners come with rustup and a stable Rust.
+    [
+      has("Cargo.toml"),
+      "Rust",
+      has("rust-toolchain.toml", "rust-toolchain") ? [{ run: "rustup toolchain install" }] : [],
+    ],
+    [has("pom.xml", "build.gradle", "build.gradle.kts"), "Java", [
+      action("actions/setup-java", { distribution: "temurin", ...version("java", [".java-version"], "21") }),
+    ]],
+  ];
+  return known.filter(([applies]) => applies).map(([, name, steps, packages = []]) => (
+    { name, steps, packages }
+  ));
+}
