@@ -156,6 +156,13 @@ const schema = v.strictObject({
     }),
     {},
   ),
+  leases: v.optional(
+    v.strictObject({
+      shared: v.optional(v.boolean(), false),
+      clock_skew_seconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(86_400)), 300),
+    }),
+    {},
+  ),
   preflight: v.optional(
     v.strictObject({
       remote: v.optional(v.string(), ""),

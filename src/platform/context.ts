@@ -33,6 +33,8 @@ export interface Context {
   report(progress: Progress): void;
   /** Told of each process that may outlive oah if it dies, so that the next oah can find it. */
   onSpawn?: OnSpawn;
+  /** The user passed `--offline`: shared leases are not asked for, and that is recorded. */
+  offline?: boolean;
   /** Without them, oah sends no request. */
   services?: Services;
 }

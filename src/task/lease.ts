@@ -67,14 +67,11 @@ export function missingLease({ name, lease }: TaskState, now: number): Refusal |
     : { code: "OAH_LEASE_EXPIRED", message: `The lease of ${name} is STALE.`, next };
 }
 
-/** Takes or extends the lease and sets the scope. The check and the write are one transaction. */
-export function claim(
-  task: Task,
-  scope: string[],
-  { agent, note, ttlHours = LEASE_HOURS }: Terms = {},
-): Lease {
+export const termMs = ({ ttlHours = LEASE_HOURS }: Terms): number => ttlHours * HOUR_MS;
+
+export function checkTerms(name: string, scope: string[], { agent, ttlHours = LEASE_HOURS }: Terms): void {
   if (scope.length === 0) {
-    refuse("OAH_SCOPE_EMPTY", `${task.name} has no scope.`, { next: `oah start ${task.name} --scope PATH` });
+    refuse("OAH_SCOPE_EMPTY", `${name} has no scope.`, { next: `oah start ${name} --scope PATH` });
   }
   if (!(ttlHours > 0 && ttlHours <= MAX_LEASE_HOURS)) {
     refuse("OAH_USAGE", `--ttl-hours must be more than 0 and at most ${MAX_LEASE_HOURS}.`);
@@ -82,6 +79,15 @@ export function claim(
   if (agent !== undefined && !/^\S{1,32}$/u.test(agent)) {
     refuse("OAH_USAGE", "--agent must be one word of at most 32 characters.");
   }
+}
+
+/**
+ * Takes or extends the lease in this clone, and sets the scope. The check and the write are one transaction.
+ * Other clones are asked by `holding.ts`, which calls this.
+ */
+export function claim(task: Task, scope: string[], terms: Terms = {}): Lease {
+  const { agent, note } = terms;
+  checkTerms(task.name, scope, terms);
   return task.session.store.transact(() => {
     const now = Date.now();
     insist(leaseConflict(task.name, scope, allLeases(task.session), now));
@@ -94,7 +100,7 @@ export function claim(
       worktree: state.worktree,
       note: note ?? held?.note ?? null,
       takenAt: held?.takenAt ?? now,
-      expiresAt: now + ttlHours * HOUR_MS,
+      expiresAt: now + termMs(terms),
     };
     task.record({ type: "scoped", scope }, { type: "lease", lease, reason: held ? "renewed" : "taken" });
     return lease;

@@ -1,0 +1,49 @@
+// Every change of a lease goes through here. With `[leases] shared`, the remote agrees before the store records it.
+import { parseConfig } from "../platform/config.ts";
+import type { Refusal } from "../platform/errors.ts";
+import type { Lease, Origin } from "./events.ts";
+import { claim, isLive, type Terms } from "./lease.ts";
+import type { Task } from "./task.ts";
+
+const shared = () => import("./shared/paths.ts");
+
+/** The base counts too, so that a checkout that is behind does not ignore its teammates. */
+export function isShared({ target, settings, rules }: Origin): boolean {
+  return target.remote !== null &&
+    [settings, rules.config].some((text) => text?.includes("leases") && parseConfig(text).leases.shared);
+}
+
+/** Runs `record`, which claims `scope` in the store, once no other clone has those paths. */
+export async function withPaths<T>(
+  task: Task,
+  scope: string[],
+  terms: Terms,
+  record: () => T,
+  origin: Origin = task.state,
+): Promise<T> {
+  return isShared(origin) ? (await shared()).withSharedPaths(task, origin, scope, terms, record) : record();
+}
+
+/** Takes or extends the lease on the task's scope. */
+export function holdLease(task: Task): Promise<Lease> {
+  const { scope, agent } = task.state;
+  const terms = { agent: agent ?? undefined };
+  return withPaths(task, scope, terms, () => claim(task, scope, terms));
+}
+
+/** For a `record` that sets the scope, which a live lease follows. */
+export async function withNewScope(task: Task, scope: string[] | null, record: () => void): Promise<void> {
+  const { lease } = task.state;
+  const grows = scope !== null && isLive(lease, Date.now()) && `${scope}` !== `${lease.scope}`;
+  return grows ? await withPaths(task, scope, {}, record) : record();
+}
+
+/** Another clone's claim on the task's paths, as the remote has it now. Refuses if that cannot be asked. */
+export async function teammateConflict(task: Task): Promise<Refusal | null> {
+  return isShared(task.state) ? (await shared()).conflictNow(task) : null;
+}
+
+/** Tells the other clones of the leases that have ended here. It never refuses: such a lease expires anyway. */
+export async function shareEndings(task: Task): Promise<void> {
+  if (isShared(task.state)) await (await shared()).tidy(task);
+}
