@@ -40,8 +40,10 @@ export async function runCli(args: string[]): Promise<number> {
     return 0;
   }
   const [{ execute, usage }, handler] = await Promise.all([import("./execute.ts"), choice?.[0]()]);
+  const offline = choice !== null && "offline" in choice[1] && choice[1].offline === true;
   return await execute(
     json,
-    (terminal) => handler ? handler(terminal, choice![1] as never, choice![2]) : usage(complaint, args),
+    (terminal) =>
+      handler ? handler({ ...terminal, offline }, choice![1] as never, choice![2]) : usage(complaint, args),
   );
 }

@@ -91,5 +91,10 @@ export async function drive(
     return await runAndAsk(terminal, task, { noWait, untilAgreed: background });
   });
   if (!background || result.refusal || plain.state.ending) return result;
-  return await sendToBackground(plain, ["resume", plain.name, ...(noWait ? ["--no-wait"] : [])]);
+  return await sendToBackground(plain, [
+    "resume",
+    plain.name,
+    ...(noWait ? ["--no-wait"] : []),
+    ...(plain.session.offline ? ["--offline"] : []),
+  ]);
 }

@@ -1,6 +1,6 @@
 // Every change of a lease goes through here. With `[leases] shared`, the remote agrees before the store records it.
 import { parseConfig } from "../platform/config.ts";
-import type { Refusal } from "../platform/errors.ts";
+import { type Refusal, refuse } from "../platform/errors.ts";
 import type { Lease, Origin } from "./events.ts";
 import { claim, isLive, type Terms } from "./lease.ts";
 import type { Task } from "./task.ts";
@@ -31,6 +31,17 @@ export function holdLease(task: Task): Promise<Lease> {
   return withPaths(task, scope, terms, () => claim(task, scope, terms));
 }
 
+/** The same beside a step that is under way, which may end or widen the lease while the remote is asked. */
+export async function extendLease(task: Task): Promise<void> {
+  const { scope } = task.state;
+  await withPaths(task, scope, {}, () => {
+    if (!task.state.lease || task.state.scope !== scope) {
+      refuse("OAH_LEASE_NOT_FOUND", "The lease has changed.");
+    }
+    claim(task, scope, { agent: task.state.agent ?? undefined });
+  });
+}
+
 /** For a `record` that sets the scope, which a live lease follows. */
 export async function withNewScope(task: Task, scope: string[] | null, record: () => void): Promise<void> {
   const { lease } = task.state;
@@ -41,6 +52,10 @@ export async function withNewScope(task: Task, scope: string[] | null, record: (
 /** Another clone's claim on the task's paths, as the remote has it now. Refuses if that cannot be asked. */
 export async function teammateConflict(task: Task): Promise<Refusal | null> {
   return isShared(task.state) ? (await shared()).conflictNow(task) : null;
+}
+
+export async function waitForTeammates(task: Task): Promise<void> {
+  if (isShared(task.state)) await (await shared()).waitForTeammate(task);
 }
 
 /** Tells the other clones of the leases that have ended here. It never refuses: such a lease expires anyway. */

@@ -2,6 +2,7 @@ import { type Checked, checked, insist, type Refusal, refuse } from "../platform
 import { readText, writeText } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
 import type { Acceptance } from "./events.ts";
+import { withNewScope } from "./holding.ts";
 import { setScope } from "./lease.ts";
 import { markAccepted, type Packet, parsePacket, statedIn, withScope } from "./packet.ts";
 import type { TaskState } from "./state.ts";
@@ -69,22 +70,25 @@ export async function acceptIntent(task: Task, draft: Packet): Promise<Acceptanc
   insist(revisionProblem(state, packet));
   const acceptance = acceptanceOf(packet);
   const scopeIsNew = packet.scope.join("\0") !== state.accepted?.packetScope.join("\0");
-  task.session.store.transact(() => {
-    if (scopeIsNew && packet.scope.length > 0) setScope(task, packet.scope);
-    task.record({ type: "accepted", acceptance });
-    if (packet.text !== draft.text) writeText(packetPath(task), packet.text);
-  });
+  const scope = scopeIsNew && packet.scope.length > 0 ? packet.scope : null;
+  await withNewScope(task, scope, () =>
+    task.session.store.transact(() => {
+      if (scope) setScope(task, scope);
+      task.record({ type: "accepted", acceptance });
+      if (packet.text !== draft.text) writeText(packetPath(task), packet.text);
+    }));
   return acceptance;
 }
 
 /** Makes the packet say what the scope in force is, so that a pull request shows it. */
 export async function rescope(task: Task, packet: Packet, scope: string[]): Promise<void> {
   const rewritten = await parsePacket(withScope(packet.text, scope), task.name);
-  task.session.store.transact(() => {
-    setScope(task, scope);
-    task.record({ type: "accepted", acceptance: acceptanceOf(rewritten) });
-    writeText(packetPath(task), rewritten.text);
-  });
+  await withNewScope(task, scope, () =>
+    task.session.store.transact(() => {
+      setScope(task, scope);
+      task.record({ type: "accepted", acceptance: acceptanceOf(rewritten) });
+      writeText(packetPath(task), rewritten.text);
+    }));
 }
 
 export function restorePacket(task: Task): void {

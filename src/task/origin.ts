@@ -78,8 +78,9 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     wish.base ? remoteBranch(git, wish.base) : null,
   ]);
   const head = status.head ?? refuse("OAH_NO_COMMITS", "This repository has no commit yet.");
-  const target = named ?? await findTarget(git, preflight, wish.place === "manual");
-  const tip = wish.place === "manual"
+  const isOffline = wish.place === "manual" || session.offline === true;
+  const target = named ?? await findTarget(git, preflight, isOffline);
+  const tip = isOffline
     ? await git.commitOf(targetRef(target)) ?? head
     : await fetchTarget(git, target, preflight.fetch_timeout);
   const start = !own ? head : !wish.base || named ? tip : await git.commitOf(wish.base) ??

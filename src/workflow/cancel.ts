@@ -1,5 +1,6 @@
 import { sleep } from "../platform/context.ts";
 import { signalProcess } from "../platform/process_tree.ts";
+import { shareEndings } from "../task/holding.ts";
 import { isLive } from "../task/lease.ts";
 import type { Task } from "../task/task.ts";
 import { CANCELLED, letGo, lockTask, refuseWorker } from "./control.ts";
@@ -39,9 +40,11 @@ export async function cancel(task: Task): Promise<boolean> {
   }
   using _lock = await lockTask(task);
   const { control } = task.state;
-  if (!control.holder) return true;
-  await clearOrphans(task, control.child, false);
-  await closeLooseEnds(task);
-  letGo(task, CANCELLED);
+  if (control.holder) {
+    await clearOrphans(task, control.child, false);
+    await closeLooseEnds(task);
+    letGo(task, CANCELLED);
+  }
+  await shareEndings(task);
   return true;
 }

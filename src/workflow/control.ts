@@ -5,7 +5,8 @@ import { Git } from "../platform/git.ts";
 import { tryLock } from "../platform/locks.ts";
 import { followBase } from "../task/base.ts";
 import type { Command } from "../task/events.ts";
-import { claim, isLive, needsRenewal } from "../task/lease.ts";
+import { extendLease, shareEndings } from "../task/holding.ts";
+import { isLive, needsRenewal } from "../task/lease.ts";
 import { MARK, markOf } from "../task/strays.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
@@ -16,6 +17,8 @@ import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
 /** `oah status` holds a task's lock for an instant, to see whether it is running. */
 const LOCK_TRIES = 5;
 const WATCH_MS = 100;
+/** A renewal that failed is tried again this much later. */
+const RENEWAL_PAUSE_MS = 30_000;
 
 export const CANCELLED: Refusal = { code: "OAH_CANCELLED", message: "Cancelled. The work so far is kept." };
 
@@ -80,22 +83,30 @@ async function recorded(plain: Task, cancelled: AbortSignal): Promise<Task> {
 }
 
 /** Looks for a cancel, and keeps a run's lease alive through calls and waits of any length. */
-function keepWatch(task: Task, command: Command, cancel: AbortController): Disposable {
+function keepWatch(task: Task, command: Command, cancel: AbortController): AsyncDisposable {
+  let renewal: Promise<unknown> | null = null;
+  let notBefore = 0;
   const timer = setInterval(() => {
     try {
-      const { control, lease, scope, agent, openCall, openCommand } = task.state;
+      const { control, lease, openCall, openCommand } = task.state;
       // A lease that ran out while the machine slept is taken again for work under way, if it is still free.
       const isAtWork = openCommand !== null || openCall?.returned === null;
       const isHeld = isLive(lease, Date.now()) || (lease !== null && isAtWork);
       if (control.cancelRequested) cancel.abort(new OahError(CANCELLED));
-      else if (command === "run" && isHeld && needsRenewal(lease, Date.now())) {
-        claim(task, scope, { agent: agent ?? undefined });
+      else if (command === "run" && isHeld && needsRenewal(lease, Date.now()) && Date.now() >= notBefore) {
+        renewal ??= extendLease(task).catch(() => notBefore = Date.now() + RENEWAL_PAUSE_MS)
+          .finally(() => renewal = null);
       }
     } catch {
       // The next step meets the same trouble, and can report it.
     }
   }, WATCH_MS);
-  return { [Symbol.dispose]: () => clearInterval(timer) };
+  return {
+    async [Symbol.asyncDispose]() {
+      clearInterval(timer);
+      await renewal;
+    },
+  };
 }
 
 async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
@@ -103,6 +114,7 @@ async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
     // Now, so that edits which the user makes next are not taken for those of a step that broke off.
     await closeLooseEnds(task);
     letGo(task, refusal);
+    await shareEndings(task);
   } catch {
     // With a full disk this cannot be recorded. The task then reads as died, and resumes the same way.
   }
@@ -131,7 +143,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   const task = await recorded(plain, cancel.signal);
   const { holder: dead, child } = task.state.control;
   task.record({ type: "took-over", pid: Deno.pid, startedAt: Math.round(performance.timeOrigin), command });
-  using _watch = keepWatch(task, command, cancel);
+  await using _watch = keepWatch(task, command, cancel);
   try {
     if (dead) await clearOrphans(task, child, true);
     await closeLooseEnds(task);

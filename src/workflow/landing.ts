@@ -9,6 +9,7 @@ import { targetName } from "../platform/remote.ts";
 import { capped, count, duration, linesOf, shellWord, shortSha } from "../platform/text.ts";
 import { demandsOf, parsePolicy } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";
+import { isShared, teammateConflict } from "../task/holding.ts";
 import { allLeases, leaseConflict } from "../task/lease.ts";
 import { showScope } from "../task/scope.ts";
 import { fetchTip } from "../task/target.ts";
@@ -50,7 +51,7 @@ function line(check: string, blocker: Refusal | null, note: string): Line {
   return { check, state: blocker ? "failed" : "passed", note: blocker?.message ?? note, blocker };
 }
 
-function leaseLine(task: Task, { state, snapshot, now }: Facts): Line {
+async function leaseLine(task: Task, { state, snapshot, now }: Facts, offline = false): Promise<Line> {
   const why = state.lease
     ? "still holds its lease"
     : state.finishedAt !== snapshot.head
@@ -61,11 +62,21 @@ function leaseLine(task: Task, { state, snapshot, now }: Facts): Line {
     message: `${state.name} ${why}.`,
     next: `oah ${state.request === null ? "finish" : "resume"} ${state.name}`,
   };
-  return line(
-    "lease",
-    unfinished ?? leaseConflict(state.name, state.scope, allLeases(task.session), now),
-    "finished, and its paths are free",
-  );
+  const here = unfinished ?? leaseConflict(state.name, state.scope, allLeases(task.session), now);
+  if (here || !isShared(state)) return line("lease", here, "finished, and its paths are free");
+  const wasOffline = state.notices.some(({ code }) => code === "OAH_LEASE_OFFLINE");
+  const past = wasOffline ? "; it worked --offline, without a shared lease" : "";
+  if (offline) {
+    // The fast-forward line blocks.
+    return {
+      ...line("lease", null, `teammates' leases were not asked (--offline)${past}`),
+      state: "unverified",
+    };
+  }
+  const { value, problem } = await checked(() => teammateConflict(task));
+  const unasked = problem &&
+    { ...problem, next: problem.code === "OAH_LEASES_UNREACHABLE" ? `oah land ${state.name}` : problem.next };
+  return line("lease", unasked ?? value, `finished, and its paths are free in every clone${past}`);
 }
 
 async function intentLine(task: Task, facts: Facts): Promise<Line> {
@@ -270,7 +281,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   }
   const exception = ci?.state === "unverified" ? task.state.ciExceptions[head] ?? null : null;
   const others = [
-    leaseLine(task, facts),
+    await leaseLine(task, facts, options.offline),
     intent,
     scopeLine(facts),
     reviewLine(facts),

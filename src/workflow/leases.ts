@@ -3,6 +3,7 @@ import { exists, readText } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Lease } from "../task/events.ts";
+import { shareEndings, withPaths } from "../task/holding.ts";
 import { intentProblem, readPacket, rescope } from "../task/intent.ts";
 import { claim, describeLease, isLive, missingLease, notHolder, type Terms } from "../task/lease.ts";
 import { parsePacket } from "../task/packet.ts";
@@ -35,14 +36,19 @@ export async function startLease(
   const known = name === undefined ? findTask(session) : new Task(session, name);
   const text = readText(`${known.exists ? known.state.worktree : session.root}/${packetFile(known.name)}`);
   const packet = text === null ? null : await parsePacket(text, known.name);
-  const [task, lease] = await joinTask(session, known.name, (task) => {
-    const { state } = task;
+  const check = ({ state }: Task) => {
     const isOthers = isLive(state.lease, Date.now()) && notHolder(state, session.root, order.agent);
     if (isOthers) refuse("OAH_LEASE_CONFLICT", `${describeLease(state.lease!, Date.now())}.`);
     if (packet) insist(intentProblem(state, packet));
-    return [task, claim(task, scope.length > 0 ? scope : state.scope, order)] as const;
-  });
-  await showScopeInPacket(task, lease);
+  };
+  const isOpen = known.exists && !known.state.ending;
+  if (isOpen) check(known);
+  const wanted = scope.length > 0 || !isOpen ? scope : known.state.scope;
+  const lease = await joinTask(session, known.name, (task) => {
+    check(task);
+    return claim(task, wanted, order);
+  }, (origin, join) => withPaths(known, wanted, order, join, origin));
+  await showScopeInPacket(new Task(session, lease.task), lease);
   await awaitUpdates(session);
   return lease;
 }
@@ -51,11 +57,15 @@ export async function renewLease(task: Task, order: LeaseOrder): Promise<Lease> 
   const { session } = task;
   refuseWorker(session, "lease");
   const scope = parseScope(order.scope);
-  const lease = session.store.transact(() => {
-    const { state } = task;
-    insist(notHolder(state, session.root, order.agent) ?? missingLease(state, Date.now()));
-    return claim(task, scope.length > 0 ? scope : state.scope, order);
-  });
+  const wanted = scope.length > 0 ? scope : task.state.scope;
+  const check = () =>
+    insist(notHolder(task.state, session.root, order.agent) ?? missingLease(task.state, Date.now()));
+  check();
+  const lease = await withPaths(task, wanted, order, () =>
+    session.store.transact(() => {
+      check();
+      return claim(task, wanted, order);
+    }));
   await showScopeInPacket(task, lease);
   return lease;
 }
@@ -82,5 +92,6 @@ export async function releaseLease(
     const hasPacket = state.request !== null || exists(`${state.worktree}/${packetFile(state.name)}`);
     if (!hasPacket) task.record({ type: "closed", ending: { how: "released" } });
   });
+  await shareEndings(task);
   await startUpdatesIfDue(task, since);
 }

@@ -116,16 +116,23 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
 
 /**
  * The named task, which is opened in this checkout if it is new. `then` runs in the transaction that opens
- * it, so that a refusal leaves no task behind.
+ * it, so that a refusal leaves no task behind. `around` may do more before and after that transaction.
  */
-export async function joinTask<T>(session: Session, name: string, then: (task: Task) => T): Promise<T> {
+export async function joinTask<T>(
+  session: Session,
+  name: string,
+  then: (task: Task) => T,
+  around: (origin: Origin, join: () => T) => T | Promise<T> = (_, join) => join(),
+): Promise<T> {
   const task = new Task(session, checkTaskName(name));
   const origin = isTaken(task) ? null : await findOrigin(session, { name, request: null, place: "manual" });
-  return session.store.transact(() => {
-    if (origin && !isTaken(task)) task.record({ type: "opened", origin });
-    refuseIfEnded(task);
-    return then(task);
-  });
+  if (!origin) refuseIfEnded(task);
+  return await around(origin ?? task.state, () =>
+    session.store.transact(() => {
+      if (origin && !isTaken(task)) task.record({ type: "opened", origin });
+      refuseIfEnded(task);
+      return then(task);
+    }));
 }
 
 /** An empty repository has no base to branch from. This gives it one, with none of the user's files in it. */

@@ -14,6 +14,7 @@ import { gatesOf, gatesRule } from "./rules.ts";
 import { inspect } from "./status.ts";
 import { choicesOf } from "./stop.ts";
 import { gateData, gateLines, reviewLines, summaryData } from "./summary.ts";
+import { teammatesStatus } from "./teammates_view.ts";
 
 type Inspected = Awaited<ReturnType<typeof inspect>>;
 
@@ -85,15 +86,18 @@ export async function statusResult(session: Session, name?: string): Promise<Res
   const all = await Promise.all(tasks.map((task) => inspect(task)));
   const here = all.filter(({ status }) => status.worktree === session.root);
   const current = all.length === 1 ? all[0] : here.length === 1 ? here[0] : undefined;
+  const teammates = name === undefined ? await teammatesStatus(session) : null;
   const overview = {
     tasks: all.map(({ status }) => status),
     leases: all.flatMap(({ status }) => status.lease ?? []),
+    ...(teammates && { teammates: teammates.data }),
   };
+  const lines = all.length === 0
+    ? ['No task is open. To start one: oah run "what you want"']
+    : all.flatMap((each, index) => [...(index > 0 ? [""] : []), ...statusLines(each, all.length === 1)]);
   return {
     data: { ...(current && detailOf(current)), ...(name === undefined ? overview : {}) },
-    lines: all.length === 0
-      ? ['No task is open. To start one: oah run "what you want"']
-      : all.flatMap((each, index) => [...(index > 0 ? [""] : []), ...statusLines(each, all.length === 1)]),
+    lines: teammates ? [...lines, "", ...teammates.lines] : lines,
   };
 }
 

@@ -1,5 +1,5 @@
 import { readConfig } from "../platform/config.ts";
-import { checked, refuse } from "../platform/errors.ts";
+import { checked, insist, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findProgram } from "../platform/programs.ts";
@@ -7,9 +7,12 @@ import { fetchTarget, findTarget, type Target, targetName, targetRef } from "../
 import type { Session } from "../platform/repository.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, count, lastLines, shellWord } from "../platform/text.ts";
+import { isShared } from "../task/holding.ts";
 import { intentProblem, readPacket } from "../task/intent.ts";
 import { allLeases, describeLease, isLive, rivalsOf } from "../task/lease.ts";
 import { covers, parseScope } from "../task/scope.ts";
+import { boardOf, conflictOn } from "../task/shared/paths.ts";
+import { TeamBoard } from "../task/shared/team_board.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 
@@ -78,6 +81,17 @@ async function projectChecks(session: Session, checks: string[][], seconds: numb
   return seen;
 }
 
+async function otherClones(session: Session, task: Task | null, scope: string[]): Promise<Observation[]> {
+  const shared = task ? isShared(task.state) : readConfig(session.root).leases.shared;
+  if (!shared || session.offline) {
+    return [unproven("Work in other clones of this repository is not known here.")];
+  }
+  const { problem } = await checked(async () =>
+    insist(await conflictOn(task ? boardOf(session, task.state) : await TeamBoard.of(session), scope))
+  );
+  return problem ? [abort(problem.message)] : [];
+}
+
 /** Whether it is safe to start on these paths. It changes nothing but the remote-tracking branch. */
 export async function preflight(
   from: Session,
@@ -114,7 +128,7 @@ export async function preflight(
     ...dirty.length > 0 ? [warn(`Not committed: ${capped(dirty, 6).join(", ")}.`)] : [],
     ...scope.length === 0 ? [warn("No paths were named, so no lease was compared. Add --touch PATH.")] : [],
     ...await projectChecks(session, settings.checks, settings.check_timeout),
-    unproven("Work in other clones of this repository is not known here."),
+    ...await otherClones(from, task, scope),
   ];
   const has = (level: Observation["level"]) => observations.some((each) => each.level === level);
   return {

@@ -1,5 +1,6 @@
 import { checked, insist, refuse } from "../platform/errors.ts";
 import { unique } from "../platform/text.ts";
+import { isShared, teammateConflict } from "../task/holding.ts";
 import type { Task } from "../task/task.ts";
 import { prepareWorktree } from "../task/worktree.ts";
 import { perform } from "./actions.ts";
@@ -7,7 +8,7 @@ import { perform } from "./actions.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep, type Step } from "./next_step.ts";
 import { survivesFailure } from "./outage.ts";
-import type { TurnOptions } from "./turn.ts";
+import { takeTurn, type TurnOptions } from "./turn.ts";
 
 /** Far more steps than lie between any two engine calls. */
 const MAX_STEPS_WITHOUT_A_CALL = 40;
@@ -26,6 +27,8 @@ export interface RunOptions extends TurnOptions {
 export async function runTask(task: Task, options: RunOptions = {}): Promise<Rested> {
   const next = `Look at ${task.state.worktree}, then: oah resume ${task.name}`;
   let sinceCall: string[] = [];
+  // The lease may have been taken offline, or ended by a teammate since.
+  if (task.state.lease && isShared(task.state)) await takeTurn(task, options);
   for (;;) {
     task.session.signal.throwIfAborted();
     const facts = await observe(task);
@@ -41,6 +44,7 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Res
         { next },
       );
     }
+    if (step.kind === "finish") insist(await teammateConflict(task));
     // The user's hooks may take minutes.
     if (step.kind === "commit") {
       task.session.report({ kind: "doing", text: "commit", spend: task.state.spend });

@@ -11,8 +11,9 @@ import { describeFinding } from "../review/verdict.ts";
 import { adoptWork, UNKNOWN } from "../task/authors.ts";
 import { restartAt, startRebase } from "../task/base.ts";
 import type { Acceptance } from "../task/events.ts";
+import { holdLease, teammateConflict } from "../task/holding.ts";
 import { acceptIntent } from "../task/intent.ts";
-import { allLeases, claim, leaseConflict, missingLease, notHolder } from "../task/lease.ts";
+import { allLeases, leaseConflict, missingLease, notHolder } from "../task/lease.ts";
 import { isProtected } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
 import { fetchTip } from "../task/target.ts";
@@ -27,11 +28,6 @@ import * as rules from "./rules.ts";
 import { isUntouched } from "./turn.ts";
 
 // The run loop's steps, called one at a time by a person. Each caller holds the task (`withControl`).
-
-function retakeLease(task: Task): void {
-  const { scope, agent } = task.state;
-  claim(task, scope, { agent: agent ?? undefined });
-}
 
 /** A person or their own agent may have been at work, and oah cannot tell which. */
 async function adoptUnseen(task: Task, facts: Facts): Promise<void> {
@@ -184,7 +180,7 @@ export async function fixStep(task: Task, ids: string[], options: CallOptions): 
       next: `oah fix ${task.name} "what should change"`,
     });
   }
-  retakeLease(task);
+  await holdLease(task);
   const asked = ids.length > 0 ? ids : [...series.open];
   await adoptUnseen(task, facts);
   const isOther = options.engine !== undefined && options.engine !== task.settings.stages.correction;
@@ -283,6 +279,7 @@ export async function finishStep(
   };
   holds();
   verify();
+  insist(await teammateConflict(task));
   facts = await commitKnownWork(task, facts);
   verify();
   task.session.store.transact(() => {
@@ -306,7 +303,7 @@ export async function syncStep(task: Task): Promise<boolean> {
     return true;
   }
   insist(rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? rules.scopeRule(facts));
-  retakeLease(task);
+  await holdLease(task);
   facts = await commitKnownWork(task, facts);
   if (facts.snapshot.dirty.length > 0) {
     refuse("OAH_CHECKOUT_DIRTY", "A rebase needs these committed first:", {

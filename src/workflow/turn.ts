@@ -3,7 +3,8 @@ import { checked, insist } from "../platform/errors.ts";
 import { restartAt } from "../task/base.ts";
 import { contentOf } from "../task/content.ts";
 import type { Lease } from "../task/events.ts";
-import { allLeases, claim, describeLease, isLive, rivalsOf } from "../task/lease.ts";
+import { holdLease, waitForTeammates } from "../task/holding.ts";
+import { allLeases, describeLease, isLive, rivalsOf } from "../task/lease.ts";
 import { fetchTip } from "../task/target.ts";
 import { Task } from "../task/task.ts";
 
@@ -50,18 +51,16 @@ async function waitFor(task: Task, lease: Lease): Promise<void> {
 export async function takeTurn(task: Task, { noWait }: TurnOptions): Promise<void> {
   let waited = false;
   for (;;) {
-    const { scope, agent } = task.state;
-    const { problem } = await checked(() => claim(task, scope, { agent: agent ?? undefined }));
+    const { problem } = await checked(() => holdLease(task));
     if (!problem) break;
     if (noWait || problem.code !== "OAH_LEASE_CONFLICT") insist(problem);
-    const rival = rivalsOf(task.name, scope, allLeases(task.session)).find((lease) =>
+    const rival = rivalsOf(task.name, task.state.scope, allLeases(task.session)).find((lease) =>
       isLive(lease, Date.now())
     );
-    task.session.report({
-      kind: "doing",
-      text: `waiting for ${rival?.task ?? "another task"}, which holds its paths`,
-    });
-    if (rival) await waitFor(task, rival);
+    if (rival) {
+      task.session.report({ kind: "doing", text: `waiting for ${rival.task}, which holds its paths` });
+      await waitFor(task, rival);
+    } else await waitForTeammates(task);
     waited = true;
   }
   if (!waited || !await isUntouched(task)) return;

@@ -8,6 +8,7 @@ import { withControl } from "../../workflow/control.ts";
 import { releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
 import { preflight } from "../../workflow/preflight.ts";
 import { leaseData } from "../../workflow/status.ts";
+import { endTeammatesClaim } from "../../workflow/teammates.ts";
 import type { Handler, Result } from "../result.ts";
 import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
 
@@ -30,8 +31,15 @@ export const renew: Handler<LeaseFlags> = async (terminal, flags, args) =>
   held(await renewLease(await namedTask(terminal, flags, args), { ...flags, scope: flags.scope ?? [] }));
 
 export const release: Handler<
-  TaskFlag & { agent?: string; reason?: string; force?: boolean; abandon?: boolean }
+  TaskFlag & { agent?: string; reason?: string; force?: boolean; abandon?: boolean; teammate?: boolean }
 > = async (terminal, flags, args) => {
+  if (flags.teammate) {
+    const ended = await endTeammatesClaim(await openSession(terminal), taskName(flags, args));
+    return {
+      data: { task: ended[0]!.name, ended: ended.map(({ by, scope }) => ({ by, scope })) },
+      lines: ended.map(({ name, by }) => `Ended the claim of ${name} (${by}, in another clone).`),
+    };
+  }
   const task = await namedTask(terminal, flags, args);
   if (!flags.abandon || task.state.lease) await releaseLease(task, flags);
   if (!flags.abandon || task.state.ending) {

@@ -10,6 +10,7 @@ export const scope = many("path", "A folder or file that may change; `repo` for 
 export const ttlHours = amount("hours", "How long the lease lasts (default 4, at most 168)");
 export const timeoutSeconds = amount("seconds", "End the engine call after this long");
 export const noWait = toggle("Refuse, instead of waiting, while another task holds the paths");
+export const offline = toggle("Go on without asking the remote for teammates' leases; this is recorded");
 export const background = toggle("Go on without this terminal; see `oah watch` and `oah wait`");
 /** For every command that sets the run loop going. */
 export const running = {
@@ -19,4 +20,5 @@ export const running = {
   maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
   floor,
   noWait,
+  offline,
 };

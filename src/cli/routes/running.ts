@@ -3,7 +3,6 @@ import { tier } from "./difficulty.ts";
 import { running, TASK, task, timeoutSeconds } from "./flags.ts";
 
 const asking = () => import("../commands/asking.ts");
-const looking = () => import("../commands/looking.ts");
 const steering = () => import("../commands/steering.ts");
 
 const tries = whole("n", "With --optimize: how many attempts in all (default 20)");
@@ -51,8 +50,8 @@ export const runningRoutes = {
   status: command({
     brief: "Show open tasks, their leases and their next steps",
     args: { "[task]": "Default: every open task" },
-    flags: { task },
-    load: async () => (await looking()).status,
+    flags: { task, fetch: toggle("First ask the remote for teammates' leases") },
+    load: async () => (await import("../commands/status.ts")).status,
   }),
   resume: command({
     brief: "Go on with a task, taking up any edits made by hand",

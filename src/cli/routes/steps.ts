@@ -1,7 +1,7 @@
 import { buildRouteMap } from "@stricli/core";
 import { amount, command, group, many, oneOf, text, toggle } from "../spec.ts";
 import { axes, floor, tier } from "./difficulty.ts";
-import { agent, background, scope, TASK, task, timeoutSeconds, ttlHours } from "./flags.ts";
+import { agent, background, offline, scope, TASK, task, timeoutSeconds, ttlHours } from "./flags.ts";
 
 const packets = () => import("../commands/packets.ts");
 const leases = () => import("../commands/leases.ts");
@@ -61,13 +61,13 @@ export const stepRoutes = {
   start: command({
     brief: "Take a lease on the task's paths",
     args: TASK,
-    flags: { task, scope, agent, note: text("text", "Shown with the lease"), ttlHours },
+    flags: { task, scope, agent, note: text("text", "Shown with the lease"), ttlHours, offline },
     load: async () => (await leases()).start,
   }),
   renew: command({
     brief: "Extend a lease",
     args: TASK,
-    flags: { task, scope, agent, ttlHours },
+    flags: { task, scope, agent, ttlHours, offline },
     load: async () => (await leases()).renew,
   }),
   release: command({
@@ -78,6 +78,7 @@ export const stepRoutes = {
       agent,
       reason: text("text", "Recorded with the release"),
       force: toggle("Also where another agent or worktree holds it"),
+      teammate: toggle("End the shared claim of this name that another clone holds"),
       abandon: toggle("Close the task for good; any work stays on its branch"),
     },
     load: async () => (await leases()).release,
@@ -199,7 +200,7 @@ export const stepRoutes = {
   finish: command({
     brief: "Hold the diff to the scope and the gates, and release the lease",
     args: TASK,
-    flags: { task, agent, summary: text("text", "Recorded with the finish") },
+    flags: { task, agent, summary: text("text", "Recorded with the finish"), offline },
     load: async () => (await steps()).finish,
   }),
 };

@@ -20,12 +20,12 @@ export function boardOf(session: Session, { target, settings, checkout }: Origin
 }
 
 /** What a task would ask for, to compare with what others have. */
-export function wishOf({ clone }: TeamBoard, name: string, scope: string[]): Claim {
-  return { clone, kind: "held", name, by: "", scope: scope.map(sharedPath), renewedAt: 0, expiresAt: 0 };
+function wishOf({ clone }: TeamBoard, scope: string[]): Claim {
+  return { clone, kind: "held", name: "", by: "", scope: scope.map(sharedPath), renewedAt: 0, expiresAt: 0 };
 }
 
 function noteOffline(task: Task, board: TeamBoard, what: "took its lease" | "finished"): void {
-  const rival = rivalOf(wishOf(board, task.name, task.state.scope), board.lastSeen, Date.now());
+  const rival = rivalOf(wishOf(board, task.state.scope), board.lastSeen, Date.now());
   task.notice(
     "OAH_LEASE_OFFLINE",
     `It ${what} with --offline, so teammates' leases were not asked.${
@@ -58,9 +58,17 @@ export async function withSharedPaths<T>(
     return record();
   } catch (error) {
     if (!(error instanceof OahError)) throw error;
-    await checked(() => before ? board.take(before) : board.change((claims) => claims));
+    await checked(() =>
+      before && task.exists && task.state.lease ? board.take(before) : board.change((claims) => claims)
+    );
     throw error;
   }
+}
+
+export async function conflictOn(board: TeamBoard, scope: string[]): Promise<Refusal | null> {
+  using _lock = await board.lock();
+  const claims = await board.look();
+  return conflictWith(rivalOf(wishOf(board, scope), claims, Date.now()), Date.now());
 }
 
 export async function conflictNow(task: Task): Promise<Refusal | null> {
@@ -69,9 +77,7 @@ export async function conflictNow(task: Task): Promise<Refusal | null> {
     noteOffline(task, board, "finished");
     return null;
   }
-  using _lock = await board.lock();
-  const claims = await board.look();
-  return conflictWith(rivalOf(wishOf(board, task.name, task.state.scope), claims, Date.now()), Date.now());
+  return await conflictOn(board, task.state.scope);
 }
 
 export async function tidy(task: Task): Promise<void> {
@@ -96,7 +102,7 @@ export async function tidy(task: Task): Promise<void> {
 export async function waitForTeammate(task: Task): Promise<void> {
   const { session } = task;
   const board = boardOf(session, task.state);
-  const wish = wishOf(board, task.name, task.state.scope);
+  const wish = wishOf(board, task.state.scope);
   const first = rivalOf(wish, board.lastSeen, Date.now());
   if (!first) return;
   session.report({ kind: "doing", text: `waiting for ${first.name} of ${first.by}, which holds its paths` });

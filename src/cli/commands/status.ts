@@ -1,0 +1,12 @@
+import { openSession } from "../../platform/repository.ts";
+import { statusResult } from "../../workflow/overview.ts";
+import { fetchLeases } from "../../workflow/teammates.ts";
+import type { Handler } from "../result.ts";
+import { type TaskFlag, taskName } from "../tasks.ts";
+
+/** Apart from the plain form, whose bundle has no use for the remote. */
+export const status: Handler<TaskFlag & { fetch?: boolean }> = async (terminal, flags, args) => {
+  const session = await openSession(terminal);
+  if (flags.fetch) await fetchLeases(session);
+  return await statusResult(session, taskName(flags, args));
+};
