@@ -111,7 +111,7 @@ async function launchEngine(
     schema,
     readable: request.readable ?? null,
     skills: exists(skillsFolder(folder)) ? skillsFolder(folder) : undefined,
-    maxUsd: left.usd,
+    maxUsd: task.usdForCall,
   };
   writeText(`${folder}/brief.md`, mask(brief), 0o600);
   if (schema) writeText(schema.file, schema.text);
@@ -197,10 +197,12 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   const notes = task.state.notes.map((note) => `- ${note}`).join("\n");
   const ending = notes && fill(notesTemplate, { notes });
   const remembered = await recall(task, occasion, request.brief + ending);
+  // Another lane may have taken the last call meanwhile. Nothing is awaited from here until this one is on record.
+  insist(budgetProblem(task.state, task.settings));
   const { spend, content } = task.state;
   const call: CallStart = {
     ...{
-      number: spend.calls + 1,
+      number: task.nextCall,
       stage,
       purpose,
       content,

@@ -34,12 +34,19 @@ export const isAbsent = (blob: string): boolean => /^0+$/.test(blob);
 /** git, bound to one folder and one environment. */
 export class Git {
   /** Answers about objects named by their ids, which never change. */
-  readonly #remembered = new Map<string, Promise<string>>();
+  #remembered = new Map<string, Promise<string>>();
 
   constructor(readonly cwd: string, readonly env: Env, private readonly onSpawn?: OnSpawn) {}
 
   at(cwd: string): Git {
     return cwd === this.cwd ? this : new Git(cwd, this.env, this.onSpawn);
+  }
+
+  /** git in another worktree of this repository, or in this one, for a caller that records its own processes. */
+  beside(cwd: string, onSpawn: OnSpawn | undefined): Git {
+    const git = new Git(cwd, this.env, onSpawn);
+    git.#remembered = this.#remembered;
+    return git;
   }
 
   async attempt(args: string[], { input, env, timeoutMs }: GitOptions = {}): Promise<GitResult> {

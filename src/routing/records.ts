@@ -1,6 +1,7 @@
 import type { Stage } from "../platform/config.ts";
 import type { Recorded } from "../platform/store.ts";
 import type { CallEnd, CallStart, TaskEvent } from "../task/events.ts";
+import { laneHistories } from "../task/parts/lanes.ts";
 import type { Route } from "../task/route.ts";
 
 /** One call, fit to share: it holds no prompt, path or task name. */
@@ -72,5 +73,5 @@ export function recordsIn(history: Recorded<TaskEvent>[]): CallRecord[] {
       if (event.round.outcome === "converged") build.record.review_rounds ??= build.rounds;
     }
   }
-  return records;
+  return [...records, ...[...laneHistories(history).values()].flatMap(recordsIn)];
 }

@@ -59,7 +59,7 @@ export async function skillsSection(task: Task, occasion: Occasion, maxBytes: nu
     chosen.map(({ skill: { name, description } }) => ({ name, description })),
   );
   const ordered = chosen.toSorted((a, b) => names.indexOf(a.skill.name) - names.indexOf(b.skill.name));
-  const callFolder = task.callFolder({ number: task.state.spend.calls + 1, stage: occasion.stage });
+  const callFolder = task.callFolder({ number: task.nextCall, stage: occasion.stage });
   const folder = skillsFolder(callFolder);
   const { text, shown } = fitSection(fill(head, { folder }), ordered, lineOf, maxBytes);
   const mask = masker(task.session.env);

@@ -8,6 +8,7 @@ import type { Survey } from "./content.ts";
 import type { DesignEvent } from "./parts/design_events.ts";
 import type { EvolutionEvent } from "./parts/evolution_events.ts";
 import type { ExperimentsEvent } from "./parts/experiments_events.ts";
+import type { LaneOpened } from "./parts/lanes_events.ts";
 import type { TeamEvent } from "./parts/team_events.ts";
 import type { PullEvent } from "./parts/pull_events.ts";
 import type { RemedyEvent } from "./parts/remedy_events.ts";
@@ -241,6 +242,9 @@ export type TaskEvent =
   | PullEvent
   | RemedyEvent
   | GapEvent
+  | LaneOpened
+  /** `usd` is what a call that starts may cost, and so what no other lane may spend meanwhile. */
+  | { type: "in-lane"; lane: string; event: TaskEvent; usd?: number }
   | { type: "opened"; origin: Origin }
   | { type: "closed"; ending: Ending }
   | { type: "trusted" }

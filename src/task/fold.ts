@@ -8,6 +8,7 @@ import type { CallEnd, TaskEvent } from "./events.ts";
 import { updateDesign } from "./parts/design.ts";
 import { updateEvolution } from "./parts/evolution.ts";
 import { updateExperiments } from "./parts/experiments.ts";
+import { updateLanes, withCall } from "./parts/lanes.ts";
 import { updateTeam } from "./parts/team.ts";
 import { updatePull } from "./parts/pull.ts";
 import { updateRemedy } from "./parts/remedy.ts";
@@ -25,13 +26,8 @@ function addAuthor(state: TaskState, author: string): void {
 function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
   const call = state.openCall!;
   const { purpose, before, engine } = call;
-  const { usd, failure, ms } = end.end;
-  const { spend } = state;
-  state.spend = {
-    calls: spend.calls + 1,
-    usd: spend.usd + (usd ?? 0),
-    unpriced: spend.unpriced + Number(usd === null),
-  };
+  const { failure, ms } = end.end;
+  state.spend = withCall(state.spend, end.end);
   state.openCall = null;
   state.lastCall = { ...call, ...end.end };
   state.workedMs += ms;
@@ -90,6 +86,10 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   }
   if ("content" in event && event.type !== "commit-failed") state.content = event.content;
   switch (event.type) {
+    case "lane-opened":
+    case "in-lane":
+      updateLanes(state, event, { start: initialState, apply });
+      break;
     case "closed":
       state.ending = event.ending;
       break;

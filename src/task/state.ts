@@ -19,6 +19,7 @@ import {
 import type { DesignState } from "./parts/design.ts";
 import type { EvolutionState } from "./parts/evolution.ts";
 import type { ExperimentsState } from "./parts/experiments.ts";
+import type { LanesOf } from "./parts/lanes_events.ts";
 import type { TeamState } from "./parts/team.ts";
 import type { PullState } from "./parts/pull.ts";
 import type { RemedyState } from "./parts/remedy.ts";
@@ -116,6 +117,7 @@ export interface TaskState extends Origin {
   gap?: GapState;
   remedy?: RemedyState;
   pull?: PullState;
+  lanes?: LanesOf<TaskState>;
   team?: TeamState;
   experiments?: ExperimentsState;
   evolution?: EvolutionState;

@@ -6,9 +6,9 @@ import type { Task } from "./task.ts";
 /** Everything that a task's commands start inherits this variable, by which it is found once its parent is gone. */
 export const MARK = "OAH_STARTED_FOR";
 
-/** A call's mark begins with its task's, so a search for the task's finds both. */
+/** The mark of a call or a lane begins with its task's, so a search for the task's finds them all. */
 export async function markOf(task: Task, call?: Pick<CallStart, "number">): Promise<string> {
-  return (await sha256(task.lockFile)).slice(0, 24) + (call ? `-call-${call.number}.` : "");
+  return (await sha256(task.lockFile)).slice(0, 24) + task.markSuffix + (call ? `-call-${call.number}.` : "");
 }
 
 /** Ends what the task, or one call of it, has started since then, such as a `server &`. Returns the process ids. */

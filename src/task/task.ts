@@ -8,6 +8,7 @@ import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { type Snapshot, takeSnapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
+import { remaining } from "./budget.ts";
 import { type CallStart, type TaskEvent } from "./events.ts";
 import { folded } from "./fold.ts";
 import type { TaskState } from "./state.ts";
@@ -85,6 +86,20 @@ export class Task {
 
   callFolder({ number, stage }: Pick<CallStart, "number" | "stage">): string {
     return `${this.logFolder}/${String(number).padStart(3, "0")}-${stage}`;
+  }
+
+  /** What sets the mark on a lane's processes apart from its task's. */
+  get markSuffix(): string {
+    return "";
+  }
+
+  get nextCall(): number {
+    return this.state.spend.calls + 1;
+  }
+
+  /** What the open call may cost. */
+  get usdForCall(): number {
+    return remaining(this.state, this.settings).usd;
   }
 
   get isRunning(): boolean {

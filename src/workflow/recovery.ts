@@ -6,6 +6,7 @@ import { restartAgain } from "../task/base.ts";
 import { endBrokenCommand } from "../task/commands.ts";
 import type { ControlState } from "../task/control_state.ts";
 import { clearOwnLocks, clearSharedLocks } from "../task/git_locks.ts";
+import { busyLanes, lanesBusySince } from "../task/parts/lanes.ts";
 import { endStrays } from "../task/strays.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
@@ -14,6 +15,12 @@ import type { Task } from "../task/task.ts";
 const GIT_PATIENCE_MS = 30_000;
 /** Without hooks, a git command is over well within this. */
 const STOP_PATIENCE_MS = 150;
+
+/** The task's lanes in which something is open. Most tasks have none, and do not load their code. */
+async function lanesAtWork(task: Task): Promise<Task[]> {
+  const ids = busyLanes(task.state);
+  return ids.length === 0 ? [] : await (await import("./lanes.ts")).openLanes(task, ids);
+}
 
 /** Ends what a dead oah left running, and clears the locks that a git which died with it left. */
 export async function clearOrphans(
@@ -31,11 +38,14 @@ export async function clearOrphans(
   for (const pid of new Set(ended)) {
     report({ kind: "did", ok: true, text: `ended process ${pid}, which the last run left behind` });
   }
+  const lanes = await lanesAtWork(task);
+  await Promise.all(lanes.map((lane) => clearOrphans(lane, lane.state.control.child, patient)));
   await Promise.all([clearOwnLocks(task), clearSharedLocks(task)]);
 }
 
 /** Brings the record up to what really happened to a call or a command that was cut off. */
 export async function closeLooseEnds(task: Task): Promise<void> {
+  await Promise.all((await lanesAtWork(task)).map(closeLooseEnds));
   if (!task.state.prepared || !exists(`${task.state.worktree}/.git`)) return;
   await closeBrokenCall(task);
   const command = task.state.openCommand;
@@ -60,7 +70,7 @@ export function endOnStop(task: Task): AsyncDisposable {
   let ending: Promise<unknown> | undefined;
   const end = () => {
     const { control: { child }, openCall, openCommand } = task.state;
-    const since = (openCommand ?? openCall)?.startedAt;
+    const since = (openCommand ?? openCall)?.startedAt ?? lanesBusySince(task.state);
     ending = Promise.all([
       child?.what === "git" && endOrphan(child, platform, STOP_PATIENCE_MS),
       since && endStrays(task, since),

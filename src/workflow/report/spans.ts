@@ -1,6 +1,8 @@
 import type { Stage } from "../../platform/config.ts";
 import type { Recorded } from "../../platform/store.ts";
 import type { CallEnd, CallStart, TaskEvent } from "../../task/events.ts";
+import { laneHistories, lengthOf } from "../../task/parts/lanes.ts";
+import type { Stretch } from "../../task/parts/lanes_events.ts";
 
 export type Lane = Stage | "set-up" | "gates" | "measuring" | "waiting";
 
@@ -15,9 +17,11 @@ export const LANES: Record<Lane, string> = {
   "waiting": "Outage",
 };
 
-/** One stretch of work. A task does one thing at a time, so spans do not overlap. */
+/** One stretch of work. Only those of a task's lanes overlap. */
 export interface Span {
   lane: Lane;
+  /** The id of the task's lane that it ran in, beside others. */
+  strand?: string;
   label: string;
   at: number;
   ms: number;
@@ -28,7 +32,10 @@ export interface Span {
   call: { engine: string; end: CallEnd | null } | null;
 }
 
-export const timeOf = (spans: Span[]): number => spans.reduce((sum, { ms }) => sum + ms, 0);
+/** Time that lanes share counts once. */
+export const timeOf = (spans: Span[]): number =>
+  spans.reduce((sum, { strand, ms }) => sum + (strand ? 0 : ms), 0) +
+  lengthOf(spans.flatMap(({ strand, at, ms }): Stretch[] => strand ? [[at, at + ms]] : []));
 
 function callSpan({ stage, label, engine }: CallStart, at: number, end: CallEnd): Span {
   const { failure, ms } = end;
@@ -36,8 +43,7 @@ function callSpan({ stage, label, engine }: CallStart, at: number, end: CallEnd)
   return { lane: stage, label, at, ms, state: failure ? "failed" : "ok", result, call: { engine, end } };
 }
 
-/** `now` is null unless the task is running. */
-export function spansOf(history: Recorded<TaskEvent>[], now: number | null): Span[] {
+function ownSpans(history: Recorded<TaskEvent>[], now: number | null): Span[] {
   const spans: Span[] = [];
   let open: Recorded<{ call: CallStart }> | null = null;
   let returned: CallEnd | null = null;
@@ -71,4 +77,13 @@ export function spansOf(history: Recorded<TaskEvent>[], now: number | null): Spa
   if (returned) return [...spans, callSpan(open.call, at, returned)];
   const [ms, result] = now === null ? [0, "cut off"] : [Math.max(0, now - at), "running"];
   return [...spans, { lane: stage, label, at, ms, state: "open", result, call: { engine, end: null } }];
+}
+
+/** `now` is null unless the task is running. */
+export function spansOf(history: Recorded<TaskEvent>[], now: number | null): Span[] {
+  const own = ownSpans(history, now);
+  const inLanes = [...laneHistories(history)].flatMap(([strand, events]) =>
+    ownSpans(events, now).map((span) => ({ ...span, strand }))
+  );
+  return inLanes.length === 0 ? own : [...own, ...inLanes].sort((a, b) => a.at - b.at);
 }

@@ -26,12 +26,13 @@ interface Bar {
 function layOut(spans: Span[]): Bar[] {
   const total = timeOf(spans);
   let elapsed = 0;
-  return spans.map((span, index) => {
-    const last = spans[index - 1];
-    const x = Math.min(percent(elapsed, total), 100 - MIN_BAR);
-    elapsed += span.ms;
+  let furthest: Span | undefined;
+  return spans.map((span) => {
+    const pause = furthest ? span.at - furthest.at - furthest.ms : 0;
+    const start = elapsed + (span.strand && furthest?.strand ? Math.min(pause, 0) : 0);
+    if (start + span.ms >= elapsed) [elapsed, furthest] = [start + span.ms, span];
     const width = Math.max(percent(span.ms, total), MIN_BAR);
-    return { span, x, width, pause: last ? span.at - last.at - last.ms : 0 };
+    return { span, x: Math.min(percent(start, total), 100 - MIN_BAR), width, pause };
   });
 }
 
@@ -68,13 +69,23 @@ function chart(spans: Span[]): Content {
   const pauses = bars.filter(({ pause }) => pause >= PAUSE_MS).slice(0, MAX_PAUSES);
   const rule = (kind: string, x: number) => tag`<line class="${kind}" x1="${x}%" x2="${x}%" y2="100%"/>`;
   const rules = [ticks.map(({ x }) => rule("tick", x)), pauses.map(({ x }) => rule("pause", x))];
+  const row = (name: Content, lane: Lane, own: Bar[]) =>
+    tag`<b>${name}</b><svg class="lane ${lane}" role="img" aria-label="${
+      count(own.length, "step")
+    }">${rules}${distinct(own).map(drawBar)}</svg><span>${
+      duration(timeOf(own.map(({ span }) => span)))
+    }</span>\n`;
+  // What ran side by side has a row each, under the kind of work that its first call was.
+  const strands = [...Map.groupBy(bars, ({ span }) => span.strand)].filter(([strand]) => strand);
   const lanes = (Object.keys(LANES) as Lane[]).map((lane) => {
-    const own = bars.filter(({ span }) => span.lane === lane);
-    const time = duration(timeOf(own.map(({ span }) => span)));
-    return own.length > 0 &&
-      tag`<b>${LANES[lane]}</b><svg class="lane ${lane}" role="img" aria-label="${
-        count(own.length, "step")
-      }">${rules}${distinct(own).map(drawBar)}</svg><span>${time}</span>\n`;
+    const own = bars.filter(({ span }) => span.lane === lane && !span.strand);
+    const beside = strands.filter(([, all]) =>
+      (all.find(({ span }) => span.call) ?? all[0]!).span.lane === lane
+    );
+    return [
+      own.length > 0 && row(LANES[lane], lane, own),
+      beside.map(([strand, all]) => row(clip(strand!, 24), lane, all)),
+    ];
   });
   const axis = ticks.map(({ x, text }) => tag`<text x="${x}%" y="16">${text}</text>`);
   const has = (state: Span["state"]) => spans.some((span) => span.state === state);
