@@ -30,11 +30,14 @@ export function recordLimits(task: Task, flags: DriveFlags): void {
 
 /** Puts a stop to the user. Returns false if they leave it for later. */
 async function settle(terminal: Terminal, task: Task, { facts }: Rested, stop: Stop): Promise<boolean> {
+  // For `oah watch` in another terminal.
+  task.record({ type: "progress", ok: null, text: `needs your answer in its terminal: ${stop.code}` });
+  if (stop.code === "OAH_DESIGN_QUESTION") {
+    return await (await import("./conversation.ts")).converse(task, stop);
+  }
   if (isPlainConfirmation(stop)) {
     terminal.report({ kind: "shown", title: "The plan:", lines: stop.details ?? [] });
   } else terminal.present(stop);
-  // For `oah watch` in another terminal.
-  task.record({ type: "progress", ok: null, text: `needs your answer in its terminal: ${stop.code}` });
   const gate = facts.snapshot ? gatesOf(facts).find(({ gate }) => gate.ref === stop.gate)?.gate : undefined;
   const answer = await (await import("./prompts.ts")).askStop(stop, gate, task.session.signal);
   task.session.signal.throwIfAborted();
@@ -55,17 +58,29 @@ async function tell(task: Task, { success, refusal, next }: Result): Promise<voi
 }
 
 async function runAndAsk(terminal: Terminal, task: Task, options: RunOptions): Promise<Result> {
+  // `oah design` ends where the design does. Whoever comes back to a finished one is asked what to do with it.
+  const wasDrafted = task.state.draft !== null;
   for (;;) {
+    const { calls } = task.state.spend;
     const { value: rested, problem } = await checked(() => runTask(task, options));
     task.session.signal.throwIfAborted();
     const result = rested ? resultOf(task, rested) : { data: { task: task.name }, refusal: problem };
-    await tell(task, result);
+    // Whoever has just answered one question of a batch needs no call to the next.
+    if (result.refusal?.code !== "OAH_DESIGN_QUESTION" || task.state.spend.calls > calls) {
+      await tell(task, result);
+    }
     if (rested?.step.kind !== "stop" || rested.step.stop.choices.length === 0 || !terminal.interactive) {
       return result;
     }
     const { stop } = rested.step;
+    if (stop.code === "OAH_DESIGNED" && !wasDrafted) return result;
     if (!await settle(terminal, task, rested, stop)) {
-      return stopResult(task.name, { ...stop, message: `${task.name} waits for your answer.`, details: [] });
+      const left = stopResult(task.name, {
+        ...stop,
+        message: `${task.name} waits for your answer.`,
+        details: [],
+      });
+      return stop.code === "OAH_DESIGN_QUESTION" ? { ...left, next: `oah resume ${task.name}` } : left;
     }
   }
 }
@@ -90,7 +105,9 @@ export async function drive(
     nameBillingVariables(task);
     return await runAndAsk(terminal, task, { noWait, untilAgreed: background });
   });
-  if (!background || result.refusal || plain.state.ending) return result;
+  if (!background || result.refusal || result.success?.code === "OAH_DESIGNED" || plain.state.ending) {
+    return result;
+  }
   return await sendToBackground(plain, [
     "resume",
     plain.name,

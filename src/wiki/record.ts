@@ -6,6 +6,7 @@ import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { count, fill, linesOf, sha256, unique } from "../platform/text.ts";
 import { wikiFolderIn } from "../task/content.ts";
+import { assumptionLine, decisionLines, designLines, openQuestions } from "../task/decisions.ts";
 import type { Remark } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
 import { type Recording, recordKey, USER, versionOf } from "../task/record_state.ts";
@@ -38,7 +39,7 @@ function remarkLines(remarks: Remark[], tidy: (text: string, max: number) => str
 
 /** The page: the goal, its reason, and what was settled on the way. `paths` are the files that the work changes. */
 export function renderRecord(
-  { name, record }: Pick<TaskState, "name" | "record">,
+  { name, record, design }: Pick<TaskState, "name" | "record" | "design">,
   { title, sections }: Pick<Packet, "title" | "sections">,
   paths: string[],
   mask: (text: string) => string,
@@ -46,17 +47,22 @@ export function renderRecord(
   const plain = (text: string, max: number) => shortened(storable(mask(text)), max);
   const tidy = (text: string, max = MAX_LINE) => escaped(plain(text, max));
   const labelled = (label: string, items: string[]) => items.map((item) => `${label}: ${tidy(item)}`);
+  // A design is recorded whole, in place of the first few lines that the packet has of it.
+  const whole = (label: string, items: string[]) => items.map((item) => `${label}: ${tidy(item, Infinity)}`);
+  const decided = design ? decisionLines(design) : [];
   const more = paths.length - MAX_PATHS;
+  const named = paths.slice(0, MAX_PATHS).map((path) => tidy(path, 120)).join(", ");
   const lines = [
     ...labelled("Goal", [sections["Desired outcome"] || title]),
     ...labelled("Why", sections["Problem"] ? [sections["Problem"]] : []),
-    ...labelled("Constraint", itemsOf(sections["Constraints"])),
+    ...labelled("Constraint", itemsOf(sections["Constraints"]).filter((item) => !decided.includes(item))),
     ...labelled("Not a goal", itemsOf(sections["Non-goals"])),
-    ...labelled("Question", itemsOf(sections["Open questions"])),
+    ...labelled("Question", design ? [] : itemsOf(sections["Open questions"])),
+    ...whole("Design", designLines(design)),
+    ...whole(`Decided by ${USER}`, decided),
+    ...whole("Assumed", openQuestions(design).map(assumptionLine)),
     ...remarkLines(record.remarks, tidy),
-    `Paths: ${paths.slice(0, MAX_PATHS).map((path) => tidy(path, 120)).join(", ")}${
-      more > 0 ? ` and ${more} more` : ""
-    }`,
+    ...(named ? [`Paths: ${named}${more > 0 ? ` and ${more} more` : ""}`] : []),
   ];
   return fill(linesOf(template).join("\n"), {
     // Formatters would change the quotes around a title that holds one.

@@ -80,6 +80,10 @@ export async function perform(
       return await plan(task, facts);
     case "replan":
       return await replan(task, facts, action.gates);
+    case "assume":
+      return (await import("./design/answers.ts")).assume(task);
+    case "conclude":
+      return await (await import("./design/conclude.ts")).conclude(task, facts);
     case "write-draft":
       return writeDraft(task);
     case "accept":

@@ -12,13 +12,14 @@ import { keep } from "../task/origin.ts";
 import { widen } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { acceptAll, perform } from "./actions.ts";
+import { choiceIn } from "./design/words.ts";
 import { type Facts, observe } from "./facts.ts";
 import { nextStep } from "./next_step.ts";
 import { doubledTries } from "./optimize/next.ts";
 import { gatesOf } from "./rules.ts";
 import type { Rested } from "./run.ts";
 import { refreshSettings } from "./settings.ts";
-import { answerCommand, type Choice, type Stop } from "./stop.ts";
+import { answerCommand, type Choice, isOfDesign, type Stop } from "./stop.ts";
 import { isUntouched } from "./turn.ts";
 
 export interface Answer extends Amendment {
@@ -88,6 +89,9 @@ async function apply(
 ): Promise<unknown> {
   const text = answer.text?.trim() ?? "";
   const gate = () => findGate(gatesOf(facts), stop.gate!);
+  if (isOfDesign(stop) && choice !== "yes" && choice !== "discard") {
+    return (await import("./design/answers.ts")).answerDesign(task, stop, choice, text);
+  }
   switch (choice) {
     case "yes":
       return await acceptAll(task, facts);
@@ -147,6 +151,19 @@ export async function takeUpEdits(task: Task): Promise<boolean> {
   return wasEdited;
 }
 
+/** Where the user's own words are an answer, they need no `say`, unless they could be a mistyped choice. */
+function inOwnWords(asked: Rested | null, answer: Answer): Answer {
+  const takesWords = asked?.step.kind === "stop" &&
+    asked.step.stop.choices.some(({ name }) => name === "say");
+  if (!takesWords || answer.text !== undefined) return answer;
+  const named = choiceIn(answer.choice);
+  return named
+    ? { choice: named }
+    : /^[\w-]*$/.test(answer.choice)
+    ? answer
+    : { choice: "say", text: answer.choice };
+}
+
 /**
  * Answers whatever the task is asking now. Edits made by hand since it asked are taken up first; if they have
  * done away with the question, an answer that is about it is not needed any more.
@@ -154,7 +171,7 @@ export async function takeUpEdits(task: Task): Promise<boolean> {
 export async function answerNow(task: Task, answer: Answer): Promise<void> {
   const wasEdited = await takeUpEdits(task);
   const asked = await currentStop(task);
-  if (asked || !wasEdited) return await answerStop(task, asked, answer);
+  if (asked || !wasEdited) return await answerStop(task, asked, inOwnWords(asked, answer));
   if (answer.choice === "discard") return await abandon(task);
   if (answer.choice === "fix" && answer.text) return task.record({ type: "feedback", text: answer.text });
   task.session.report({

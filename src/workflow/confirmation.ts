@@ -2,6 +2,7 @@ import { describeGate, type GateStatus } from "../gates/status.ts";
 import { STAGES } from "../platform/config.ts";
 import { targetName } from "../platform/remote.ts";
 import { capped, linesOf, shortSha } from "../platform/text.ts";
+import { designLines } from "../task/decisions.ts";
 import type { Packet } from "../task/packet.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
@@ -53,6 +54,7 @@ export function confirmation({ state, settings }: Facts, packet: Packet, gates: 
     ...labelled("Must hold", section("Constraints")),
     ...labelled("Not goals", section("Non-goals")),
     ...labelled("Questions", section("Open questions")),
+    ...labelled("Design", designLines(state.design)),
     ...labelled("Scope", [showScope(scope)]),
     ...labelled("Measure", aimLines(state, scope)),
     ...labelled("Checks", [...checks, ...replaced, ...unguarded]),

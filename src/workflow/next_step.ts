@@ -9,6 +9,7 @@ import { needsRenewal } from "../task/lease.ts";
 import { isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { confirmation, greenOnBase, labelled, lineChanges } from "./confirmation.ts";
+import { designedStop, designStep } from "./design/step.ts";
 import type { BareFacts, Facts } from "./facts.ts";
 import { beforeAnyRule, type ExperimentAction, untilMeasured, whileExperimenting } from "./optimize/next.ts";
 import { retryAt } from "./outage.ts";
@@ -30,6 +31,8 @@ export type Action =
       | "adopt"
       | "set-up"
       | "plan"
+      | "assume"
+      | "conclude"
       | "write-draft"
       | "lease"
       | "baseline"
@@ -87,6 +90,8 @@ function duringSync({ state, rebase }: Facts): Step | null {
 function confirm(facts: Facts, why: Refusal, others: Choice[]): Step | null {
   const { state } = facts;
   const shown = confirmation(facts, facts.packet.value!, rules.gatesOf(facts));
+  const designed = designedStop(facts, shown);
+  if (designed) return halt(designed);
   if (state.trusted && !state.started) return { kind: "accept", shown };
   const edit =
     `To change anything first, edit the files in ${state.worktree}/.oah/tasks/${state.name}, then: oah resume ${state.name}`;
@@ -237,6 +242,7 @@ function stepIn(facts: Facts): Step {
     // Set-up comes before the first paid call, and after the scope check once workers are changing lock files.
     (facts.needsSetup && !state.started ? { kind: "set-up" } as const : null) ??
     beforeAnyRule(facts) ??
+    designStep(state) ??
     (isUnplanned ? { kind: "plan" } as const : null) ??
     (state.draft?.written === false ? { kind: "write-draft" } as const : null) ??
     untilAgreed(facts) ??

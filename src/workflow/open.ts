@@ -96,8 +96,8 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
         if (isTaken(task)) return false;
         task.record(
           { type: "opened", origin },
-          ...wish.mode ?? [],
           ...(wish.yes ? [{ type: "trusted" } as const] : []),
+          ...wish.mode ?? [],
         );
         return true;
       });

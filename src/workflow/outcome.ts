@@ -10,9 +10,13 @@ import { reviewLines, summaryData, summaryLines } from "./summary.ts";
 
 export function stopResult(task: string, stop: Stop, data: object = {}): Result {
   const choices = stop.choices.map((choice) => ({ ...choice, command: answerCommand(task, choice) }));
+  const { code, message, details = [] } = stop;
   return {
     data: { ...data, choices, recommended: stop.choices[0]?.name ?? null },
-    refusal: stop,
+    // `oah design` has done all that it was asked to.
+    ...code === "OAH_DESIGNED"
+      ? { lines: ["", ...details, ""], success: { code, message } }
+      : { refusal: stop },
     next: choicesOf(task, stop),
   };
 }

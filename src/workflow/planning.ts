@@ -22,6 +22,7 @@ import { type Failure, type TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import type { Task } from "../task/task.ts";
+import { conversationBrief, reportScore, roundOf } from "./design/rounds.ts";
 import type { Facts } from "./facts.ts";
 
 const PLAN_ATTEMPTS = 2;
@@ -72,11 +73,11 @@ async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string)
 /** The planner was reached, and this is the best that it does. */
 const isVerdict = ({ kind }: Failure): boolean => kind === "answer" || kind === "crash" || kind === "timeout";
 
-/** One planning call. Returns why it gave no draft, or null. */
+/** One planning call. Returns why nothing came of it, or null. */
 async function askPlanner(
   task: Task,
   facts: Facts,
-  ask: { label: string; feedback: string; accept(plan: Plan): Promise<Draft>; always?: TaskEvent[] },
+  ask: { label: string; feedback: string; accept(plan: Plan): Promise<TaskEvent>; always?: TaskEvent[] },
   options: CallOptions = {},
 ): Promise<Refusal | null> {
   const { request, worktree, experiments } = task.state;
@@ -109,12 +110,15 @@ async function askPlanner(
       }),
     ),
   });
-  const draft = await readAnswer(call, planSchema, (plan) => ask.accept(withoutMachinePaths(plan, worktree)));
-  const drafted: TaskEvent[] = draft?.value ? [{ type: "drafted", ...draft.value }] : [];
+  const answer = await readAnswer(
+    call,
+    planSchema,
+    (plan) => ask.accept(withoutMachinePaths(plan, worktree)),
+  );
   finishCall(task, call, [
     { type: "command-ended", content: task.state.content },
     ...await undoPlannerEdits(task, facts, call.engine),
-    ...drafted,
+    ...(answer?.value ? [answer.value] : []),
     ...(call.end.failure && !isVerdict(call.end.failure) ? [] : ask.always ?? []),
   ]);
   const { failure } = call.end;
@@ -131,17 +135,24 @@ async function askPlanner(
 
 export async function plan(task: Task, facts: Facts, options: CallOptions = {}): Promise<void> {
   let problem: Refusal | null = null;
+  const { tree } = facts.snapshot;
+  const conversation = await conversationBrief(task, tree);
+  const accept = async (answer: Plan): Promise<TaskEvent> => {
+    const draft = await draftFrom(task.name, answer);
+    return await roundOf(task, tree, answer) ?? { type: "drafted", ...draft };
+  };
   for (let attempt = 0; attempt < PLAN_ATTEMPTS; attempt++) {
-    const accept = (answer: Plan) => draftFrom(task.name, answer);
+    const feedback: string = [conversation, problem?.message].filter(Boolean).join("\n");
     problem = await askPlanner(
       task,
       facts,
-      { label: "plan", feedback: problem?.message ?? "", accept },
+      { label: "plan", feedback, accept },
       options,
     );
     if (problem?.code !== "OAH_PLAN_INVALID") break;
   }
   insist(problem);
+  reportScore(task);
 }
 
 /** Asks once for gates that can fail. The accepted intent stays; if no better ones come, so do the gates. */
@@ -163,7 +174,8 @@ export async function replan(task: Task, facts: Facts, green: GateStatus[]): Pro
     } already passed before any work was done, and so proves nothing. ` +
     "Answer with the whole plan again, with gates that fail today. Keep one that is green only if it guards against a regression.",
   ].join("\n");
-  const accept = async (answer: Plan) => ({
+  const accept = async (answer: Plan): Promise<TaskEvent> => ({
+    type: "drafted",
     packet: packet.text,
     ledger: await ledgerFor(task.name, answer, packet.conditions),
   });

@@ -3,6 +3,7 @@ import { stat } from "../platform/files.ts";
 import { targetName } from "../platform/remote.ts";
 import { duration } from "../platform/text.ts";
 import { limitsOf } from "../task/budget.ts";
+import { designData } from "../task/decisions.ts";
 import type { Lease } from "../task/events.ts";
 import { isLive } from "../task/lease.ts";
 import type { TaskState } from "../task/state.ts";
@@ -18,6 +19,8 @@ const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "set-up": "set the worktree up",
   "plan": "plan",
   "replan": "ask for checks that can fail",
+  "assume": "take the recommended answers",
+  "conclude": "write the design down",
   "write-draft": "write the plan down",
   "accept": "accept the plan",
   "lease": "take the lease",
@@ -141,6 +144,7 @@ export function statusFrom(task: Task, facts: Facts | BareFacts, step: Step, run
     ...outlook(task, step, running),
     lease: state.lease && leaseData(state.lease),
     stage: state.openCall?.stage ?? null,
+    design: state.design && designData(state.design),
     spend: state.spend,
     minutes: state.workedMs / 60_000,
     budget: facts.snapshot ? limitsOf(state, facts.settings) : null,

@@ -21,6 +21,7 @@ import type { Task } from "../task/task.ts";
 import { writeRecord } from "../wiki/record.ts";
 import { commit, finish, takeBaseline } from "./actions.ts";
 import { greenOnBase } from "./confirmation.ts";
+import { designRule, designStep } from "./design/step.ts";
 import { type Facts, observeWork } from "./facts.ts";
 import { briefFor, buildJob, doJob, fixJob, type Job, repairJob } from "./jobs.ts";
 import { plan, writeDraft } from "./planning.ts";
@@ -63,7 +64,7 @@ export async function recordStep(task: Task): Promise<boolean> {
 
 export async function acceptStep(task: Task): Promise<Acceptance> {
   const facts = await observeWork(task);
-  insist(facts.packet.problem);
+  insist(designRule(facts.state) ?? facts.packet.problem);
   const { ledger } = facts;
   // The gates may be written after the intent; where they exist, they must fit it.
   if (ledger.problem?.code !== "OAH_GATES_MISSING") insist(rules.ledgerShapeRule(facts));
@@ -234,7 +235,8 @@ export async function callStep(
   const facts = await observeWork(task);
   if (stage === "review") return { verdict: await reviewStep(task, options), end: task.state.lastCall! };
   if (stage === "plan" && facts.state.request !== null && !facts.state.draft) {
-    await plan(task, facts, options);
+    if (!designStep(facts.state)) await plan(task, facts, options);
+    insist(designRule(task.state));
     writeDraft(task);
     return { end: task.state.lastCall! };
   }

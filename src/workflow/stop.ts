@@ -15,6 +15,14 @@ export const CHOICES = [
   "more",
   "subject",
   "abort",
+  "take",
+  "say",
+  "unknown",
+  "later",
+  "na",
+  "back",
+  "ask",
+  "override",
 ] as const;
 
 export interface Choice {
@@ -52,3 +60,7 @@ export const stopAt = (refusal: Refusal, ...choices: Choice[]): Stop => ({ ...re
 /** The one screen of an ordinary run, where nothing is wrong. */
 export const isPlainConfirmation = ({ choices }: Stop): boolean =>
   choices.map(({ name }) => name).join() === "yes,discard";
+
+/** A stop of the design conversation, which `answerDesign` answers. */
+export const isOfDesign = ({ code }: Stop): boolean =>
+  code === "OAH_DESIGN_QUESTION" || code === "OAH_INTENT_AMBIGUOUS" || code === "OAH_DESIGNED";

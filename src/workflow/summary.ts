@@ -2,6 +2,7 @@ import type { GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, describeSpend, oneLine, shortSha } from "../platform/text.ts";
 import { describeFinding } from "../review/verdict.ts";
+import { assumptionLine, designData, designLines, openQuestions } from "../task/decisions.ts";
 import { type GateRecord, type Round } from "../task/events.ts";
 import { followUps, isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
@@ -110,6 +111,8 @@ export function summaryLines(facts: Facts): string[] {
         capped(files, 8).join(", ")
       }`,
     ]),
+    ...labelled("Design", designLines(state.design)),
+    ...labelled("Assumed", openQuestions(state.design).map(assumptionLine)),
     ...labelled("Written by", last ? [last.authors.join(", ")] : []),
     ...labelled("Measured", resultLines(state)),
     ...labelled("Gates", gateLines(state, gatesOf(facts))),
@@ -138,6 +141,7 @@ export function summaryData(facts: Facts) {
     follow_ups: followUps(state.series),
     experiments: state.experiments &&
       { attempts: state.experiments.attempts, result: state.experiments.result },
+    design: state.design && designData(state.design),
     notices: state.notices,
     rerank: state.lastCall?.route?.rerank ?? null,
     unread_notes: state.control.unreadNotes,

@@ -14,12 +14,12 @@ import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 
-type RunFlags = Omit<RunRequest, "request" | "mode"> & AimFlags & DriveFlags & {
+export type RunFlags = Omit<RunRequest, "request" | "mode"> & AimFlags & DriveFlags & {
   file?: string;
   firstCommit?: boolean;
 };
 
-async function openOrOfferFirstCommit(
+export async function openOrOfferFirstCommit(
   terminal: Terminal,
   session: Session,
   wish: RunRequest,
@@ -41,15 +41,19 @@ async function openOrOfferFirstCommit(
   }
 }
 
-export const run: Handler<RunFlags> = async (terminal, flags, [given]) => {
-  const aim = aimFrom(flags, terminal.cwd);
-  const words = given ?? (aim && flags.file === undefined ? requestFor(aim) : undefined);
-  if ((words === undefined) === (flags.file === undefined)) {
+export function requestIn({ cwd }: Terminal, { file }: RunFlags, words: string | undefined): string {
+  if ((words === undefined) === (file === undefined)) {
     refuse("OAH_USAGE", "Give the request either in words or with --file.", {
       next: 'oah run "what you want"',
     });
   }
-  const request = words ?? requireText(resolve(terminal.cwd, flags.file!));
+  return words ?? requireText(resolve(cwd, file!));
+}
+
+export const run: Handler<RunFlags> = async (terminal, flags, [given]) => {
+  const aim = aimFrom(flags, terminal.cwd);
+  const words = given ?? (aim && flags.file === undefined ? requestFor(aim) : undefined);
+  const request = requestIn(terminal, flags, words);
   const task = await openOrOfferFirstCommit(
     terminal,
     await openSession(terminal),

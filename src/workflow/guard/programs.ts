@@ -117,7 +117,7 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (verb === "gates" && has("approve")) return "approve a task's checks";
   if (verb === "review" && has("decision")) return "decide on a review's findings";
   if (verb === "review" && has("extraround", "extraattempt")) return "allow more reviews than the limit";
-  if (/^(resume|fix|sync)$/.test(verb ?? "") && has("maxcalls", "maxminutes", "maxusd")) {
+  if (/^(resume|design|fix|sync)$/.test(verb ?? "") && has("maxcalls", "maxminutes", "maxusd")) {
     return "change a task's budget";
   }
   if (verb === "lessons" && /^(approve|promote|demote|forget)$/.test(step ?? "")) return `${step} a lesson`;
