@@ -34,11 +34,21 @@ export function wrap(text: string, width: number): string {
   return (text.match(lines) ?? []).join(`\n${" ".repeat(MARGIN)}`);
 }
 
+/**
+ * A GitHub runner obeys a line that starts with `::`, and `##[` anywhere. It may skip invisible characters when it
+ * looks, so they go first.
+ */
+export function withoutCommands(text: string): string {
+  return text.replace(new RegExp("\\p{Default_Ignorable_Code_Point}|\\p{Cf}", "gu"), "")
+    .replaceAll("##[", "## [").replace(/^(\s*):(?=:)/gm, "$1: ");
+}
+
 /** Everything that oah prints goes through here. Data goes to stdout; progress and refusals to stderr. */
 export class Printer {
   readonly mask: (text: string) => string;
   readonly #isLive: boolean;
   readonly #hasColour: boolean;
+  readonly #isOnRunner: boolean;
 
   #ticker: ReturnType<typeof setInterval> | undefined;
   #spend: Spend | undefined;
@@ -50,6 +60,7 @@ export class Printer {
     let mask: Printer["mask"] | undefined;
     this.mask = (text) => (mask ??= masker(env))(text);
     this.#isLive = Deno.stderr.isTerminal() && env.TERM !== "dumb";
+    this.#isOnRunner = env.GITHUB_ACTIONS === "true";
     this.#hasColour = this.#isLive && !env.NO_COLOR;
   }
 
@@ -65,12 +76,11 @@ export class Printer {
 
   json(value: object, isExact = false): void {
     this.settle();
-    write(
-      Deno.stdout,
-      `${
-        JSON.stringify(value, (_, each) => typeof each === "string" && !isExact ? this.mask(each) : each)
-      }\n`,
+    const text = JSON.stringify(
+      value,
+      (_, each) => typeof each === "string" && !isExact ? this.mask(each) : each,
     );
+    write(Deno.stdout, `${this.#isOnRunner ? text.replaceAll("#", "\\u0023") : text}\n`);
   }
 
   progress(progress: Progress): void {
@@ -141,6 +151,7 @@ export class Printer {
   }
 
   #safe(text: string): string {
-    return plain(this.mask(text));
+    const safe = plain(this.mask(text));
+    return this.#isOnRunner ? withoutCommands(safe) : safe;
   }
 }

@@ -14,7 +14,8 @@ export const plainLine = (text: string): string =>
 const textUpTo = (max: number) => v.pipe(v.string(), v.maxLength(max), v.transform(plainLine));
 const text = textUpTo(MAX_TEXT);
 const list = <S extends v.GenericSchema>(item: S, max = 1000) => v.pipe(v.array(item), v.maxLength(max));
-const objectId = v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/));
+export const objectId = v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/));
+export const isObjectId = (text: string): boolean => v.is(objectId, text);
 const digest = v.pipe(v.string(), v.regex(/^(sha256:)?[0-9a-f]{64}$/));
 const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const findingId = v.pipe(v.string(), v.regex(/^[A-Za-z][\w.-]{0,39}$/));
@@ -124,7 +125,7 @@ export function parseReceipt(line: string, head: string): Receipt | string {
   return read.output.head === head ? read.output : "it is about another commit";
 }
 
-/** A note holds one receipt on each line, so that git's own `cat_sort_uniq` can merge two. */
+/** A note holds one receipt on each line. */
 export function parseNote(note: string, head: string): Receipts {
   const read = linesOf(note.replace(/^\ufeff/, "")).filter((line) => line.trim()).map((line) =>
     parseReceipt(line, head)

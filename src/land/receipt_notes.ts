@@ -2,6 +2,7 @@
 import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
+import { QUIET_FETCH } from "../platform/remote.ts";
 import { encode, lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { parseNote, parseReceipt, type Receipt, type Receipts, standingReceipts } from "./receipt.ts";
 
@@ -84,14 +85,8 @@ export async function fetchReceipts({ git, remote, timeoutSeconds }: NotesRemote
     ?.[0];
   if (!notes) return null;
   if (await git.commitOf(NOTES_REF) === notes) return notes;
-  const quietly = [
-    "--quiet",
-    "--no-tags",
-    "--no-auto-gc",
-    "--no-write-fetch-head",
-    "--no-recurse-submodules",
-  ];
-  const fetched = await git.attempt(["fetch", ...quietly, "--refmap=", "--", remote, NOTES_REF], options);
+  const only = ["--no-recurse-submodules", "--refmap="];
+  const fetched = await git.attempt([...QUIET_FETCH, ...only, "--", remote, NOTES_REF], options);
   if (!fetched.ok || !await git.commitOf(notes)) unreachable(fetched.stderr);
   await mirror(git, notes);
   return notes;

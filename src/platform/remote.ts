@@ -9,6 +9,9 @@ export interface Target {
   branch: string;
 }
 
+/** A fetch that brings what it is asked for, and does nothing else. */
+export const QUIET_FETCH = ["fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head"];
+
 export const targetName = ({ remote, branch }: Target): string => remote ? `${remote}/${branch}` : branch;
 
 export function targetRef(target: Target): string {
@@ -19,7 +22,7 @@ export async function listRemotes(git: Git): Promise<string[]> {
   return linesOf(await git.run(["remote"])).filter(Boolean);
 }
 
-async function chooseRemote(git: Git, configured: string): Promise<string | null> {
+export async function chooseRemote(git: Git, configured: string): Promise<string | null> {
   const remotes = await listRemotes(git);
   if (configured && !remotes.includes(configured)) {
     refuse("OAH_REMOTE_UNKNOWN", `[preflight] remote is "${configured}", which is not a remote here.`);
@@ -66,16 +69,7 @@ export async function fetchTarget(git: Git, target: Target, timeoutSeconds: numb
   if (remote) {
     const options = { timeoutMs: timeoutSeconds * 1000 };
     const refspec = `+refs/heads/${branch}:${targetRef(target)}`;
-    const args = [
-      "fetch",
-      "--quiet",
-      "--no-tags",
-      "--no-auto-gc",
-      "--no-write-fetch-head",
-      "--",
-      remote,
-      refspec,
-    ];
+    const args = [...QUIET_FETCH, "--", remote, refspec];
     const fetched = await git.attempt(args, options);
     if (!fetched.ok) {
       const probe = ["ls-remote", "--exit-code", "--", remote, `refs/heads/${branch}`];

@@ -1,12 +1,12 @@
 import { type Ci, readCi } from "../land/ci.ts";
 import { hasWorkflows, moveTarget } from "../land/merge.ts";
-import { scanForSecrets } from "../land/scan.ts";
+import { describeLeaks, exemptionFile, scanForSecrets } from "../land/scan.ts";
 import type { Code } from "../platform/codes.ts";
 import { sleep } from "../platform/context.ts";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { targetName } from "../platform/remote.ts";
-import { capped, count, duration, linesOf, shellWord, shortSha } from "../platform/text.ts";
+import { capped, duration, linesOf, shellWord, shortSha } from "../platform/text.ts";
 import { demandsOf, parsePolicy } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";
 import { isShared, teammateConflict } from "../task/holding.ts";
@@ -185,19 +185,13 @@ async function scanLine(task: Task, { state, snapshot }: Facts): Promise<Line> {
     scanForSecrets(task.session, { base: state.base, head: snapshot.head })
   );
   const found: Refusal | null = !scan?.leaks.length ? null : {
-    code: "OAH_LAND_SCAN_FAILED",
-    message: `${scan.scanner} found ${count(scan.leaks.length, "possible secret")} in the commits.`,
-    details: capped(
-      scan.leaks.map(({ commit, path, line, rule }) => `${shortSha(commit)} ${path}:${line} ${rule}`),
-    ),
+    ...describeLeaks(scan),
     next:
       `Take it out of the history (git -C ${shellWord(state.worktree)} reset --soft ${
         shortSha(state.base)
       }), ` +
       `remove it from the files, then: oah resume ${state.name}\n` +
-      `If it is no secret, land an exemption first (${
-        scan.scanner === "gitleaks" ? ".gitleaksignore" : "its path in .secretlintignore"
-      }), then: oah sync ${state.name}`,
+      `If it is no secret, land an exemption first (${exemptionFile(scan)}), then: oah sync ${state.name}`,
   };
   return line("secret scan", problem ?? found, `${scan?.scanner} found nothing in any commit`);
 }

@@ -11,7 +11,7 @@ import type { Facts } from "./facts.ts";
 import { resultLines } from "./optimize/show.ts";
 import { gatesOf } from "./rules.ts";
 
-export function describeIndependence({ independent, engine }: Round): string {
+export function describeIndependence({ independent, engine }: Pick<Round, "independent" | "engine">): string {
   if (independent === "yes") return "independent";
   return independent === "no"
     ? `not independent: ${engine} wrote some of the change`

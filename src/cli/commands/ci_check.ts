@@ -1,0 +1,15 @@
+import { openSession } from "../../platform/repository.ts";
+import { shortSha } from "../../platform/text.ts";
+import { checkForCi, type CiWish } from "../../workflow/commit_check.ts";
+import { verdictResult } from "../../workflow/commit_result.ts";
+import { tellActions } from "../actions.ts";
+import type { Handler } from "../result.ts";
+
+export const check: Handler<CiWish & { json?: boolean }> = async (terminal, flags) => {
+  const verdict = await checkForCi(await openSession(terminal, { recording: false }), flags);
+  tellActions(terminal.env, verdict, flags.json === true);
+  const result = verdictResult(verdict);
+  const { base, head } = verdict.subject;
+  const message = `${shortSha(head)} meets the rules of ${shortSha(base)}.`;
+  return result.refusal ? result : { ...result, success: { code: "OAH_CI_PASSED", message } };
+};
