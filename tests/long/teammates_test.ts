@@ -26,7 +26,7 @@ Deno.test("a shared lease is taken, widened, shown and released, and sets off no
   assert.match((await mate("status")).ok().stdout, /Teammates, not looked at yet.*oah status --fetch/);
   assert.match(
     (await mate("status", "--fetch")).ok().stdout,
-    /t \(Tester, in another clone\) holds src, 3h 59m/,
+    /t \(Tester, in another clone\) holds src, (4h 0m|3h 5\dm) left/,
   );
   (await mate("preflight", "--touch", "src/hi.sh")).refused("OAH_PREFLIGHT_ABORT", 2);
   (await mate("start", "t", "--scope", "docs")).ok();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describeClaim, meets, rivalOf, timed, withClaim } from "../../src/task/shared/board.ts";
 import { formatBoard, parseBoard, sharedPath } from "../../src/task/shared/format.ts";
 
