@@ -111,6 +111,14 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (verb === "pr") return "push a task and open its pull request";
   if (verb === "ci" && step === "init" && !has("dryrun")) return "write a workflow for GitHub";
   if (verb === "gap" && step === "add" && has("yes", "check")) return "approve a gap's checks";
+  if (verb === "release" && has("teammate")) return "end a teammate's lease";
+  if (/^(run|resume|fix|start|renew|finish)$/.test(verb ?? "") && has("offline") && !has("yes")) {
+    return "work without asking for teammates' leases";
+  }
+  // What follows `--` is a command whose word counts as evidence.
+  if (verb === "evidence" && step === "record" && (has("report") || args.includes("--"))) {
+    return "vouch for browser evidence";
+  }
   if (verb === "answer") return "answer a question that oah has for you";
   if (verb === "intent" && step === "accept") return "accept a task's intent";
   if (verb === "gates" && (step === "attest" || step === "waive")) return `${step} a gate`;
