@@ -1,6 +1,7 @@
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
+import { isGapGate } from "../task/parts/gap.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { type Gate, parseLedger, withAttributes } from "./ledger.ts";
@@ -109,6 +110,11 @@ export function attestGate(task: Task, { gate, key }: GateStatus, seen: string):
 }
 
 export function waiveGate(task: Task, { gate }: GateStatus, reason: string): void {
+  if (isGapGate(task.state, gate)) {
+    refuse("OAH_GAP_UNPROVEN", `${gate.ref} is the check that closes this gap, so it cannot be waived.`, {
+      next: `oah resume ${task.name}`,
+    });
+  }
   task.record({ type: "waived", gate: gate.digest, ref: gate.ref, reason });
 }
 

@@ -10,7 +10,7 @@ import type { TaskState } from "../task/state.ts";
 import { describeFinding } from "./verdict.ts";
 
 const RECENT_FINDINGS = 60;
-const TEST_PATH =
+export const TEST_PATH =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|fixtures|testdata)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
 /** Files that decide what a test command really runs. */
 const RUNNER_CONFIG =
@@ -18,13 +18,13 @@ const RUNNER_CONFIG =
 
 export const commandWords = (command: string): string[] => command.split(/[\s;&|<>()"'=]+/).filter(Boolean);
 
+/** Each word of a gate's command, as a path. */
+export const namedBy = ({ check }: GateStatus["gate"]): string[] =>
+  commandWords(check?.command ?? "").map((word) => join(check?.cwd ?? ".", word));
+
 /** The changed files that the proof itself depends on: tests, runner settings, and what a check names. */
 export function touchedChecks(changed: string[], gates: GateStatus[]): string[] {
-  const named = new Set(
-    gates.flatMap(({ gate: { check } }) =>
-      commandWords(check?.command ?? "").map((word) => join(check?.cwd ?? ".", word))
-    ),
-  );
+  const named = new Set(gates.flatMap(({ gate }) => namedBy(gate)));
   return changed.filter((path) =>
     !isWithin(TASKS_FOLDER, path) &&
     (TEST_PATH.test(path) || RUNNER_CONFIG.test(basename(path)) || named.has(path))

@@ -15,7 +15,7 @@ import type { TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
 /** Event types that other tasks look up by this task's name. */
-const INDEXED = new Set<TaskEvent["type"]>(["opened", "closed", "lease", "reviewed"]);
+const INDEXED = new Set<TaskEvent["type"]>(["opened", "closed", "lease", "reviewed", "gap-opened"]);
 
 /** A name becomes a branch and a folder, so it must suit git and every file system. */
 export function checkTaskName(name: string): string {

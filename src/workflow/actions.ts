@@ -103,6 +103,12 @@ export async function perform(
     case "end-experiments":
     case "measure-result":
       return await (await import("./optimize/perform.ts")).experiment(task, facts, action);
+    case "set-gap-check":
+    case "enshrine":
+    case "merge-standing":
+    case "try-gap":
+    case "sharpen":
+      return await (await import("./gap/perform.ts")).performForGap(task, facts, action);
     case "repair":
       return await doJob(task, facts, repairJob(facts, action.gates, action.approach));
     case "correct":

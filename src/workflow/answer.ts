@@ -98,6 +98,7 @@ async function apply(
     case "undo":
       return await undo(task, facts, stop);
     case "widen":
+      if (stop.code === "OAH_GAP_UNPROVEN") return (await import("./gap/perform.ts")).nameFix(task, text);
       return await rescope(task, facts.packet.value!, widen(facts.state.scope, facts.strays));
     case "keep":
       if (stop.code === "OAH_OPTIMIZE_GAIN_LOST") return task.record({ type: "result-kept" });
@@ -109,6 +110,7 @@ async function apply(
     case "waive":
       return waiveGate(task, gate(), text);
     case "attest":
+      if (stop.code === "OAH_GAP_UNPROVEN") return task.record({ type: "gap-attested", text });
       return attestGate(task, gate(), text);
     case "fix":
       return fix(task, facts, stop, text);

@@ -20,6 +20,8 @@ import type { CommitSubject } from "./commit_subject.ts";
 /** Through these files a step talks to the runner. A check is the branch's code, and gets no say there. */
 const RUNNER_FILES = /^GITHUB_(OUTPUT|STEP_SUMMARY|ENV|PATH|STATE)$/;
 
+type Subject = Pick<CommitSubject, "base" | "head" | "rules" | "content">;
+
 class CommitTask extends Task {
   /** Both runners read a ledger alike, and a CI machine has only the built-in one. */
   override get judging(): Config {
@@ -30,7 +32,7 @@ class CommitTask extends Task {
 
 function openScratchTask(
   session: Session,
-  { base, head, rules, content }: CommitSubject,
+  { base, head, rules, content }: Subject,
   folder: string,
 ): Task {
   const env = Object.fromEntries(Object.entries(session.env).filter(([name]) => !RUNNER_FILES.test(name)));
@@ -90,7 +92,7 @@ async function runIn(task: Task, gates: Gate[]): Promise<Map<Gate, Evidence | nu
 /** What each of `gates` shows on exactly the head, after the base's set-up. The caller's checkout is not touched. */
 export async function rerunGates(
   session: Session,
-  subject: CommitSubject,
+  subject: Subject,
   gates: Gate[],
 ): Promise<Map<Gate, Evidence | null>> {
   if (gates.length === 0) return new Map();

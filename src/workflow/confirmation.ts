@@ -4,6 +4,7 @@ import { targetName } from "../platform/remote.ts";
 import { capped, linesOf, shortSha } from "../platform/text.ts";
 import { designLines } from "../task/decisions.ts";
 import type { Packet } from "../task/packet.ts";
+import { isGapGate } from "../task/parts/gap.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
@@ -37,6 +38,9 @@ export function confirmation({ state, settings }: Facts, packet: Packet, gates: 
     state.ledger && !gate.standing && !state.ledger.gates.includes(gate.digest);
   const checks = gates.flatMap((status) => [
     ...describeGate(status.gate),
+    ...(isGapGate(state, status.gate)
+      ? ["    it must fail without the fix, and stays as a standing gate"]
+      : []),
     ...(isNew(status) ? ["    new or changed since you last approved the checks"] : []),
     ...(green.includes(status) ? ["    already green on the base: it proves nothing about the change"] : []),
   ]);

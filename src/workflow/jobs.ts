@@ -13,6 +13,7 @@ import { showScope } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
+import { gapForBuilder } from "./gap/briefs.ts";
 import { gatesOf } from "./rules.ts";
 import { metCount } from "./stuck.ts";
 
@@ -51,7 +52,13 @@ export function buildJob(facts: Facts): Job {
   const red = gatesOf(facts).filter(({ gate }) => facts.state.redAdopted.includes(gate.digest));
   const first = red.map(({ gate }) => `${gate.ref} failed before this task began. Make it pass first.\n`)
     .join("");
-  return { stage: "initial", purpose: { kind: "build" }, label: "build", role: "builder", text: first };
+  return {
+    stage: "initial",
+    purpose: { kind: "build" },
+    label: "build",
+    role: "builder",
+    text: first + gapForBuilder(facts.state),
+  };
 }
 
 function withApproach(job: Job, approach: Approach | null): Job {

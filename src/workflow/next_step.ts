@@ -11,6 +11,7 @@ import type { TaskState } from "../task/state.ts";
 import { confirmation, greenOnBase, labelled, lineChanges } from "./confirmation.ts";
 import { designedStop, designStep } from "./design/step.ts";
 import type { BareFacts, Facts } from "./facts.ts";
+import * as gap from "./gap/next.ts";
 import { beforeAnyRule, type ExperimentAction, untilMeasured, whileExperimenting } from "./optimize/next.ts";
 import { retryAt } from "./outage.ts";
 import * as rules from "./rules.ts";
@@ -22,6 +23,7 @@ const MAX_RESOLVE_ATTEMPTS = 2;
 /** What oah can do by itself. */
 export type Action =
   | ExperimentAction
+  | gap.GapAction
   | { kind: "check" | "replan"; gates: GateStatus[] }
   | { kind: "repair"; gates: GateStatus[]; approach: Approach | null }
   | { kind: "accept"; shown: string[] }
@@ -58,6 +60,7 @@ const PAID = new Set<Step["kind"]>([
   "build",
   "try-idea",
   "repair",
+  "sharpen",
   "correct",
   "third-way",
   "satisfy-hooks",
@@ -161,10 +164,10 @@ function beforeTheWork(facts: Facts): Step | null {
   }
 
   const green = greenOnBase(state, gates).filter(({ gate }) => !state.greenSeen.includes(gate.digest));
-  if (green.length === 0) return null;
-  if (!state.replanned && state.draft?.ledger === facts.ledger.value?.text) {
-    return { kind: "replan", gates: green };
-  }
+  const mayReplan = !state.replanned && state.draft?.ledger === facts.ledger.value?.text;
+  const unreproduced = gap.greenGapStop(facts, mayReplan && green.length > 0);
+  if (unreproduced || green.length === 0) return halt(unreproduced);
+  if (mayReplan) return { kind: "replan", gates: green };
   const message = `Already green on the base, and so no proof of the change: ${
     green.map(({ gate }) => gate.ref).join(", ")
   }.`;
@@ -211,6 +214,7 @@ function work(facts: Facts): Step {
   const circling = afterOscillation(facts);
   return waitingAt("abandoned") ??
     (state.started ? null : beforeTheWork(facts)) ??
+    actOrHalt(gap.untilEnshrined(facts)) ??
     actOrHalt(whileExperimenting(facts)) ??
     (state.implemented ? null : { kind: "build" }) ??
     (circling === "third-way" ? { kind: circling } : halt(circling)) ??
@@ -221,6 +225,7 @@ function work(facts: Facts): Step {
       : null) ??
     halt(rules.changeRule(facts) ? null : rules.feedbackRule(facts)) ??
     untilGatesPass(facts, gates.filter(({ gate }) => !gate.standing)) ??
+    actOrHalt(gap.untilShown(facts)) ??
     untilGatesPass(facts, gates.filter(({ gate }) => gate.standing)) ??
     halt(rules.changeRule(facts)) ??
     actOrHalt(untilMeasured(facts)) ??
@@ -236,6 +241,7 @@ function stepIn(facts: Facts): Step {
   const isUnplanned = state.request !== null && !state.draft;
   const hasAnswer = state.openCall?.question && state.openCall.returned?.failure === null;
   const step = ((state.openCall && !hasAnswer) || state.openCommand ? { kind: "recover" } as const : null) ??
+    gap.duringGapSync(facts) ??
     duringSync(facts) ??
     block(rules.checkoutRule(facts)) ??
     (facts.content !== state.content ? { kind: "adopt" } as const : null) ??
@@ -244,6 +250,7 @@ function stepIn(facts: Facts): Step {
     beforeAnyRule(facts) ??
     designStep(state) ??
     (isUnplanned ? { kind: "plan" } as const : null) ??
+    gap.beforeTheDraft(facts) ??
     (state.draft?.written === false ? { kind: "write-draft" } as const : null) ??
     untilAgreed(facts) ??
     halt(rules.scopeRule(facts)) ??

@@ -24,6 +24,7 @@ import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import type { Task } from "../task/task.ts";
 import { conversationBrief, reportScore, roundOf } from "./design/rounds.ts";
 import type { Facts } from "./facts.ts";
+import { gapForPlanner } from "./gap/briefs.ts";
 
 const PLAN_ATTEMPTS = 2;
 
@@ -101,6 +102,7 @@ async function askPlanner(
       fill(template, {
         request: [
           request,
+          gapForPlanner(task.state),
           experiments &&
           fill(experimentsNote, { command: experiments.aim.command, better: experiments.aim.better }),
         ].filter(Boolean).join("\n\n"),

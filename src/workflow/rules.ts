@@ -7,22 +7,22 @@ import { type ReviewStanding, reviewStanding, type Subject } from "../review/sta
 import { describeFinding } from "../review/verdict.ts";
 import { frozenPaths } from "../task/frozen.ts";
 import { intentProblem } from "../task/intent.ts";
+import { isGapGate } from "../task/parts/gap.ts";
 import { recordKey, versionOf } from "../task/record_state.ts";
 import { covers, isCarried, isProtected, showScope } from "../task/scope.ts";
 import { isBlocking } from "../task/series.ts";
 import type { Facts } from "./facts.ts";
-import { type Choice, type Stop, stopAt } from "./stop.ts";
+import { gapRule } from "./gap/next.ts";
+import { AMEND, type Choice, DISCARD, RETRY, type Stop, stopAt } from "./stop.ts";
 
 // The predicates that the run loop, the single steps and landing all share. Each gives null when it holds.
 
-export const DISCARD: Choice = { name: "discard", does: "drop the task" };
-export const RETRY: Choice = { name: "retry", does: "run it again" };
+export { AMEND, DISCARD, RETRY };
 export const WAIVE: Choice = {
   name: "waive",
   does: "go on without it, which the summary will say",
   needs: "why",
 };
-export const AMEND: Choice = { name: "amend", does: "replace the check with your own" };
 
 export const gatesOf = ({ ledger }: Facts): GateStatus[] => ledger.value?.gates ?? [];
 
@@ -116,7 +116,13 @@ export function evidenceLines({ gate, evidence }: GateStatus): string[] {
 }
 
 /** Why one gate is not met, for a gate that no further run or correction is due for. */
-export function gateStop({ state }: Facts, status: GateStatus): Stop {
+export function gateStop(facts: Facts, status: GateStatus): Stop {
+  const stop = whyUnmet(facts, status);
+  const isOffered = (choice: Choice) => choice !== WAIVE || !isGapGate(facts.state, status.gate);
+  return { ...stop, choices: stop.choices.filter(isOffered) };
+}
+
+function whyUnmet({ state }: Facts, status: GateStatus): Stop {
   const { gate, evidence } = status;
   const about = { gate: gate.ref, details: evidenceLines(status) };
   const amend = gate.standing ? [] : [AMEND];
@@ -166,7 +172,7 @@ export function gatesRule(facts: Facts): Refusal | null {
   const verdict = unmet.find(({ state }) => state !== "unrun" && state !== "unattested") ??
     unmet.find(({ state }) => state === "unrun") ?? unmet[0];
   const problem = ledgerRule(facts);
-  if (problem || !verdict) return problem;
+  if (problem || !verdict) return problem ?? gapRule(facts);
   const id = verdict.gate.ref;
   const next = verdict.state === "unattested"
     ? `oah gates attest ${name} ${id} "what you saw"`

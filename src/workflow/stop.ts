@@ -32,6 +32,10 @@ export interface Choice {
   needs?: string;
 }
 
+export const DISCARD: Choice = { name: "discard", does: "drop the task" };
+export const RETRY: Choice = { name: "retry", does: "run it again" };
+export const AMEND: Choice = { name: "amend", does: "replace the check with your own" };
+
 /** A point at which only the user can go on. The first choice is the recommended one. */
 export interface Stop extends Refusal {
   choices: Choice[];

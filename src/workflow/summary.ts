@@ -4,10 +4,12 @@ import { capped, count, describeSpend, oneLine, shortSha } from "../platform/tex
 import { describeFinding } from "../review/verdict.ts";
 import { assumptionLine, designData, designLines, openQuestions } from "../task/decisions.ts";
 import { type GateRecord, type Round } from "../task/events.ts";
+import { isGapGate } from "../task/parts/gap.ts";
 import { followUps, isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { labelled } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
+import { gapRemark } from "./gap/next.ts";
 import { resultLines } from "./optimize/show.ts";
 import { gatesOf } from "./rules.ts";
 
@@ -20,15 +22,17 @@ export function describeIndependence({ independent, engine }: Pick<Round, "indep
 
 /** What a reader should know beside a gate's state. */
 export function gateRemark(
-  { onBase, waivers, started }: TaskState,
+  task: TaskState,
   { gate, state, evidence }: GateStatus,
 ): string {
+  const { onBase, waivers, started } = task;
   if (state === "waived") return `by you: ${waivers[gate.digest]?.reason}`;
   if (state === "abandoned") return gate.abandoned ?? "";
   if (state !== "met") return state === "unrun" || state === "unapproved" ? "" : evidence?.why ?? "";
   if (!gate.check) return `attested by you: ${evidence?.why}`;
   if (evidence?.flaky) return "flaky: it failed once, then passed";
   if (gate.standing) return "";
+  if (isGapGate(task, gate)) return gapRemark(task) ?? "not yet seen to fail without the fix";
   const before = onBase[gate.digest];
   if (before === "passed") return "already green on the base, so it proves nothing";
   return before === "failed"

@@ -1,7 +1,8 @@
 import { command, group, many, text, toggle } from "../spec.ts";
 import { ciCheckRoutes } from "./ci_check.ts";
-import { task } from "./flags.ts";
+import { running, task } from "./flags.ts";
 
+const gap = () => import("../commands/gap.ts");
 const policy = () => import("../commands/policy.ts");
 
 export const policyRoutes = {
@@ -25,6 +26,30 @@ export const policyRoutes = {
       brief: "Print the policy's JSON Schema, for an editor",
       flags: {},
       load: async () => (await policy()).schema,
+    }),
+  }),
+  gap: group("Turn a regression into a standing gate", {
+    add: command({
+      brief: "Record a regression, and run a task that fixes it",
+      about:
+        "The task's first check must fail without the fix and pass with it. It lands as a standing gate.",
+      args: { "[regression]": "What went wrong, in your own words" },
+      flags: {
+        file: text("path", "Read it from a file"),
+        check: text("command", "A command that fails because of it, in place of the planner's"),
+        expect: text("text", "What that command prints when all is well"),
+        task: text("name", "Name the task (default: from your words)"),
+        yes: toggle("Accept the drafted intent and approve its checks"),
+        base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
+        here: toggle("Work on this checkout's current branch"),
+        ...running,
+      },
+      load: async () => (await gap()).add,
+    }),
+    list: command({
+      brief: "Show the open gaps, and how long the others took to close",
+      flags: {},
+      load: async () => (await gap()).list,
     }),
   }),
   ci: group("Hold every change to the policy on GitHub", {

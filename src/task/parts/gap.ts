@@ -1,6 +1,68 @@
 import type { Recorded } from "../../platform/store.ts";
-import type { TaskEvent } from "../events.ts";
+import type { CallStart, TaskEvent } from "../events.ts";
+import type { Enshrined, Trial } from "./gap_events.ts";
 
-export type GapState = Record<never, never>;
+/** The task's gate that must catch the regression. */
+export const GAP_GATE = "G1";
+export const SHARPEN_LABEL = "make the check catch the regression";
 
-export function updateGap(_state: { gap?: GapState }, _event: Recorded<TaskEvent>): void {}
+export interface GapState {
+  text: string;
+  openedAt: number;
+  closedAt: number | null;
+  /** The check that the user gave, and whether the present draft has it. */
+  wanted: { check: string; expect: string } | null;
+  isDrafted: boolean;
+  enshrined: Enshrined | null;
+  /** `attested` is what the user saw in a doubtful failure. */
+  trial: (Trial & { attested?: string }) | null;
+  /** Files that look like tests, and that the user says are the fix. */
+  fix: string[];
+  sharpened: number;
+}
+
+export const isGapGate = ({ gap }: { gap?: GapState }, { ref }: { ref: string }): boolean =>
+  gap !== undefined && ref === GAP_GATE;
+export const standingIdOf = (task: string): string => `gap-${task}`;
+
+export function updateGap(
+  state: { gap?: GapState; openCall: CallStart | null },
+  event: Recorded<TaskEvent>,
+): void {
+  if (event.type === "gap-opened") {
+    state.gap = {
+      ...{ text: event.text, openedAt: event.at, closedAt: null, wanted: event.wanted, isDrafted: false },
+      ...{ enshrined: null, trial: null, fix: [], sharpened: 0 },
+    };
+  }
+  const { gap } = state;
+  if (!gap) return;
+  switch (event.type) {
+    case "drafted":
+    case "gap-check-set":
+      gap.isDrafted = event.type !== "drafted";
+      break;
+    case "gap-enshrined":
+      gap.enshrined = event.enshrined;
+      break;
+    case "gap-tried":
+      gap.trial = event.trial;
+      break;
+    case "gap-attested":
+      gap.trial!.attested = event.text;
+      break;
+    case "gap-fix-named":
+      gap.fix.push(...event.paths);
+      gap.trial = null;
+      break;
+    case "retried":
+      if (gap.trial?.verdict === "broken") gap.trial = null;
+      break;
+    case "call-finished":
+      if (state.openCall?.label.startsWith(SHARPEN_LABEL) && !event.end.failure) gap.sharpened++;
+      break;
+    case "closed":
+      gap.closedAt = event.at;
+      break;
+  }
+}

@@ -1,0 +1,27 @@
+import { remove } from "./files.ts";
+import { type Git, joinNul, splitNul } from "./git.ts";
+import { gitFolder } from "./snapshot.ts";
+
+/** The tree `from` with `entries` put in, each as `MODE BLOB\tPATH`. Mode 0 takes a path out. */
+export async function editTree(git: Git, from: string, entries: string[]): Promise<string> {
+  const env = { GIT_INDEX_FILE: `${gitFolder(git.cwd)}/index.oah-${crypto.randomUUID()}` };
+  try {
+    await git.run(["read-tree", from], { env });
+    await git.run(["update-index", "--replace", "-z", "--index-info"], { env, input: joinNul(entries) });
+    return await git.run(["write-tree"], { env });
+  } finally {
+    remove(env.GIT_INDEX_FILE);
+  }
+}
+
+/** The tree `from`, with `paths` as they are in `other`. No file on disk is touched. */
+export async function treeWith(git: Git, from: string, other: string, paths: string[]): Promise<string> {
+  const wanted = new Set(paths);
+  const fields = splitNul(await git.run(["diff-tree", "-r", "-z", "--no-renames", from, other]));
+  const entries = fields.flatMap((path, index) => {
+    if (index % 2 === 0 || !wanted.has(path)) return [];
+    const [, mode, , blob] = fields[index - 1]!.split(" ");
+    return `${mode} ${blob}\t${path}`;
+  });
+  return await editTree(git, from, entries);
+}
