@@ -1,7 +1,7 @@
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
-import { targetRef } from "../platform/remote.ts";
+import { targetName, targetRef } from "../platform/remote.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { shellWord } from "../platform/text.ts";
 import { findInitCopies, withdrawInitFiles } from "../task/init_files.ts";
@@ -26,7 +26,8 @@ async function hasEdits(git: Git, head: string): Promise<boolean> {
   );
 }
 
-export async function localBranchBehind(task: Task, head: string): Promise<Behind | null> {
+/** `merged` is the commit that a squash or a rebase made `head` from. */
+export async function localBranchBehind(task: Task, head: string, merged = head): Promise<Behind | null> {
   const { git, root } = task.session;
   const { target } = task.state;
   const { remote, branch } = target;
@@ -38,9 +39,14 @@ export async function localBranchBehind(task: Task, head: string): Promise<Behin
     git.ask(["for-each-ref", "--format=%(upstream)", `refs/heads/${branch}`]),
   ]);
   const dirty = checkout !== null && exists(checkout) && await hasEdits(git.at(checkout), head);
+  const there = ["git", ...(checkout && checkout !== root ? ["-C", shellWord(checkout)] : [])].join(" ");
+  // Its own commits have all landed under other ids, so a rebase would only meet them again.
+  if (!canForward && await git.contains(merged, tip)) {
+    const move = checkout ? `${there} reset --keep` : `git branch --force ${shellWord(branch)}`;
+    return { branch, tip, clean: false, command: `${move} ${shellWord(targetName(target))}` };
+  }
   const pull = [
-    "git",
-    ...(checkout && checkout !== root ? ["-C", shellWord(checkout)] : []),
+    there,
     canForward ? "pull --ff-only" : "pull --rebase",
     // Without it, git refuses over edits to a landed file, and under pull.rebase over any edit.
     ...(dirty ? ["--autostash"] : []),

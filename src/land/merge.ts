@@ -8,7 +8,7 @@ import type { Task } from "../task/task.ts";
 import { OWN_PUSH } from "./pre_push.ts";
 
 /** Pushes one commit to one branch, and only if that branch still is `expected` (empty: does not exist). */
-function pushIf(git: Git, remote: string, branch: string, commit: string, expected: string) {
+export function pushIf(git: Git, remote: string, branch: string, commit: string, expected: string) {
   const ref = `refs/heads/${branch}`;
   return git.attempt([
     "push",
@@ -21,7 +21,7 @@ function pushIf(git: Git, remote: string, branch: string, commit: string, expect
   ], { env: { [OWN_PUSH]: commit } });
 }
 
-function refuseMoved(task: Task): never {
+export function refuseMoved(task: Task): never {
   refuse(
     "OAH_LAND_BASE_MOVED",
     `${targetName(task.state.target)} moved while oah was checking. Nothing landed.`,
@@ -86,6 +86,13 @@ async function pushTarget(
   }
   if (await git.contains(now.value, head)) return;
   if (now.value !== tip) refuseMoved(task);
+  // A rule that asks for a pull request and no approval shows only here, to those who are not administrators.
+  if (/^remote: .*Changes must be made through (a pull request|the merge queue)/m.test(pushed.stderr)) {
+    task.record({ type: "pull-demanded" });
+    refuse("OAH_LAND_PULL_REQUIRED", `${targetName(target)} takes only pull requests. Nothing landed.`, {
+      next: `oah land ${task.name} --push`,
+    });
+  }
   refuse("OAH_LAND_PUSH_FAILED", `${targetName(target)} did not take ${shortSha(head)}.`, { details });
 }
 
@@ -102,28 +109,10 @@ export async function moveTarget(task: Task, tip: string, head: string): Promise
   }
 }
 
-/** Publishes the task's branch so that CI can run on it. It replaces nothing but oah's own earlier push. */
-export async function pushForCi(task: Task, head: string): Promise<void> {
-  const { target, pushed } = task.state;
-  const branch = `oah/${task.name}`;
-  const git = await pushingGit(task, target.remote!);
-  const listing = await git.run(["ls-remote", "--", target.remote!, `refs/heads/${branch}`]);
-  const [there = ""] = listing.split("\t");
-  if (there && there !== pushed && !await task.git.contains(head, there)) {
-    refuse("OAH_LAND_PUSH_FAILED", `${target.remote}/${branch} holds commits that this task does not have.`, {
-      next: `Look at them, then bring them into ${task.state.worktree} or delete that branch.`,
-    });
-  }
-  const result = there === head ? null : await pushIf(git, target.remote!, branch, head, there);
-  if (result && !result.ok) {
-    refuse("OAH_LAND_PUSH_FAILED", `${branch} could not be pushed.`, {
-      details: lastLines(result.stderr, 8),
-    });
-  }
-  task.record({ type: "pushed", head });
+export async function workflowFiles(git: Git, commit: string): Promise<string[]> {
+  return splitNul(await git.remember(["ls-tree", "-z", "--name-only", commit, "--", ".github/workflows/"]))
+    .filter((path) => /\.ya?ml$/.test(path));
 }
 
-export async function hasWorkflows(git: Git, commit: string): Promise<boolean> {
-  return splitNul(await git.remember(["ls-tree", "-z", "--name-only", commit, "--", ".github/workflows/"]))
-    .some((path) => /\.ya?ml$/.test(path));
-}
+export const hasWorkflows = async (git: Git, commit: string): Promise<boolean> =>
+  (await workflowFiles(git, commit)).length > 0;

@@ -59,7 +59,7 @@ export const TOOLS = {
     ways: engine("https://chatgpt.com/codex", "sh", "@openai/codex"),
   },
   gh: {
-    purpose: "it reads CI results on GitHub",
+    purpose: "it reads CI results, and opens and merges pull requests on GitHub",
     page: "https://cli.github.com",
     ways: [brew("gh"), winget("GitHub.cli"), ...linux("gh")],
   },

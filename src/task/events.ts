@@ -10,7 +10,7 @@ import type { EvolutionEvent } from "./parts/evolution_events.ts";
 import type { ExperimentsEvent } from "./parts/experiments_events.ts";
 import type { LaneOpened } from "./parts/lanes_events.ts";
 import type { TeamEvent } from "./parts/team_events.ts";
-import type { PullEvent } from "./parts/pull_events.ts";
+import type { Merge, PullEvent } from "./parts/pull_events.ts";
 import type { RemedyEvent } from "./parts/remedy_events.ts";
 import type { GapEvent } from "./parts/gap_events.ts";
 import type { Route } from "./route.ts";
@@ -230,7 +230,7 @@ export interface GateRecord {
 }
 
 export type Ending =
-  | { how: "landed"; head: string; checks: LandingLine[] }
+  | { how: "landed"; head: string; checks: LandingLine[]; merge?: Merge }
   | { how: "abandoned" | "released" };
 
 /** `content` is always the digest of the worktree's files, from `contentOf`. */

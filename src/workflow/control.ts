@@ -10,7 +10,7 @@ import { isLive, needsRenewal } from "../task/lease.ts";
 import { MARK, markOf } from "../task/strays.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
-import { clearOrphans, closeLooseEnds, endOnStop, settleLanding } from "./recovery.ts";
+import { clearOrphans, closeLooseEnds, endOnStop, followPushedBranch, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
 import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
 
@@ -147,8 +147,9 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   try {
     if (dead) await clearOrphans(task, child, true);
     await closeLooseEnds(task);
-    await settleLanding(task);
+    await settleLanding(task, command === "land");
     if (!task.state.ending && task.state.prepared && exists(`${task.state.worktree}/.git`)) {
+      if (command === "run") await followPushedBranch(task);
       await followBase(task);
     }
     await refreshSettings(task);

@@ -1,9 +1,10 @@
 import { type Behind, catchUp, clearForPull, localBranchBehind } from "../land/checkout.ts";
-import { pushForCi } from "../land/merge.ts";
+import { settlePull } from "../land/pull_merge.ts";
 import { checked } from "../platform/errors.ts";
 import { targetName } from "../platform/remote.ts";
 import { refusalLines, type Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
+import type { Ending } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { type Assessment, checkConfirmation, land } from "./landing.ts";
 import { summaryData } from "./summary.ts";
@@ -11,10 +12,12 @@ import { summaryData } from "./summary.ts";
 /** Whether the user wants their own branch fast-forwarded to what has landed. */
 export type MayCatchUp = (behind: Behind) => Promise<boolean> | boolean;
 
+type Landed = Extract<Ending, { how: "landed" }>;
+
 export const checkLines = ({ lines }: Pick<Assessment, "lines">): string[] =>
   lines.map(({ check, state, note }) => `${state.padEnd(10)}  ${check.padEnd(15)}  ${note}`);
 
-export function landingData({ facts, head, lines, ci, exception }: Assessment) {
+export function landingData({ facts, head, lines, remote: { ci, open, merge }, exception }: Assessment) {
   return {
     task: facts.state.name,
     head,
@@ -27,28 +30,19 @@ export function landingData({ facts, head, lines, ci, exception }: Assessment) {
       code: blocker?.code ?? null,
     })),
     ci: { state: lines.at(-1)!.state, results: ci?.results ?? [], exception },
+    pull_request: open && { number: open.number, url: open.url, method: merge?.method ?? null },
     ...summaryData(facts),
   };
-}
-
-export const pushOffer = ({ name, state }: Task): string =>
-  `Push oah/${name} to ${state.target.remote}, so that CI runs on it?`;
-
-export async function pushAndTell(task: Task, head: string): Promise<void> {
-  // First, since the push starts the CI that reads it.
-  await (await import("./receipts.ts")).offerReceipt(task);
-  await pushForCi(task, head);
-  const text = `pushed ${shortSha(head)} to ${task.state.target.remote} as oah/${task.name}`;
-  task.session.report({ kind: "did", ok: true, text });
 }
 
 /** Returns what is left for the user to do about their own checkout. */
 async function seeToCheckout(
   task: Task,
-  head: string,
+  landed: Landed,
   mayCatchUp: MayCatchUp,
 ): Promise<Pick<Result, "lines" | "next">> {
-  const behind = await localBranchBehind(task, head);
+  const head = landed.merge?.commit ?? landed.head;
+  const behind = await localBranchBehind(task, head, landed.head);
   const caughtUp = behind?.clean && await mayCatchUp(behind)
     ? await checked(() => catchUp(task, behind, head))
     : null;
@@ -64,25 +58,54 @@ async function seeToCheckout(
   return { lines, next: caughtUp && !caughtUp.problem ? null : behind?.command };
 }
 
-/** Landing again, as after a crash, changes nothing and is no error. */
+function successOf(
+  { name, state }: Task,
+  { head, checks, merge }: Landed,
+  verb: string,
+): NonNullable<Result["success"]> {
+  const isExcepted = checks.at(-1)?.state === "unverified";
+  const message = [
+    `${name} ${verb} as ${shortSha(merge?.commit ?? head)} on ${targetName(state.target)}`,
+    merge ? ` through pull request #${merge.number}` : "",
+    isExcepted ? ", with CI unverified." : ".",
+    merge?.flag ? ` ${merge.flag}` : "",
+  ].join("");
+  const plain = isExcepted ? "OAH_LAND_LANDED_WITH_CI_EXCEPTION" : "OAH_LAND_LANDED";
+  return { code: merge?.flag ? "OAH_LAND_LANDED_DIFFERENTLY" : plain, message };
+}
+
+/** Landing again, as after a crash or a merge on GitHub, changes nothing and is no error. */
 export async function landedEarlier(
   task: Task,
   mayCatchUp: MayCatchUp,
   confirm?: string,
 ): Promise<Result | null> {
-  const { ending, target } = task.state;
+  const { ending, finishedAt } = task.state;
   if (ending?.how !== "landed") return null;
-  const { head, checks } = ending;
-  if (confirm !== undefined) checkConfirmation(task, confirm, head);
-  const code = checks.at(-1)?.state === "unverified"
-    ? "OAH_LAND_LANDED_WITH_CI_EXCEPTION"
-    : "OAH_LAND_LANDED";
-  const message = `${task.name} has already landed as ${shortSha(head)} on ${targetName(target)}.`;
+  // Where GitHub merged another head, whoever confirms the reviewed one is told so.
+  if (confirm !== undefined && confirm.toLowerCase() !== finishedAt) {
+    checkConfirmation(task, confirm, ending.head);
+  }
   return {
-    data: { task: task.name, head },
-    success: { code, message },
-    ...await seeToCheckout(task, head, mayCatchUp),
+    data: { task: task.name, head: ending.head, merge: ending.merge ?? null },
+    success: successOf(task, ending, "has already landed"),
+    ...await seeToCheckout(task, ending, mayCatchUp),
   };
+}
+
+/** For a pull request that someone merged while oah was waiting or asking. */
+export async function landedMeanwhile(
+  task: Task,
+  now: Assessment,
+  mayCatchUp: MayCatchUp,
+): Promise<Result | null> {
+  if (now.remote.isMerged) await settlePull(task);
+  return await landedEarlier(task, mayCatchUp);
+}
+
+export function landingPlace(task: Task, { remote: { merge } }: Assessment): string {
+  const way = merge ? ` through pull request #${merge.pull.number} (${merge.method})` : "";
+  return `on ${targetName(task.state.target)}${way}`;
 }
 
 export async function landAndTell(
@@ -91,15 +114,13 @@ export async function landAndTell(
   confirmed: string,
   mayCatchUp: MayCatchUp,
 ): Promise<Result> {
+  const merged = await landedMeanwhile(task, now, mayCatchUp);
+  if (merged) return merged;
   const { problem } = await checked(() => land(task, now, confirmed));
   if (problem) return { data: landingData(now), refusal: problem };
-  const code = now.exception === null ? "OAH_LAND_LANDED" : "OAH_LAND_LANDED_WITH_CI_EXCEPTION";
-  const message = `${task.name} landed as ${shortSha(now.head)} on ${targetName(task.state.target)}${
-    now.exception === null ? "" : ", with CI unverified"
-  }.`;
-  return {
-    data: landingData(now),
-    success: { code, message },
-    ...await seeToCheckout(task, now.head, mayCatchUp),
-  };
+  const ending = task.state.ending as Landed;
+  const data = { ...landingData(now), merge: ending.merge ?? null };
+  const success = successOf(task, ending, "landed");
+  if (ending.merge?.flag) return { data, refusal: { ...success, code: "OAH_LAND_TREE_MISMATCH" } };
+  return { data, success, ...await seeToCheckout(task, ending, mayCatchUp) };
 }

@@ -28,6 +28,14 @@ function leaseLine({ lease }: TaskState): string[] {
   ];
 }
 
+function pullLines({ ending, pull }: TaskState): string[] {
+  if (!ending) return pull?.open ? [pull.open.url] : [];
+  const merge = ending.how === "landed" && ending.merge;
+  return merge
+    ? [`${merge.url}, merged as ${shortSha(merge.commit)}`, ...merge.flag ? [merge.flag] : []]
+    : [];
+}
+
 function statusLines({ facts, step, status }: Inspected, inFull: boolean): string[] {
   const { state } = facts;
   const stop = step.kind === "stop" && status.state !== "running" ? step.stop : null;
@@ -44,6 +52,7 @@ function statusLines({ facts, step, status }: Inspected, inFull: boolean): strin
           status.head ? ` at ${shortSha(status.head)}` : ""
         } in ${state.worktree}`,
       ]),
+      ...labelled("Pull", pullLines(state)),
       ...labelled("Lease", leaseLine(state)),
       ...(inFull && facts.snapshot && state.accepted
         ? labelled("Gates", gateLines(state, gatesOf(facts)))
@@ -72,6 +81,7 @@ function detailOf({ facts, step, status }: Inspected) {
     scope,
     stop,
     ending,
+    pull_request: ending ? null : facts.state.pull?.open ?? null,
     rounds: series.rounds,
     notices,
     ...(facts.snapshot ? summaryData(facts) : {}),
@@ -83,6 +93,10 @@ export async function statusResult(session: Session, name?: string): Promise<Res
   const tasks = name === undefined
     ? openTaskNames(session).map((each) => new Task(session, each))
     : [findTask(session, name)];
+  const published = session.offline
+    ? []
+    : tasks.filter(({ state }) => !state.ending && (state.pull?.open ?? state.pushed));
+  if (published.length > 0) await (await import("./merged.ts")).noticeMerges(published);
   const all = await Promise.all(tasks.map((task) => inspect(task)));
   const here = all.filter(({ status }) => status.worktree === session.root);
   const current = all.length === 1 ? all[0] : here.length === 1 ? here[0] : undefined;

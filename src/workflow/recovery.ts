@@ -1,5 +1,5 @@
 import { closeBrokenCall } from "../engines/worker.ts";
-import { checked } from "../platform/errors.ts";
+import { checked, insist } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { endOrphan } from "../platform/process_tree.ts";
 import { restartAgain } from "../task/base.ts";
@@ -53,15 +53,32 @@ export async function closeLooseEnds(task: Task): Promise<void> {
   else if (command) await endBrokenCommand(task, command);
 }
 
-/** A confirmed landing that was cut off may have arrived. If it has, that is recorded; nothing is pushed here. */
-export async function settleLanding(task: Task): Promise<void> {
-  const { landing } = task.state;
-  if (!landing) return;
+/**
+ * A pull request may have been merged on GitHub, and a confirmed landing that was cut off may have arrived. That is
+ * recorded; nothing is pushed here. `always` also looks for a pull request that oah has not heard of.
+ */
+export async function settleLanding(task: Task, always: boolean): Promise<void> {
+  const { landing, pushed, pull, target } = task.state;
+  if (target.remote && (always || pushed || pull)) {
+    await (await import("../land/pull_merge.ts")).settlePull(task);
+  }
+  // Only GitHub can say what a merge made.
+  if (!landing || pull?.merging || task.state.ending) return;
   const { git } = task.session;
   const { value: tip } = await checked(() => fetchTip(task));
   if (tip && await git.contains(tip, landing.head)) {
     task.record({ type: "closed", ending: { how: "landed", ...landing } });
   }
+}
+
+/** Brings in the commits that others pushed to the task's branch. Without the remote, the work goes on as it is. */
+export async function followPushedBranch(task: Task): Promise<void> {
+  const { pushed, pull, syncing, openCall } = task.state;
+  if ((!pushed && !pull?.open) || syncing || openCall) return;
+  const { bringPushedCommits } = await import("../land/task_branch.ts");
+  const { problem } = await checked(() => bringPushedCommits(task));
+  if (problem?.code !== "OAH_REMOTE_UNREACHABLE") return insist(problem);
+  task.session.report({ kind: "did", ok: false, text: problem.message });
 }
 
 /** On a stop, ends what does not follow the session's signal: git in a slow hook, and the present step's strays. */

@@ -6,7 +6,7 @@ const MAX_TITLE = 256;
 
 const invalid = (message) => failure(422, "Validation Failed", { errors: [{ code: "custom", message }] });
 
-/** The server gains `pulls`, `openPull(fields)` and `nextNumber()`, which issues share. */
+/** The server gains `pulls`, `pull(number)`, `openPull(fields)` and `nextNumber()`, which issues share. */
 export function servePulls(github, world) {
   const tipOf = (branch) =>
     world.sh(`git rev-parse -q --verify 'refs/heads/${branch}' || true`, world.remote);
@@ -19,7 +19,10 @@ export function servePulls(github, world) {
     if (pull.state !== "open") return pull;
     const sha = tipOf(pull.head.ref);
     if (!sha) return Object.assign(pull, { state: "closed" });
-    if (sha !== pull.head.sha) world.sh(`git update-ref refs/pull/${pull.number}/head ${sha}`, world.remote);
+    if (sha === pull.head.sha) return pull;
+    const listed =
+      `git update-ref refs/pull/${pull.number}/head ${sha} && git rev-list ${pull.base.ref}..${sha}`;
+    pull.commitIds = world.sh(listed, world.remote).split("\n").filter(Boolean);
     pull.head.sha = sha;
     return pull;
   }
@@ -41,10 +44,25 @@ export function servePulls(github, world) {
       ? invalid(`body is too long (maximum is ${MAX_BODY} characters)`)
       : [...title ?? ""].length > MAX_TITLE &&
         invalid(`title is too long (maximum is ${MAX_TITLE} characters)`);
+  github.pull = (number) => github.pulls.map(refresh).find((pull) => pull.number === Number(number));
   const withPull = (answer) => (call, number) => {
-    const pull = github.pulls.find((pull) => pull.number === Number(number));
-    return pull ? answer(refresh(pull), call) : failure(404, "Not Found");
+    const pull = github.pull(number);
+    return pull ? answer(pull, call) : failure(404, "Not Found");
   };
+
+  github.graphql(/^query BranchPulls/, ({ branch }, page) => {
+    const nodes = github.pulls.map(refresh).filter(({ head }) => head.ref === branch).reverse().map((
+      pull,
+    ) => ({
+      ...{ number: pull.number, url: pull.html_url, body: pull.body ?? "", isDraft: pull.draft },
+      state: pull.merged_at ? "MERGED" : pull.state.toUpperCase(),
+      ...{ baseRefName: pull.base.ref, headRefOid: pull.head.sha },
+      isCrossRepository: pull.head.repo.full_name !== REPOSITORY,
+      mergeCommit: pull.merge_commit_sha && { oid: pull.merge_commit_sha },
+      commits: { nodes: pull.commitIds.map((oid) => ({ commit: { oid } })) },
+    }));
+    return { repository: { pullRequests: page(nodes) } };
+  });
 
   github.route("GET", /^pulls$/, (call) => {
     const { state = "open", head, base } = call.query;

@@ -2,10 +2,12 @@
 import { join } from "node:path";
 import { closeWith } from "./engine_world.ts";
 import { connection, failure, HOST, paged, REPOSITORY } from "./github_api.ts";
+import { serveMerges } from "./github_merges.ts";
 import { servePulls } from "./github_pulls.ts";
 import { findGh } from "./tools.ts";
 
 const TOKEN = "dummy";
+export const ACTIONS_APP = 15368;
 
 const progress = (state) =>
   ["queued", "in_progress"].includes(state)
@@ -14,8 +16,8 @@ const progress = (state) =>
 
 // Results, for `report`. A state is a conclusion, `queued` or `in_progress`.
 
-export const checkRun = (name, state, suite = 1) => (
-  { listing: "check_runs", name, ...progress(state), check_suite: { id: suite } }
+export const checkRun = (name, state, suite = 1, app = ACTIONS_APP) => (
+  { listing: "check_runs", name, ...progress(state), check_suite: { id: suite }, app: { id: app } }
 );
 export const commitStatus = (context, state) => ({ listing: "statuses", context, state });
 export const workflowRun = (name, state, { run = 1, suite = run, event = "push", workflow = 1 } = {}) => ({
@@ -125,6 +127,7 @@ export function withGitHub(world) {
   const hasCommit = (commit) => world.sh(`git cat-file -t ${commit} || true`, world.remote) === "commit";
   const github = closeWith(world, new GitHubServer(hasCommit));
   servePulls(github, world);
+  serveMerges(github, world);
   Deno.symlinkSync(findGh(), join(world.bin, "gh"));
   const url = `https://${HOST}/${REPOSITORY}.git`;
   world.sh(`git config --global url.'${world.remote}'.insteadOf ${url} && git remote set-url origin ${url}`);

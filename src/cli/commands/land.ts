@@ -1,18 +1,18 @@
 import { type Refusal, refuse } from "../../platform/errors.ts";
-import { targetName } from "../../platform/remote.ts";
 import { shortSha } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import { withControl } from "../../workflow/control.ts";
-import { assess, type Assessment, expectsCi, type LandOptions, waitForCi } from "../../workflow/landing.ts";
+import { assess, type Assessment, type LandOptions } from "../../workflow/landing.ts";
 import {
   checkLines,
   landAndTell,
   landedEarlier,
+  landedMeanwhile,
   landingData,
+  landingPlace,
   type MayCatchUp,
-  pushAndTell,
-  pushOffer,
 } from "../../workflow/landing_result.ts";
+import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../workflow/landing_wait.ts";
 import { summaryLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
@@ -30,7 +30,7 @@ interface LandFlags extends TaskFlag, LandOptions {
 
 const prompts = () => import("../prompts.ts");
 
-/** Where only CI stands in the way: pushes for it, waits for it, or takes the reason for going without. */
+/** Where only GitHub stands in the way: pushes, waits for CI, or takes the reason for going without it. */
 async function seeToCi(
   terminal: Terminal,
   task: Task,
@@ -39,28 +39,27 @@ async function seeToCi(
 ): Promise<Assessment> {
   const mayAsk = terminal.interactive && !flags.check;
   let now = first;
-  if (!now.onlyCiBlocks || flags.offline) return now;
-  const offer = async () =>
-    mayAsk && await expectsCi(task, now) &&
-    (await prompts()).askYes(
-      task.session.signal,
-      pushOffer(task),
-      true,
-    );
-  const pushes = now.ci?.state === "unverified" && (flags.push || await offer());
-  if (pushes) await pushAndTell(task, now.head);
-  const isRunning = now.ci?.state === "pending" || task.state.pushed === now.head;
-  if (pushes || (now.ci?.state === "pending" && mayAsk) || (isRunning && (flags.wait || flags.push))) {
+  if (!now.blocker || flags.offline) return now;
+  const push = flags.push || mayAsk ? await pushFor(task, now) : null;
+  const pushes = push &&
+    (flags.push ||
+      (push.isExpected && await (await prompts()).askYes(task.session.signal, push.question, true)));
+  if (pushes) {
+    await pushForLanding(task, push, now.head);
+    now = await assess(task, flags);
+  }
+  const waits = pushes ? push.awaitsCi || flags.wait : flags.wait || flags.push;
+  if (mayYetReport(now) && (waits || (now.remote.ci?.state === "pending" && (mayAsk || pushes)))) {
     await waitForCi(task, now, (flags.timeoutSeconds ?? CI_WAIT_SECONDS) * 1000);
     now = await assess(task, flags);
   }
-  if (!mayAsk || !now.onlyCiBlocks || now.ci?.state !== "unverified") return now;
-  terminal.show([`CI cannot be verified: ${now.ci.why}.`]);
+  if (!mayAsk || !now.lacksOnlyCi) return now;
+  terminal.show([`CI cannot be verified: ${now.remote.ci!.why}.`]);
   const why = await (await prompts()).askText(
     task.session.signal,
     "Why may this land without CI? (Esc: do not land)",
   );
-  return why ? await assess(task, { acceptUnverifiedCi: why }) : now;
+  return why ? await assess(task, { ...flags, acceptUnverifiedCi: why }) : now;
 }
 
 const offerCatchUp = (terminal: Terminal, task: Task): MayCatchUp => async ({ branch }) =>
@@ -71,10 +70,14 @@ export async function checkAndLand(terminal: Terminal, task: Task, flags: LandFl
   const first = await assess(task, flags);
   terminal.show([...summaryLines(first.facts), ""]);
   let now = await seeToCi(terminal, task, flags, first);
+  const merged = await landedMeanwhile(task, now, offerCatchUp(terminal, task));
+  if (merged) return merged;
   terminal.show([...checkLines(now), ""]);
   const refused = (refusal: Refusal): Result => ({ data: landingData(now), refusal });
-  const where = `${shortSha(now.head)} on ${targetName(task.state.target)}`;
-  const confirmation = `oah land ${task.name} --confirm ${now.head}`;
+  const where = `${shortSha(now.head)} ${landingPlace(task, now)}`;
+  const confirmation = `oah land ${task.name} --confirm ${now.head}${
+    flags.method ? ` --method ${flags.method}` : ""
+  }`;
   if (now.blocker) return refused(now.blocker);
   if (flags.check) {
     const code = now.exception === null ? "OAH_LAND_READY" : "OAH_LAND_READY_WITH_CI_EXCEPTION";
@@ -97,7 +100,7 @@ export async function checkAndLand(terminal: Terminal, task: Task, flags: LandFl
       return refused({ code: "OAH_LAND_CANCELLED", message: "Nothing landed." });
     }
     // Anything may have changed while the question stood.
-    now = await assess(task);
+    now = await assess(task, { method: now.remote.merge?.method });
   }
   return await landAndTell(task, now, confirmed, offerCatchUp(terminal, task));
 }

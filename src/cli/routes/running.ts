@@ -1,4 +1,4 @@
-import { amount, command, many, text, toggle, whole } from "../spec.ts";
+import { amount, command, many, oneOf, text, toggle, whole } from "../spec.ts";
 import { tier } from "./difficulty.ts";
 import { running, TASK, task, timeoutSeconds } from "./flags.ts";
 
@@ -39,8 +39,12 @@ export const runningRoutes = {
       check: toggle("Only show the checks"),
       merge: toggle("Check, confirm and land (the default)"),
       confirm: text("sha", "The full id of the commit, in place of typing y"),
-      push: toggle("Push the task's branch so that CI runs, and wait for it"),
-      wait: toggle("Wait for CI that is running"),
+      push: toggle("Push the task's branch, with a pull request where one is needed, and wait for CI"),
+      wait: toggle("Wait for CI on a commit that is pushed"),
+      method: oneOf(
+        ["merge", "squash", "rebase"],
+        "Merge the pull request this way (default: the first that is allowed)",
+      ),
       timeoutSeconds: amount("seconds", "How long to wait for CI (default 3600)"),
       acceptUnverifiedCi: text("why", "Land this commit although CI could not be verified"),
       offline: toggle("With --check: ask neither the remote nor GitHub"),
@@ -50,7 +54,11 @@ export const runningRoutes = {
   status: command({
     brief: "Show open tasks, their leases and their next steps",
     args: { "[task]": "Default: every open task" },
-    flags: { task, fetch: toggle("First ask the remote for teammates' leases") },
+    flags: {
+      task,
+      fetch: toggle("First ask the remote for teammates' leases"),
+      offline: toggle("Do not ask GitHub whether a pull request was merged"),
+    },
     load: async () => (await import("../commands/status.ts")).status,
   }),
   resume: command({

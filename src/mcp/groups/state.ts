@@ -36,13 +36,13 @@ export const stateTools = [
   }),
   tool({
     name: "answer",
-    description: "Pass on the user's word about a task: `oah answer|land|fix|sync|resume|cancel`. " +
+    description: "Pass on the user's word about a task: `oah answer|land|pr|fix|sync|resume|cancel`. " +
       "oah itself shows the user each answer and landing, and acts only on their yes.",
     input: {
       task,
       choice: described(
         v.string(),
-        "A choice that the stop lists (yes, waive, more...), or land, fix, sync, resume, cancel",
+        "A choice that the stop lists (yes, waive, more...), or land, pr, fix, sync, resume, cancel",
       ),
       text: words("For fix: what to change. Else the user's reason, where one is needed"),
       check: words("For amend: the new command"),

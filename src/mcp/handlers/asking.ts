@@ -104,6 +104,7 @@ export const answer: ToolHandler<Answer & { task?: string }> = async (call, { ta
   const choice = given.choice.toLowerCase();
   for (const [argument, words] of Object.entries(given)) checkText(words, argument);
   if (choice === "land") return await (await import("./landing.ts")).land(call, task, given.text);
+  if (choice === "pr") return await (await import("./landing.ts")).pullRequest(call, task);
   refuseIfEnded(task);
   if (choice === "cancel") return await cancelResult(task);
   if (choice === "sync") await step(task, syncStep);

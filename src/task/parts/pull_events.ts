@@ -1,1 +1,17 @@
-export type PullEvent = never;
+export type PullEvent =
+  /** The open pull request of the task's branch; null once that is closed. */
+  | { type: "pull-seen"; pull: { number: number; url: string } | null }
+  /** The target refused a push, and asked for a pull request. */
+  | { type: "pull-demanded" }
+  /** The landing that was just confirmed goes through the pull request. */
+  | { type: "pull-merging" };
+
+/** How a task arrived on its target through a pull request. */
+export interface Merge {
+  number: number;
+  url: string;
+  /** The commit on the target. After a squash or a rebase it does not descend from the task's head. */
+  commit: string;
+  /** Why what landed is not what was reviewed, or null where it is. */
+  flag: string | null;
+}

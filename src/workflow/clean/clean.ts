@@ -2,6 +2,7 @@ import type { Session } from "../../platform/repository.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { endedTaskNames } from "../archive.ts";
 import { refuseWorker } from "../control.ts";
+import { noticeMerges } from "../merged.ts";
 import { cleanLogs, cleanReports, cleanScratch } from "./files.ts";
 import { Sweep } from "./sweep.ts";
 import { cleanWorktrees } from "./worktrees.ts";
@@ -12,6 +13,9 @@ export async function clean(session: Session, options: { dryRun: boolean; logDay
   const sweep = new Sweep(options.dryRun, session.signal);
   const tasks = [...endedTaskNames(session), ...openTaskNames(session)].map((name) =>
     new Task(session, name)
+  );
+  await noticeMerges(
+    tasks.filter(({ state }) => state.target.remote && (state.pushed ?? state.pull ?? state.finishedAt)),
   );
   await cleanWorktrees(sweep, session, tasks);
   await cleanLogs(sweep, session, tasks, options.logDays);

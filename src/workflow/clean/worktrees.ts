@@ -38,7 +38,7 @@ async function whyUnlanded({ session, state: { ending, target } }: Task): Promis
   if (ending?.how !== "landed") {
     return ending ? `the task was ${ending.how}, and its work did not land` : "the task has not landed";
   }
-  return await session.git.contains(targetRef(target), ending.head)
+  return await session.git.contains(targetRef(target), ending.merge?.commit ?? ending.head)
     ? null
     : `${targetName(target)} does not have the landed commit, as last fetched`;
 }

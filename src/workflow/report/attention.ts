@@ -49,7 +49,19 @@ export function verdictOf(report: Report): Verdict {
   const usual = { headline: capitalised(state), text: doing, details: stop?.details ?? [], next };
   if (state === "ready") return { ...usual, ...readyVerdict(report, where) };
   if (state === "landed") {
-    const text = `It landed as ${where}.`;
+    const { ending } = report.state;
+    const merge = ending?.how === "landed" ? ending.merge : undefined;
+    const text = merge
+      ? `It landed as ${shortSha(merge.commit)} on ${target}, through pull request #${merge.number}.`
+      : `It landed as ${where}.`;
+    if (merge?.flag) {
+      return {
+        ...usual,
+        tone: "warn",
+        headline: "Landed, but not as reviewed",
+        text: `${text} ${merge.flag}`,
+      };
+    }
     return checks.at(-1)?.state === "unverified"
       ? { ...usual, tone: "warn", headline: "Landed, with CI unverified", text }
       : { ...usual, tone: "good", text };

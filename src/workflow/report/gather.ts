@@ -46,7 +46,7 @@ export interface Report {
 }
 
 /** What was not asked has not failed. */
-function checksOf({ lines, ci }: Assessment, unasked: string | null): Check[] {
+function checksOf({ lines, remote: { ci } }: Assessment, unasked: string | null): Check[] {
   return lines.map((line) =>
     unasked && (line.blocker?.code === "OAH_REMOTE_UNREACHABLE" || (line.check === "CI" && ci))
       ? { check: line.check, state: "pending", note: `not asked ${unasked}` }

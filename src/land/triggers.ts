@@ -1,0 +1,47 @@
+// What makes a commit's GitHub Actions workflows run.
+// @ts-types="@types/picomatch"
+import picomatch from "picomatch/posix.js";
+import { parseDocument } from "yaml";
+import type { Git } from "../platform/git.ts";
+import { workflowFiles } from "./merge.ts";
+
+export interface Triggers {
+  any: boolean;
+  /** Some workflow runs for a pull request, and not for a push of the branch. */
+  needsPull: boolean;
+}
+
+const words = (value: unknown): string[] => [value].flat().filter((word) => typeof word === "string");
+
+/** The last pattern that matches decides, and one that starts with ! excludes. */
+function matches(patterns: unknown, branch: string): boolean {
+  const last = words(patterns).filter((pattern) => /[^!]/.test(pattern))
+    .findLast((pattern) => picomatch(pattern.replace(/^!/, ""), { dot: true })(branch));
+  return last !== undefined && !last.startsWith("!");
+}
+
+/** A workflow that cannot be read counts as one that a push starts. */
+export function runsOnlyForPulls(workflow: string, branch: string): boolean {
+  let on;
+  try {
+    on = parseDocument(workflow).toJS()?.on ?? [];
+  } catch {
+    return false;
+  }
+  const isList = typeof on !== "object" || Array.isArray(on);
+  const events = isList ? words(on) : Object.keys(on);
+  if (!events.includes("pull_request")) return false;
+  if (!events.includes("push")) return true;
+  const filter = (isList ? null : on.push) ?? {};
+  if (filter.branches) return !matches(filter.branches, branch);
+  if (filter["branches-ignore"]) return matches(filter["branches-ignore"], branch);
+  return Boolean(filter.tags ?? filter["tags-ignore"]);
+}
+
+export async function triggersAt(git: Git, commit: string, branch: string): Promise<Triggers> {
+  const paths = await workflowFiles(git, commit);
+  for (const path of paths) {
+    if (runsOnlyForPulls(await git.show(commit, path) ?? "", branch)) return { any: true, needsPull: true };
+  }
+  return { any: paths.length > 0, needsPull: false };
+}
