@@ -37,8 +37,19 @@ export async function openSession(context: Context, { recording = true } = {}): 
       details: lastLines(found.stderr, 4),
     });
   }
-  const [root = "", commonDir = ""] = linesOf(found.stdout).map((path) => normalize(path));
+  const [root = "", commonDir = "", ...more] = linesOf(found.stdout).slice(0, -1).map((path) =>
+    normalize(path)
+  );
   if (root.startsWith("--")) refuse("OAH_GIT_MISSING", "oah needs git 2.31 or later.");
+  if (more.length > 0) {
+    refuse(
+      "OAH_NOT_A_REPO",
+      "The path of this repository holds a line break, which git's listings cannot carry.",
+      {
+        next: "Rename that folder.",
+      },
+    );
+  }
   const stateDir = stateFolder(env, commonDir);
   return {
     ...context,

@@ -49,7 +49,7 @@ export async function reviewOnce(
   const token = unreadCall(task, question)?.token ?? crypto.randomUUID();
   using scratch = scratchFolder(`${await dataFolderOf(session)}/reviews`);
   const [copy, changes, authors] = await Promise.all([
-    makeReviewCopy(session, scratch.path, subject.base, subject.head, token),
+    makeReviewCopy(task, scratch.path, subject.base, subject.head, token),
     task.git.changes(subject.base, subject.head),
     authorsOf(task, subject.head),
   ]);

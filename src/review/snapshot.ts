@@ -1,7 +1,8 @@
 import { refuse } from "../platform/errors.ts";
-import { exists, makeFolder, remove, writeText } from "../platform/files.ts";
-import { joinNul, splitNul } from "../platform/git.ts";
-import type { Session } from "../platform/repository.ts";
+import { exists, listFolder, makeFolder, remove, writeText } from "../platform/files.ts";
+import { type Git, joinNul, splitNul } from "../platform/git.ts";
+import { sparsePatternsOf } from "../platform/sparse.ts";
+import type { Task } from "../task/task.ts";
 
 const MAX_DIFF_BYTES = 16 << 20;
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
@@ -19,9 +20,30 @@ export interface ReviewCopy {
   diffFile: string;
 }
 
+/** The copy borrows the repository's objects and cannot fetch, so it must ask for none that a clone has left out. */
+async function followPartialClone(
+  source: Git,
+  commonDir: string,
+  copy: string,
+  range: string[],
+): Promise<void> {
+  if (exists(`${commonDir}/shallow`)) Deno.copyFileSync(`${commonDir}/shallow`, `${copy}/shallow`);
+  const patterns = await sparsePatternsOf(source);
+  if (patterns) {
+    Deno.copyFileSync(patterns, `${copy}/info/sparse-checkout`);
+    Deno.writeTextFileSync(`${copy}/config`, "\tsparseCheckout = true\n\tsparseCheckoutCone = false\n", {
+      append: true,
+    });
+  }
+  if (listFolder(`${commonDir}/objects/pack`).some(({ name }) => name.endsWith(".promisor"))) {
+    // This fetches both sides of each changed file.
+    await source.run(["diff-tree", "-r", "--numstat", ...range]);
+  }
+}
+
 /** Fills `folder` with what a reviewer gets to see of `base..head`. */
 export async function makeReviewCopy(
-  session: Session,
+  { session, git: source }: Task,
   folder: string,
   base: string,
   head: string,
@@ -41,9 +63,7 @@ export async function makeReviewCopy(
   writeText(`${tree}/.git/HEAD`, `${head}\n`);
   writeText(`${tree}/.git/info/attributes`, ATTRIBUTES);
   Deno.writeTextFileSync(`${tree}/.git/config`, CONFIG, { append: true });
-  if (exists(`${session.commonDir}/shallow`)) {
-    Deno.copyFileSync(`${session.commonDir}/shallow`, `${tree}/.git/shallow`);
-  }
+  await followPartialClone(source, session.commonDir, `${tree}/.git`, [base, head]);
 
   const [, listing] = await Promise.all([
     git.run([

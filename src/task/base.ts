@@ -2,6 +2,7 @@ import { refuse } from "../platform/errors.ts";
 import { remove } from "../platform/files.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
+import { updateSubmodules } from "../platform/submodules.ts";
 import { capped, lastLines, shortSha } from "../platform/text.ts";
 import { commitsIn } from "./authors.ts";
 import { beginCommand, reportUndone } from "./commands.ts";
@@ -12,7 +13,7 @@ import { rulesAt } from "./init_files.ts";
 import { keep } from "./origin.ts";
 import { isRebasing, rebaseFolders } from "./pending.ts";
 import type { Task } from "./task.ts";
-import { carryRules } from "./worktree.ts";
+import { bringScopeIn, carryRules } from "./worktree.ts";
 
 /** A user's own settings must not stash for them, or move their other branches along. */
 const REBASE = [
@@ -24,6 +25,11 @@ const REBASE = [
   "rebase.autoSquash=false",
   "rebase",
 ];
+
+async function snapshotAfterMove(task: Task): Promise<Snapshot> {
+  await updateSubmodules(task.git);
+  return await task.snapshot();
+}
 
 /** Records a new base, whose rules now judge the task. What the user had kept stays kept. */
 async function moveBase(task: Task, base: string, snapshot: Snapshot, content: string): Promise<void> {
@@ -61,7 +67,7 @@ export async function followBase(task: Task): Promise<void> {
 export async function restartAt(task: Task, base: string): Promise<void> {
   beginCommand(task, "restart", await task.snapshot(), base);
   await task.git.run(["reset", "--quiet", "--hard", base]);
-  const snapshot = await task.snapshot();
+  const snapshot = await snapshotAfterMove(task);
   await moveBase(task, base, snapshot, await contentOf(task.git, snapshot));
   await carryRules(task);
 }
@@ -86,7 +92,7 @@ async function rebase(task: Task, ...args: string[]): Promise<void> {
     env: { ...worktreeEnv(task), GIT_EDITOR: "true" },
   });
   task.session.signal.throwIfAborted();
-  const snapshot = await task.snapshot();
+  const snapshot = await snapshotAfterMove(task);
   const resolved = snapshot.conflicted.length > 0 && state.syncing!.resolutions[snapshot.tree];
   if (resolved) {
     await stageAll(git, snapshot);
@@ -114,6 +120,7 @@ function rebaseFromStart(task: Task): Promise<void> {
 }
 
 export async function startRebase(task: Task, onto: string): Promise<void> {
+  await bringScopeIn(task);
   const { branch, head } = await readStatus(task.git);
   task.record({ type: "sync-started", onto, from: branch ?? head!, head: head! });
   await rebaseFromStart(task);
@@ -141,7 +148,7 @@ export async function continueRebase(task: Task, snapshot: Snapshot): Promise<vo
 
 export async function abortRebase(task: Task): Promise<void> {
   await task.git.run(["rebase", "--abort"]);
-  await recordRebase(task, await task.snapshot());
+  await recordRebase(task, await snapshotAfterMove(task));
 }
 
 /** A worker that went on with the rebase itself may have skipped a commit, so the branch is put back as it was. */
@@ -151,7 +158,7 @@ export async function refuseIfRebaseMoved(task: Task, stoppedAt: string): Promis
   if (isRebasing(worktree) && snapshot.head === stoppedAt) return;
   if (isRebasing(worktree)) await task.git.run(["rebase", "--abort"]);
   await task.git.run(["reset", "--quiet", "--keep", syncing!.head]);
-  await recordRebase(task, await task.snapshot());
+  await recordRebase(task, await snapshotAfterMove(task));
   refuse(
     "OAH_SYNC_CONFLICT",
     "The worker moved the rebase on by itself, which can drop commits. The branch is as it was before.",
@@ -165,7 +172,7 @@ export async function refuseIfRebaseMoved(task: Task, stoppedAt: string): Promis
 export async function settleRebase(task: Task, snapshot: Snapshot): Promise<void> {
   const { onto, startedAt } = task.state.syncing!;
   const isCutOff = startedAt !== null && !await task.git.contains(snapshot.head, onto);
-  await (isCutOff ? rebaseFromStart(task) : recordRebase(task, snapshot));
+  await (isCutOff ? rebaseFromStart(task) : recordRebase(task, await snapshotAfterMove(task)));
 }
 
 /** Records how a rebase ended, whoever ended it. */

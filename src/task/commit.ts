@@ -3,6 +3,7 @@ import { refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
 import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
+import { unpushedSubmodules } from "../platform/submodules.ts";
 import { lastLines, shortSha } from "../platform/text.ts";
 import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
 import { contentOf } from "./content.ts";
@@ -51,11 +52,13 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
   const { git, session, state } = task;
   const fail = async (output: string[], ...also: TaskEvent[]) =>
     task.record({ type: "commit-failed", content: await contentOf(git, snapshot), output }, ...also);
-  if (snapshot.dirtySubmodules.length > 0) {
-    return await fail(
-      snapshot.dirtySubmodules.map((path) => `The submodule ${path} has uncommitted changes of its own.`),
-    );
-  }
+  const problems = [
+    ...snapshot.dirtySubmodules.map((path) => `The submodule ${path} has uncommitted changes of its own.`),
+    // Everyone else would get a pointer to nothing.
+    ...(await unpushedSubmodules(git)).filter((path) => snapshot.dirty.includes(path))
+      .map((path) => `The submodule ${path} has commits that are on no remote. Push them first.`),
+  ];
+  if (problems.length > 0) return await fail(problems);
   beginCommand(task, "commit", snapshot);
   const ours = [
     packetFile(task.name),

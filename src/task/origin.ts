@@ -18,6 +18,7 @@ import { capped, count, sha256 } from "../platform/text.ts";
 import { contentAt, contentOf } from "./content.ts";
 import type { Kept, Origin } from "./events.ts";
 import { changedByInit, loadRules } from "./init_files.ts";
+import { isRebasing } from "./pending.ts";
 import { checkTaskName } from "./task.ts";
 
 export interface Wish {
@@ -92,6 +93,11 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
   const inits = rules.fromCheckout ? [...INIT_FILES, ...await changedByInit(git, status)] : [];
   const isInits = (path: string) => inits.includes(path);
   const edits = status.dirty.filter((path) => !isInits(path) && !isWithin(`${TASKS_FOLDER}/${name}`, path));
+  if (wish.place === "here" && isRebasing(root)) {
+    refuse("OAH_REBASE_IN_PROGRESS", `A rebase is under way in ${root}.`, {
+      next: "Finish it, or leave out --here.",
+    });
+  }
   if (wish.place === "here" && (edits.length > 0 || status.branch === null)) {
     refuse("OAH_CHECKOUT_DIRTY", "--here needs a branch with nothing uncommitted.", {
       details: capped(edits),

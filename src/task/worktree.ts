@@ -16,6 +16,8 @@ import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
+import { widenSparse } from "../platform/sparse.ts";
+import { updateSubmodules } from "../platform/submodules.ts";
 import { duration, lastLines } from "../platform/text.ts";
 import { beginCommand, endSetup } from "./commands.ts";
 import { contentOf } from "./content.ts";
@@ -72,6 +74,11 @@ export async function carryRules(task: Task): Promise<void> {
   task.record({ type: "prepared", content: await contentOf(task.git, snapshot), kept });
 }
 
+/** In a sparse checkout, oah's own worktree also gets the task's files and whatever it may change. */
+export async function bringScopeIn({ git, state, settings }: Task): Promise<void> {
+  if (state.own) await widenSparse(git, [".oah", settings.wiki.dir, ...state.scope]);
+}
+
 /** A crash may have left half a checkout, and half of git's record of it, which git then cannot read. */
 function removeUnfinished({ session, state: { worktree } }: Task): void {
   const records = `${session.commonDir}/worktrees`;
@@ -99,6 +106,8 @@ export async function prepareWorktree(task: Task): Promise<void> {
     : ["--no-track", "-b", branch!, worktree, start];
   // Forced, so that git reuses the registration of a folder that is gone, also one that a crash left locked.
   await git.run(["worktree", "add", "--quiet", "--force", "--force", ...from]);
+  await bringScopeIn(task);
+  await updateSubmodules(task.git);
   const texts = { "PACKET.md": accepted?.packet ?? draft?.packet, "GATES.md": ledger?.text ?? draft?.ledger };
   for (const [file, text] of Object.entries(texts)) {
     if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);

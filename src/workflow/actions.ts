@@ -8,7 +8,7 @@ import { continueRebase, refuseIfRebaseMoved, settleRebase } from "../task/base.
 import { commitWork } from "../task/commit.ts";
 import { acceptIntent } from "../task/intent.ts";
 import type { Task } from "../task/task.ts";
-import { setUpWorktree } from "../task/worktree.ts";
+import { bringScopeIn, setUpWorktree } from "../task/worktree.ts";
 import { writeRecord } from "../wiki/record.ts";
 import { greenOnBase } from "./confirmation.ts";
 import { type Facts, observeWork } from "./facts.ts";
@@ -90,7 +90,8 @@ export async function perform(
       task.session.report({ kind: "shown", title: "Accepted by --yes:", lines: action.shown });
       return await acceptAll(task, facts);
     case "lease":
-      return await takeTurn(task, options);
+      await takeTurn(task, options);
+      return await bringScopeIn(task);
     case "baseline":
       return await takeBaseline(task, facts);
     case "check":

@@ -7,6 +7,7 @@ import type { Progress } from "../platform/context.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import { remove, scratchFolder } from "../platform/files.ts";
 import type { Session } from "../platform/repository.ts";
+import { updateSubmodules } from "../platform/submodules.ts";
 import { masker } from "../platform/secrets.ts";
 import { Store } from "../platform/store.ts";
 import { contentOf } from "../task/content.ts";
@@ -101,6 +102,7 @@ export async function rerunGates(
   const { worktree } = task.state;
   try {
     await session.git.run(["worktree", "add", "--quiet", "--detach", worktree, subject.head]);
+    await updateSubmodules(task.git);
     return await runIn(task, gates);
   } finally {
     remove(worktree);

@@ -1,3 +1,4 @@
+import { relative } from "pathe";
 import experimentsNote from "../../templates/briefs/plan-experiments.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
@@ -13,6 +14,7 @@ import {
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
+import { realPath } from "../platform/site.ts";
 import { restorePaths } from "../platform/snapshot.ts";
 import { digestOf, fill } from "../platform/text.ts";
 import { asRole } from "../skills/roles.ts";
@@ -74,6 +76,13 @@ async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string)
 /** The planner was reached, and this is the best that it does. */
 const isVerdict = ({ kind }: Failure): boolean => kind === "answer" || kind === "crash" || kind === "timeout";
 
+/** In a monorepo, the folder that a request is typed in says which project it is about. */
+function whereAsked({ root, cwd }: Task["session"]): string {
+  const folder = relative(root, realPath(cwd));
+  return folder &&
+    `This was asked in the folder ${folder}/. Paths and checks still start at the top of the repository.`;
+}
+
 /** One planning call. Returns why nothing came of it, or null. */
 async function askPlanner(
   task: Task,
@@ -102,6 +111,7 @@ async function askPlanner(
       fill(template, {
         request: [
           request,
+          whereAsked(task.session),
           gapForPlanner(task.state),
           experiments &&
           fill(experimentsNote, { command: experiments.aim.command, better: experiments.aim.better }),

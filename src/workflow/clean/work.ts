@@ -1,5 +1,5 @@
 import { exists, lstat, stat } from "../../platform/files.ts";
-import { gitFolder } from "../../platform/snapshot.ts";
+import { unpushedSubmodules } from "../../platform/submodules.ts";
 import { capped, unique } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import { listUnseen } from "../../task/unseen.ts";
@@ -29,7 +29,7 @@ async function changedCopies(task: Task): Promise<string[]> {
 
 /** What would be lost with a landed task's worktree, or null if nothing would. */
 export async function workIn(task: Task, landed: string): Promise<string | null> {
-  const { git, state: { worktree, branch } } = task;
+  const { git, state: { branch } } = task;
   const [status, { overlooked }, copies] = await Promise.all([
     task.snapshot(),
     listUnseen(git),
@@ -42,7 +42,5 @@ export async function workIn(task: Task, landed: string): Promise<string | null>
     listed("it holds another repository", status.repositories) ??
     listed("git was told to overlook edits to", overlooked) ??
     listed("its copy differs from your checkout's", copies) ??
-    (exists(`${gitFolder(worktree)}/modules`)
-      ? "its submodules may have commits that exist nowhere else"
-      : null);
+    listed("its submodules have commits that exist nowhere else", await unpushedSubmodules(git));
 }

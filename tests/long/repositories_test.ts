@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { reclone, wholeLoop } from "../support/repositories.ts";
+import { APPROVES, BUILDS, makeWorld, plans, writes } from "../support/world.ts";
+
+const PUSH = "git add -A && git commit -qm More && git push -q";
+const onRemote = (world, path) => world.sh(`git show HEAD:${path}`, world.remote);
+
+Deno.test("submodules are checked out for the gates, also when the base moves them", async () => {
+  await using world = makeWorld({ standing: 'test "$(cat lib/version)" = "$(cat wanted)"' });
+  world.sh(`git config --global protocol.file.allow always
+    git init -q ../lib && cd ../lib && echo 1 >version && git add -A && git commit -qm One
+    cd ../repo && git submodule -q add "$WORLD/lib" lib && echo 1 >wanted && ${PUSH}`);
+  const moved = () =>
+    world.sh(`cd ../lib && echo 2 >version && git commit -qam Two
+      git clone -q ../remote.git ../mate && cd ../mate && git submodule -q update --init --remote && echo 2 >wanted && ${PUSH}`);
+  await wholeLoop(world, { moved });
+  assert.equal(world.read("lib/version"), "1\n");
+
+  world.script({ plan: [plans({ scope: ["src", "lib"] })], review: [APPROVES] });
+  world.script({ initial: [`${BUILDS}; cd lib; echo x >new; git add new; git commit -qm Unpushed`] });
+  world.sh(
+    "git pull -q --no-recurse-submodules; git checkout -q HEAD~3 -- src; git commit -qm Back -- src; git push -q",
+  );
+  const { stderr } = (await world.oah("run", "again", "--yes")).refused("OAH_COMMIT_FAILED");
+  assert.match(stderr, /lib has commits that are on no remote/);
+});
+
+Deno.test("a shallow, sparse clone without blobs, entered from a subfolder of a monorepo", async () => {
+  await using world = makeWorld({
+    files: { "src/web/app.js": "1\n", "other/big.js": "2\n", "guide/old.md": "" },
+  });
+  world.sh(`echo 3 >other/big.js && ${PUSH}`);
+  reclone(world, "--depth 1 --filter=blob:none --sparse");
+  world.sh("git sparse-checkout set src");
+  const builds = `test -e guide/old.md && ${writes("guide/new.md", "New\n")}`;
+  await wholeLoop(world, { cwd: join(world.repo, "src/web"), builds, plan: { scope: ["src", "guide"] } });
+  assert.equal(onRemote(world, "guide/new.md"), "New");
+  assert.equal(onRemote(world, "other/big.js"), "3");
+  assert.match(world.brief("plan"), /src\/web/);
+});
+
+Deno.test("trunk on a remote called upstream, from a detached head, with git speaking German", async () => {
+  await using world = makeWorld();
+  world.sh("git branch -m main trunk", world.remote);
+  reclone(world, "--origin upstream");
+  world.sh("git switch -q --detach && git remote set-head upstream --delete");
+  world.env.LANGUAGE = "de";
+  await wholeLoop(world);
+});
+
+Deno.test("master with core.autocrlf, while the user's checkout is in the middle of a rebase", async () => {
+  await using world = makeWorld();
+  world.sh("git branch -m main master && git config --global core.autocrlf true", world.remote);
+  reclone(world, "");
+  world.sh(`git switch -qc side && echo a >README.md && git commit -qam A 2>&1
+    git switch -qc work master && echo b >README.md && git commit -qam B 2>&1 && ! git rebase side`);
+  (await world.run("--here")).refused("OAH_REBASE_IN_PROGRESS");
+  await wholeLoop(world, { builds: writes("src/dos.txt", "a\r\nb\r\n") });
+  assert.equal(onRemote(world, "src/dos.txt"), "a\nb");
+  world.sh("git rebase --abort");
+});
+
+Deno.test("names with spaces, quotes, newlines, Hangul or a leading dash", async () => {
+  const names = [
+    "src/a b.js",
+    `src/it's "so".js`,
+    "src/two\nlines.js",
+    "src/한글.js",
+    "-rf",
+    "src/--help",
+    "src/:(x)*.js",
+  ];
+  await using world = makeWorld({ files: Object.fromEntries(names.map((name) => [name, "1\n"])) });
+  reclone(world, "", `-내 "repo's" folder`);
+  const builds = names.flatMap((name) => [writes(`./${name}`, "2\n"), writes(`./${name}.new`, "3\n")]).join(
+    " && ",
+  );
+  await wholeLoop(world, { builds, plan: { scope: ["src", "-rf", "-rf.new"] } });
+  const landed = world.sh("git ls-tree -rz --name-only HEAD", world.remote).split("\0");
+  for (const name of names) assert.ok(landed.includes(`${name}.new`), name);
+  reclone(world, "", "two\nlines");
+  assert.match((await world.run()).refused("OAH_NOT_A_REPO", 69).stderr, /line break/);
+});
