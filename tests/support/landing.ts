@@ -55,8 +55,11 @@ export function standInForGh(world) {
   program(
     world,
     join(world.bin, "gh"),
-    `for word; do case $word in *repos/*) path=$word ;; esac; done
+    `for word; do case $word in *repos/* | graphql) path=$word ;; esac; done
 case $path in
+  graphql) echo '[{"data":{"repository":{"pullRequests":{"nodes":[]}}}}]' ;;
+  */rules/branches/*) echo '[[]]' ;;
+  */branches/*) echo '{"protected":false}' ;;
   */check-runs*) sha=\${path#*commits/}; echo "[{\\"check_runs\\":[$(cat "$WORLD/ci/\${sha%%/*}" 2>/dev/null)]}]" ;;
   */status*) echo '[{"state":"pending","statuses":[]}]' ;;
   */actions/runs*) echo '[{"workflow_runs":[]}]' ;;
