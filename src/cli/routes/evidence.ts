@@ -1,1 +1,30 @@
-export const evidenceRoutes = {};
+import { command, group, many, text, toggle } from "../spec.ts";
+import { task } from "./flags.ts";
+
+const evidence = () => import("../commands/evidence.ts");
+const flags = {
+  task,
+  here: toggle("This checkout's files, although a task is open"),
+  base: text("revision", "For a checkout: the branch whose policy applies (default: the default branch)"),
+  flow: many("name", "A flow that must hold, in place of those that the policy asks for"),
+};
+
+export const evidenceRoutes = {
+  evidence: group("Record and verify that browser flows work on exactly these files", {
+    record: command({
+      brief: "Run the browser tests, or read their report, and bind the result to these files",
+      about:
+        "With no argument it runs [evidence] command. After -- comes a command to run in its place, such as: " +
+        "npx playwright test --reporter=json. A report from an earlier run counts only if no file has changed since.",
+      args: { "[report...]": "A Playwright JSON report or a manifest; or, after --, a command" },
+      flags,
+      load: async () => (await evidence()).record,
+    }),
+    verify: command({
+      brief: "Check the evidence against the files as they are now; runs nothing",
+      args: { "[task]": "Default: this worktree's task or the only open one; with none open, this checkout" },
+      flags,
+      load: async () => (await evidence()).verify,
+    }),
+  }),
+};
