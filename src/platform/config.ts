@@ -156,6 +156,7 @@ const schema = v.strictObject({
     }),
     {},
   ),
+  evidence: v.optional(v.strictObject({ command: v.optional(word) }), {}),
   leases: v.optional(
     v.strictObject({
       shared: v.optional(v.boolean(), false),

@@ -33,6 +33,18 @@ const docsRule = v.strictObject({
   require: about(globs, "The change must then touch each of these."),
 });
 
+const flowText = v.pipe(
+  v.string(),
+  v.nonEmpty("must not be empty"),
+  v.maxLength(200, "is longer than 200 characters"),
+);
+const flowRule = v.strictObject({
+  entrypoint: v.optional(about(flowText, "Where the flow must start.")),
+  account: v.optional(
+    about(v.nullable(flowText), "Whom it must run as; null for a visitor who is not signed in."),
+  ),
+});
+
 export const policySchema = v.strictObject({
   $schema: v.optional(v.string()),
   version: v.literal(1),
@@ -41,6 +53,10 @@ export const policySchema = v.strictObject({
     {},
   ),
   mergePolicy: v.optional(about(v.record(v.string(), tierRule), "What each tier asks of a change."), {}),
+  browserEvidence: v.optional(
+    about(v.record(v.string(), flowRule), "What each browser flow's evidence must state."),
+    {},
+  ),
   docsDriftRules: v.optional(about(v.array(docsRule), "Docs that must change with the code."), []),
 });
 
@@ -70,6 +86,17 @@ export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
     refuse(
       "OAH_POLICY_INVALID",
       `${where}: mergePolicy has the tier "${orphan}", which riskTierRules lacks.${hint}`,
+    );
+  }
+  const flows = Object.values(policy.mergePolicy).flatMap(({ browserFlows }) => browserFlows);
+  const unasked = Object.keys(policy.browserEvidence).find((flow) => !flows.includes(flow));
+  if (unasked !== undefined) {
+    const where = placeInJson(source, ["browserEvidence", unasked]);
+    refuse(
+      "OAH_POLICY_INVALID",
+      `${where}: browserEvidence has the flow "${unasked}", which no tier asks for.${
+        suggestion(unasked, flows)
+      }`,
     );
   }
   return policy;

@@ -96,6 +96,9 @@ export async function perform(
       return await takeBaseline(task, facts);
     case "check":
       return await checkGates(task, action.gates.map(({ gate }) => gate), facts);
+    case "browse":
+    case "mend-flows":
+      return await (await import("./browser/task.ts")).performInBrowser(task, facts, action);
     case "build":
       return await doJob(task, facts, buildJob(facts));
     case "measure-base":

@@ -43,7 +43,9 @@ export async function judgeCommit(
   { runGates = false, isQueued = false } = {},
 ): Promise<CommitVerdict> {
   const demands = demandsOf(parsePolicy(subject.rules.policy), subject.paths);
-  const known = isQueued ? { reviewers: null, flows: null } : commit.knownFrom(subject);
+  const known = isQueued
+    ? { reviewers: null, flows: null }
+    : await commit.knownFrom(session, subject, demands);
   const [rules, scan] = await Promise.all([
     commit.rulesLine(session.git, subject),
     scanLine(session, subject),

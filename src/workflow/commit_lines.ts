@@ -8,11 +8,13 @@ import { parseConfig } from "../platform/config.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import type { Git } from "../platform/git.ts";
 import { RULE_PATHS, STANDING_FILE } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
 import { capped, count, lastLines, shortSha } from "../platform/text.ts";
 import { judgeChange, type Known } from "../policy/judge.ts";
 import { type Demands, parsePolicy } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";
 import { rulesAt } from "../task/init_files.ts";
+import { flowsOfCommit } from "./browser/receipt.ts";
 import type { CommitSubject } from "./commit_subject.ts";
 import { describeIndependence } from "./summary.ts";
 
@@ -186,10 +188,14 @@ export function gatesLine(
 }
 
 /** What the head's receipt shows to the policy. */
-export function knownFrom({ receipt, content }: CommitSubject): Omit<Known, "passedChecks"> {
+export async function knownFrom(
+  session: Session,
+  { receipt, content, rules }: CommitSubject,
+  { browserFlows: wanted }: Demands,
+): Promise<Omit<Known, "passedChecks">> {
   return {
     reviewers: receipt && !reviewProblem(receipt) ? receipt.reviewers.length : 0,
-    flows: receipt?.flows.filter((flow) => flow.content === content).map(({ name }) => name) ?? [],
+    flows: await flowsOfCommit(session, { content, policy: parsePolicy(rules.policy), wanted }, receipt),
   };
 }
 
@@ -202,7 +208,7 @@ export function policyLines(subject: CommitSubject, demands: Demands, known: Kno
     if (state === "unknown") {
       return [skipped(checks[demand], `${message} The pull request's own check saw to that.`)];
     }
-    const record = demand === "flows" ? "oah evidence record REPORT\n" : "";
+    const record = demand === "flows" ? "oah evidence record\n" : "";
     const next = demand === "docs" ? `Update ${missing[0]}, and push again.` : record + howToProve(subject);
     return [failed(checks[demand], { code, message, next })];
   });

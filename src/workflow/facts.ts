@@ -14,6 +14,7 @@ import { type Recording, setRecordApart } from "../task/record_state.ts";
 import { findStrays, guardedWith } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
+import type { Browser } from "./browser/facts.ts";
 
 /** What is recorded about a task, and what is in its worktree right now. */
 export interface Facts extends Ground, Recording {
@@ -29,6 +30,8 @@ export interface Facts extends Ground, Recording {
   needsSetup: boolean;
   /** Null unless a rebase is under way. */
   rebase: { unresolved: string[] } | null;
+  /** Only where the base's policy asks this change for browser flows. */
+  browser?: Browser;
 }
 
 /** A task that has ended, or has no worktree to look into. */
@@ -91,9 +94,14 @@ export async function observe(task: Task): Promise<Facts | BareFacts> {
     readPacket(task),
     readLedger(task, grounding),
   ]);
+  // Most policies name no flow, and are then not even parsed.
+  const browser = /browserFlows"\s*:\s*\[\s*"|\\u/.test(state.rules.policy ?? "")
+    ? await (await import("./browser/facts.ts")).browserFacts(task, ground.content, compared.changes)
+    : undefined;
   return {
     ...ground,
     ...compared,
+    browser,
     state,
     settings: task.settings,
     judging: task.judging,

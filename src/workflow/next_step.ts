@@ -8,6 +8,7 @@ import { revisionProblem } from "../task/intent.ts";
 import { needsRenewal } from "../task/lease.ts";
 import { isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
+import { type BrowserAction, flowsRule, untilFlowsPass } from "./browser/next.ts";
 import { confirmation, greenOnBase, labelled, lineChanges } from "./confirmation.ts";
 import { designedStop, designStep } from "./design/step.ts";
 import type { BareFacts, Facts } from "./facts.ts";
@@ -23,6 +24,7 @@ const MAX_RESOLVE_ATTEMPTS = 2;
 /** What oah can do by itself. */
 export type Action =
   | ExperimentAction
+  | BrowserAction
   | gap.GapAction
   | { kind: "check" | "replan"; gates: GateStatus[] }
   | { kind: "repair"; gates: GateStatus[]; approach: Approach | null }
@@ -60,6 +62,7 @@ const PAID = new Set<Step["kind"]>([
   "build",
   "try-idea",
   "repair",
+  "mend-flows",
   "sharpen",
   "correct",
   "third-way",
@@ -229,10 +232,12 @@ function work(facts: Facts): Step {
     untilGatesPass(facts, gates.filter(({ gate }) => gate.standing)) ??
     halt(rules.changeRule(facts)) ??
     actOrHalt(untilMeasured(facts)) ??
+    actOrHalt(untilFlowsPass(facts)) ??
     untilCommitted(facts) ??
     (review === "approved" ? null : halt(rules.reviewStop(facts)) ?? { kind: "review" }) ??
     // A person is asked to look last, when the code has stopped changing.
     waitingAt("unattested") ??
+    halt(flowsRule(facts)) ??
     (state.finishedAt === snapshot.head && !state.lease ? { kind: "ready" } : { kind: "finish" });
 }
 

@@ -8,6 +8,7 @@ import { isLive } from "../task/lease.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import { findTask, openTaskNames, Task } from "../task/task.ts";
+import { flowLine } from "./browser/show.ts";
 import { labelled } from "./confirmation.ts";
 import { observeWork } from "./facts.ts";
 import { gatesOf, gatesRule } from "./rules.ts";
@@ -57,6 +58,7 @@ function statusLines({ facts, step, status }: Inspected, inFull: boolean): strin
       ...(inFull && facts.snapshot && state.accepted
         ? labelled("Gates", gateLines(state, gatesOf(facts)))
         : []),
+      ...labelled("Browser", (inFull && facts.snapshot && facts.browser?.verdicts.map(flowLine)) || []),
       ...(inFull && state.series.rounds.length > 0 ? reviewLines(state) : []),
       ...(inFull ? labelled("Notes", state.notices.map(({ text }) => text)) : []),
       ...labelled(

@@ -1,6 +1,7 @@
 import type { Ci } from "../land/ci.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { count, shellWord } from "../platform/text.ts";
+import { namesThatHold } from "../policy/browser/flows.ts";
 import { judgeChange, type Known, type Ruling } from "../policy/judge.ts";
 import type { Demands } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";
@@ -15,14 +16,16 @@ export function knownOf(_task: Task, facts: Facts, ci: Ci | null): Promise<Known
   const content = last && facts.snapshot.dirty.length > 0 ? last.content : facts.content;
   return Promise.resolve({
     reviewers: reviewOf({ ...facts, content }) === "approved" ? 1 : 0,
-    flows: [],
+    flows: namesThatHold(facts.browser?.verdicts ?? []),
     passedChecks: ci?.results?.filter(({ state }) => state === "passed").map(({ name }) => name) ?? null,
   });
 }
 
 function remedy({ demand, missing }: Ruling, name: string): string {
   if (demand === "docs") return `oah fix ${name} ${shellWord(`update ${missing[0]}`)}`;
-  return demand === "flows" ? "oah evidence record" : `oah resume ${name}`;
+  return demand === "flows"
+    ? `oah evidence verify ${name}  # says why\noah resume ${name}`
+    : `oah resume ${name}`;
 }
 
 /** The landing line for what the base's policy asks. */

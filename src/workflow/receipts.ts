@@ -8,6 +8,7 @@ import { isProtected } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import { pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
+import { flowsForReceipt } from "./browser/receipt.ts";
 import { refuseWorker } from "./control.ts";
 import { type Facts, observeWork } from "./facts.ts";
 import { gatesOf, intentRule, reviewOf } from "./rules.ts";
@@ -94,7 +95,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
     gates: gatesOf(facts).map((status) => gateOf(state, status, clean)),
     ...reviews,
     reviewers: approving.map(({ engine, model }) => ({ engine, model })),
-    flows: [],
+    flows: flowsForReceipt(facts, clean),
     spend: state.spend,
     implemented: state.implemented,
     finished: state.finishedAt === snapshot.head,

@@ -26,6 +26,8 @@ const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "lease": "take the lease",
   "baseline": "run the gates on the base",
   "check": "run the gates",
+  "browse": "run the browser flows",
+  "mend-flows": "repair a browser flow",
   "build": "build",
   "measure-base": "measure the base",
   "try-idea": "try an idea",

@@ -7,6 +7,7 @@ import { type GateRecord, type Round } from "../task/events.ts";
 import { isGapGate } from "../task/parts/gap.ts";
 import { followUps, isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
+import { flowData, flowLine } from "./browser/show.ts";
 import { labelled } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
 import { gapRemark } from "./gap/next.ts";
@@ -120,6 +121,7 @@ export function summaryLines(facts: Facts): string[] {
     ...labelled("Written by", last ? [last.authors.join(", ")] : []),
     ...labelled("Measured", resultLines(state)),
     ...labelled("Gates", gateLines(state, gatesOf(facts))),
+    ...labelled("Browser", facts.browser?.verdicts.map(flowLine) ?? []),
     ...labelled(
       "Tests",
       last?.touchedChecks.length
@@ -140,6 +142,7 @@ export function summaryData(facts: Facts) {
   const { state } = facts;
   return {
     gates: gateData(state, gatesOf(facts)),
+    browser_flows: facts.browser?.verdicts.map(flowData),
     rounds: state.series.rounds,
     independent: state.series.rounds.at(-1)?.independent ?? null,
     follow_ups: followUps(state.series),

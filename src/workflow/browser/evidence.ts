@@ -16,7 +16,7 @@ import { refuseWorker, withControl } from "../control.ts";
 import { observeWork } from "../facts.ts";
 import { explainBranch } from "../policy.ts";
 import { commandOf, lacksOf } from "./facts.ts";
-import { flowData, flowLine } from "./next.ts";
+import { flowData, flowLine } from "./show.ts";
 import { readEarlierRun, runCommand, type Subject } from "./run.ts";
 import { browse } from "./task.ts";
 

@@ -1,7 +1,6 @@
 // Browser evidence in the run loop. To a repair, and to the signs of being stuck, it is one more standing gate.
 import type { GateStatus } from "../../gates/status.ts";
-import { count, lastLines } from "../../platform/text.ts";
-import type { Verified } from "../../policy/browser/verify.ts";
+import { lastLines } from "../../platform/text.ts";
 import type { Approach } from "../../task/events.ts";
 import type { Facts } from "../facts.ts";
 import { RETRY } from "../rules.ts";
@@ -75,17 +74,4 @@ export function flowsRule({ browser, state }: Facts): Stop | null {
       `oah evidence record --task ${state.name} -- COMMAND  # such as: npx playwright test --reporter=json\n` +
       `oah resume ${state.name}`,
   };
-}
-
-export function flowLine({ name, lack, flow }: Verified): string {
-  if (lack !== null || !flow) return `not verified  ${name}: ${lack}`;
-  return `verified  ${name}: from ${flow.entrypoint}${flow.account === null ? "" : ` as ${flow.account}`}, ${
-    count(flow.assertions.length, "assertion")
-  }, ${count(flow.artifacts.length, "artifact")}`;
-}
-
-export function flowData({ name, lack, flow }: Verified) {
-  const { entrypoint = null, account = null, assertions = [], artifacts = [] } = flow ?? {};
-  const hashes = artifacts.map(({ name, sha256 }) => ({ name, sha256 }));
-  return { name, verified: lack === null, why: lack, entrypoint, account, assertions, artifacts: hashes };
 }

@@ -115,8 +115,9 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (/^(run|resume|fix|start|renew|finish)$/.test(verb ?? "") && has("offline") && !has("yes")) {
     return "work without asking for teammates' leases";
   }
-  // What follows `--` is a command whose word counts as evidence.
-  if (verb === "evidence" && step === "record" && (has("report") || args.includes("--"))) {
+  // A report, or a command other than the configured one, is taken at its word.
+  const isConfigured = /^evidence record( --task[ =][\w.-]+| --json| --here)*$/.test(args.join(" "));
+  if (verb === "evidence" && step === "record" && !isConfigured) {
     return "vouch for browser evidence";
   }
   if (verb === "answer") return "answer a question that oah has for you";
