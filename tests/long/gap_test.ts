@@ -28,6 +28,8 @@ Deno.test("a new test counts only once it fails without the fix, and then guards
     (await world.oah("answer", "t", choice, "fine")).refused("OAH_USAGE", 2);
   }
   (await world.oah("gates", "waive", "t", "G1", "fine")).refused("OAH_GAP_UNPROVEN");
+  // Every gate passes, and still it cannot land.
+  (await world.oah("gates", "check", "t")).refused("OAH_GAP_UNPROVEN");
   assert.match((await world.oah("land", "t", "--check")).stdout, /^failed +gates +G1 has not been seen/m);
 
   const ready = (await world.oah("answer", "t", "fix", "assert the name")).ok();

@@ -1,5 +1,5 @@
 import { resolve } from "pathe";
-import { refuse } from "../../platform/errors.ts";
+import { checked, refuse } from "../../platform/errors.ts";
 import { readText, requireText } from "../../platform/files.ts";
 import { splitNul } from "../../platform/git.ts";
 import { POLICY_FILE, RULE_PATHS } from "../../platform/paths.ts";
@@ -23,7 +23,8 @@ export const check: Handler<object> = async (terminal, _flags, [file]) => {
   if (text === null) {
     return { data: { policy: null, warnings: [] }, lines: [`There is no ${name}, so no policy applies.`] };
   }
-  const policy = parsePolicy(text, name);
+  const { value: policy, problem } = await checked(() => parsePolicy(text, name));
+  if (problem) return { refusal: { ...problem, next: `Correct ${name}, and check it again.` } };
   const files = splitNul(await git.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
   const warnings = doubtsAbout(policy, files, [...RULE_PATHS]);
   const holds = `${count(Object.keys(policy.riskTierRules).length, "tier")}, ${
