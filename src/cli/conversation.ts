@@ -1,5 +1,5 @@
 // The design conversation in a terminal. Imported on use, like the prompts that it draws with.
-import { isCancel, log, text } from "@clack/prompts";
+import { log } from "@clack/prompts";
 import { plain } from "../platform/result.ts";
 import { fill } from "../platform/text.ts";
 import { MAX_AMBIGUITY, trendOf } from "../task/ambiguity.ts";
@@ -8,6 +8,7 @@ import { answerDesign, MAX_ANSWER } from "../workflow/design/answers.ts";
 import { dueQuestion, standingAnswer } from "../workflow/design/step.ts";
 import { ALL_WORDS, choiceIn, wordsFor } from "../workflow/design/words.ts";
 import type { Stop } from "../workflow/stop.ts";
+import { askLine } from "./line.ts";
 
 /** Puts the question that is due, and records the answer. Returns false if the user leaves. */
 export async function converse(task: Task, stop: Stop): Promise<boolean> {
@@ -33,7 +34,7 @@ export async function converse(task: Task, stop: Stop): Promise<boolean> {
     ...(standing === null ? [] : [fill(words.standing, { text: standing })]),
     fill(words.others, { words: listed }),
   ].map(plain));
-  const typed = await text({
+  const line = await askLine({
     message: standing === null ? words.prompt : words.promptAgain,
     signal: task.session.signal,
     validate(line = "") {
@@ -42,13 +43,12 @@ export async function converse(task: Task, stop: Stop): Promise<boolean> {
       return line.length > MAX_ANSWER ? fill(words.tooLong, { limit: String(MAX_ANSWER) }) : undefined;
     },
   });
-  const line = isCancel(typed) ? null : (typed as string | undefined ?? "").trim();
   const word = line === null ? "quit" : choiceIn(line);
   if (word === "quit") {
     log.message(words.left);
     return false;
   }
-  if (word || !line) answerDesign(task, stop, word ?? stop.choices[0]!.name);
+  if (word || !line?.trim()) answerDesign(task, stop, word ?? stop.choices[0]!.name);
   else answerDesign(task, stop, "say", line);
   return true;
 }

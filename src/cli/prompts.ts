@@ -1,9 +1,10 @@
-import { confirm, isCancel, select, text } from "@clack/prompts";
+import { confirm, isCancel, select } from "@clack/prompts";
 import type { Gate } from "../gates/ledger.ts";
 import { refuse } from "../platform/errors.ts";
 import { plain } from "../platform/result.ts";
 import type { Answer } from "../workflow/answer.ts";
 import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
+import { askLine } from "./line.ts";
 
 // Imported on use: the prompt library is slow to load. Each question gives null or false when cancelled.
 
@@ -30,8 +31,7 @@ export async function askText(
 ): Promise<string | null> {
   const validate = (value = "") =>
     optional || value.trim() ? undefined : "This needs a few words. Esc goes back.";
-  const answer = await text({ message: plain(message), initialValue, validate, signal });
-  return isCancel(answer) ? null : answer as string ?? "";
+  return await askLine({ message: plain(message), initialValue, validate, signal });
 }
 
 async function askAmendment(signal: AbortSignal, gate: Gate | undefined): Promise<Answer | null> {

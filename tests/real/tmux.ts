@@ -13,6 +13,8 @@ export function openTmux(world) {
     sees: (pattern) =>
       until(() => pattern.test(screen()), `${pattern}`).catch(() => assert.match(screen(), pattern)),
     type: (text) => tmux(`send-keys '${text}' Enter`),
+    press: (keys) => tmux(`send-keys ${keys}`),
+    paste: (text) => tmux(`set-buffer '${text}' \\; paste-buffer -p`),
     /** Presses `key` at each question until the command ends, and returns the questions. */
     async answerAll(key) {
       const asked = [];
