@@ -1,6 +1,7 @@
 // What a design conversation has settled, in the words that the packet, the wiki and the planner all get.
 import { count, oneLine } from "../platform/text.ts";
 import { isClear, MAX_AMBIGUITY, shortfallOf, trendOf } from "./ambiguity.ts";
+import type { TaskEvent } from "./events.ts";
 import type { DesignState, Question } from "./parts/design.ts";
 
 const ASSUMED_SINCE = {
@@ -47,6 +48,25 @@ export function overrideLine({ override, scores }: DesignState): string | null {
       override.reason ? `: ${override.reason}` : "."
     }`,
   );
+}
+
+const REPLIES = {
+  take: "the recommendation",
+  assumed: "the recommendation",
+  unknown: "don't know",
+  later: "later",
+  na: "not applicable",
+};
+
+/** The user's part in one event, for the log. */
+export function saidIn(event: TaskEvent): string | null {
+  if (event.type === "design-clarified") return oneLine(`you added: ${event.text}`);
+  if (event.type === "design-overridden") {
+    return oneLine(`you overrode the ambiguity ${event.reason && `(${event.reason})`}`);
+  }
+  if (event.type !== "design-answered") return null;
+  const { question, reply } = event;
+  return oneLine(`you answered: ${question} → ${reply.kind === "say" ? reply.text : REPLIES[reply.kind]}`);
 }
 
 /** How the conversation went, and whether it was cut short. */

@@ -2,6 +2,7 @@ import type { Progress } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Recorded } from "../platform/store.ts";
 import { clockTime } from "../platform/text.ts";
+import { saidIn } from "../task/decisions.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
@@ -20,6 +21,8 @@ function progressOf(event: Recorded<TaskEvent>): Progress | null {
   if (event.type === "noted") {
     return { kind: "did", ok: true, text: `your note: ${event.text}`, at: event.at };
   }
+  const said = saidIn(event);
+  if (said) return { kind: "did", ok: true, text: said, at: event.at };
   if (event.type === "closed") return { kind: "did", ok: true, text: event.ending.how, at: event.at };
 
   if (event.type !== "progress") return null;

@@ -4,6 +4,7 @@ import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 import { duration, shortSha } from "../platform/text.ts";
 import { describeBudget } from "../task/budget.ts";
+import { designLines } from "../task/decisions.ts";
 import { isLive } from "../task/lease.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
@@ -54,6 +55,7 @@ function statusLines({ facts, step, status }: Inspected, inFull: boolean): strin
         } in ${state.worktree}`,
       ]),
       ...labelled("Pull", pullLines(state)),
+      ...(inFull && state.accepted ? labelled("Design", designLines(state.design)) : []),
       ...labelled("Lease", leaseLine(state)),
       ...(inFull && facts.snapshot && state.accepted
         ? labelled("Gates", gateLines(state, gatesOf(facts)))

@@ -44,7 +44,7 @@ export const stateTools = [
         v.string(),
         "A choice that the stop lists (yes, waive, more...), or land, pr, fix, sync, resume, cancel",
       ),
-      text: words("For fix: what to change. Else the user's reason, where one is needed"),
+      text: words("For fix: what to change. Else the user's words, where some are needed"),
       check: words("For amend: the new command"),
       expect: words("For amend: what it must print"),
       timeout: words("For amend, such as 45m"),

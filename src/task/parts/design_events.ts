@@ -26,7 +26,7 @@ export type DesignEvent =
   | { type: "design-begun" }
   /** `plan` is the planner's whole answer as JSON, which is drafted if nothing changes it. */
   | { type: "design-scored"; score: Score; plan: string; questions: Asked[] }
-  | { type: "design-answered"; number: number; reply: Reply }
+  | { type: "design-answered"; number: number; question: string; reply: Reply }
   /** `--yes` takes the recommendation of each question that is due. */
   | { type: "design-assumed" }
   /** Words that are about no single question. */

@@ -35,13 +35,13 @@ export function answerDesign(task: Task, stop: Stop, choice: Choice["name"], tex
   if (choice === "back") return reopen([previousQuestion(design)!]);
   if (choice === "ask") return reopen(openQuestions(design));
   if (stop.code !== "OAH_DESIGN_QUESTION") return task.record({ type: "design-clarified", text: words });
-  const { number, reply: standing } = dueQuestion(design)!;
+  const { number, question, reply: standing } = dueQuestion(design)!;
   const reply = choice === "keep"
     ? standing!
     : choice === "say"
     ? { kind: choice, text: words }
     : { kind: choice } as Reply;
-  task.record({ type: "design-answered", number, reply });
+  task.record({ type: "design-answered", number, question, reply });
 }
 
 /** What `--yes` does in the user's place. */

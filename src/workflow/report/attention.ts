@@ -1,5 +1,6 @@
 import { capped, count, shortSha } from "../../platform/text.ts";
 import { describeFinding } from "../../review/verdict.ts";
+import { assumptionLine, openQuestions, overrideLine } from "../../task/decisions.ts";
 import type { GateRecord } from "../../task/events.ts";
 import { describeIndependence, unreadNoteLines } from "../summary.ts";
 import { MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
@@ -130,6 +131,15 @@ function aboutNotes({ state, status }: Report): Warning[] {
   return isDone(status) ? unreadNoteLines(state).map((text) => warn("intent", "note unread", text)) : [];
 }
 
+function aboutDesign({ state: { design, draft } }: Report): Warning[] {
+  if (!draft) return [];
+  const override = design && overrideLine(design);
+  return [
+    ...(override ? [warn("intent", "ambiguous", override)] : []),
+    ...openQuestions(design).map((question) => warn("intent", "assumed", assumptionLine(question), "info")),
+  ];
+}
+
 function aboutDiff({ diff }: Report): Warning[] {
   const files = diff.value?.files ?? [];
   const named = (some: typeof files) => capped(some.map(({ path }) => path), 4).join(", ");
@@ -159,6 +169,8 @@ export function warningsOf(report: Report): Warning[] {
     report.gates.some(({ id, flaky }) => flaky && text.startsWith(`${id} is flaky`));
   const notices = report.state.notices.filter(({ text }) => !isSaid(text))
     .map(({ text }) => warn(null, "notice", text, "info"));
-  return [aboutGates, aboutReview, aboutNotes, aboutLanding, aboutDiff].flatMap((about) => about(report))
+  return [aboutGates, aboutReview, aboutDesign, aboutNotes, aboutLanding, aboutDiff].flatMap((about) =>
+    about(report)
+  )
     .sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad")).concat(notices);
 }
