@@ -132,6 +132,8 @@ export interface InitCopy {
 /** Whether nothing is lost when an uncommitted file gives way to the landed one. */
 async function isSpare(path: string, changes: Change[], text: string, landed: string): Promise<boolean> {
   if (same(text, landed)) return true;
+  // A gap's gate comes after the others.
+  if (path === STANDING_FILE && contentOf(landed).startsWith(`${contentOf(text).trimEnd()}\n`)) return true;
   if (path === IGNORE_FILE) {
     return new Set(linesOf(text).filter(Boolean)).isSubsetOf(new Set(linesOf(landed)));
   }

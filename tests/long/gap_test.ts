@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { APPROVES, BUILDS, makeWorld, plans, writes } from "../support/world.ts";
+import { APPROVES, BUILDS, exists, makeWorld, plans, until, writes } from "../support/world.ts";
 
 const TEST = "tests/named.sh";
 const SHARP = writes(TEST, '[ "$(sh src/hi.sh Ada)" = "Hello, Ada!" ] || { echo "no name"; exit 1; }\n');
@@ -125,6 +125,24 @@ Deno.test("a failure for want of a file is no proof until the user has looked at
   assert.match(doubt.stderr, /may only have found no test to run[^]*No such file/);
   const ready = (await world.oah("answer", "t", "attest", "the file was deleted")).ok();
   assert.match(ready.stdout, /you attested that as the regression: the file was deleted/);
+});
+
+Deno.test("a kill during the run without the fix costs no call, and the first task's gate does not block a pull", async () => {
+  await using world = makeWorld({ config: null });
+  const setup = 'case $PWD in */t) ;; *) mkdir "$WORLD/at" && sleep 20 || true ;; esac';
+  world.write(".oah/config.toml", world.config(`[worktree]\nsetup = ['${setup}']`));
+  world.write(".oah/GATES.md", "- [ ] S1: It holds\r\n  CHECK: true\r\n");
+  world.script({ plan: [planFor(`sh ${TEST}`)], initial: [`${BUILDS} && ${SHARP}`], review: [APPROVES] });
+  const run = world.spawn("gap", "add", "no name", "--task", "t", "--yes");
+  await until(() => exists(join(world.root, "at")));
+  run.kill("SIGKILL");
+  await until(async () => (await world.status()).state === "died");
+  (await world.oah("resume", "t")).ok();
+  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
+  assert.match((await world.oah("clean", "--dry-run")).ok().stdout, /^Would remove:\n +scratch /m);
+  (await world.land()).ok();
+  world.sh("git pull -q --ff-only");
+  assert.match(world.read(".oah/GATES.md"), /CHECK: true\r\n- \[ \] gap-t: no name\r\n/);
 });
 
 Deno.test("a check that fails in any fresh worktree shows nothing, and a worker cannot drop the gate", async () => {

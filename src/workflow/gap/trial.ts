@@ -3,8 +3,9 @@
 import type { Gate } from "../../gates/ledger.ts";
 import type { Evidence } from "../../gates/status.ts";
 import type { Progress } from "../../platform/context.ts";
-import { treeWith } from "../../platform/trees.ts";
+import { checked, insist } from "../../platform/errors.ts";
 import { isWithin, TASKS_FOLDER } from "../../platform/paths.ts";
+import { treeWith } from "../../platform/trees.ts";
 import { namedBy, TEST_PATH } from "../../review/brief.ts";
 import { contentAt } from "../../task/content.ts";
 import type { Trial } from "../../task/parts/gap_events.ts";
@@ -12,6 +13,8 @@ import type { Task } from "../../task/task.ts";
 import { rerunGates } from "../commit_gates.ts";
 import type { Facts } from "../facts.ts";
 import { gapGate, trialSubject } from "./next.ts";
+
+type Run = Pick<Evidence, "outcome" | "why" | "output">;
 
 /** How shells, interpreters and test runners say that there was nothing to run. */
 const NOTHING_RAN = new RegExp(
@@ -28,7 +31,7 @@ const NO_TESTS = /running 0 tests|\b0 passed\b/;
 const SOME_FAILED = /\b[1-9]\d* failed\b/;
 
 export function verdictOn(
-  { outcome, why, output }: Pick<Evidence, "outcome" | "why" | "output">,
+  { outcome, why, output }: Run,
 ): Trial["verdict"] {
   if (outcome === "passed") return "passes";
   const isDoubtful = outcome !== "failed" || /^(exit 12[67]|the folder|it rewrote)/.test(why) ||
@@ -54,13 +57,25 @@ async function testsAmong(
   return tests;
 }
 
-async function runOn(task: Task, gate: Gate, tree: string, when: string): Promise<Evidence> {
+async function runOn(task: Task, gate: Gate, tree: string, when: string): Promise<Run> {
   const { session, git, state: { base, rules, settings, checkout } } = task;
   const head = await git.run(["commit-tree", "--no-gpg-sign", "-p", base, "-m", when, `${tree}^{tree}`]);
   const report = (progress: Progress) =>
     session.report("text" in progress ? { ...progress, text: `${when}, ${progress.text}` } : progress);
   const subject = { base, head, rules: { ...rules, config: settings }, content: await contentAt(git, head) };
-  return (await rerunGates({ ...session, root: checkout, report }, subject, [gate])).get(gate)!;
+  const { value, problem } = await checked(() =>
+    rerunGates({ ...session, root: checkout, report }, subject, [gate])
+  );
+  session.signal.throwIfAborted();
+  if (problem?.code === "OAH_SETUP_FAILED") {
+    return {
+      outcome: "unrunnable",
+      why: "[worktree] setup failed",
+      output: problem.details?.join("\n") ?? "",
+    };
+  }
+  insist(problem);
+  return value!.get(gate)!;
 }
 
 export async function tryWithoutFix(task: Task, facts: Facts): Promise<void> {
