@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { clarity, LONG_NAMES, NO_NAME, PROOF, question, rates, WHO } from "../support/design.ts";
+import { agrees, connect, picks } from "../support/mcp_client.ts";
 import { APPROVES, BUILDS, exists, makeWorld, plans, until } from "../support/world.ts";
 
 const WORK = { initial: [BUILDS], review: [APPROVES] };
@@ -165,4 +166,28 @@ Deno.test("no answer is lost to a bad plan, an exhausted budget or a kill", asyn
   assert.match((await world.oah("design", "greet")).ok().stdout, /Who runs the greeting\? → A cron job/);
   for (let n = 2; n <= world.calls.length; n++) assert.match(world.brief("plan", n), /→ A cron job/);
   assert.match((await world.oah("log", "t")).ok().stdout, /A cron job/);
+});
+
+Deno.test("a lead relays the conversation through MCP, and the user confirms each answer", async () => {
+  await using world = makeWorld().script({ plan: [rates(0.5, NO_NAME, WHO), rates(0.9)] });
+  await using client = await connect(world);
+  await client.gets("OAH_BACKGROUND", "run", { request: "greet", task: "t" });
+  const asked = await client.call("wait");
+  assert.match(
+    asked.text,
+    /^OAH_DESIGN_QUESTION: What is printed[^]*Recommend +Hello, world![^]*answer t say/m,
+  );
+  assert.equal(asked.isError, false);
+  client.user = () => picks("no");
+  await client.gets("OAH_USER_DECLINED", "answer", { choice: "override" });
+  client.user = agrees;
+  await client.gets("OAH_BACKGROUND", "answer", { choice: "say", text: "A hint" });
+  assert.match(client.forms.at(-1), /What is printed[^]*Your words A hint/);
+  assert.match((await client.call("wait")).text, /^OAH_DESIGN_QUESTION: Who runs/m);
+  await client.gets("OAH_BACKGROUND", "answer", { choice: "take" });
+  assert.match(
+    (await client.call("wait")).text,
+    /given\? → A hint[^]*0\.50 → 0\.10[^]*^Next: oah answer t yes/m,
+  );
+  assert.deepEqual(world.calls, ["plan", "plan"]);
 });

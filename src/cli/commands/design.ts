@@ -1,5 +1,6 @@
 import { refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
+import type { TaskEvent } from "../../task/events.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import type { RunRequest } from "../../workflow/open.ts";
 import { drive } from "../drive.ts";
@@ -23,9 +24,11 @@ export const design: Handler<RunFlags> = async (terminal, flags, [words]) => {
   }
   if (task) {
     terminal.report({ kind: "did", ok: true, text: `going on with the design of ${task.name}` });
-    // The second event keeps the first from saying to build.
-    const trust = (held: Task) => held.record({ type: "trusted" }, { type: "design-begun" });
-    return await drive(terminal, task, flags, (held) => flags.yes && trust(held));
+    // In this order, so that neither this `--yes` nor that of an `oah run` says to build.
+    const events: TaskEvent[] = [...(flags.yes ? [{ type: "trusted" } as const] : []), {
+      type: "design-begun",
+    }];
+    return await drive(terminal, task, flags, (held) => held.record(...events));
   }
   if (request === null) {
     refuse("OAH_USAGE", "No design is under way, so say what you want.", {
