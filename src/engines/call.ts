@@ -63,6 +63,8 @@ export interface CallRequest extends CallOptions {
   tree: string;
   before?: CallStart["before"];
   approach?: Approach | null;
+  /** In place of the one that routing would choose. */
+  model?: string;
   question?: string;
   token?: string;
   cwd?: string;
@@ -193,7 +195,10 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   const { stage, purpose } = request;
   const engine = engineFor(task, stage, request.engine);
   const occasion = await occasionOf(task, stage, purpose, request.tree);
-  const route = await routeCall(task, configFor(task, stage), engine, occasion, request);
+  const routed = request.model
+    ? { ...engine, settings: { ...engine.settings, model: request.model } }
+    : engine;
+  const route = await routeCall(task, configFor(task, stage), routed, occasion, request);
   const notes = task.state.notes.map((note) => `- ${note}`).join("\n");
   const ending = notes && fill(notesTemplate, { notes });
   const remembered = await recall(task, occasion, request.brief + ending);

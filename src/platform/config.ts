@@ -119,7 +119,12 @@ const schema = v.strictObject({
     {},
   ),
   review: v.optional(
-    v.strictObject({ max_rounds: v.optional(whole), round_attempts: v.optional(whole, 2), bots: words }),
+    v.strictObject({
+      max_rounds: v.optional(whole),
+      round_attempts: v.optional(whole, 2),
+      bots: words,
+      panel: v.optional(v.array(engineName), []),
+    }),
     {},
   ),
   budget: v.optional(

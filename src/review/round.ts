@@ -1,105 +1,54 @@
-import { answerSchema, readAnswer } from "../engines/answer.ts";
-import {
-  type Call,
-  callEngine,
-  type CallOptions,
-  callRefusal,
-  finishCall,
-  holdToFloor,
-  unreadCall,
-} from "../engines/call.ts";
+import { type Call, type CallOptions, finishCall } from "../engines/call.ts";
 import type { GateStatus } from "../gates/status.ts";
-import { type Refusal, refuse } from "../platform/errors.ts";
-import { scratchFolder } from "../platform/files.ts";
-import { count, digestOf } from "../platform/text.ts";
-import { asRole } from "../skills/roles.ts";
-import { authorsOf, UNKNOWN } from "../task/authors.ts";
-import type { Round } from "../task/events.ts";
-import { dataFolderOf } from "../task/origin.ts";
-import { isBlocking } from "../task/series.ts";
+import type { Refusal } from "../platform/errors.ts";
+import { digestOf } from "../platform/text.ts";
+import { reviewersFor } from "../routing/judge.ts";
+import type { Round, TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
-import { reviewBrief, touchedChecks } from "./brief.ts";
-import { makeReviewCopy } from "./snapshot.ts";
+import { askReviewer, remarkOn } from "./ask.ts";
 import type { Subject } from "./standing.ts";
-import { independence, judge, reviewSchema } from "./verdict.ts";
+import { judge } from "./verdict.ts";
+import { seatsFor, triggersOf } from "./votes.ts";
 
 export interface Reviewed {
   call: Call;
-  /** Null when the call failed, which is neither approval nor rejection. */
-  round: Round | null;
   problem: Refusal | null;
 }
 
-function remarkOn({ findings }: Round): string {
-  const blocking = findings.filter(isBlocking).length;
-  const minor = findings.length - blocking;
-  return (blocking === 0 ? "nothing serious" : count(blocking, "blocking finding")) +
-    (minor ? `, ${count(minor, "follow-up")}` : "");
+/** The call for a panel, if the first reviewer approves and that is not enough. */
+export async function panelAfter(task: Task, first: Round): Promise<TaskEvent | null> {
+  if (first.outcome !== "converged") return null;
+  const changes = await task.git.changes(first.base, first.head);
+  const reviewers = await reviewersFor(task, changes.map(({ path }) => path));
+  const triggers = triggersOf(first, task.state.series.rounds.slice(0, first.round - 1), reviewers);
+  return triggers.length === 0 ? null : { type: "panel-called", first, triggers, seats: seatsFor(reviewers) };
 }
 
-/** One review call on a disposable copy of the exact commit. */
+export async function learnFrom(task: Task, { findings }: Round): Promise<void> {
+  if (findings.length > 0) await (await import("../lessons/from_checks.ts")).recordFindings(task);
+}
+
+/** The one fresh reviewer. Its answer is the round, unless it calls for a panel. */
 export async function reviewOnce(
   task: Task,
   subject: Subject,
   gates: GateStatus[],
   options: CallOptions = {},
 ): Promise<Reviewed> {
-  const { session, state } = task;
-  const question = await digestOf("review", subject, state.series.rounds.length);
-  const token = unreadCall(task, question)?.token ?? crypto.randomUUID();
-  using scratch = scratchFolder(`${await dataFolderOf(session)}/reviews`);
-  const [copy, changes, authors] = await Promise.all([
-    makeReviewCopy(task, scratch.path, subject.base, subject.head, token),
-    task.git.changes(subject.base, subject.head),
-    authorsOf(task, subject.head),
-  ]);
-  const touched = touchedChecks(changes.map(({ path }) => path), gates);
-  const call = await callEngine(task, {
+  const { series, accepted } = task.state;
+  const { call, opinion, problem } = await askReviewer(task, subject, gates, {
     ...options,
-    stage: "review",
-    purpose: { kind: "review" },
-    label: `review ${state.series.rounds.length + 1}`,
-    brief: await asRole(task, "reviewer", reviewBrief(state, subject.head, copy.diffFile, gates, touched)),
-    access: "review",
-    tree: subject.head,
-    question,
-    token,
-    cwd: copy.tree,
-    schema: answerSchema(reviewSchema),
-    readable: copy.diffFolder,
-    env: { OAH_DIFF: copy.diffFile },
+    label: `review ${series.rounds.length + 1}`,
+    question: await digestOf("review", subject, series.rounds.length),
   });
-  await holdToFloor(task, call);
-
-  const answered = await readAnswer(call, reviewSchema, (answer): Round => {
-    if (answer.token.replace(/^\s*oah-token:/, "").trim() !== token) {
-      refuse(
-        "OAH_REVIEW_CANARY_MISSING",
-        "its answer lacks the token from the diff's last line, so it did not read the change",
-      );
-    }
-
-    return {
-      ...subject,
-      ...judge(answer, state.series),
-      engine: call.engine,
-      model: call.end.model,
-      independent: independence(call.engine, authors, UNKNOWN),
-      authors,
-      summary: answer.summary,
-      confidence: answer.confidence,
-      touchedChecks: touched,
-    };
-  });
-  const round = answered?.value ?? null;
-  finishCall(task, call, round ? [{ type: "reviewed", round }] : [], round ? remarkOn(round) : "");
-  if (round?.findings.length) await (await import("../lessons/from_checks.ts")).recordFindings(task);
-  const { failure } = call.end;
-  if (!failure) return { call, round, problem: null };
-  const problem = callRefusal(task, call, failure);
-  if (failure.kind !== "answer") return { call, round, problem };
-  const code = answered?.problem?.code === "OAH_REVIEW_CANARY_MISSING"
-    ? answered.problem.code
-    : "OAH_REVIEW_OUTPUT_INVALID";
-  return { call, round, problem: { ...problem, code, next: `oah review ${task.name}` } };
+  if (!opinion) {
+    finishCall(task, call);
+    return { call, problem };
+  }
+  const added = accepted!.added ? { added: await digestOf(accepted!.added) } : {};
+  const round: Round = { ...subject, ...added, ...opinion, ...judge(opinion, series) };
+  const panel = await panelAfter(task, round);
+  finishCall(task, call, [panel ?? { type: "reviewed", round }], remarkOn(round));
+  if (!panel) await learnFrom(task, round);
+  return { call, problem };
 }

@@ -2,14 +2,17 @@ import * as v from "valibot";
 import type { Finding, Round } from "../task/events.ts";
 import { isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
 
-/** There is no verdict field: oah derives the verdict from the findings. */
+const score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+const title = v.pipe(v.string(), v.check((text) => text.trim() !== "", "must not be empty"));
+
+/** There is no verdict field: oah derives the verdict. A command engine may leave out all after `findings`. */
 export const reviewSchema = v.object({
   token: v.optional(v.string(), ""),
   summary: v.string(),
-  confidence: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
+  confidence: score,
   findings: v.array(v.object({
     severity: v.picklist(["P0", "P1", "P2", "P3"]),
-    title: v.pipe(v.string(), v.check((title) => title.trim() !== "", "must not be empty")),
+    title,
     detail: v.string(),
     path: v.nullish(v.string(), null),
     line: v.nullish(v.pipe(v.number(), v.integer()), null),
@@ -17,11 +20,19 @@ export const reviewSchema = v.object({
     fix_kind: v.picklist(["local", "design", "stored-format"]),
     repeats: v.nullish(v.string(), null),
   })),
+  conditions: v.optional(
+    v.array(v.object({ id: v.string(), met: v.boolean(), why: v.optional(v.string(), "") })),
+  ),
+  drift: v.optional(v.object({ score, why: v.optional(v.string(), "") })),
+  gamed_checks: v.optional(
+    v.array(v.object({ title, detail: v.string(), path: v.nullish(v.string(), null) })),
+    [],
+  ),
 });
 
 export type ReviewAnswer = v.InferOutput<typeof reviewSchema>;
 
-const likeness = ({ title, path }: Pick<Finding, "title" | "path">): string =>
+export const likeness = ({ title, path }: Pick<Finding, "title" | "path">): string =>
   `${path}\0${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
 
 /** A reviewer may forget to name the repeat, so the same title on the same file counts too. */
@@ -60,7 +71,7 @@ function whyTheUserDecides(finding: Finding, series: Series): string | null {
 
 /** Gives the findings lasting ids, and says what follows from them. */
 export function judge(
-  answer: ReviewAnswer,
+  answer: Pick<ReviewAnswer, "findings">,
   series: Series,
 ): Pick<Round, "round" | "findings" | "outcome" | "reasons" | "reversed"> {
   const round = series.rounds.length + 1;

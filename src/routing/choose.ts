@@ -168,3 +168,16 @@ export function choose(wish: Wish, ladder: Ladder): Choice {
   }
   return { ...choice, effort };
 }
+
+/** The other models that are known to be fit for a call, the strongest first. A pin leaves none. */
+export function alternatives(wish: Wish, ladder: Ladder): string[] {
+  if (pinned(wish, ladder)) return [];
+  const { tier_pools: pools, allowed_models: allowed } = wish.settings;
+  const usual = choose(wish, ladder).model ?? ladder.models.find(({ isDefault }) => isDefault)?.id;
+  const named = [...pools[wish.tier], ...allowed].map(ladder.rate);
+  const rated = newestOfEach(ladder.models.filter(({ level, isRetiring }) => level !== null && !isRetiring))
+    .sort((a, b) => b.level! - a.level!);
+  return unique(
+    [...named, ...rated].filter((model) => model.id !== usual && isFit(model, wish)).map(({ id }) => id),
+  );
+}

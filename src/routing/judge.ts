@@ -45,6 +45,10 @@ async function keptPolicyOn({ session, state }: Task, paths: string[]): Promise<
   return event;
 }
 
+/** How many reviewers the base's policy asks of a change to these paths. */
+export const reviewersFor = async (task: Task, paths: string[]): Promise<number> =>
+  (await keptPolicyOn(task, paths)).reviewers;
+
 /**
  * Of the files that were changed in scope, or before any were, of the whole scope. They are counted at the base, where
  * a file that the work has deleted still has its users. The map advises, so a call goes ahead without it.

@@ -5,7 +5,7 @@ import type { Failure } from "../task/events.ts";
 import type { Occasion } from "../task/occasion.ts";
 import type { Judgement, Route } from "../task/route.ts";
 import type { Task } from "../task/task.ts";
-import { choose } from "./choose.ts";
+import { alternatives, choose } from "./choose.ts";
 import { withFetchSwitch } from "./consent.ts";
 import { type Asked, judgeCall } from "./judge.ts";
 import { isBelow } from "./ladder.ts";
@@ -38,6 +38,22 @@ export async function routeCall(
   const call = { stage: occasion.stage, judgement, unavailable: task.state.routes.unavailable };
   const notice = (code: Code, text: string) => task.notice(code, text);
   return routeOf(task.session, await withFetchSwitch(task, config), engine, call, notice);
+}
+
+/** The models that could make this call in place of the one that `routeCall` gives it. */
+export async function modelsForCall(
+  task: Task,
+  config: Config,
+  engine: Routable,
+  occasion: Occasion,
+  asked: Asked,
+): Promise<string[]> {
+  const { tier, floor } = await judgeCall(task, occasion, asked);
+  const { ladder } = await offerOf(task.session, await withFetchSwitch(task, config), engine, "due");
+  return alternatives({
+    ...{ tier, floor, engine: engine.name, settings: engine.settings, profile: config.models.profile },
+    ...{ unavailable: task.state.routes.unavailable, isReview: occasion.stage === "review" },
+  }, ladder);
 }
 
 /** An engine may answer with another model than it was asked for. */

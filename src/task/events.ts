@@ -13,6 +13,7 @@ import type { TeamEvent } from "./parts/team_events.ts";
 import type { Merge, PullEvent } from "./parts/pull_events.ts";
 import type { RemedyEvent } from "./parts/remedy_events.ts";
 import type { GapEvent } from "./parts/gap_events.ts";
+import type { Assessment, Panel, Trigger, Vote } from "./panel.ts";
 import type { Route } from "./route.ts";
 
 /** The files that judge a task, as text. They come from its base commit, never from its own work. */
@@ -66,8 +67,10 @@ export interface Acceptance {
   revision: number;
   digest: string;
   title: string;
-  /** The intent section, as every engine receives it. */
+  /** The intent section and `added`, as every engine receives them. */
   intent: string;
+  /** The section that `--evolve` has added to the packet. */
+  added?: string;
   packet: string;
   packetScope: string[];
 }
@@ -190,6 +193,14 @@ export interface Round {
   touchedChecks: string[];
   /** The findings that an earlier correction removed and a later one brought back. */
   reversed: string[];
+  /** The digest of what `--evolve` had added to the intent. */
+  added?: string;
+  assessment?: Assessment;
+  panel?: Panel;
+}
+
+export interface Ballot extends Vote {
+  findings: Omit<Finding, "id">[];
 }
 
 export interface Decision {
@@ -292,6 +303,10 @@ export type TaskEvent =
   | { type: "committed"; head: string; content: string; clean: Survey | null }
   | { type: "commit-failed"; content: string; output: string[] }
   | { type: "commit-guided"; subject: string | null }
+  | { type: "panel-called"; first: Round; triggers: Trigger[]; seats: number }
+  | { type: "voted"; ballot: Ballot }
+  /** Too few members could run. */
+  | { type: "panel-adjourned"; failure: Failure }
   | { type: "reviewed"; round: Round }
   | { type: "decided"; decision: Decision }
   | { type: "extended"; what: "round" | "attempt" }

@@ -1,11 +1,21 @@
 import { oneLine } from "../platform/text.ts";
-import type { CallStart, Decision, Failure, Finding, Round, TaskEvent } from "./events.ts";
+import type { Ballot, CallStart, Decision, Failure, Finding, Round, TaskEvent } from "./events.ts";
+import type { Panel } from "./panel.ts";
 
 export interface TrackedFinding extends Finding {
   /** What was done about it, oldest first. */
   history: string[];
   corrected: boolean;
   dismissed: boolean;
+}
+
+/** A panel that has been called and has not decided. The round is on record only once it has. */
+export interface Sitting extends Omit<Panel, "votes"> {
+  /** Counts the panels of a task. */
+  number: number;
+  /** The approval of the first reviewer. */
+  first: Round;
+  ballots: Ballot[];
 }
 
 /** The review part of a task's state. */
@@ -22,10 +32,13 @@ export interface Series {
   failures: Failure[];
   extraRounds: number;
   extraAttempts: number;
+  sitting: Sitting | null;
+  panels: number;
 }
 
-export const isBlocking = (finding: Finding): boolean =>
+export const isBlocking = (finding: Pick<Finding, "severity">): boolean =>
   finding.severity === "P0" || finding.severity === "P1";
+export const isGrave = ({ severity }: Pick<Finding, "severity">): boolean => severity === "P0";
 /** The engine's service could not take the call, which time alone may cure. */
 export function isOutage(failure: Failure): failure is Failure & { kind: "limit" | "overload" } {
   return failure.kind === "limit" || failure.kind === "overload";
@@ -46,7 +59,16 @@ export function emptySeries(): Series {
     failures: [],
     extraRounds: 0,
     extraAttempts: 0,
+    sitting: null,
+    panels: 0,
   };
+}
+
+/** Who approved a round's commit: its first reviewer, and the panel members who voted for it. */
+export function approversOf(round: Round): Pick<Round, "engine" | "model">[] {
+  if (round.outcome !== "converged") return [];
+  const members = round.panel?.votes.filter(({ approves }) => approves) ?? [];
+  return [round, ...members].map(({ engine, model }) => ({ engine, model }));
 }
 
 export function findingsById(series: Series, ids: string[]): TrackedFinding[] {
@@ -84,7 +106,15 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
     series.findings.push(...round.findings.map(tracked));
     series.open = [...series.open.filter(isUsers), ...round.findings.filter(isBlocking).map(({ id }) => id)];
     Object.assign(series, { undecided: round.outcome === "needs-decision", decision: null });
+    Object.assign(series, { failures: [], extraAttempts: 0, sitting: null });
+  } else if (event.type === "panel-called") {
+    const { first, triggers, seats } = event;
+    series.sitting = { first, triggers, seats, number: ++series.panels, ballots: [] };
     Object.assign(series, { failures: [], extraAttempts: 0 });
+  } else if (event.type === "voted") {
+    series.sitting!.ballots.push(event.ballot);
+  } else if (event.type === "panel-adjourned") {
+    series.failures.push(event.failure);
   } else if (event.type === "call-finished" && call) {
     const { failure, reply } = event.end;
     if (call.purpose.kind === "review" && failure && spendsAttempt(failure)) {

@@ -131,6 +131,8 @@ export async function perform(
       return await commit(task, facts);
     case "review":
       return await review(task, facts);
+    case "panel":
+      return await (await import("./panel.ts")).sitPanel(task, facts);
     case "finish":
       return finish(task, facts);
   }

@@ -47,6 +47,7 @@ export type Action =
       | "commit"
       | "satisfy-hooks"
       | "review"
+      | "panel"
       | "finish"
       | "resolve"
       | "continue-rebase"
@@ -69,6 +70,7 @@ const PAID = new Set<Step["kind"]>([
   "satisfy-hooks",
   "resolve",
   "review",
+  "panel",
 ]);
 
 const halt = (stop: Stop | null): Step | null => stop && { kind: "stop", stop };
@@ -234,7 +236,9 @@ function work(facts: Facts): Step {
     actOrHalt(untilMeasured(facts)) ??
     actOrHalt(untilFlowsPass(facts)) ??
     untilCommitted(facts) ??
-    (review === "approved" ? null : halt(rules.reviewStop(facts)) ?? { kind: "review" }) ??
+    (review === "approved"
+      ? null
+      : halt(rules.reviewStop(facts)) ?? { kind: rules.needsPanel(facts) ? "panel" : "review" }) ??
     // A person is asked to look last, when the code has stopped changing.
     waitingAt("unattested") ??
     halt(flowsRule(facts)) ??

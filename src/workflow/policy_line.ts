@@ -5,6 +5,7 @@ import { namesThatHold } from "../policy/browser/flows.ts";
 import { judgeChange, type Known, type Ruling } from "../policy/judge.ts";
 import type { Demands } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";
+import { approversOf } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
 import { reviewOf } from "./rules.ts";
@@ -15,7 +16,7 @@ export function knownOf(_task: Task, facts: Facts, ci: Ci | null): Promise<Known
   // Uncommitted edits are the scope line's matter; the review is of the commit.
   const content = last && facts.snapshot.dirty.length > 0 ? last.content : facts.content;
   return Promise.resolve({
-    reviewers: reviewOf({ ...facts, content }) === "approved" ? 1 : 0,
+    reviewers: reviewOf({ ...facts, content }) === "approved" ? approversOf(last!).length : 0,
     flows: namesThatHold(facts.browser?.verdicts ?? []),
     passedChecks: ci?.results?.filter(({ state }) => state === "passed").map(({ name }) => name) ?? null,
   });
@@ -25,7 +26,7 @@ function remedy({ demand, missing }: Ruling, name: string): string {
   if (demand === "docs") return `oah fix ${name} ${shellWord(`update ${missing[0]}`)}`;
   return demand === "flows"
     ? `oah evidence verify ${name}  # says why\noah resume ${name}`
-    : `oah resume ${name}`;
+    : `oah review ${name}`;
 }
 
 /** The landing line for what the base's policy asks. */

@@ -5,6 +5,7 @@ import { publishable } from "../land/receipt_text.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
 import { isProtected } from "../task/scope.ts";
+import { approversOf } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
@@ -74,7 +75,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
   const clean = publishable(env, [state.worktree, state.checkout, root]);
   const accepted = intentRule(facts) ? null : state.accepted;
   const reviews = reviewsOf(state, clean);
-  const approving = reviewOf(facts) === "approved" ? reviews.rounds.slice(-1) : [];
+  const approving = reviewOf(facts) === "approved" ? approversOf(state.series.rounds.at(-1)!) : [];
   return {
     version: RECEIPT_VERSION,
     task: state.name,
@@ -94,7 +95,10 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
       .map(({ path }) => path),
     gates: gatesOf(facts).map((status) => gateOf(state, status, clean)),
     ...reviews,
-    reviewers: approving.map(({ engine, model }) => ({ engine, model })),
+    reviewers: approving.map(({ engine, model }) => ({
+      engine: clean(engine),
+      model: model && clean(model),
+    })),
     flows: flowsForReceipt(facts, clean),
     spend: state.spend,
     implemented: state.implemented,

@@ -3,14 +3,14 @@ import { coverageProblem, describeGate, type GateStatus, isSettled } from "../ga
 import type { Refusal } from "../platform/errors.ts";
 import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, lastLines, linesOf, shellWord } from "../platform/text.ts";
-import { type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
+import { awaitsPanel, type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { frozenPaths } from "../task/frozen.ts";
 import { intentProblem } from "../task/intent.ts";
 import { isGapGate } from "../task/parts/gap.ts";
 import { recordKey, versionOf } from "../task/record_state.ts";
 import { covers, isCarried, isProtected, showScope } from "../task/scope.ts";
-import { isBlocking } from "../task/series.ts";
+import { isBlocking, isGrave } from "../task/series.ts";
 import type { Facts } from "./facts.ts";
 import { gapRule } from "./gap/next.ts";
 import { AMEND, type Choice, DISCARD, RETRY, type Stop, stopAt } from "./stop.ts";
@@ -194,6 +194,13 @@ export function subjectOf({ state, snapshot, content }: Facts): Subject {
 
 export function reviewOf(facts: Facts): ReviewStanding {
   return reviewStanding(facts.state.series, subjectOf(facts), facts.judging.review);
+}
+
+/** A P0 that a member has given reaches the user even if the commit has changed since. */
+export function needsPanel(facts: Facts): boolean {
+  const { series } = facts.state;
+  return awaitsPanel(series, subjectOf(facts)) ||
+    Boolean(series.sitting?.ballots.some(({ findings }) => findings.some(isGrave)));
 }
 
 /** Whether oah keeps the task's page in the wiki. It leaves alone one that the user has edited and kept. */

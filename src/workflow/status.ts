@@ -49,6 +49,7 @@ const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "settle-rebase": "record the rebase",
   "commit": "commit",
   "review": "review",
+  "panel": "ask the panel",
   "finish": "finish",
   "ready": "land",
 };

@@ -6,7 +6,7 @@ import type { Stage } from "../platform/config.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile } from "../platform/paths.ts";
 import { capped } from "../platform/text.ts";
-import { reviewOnce } from "../review/round.ts";
+import { panelAfter, reviewOnce } from "../review/round.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { adoptWork, UNKNOWN } from "../task/authors.ts";
 import { restartAt, startRebase } from "../task/base.ts";
@@ -163,8 +163,15 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
   }
   // The ruling belongs in the task's record.
   facts = await commitKnownWork(task, facts);
-  if (rules.reviewOf(facts) === "due") {
+  const last = task.state.series.rounds.at(-1);
+  // The policy may have come to ask for a panel since this commit was approved.
+  const owed = rules.reviewOf(facts) === "approved" && !last!.panel && await panelAfter(task, last!);
+  if (owed) task.record(owed);
+  if (rules.reviewOf(facts) === "due" && !rules.needsPanel(facts)) {
     insist((await reviewOnce(task, rules.subjectOf(facts), rules.gatesOf(facts), options)).problem);
+  }
+  if (rules.reviewOf(facts) === "due" && rules.needsPanel(facts)) {
+    insist(await (await import("./panel.ts")).sitPanel(task, facts, options));
   }
   return reviewVerdict(facts);
 }

@@ -1,6 +1,7 @@
 import type { GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, describeSpend, oneLine, shortSha } from "../platform/text.ts";
+import { assessmentLines, panelLines } from "../review/describe.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { assumptionLine, designData, designLines, openQuestions } from "../task/decisions.ts";
 import { type GateRecord, type Round } from "../task/events.ts";
@@ -70,11 +71,14 @@ export function gateData(state: TaskState, gates: GateStatus[]): GateRecord[] {
   }));
 }
 
-function roundLine(round: Round): string {
+function roundLines(round: Round): string[] {
   const by = `${round.engine}${round.model ? ` (${round.model})` : ""}`;
-  return `round ${round.round} by ${by} at ${shortSha(round.head)}: ${round.outcome}, ${
-    describeIndependence(round)
-  }`;
+  return [
+    `round ${round.round} by ${by} at ${shortSha(round.head)}: ${round.outcome}, ${
+      describeIndependence(round)
+    }`,
+    ...[...assessmentLines(round), ...panelLines(round)].map((line) => `    ${line}`),
+  ];
 }
 
 export function fateOf(finding: TrackedFinding, { open }: Series) {
@@ -87,7 +91,7 @@ export function reviewLines({ series }: TaskState): string[] {
   const minor = followUps(series);
   const serious = series.findings.filter(isBlocking);
   return [
-    ...labelled("Review", series.rounds.length > 0 ? series.rounds.map(roundLine) : ["none yet"]),
+    ...labelled("Review", series.rounds.length > 0 ? series.rounds.flatMap(roundLines) : ["none yet"]),
     ...labelled(
       "Findings",
       serious.map((finding) => `${describeFinding(finding)}: ${fateOf(finding, series)}`),

@@ -73,7 +73,15 @@ Deno.test("the reviewer gets the exact commit without agent files, and a diff th
   assert.ok(!world.brief("review").includes(token), "only the diff gives the token away");
   assert.ok(!JSON.stringify(world.envOf("review")).includes(token));
   const schema = JSON.parse(world.read(world.envOf("review").OAH_SCHEMA));
-  assert.deepEqual(Object.keys(schema.properties).sort(), ["confidence", "findings", "summary", "token"]);
+  assert.deepEqual(Object.keys(schema.properties).sort(), [
+    "conditions",
+    "confidence",
+    "drift",
+    "findings",
+    "gamed_checks",
+    "summary",
+    "token",
+  ]);
 });
 
 Deno.test("what a reviewer writes or commits changes nothing, and the branch's git hooks do not run for it", async () => {

@@ -83,7 +83,15 @@ Deno.test("the answer schemas meet strict mode: closed objects, every key requir
   const [plan, review] = [planSchema, reviewSchema].map(answerSchema);
   [plan, review].forEach(visit);
   assert.deepEqual(plan.required, [...Object.keys(PLAN), "clarity", "questions", "steps"]);
-  assert.deepEqual(review.required, ["token", "summary", "confidence", "findings"]);
+  assert.deepEqual(review.required, [
+    "token",
+    "summary",
+    "confidence",
+    "findings",
+    "conditions",
+    "drift",
+    "gamed_checks",
+  ]);
   const { properties } = review.properties.findings.items;
   assert.deepEqual(Object.keys(properties), Object.keys(finding()));
   for (const key of ["path", "line", "repeats"]) assert.match(JSON.stringify(properties[key]), /"null"/, key);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { engineWorld, otherThan, stages } from "./engine_world.ts";
-import { APPROVES, BUILDS, plans, replies, writes } from "./turns.ts";
+import { APPROVES, BUILDS, ON_TARGET, plans, replies, writes } from "./turns.ts";
 import { GREETING } from "../support/world.ts";
 
 const OUTAGES = {
@@ -53,7 +53,7 @@ for (const reviewer of ["claude", "codex"]) {
   Deno.test(`an approval by ${reviewer} without the token is none, and the next attempt can give one`, async () => {
     await using world = engineWorld({ config: stages(builder) });
     const guess = replies((call) =>
-      call.answer({ token: "unread", summary: "Fine.", confidence: 1, findings: [] })
+      call.answer({ token: "unread", summary: "Fine.", confidence: 1, findings: [], ...ON_TARGET })
     );
     world.model.script(plans(), BUILDS, guess, APPROVES);
     assert.equal((await world.run("--json")).ok().json.rounds.length, 1);

@@ -33,13 +33,20 @@ export const writes = (path, text, closing = "Done.") =>
 export const BUILDS = writes("src/hi.sh", GREETING);
 export const FIXES = writes("src/hi.sh", 'echo "Hello, ${1:-world}!"\n');
 
+export const ON_TARGET = { conditions: [], drift: { score: 0, why: "As asked." }, gamed_checks: [] };
+
 /** The token comes from the CLI's own tool: the server never touches the disk. */
 export const reviews = (...findings) =>
   function* (call) {
     const diff = yield call.read(/^\/.*\.diff$/m.exec(call.prompt)[0]);
     const token = /oah-token: ([\w-]+)/.exec(diff)?.[1];
     assert.ok(token, `${call.engine} could not read the diff: ${diff}`);
-    return call.answer({ token, summary: "Read it.", confidence: 0.9, findings });
+    const conditions = call.prompt.match(/(?<=^- )(AC\d+(?=:)|E\d+(?= \(condition))/gm).map((id) => ({
+      id,
+      met: true,
+      why: "Seen.",
+    }));
+    return call.answer({ token, summary: "Read it.", confidence: 0.9, findings, ...ON_TARGET, conditions });
   };
 
 export const APPROVES = reviews();

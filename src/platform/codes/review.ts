@@ -3,9 +3,10 @@ import { entry } from "./entry.ts";
 // deno-fmt-ignore
 export const review = {
   OAH_REVIEW_CHANGES_REQUESTED: entry(1, "The review has P0 or P1 findings.", "oah fix"),
-  OAH_REVIEW_NEEDS_DECISION: entry(1, "A serious finding repeats, is out of scope, or changes the design or a stored format.", 'oah review --decision "your ruling"'),
+  OAH_REVIEW_NEEDS_DECISION: entry(1, "A serious finding repeats, is out of scope, changes the design or a stored format, or is a panel member's P0.", 'oah review --decision "your ruling"'),
   OAH_REVIEW_ROUNDS_EXHAUSTED: entry(1, "`[review] max_rounds` is used up.", "oah review --extra-round"),
   OAH_REVIEW_ATTEMPTS_EXHAUSTED: entry(1, "The review call kept failing.", "oah review --extra-attempt"),
+  OAH_PANEL_SHORT: entry(1, "Too few members of a panel could run, which is neither approval nor rejection.", "oah review"),
   OAH_REVIEW_DIRTY_TREE: entry(1, "There are edits that are not committed.", "Commit them, or have oah do it: oah resume"),
   OAH_REVIEW_OUTPUT_INVALID: entry(1, "The reviewer's answer is empty or malformed.", "oah review"),
   OAH_REVIEW_CANARY_MISSING: entry(1, "The reviewer did not quote the diff's token.", "oah review"),

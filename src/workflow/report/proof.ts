@@ -1,4 +1,5 @@
 import { count, duration, linesOf, shortSha, withoutColour } from "../../platform/text.ts";
+import { assessmentLines, panelLines } from "../../review/describe.ts";
 import type { GateRecord, LandingLine, Round } from "../../task/events.ts";
 import { findingsById, isBlocking, type Series, type TrackedFinding } from "../../task/series.ts";
 import { describeIndependence, fateOf } from "../summary.ts";
@@ -103,11 +104,20 @@ function roundItem(round: Round, series: Series): Content {
   const { engine, model, head, confidence, summary, reasons } = round;
   const findings = findingsById(series, round.findings.map(({ id }) => id))
     .sort((a, b) => a.severity.localeCompare(b.severity));
-  const facts = [`at ${shortSha(head)}`, describeIndependence(round), `confidence ${confidence}`];
+  const facts = [
+    `at ${shortSha(head)}`,
+    describeIndependence(round),
+    `confidence ${confidence}`,
+    ...assessmentLines(round),
+  ];
   return item(badge(...OUTCOMES[round.outcome]), [
     tag`<h3>Round ${round.round} by ${engine} <span class="dim">${model}</span></h3>`,
     tag`<p class="dim">${facts.join(" · ")}</p>`,
     prose(summary),
+    prose(panelLines(round).join("; ")),
+    round.panel?.votes.map(({ seat, engine, approves, summary }) =>
+      prose(`Member ${seat}, ${engine}, ${approves ? "approved" : "objected"}: ${summary}`)
+    ),
     prose(reasons.join("\n")),
     firstOf(findings, MAX_FINDINGS, "finding", (finding) => findingBlock(finding, series)),
   ]);

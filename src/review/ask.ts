@@ -1,0 +1,108 @@
+import { answerSchema, readAnswer } from "../engines/answer.ts";
+import {
+  type Call,
+  callEngine,
+  callRefusal,
+  type CallRequest,
+  holdToFloor,
+  unreadCall,
+} from "../engines/call.ts";
+import type { GateStatus } from "../gates/status.ts";
+import { type Refusal, refuse } from "../platform/errors.ts";
+import { scratchFolder } from "../platform/files.ts";
+import { count } from "../platform/text.ts";
+import { asRole } from "../skills/roles.ts";
+import { authorsOf, UNKNOWN } from "../task/authors.ts";
+import type { Finding, Round } from "../task/events.ts";
+import { dataFolderOf } from "../task/origin.ts";
+import { parsePacket } from "../task/packet.ts";
+import { isBlocking } from "../task/series.ts";
+import type { Task } from "../task/task.ts";
+import { assess } from "./assessment.ts";
+import { reviewBrief, touchedChecks } from "./brief.ts";
+import { makeReviewCopy } from "./snapshot.ts";
+import type { Subject } from "./standing.ts";
+import { independence, reviewSchema } from "./verdict.ts";
+
+/** One reviewer's answer, read and checked. */
+export type Opinion =
+  & Pick<Round, "engine" | "model" | "independent" | "authors" | "summary" | "confidence" | "touchedChecks">
+  & Pick<Round, "assessment">
+  & { findings: Omit<Finding, "id">[] };
+
+export interface Inquiry extends Omit<CallRequest, "stage" | "purpose" | "brief" | "access" | "tree"> {
+  question: string;
+  /** Goes ahead of the brief. */
+  preface?: string;
+}
+
+export function remarkOn({ findings }: Pick<Opinion, "findings">): string {
+  const blocking = findings.filter(isBlocking).length;
+  const minor = findings.length - blocking;
+  return (blocking === 0 ? "nothing serious" : count(blocking, "blocking finding")) +
+    (minor ? `, ${count(minor, "follow-up")}` : "");
+}
+
+/**
+ * One review call on a disposable copy of the exact commit. It is left open, for the caller to finish with what
+ * follows from it. A call that failed gives no opinion, which is neither approval nor rejection.
+ */
+export async function askReviewer(
+  task: Task,
+  subject: Subject,
+  gates: GateStatus[],
+  { preface = "", ...request }: Inquiry,
+): Promise<{ call: Call; opinion: Opinion | null; problem: Refusal | null }> {
+  const { session, state } = task;
+  const token = unreadCall(task, request.question)?.token ?? crypto.randomUUID();
+  using scratch = scratchFolder(`${await dataFolderOf(session)}/reviews`);
+  const [copy, changes, authors, { conditions }] = await Promise.all([
+    makeReviewCopy(task, scratch.path, subject.base, subject.head, token),
+    task.git.changes(subject.base, subject.head),
+    authorsOf(task, subject.head),
+    parsePacket(state.accepted!.packet, task.name),
+  ]);
+  const touched = touchedChecks(changes.map(({ path }) => path), gates);
+  const brief = preface + reviewBrief(state, subject.head, copy.diffFile, gates, touched);
+  const call = await callEngine(task, {
+    ...request,
+    stage: "review",
+    purpose: { kind: "review" },
+    brief: await asRole(task, "reviewer", brief),
+    access: "review",
+    tree: subject.head,
+    token,
+    cwd: copy.tree,
+    schema: answerSchema(reviewSchema),
+    readable: copy.diffFolder,
+    env: { ...request.env, OAH_DIFF: copy.diffFile },
+  });
+  await holdToFloor(task, call);
+
+  const answered = await readAnswer(call, reviewSchema, (answer): Opinion => {
+    if (answer.token.replace(/^\s*oah-token:/, "").trim() !== token) {
+      refuse(
+        "OAH_REVIEW_CANARY_MISSING",
+        "its answer lacks the token from the diff's last line, so it did not read the change",
+      );
+    }
+    return {
+      ...assess(answer, conditions, state.series, subject.content),
+      engine: call.engine,
+      model: call.end.model,
+      independent: independence(call.engine, authors, UNKNOWN),
+      authors,
+      summary: answer.summary,
+      confidence: answer.confidence,
+      touchedChecks: touched,
+    };
+  });
+  const { failure } = call.end;
+  if (!failure) return { call, opinion: answered!.value, problem: null };
+  const problem = callRefusal(task, call, failure);
+  if (failure.kind !== "answer") return { call, opinion: null, problem };
+  const code = answered?.problem?.code === "OAH_REVIEW_CANARY_MISSING"
+    ? answered.problem.code
+    : "OAH_REVIEW_OUTPUT_INVALID";
+  return { call, opinion: null, problem: { ...problem, code, next: `oah review ${task.name}` } };
+}

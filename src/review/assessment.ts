@@ -1,0 +1,77 @@
+// What a reviewer judges beside faults in the code: each success condition, drift from the goal, and gamed checks.
+import { refuse } from "../platform/errors.ts";
+import { oneLine } from "../platform/text.ts";
+import type { Finding } from "../task/events.ts";
+import type { Packet } from "../task/packet.ts";
+import type { Assessment } from "../task/panel.ts";
+import { findingsById, type Series } from "../task/series.ts";
+import type { ReviewAnswer } from "./verdict.ts";
+
+export const MAX_DRIFT = 0.3;
+
+type Unnumbered = Omit<Finding, "id">;
+
+export const unmetTitle = (condition: string): string => `${condition} is not met`;
+
+/** An answer may leave the conditions unjudged, but not some of them. */
+function verdictsOn(conditions: Packet["conditions"], answer: ReviewAnswer): Assessment["conditions"] {
+  if (!answer.conditions) return null;
+  const given = answer.conditions.map((each) => ({ ...each, id: each.id.trim().toUpperCase() }));
+  const unknown = given.find(({ id }) => !conditions.some((condition) => condition.id === id));
+  if (unknown) {
+    refuse("OAH_ANSWER_INVALID", `its answer judges "${unknown.id}", which is no success condition`);
+  }
+  return conditions.map(({ id }) => {
+    const [verdict, second] = given.filter((each) => each.id === id);
+    if (!verdict) refuse("OAH_ANSWER_INVALID", `its answer does not say whether ${id} is met`);
+    if (second) refuse("OAH_ANSWER_INVALID", `its answer judges ${id} twice`);
+    return verdict;
+  });
+}
+
+function serious(title: string, detail: string, path: string | null = null): Unnumbered {
+  return {
+    severity: "P1",
+    title,
+    detail,
+    path,
+    line: null,
+    in_scope: true,
+    fix_kind: "local",
+    repeats: null,
+  };
+}
+
+/** The titles of what the user has ruled acceptable in exactly these files. */
+function dismissedIn(series: Series, content: string): string[] {
+  const raised = series.rounds.flatMap((round) => round.content === content ? round.findings : []);
+  return findingsById(series, raised.map(({ id }) => id)).flatMap(({ title, dismissed }) =>
+    dismissed ? title : []
+  );
+}
+
+/** An unmet condition, drift and a gamed check each become a serious finding, and are treated as one from there on. */
+export function assess(
+  answer: ReviewAnswer,
+  conditions: Packet["conditions"],
+  series: Series,
+  content: string,
+): { assessment: Assessment; findings: Unnumbered[] } {
+  const verdicts = verdictsOn(conditions, answer);
+  const { drift, gamed_checks: gamed } = answer;
+  const shortfalls = [
+    ...conditions.flatMap(({ id, text }, index) =>
+      verdicts?.[index]?.met === false ? serious(unmetTitle(id), `${text}\n${verdicts[index].why}`) : []
+    ),
+    ...drift && drift.score > MAX_DRIFT
+      ? [serious("The change drifts from the goal", `Drift ${drift.score}: ${drift.why}`)]
+      : [],
+    ...gamed.map(({ title, detail, path }) => serious(`Gamed check: ${oneLine(title)}`, detail, path)),
+  ];
+  // Otherwise a ruling would only bring the same question back: the reviewer still has to call the condition unmet.
+  const dismissed = dismissedIn(series, content);
+  return {
+    assessment: { conditions: verdicts, drift: drift?.score ?? null },
+    findings: [...answer.findings, ...shortfalls.filter(({ title }) => !dismissed.includes(title))],
+  };
+}
