@@ -18,15 +18,8 @@ export const ONE_CORRECTION = {
   correction: [FIXES],
 };
 
-/** One open task that is ready, among past tasks whose histories are copies of a real landed one. */
-export async function longHistory(tasks, events) {
-  const world = makeWorld({ standing: "sh src/hi.sh" }).script(ONE_CORRECTION);
-  (await world.run()).ok();
-  (await world.land()).ok();
-  world.sh("git pull -q");
-  const gates = [{ title: "Loud", check: "sh src/loud.sh", expect: "HELLO", covers: ["AC1"] }];
-  world.script({ plan: [plans({ gates })], initial: ["echo 'echo HELLO' >src/loud.sh"], review: [APPROVES] });
-
+/** Copies of the landed task `t`, each with its share of the events. */
+export function addPastTasks(world, tasks, events) {
   const db = new DatabaseSync(`${world.repo}/.git/oah/state.db`);
   const history = db.prepare("SELECT type, key, at, data FROM events WHERE task = 't' ORDER BY id").all();
   const closed = history.find(({ type }) => type === "closed");
@@ -39,6 +32,18 @@ export async function longHistory(tasks, events) {
   }
   db.exec("COMMIT");
   db.close();
+}
+
+/** One open task that is ready, among past ones. */
+export async function longHistory(tasks, events) {
+  const world = makeWorld({ standing: "sh src/hi.sh" }).script(ONE_CORRECTION);
+  (await world.run()).ok();
+  (await world.land()).ok();
+  world.sh("git pull -q");
+  const gates = [{ title: "Loud", check: "sh src/loud.sh", expect: "HELLO", covers: ["AC1"] }];
+  world.script({ plan: [plans({ gates })], initial: ["echo 'echo HELLO' >src/loud.sh"], review: [APPROVES] });
+
+  addPastTasks(world, tasks, events);
   (await world.oah("run", "shout", "--task", "open", "--yes")).ok();
   return world;
 }
