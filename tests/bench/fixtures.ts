@@ -28,7 +28,15 @@ export function addPastTasks(world, tasks, events) {
   const insert = db.prepare("INSERT INTO events (task, type, key, at, data) VALUES (?, ?, ?, ?, ?)");
   db.exec("BEGIN");
   for (let n = 0; n < tasks; n++) {
-    for (const { type, key, at, data } of padded) insert.run(`past-${n}`, type, key && `past-${n}`, at, data);
+    for (const { type, key, at, data } of padded) {
+      insert.run(
+        `past-${n}`,
+        type,
+        key && `past-${n}`,
+        at,
+        data.replace(/(?<=["/])t(?=["/.])/g, `past-${n}`),
+      );
+    }
   }
   db.exec("COMMIT");
   db.close();

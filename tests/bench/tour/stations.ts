@@ -177,7 +177,7 @@ async function otherModes({ does, looks }, world, project) {
   await does("ci check --gates --base origin/main --head", head);
 }
 
-async function settingUp({ does, looks }, world) {
+async function settingUp({ does, looks }) {
   for (const line of ["--version", "--help", "completions bash", "policy check", "policy schema"]) {
     await looks(line);
   }
@@ -200,5 +200,5 @@ export async function tour(watch, world, project) {
   await leading(watch, world, project);
   await remembering(watch, world, project);
   await otherModes(watch, world, project);
-  await settingUp(watch, world);
+  await settingUp(watch);
 }
