@@ -13,8 +13,11 @@ const MAX_TOTAL_BYTES = 1 << 30;
 
 export const evidenceFolder = (stateDir: string): string => `${stateDir}/evidence`;
 
+export const keptFolder = (stateDir: string, content: string): string =>
+  `${evidenceFolder(stateDir)}/${content.slice(0, 16)}`;
+
 export function keptFile(stateDir: string, content: string, { sha256, name }: Artifact): string {
-  return `${evidenceFolder(stateDir)}/${content.slice(0, 16)}/${sha256.slice(0, 16)}-${name}`;
+  return `${keptFolder(stateDir, content)}/${sha256.slice(0, 16)}-${name}`;
 }
 
 export interface Keeping {
@@ -54,7 +57,7 @@ export async function keepArtifacts(flows: Flow<Attachment>[], keeping: Keeping)
     if ((total += bytes.length) > MAX_TOTAL_BYTES) invalid("brings the artifacts past 1 GiB");
     const artifact = { name, source, sha256: await sha256(bytes) };
     const copy = keptFile(stateDir, content, artifact);
-    makeFolder(resolve(copy, ".."));
+    makeFolder(keptFolder(stateDir, content));
     // A trace may hold the test account's cookies.
     Deno.writeFileSync(copy, bytes, { mode: 0o600 });
     return artifact;

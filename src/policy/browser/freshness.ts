@@ -4,6 +4,7 @@ import { lstat } from "../../platform/files.ts";
 import { type Git, isAbsent, splitNul } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
+import { unique } from "../../platform/text.ts";
 
 /** The inode's time too, since a move or `cp -p` keeps the other. A file that is gone changed its folder. */
 function changedAt(path: string): number {
@@ -13,6 +14,24 @@ function changedAt(path: string): number {
     : changedAt(dirname(path));
 }
 
+/** Each commit that was checked out at `time` or later. The reflog, newest first, counts in whole seconds. */
+async function headsSince(git: Git, time: number): Promise<string[]> {
+  const log = await git.ask([
+    "log",
+    "-g",
+    "--no-show-signature",
+    "--date=unix",
+    "--format=%H %gd",
+    "-n",
+    "100",
+    "HEAD",
+    "--",
+  ]);
+  const entries = [...(log ?? "").matchAll(/^(\w+) .*\{(\d+)\}$/gm)];
+  const then = entries.findIndex(([, , seconds]) => (Number(seconds) + 1) * 1000 < time);
+  return entries.slice(0, then < 0 ? undefined : then + 1).map(([, commit]) => commit!);
+}
+
 /** The files that were written or deleted after `time`, those in the folders of `paperwork` aside. */
 export async function changedSince(
   git: Git,
@@ -20,15 +39,18 @@ export async function changedSince(
   time: number,
   paperwork: string[],
 ): Promise<string[]> {
-  const [tracked, headThen] = await Promise.all([
+  const [tracked, heads] = await Promise.all([
     git.run(["ls-files", "-z", "--recurse-submodules"]),
-    git.commitOf(`HEAD@{${Math.floor(time / 1000) - 1}}`),
+    headsSince(git, time),
   ]);
-  const deleted = (await git.changes(headThen ?? snapshot.head, snapshot.tree)).filter(({ blob }) =>
-    isAbsent(blob)
-  );
+  const deleted = new Set<string>();
+  for (const head of unique([snapshot.head, ...heads])) {
+    for (const { path, blob } of await git.changes(head, snapshot.tree)) {
+      if (isAbsent(blob)) deleted.add(path);
+    }
+  }
   const present = [...splitNul(tracked), ...snapshot.untracked].filter((path) => lstat(`${git.cwd}/${path}`));
-  return [...present, ...deleted.map(({ path }) => path)].filter((path) =>
+  return [...present, ...deleted].filter((path) =>
     !paperwork.some((folder) => isWithin(folder, path)) && changedAt(`${git.cwd}/${path}`) > time
   );
 }

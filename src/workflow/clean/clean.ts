@@ -3,7 +3,7 @@ import { openTaskNames, Task } from "../../task/task.ts";
 import { endedTaskNames } from "../archive.ts";
 import { refuseWorker } from "../control.ts";
 import { noticeMerges } from "../merged.ts";
-import { cleanLogs, cleanReports, cleanScratch } from "./files.ts";
+import { cleanEvidence, cleanLogs, cleanReports, cleanScratch } from "./files.ts";
 import { Sweep } from "./sweep.ts";
 import { cleanWorktrees } from "./worktrees.ts";
 
@@ -19,6 +19,7 @@ export async function clean(session: Session, options: { dryRun: boolean; logDay
   );
   await cleanWorktrees(sweep, session, tasks);
   await cleanLogs(sweep, session, tasks, options.logDays);
+  await cleanEvidence(sweep, session, tasks, options.logDays);
   await cleanScratch(sweep, session);
   await cleanReports(sweep, session, tasks);
   return sweep;

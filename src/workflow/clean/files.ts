@@ -2,6 +2,7 @@ import { dirname } from "pathe";
 import { listFolder, lstat, remove } from "../../platform/files.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
+import { evidenceFolder, keptFolder } from "../../policy/browser/artifacts.ts";
 import { dataFolderOf } from "../../task/origin.ts";
 import { asideFolder } from "../../task/set_aside.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
@@ -33,6 +34,25 @@ export async function cleanLogs(sweep: Sweep, session: Session, tasks: Task[], d
       linkOnTheWay(dirname(dirname(dirname(aside))), aside) ?? why,
       () => remove(aside),
     );
+  }
+}
+
+/** The kept artifacts of browser tests, by the content that they show. */
+export async function cleanEvidence(
+  sweep: Sweep,
+  session: Session,
+  tasks: Task[],
+  days: number,
+): Promise<void> {
+  for (const path of pathsIn(evidenceFolder(session.stateDir))) {
+    const task = tasks.find(({ state }) =>
+      !state.ending && keptFolder(session.stateDir, state.content) === path
+    );
+    // A command that is under way has only just made its folder.
+    const isYoung = Date.now() - changedAt(path) < Math.max(days, 1) * DAY_MS;
+    const why = linkOnTheWay(session.stateDir, path) ??
+      (task ? "the task has not ended" : isYoung ? `newer than ${count(Math.max(days, 1), "day")}` : null);
+    await sweep.settle({ kind: "evidence", task: task?.name ?? null, path }, why, () => remove(path));
   }
 }
 
