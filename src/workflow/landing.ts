@@ -91,12 +91,12 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   const last = ciLine(remote, exception, name);
   const unproven = local.find((each) => each.blocker)?.blocker ??
     (pull?.state === "failed" ? pull.blocker : null);
-  // CI needs the push, and reviewers should not be asked before CI has passed.
-  const unpushed = remote.needsPush && ci?.state !== "failed" ? pull?.blocker : null;
+  // CI needs the push, reviewers should not be asked before it has passed, and going without it is the last resort.
+  const beforeCi = (remote.needsPush && ci?.state !== "failed") || mayExcept ? pull?.blocker : null;
   return {
     ...{ facts, head, remote, exception, tip: fetched.value },
     lines: [...local, ...pull ? [pull] : [], last],
-    blocker: unproven ?? unpushed ?? last.blocker ?? pull?.blocker ?? null,
+    blocker: unproven ?? beforeCi ?? last.blocker ?? pull?.blocker ?? null,
     isProven: !unproven,
     lacksOnlyCi: !unproven && !pull?.blocker && mayExcept && exception === null,
   };

@@ -85,6 +85,25 @@ async function mergeStanding(
   };
 }
 
+/** No rule holds a push to the target back, but the user should see what people have said before their yes. */
+async function adviceOn(
+  task: Task,
+  repository: GitHubRepository,
+  rules: BranchRules,
+  { number, draft, base }: Pull,
+): Promise<Line> {
+  const read = await readMergeState(task.session, repository, number, rules);
+  const remarks = [
+    ...base === task.state.target.branch ? [] : [`it is for ${base}`],
+    ...draft ? ["it is a draft"] : [],
+    ...read.kind === "read"
+      ? missingApprovals(rules, read.value)
+      : [`its reviews could not be read: ${read.why}`],
+  ];
+  if (remarks.length === 0) return line(CHECK, null, `#${number} is at this commit, and lands with it`);
+  return { ...line(CHECK, null, `no rule asks for #${number}, but ${remarks.join("; ")}`), state: "skipped" };
+}
+
 async function pullStanding(
   task: Task,
   repository: GitHubRepository,
@@ -116,7 +135,7 @@ async function pullStanding(
   if (pull.head !== head) return unpushed(`#${pull.number} is still at ${shortSha(pull.head)}.`);
   return rules.pullOnly
     ? await mergeStanding(task, repository, rules, pull, method)
-    : { line: line(CHECK, null, `#${pull.number} is at this commit, and lands with it`) };
+    : { line: await adviceOn(task, repository, rules, pull) };
 }
 
 /** Whatever could not be read blocks, since a demand may hide behind it. */
@@ -127,8 +146,18 @@ export async function readRemote(
   { offline, method }: { offline?: boolean; method?: MergeMethod },
 ): Promise<Remote> {
   const { session, state: { target, pull: known } } = task;
+  const needsPull = Boolean(known?.demanded || method);
+  const unable = (why: string): PullStanding =>
+    held("failed", "OAH_PR_UNAVAILABLE", `This landing needs a pull request, but ${why}.`, "oah doctor");
   const plain = (ci: Ci | null): Remote => (
-    { ci, demands: { required, enforced: [] }, line: null, open: null }
+    {
+      ci,
+      demands: { required, enforced: [] },
+      open: null,
+      ...needsPull && (!ci || ci.state === "unverified")
+        ? unable(ci?.why ?? "there is no remote")
+        : { line: null },
+    }
   );
   if (!target.remote) return plain(null);
   if (offline) return plain({ state: "unreadable", why: "was not read (--offline)", results: null });
@@ -151,7 +180,7 @@ export async function readRemote(
         : { state: "unreadable", why: `cannot be judged without ${what}: ${why}`, results: null },
     );
   }
-  const rules = unionOf(given.value, { pullOnly: Boolean(known?.demanded || method) });
+  const rules = unionOf(given.value, { pullOnly: needsPull });
   const demands = { required, enforced: rules.checks };
   const [ci, standing] = await Promise.all([
     readCi(session, target.remote, head, required, rules.checks),

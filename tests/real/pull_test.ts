@@ -290,6 +290,11 @@ Deno.test("a merge in the browser counts as landed, and is flagged if it was at 
 
   await t.step("one with a further commit", async () => {
     await using world = await openOnGitHub();
+    world.github.pull(1).reviews = { cy: "CHANGES_REQUESTED" };
+    assert.match(
+      (await world.oah("land", "--check")).ok().stdout,
+      /no rule asks for #1, but changes were requested by cy/,
+    );
     const theirs = pushToBranch(world, "src/late.txt", "unreviewed\n");
     world.github.merge(1, "rebase");
     const flag = new RegExp(
