@@ -44,10 +44,13 @@ export function bindLedger(task: Task, text: string, gates: Gate[]): void {
   task.record({ type: "ledger-approved", ledger: text, gates: ownDigests(gates) });
 }
 
-function allow(task: Task, { check, checkDigest }: Gate): void {
+export function allow(task: Task, { check, checkDigest }: Gate): void {
   const approval = { type: "approval", check };
   if (check) task.session.store.append(approval, { key: checkDigest });
 }
+
+export const isApproved = ({ session }: Task, { checkDigest }: Gate): boolean =>
+  session.store.latest("approval", checkDigest) !== null;
 
 export function approveLedger(task: Task, { text, gates }: Ledger): void {
   task.session.store.transact(() => {

@@ -196,17 +196,31 @@ export interface GateOutline {
   covers: string[];
 }
 
+function renderGate({ id, title, check, expect, covers }: GateOutline & { id: string }): string[] {
+  const values = {
+    CHECK: check?.trim(),
+    EXPECT: check?.trim() && expect?.trim(),
+    COVERS: oneLine(covers.join(", ")),
+  };
+  const attributes = Object.entries(values).flatMap(([name, value]) => value ? `  ${name}: ${value}` : []);
+  return [`- [ ] ${id}: ${oneLine(title)}`, ...attributes];
+}
+
 export function renderLedger(heading: string, prefix: string, gates: GateOutline[]): string {
-  const entries = gates.map(({ title, check, expect, covers }, index) => {
-    const values = {
-      CHECK: check?.trim(),
-      EXPECT: check?.trim() && expect?.trim(),
-      COVERS: oneLine(covers.join(", ")),
-    };
-    const attributes = Object.entries(values).flatMap(([name, value]) => value ? `  ${name}: ${value}` : []);
-    return [`- [ ] ${prefix}${index + 1}: ${oneLine(title)}`, ...attributes].join("\n");
-  });
-  return `# ${heading}\n\n${entries.join("\n")}\n`;
+  const lines = gates.flatMap((gate, index) => renderGate({ ...gate, id: `${prefix}${index + 1}` }));
+  return `# ${heading}\n\n${lines.join("\n")}\n`;
+}
+
+/** The ledger with more gates at its end. */
+export function withGates(text: string, gates: (GateOutline & { id: string })[]): string {
+  const lines = linesOf(text);
+  lines.splice(lines.length - Number(lines.at(-1) === ""), 0, ...gates.flatMap(renderGate));
+  return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
+}
+
+export function withoutGates(text: string, gates: Gate[]): string {
+  const theirs = new Set(gates.flatMap(({ lines }) => Object.values(lines)));
+  return linesOf(text).filter((_, index) => !theirs.has(index)).join(text.includes("\r\n") ? "\r\n" : "\n");
 }
 
 /** The ledger with some of one gate's attributes replaced. An empty value removes the attribute. */

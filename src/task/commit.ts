@@ -25,6 +25,8 @@ function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
     ? ""
     : dirty.every((path) => path === record.path)
     ? " (wiki)"
+    : state.evolution && dirty.includes(packetFile(name))
+    ? ` (generation ${state.evolution.generations.length})`
     : last?.outcome === "converged" || !last
     ? " (follow-up)"
     : ` (review ${last.round})`;

@@ -1,6 +1,7 @@
 import { type Checked, checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { readText, writeText } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
+import { additionLines } from "./additions.ts";
 import type { Acceptance } from "./events.ts";
 import { withNewScope } from "./holding.ts";
 import { setScope } from "./lease.ts";
@@ -20,6 +21,9 @@ export function readPacket(task: Task): Promise<Checked<Packet>> {
     )
   );
 }
+
+const addedTo = ({ additions }: Packet): string | undefined =>
+  additionLines(additions).join("\n") || undefined;
 
 /** An accepted intent may change only under a higher revision. */
 export function revisionProblem({ name, accepted }: TaskState, packet: Packet): Refusal | null {
@@ -53,6 +57,10 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
   if (state.touched.includes(packetFile(name)) && packet.text !== accepted.packet) {
     return { code: "OAH_INTENT_NOT_CURRENT", message: `A worker changed ${packetFile(name)}.`, next };
   }
+  if (addedTo(packet) !== accepted.added) {
+    const message = `What evolution added to ${packetFile(name)} was changed.`;
+    return { code: "OAH_INTENT_NOT_CURRENT", message, next };
+  }
   if (JSON.stringify(packet.stated) !== JSON.stringify(statedIn(accepted.packet, name))) {
     const message = `The Plan in ${packetFile(name)} changed after it was accepted.`;
     return { code: "OAH_INTENT_NOT_CURRENT", message, next };
@@ -60,8 +68,11 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
   return null;
 }
 
-function acceptanceOf({ revision, digest, title, intent, text, scope }: Packet): Acceptance {
-  return { revision, digest, title, intent, packet: text, packetScope: scope };
+function acceptanceOf(packet: Packet): Acceptance {
+  const { revision, digest, title, text, scope } = packet;
+  const added = addedTo(packet);
+  const intent = added ? `${packet.intent}\n${added}` : packet.intent;
+  return { revision, digest, title, intent, added, packet: text, packetScope: scope };
 }
 
 export async function acceptIntent(task: Task, draft: Packet): Promise<Acceptance> {

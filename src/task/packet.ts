@@ -1,6 +1,7 @@
 import { refuse } from "../platform/errors.ts";
 import { packetFile } from "../platform/paths.ts";
 import { linesOf, sha256 } from "../platform/text.ts";
+import { type Addition, additionLines, ADDITIONS_HEADING, readAdditions } from "./additions.ts";
 import { readStated, type Stated } from "./difficulty.ts";
 import { parseScope, showPath, widen } from "./scope.ts";
 
@@ -34,7 +35,9 @@ export interface Packet {
   status: "draft" | "accepted";
   /** The text under each heading of the intent. */
   sections: Record<string, string>;
+  /** Those of the intent, then those among `additions`. */
   conditions: { id: string; text: string }[];
+  additions: Addition[];
   scope: string[];
   stated: Stated;
 }
@@ -111,6 +114,13 @@ function readScope(lines: string[], file: string, fail: Fail): string[] {
   );
 }
 
+function additionsIn(lines: string[], fail: Fail): Addition[] {
+  const [from, second] = headings(lines, ADDITIONS_HEADING);
+  if (from === undefined) return [];
+  if (second !== undefined) fail(second, "this heading appears twice");
+  return readAdditions(lines.slice(from, sectionEnd(lines, from)), (index, why) => fail(from + index, why));
+}
+
 const failIn = (file: string): Fail => (line, why) =>
   refuse("OAH_PACKET_INVALID", `${file}:${line + 1}: ${why}.`);
 
@@ -163,6 +173,7 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
   if (!/^(draft|accepted)$/i.test(status)) fail(statusLine, "Status is draft or accepted");
 
   const intent = `${lines.slice(begin, end + 1).join("\n")}\n`;
+  const additions = additionsIn(lines, fail);
   return {
     text,
     title: lines.slice(0, begin).map((line) => /^\s*#\s+(\S.*)$/s.exec(line)?.[1]?.trim()).find(Boolean) ??
@@ -177,7 +188,11 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
         index,
       ) => [name, lines.slice(starts[index]! + 1, starts[index + 1] ?? end).join("\n").trim()]),
     ),
-    conditions: readConditions(lines, starts[2]!, starts[3]!, fail),
+    conditions: [
+      ...readConditions(lines, starts[2]!, starts[3]!, fail),
+      ...additions.flatMap(({ id, kind, text }) => kind === "condition" ? { id, text } : []),
+    ],
+    additions,
     scope: readScope(lines, file, fail),
     stated: statedIn(text, task),
   };
@@ -210,5 +225,13 @@ export function withScope(text: string, scope: readonly string[]): string {
   const lines = linesOf(text);
   const [from = lines.length] = headings(lines, SCOPE_HEADING);
   lines.splice(from, sectionEnd(lines, from) - from, "## Scope", "", ...scopeBullets(scope), "");
+  return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
+}
+
+/** The same packet with other additions. Taking them all away again gives back the text that it had. */
+export function withAdditions(text: string, additions: Addition[]): string {
+  const lines = linesOf(text);
+  const [from = lines.length] = headings(lines, ADDITIONS_HEADING);
+  lines.splice(from, sectionEnd(lines, from) - from, ...additionLines(additions));
   return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
 }

@@ -9,10 +9,13 @@ const storable = v.pipe(
   v.string(),
   v.transform((value) => withoutColour(value.toWellFormed()).replace(/[^\P{Cc}\t\r\n]/gu, " ")),
 );
-const text = v.pipe(storable, v.check((value) => value.trim() !== "", "must not be empty"));
+export const text = v.pipe(storable, v.check((value) => value.trim() !== "", "must not be empty"));
 const list = v.optional(v.array(text), []);
 const score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
-const line = v.pipe(v.string(), v.check((value) => !/[\r\n]/.test(value.trim()), "must be a single line"));
+export const line = v.pipe(
+  v.string(),
+  v.check((value) => !/[\r\n]/.test(value.trim()), "must be a single line"),
+);
 
 /** What a planner answers, and what `packet new --from` reads. */
 export const planSchema = v.object({

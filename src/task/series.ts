@@ -134,6 +134,8 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
       finding.history.push("The code was then edited by hand.");
     }
     Object.assign(series, { open: series.open.filter(isUsers), undecided: false });
+  } else if (event.type === "generation-began" || event.type === "rolled-back") {
+    Object.assign(series, { open: series.open.filter(isUsers), undecided: false });
   } else if (event.type === "decided") {
     decide(series, event.decision);
   } else if (event.type === "extended") {

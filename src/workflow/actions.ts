@@ -131,6 +131,14 @@ export async function perform(
       return await commit(task, facts);
     case "review":
       return await review(task, facts);
+    case "evaluate":
+    case "roll-back":
+    case "wonder":
+    case "reflect":
+    case "next-generation":
+    case "write-spec":
+    case "converge":
+      return await (await import("./evolve/perform.ts")).evolve(task, facts, action);
     case "panel":
       return await (await import("./panel.ts")).sitPanel(task, facts);
     case "finish":

@@ -92,6 +92,9 @@ async function apply(
   if (isOfDesign(stop) && choice !== "yes" && choice !== "discard") {
     return (await import("./design/answers.ts")).answerDesign(task, stop, choice, text);
   }
+  if (stop.code.startsWith("OAH_EVOLVE_") && choice !== "fix" && choice !== "discard") {
+    return await (await import("./evolve/perform.ts")).answerEvolution(task, facts, stop, choice, text);
+  }
   switch (choice) {
     case "yes":
       return await acceptAll(task, facts);

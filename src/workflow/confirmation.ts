@@ -1,7 +1,7 @@
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { STAGES } from "../platform/config.ts";
 import { targetName } from "../platform/remote.ts";
-import { capped, linesOf, shortSha } from "../platform/text.ts";
+import { capped, count, linesOf, shortSha } from "../platform/text.ts";
 import { designLines } from "../task/decisions.ts";
 import type { Packet } from "../task/packet.ts";
 import { isGapGate } from "../task/parts/gap.ts";
@@ -26,6 +26,15 @@ export function lineChanges(before: string, after: string): string[] {
     ...[...old.difference(now)].map((line) => `- ${line}`),
     ...[...now.difference(old)].map((line) => `+ ${line}`),
   ], 20);
+}
+
+function mayEvolve({ evolution }: TaskState): string[] {
+  return !evolution || evolution.ended ? [] : [
+    `up to ${count(evolution.maxGenerations, "generation")}, which may add to this and cannot take from it`,
+    evolution.approvesChecks
+      ? "their new checks run without your approval"
+      : "you are asked about new checks",
+  ];
 }
 
 /** The one screen: everything that a yes accepts and approves. */
@@ -62,6 +71,7 @@ export function confirmation({ state, settings }: Facts, packet: Packet, gates: 
     ...labelled("Scope", [showScope(scope)]),
     ...labelled("Measure", aimLines(state, scope)),
     ...labelled("Checks", [...checks, ...replaced, ...unguarded]),
+    ...labelled("Evolves", mayEvolve(state)),
     ...labelled("Base", [
       `${targetName(state.target)} at ${shortSha(state.base)}, where it will land`,
       ...state.remarks,

@@ -1,3 +1,4 @@
+import generationTemplate from "../../templates/briefs/generation.md" with { type: "text" };
 import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
 import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" };
 import work from "../../templates/briefs/work.md" with { type: "text" };
@@ -12,6 +13,7 @@ import type { Approach } from "../task/events.ts";
 import { showScope } from "../task/scope.ts";
 import { findingsById } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
+import { growthLines } from "./evolve/show.ts";
 import type { Facts } from "./facts.ts";
 import { gapForBuilder } from "./gap/briefs.ts";
 import { gatesOf } from "./rules.ts";
@@ -48,11 +50,30 @@ function failureReport(failures: { heading: string[]; output: string }[]): Pick<
   return text === log ? { text } : { text, log };
 }
 
+/** What is new in a later generation of `--evolve`, and what the one before it left undone. */
+function generationJob({ state: { evolution } }: Facts): Job | null {
+  const [before, present] = evolution?.generations.slice(-2) ?? [];
+  if (!present) return null;
+  const { shortfalls } = before!.evaluation!;
+  const ending = before!.rolledBackTo === null ? "is not approved" : "was rolled back";
+  const changes = [
+    ...growthLines(present.proposal!),
+    ...shortfalls.map((line) => `Generation ${before!.number} ${ending}: ${line}`),
+  ].join("\n");
+  const text = fill(generationTemplate, {
+    number: String(present.number),
+    summary: present.proposal!.summary,
+    changes,
+  });
+  const label = `build generation ${present.number}`;
+  return { stage: "initial", purpose: { kind: "build" }, label, role: "builder", text };
+}
+
 export function buildJob(facts: Facts): Job {
   const red = gatesOf(facts).filter(({ gate }) => facts.state.redAdopted.includes(gate.digest));
   const first = red.map(({ gate }) => `${gate.ref} failed before this task began. Make it pass first.\n`)
     .join("");
-  return {
+  return generationJob(facts) ?? {
     stage: "initial",
     purpose: { kind: "build" },
     label: "build",

@@ -11,6 +11,7 @@ import type { TaskState } from "../task/state.ts";
 import { type BrowserAction, flowsRule, untilFlowsPass } from "./browser/next.ts";
 import { confirmation, greenOnBase, labelled, lineChanges } from "./confirmation.ts";
 import { designedStop, designStep } from "./design/step.ts";
+import { type EvolutionAction, evolving } from "./evolve/next.ts";
 import type { BareFacts, Facts } from "./facts.ts";
 import * as gap from "./gap/next.ts";
 import { beforeAnyRule, type ExperimentAction, untilMeasured, whileExperimenting } from "./optimize/next.ts";
@@ -24,6 +25,7 @@ const MAX_RESOLVE_ATTEMPTS = 2;
 /** What oah can do by itself. */
 export type Action =
   | ExperimentAction
+  | EvolutionAction
   | BrowserAction
   | gap.GapAction
   | { kind: "check" | "replan"; gates: GateStatus[] }
@@ -71,6 +73,8 @@ const PAID = new Set<Step["kind"]>([
   "resolve",
   "review",
   "panel",
+  "wonder",
+  "reflect",
 ]);
 
 const halt = (stop: Stop | null): Step | null => stop && { kind: "stop", stop };
@@ -261,6 +265,7 @@ function stepIn(facts: Facts): Step {
     (isUnplanned ? { kind: "plan" } as const : null) ??
     gap.beforeTheDraft(facts) ??
     (state.draft?.written === false ? { kind: "write-draft" } as const : null) ??
+    (state.evolution?.unwritten ? { kind: "write-spec" } as const : null) ??
     untilAgreed(facts) ??
     halt(rules.scopeRule(facts)) ??
     // A set-up that the work has broken waits for the correction that the user asked for.
@@ -268,7 +273,8 @@ function stepIn(facts: Facts): Step {
       ? { kind: "set-up" } as const
       : null);
   if (step) return step;
-  const next = work(facts);
+  const ordinary = work(facts);
+  const next = actOrHalt(evolving(facts, ordinary)) ?? ordinary;
   const isAtRest = next.kind === "stop" || next.kind === "ready";
   return !isAtRest && needsRenewal(state.lease, facts.now) ? { kind: "lease" } : next;
 }

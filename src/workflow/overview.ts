@@ -11,6 +11,7 @@ import type { TaskState } from "../task/state.ts";
 import { findTask, openTaskNames, Task } from "../task/task.ts";
 import { flowLine } from "./browser/show.ts";
 import { labelled } from "./confirmation.ts";
+import { evolutionLines } from "./evolve/show.ts";
 import { observeWork } from "./facts.ts";
 import { gatesOf, gatesRule } from "./rules.ts";
 import { inspect } from "./status.ts";
@@ -56,6 +57,7 @@ function statusLines({ facts, step, status }: Inspected, inFull: boolean): strin
       ]),
       ...labelled("Pull", pullLines(state)),
       ...(inFull && state.accepted ? labelled("Design", designLines(state.design)) : []),
+      ...evolutionLines(state).slice(0, inFull && !stop?.code.startsWith("OAH_EVOLVE_") ? undefined : 1),
       ...labelled("Lease", leaseLine(state)),
       ...(inFull && facts.snapshot && state.accepted
         ? labelled("Gates", gateLines(state, gatesOf(facts)))

@@ -2,7 +2,7 @@ import { relative } from "pathe";
 import experimentsNote from "../../templates/briefs/plan-experiments.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
-import { callEngine, type CallOptions, callRefusal, finishCall } from "../engines/call.ts";
+import { type Call, type CallOptions, callRefusal } from "../engines/call.ts";
 import { parseLedger, renderLedger } from "../gates/ledger.ts";
 import {
   coverageProblem,
@@ -15,15 +15,13 @@ import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { realPath } from "../platform/site.ts";
-import { restorePaths } from "../platform/snapshot.ts";
 import { digestOf, fill } from "../platform/text.ts";
 import { asRole } from "../skills/roles.ts";
-import { beginCommand } from "../task/commands.ts";
-import { contentOf } from "../task/content.ts";
-import { type Failure, type TaskEvent } from "../task/events.ts";
+import type { TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import type { Task } from "../task/task.ts";
+import { consult, withoutMachinePaths } from "./consult.ts";
 import { conversationBrief, reportScore, roundOf } from "./design/rounds.ts";
 import type { Facts } from "./facts.ts";
 import { gapForPlanner } from "./gap/briefs.ts";
@@ -56,26 +54,6 @@ export function writeDraft(task: Task): void {
   task.record({ type: "draft-written" });
 }
 
-/** These files are committed, so they must not name the folder that the planner happened to be in. */
-function withoutMachinePaths(plan: Plan, worktree: string): Plan {
-  return JSON.parse(JSON.stringify(plan).replaceAll(JSON.stringify(worktree).slice(1, -1), "."));
-}
-
-/** A command engine cannot be made read-only, so what it did is looked at afterwards. */
-async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string): Promise<TaskEvent[]> {
-  const after = await task.snapshot();
-  const paths = (await task.git.changes(snapshot.tree, after.tree)).map(({ path }) => path);
-  if (paths.length === 0) return [];
-  if (!task.state.own) {
-    return [{ type: "edited", author: engine, content: await contentOf(task.git, after), touched: [] }];
-  }
-  await restorePaths(task.git, snapshot.tree, paths);
-  return [];
-}
-
-/** The planner was reached, and this is the best that it does. */
-const isVerdict = ({ kind }: Failure): boolean => kind === "answer" || kind === "crash" || kind === "timeout";
-
 /** In a monorepo, the folder that a request is typed in says which project it is about. */
 function whereAsked({ root, cwd }: Task["session"]): string {
   const folder = relative(root, realPath(cwd));
@@ -95,14 +73,9 @@ async function askPlanner(
     standingGates(task.state),
     task.git.run(["log", "-5", "--no-merges", "--no-show-signature", "--format=- %s"]),
   ]);
-  beginCommand(task, "plan", facts.snapshot);
-  const call = await callEngine(task, {
+  const inquiry = {
     ...options,
-    stage: "plan",
-    purpose: { kind: "plan" },
     label: ask.label,
-    access: "read",
-    tree: facts.snapshot.tree,
     question: await digestOf("plan", ask.label, facts.content),
     schema: answerSchema(planSchema),
     brief: await asRole(
@@ -121,18 +94,10 @@ async function askPlanner(
         feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,
       }),
     ),
-  });
-  const answer = await readAnswer(
-    call,
-    planSchema,
-    (plan) => ask.accept(withoutMachinePaths(plan, worktree)),
-  );
-  finishCall(task, call, [
-    { type: "command-ended", content: task.state.content },
-    ...await undoPlannerEdits(task, facts, call.engine),
-    ...(answer?.value ? [answer.value] : []),
-    ...(call.end.failure && !isVerdict(call.end.failure) ? [] : ask.always ?? []),
-  ]);
+  };
+  const read = (call: Call) =>
+    readAnswer(call, planSchema, (plan) => ask.accept(withoutMachinePaths(plan, worktree)));
+  const call = await consult(task, facts, inquiry, read, ask.always);
   const { failure } = call.end;
   if (!failure) return null;
   const problem = callRefusal(task, call, failure);

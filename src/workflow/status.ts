@@ -50,6 +50,13 @@ const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "commit": "commit",
   "review": "review",
   "panel": "ask the panel",
+  "evaluate": "weigh the generation",
+  "roll-back": "go back to the best generation",
+  "wonder": "ask what is not known",
+  "reflect": "draft the next spec",
+  "next-generation": "begin the next generation",
+  "write-spec": "write the spec down",
+  "converge": "end the evolution",
   "finish": "finish",
   "ready": "land",
 };

@@ -10,6 +10,7 @@ import { followUps, isBlocking, type Series, type TrackedFinding } from "../task
 import type { TaskState } from "../task/state.ts";
 import { flowData, flowLine } from "./browser/show.ts";
 import { labelled } from "./confirmation.ts";
+import { evolutionData, evolutionLines } from "./evolve/show.ts";
 import type { Facts } from "./facts.ts";
 import { gapRemark } from "./gap/next.ts";
 import { resultLines } from "./optimize/show.ts";
@@ -122,6 +123,7 @@ export function summaryLines(facts: Facts): string[] {
     ]),
     ...labelled("Design", designLines(state.design)),
     ...labelled("Assumed", openQuestions(state.design).map(assumptionLine)),
+    ...evolutionLines(state),
     ...labelled("Written by", last ? [last.authors.join(", ")] : []),
     ...labelled("Measured", resultLines(state)),
     ...labelled("Gates", gateLines(state, gatesOf(facts))),
@@ -149,6 +151,7 @@ export function summaryData(facts: Facts) {
     browser_flows: facts.browser?.verdicts.map(flowData),
     rounds: state.series.rounds,
     independent: state.series.rounds.at(-1)?.independent ?? null,
+    ...evolutionData(state),
     follow_ups: followUps(state.series),
     experiments: state.experiments &&
       { attempts: state.experiments.attempts, result: state.experiments.result },

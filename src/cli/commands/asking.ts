@@ -6,6 +6,7 @@ import { targetName } from "../../platform/remote.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
 import { type Answer, answerNow } from "../../workflow/answer.ts";
+import { type EvolveFlags, evolvingFrom } from "../../workflow/evolve/mode.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { type AimFlags, aimFrom, requestFor, setTries } from "../../workflow/optimize/aim.ts";
 import { addFeedback, fixStep, syncStep } from "../../workflow/steps.ts";
@@ -14,7 +15,7 @@ import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 
-export type RunFlags = Omit<RunRequest, "request" | "mode"> & AimFlags & DriveFlags & {
+export type RunFlags = Omit<RunRequest, "request" | "mode"> & AimFlags & EvolveFlags & DriveFlags & {
   file?: string;
   firstCommit?: boolean;
 };
@@ -51,13 +52,14 @@ export function requestIn({ cwd }: Terminal, { file }: RunFlags, words: string |
 }
 
 export const run: Handler<RunFlags> = async (terminal, flags, [given]) => {
+  const evolving = evolvingFrom(flags);
   const aim = aimFrom(flags, terminal.cwd);
   const words = given ?? (aim && flags.file === undefined ? requestFor(aim) : undefined);
   const request = requestIn(terminal, flags, words);
   const task = await openOrOfferFirstCommit(
     terminal,
     await openSession(terminal),
-    { ...flags, request, mode: aim ? [{ type: "aimed", aim }] : [] },
+    { ...flags, request, mode: aim ? [{ type: "aimed", aim }] : evolving },
     flags.firstCommit,
   );
   terminal.report({ kind: "did", ok: true, text: `task ${task.name} in ${task.state.worktree}` });

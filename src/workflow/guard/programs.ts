@@ -131,6 +131,7 @@ export function usersDecision({ program, args }: Invocation): string | null {
   }
   if (verb === "lessons" && /^(approve|promote|demote|forget)$/.test(step ?? "")) return `${step} a lesson`;
   if (verb === "skills" && (step === "update" || has("from"))) return "install skills from another source";
+  if (verb === "run" && has("approvenewchecks")) return "let later generations run checks unseen";
   const skipsAsking = (verb === "run" || verb === "resume" || verb === "design") && has("yes");
   return skipsAsking ? "accept a plan and approve its checks unseen" : null;
 }

@@ -8,6 +8,7 @@ import { verdictOf, type Warning, warningsOf } from "./attention.ts";
 import { callsIn, costSection, spendOf } from "./cost.ts";
 import { experimentsSection } from "./curve.ts";
 import { diffSection, linesChanged } from "./diff_section.ts";
+import { evolutionSection } from "./evolution.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, type Mask, render, tag } from "./html.ts";
 import { neighbourhoodSection } from "./neighbourhood.ts";
@@ -69,7 +70,15 @@ export async function renderPage(report: Report, env: Env): Promise<string> {
       branch ?? "detached"
     }</code> → <code>${target}</code></p><h1>${clip(title ?? task, 200)}</h1></header>\n`,
     [
-      ...[verdictBlock, tiles, experimentsSection, timelineSection, costSection, intentSection],
+      ...[
+        verdictBlock,
+        tiles,
+        experimentsSection,
+        timelineSection,
+        costSection,
+        intentSection,
+        evolutionSection,
+      ],
       ...[gatesSection, reviewSection, landingSection, neighbourhoodSection, diffSection],
     ].map((part) => part(report)),
     tag`<footer>Written ${

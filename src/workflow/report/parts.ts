@@ -1,7 +1,9 @@
 import { count } from "../../platform/text.ts";
-import { type Content, tag } from "./html.ts";
+import { clip, type Content, tag } from "./html.ts";
 
 // The small pieces that every section of the page is made of.
+
+const MAX_PROSE = 1500;
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
@@ -10,6 +12,11 @@ export const remark = (text: Content): Content => tag`<p class="remark">${text}<
 export const figure = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/g, ",");
 export const percent = (part: number, whole: number): number =>
   whole > 0 ? Math.round(1e4 * part / whole) / 100 : 0;
+
+export const prose = (text: string): Content =>
+  text.trim() && tag`<p class="prose">${clip(text.trim(), MAX_PROSE)}</p>`;
+export const item = (mark: Content, body: Content): Content =>
+  tag`<div class="item"><div>${mark}</div><div>${body}</div></div>\n`;
 
 export function section(id: string, title: string, aside: Content, body: Content): Content {
   return tag`<section id="${id}"><header><h2>${title}</h2><span>${aside}</span></header>${body}</section>\n`;

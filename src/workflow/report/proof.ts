@@ -6,14 +6,13 @@ import { describeIndependence, fateOf } from "../summary.ts";
 import { isFailing, weaknessOf } from "./attention.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, tag } from "./html.ts";
-import { badge, firstOf, remark, section, type Tone } from "./parts.ts";
+import { badge, firstOf, item, prose, remark, section, type Tone } from "./parts.ts";
 
 // The sections on what was asked for, and on what shows that it was done.
 
 const MAX_GATES = 100;
 const MAX_ROUNDS = 20;
 const MAX_FINDINGS = 25;
-const MAX_PROSE = 1500;
 
 const OUTCOMES: Record<Round["outcome"], [Tone, string]> = {
   "converged": ["good", "nothing serious"],
@@ -27,11 +26,6 @@ const CHECK_TONES: Record<LandingLine["state"], Tone> = {
   unverified: "warn",
   skipped: "plain",
 };
-
-const prose = (text: string): Content =>
-  text.trim() && tag`<p class="prose">${clip(text.trim(), MAX_PROSE)}</p>`;
-const item = (mark: Content, body: Content): Content =>
-  tag`<div class="item"><div>${mark}</div><div>${body}</div></div>\n`;
 
 export function intentSection({ packet, gates, state: { request, notes, accepted } }: Report): Content {
   const entry = (name: string, body: Content) => body && tag`<dt>${name}<dd>${body}`;
