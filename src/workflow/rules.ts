@@ -176,6 +176,8 @@ export function gatesRule(facts: Facts): Refusal | null {
   const id = verdict.gate.ref;
   const next = verdict.state === "unattested"
     ? `oah gates attest ${name} ${id} "what you saw"`
+    : isGapGate(facts.state, verdict.gate)
+    ? `oah resume ${name}`
     : `${
       verdict.state === "abandoned" ? "" : `oah gates check ${name} --rerun  # once you have seen to it\n`
     }oah gates waive ${name} ${id} "why"`;
