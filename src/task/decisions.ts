@@ -27,7 +27,7 @@ export function assumptionOn({ reply, recommended }: Question): string {
 
 const decisionOn = (question: Question): string => oneLine(`${question.question} → ${rulingOn(question)}`);
 
-const clarificationLine = (text: string): string => oneLine(`The user added: ${text}`);
+const clarificationLine = (text: string): string => oneLine(`Also: ${text}`);
 
 export function decisionLines({ questions, clarifications }: DesignState): string[] {
   return [

@@ -118,7 +118,7 @@ Deno.test("with --yes a request that stays ambiguous stops, and one reply goes o
   const reply = `1. Nothing\r\n### Constraints\r\n2. Cron, with ${key}`;
   assert.match((await world.oah("answer", "t", "say", reply)).ok().stdout, /^OAH_READY/m);
   const { packet, record } = await written(world);
-  assert.match(packet, /^- The user added: 1\. Nothing ### Constraints 2\. Cron/m);
+  assert.match(packet, /^- Also: 1\. Nothing ### Constraints 2\. Cron/m);
   assert.ok(!(packet + record + world.brief("plan", 3)).includes(key));
 });
 
