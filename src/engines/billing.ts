@@ -8,10 +8,10 @@ export const BILLING_VARIABLES: Record<string, string[]> = {
 };
 
 /** Names only. A command engine may be any AI CLI, so it counts as reading all of them. */
-export function inheritedBillingVariables({ stages }: Config, env: Env): string[] {
+export function inheritedBillingVariables({ stages, team }: Config, env: Env): string[] {
   const all = Object.values(BILLING_VARIABLES).flat();
-  const read = STAGES.flatMap((stage) =>
-    Object.hasOwn(BILLING_VARIABLES, stages[stage]) ? BILLING_VARIABLES[stages[stage]]! : all
+  const read = [...STAGES.map((stage) => stages[stage]), ...team.engines].flatMap((engine) =>
+    Object.hasOwn(BILLING_VARIABLES, engine) ? BILLING_VARIABLES[engine]! : all
   );
   return all.filter((name) => read.includes(name) && env[name]);
 }

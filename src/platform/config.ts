@@ -109,6 +109,7 @@ const schema = v.strictObject({
     }),
     {},
   ),
+  team: v.optional(v.strictObject({ engines: v.optional(v.array(engineName), []) }), {}),
   gates: v.optional(
     v.strictObject({
       runner: v.optional(v.picklist(["builtin", "unlazy"]), "builtin"),

@@ -26,11 +26,11 @@ export async function lockAny(
   paths: string[],
   signal: AbortSignal,
   onWait?: () => void,
-): Promise<Disposable> {
+): Promise<Disposable & { path: string }> {
   for (let round = 0;; round++) {
     for (const path of paths) {
       const lock = tryLock(path);
-      if (lock) return lock;
+      if (lock) return Object.assign(lock, { path });
     }
     if (round === 0) onWait?.();
     await sleep(Math.min(10 * (round + 1), 200), signal);

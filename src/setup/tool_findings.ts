@@ -81,7 +81,9 @@ async function engineFinding(context: Context, config: Config, name: string, nee
 
 /** With a config, the engines of its stages are required. Without one, those that `init` would choose. */
 export async function engineFindings(context: Context, config: Config | null): Promise<Finding[]> {
-  const names = config ? unique(STAGES.map((stage) => config.stages[stage])) : BUILT_IN_ENGINES;
+  const names = config
+    ? unique([...STAGES.map((stage) => config.stages[stage]), ...config.team.engines])
+    : BUILT_IN_ENGINES;
   const engines = await Promise.all(
     names.map((name) => engineFinding(context, config ?? parseConfig(null), name, "required")),
   );

@@ -3,6 +3,7 @@ import architect from "../../templates/roles/architect.md" with { type: "text" }
 import builder from "../../templates/roles/builder.md" with { type: "text" };
 import committer from "../../templates/roles/committer.md" with { type: "text" };
 import corrector from "../../templates/roles/corrector.md" with { type: "text" };
+import debuggerRole from "../../templates/roles/debugger.md" with { type: "text" };
 import experimenter from "../../templates/roles/experimenter.md" with { type: "text" };
 import planner from "../../templates/roles/planner.md" with { type: "text" };
 import repairer from "../../templates/roles/repairer.md" with { type: "text" };
@@ -28,6 +29,7 @@ export const ROLES = {
   experimenter,
   repairer,
   corrector,
+  debugger: debuggerRole,
   resolver,
   committer,
   rethinker,

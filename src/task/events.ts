@@ -9,7 +9,7 @@ import type { DesignEvent } from "./parts/design_events.ts";
 import type { EvolutionEvent } from "./parts/evolution_events.ts";
 import type { ExperimentsEvent } from "./parts/experiments_events.ts";
 import type { LaneOpened } from "./parts/lanes_events.ts";
-import type { TeamEvent } from "./parts/team_events.ts";
+import type { TeamEvent, TeamStep } from "./parts/team_events.ts";
 import type { Merge, PullEvent } from "./parts/pull_events.ts";
 import type { RemedyEvent } from "./parts/remedy_events.ts";
 import type { GapEvent } from "./parts/gap_events.ts";
@@ -107,7 +107,7 @@ export interface Unseen {
 }
 
 export interface OpenCommand {
-  what: "check" | "setup" | "commit" | "plan" | "restart" | "rollback";
+  what: "check" | "setup" | "commit" | "plan" | "restart" | "join" | "rollback";
   before: Before;
   /** The base that a restart moves to. */
   onto?: string;
@@ -275,7 +275,7 @@ export type TaskEvent =
   | { type: "prepared"; content: string; kept: Kept }
   | { type: "worktree-lost" }
   | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
-  | { type: "drafted"; packet: string; ledger: string }
+  | { type: "drafted"; packet: string; ledger: string; steps?: TeamStep[] }
   | { type: "draft-written" }
   | { type: "replanned" }
   | { type: "accepted"; acceptance: Acceptance }

@@ -95,7 +95,9 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "took-over":
       // Whoever starts again may know that the cause is gone.
-      Object.assign(state, { outage: null, silences: 0 });
+      for (const each of [state, ...[...state.lanes?.byId.values() ?? []].map(({ own }) => own)]) {
+        Object.assign(each, { outage: null, silences: 0 });
+      }
       break;
     case "noted":
       state.notes.push(event.text);

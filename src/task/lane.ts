@@ -96,7 +96,7 @@ export class Lane extends Task {
   }
 
   override get logFolder(): string {
-    return `${this.parent.logFolder}/lanes/${this.id}`;
+    return this.parent.laneFolder(this.id);
   }
 
   override get markSuffix(): string {

@@ -31,7 +31,12 @@ export const planSchema = v.object({
   ),
   clarity: v.optional(v.object({ goal: score, constraints: score, success: score, context: score })),
   questions: v.optional(v.array(v.object({ question: text, why: storable, recommended: storable })), []),
-  steps: v.optional(v.array(v.object({ id: text, instructions: text, scope: list, after: list })), []),
+  steps: v.optional(
+    v.array(
+      v.object({ id: text, instructions: text, scope: list, after: list, engine: v.nullish(storable, null) }),
+    ),
+    [],
+  ),
 });
 
 export type Plan = v.InferOutput<typeof planSchema>;

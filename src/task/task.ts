@@ -84,8 +84,12 @@ export class Task {
     return `${this.session.stateDir}/runs/${this.name}`;
   }
 
-  callFolder({ number, stage }: Pick<CallStart, "number" | "stage">): string {
-    return `${this.logFolder}/${String(number).padStart(3, "0")}-${stage}`;
+  laneFolder(lane: string): string {
+    return `${this.logFolder}/lanes/${lane}`;
+  }
+
+  callFolder({ number, stage }: Pick<CallStart, "number" | "stage">, lane?: string): string {
+    return `${lane ? this.laneFolder(lane) : this.logFolder}/${String(number).padStart(3, "0")}-${stage}`;
   }
 
   /** What sets the mark on a lane's processes apart from its task's. */

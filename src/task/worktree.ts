@@ -80,7 +80,7 @@ export async function bringScopeIn({ git, state, settings }: Task): Promise<void
 }
 
 /** A crash may have left half a checkout, and half of git's record of it, which git then cannot read. */
-function removeUnfinished({ session, state: { worktree } }: Task): void {
+export function removeUnfinished({ session, state: { worktree } }: Task): void {
   const records = `${session.commonDir}/worktrees`;
   for (const { name } of listFolder(records)) {
     const dotGit = readText(`${records}/${name}/gitdir`)?.trim();

@@ -23,12 +23,28 @@ export interface Leases {
 
 export const isWorker = (env: Env): boolean => env.OAH_WORKER === "1";
 
+/** Kept under the path of a team step's worktree. */
+export interface StepLease {
+  type: "step-lease";
+  task: string;
+  step: string;
+  scope: string[];
+}
+
+/** A step's lease lies inside its task's, and ends with it. */
+function stepLeaseAt({ store, root }: Site, live: Lease[]): Lease[] {
+  const step = live.length > 0 ? store?.latest<StepLease>("step-lease", root) : null;
+  const outer = step && live.find(({ task }) => task === step.task);
+  return outer ? [{ ...outer, agent: step.step, scope: step.scope, worktree: root }] : [];
+}
+
 /** Agents that share a worktree cannot be told apart, so all of its leases count, unless the caller names its task. */
-export function leasesAt({ store, root, env }: Site): Leases {
+export function leasesAt(site: Site): Leases {
+  const { store, root, env } = site;
   const live = store ? allLeases({ store }).filter((lease) => isLive(lease, Date.now())) : [];
   const here = live.filter(({ worktree }) => worktree === root || realPath(worktree) === root);
   const named = here.filter(({ task }) => task === env.OAH_TASK);
-  const own = named.length > 0 ? named : here;
+  const own = named.length > 0 ? named : here.length > 0 ? here : stepLeaseAt(site, live);
   return { own, others: live.filter((lease) => !own.includes(lease)) };
 }
 

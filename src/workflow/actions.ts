@@ -113,6 +113,8 @@ export async function perform(
     case "try-gap":
     case "sharpen":
       return await (await import("./gap/perform.ts")).performForGap(task, facts, action);
+    case "run-steps":
+      return await (await import("./team/coordinator.ts")).runSteps(task, facts);
     case "repair":
       return await doJob(task, facts, repairJob(facts, action.gates, action.approach));
     case "correct":

@@ -95,6 +95,9 @@ async function apply(
   if (stop.code.startsWith("OAH_EVOLVE_") && choice !== "fix" && choice !== "discard") {
     return await (await import("./evolve/perform.ts")).answerEvolution(task, facts, stop, choice, text);
   }
+  if (stop.step) {
+    return await (await import("./team/answer.ts")).answerSnag(task, facts, stop.step, choice, text);
+  }
   switch (choice) {
     case "yes":
       return await acceptAll(task, facts);

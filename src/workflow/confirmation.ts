@@ -9,6 +9,7 @@ import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
 import { aimLines } from "./optimize/show.ts";
+import { plannedLines } from "./team/show.ts";
 
 /** The task's own gates that passed before any work was done. */
 export function greenOnBase({ onBase }: TaskState, gates: GateStatus[]): GateStatus[] {
@@ -70,6 +71,7 @@ export function confirmation({ state, settings }: Facts, packet: Packet, gates: 
     ...labelled("Design", designLines(state.design)),
     ...labelled("Scope", [showScope(scope)]),
     ...labelled("Measure", aimLines(state, scope)),
+    ...labelled("Steps", plannedLines(state, settings, scope)),
     ...labelled("Checks", [...checks, ...replaced, ...unguarded]),
     ...labelled("Evolves", mayEvolve(state)),
     ...labelled("Base", [

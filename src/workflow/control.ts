@@ -7,6 +7,7 @@ import { followBase } from "../task/base.ts";
 import type { Command } from "../task/events.ts";
 import { extendLease, shareEndings } from "../task/holding.ts";
 import { isLive, needsRenewal } from "../task/lease.ts";
+import { lanesBusySince } from "../task/parts/lanes.ts";
 import { MARK, markOf } from "../task/strays.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
@@ -90,7 +91,8 @@ function keepWatch(task: Task, command: Command, cancel: AbortController): Async
     try {
       const { control, lease, openCall, openCommand } = task.state;
       // A lease that ran out while the machine slept is taken again for work under way, if it is still free.
-      const isAtWork = openCommand !== null || openCall?.returned === null;
+      const isAtWork = openCommand !== null || openCall?.returned === null ||
+        lanesBusySince(task.state) !== undefined;
       const isHeld = isLive(lease, Date.now()) || (lease !== null && isAtWork);
       if (control.cancelRequested) cancel.abort(new OahError(CANCELLED));
       else if (command === "run" && isHeld && needsRenewal(lease, Date.now()) && Date.now() >= notBefore) {

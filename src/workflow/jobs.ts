@@ -11,7 +11,7 @@ import { findingWithHistory } from "../review/brief.ts";
 import { type Role, rolePrompt } from "../skills/roles.ts";
 import type { Approach } from "../task/events.ts";
 import { showScope } from "../task/scope.ts";
-import { findingsById } from "../task/series.ts";
+import { findingsById, isUsers } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
 import { growthLines } from "./evolve/show.ts";
 import type { Facts } from "./facts.ts";
@@ -188,13 +188,17 @@ async function describeJob(task: Task, { role, approach, text }: Job): Promise<s
 
 export async function doJob(task: Task, facts: Facts, job: Job, options: CallOptions = {}): Promise<Call> {
   const { stage, purpose, label, approach, log } = job;
+  const isDebugging = facts.state.team?.isDone &&
+    (purpose.kind === "repair" || (purpose.kind === "fix" && !purpose.findings.every(isUsers)));
   const parts = [await describeJob(task, job)];
+  if (isDebugging) parts.unshift(await (await import("./team/debugger.ts")).debuggerPrompt(task));
   const readable = log && makeFolder(`${task.logFolder}/output`);
   if (log) {
     writeText(`${readable}/failures.log`, `${log}\n`, 0o600);
     parts.push(`More of that output is in ${readable}/failures.log`);
   }
   const brief = briefFor(facts, parts.join("\n\n"));
-  const request = { ...options, stage, purpose, label, approach, brief, readable };
+  const env = isDebugging && !approach ? { OAH_ROLE: "debugger" } : undefined;
+  const request = { ...options, stage, purpose, label, approach, brief, readable, env };
   return await runWorker(task, facts.snapshot, request);
 }

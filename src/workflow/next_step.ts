@@ -19,6 +19,7 @@ import { retryAt } from "./outage.ts";
 import * as rules from "./rules.ts";
 import { type Choice, type Stop, stopAt } from "./stop.ts";
 import { afterFailure, afterOscillation } from "./stuck.ts";
+import { whileTeamWorks } from "./team/next.ts";
 
 const MAX_RESOLVE_ATTEMPTS = 2;
 
@@ -43,6 +44,7 @@ export type Action =
       | "lease"
       | "baseline"
       | "build"
+      | "run-steps"
       | "correct"
       | "third-way"
       | "wait"
@@ -63,6 +65,7 @@ const PAID = new Set<Step["kind"]>([
   "plan",
   "replan",
   "build",
+  "run-steps",
   "try-idea",
   "repair",
   "mend-flows",
@@ -225,6 +228,7 @@ function work(facts: Facts): Step {
     (state.started ? null : beforeTheWork(facts)) ??
     actOrHalt(gap.untilEnshrined(facts)) ??
     actOrHalt(whileExperimenting(facts)) ??
+    actOrHalt(whileTeamWorks(state)) ??
     (state.implemented ? null : { kind: "build" }) ??
     (circling === "third-way" ? { kind: circling } : halt(circling)) ??
     (review === "undecided"

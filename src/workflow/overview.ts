@@ -18,6 +18,7 @@ import { inspect } from "./status.ts";
 import { choicesOf } from "./stop.ts";
 import { gateData, gateLines, reviewLines, summaryData } from "./summary.ts";
 import { teammatesStatus } from "./teammates_view.ts";
+import { laneLines } from "./team/show.ts";
 
 type Inspected = Awaited<ReturnType<typeof inspect>>;
 
@@ -59,6 +60,7 @@ function statusLines({ facts, step, status }: Inspected, inFull: boolean): strin
       ...(inFull && state.accepted ? labelled("Design", designLines(state.design)) : []),
       ...evolutionLines(state).slice(0, inFull && !stop?.code.startsWith("OAH_EVOLVE_") ? undefined : 1),
       ...labelled("Lease", leaseLine(state)),
+      ...labelled("Steps", inFull || !state.implemented ? laneLines(state, status.state === "running") : []),
       ...(inFull && facts.snapshot && state.accepted
         ? labelled("Gates", gateLines(state, gatesOf(facts)))
         : []),

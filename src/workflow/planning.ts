@@ -19,6 +19,7 @@ import { digestOf, fill } from "../platform/text.ts";
 import { asRole } from "../skills/roles.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
+import type { TeamStep } from "../task/parts/team_events.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import type { Task } from "../task/task.ts";
 import { consult, withoutMachinePaths } from "./consult.ts";
@@ -45,6 +46,14 @@ export async function draftFrom(task: string, plan: Plan): Promise<Draft> {
   const { conditions, scope } = await parsePacket(packet, task);
   if (scope.length === 0) refuse("OAH_SCOPE_EMPTY", "The plan's scope is empty.");
   return { packet, ledger: await ledgerFor(task, plan, conditions) };
+}
+
+/** For a team, the plan's steps too. Those that it cannot work from are refused. */
+export async function draftedBy(task: Task, plan: Plan): Promise<Draft & { steps?: TeamStep[] }> {
+  const draft = await draftFrom(task.name, plan);
+  return task.state.team
+    ? { ...draft, steps: (await import("./team/plan.ts")).stepsFrom(task, plan) }
+    : draft;
 }
 
 export function writeDraft(task: Task): void {
@@ -91,6 +100,7 @@ async function askPlanner(
         ].filter(Boolean).join("\n\n"),
         standing: standing.flatMap(describeGate).join("\n") || "None.",
         subjects,
+        steps: task.state.team ? (await import("./team/plan.ts")).askForSteps(task) : "Leave `steps` empty.",
         feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,
       }),
     ),
@@ -115,7 +125,7 @@ export async function plan(task: Task, facts: Facts, options: CallOptions = {}):
   const { tree } = facts.snapshot;
   const conversation = await conversationBrief(task, tree);
   const accept = async (answer: Plan): Promise<TaskEvent> => {
-    const draft = await draftFrom(task.name, answer);
+    const draft = await draftedBy(task, answer);
     return await roundOf(task, tree, answer) ?? { type: "drafted", ...draft };
   };
   for (let attempt = 0; attempt < PLAN_ATTEMPTS; attempt++) {

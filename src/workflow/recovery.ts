@@ -87,7 +87,7 @@ export function endOnStop(task: Task): AsyncDisposable {
   let ending: Promise<unknown> | undefined;
   const end = () => {
     const { control: { child }, openCall, openCommand } = task.state;
-    const since = (openCommand ?? openCall)?.startedAt ?? lanesBusySince(task.state);
+    const since = lanesBusySince(task.state) ?? (openCommand ?? openCall)?.startedAt;
     ending = Promise.all([
       child?.what === "git" && endOrphan(child, platform, STOP_PATIENCE_MS),
       since && endStrays(task, since),

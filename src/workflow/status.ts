@@ -11,6 +11,7 @@ import type { Task } from "../task/task.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep, type Step } from "./next_step.ts";
 import { answerCommand } from "./stop.ts";
+import { teamData } from "./team/show.ts";
 
 const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "prepare": "make the worktree",
@@ -29,6 +30,7 @@ const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "browse": "run the browser flows",
   "mend-flows": "repair a browser flow",
   "build": "build",
+  "run-steps": "run the team's steps",
   "measure-base": "measure the base",
   "try-idea": "try an idea",
   "judge-idea": "check and measure an idea",
@@ -139,8 +141,14 @@ function outlook(
 /** An engine at work writes no events, only its logs. */
 function lastActivity(task: Task): number {
   const { state } = task;
-  const folder = state.openCall && task.callFolder(state.openCall);
-  const logs = folder ? ["events.jsonl", "stderr.log"].map((name) => stat(`${folder}/${name}`)) : [];
+  const folders = [
+    [undefined, state] as const,
+    ...[...state.lanes?.byId ?? []].map(([id, { own }]) => [id, own] as const),
+  ]
+    .flatMap(([lane, { openCall }]) => openCall ? task.callFolder(openCall, lane) : []);
+  const logs = folders.flatMap((folder) =>
+    ["events.jsonl", "stderr.log"].map((name) => stat(`${folder}/${name}`))
+  );
   return Math.max(state.lastEventAt, ...logs.map((log) => log?.mtime?.getTime() ?? 0));
 }
 
@@ -160,6 +168,7 @@ export function statusFrom(task: Task, facts: Facts | BareFacts, step: Step, run
     lease: state.lease && leaseData(state.lease),
     stage: state.openCall?.stage ?? null,
     design: state.design && designData(state.design),
+    team: teamData(state, running),
     spend: state.spend,
     minutes: state.workedMs / 60_000,
     budget: facts.snapshot ? limitsOf(state, facts.settings) : null,

@@ -41,6 +41,8 @@ export interface Stop extends Refusal {
   choices: Choice[];
   /** The gate that the choices are about. */
   gate?: string;
+  /** The team's step that they are about. */
+  step?: string;
 }
 
 export function answerCommand(task: string, { name, needs }: Choice): string {

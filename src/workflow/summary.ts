@@ -15,6 +15,7 @@ import type { Facts } from "./facts.ts";
 import { gapRemark } from "./gap/next.ts";
 import { resultLines } from "./optimize/show.ts";
 import { gatesOf } from "./rules.ts";
+import { laneLines } from "./team/show.ts";
 
 export function describeIndependence({ independent, engine }: Pick<Round, "independent" | "engine">): string {
   if (independent === "yes") return "independent";
@@ -124,6 +125,7 @@ export function summaryLines(facts: Facts): string[] {
     ...labelled("Design", designLines(state.design)),
     ...labelled("Assumed", openQuestions(state.design).map(assumptionLine)),
     ...evolutionLines(state),
+    ...labelled("Steps", laneLines(state)),
     ...labelled("Written by", last ? [last.authors.join(", ")] : []),
     ...labelled("Measured", resultLines(state)),
     ...labelled("Gates", gateLines(state, gatesOf(facts))),

@@ -10,15 +10,24 @@ import { type EvolveFlags, evolvingFrom } from "../../workflow/evolve/mode.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { type AimFlags, aimFrom, requestFor, setTries } from "../../workflow/optimize/aim.ts";
 import { addFeedback, fixStep, syncStep } from "../../workflow/steps.ts";
+import type { TeamFlags } from "../../workflow/team/mode.ts";
 import { drive, type DriveFlags, recordLimits } from "../drive.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 
-export type RunFlags = Omit<RunRequest, "request" | "mode"> & AimFlags & EvolveFlags & DriveFlags & {
-  file?: string;
-  firstCommit?: boolean;
-};
+const teams = () => import("../../workflow/team/mode.ts");
+
+export type RunFlags =
+  & Omit<RunRequest, "request" | "mode">
+  & AimFlags
+  & TeamFlags
+  & EvolveFlags
+  & DriveFlags
+  & {
+    file?: string;
+    firstCommit?: boolean;
+  };
 
 export async function openOrOfferFirstCommit(
   terminal: Terminal,
@@ -56,23 +65,26 @@ export const run: Handler<RunFlags> = async (terminal, flags, [given]) => {
   const aim = aimFrom(flags, terminal.cwd);
   const words = given ?? (aim && flags.file === undefined ? requestFor(aim) : undefined);
   const request = requestIn(terminal, flags, words);
+  const session = await openSession(terminal);
+  const team = flags.team ?? flags.launcher ? [(await teams()).teamMode(session, flags)] : [];
   const task = await openOrOfferFirstCommit(
     terminal,
-    await openSession(terminal),
-    { ...flags, request, mode: aim ? [{ type: "aimed", aim }] : evolving },
+    session,
+    { ...flags, request, mode: aim ? [{ type: "aimed", aim }] : [...evolving, ...team] },
     flags.firstCommit,
   );
   terminal.report({ kind: "did", ok: true, text: `task ${task.name} in ${task.state.worktree}` });
   return await drive(terminal, task, flags);
 };
 
-export const resume: Handler<TaskFlag & DriveFlags & { yes?: boolean; tries?: number }> = async (
+export const resume: Handler<TaskFlag & DriveFlags & TeamFlags & { yes?: boolean; tries?: number }> = async (
   terminal,
   flags,
   args,
 ) => {
   const task = await namedTask(terminal, flags, args);
-  return await drive(terminal, task, flags, (task) => {
+  return await drive(terminal, task, flags, async (task) => {
+    if (flags.team ?? flags.launcher) (await teams()).changeTeam(task, flags);
     if (flags.tries) setTries(task, flags.tries);
     if (flags.yes) task.record({ type: "trusted" });
   });

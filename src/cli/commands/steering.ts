@@ -1,7 +1,9 @@
 import { waitUntilIdle } from "../../workflow/background.ts";
+import { labelled } from "../../workflow/confirmation.ts";
 import { addNote, entryLine, journal } from "../../workflow/journal.ts";
 import { awaitOutcome, cancelResult, outcome } from "../../workflow/outcome.ts";
 import { inspect } from "../../workflow/status.ts";
+import { laneLines } from "../../workflow/team/show.ts";
 import type { Handler } from "../result.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
 
@@ -13,9 +15,16 @@ export const wait: Handler<TaskFlag & { timeoutSeconds?: number }> = async (term
   return await awaitOutcome(await namedTask(terminal, flags, args), flags.timeoutSeconds ?? WAIT_SECONDS);
 };
 
-export const watch: Handler<TaskFlag> = async (terminal, flags, args) => {
+export const watch: Handler<TaskFlag & { step?: string }> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
-  if (task.isRunning) terminal.show([`Watching ${task.name}. Ctrl-C stops only the watching.`]);
+  if (flags.step !== undefined) {
+    const { followStep } = await import("../../workflow/team/follow.ts");
+    return await followStep(task, flags.step, terminal.show);
+  }
+  if (task.isRunning) {
+    const steps = labelled("Steps", laneLines(task.state, true));
+    terminal.show([`Watching ${task.name}. Ctrl-C stops only the watching.`, ...steps]);
+  }
   let seen = 0;
   const follow = () => {
     const fresh = journal(task, seen);

@@ -1,3 +1,4 @@
+import { LAUNCHERS } from "../../task/parts/team_events.ts";
 import { amount, command, many, oneOf, text, toggle, whole } from "../spec.ts";
 import { tier } from "./difficulty.ts";
 import { running, TASK, task, timeoutSeconds } from "./flags.ts";
@@ -6,6 +7,8 @@ const asking = () => import("../commands/asking.ts");
 const steering = () => import("../commands/steering.ts");
 
 const tries = whole("n", "With --optimize: how many attempts in all (default 20)");
+
+const launcher = oneOf([...LAUNCHERS], "With --team: where each worker is shown (default process)");
 
 export const runningRoutes = {
   run: command({
@@ -23,6 +26,8 @@ export const runningRoutes = {
       evolve: toggle("Grow the spec and build again, until it stops changing"),
       maxGenerations: whole("n", "With --evolve: how many generations at most (default 5)"),
       approveNewChecks: toggle("With --evolve: let the checks that it adds run unasked"),
+      team: whole("n", "Plan the work as steps, and run up to this many workers at a time"),
+      launcher,
       optimize: text("command", "Run experiments on the number that this command prints last"),
       minimize: toggle("With --optimize: lower is better"),
       maximize: toggle("With --optimize: higher is better"),
@@ -67,7 +72,14 @@ export const runningRoutes = {
   resume: command({
     brief: "Go on with a task, taking up any edits made by hand",
     args: TASK,
-    flags: { task, yes: toggle("Accept the drafted intent and approve its checks"), tries, ...running },
+    flags: {
+      task,
+      yes: toggle("Accept the drafted intent and approve its checks"),
+      tries,
+      team: whole("n", "For a team: how many workers at a time from now on"),
+      launcher,
+      ...running,
+    },
     load: async () => (await asking()).resume,
   }),
   answer: command({
@@ -90,7 +102,7 @@ export const runningRoutes = {
   watch: command({
     brief: "Follow a task live, until it is ready or needs you",
     args: TASK,
-    flags: { task },
+    flags: { task, step: text("id", "For a team: follow what this step's worker says and does") },
     load: async () => (await steering()).watch,
   }),
   report: command({

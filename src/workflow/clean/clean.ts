@@ -4,6 +4,7 @@ import { endedTaskNames } from "../archive.ts";
 import { refuseWorker } from "../control.ts";
 import { noticeMerges } from "../merged.ts";
 import { cleanEvidence, cleanLogs, cleanReports, cleanScratch } from "./files.ts";
+import { cleanSteps } from "./steps.ts";
 import { Sweep } from "./sweep.ts";
 import { cleanWorktrees } from "./worktrees.ts";
 
@@ -17,6 +18,7 @@ export async function clean(session: Session, options: { dryRun: boolean; logDay
   await noticeMerges(
     tasks.filter(({ state }) => state.target.remote && (state.pushed ?? state.pull ?? state.finishedAt)),
   );
+  await cleanSteps(sweep, tasks);
   await cleanWorktrees(sweep, session, tasks);
   await cleanLogs(sweep, session, tasks, options.logDays);
   await cleanEvidence(sweep, session, tasks, options.logDays);

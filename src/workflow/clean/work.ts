@@ -19,7 +19,7 @@ function isSameFile(copy: string, original: string): boolean {
 }
 
 /** The files that `[worktree] copy` names, or named then, whose content the checkout does not have. */
-async function changedCopies(task: Task): Promise<string[]> {
+export async function changedCopies(task: Task): Promise<string[]> {
   const { worktree, checkout, installed } = task.state;
   const named = await filesToCopy(task, worktree);
   return unique([...named, ...installed.filter((path) => exists(`${checkout}/${path}`))])

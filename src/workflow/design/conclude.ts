@@ -4,7 +4,7 @@ import type { Plan } from "../../task/plan.ts";
 import type { Task } from "../../task/task.ts";
 import { writeRecord } from "../../wiki/record.ts";
 import type { Facts } from "../facts.ts";
-import { draftFrom } from "../planning.ts";
+import { draftedBy } from "../planning.ts";
 
 /**
  * Drafts the last plan, and writes the decision record. oah itself puts the user's decisions among the
@@ -13,7 +13,7 @@ import { draftFrom } from "../planning.ts";
 export async function conclude(task: Task, facts: Facts): Promise<void> {
   const design = task.state.design!;
   const plan: Plan = JSON.parse(design.plan!);
-  const draft = await draftFrom(task.name, {
+  const draft = await draftedBy(task, {
     ...plan,
     constraints: [...plan.constraints, ...decisionLines(design)],
     questions: openQuestions(design).map((each) => ({ ...each, recommended: assumptionOn(each) })),

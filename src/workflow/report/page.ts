@@ -15,6 +15,7 @@ import { neighbourhoodSection } from "./neighbourhood.ts";
 import { badge, dateAndTime, firstOf } from "./parts.ts";
 import { gatesSection, intentSection, landingSection, reviewSection } from "./proof.ts";
 import { timeOf } from "./spans.ts";
+import { teamSection } from "./team.ts";
 import { timelineSection } from "./timeline.ts";
 
 const MAX_WARNINGS = 60;
@@ -74,6 +75,7 @@ export async function renderPage(report: Report, env: Env): Promise<string> {
         verdictBlock,
         tiles,
         experimentsSection,
+        teamSection,
         timelineSection,
         costSection,
         intentSection,

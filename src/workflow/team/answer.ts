@@ -1,0 +1,54 @@
+import { restorePaths } from "../../platform/snapshot.ts";
+import { capped, shortSha } from "../../platform/text.ts";
+import { contentOf } from "../../task/content.ts";
+import { rescope } from "../../task/intent.ts";
+import { Lane } from "../../task/lane.ts";
+import { laneOf, type StepState } from "../../task/parts/team.ts";
+import { covers, widen } from "../../task/scope.ts";
+import type { Task } from "../../task/task.ts";
+import type { Facts } from "../facts.ts";
+import type { Choice } from "../stop.ts";
+
+async function undoPaths(task: Task, step: StepState, paths: string[]): Promise<void> {
+  const lane = await Lane.open(task, laneOf(step));
+  const { tree } = await lane.snapshot();
+  // The user may have put some back by hand.
+  const changed = new Set((await lane.git.changes(step.start!, tree)).map(({ path }) => path));
+  await restorePaths(lane.git, step.start!, paths.filter((path) => changed.has(path)));
+  lane.record({
+    type: "undone",
+    paths,
+    from: tree,
+    content: await contentOf(lane.git, await lane.snapshot()),
+  });
+  task.notice(
+    "OAH_CHANGES_UNDONE",
+    `You had step ${step.id}'s changes to ${capped(paths, 4).join(", ")} undone. ` +
+      `They are in the git tree ${shortSha(tree)}.`,
+  );
+}
+
+/** The user's answer to a step's snag. */
+export async function answerSnag(
+  task: Task,
+  facts: Facts,
+  id: string,
+  choice: Choice["name"],
+  text: string,
+): Promise<void> {
+  const { team, scope } = task.state;
+  const step = team!.steps.find((each) => each.id === id)!;
+  const paths = step.snag!.details;
+  if (choice === "dismiss") return task.record({ type: "step-skipped", step: id, reason: text });
+  if (choice === "undo") await undoPaths(task, step, paths);
+  // A step's lease lies inside the task's.
+  if (choice === "widen" && !paths.every((path) => covers(scope, path))) {
+    await rescope(task, facts.packet.value!, widen(scope, paths));
+  }
+  task.record({
+    type: "step-freed",
+    step: id,
+    ...choice === "widen" && { widened: paths },
+    ...choice === "fix" && { text },
+  });
+}

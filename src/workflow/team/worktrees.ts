@@ -1,0 +1,78 @@
+// A step's own worktree: detached, at a commit that is on no branch.
+import { dirname } from "pathe";
+import { exists, lstat, makeFolder } from "../../platform/files.ts";
+import { isAbsent } from "../../platform/git.ts";
+import { lockAny } from "../../platform/locks.ts";
+import { realPath } from "../../platform/site.ts";
+import { capped } from "../../platform/text.ts";
+import { contentAt } from "../../task/content.ts";
+import { worktreeEnv } from "../../task/environment.ts";
+import type { Lane } from "../../task/lane.ts";
+import type { StepState } from "../../task/parts/team.ts";
+import { setAside } from "../../task/set_aside.ts";
+import type { TaskState } from "../../task/state.ts";
+import type { Task } from "../../task/task.ts";
+import { removeUnfinished } from "../../task/worktree.ts";
+import type { StepLease } from "../../task/writes.ts";
+import { changedCopies } from "../clean/work.ts";
+import { inTurn } from "./turns.ts";
+
+/** As deep as the task's own, so that what is set aside from either goes to one place. */
+export const worktreeOf = ({ worktree, name }: TaskState, { id }: StepState): string =>
+  `${dirname(dirname(worktree))}/steps/${name}.${id.toLowerCase()}`;
+
+const registering = inTurn();
+
+/** git reads the record of every worktree when it adds one, and fails on one that is half written. */
+function withRecords<T>({ session }: Task, change: () => T | Promise<T>): Promise<T> {
+  return registering(async () => {
+    using _lock = await lockAny([`${session.stateDir}/locks/worktrees.lock`], session.signal);
+    return await change();
+  });
+}
+
+/** A commit of `tree` that only oah uses, so it needs neither the user's hooks nor their signature. */
+export function privateCommit({ git }: Task, tree: string, parent: string, subject: string): Promise<string> {
+  return git.run(["commit-tree", "--no-gpg-sign", "-p", parent, "-m", subject, tree]);
+}
+
+export async function prepareStep(lane: Lane, start: string): Promise<void> {
+  const { worktree } = lane.state;
+  await withRecords(lane, () => {
+    // Until it is recorded as prepared, nobody has worked in it.
+    if (lstat(worktree) || lane.state.control.child) removeUnfinished(lane);
+    makeFolder(dirname(worktree));
+    const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
+    return lane.session.git.run(["worktree", "add", ...flags, worktree, start]);
+  });
+  const [content] = await Promise.all([
+    contentAt(lane.parent.git, start),
+    lane.git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules"], { env: worktreeEnv(lane) }),
+  ]);
+  lane.record({ type: "prepared", content, kept: {} });
+}
+
+/** Hooks find a step's lease by the worktree that they run in. It lasts as long as the task's. */
+export function leaseStep(lane: Lane, step: string, scope: string[]): void {
+  const lease: StepLease = { type: "step-lease", task: lane.name, step, scope };
+  lane.session.store.append(lease, { key: realPath(lane.state.worktree) });
+}
+
+/** What would be lost with the worktree of a step that joined as `tree`, or null. A removal may have been cut off. */
+export async function workLeftIn(lane: Lane, tree: string): Promise<string | null> {
+  if (!exists(`${lane.state.worktree}/.git`)) return null;
+  const now = await lane.snapshot();
+  const edited = (await lane.git.changes(tree, now.tree)).filter(({ blob }) => !isAbsent(blob));
+  const paths = [...edited.map(({ path }) => path), ...now.repositories, ...now.dirtySubmodules];
+  return paths.length > 0 ? `it was edited after its step joined: ${capped(paths, 3).join(", ")}` : null;
+}
+
+export async function removeStep(lane: Lane): Promise<void> {
+  const { worktree } = lane.state;
+  if (exists(`${worktree}/.git`)) {
+    setAside(lane, await changedCopies(lane), "A step's copy differs from your checkout's");
+  }
+  // Installed packages take long to delete, and the other lanes go on meanwhile. What is left is tried again below.
+  await Deno.remove(worktree, { recursive: true }).catch(() => {});
+  await withRecords(lane, () => removeUnfinished(lane));
+}
