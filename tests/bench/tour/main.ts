@@ -1,5 +1,5 @@
 // Takes the tour of a small repository and a large one, and prints a row for each stop.
-import { connect } from "../../support/mcp_client.ts";
+import { CLAUDE, connect } from "../../support/mcp_client.ts";
 import { makeWorld } from "../../support/world.ts";
 import { addPastTasks, ONE_CORRECTION } from "../fixtures.ts";
 import { copyPaperwork, drawing, growProject } from "./project.ts";
@@ -17,7 +17,7 @@ const { seed, sizes, hookEvents } = JSON.parse(Deno.args[0]);
 async function everythingOffered(world) {
   const reference = Deno.readTextFileSync(new URL("../../../docs/commands.md", import.meta.url));
   await using client = await connect(world, {
-    info: { name: "claude-code", version: "2.1.358" },
+    info: CLAUDE,
     forms: false,
   });
   return [

@@ -4,7 +4,7 @@ import { checkRun, withGitHub } from "../../real/github_server.ts";
 import { indexCsv } from "../../support/catalogues.ts";
 import { shownIn } from "../../support/editing.ts";
 import { after, eventsOf, failed } from "../../support/hooks.ts";
-import { CODEX, connect, linesToShow } from "../../support/mcp_client.ts";
+import { CLAUDE, connect, linesToShow } from "../../support/mcp_client.ts";
 import { commitTo, skillText } from "../../support/skills.ts";
 import { APPROVES, finding, PLAN, plans, put, reviews, writes } from "../../support/world.ts";
 
@@ -49,6 +49,7 @@ async function singleSteps({ does, looks }, world, project) {
   const { plan, builds, module } = workOn("m", project);
   world.sh("git switch -qc work");
   await does("packet new blank");
+  world.sh(`sed -i.old "s/(fill in/(said/" .oah/tasks/blank/PACKET.md`);
   await does("gates new blank");
   await does("release blank --abandon");
   world.sh("rm -r .oah/tasks/blank");
@@ -68,12 +69,17 @@ async function singleSteps({ does, looks }, world, project) {
 }
 
 async function finishing({ does, looks }, world) {
+  world.sh("git add -A && git commit -qm Work");
   await does("gates attest m G2 seen");
   await does("gates waive m G3 later");
   await does("gates check");
   await looks("gates status");
   await does("review round");
   await does("finish");
+  const [head, base] = world.sh("git rev-parse HEAD HEAD~").split("\n");
+  await looks("hook pre-push origin", world.remote, {
+    input: `refs/heads/work ${head} refs/heads/work ${base}\n`,
+  });
   (await world.land("m")).ok();
   world.sh("git switch -q main && git pull -q");
 }
@@ -100,10 +106,6 @@ async function editing({ does, looks }, world, module) {
     await looks("hook", { input: JSON.stringify(event), as: `hook ${event.hook_event_name}` });
   }
   await looks("hook pre-commit");
-  const [head, base] = world.sh("git rev-parse HEAD HEAD~").split("\n");
-  await looks("hook pre-push origin", world.remote, {
-    input: `refs/heads/work ${head} refs/heads/work ${base}\n`,
-  });
 }
 
 async function throughMcp(watch, world, project, module) {
@@ -126,14 +128,15 @@ async function throughMcp(watch, world, project, module) {
 async function leading(watch, world, project) {
   const { plan, builds } = workOn("led", project);
   world.script({ plan: [plans(plan)], initial: [builds], review: [APPROVES] });
-  await using client = await connect(world, { info: { ...CODEX, name: "claude-code" }, forms: false });
+  await using client = await connect(world, { info: CLAUDE, forms: false });
   const tool = (name, input) => watch.tool(client, name, input, 0);
   await tool("hashline_write", { path: "notes/new.md", content: "New\n" });
   await tool("wiki_note", { title: project.words(3), body: project.words(30) });
   await tool("run", { request: project.words(6), task: "led" });
   await client.call("wait");
-  await tool("confirm", { shown: linesToShow(await tool("answer", { choice: "yes" })) });
+  await tool("confirm", { shown: linesToShow((await client.call("answer", { choice: "yes" })).text) });
   await tool("wait");
+  await tool("answer", { choice: "cancel" });
   (await world.oah("release", "led", "--abandon")).ok();
 }
 

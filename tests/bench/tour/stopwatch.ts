@@ -26,7 +26,8 @@ export class Stopwatch {
     const out = decoder.decode(stdout);
     // A fast refusal is no result.
     if (code !== exit) {
-      throw new Error(`oah ${words.join(" ")} exited ${code}\n${out}${decoder.decode(stderr)}`);
+      console.log(`MISSED: oah ${words.join(" ")} exited ${code}\n${out}${decoder.decode(stderr)}`);
+      Deno.exitCode = 1;
     }
     return { ms, out, mib: Number(Deno.readTextFileSync(peak)) / 1024 };
   }
