@@ -5,6 +5,7 @@ import { request } from "../platform/github.ts";
 import { targetName } from "../platform/remote.ts";
 import { shortSha } from "../platform/text.ts";
 import type { Ending, LandingLine, TaskEvent } from "../task/events.ts";
+import type { Merge } from "../task/parts/pull_events.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import type { MergeMethod } from "./branch_rules.ts";
@@ -29,7 +30,7 @@ async function flagOf({ session: { git }, state }: Task, pull: Pull, commit: str
 }
 
 /** Null unless the target has what the merge made. */
-async function endingOf(task: Task, pull: Pull): Promise<Ending | null> {
+async function endingOf(task: Task, pull: Pull): Promise<(Ending & { merge: Merge }) | null> {
   const { git } = task.session;
   const { number, url, head } = pull;
   const commit = pull.mergeCommit ?? head;
@@ -55,21 +56,24 @@ async function endingOf(task: Task, pull: Pull): Promise<Ending | null> {
 }
 
 /**
- * Records what became of the task's pull request; a merged one closes the task. Returns false where that could not
- * be learnt. `hold` takes the task, for a caller that does not have it.
+ * Records what became of the task's pull request; a merged one closes the task. Without an answer it records nothing.
+ * `hold` takes the task, for a caller that does not have it.
  */
-export async function settlePull(task: Task, hold?: () => Disposable | null): Promise<boolean> {
+export async function settlePull(task: Task, hold?: () => Disposable | null): Promise<void> {
   const repository = await repositoryOf(task);
   const read = repository && await readPull(task, repository);
-  if (read?.kind !== "read") return false;
+  if (read?.kind !== "read") return;
   const pull = read.value;
   const ending = pull?.state === "merged" ? await endingOf(task, pull) : undefined;
   using held = hold?.();
-  if (ending === null || held === null || task.state.ending) return false;
+  if (ending === null || held === null || task.state.ending) return;
   notePull(task, pull);
   const release: TaskEvent[] = task.state.lease ? [{ type: "lease", lease: null, reason: "landed" }] : [];
-  if (ending) task.record(...release, { type: "closed", ending });
-  return true;
+  if (!ending) return;
+  task.record(...release, { type: "closed", ending });
+  const text =
+    `pull request #${ending.merge.number} is merged, so ${task.name} has landed and takes no more changes`;
+  task.session.report({ kind: "did", ok: true, text });
 }
 
 /** Merges the pull request if its head is `head` and the target is `tip`, and closes the task with what came of it. */

@@ -16,7 +16,9 @@ export async function noticeMerges(tasks: Task[]): Promise<void> {
     try {
       // The task is held only to record, so that a look never makes another command find it busy.
       if (!task.isRunning) await settlePull(task, () => tryLock(lockFile));
-      if (task.state.ending) await shareEndings(task);
+      if (!task.state.ending) return;
+      session.report({ kind: "did", ok: true, text: `to bring your checkout up to it: oah land ${name}` });
+      await shareEndings(task);
     } catch (error) {
       if (error !== late.reason) throw error;
     }
