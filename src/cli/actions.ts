@@ -1,4 +1,5 @@
 // How `oah ci check` talks to GitHub Actions. Names, titles and output are the branch's text, and stay text.
+import { inert } from "../land/markdown.ts";
 import type { Env } from "../platform/context.ts";
 import { plain } from "../platform/result.ts";
 import { masker } from "../platform/secrets.ts";
@@ -46,13 +47,6 @@ function annotationsOf({ lines }: CommitVerdict): Annotation[] {
   return [errors, warnings].flatMap((each) => each.slice(0, MAX_ANNOTATIONS));
 }
 
-/** One line in which Markdown finds no tag, link, emphasis, table cell, formula or mention. */
-export const asText = (text: string): string =>
-  shortened(text, MAX_CELL).replace(
-    /[\\`*[\]<>&|~$#@]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\S)|(?<=www)\./giu,
-    (character) => `&#${character.charCodeAt(0)};`,
-  );
-
 function table(heading: string[], rows: string[][], text: (cell: string) => string): string[] {
   if (rows.length === 0) return [];
   const shown = [heading, heading.map(() => "---"), ...rows.slice(0, MAX_ROWS).map((row) => row.map(text))];
@@ -62,7 +56,7 @@ function table(heading: string[], rows: string[][], text: (cell: string) => stri
 
 export function jobSummary(verdict: CommitVerdict, mask: (text: string) => string): string {
   const { subject, lines, gates } = verdict;
-  const text = (cell: string) => asText(mask(cell));
+  const text = (cell: string) => inert(shortened(mask(cell), MAX_CELL));
   const facts = overview(verdict).flatMap(([label, each]) => each.map((line) => [label, line]));
   const notes = lines.flatMap(({ warnings = [] }) => warnings.map((warning) => ["Note", warning.text]));
   const remedies = lines.flatMap(({ check, blocker }) => blocker?.next ? [[check, blocker.next]] : []);

@@ -1,4 +1,4 @@
-import { refuse } from "../platform/errors.ts";
+import { checked, refuse } from "../platform/errors.ts";
 import { openSession, type Session } from "../platform/repository.ts";
 import { findTask, Task } from "../task/task.ts";
 import type { Terminal } from "./result.ts";
@@ -16,6 +16,29 @@ export function taskName({ task }: TaskFlag, [positional]: string[]): string | u
 
 export async function namedTask(terminal: Terminal, flags: TaskFlag, args: string[]): Promise<Task> {
   return findTask(await openSession(terminal), taskName(flags, args));
+}
+
+/** The task here; or, for one that this clone has never had, whatever `elsewhere` finds. */
+export async function taskOrElse<T>(
+  terminal: Terminal,
+  name: string | undefined,
+  elsewhere: (session: Session) => Promise<T | null>,
+): Promise<Task | T> {
+  const session = await openSession(terminal);
+  const { value, problem } = await checked(() => findTask(session, name));
+  return value ?? (problem.code === "OAH_TASK_NOT_FOUND" ? await elsewhere(session) : null) ??
+    refuse(problem.code, problem.message, problem);
+}
+
+/** Like `namedTask`, but it takes a teammate's task over from the remote. */
+export function anyonesTask(terminal: Terminal, flags: TaskFlag, args: string[]): Promise<Task> {
+  const name = taskName(flags, args);
+  return taskOrElse(
+    terminal,
+    name,
+    async (session) =>
+      name === undefined ? null : await (await import("../workflow/takeover.ts")).takeOver(session, name),
+  );
 }
 
 /** For commands that take `words` more arguments: the first is the task if there are more, or if it names one. */

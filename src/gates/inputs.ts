@@ -97,10 +97,13 @@ async function programInput(task: Task, check: Check, env: Env): Promise<unknown
   ];
 }
 
+export const attestationKey = (task: string, { digest }: Gate, content: string): Promise<string> =>
+  digestOf(task, digest, content);
+
 /** Evidence is stored under this key, so it is found again exactly while nothing that matters has changed. */
 export async function evidenceKey(task: Task, gate: Gate, ground: Ground): Promise<string> {
   const { check } = gate;
-  if (!check) return await digestOf(task.name, gate.digest, ground.content);
+  if (!check) return await attestationKey(task.name, gate, ground.content);
   const [files, program] = await Promise.all([
     check.inputs.length > 0 ? narrowedInputs(task.git, check.inputs, ground) : ground.content,
     programInput(task, check, ground.env),

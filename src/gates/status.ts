@@ -16,6 +16,8 @@ export interface Evidence {
   outcome: Outcome;
   /** Why it did not pass, or what the user attested. */
   why: string;
+  /** The teammate whose attestation it is. */
+  by?: string;
   /** The end of the output. */
   output: string;
   ms: number;

@@ -16,6 +16,7 @@ const text = textUpTo(MAX_TEXT);
 const list = <S extends v.GenericSchema>(item: S, max = 1000) => v.pipe(v.array(item), v.maxLength(max));
 export const objectId = v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/));
 export const isObjectId = (text: string): boolean => v.is(objectId, text);
+const path = v.pipe(v.string(), v.maxLength(4096), v.regex(/^\P{Cc}*$/u));
 const digest = v.pipe(v.string(), v.regex(/^(sha256:)?[0-9a-f]{64}$/));
 const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const findingId = v.pipe(v.string(), v.regex(/^[A-Za-z][\w.-]{0,39}$/));
@@ -29,6 +30,8 @@ const gate = v.object({
   state: v.picklist(["met", "attested", "waived", "unmet"]),
   /** What was seen, for an attestation; why, for a waiver. */
   said: v.nullable(text),
+  /** Who said it, where that is not the receipt's author. */
+  by: v.optional(text),
   on_base: v.nullable(v.picklist(["passed", "failed", "timeout", "unrunnable"])),
   flaky: v.boolean(),
 });
@@ -47,17 +50,28 @@ const finding = v.object({
   fate: v.picklist(["open", "dismissed", "corrected", "none"]),
 });
 
+const reviewer = {
+  engine: text,
+  model: v.nullable(text),
+  independent: v.picklist(["yes", "no", "unknown"]),
+  confidence: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
+};
+
+const panel = v.object({
+  triggers: list(v.picklist(["policy", "confidence", "spec"])),
+  seats: whole,
+  votes: list(v.object({ ...reviewer, seat: whole, approves: v.boolean() }), 100),
+});
+
 const round = v.object({
   round: whole,
   base: objectId,
   head: objectId,
   content: digest,
   intent: digest,
-  engine: text,
-  model: v.nullable(text),
-  independent: v.picklist(["yes", "no", "unknown"]),
+  ...reviewer,
   authors: list(text, 100),
-  confidence: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
+  panel: v.optional(panel),
   outcome: v.picklist(["converged", "changes-requested", "needs-decision"]),
   findings: list(findingId),
 });
@@ -83,9 +97,17 @@ const schema = v.object({
   head: objectId,
   content: digest,
   /** Null until the intent in the commit's packet is accepted. */
-  intent: v.nullable(v.object({ title: text, revision: whole, digest, scope: list(text) })),
-  /** Guarded files whose content in this commit the author chose to let in. */
-  kept: list(text),
+  intent: v.nullable(v.object({ title: text, revision: whole, digest, scope: list(path) })),
+  /** Guarded files, and files outside the scope, whose content in this commit the author let in. */
+  kept: list(path),
+  /** The task's page in the wiki, where it is as oah wrote it, and what was settled for that page to say. */
+  page: v.nullable(path),
+  remarks: list(v.object({
+    verb: v.picklist(["Decided", "Dismissed", "Asked", "Waived", "Noted"]),
+    by: text,
+    text,
+    about: v.optional(text),
+  })),
   gates: list(gate),
   rounds: list(round, 200),
   findings: list(finding),

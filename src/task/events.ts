@@ -244,6 +244,20 @@ export type Ending =
   | { how: "landed"; head: string; checks: LandingLine[]; merge?: Merge }
   | { how: "abandoned" | "released" };
 
+/** What another clone had done, by its receipt. It adds to what this clone knows. */
+export interface Inheritance {
+  /** Null where the branch came without a receipt. */
+  from: string | null;
+  rounds: Round[];
+  findings: (Finding & { corrected: boolean; dismissed: boolean })[];
+  open: string[];
+  waivers: Record<string, { ref: string; reason: string; by: string }>;
+  onBase: Record<string, Outcome>;
+  remarks: Remark[];
+  spend: Spend;
+  implemented: boolean;
+}
+
 /** `content` is always the digest of the worktree's files, from `contentOf`. */
 export type TaskEvent =
   | DesignEvent
@@ -320,6 +334,7 @@ export type TaskEvent =
   | { type: "sync-dropped"; content: string }
   | { type: "based"; base: string; rules: Rules; kept: Kept; content: string }
   | { type: "pushed"; head: string }
+  | { type: "inherited" } & Inheritance
   | { type: "landing"; head: string; checks: LandingLine[] }
   | { type: "ci-excepted"; head: string; reason: string }
   | { type: "noticed"; code: Code; text: string };

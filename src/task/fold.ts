@@ -9,6 +9,7 @@ import { updateDesign } from "./parts/design.ts";
 import { updateEvolution } from "./parts/evolution.ts";
 import { updateExperiments } from "./parts/experiments.ts";
 import { updateLanes, withCall } from "./parts/lanes.ts";
+import { updateTakeover } from "./parts/takeover.ts";
 import { updateTeam } from "./parts/team.ts";
 import { updatePull } from "./parts/pull.ts";
 import { updateRemedy } from "./parts/remedy.ts";
@@ -70,6 +71,7 @@ const PARTS = [
   updatePull,
   updateRemedy,
   updateGap,
+  updateTakeover,
 ];
 
 /** Applies one event in place. */

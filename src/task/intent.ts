@@ -68,7 +68,7 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
   return null;
 }
 
-function acceptanceOf(packet: Packet): Acceptance {
+export function acceptanceOf(packet: Packet): Acceptance {
   const { revision, digest, title, text, scope } = packet;
   const added = addedTo(packet);
   const intent = added ? `${packet.intent}\n${added}` : packet.intent;

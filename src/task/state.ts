@@ -94,7 +94,8 @@ export interface TaskState extends Origin {
   routes: PastRoutes;
   /** A failure recorded before this event deserves another run. */
   retryAfter: number;
-  waivers: Record<string, { ref: string; reason: string }>;
+  /** `by` names the teammate whose waiver it is. */
+  waivers: Record<string, { ref: string; reason: string; by?: string }>;
   commits: number;
   /** The last commit that oah made, and what it holds. */
   lastCommit: { head: string; clean: Survey | null } | null;
@@ -114,6 +115,8 @@ export interface TaskState extends Origin {
   ciExceptions: Record<string, string>;
   notices: { code: Code; text: string }[];
   // What only some tasks have. Each is folded in parts/, and is absent until its first event.
+  /** The teammate from whose branch or receipt the task last took work. */
+  inheritedFrom?: string;
   gap?: GapState;
   remedy?: RemedyState;
   pull?: PullState;

@@ -2,7 +2,7 @@
 import { type Gate, parseLedger } from "../gates/ledger.ts";
 import { standingGates } from "../gates/status.ts";
 import type { CommitRange } from "../land/ci_range.ts";
-import { type Receipt, type ReceiptGate, standingReceipts } from "../land/receipt.ts";
+import type { Receipt, ReceiptGate } from "../land/receipt.ts";
 import { readReceipts } from "../land/receipt_notes.ts";
 import { decidingReceipt } from "../land/receipt_proof.ts";
 import { listCommitted } from "../platform/committed.ts";
@@ -79,7 +79,7 @@ async function rulesFor(git: Git, { base, head }: CommitRange): Promise<Rules> {
 async function statedOnBranch(git: Git, remote: string | null, name: string): Promise<ReceiptGate[]> {
   const tip = remote && await git.commitOf(`refs/remotes/${remote}/oah/${name}`);
   const { receipts } = tip ? await readReceipts(git, tip) : { receipts: [] };
-  return decidingReceipt(standingReceipts(receipts).filter(({ task }) => task === name))?.gates ?? [];
+  return decidingReceipt(receipts.filter(({ task }) => task === name))?.gates ?? [];
 }
 
 /** Reads the receipts as last fetched. */
@@ -100,7 +100,7 @@ export async function readSubject(
     refuse("OAH_CI_TOO_MANY_TASKS", `The change adds ${added.length} tasks; the most is ${MAX_TASKS}.`);
   }
   const [covering, ignored]: [Receipt[], string[]] = [[], [...read.ignored]];
-  for (const each of standingReceipts(read.receipts)) {
+  for (const each of read.receipts) {
     if (await git.contains(fork, each.base)) covering.push(each);
     else ignored.push(`it covers only the commits after ${shortSha(each.base)}`);
   }

@@ -104,9 +104,11 @@ export function reviewLine(facts: Facts): Line {
 
 export function gatesLine(facts: Facts): Line {
   const problem = rules.gatesRule(facts);
-  const waived = rules.gatesOf(facts).filter(({ state }) => state === "waived").map(({ gate }) => gate.ref);
+  const isWaived = rules.gatesOf(facts).filter(({ state }) => state === "waived");
+  const waived = isWaived.map(({ gate }) => gate.ref);
+  const waivers = [...new Set(isWaived.map(({ gate }) => facts.state.waivers[gate.digest]?.by ?? "you"))];
   const note = `${rules.gatesOf(facts).length - waived.length} met${
-    waived.length > 0 ? `; waived by you: ${waived.join(", ")}` : ""
+    waived.length > 0 ? `; waived by ${waivers.join(" and ")}: ${waived.join(", ")}` : ""
   }`;
   const next = `oah resume ${facts.state.name}`;
   return line(

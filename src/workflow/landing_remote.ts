@@ -204,7 +204,11 @@ export function withEnforced(policy: Line, { ci, demands: { required, enforced }
   return { ...policy, state, note: `not passed: ${unique(unmet.map(({ name }) => name)).join(", ")}` };
 }
 
-export function ciLine({ ci, needsPush, open }: Remote, exception: string | null, name: string): Line {
+export function ciLine(
+  { ci, needsPush, open }: Pick<Remote, "ci" | "needsPush" | "open">,
+  exception: string | null,
+  name: string,
+): Line {
   const check = "CI";
   if (!ci) {
     return { check, state: "skipped", note: "there is no remote, so CI does not apply", blocker: null };

@@ -129,14 +129,17 @@ function untilAgreed(facts: Facts): Step | null {
   if (broken) return block(broken, ...undo);
   const unagreed = rules.intentRule(facts) ?? approvalProblem(state, ledger.value!);
   if (!unagreed) return null;
-  const message = unagreed.code === "OAH_GATES_UNAPPROVED"
-    ? "The checks are not the ones that you last approved."
-    : unagreed.message;
+  const isHandedOver = state.inheritedFrom !== undefined && !state.lastCall && !state.finishedAt;
+  const message = unagreed.code !== "OAH_GATES_UNAPPROVED"
+    ? unagreed.message
+    : isHandedOver
+    ? `This task comes from ${state.inheritedFrom}. Its checks run here only once you approve them.`
+    : "The checks are not the ones that you last approved.";
   const edits = state.accepted ? lineChanges(state.accepted.packet, packet.value!.text) : [];
   return confirm(
     facts,
     { ...unagreed, message, details: edits },
-    state.started && state.accepted ? undo : [rules.DISCARD],
+    state.started && state.accepted && !isHandedOver ? undo : [rules.DISCARD],
   );
 }
 

@@ -40,7 +40,7 @@ export function nameFor(request: string): string {
 const isTaken = (task: Task): boolean => task.exists && task.state.ending?.how !== "released";
 
 /** Everything that can be known to be wrong is refused here, before an engine is paid. */
-async function checkReadiness(session: Session, origin: Origin): Promise<void> {
+export async function checkReadiness(session: Session, origin: Origin): Promise<void> {
   const { rules } = origin;
   const identity = session.git.attempt(["var", "GIT_COMMITTER_IDENT"]);
   const settings = parseConfig(origin.settings);

@@ -1,10 +1,12 @@
 import type { GateStatus } from "../gates/status.ts";
 import { MAX_DETAIL, type Receipt, RECEIPT_VERSION, type ReceiptGate } from "../land/receipt.ts";
 import { type NotesRemote, pushReceipt } from "../land/receipt_notes.ts";
-import { publishable } from "../land/receipt_text.ts";
+import { publishable, withoutSecrets } from "../land/receipt_text.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
-import { isProtected } from "../task/scope.ts";
+import type { Round } from "../task/events.ts";
+import type { Vote } from "../task/panel.ts";
+import { findStrays } from "../task/scope.ts";
 import { approversOf } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { pushingGit } from "../task/target.ts";
@@ -13,6 +15,8 @@ import { flowsForReceipt } from "./browser/receipt.ts";
 import { refuseWorker } from "./control.ts";
 import { type Facts, observeWork } from "./facts.ts";
 import { gatesOf, intentRule, reviewOf } from "./rules.ts";
+
+const MAX_REMARKS = 30;
 
 type Clean = ReturnType<typeof publishable>;
 
@@ -31,19 +35,31 @@ function gateOf({ waivers, onBase }: TaskState, status: GateStatus, clean: Clean
     digest: gate.digest,
     state,
     said: said === null ? null : clean(said),
+    by: state === "waived" ? waivers[gate.digest]!.by : evidence?.by,
     on_base: onBase[gate.digest] ?? null,
     flaky: state === "met" && evidence!.flaky,
   };
 }
 
 function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" | "findings"> {
+  const reviewer = ({ engine, model, independent, confidence }: Round | Vote) => (
+    { engine: clean(engine), model: model && clean(model), independent, confidence }
+  );
   return {
     rounds: series.rounds.map((each) => {
-      const { round, base, head, content, intent, independent, confidence, outcome } = each;
+      const { round, base, head, content, intent, outcome, panel } = each;
       return {
-        ...{ round, base, head, content, intent, independent, confidence, outcome },
-        engine: clean(each.engine),
-        model: each.model && clean(each.model),
+        ...{ round, base, head, content, intent, outcome },
+        ...reviewer(each),
+        panel: panel &&
+          {
+            ...panel,
+            votes: panel.votes.map((vote) => ({
+              ...reviewer(vote),
+              seat: vote.seat,
+              approves: vote.approves,
+            })),
+          },
         authors: each.authors.map((author) => clean(author)),
         findings: each.findings.map(({ id }) => id),
       };
@@ -91,8 +107,15 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
         digest: accepted.digest,
         scope: state.scope,
       },
-    kept: changes.filter(({ path, blob }) => isProtected(path) && state.kept[path]?.blob === blob)
-      .map(({ path }) => path),
+    kept: findStrays(
+      { ...state, kept: {} },
+      changes.filter(({ path, blob }) => state.kept[path]?.blob === blob),
+      [],
+    ),
+    page: facts.recordBlob && state.record.path,
+    remarks: state.record.remarks.slice(-MAX_REMARKS).map(({ verb, by, text, about }) => (
+      { verb, by: clean(by), text: clean(text), about: about && clean(about) }
+    )),
     gates: gatesOf(facts).map((status) => gateOf(state, status, clean)),
     ...reviews,
     reviewers: approving.map(({ engine, model }) => ({
@@ -113,7 +136,7 @@ export async function publishReceipt(task: Task, facts: Facts): Promise<Receipt>
     refuse("OAH_REMOTE_UNKNOWN", `${task.name} has no remote to publish a receipt on.`);
   const [receipt, git] = await Promise.all([makeReceipt(task, facts), pushingGit(task, remote)]);
   const to: NotesRemote = { git, remote, timeoutSeconds: task.settings.preflight.fetch_timeout };
-  await pushReceipt(to, receipt, task.session.signal);
+  await pushReceipt(to, await withoutSecrets(receipt), task.session.signal);
   return receipt;
 }
 

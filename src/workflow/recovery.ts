@@ -77,6 +77,9 @@ export async function followPushedBranch(task: Task): Promise<void> {
   if ((!pushed && !pull?.open) || syncing || openCall) return;
   const { bringPushedCommits } = await import("../land/task_branch.ts");
   const { problem } = await checked(() => bringPushedCommits(task));
+  if (task.state.pushed !== pushed) {
+    await (await import("./pushed_work.ts")).takeUpReceipt(task, pushed ?? task.state.base);
+  }
   if (problem?.code !== "OAH_REMOTE_UNREACHABLE") return insist(problem);
   task.session.report({ kind: "did", ok: false, text: problem.message });
 }

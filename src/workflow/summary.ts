@@ -30,10 +30,10 @@ export function gateRemark(
   { gate, state, evidence }: GateStatus,
 ): string {
   const { onBase, waivers, started } = task;
-  if (state === "waived") return `by you: ${waivers[gate.digest]?.reason}`;
+  if (state === "waived") return `by ${waivers[gate.digest]?.by ?? "you"}: ${waivers[gate.digest]?.reason}`;
   if (state === "abandoned") return gate.abandoned ?? "";
   if (state !== "met") return state === "unrun" || state === "unapproved" ? "" : evidence?.why ?? "";
-  if (!gate.check) return `attested by you: ${evidence?.why}`;
+  if (!gate.check) return `attested by ${evidence?.by ?? "you"}: ${evidence?.why}`;
   if (evidence?.flaky) return "flaky: it failed once, then passed";
   if (gate.standing) return "";
   if (isGapGate(task, gate)) return gapRemark(task) ?? "not yet seen to fail without the fix";

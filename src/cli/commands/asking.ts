@@ -14,7 +14,7 @@ import type { TeamFlags } from "../../workflow/team/mode.ts";
 import { drive, type DriveFlags, recordLimits } from "../drive.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
-import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
+import { anyonesTask, namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 
 const teams = () => import("../../workflow/team/mode.ts");
 
@@ -82,7 +82,7 @@ export const resume: Handler<TaskFlag & DriveFlags & TeamFlags & { yes?: boolean
   flags,
   args,
 ) => {
-  const task = await namedTask(terminal, flags, args);
+  const task = await anyonesTask(terminal, flags, args);
   return await drive(terminal, task, flags, async (task) => {
     if (flags.team ?? flags.launcher) (await teams()).changeTeam(task, flags);
     if (flags.tries) setTries(task, flags.tries);
@@ -96,12 +96,16 @@ export const answer: Handler<TaskFlag & DriveFlags & Omit<Answer, "choice">> = a
   args,
 ) => {
   const [task, choice, text] = splitTask(await openSession(terminal), flags, args, 2);
-  return await drive(
-    terminal,
-    task,
-    flags,
-    (task) => choice && answerNow(task, { ...flags, choice, text }),
-  );
+  const { pushed } = task.state;
+  return await drive(terminal, task, flags, (task) => {
+    // A yes must not approve a command that somebody pushed after the question was shown.
+    if (choice === "yes" && task.state.pushed !== pushed) {
+      refuse("OAH_QUESTION_CHANGED", `Commits were pushed to the branch of ${task.name} since it asked.`, {
+        next: `oah resume ${task.name}`,
+      });
+    }
+    return choice && answerNow(task, { ...flags, choice, text });
+  });
 };
 
 export const fix: Handler<

@@ -1,6 +1,6 @@
 import { type Refusal, refuse } from "../../platform/errors.ts";
 import { shortSha } from "../../platform/text.ts";
-import type { Task } from "../../task/task.ts";
+import { Task } from "../../task/task.ts";
 import { withControl } from "../../workflow/control.ts";
 import { assess, type Assessment, type LandOptions } from "../../workflow/landing.ts";
 import {
@@ -15,7 +15,7 @@ import {
 import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../workflow/landing_wait.ts";
 import { summaryLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
-import { namedTask, type TaskFlag } from "../tasks.ts";
+import { type TaskFlag, taskName, taskOrElse } from "../tasks.ts";
 
 const CI_WAIT_SECONDS = 3600;
 
@@ -109,7 +109,16 @@ export const landTask: Handler<LandFlags> = async (terminal, flags, args) => {
   if (flags.check && (flags.merge || flags.confirm !== undefined)) {
     refuse("OAH_USAGE", "--check lands nothing, so it takes no --merge or --confirm.");
   }
-  const task = await namedTask(terminal, flags, args);
+  const name = taskName(flags, args);
+  const task = await taskOrElse(terminal, name, async (session) => {
+    if (!flags.check || flags.offline) return null;
+    return (await import("../../workflow/teammate_check.ts")).checkTeammatesTask(
+      session,
+      name,
+      flags.acceptUnverifiedCi,
+    );
+  });
+  if (!(task instanceof Task)) return task;
   const landed = (task: Task) => landedEarlier(task, offerCatchUp(terminal, task), flags.confirm);
   return await landed(task) ??
     await withControl(

@@ -5,7 +5,7 @@ import { landedEarlier } from "../../workflow/landing_result.ts";
 import { planPull, publishPull, type PullOptions, pullQuestion, pullResult } from "../../workflow/pull.ts";
 import { summaryLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
-import { namedTask, type TaskFlag } from "../tasks.ts";
+import { anyonesTask, type TaskFlag } from "../tasks.ts";
 
 interface PullFlags extends Pick<PullOptions, "draft"> {
   yes?: boolean;
@@ -30,7 +30,7 @@ export async function askAndPublish(terminal: Terminal, task: Task, flags: PullF
 
 export const pullRequest: Handler<TaskFlag & PullFlags> = async (terminal, flags, args) =>
   await withControl(
-    await namedTask(terminal, flags, args),
+    await anyonesTask(terminal, flags, args),
     "land",
     async (task) => await landedEarlier(task, () => false) ?? await askAndPublish(terminal, task, flags),
   );

@@ -2,6 +2,8 @@ import { entry } from "./entry.ts";
 
 // deno-fmt-ignore
 export const receipts = {
+  OAH_TAKEN_OVER: entry(0, "Reviews, waivers or attestations were taken from a teammate's receipt.", "Nothing, if you trust whoever can push to the remote."),
+  OAH_TAKEOVER_REFUSED: entry(1, "A branch or folder of yours is in the way of a teammate's task.", "Move it, then: oah resume TASK"),
   OAH_CI_PASSED: entry(0, "The commit meets the rules of its base.", "Nothing."),
   OAH_CI_EVENT_INVALID: entry(2, "The job's event names no change to judge.", "oah ci check --base SHA --head SHA"),
   OAH_CI_HISTORY_MISSING: entry(69, "The checkout lacks the base, the head or the commits between them, and they could not be fetched.", "Give actions/checkout `fetch-depth: 0`, or: git fetch --unshallow"),

@@ -108,6 +108,7 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (verb === "land") {
     return has("check") && !has("push", "confirm", "acceptunverifiedci") ? null : "land a task";
   }
+  if (verb === "ci" && has("gates")) return "run a branch's checks unapproved";
   if (verb === "pr") return "push a task and open its pull request";
   if (verb === "ci" && step === "init" && !has("dryrun")) return "write a workflow for GitHub";
   if (verb === "gap" && step === "add" && has("yes", "check")) return "approve a gap's checks";

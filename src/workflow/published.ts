@@ -1,0 +1,49 @@
+// Finds a task that another clone has published.
+import type { Receipt } from "../land/receipt.ts";
+import { fetchReceipts } from "../land/receipt_notes.ts";
+import { remoteBranchOf } from "../land/pulls.ts";
+import { parseConfig } from "../platform/config.ts";
+import { checked, refuse } from "../platform/errors.ts";
+import { readText } from "../platform/files.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
+import { fetchTarget, findTarget, type Target } from "../platform/remote.ts";
+import type { Session } from "../platform/repository.ts";
+import { checkTaskName } from "../task/task.ts";
+import { lastReceipt } from "./inheritance.ts";
+
+export interface Published {
+  target: Target & { remote: string };
+  /** The commit that the target is at. */
+  tip: string;
+  head: string;
+  /** The newest one on the branch, which may be for a commit before the head. */
+  receipt: Receipt | null;
+}
+
+/** Fetches the task's branch unless a `head` is given, its target and the receipts. Null where there is no branch. */
+export async function findPublished(
+  { git, root }: Session,
+  wanted: { name: string; head?: undefined } | { name?: string; head: string },
+): Promise<Published | null> {
+  const { name } = wanted;
+  if (name !== undefined && (await checked(() => checkTaskName(name))).problem) return null;
+  const { preflight } = parseConfig(readText(`${root}/${CONFIG_FILE}`));
+  const usual = await findTarget(git, preflight);
+  const { remote } = usual;
+  if (!remote) return null;
+  const timeoutSeconds = preflight.fetch_timeout;
+  const fetch = (branch: string) => fetchTarget(git, { remote, branch }, timeoutSeconds);
+  const { value: head, problem } = await checked(() => wanted.head ?? fetch(remoteBranchOf({ name: name! })));
+  if (problem?.code === "OAH_REMOTE_EMPTY") return null;
+  if (problem) refuse(problem.code, problem.message, problem);
+  const usualTip = await fetch(usual.branch);
+  await fetchReceipts({ git, remote, timeoutSeconds });
+  const receipt = await lastReceipt(git, name, head, [usualTip]);
+  const branch = receipt?.target ?? usual.branch;
+  if (branch === usual.branch) return { target: { remote, branch }, tip: usualTip, head, receipt };
+  const isBranch = await git.ask(["check-ref-format", `refs/heads/${branch}`]) !== null;
+  const tip = isBranch ? (await checked(() => fetch(branch))).value : null;
+  return tip === null
+    ? refuse("OAH_BASE_INVALID", `${receipt!.task} is to land on "${branch}", which ${remote} does not have.`)
+    : { target: { remote, branch }, tip, head, receipt };
+}
