@@ -1,0 +1,68 @@
+// Everything that stands against a pull request's present head.
+import { type Ci, readCi } from "../../land/ci.ts";
+import { capped } from "../../platform/text.ts";
+import type { Objection } from "../../task/parts/remedy_events.ts";
+import type { Task } from "../../task/task.ts";
+import { describeFailure, type FailedCheck, readFailures } from "./checks.ts";
+import { type Hub, unreadable } from "./hub.ts";
+import { weighReviews, weighThreads } from "./objections.ts";
+import { readChangeRequests, readOpenThreads, type Thread } from "./threads.ts";
+import { handsOn, learnWho, type Trust } from "./trust.ts";
+
+/** How many objections one correction is given. */
+export const MAX_AT_ONCE = 20;
+
+export interface Feedback {
+  number: number;
+  head: string;
+  ci: Ci;
+  /** A failed check is described only once it is taken, since that needs its log. */
+  objections: (Objection | FailedCheck)[];
+  threads: Thread[];
+  ignored: string[];
+}
+
+export async function readFeedback(
+  hub: Hub,
+  trust: Trust,
+  { number, head }: { number: number; head: string },
+  required: string[],
+): Promise<Feedback> {
+  const [ci, threads, reviews] = await Promise.all([
+    readCi(hub.session, hub.remote, head, required),
+    readOpenThreads(hub, number),
+    readChangeRequests(hub, number),
+  ]);
+  if (!ci.results) unreadable("The checks", ci.why.replace("could not be read from GitHub: ", ""));
+  await learnWho(hub, trust, [...threads.flatMap(({ comments }) => comments), ...reviews].flatMap(handsOn));
+  const { failures, ignored } = await readFailures(hub, head, ci.results);
+  const weighed = [await weighReviews(reviews, trust), await weighThreads(threads, trust)];
+  return {
+    ...{ number, head, ci, threads },
+    objections: [...failures, ...weighed.flatMap(({ objections }) => objections)],
+    ignored: [...ignored, ...weighed.flatMap(({ ignored }) => ignored)],
+  };
+}
+
+export function reportIgnored({ session }: Hub, { number, ignored }: Feedback): void {
+  if (ignored.length > 0) {
+    session.report({ kind: "shown", title: `Ignored on #${number}:`, lines: capped(ignored, 30) });
+  }
+}
+
+/** Makes findings of the objections that the task has not had yet. Returns their ids, and how many must wait. */
+export async function takeObjections(
+  hub: Hub,
+  task: Task,
+  { head, objections }: Pick<Feedback, "head" | "objections">,
+): Promise<{ ids: string[]; waiting: number }> {
+  const before = task.state.remedy?.taken ?? [];
+  const fresh = objections.filter(({ key }) => !before.some((taken) => taken.key === key));
+  const taken: (Objection & { id: string })[] = [];
+  for (const each of fresh.slice(0, MAX_AT_ONCE)) {
+    const objection = "source" in each ? each : await describeFailure(hub, each);
+    taken.push({ ...objection, id: `PR${before.length + taken.length + 1}` });
+  }
+  if (taken.length > 0) task.record({ type: "objected", head, objections: taken });
+  return { ids: taken.map(({ id }) => id), waiting: fresh.length - taken.length };
+}
