@@ -14,6 +14,8 @@ export interface RemedyState {
   resolved: string[];
   /** The issue that a factory took this task from. */
   issue: number | null;
+  /** The subjects of the questions that this task has put. */
+  asked: string[];
   /** The factory has put a question on the issue, and no run has had the task since. */
   parked: boolean;
   told: string[];
@@ -22,7 +24,7 @@ export interface RemedyState {
 
 export function updateRemedy(state: { remedy?: RemedyState }, event: Recorded<TaskEvent>): void {
   const remedy = () =>
-    state.remedy ??= { taken: [], resolved: [], issue: null, parked: false, told: [], used: [] };
+    state.remedy ??= { taken: [], resolved: [], issue: null, asked: [], parked: false, told: [], used: [] };
   switch (event.type) {
     case "objected":
       for (const { id, key, source, path } of event.objections) {
@@ -36,6 +38,7 @@ export function updateRemedy(state: { remedy?: RemedyState }, event: Recorded<Ta
       remedy().issue = event.number;
       break;
     case "issue-asked":
+      remedy().asked.push(event.subject);
       remedy().parked = true;
       break;
     case "issue-heard":

@@ -14,6 +14,6 @@ export type RemedyEvent =
   | { type: "objected"; head: string; objections: (Objection & { id: string })[] }
   | { type: "threads-resolved"; keys: string[] }
   | { type: "issue-taken"; number: number }
-  | { type: "issue-asked" }
+  | { type: "issue-asked"; subject: string }
   /** Replies on the issue, by id: `told` to the engines, or `used` to answer a stop. */
   | { type: "issue-heard"; how: "told" | "used"; replies: string[] };

@@ -22,7 +22,15 @@ const note = v.variant("kind", [
     /** The choice that a reply in plain words makes. */
     plain: v.nullable(v.string()),
   }),
-  v.object({ kind: v.literal("corrected"), from: commit, head: commit, keys, addressed: keys }),
+  v.object({
+    kind: v.literal("corrected"),
+    from: commit,
+    head: commit,
+    keys,
+    /** The threads that a clean run at `head` resolves, and the checks that such a run needs. */
+    addressed: keys,
+    required: keys,
+  }),
   v.object({ kind: v.literal("resolved"), keys }),
 ]);
 
@@ -49,7 +57,7 @@ export interface Conversation {
 }
 
 export const withNote = (note: Note, text: string): string =>
-  `<!-- oah-factory ${JSON.stringify(note)} -->\n${text}`;
+  `<!-- oah-factory ${JSON.stringify(note).replaceAll(">", "\\u003e")} -->\n${text}`;
 
 function noteIn(body: string): Note | null {
   try {

@@ -26,10 +26,9 @@ export async function readFeedback(
   hub: Hub,
   trust: Trust,
   { number, head }: { number: number; head: string },
-  required: string[],
 ): Promise<Feedback> {
   const [ci, threads, reviews] = await Promise.all([
-    readCi(hub.session, hub.remote, head, required),
+    readCi(hub.session, hub.remote, head, []),
     readOpenThreads(hub, number),
     readChangeRequests(hub, number),
   ]);

@@ -1,6 +1,6 @@
 // Resolving the threads that only bots have written in, once they are addressed.
 import * as v from "valibot";
-import { readCi } from "../../land/ci.ts";
+import { type Ci, missingChecks, readCi } from "../../land/ci.ts";
 import { hasWorkflows } from "../../land/merge.ts";
 import { request, shaped } from "../../platform/github.ts";
 import type { Series } from "../../task/series.ts";
@@ -51,11 +51,11 @@ export async function resolvable(threads: Thread[], keys: string[], trust: Trust
  */
 export async function isClean(
   { session, remote }: Hub,
-  { ci }: Feedback,
+  ci: Ci,
   { base, earlier, required }: { base: string; earlier: string; required: string[] },
 ): Promise<boolean> {
-  if (ci.state === "passed") return true;
-  if (ci.state !== "unverified" || ci.results?.length !== 0 || required.length > 0) return false;
+  if (missingChecks(ci.results, required).length > 0) return false;
+  if (ci.results?.length !== 0) return ci.state === "passed";
   return !await hasWorkflows(session.git, base) &&
     (await readCi(session, remote, earlier, [])).results?.length === 0;
 }
