@@ -13,6 +13,8 @@ import { type Move, nextMove, type Standing } from "./next_move.ts";
 
 export interface Orders {
   label: string;
+  /** Only this one. */
+  issue: number | null;
   /** Of one pull request, before a collaborator is asked. */
   maxCorrections: number;
   limits: Partial<Limits>;

@@ -1,8 +1,10 @@
 // A stop, as a comment that anyone who can see the repository may read.
 import template from "../../../templates/factory/question.md" with { type: "text" };
+import { publishable } from "../../land/receipt_text.ts";
 import { type Code, CODES } from "../../platform/codes.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { capped, fill } from "../../platform/text.ts";
+import type { Task } from "../../task/task.ts";
 import { keyOf } from "../remedy/objections.ts";
 import type { Choice, Stop } from "../stop.ts";
 import type { NoteOf } from "./conversation.ts";
@@ -22,7 +24,16 @@ const SHOWS_DETAILS: string[] = [
 /** An answer to one of these is about the very words that were shown. */
 const WORDED: string[] = ["OAH_INTENT_AMBIGUOUS", "OAH_REVIEW_NEEDS_DECISION"];
 
-export type Clean = (text: string) => string;
+const MAX_LINE = 600;
+
+type Clean = (text: string) => string;
+
+/** Takes keys, and this machine's paths, out of one line. */
+export function cleanerFor(task: Task): Clean {
+  const { env, root, stateDir } = task.session;
+  const clean = publishable(env, [root, ...task.exists ? [task.state.worktree, task.state.checkout] : []]);
+  return (text) => clean(text.replaceAll(stateDir, "[path]"), MAX_LINE);
+}
 
 /** `about` is what else makes it this question: a gate's definition, or the objections that were taken. */
 export const subjectOf = ({ code, details }: Refusal, about: unknown): Promise<string> =>

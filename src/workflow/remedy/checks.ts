@@ -30,6 +30,7 @@ const annotations = v.array(
 
 export interface FailedCheck {
   key: string;
+  title: string;
   name: string;
   conclusion: string;
   said: string;
@@ -76,7 +77,10 @@ export async function readFailures(
     const [name, conclusion] = [label(each.name), label(each.conclusion!, 30)];
     if (NO_VERDICT.includes(conclusion)) {
       ignored.push(`the check "${name}", which ended as ${conclusion} and has to be run again`);
-    } else failures.push({ ...each, name, conclusion, key: await keyOf("check", head, each.name) });
+    } else {
+      const key = await keyOf("check", head, each.name);
+      failures.push({ ...each, conclusion, key, title: `The check "${name}" failed` });
+    }
   }
   return { failures, ignored };
 }
@@ -92,7 +96,7 @@ export function failingPart(log: string): string {
 /** The check has failed whether or not more can be learnt, so what cannot be read is only said to be missing. */
 export async function describeFailure(
   { session, repository }: Hub,
-  { key, name, conclusion, said, run }: FailedCheck,
+  { key, title, conclusion, said, run }: FailedCheck,
 ): Promise<Objection> {
   const share = MAX_QUOTED / 4;
   const lines = [`The check ended as ${conclusion}.`, ...said ? ["Its output:", ...quote(said, share)] : []];
@@ -117,6 +121,5 @@ export async function describeFailure(
         : ["The end of its log:", ...quote(failingPart(log), 2 * share, "end")],
     );
   }
-  const title = `The check "${name}" failed`;
   return { key, source: "check", title, detail: detailOf(lines), path: null, line: null };
 }
