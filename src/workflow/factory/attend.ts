@@ -10,26 +10,9 @@ import { resolveEach } from "../remedy/resolving.ts";
 import type { Stop } from "../stop.ts";
 import { type Issue, post, readIssue } from "./issues.ts";
 import { look, type Shift, type View } from "./look.ts";
-import { correctionsUsed, LIMIT_CODE, unreported } from "./next_move.ts";
+import { correctionsUsed, LIMIT_CODE, type Outcome, unreported } from "./next_move.ts";
 import { cleanerFor, questionFor, subjectOf } from "./questions.ts";
 import { type Stuck, work } from "./work.ts";
-
-export interface Outcome {
-  state:
-    | "ignored"
-    | "due"
-    | "claimed"
-    | "postponed"
-    | "opened"
-    | "corrected"
-    | "resolved"
-    | "asked"
-    | "waiting"
-    | "open"
-    | "done"
-    | "failed";
-  why: string;
-}
 
 const DUE = {
   "build": "to be built",
@@ -108,7 +91,7 @@ export async function attend(shift: Shift, issue: Issue): Promise<Outcome> {
   const { hub } = shift;
   const first = outcomeOf(await look(shift, issue));
   if (first.state !== "due") return first;
-  const claimed = await checked(() => claimKey(hub.session, `issue-${issue.number}`));
+  const claimed = await checked(() => claimKey(hub.session, `issue:${issue.number}`));
   if (claimed.problem?.code === "OAH_LEASE_CONFLICT") return { state: "claimed", why: "another factory has it" };
   insist(claimed.problem);
   await using claim = claimed.value!;

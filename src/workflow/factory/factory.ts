@@ -13,9 +13,10 @@ import { refuseWorker } from "../control.ts";
 import { reportIgnored } from "../remedy/feedback.ts";
 import { hubOf } from "../remedy/hub.ts";
 import { trustIn } from "../remedy/trust.ts";
-import { attend, type Outcome, outcomeOf } from "./attend.ts";
+import { attend, outcomeOf } from "./attend.ts";
 import { type Issue, readIssue, readLabelled } from "./issues.ts";
 import { look, type Orders, type Shift } from "./look.ts";
+import type { Outcome } from "./next_move.ts";
 
 /** Every issue would meet these, and only the operator can cure them. */
 const FATAL: Code[] = [

@@ -16,6 +16,23 @@ export type Move =
   | { kind: "build" | "correct" | "resolve" | "give-up" }
   | { kind: "rest"; state: "waiting" | "open" | "done"; why: string };
 
+export interface Outcome {
+  state:
+    | "ignored"
+    | "due"
+    | "claimed"
+    | "postponed"
+    | "opened"
+    | "corrected"
+    | "resolved"
+    | "asked"
+    | "waiting"
+    | "open"
+    | "done"
+    | "failed";
+  why: string;
+}
+
 export const LIMIT_CODE = "OAH_FACTORY_LIMIT";
 
 export function unreported({ corrections }: Conversation, keys: string[]): string[] {

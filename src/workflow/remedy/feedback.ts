@@ -49,19 +49,21 @@ export function reportIgnored({ session }: Hub, { number, ignored }: Feedback): 
   }
 }
 
-/** Makes findings of the objections that the task has not had yet. Returns their ids, and how many must wait. */
-export async function takeObjections(
-  hub: Hub,
-  task: Task,
-  { head, objections }: Pick<Feedback, "head" | "objections">,
-): Promise<{ ids: string[]; waiting: number }> {
-  const before = task.state.remedy?.taken ?? [];
-  const fresh = objections.filter(({ key }) => !before.some((taken) => taken.key === key));
-  const taken: (Objection & { id: string })[] = [];
-  for (const each of fresh.slice(0, MAX_AT_ONCE)) {
+export function untaken({ state }: Task, { objections }: Feedback): Feedback["objections"] {
+  return objections.filter(({ key }) => !state.remedy?.taken.some((taken) => taken.key === key));
+}
+
+/** Makes findings of the objections that the task has not had yet, and returns their ids. */
+export async function takeObjections(hub: Hub, task: Task, feedback: Feedback): Promise<string[]> {
+  const before = task.state.remedy?.taken.length ?? 0;
+  const objections: (Objection & { id: string })[] = [];
+  for (const each of untaken(task, feedback).slice(0, MAX_AT_ONCE)) {
     const objection = "source" in each ? each : await describeFailure(hub, each);
-    taken.push({ ...objection, id: `PR${before.length + taken.length + 1}` });
+    objections.push({ ...objection, id: `PR${before + objections.length + 1}` });
   }
-  if (taken.length > 0) task.record({ type: "objected", head, objections: taken });
-  return { ids: taken.map(({ id }) => id), waiting: fresh.length - taken.length };
+  if (objections.length === 0) return [];
+  task.record({ type: "objected", head: feedback.head, objections });
+  const lines = objections.map(({ id, title, path }) => `${id} ${title}${path ? ` (${path})` : ""}`);
+  task.session.report({ kind: "shown", title: `Taken from #${feedback.number}:`, lines });
+  return objections.map(({ id }) => id);
 }

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { type Ci, missingChecks, readCi } from "../../land/ci.ts";
 import { hasWorkflows } from "../../land/merge.ts";
 import { request, shaped } from "../../platform/github.ts";
+import { demandsOf, parsePolicy } from "../../policy/policy.ts";
 import type { Series } from "../../task/series.ts";
 import type { Task } from "../../task/task.ts";
 import type { Feedback } from "./feedback.ts";
@@ -43,6 +44,12 @@ export async function resolvable(threads: Thread[], keys: string[], trust: Trust
     if (isBotOnly(comments, trust) && keys.includes(await threadKey(id, comments))) found.push(thread);
   }
   return found;
+}
+
+/** The checks that the base's policy requires of the task at `head`. */
+export async function requiredChecks({ git, state: { base, rules } }: Task, head: string): Promise<string[]> {
+  const paths = (await git.changes(base, head)).map(({ path }) => path);
+  return demandsOf(parsePolicy(rules.policy), paths).requiredChecks;
 }
 
 /**

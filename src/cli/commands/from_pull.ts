@@ -1,0 +1,46 @@
+import { checked, insist, refuse } from "../../platform/errors.ts";
+import type { Task } from "../../task/task.ts";
+import { withControl } from "../../workflow/control.ts";
+import { assess } from "../../workflow/landing.ts";
+import { waitForCi } from "../../workflow/landing_wait.ts";
+import { readPullOf, settlePull, takeFromPull } from "../../workflow/remedy/from_pull.ts";
+import { drive, type DriveFlags } from "../drive.ts";
+import type { Result, Terminal } from "../result.ts";
+import { askAndPublish } from "./pull.ts";
+
+export interface FromPullFlags {
+  yes?: boolean;
+  wait?: boolean;
+}
+
+const CI_WAIT_MS = 3_600_000;
+
+/** The commands that these steps name for going on know nothing of the threads. */
+async function orAgain(task: Task, flags: string, code: string, step: () => Promise<unknown>): Promise<void> {
+  const { problem } = await checked(step);
+  insist(problem?.code === code ? { ...problem, next: `oah fix ${task.name} --from-pr ${flags}` } : problem);
+}
+
+export async function fixFromPull(
+  terminal: Terminal,
+  plain: Task,
+  flags: DriveFlags & FromPullFlags,
+): Promise<Result> {
+  if (flags.background) refuse("OAH_USAGE", "--from-pr ends with a push, so it cannot take --background.");
+  let taken: Awaited<ReturnType<typeof takeFromPull>> | undefined;
+  const ran = await drive(terminal, plain, flags, async (task) => taken = await takeFromPull(task));
+  if (!taken) return ran;
+  const [first, found] = [taken, { findings: taken.ids, ignored: taken.feedback.ignored }];
+  if (ran.refusal) return { ...ran, data: { ...ran.data, ...found } };
+  if (found.findings.length === 0) terminal.show(["The pull request has nothing new to correct."]);
+  return await withControl(plain, "land", async (task) => {
+    const pushed = task.state.finishedAt !== first.pull.head;
+    if (pushed) await orAgain(task, "--yes", "OAH_PR_CONFIRM_REQUIRED", () => askAndPublish(terminal, task, flags));
+    if (flags.wait) {
+      await orAgain(task, "--wait", "OAH_LAND_CI_WAITING", async () => waitForCi(task, await assess(task), CI_WAIT_MS));
+    }
+    const isCurrent = !pushed && !flags.wait && found.findings.length === 0;
+    const result = await settlePull(task, isCurrent ? first : await readPullOf(task));
+    return { ...result, data: { ...result.data, ...found, pushed } };
+  });
+}
