@@ -22,7 +22,7 @@ const SHOWS_DETAILS: string[] = [
   "OAH_FACTORY_LIMIT",
 ];
 /** An answer to one of these is about the very words that were shown. */
-const WORDED: string[] = ["OAH_INTENT_AMBIGUOUS", "OAH_REVIEW_NEEDS_DECISION"];
+const WORDED: string[] = ["OAH_INTENT_AMBIGUOUS", "OAH_SCOPE_EXCEEDED", "OAH_REVIEW_NEEDS_DECISION"];
 
 const MAX_LINE = 600;
 

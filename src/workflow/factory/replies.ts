@@ -7,7 +7,7 @@ import { label, shownText } from "../remedy/quoting.ts";
 import { gatesOf } from "../rules.ts";
 import { type Rested, runTask } from "../run.ts";
 import type { Stop } from "../stop.ts";
-import type { Conversation } from "./conversation.ts";
+import type { Conversation, Question } from "./conversation.ts";
 import type { Issue } from "./issues.ts";
 import { subjectOf } from "./questions.ts";
 
@@ -16,10 +16,11 @@ const MAX_REPLIES = 20;
 
 type Reply = Conversation["replies"][number];
 
-const hasWords = ({ to }: Reply): boolean => to?.answer?.text !== "";
+/** A bare `/oah retry` or `/oah more` tells an engine nothing. */
+const hasWords = ({ to }: Reply): boolean => to?.answer?.text !== "" || to.code === "OAH_SCOPE_EXCEEDED";
 
 function describeReply({ by, text, to }: Reply): string {
-  return to ? `oah asked:\n${to.text}\n${by} answered:\n${to.answer!.text}` : `${by} wrote on the issue:\n${text}`;
+  return to ? `oah asked:\n${to.text}\n${by} answered:\n${text}` : `${by} wrote on the issue:\n${text}`;
 }
 
 export function requestFor({ number, title, body }: Issue, { replies }: Conversation): string {
@@ -54,11 +55,18 @@ export function subjectAt({ facts }: Rested, stop: Stop): Promise<string> {
  * Runs the task, and answers each stop that a collaborator has answered. A machine that starts the issue afresh
  * meets the same stops again, so every answer counts, once for each task.
  */
-export async function runWithAnswers(task: Task, { questions }: Conversation): Promise<Rested> {
-  for (;;) {
+export async function runWithAnswers(task: Task, questions: Question[]): Promise<Rested> {
+  for (let hasAccepted = false;;) {
     const rested = await runTask(task, { noWait: true });
     if (rested.step.kind !== "stop") return rested;
     const { stop } = rested.step;
+    // A task that was taken over asks for its plan again. The standing consent covers that until a worker has run.
+    if (!task.state.lastCall && stop.choices.some(({ name }) => name === "yes") && !hasAccepted) {
+      task.session.report({ kind: "shown", title: "Accepted by the factory:", lines: stop.details ?? [] });
+      await answerStop(task, rested, { choice: "yes" });
+      hasAccepted = true;
+      continue;
+    }
     const subject = await subjectAt(rested, stop);
     const answer = questions.find((each) =>
       each.subject === subject && each.answer && !task.state.remedy!.used.includes(each.answer.id) &&
@@ -67,7 +75,7 @@ export async function runWithAnswers(task: Task, { questions }: Conversation): P
     if (!answer) return rested;
     const { id, by, choice, text } = answer;
     task.session.report({ kind: "did", ok: true, text: `${by} answered ${stop.code}: ${choice}` });
-    await answerStop(task, rested, { choice, text: choice === "subject" ? text : `${text} (${by}, on the issue)` });
+    await answerStop(task, rested, { choice, text: choice === "waive" ? `${text} (${by}, on the issue)` : text });
     task.record({ type: "issue-heard", how: "used", replies: [id] });
   }
 }

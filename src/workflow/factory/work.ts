@@ -62,7 +62,7 @@ async function publish(shift: Shift, view: View, claim: KeyClaim, task: Task): P
 }
 
 export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<Outcome | Stuck> {
-  const { talk, feedback } = view;
+  const { talk, pull, feedback } = view;
   const { result } = await withControl(await taskFor(shift, view), "run", async (task) => {
     if (task.state.ending) refuse("OAH_TASK_CLOSED", `${remoteBranchOf(task)} has landed.`);
     nameBillingVariables(task);
@@ -74,7 +74,7 @@ export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<O
       const objections = feedback.objections.filter(({ key }) => unreported(talk, [key]).length > 0);
       await takeObjections({ ...shift.hub, session: task.session }, task, { ...feedback, objections });
     }
-    const rested = await runWithAnswers(task, talk);
+    const rested = await runWithAnswers(task, talk.questions.filter(({ head }) => head === (pull?.head ?? null)));
     if (rested.step.kind !== "stop") return { result: await publish(shift, view, claim, task) };
     const { stop } = rested.step;
     return { result: { problem: stop, subject: await subjectAt(rested, stop) }, refusal: stop };
