@@ -1,6 +1,7 @@
 // `oah factory`, with the real gh against the GitHub stand-in. The engines are scripted commands.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { rates } from "../support/design.ts";
 import {
   APPROVES,
   BUILDS,
@@ -117,7 +118,7 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   const questions = [{ question: `Greet whom, @eve? See ${world.repo}/src and ${token}`, why: "Unsaid", recommended: "Ada" }];
   const strays = `${BUILDS} && ${writes("docs/hi.md", "Hi\n")}`;
   world.script({
-    plan: [plans({ clarity: { goal: 0.2, constraints: 0.2, success: 0.2, context: 0.2 }, questions }), plans(), plans()],
+    plan: [rates(0.2, ...questions), rates(0.2, ...questions), plans(), plans()],
     initial: [strays, strays],
     review: [APPROVES],
   });
@@ -135,15 +136,15 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   assert.deepEqual(await world.once(), ["waiting"]);
   reply(ADA, "Greet by the first argument.");
   assert.deepEqual(await world.once(), ["asked"]);
-  assert.match(world.brief("plan", 2), /Greet by the first argument\./);
+  assert.match(world.brief("plan", 3), /Greet by the first argument\./);
   assert.match(issue.comments.at(-1).body, /OAH_SCOPE_EXCEEDED[^]*docs\/hi\.md[^]*`\/oah widen`/);
 
   reply(ADA, "> Reply `/oah widen`\n\nLet me think.");
   assert.deepEqual(await world.once(world.machine()), ["waiting"]);
   reply(ADA, "/oah widen");
   assert.deepEqual(await world.once(world.machine()), ["opened"]);
-  assert.match(world.brief("plan", 3), /Greet whom[^]*ada answered:\nGreet by the first argument\./);
-  for (const n of [2, 3]) assert.doesNotMatch(world.brief("plan", n), /STRANGER/);
+  assert.match(world.brief("plan", 4), /Greet whom[^]*ada answered:\nGreet by the first argument\./);
+  for (const n of [3, 4]) assert.doesNotMatch(world.brief("plan", n), /STRANGER/);
   assert.equal(issue.comments.filter(({ author }) => author === github.viewer).length, 2);
 
   // The first machine still has its own, older attempt, and gives it up for the published one.
