@@ -3,7 +3,7 @@ import type { Task } from "../../task/task.ts";
 import { withControl } from "../../workflow/control.ts";
 import { assess } from "../../workflow/landing.ts";
 import { waitForCi } from "../../workflow/landing_wait.ts";
-import { readPullOf, settlePull, takeFromPull } from "../../workflow/remedy/from_pull.ts";
+import { readPullOf, settleThreads, takeFromPull } from "../../workflow/remedy/from_pull.ts";
 import { drive, type DriveFlags } from "../drive.ts";
 import type { Result, Terminal } from "../result.ts";
 import { askAndPublish } from "./pull.ts";
@@ -40,7 +40,7 @@ export async function fixFromPull(
       await orAgain(task, "--wait", "OAH_LAND_CI_WAITING", async () => waitForCi(task, await assess(task), CI_WAIT_MS));
     }
     const isCurrent = !pushed && !flags.wait && found.findings.length === 0;
-    const result = await settlePull(task, isCurrent ? first : await readPullOf(task));
+    const result = await settleThreads(task, isCurrent ? first : await readPullOf(task));
     return { ...result, data: { ...result.data, ...found, pushed } };
   });
 }

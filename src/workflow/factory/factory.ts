@@ -38,7 +38,7 @@ async function beginShift(session: Session, orders: Orders): Promise<{ shift: Sh
   const issues = orders.issue ? [await readIssue(hub, orders.issue)] : await readLabelled(hub, orders.label);
   const base = await fetchTarget(session.git, target, preflight.fetch_timeout);
   const config = parseConfig(await session.git.show(base, CONFIG_FILE), `${shortSha(base)}:${CONFIG_FILE}`);
-  return { shift: { ...orders, hub, base, trust: trustIn(config.review.bots) }, issues };
+  return { shift: { ...orders, hub, base, branch: target.branch, trust: trustIn(config.review.bots) }, issues };
 }
 
 const lineOf = ({ number, state, why }: Report): string => `#${number} ${state}: ${why}`;

@@ -24,7 +24,8 @@ export interface Orders {
 export interface Shift extends Orders {
   hub: Hub;
   trust: Trust;
-  /** The tip of the default branch. */
+  /** The default branch, and its tip. */
+  branch: string;
   base: string;
 }
 
@@ -52,7 +53,7 @@ async function threadsToResolve(shift: Shift, talk: Conversation, feedback: Feed
   if (last?.head !== feedback.head) return [];
   const keys = talk.corrections.flatMap(({ addressed }) => addressed).filter((key) => !talk.resolved.includes(key));
   const threads = await resolvable(feedback.threads, keys, shift.trust);
-  const proof = { base: shift.base, earlier: last.from, required: last.required };
+  const proof = { base: shift.base, branch: shift.branch, earlier: last.from, required: last.required };
   return threads.length > 0 && await isClean(shift.hub, feedback.ci, proof) ? threads : [];
 }
 

@@ -49,7 +49,7 @@ export async function addressedThreads(task: Task, { feedback, trust }: Reading)
 }
 
 /** Resolves what may be resolved, and says how the pull request stands. */
-export async function settlePull(task: Task, reading: Reading): Promise<Result> {
+export async function settleThreads(task: Task, reading: Reading): Promise<Result> {
   const { hub, trust, pull, feedback } = reading;
   const { ci, head, number } = feedback;
   const { name, base, remedy, target } = task.state;

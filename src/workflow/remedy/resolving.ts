@@ -1,6 +1,7 @@
 // Resolving the threads that only bots have written in, once they are addressed.
 import * as v from "valibot";
-import { type Ci, missingChecks, readCi } from "../../land/ci.ts";
+import { readBranchRules } from "../../land/branch_rules.ts";
+import { type Ci, judgeCi, readCi } from "../../land/ci.ts";
 import { hasWorkflows } from "../../land/merge.ts";
 import { request, shaped } from "../../platform/github.ts";
 import { demandsOf, parsePolicy } from "../../policy/policy.ts";
@@ -57,12 +58,15 @@ export async function requiredChecks({ git, state: { base, rules } }: Task, head
  * project with no workflow at `base` and no results for the `earlier` head either.
  */
 export async function isClean(
-  { session, remote }: Hub,
-  ci: Ci,
-  { base, earlier, required }: { base: string; earlier: string; required: string[] },
+  { session, remote, repository }: Hub,
+  { results }: Ci,
+  { base, branch, earlier, required }: { base: string; branch: string; earlier: string; required: string[] },
 ): Promise<boolean> {
-  if (missingChecks(ci.results, required).length > 0) return false;
-  if (ci.results?.length !== 0) return ci.state === "passed";
+  if (!results || results.some(({ state }) => state === "failed" || state === "pending")) return false;
+  const { checks } = valueOf(`The rules of ${branch}`, await readBranchRules(session, repository, branch));
+  if (results.length + required.length + checks.length > 0) {
+    return judgeCi(results, required, checks).state === "passed";
+  }
   return !await hasWorkflows(session.git, base) &&
     (await readCi(session, remote, earlier, [])).results?.length === 0;
 }
