@@ -6,7 +6,8 @@ import type { Task } from "../../task/task.ts";
 import { abandon } from "../answer.ts";
 import { withControl } from "../control.ts";
 import { openRun } from "../open.ts";
-import { findPublished, takeOver } from "../takeover.ts";
+import { findPublished } from "../published.ts";
+import { takeOver } from "../takeover.ts";
 import type { Shift, View } from "./look.ts";
 import { requestFor } from "./replies.ts";
 

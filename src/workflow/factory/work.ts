@@ -1,7 +1,6 @@
 // Building an issue, or correcting its pull request, with the workflow that every task has.
 import correctedText from "../../../templates/factory/corrected.md" with { type: "text" };
 import { remoteBranchOf } from "../../land/pulls.ts";
-import { catchUpWithBranch } from "../pushed_work.ts";
 import { type Refusal, refuse } from "../../platform/errors.ts";
 import { fill, shortSha } from "../../platform/text.ts";
 import { describeFinding } from "../../review/verdict.ts";
@@ -67,7 +66,6 @@ export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<O
     if (task.state.ending) refuse("OAH_TASK_CLOSED", `${remoteBranchOf(task)} has landed.`);
     nameBillingVariables(task);
     passOnReplies(task, talk);
-    if (task.state.pushed) await catchUpWithBranch(task);
     // A correction that broke off is finished first, so that each is one comment and one count.
     const isUnderWay = unreported(talk, task.state.remedy!.taken.map(({ key }) => key)).length > 0;
     if (feedback && !isUnderWay) {

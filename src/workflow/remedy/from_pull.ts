@@ -1,6 +1,5 @@
 // `oah fix --from-pr`, before the run and after it.
 import { findPull, notePull, type Pull } from "../../land/pulls.ts";
-import { catchUpWithBranch } from "../pushed_work.ts";
 import { refuse } from "../../platform/errors.ts";
 import type { Result } from "../../platform/result.ts";
 import { count, shortSha } from "../../platform/text.ts";
@@ -35,7 +34,6 @@ export async function readPullOf(task: Task): Promise<Reading> {
 /** Returns what was read, and the ids of the new findings. */
 export async function takeFromPull(task: Task): Promise<Reading & { ids: string[] }> {
   const reading = await readPullOf(task);
-  await catchUpWithBranch(task);
   reportIgnored(reading.hub, reading.feedback);
   return { ...reading, ids: await takeObjections(reading.hub, task, reading.feedback) };
 }
