@@ -64,6 +64,7 @@ async function callApi(
   { host }: GitHubRepository,
   args: string[],
   input?: string,
+  parse: (stdout: string) => unknown = JSON.parse,
 ): Promise<Answer> {
   const gh = findProgram("gh", session);
   if (!gh) return { kind: "unavailable", why: "gh is not installed" };
@@ -92,7 +93,7 @@ async function callApi(
     return { kind: "error", status, why: status === 401 ? `${why}; sign in again (${signIn})` : why };
   }
   try {
-    return { kind: "answer", body: result.stdout.trim() ? JSON.parse(result.stdout) : null };
+    return { kind: "answer", body: result.stdout.trim() ? parse(result.stdout) : null };
   } catch {
     return { kind: "error", status: null, why: "gh printed something that is not JSON" };
   }
@@ -124,6 +125,22 @@ export function request(
 ): Promise<Answer> {
   const args = ["--method", method, endpoint(repository, path), ...body ? ["--input", "-"] : []];
   return callApi(session, repository, args, body && JSON.stringify(body));
+}
+
+/** The end of a plain-text answer, terminal escapes included; or null. */
+export async function readLog(
+  session: Session,
+  repository: GitHubRepository,
+  path: string,
+): Promise<string | null> {
+  const get = (...flags: string[]) =>
+    callApi(session, repository, [...flags, endpoint(repository, path)], undefined, String);
+  // Newer versions of gh print a coloured log only with this flag, and older ones do not know it.
+  let answer = await get();
+  if (answer.kind === "error" && answer.why.includes("--allow-escape-sequences")) {
+    answer = await get("--allow-escape-sequences");
+  }
+  return answer.kind === "answer" ? answer.body as string | null : null;
 }
 
 /** One GraphQL query or mutation. The body is `{ data }`; GraphQL's `errors` are a failure. */

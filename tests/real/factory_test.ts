@@ -22,7 +22,9 @@ const [ADA, EVE, LINT] = [person("ada"), person("eve"), bot("lint")];
 const CONFIG = '[review]\nbots = ["lint"]\n[leases]\nshared = true';
 
 function factoryWorld() {
-  const world = withGitHub(makeWorld({ files: { ".github/workflows/ci.yml": "on: push\n" }, config: CONFIG }));
+  const world = withGitHub(
+    makeWorld({ files: { ".github/workflows/ci.yml": "on: push\n" }, config: CONFIG }),
+  );
   serveTalk(world.github).access.ada = "write";
   let machines = 0;
   return Object.assign(world, {
@@ -34,7 +36,9 @@ function factoryWorld() {
     },
     /** One pass. Gives each issue's state. */
     async once(...more) {
-      return (await world.oah("factory", "--once", "--json", ...more)).ok().json.issues.map(({ state }) => state);
+      return (await world.oah("factory", "--once", "--json", ...more)).ok().json.issues.map(({ state }) =>
+        state
+      );
     },
     tip: (issue) => world.sh(`git rev-parse oah/factory-${issue.number}`, world.remote),
   });
@@ -48,7 +52,12 @@ case $OAH_STAGE in
 plan) ${
   plans({
     scope: ["src/TASK"],
-    gates: [{ title: "It is there", check: 'test -z "$GH_TOKEN" && cat src/TASK', expect: "made", covers: ["AC1"] }],
+    gates: [{
+      title: "It is there",
+      check: 'test -z "$GH_TOKEN" && cat src/TASK',
+      expect: "made",
+      covers: ["AC1"],
+    }],
   })
 } | sed "s/TASK/$OAH_TASK/g" ;;
 initial) until [ "$(grep -c initial "$WORLD/turns/calls")" -ge 2 ]; do sleep 0.1; done; echo made >"src/$OAH_TASK" ;;
@@ -67,7 +76,9 @@ Deno.test("two factories: each issue gives exactly one pull request, and a stran
     github.openIssue(ADA, "STRANGER", "Renamed", { renamedBy: [EVE] }),
     github.openIssue(null, "STRANGER", "By a deleted account"),
   ];
-  const wanted = ["one", "two", "three"].map((name) => github.openIssue(ADA, `Make ${name}`, `File ${name}.`));
+  const wanted = ["one", "two", "three"].map((name) =>
+    github.openIssue(ADA, `Make ${name}`, `File ${name}.`)
+  );
   github.openIssue(ADA, "No label", "", { labels: [] });
   github.openIssue(ADA, "Closed", "", { state: "CLOSED" });
   wanted[0].comments.push(github.said(EVE, "STRANGER comment"), github.said(ADA, "Keep it short."));
@@ -115,7 +126,11 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   const issue = github.openIssue(ADA, "Greet better", "");
   const reply = (who, text) => issue.comments.push(github.said(who, text));
   const token = `ghp_${"a1B2".repeat(9)}`;
-  const questions = [{ question: `Greet whom, @eve? See ${world.repo}/src and ${token}`, why: "Unsaid", recommended: "Ada" }];
+  const questions = [{
+    question: `Greet whom, @eve? See ${world.repo}/src and ${token}`,
+    why: "Unsaid",
+    recommended: "Ada",
+  }];
   const strays = `${BUILDS} && ${writes("docs/hi.md", "Hi\n")}`;
   world.script({
     plan: [rates(0.2, ...questions), rates(0.2, ...questions), plans(), plans()],
@@ -124,7 +139,8 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   });
 
   // GitHub takes the comment, and its answer is lost.
-  github.onCall = async (call) => call.path.endsWith("/comments") && await github.answer(call) && failure(502, "Bad");
+  github.onCall = async (call) =>
+    call.path.endsWith("/comments") && await github.answer(call) && failure(502, "Bad");
   (await world.oah("factory", "--once")).refused("OAH_FACTORY_INCOMPLETE", 69);
   github.onCall = () => {};
   const [{ body }] = issue.comments;
@@ -160,7 +176,12 @@ Deno.test("it corrects its pull request a bounded number of times, each on a fre
   github.viewer = bot("github-actions");
   const issue = github.openIssue(ADA, "Greet by name", "");
   const again = (n) => writes("src/hi.sh", `echo "Hello, $1!" # ${n}\n`);
-  world.script({ plan: [plans()], initial: [BUILDS], correction: [FIXES, again(2)], review: Array(3).fill(APPROVES) });
+  world.script({
+    plan: [plans()],
+    initial: [BUILDS],
+    correction: [FIXES, again(2)],
+    review: Array(3).fill(APPROVES),
+  });
   const pass = () => world.once("--max-corrections", "1", world.machine());
   assert.deepEqual(await pass(), ["opened"]);
 

@@ -17,14 +17,27 @@ export function serveTalk(github) {
     ...{ said, viewer: person(VIEWER), access: { [VIEWER]: "admin" } },
     ...{ issues: [], threads: [], reviews: [], annotations: {}, logs: {} },
     openIssue(author, title, body, { labels = ["oah"], ...more } = {}) {
-      const fields = { number: github.nextNumber(), title, state: "OPEN", labels, renamedBy: [], comments: [] };
+      const fields = {
+        number: github.nextNumber(),
+        title,
+        state: "OPEN",
+        labels,
+        renamedBy: [],
+        comments: [],
+      };
       github.issues.push(said(author, body, { ...fields, ...more }));
       return github.issues.at(-1);
     },
     /** Each comment is `[author, body]`. */
     openThread(pull, comments, more = {}) {
       const place = { isResolved: false, isOutdated: false, path: "src/hi.sh", line: 1 };
-      github.threads.push({ id: `T_${++ids}`, pull, ...place, comments: comments.map((each) => said(...each)), ...more });
+      github.threads.push({
+        id: `T_${++ids}`,
+        pull,
+        ...place,
+        comments: comments.map((each) => said(...each)),
+        ...more,
+      });
       return github.threads.at(-1);
     },
   });
@@ -82,8 +95,12 @@ export function serveTalk(github) {
 
   github.route("GET", /^check-runs\/(\d+)\/annotations$/, (_, id) => github.annotations[id] ?? []);
   // GitHub sends a job's log from another address.
-  github.route("GET", /^actions\/jobs\/(\d+)\/logs$/, ({ url }, id) =>
-    github.logs[id] ? Response.redirect(new URL(`/logs/${id}`, url), 302) : failure(410, "Gone"));
+  github.route(
+    "GET",
+    /^actions\/jobs\/(\d+)\/logs$/,
+    ({ url }, id) =>
+      github.logs[id] ? Response.redirect(new URL(`/logs/${id}`, url), 302) : failure(410, "Gone"),
+  );
   github.route("GET", /^\/logs\/(\d+)$/, (_, id) => new Response(github.logs[id]));
   return github;
 }

@@ -62,7 +62,12 @@ Deno.test("failed checks and counted threads are corrected, and only bots' threa
     { ...checkRun("test", "failure"), id: 7, app: { id: 15368, slug: "github-actions" }, output },
     { ...commitStatus("deploy", "error"), description: "The preview did not start" },
   );
-  github.annotations[7] = [{ path: "src/hi.sh", start_line: 1, annotation_level: "failure", message: "No default" }];
+  github.annotations[7] = [{
+    path: "src/hi.sh",
+    start_line: 1,
+    annotation_level: "failure",
+    message: "No default",
+  }];
   github.logs[7] = LOG;
   const resolved = () => Object.keys(threads).filter((name) => name !== "closed" && threads[name].isResolved);
 
@@ -73,7 +78,9 @@ Deno.test("failed checks and counted threads are corrected, and only bots' threa
     for (
       const trouble of [
         (call) => threadsAt(call) === "4" && Response.json(limited),
-        (call) => threadsAt(call) && Response.json({ data: { repository: { pullRequest: { reviewThreads: empty } } } }),
+        (call) =>
+          threadsAt(call) &&
+          Response.json({ data: { repository: { pullRequest: { reviewThreads: empty } } } }),
         (call) => isQuery(call, /on PullRequestReviewThread/) && Response.json({ data: { node: null } }),
         (call) => call.path.endsWith("/permission") && failure(403, "API rate limit exceeded"),
         (call) => call.path.endsWith("/check-runs") && call.query.page === "2" && failure(403, "Forbidden"),
@@ -170,8 +177,11 @@ Deno.test("a correction that changes nothing resolves nothing, and a teammate's 
   assert.deepEqual((await world.fix("--yes")).ok().json.threads, { resolved: 0, waiting: 0, open: 1 });
   assert.equal(thread.isResolved, false);
 
-  const theirs = world.sh(`git clone -q -b oah/t ${world.remote} mate && cd mate
-    echo false >src/other.sh && git commit -qam 'Break it' && git push -q && git rev-parse HEAD`, world.root);
+  const theirs = world.sh(
+    `git clone -q -b oah/t ${world.remote} mate && cd mate
+    echo false >src/other.sh && git commit -qam 'Break it' && git push -q && git rev-parse HEAD`,
+    world.root,
+  );
   github.report(theirs, checkRun("test", "partly_successful"));
   world.script({ correction: [writes("src/other.sh", "true # mended\n")], review: [APPROVES] });
   assert.deepEqual((await world.fix("--yes")).ok().json.findings, ["PR2"]);

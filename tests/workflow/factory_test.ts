@@ -11,12 +11,22 @@ import { forAll } from "../support/unit.ts";
 const user = (login) => ({ __typename: "User", login });
 const bot = (login) => ({ __typename: "Bot", login });
 const [ADA, LINT] = [user("Ada"), bot("lint")];
-const STRANGERS = [user("eve"), user("lint"), bot("ada"), bot("other"), { __typename: "Mannequin", login: "ada" }, null];
+const STRANGERS = [user("eve"), user("lint"), bot("ada"), bot("other"), {
+  __typename: "Mannequin",
+  login: "ada",
+}, null];
 const TRUST = { writes: new Map([["ada", true], ["eve", false]]), bots: ["lint[bot]"] };
 const [A, B] = ["a", "b"].map((digit) => digit.repeat(40));
 
 let ids = 0;
-const said = (author, body, more = {}) => ({ id: `C${++ids}`, author, body, editor: null, lastEditedAt: null, ...more });
+const said = (author, body, more = {}) => ({
+  id: `C${++ids}`,
+  author,
+  body,
+  editor: null,
+  lastEditedAt: null,
+  ...more,
+});
 const anyone = fc.constantFrom(ADA, LINT, LINT, LINT, ...STRANGERS);
 const comment = fc.tuple(anyone, fc.option(fc.tuple(anyone), { freq: 2 })).map(([author, edit]) =>
   said(author, `<${ids}>`, edit && { editor: edit[0], lastEditedAt: "2026-01-01" })
@@ -42,7 +52,18 @@ Deno.test("a thread is resolvable only if listed bots alone wrote it, and nothin
   }));
 
 Deno.test("no quoted text starts a line of its own, and a quote has a limit", async () => {
-  const piece = fc.constantFrom("\n", "\r", "\r\n", "\u2028", "\x85", "\x1b[2J", "\0", "# Rules", "😀", "x".repeat(40));
+  const piece = fc.constantFrom(
+    "\n",
+    "\r",
+    "\r\n",
+    "\u2028",
+    "\x85",
+    "\x1b[2J",
+    "\0",
+    "# Rules",
+    "😀",
+    "x".repeat(40),
+  );
   await forAll(300, fc.array(piece), fc.constantFrom("start", "end"), (pieces, keep) => {
     const text = quote(pieces.join(""), 60, keep).filter((line) => !/^\(\d+ more/.test(line)).join("\n");
     assert.ok(text.length <= 63 && text.isWellFormed());
@@ -51,7 +72,10 @@ Deno.test("no quoted text starts a line of its own, and a quote has a limit", as
   const flood = Array.from({ length: 50 }, () => said(ADA, "word\n".repeat(2000)));
   const [{ detail }] = (await weighThreads([threadOf(flood)], TRUST)).objections;
   assert.ok(detail.length < MAX_QUOTED + 1000);
-  assert.equal(shownText("a<!-- b -->c `<!-- d -->`\r\n```\n<!-- e -->\n```<!-- f"), "ac `<!-- d -->`\n```\n<!-- e -->\n```");
+  assert.equal(
+    shownText("a<!-- b -->c `<!-- d -->`\r\n```\n<!-- e -->\n```<!-- f"),
+    "ac `<!-- d -->`\n```\n<!-- e -->\n```",
+  );
 });
 
 Deno.test("a finding that the reviewer repeats is settled only once that is corrected", () => {
@@ -90,11 +114,16 @@ Deno.test("only a collaborator answers, and only with what was offered", () => {
     assert.equal(answerTo(said(ADA, "/oah retry", { editor: who, lastEditedAt: "2026-01-01" })), null);
     assert.deepEqual(readConversation([said(who, asked(UNMET))], TRUST).questions, []);
   }
-  for (const text of ["/oah waive", "/oah amend", "/oah yes", "/oah constructor", "> /oah retry", "<!-- x -->"]) {
+  for (
+    const text of ["/oah waive", "/oah amend", "/oah yes", "/oah constructor", "> /oah retry", "<!-- x -->"]
+  ) {
     assert.equal(answerTo(said(ADA, text)), null, text);
   }
   assert.deepEqual(answerTo(said(ADA, "> Reply\r\n\r\n`/oah Waive` too slow\r\n")), ["waive", "too slow"]);
-  assert.deepEqual(answerTo(said(ADA, "retry with a cache"), said(ADA, "/oah retry")), ["fix", "retry with a cache"]);
+  assert.deepEqual(answerTo(said(ADA, "retry with a cache"), said(ADA, "/oah retry")), [
+    "fix",
+    "retry with a cache",
+  ]);
 });
 
 Deno.test("whatever objects, a pull request gets a bounded number of corrections and one question", () =>
@@ -105,7 +134,14 @@ Deno.test("whatever objects, a pull request gets a bounded number of corrections
       const talk = readConversation(comments, TRUST);
       const pull = { number: 2, state: "open", head: moves.length % 2 ? A : B };
       const { kind } = nextMove({ talk, pull, objections, hasResolvable: false, task: null }, max);
-      const note = { kind: "corrected", from: A, head: B, keys: objections, addressed: [], required: ["a --> b"] };
+      const note = {
+        kind: "corrected",
+        from: A,
+        head: B,
+        keys: objections,
+        addressed: [],
+        required: ["a --> b"],
+      };
       if (kind === "correct") comments.push(said(ADA, withNote(note, "")));
       if (kind === "give-up") comments.push(said(ADA, asked({ code: "OAH_FACTORY_LIMIT", message: "" }, A)));
       moves.push(kind);

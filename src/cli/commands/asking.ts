@@ -15,6 +15,7 @@ import { drive, type DriveFlags, recordLimits } from "../drive.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { anyonesTask, namedTask, splitTask, type TaskFlag } from "../tasks.ts";
+import type { FromPullFlags } from "./from_pull.ts";
 
 const teams = () => import("../../workflow/team/mode.ts");
 
@@ -109,19 +110,29 @@ export const answer: Handler<TaskFlag & DriveFlags & Omit<Answer, "choice">> = a
 };
 
 export const fix: Handler<
-  TaskFlag & DriveFlags & { finding?: string[]; engine?: string; tier?: Tier; timeoutSeconds?: number }
+  TaskFlag & DriveFlags & FromPullFlags & {
+    finding?: string[];
+    engine?: string;
+    tier?: Tier;
+    timeoutSeconds?: number;
+  }
 > = async (
   terminal,
   flags,
   args,
 ) => {
   const [task, text] = splitTask(await openSession(terminal), flags, args, 1);
-  if (text !== undefined && (flags.engine ?? flags.finding ?? flags.tier ?? flags.timeoutSeconds)) {
+  if (flags.fromPr ? text !== undefined : flags.yes || flags.wait) {
+    refuse("OAH_USAGE", "--from-pr takes no text, and --yes and --wait go only with it.");
+  }
+  const isWhole = text !== undefined || flags.fromPr;
+  if (isWhole && (flags.engine ?? flags.finding ?? flags.tier ?? flags.timeoutSeconds)) {
     refuse(
       "OAH_USAGE",
-      "--engine, --finding, --tier and --timeout-seconds are for one correction, without text.",
+      "--engine, --finding, --tier and --timeout-seconds are for one correction, without text or --from-pr.",
     );
   }
+  if (flags.fromPr) return await (await import("./from_pull.ts")).fixFromPull(terminal, task, flags);
   if (text === undefined) {
     return await singleStep(task, async (task) => {
       recordLimits(task, flags);

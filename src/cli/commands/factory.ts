@@ -26,7 +26,9 @@ export const factory: Handler<Flags> = async (terminal, flags) => {
   const { label = DEFAULT_LABEL, pollSeconds = DEFAULT_POLL_SECONDS, issue = null } = flags;
   const wrong = (message: string) => refuse("OAH_USAGE", message, { next: "oah factory --help" });
   if (!label.trim() || [...label].length > MAX_LABEL) wrong(`--label takes 1 to ${MAX_LABEL} characters.`);
-  if (pollSeconds < 1 || pollSeconds > MAX_POLL_SECONDS) wrong(`--poll-seconds takes 1 to ${MAX_POLL_SECONDS}.`);
+  if (pollSeconds < 1 || pollSeconds > MAX_POLL_SECONDS) {
+    wrong(`--poll-seconds takes 1 to ${MAX_POLL_SECONDS}.`);
+  }
   if (flags.pollSeconds && (flags.once || flags.list)) wrong("--once and --list do not poll.");
   if (issue !== null && issue > MAX_ISSUE) wrong("--issue takes the number of an issue.");
   const limits = Object.entries({ calls: flags.maxCalls, minutes: flags.maxMinutes, usd: flags.maxUsd });

@@ -9,6 +9,7 @@ import type { Result, Terminal } from "../result.ts";
 import { askAndPublish } from "./pull.ts";
 
 export interface FromPullFlags {
+  fromPr?: boolean;
   yes?: boolean;
   wait?: boolean;
 }
@@ -35,9 +36,16 @@ export async function fixFromPull(
   if (found.findings.length === 0) terminal.show(["The pull request has nothing new to correct."]);
   return await withControl(plain, "land", async (task) => {
     const pushed = task.state.finishedAt !== first.pull.head;
-    if (pushed) await orAgain(task, "--yes", "OAH_PR_CONFIRM_REQUIRED", () => askAndPublish(terminal, task, flags));
+    if (pushed) {
+      await orAgain(task, "--yes", "OAH_PR_CONFIRM_REQUIRED", () => askAndPublish(terminal, task, flags));
+    }
     if (flags.wait) {
-      await orAgain(task, "--wait", "OAH_LAND_CI_WAITING", async () => waitForCi(task, await assess(task), CI_WAIT_MS));
+      await orAgain(
+        task,
+        "--wait",
+        "OAH_LAND_CI_WAITING",
+        async () => waitForCi(task, await assess(task), CI_WAIT_MS),
+      );
     }
     const isCurrent = !pushed && !flags.wait && found.findings.length === 0;
     const result = await settleThreads(task, isCurrent ? first : await readPullOf(task));

@@ -61,6 +61,7 @@ export const policyRoutes = {
         os: many("system", "Test on linux (the default), macos or windows"),
         test: text("command", "The test command, in place of the detected one"),
         releaseUrl: text("url", "The folder of oah's release files, or its repository on GitHub"),
+        factory: toggle("Also write a workflow that runs `oah factory`, with a runner for each issue"),
         yes: toggle("Write without asking"),
         dryRun: toggle("Only show the workflow and the ruleset"),
         force: toggle("Replace a workflow that you wrote or edited"),

@@ -140,6 +140,9 @@ export const runningRoutes = {
     args: { ...TASK, "[text]": "What should change" },
     flags: {
       task,
+      fromPr: toggle("Correct the pull request's failed checks and open threads, and push after a yes"),
+      yes: toggle("With --from-pr: push without asking"),
+      wait: toggle("With --from-pr: wait for CI, then resolve the bots' threads that were addressed"),
       finding: many("id", "Correct only this finding"),
       engine: text("name", "Give this correction to another engine; this is recorded"),
       tier,

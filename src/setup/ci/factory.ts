@@ -7,7 +7,7 @@ import { DEFAULT_LABEL } from "../../workflow/factory/defaults.ts";
 import { checkout, installGitleaks, installOah, renderWorkflow, RUNNERS, type Step } from "./steps.ts";
 import { type Project, toolSteps } from "./workflow.ts";
 
-export const FACTORY_FILE = ".github/workflows/oah-factory.yml";
+const FACTORY_FILE = ".github/workflows/oah-factory.yml";
 const HEADING = [
   "Written by `oah ci init --factory`. Edit it as you like: oah then replaces it only with --force.",
   `Committing it is your standing consent: for issues with the label "${DEFAULT_LABEL}" by a collaborator, oah accepts plans,`,
@@ -29,12 +29,14 @@ function engineSteps(config: Config): Step[] {
   const releases = enginesOf(config).map(({ release }) => release);
   const sandbox = "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0";
   return [
-    ...releases.length > 0 ? [{ name: "Install the engines", run: `npm install --global ${releases.join(" ")}` }] : [],
+    ...releases.length > 0
+      ? [{ name: "Install the engines", run: `npm install --global ${releases.join(" ")}` }]
+      : [],
     ...namesIn(config).includes("codex") ? [{ name: "Let Codex start its sandbox", run: sandbox }] : [],
   ];
 }
 
-export function factoryWorkflow(project: Project, config: Config): string {
+function factoryWorkflow(project: Project, config: Config): string {
   const reading = { actions: "read", checks: "read", statuses: "read" };
   const access = (level: string) => ({ ...reading, contents: level, issues: level, "pull-requests": level });
   const signIn: Step = { name: "Let git ask gh for the token", run: signInScript };
@@ -99,7 +101,7 @@ export function factoryWorkflow(project: Project, config: Config): string {
   }, HEADING);
 }
 
-export function factoryRemarks(config: Config): string[] {
+function factoryRemarks(config: Config): string[] {
   const keys = enginesOf(config).map(({ key }) => key);
   const own = namesIn(config).filter((name) => !ENGINES.has(name));
   return [
@@ -109,4 +111,12 @@ export function factoryRemarks(config: Config): string[] {
     "Add a token as the secret OAH_FACTORY_TOKEN, with write access to contents, issues and pull requests. Without it,",
     "Actions must be allowed to create pull requests, and CI does not start on them by itself.",
   ];
+}
+
+export function planFactory(project: Project, config: Config) {
+  const about = "labelled issues into pull requests, with a runner for each";
+  return {
+    change: { kind: "file", path: FACTORY_FILE, text: factoryWorkflow(project, config), about } as const,
+    remarks: factoryRemarks(config),
+  };
 }

@@ -1,4 +1,4 @@
-import { parseConfig } from "../../platform/config.ts";
+import { parseConfig, readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
 import { CONFIG_FILE, POLICY_FILE } from "../../platform/paths.ts";
@@ -9,6 +9,7 @@ import { unique } from "../../platform/text.ts";
 import { parsePolicy } from "../../policy/policy.ts";
 import type { Change } from "../changes.ts";
 import { detectSetup, detectTestCommand } from "../detect.ts";
+import { planFactory } from "./factory.ts";
 import { releaseFolder } from "./release.ts";
 import { RUNNERS, type System } from "./steps.ts";
 import { detectToolchains } from "./toolchains.ts";
@@ -20,6 +21,7 @@ export interface CiWish {
   releaseUrl?: string;
   os?: string[];
   test?: string;
+  factory?: boolean;
 }
 
 export interface CiPlan {
@@ -83,9 +85,12 @@ function remarksOn({ root }: Session, project: Project): string[] {
 export async function planCi(session: Session, wish: CiWish): Promise<CiPlan> {
   const project = await readProject(session, wish);
   const about = "the policy, gitleaks, the gates and the tests, on every pull request";
-  return {
+  const plan: CiPlan = {
     project,
     changes: [{ kind: "file", path: WORKFLOW_FILE, text: ciWorkflow(project), about }],
     remarks: remarksOn(session, project),
   };
+  if (!wish.factory) return plan;
+  const { change, remarks } = planFactory(project, readConfig(session.root));
+  return { project, changes: [...plan.changes, change], remarks: [...plan.remarks, ...remarks] };
 }

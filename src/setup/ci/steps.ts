@@ -8,6 +8,7 @@ import { VERSION } from "../../platform/version.ts";
 
 export interface Step {
   name?: string;
+  id?: string;
   if?: string;
   uses?: string;
   with?: Record<string, string | number | boolean>;

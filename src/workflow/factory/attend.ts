@@ -41,7 +41,11 @@ async function ask(shift: Shift, view: View, claim: KeyClaim, { problem, subject
     return { state: "waiting", why: `it waits for an answer to ${problem.code}` };
   }
   const { note, text } = questionFor(problem, { subject, head, clean: cleanerFor(task) });
-  shift.hub.session.report({ kind: "shown", title: `${problem.code}: ${problem.message}`, lines: problem.details ?? [] });
+  shift.hub.session.report({
+    kind: "shown",
+    title: `${problem.code}: ${problem.message}`,
+    lines: problem.details ?? [],
+  });
   await claim.renew();
   await post(shift.hub, issue.number, note, text);
   return { state: "asked", why: `it waits for an answer to ${problem.code}` };
@@ -64,7 +68,11 @@ async function resolve({ hub, trust }: Shift, { issue, feedback, threads }: View
   const { problem } = await checked(async () => {
     for await (const key of resolveEach(hub, trust, feedback!, threads)) keys.push(key);
   });
-  const values = { pull: `${feedback!.number}`, head: shortSha(feedback!.head), threads: count(keys.length, "thread") };
+  const values = {
+    pull: `${feedback!.number}`,
+    head: shortSha(feedback!.head),
+    threads: count(keys.length, "thread"),
+  };
   if (keys.length > 0) await post(hub, issue.number, { kind: "resolved", keys }, fill(resolvedText, values));
   insist(problem);
   return { state: "resolved", why: `${values.threads} on #${values.pull}` };
@@ -92,7 +100,9 @@ export async function attend(shift: Shift, issue: Issue): Promise<Outcome> {
   const first = outcomeOf(await look(shift, issue));
   if (first.state !== "due") return first;
   const claimed = await checked(() => claimKey(hub.session, `issue:${issue.number}`));
-  if (claimed.problem?.code === "OAH_LEASE_CONFLICT") return { state: "claimed", why: "another factory has it" };
+  if (claimed.problem?.code === "OAH_LEASE_CONFLICT") {
+    return { state: "claimed", why: "another factory has it" };
+  }
   insist(claimed.problem);
   await using claim = claimed.value!;
   const view = await look(shift, await readIssue(hub, issue.number));

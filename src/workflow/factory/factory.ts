@@ -38,7 +38,10 @@ async function beginShift(session: Session, orders: Orders): Promise<{ shift: Sh
   const issues = orders.issue ? [await readIssue(hub, orders.issue)] : await readLabelled(hub, orders.label);
   const base = await fetchTarget(session.git, target, preflight.fetch_timeout);
   const config = parseConfig(await session.git.show(base, CONFIG_FILE), `${shortSha(base)}:${CONFIG_FILE}`);
-  return { shift: { ...orders, hub, base, branch: target.branch, trust: trustIn(config.review.bots) }, issues };
+  return {
+    shift: { ...orders, hub, base, branch: target.branch, trust: trustIn(config.review.bots) },
+    issues,
+  };
 }
 
 const lineOf = ({ number, state, why }: Report): string => `#${number} ${state}: ${why}`;
@@ -102,7 +105,11 @@ async function announce(session: Session, { label, limits, maxCorrections }: Ord
 }
 
 /** Without `pollSeconds` it makes one pass. With them, a Ctrl-C is how it is meant to end. */
-export async function runFactory(session: Session, orders: Orders, pollSeconds: number | null): Promise<Result> {
+export async function runFactory(
+  session: Session,
+  orders: Orders,
+  pollSeconds: number | null,
+): Promise<Result> {
   refuseWorker(session);
   await announce(session, orders);
   const known = new Map<number, Report>();

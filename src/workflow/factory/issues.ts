@@ -33,7 +33,12 @@ const COMMENTS = `query($owner: String!, $name: String!, $number: Int!, $endCurs
 
 export function readLabelled(hub: Hub, label: string): Promise<Issue[]> {
   const variables = { ...repositoryVariables(hub.repository), label };
-  return readAll(hub, "The issues", { query: LABELLED, variables, path: ["repository", "issues"], node: issue });
+  return readAll(hub, "The issues", {
+    query: LABELLED,
+    variables,
+    path: ["repository", "issues"],
+    node: issue,
+  });
 }
 
 export async function readIssue({ session, repository }: Hub, number: number): Promise<Issue> {
@@ -43,7 +48,12 @@ export async function readIssue({ session, repository }: Hub, number: number): P
 }
 
 /** Why the factory leaves an issue alone, or null. Its title and its text must both be a collaborator's. */
-export async function whyIgnored(hub: Hub, trust: Trust, issue: Issue, label: string): Promise<string | null> {
+export async function whyIgnored(
+  hub: Hub,
+  trust: Trust,
+  issue: Issue,
+  label: string,
+): Promise<string | null> {
   if (issue.state !== "OPEN") return "it is closed";
   if (!issue.labels.nodes.some(({ name }) => name.toLowerCase() === label.toLowerCase())) {
     return `it does not have the label "${label}"`;

@@ -51,7 +51,9 @@ export async function pullOf({ session, repository }: Hub, issue: number): Promi
 async function threadsToResolve(shift: Shift, talk: Conversation, feedback: Feedback): Promise<Thread[]> {
   const last = talk.corrections.at(-1);
   if (last?.head !== feedback.head) return [];
-  const keys = talk.corrections.flatMap(({ addressed }) => addressed).filter((key) => !talk.resolved.includes(key));
+  const keys = talk.corrections.flatMap(({ addressed }) => addressed).filter((key) =>
+    !talk.resolved.includes(key)
+  );
   const threads = await resolvable(feedback.threads, keys, shift.trust);
   const proof = { base: shift.base, branch: shift.branch, earlier: last.from, required: last.required };
   return threads.length > 0 && await isClean(shift.hub, feedback.ci, proof) ? threads : [];

@@ -67,7 +67,8 @@ export function questionFor(
       ? `- Reply in your own words: ${does}.`
       : `- Reply \`/oah ${name}${needs ? ` <${needs}>` : ""}\`: ${does}.`
   );
-  const replies = ways.join("\n") || "Only someone at the factory's machine can answer this, with `oah answer`.";
+  const replies = ways.join("\n") ||
+    "Only someone at the factory's machine can answer this, with `oah answer`.";
   const choices = Object.fromEntries(offered.map(({ name, needs }) => [name, Boolean(needs)]));
   return {
     note: { kind: "question", code, subject, head, choices, plain },

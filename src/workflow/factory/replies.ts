@@ -28,7 +28,9 @@ export function requestFor({ number, title, body }: Issue, { replies }: Conversa
     number: String(number),
     title: label(title, 256),
     body: shownText(body) || "(nothing more)",
-    replies: replies.filter(hasWords).slice(-MAX_REPLIES).map((each) => `\n${describeReply(each)}\n`).join(""),
+    replies: replies.filter(hasWords).slice(-MAX_REPLIES).map((each) => `\n${describeReply(each)}\n`).join(
+      "",
+    ),
   });
 }
 
@@ -75,7 +77,10 @@ export async function runWithAnswers(task: Task, questions: Question[]): Promise
     if (!answer) return rested;
     const { id, by, choice, text } = answer;
     task.session.report({ kind: "did", ok: true, text: `${by} answered ${stop.code}: ${choice}` });
-    await answerStop(task, rested, { choice, text: choice === "waive" ? `${text} (${by}, on the issue)` : text });
+    await answerStop(task, rested, {
+      choice,
+      text: choice === "waive" ? `${text} (${by}, on the issue)` : text,
+    });
     task.record({ type: "issue-heard", how: "used", replies: [id] });
   }
 }

@@ -13,7 +13,7 @@ import { requestFor } from "./replies.ts";
 
 /** Whether another machine has built the issue and pushed it since this clone began. */
 async function isOvertaken({ session, name, state }: Task): Promise<boolean> {
-  const published = state.pushed ? null : await findPublished(session, name);
+  const published = state.pushed ? null : await findPublished(session, { name });
   return published !== null && !pastHeads(state).includes(published.head);
 }
 
@@ -23,12 +23,19 @@ async function setAside({ session, state: { branch, worktree } }: Task): Promise
   const suffix = `-set-aside-${Date.now()}`;
   if (exists(worktree)) {
     await git.run(["worktree", "move", worktree, worktree + suffix]);
-    session.report({ kind: "did", ok: true, text: `this clone's own attempt is kept in ${worktree}${suffix}` });
+    session.report({
+      kind: "did",
+      ok: true,
+      text: `this clone's own attempt is kept in ${worktree}${suffix}`,
+    });
   }
   if (await git.commitOf(`refs/heads/${branch}`)) await git.run(["branch", "-m", branch!, branch + suffix]);
 }
 
-export async function taskFor({ hub: { session }, limits }: Shift, { task, issue, talk }: View): Promise<Task> {
+export async function taskFor(
+  { hub: { session }, limits }: Shift,
+  { task, issue, talk }: View,
+): Promise<Task> {
   if (task.exists && !task.state.ending && await isOvertaken(task)) {
     await withControl(task, "step", (held) => abandon(held).then(() => ({})));
   }

@@ -34,7 +34,14 @@ async function reportCorrection({ hub }: Shift, { issue, talk, pull }: View, tas
   const from = taken.at(-1)!.head;
   const findings = findingsById(task.state.series, taken.map(({ id }) => id)).map(describeFinding);
   const addressed = (await addressedKeys(task, head)).filter((key) => keys.includes(key));
-  const note = { kind: "corrected", from, head, keys, addressed, required: await requiredChecks(task, head) } as const;
+  const note = {
+    kind: "corrected",
+    from,
+    head,
+    keys,
+    addressed,
+    required: await requiredChecks(task, head),
+  } as const;
   const text = fill(correctedText, {
     ...{ round: `${talk.corrections.length + 1}`, pull: `${pull!.number}` },
     result: from === head ? "It changed nothing." : `It is now at ${shortSha(head)}.`,
@@ -72,7 +79,10 @@ export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<O
       const objections = feedback.objections.filter(({ key }) => unreported(talk, [key]).length > 0);
       await takeObjections({ ...shift.hub, session: task.session }, task, { ...feedback, objections });
     }
-    const rested = await runWithAnswers(task, talk.questions.filter(({ head }) => head === (pull?.head ?? null)));
+    const rested = await runWithAnswers(
+      task,
+      talk.questions.filter(({ head }) => head === (pull?.head ?? null)),
+    );
     if (rested.step.kind !== "stop") return { result: await publish(shift, view, claim, task) };
     const { stop } = rested.step;
     return { result: { problem: stop, subject: await subjectAt(rested, stop) }, refusal: stop };

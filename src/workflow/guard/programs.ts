@@ -121,6 +121,12 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (verb === "evidence" && step === "record" && !isConfigured) {
     return "vouch for browser evidence";
   }
+  if (verb === "fix" && has("frompr")) {
+    return "correct a pull request, push to it and resolve its bots' threads";
+  }
+  if (verb === "factory" && !has("list")) {
+    return "accept plans and push branches for the repository's issues, unseen";
+  }
   if (verb === "answer") return "answer a question that oah has for you";
   if (verb === "intent" && step === "accept") return "accept a task's intent";
   if (verb === "gates" && (step === "attest" || step === "waive")) return `${step} a gate`;

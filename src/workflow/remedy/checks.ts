@@ -23,7 +23,12 @@ const checkRun = v.object({
   ),
 });
 const status = v.object({ context: v.string(), state: v.string(), description: words });
-const workflowRun = v.object({ name: words, workflow_id: v.number(), run_number: v.number(), conclusion: words });
+const workflowRun = v.object({
+  name: words,
+  workflow_id: v.number(),
+  run_number: v.number(),
+  conclusion: words,
+});
 const annotations = v.array(
   v.object({ path: words, start_line: v.nullish(v.number()), annotation_level: words, message: words }),
 );
@@ -109,7 +114,9 @@ export async function describeFailure(
       read.value.sort((a, b) => isMinor(a) - isMinor(b))
         .map((each) => `${each.path}:${each.start_line}: ${each.annotation_level}: ${each.message}`);
     lines.push(
-      ...notes ? ["Its annotations:", ...quote(notes.join("\n"), share)] : ["Its annotations could not be read."],
+      ...notes
+        ? ["Its annotations:", ...quote(notes.join("\n"), share)]
+        : ["Its annotations could not be read."],
     );
   }
   // A job of GitHub Actions has its check run's id, and says little anywhere but in its log.

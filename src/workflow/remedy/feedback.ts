@@ -56,7 +56,10 @@ export function untaken({ state }: Task, { objections }: Feedback): Feedback["ob
 /** Makes findings of the objections that the task has not had yet, and returns their ids. */
 export async function takeObjections(hub: Hub, task: Task, feedback: Feedback): Promise<string[]> {
   // A task that was taken over has inherited some findings, though not what they were made from.
-  const before = Math.max(0, ...task.state.series.findings.map(({ id }) => Number(/^PR(\d+)$/.exec(id)?.[1] ?? 0)));
+  const before = Math.max(
+    0,
+    ...task.state.series.findings.map(({ id }) => Number(/^PR(\d+)$/.exec(id)?.[1] ?? 0)),
+  );
   const objections: (Objection & { id: string })[] = [];
   for (const each of untaken(task, feedback).slice(0, MAX_AT_ONCE)) {
     const objection = "source" in each ? each : await describeFailure(hub, each);

@@ -27,7 +27,10 @@ export async function readPullOf(task: Task): Promise<Reading> {
       next: `oah ${pull?.state === "merged" ? "land" : "pr"} ${name}`,
     });
   }
-  const [hub, trust] = [await hubOf(task.session, task.state.target.remote), trustIn(task.judging.review.bots)];
+  const [hub, trust] = [
+    await hubOf(task.session, task.state.target.remote),
+    trustIn(task.judging.review.bots),
+  ];
   return { hub, trust, pull, feedback: await readFeedback(hub, trust, pull) };
 }
 
@@ -78,5 +81,9 @@ export async function settleThreads(task: Task, reading: Reading): Promise<Resul
     const next = left > 0 ? again : undefined;
     return { data, lines, refusal: { code: "OAH_FIX_CI_FAILED", message: `CI ${ci.why}.`, next } };
   }
-  return { data, lines, next: left > 0 ? again : waiting > 0 ? `${again} --wait` : `oah land ${name} --wait` };
+  return {
+    data,
+    lines,
+    next: left > 0 ? again : waiting > 0 ? `${again} --wait` : `oah land ${name} --wait`,
+  };
 }

@@ -27,7 +27,11 @@ function whyNot(comment: Said, trust: Trust): string | null {
   const at = hands.findIndex((who) => !isCollaborator(who, trust) && !isListedBot(who, trust));
   if (at < 0) return null;
   const who = hands[at] ?? null;
-  const lack = !who ? "" : who.__typename === "Bot" ? ", which is not in [review] bots" : ", who has no write access";
+  const lack = !who
+    ? ""
+    : who.__typename === "Bot"
+    ? ", which is not in [review] bots"
+    : ", who has no write access";
   return `${at === 0 ? "written" : "edited"} by ${nameOf(who)}${lack}`;
 }
 
@@ -62,7 +66,9 @@ export async function weighThreads(threads: Thread[], trust: Trust): Promise<Wei
     if (counted.length === 0) continue;
     if (isOutdated && !counted.some((each) => each !== comments[0] && isCollaborator(each.author, trust))) {
       weighed.ignored.push(
-        `a thread on ${placeOf(thread)}, whose lines have changed since; a collaborator's reply makes it count`,
+        `a thread on ${
+          placeOf(thread)
+        }, whose lines have changed since; a collaborator's reply makes it count`,
       );
       continue;
     }

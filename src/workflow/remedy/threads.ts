@@ -23,7 +23,8 @@ const ofPull = (connection: string, fields: string) =>
 
 const COMMENTS = `query($id: ID!, $endCursor: String) { node(id: $id) { ... on PullRequestReviewThread {
   comments(first: 100, after: $endCursor) { ${PAGE} nodes { ${SAID} } } } } }`;
-const RESOLVE = `mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { isResolved } } }`;
+const RESOLVE =
+  `mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { isResolved } } }`;
 
 export function readComments(hub: Hub, id: string): Promise<Said[]> {
   const ask = { query: COMMENTS, variables: { id }, path: ["node", "comments"], node: said };
