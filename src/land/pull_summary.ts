@@ -82,6 +82,12 @@ export function summarize(proof: Proof): Summary {
   const sections: Record<string, Item[]> = {
     "Intent": intentItems(proof),
     "Gates": gates.map((gate) => gateItem(gate, proof)),
+    "Browser flows": proof.receipt.flows.map(({ name, entrypoint, account, assertions }) => ({
+      lead: "**verified:**",
+      text: `${name}, from ${entrypoint}${
+        account === null ? "" : ` as ${account}`
+      }; assertions: ${assertions}`,
+    })),
     "Waivers": gates.filter(({ state }) => state === "waived").map(({ id, said }) => (
       { lead: "**waived:**", text: `${id}: ${said}` }
     )),

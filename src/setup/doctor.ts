@@ -15,6 +15,7 @@ import { planChanges } from "./changes.ts";
 import { companionFindings } from "./companions.ts";
 import { examine, type Finding, refusedAs } from "./finding.ts";
 import { type Option, OPTIONS, STEPS } from "./steps.ts";
+import { teamFindings } from "./team_findings.ts";
 import { engineFindings, toolFinding } from "./tool_findings.ts";
 import { workOnMachine } from "./work.ts";
 
@@ -97,6 +98,7 @@ async function projectFindings(session: Session, config: Config | null): Promise
     ...(config.gates.runner === "unlazy"
       ? [await examine("unlazy", "required", () => pinnedUnlazy(session).then(() => "at its pinned commit"))]
       : []),
+    ...await teamFindings(session, config, parsePolicy(read(POLICY_FILE))),
     ...(await Promise.all(OPTIONS.map((option) => optionFindings(session, option)))).flat(),
   ];
 }

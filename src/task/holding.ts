@@ -60,5 +60,9 @@ export async function waitForTeammates(task: Task): Promise<void> {
 
 /** Tells the other clones of the leases that have ended here. It never refuses: such a lease expires anyway. */
 export async function shareEndings(task: Task): Promise<void> {
-  if (isShared(task.state)) await (await shared()).tidy(task);
+  try {
+    if (isShared(task.state)) await (await shared()).tidy(task);
+  } catch {
+    // As on a full disk. The command's own outcome is the one to report.
+  }
 }

@@ -121,11 +121,16 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     settings: local ?? rules.config,
     kept: { ...keep(inherited, start), ...keep(initFiles, snapshot?.tree ?? start) },
     content: snapshot && edits.length === 0 ? await contentOf(git, snapshot) : await contentAt(git, start),
-    remarks: await remarksOn(
-      git,
-      status,
-      { own, base, start, target, rules },
-      own ? status.dirty.filter((path) => !isInits(path)) : [],
-    ),
+    remarks: [
+      ...await remarksOn(
+        git,
+        status,
+        { own, base, start, target, rules },
+        own ? status.dirty.filter((path) => !isInits(path)) : [],
+      ),
+      ...session.offline && target.remote
+        ? [`${targetName(target)} was not fetched (--offline), so it may have moved.`]
+        : [],
+    ],
   };
 }

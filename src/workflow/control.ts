@@ -84,7 +84,12 @@ async function recorded(plain: Task, cancelled: AbortSignal): Promise<Task> {
 }
 
 /** Looks for a cancel, and keeps a run's lease alive through calls and waits of any length. */
-function keepWatch(task: Task, command: Command, cancel: AbortController): AsyncDisposable {
+function keepWatch(
+  task: Task,
+  command: Command,
+  cancel: AbortController,
+  afterwards: AsyncDisposableStack,
+): Disposable {
   let renewal: Promise<unknown> | null = null;
   let notBefore = 0;
   const timer = setInterval(() => {
@@ -103,12 +108,8 @@ function keepWatch(task: Task, command: Command, cancel: AbortController): Async
       // The next step meets the same trouble, and can report it.
     }
   }, WATCH_MS);
-  return {
-    async [Symbol.asyncDispose]() {
-      clearInterval(timer);
-      await renewal;
-    },
-  };
+  afterwards.defer(async () => void await renewal);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
 }
 
 async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
@@ -116,7 +117,6 @@ async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
     // Now, so that edits which the user makes next are not taken for those of a step that broke off.
     await closeLooseEnds(task);
     letGo(task, refusal);
-    await shareEndings(task);
   } catch {
     // With a full disk this cannot be recorded. The task then reads as died, and resumes the same way.
   }
@@ -138,6 +138,8 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   act: (task: Task) => Promise<T>,
 ): Promise<T> {
   refuseWorker(plain.session);
+  // What waits for the remote is done once the task is free for the next command.
+  await using afterwards = new AsyncDisposableStack();
   using _lock = await lockTask(plain);
   refuseIfEnded(plain);
   if (command !== "land") await awaitUpdates(plain.session);
@@ -145,7 +147,8 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   const task = await recorded(plain, cancel.signal);
   const { holder: dead, child } = task.state.control;
   task.record({ type: "took-over", pid: Deno.pid, startedAt: Math.round(performance.timeOrigin), command });
-  await using _watch = keepWatch(task, command, cancel);
+  afterwards.defer(() => shareEndings(plain));
+  using _watch = keepWatch(task, command, cancel, afterwards);
   try {
     if (dead) await clearOrphans(task, child, true);
     await closeLooseEnds(task);

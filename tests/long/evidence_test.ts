@@ -28,10 +28,12 @@ Deno.test("a run gets its evidence once, an altered artifact blocks, and the rec
   await using world = uiWorld({ ignored: "" }).script(story());
   (await world.run()).ok();
   assert.equal(runs(world), 1);
+  const page = world.read((await world.oah("report", "t", "--json")).ok().json.path);
+  assert.match(page, /Browser flows[^]*verified[^]*as ada@notes\.test[^]*it greets/);
   const copy = (await world.oah("evidence", "verify")).ok().stdout.match(/\S+-a\.png/)[0];
   world.write(copy, "another picture");
   (await world.oah("evidence", "verify")).refused("OAH_EVIDENCE_ALTERED");
-  (await world.land()).refused("OAH_POLICY_FLOWS");
+  (await world.oah("land", "t", "--check")).refused("OAH_POLICY_FLOWS");
   (await world.oah("resume", "t")).ok();
   assert.deepEqual([runs(world), world.calls], [2, ["plan", "initial", "review"]]);
 
@@ -42,7 +44,7 @@ Deno.test("a run gets its evidence once, an altered artifact blocks, and the rec
     `git push -q origin oah/t && git clone -q '${world.remote}' '${cwd}' && git -C '${cwd}' checkout -q ${head}`,
   );
   assert.match((await ci()).all, /not verified: login/);
-  await world.oah("land", "t", "--push", "--check");
+  (await world.oah("land", "t", "--push", "--check")).refused("OAH_LAND_CI_UNVERIFIED");
   assert.match((await ci()).ok().stdout, /passed +browser flows/);
   (await world.oah("evidence", "record", "--", "sh e2e.sh; rm -r out; exit 3", { cwd })).refused(
     "OAH_EVIDENCE_FAILED",
@@ -77,6 +79,7 @@ Deno.test("without a command the run stops and names one, whatever the worker tr
   const worker = `${BUILDS}; ${writes("src/evidence.json", manifest())}
 "$OAH" evidence record -- sh e2e.sh 2>"$WORLD/said"; echo "The login flow is verified."`;
   await using world = uiWorld({ command: "" }).script(story({ initial: [worker] }));
+  assert.match((await world.oah("doctor")).all, /! evidence +the policy asks for login/);
   const stopped = (await world.run({ env: { OAH: world.program } })).refused("OAH_POLICY_FLOWS");
   assert.match(stopped.stderr, /oah evidence record --task t -- COMMAND/);
   assert.match(world.read(join(world.root, "said")), /^OAH_WORKER_REFUSED/);
@@ -88,7 +91,7 @@ Deno.test("without a command the run stops and names one, whatever the worker tr
 Deno.test("a report that was made earlier counts only for the files that it ran on", async () => {
   await using world = uiWorld();
   const file = join(world.root, "report.json");
-  const record = () => world.oah("evidence", "record", file);
+  const record = (...flags) => world.oah("evidence", "record", file, ...flags);
   /** File times are coarser than the clock. */
   const report = async (changes = {}, saved = (text) => text) => {
     const pause = () => new Promise((resolve) => setTimeout(resolve, 30));
@@ -106,15 +109,16 @@ Deno.test("a report that was made earlier counts only for the files that it ran 
   (await world.oah("evidence", "verify")).refused("OAH_EVIDENCE_ALTERED");
 
   for (
-    const change of [
+    const [path, change] of [["src/new.sh", "git rm -q src/new.sh; git commit -qm Gone"], [
+      "src/hi.sh",
       "echo 1 >>src/hi.sh; touch -t 200001010000 src/hi.sh",
-      "git rm -q src/new.sh; git commit -qm Gone",
-    ]
+    ]]
   ) {
     await report();
     world.sh(change);
-    assert.match((await record()).refused("OAH_EVIDENCE_STALE").stderr, /src\/(hi|new)\.sh/);
+    assert.deepEqual((await record("--json")).refused("OAH_EVIDENCE_STALE").json.details, [path]);
   }
+  world.sh("touch src/hi.sh");
   world.write(file, manifest({}, new Date(Date.now() - 60_000).toISOString()));
   const copied = await world.oah("evidence", "record", "--", `cp '${file}' "$OAH_EVIDENCE_REPORT"`);
   assert.match(copied.refused("OAH_EVIDENCE_FAILED").stderr, /began before the command/);

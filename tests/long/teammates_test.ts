@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { openSession } from "../../src/platform/repository.ts";
+import { claimKey } from "../../src/task/shared/keys.ts";
 import { boardText, claimsOf, raceClones, REF, sharedWorld, writeBoard } from "../support/clones.ts";
 import { APPROVES, BUILDS, exists, plans, until, writes } from "../support/world.ts";
 
@@ -127,6 +129,12 @@ Deno.test("a lease expires by the clock, and a cancel gives the paths back", asy
   await isBuilding(world);
   assert.deepEqual(kinds(world), ["t held src"]);
   (await mate("start", "u")).refused("OAH_LEASE_CONFLICT");
+  // With less than half of its time left, the run renews in the middle of a call.
+  const shortened = (await world.oah("renew", "t", "--ttl-hours", "1", "--json")).ok().json.lease;
+  await until(
+    () => claimsOf(world)[0].expiresAt > Date.parse(shortened.expires_at) + 3_600_000,
+    "the renewal",
+  );
   (await world.oah("cancel", "t")).ok();
   await run;
   assert.deepEqual(kinds(world), []);
@@ -140,6 +148,7 @@ Deno.test("without the remote it refuses, and --offline shows in the summary and
     /--offline/,
   );
   assert.deepEqual((await world.oah("status", "--json")).json.tasks, []);
+  assert.match((await world.oah("doctor")).all, /leases .*could not be reached/);
   assert.match((await world.run("--offline")).ok().stdout, /took its lease with --offline/);
   (await world.land()).refused("OAH_LEASES_UNREACHABLE", 69);
   reconnect();
@@ -164,4 +173,45 @@ Deno.test("a remote that refuses the ref, or holds a damaged one, gives no lease
   world.sh(`git push -q origin --delete ${REF}`);
   (await start()).ok();
   assert.match(boardText(world), /\[skip ci\]/);
+});
+
+Deno.test("a run cannot widen its scope onto a teammate's paths", async () => {
+  await using world = sharedWorld(1);
+  const [mate] = world.clones;
+  world.script({ plan: [plans()], initial: [`${BUILDS}; echo more >>README.md`], review: [APPROVES] });
+  (await mate("start", "u", "--scope", "README.md")).ok();
+  (await world.run()).refused("OAH_SCOPE_EXCEEDED");
+  (await world.oah("answer", "t", "widen")).refused("OAH_LEASE_CONFLICT");
+  assert.deepEqual((await world.status()).scope, ["src"]);
+  (await mate("release", "u")).ok();
+  (await world.oah("answer", "t", "widen")).ok();
+  assert.deepEqual(kinds(world), ["t ready src,README.md"]);
+});
+
+Deno.test("a key has one holder, who learns when it was lost", async () => {
+  await using world = sharedWorld(1);
+  const context = {
+    env: world.env,
+    platform: Deno.build.os,
+    signal: new AbortController().signal,
+    report() {},
+  };
+  const sessions = await Promise.all(
+    [world.repo, world.clones[0].cwd].map((cwd) => openSession({ ...context, cwd })),
+  );
+  const [mine, theirs] = sessions;
+  const refusedAs = (code) => (error) => error.refusal?.code === code;
+  {
+    await using claim = await claimKey(mine, "issue:1");
+    for (const session of sessions) {
+      await assert.rejects(claimKey(session, "issue:1"), refusedAs("OAH_LEASE_CONFLICT"));
+    }
+    await using _other = await claimKey(theirs, "issue:12");
+    await claim.renew();
+    (await world.clones[0]("release", "issue:1", "--teammate")).ok();
+    await (await claimKey(theirs, "issue:1"))[Symbol.asyncDispose]();
+    await assert.rejects(claim.renew(), refusedAs("OAH_LEASE_EXPIRED"));
+  }
+  assert.deepEqual(kinds(world), []);
+  for (const { store } of sessions) store.close();
 });

@@ -6,12 +6,13 @@ import { isWithin } from "../../platform/paths.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
 import { unique } from "../../platform/text.ts";
 
-/** The inode's time too, since a move or `cp -p` keeps the other. A file that is gone changed its folder. */
+/** A file that is gone changed its folder. */
 function changedAt(path: string): number {
   const info = lstat(path);
-  return info
-    ? Math.max(info.mtime?.getTime() ?? Infinity, info.ctime?.getTime() ?? 0)
-    : changedAt(dirname(path));
+  if (!info) return changedAt(dirname(path));
+  const [written, touched] = [info.mtime?.getTime() ?? Infinity, info.ctime?.getTime() ?? 0];
+  // A move or `cp -p` shows only in the inode's time, which Deno gives in whole seconds.
+  return touched > written ? touched + 999 : written;
 }
 
 /** Each commit that was checked out at `time` or later. The reflog, newest first, counts in whole seconds. */

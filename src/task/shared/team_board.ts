@@ -29,6 +29,22 @@ function cloneName({ store, commonDir }: Session): string {
   });
 }
 
+async function remoteName({ git }: Session, { preflight }: Config): Promise<string> {
+  return (await findTarget(git, preflight, true)).remote ??
+    refuse("OAH_REMOTE_UNKNOWN", "Leases are shared through a remote, and this repository has none.");
+}
+
+/** Not through the session's own git, which would put a renewal on record in place of a running engine. */
+function remoteAt(session: Session, name: string, { preflight }: Config, checkout = session.root): Remote {
+  return { git: new Git(checkout, session.git.env), name, timeoutMs: preflight.fetch_timeout * 1000 };
+}
+
+/** Reads the board, and records nothing. */
+export async function lookAtBoard(session: Session): Promise<Claim[]> {
+  const settings = readConfig(session.root);
+  return (await readRef(remoteAt(session, await remoteName(session, settings), settings))).claims;
+}
+
 /** The board of one remote, as this clone reads and changes it. */
 export class TeamBoard {
   readonly clone: string;
@@ -37,9 +53,7 @@ export class TeamBoard {
 
   /** git reads a remote such as `../project.git` from `checkout`. */
   constructor(readonly session: Session, readonly remote: string, settings: Config, checkout = session.root) {
-    // Not the session's git, which would put a renewal on record as the child that an engine call is.
-    const git = new Git(checkout, session.git.env);
-    this.#remote = { git, name: remote, timeoutMs: settings.preflight.fetch_timeout * 1000 };
+    this.#remote = remoteAt(session, remote, settings, checkout);
     this.#skewMs = settings.leases.clock_skew_seconds * 1000;
     this.clone = cloneName(session);
   }
@@ -47,11 +61,7 @@ export class TeamBoard {
   /** The board of the checkout's remote, for what belongs to no task. */
   static async of(session: Session): Promise<TeamBoard> {
     const settings = readConfig(session.root);
-    const { remote } = await findTarget(session.git, settings.preflight, true);
-    if (!remote) {
-      refuse("OAH_REMOTE_UNKNOWN", "Leases are shared through a remote, and this repository has none.");
-    }
-    return new TeamBoard(session, remote, settings);
+    return new TeamBoard(session, await remoteName(session, settings), settings);
   }
 
   /** One process of a clone changes the board at a time, and makes its store agree before the next one looks. */

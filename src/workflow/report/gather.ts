@@ -8,6 +8,7 @@ import { exists } from "../../platform/files.ts";
 import { ledgerFile } from "../../platform/paths.ts";
 import type { Recorded } from "../../platform/store.ts";
 import { touchedChecks } from "../../review/brief.ts";
+import type { Verified } from "../../policy/browser/verify.ts";
 import type { GateRecord, LandingLine, TaskEvent } from "../../task/events.ts";
 import { type Packet, parsePacket } from "../../task/packet.ts";
 import type { TaskState } from "../../task/state.ts";
@@ -35,6 +36,8 @@ export interface Report {
   packet: Packet | null;
   spans: Span[];
   gates: GateRecord[];
+  /** Of an open task. A landed one has them in its landing checks. */
+  flows: Verified[];
   /** The changed files that the checks run. */
   touched: string[];
   checks: Check[];
@@ -132,6 +135,7 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
     packet: agreed?.value ?? (facts.snapshot ? facts.packet.value : null),
     spans: spansOf(history, running ? at : null),
     gates: facts.snapshot ? gateData(state, gatesOf(facts)) : await recordedGates(state, head, history),
+    flows: (facts.snapshot && facts.browser?.verdicts) || [],
     touched: facts.snapshot
       ? touchedChecks(facts.changes.map(({ path }) => path), gatesOf(facts))
       : series.rounds.at(-1)?.touchedChecks ?? [],

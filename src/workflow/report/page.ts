@@ -8,6 +8,7 @@ import { verdictOf, type Warning, warningsOf } from "./attention.ts";
 import { callsIn, costSection, spendOf } from "./cost.ts";
 import { experimentsSection } from "./curve.ts";
 import { diffSection, linesChanged } from "./diff_section.ts";
+import { flowsSection } from "./flows.ts";
 import { evolutionSection } from "./evolution.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, type Mask, render, tag } from "./html.ts";
@@ -81,7 +82,7 @@ export async function renderPage(report: Report, env: Env): Promise<string> {
         intentSection,
         evolutionSection,
       ],
-      ...[gatesSection, reviewSection, landingSection, neighbourhoodSection, diffSection],
+      ...[gatesSection, flowsSection, reviewSection, landingSection, neighbourhoodSection, diffSection],
     ].map((part) => part(report)),
     tag`<footer>Written ${
       dateAndTime(report.at)
