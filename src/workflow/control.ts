@@ -137,9 +137,9 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   command: Command,
   act: (task: Task) => Promise<T>,
 ): Promise<T> {
-  refuseWorker(plain.session);
   // What waits for the remote is done once the task is free for the next command.
   await using afterwards = new AsyncDisposableStack();
+  refuseWorker(plain.session);
   using _lock = await lockTask(plain);
   refuseIfEnded(plain);
   if (command !== "land") await awaitUpdates(plain.session);
