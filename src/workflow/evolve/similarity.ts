@@ -10,10 +10,18 @@ const [LOOKED_BACK, REPEATED_IN] = [3, 2];
 const NEGATION = /\b(?:no|not|never|none|cannot|without)\b|n['’]t\b|않|없|못|(?<![가-힣])안(?=[ 된되한하])/gi;
 const DECISIVE = /\d+(?:\.\d+)?|[<>=]+|\b(?:before|after|only|more|once|or|may)\b|또는/gi;
 
-function termsOf(text: string): Set<string> {
-  const isNegated = (text.normalize("NFC").match(NEGATION)?.length ?? 0) % 2 === 1;
+/** Search knows the endings of Korean statements, and few of those of questions. */
+const asStatement = (text: string): string =>
+  text.replace(/니까(?![가-힣])/g, "니다").replace(
+    /(?:할까|하는가|될까|되는가|인가|일까)요?(?![가-힣])/g,
+    "한다",
+  );
+
+function termsOf(written: string): Set<string> {
+  const text = asStatement(written.normalize("NFC"));
+  const isNegated = (text.match(NEGATION)?.length ?? 0) % 2 === 1;
   // In Korean the ending of a negated verb, as in 하지 않는다, is no telling word either.
-  const rest = text.normalize("NFC").replace(/않[가-힣]*|없[가-힣]*/g, " ").replace(NEGATION, " ");
+  const rest = text.replace(/않[가-힣]*|없[가-힣]*/g, " ").replace(NEGATION, " ");
   return new Set([
     ...wordReader()(rest).flatMap(({ terms }) => terms),
     ...rest.match(DECISIVE)?.map((word) => `=${word.toLowerCase()}`) ?? [],
