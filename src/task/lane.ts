@@ -13,6 +13,8 @@ import { Task } from "./task.ts";
 
 /** An id names a folder, and is part of the mark on the lane's processes. */
 const LANE_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+/** Of an equal share of all the money that is left. */
+const LEAST_SHARE = 0.1;
 
 /** The task's budget as a lane sees it: the calls that other lanes are making are as good as spent. */
 function budgetBeside(task: TaskState, others: LaneState[]): Pick<TaskState, "spend" | "workedMs"> {
@@ -117,6 +119,12 @@ export class Lane extends Task {
     const free = remaining(this.parent.state, this.settings).usd -
       others.reduce((sum, { usd }) => sum + usd, 0);
     return Math.max(0, free) / Math.max(1, this.width - others.length);
+  }
+
+  /** Whether the running calls have been given so much of the money that one more would stop at once. */
+  get isStarved(): boolean {
+    const { usd } = remaining(this.parent.state, this.settings);
+    return this.#others.length > 0 && this.#share() < LEAST_SHARE * usd / this.width;
   }
 
   override record(...events: TaskEvent[]): void {

@@ -1,9 +1,12 @@
 import { closeBrokenCall } from "../engines/worker.ts";
+import { sleep } from "../platform/context.ts";
 import { type Checked, checked, insist } from "../platform/errors.ts";
 import { budgetProblem } from "../task/budget.ts";
 import { Lane } from "../task/lane.ts";
 import type { Task } from "../task/task.ts";
 import { retryAt, survivesFailure, waitOutOutage } from "./outage.ts";
+
+const LOOK_MS = 100;
 
 export const openLanes = (task: Task, ids: string[]): Promise<Lane[]> =>
   Promise.all(ids.map((id) => Lane.open(task, id, ids.length)));
@@ -22,6 +25,7 @@ export async function persevere<T>(lane: Lane, act: (lane: Lane) => Promise<T>):
   for (;;) {
     lane.session.signal.throwIfAborted();
     if (Date.now() < retryAt(lane.state)) await waitOutOutage(lane);
+    while (lane.isStarved) await sleep(LOOK_MS, lane.session.signal);
     const call = lane.nextCall;
     const { value, problem } = await checked(() => act(lane));
     if (!problem) return value;

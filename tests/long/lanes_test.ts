@@ -5,7 +5,7 @@ import { insist } from "../../src/platform/errors.ts";
 import { openSession } from "../../src/platform/repository.ts";
 import { Task } from "../../src/task/task.ts";
 import { withControl } from "../../src/workflow/control.ts";
-import { inLanes } from "../../src/workflow/lanes.ts";
+import { inLanes, openLanes } from "../../src/workflow/lanes.ts";
 import { spansOf, timeOf } from "../../src/workflow/report/spans.ts";
 import { refuses } from "../support/unit.ts";
 import { exists, isAlive, manualWorld, put, until } from "../support/world.ts";
@@ -57,6 +57,23 @@ Deno.test("lanes call side by side, and together stay within the task's budget",
   assert.ok(timeOf(spans) < spans.reduce((sum, { ms }) => sum + ms, 0), "shared time counts once");
   assert.deepEqual(task.session.store.openTasks(), ["t"]);
   assert.equal((await world.oah("log", "t")).ok().stdout.match(/✓ [a-d] \(critic\)/g).length, 3);
+});
+
+Deno.test("a lane that has spent its share waits for the money that another still holds", async () => {
+  const { world, task } = await lanesWorld();
+  await using _ = world;
+  task.record({ type: "budgeted", limits: { usd: 8 } });
+  const [a, b] = await openLanes(task, ["a", "b"]);
+  const start = { type: "call-started", call: { purpose: { kind: "free" }, before: null } };
+  const end = (usd) => ({ type: "call-finished", end: { failure: null, reply: "", usd, ms: 1 } });
+  a.record(start);
+  b.record(start);
+  a.record(end(3.9));
+  assert.deepEqual([b.usdForCall, a.isStarved], [4, true]);
+  b.record(end(0.1));
+  assert.equal(a.isStarved, false);
+  a.record(start);
+  assert.equal(a.usdForCall, 2);
 });
 
 Deno.test("a cancel of the task ends every lane's call", async () => {

@@ -114,6 +114,7 @@ Deno.test("a team plans, builds side by side, is verified, debugged and lands as
   await t.step("the report has a row for each step, and nothing is left behind", async () => {
     const page = world.read((await world.oah("report", "t", "--offline")).ok().stdout.trim().split("\n")[0]);
     for (const { id } of steps) assert.match(page, new RegExp(`<b>${id}</b>[^]*<b>step-${id}</b><svg`));
+    assert.match(page, /gate G1<td class="failed">/);
     assert.equal(worktreesOf(world), 2);
     (await world.land()).ok();
     assert.equal(
@@ -209,6 +210,42 @@ Deno.test("a step that fails or leaves its scope costs only itself, and its work
   (await world.land()).ok();
   assert.match((await world.oah("clean")).ok().stdout, /the work of step meddles has not gone in/);
   assert.equal(world.read(join(worktree, fileOf("meddles"))), "meddles\n");
+});
+
+Deno.test("steps bring any kind of change, and one retry covers every set-up that failed", async () => {
+  const odd = "src/odd/-ü *[x]'.sh";
+  const reshapes = `rm -r src/odd/folder src/odd/file; ${writes("src/odd/file/in", "in")}; ${
+    writes("src/odd/folder", "flat")
+  }
+    ${writes(odd, "odd")}; chmod +x src/odd/-*; ln -s ../hi.sh src/odd/link; touch litter`;
+  const steps = [
+    step("odd", {
+      scope: ["src/odd"],
+      instructions: "Turn src/odd/file into a folder, and the reverse.",
+      turns: [reshapes],
+    }),
+    step("b"),
+  ];
+  const gates = [{ title: "In", check: "touch litter; cat src/odd/file/in src/b.txt", covers: ["AC1"] }];
+  await using world = teamWorld(steps, {
+    plan: [teamPlan(steps, { gates })],
+    files: { "src/odd/file": "file", "src/odd/folder/deep": "deep", ".gitignore": ".env\n", ".env": "mine" },
+    config:
+      `[worktree]\ncopy = [".env"]\nsetup = 'case $PWD in */steps/*) echo other >.env; test -e "$WORLD/up";; esac'`,
+  }).script({ review: [APPROVES] });
+  assert.match(
+    (await world.run("--team", "2")).refused("OAH_STEP_FAILED").stderr,
+    /Step odd could not be set up/,
+  );
+  world.mark("up");
+  const { notices } = (await world.oah("answer", "t", "retry", "--json")).ok().json;
+  assert.deepEqual(world.sh("git ls-tree -rz oah/t src/odd").replace(/ blob \w+/g, "").split("\0"), [
+    ...[`100755\t${odd}`, "100644\tsrc/odd/file/in", "100644\tsrc/odd/folder", "120000\tsrc/odd/link", ""],
+  ]);
+  assert.match(
+    notices.map(({ text }) => text).join("\n"),
+    /copy differs from your checkout's: \.env\. Not committed, and moved/,
+  );
 });
 
 Deno.test("a worker and then the coordinator are killed: it resumes, and no finished step runs again", async () => {

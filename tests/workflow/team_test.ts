@@ -138,9 +138,12 @@ Deno.test("a pane shows any line of any engine as short text", () =>
 
 Deno.test("Orca's shell is given each word whole", () => {
   const words = ["/it's $HOME/oah", "watch"];
-  assert.deepEqual(orcaCommand(words, "darwin"), ["--command", `'/it'\\''s $HOME/oah' watch; exit`]);
-  assert.deepEqual(orcaCommand(words, "windows"), [
+  assert.deepEqual(orcaCommand(words, { platform: "darwin", env: {} }), [
+    "--command",
+    `'/it'\\''s $HOME/oah' watch; exit`,
+  ]);
+  assert.deepEqual(orcaCommand(words, { platform: "windows", env: { OAH_STATE_DIR: "D:\\s" } }), [
     ...["--shell", "powershell.exe"],
-    ...["--command", "& '/it''s $HOME/oah' 'watch'; exit"],
+    ...["--command", "$env:OAH_STATE_DIR = 'D:\\s'; & '/it''s $HOME/oah' 'watch'; exit"],
   ]);
 });

@@ -93,7 +93,7 @@ export function updateLanes(
     const lanes = state.lanes ??= { byId: new Map(), worked: [] };
     const { scope, installed, leftovers, prepared } = state;
     const place = event.place
-      ? { ...event.place, branch: null, own: true, prepared: false }
+      ? { ...event.place, branch: null, own: true, prepared: false, leftovers }
       : { scope, installed, leftovers, prepared };
     lanes.byId.set(event.lane, { own: Object.assign(fold.start(originOf(state), event.at), place), usd: 0 });
   } else if (event.type === "in-lane") {

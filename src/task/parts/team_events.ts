@@ -14,7 +14,7 @@ export interface TeamStep {
 
 /** Why a step cannot go on without the user. */
 export interface Snag {
-  kind: "failed" | "strays" | "protected" | "conflict" | "submodule";
+  kind: "failed" | "setup" | "strays" | "protected" | "conflict" | "submodule";
   details: string[];
 }
 

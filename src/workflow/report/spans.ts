@@ -51,7 +51,8 @@ function ownSpans(history: Recorded<TaskEvent>[], now: number | null): Span[] {
   const ended = ({ at, ms }: Recorded<{ ms: number }>, span: Omit<Span, "at" | "ms" | "call">) =>
     spans.push({ ...span, at: at - ms, ms, call: null });
   for (const event of history) {
-    started ||= event.type === "adopted" || (event.type === "call-started" && event.call.before !== null);
+    started ||= event.type === "adopted" || event.type === "step-started" ||
+      (event.type === "call-started" && event.call.before !== null);
     if (event.type === "call-started") [open, returned] = [event, null];
     else if (event.type === "call-returned") returned = event.end;
     else if (event.type === "call-finished" && open) {

@@ -28,6 +28,8 @@ async function undoPaths(task: Task, step: StepState, paths: string[]): Promise<
   );
 }
 
+const hasFailed = ({ snag }: StepState): boolean => snag?.kind === "failed" || snag?.kind === "setup";
+
 /** The user's answer to a step's snag. */
 export async function answerSnag(
   task: Task,
@@ -40,6 +42,12 @@ export async function answerSnag(
   const step = team!.steps.find((each) => each.id === id)!;
   const paths = step.snag!.details;
   if (choice === "dismiss") return task.record({ type: "step-skipped", step: id, reason: text });
+  if (choice === "retry" && hasFailed(step)) {
+    // One cause, such as a registry that was down, may have failed many.
+    return task.record(
+      ...team!.steps.filter(hasFailed).map(({ id }) => ({ type: "step-freed" as const, step: id })),
+    );
+  }
   if (choice === "undo") await undoPaths(task, step, paths);
   // A step's lease lies inside the task's.
   if (choice === "widen" && !paths.every((path) => covers(scope, path))) {

@@ -31,6 +31,8 @@ function background(step: StepState, team: TeamState): string {
   const reports = earlier.map(({ id, end, scope }) =>
     end?.how !== "joined"
       ? `Step ${id} was skipped, so its work is not there.`
+      : end.reply.trim() === ""
+      ? `Step ${id} is done, and its worker said nothing.`
       : `Step ${id} ${scope.length === 0 ? "found" : "is in, and its worker said"}:\n\n${
         end.reply.trim().slice(-room).replace(/^/gm, "> ")
       }`

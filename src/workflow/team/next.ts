@@ -43,7 +43,7 @@ export function startable(team: TeamState, running: string[], resting: string[] 
   return busy.slice(running.length);
 }
 
-const RETRY: Choice = { name: "retry", does: "try the step again, on the work so far" };
+const RETRY: Choice = { name: "retry", does: "try each failed step again, on its work so far" };
 const TELL: Choice = { name: "fix", does: "tell the step's worker what to do", needs: "what to do" };
 const SKIP: Choice = { name: "dismiss", does: "go on without the step; its worktree stays", needs: "why" };
 const UNDO: Choice = { name: "undo", does: "put them back, and take the rest of the step" };
@@ -51,12 +51,14 @@ const UNDO: Choice = { name: "undo", does: "put them back, and take the rest of 
 function snagStop(state: TaskState, step: StepState): Stop {
   const { kind, details } = step.snag!;
   const { worktree } = state.lanes!.byId.get(laneOf(step))!.own;
-  const about = { details: [...capped(details), `Its work is in ${worktree}`], step: step.id };
+  const about = { details: [...capped(details, 16), `Its work is in ${worktree}`], step: step.id };
   const stop = (code: Stop["code"], what: string, ...choices: Choice[]) =>
     stopAt({ ...about, code, message: `Step ${step.id} ${what}` }, ...choices, TELL, SKIP);
   switch (kind) {
     case "failed":
       return stop("OAH_STEP_FAILED", `failed ${details.length} times:`, RETRY);
+    case "setup":
+      return stop("OAH_STEP_FAILED", "could not be set up:", RETRY);
     case "submodule":
       return stop(
         "OAH_STEP_FAILED",

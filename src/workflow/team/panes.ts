@@ -1,4 +1,4 @@
-import type { Env } from "../../platform/context.ts";
+import type { Context, Env } from "../../platform/context.ts";
 import { type Captured, captureProgram } from "../../platform/process.ts";
 import { shellWord } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
@@ -26,12 +26,14 @@ function ask({ task: { session, state }, program }: Host, args: string[]): Promi
   });
 }
 
+const watching = (
+  { task, oah }: Host,
+  step?: string,
+): string[] => [oah, "watch", task.name, ...step ? ["--step", step] : []];
+
 /** A pane has its host's environment, in which the store may be somewhere else. */
-function watching({ task, oah }: Host, step?: string): string[] {
-  const folder = task.session.env.OAH_STATE_DIR;
-  const prefix = folder && task.session.platform !== "windows" ? ["env", `OAH_STATE_DIR=${folder}`] : [];
-  return [...prefix, oah, "watch", task.name, ...step ? ["--step", step] : []];
-}
+const withStore = (words: string[], folder: string | undefined): string[] =>
+  folder ? ["env", `OAH_STATE_DIR=${folder}`, ...words] : words;
 
 /**
  * One window: `oah watch`, and beside it a pane for each step at work. Inside tmux it joins the user's session;
@@ -43,7 +45,12 @@ export function tmuxPanes(host: Host): (step: string) => Promise<void> {
   const title = `oah-${name.replaceAll(".", "_")}`;
   const tmux = (...args: string[]) => ask(host, [...isInside ? [] : ["-L", "oah"], ...args]);
   // Given several words, tmux starts no shell. It takes a semicolon at the end of one for the end of its command.
-  const command = (step?: string) => ["--", ...watching(host, step).map((word) => word.replace(/;$/, "\\;"))];
+  const command = (
+    step?: string,
+  ) => [
+    "--",
+    ...withStore(watching(host, step), session.env.OAH_STATE_DIR).map((word) => word.replace(/;$/, "\\;")),
+  ];
   let window: string | null = null;
 
   const openWindow = async (): Promise<string> => {
@@ -69,10 +76,14 @@ export function tmuxPanes(host: Host): (step: string) => Promise<void> {
 }
 
 /** Orca types the command into a shell, which stays open unless it is told to exit. */
-export function orcaCommand(words: string[], platform: string): string[] {
-  if (platform !== "windows") return ["--command", `${words.map(shellWord).join(" ")}; exit`];
-  const quoted = words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`);
-  return ["--shell", "powershell.exe", "--command", `& ${quoted.join(" ")}; exit`];
+export function orcaCommand(words: string[], { platform, env }: Pick<Context, "platform" | "env">): string[] {
+  const folder = env.OAH_STATE_DIR;
+  if (platform !== "windows") {
+    return ["--command", `${withStore(words, folder).map(shellWord).join(" ")}; exit`];
+  }
+  const quoted = (word: string) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
+  const store = folder ? `$env:OAH_STATE_DIR = ${quoted(folder)}; ` : "";
+  return ["--shell", "powershell.exe", "--command", `${store}& ${words.map(quoted).join(" ")}; exit`];
 }
 
 /** A terminal for each step, in the user's checkout: that is the worktree that Orca knows. */
@@ -89,7 +100,7 @@ export function orcaPanes(host: Host): (step: string) => Promise<void> {
     worktree ??= String((await orca("worktree", "show", "--worktree", `path:${checkout}`)).worktree.id);
     await orca(
       ...["terminal", "create", "--worktree", `id:${worktree}`, "--title", `${name}: ${step}`],
-      ...orcaCommand(watching(host, step), session.platform),
+      ...orcaCommand(watching(host, step), session),
     );
   };
 }

@@ -3,6 +3,7 @@ import { basename } from "pathe";
 import template from "../../../templates/briefs/plan-team.md" with { type: "text" };
 import { refuse } from "../../platform/errors.ts";
 import { stat } from "../../platform/files.ts";
+import { masker } from "../../platform/secrets.ts";
 import { capped, fill } from "../../platform/text.ts";
 import type { TeamStep } from "../../task/parts/team_events.ts";
 import type { Plan } from "../../task/plan.ts";
@@ -80,8 +81,9 @@ export function checkSteps(written: Plan["steps"], bounds: Bounds): TeamStep[] {
   return steps;
 }
 
-export function stepsFrom({ state, settings }: Task, plan: Plan): TeamStep[] {
-  return checkSteps(plan.steps, {
+export function stepsFrom({ session, state, settings }: Task, plan: Plan): TeamStep[] {
+  const mask = masker(session.env);
+  return checkSteps(plan.steps.map((step) => ({ ...step, instructions: mask(step.instructions) })), {
     scope: parseScope(plan.scope),
     engines: teamEngines(settings),
     isFolder: (path) => stat(`${state.worktree}/${path}`)?.isDirectory === true,

@@ -26,6 +26,7 @@ export function plannedLines({ team }: TaskState, settings: Config, scope: strin
 
 const SNAGS = {
   failed: "its worker failed",
+  setup: "its set-up failed",
   strays: "it left its scope",
   protected: "it changed oah's own files",
   conflict: "a conflict is left",

@@ -1,7 +1,7 @@
 // One step, from its worktree to its join. Each move follows from what is on record, so a crash repeats none.
 import { callEngine, callRefusal, type CallRequest, finishCall } from "../../engines/call.ts";
 import { runWorker } from "../../engines/worker.ts";
-import { checked, insist } from "../../platform/errors.ts";
+import { checked, insist, refuse } from "../../platform/errors.ts";
 import { exists, lstat } from "../../platform/files.ts";
 import { masker } from "../../platform/secrets.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
@@ -49,6 +49,11 @@ export async function openStep({ task, joiner, width }: Crew, step: StepState): 
   if (isLost) {
     task.notice("OAH_WORKTREE_REMADE", `The worktree of step ${step.id} was gone, so it starts again.`);
   }
+  if (step.start === null && lstat(worktree)) {
+    refuse("OAH_TASK_EXISTS", `${worktree} is there already, and is not this task's.`, {
+      next: `Move it away, then: oah resume ${task.name}`,
+    });
+  }
   if (step.start === null || isLost) {
     const place = { worktree, start: await joiner.tip(), scope: scopeOf(step, task.state.scope) };
     task.record(
@@ -76,7 +81,6 @@ async function read(desk: Desk, { tree }: Snapshot, request: Ask & Pick<CallRequ
 /** A failure that is the step's own is on record and decides its next move. Any other is thrown. */
 async function callWorker(desk: Desk, first: Snapshot, ask: Ask, alsoScope: string[] = []): Promise<void> {
   const { task, lane, step } = desk;
-  if (await needsSetup(lane, first)) return await setUpWorktree(lane, first);
   using ports = await takePorts(lane.session);
   leaseStep(lane, step.id, [...scopeOf(step, task.state.scope), ...alsoScope]);
   const request = { ...ask, env: { OAH_STEP: step.id, ...ports.env } };
@@ -90,8 +94,17 @@ async function callWorker(desk: Desk, first: Snapshot, ask: Ask, alsoScope: stri
   if (step.failures.length <= failures) insist(problem);
 }
 
+async function setUp(desk: Desk, snapshot: Snapshot): Promise<void> {
+  const { problem } = await checked(() => setUpWorktree(desk.lane, snapshot));
+  if (problem?.code === "OAH_SETUP_FAILED") snag(desk, "setup", [problem.message, ...problem.details ?? []]);
+  else insist(problem);
+}
+
 async function build(desk: Desk, snapshot: Snapshot): Promise<void> {
-  const { task, facts, step } = desk;
+  const { task, facts, lane, step } = desk;
+  // An earlier step may have broken the set-up. A worker that the user has sent in goes ahead without it.
+  const isBare = lane.state.setUpAt === null && step.told.length === 0;
+  if (isBare && await needsSetup(lane, snapshot)) return await setUp(desk, snapshot);
   await callWorker(desk, snapshot, {
     stage: "initial",
     purpose: { kind: onlyReads(step) ? "free" : "build" },
