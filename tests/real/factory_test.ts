@@ -133,7 +133,7 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   }];
   const strays = `${BUILDS} && ${writes("docs/hi.md", "Hi\n")}`;
   world.script({
-    plan: [rates(0.2, ...questions), rates(0.2, ...questions), plans(), plans()],
+    plan: [rates(0.2, ...questions), rates(0.2, ...questions), rates(0.95), plans()],
     initial: [strays, strays],
     review: [APPROVES],
   });
@@ -144,7 +144,10 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   (await world.oah("factory", "--once")).refused("OAH_FACTORY_INCOMPLETE", 69);
   github.onCall = () => {};
   const [{ body }] = issue.comments;
-  assert.match(body, /```text\nOAH_INTENT_AMBIGUOUS[^`]*Greet whom, @eve\? See src and \[secret\][^`]*```/);
+  assert.match(
+    body,
+    /```text\nOAH_INTENT_AMBIGUOUS[^`]*Greet whom, @\u200beve\? See src and \[secret\][^`]*```/,
+  );
   assert.ok(!body.includes(world.root));
 
   reply(EVE, "STRANGER: greet me");

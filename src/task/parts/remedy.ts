@@ -6,6 +6,8 @@ export interface Taken extends Pick<Objection, "key" | "source" | "path"> {
   id: string;
   /** The pull request's head when it was taken. */
   head: string;
+  /** Its correction changed nothing, and the user let that be. */
+  left?: true;
 }
 
 export interface RemedyState {
@@ -29,6 +31,11 @@ export function updateRemedy(state: { remedy?: RemedyState }, event: Recorded<Ta
     case "objected":
       for (const { id, key, source, path } of event.objections) {
         remedy().taken.push({ id, key, source, path, head: event.head });
+      }
+      break;
+    case "left-as-is":
+      for (const taken of state.remedy?.taken ?? []) {
+        if (taken.head === state.remedy!.taken.at(-1)!.head) taken.left = true;
       }
       break;
     case "threads-resolved":

@@ -1,12 +1,13 @@
 // Making one issue's next move, under its claim.
 import resolvedText from "../../../templates/factory/resolved.md" with { type: "text" };
 import { type Code, CODES } from "../../platform/codes.ts";
-import { checked, insist, type Refusal } from "../../platform/errors.ts";
+import { checked, insist, OahError, type Refusal } from "../../platform/errors.ts";
 import { count, fill, shortSha } from "../../platform/text.ts";
 import { claimKey, type KeyClaim } from "../../task/shared/keys.ts";
 import { releaseLease } from "../leases.ts";
 import { reportIgnored } from "../remedy/feedback.ts";
 import { resolveEach } from "../remedy/resolving.ts";
+import { forgetWriters } from "../remedy/trust.ts";
 import type { Stop } from "../stop.ts";
 import { type Issue, post, readIssue } from "./issues.ts";
 import { look, type Shift, type View } from "./look.ts";
@@ -33,7 +34,7 @@ async function ask(shift: Shift, view: View, claim: KeyClaim, { problem, subject
   const { task, talk, issue, pull } = view;
   const head = pull?.head ?? null;
   if (task.exists && !task.state.ending) {
-    task.record({ type: "issue-asked", subject });
+    if (!isEnvironmental(problem)) task.record({ type: "issue-asked", subject });
     if (task.state.lease) await releaseLease(task, { force: true, reason: "it waits for an answer" });
   }
   const last = talk.questions.at(-1);
@@ -78,8 +79,8 @@ async function resolve({ hub, trust }: Shift, { issue, feedback, threads }: View
   return { state: "resolved", why: `${values.threads} on #${values.pull}` };
 }
 
-/** The environment's failures are the operator's to see to, and say nothing that the issue's readers can answer. */
-const isAboutTheWork = ({ code }: Refusal): boolean => CODES[code].exit !== 69;
+/** Such a failure is the operator's to see to, and the next pass tries again. */
+const isEnvironmental = ({ code }: Refusal): boolean => CODES[code].exit === 69 || code === "OAH_PR_FAILED";
 
 async function makeMove(shift: Shift, view: View, claim: KeyClaim): Promise<Outcome> {
   const { session } = shift.hub;
@@ -90,8 +91,12 @@ async function makeMove(shift: Shift, view: View, claim: KeyClaim): Promise<Outc
   session.signal.throwIfAborted();
   if (value) return "state" in value ? value : await ask(shift, view, claim, value);
   if (IN_THE_WAY.includes(problem.code)) return { state: "postponed", why: problem.message };
-  if (!isAboutTheWork(problem)) insist(problem);
-  return await ask(shift, view, claim, { problem, subject: await subjectOf(problem, null) });
+  const stuck = { problem, subject: await subjectOf(problem, null) };
+  if (!isEnvironmental(problem)) return await ask(shift, view, claim, stuck);
+  // This clone can go on for free. The comment keeps fresh runners from paying for the same work hour after hour.
+  const isPaidFor = view.task.exists && view.task.state.draft !== null;
+  if (isPaidFor && /^OAH_(ENGINE|SETUP)_/.test(problem.code)) await ask(shift, view, claim, stuck);
+  throw new OahError(problem);
 }
 
 /** Another factory may act until the claim is had, so what was seen before that is looked at again. */
@@ -105,6 +110,7 @@ export async function attend(shift: Shift, issue: Issue): Promise<Outcome> {
   }
   insist(claimed.problem);
   await using claim = claimed.value!;
+  forgetWriters(shift.trust);
   const view = await look(shift, await readIssue(hub, issue.number));
   if ("ignored" in view || view.move.kind === "rest") return outcomeOf(view);
   hub.session.report({ kind: "did", ok: true, text: `#${issue.number} is claimed: ${DUE[view.move.kind]}` });

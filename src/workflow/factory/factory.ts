@@ -12,7 +12,7 @@ import { count, fill, linesOf, shortSha } from "../../platform/text.ts";
 import { refuseWorker } from "../control.ts";
 import { reportIgnored } from "../remedy/feedback.ts";
 import { hubOf } from "../remedy/hub.ts";
-import { trustIn } from "../remedy/trust.ts";
+import { forgetWriters, type Trust, trustIn } from "../remedy/trust.ts";
 import { attend, outcomeOf } from "./attend.ts";
 import { type Issue, readIssue, readLabelled } from "./issues.ts";
 import { look, type Orders, type Shift } from "./look.ts";
@@ -28,10 +28,24 @@ const FATAL: Code[] = [
   "OAH_CONFIG_UNKNOWN_KEY",
 ];
 
+/** How long someone who had no write access is not asked about again. */
+const STRANGER_MS = 15 * 60_000;
+
 type Report = Outcome & { number: number };
 
-/** Who has write access, and which bots are listed, is asked anew for each pass. */
-async function beginShift(session: Session, orders: Orders): Promise<{ shift: Shift; issues: Issue[] }> {
+/** What a factory that polls keeps from one pass to the next. */
+interface Memory {
+  /** Each issue's last report, so that only what is new is said. */
+  known: Map<number, Report>;
+  writes: Trust["writes"];
+  writesSince: number;
+}
+
+async function beginShift(
+  session: Session,
+  orders: Orders,
+  writes?: Trust["writes"],
+): Promise<{ shift: Shift; issues: Issue[] }> {
   const { preflight } = readConfig(session.root);
   const target = await findTarget(session.git, preflight);
   const hub = await hubOf(session, target.remote);
@@ -39,7 +53,7 @@ async function beginShift(session: Session, orders: Orders): Promise<{ shift: Sh
   const base = await fetchTarget(session.git, target, preflight.fetch_timeout);
   const config = parseConfig(await session.git.show(base, CONFIG_FILE), `${shortSha(base)}:${CONFIG_FILE}`);
   return {
-    shift: { ...orders, hub, base, branch: target.branch, trust: trustIn(config.review.bots) },
+    shift: { ...orders, hub, base, branch: target.branch, trust: trustIn(config.review.bots, writes) },
     issues,
   };
 }
@@ -73,9 +87,13 @@ export async function listIssues(session: Session, orders: Orders): Promise<Resu
   return resultOf(reports, orders, { due });
 }
 
-/** `known` holds each issue's last line, so that a factory that polls says only what is new. */
-async function pass(session: Session, orders: Orders, known: Map<number, Report>): Promise<void> {
-  const { shift, issues } = await beginShift(session, orders);
+async function pass(session: Session, orders: Orders, memory: Memory): Promise<void> {
+  if (Date.now() - memory.writesSince > STRANGER_MS) {
+    Object.assign(memory, { writes: new Map(), writesSince: Date.now() });
+  }
+  forgetWriters(memory);
+  const { known, writes } = memory;
+  const { shift, issues } = await beginShift(session, orders, writes);
   const seeTo = async (issue: Issue) => {
     const { value, problem } = await checked(() => attend(shift, issue));
     session.signal.throwIfAborted();
@@ -113,13 +131,14 @@ export async function runFactory(
   refuseWorker(session);
   await announce(session, orders);
   const known = new Map<number, Report>();
+  const memory: Memory = { known, writes: new Map(), writesSince: Date.now() };
   try {
-    await pass(session, orders, known);
+    await pass(session, orders, memory);
     if (pollSeconds === null) return resultOf([...known.values()], orders);
     session.report({ kind: "did", ok: true, text: `looking again every ${pollSeconds}s; Ctrl-C stops` });
     for (let said = "";;) {
       await sleep(pollSeconds * 1000, session.signal);
-      const { problem } = await checked(() => pass(session, orders, known));
+      const { problem } = await checked(() => pass(session, orders, memory));
       if (problem && (session.signal.aborted || FATAL.includes(problem.code))) insist(problem);
       const text = problem ? failure(problem).why : "";
       if (text && text !== said) session.report({ kind: "did", ok: false, text });

@@ -1,5 +1,6 @@
 // A stop, as a comment that anyone who can see the repository may read.
 import template from "../../../templates/factory/question.md" with { type: "text" };
+import { defused } from "../../land/markdown.ts";
 import { publishable } from "../../land/receipt_text.ts";
 import { type Code, CODES } from "../../platform/codes.ts";
 import type { Refusal } from "../../platform/errors.ts";
@@ -28,11 +29,11 @@ const MAX_LINE = 600;
 
 type Clean = (text: string) => string;
 
-/** Takes keys, and this machine's paths, out of one line. */
+/** Takes keys, and this machine's paths, out of one line, and keeps it from summoning a bot. */
 export function cleanerFor(task: Task): Clean {
   const { env, root, stateDir } = task.session;
   const clean = publishable(env, [root, ...task.exists ? [task.state.worktree, task.state.checkout] : []]);
-  return (text) => clean(text.replaceAll(stateDir, "[path]"), MAX_LINE);
+  return (text) => defused(clean(text.replaceAll(stateDir, "[path]"), MAX_LINE));
 }
 
 /** `about` is what else makes it this question: a gate's definition, or the objections that were taken. */
@@ -64,7 +65,7 @@ export function questionFor(
     : [`${code}: ${message}`, ...SHOWS_DETAILS.includes(code) ? details : []];
   const ways = offered.map(({ name, does, needs }) =>
     name === plain && needs
-      ? `- Reply in your own words: ${does}.`
+      ? `- Reply with a comment that says ${needs}${name === "fix" ? ", and it goes to a correction" : ""}.`
       : `- Reply \`/oah ${name}${needs ? ` <${needs}>` : ""}\`: ${does}.`
   );
   const replies = ways.join("\n") ||

@@ -25,7 +25,7 @@ export const placeOf = ({ path, line }: Thread): string =>
 function whyNot(comment: Said, trust: Trust): string | null {
   const hands = handsOn(comment);
   const at = hands.findIndex((who) => !isCollaborator(who, trust) && !isListedBot(who, trust));
-  if (at < 0) return null;
+  if (at < 0) return comment.state === "PENDING" ? "in a review that is not submitted yet" : null;
   const who = hands[at] ?? null;
   const lack = !who
     ? ""

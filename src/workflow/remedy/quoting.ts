@@ -5,7 +5,7 @@ import { oneLine } from "../../platform/text.ts";
 const ESCAPES = /\x1b\[[0-9;?]*[A-Za-z]/g;
 const BREAKS = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
 /** Controls, and the direction marks and tag characters that a reader of the page does not see. */
-const UNSEEN = /[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
+const UNSEEN = /[^\P{Cc}\t]|[\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 
 export const visibleLines = (text: string): string[] =>
   text.replace(ESCAPES, "").split(BREAKS).map((line) => line.replace(UNSEEN, "").trimEnd());

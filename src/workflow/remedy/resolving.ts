@@ -29,8 +29,8 @@ export function isSettled({ findings, open }: Pick<Series, "findings" | "open">,
 export async function addressedKeys(task: Task, head: string): Promise<string[]> {
   const { remedy, series } = task.state;
   const keys: string[] = [];
-  for (const { id, key, source, path, head: then } of remedy?.taken ?? []) {
-    if (source !== "thread" || then === head || !isSettled(series, id)) continue;
+  for (const { id, key, source, path, left, head: then } of remedy?.taken ?? []) {
+    if (source !== "thread" || left || then === head || !isSettled(series, id)) continue;
     const changes = await task.git.commitOf(then) ? await task.git.changes(then, head) : [];
     if (changes.some((change) => change.path === path)) keys.push(key);
   }

@@ -22,7 +22,7 @@ const ofPull = (connection: string, fields: string) =>
       ${connection}(first: 100, after: $endCursor) { ${PAGE} nodes { ${fields} } } } } }`;
 
 const COMMENTS = `query($id: ID!, $endCursor: String) { node(id: $id) { ... on PullRequestReviewThread {
-  comments(first: 100, after: $endCursor) { ${PAGE} nodes { ${SAID} } } } } }`;
+  comments(first: 100, after: $endCursor) { ${PAGE} nodes { ${SAID} state } } } } }`;
 const RESOLVE =
   `mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { isResolved } } }`;
 
@@ -33,7 +33,8 @@ export function readComments(hub: Hub, id: string): Promise<Said[]> {
 
 /** The threads that are not resolved, each with all its comments. */
 export async function readOpenThreads(hub: Hub, number: number): Promise<Thread[]> {
-  const fields = `id isResolved isOutdated path line comments(first: 100) { totalCount nodes { ${SAID} } }`;
+  const fields =
+    `id isResolved isOutdated path line comments(first: 100) { totalCount nodes { ${SAID} state } }`;
   const all = await readAll(hub, `The review threads of #${number}`, {
     query: ofPull("reviewThreads", fields),
     variables: { ...repositoryVariables(hub.repository), number },

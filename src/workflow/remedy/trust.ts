@@ -14,6 +14,8 @@ export const said = v.object({
   author: actor,
   editor: v.optional(actor, null),
   lastEditedAt: v.nullish(v.string(), null),
+  /** PENDING for a review comment that the token's owner has only drafted. */
+  state: v.optional(v.string()),
 });
 export type Said = v.InferOutput<typeof said>;
 export const SAID = "id body author { __typename login } editor { __typename login } lastEditedAt";
@@ -25,7 +27,12 @@ export interface Trust {
   bots: string[];
 }
 
-export const trustIn = (bots: string[]): Trust => ({ writes: new Map(), bots });
+export const trustIn = (bots: string[], writes: Trust["writes"] = new Map()): Trust => ({ writes, bots });
+
+/** Has write access asked about again. What is known of strangers stays, since they may be many. */
+export function forgetWriters({ writes }: Pick<Trust, "writes">): void {
+  for (const [login, mayWrite] of writes) if (mayWrite) writes.delete(login);
+}
 
 /** The author, and whoever saved the text last. */
 export const handsOn = ({ author, editor, lastEditedAt }: Said): Actor[] =>
