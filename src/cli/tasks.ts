@@ -37,7 +37,9 @@ export function anyonesTask(terminal: Terminal, flags: TaskFlag, args: string[])
     terminal,
     name,
     async (session) =>
-      name === undefined ? null : await (await import("../workflow/takeover.ts")).takeOver(session, name),
+      name === undefined || session.offline
+        ? null
+        : await (await import("../workflow/takeover.ts")).takeOver(session, name),
   );
 }
 

@@ -12,11 +12,13 @@ const ownDigests = (gates: Gate[]): string[] =>
 
 /** Dropping or rewording a gate weakens a task without any new command, so that needs approval too. */
 export function approvalProblem(
-  { name, ledger: approved, touched }: TaskState,
+  { name, ledger: approved, touched, inheritedFrom }: TaskState,
   ledger: Ledger,
 ): Refusal | null {
   const next = `oah gates check ${name} --approve`;
-  const unapproved = ledger.gates.filter(({ state }) => state === "unapproved");
+  // A command that the user knows, such as `npm test`, would now run somebody else's code.
+  const isHandedOver = inheritedFrom !== undefined && !approved;
+  const unapproved = ledger.gates.filter(({ state }) => isHandedOver || state === "unapproved");
   if (unapproved.length > 0) {
     const details = unapproved.flatMap(({ gate }) => describeGate(gate));
     return {

@@ -19,9 +19,11 @@ import type { CommitSubject } from "./commit_subject.ts";
 import { describeIndependence } from "./summary.ts";
 
 const SCANNER_FILES = [".gitleaks.toml", ".gitleaksignore", ".secretlintignore"];
-const BY_HAND =
-  "For work made without oah, on its branch: oah packet new NAME, fill in the packet and its gates, " +
-  "then: oah resume NAME, and: oah pr NAME";
+const BY_HAND = [
+  "oah packet new NAME --scope PATH && oah gates new  # on the branch, for a receipt; fill in both, and commit them",
+  "oah intent accept && oah start && oah gates check --approve",
+  "oah review && oah finish && oah pr",
+].join("\n");
 
 export interface Place {
   path: string;

@@ -129,7 +129,7 @@ function untilAgreed(facts: Facts): Step | null {
   if (broken) return block(broken, ...undo);
   const unagreed = rules.intentRule(facts) ?? approvalProblem(state, ledger.value!);
   if (!unagreed) return null;
-  const isHandedOver = state.inheritedFrom !== undefined && !state.lastCall && !state.finishedAt;
+  const isHandedOver = state.inheritedFrom !== undefined && !state.ledger;
   const message = unagreed.code !== "OAH_GATES_UNAPPROVED"
     ? unagreed.message
     : isHandedOver

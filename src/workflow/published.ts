@@ -35,7 +35,7 @@ export async function findPublished(
   const fetch = (branch: string) => fetchTarget(git, { remote, branch }, timeoutSeconds);
   const { value: head, problem } = await checked(() => wanted.head ?? fetch(remoteBranchOf({ name: name! })));
   if (problem?.code === "OAH_REMOTE_EMPTY") return null;
-  if (problem) refuse(problem.code, problem.message, problem);
+  if (problem) refuse(problem.code, `This clone has no task ${name}, and ${problem.message}`, problem);
   const usualTip = await fetch(usual.branch);
   await fetchReceipts({ git, remote, timeoutSeconds });
   const receipt = await lastReceipt(git, name, head, [usualTip]);

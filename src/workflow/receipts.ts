@@ -124,7 +124,8 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
     })),
     flows: flowsForReceipt(facts, clean),
     spend: state.spend,
-    implemented: state.implemented,
+    // A task that was taken through the single steps by hand has had no build.
+    implemented: state.implemented || state.finishedAt !== null || state.series.rounds.length > 0,
     finished: state.finishedAt === snapshot.head,
   };
 }

@@ -1,5 +1,4 @@
 // Opens a task that another clone began, from its branch and receipts.
-import { bindLedger } from "../gates/consent.ts";
 import { checkoutOf } from "../land/merge.ts";
 import type { Receipt } from "../land/receipt.ts";
 import { refuse } from "../platform/errors.ts";
@@ -96,12 +95,11 @@ async function originOf(session: Session, name: string, { target, tip, head, rec
 }
 
 /** The plan is carried as agreed only where the receipt speaks of this very intent. Its commands are not. */
-function recordPlan(task: Task, { packet, ledger, gates }: Paperwork, receipt: Receipt | null): void {
+function recordPlan(task: Task, { packet, ledger }: Paperwork, receipt: Receipt | null): void {
   task.record({ type: "drafted", packet: packet.text, ledger }, { type: "draft-written" });
   if (receipt?.intent?.digest !== packet.digest) return;
   const scope = packet.scope.length > 0 ? packet.scope : parseScope(receipt.intent.scope.map(showPath));
   task.record({ type: "scoped", scope }, { type: "accepted", acceptance: acceptanceOf(packet) });
-  bindLedger(task, ledger, gates);
 }
 
 /** Opens the task NAME from the remote's `oah/NAME`, in a worktree of its own. Null where there is no such branch. */

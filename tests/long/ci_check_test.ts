@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { assertBlocked, linesIn, readyTask } from "../support/landing.ts";
+import { assertBlocked, linesIn, program, readyTask } from "../support/landing.ts";
 import {
   blocking,
   cloneAs,
@@ -96,7 +96,7 @@ Deno.test("a change made without oah needs what its tier asks for, and no more",
   const refused = await check(world, clone, "--head", risky);
   assert.deepEqual(blocking(refused), ["docs", "reviewers", "browser flows"]);
   assert.deepEqual(refused.json.required_checks, ["test", "e2e"]);
-  assert.match(refused.json.next, /^Update docs\/api\.md.*\nFor work made without oah.*oah packet new NAME/);
+  assert.match(refused.json.next, /^Update docs\/api\.md.*\noah packet new NAME/);
   (await check(world, clone, "--head", broken)).refused("OAH_GATES_INVALID");
 
   (await check(world, clone, "--head", "f".repeat(40))).refused("OAH_CI_HISTORY_MISSING", 69);
@@ -114,7 +114,7 @@ const WEAKENED = {
   [POLICY]: '{"version": 1}\n',
   ".oah/GATES.md": "- [ ] S1: The suite passes\n  CHECK: true\n",
   ".secretlintignore": "src\n",
-  ".gitleaks.toml": "[allowlist]\npaths = ['src']\n",
+  ".gitleaks.toml": "[allowlist]\npaths = ['''src''']\n",
 };
 const SMUGGLED = { "src/debug": "on\n", "src/key.txt": `${TOKEN}\n` };
 
@@ -129,10 +129,17 @@ Deno.test("a branch that weakens the policy, the standing gates and the scanner 
   assert.match(result.stderr, /^::warning title=oah%3A rules,file=\.oah\/policy\.json::/m);
   assert.ok(!(result.all + world.read(pull.env.GITHUB_STEP_SUMMARY)).includes(TOKEN));
 
+  // From here on the scanner is a stand-in for gitleaks.
+  program(
+    world,
+    join(world.bin, "gitleaks"),
+    `exec node "${join(import.meta.dirname, "../support/gitleaks_stand_in.mjs")}" "$@"`,
+  );
   // Nor by a second push, whose event names the weakened commit as the one before.
   const pushed = { ref: "refs/heads/weak", before, after: head, repository: { default_branch: "main" } };
   const again = await check(world, job(world, pull.cwd, "push", pushed), "--gates");
   assert.deepEqual(blocking(again), ["docs", "gates", "secret scan"]);
+  assert.match(linesIn(again)["secret scan"].note, /^gitleaks found 1 /);
   // It is the base's rules that stop it: under its own it would pass.
   (await check(world, pull, "--base", before, "--gates")).ok();
 });

@@ -137,3 +137,26 @@ Deno.test("a branch without a receipt is taken over as a plan to accept and work
   (await world.oah("answer", "t", "yes", grace)).ok();
   assert.deepEqual(world.calls, ["plan", "initial", "review", "review"]);
 });
+
+Deno.test("work made by hand gets its receipt from one review, and is taken over under a shared lease", async () => {
+  await using world = makeWorld({ config: "[leases]\nshared = true" }).script({ review: [APPROVES] });
+  world.sh(`git switch -qc work; ${BUILDS}; git commit -qam Greet`);
+  const plan = world.write(join(world.root, "plan.json"), JSON.stringify(PLAN));
+  (await world.oah("packet", "new", "t", "--from", plan)).ok();
+  world.sh("git add -A && git commit -qm 'State the intent'");
+  for (const step of ["intent accept", "start", "gates check --approve", "review", "finish"]) {
+    (await world.oah(...step.split(" "))).ok();
+  }
+  await publish(world);
+
+  // Grace knows this very command from a task of her own, which is no yes to a teammate's code.
+  const grace = cloneAs(world, "Grace");
+  (await world.oah("packet", "new", "mine", "--from", plan, grace)).ok();
+  await world.oah("gates", "check", "--approve", grace);
+  assert.equal((await world.oah("gates", "status", "--json", grace)).json.gates[0].state, "failed");
+  (await world.oah("resume", "t", grace)).refused("OAH_GATES_UNAPPROVED");
+  (await world.oah("gates", "check", "t", grace)).refused("OAH_GATES_UNAPPROVED");
+  (await world.oah("answer", "t", "yes", grace)).ok();
+  assert.deepEqual(world.calls, ["review"]);
+  assert.match((await world.oah("status", "--fetch")).stdout, /t \(Grace, in another clone\)/);
+});
