@@ -21,12 +21,15 @@ function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
   // Also after the task's commits were squashed back into the worktree.
   const isFirst = head === state.start || head === state.base;
   const last = series.rounds.at(-1);
+  const generation = dirty.includes(packetFile(name)) ? state.evolution?.generations.at(-1) : undefined;
   const suffix = isFirst
     ? ""
     : dirty.every((path) => path === record.path)
     ? " (wiki)"
-    : state.evolution && dirty.includes(packetFile(name))
-    ? ` (generation ${state.evolution.generations.length})`
+    : generation
+    ? ` (${generation.rolledBackTo ? "back to " : ""}generation ${
+      generation.rolledBackTo ?? generation.number
+    })`
     : last?.outcome === "converged" || !last
     ? " (follow-up)"
     : ` (review ${last.round})`;

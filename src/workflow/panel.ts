@@ -105,13 +105,18 @@ export async function sitPanel(
   const sitting = task.state.series.sitting!;
   const { first, seats, triggers, number, ballots } = sitting;
   const laneOf = ({ seat }: { seat: number }) => `panel-${number}-${seat}`;
-  const hasAnswer = (member: { seat: number }) =>
-    Boolean(task.state.lanes?.byId.get(laneOf(member))?.own.openCall?.returned);
-  const due = (await voicesFor(task, first, seats, options))
+  const stateOf = (member: { seat: number }) => task.state.lanes?.byId.get(laneOf(member))?.own;
+  const missing = (await voicesFor(task, first, seats, options))
     .map((voice, index) => ({ ...voice, seat: index + 1 }))
     .filter(({ seat }) => !ballots.some((ballot) => ballot.seat === seat));
-  const affordable = Math.max(0, remaining(task.state, task.settings).calls);
-  const members = [...due.filter(hasAnswer), ...due.filter((each) => !hasAnswer(each)).slice(0, affordable)];
+  // A usage limit may last for hours, so the others get one try at deciding without that member.
+  const ready = missing.filter((each) => !stateOf(each)?.outage);
+  const due = ready.length > 0 && task.state.series.failures.length === 0 ? ready : missing;
+  const { answered = [], unasked = [] } = Object.groupBy(
+    due,
+    (each) => stateOf(each)?.openCall?.returned ? "answered" : "unasked",
+  );
+  const members = [...answered, ...unasked.slice(0, Math.max(0, remaining(task.state, task.settings).calls))];
   if (ballots.length === 0) {
     const text = `a panel of ${seats} is called, because ${describeTriggers(triggers)}`;
     task.session.report({ kind: "did", ok: true, text });
@@ -121,7 +126,9 @@ export async function sitPanel(
     members.map(laneOf),
     (lane, index) => vote(lane, sitting, members[index]!, gatesOf(facts), options),
   );
-  if (await concludePanel(task)) return null;
+  // A member that the budget kept out might have a P0.
+  const isCutShort = members.length < due.length && tally(task.state.series.sitting!) === "approved";
+  if (!isCutShort && await concludePanel(task)) return null;
   return adjourn(
     task,
     ends.flatMap(({ value, problem }) => problem ? { problem, failure: null } : value ?? []),

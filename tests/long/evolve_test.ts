@@ -103,7 +103,10 @@ Deno.test("an assumption that flips back oscillates, and the cap and repeated qu
     wonderer: [wonders("How loud are names?"), wonders("Which language?"), wonders("How loud is a name?")],
     reflector: [assumes(loud), assumes(quiet), assumes({ id: null, text: "A name is shouted." })],
   });
-  const capped = (await world.run("--evolve", "--max-generations", "2")).refused("OAH_EVOLVE_CAPPED");
+  (await world.run()).ok();
+  const capped = (await world.oah("resume", "t", "--evolve", "--max-generations", "2")).refused(
+    "OAH_EVOLVE_CAPPED",
+  );
   assert.match(
     capped.stderr,
     /\+ E2 \(assumption\): Names are whispered\n +- E1 \(assumption\): Names are shouted/,

@@ -43,8 +43,10 @@ Deno.test("low confidence calls a panel, whose objection is corrected; an unmet 
 });
 
 Deno.test("one member's P0 goes to the user, although the others approve", async () => {
-  await using world = castWorld({ reviewer: UNSURE, seat2: reviews(finding({ severity: "P0" })) });
-  const stopped = (await world.run()).refused("OAH_REVIEW_NEEDS_DECISION");
+  await using world = castWorld({ reviewer: UNSURE, seat3: reviews(finding({ severity: "P0" })) });
+  // Two approvals decide nothing while the budget keeps the third member out.
+  (await world.run("--max-calls", "5")).refused("OAH_BUDGET_EXHAUSTED");
+  const stopped = (await world.oah("answer", "t", "more")).refused("OAH_REVIEW_NEEDS_DECISION");
   assert.match(stopped.stderr, /R1-F1 needs you because a panel member rates it P0/);
   assert.equal(partsCalled(world), `planner builder reviewer ${ALL}`);
   assert.notEqual((await world.land()).code, 0);

@@ -6,7 +6,7 @@ import { targetName } from "../../platform/remote.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
 import { type Answer, answerNow } from "../../workflow/answer.ts";
-import { type EvolveFlags, evolvingFrom } from "../../workflow/evolve/mode.ts";
+import { type EvolveFlags, evolvingFor, evolvingFrom } from "../../workflow/evolve/mode.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { type AimFlags, aimFrom, requestFor, setTries } from "../../workflow/optimize/aim.ts";
 import { addFeedback, fixStep, syncStep } from "../../workflow/steps.ts";
@@ -78,7 +78,9 @@ export const run: Handler<RunFlags> = async (terminal, flags, [given]) => {
   return await drive(terminal, task, flags);
 };
 
-export const resume: Handler<TaskFlag & DriveFlags & TeamFlags & { yes?: boolean; tries?: number }> = async (
+export const resume: Handler<
+  TaskFlag & DriveFlags & TeamFlags & EvolveFlags & { yes?: boolean; tries?: number }
+> = async (
   terminal,
   flags,
   args,
@@ -86,6 +88,7 @@ export const resume: Handler<TaskFlag & DriveFlags & TeamFlags & { yes?: boolean
   const task = await anyonesTask(terminal, flags, args);
   return await drive(terminal, task, flags, async (task) => {
     if (flags.team ?? flags.launcher) (await teams()).changeTeam(task, flags);
+    for (const event of evolvingFor(task.state, flags)) task.record(event);
     if (flags.tries) setTries(task, flags.tries);
     if (flags.yes) task.record({ type: "trusted" });
   });

@@ -9,6 +9,11 @@ const steering = () => import("../commands/steering.ts");
 const tries = whole("n", "With --optimize: how many attempts in all (default 20)");
 
 const launcher = oneOf([...LAUNCHERS], "With --team: where each worker is shown (default process)");
+const evolving = {
+  evolve: toggle("Grow the spec and build again, until it stops changing"),
+  maxGenerations: whole("n", "With --evolve: how many generations at most (default 5)"),
+  approveNewChecks: toggle("With --evolve: let the checks that it adds run unasked"),
+};
 
 export const runningRoutes = {
   run: command({
@@ -23,9 +28,7 @@ export const runningRoutes = {
       base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
       here: toggle("Work on this checkout's current branch"),
       firstCommit: toggle("In an empty repository, make an empty first commit"),
-      evolve: toggle("Grow the spec and build again, until it stops changing"),
-      maxGenerations: whole("n", "With --evolve: how many generations at most (default 5)"),
-      approveNewChecks: toggle("With --evolve: let the checks that it adds run unasked"),
+      ...evolving,
       team: whole("n", "Plan the work as steps, and run up to this many workers at a time"),
       launcher,
       optimize: text("command", "Run experiments on the number that this command prints last"),
@@ -75,6 +78,7 @@ export const runningRoutes = {
     flags: {
       task,
       yes: toggle("Accept the drafted intent and approve its checks"),
+      ...evolving,
       tries,
       team: whole("n", "For a team: how many workers at a time from now on"),
       launcher,

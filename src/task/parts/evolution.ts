@@ -60,10 +60,12 @@ function outdoes(now: Evaluation, best: Evaluation | undefined): boolean {
 
 export function updateEvolution(state: Host, event: Recorded<TaskEvent>): void {
   if (event.type === "evolving") {
-    const { maxGenerations, approvesChecks } = event;
     state.evolution = {
-      ...{ maxGenerations, approvesChecks, generations: [newGeneration(1, null)], declined: [] },
-      ...{ best: null, atStake: null, proposal: null, unwritten: null, askedAt: 0, ended: null },
+      ...{ generations: [newGeneration(1, null)], declined: [], best: null, atStake: null },
+      ...{ proposal: null, unwritten: null, askedAt: 0, ended: null },
+      ...state.evolution,
+      maxGenerations: event.maxGenerations,
+      approvesChecks: event.approvesChecks,
     };
   }
   const { evolution } = state;

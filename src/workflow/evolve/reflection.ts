@@ -115,6 +115,6 @@ export function growthOf(spec: Spec, answer: Reflection, past: Past): Growth {
     withdrawn: spec.packet.additions.filter(({ id, kind }) =>
       kind === "assumption" && assumed?.includes(id) === false
     ),
-    paths: parseScope(answer.scope).filter((path) => !covers(spec.packet.scope, path)),
+    paths: parseScope(answer.scope).filter((path) => !covers(spec.scope, path)),
   };
 }

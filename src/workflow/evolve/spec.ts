@@ -17,6 +17,8 @@ export interface Spec {
   ledger: string;
   /** The task's own. */
   gates: Gate[];
+  /** The one in force, which `oah start --scope` may have set apart from the packet's. */
+  scope: string[];
 }
 
 /** It refuses files that do not parse, or do not fit together. */
@@ -24,12 +26,13 @@ export async function readSpec(task: string, files: SpecFiles): Promise<Spec> {
   const packet = await parsePacket(files.packet, task);
   const gates = await parseLedger(files.ledger, ledgerFile(task), false);
   insist(coverageProblem(task, packet.conditions, gates));
-  return { task, packet, ledger: files.ledger, gates };
+  return { task, packet, ledger: files.ledger, gates, scope: packet.scope };
 }
 
 export function specOf(facts: Facts): Spec {
   const gates = gatesOf(facts).flatMap(({ gate }) => gate.standing ? [] : gate);
-  return { task: facts.state.name, packet: facts.packet.value!, ledger: facts.ledger.value!.text, gates };
+  const { name: task, scope } = facts.state;
+  return { task, packet: facts.packet.value!, ledger: facts.ledger.value!.text, gates, scope };
 }
 
 export const filesOf = ({ packet, ledger }: Spec): SpecFiles => ({ packet: packet.text, ledger });
@@ -47,12 +50,12 @@ export function partsOf({ packet, gates }: Spec): string[] {
   ];
 }
 
-export function grown({ task, packet, ledger }: Spec, growth: Growth): Promise<Spec> {
+export function grown({ task, packet, ledger, scope }: Spec, growth: Growth): Promise<Spec> {
   const { added, withdrawn, gates, paths } = growth;
   const kept = packet.additions.filter(({ id }) => !withdrawn.some((each) => each.id === id));
   const text = withAdditions(packet.text, [...kept, ...added]);
   return readSpec(task, {
-    packet: paths.length > 0 ? withScope(text, widen(packet.scope, paths)) : text,
+    packet: paths.length > 0 ? withScope(text, widen(scope, paths)) : text,
     ledger: withGates(ledger, gates),
   });
 }

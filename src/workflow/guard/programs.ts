@@ -133,12 +133,14 @@ export function usersDecision({ program, args }: Invocation): string | null {
   if (verb === "gates" && has("approve")) return "approve a task's checks";
   if (verb === "review" && has("decision")) return "decide on a review's findings";
   if (verb === "review" && has("extraround", "extraattempt")) return "allow more reviews than the limit";
-  if (/^(resume|design|fix|sync)$/.test(verb ?? "") && has("maxcalls", "maxminutes", "maxusd")) {
+  if (
+    /^(resume|design|fix|sync)$/.test(verb ?? "") && has("maxcalls", "maxminutes", "maxusd", "maxgenerations")
+  ) {
     return "change a task's budget";
   }
   if (verb === "lessons" && /^(approve|promote|demote|forget)$/.test(step ?? "")) return `${step} a lesson`;
   if (verb === "skills" && (step === "update" || has("from"))) return "install skills from another source";
-  if (verb === "run" && has("approvenewchecks")) return "let later generations run checks unseen";
+  if (has("approvenewchecks")) return "let later generations run checks unseen";
   const skipsAsking = (verb === "run" || verb === "resume" || verb === "design") && has("yes");
   return skipsAsking ? "accept a plan and approve its checks unseen" : null;
 }
