@@ -5,8 +5,6 @@ import type { Seen } from "../task/shared/board.ts";
 import { TeamBoard } from "../task/shared/team_board.ts";
 import { refuseWorker } from "./control.ts";
 
-export { claimKey, type KeyClaim } from "../task/shared/keys.ts";
-
 /** Brings the view up to date, and tells the remote of leases that ended here while it was away. */
 export async function fetchLeases(session: Session): Promise<void> {
   const board = await TeamBoard.of(session);

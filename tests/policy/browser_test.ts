@@ -4,6 +4,7 @@ import { OahError } from "../../src/platform/errors.ts";
 import { judgeFlows, stated } from "../../src/policy/browser/flows.ts";
 import { faultsOf, flowsOf, parseReport } from "../../src/policy/browser/report.ts";
 import { parsePolicy } from "../../src/policy/policy.ts";
+import { usersDecision } from "../../src/workflow/guard/programs.ts";
 
 const policyOf = (browserEvidence = {}) =>
   parsePolicy(JSON.stringify({
@@ -117,4 +118,20 @@ Deno.test("a damaged report is read, or refused with a code", () => {
     ),
     { seed: 9, numRuns: 300 },
   );
+});
+
+Deno.test("an agent may have the configured command run, but only the user can hand in a report or another command", () => {
+  const decision = (line) => usersDecision({ program: "oah", args: line.split(" ") });
+  for (const line of ["evidence record", "evidence record --task t --json", "evidence verify t"]) {
+    assert.equal(decision(line), null, line);
+  }
+  for (
+    const line of [
+      "evidence record r.json",
+      "evidence record --task t r.json",
+      "evidence record -- sh x --help",
+    ]
+  ) {
+    assert.equal(decision(line), "vouch for browser evidence", line);
+  }
 });

@@ -1,4 +1,4 @@
-import { command, group, many, text, toggle } from "../spec.ts";
+import { command, group, many, taskName, text, toggle } from "../spec.ts";
 import { task } from "./flags.ts";
 
 const evidence = () => import("../commands/evidence.ts");
@@ -6,7 +6,7 @@ const flags = {
   task,
   here: toggle("This checkout's files, although a task is open"),
   base: text("revision", "For a checkout: the branch whose policy applies (default: the default branch)"),
-  flow: many("name", "A flow that must hold, in place of those that the policy asks for"),
+  flow: many("name", "A flow that must hold, besides those that the policy asks for"),
 };
 
 export const evidenceRoutes = {
@@ -17,7 +17,10 @@ export const evidenceRoutes = {
         "With no argument it runs [evidence] command. After -- comes a command to run in its place, such as: " +
         "npx playwright test --reporter=json. A report from an earlier run counts only if no file has changed since.",
       args: { "[report...]": "A Playwright JSON report or a manifest; or, after --, a command" },
-      flags,
+      flags: {
+        ...flags,
+        task: taskName("Default: this worktree's task or the only open one; with none open, this checkout"),
+      },
       load: async () => (await evidence()).record,
     }),
     verify: command({

@@ -5,7 +5,7 @@ import type { Session } from "../../platform/repository.ts";
 import type { Result } from "../../platform/result.ts";
 import { withoutServiceKeys } from "../../platform/service_keys.ts";
 import { takeSnapshot } from "../../platform/snapshot.ts";
-import { capped, lastLines } from "../../platform/text.ts";
+import { capped, lastLines, unique } from "../../platform/text.ts";
 import { keptFile } from "../../policy/browser/artifacts.ts";
 import { type BrowserRun, verifyFlows } from "../../policy/browser/verify.ts";
 import { demandsOf, parsePolicy, type Policy } from "../../policy/policy.ts";
@@ -25,7 +25,7 @@ export interface Order {
   task: Task | null;
   /** For a checkout: the branch that its change is for. */
   base?: string;
-  /** In place of those that the policy asks for. */
+  /** Besides those that the policy asks for. */
   flows?: string[];
 }
 
@@ -80,8 +80,8 @@ async function absence({ session, git, snapshot }: Subject): Promise<Refusal> {
 
 async function verdictOn(subject: Judged, order: Order): Promise<Result> {
   const { session, content, policy, demanded } = subject;
-  const wanted = [order.flows ?? [], demanded].find((names) => names.length > 0);
-  const verification = await verifyFlows(session, content, policy, wanted);
+  const wanted = unique([...demanded, ...order.flows ?? []]);
+  const verification = await verifyFlows(session, content, policy, wanted.length > 0 ? wanted : undefined);
   const { last, verdicts } = verification;
   const details = lacksOf(verification);
   const code = verdicts.some(({ isAltered }) => isAltered) ? "OAH_EVIDENCE_ALTERED" : "OAH_EVIDENCE_MISSING";
