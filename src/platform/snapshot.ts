@@ -153,7 +153,11 @@ export async function takeSnapshot(git: Git, passOver?: PassOver): Promise<Snaps
 /** Puts `paths` back as they are in `tree`, on disk and in the index; those that it lacks are removed. */
 export async function restorePaths(git: Git, tree: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
-  const input = joinNul(paths);
+  // Where a file and a folder trade places, git finds no match for what was in the folder. The folder's path covers it.
+  const listed = new Set(paths);
+  const isInner = (path: string) =>
+    [...path.matchAll(/\//g)].some(({ index }) => listed.has(path.slice(0, index)));
+  const input = joinNul(paths.filter((path) => !isInner(path)));
   const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
   // `restore` knows only the paths that are in the index or the tree.
   await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], {
