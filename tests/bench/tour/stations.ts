@@ -171,7 +171,7 @@ async function otherModes({ does, looks }, world, project) {
   next("gap");
   await does("gap add", project.words(6), "--task", "gap", "--yes");
   await looks("gap list");
-  const github = withGitHub(world).github;
+  await using github = withGitHub(world).github;
   await does("pr gap --yes");
   const head = await headOf(world, "gap");
   github.report(head, checkRun("test", "success"));
@@ -180,7 +180,7 @@ async function otherModes({ does, looks }, world, project) {
   await does("ci check --gates --base origin/main --head", head);
 }
 
-async function settingUp({ does, looks }) {
+async function settingUp({ does, looks }, world) {
   for (const line of ["--version", "--help", "completions bash", "policy check", "policy schema"]) {
     await looks(line);
   }
@@ -192,6 +192,7 @@ async function settingUp({ does, looks }) {
   await does("hooks uninstall git");
   await does("uninstall --yes");
   await does("demo");
+  world.sh("git checkout -q . && git clean -qfd");
 }
 
 export async function tour(watch, world, project) {
@@ -202,6 +203,6 @@ export async function tour(watch, world, project) {
   await finishing(watch, world);
   await leading(watch, world, project);
   await remembering(watch, world, project);
+  await settingUp(watch, world);
   await otherModes(watch, world, project);
-  await settingUp(watch);
 }
