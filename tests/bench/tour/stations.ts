@@ -1,27 +1,13 @@
-// Every command, hook event and MCP tool, in an order in which each has real work to do.
+// With modes.ts, every command, hook event and MCP tool, in an order in which each has real work to do.
 import { join } from "node:path";
-import { checkRun, withGitHub } from "../../real/github_server.ts";
 import { indexCsv } from "../../support/catalogues.ts";
 import { shownIn } from "../../support/editing.ts";
 import { after, eventsOf, failed } from "../../support/hooks.ts";
 import { CLAUDE, connect, linesToShow } from "../../support/mcp_client.ts";
 import { commitTo, skillText } from "../../support/skills.ts";
-import { APPROVES, finding, PLAN, plans, put, reviews, writes } from "../../support/world.ts";
-
-/** A task that adds a script of its own name and edits a module. */
-function workOn(name, { pick }) {
-  const [script, module] = [`src/${name}.sh`, pick()];
-  const gates = [{ title: "It runs", check: `sh ${script}`, expect: "done", covers: ["AC1"] }];
-  const builds = `${writes(script, "echo done\n")}; echo '// ${name}' >>${module}`;
-  return {
-    plan: { scope: [script, module], gates },
-    builds,
-    corrects: `echo '// again' >>${module}`,
-    module,
-  };
-}
-
-const headOf = async (world, task) => (await world.status(task)).head;
+import { APPROVES, finding, PLAN, plans, put, reviews } from "../../support/world.ts";
+import { onGitHub, otherModes } from "./modes.ts";
+import { headOf, workOn } from "./work.ts";
 
 async function running({ does, looks }, world, project) {
   const { plan, builds, corrects } = workOn("a", project);
@@ -163,23 +149,6 @@ async function remembering({ does, looks }, world, { words }) {
   world.sh("git checkout -q . && git clean -qfd");
 }
 
-async function otherModes({ does, looks }, world, project) {
-  const next = (name, more = {}) => {
-    const work = workOn(name, project);
-    world.script({ plan: [plans({ ...work.plan, ...more })], initial: [work.builds], review: [APPROVES] });
-  };
-  next("gap");
-  await does("gap add", project.words(6), "--task", "gap", "--yes");
-  await looks("gap list");
-  await using github = withGitHub(world).github;
-  await does("pr gap --yes");
-  const head = await headOf(world, "gap");
-  github.report(head, checkRun("test", "success"));
-  await looks("land gap --check", { as: "land --check, with GitHub" });
-  await looks("ci check --base origin/main --head", head);
-  await does("ci check --gates --base origin/main --head", head);
-}
-
 async function settingUp({ does, looks }, world) {
   for (const line of ["--version", "--help", "completions bash", "policy check", "policy schema"]) {
     await looks(line);
@@ -205,4 +174,5 @@ export async function tour(watch, world, project) {
   await remembering(watch, world, project);
   await settingUp(watch, world);
   await otherModes(watch, world, project);
+  await onGitHub(watch, world, project);
 }
