@@ -47,3 +47,4 @@ jobs:
           echo "$RUNNER_TEMP/conda/bin" >>"$GITHUB_PATH"
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: deno task test:real
+      - run: deno task test:real factory_soak.ts

@@ -1,4 +1,5 @@
-// The factory's long stories, with the real gh against the GitHub stand-in. `deno task test:soak` runs them.
+// The factory's long stories, with the real gh against the GitHub stand-in.
+// They run only when named: deno task test:real factory_soak.ts
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { rates } from "../support/design.ts";

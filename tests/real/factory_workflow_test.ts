@@ -56,6 +56,6 @@ Deno.test("the factory's workflow passes actionlint, asks for little, and its st
   for (const login of ["eve", "tester", "tester"]) github.openIssue(person(login), "Greet $(by) `name`", "");
   await run(list.steps.at(-1));
   assert.equal(world.read(output), "issues=[2,3]\n");
-  await run(work.steps.at(-1), { ISSUE: "3" });
+  await run(work.steps.at(-1), { FACTORY_ISSUE: "3" });
   assert.deepEqual(github.pulls.map(({ head }) => head.ref), ["oah/factory-3"]);
 });

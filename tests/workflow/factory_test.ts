@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { readConversation, withNote } from "../../src/workflow/factory/conversation.ts";
 import { nextMove } from "../../src/workflow/factory/next_move.ts";
 import { questionFor } from "../../src/workflow/factory/questions.ts";
+import { usersDecision } from "../../src/workflow/guard/programs.ts";
 import { MAX_QUOTED, threadKey, weighThreads } from "../../src/workflow/remedy/objections.ts";
 import { quote, shownText } from "../../src/workflow/remedy/quoting.ts";
 import { isSettled, resolvable } from "../../src/workflow/remedy/resolving.ts";
@@ -160,4 +161,28 @@ Deno.test("a question waits until it is answered, the branch moves, or the opera
   assert.equal(kindWith({ task: { ended: false, parked: true, taken: [] } }), "rest");
   assert.equal(kindWith({ task: { ended: false, parked: false, taken: [] } }), "correct");
   assert.equal(kindWith({}, B), "correct");
+});
+
+Deno.test("a draft of the token's own user is no objection", async () => {
+  const { objections, ignored } = await weighThreads(
+    [threadOf([said(ADA, "Hm", { state: "PENDING" })])],
+    TRUST,
+  );
+  assert.deepEqual([objections, ignored], [[], ["a comment on a:1, in a review that is not submitted yet"]]);
+});
+
+Deno.test("starting a factory and correcting a pull request are the user's to do", () => {
+  const isUsers = (words) => usersDecision({ program: "oah", args: words.split(" ") }) !== null;
+  for (
+    const words of [
+      "factory",
+      "factory --once",
+      "factory --list=false",
+      "fix --from-pr",
+      "fix t --fromPr --yes",
+    ]
+  ) {
+    assert.ok(isUsers(words), words);
+  }
+  for (const words of ["factory --list", "factory --help", "fix t"]) assert.ok(!isUsers(words), words);
 });

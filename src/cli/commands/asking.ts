@@ -126,7 +126,9 @@ export const fix: Handler<
 ) => {
   const [task, text] = splitTask(await openSession(terminal), flags, args, 1);
   if (flags.fromPr ? text !== undefined : flags.yes || flags.wait) {
-    refuse("OAH_USAGE", "--from-pr takes no text, and --yes and --wait go only with it.");
+    refuse("OAH_USAGE", "--from-pr takes no text, and --yes and --wait go only with it.", {
+      next: "oah fix --help",
+    });
   }
   const isWhole = text !== undefined || flags.fromPr;
   if (isWhole && (flags.engine ?? flags.finding ?? flags.tier ?? flags.timeoutSeconds)) {

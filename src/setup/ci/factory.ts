@@ -51,7 +51,7 @@ function factoryWorkflow(project: Project, config: Config): string {
       workflow_dispatch: null,
     },
     permissions: {},
-    env: { LABEL: DEFAULT_LABEL },
+    env: { FACTORY_LABEL: DEFAULT_LABEL },
     defaults: { run: { shell: "bash" } },
     jobs: {
       list: {
@@ -89,11 +89,12 @@ function factoryWorkflow(project: Project, config: Config): string {
           {
             name: "Work on the issue",
             env: {
-              ISSUE: "${{ matrix.issue }}",
+              FACTORY_ISSUE: "${{ matrix.issue }}",
               GH_TOKEN: "${{ secrets.OAH_FACTORY_TOKEN || github.token }}",
               ...Object.fromEntries(keys),
             },
-            run: `oah factory --once --issue="$ISSUE" --label="$LABEL" --max-minutes=${BUDGET_MINUTES}`,
+            run:
+              `oah factory --once --issue="$FACTORY_ISSUE" --label="$FACTORY_LABEL" --max-minutes=${BUDGET_MINUTES}`,
           },
         ],
       },

@@ -25,8 +25,10 @@ const IN_THE_WAY: Code[] = ["OAH_LEASE_CONFLICT", "OAH_LEASE_EXPIRED", "OAH_TASK
 
 export function outcomeOf(view: View | { ignored: string }): Outcome {
   if ("ignored" in view) return { state: "ignored", why: view.ignored };
-  const { move } = view;
-  return move.kind === "rest" ? { state: move.state, why: move.why } : { state: "due", why: DUE[move.kind] };
+  const { move, feedback } = view;
+  if (move.kind !== "rest") return { state: "due", why: DUE[move.kind] };
+  const ignored = feedback?.ignored.length ? `, ${count(feedback.ignored.length, "thing")} ignored` : "";
+  return { state: move.state, why: feedback ? `${move.why} (CI: ${feedback.ci.state}${ignored})` : move.why };
 }
 
 /** The task gives its paths back meanwhile, since an answer may take days. */

@@ -70,7 +70,7 @@ export async function settleThreads(task: Task, reading: Reading): Promise<Resul
     ...{ threads: { resolved, waiting, open: others }, untaken: left },
   };
   const lines = [
-    `#${number} is at ${shortSha(head)}. CI is ${ci.state}: ${ci.why}.`,
+    `#${number} is at ${shortSha(head)}. CI: ${ci.state} (${ci.why}).`,
     ...resolved > 0 ? [`Resolved ${count(resolved, "thread")} in which only bots had written.`] : [],
     ...waiting > 0 ? [`${count(waiting, "bot thread")} will be resolved once CI has passed.`] : [],
     ...others > 0 ? [`${count(others, "open thread")} left for people to resolve.`] : [],

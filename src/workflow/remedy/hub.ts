@@ -25,7 +25,7 @@ export async function hubOf(session: Session, remote: string | null): Promise<Hu
 }
 
 export function unreadable(what: string, why: string): never {
-  refuse("OAH_FEEDBACK_UNREADABLE", `${what} could not be read from GitHub: ${why}.`);
+  refuse("OAH_FEEDBACK_UNREADABLE", `${what} could not be read from GitHub: ${why.replace(/\.$/, "")}.`);
 }
 
 export function valueOf<T>(what: string, read: Read<T>): T {
