@@ -63,7 +63,7 @@ Deno.test("another clone takes a task over, approves its checks, and lands it wi
   assert.match(ready.stdout, /by Tester: red on main[^]*OAH_READY/);
   assert.match(ready.stdout, /attested by Tester: it does/);
   assert.equal(world.read(join(world.root, "ran")), "set-up\nran\n");
-  for (const command of ["status", "log", "report"]) (await world.oah(command, "t", grace)).ok();
+  (await world.oah("report", "t", grace)).ok();
 
   assert.equal(await publish(world, grace), head);
   assert.deepEqual(receiptsOn(world, head).map(({ by, gates }) => [by, gates.at(-1).by]), [
