@@ -1,10 +1,10 @@
-// The factory's long stories, with the real gh against the GitHub stand-in.
+// The long stories of the factory and of `fix --from-pr`, with the real gh against the GitHub stand-in.
 // They run only when named: deno task test:real factory_soak.ts
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { rates } from "../support/design.ts";
 import { APPROVES, BUILDS, exists, FIXES, plans, prints, until, writes } from "../support/world.ts";
-import { ADA, EVE, factoryWorld, LINT } from "./factory_world.ts";
+import { ADA, EVE, factoryWorld, LINT, pullWorld } from "./factory_world.ts";
 import { failure } from "./github_api.ts";
 import { checkRun } from "./github_server.ts";
 import { bot } from "./github_talk.ts";
@@ -168,4 +168,29 @@ Deno.test("a machine that fails after paid work says so once, holds other machin
   world.write(join(world.root, "mended"), "");
   assert.deepEqual(await world.once(), ["opened"]);
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
+});
+
+Deno.test("a correction that changes nothing resolves nothing, and a teammate's commit is taken up", async () => {
+  await using world = await pullWorld();
+  const { github, head, number } = world;
+  const thread = github.openThread(number, [[LINT, "Quote the name."]]);
+  github.report(head, checkRun("test", "success"));
+  world.script({ correction: [prints("It is quoted already.")] });
+  (await world.fix("--yes")).refused("OAH_FIX_UNHEEDED");
+  (await world.oah("answer", "t", "dismiss")).ok();
+  assert.deepEqual((await world.fix("--yes")).ok().json.threads, { resolved: 0, waiting: 0, open: 1 });
+  assert.equal(thread.isResolved, false);
+
+  const theirs = world.sh(
+    `git clone -q -b oah/t ${world.remote} mate && cd mate
+    echo false >src/other.sh && git commit -qam 'Break it' && git push -q && git rev-parse HEAD`,
+    world.root,
+  );
+  github.report(theirs, checkRun("test", "partly_successful"));
+  world.script({ correction: [writes("src/other.sh", "true # mended\n")], review: [APPROVES] });
+  assert.deepEqual((await world.fix("--yes")).ok().json.findings, ["PR2"]);
+  world.sh(`git merge-base --is-ancestor ${theirs} oah/t`, world.remote);
+
+  github.pulls[0].state = "closed";
+  (await world.fix()).refused("OAH_FIX_NO_PULL");
 });

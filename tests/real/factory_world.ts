@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { makeWorld } from "../support/world.ts";
+import { APPROVES, BUILDS, makeWorld, plans } from "../support/world.ts";
 import { HOST, REPOSITORY } from "./github_api.ts";
 import { withGitHub } from "./github_server.ts";
 import { bot, person, serveTalk } from "./github_talk.ts";
@@ -28,5 +28,20 @@ export function factoryWorld() {
       );
     },
     tip: (issue) => world.sh(`git rev-parse oah/factory-${issue.number}`, world.remote),
+  });
+}
+
+/** A world whose task `t` has an open pull request. */
+export async function pullWorld() {
+  const files = { ".github/workflows/ci.yml": "on: push\n", "src/other.sh": "true\n" };
+  const world = withGitHub(makeWorld({ files, config: '[review]\nbots = ["Lint[bot]"]' }));
+  serveTalk(world.github).access.ada = "write";
+  world.script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] });
+  const { head } = (await world.run("--json")).ok().json;
+  const { number } = (await world.oah("pr", "t", "--yes", "--json")).ok().json;
+  return Object.assign(world, {
+    ...{ head, number },
+    fix: (...flags) => world.oah("fix", "t", "--from-pr", "--json", ...flags),
+    tip: () => world.sh("git rev-parse oah/t", world.remote),
   });
 }

@@ -1,31 +1,17 @@
 // `oah fix --from-pr`, with the real gh against the GitHub stand-in. The engines are scripted commands.
 import assert from "node:assert/strict";
-import { APPROVES, BUILDS, FIXES, makeWorld, plans, prints, writes } from "../support/world.ts";
+import { APPROVES, FIXES } from "../support/world.ts";
+import { ADA, EVE, LINT, pullWorld } from "./factory_world.ts";
 import { failure } from "./github_api.ts";
-import { checkRun, commitStatus, withGitHub, workflowRun } from "./github_server.ts";
-import { bot, person, serveTalk } from "./github_talk.ts";
+import { checkRun, commitStatus, workflowRun } from "./github_server.ts";
+import { bot, person } from "./github_talk.ts";
 
-const [ADA, EVE, LINT] = [person("ada"), person("eve"), bot("lint")];
 const LOG = [
   ...Array.from({ length: 500 }, (_, n) => `installing package ${n}`),
   "\x1b[31mexpected Hello, world!\x1b[0m",
   "##[error]Process completed with exit code 1.",
   "Cleaning up orphan processes",
 ].map((line) => `2026-01-02T03:04:05.0000000Z ${line}`).join("\r\n");
-
-async function pullWorld() {
-  const files = { ".github/workflows/ci.yml": "on: push\n", "src/other.sh": "true\n" };
-  const world = withGitHub(makeWorld({ files, config: '[review]\nbots = ["Lint[bot]"]' }));
-  serveTalk(world.github).access.ada = "write";
-  world.script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] });
-  const { head } = (await world.run("--json")).ok().json;
-  const { number } = (await world.oah("pr", "t", "--yes", "--json")).ok().json;
-  return Object.assign(world, {
-    ...{ head, number },
-    fix: (...flags) => world.oah("fix", "t", "--from-pr", "--json", ...flags),
-    tip: () => world.sh("git rev-parse oah/t", world.remote),
-  });
-}
 
 const isQuery = (call, pattern) => call.path === "/graphql" && pattern.test(call.body.query);
 
@@ -164,29 +150,4 @@ Deno.test("failed checks and counted threads are corrected, and only bots' threa
     assert.deepEqual(resolved(), []);
     assert.deepEqual(world.calls, ["plan", "initial", "review", "correction", "review"]);
   });
-});
-
-Deno.test("a correction that changes nothing resolves nothing, and a teammate's commit is taken up", async () => {
-  await using world = await pullWorld();
-  const { github, head, number } = world;
-  const thread = github.openThread(number, [[LINT, "Quote the name."]]);
-  github.report(head, checkRun("test", "success"));
-  world.script({ correction: [prints("It is quoted already.")] });
-  (await world.fix("--yes")).refused("OAH_FIX_UNHEEDED");
-  (await world.oah("answer", "t", "dismiss")).ok();
-  assert.deepEqual((await world.fix("--yes")).ok().json.threads, { resolved: 0, waiting: 0, open: 1 });
-  assert.equal(thread.isResolved, false);
-
-  const theirs = world.sh(
-    `git clone -q -b oah/t ${world.remote} mate && cd mate
-    echo false >src/other.sh && git commit -qam 'Break it' && git push -q && git rev-parse HEAD`,
-    world.root,
-  );
-  github.report(theirs, checkRun("test", "partly_successful"));
-  world.script({ correction: [writes("src/other.sh", "true # mended\n")], review: [APPROVES] });
-  assert.deepEqual((await world.fix("--yes")).ok().json.findings, ["PR2"]);
-  world.sh(`git merge-base --is-ancestor ${theirs} oah/t`, world.remote);
-
-  github.pulls[0].state = "closed";
-  (await world.fix()).refused("OAH_FIX_NO_PULL");
 });
