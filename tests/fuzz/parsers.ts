@@ -1,0 +1,8 @@
+// Every parser that oah has of its own. `read` may give anything back, or refuse with a code.
+// `max` is the longest text that can reach it, where that is less than 1 MiB.
+import { FROM_AGENTS } from "./parsers/agents.ts";
+import { FROM_PEOPLE } from "./parsers/people.ts";
+import { FROM_PROJECTS } from "./parsers/projects.ts";
+import { FROM_TOOLS } from "./parsers/tools.ts";
+
+export const PARSERS = { ...FROM_PEOPLE, ...FROM_AGENTS, ...FROM_PROJECTS, ...FROM_TOOLS };

@@ -1,0 +1,123 @@
+// What people write or download.
+import { Pastes } from "../../../src/cli/pastes.ts";
+import { entriesIn, withEntry } from "../../../src/gates/gap_entry.ts";
+import { parseLedger } from "../../../src/gates/ledger.ts";
+import { weakGates } from "../../../src/gates/lint.ts";
+import { parseConfig } from "../../../src/platform/config.ts";
+import { editPart } from "../../../src/platform/parts/edit.ts";
+import { demandsOf, parsePolicy } from "../../../src/policy/policy.ts";
+import { readScoreFiles } from "../../../src/routing/score_files.ts";
+import { parseSkill } from "../../../src/skills/skill.ts";
+import { markAccepted, parsePacket, withScope } from "../../../src/task/packet.ts";
+import { overlap, parseScope } from "../../../src/task/scope.ts";
+import { linksOf } from "../../../src/wiki/links.ts";
+import { escaped, sectionStarts, unescaped } from "../../../src/wiki/markdown.ts";
+import { parsePage } from "../../../src/wiki/pages.ts";
+import { wordReader } from "../../../src/wiki/terms.ts";
+import { nameFor } from "../../../src/workflow/open.ts";
+import { indexCsv } from "../../support/catalogues.ts";
+import { CONFIG, LEDGER, PACKET, POLICY } from "../../support/samples.ts";
+
+const PAGE = `---
+title: "A \\"page\\""
+date: 2030-01-31
+---
+# Title
+
+## Part
+See [[other|that]], [code](../../src/a.ts "why") and \`a span\`. <!-- a remark -->
+
+[name]: <other.md> "title"
+
+\`\`\`sh
+echo [[no link]]
+\`\`\`
+`;
+
+const edits = (name, part) => (text) => {
+  editPart(editPart(text, part, name).put(), part, name).take();
+};
+
+export const FROM_PEOPLE = {
+  "config": { read: parseConfig, samples: [CONFIG] },
+  "policy": { read: (text) => demandsOf(parsePolicy(text), ["db/a.sql", "src/api/b.ts"]), samples: [POLICY] },
+  "packet": {
+    async read(text) {
+      const { scope } = await parsePacket(text, "t");
+      return withScope(markAccepted(text), scope);
+    },
+    samples: [PACKET],
+  },
+  "ledger": {
+    read: async (text) => weakGates(await parseLedger(text, "GATES.md", false)),
+    samples: [LEDGER],
+  },
+  "gap entries": {
+    read: (text) => entriesIn(withEntry(text, "gap-a", "- [ ] gap-a: Again\n  CHECK: true")),
+    samples: [
+      "# Gates\n\n- [ ] gap-a: Empty names\n  NOTE: gap opened 2030-01-31T09:00:00Z\n  CHECK: sh a.sh\n",
+    ],
+  },
+  "scope": {
+    read: (text) => overlap(parseScope(text.split("\n")), ["src/a"]),
+    samples: ["src/a/b\n./docs\\guide/**\nrepo\na/../b"],
+  },
+  "request": { read: nameFor, samples: ["Please add the café's login page"] },
+  "paste": {
+    read: (text) => new Pastes().unfold(new Pastes().fold(text)),
+    samples: ["a\x1b[200~one\ntwo\x1b[201~ [paste 1: 300 characters]\r"],
+  },
+  "scores as CSV": {
+    read: (text) => readScoreFiles([{ name: "a.csv", text }]),
+    samples: [indexCsv(), "model_version,Model\nus.a.b-5-v1:0_high,B 5 (Jan) [x]\n"],
+  },
+  "scores as JSON": {
+    read: (text) => readScoreFiles([{ name: "a.json", text }]),
+    samples: [{
+      pagination: { page: 1, total_pages: 1 },
+      data: [{ name: "A 1 (low)", evaluations: { artificial_analysis_coding_index: 3 } }],
+    }],
+  },
+  "skill": {
+    read: (text) => parseSkill({ name: "a", origin: "user", folder: null, text }, "SKILL.md"),
+    samples: [
+      '---\nname: a\ndescription: "Does it"\npaths: src/*.{ts,js}, b\nmetadata:\n  oah-stages: [plan]\n---\nBody\n',
+    ],
+    max: 256 << 10,
+  },
+  "wiki page": {
+    read(text) {
+      linksOf([parsePage("w", "w/a.md", text)], ["w/a.md", "w/other.md"], { dir: "w", link_roots: [] });
+      return sectionStarts(text);
+    },
+    samples: [PAGE],
+  },
+  "wiki line": { read: (text) => [escaped(text), unescaped(text)], samples: ["a `b` ``c`d`` \\[e] <f> {g}"] },
+  "wiki words": { read: (text) => wordReader()(text), samples: ["parseHTTPServer를 사용합니다 漢字 café"] },
+  "marked block": {
+    read: edits("AGENTS.md", { kind: "block", begin: "<!-- a -->", end: "<!-- z -->", text: "new" }),
+    samples: ["# Mine\n\n<!-- a -->\nold\n<!-- z -->\nmore\n"],
+  },
+  "JSON settings": {
+    read(text) {
+      edits("a.json", { kind: "entry", at: ["servers", "oah"], value: { command: "oah" } })(text);
+      edits("a.json", { kind: "item", at: ["hooks", "Stop"], value: { command: "oah hook" }, mark: "oah" })(
+        text,
+      );
+    },
+    samples: [{
+      servers: { oah: { command: "old", args: [1] } },
+      hooks: { Stop: [{ command: "oah" }, "x"] },
+    }],
+  },
+  "TOML settings": {
+    read: edits("a.toml", {
+      kind: "entry",
+      at: ["servers", "oah"],
+      value: { command: "oah", args: ["mcp"] },
+    }),
+    samples: [
+      '# mine\na = """\nb\n"""\nlist = [\n  1,\n]\n\n[servers.oah]\n"command" = \'old\'\n\n[[other]]\nc.d = { e = 1 }\n',
+    ],
+  },
+};

@@ -1,0 +1,49 @@
+// A project's own files, as the impact map and the landing read them.
+import { loadLanguage } from "../../../src/impact/languages.ts";
+import { scan } from "../../../src/impact/scan.ts";
+import { runsOnlyForPulls } from "../../../src/land/triggers.ts";
+import { encode } from "../../../src/platform/text.ts";
+
+const SOURCES = {
+  "a.ts":
+    'import a, { type B } from "./a.ts";\nexport * from "b";\n/* c */ const d = await import(`./e`), f = require("g") / 2;\n',
+  "a.vue": '<template><a href="b" /></template>\n<script lang="ts">\nimport a from "./a";\n</script>\n',
+  "a.py": 'import a.b as c\nfrom ..d import (e, f)\nclass G:\n    def h(self): return f"{e}" # i\n',
+  "a.go": 'package a\nimport (\n\tb "x/c"\n)\n//go:embed d.txt\nfunc E() { b.F(`g`) }\n',
+  "a.rs":
+    '#[path = "b.rs"]\nmod b;\nuse crate::c::{self, d::{E as F}};\nmod g { fn h() { super::i::j("k"); } }\n',
+  "A.java": 'package a.b;\nimport static c.D.*;\n/** e */ public class A<T> { F g = new h.I("j"); }\n',
+  "a.kt": 'package a\nimport b.C as D\nfun <T> List<T>.e() = "${f.G} $h" /* i */\nval j = """k"""\n',
+  "a.sql":
+    'CREATE TABLE IF NOT EXISTS "a"."b" (c int REFERENCES d);\n-- e\nCREATE INDEX f ON b;\nSELECT 1 FROM b JOIN g;\n',
+  "a.md": 'See [a](b/c.md "d"), [[e]] and `src/f.ts`, or UserService.\n\n[g]: <h.md>\n<img src="i.png">\n',
+  "a.rb": "require_relative 'a/b'\n  include C::D\nsource $ROOT/e.sh\n",
+  "package.json": { name: "a", workspaces: ["b/*"], exports: { ".": "./c.js" }, scripts: { test: "d" } },
+  "tsconfig.json": { extends: "./a", compilerOptions: { baseUrl: ".", paths: { "@/*": ["b/*"] } } },
+  "Cargo.toml": '[package]\nname = "a"\n[[bin]]\npath = "b.rs"\n[dependencies]\nc = { package = "d" }\n',
+  "go.mod": "// a\nmodule x/b\n\ngo 1.22\n",
+  "pnpm-workspace.yaml": "packages:\n  - 'a/*' # b\n  - c\nother: [d]\n",
+};
+
+export const FROM_PROJECTS = {
+  ...Object.fromEntries(
+    Object.entries(SOURCES).map(([path, sample]) => [`imports of ${path}`, {
+      read: (text) => scan(path, encode(text)),
+      samples: [sample],
+    }]),
+  ),
+  ...Object.fromEntries(
+    [["javascript", "a.ts"], ["python", "a.py"], ["go", "a.go"], ["rust", "a.rs"], ["jvm", "A.java"]]
+      .map(([language, path]) => [`outline of ${path}`, {
+        read: async (text) => (await loadLanguage(language)).outline(text, path),
+        samples: [SOURCES[path]],
+      }]),
+  ),
+  "workflow triggers": {
+    read: (text) => runsOnlyForPulls(text, "oah/t"),
+    samples: [
+      "on:\n  pull_request:\n  push:\n    branches: [main, '!oah/**']\n",
+      "on: [push, pull_request]\n",
+    ],
+  },
+};

@@ -1,0 +1,215 @@
+// What git, GitHub, checks and other clones send, and the filters that such text passes on its way out.
+import assert from "node:assert/strict";
+import { annotationLine } from "../../../src/cli/actions.ts";
+import { withoutCommands, wrap } from "../../../src/cli/printer.ts";
+import { failureSignature } from "../../../src/gates/signature.ts";
+import { changeIn } from "../../../src/land/ci_event.ts";
+import { inert } from "../../../src/land/markdown.ts";
+import { withSummary } from "../../../src/land/pull_body.ts";
+import { parseNote, standingReceipts } from "../../../src/land/receipt.ts";
+import { publishable } from "../../../src/land/receipt_text.ts";
+import { listCommitted } from "../../../src/platform/committed.ts";
+import { Git } from "../../../src/platform/git.ts";
+import { parseGitHubUrl } from "../../../src/platform/github.ts";
+import { parseProcessTable } from "../../../src/platform/process_table.ts";
+import { plain } from "../../../src/platform/result.ts";
+import { parseJson } from "../../../src/platform/schema.ts";
+import { masker, privateIn } from "../../../src/platform/secrets.ts";
+import { readStatus } from "../../../src/platform/snapshot.ts";
+import { faultsOf, flowsOf, parseReport } from "../../../src/policy/browser/report.ts";
+import { commitsIn } from "../../../src/task/authors.ts";
+import { formatBoard, parseBoard } from "../../../src/task/shared/format.ts";
+import { verdictOn } from "../../../src/workflow/gap/trial.ts";
+import { readNumber } from "../../../src/workflow/optimize/reading.ts";
+import { render } from "../../../src/workflow/report/html.ts";
+
+const [SHA, DIGEST] = ["a".repeat(40), "b".repeat(64)];
+const OUTPUT =
+  "\x1b[31mFAIL\x1b[0m /tmp/a/b.ts 2030-01-31T09:00:00Z took 1m 2.5s, pid 12\n0 passed, 1 failed\np95 12.5 ms\n";
+const WORDS =
+  "See /home/a/b, https://u:p@a.invalid or a@b.invalid ```c``` @d #1 <!-- e --> *f* token=12345678\n::g ##[h]";
+const CONTROL = /[^\P{Cc}\t\n]/u;
+
+/** git keeps to its formats, so the text is what varies in them: a name, which cannot hold a NUL. */
+const fromGit = (listing, read) => async (text) => {
+  const name = `a${text.replace(/[\0\ufffd]/g, "")}z`;
+  const git = new Git("/nowhere", {});
+  git.attempt = () => Promise.resolve({ ok: true, stdout: listing(name) });
+  assert.deepEqual(await read(git), [name]);
+};
+const NAMES = ['-b c/"한글"\t1 ? # u\n'];
+const pathsOf = (files) => files.map(({ path }) => path);
+
+const RECEIPT = {
+  ...{ version: 1, task: "t", by: "Ada", target: "main", base: SHA, head: SHA, content: DIGEST, kept: [] },
+  intent: { title: "Greet", revision: 1, digest: DIGEST, scope: ["src"] },
+  gates: [{
+    id: "G1",
+    title: "a",
+    digest: DIGEST,
+    state: "met",
+    said: null,
+    on_base: "failed",
+    flaky: false,
+  }],
+  ...{ rounds: [], findings: [], reviewers: [{ engine: "a", model: null }], flows: [] },
+  ...{ spend: { calls: 1, usd: 0, unpriced: 0 }, implemented: true, finished: true },
+};
+
+function readReport(text) {
+  const report = parseReport("r.json", text);
+  return [faultsOf(report), flowsOf(report)];
+}
+
+export const FROM_TOOLS = {
+  "git status": {
+    read: fromGit(
+      (name) => `# branch.head main\0` + `1 .M N... 100644 100644 100644 ${SHA} ${SHA} ${name}\0`,
+      async (git) => (await readStatus(git)).unstaged,
+    ),
+    samples: NAMES,
+  },
+  "git diff-tree": {
+    read: fromGit(
+      (name) => `:100644 100644 ${SHA} ${SHA} M\0${name}\0`,
+      (git) => git.changes("a", "b").then(pathsOf),
+    ),
+    samples: NAMES,
+  },
+  "git ls-tree": {
+    read: fromGit(
+      (name) => `100644 blob ${SHA}   1\t${name}\0`,
+      (git) => listCommitted(git, SHA, []).then(pathsOf),
+    ),
+    samples: NAMES,
+  },
+  "git config": {
+    read: fromGit(
+      (name) => `a.b\n${name}\0`,
+      async (git) => (await git.config("a")).map(([, value]) => value),
+    ),
+    samples: NAMES,
+  },
+  "git log": {
+    read: (text) => commitsIn({ git: { run: () => text } }, []),
+    samples: [`${SHA}\n1 Greet\nOah-Task: t\nCo-authored-by: Claude <a@anthropic.com>\0`],
+  },
+  "remote address": {
+    read: (text) => parseGitHubUrl(text, {}),
+    samples: ["git@github.com-work:a/b.git", "ssh://git@ssh.github.com:443/a/b/"],
+    max: 4096,
+  },
+  "process table": {
+    read: (text) => ["linux", "darwin", "windows"].map((platform) => parseProcessTable(text, platform, 0)),
+    samples: [`9.5 1\n7 (a) b) S 1 7${" 0".repeat(18)}\n`, "7 1 7 S 1-02:03:04\n"],
+  },
+  "receipts": {
+    read: (text) => standingReceipts(parseNote(text, SHA).receipts),
+    samples: [RECEIPT],
+    max: 256 << 10,
+  },
+  "lease board": {
+    read: (text) => formatBoard(parseBoard(text, "origin")),
+    samples: [{
+      version: 1,
+      claims: [{
+        clone: "c".repeat(16),
+        kind: "held",
+        name: "t",
+        by: "Ada",
+        scope: ["a"],
+        renewedAt: 1,
+        expiresAt: 2,
+      }],
+    }],
+  },
+  "GitHub's event": {
+    read: (text) => changeIn(parseJson({ name: "event", text, invalid: "OAH_CI_EVENT_INVALID" })),
+    samples: [
+      { pull_request: { base: { sha: SHA }, head: { sha: SHA } } },
+      { ref: "refs/heads/main", before: SHA, after: SHA, repository: { default_branch: "main" } },
+    ],
+  },
+  "pull request's description": {
+    read: (text) =>
+      withSummary(text, {
+        verdict: "",
+        sections: [{ heading: "A", items: [{ lead: "b", text, code: text }] }],
+      }),
+    samples: [`Mine\n\n<!-- oah:begin -->\nold\n<!-- oah:end -->\n${WORDS}`],
+    max: 65_536,
+  },
+  "evidence manifest": {
+    read: readReport,
+    samples: [{
+      ...{ version: 1, startedAt: "2030-01-31T09:00:00Z" },
+      flows: [{
+        name: "login",
+        status: "passed",
+        entrypoint: "/",
+        account: "a",
+        assertions: ["b"],
+        artifacts: ["c"],
+      }],
+    }],
+  },
+  "Playwright's report": {
+    read: readReport,
+    samples: [{
+      ...{
+        config: { rootDir: "/a" },
+        errors: [{ message: "b" }],
+        stats: { startTime: "2030-01-31T09:00:00Z" },
+      },
+      suites: [{
+        suites: [],
+        specs: [{
+          title: "c",
+          tests: [{
+            ...{ status: "expected", annotations: [{ type: "flow", description: "login" }] },
+            results: [{
+              status: "passed",
+              steps: [{ title: "d", steps: [] }],
+              attachments: [{ name: "e", path: "f" }],
+            }],
+          }],
+        }],
+      }],
+    }],
+  },
+  "check output": {
+    read: (output) =>
+      Promise.all([
+        failureSignature("", output),
+        readNumber(output),
+        verdictOn({ outcome: "failed", why: "", output }),
+      ]),
+    samples: [OUTPUT],
+  },
+  "keys and private text": {
+    read: (text) => [masker({})(text), privateIn(text, {}), publishable({}, ["/home/a"])(text)],
+    samples: [WORDS, "-----BEGIN A PRIVATE KEY-----\nb\n-----END A PRIVATE KEY-----\n sk-a ghp_b"],
+  },
+  "text for a terminal": {
+    read(text) {
+      const shown = withoutCommands(plain(text));
+      assert.doesNotMatch(shown, CONTROL);
+      assert.ok(
+        !shown.includes("##[") && shown.split("\n").every((line) => !line.trimStart().startsWith("::")),
+      );
+      return wrap(shown, 80);
+    },
+    samples: [OUTPUT, WORDS],
+  },
+  "text for GitHub Actions": {
+    read(text) {
+      assert.doesNotMatch(annotationLine({ level: "error", title: text, path: text, text }), /[^\P{Cc}\t]/u);
+      assert.doesNotMatch(inert(text).replace(/\\./g, " "), /[\p{Cc}<>|[\]`]|@\w/u);
+    },
+    samples: [WORDS],
+  },
+  "text for the report": {
+    read: (text) => assert.doesNotMatch(render(text, masker({})), /[<>"']|[^\P{Cc}\t\n]/u),
+    samples: [`${WORDS}<b c="d">`],
+  },
+};
