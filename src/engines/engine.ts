@@ -2,6 +2,7 @@ import { type Config, type EngineSettings, engineSettings, type Stage } from "..
 import { refuse } from "../platform/errors.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { findProgram, type Lookup } from "../platform/programs.ts";
+import { suggestion } from "../platform/schema.ts";
 import type { Task } from "../task/task.ts";
 import type { Adapter } from "./adapter.ts";
 import { claude } from "./claude.ts";
@@ -47,7 +48,11 @@ export function findEngine(config: Config, name: string, lookup: Lookup): Engine
   const settings = engineSettings(config, name);
   const adapter = ADAPTERS.get(name);
   if (!adapter && !settings.command) {
-    refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: there is no engine "${name}".`, {
+    const hint = suggestion(
+      name,
+      [...ADAPTERS.keys(), ...Object.keys(config.engines)].filter((each) => each !== name),
+    );
+    refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: there is no engine "${name}".${hint}`, {
       next: `Name claude or codex, or add [engines.${name}] with command = ["program", "arguments"].`,
     });
   }

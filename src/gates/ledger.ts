@@ -30,12 +30,18 @@ export interface Gate {
   lines: Record<string, number>;
 }
 
+export const MAX_GATES = 1000;
 const ATTRIBUTES = ["CHECK", "EXPECT", "CWD", "COVERS", "OAH-INPUTS", "TIMEOUT", "EVIDENCE"];
 const GATE = /^[-*+]\s+\[[\sxX]\]\s+([A-Za-z0-9][A-Za-z0-9._-]*)\s*:\s*(\S.*)$/s;
 /** Bullets, numbers, quotation and heading marks, and emphasis: what may stand before a line's first word. */
 const ORNAMENT = /^[^\p{L}\p{N}[<☐☑☒]*(?:\d+[.)][^\p{L}\p{N}[<☐☑☒]*)?/u;
 /** A box that is no link, or an id of the kind that oah writes. */
-const LOOKS_LIKE_GATE = /^(?:\[\s*(?:[^\]\s]\ufe0f?\s*)?\](?!\()|[☐☑☒]|[GS]\d+[*_`]*\s*:)/iu;
+const LOOKS_LIKE_GATE =
+  /^(?:\[\s*(?:[^\]\s]\ufe0f?\s*)?\](?!\()|[☐☑☒]|(?:\[\w+\]\s*)?(?:[GS]|gate ?)\d+[*_`]*\s*:)/iu;
+/** An item of a list or a table that starts with such an id. Unless a gate has that id, it was meant as one. */
+const LISTED_ID = /^\s*(?:[-*+|]|\d+[.)])\s+[*_`]*([GS]\d+)\b/;
+/** Other words for an attribute. */
+const SYNONYMS = { CHECK: /^\s+(command|cmd)\s*:/i, EXPECT: /^\s+(expected (?:output|text))\s*:/i };
 const ATTRIBUTE = /^(\s*)(?:[-*+]\s+)?([A-Za-z][\w-]*)\s*:\s*(.*)$/s;
 const NAMES = [...ATTRIBUTES.filter((name) => name !== "EVIDENCE"), "ABANDON"].join("|");
 /** In prose these words are common, so without a colon or an equals sign only capitals count. */
@@ -45,6 +51,7 @@ const LOOKS_LIKE_ATTRIBUTE = [
 ];
 /** Control, direction and zero-width characters could make the command on screen differ from the one that runs. */
 const INVISIBLE = /[^\P{Cc}\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/u;
+const GATE_FORM = 'a gate is written "- [ ] G1: title", from column 1.';
 const SECONDS_PER: Record<string, number> = { "": 1, s: 1, m: 60, min: 60, h: 3600 };
 
 interface Draft {
@@ -59,10 +66,14 @@ type Fail = (line: number, why: string) => never;
 /** Any other line is prose, unless skipping it would leave a gate with less than its author meant. */
 function readProse(line: string, index: number, draft: Draft | null, fail: Fail): void {
   const [, indent, written] = ATTRIBUTE.exec(line) ?? [];
-  if (draft && indent && written) {
+  if (draft && written && (indent || written === written.toUpperCase())) {
     const hint = suggestion(written, ATTRIBUTES);
     const isCapitals = written === written.toUpperCase() && written !== "NOTE";
-    if (hint || isCapitals) fail(index, `${written} is no attribute of a gate.${hint}`);
+    if (hint || (indent && isCapitals)) fail(index, `${written} is no attribute of a gate.${hint}`);
+  }
+  for (const [name, pattern] of draft ? Object.entries(SYNONYMS) : []) {
+    const synonym = pattern.exec(line)?.[1];
+    if (synonym) fail(index, `${synonym} is no attribute of a gate. Did you mean "${name}"?`);
   }
   const words = line.replace(ORNAMENT, "");
   const name = LOOKS_LIKE_ATTRIBUTE.map((pattern) => pattern.exec(words)?.[1]).find(Boolean)?.toUpperCase();
@@ -101,6 +112,7 @@ function readDrafts(text: string, fail: Fail): { drafts: Draft[]; abandoned: Map
   const lines = linesOf(text.replace(/^\ufeff/, "")).map((line) => line.trimEnd());
   const drafts = new Map<string, Draft>();
   const abandons: [index: number, id: string, reason: string][] = [];
+  const listed: [index: number, id: string][] = [];
   let current: Draft | null = null;
   let fence: { mark: string; index: number } | null = null;
   for (const [index, line] of lines.entries()) {
@@ -111,17 +123,21 @@ function readDrafts(text: string, fail: Fail): { drafts: Draft[]; abandoned: Map
     else if (mark) fence = { mark, index };
     else if (id && title) {
       if (drafts.has(id.toLowerCase())) fail(index, `${id} appears twice.`);
+      if (drafts.size === MAX_GATES) fail(index, `a ledger holds at most ${MAX_GATES} gates.`);
       drafts.set(id.toLowerCase(), current = { id, title, values: {}, lines: { gate: index } });
     } else if (LOOKS_LIKE_GATE.test(line.replace(ORNAMENT, ""))) {
-      fail(index, 'a gate is written "- [ ] G1: title", from column 1.');
+      fail(index, GATE_FORM);
     } else if (which && reason) abandons.push([index, which, reason]);
     else {
       if (line.startsWith("#")) current = null;
       readAttribute(lines, index, current, fail);
       if (/^[-*+]\s/.test(line)) current = null;
+      const named = LISTED_ID.exec(line)?.[1];
+      if (named && !current) listed.push([index, named]);
     }
   }
   if (fence) fail(fence.index, "this code fence is never closed.");
+  for (const [index, id] of listed) if (!drafts.has(id.toLowerCase())) fail(index, GATE_FORM);
   const idOf = (index: number, id: string) =>
     drafts.get(id.toLowerCase())?.id ?? fail(index, `there is no gate ${id} to abandon.`);
   return {
@@ -133,10 +149,13 @@ function readDrafts(text: string, fail: Fail): { drafts: Draft[]; abandoned: Map
 const listIn = (value = ""): string[] => value.split(",").map((item) => item.trim()).filter(Boolean);
 const leavesRoot = (path: string): boolean => /^([\\/]|[A-Za-z]:)|(^|[\\/])\.\.([\\/]|$)/.test(path);
 
-function readCheck({ values, lines }: Draft, fail: Fail): Check | null {
+function readCheck({ title, values, lines }: Draft, fail: Fail): Check | null {
   const { CHECK: command, EXPECT: expect = null, CWD: cwd = null, TIMEOUT: timeout } = values;
   const inputs = listIn(values["OAH-INPUTS"]);
   if (command === undefined) {
+    if (/\bCHECK: /.test(title)) {
+      fail(lines.gate!, "CHECK goes on a line of its own, indented under its gate.");
+    }
     const stray = ["EXPECT", "CWD", "TIMEOUT", "OAH-INPUTS"].find((name) => name in values);
     return stray ? fail(lines[stray]!, `${stray} needs a CHECK.`) : null;
   }

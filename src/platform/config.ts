@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { refuse } from "./errors.ts";
 import { readText } from "./files.ts";
 import { CONFIG_FILE, WIKI_FOLDER } from "./paths.ts";
-import { validate } from "./schema.ts";
+import { placeInToml, type Source, suggestion, validate } from "./schema.ts";
 
 export const STAGES = ["plan", "initial", "review", "correction"] as const;
 export type Stage = typeof STAGES[number];
@@ -11,6 +11,8 @@ export const TIERS = ["low", "medium", "high", "max"] as const;
 export type Tier = typeof TIERS[number];
 export const PROFILES = ["efficient", "balanced", "performance"] as const;
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
+const BUILT_IN = ["claude", "codex"];
 
 const word = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const words = v.optional(v.array(word), []);
@@ -189,6 +191,17 @@ export function engineSettings(config: Config, name: string): EngineSettings {
   return Object.hasOwn(config.engines, name) ? config.engines[name]! : v.parse(engine, {});
 }
 
+/** Any name may be an engine's, so the settings under a mistyped one would be lost. */
+function checkEngineNames(config: Config, source: Source): Config {
+  for (const [name, { command }] of Object.entries(config.engines)) {
+    const hint = command || BUILT_IN.includes(name) ? "" : suggestion(name, BUILT_IN);
+    if (!hint) continue;
+    const where = placeInToml(source, ["engines", name]);
+    refuse("OAH_CONFIG_UNKNOWN_KEY", `${where}: engines.${name} has no command.${hint}`);
+  }
+  return config;
+}
+
 /** Null text gives the defaults. */
 export function parseConfig(text: string | null, name = CONFIG_FILE): Config {
   const source = {
@@ -198,7 +211,7 @@ export function parseConfig(text: string | null, name = CONFIG_FILE): Config {
     unknownKey: "OAH_CONFIG_UNKNOWN_KEY",
   } as const;
   try {
-    return validate(schema, parse(source.text), source);
+    return checkEngineNames(validate(schema, parse(source.text), source), source);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]!.replace("Invalid TOML document: ", "");

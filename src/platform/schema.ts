@@ -12,8 +12,14 @@ export interface Source {
   unknownKey?: Code;
 }
 
+/** Deeper values would overflow the stack of whatever walks them. */
+const MAX_DEPTH = 200;
+/** valibot leaves these keys out of a table, and says nothing. */
+const DROPPED_KEYS = ["__proto__", "prototype", "constructor"];
+
 /** The known word that `word` is likely a slip for. */
 function meant(word: string, known: readonly string[]): string | undefined {
+  if (known.every((each) => word.length > 2 * each.length + 10)) return undefined;
   const bare = (text: string) => text.toLowerCase().replace(/[-_ ]/g, "");
   const letters = (text: string) => [...bare(text)].sort().join("");
   const apart = (each: string) => distance(bare(word), bare(each));
@@ -104,6 +110,9 @@ function unknownKey(schema: Nested, value: unknown, path: Path = []): { path: Pa
   if (Array.isArray(value) !== Boolean(schema.item)) return null;
   const { entries } = schema;
   for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (schema.value && DROPPED_KEYS.includes(String(key))) {
+      return { path: [...path, key], hint: " That name is reserved, so choose another." };
+    }
     const known = entries && Object.hasOwn(entries, key) ? entries[key] : schema.item ?? schema.value;
     const found = known && unknownKey(known, inner, [...path, key]);
     if (found) return found;
@@ -113,6 +122,10 @@ function unknownKey(schema: Nested, value: unknown, path: Path = []): { path: Pa
   }
   return null;
 }
+
+/** `file:line` of one key in a TOML source. */
+export const placeInToml = ({ name, text }: Source, path: Path): string =>
+  `${name}:${lineOf(tomlPlaces(text), path)}`;
 
 /** Refuses with the file, line and key of the first thing wrong. The source is TOML unless `places` says so. */
 export function validate<S extends v.GenericSchema>(
@@ -137,7 +150,10 @@ export function validate<S extends v.GenericSchema>(
     : issue.expected === "never"
     ? " is not expected here"
     : `: ${issue.message}`;
-  refuse(source.invalid, `${where(path)}: ${path.join(".") || "the top level"}${fault}.`);
+  const hint = issue.type === "picklist" && typeof issue.input === "string"
+    ? suggestion(issue.input, issue.expected!.match(/[\w-]+/g) ?? [])
+    : "";
+  refuse(source.invalid, `${where(path)}: ${path.join(".") || "the top level"}${fault}.${hint}`);
 }
 
 function jsonError(text: string): string | null {
@@ -160,7 +176,24 @@ function offsetOfToken(text: string): number {
   return good;
 }
 
-export function parseJson({ name, text, invalid }: Source): unknown {
+function checkDepth({ name, text, invalid }: Source): void {
+  for (let at = 0, depth = 0, inString = false; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') inString = !inString;
+    else if (inString) at += Number(character === "\\");
+    else if (character === "]" || character === "}") depth--;
+    else if ((character === "[" || character === "{") && ++depth > MAX_DEPTH) {
+      refuse(
+        invalid,
+        `${name}:${linesOf(text.slice(0, at)).length}: it nests more than ${MAX_DEPTH} levels deep.`,
+      );
+    }
+  }
+}
+
+export function parseJson(source: Source): unknown {
+  const { name, text, invalid } = source;
+  checkDepth(source);
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -6,7 +6,7 @@ import { POLICY_FILE } from "../platform/paths.ts";
 import { placeInJson, readJson, suggestion } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
 
-const names = v.array(v.pipe(v.string(), v.nonEmpty("must not be empty")));
+const names = v.array(v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty")));
 const globs = v.array(v.pipe(
   v.string(),
   v.nonEmpty("must not be empty"),

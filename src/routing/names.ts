@@ -17,7 +17,10 @@ const DECORATIONS = [
 ];
 
 export function identityOf(name: string): Identity {
-  const bare = DECORATIONS.reduce((rest, each) => rest.replace(each, ""), name.trim().toLowerCase());
+  const bare = DECORATIONS.reduce(
+    (rest, each) => rest.replace(each, ""),
+    name.normalize("NFKC").trim().toLowerCase(),
+  );
   const parts = bare.match(/[\p{L}\d]+/gu) ?? [];
   const isNumber = (part: string) => /^\d+$/.test(part);
   const generation = parts.filter(isNumber).map(Number);

@@ -8,6 +8,12 @@ import type { Row, Scores, Source, Table } from "./sources.ts";
 import { isHtml } from "./trouble.ts";
 
 const MAX_BYTES = 16 << 20;
+/** Each costs far more memory than its few bytes. */
+const MAX_VALUES = 500_000;
+const MAX_NAME = 200;
+/** A spreadsheet may have put a title or a `sep=` line above the header. */
+const HEADER = /\bmodel\b.*\b(eci|mean_score)\b|\b(eci|mean_score)\b.*\bmodel\b|\bmodel_version\b/i;
+const NO_SCORE = /^(|-|n\/?a|nan|null|none)$/i;
 
 export interface ScoreFile {
   name: string;
@@ -35,7 +41,7 @@ export async function scoreFile(
 function tableOf(source: Source, entries: Entry[]): Table[] {
   const rows = entries.flatMap(({ name, score, price }): Row[] =>
     Number.isFinite(score) && name.trim()
-      ? [{ ...identityOf(name), name: oneLine(name).slice(0, 100), score: score!, price }]
+      ? [{ ...identityOf(name.slice(0, MAX_NAME)), name: oneLine(name).slice(0, 100), score: score!, price }]
       : []
   );
   const best = [...Map.groupBy(rows, keyOf).values()].map((all) =>
@@ -44,9 +50,31 @@ function tableOf(source: Source, entries: Entry[]): Table[] {
   return best.length > 0 ? [{ source, at: Date.now(), rows: best }] : [];
 }
 
+function layoutOf(text: string): { from_line: number; delimiter: string } {
+  const top = linesOf(text.slice(0, 20_000)).slice(0, 20).map((line) => line.slice(0, 1000));
+  const at = top.findIndex((line) => HEADER.test(line) && /[,;\t]/.test(line));
+  return {
+    from_line: Math.max(at, 0) + 1,
+    delimiter: [",", ";", "\t"].find((each) => top[at]?.includes(each)) ?? ",",
+  };
+}
+
+/** A spreadsheet that parts cells by semicolons writes a decimal comma. Any other noise would drop a model unseen. */
+function scoreIn(file: ScoreFile, name: string, written: string, delimiter: string): number | null {
+  if (NO_SCORE.test(written)) return null;
+  const score = Number(written.normalize("NFKC").replace(",", delimiter === ";" ? "." : ","));
+  if (Number.isFinite(score)) return score;
+  const line = linesOf(file.text).findIndex((each) => each.includes(name) && each.includes(written));
+  return invalid(
+    `${file.name}${line < 0 ? "" : `:${line + 1}`}`,
+    `the score "${written.slice(0, 30)}" is no number`,
+  );
+}
+
 function recordsIn({ name, text }: ScoreFile): string[][] {
   try {
     return parse(text, {
+      ...layoutOf(text),
       bom: true,
       trim: true,
       skip_empty_lines: true,
@@ -80,7 +108,8 @@ function readEpoch(file: ScoreFile): Partial<Scores> {
     );
   }
   if (scored) {
-    const entries = scored.map(([name, score]) => ({ name, score: score === "" ? null : Number(score) }));
+    const { delimiter } = layoutOf(file.text);
+    const entries = scored.map(([name, score]) => ({ name, score: scoreIn(file, name, score, delimiter) }));
     const tables = tableOf(index ? "eci" : "swe-bench", entries);
     return tables.length > 0 ? { tables } : invalid(file.name, "no row has a score");
   }
@@ -94,7 +123,7 @@ function readEpoch(file: ScoreFile): Partial<Scores> {
     );
   }
   const keys = records.filter((cells) => cells[id] && cells[name])
-    .map((cells) => [cells[id]!, cells[name]!].map((each) => keyOf(identityOf(each))));
+    .map((cells) => [cells[id]!, cells[name]!].map((each) => keyOf(identityOf(each.slice(0, MAX_NAME)))));
   return { names: Object.fromEntries(keys.filter(([from, to]) => from !== to)) };
 }
 
@@ -165,6 +194,9 @@ export function readScoreFiles(files: ScoreFile[]): Partial<Scores> {
     if (isHtml(text)) invalid(name, "an HTML page, not scores");
     if (text.startsWith("PK\x03\x04")) invalid(name, "a zip archive; unpack it, and import the files in it");
     if (text.includes("\0")) invalid(name, "this is not UTF-8 text");
+    if (text.split(/[,;\r\n[{]|\S\t/, MAX_VALUES + 1).length > MAX_VALUES) {
+      invalid(name, "more than 500,000 values");
+    }
   }
   const { json = [], csv = [] } = Object.groupBy(files, ({ text }) => /^\s*[[{]/.test(text) ? "json" : "csv");
   const parts = [...csv.map(readEpoch), ...(json.length > 0 ? [{ tables: readAnalysis(json) }] : [])];

@@ -2,8 +2,10 @@
 import preamble from "../../templates/packet-additions.md" with { type: "text" };
 import { linesOf } from "../platform/text.ts";
 
+/** Of a packet's conditions, and of its additions. */
+export const MAX_ITEMS = 1000;
 export const ADDITIONS_HEADING = /^\s*#{2,6}\s*Added while evolving[\s:]*$/i;
-const ADDITION = /^[-*+]\s+(E\d{1,6}) \((goal|condition|constraint|assumption)\):\s*(\S.*)$/s;
+const ADDITION = /^[-*+]\s+(E\d{1,6})\s*\((goal|condition|constraint|assumption)\)\s*:\s*(\S.*)$/is;
 
 export interface Addition {
   id: string;
@@ -19,10 +21,12 @@ export function readAdditions(lines: string[], fail: (line: number, why: string)
   const additions: Addition[] = [];
   for (const [index, line] of lines.map((each) => each.trim()).entries()) {
     if (!/^[-*+]\s/.test(line)) continue;
-    const [, id, kind, text] = ADDITION.exec(line) ??
+    const [, written, kind, text] = ADDITION.exec(line) ??
       fail(index, 'an addition is written "- E1 (condition): text", or with goal, constraint or assumption');
+    const id = written!.toUpperCase();
     if (additions.some((each) => each.id === id)) fail(index, `${id} appears twice`);
-    additions.push({ id: id!, kind: kind as Addition["kind"], text: text! });
+    if (additions.length === MAX_ITEMS) fail(index, `a packet holds at most ${MAX_ITEMS} additions`);
+    additions.push({ id, kind: kind!.toLowerCase() as Addition["kind"], text: text! });
   }
   return additions;
 }

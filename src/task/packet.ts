@@ -1,7 +1,8 @@
 import { refuse } from "../platform/errors.ts";
 import { packetFile } from "../platform/paths.ts";
+import { suggestion } from "../platform/schema.ts";
 import { linesOf, sha256 } from "../platform/text.ts";
-import { type Addition, additionLines, ADDITIONS_HEADING, readAdditions } from "./additions.ts";
+import { type Addition, additionLines, ADDITIONS_HEADING, MAX_ITEMS, readAdditions } from "./additions.ts";
 import { readStated, type Stated } from "./difficulty.ts";
 import { parseScope, showPath, widen } from "./scope.ts";
 
@@ -20,6 +21,8 @@ const CONDITION = /^(?:(?:[-*+]|\d+[.)])\s+)?AC(\d+)\s*:\s*(\S.*)$/is;
 /** Indented, such a line would pass for the rest of the condition above it, and no gate would cover it. */
 const LOOKS_LIKE_CONDITION = /^(?:\d+[.)])?[^\p{L}\p{N}]*(?:x\][^\p{L}\p{N}]*)?AC[ -]?\d+[*_`]*\s*[:.)–—-]/iu;
 const SCOPE_HEADING = /^\s*#{2,6}\s*Scope[\s:]*$/i;
+/** The section's name with its letters swapped, or marked up in another way. */
+const LOOKS_LIKE_SCOPE_HEADING = /^(?:#{2,6}\s*(?:s[cope]{4}|scopes)|\*\*scope:?\*\*|scope)[\s:]*$/i;
 const PLAN_HEADING = /^\s*#{2,6}\s*Plan[\s:]*$/i;
 /** More likely a list, a quotation or a path with a remark than the name of a file. */
 const NEEDS_BACKTICKS = /`|^["']|^\[.?\] |[,;] |\s(?:[(#]|<!--|[-–—]+\s)/;
@@ -45,6 +48,9 @@ export interface Packet {
 /** `line` counts from 0. */
 type Fail = (line: number, why: string) => never;
 
+/** The words of a heading or a marker, or a field's name. */
+const labelOf = (line: string): string => line.slice(0, 60).replace(/:(\s.*|"?$)|[#*"<!>]/gs, "").trim();
+
 function onlyLine(
   lines: string[],
   pattern: RegExp,
@@ -55,7 +61,10 @@ function onlyLine(
   const [first, second] = lines.flatMap((line, index) =>
     index >= from && index < to && pattern.test(line) ? index : []
   );
-  if (first === undefined) fail(from, `${name} is missing`);
+  if (first === undefined) {
+    const slip = lines.slice(from, to).findIndex((line) => suggestion(labelOf(line), [labelOf(name)]));
+    fail(from + Math.max(0, slip), `${name} is missing${slip < 0 ? "" : "; write this line that way"}`);
+  }
   if (second !== undefined) fail(second, `${name} appears twice`);
   return first;
 }
@@ -69,6 +78,7 @@ function readConditions(lines: string[], from: number, to: number, fail: Fail): 
     if (text) {
       const id = `AC${Number(number)}`;
       if (conditions.some((each) => each.id === id)) fail(index, `${id} appears twice`);
+      if (conditions.length === MAX_ITEMS) fail(index, `a packet holds at most ${MAX_ITEMS} conditions`);
       conditions.push({ id, text });
     } else if (last && /^\s+\S/.test(line) && !LOOKS_LIKE_CONDITION.test(line.trim())) {
       last.text += ` ${line.trim()}`;
@@ -96,7 +106,10 @@ function sectionEnd(lines: string[], heading: number): number {
 
 function readScope(lines: string[], file: string, fail: Fail): string[] {
   const [from, second] = headings(lines, SCOPE_HEADING);
-  if (from === undefined) return [];
+  if (from === undefined) {
+    const [slip] = headings(lines, LOOKS_LIKE_SCOPE_HEADING);
+    return slip === undefined ? [] : fail(slip, 'this heading is written "## Scope"');
+  }
   if (second !== undefined) fail(second, '"## Scope" appears twice');
   return widen(
     [],
@@ -105,7 +118,7 @@ function readScope(lines: string[], file: string, fail: Fail): string[] {
       if (/^(<!--.*-->)?$/.test(line.trim())) return [];
       const item = BULLET.exec(line.trim())?.[1] ??
         fail(index, 'a path of the scope is written "- src/folder"');
-      const [, , quoted] = /^(`+)(?!`)((?:(?!\1).)*)\1$/s.exec(item) ?? [];
+      const [, , quoted] = /^(`{1,20})(?!`)((?:(?!\1).){0,2000})\1$/s.exec(item) ?? [];
       if (quoted === undefined && NEEDS_BACKTICKS.test(item)) {
         fail(index, "write one path on each line and nothing else, in backticks if this really is its name");
       }
@@ -122,7 +135,7 @@ function additionsIn(lines: string[], fail: Fail): Addition[] {
 }
 
 const failIn = (file: string): Fail => (line, why) =>
-  refuse("OAH_PACKET_INVALID", `${file}:${line + 1}: ${why}.`);
+  refuse("OAH_PACKET_INVALID", `${file}:${line + 1}: ${why}${why.endsWith("?") ? "" : "."}`);
 
 /** What the Plan section of a packet says of the task's difficulty. */
 export function statedIn(text: string, task: string): Stated {

@@ -7,6 +7,7 @@ import type { TaskState } from "./state.ts";
 
 /** The whole repository, which people write as `repo`. */
 const EVERYTHING = ".";
+const MAX_PATH = 1024;
 
 /** Two spellings that any common file system would take for one path fold to the same text. */
 function fold(path: string): string {
@@ -18,6 +19,9 @@ function fold(path: string): string {
 function cleanPath(written: string, where: string): string {
   const text = written.trim();
   if (text === "repo") return EVERYTHING;
+  if (text.length > MAX_PATH) {
+    refuse("OAH_SCOPE_INVALID", `${where}a path is longer than ${MAX_PATH} characters.`);
+  }
   const invalid = (why: string) => refuse("OAH_SCOPE_INVALID", `${where}"${written}" ${why}.`);
   const slashed = text.normalize("NFC").replaceAll("\\", "/").replace(/(^|\/)\*\*$/, "$1.");
   if (text === "") invalid("is empty");
