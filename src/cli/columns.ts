@@ -1,7 +1,10 @@
 /** Lines up the cells of each column. */
 export function inColumns(rows: string[][], indent = ""): string[] {
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths: number[] = [];
+  for (const row of rows) {
+    row.forEach((cell, column) => widths[column] = Math.max(widths[column] ?? 0, cell.length));
+  }
   return rows.map((row) =>
-    indent + row.map((cell, column) => cell.padEnd(widthOf(column))).join("  ").trimEnd()
+    indent + row.map((cell, column) => cell.padEnd(widths[column]!)).join("  ").trimEnd()
   );
 }

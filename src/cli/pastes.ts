@@ -30,7 +30,7 @@ export class Pastes {
 
   /** Not every terminal marks a paste. But nobody types a line break and more text in one instant. */
   #unmarked(keys: string): string {
-    const text = keys.replace(/[\r\n]+$/, "");
+    const text = keys.replace(/(?<![\r\n])[\r\n]+$/, "");
     const isPaste = (text.length > MAX_SHOWN || /[\r\n]/.test(text)) && !/[^\P{Cc}\r\n\t]/u.test(text);
     return isPaste ? this.#shown(text) + keys.slice(text.length) : keys;
   }

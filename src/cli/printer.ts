@@ -40,7 +40,7 @@ export function wrap(text: string, width: number): string {
  */
 export function withoutCommands(text: string): string {
   return text.replace(new RegExp("\\p{Default_Ignorable_Code_Point}|\\p{Cf}", "gu"), "")
-    .replaceAll("##[", "## [").replace(/^(\s*):(?=:)/gm, "$1: ");
+    .replaceAll("##[", "## [").replace(/^([^\S\n\r\u2028\u2029]*):(?=:)/gm, "$1: ");
 }
 
 /** Everything that oah prints goes through here. Data goes to stdout; progress and refusals to stderr. */

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import type { WrongWay } from "../lessons/kinds.ts";
 import type { EngineSettings } from "../platform/config.ts";
 import type { Platform } from "../platform/context.ts";
@@ -56,10 +57,15 @@ export interface Adapter {
   reader(launch: Pick<Launch, "schema" | "settings">): Reader;
 }
 
+/** A value of another type counts as absent, so that a change in an engine costs a detail and not the whole call. */
+export const field = <S extends v.GenericSchema>(schema: S) => v.fallback(v.optional(schema), undefined);
+export const wording = field(v.string());
+export const amount = field(v.pipe(v.number(), v.minValue(0), v.maxValue(1e12)));
+
 /** Engines print warnings between their events, so other lines are passed over. */
-export function eventIn<E>(line: string): E | null {
+export function eventIn<S extends v.GenericSchema>(schema: S, line: string): v.InferOutput<S> | null {
   try {
-    return line.startsWith("{") ? JSON.parse(line) : null;
+    return line.startsWith("{") ? v.parse(schema, JSON.parse(line)) : null;
   } catch {
     return null;
   }

@@ -38,7 +38,7 @@ export async function readAnswer<S extends v.GenericSchema, T>(
 ): Promise<Checked<T> | null> {
   if (call.end.failure) return null;
   const result = await checked(() => {
-    const text = call.end.reply.trim().replace(/^```(?:json)?\s*\n([^]*)\n```$/, "$1");
+    const text = call.end.reply.trim().replace(/^```(?:json)?[^\S\n]*\n([^]*)\n```$/, "$1");
     if (text === "") refuse("OAH_ANSWER_INVALID", "its answer is empty");
     return accept(readJson(schema, { name: "its answer", text, invalid: "OAH_ANSWER_INVALID" }));
   });

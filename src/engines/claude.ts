@@ -1,39 +1,40 @@
+import * as v from "valibot";
 import type { Failure } from "../task/events.ts";
-import { type Adapter, crash, eventIn, exitedWell, kindOfStatus } from "./adapter.ts";
+import { type Adapter, amount, crash, eventIn, exitedWell, field, kindOfStatus, wording } from "./adapter.ts";
 import { RunningCommands } from "./running_commands.ts";
 
-interface ClaudeEvent {
-  type?: string;
-  model?: string;
+const block = field(v.object({ type: wording, id: wording, tool_use_id: wording }));
+const eventSchema = v.object({
+  type: wording,
+  model: wording,
   /** On an assistant event: the class of an API failure. */
-  error?: string;
-  is_error?: boolean;
-  subtype?: string;
-  api_error_status?: number | null;
-  result?: string;
-  errors?: string[];
-  terminal_reason?: string;
-  rate_limit_info?: { status?: string; resetsAt?: number };
-  message?: { content?: ({ type?: string; id?: string; tool_use_id?: string } | null)[] | string };
-  structured_output?: unknown;
-  total_cost_usd?: number;
-  usage?: Record<string, number | undefined>;
-  modelUsage?: Record<string, { costUSD?: number }>;
-}
+  error: wording,
+  is_error: field(v.boolean()),
+  subtype: wording,
+  api_error_status: amount,
+  result: wording,
+  errors: field(v.array(v.string())),
+  terminal_reason: wording,
+  rate_limit_info: field(v.object({ status: wording, resetsAt: amount })),
+  message: field(v.object({ content: v.array(block) })),
+  structured_output: v.optional(v.unknown()),
+  total_cost_usd: amount,
+  usage: field(v.record(v.string(), amount)),
+  modelUsage: field(v.record(v.string(), v.object({ costUSD: amount }))),
+});
+type ClaudeEvent = v.InferOutput<typeof eventSchema>;
 
-const KIND_OF_CLASS: Record<string, Failure["kind"]> = {
-  authentication_failed: "auth",
-  billing_error: "billing",
-  rate_limit: "limit",
-  server_error: "overload",
-  model_not_found: "model",
-};
-
-const KIND_OF_SUBTYPE: Record<string, Failure["kind"]> = {
-  error_max_structured_output_retries: "answer",
-  error_max_budget_usd: "budget",
-};
-
+const KIND_OF_CLASS = new Map<string, Failure["kind"]>([
+  ["authentication_failed", "auth"],
+  ["billing_error", "billing"],
+  ["rate_limit", "limit"],
+  ["server_error", "overload"],
+  ["model_not_found", "model"],
+]);
+const KIND_OF_SUBTYPE = new Map<string, Failure["kind"]>([
+  ["error_max_structured_output_retries", "answer"],
+  ["error_max_budget_usd", "budget"],
+]);
 const READ_ONLY = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
 const ACCESS = {
   write: [
@@ -52,8 +53,8 @@ function failureOf(result: ClaudeEvent, errorClass: string, resetAt: number | un
   // An API error without a status never reached the service.
   const isUnreachable = result.terminal_reason === "api_error" && !result.api_error_status &&
     /connect|timed out/i.test(message);
-  const kind = KIND_OF_CLASS[errorClass] ?? kindOfStatus(result.api_error_status) ??
-    KIND_OF_SUBTYPE[result.subtype ?? ""] ??
+  const kind = KIND_OF_CLASS.get(errorClass) ?? kindOfStatus(result.api_error_status) ??
+    KIND_OF_SUBTYPE.get(result.subtype ?? "") ??
     (message.startsWith("Not logged in") ? "auth" : isUnreachable ? "overload" : "crash");
   return kind === "limit" && resetAt ? { kind, message, resetAt } : { kind, message };
 }
@@ -100,12 +101,12 @@ export const claude: Adapter = {
     let announced: string | null = null;
     return {
       line(text) {
-        const event = eventIn<ClaudeEvent>(text);
+        const event = eventIn(eventSchema, text);
         if (event?.type === "system" && event.subtype === "init") announced = event.model ?? null;
         if (event?.type === "assistant") errorClass = event.error ?? "";
         const limit = event?.rate_limit_info;
         if (limit?.status === "rejected" && limit.resetsAt) resetAt = limit.resetsAt * 1000;
-        for (const block of Array.isArray(event?.message?.content) ? event.message.content : []) {
+        for (const block of event?.message?.content ?? []) {
           if (block?.type === "tool_use") runningTools.add(block.id);
           if (block?.type === "tool_result") runningTools.delete(block.tool_use_id);
         }

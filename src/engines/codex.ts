@@ -1,14 +1,26 @@
+import * as v from "valibot";
 import type { Failure } from "../task/events.ts";
-import { type Adapter, crash, eventIn, exitedWell, kindOfStatus, type Kit } from "./adapter.ts";
+import {
+  type Adapter,
+  amount,
+  crash,
+  eventIn,
+  exitedWell,
+  field,
+  kindOfStatus,
+  type Kit,
+  wording,
+} from "./adapter.ts";
 import { eventsOf, trustHash, trustKey } from "./hooks.ts";
 import { RunningCommands } from "./running_commands.ts";
 
-interface CodexEvent {
-  type?: string;
-  item?: { id?: string; type?: string; text?: string };
-  error?: { message?: string };
-  usage?: { input_tokens?: number; output_tokens?: number };
-}
+const eventSchema = v.object({
+  type: wording,
+  item: field(v.object({ id: wording, type: wording, text: wording })),
+  error: field(v.object({ message: wording })),
+  usage: field(v.object({ input_tokens: amount, output_tokens: amount })),
+});
+type CodexEvent = v.InferOutput<typeof eventSchema>;
 
 /** Codex has no error codes. These match its own fixed wording in `turn.failed`, which the model does not write. */
 const KIND_OF_WORDING: [RegExp, Failure["kind"]][] = [
@@ -104,7 +116,7 @@ export const codex: Adapter = {
     const runningItems = new RunningCommands();
     return {
       line(text) {
-        const event = eventIn<CodexEvent>(text);
+        const event = eventIn(eventSchema, text);
         if (event?.type === "item.completed" && event.item?.type === "agent_message") {
           answer = event.item.text ?? "";
         }

@@ -222,7 +222,8 @@ function renderGate({ id, title, check, expect, covers }: GateOutline & { id: st
     COVERS: oneLine(covers.join(", ")),
   };
   const attributes = Object.entries(values).flatMap(([name, value]) => value ? `  ${name}: ${value}` : []);
-  return [`- [ ] ${id}: ${oneLine(title)}`, ...attributes];
+  // With its space, it would be refused as a check on the wrong line.
+  return [`- [ ] ${id}: ${oneLine(title).replaceAll("CHECK: ", "CHECK:")}`, ...attributes];
 }
 
 export function renderLedger(heading: string, prefix: string, gates: GateOutline[]): string {

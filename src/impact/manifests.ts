@@ -70,13 +70,13 @@ function readCargo(text: string): Facts {
 }
 
 const readGoModule = (text: string): Facts => ({
-  offers: { name: /^\s*module\s+"?([^\s"]+)/m.exec(text)?.[1] },
+  offers: { name: /^[ \t]*module\s+"?([^\s"]+)/m.exec(text)?.[1] },
 });
 
 function readPnpmWorkspace(text: string): Facts {
   const list = /^packages:([^]*?)(?=^\w|$(?![^]))/m.exec(text.replace(/#.*/g, ""))?.[1] ?? "";
   return {
-    offers: { workspaces: list.split(/^\s*-\s|[\s,"'[\]]+/m).filter((glob) => glob && glob !== "-") },
+    offers: { workspaces: list.split(/^[ \t]*-\s|[\s,"'[\]]+/m).filter((glob) => glob && glob !== "-") },
   };
 }
 

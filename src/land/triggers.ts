@@ -11,20 +11,24 @@ export interface Triggers {
   needsPull: boolean;
 }
 
+const MAX_PATTERN = 1000;
+const MAX_WORKFLOW = 256 << 10;
+
 const words = (value: unknown): string[] => [value].flat().filter((word) => typeof word === "string");
 
 /** The last pattern that matches decides, and one that starts with ! excludes. */
 function matches(patterns: unknown, branch: string): boolean {
-  const last = words(patterns).filter((pattern) => /[^!]/.test(pattern))
+  const last = words(patterns).filter((pattern) => /[^!]/.test(pattern) && pattern.length <= MAX_PATTERN)
     .findLast((pattern) => picomatch(pattern.replace(/^!/, ""), { dot: true })(branch));
   return last !== undefined && !last.startsWith("!");
 }
 
 /** A workflow that cannot be read counts as one that a push starts. */
 export function runsOnlyForPulls(workflow: string, branch: string): boolean {
+  if (workflow.length > MAX_WORKFLOW) return false;
   let on;
   try {
-    on = parseDocument(workflow).toJS()?.on ?? [];
+    on = parseDocument(workflow, { logLevel: "error", uniqueKeys: false }).toJS()?.on ?? [];
   } catch {
     return false;
   }

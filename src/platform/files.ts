@@ -26,12 +26,16 @@ export function listFolder(path: string): Deno.DirEntry[] {
   return unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];
 }
 
+export function checkSize(bytes: number, name: string): void {
+  if (bytes > MAX_INPUT_BYTES) refuse("OAH_FILE_UNREADABLE", `${name} is larger than 1 MiB.`);
+}
+
 /** A text file without its byte order mark, or null where there is none. */
 export function readText(path: string): string | null {
   const info = stat(path);
   if (!info) return null;
   if (!info.isFile) refuse("OAH_FILE_UNREADABLE", `${path} is not a regular file.`);
-  if (info.size > MAX_INPUT_BYTES) refuse("OAH_FILE_UNREADABLE", `${path} is larger than 1 MiB.`);
+  checkSize(info.size, path);
   return checkText(decode(Deno.readFileSync(path)), path);
 }
 
@@ -44,7 +48,7 @@ export function checkText(text: string, name: string): string {
       `${name}:${linesOf(text.slice(0, at)).length}: this is not UTF-8 text. Save it as UTF-8.`,
     );
   }
-  if (text.length > MAX_INPUT_BYTES) refuse("OAH_FILE_UNREADABLE", `${name} is larger than 1 MiB.`);
+  checkSize(text.length, name);
   return text;
 }
 

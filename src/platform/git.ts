@@ -1,5 +1,6 @@
 import { type Env, type OnSpawn } from "./context.ts";
 import { refuse } from "./errors.ts";
+import { checkSize, checkText, MAX_INPUT_BYTES } from "./files.ts";
 import { encode, lastLines } from "./text.ts";
 
 export interface GitOptions {
@@ -138,6 +139,20 @@ export class Git {
   async show(tree: string, path: string): Promise<string | null> {
     const result = await this.attempt(["cat-file", "blob", `${tree}:${path}`]);
     return result.ok ? result.stdout : null;
+  }
+
+  /** Like `show`, for a file that people write. Reading stops at its limit, however large it is. */
+  async showText(tree: string, path: string, name = path): Promise<string | null> {
+    const child = this.spawn(["cat-file", "blob", `${tree}:${path}`]);
+    const decoder = new TextDecoder();
+    let [text, size] = ["", 0];
+    for await (const chunk of child.stdout) {
+      if ((size += chunk.length) > MAX_INPUT_BYTES) break;
+      text += decoder.decode(chunk, { stream: true });
+    }
+    const [{ success }] = await Promise.all([child.status, child.stderr.cancel()]);
+    checkSize(size, name);
+    return success ? checkText(text + decoder.decode(), name) : null;
   }
 
   /** Every path that differs between two commits or trees. A rename counts as both of its ends. */

@@ -34,6 +34,11 @@ export function suggestion(word: string, known: readonly string[]): string {
   return near === undefined ? "" : ` Did you mean "${near}"?`;
 }
 
+/** A list with a limit that engines are not sent, since their strict schemas may not take `maxItems`. */
+export function upTo<S extends v.GenericSchema>(max: number, item: S) {
+  return v.pipe(v.array(item), v.check((all) => all.length <= max, `has more than ${max} items`));
+}
+
 type Path = readonly unknown[];
 
 /** Where a key or an item starts. The parsers keep no positions, so the text is read again for them. */

@@ -1,6 +1,9 @@
 import * as v from "valibot";
+import { upTo } from "../platform/schema.ts";
 import type { Finding, Round } from "../task/events.ts";
 import { isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
+
+const MAX_FINDINGS = 200;
 
 const score = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 const title = v.pipe(v.string(), v.check((text) => text.trim() !== "", "must not be empty"));
@@ -10,22 +13,25 @@ export const reviewSchema = v.object({
   token: v.optional(v.string(), ""),
   summary: v.string(),
   confidence: score,
-  findings: v.array(v.object({
-    severity: v.picklist(["P0", "P1", "P2", "P3"]),
-    title,
-    detail: v.string(),
-    path: v.nullish(v.string(), null),
-    line: v.nullish(v.pipe(v.number(), v.integer()), null),
-    in_scope: v.boolean(),
-    fix_kind: v.picklist(["local", "design", "stored-format"]),
-    repeats: v.nullish(v.string(), null),
-  })),
+  findings: upTo(
+    MAX_FINDINGS,
+    v.object({
+      severity: v.picklist(["P0", "P1", "P2", "P3"]),
+      title,
+      detail: v.string(),
+      path: v.nullish(v.string(), null),
+      line: v.nullish(v.pipe(v.number(), v.integer()), null),
+      in_scope: v.boolean(),
+      fix_kind: v.picklist(["local", "design", "stored-format"]),
+      repeats: v.nullish(v.string(), null),
+    }),
+  ),
   conditions: v.optional(
     v.array(v.object({ id: v.string(), met: v.boolean(), why: v.optional(v.string(), "") })),
   ),
   drift: v.optional(v.object({ score, why: v.optional(v.string(), "") })),
   gamed_checks: v.optional(
-    v.array(v.object({ title, detail: v.string(), path: v.nullish(v.string(), null) })),
+    upTo(MAX_FINDINGS, v.object({ title, detail: v.string(), path: v.nullish(v.string(), null) })),
     [],
   ),
 });
@@ -33,12 +39,13 @@ export const reviewSchema = v.object({
 export type ReviewAnswer = v.InferOutput<typeof reviewSchema>;
 
 export const likeness = ({ title, path }: Pick<Finding, "title" | "path">): string =>
-  `${path}\0${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
+  `${path}\0${title.slice(0, 1000).toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
 
 /** A reviewer may forget to name the repeat, so the same title on the same file counts too. */
 function earlierOf(finding: Omit<Finding, "id">, series: Series): TrackedFinding | undefined {
+  const wanted = likeness(finding);
   return series.findings.find(({ id }) => id === finding.repeats?.trim().toUpperCase()) ??
-    series.findings.findLast((each) => likeness(each) === likeness(finding));
+    series.findings.findLast((each) => likeness(each) === wanted);
 }
 
 /** A fault that was corrected, stayed away for a round, and came back with the next correction. Once, that gets a third way. */

@@ -53,7 +53,7 @@ function reachesClaude(root: string): boolean {
   const own = (readText(`${root}/CLAUDE.md`) ?? "")
     .replace(new RegExp(`${MARKERS.begin}.*?${MARKERS.end}`, "s"), "")
     // Claude Code imports nothing from code or comments.
-    .replace(/```.*?```|`[^`\n]*`|<!--.*?-->/gs, "");
+    .replace(/```.*?```|`[^`\n]*`|<!--.*?(?:-->|$)/gs, "");
   return /(^|\s)@(\.\/)?AGENTS\.md(\s|$)/.test(own);
 }
 

@@ -44,8 +44,8 @@ async function codexBypass({ env }: Context): Promise<string | null> {
   if (env.CODEX_API_KEY) return "CODEX_API_KEY";
   const { value } = await checked(() => readText(join(codexFolder(env), "config.toml")));
   // Below a table's header, the key belongs to a profile that may not be in use.
-  const top = (value ?? "").split(/^\s*\[/m)[0]!;
-  return /^\s*model_provider\s*=\s*["'](?!openai["'])/m.test(top) ? "its model_provider" : null;
+  const top = (value ?? "").split(/^[ \t]*\[/m)[0]!;
+  return /^[ \t]*model_provider\s*=\s*["'](?!openai["'])/m.test(top) ? "its model_provider" : null;
 }
 
 /** Only the exit code is read. The output may name an account or part of a key. */

@@ -100,4 +100,4 @@ export function probe(context: Context, argv: string[], totalMs = PROBE_MS): Pro
 }
 
 export const versionIn = ({ ok, stdout }: Captured): string | null =>
-  ok ? /\d+\.\d+(\.\d+)?(-[\w.]+)?/.exec(stdout)?.[0] ?? null : null;
+  ok ? /(?<!\d)\d+\.\d+(\.\d+)?(-[\w.]+)?/.exec(stdout)?.[0] ?? null : null;

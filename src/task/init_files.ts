@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from "pathe";
 import type { Env } from "../platform/context.ts";
-import { checkText, readText, removeAndPrune, writeText } from "../platform/files.ts";
+import { readText, removeAndPrune, writeText } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { contentOf, editPart } from "../platform/parts/edit.ts";
 import { type Change, type Journal, readJournal } from "../platform/parts/journal.ts";
@@ -54,10 +54,7 @@ async function restOf(journal: Journal, text: string | null, parts: Change[]): P
 
 export async function rulesAt(git: Git, commit: string): Promise<Rules> {
   const [config = null, gates = null, policy = null] = await Promise.all(
-    Object.values(RULE_FILES).map(async (path) => {
-      const text = await git.show(commit, path);
-      return text && checkText(text, `${shortSha(commit)}:${path}`);
-    }),
+    Object.values(RULE_FILES).map((path) => git.showText(commit, path, `${shortSha(commit)}:${path}`)),
   );
   return { config, gates, policy, fromCheckout: false };
 }

@@ -1,4 +1,4 @@
-const CODE_OR_MARKUP = /(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|[\\`<[{]/g;
+const CODE_OR_MARKUP = /(?<!`)(`{1,20})(?!`).{1,2000}?(?<!`)\1(?!`)|[\\`<[{]/g;
 
 /** The local day, as 2027-01-31. */
 export function dayOf(at: number): string {
@@ -14,7 +14,10 @@ export function escaped(line: string): string {
 }
 
 export function unescaped(line: string): string {
-  return line.replace(/\\([\\`<[{])|(`+)(?!`).+?(?<!`)\2(?!`)/g, (found, character) => character ?? found);
+  return line.replace(
+    /\\([\\`<[{])|(`{1,20})(?!`).{1,2000}?(?<!`)\2(?!`)/g,
+    (found, character) => character ?? found,
+  );
 }
 
 export interface Properties {

@@ -22,7 +22,7 @@ const MAX_REMARKS = 10;
 const MAX_PATHS = 8;
 
 function itemsOf(section = ""): string[] {
-  const items = section.split(/^\s*(?:[-*+]|\d+[.)])\s+/m).map((item) => item.trim());
+  const items = section.split(/^[ \t]*(?:[-*+]|\d+[.)])\s+/m).map((item) => item.trim());
   return items.filter((item) => !/^(none\.?|n\/a|-)?$/i.test(item)).slice(0, MAX_ITEMS);
 }
 

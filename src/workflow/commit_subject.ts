@@ -7,7 +7,6 @@ import { readReceipts } from "../land/receipt_notes.ts";
 import { decidingReceipt } from "../land/receipt_proof.ts";
 import { listCommitted } from "../platform/committed.ts";
 import { type Checked, checked, refuse } from "../platform/errors.ts";
-import { checkText } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { ledgerFile, packetFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { shortSha, unique } from "../platform/text.ts";
@@ -46,7 +45,7 @@ export interface CommitSubject extends CommitRange {
 
 export async function paperworkAt(git: Git, commit: string, name: string): Promise<Paperwork> {
   const read = async (path: string, missing: "OAH_PACKET_MISSING" | "OAH_GATES_MISSING") =>
-    checkText(await git.show(commit, path) ?? refuse(missing, `${shortSha(commit)} has no ${path}.`), path);
+    await git.showText(commit, path) ?? refuse(missing, `${shortSha(commit)} has no ${path}.`);
   const packet = await parsePacket(await read(packetFile(checkTaskName(name)), "OAH_PACKET_MISSING"), name);
   const ledger = await read(ledgerFile(name), "OAH_GATES_MISSING");
   return { packet, ledger, gates: await parseLedger(ledger, ledgerFile(name), false) };

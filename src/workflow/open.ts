@@ -3,6 +3,7 @@ import { standingGates } from "../gates/status.ts";
 import { pinnedUnlazy } from "../gates/unlazy.ts";
 import { parseConfig, STAGES } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
+import { MAX_INPUT_BYTES } from "../platform/files.ts";
 import { exists } from "../platform/files.ts";
 import { INIT_FILES, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
@@ -78,6 +79,7 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
   refuseWorker(session);
   const request = wish.request.trim();
   if (!request) refuse("OAH_USAGE", "The request is empty.", { next: 'oah run "what you want"' });
+  if (request.length > MAX_INPUT_BYTES) refuse("OAH_USAGE", "The request is larger than 1 MiB.");
   if (wish.here && wish.base) {
     refuse("OAH_USAGE", "--here works on the current branch, so it cannot take --base.");
   }

@@ -6,8 +6,8 @@ import { brokenFrom, grown, shapesFrom } from "./cases.ts";
 import { PARSERS } from "./parsers.ts";
 
 const [BROKEN, SHAPES] = [200, 12];
-/** Below this, the noise of compiling and collecting is larger than the work. */
-const MEASURABLE_MS = 150;
+/** Below this, compiling and collecting garbage weigh as much as the work, so the input grows on. */
+const MEASURABLE_MS = 600;
 /** For four times the input. Linear work takes 4 times as long, and quadratic work 16 times. */
 const MAX_GROWTH = 10;
 

@@ -1,6 +1,7 @@
 // What wonder and reflect may answer, and how a reflection becomes growth that can weaken nothing.
 import * as v from "valibot";
 import { refuse } from "../../platform/errors.ts";
+import { upTo } from "../../platform/schema.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Addition } from "../../task/additions.ts";
 import type { AddedGate, Growth } from "../../task/parts/evolution_events.ts";
@@ -23,10 +24,6 @@ const id = v.nullish(
   v.pipe(v.string(), atMost(20), v.transform((each) => each.trim().toUpperCase() || null)),
   null,
 );
-
-function upTo<S extends v.GenericSchema>(max: number, item: S) {
-  return v.pipe(v.array(item), v.check((all) => all.length <= max, `has more than ${max} items`));
-}
 
 export const wonderSchema = v.object({
   assumptions: v.optional(upTo(MAX_QUESTIONS, sentence), []),
@@ -61,7 +58,7 @@ function presentIn({ packet }: Spec): Addition[] {
     texts.map((text) => ({ id: kind, kind, text }));
   return [
     ...accepted("goal", [packet.sections["Desired outcome"]!]),
-    ...accepted("constraint", packet.sections["Constraints"]!.split(/^\s*[-*+]\s/m)),
+    ...accepted("constraint", packet.sections["Constraints"]!.split(/^[ \t]*[-*+]\s/m)),
     ...packet.conditions.map((each) => ({ ...each, kind: "condition" as const })),
     ...packet.additions,
   ];

@@ -22,7 +22,8 @@ function serverIn(path: string, find: (text: string) => unknown): unknown {
 function registration({ engine, env }: Caller, root: string): unknown {
   const home = env.HOME || env.USERPROFILE || root;
   if (engine === "codex") {
-    const table = (text: string) => /^\s*\[mcp_servers\."?oah"?\][^]*?(?=^\s*\[|$(?![^]))/m.exec(text)?.[0];
+    const table = (text: string) =>
+      /^[ \t]*\[mcp_servers\."?oah"?\][^]*?(?=^[ \t]*\[|$(?![^]))/m.exec(text)?.[0];
     return serverIn(`${root}/.codex/config.toml`, table) ??
       serverIn(join(env.CODEX_HOME || `${home}/.codex`, "config.toml"), table);
   }
@@ -48,6 +49,6 @@ export async function hashlineMode(caller: Caller): Promise<HashlineMode> {
   if (!site || !hasTools(caller, "edit")) return "off";
   const text = readText(`${site.root}/${CONFIG_FILE}`) ?? "";
   // Loading the config's parser takes as long as the rest of the hook.
-  if (!/^[^#\n]*hashline/m.test(text)) return "prefer";
+  if (!/^[^#\r\n]*hashline/m.test(text)) return "prefer";
   return (await import("../../platform/config.ts")).parseConfig(text).edit.hashline;
 }

@@ -1,5 +1,6 @@
 import { basename } from "pathe";
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { refuse } from "../../platform/errors.ts";
 
 /** One program that a script would start, with whatever only starts it taken off. */
 export interface Invocation {
@@ -18,6 +19,9 @@ export interface Invocation {
 type Setting = Pick<Invocation, "isFed" | "isPiped" | "input"> & { depth: number };
 
 const MAX_DEPTH = 8;
+/** A syntax tree takes some hundred times the room of its text. */
+const MAX_SCRIPT = 256 << 10;
+const MAX_VARIABLES = 100;
 const SHELLS = /^((ba|da|k|z|a)?sh|fish|pwsh|powershell|cmd)$/;
 const ASSIGNMENT = /^(\w+)=/;
 
@@ -61,7 +65,7 @@ export function afterOptions(args: string[], valued: string): string[] {
 function scriptOf(program: string, args: string[], input: string | null): string | null {
   if (program === "eval") return args.join(" ");
   if (!SHELLS.test(program) && program !== "script" && program !== "su") return null;
-  const at = args.findIndex((arg) => /^(-[a-z]*c[a-z]*|--command|-Command|\/[cC])$/.test(arg));
+  const at = args.findIndex((arg) => /^(-[abd-z]*c[a-z]*|--command|-Command|\/[cC])$/.test(arg));
   if (at < 0) return afterOptions(args, "-o").length === 0 ? input : null;
   const rest = afterOptions(args.slice(at + 1), "-o");
   return /^(pwsh|powershell|cmd)$/.test(program) ? rest.join(" ") : rest[0] ?? null;
@@ -103,14 +107,14 @@ function outputOf(node: SyntaxNode | undefined): string | null {
 export function invocationsIn(script: string): Invocation[] {
   const found: Invocation[] = [];
   const variables: string[] = [];
+  const tooMuch = (why: string) => refuse("OAH_HOOK_FAILED", `the command ${why}`);
+  if (script.length > MAX_SCRIPT) tooMuch("is longer than 256 KiB");
 
-  function start([first, ...args]: string[], setting: Setting): void {
+  function start(words: string[], setting: Setting): void {
+    let at = 0;
+    for (let name; (name = ASSIGNMENT.exec(words[at] ?? "")?.[1]); at++) variables.push(name);
+    const [first, ...args] = words.slice(at);
     if (first === undefined || setting.depth > MAX_DEPTH) return;
-    const assigned = ASSIGNMENT.exec(first)?.[1];
-    if (assigned) {
-      variables.push(assigned);
-      return start(args, setting);
-    }
     const program = programOf(first);
     const deeper = { ...setting, depth: setting.depth + 1 };
     if (program === "command" && /^-[vV]$/.test(args[0] ?? "")) return;
@@ -124,7 +128,7 @@ export function invocationsIn(script: string): Invocation[] {
     found.push({
       program,
       args,
-      variables: [...new Set(variables)],
+      variables: [...new Set(variables.slice(-MAX_VARIABLES))],
       isFed: setting.isFed,
       isPiped: setting.isPiped,
       input: setting.input,
@@ -142,7 +146,7 @@ export function invocationsIn(script: string): Invocation[] {
         })
       );
     }
-    if (node.type === "Assignment" && !variables.includes(node.name)) variables.push(node.name);
+    if (node.type === "Assignment") variables.push(node.name);
     const inside = node.type === "Redirected"
       ? redirected(setting, node.redirects)
       : node.type === "CommandExpansion"
@@ -152,6 +156,11 @@ export function invocationsIn(script: string): Invocation[] {
     if (node.type === "Command") start(wordsOf(node), redirected(setting, node.redirects));
   }
 
-  visit(parse(script), { isFed: false, isPiped: false, input: null, depth: 0 });
+  try {
+    visit(parse(script), { isFed: false, isPiped: false, input: null, depth: 0 });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    tooMuch("nests too deeply");
+  }
   return found;
 }

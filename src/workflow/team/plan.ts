@@ -16,7 +16,7 @@ const MAX_INSTRUCTIONS = 4000;
 /** Fewer letters than this, beside its paths, cannot say what to change. */
 const MIN_LETTERS = 16;
 const STEP_ID = /^[A-Za-z0-9][\w-]{0,39}$/;
-const PATH = /[\w.-]*\w[./][\w./-]*\w/g;
+const PATH = /(?<![\w.-])[\w.-]*\w[./][\w./-]*\w/g;
 
 export interface Bounds {
   scope: string[];
@@ -37,13 +37,15 @@ function namesAFile({ instructions, scope }: TeamStep, { isFolder }: Bounds): bo
 
 function faultsOf(step: TeamStep, steps: TeamStep[], bounds: Bounds): string[] {
   const { id, instructions, scope, after, engine } = step;
+  if (instructions.length > MAX_INSTRUCTIONS) {
+    return [`Step "${id.slice(0, 50)}" has more than ${MAX_INSTRUCTIONS} characters of instructions.`];
+  }
   const outside = scope.filter((path) => !covers(bounds.scope, path) || isProtected(path));
   const unknown = after.filter((other) => !steps.some((each) => each.id === other));
   const letters = instructions.replace(PATH, "").match(/\p{L}/gu)?.length ?? 0;
   return [
     !STEP_ID.test(id) && "needs an id of at most 40 letters, digits, dashes and underscores",
     steps.find((each) => each.id.toLowerCase() === id.toLowerCase()) !== step && "has an earlier step's id",
-    instructions.length > MAX_INSTRUCTIONS && `has more than ${MAX_INSTRUCTIONS} characters of instructions`,
     letters < MIN_LETTERS && `is vague: it does not say what to ${scope.length > 0 ? "change" : "find out"}`,
     scope.length > 0 && !namesAFile(step, bounds) && `is vague: it names no file in ${showScope(scope)}`,
     outside.length > 0 && `is out of scope: the plan may not change ${outside.map(showPath).join(", ")}`,
