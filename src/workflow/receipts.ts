@@ -71,7 +71,8 @@ function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" 
         ...{ id, severity, in_scope, fix_kind, repeats },
         line: Number.isSafeInteger(each.line) && each.line! > 0 ? each.line : null,
         title: clean(each.title),
-        detail: isOpen ? clean(each.detail, MAX_DETAIL) : "",
+        // A pull request's findings quote CI's output, which no receipt holds.
+        detail: isOpen && !each.id.startsWith("PR") ? clean(each.detail, MAX_DETAIL) : "",
         path: each.path && clean(each.path),
         fate: isOpen ? "open" : each.dismissed ? "dismissed" : each.corrected ? "corrected" : "none",
       };

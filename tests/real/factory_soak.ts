@@ -175,7 +175,12 @@ Deno.test("a correction that changes nothing resolves nothing, and a teammate's 
   const { github, head, number } = world;
   const thread = github.openThread(number, [[LINT, "Quote the name."]]);
   github.report(head, checkRun("test", "success"));
-  world.script({ correction: [prints("It is quoted already.")] });
+  world.script({ correction: ["exit 1", prints("It is quoted already.")] });
+  (await world.fix("--yes")).refused("OAH_ENGINE_FAILED");
+  (await world.oah("pr", "t", "--yes")).ok();
+  const receipts = world.sh("git log -p refs/notes/oah", world.remote);
+  assert.match(receipts, /"PR1"/);
+  assert.doesNotMatch(receipts, /Quote the name/);
   (await world.fix("--yes")).refused("OAH_FIX_UNHEEDED");
   (await world.oah("answer", "t", "dismiss")).ok();
   assert.deepEqual((await world.fix("--yes")).ok().json.threads, { resolved: 0, waiting: 0, open: 1 });
