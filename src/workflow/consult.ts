@@ -1,7 +1,8 @@
 import { type Call, callEngine, type CallRequest, finishCall } from "../engines/call.ts";
+import { BUILT_IN_ENGINES } from "../engines/engine.ts";
 import type { Checked } from "../platform/errors.ts";
 import { restorePaths } from "../platform/snapshot.ts";
-import { beginCommand } from "../task/commands.ts";
+import { beginCommand, reportUndone } from "../task/commands.ts";
 import { contentOf } from "../task/content.ts";
 import type { Failure, TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
@@ -20,6 +21,9 @@ async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string)
   if (!task.state.own) {
     return [{ type: "edited", author: engine, content: await contentOf(task.git, after), touched: [] }];
   }
+  // Once there is work, the user may be at it. An engine that can only read has made none of these edits.
+  if (task.state.started && BUILT_IN_ENGINES.includes(engine)) return [];
+  if (task.state.started) reportUndone(task, paths, `while ${engine} was only to read`, after.tree);
   await restorePaths(task.git, snapshot.tree, paths);
   return [];
 }

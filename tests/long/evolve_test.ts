@@ -21,12 +21,16 @@ const intentOf = (packet) => /<!-- OAH_INTENT:BEGIN[^]*END -->/.exec(packet)[0];
 Deno.test("a spec grows with the user's leave, converges, and shows its growth when it lands", async () => {
   await using world = castWorld({
     builder: [BUILDS, FIXES],
-    wonderer: [wonders("What if no name is given?")],
+    wonderer: [`echo scribble >src/note.txt; ${wonders("What if no name is given?")}`],
     reflector: [reflects([], { conditions: [NAMELESS] }), ADDS_NAMELESS, reflects(["AC1", "E1"])],
   });
   const asked = (await world.run("--evolve")).refused("OAH_EVOLVE_UNAPPROVED");
   assert.match(asked.stderr, /EG1 \(check of E1\): \$ sh src\/hi.sh\n/);
   assert.match(world.brief("reflector", 2), /its spec drops AC1, and no condition may be dropped/);
+  assert.match(
+    asked.stderr,
+    /src\/note.txt changed while builder was only to read, and was put back. .*git tree/,
+  );
   const accepted = await fileOf(world, ".oah/tasks/t/PACKET.md");
   assert.doesNotMatch(accepted, /E1/);
 
