@@ -7,7 +7,7 @@ const NOISE = [
   /(< ?)?\b(\d+ ?m ?)?\d+([.,]\d+){0,3}\s?(ns|[µμum]?s|(milli|micro|nano|m)?sec(ond)?s?|min(ute)?s?)\b/g,
   // A time whose unit is in its label, and a rate.
   /\b(time|duration|elapsed)(_?ms)?"?[ =:]{1,4}"?\d[\d.,:]*|\b\d+(\.\d+)? \w+\/s\b/gi,
-  /(\/private)?(\/var\/folders|(\/var)?\/tmp)\/[^\s'":)]*|[A-Za-z]:\\[^\s'"]*\\Temp\\[^\s'":)]*/g,
+  /(\/private)?(\/var\/folders|(\/var)?\/tmp)\/[^\s'":)]*|[A-Za-z]:\\[^\s'":]*\\Temp\\[^\s'":)]*/g,
   /\b0x[0-9a-f]{6,}\b|\b(pid|port|seed)[ =:]+\d+|\((node|deno):\d+\)|\(\d+\) panicked|(localhost|127\.0\.0\.1):\d+/gi,
 ];
 /** A long output arrives cut at a point that moves with the length of its noise, so only its end is compared. */

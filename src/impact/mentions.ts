@@ -14,9 +14,9 @@ const WITH_EXTENSION = new RegExp(`${START}${PART}+\\.[A-Za-z]\\w*(?![\\w/-])`, 
 const QUOTED = new RegExp(`(?<=["'\`])${PART}+\\.[A-Za-z]\\w*(?=["'\`])`, "g");
 const WORD = /(?<![\w./-])[A-Za-z][\w-]{2,}(?![\w/-])/g;
 const LOADED =
-  /^[ \t]*@?(?:require|require_relative|load|source|import|use|include|forward)\b[ \t('"]+(?:[\w.]+[.\\:]+)?([\w-]{3,})\b(?![./\\])/gm;
+  /^[ \t]*@?(?:require|require_relative|load|source|import|use|include|forward)\b[ \t('"]+(?:[\w.]{1,200}[.\\:]{1,4})?([\w-]{3,200})\b(?![./\\])/gm;
 const LINK =
-  /\]\(\s*(?:<([^>\n]+)>|([^\s()]+(?:\([^\s()]*\)[^\s()]*)*))|^ {0,3}\[[^\]\n]+\]:[ \t]*<?([^\s>]+)|\b(?:href|src)=["']([^"'\n]+)|\[\[([^\][|#\n]+)/gm;
+  /\]\(\s*(?:<([^<>\n]+)>|([^\s()]+(?:\([^\s()]*\)[^\s()]*)*))|^ {0,3}\[[^\]\n]+\]:[ \t]*<?([^\s>]+)|\b(?:href|src)=["']([^"'\n]+)|\[\[([^\][|#\n]+)/gm;
 
 export const isDocument = (path: string): boolean =>
   /^(md|mdx|markdown|rst|adoc|txt|html?)$/.test(extensionOf(path));

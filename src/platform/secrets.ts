@@ -10,7 +10,7 @@ const SECRET_SHAPES = new RegExp(
     /(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-)[\w-]{20,}/,
     /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
     /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@"]{1,300}(?=@(?!localhost\b|127\.0\.0\.1\b))/,
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\:,-]{0,8000}?-----END [A-Z ]*PRIVATE KEY-----/,
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?!-----BEGIN)[\w\s+/=\\:,-]){0,8000}?-----END [A-Z ]*PRIVATE KEY-----/,
   ].map((shape) => shape.source).join("|"),
   "g",
 );

@@ -60,7 +60,11 @@ export async function frontMatter(text: string): Promise<Fields> {
 
 /** A YAML list, or text with commas between the items. A comma inside a glob's braces parts nothing. */
 function listIn(value: unknown): string[] {
-  const items = typeof value === "string" ? value.split(/,(?![^{}]*\})/) : Array.isArray(value) ? value : [];
+  const items = typeof value === "string"
+    ? value.slice(0, 4000).split(/,(?![^{}]*\})/)
+    : Array.isArray(value)
+    ? value
+    : [];
   return items.flatMap((item) => (typeof item === "string" && item.trim().slice(0, 200)) || []);
 }
 

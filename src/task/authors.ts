@@ -30,7 +30,7 @@ export async function commitsIn(task: Task, range: string[]): Promise<Commit[]> 
       trailers.filter((line) => line.toLowerCase().startsWith(`${name.toLowerCase()}:`))
         .map((line) => line.slice(name.length + 1).trim());
     const coAuthors = values("Co-authored-by").flatMap((who) =>
-      /\b(claude|codex)\b.*@(anthropic|openai)\.com/i.exec(who)?.[1] ?? []
+      /\b(claude|codex)\b.*@(anthropic|openai)\.com/i.exec(who.slice(0, 400))?.[1] ?? []
     );
     return {
       sha,

@@ -27,7 +27,9 @@ const DEFINERS: Definers = {
 };
 /** Matched against the code, not the tree, because to the grammar a macro's items are only tokens. */
 const ITEM =
-  /#\[\s*(?<attribute>path)\s*=|\bmod\s+(?:r#)?(?<module>\w+)\s*(?<body>[;{])|\b(?:use|extern\s+crate)\s+(?<tree>[\w\s:{},*#$]+);|(?<![\w:])(?<path>\w+(?:::(?:r#)?\w+)+)|[{}]/g;
+  /#\[\s*(?<attribute>path)\s*=|\bmod\s+(?:r#)?(?<module>\w+)\s*(?<body>[;{])|\b(?:use|extern\s+crate)\s+(?<tree>(?:(?!\b(?:use|extern)\s)[\w\s:{},*#$])+);|(?<![\w:])(?<path>\w+(?:::(?:r#)?\w+)+)|[{}]/g;
+/** Each name below a prefix repeats it, so deep nesting would fill the memory. */
+const MAX_PREFIX = 200;
 const DECLARES = "declares the module";
 const TARGET = /^(src\/main|build|(src\/bin|tests|examples|benches)\/[^/]+(\/main)?)\.rs$/;
 
@@ -36,7 +38,7 @@ function pathsIn(tree: string): string[] {
   const prefixes = [""];
   const paths: string[] = [];
   for (const [, part, mark] of `${tree.replace(/\sas\s+\w+|r#|[\s$]/g, "")},`.matchAll(/([^{},]*)([{},])/g)) {
-    if (mark === "{") prefixes.push(prefixes.at(-1)! + part);
+    if (mark === "{") prefixes.push((prefixes.at(-1)! + part).slice(0, MAX_PREFIX));
     else if (part) paths.push((prefixes.at(-1)! + part).replace(/::self$/, ""));
     if (mark === "}") prefixes.pop();
   }
@@ -48,21 +50,23 @@ function read(text: string): Facts {
   const lineAt = lineFinder(text);
   const imports = new Map<string, Import>();
   const modules: NonNullable<Offers["modules"]> = [];
-  const open: (string | undefined)[] = [];
+  /** For each open brace, the inline modules that it is in. */
+  const open: string[] = [];
+  const within = (module?: string) => [open.at(-1), module].filter(Boolean).join("::");
   let file: string | null = null;
   for (const { 0: match, groups, index } of codeOf(parse(parser, text), text).matchAll(ITEM)) {
     const { attribute, module, body, tree, path } = groups!;
     const add = (path: string, verb?: string) => {
-      const specifier = `${open.filter(Boolean).join("::")}|${path}`;
+      const specifier = `${within()}|${path}`;
       if (!imports.has(specifier)) imports.set(specifier, { specifier, line: lineAt(index), verb });
     };
     if (attribute) file = /^[^"]*"([^"]*)"/.exec(text.slice(index, index + 500))?.[1] ?? null;
     if (body === ";") {
-      modules.push([[...open.filter(Boolean), module].join("::"), file]);
+      modules.push([within(module), file]);
       add(`self::${module}`, DECLARES);
     }
     if (module) file = null;
-    if (body === "{" || match === "{") open.push(module);
+    if (body === "{" || match === "{") open.push(within(module).slice(0, MAX_PREFIX));
     if (match === "}") open.pop();
     for (const each of tree ? pathsIn(tree) : []) add(each);
     if (path) add(path.replaceAll("r#", ""), "uses");

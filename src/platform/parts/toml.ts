@@ -30,24 +30,32 @@ function attempt(text: string): Record<string, unknown> | TomlError {
   }
 }
 
-function keysOf(value: unknown): string[] {
-  const [first] = isTable(value) ? Object.entries(value) : [];
-  return first ? [first[0], ...keysOf(first[1])] : [];
+/** oah's own keys lie nowhere near this deep. */
+const MAX_KEYS = 20;
+
+function keysOf(value: unknown, depth = 0): string[] {
+  const [first] = isTable(value) && depth < MAX_KEYS ? Object.entries(value) : [];
+  return first ? [first[0], ...keysOf(first[1], depth + 1)] : [];
 }
 
-/** `text` must be valid TOML. A statement ends at the first line end where it parses. */
+/** Strings of all four kinds, comments, brackets and line ends. */
+const TOKEN =
+  /"""[^"\\]*(?:(?:\\[^]|"(?!""))[^"\\]*)*"{3,5}|'{3}[^]*?'{3,5}|"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*'|#[^\n]*|[[\]{}\n]|$/g;
+
+/** `text` must be valid TOML. A statement ends at the first line end outside its strings and brackets. */
 function statementsOf(text: string): Statement[] {
   const found: Statement[] = [];
-  let [from, table] = [0, [] as string[]];
-  for (const { 0: line, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
-    const to = index + line.length;
+  let [from, depth, table] = [0, 0, [] as string[]];
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token === "[" || token === "{") depth++;
+    if (token === "]" || token === "}") depth--;
+    if (depth > 0 || (token !== "\n" && token !== "")) continue;
+    const to = index + token.length;
     const source = text.slice(from, to).trimStart();
     if (source && !source.startsWith("#")) {
-      const parsed = attempt(source);
-      if (parsed instanceof TomlError) continue;
       const isHeader = source.startsWith("[");
-      if (isHeader) table = keysOf(parsed);
-      const key = isHeader ? [] : keysOf(parse(`${/^("(\\.|[^"\\])*"|'[^']*'|[^=])+/.exec(source)![0]}=0`));
+      if (isHeader) table = keysOf(attempt(source));
+      const key = isHeader ? [] : keysOf(attempt(`${/^("(\\.|[^"\\])*"|'[^']*'|[^=])*/.exec(source)![0]}=0`));
       found.push({ path: [...table, ...key], isHeader, from, to });
     }
     from = to;

@@ -10,7 +10,7 @@ import { parseNote, standingReceipts } from "../../../src/land/receipt.ts";
 import { publishable } from "../../../src/land/receipt_text.ts";
 import { listCommitted } from "../../../src/platform/committed.ts";
 import { Git } from "../../../src/platform/git.ts";
-import { parseGitHubUrl } from "../../../src/platform/github.ts";
+import { parseGitHubUrl, shaped } from "../../../src/platform/github.ts";
 import { parseProcessTable } from "../../../src/platform/process_table.ts";
 import { plain } from "../../../src/platform/result.ts";
 import { parseJson } from "../../../src/platform/schema.ts";
@@ -19,8 +19,13 @@ import { readStatus } from "../../../src/platform/snapshot.ts";
 import { faultsOf, flowsOf, parseReport } from "../../../src/policy/browser/report.ts";
 import { commitsIn } from "../../../src/task/authors.ts";
 import { formatBoard, parseBoard } from "../../../src/task/shared/format.ts";
+import { comment, readConversation, withNote } from "../../../src/workflow/factory/conversation.ts";
+import { requestFor } from "../../../src/workflow/factory/replies.ts";
 import { verdictOn } from "../../../src/workflow/gap/trial.ts";
 import { readNumber } from "../../../src/workflow/optimize/reading.ts";
+import { failingPart } from "../../../src/workflow/remedy/checks.ts";
+import { quote } from "../../../src/workflow/remedy/quoting.ts";
+import { trustIn } from "../../../src/workflow/remedy/trust.ts";
 import { render } from "../../../src/workflow/report/html.ts";
 
 const [SHA, DIGEST] = ["a".repeat(40), "b".repeat(64)];
@@ -60,6 +65,13 @@ function readReport(text) {
   const report = parseReport("r.json", text);
   return [faultsOf(report), flowsOf(report)];
 }
+
+const TRUST = trustIn([], new Map([["ada", true]]));
+const said = (body) => ({ id: "1", body, author: { __typename: "User", login: "ada" } });
+const ASKED = withNote(
+  { kind: "question", code: "OAH_USAGE", subject: "a", head: null, choices: { say: true }, plain: "say" },
+  "```text\nWhich name?\n```",
+);
 
 export const FROM_TOOLS = {
   "git status": {
@@ -129,6 +141,27 @@ export const FROM_TOOLS = {
       { pull_request: { base: { sha: SHA }, head: { sha: SHA } } },
       { ref: "refs/heads/main", before: SHA, after: SHA, repository: { default_branch: "main" } },
     ],
+  },
+  "GitHub's comments": {
+    read(text) {
+      const body = parseJson({ name: "gh", text, invalid: "OAH_FEEDBACK_UNREADABLE" });
+      const { value } = shaped(comment, { kind: "answer", body });
+      return value && readConversation([value, said("/oah say Ada")], TRUST);
+    },
+    samples: [{ ...said(ASKED), editor: null, lastEditedAt: null, viewerDidAuthor: true }],
+  },
+  "an issue and its replies": {
+    read: (text) =>
+      requestFor({ number: 1, title: text, body: text }, readConversation([ASKED, text].map(said), TRUST)),
+    samples: [ASKED, `> /oah retry\n/oah say ${WORDS}`],
+    max: 256 << 10,
+  },
+  "a job's log": {
+    read(text) {
+      const lines = quote(failingPart(text), 1000, "end");
+      assert.ok(lines.every((line) => /^(\||\(\d+ more)/.test(line) && !CONTROL.test(line)));
+    },
+    samples: [`2030-01-31T09:00:00.0Z ${OUTPUT}##[error]Process completed with exit code 1.\n`],
   },
   "pull request's description": {
     read: (text) =>
