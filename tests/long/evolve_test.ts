@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { cast, castWorld, PANEL, partsCalled, reflects, wonders } from "../support/evolving.ts";
-import { BUILDS, exists, FIXES, GREETING, until, writes } from "../support/world.ts";
+import { step, teamWorld } from "../support/team.ts";
+import { APPROVES, BUILDS, exists, FIXES, GREETING, until, writes } from "../support/world.ts";
 
 const NAMELESS = {
   id: null,
@@ -161,4 +162,15 @@ Deno.test("--evolve is refused with --here and --optimize, and its flags without
     ]
   ) assert.match((await world.run(...flags)).refused("OAH_USAGE", 2).stderr, /--evolve/);
   assert.deepEqual(world.calls, []);
+});
+
+Deno.test("a team builds the first generation, and one worker the next", async () => {
+  await using world = teamWorld([step("a"), step("b")]).script({
+    plan: [wonders(), ADDS_NAMELESS, wonders(), reflects(["AC1", "E1"])],
+    initial: [FIXES],
+  });
+  for (const n of [1, 2, 3, 4, 5]) world.write(join(world.turns, `review.${n}.sh`), APPROVES);
+  assert.match((await world.run(...UNASKED, "--team", "2")).ok().stdout, /converged after 2 generations/);
+  assert.deepEqual([world.callsOf("a"), world.callsOf("b")], [1, 1]);
+  assert.match(world.brief("initial"), /This is generation 2/);
 });

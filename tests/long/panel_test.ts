@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { installStandIns } from "../support/engine_stand_ins.ts";
 import { cast, castWorld, judges, PANEL, partsCalled } from "../support/evolving.ts";
+import { publish, pullRequestJob } from "../support/receipts.ts";
+import { claudeAtLimit } from "../support/unattended.ts";
 import { APPROVES, exists, finding, FIXES, reviews, until } from "../support/world.ts";
 
 const THREE_REVIEWERS = {
@@ -29,6 +32,8 @@ Deno.test("a policy of three reviewers calls a panel that sits at once, outvotes
   assert.match(stdout, /a panel of 3, because the policy asks for it: 2 approved, 1 objected/);
   assert.match(stdout, /shared builder and critic, so some votes are not independent/);
   assert.match(stdout, /R1-F1 P2 Outvoted: An empty name is greeted/);
+  const inCi = await world.oah("ci", "check", pullRequestJob(world, await publish(world)));
+  assert.match(inCi.ok().all, /3 reviewers/);
   assert.match((await world.land()).ok().stdout, /passed +required checks .*3 reviewers/);
 });
 
@@ -91,4 +96,16 @@ Deno.test("an intent that is revised after a review calls a panel, also in the s
     /because the spec changed: 3 approved\n +every member was critic, so their votes are not independent/,
   );
   assert.equal(partsCalled(world), `planner builder reviewer reviewer ${ALL}`);
+});
+
+Deno.test("a member at its usage limit is not waited for while the others can decide", async () => {
+  const inAnHour = Math.round(Date.now() / 1000) + 3600;
+  await using world = installStandIns(
+    castWorld({ reviewer: UNSURE, seat1: claudeAtLimit(inAnHour), seat2: ["exit 3"] }, {
+      config: '[review]\npanel = ["claude", "builder", "critic"]',
+    }),
+    "claude",
+  );
+  assert.match((await world.run()).ok().stdout, /2 approved, 1 could not run/);
+  assert.deepEqual(world.calls.slice(3).sort(), ["seat1", "seat2", "seat2", "seat3"]);
 });
