@@ -3,6 +3,7 @@ import { STAGES } from "../platform/config.ts";
 import { targetName } from "../platform/remote.ts";
 import { capped, count, linesOf, shortSha } from "../platform/text.ts";
 import { designLines } from "../task/decisions.ts";
+import { describeAddition } from "../task/additions.ts";
 import type { Packet } from "../task/packet.ts";
 import { isGapGate } from "../task/parts/gap.ts";
 import { showScope } from "../task/scope.ts";
@@ -69,6 +70,7 @@ export function confirmation({ state, settings }: Facts, packet: Packet, gates: 
     ...labelled("Not goals", section("Non-goals")),
     ...labelled("Questions", section("Open questions")),
     ...labelled("Design", designLines(state.design)),
+    ...labelled("Added", packet.additions.filter(({ kind }) => kind !== "condition").map(describeAddition)),
     ...labelled("Scope", [showScope(scope)]),
     ...labelled("Measure", aimLines(state, scope)),
     ...labelled("Steps", plannedLines(state, settings, scope)),
