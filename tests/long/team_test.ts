@@ -136,7 +136,10 @@ Deno.test("a conflict goes to a correction with both sides, and then to the user
     adds("first", [], awaits("go")),
     adds(
       "second",
-      ['cp package-lock.json "$WORLD/seen"; echo first second >package-lock.json'],
+      [
+        'cp package-lock.json "$WORLD/seen"; echo half >package-lock.json; exit 1',
+        "echo first second >package-lock.json",
+      ],
       isIn("first"),
     ),
     adds("third", ["echo I took neither side", "true"], isIn("second")),
@@ -161,7 +164,7 @@ Deno.test("a conflict goes to a correction with both sides, and then to the user
   assert.equal(onBranch(world, "package-lock.json"), "first second third");
   assert.equal(onBranch(world, "src/third/package.json"), "{}");
   assert.deepEqual(rounds[0].authors.toSorted(), ["builder", "critic", "human"]);
-  assert.equal(world.callsOf("third"), 3);
+  assert.deepEqual(steps.map(({ id }) => world.callsOf(id)), [1, 3, 3]);
 });
 
 Deno.test("a step that fails or leaves its scope costs only itself, and its work is kept", async () => {

@@ -1,5 +1,4 @@
 import { OahError } from "../../platform/errors.ts";
-import { lstat } from "../../platform/files.ts";
 import { budgetProblem } from "../../task/budget.ts";
 import { Lane } from "../../task/lane.ts";
 import { laneOf, type StepState } from "../../task/parts/team.ts";
@@ -11,10 +10,10 @@ import { onlyReads, scopeOf, startable } from "./next.ts";
 import { type Crew, openStep, runStep } from "./step.ts";
 import { removeStep, workLeftIn, worktreeOf } from "./worktrees.ts";
 
-/** A run that was cut off may have left the worktree of a step that had joined. */
+/** A run that was cut off may have left the worktree of a step that had joined, or git's record of it. */
 async function clearLeftover(task: Task, step: StepState): Promise<void> {
   const worktree = worktreeOf(task.state, step);
-  if (step.end?.how !== "joined" || !lstat(worktree)) return;
+  if (step.end?.how !== "joined") return;
   const lane = await Lane.open(task, laneOf(step));
   const why = await workLeftIn(lane, step.end.tree);
   if (why) task.notice("OAH_STEP_WORKTREE_KEPT", `${worktree} stays, since ${why}.`);

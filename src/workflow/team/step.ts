@@ -117,7 +117,10 @@ async function build(desk: Desk, snapshot: Snapshot): Promise<void> {
 async function resolve(desk: Desk, snapshot: Snapshot): Promise<void> {
   const { task, facts, lane, step } = desk;
   const { conflict, corrections } = step.merge!;
-  const left = await unresolvedFiles(lane.git, conflict!, snapshot);
+  // A correction that broke off may have removed the markers, and not yet put the other side back.
+  const left = lane.state.lastCall?.failure
+    ? conflict!.paths
+    : await unresolvedFiles(lane.git, conflict!, snapshot);
   if (left.length === 0) return task.record({ type: "step-resolved", step: step.id });
   if (corrections >= MAX_CORRECTIONS) return snag(desk, "conflict", left);
   const brief = conflictBrief(task, facts, step, left);
