@@ -226,9 +226,9 @@ export class TextFile {
 
   /** A line that is only restated keeps its ending. A new one ends like the line that it replaces, or stands beside. */
   #withEndings({ from, to, lines }: Change): string {
-    const places = Map.groupBy(this.lines(from, to).entries(), ([, line]) => line);
+    const places = Map.groupBy([...this.lines(from, to).entries()].reverse(), ([, line]) => line);
     return lines.map((line, index) => {
-      const like = from + (places.get(line)?.shift()?.[0] ?? Math.min(index, to - from - 1));
+      const like = from + (places.get(line)?.pop()?.[0] ?? Math.min(index, to - from - 1));
       const at = Math.max(like, 0);
       const isCrLf = line.endsWith("\r") || this.count > 0 && this.starts[at + 1]! - this.#end(at) === 2;
       return line + (isCrLf ? "\r\n" : "\n");

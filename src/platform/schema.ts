@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import type { Code } from "./codes.ts";
 import { messageOf, refuse } from "./errors.ts";
+import { shortened } from "./section.ts";
 import { linesOf } from "./text.ts";
 
 /** Where a value came from, for messages. */
@@ -40,6 +41,8 @@ export function upTo<S extends v.GenericSchema>(max: number, item: S) {
 }
 
 type Path = readonly unknown[];
+
+const nameOf = (path: Path): string => shortened(path.join("."), 200);
 
 /** Where a key or an item starts. The parsers keep no positions, so the text is read again for them. */
 type Place = { path: Path; line: number; repeated?: boolean };
@@ -144,7 +147,7 @@ export function validate<S extends v.GenericSchema>(
   const unknown = unknownKey(schema as Nested, value);
   if (unknown) {
     const { path, hint } = unknown;
-    refuse(source.unknownKey ?? source.invalid, `${where(path)}: unknown key ${path.join(".")}.${hint}`);
+    refuse(source.unknownKey ?? source.invalid, `${where(path)}: unknown key ${nameOf(path)}.${hint}`);
   }
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
@@ -154,11 +157,11 @@ export function validate<S extends v.GenericSchema>(
     ? " is missing"
     : issue.expected === "never"
     ? " is not expected here"
-    : `: ${issue.message}`;
+    : `: ${shortened(issue.message, 300)}`;
   const hint = issue.type === "picklist" && typeof issue.input === "string"
     ? suggestion(issue.input, issue.expected!.match(/[\w-]+/g) ?? [])
     : "";
-  refuse(source.invalid, `${where(path)}: ${path.join(".") || "the top level"}${fault}.${hint}`);
+  refuse(source.invalid, `${where(path)}: ${nameOf(path) || "the top level"}${fault}.${hint}`);
 }
 
 function jsonError(text: string): string | null {
@@ -216,7 +219,7 @@ export function readJson<S extends v.GenericSchema>(schema: S, source: Source): 
   const value = parseJson(source);
   // JSON.parse would keep the last of the two, and say nothing.
   for (const { path, line, repeated } of jsonPlaces(source.text)) {
-    if (repeated) refuse(source.invalid, `${source.name}:${line}: ${path.join(".")} appears twice.`);
+    if (repeated) refuse(source.invalid, `${source.name}:${line}: ${nameOf(path)} appears twice.`);
   }
   return validate(schema, value, source, jsonPlaces);
 }

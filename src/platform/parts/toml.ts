@@ -96,10 +96,18 @@ function cut(text: string, at: readonly string[]): string {
   const isEmptied = (index: number) =>
     all[index]!.isHeader && isAt(all[index]!, at.slice(0, -1)) && goes(all[index + 1]) &&
     !all[index + 1]!.isHeader && (all[index + 2]?.isHeader ?? true);
-  return all.filter((each, index) => goes(each) || isEmptied(index)).reduceRight(
-    (rest, { isHeader, from, to }) => isHeader ? cutParagraph(rest, from, to) : splice(rest, from, to),
-    text,
-  );
+  // From the end, and only a cut's surroundings are looked at, so that many cuts do not copy the text many times.
+  let [end, rest, start] = [text.length, "", ""];
+  for (
+    const { isHeader, from, to } of all.filter((each, index) => goes(each) || isEmptied(index)).reverse()
+  ) {
+    const kept = text.slice(to, end);
+    [rest, start] = [kept + rest, (kept + start).slice(0, 2)];
+    const around = text.slice(Math.max(0, from - 3), from) + start;
+    const at = around.length - start.length;
+    end = from - (isHeader ? around.length - cutParagraph(around, at, at).length : 0);
+  }
+  return text.slice(0, end) + rest;
 }
 
 export function editToml(text: string, { at, value }: EntryPart, name: string): Edit {
