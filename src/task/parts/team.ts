@@ -33,7 +33,7 @@ export interface TeamState {
   steps: StepState[];
   /** Every step has joined or was skipped. */
   isDone: boolean;
-  /** The task's files after the last join, and whether they went with its worktree. */
+  /** The task's files after the last join, until they are committed, and whether they went with its worktree. */
   held: { tree: string; isLost: boolean } | null;
 }
 
@@ -42,7 +42,6 @@ interface Host {
   lanes?: LanesOf<{ openCall: CallStart | null; record: RecordState }>;
   started: boolean;
   implemented: boolean;
-  commits: number;
   record: RecordState;
   routes: PastRoutes;
 }
@@ -117,7 +116,9 @@ export function updateTeam(state: Host, event: Recorded<TaskEvent>): void {
   if (!team) return;
   if (event.type === "drafted" && event.steps && !state.started) team.steps = event.steps.map(waiting);
   else if (event.type === "steps-held") team.held = { tree: event.tree, isLost: false };
-  else if (event.type === "worktree-lost" && team.held && state.commits === 0) {
+  else if (event.type === "committed") team.held = null;
+  else if (event.type === "worktree-lost" && team.held) {
+    state.implemented = false;
     Object.assign(team, { isDone: false, held: { ...team.held, isLost: true } });
   } else if (event.type === "team-done") state.implemented = team.isDone = true;
   else if (event.type === "in-lane" && event.event.type === "call-finished") {
