@@ -6,7 +6,7 @@ import { put } from "../support/world.ts";
 import { withEngines } from "./engine_world.ts";
 import { APPROVES } from "./turns.ts";
 
-/** Made up. The two weakest of each engine are there to be passed over or come last. */
+/** Made up. */
 const SCORES = {
   ...{ "Claude Haiku 4.5": 100, "Claude Sonnet 5.6": 125, "Claude Opus 5": 145, "Claude Fable 5": 160 },
   ...{ "GPT-5.6 Luna": 100, "GPT-5.6 Terra": 125, "GPT-5.6 Sol": 160 },
@@ -26,5 +26,4 @@ Deno.test("a panel of the real engines has three different models, each of which
   const [{ panel }] = (await world.status()).rounds;
   assert.deepEqual(panel.votes.map(({ engine }) => engine), ["claude", "codex", "claude"]);
   assert.match(stdout, /3 approved\n +its members were claude \(.+\), codex \(.+\), claude \(.+\)/);
-  console.log(stdout, asked);
 });
