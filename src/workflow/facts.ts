@@ -2,13 +2,14 @@ import type { Ground } from "../gates/inputs.ts";
 import { type Ledger, readLedger } from "../gates/status.ts";
 import type { Config } from "../platform/config.ts";
 import { type Checked, refuse } from "../platform/errors.ts";
-import { exists } from "../platform/files.ts";
+import { checkSize, exists, MAX_INPUT_BYTES, stat } from "../platform/files.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { type Survey, survey } from "../task/content.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { frozenPaths } from "../task/frozen.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { isRebasing, needsSetup, unresolvedFiles } from "../task/pending.ts";
 import { type Recording, setRecordApart } from "../task/record_state.ts";
 import { findStrays, guardedWith } from "../task/scope.ts";
@@ -80,9 +81,18 @@ async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promis
   };
 }
 
+/** One that is merely past its limit is a fact like another. This much would keep git busy for minutes first. */
+function refuseHugePaperwork({ name, worktree }: TaskState): void {
+  for (const path of [packetFile(name), ledgerFile(name)]) {
+    const size = stat(`${worktree}/${path}`)?.size ?? 0;
+    if (size > 32 * MAX_INPUT_BYTES) checkSize(size, `${worktree}/${path}`);
+  }
+}
+
 export async function observe(task: Task): Promise<Facts | BareFacts> {
   const { state } = task;
   if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return { state, snapshot: null };
+  refuseHugePaperwork(state);
   const looking = task.snapshot();
   // Whatever needs no snapshot is done while git looks at the files.
   if (state.lastCommit) task.git.changes(state.base, state.lastCommit.head).catch(() => {});

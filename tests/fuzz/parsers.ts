@@ -1,5 +1,6 @@
 // Every parser that oah has of its own. `read` may give anything back, or refuse with a code.
 // `max` is the longest text that can reach it, where that is less than 1 MiB.
+// `slackMs` is how long it may work on a hopeless text, of whatever size, before it gives up.
 import { FROM_AGENTS } from "./parsers/agents.ts";
 import { FROM_PEOPLE } from "./parsers/people.ts";
 import { FROM_PROJECTS } from "./parsers/projects.ts";

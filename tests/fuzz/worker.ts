@@ -17,14 +17,15 @@ async function cpuMs(read, text) {
   return cpuUsage(before).user / 1000;
 }
 
-async function checkGrowth({ read, max = 1 << 20 }, shape) {
+async function checkGrowth({ read, max = 1 << 20, slackMs = 0 }, shape) {
   const timeAt = (size) => cpuMs(read, grown(shape, size));
+  const measurable = MEASURABLE_MS + 2 * slackMs;
   for (let size = Math.min(max, 4096); size <= max; size *= 4) {
     const first = await timeAt(size);
-    if (first < MEASURABLE_MS) continue;
+    if (first < measurable) continue;
     const small = Math.min(await timeAt(size / 4), await timeAt(size / 4));
     const large = first > 2000 || first < MAX_GROWTH * small ? first : Math.min(first, await timeAt(size));
-    if (large < Math.max(MEASURABLE_MS, MAX_GROWTH * small)) return;
+    if (large < Math.max(measurable, MAX_GROWTH * small)) return;
     throw new Error(
       `time grows faster than the input: ${Math.round(small)} ms, then ${Math.round(large)} ms at ${size}`,
     );

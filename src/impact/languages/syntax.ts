@@ -5,12 +5,30 @@ import { blank, type Definition, lineFinder } from "../facts.ts";
 
 /** Recovering from errors is slow, so of a longer text that has any only this much is parsed. */
 const MAX_RECOVERED = 200_000;
+/** And only for so long, since some errors cost a thousand times as much as others. */
+export const RECOVERY_MS = 1000;
 
-export function parse(parser: Parser & { configure(options: { strict: true }): Parser }, text: string): Tree {
+type Grammar = Parser & { configure(options: { strict: true }): Parser };
+
+function recovered(parser: Parser, text: string): Tree {
+  const parsing = parser.startParse(text);
+  const deadline = performance.now() + RECOVERY_MS;
+  for (let steps = 1;; steps++) {
+    const tree = parsing.advance();
+    if (tree) return tree;
+    const isLate = steps % 16 === 0 && performance.now() > deadline;
+    if (isLate && parsing.stoppedAt === null) parsing.stopAt(parsing.parsedPos);
+  }
+}
+
+/** A text without errors is always parsed whole, however busy the machine is. */
+export function parse(parser: Grammar, text: string): Tree {
+  const first = text.length > MAX_RECOVERED ? null : recovered(parser, text);
+  if (first?.length === text.length) return first;
   try {
-    return (text.length > MAX_RECOVERED ? parser.configure({ strict: true }) : parser).parse(text);
+    return parser.configure({ strict: true }).parse(text);
   } catch {
-    return parser.parse(text.slice(0, MAX_RECOVERED));
+    return first ?? recovered(parser, text.slice(0, MAX_RECOVERED));
   }
 }
 

@@ -1,5 +1,6 @@
 // A project's own files, as the impact map and the landing read them.
 import { loadLanguage } from "../../../src/impact/languages.ts";
+import { RECOVERY_MS } from "../../../src/impact/languages/syntax.ts";
 import { scan } from "../../../src/impact/scan.ts";
 import { runsOnlyForPulls } from "../../../src/land/triggers.ts";
 import { encode } from "../../../src/platform/text.ts";
@@ -30,6 +31,7 @@ export const FROM_PROJECTS = {
     Object.entries(SOURCES).map(([path, sample]) => [`imports of ${path}`, {
       read: (text) => scan(path, encode(text)),
       samples: [sample],
+      slackMs: /\.(py|go|rs)$/.test(path) ? RECOVERY_MS : 0,
     }]),
   ),
   ...Object.fromEntries(
@@ -37,6 +39,7 @@ export const FROM_PROJECTS = {
       .map(([language, path]) => [`outline of ${path}`, {
         read: async (text) => (await loadLanguage(language)).outline(text, path),
         samples: [SOURCES[path]],
+        slackMs: RECOVERY_MS,
       }]),
   ),
   "workflow triggers": {
