@@ -28,7 +28,9 @@ export function runsOnlyForPulls(workflow: string, branch: string): boolean {
   if (workflow.length > MAX_WORKFLOW) return false;
   let on;
   try {
-    on = parseDocument(workflow, { logLevel: "error", uniqueKeys: false }).toJS()?.on ?? [];
+    // A table as a key would be printed once for each level that it nests.
+    const document = parseDocument(workflow, { logLevel: "error", uniqueKeys: false, stringKeys: true });
+    on = (document.errors.length === 0 && document.toJS()?.on) || [];
   } catch {
     return false;
   }

@@ -48,7 +48,12 @@ export async function frontMatter(text: string): Promise<Fields> {
   }
   // The bundle has no named exports of a CommonJS package.
   const { default: { parseDocument } } = await import("yaml");
-  const document = parseDocument(head, { schema: "failsafe", logLevel: "error", uniqueKeys: false });
+  const document = parseDocument(head, {
+    schema: "failsafe",
+    logLevel: "error",
+    uniqueKeys: false,
+    stringKeys: true,
+  });
   try {
     const fields: unknown = document.errors.length === 0 && document.toJS();
     return isFields(fields) ? fields : flatFields(head);

@@ -18,7 +18,9 @@ function assertRefused(result, code, words, exit = 1) {
 test("the cap on memory binds", async () => {
   await using world = makeWorld({ remote: false });
   const allocates = (mib) =>
-    world.sh(`${capsOf(CAP_MIB)}; '${Deno.execPath()}' eval 'new Uint8Array(${mib * MIB}).fill(1)' || echo died`);
+    world.sh(
+      `${capsOf(CAP_MIB)}; '${Deno.execPath()}' eval 'new Uint8Array(${mib * MIB}).fill(1)' || echo died`,
+    );
   assert.deepEqual([allocates(10), allocates(CAP_MIB)], ["", "died"]);
 });
 
@@ -54,7 +56,13 @@ test("too many items, or too deep a nesting, is refused by its line", async () =
   const packet = world.read(PACKET);
   const deep = (open, close) => open.repeat(100_000) + close.repeat(100_000);
   const cases = [
-    [LEDGER, numbered(60_000, (n) => `- [ ] G${n}: a\n`), ["gates", "lint"], "OAH_GATES_INVALID", /:1001: .*1000 gates/],
+    [
+      LEDGER,
+      numbered(60_000, (n) => `- [ ] G${n}: a\n`),
+      ["gates", "lint"],
+      "OAH_GATES_INVALID",
+      /:1001: .*1000 gates/,
+    ],
     [
       ...[PACKET, packet.replace(/- AC1.*\n/, numbered(100_000, (n) => `AC${n}:a\n`)), ["intent", "show"]],
       ...["OAH_PACKET_INVALID", /:\d+: .*1000 conditions/],
@@ -62,8 +70,21 @@ test("too many items, or too deep a nesting, is refused by its line", async () =
     [PACKET, `${packet}- ${"a/".repeat(500_000)}`, ["intent", "show"], "OAH_SCOPE_INVALID", /:\d+: .*1024/],
     [".oah/policy.json", deep("[", "]"), ["policy", "check"], "OAH_POLICY_INVALID", /:1: .*200 levels/, 69],
     [".oah/config.toml", `a = ${deep("[", "]")}`, ["models"], "OAH_CONFIG_INVALID", /:1: .*nested/, 69],
-    [".oah/config.toml", `${"a".repeat(MIB - 9)} = 1`, ["models"], "OAH_CONFIG_UNKNOWN_KEY", /:1: unknown key a/, 69],
-    ["a.csv", `model,eci\n${"a,1\n".repeat(4e6)}`, ["models", "import", "a.csv"], "OAH_SCORES_INVALID", /500,000/],
+    [
+      ".oah/config.toml",
+      `${"a".repeat(MIB - 9)} = 1`,
+      ["models"],
+      "OAH_CONFIG_UNKNOWN_KEY",
+      /:1: unknown key a/,
+      69,
+    ],
+    [
+      "a.csv",
+      `model,eci\n${"a,1\n".repeat(4e6)}`,
+      ["models", "import", "a.csv"],
+      "OAH_SCORES_INVALID",
+      /500,000/,
+    ],
   ];
   world.sh("git add -A && git commit -qm Task");
   for (const [path, content, command, ...expected] of cases) {
@@ -88,7 +109,11 @@ test("an answer past its limits is sent back once, and then refused", async () =
   const many = reviews(...Array(201).fill(finding()));
   await using world = capped(scriptedWorld({ plan: [flood, flood, plans()], review: [many, many] }), CAP_MIB);
   assertRefused(await world.run(), "OAH_PLAN_INVALID", /larger than 4 MiB/);
-  assertRefused(await world.oah("resume"), "OAH_REVIEW_ATTEMPTS_EXHAUSTED", /findings: has more than 200 items/);
+  assertRefused(
+    await world.oah("resume"),
+    "OAH_REVIEW_ATTEMPTS_EXHAUSTED",
+    /findings: has more than 200 items/,
+  );
 });
 
 test("a diff past its limit is not reviewed", async () => {

@@ -25,14 +25,21 @@ for (const unit of UNITS) {
   test(`a request, a packet and a ledger of 1 MiB of ${name} go through the loop`, async () => {
     const long = `x${run(unit, ALMOST)}x`;
     const gates = [{ ...PLAN.gates[0], title: long }];
-    await using world = scriptedWorld({ plan: [plans({ problem: long.replaceAll("\n<", "<"), gates })], review: [APPROVES] });
+    await using world = scriptedWorld({
+      plan: [plans({ problem: long.replaceAll("\n<", "<"), gates })],
+      review: [APPROVES],
+    });
     await throughTheLoop(capped(world, CAP_MIB), "--file", world.write(join(world.root, "request"), long));
   });
 
   test(`a check's output of 8 MiB, and replies of 4 MiB, of ${name} go through the loop`, async () => {
     const gates = [{ ...PLAN.gates[0], check: 'cat "$WORLD/long" "$WORLD/long"; sh src/hi.sh Ada' }];
     const says = 'cat "$WORLD/long"';
-    const turns = { plan: [plans({ gates })], initial: [`echo a >src/a; ${says}`], correction: [`${BUILDS}; ${says}`] };
+    const turns = {
+      plan: [plans({ gates })],
+      initial: [`echo a >src/a; ${says}`],
+      correction: [`${BUILDS}; ${says}`],
+    };
     await using world = capped(scriptedWorld({ ...turns, review: [APPROVES] }), CAP_MIB);
     world.write(join(world.root, "long"), `x${run(unit, 4 * MIB - 100)}x`);
     await throughTheLoop(world);

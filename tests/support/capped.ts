@@ -23,4 +23,5 @@ export function fed(world, input) {
   return { env: { FEED: `cat '${file}'` } };
 }
 
-export const numbered = (times, line) => Array.from({ length: times }, (_, index) => line(index + 1)).join("");
+export const numbered = (times, line) =>
+  Array.from({ length: times }, (_, index) => line(index + 1)).join("");

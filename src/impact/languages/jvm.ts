@@ -25,9 +25,9 @@ const PLAIN = { match: /[\s\w$\xc0-\uffff]+/, lineBreaks: true };
 const javaLexer = once(() =>
   moo.compile({
     prose: [
-      { match: /\/\*[^]*?\*\//, lineBreaks: true },
+      { match: /\/\*[^]*?(?:\*\/|(?![^]))/, lineBreaks: true },
       { match: /"""(?:\\[^]|[^\\])*?"""/, lineBreaks: true },
-      { match: /\/\/.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/ },
+      { match: /\/\/.*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){0,12}'/ },
     ],
     code: [{ match: /[^/"']+/, lineBreaks: true }, ANY],
   })
@@ -42,7 +42,7 @@ const kotlinLexer = once(() => {
         { match: /\/\*/, push: "comment" },
         { match: /"""/, push: "raw" },
         { match: /"/, push: "string" },
-        { match: /\/\/.*|'(?:\\.|[^'\\\n])*'/ },
+        { match: /\/\/.*|'(?:\\.|[^'\\\n]){0,12}'/ },
       ],
       open: { match: /\{/, push: "main" },
       close: { match: /\}/, pop: 1 },
@@ -86,12 +86,12 @@ const DECLARATION = new RegExp(
 function definitionsIn(code: string): Definition[] {
   const lineAt = lineFinder(code);
   const found: Definition[] = [];
-  // For each open bracket, whether it is the body of a type.
+  // For each open bracket, whether it and all around it are bodies of types.
   const open: boolean[] = [];
   let isInType = false;
   for (const { 0: match, 1: type, 2: member, 3: name, index } of code.matchAll(DECLARATION)) {
-    const isVisible = open.every(Boolean);
-    if (match === "{" || match === "(") open.push(match === "{" && isInType);
+    const isVisible = open.at(-1) ?? true;
+    if (match === "{" || match === "(") open.push(isVisible && match === "{" && isInType);
     else if (!name) open.pop();
     else if (isVisible) {
       const line = lineAt(index + match.length - 1);
