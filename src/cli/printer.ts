@@ -1,5 +1,5 @@
 import type { Env, Progress, Spend } from "../platform/context.ts";
-import { plain } from "../platform/result.ts";
+import { plain, plainJson } from "../platform/result.ts";
 import { masker } from "../platform/secrets.ts";
 import { clockTime, describeSpend, duration } from "../platform/text.ts";
 import { write } from "./write.ts";
@@ -76,10 +76,10 @@ export class Printer {
 
   json(value: object, isExact = false): void {
     this.settle();
-    const text = JSON.stringify(
+    const text = plainJson(JSON.stringify(
       value,
       (_, each) => typeof each === "string" && !isExact ? this.mask(each) : each,
-    );
+    ));
     write(Deno.stdout, `${this.#isOnRunner ? text.replaceAll("#", "\\u0023") : text}\n`);
   }
 

@@ -3,7 +3,7 @@ import { exists } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { readStatus } from "../platform/snapshot.ts";
-import { shellWord } from "../platform/text.ts";
+import { operands, shellWord } from "../platform/text.ts";
 import { findInitCopies, withdrawInitFiles } from "../task/init_files.ts";
 import type { Task } from "../task/task.ts";
 import { checkoutOf, fastForward } from "./merge.ts";
@@ -42,21 +42,23 @@ export async function localBranchBehind(task: Task, head: string, merged = head)
   const there = ["git", ...(checkout && checkout !== root ? ["-C", shellWord(checkout)] : [])].join(" ");
   // Its own commits have all landed under other ids, so a rebase would only meet them again.
   if (!canForward && await git.contains(merged, tip)) {
-    const move = checkout ? `${there} reset --keep` : `git branch --force ${shellWord(branch)}`;
+    const move = checkout ? `${there} reset --keep` : `git branch --force ${operands(branch)}`;
     return { branch, tip, clean: false, command: `${move} ${shellWord(targetName(target))}` };
   }
+  // `git pull` hands its operands to `git fetch` without the `--`.
+  const pulled = branch.startsWith("-") ? `refs/heads/${branch}` : branch;
   const pull = [
     there,
     canForward ? "pull --ff-only" : "pull --rebase",
     // Without it, git refuses over edits to a landed file, and under pull.rebase over any edit.
     ...(dirty ? ["--autostash"] : []),
-    ...(upstream === targetRef(target) ? [] : [shellWord(remote), shellWord(branch)]),
+    ...(upstream === targetRef(target) ? [] : [operands(remote, pulled)]),
   ].join(" ");
   const command = checkout
     ? pull
     : canForward
-    ? `git fetch ${shellWord(remote)} ${shellWord(`${branch}:${branch}`)}`
-    : `git switch ${shellWord(branch)} && ${pull}`;
+    ? `git fetch ${operands(remote, `${branch}:${branch}`)}`
+    : `git switch ${operands(branch)} && ${pull}`;
   return { branch, tip, clean: canForward && !dirty, command };
 }
 

@@ -1,7 +1,7 @@
 // The task's branch on the remote, which other people may push to as well.
 import { refuse } from "../platform/errors.ts";
 import type { Git } from "../platform/git.ts";
-import { count, lastLines, linesOf, shellWord, shortSha, unique } from "../platform/text.ts";
+import { count, lastLines, linesOf, operands, shellWord, shortSha, unique } from "../platform/text.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
@@ -67,13 +67,15 @@ export async function pushBranch(task: Task, head: string): Promise<void> {
 }
 
 function refuseByHand(task: Task, tip: string, why: string, details: string[] = []): never {
-  const [remote, branch] = [shellWord(remoteOf(task)), remoteBranchOf(task)];
+  const [remote, branch] = [remoteOf(task), remoteBranchOf(task)];
   const git = `git -C ${shellWord(task.state.worktree)}`;
-  refuse("OAH_PR_DIVERGED", `${remoteOf(task)}/${branch} is at ${shortSha(tip)}, ${why}.`, {
+  refuse("OAH_PR_DIVERGED", `${remote}/${branch} is at ${shortSha(tip)}, ${why}.`, {
     details,
     next: `To keep both: ${git} merge ${shortSha(tip)}\nTo keep only what is there: ${git} reset --keep ${
       shortSha(tip)
-    }\nThen: oah resume ${task.name}\nTo drop what is there, and close its pull request: git push ${remote} --delete ${branch}`,
+    }\nThen: oah resume ${task.name}\nTo drop what is there, and close its pull request: git push --delete ${
+      operands(remote, branch)
+    }`,
   });
 }
 

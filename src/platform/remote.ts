@@ -1,7 +1,7 @@
 import type { Config } from "./config.ts";
 import { refuse } from "./errors.ts";
 import type { Git } from "./git.ts";
-import { lastLines, linesOf } from "./text.ts";
+import { lastLines, linesOf, operands } from "./text.ts";
 
 /** The branch that work lands on. */
 export interface Target {
@@ -76,7 +76,7 @@ export async function fetchTarget(git: Git, target: Target, timeoutSeconds: numb
       const { code } = fetched.code === -1 ? fetched : await git.attempt(probe, options);
       if (code === 2) {
         refuse("OAH_REMOTE_EMPTY", `${remote} has no branch ${branch} yet.`, {
-          next: `git push -u ${remote} ${branch}`,
+          next: `git push -u ${operands(remote, branch)}`,
         });
       }
       // The remote answers, so another fetch was updating the same ref.

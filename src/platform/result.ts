@@ -17,12 +17,16 @@ export interface Result {
 
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
+const spelled = (text: string): string =>
+  text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 /** Text from users and engines stays text: it cannot move the cursor, or start a line that passes for oah's. */
 export function plain(text: string): string {
-  return withoutColour(text).replaceAll("\r\n", "\n")
-    .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
-    .replaceAll("\n", "\n    ");
+  return spelled(withoutColour(text).replaceAll("\r\n", "\n")).replaceAll("\n", "\n    ");
 }
+
+/** The same JSON value. JSON itself lets some of the characters that a terminal obeys stand as they are. */
+export const plainJson = spelled;
 
 export function refusalFrom(error: unknown, env: Env): Refusal {
   if (error instanceof OahError) return error.refusal;

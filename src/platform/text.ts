@@ -53,9 +53,20 @@ export function describeSpend({ calls, usd, unpriced }: Spend): string {
     : `${known} + ${count(unpriced, "call")} of unknown cost`;
 }
 
-/** One word of a command that the user is told to type. */
+/**
+ * One word of a command that the user is told to type. A control character is spelled out, since it would not
+ * survive being shown, and what follows a line break would pass for a command of its own.
+ */
 export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  if (/^(?!=)[\w@%+=:,./-]+$/.test(word)) return word;
+  if (!/[^\P{Cc}\t]/u.test(word)) return `'${word.replaceAll("'", `'\\''`)}'`;
+  const spelled = (character: string) => encode(character).toHex().replace(/../g, "\\x$&");
+  return `$'${word.replace(/[\p{Cc}'\\]/gu, spelled)}'`;
+}
+
+/** The last words of such a command, none of which is then taken for an option. */
+export function operands(...words: string[]): string {
+  return [...words.some((word) => word.startsWith("-")) ? ["--"] : [], ...words.map(shellWord)].join(" ");
 }
 
 /** Fills `{{name}}` in one pass, so that a value is never read as a template. */

@@ -37,7 +37,7 @@ const about = (path: string, kind: Problem["kind"], message: string, line = 1): 
 });
 
 function propertyProblems({ path, front, date }: Page, { stale_days }: WikiSettings, now: number): Problem[] {
-  const properties = parseDocument(front, { schema: "failsafe", logLevel: "silent" });
+  const properties = parseDocument(front, { schema: "failsafe", logLevel: "silent", stringKeys: true });
   const [error] = properties.errors;
   if (error) {
     return [

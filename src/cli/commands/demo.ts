@@ -1,6 +1,6 @@
 import { normalize } from "pathe";
 import { remove } from "../../platform/files.ts";
-import { linesOf } from "../../platform/text.ts";
+import { linesOf, shellWord } from "../../platform/text.ts";
 import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
 import { withControl } from "../../workflow/control.ts";
 import { openRun } from "../../workflow/open.ts";
@@ -22,7 +22,9 @@ async function playDemo(terminal: Terminal, folder: string, scripted: boolean): 
   ]);
   const task = await openRun(session, { request: DEMO_REQUEST, task: "greet", yes });
   const ran = await drive(terminal, task, {});
-  if (ran.success?.code !== "OAH_READY") return { ...ran, next: `cd ${session.root}, then: oah status` };
+  if (ran.success?.code !== "OAH_READY") {
+    return { ...ran, next: `cd ${shellWord(session.root)}, then: oah status` };
+  }
   terminal.show([`${ran.success.code}: ${ran.success.message}`, "", "$ oah land"]);
   const landing = {
     confirm: task.state.finishedAt!,

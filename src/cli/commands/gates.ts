@@ -1,6 +1,7 @@
 import { attestGate, waiveGate } from "../../gates/consent.ts";
 import { findGate, type GateStatus } from "../../gates/status.ts";
 import { insist, refuse } from "../../platform/errors.ts";
+import { shellWord } from "../../platform/text.ts";
 import { openSession } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
 import { observeWork } from "../../workflow/facts.ts";
@@ -45,7 +46,7 @@ async function settle(
     if (!id || !words?.trim()) {
       const needs = verb === "attest" ? "what you saw" : "why";
       refuse("OAH_USAGE", `To ${verb} a gate, name it and say ${needs}.`, {
-        next: `oah gates ${verb} ${task.name} ${id ?? "G1"} "${needs}"`,
+        next: `oah gates ${verb} ${task.name} ${shellWord(id ?? "G1")} "${needs}"`,
       });
     }
     const facts = await observeWork(task);

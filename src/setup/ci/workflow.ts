@@ -134,7 +134,7 @@ const written = v.object({
 
 /** The choices in a workflow that oah wrote before, so that they need not be given again. */
 export function earlierChoices(text: string | null): { release?: string; tests: Project["tests"] } {
-  const document = parseDocument(text ?? "");
+  const document = parseDocument(text ?? "", { stringKeys: true });
   const parsed = document.errors.length === 0 ? v.safeParse(written, document.toJS()) : null;
   const jobs = parsed?.success ? parsed.output.jobs : {};
   const env = jobs["oah-preflight"]?.steps.find((step) => step.env?.OAH_RELEASE)?.env;
