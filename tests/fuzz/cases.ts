@@ -47,9 +47,9 @@ export const brokenFrom = (samples) =>
 
 /** A shape at about `size` characters: `unit` over and over, then as many `closer`s. In a unit, `§` counts up. */
 export function grown({ before = "", unit, closer = "", after = "" }, size) {
-  const times = Math.floor(
-    (size - before.length - after.length) / (unit.replace("§", "12345") + closer).length,
-  );
+  const room = (size - before.length - after.length) / (unit.replace("§", "123456") + closer).length;
+  // Always even, so that a unit with a quotation mark means the same at every size.
+  const times = 2 * Math.floor(room / 2);
   const run = unit.includes("§")
     ? Array.from({ length: times }, (_, index) => unit.replace("§", index + 10)).join("")
     : unit.repeat(times);

@@ -181,6 +181,7 @@ export const FROM_AGENTS = {
       "A=1 env -u B sudo git -C . push && echo \"oah land\" | sh; bash -lc 'vim $(which x) `y`' >out 2>&1",
       "if [[ -f a ]]; then for b in ${c:-d} $((1+2)); do (oah gates check --approve); done; fi\ncat <<E\na\nE\n",
     ],
+    max: 256 << 10,
   },
   "patch": {
     read: editsInPatch,

@@ -1,0 +1,63 @@
+// Inputs that once crashed a parser, or took it minutes or gigabytes.
+import assert from "node:assert/strict";
+import { threadCpuUsage } from "node:process";
+import { grown } from "../fuzz/cases.ts";
+import { PARSERS } from "../fuzz/parsers.ts";
+import { refusalOf } from "../support/unit.ts";
+
+/** Several times what the slowest case needs, so that a busy machine cannot fail the test. */
+const CPU_CAP_MS = 10_000;
+const STEP =
+  '{"title":"a","problem":"a","outcome":"a","conditions":["a"],"scope":[],"gates":[],"steps":[{"id":"a","instructions":"';
+
+const LONG = [
+  ["paste", { unit: "\n", after: "a" }],
+  ["skill", { before: "---\ndescription: a\npaths: a", unit: ",", after: "\n---\n" }],
+  ["skill", { before: "---\ndescription: a\npaths: ", unit: "{", closer: "}", after: "\n---\n" }, 1000],
+  ["wiki line", { unit: "`" }],
+  ["wiki page", { unit: "[a](b (" }],
+  ["TOML settings", { before: "a = [\n", unit: "1,\n", after: "]\n" }, 256 << 10],
+  ["TOML settings", { before: "[servers.oah]\n", unit: "a§=1\n" }, 512 << 10],
+  ["plan and design answer", { before: "```json", unit: "\n", after: "a" }],
+  ["team answer", { before: STEP, unit: "a", after: '"}]}' }],
+  ["shell command", { before: "sh -", unit: "c", after: "1" }],
+  ["shell command", { unit: "A§=1 a;" }],
+  ["shell command", { unit: "A=1 ", after: "a" }],
+  ["hashline new lines", { before: "function a(b) {\n  // c\n  if (b) {\n", unit: "\nd" }, 512 << 10],
+  ["imports of a.rs", { before: "use ", unit: "a::{b,", closer: "}", after: ";" }, 256 << 10],
+  ["imports of a.rs", { unit: "use " }],
+  ["imports of A.java", { before: "class A ", unit: "{", closer: "}" }],
+  ["imports of A.java", { unit: "/* " }],
+  ["imports of a.md", { unit: "](<" }],
+  ["imports of a.rb", { before: "use ", unit: "." }],
+  ["imports of go.mod", { unit: "\n" }],
+  ["outline of a.go", { before: "package a\n", unit: "import§ (\n" }],
+  ["outline of A.java", { before: "package a.b;\nimport ", unit: "static c.D.*;\n/** e *" }, 200_000],
+  ["workflow triggers", { before: "on: [push, a", unit: "{", closer: "}", after: "]\n" }, 1000],
+  ["workflow triggers", { before: "on:\n  pull_request:\n  push:\n    branches: a", unit: "/" }, 65_000],
+  ["git log", { before: "a\nb\nCo-authored-by: ", unit: "claude " }],
+  ["check output", { unit: "a:\\" }],
+  ["text for a terminal", { unit: "\n" }, 256 << 10],
+];
+
+for (const [name, shape, size] of LONG) {
+  Deno.test(`${name}: a long run of ${JSON.stringify(shape.unit)}`, async () => {
+    const { read, max = 1 << 20 } = PARSERS[name];
+    const [text, before] = [grown(shape, size ?? max), threadCpuUsage()];
+    await refusalOf(() => read(text));
+    assert.ok(threadCpuUsage(before).user / 1000 < CPU_CAP_MS);
+  });
+}
+
+Deno.test("a value of another type in an engine's event counts as absent", () => {
+  const faults = [{ errors: "a" }, { result: [null] }, { total_cost_usd: "1" }, {
+    modelUsage: { a: {}, b: null },
+  }];
+  for (const fault of [...faults, { api_error_status: { toString: 1 } }, { subtype: "constructor" }]) {
+    PARSERS["Claude Code's events"].read(JSON.stringify({ type: "result", is_error: true, ...fault }));
+  }
+  for (const fault of [{ error: { message: { toString: 1 } } }, { usage: { input_tokens: "" } }]) {
+    PARSERS["Codex's events"].read(JSON.stringify({ type: "turn.failed", ...fault }));
+  }
+  PARSERS["Codex's events"].read('{"type":"item.completed","item":{"type":"agent_message","text":0.5}}');
+});
