@@ -51,7 +51,7 @@ function unlazyExpect(expect: string | null): string {
 }
 
 /** Only a report of this very gate is a verdict; an exit code alone could be Node's own. */
-function readVerdict(result: Captured, expect: string | null): Verdict {
+export function readVerdict(result: Captured, expect: string | null): Verdict {
   if (result.ok && /^ALL MET \(/m.test(result.stdout)) return verdictOn(result, "passed");
   const [, trouble, exit, signal, output] = FAILURE.exec(result.stdout) ?? [];
   if (result.code !== 1 || output === undefined) {

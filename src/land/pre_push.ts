@@ -16,7 +16,7 @@ interface Update {
 }
 
 /** git gives the hook a line for each ref. A local name may hold spaces, as `HEAD@{1 day ago}` does. */
-function updatesIn(input: string): Update[] {
+export function updatesIn(input: string): Update[] {
   return linesOf(input).filter((line) => line.trim()).map((line, index) => {
     const [, local, remote] = /^.+ ([0-9a-f]{40,64}) \S+ ([0-9a-f]{40,64})$/.exec(line.trim()) ??
       refuse("OAH_USAGE", `Line ${index + 1} of the input is not one that git gives a pre-push hook.`, {

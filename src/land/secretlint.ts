@@ -90,7 +90,7 @@ export async function holdsSecret(text: string): Promise<boolean> {
 }
 
 /** A `.secretlintignore` has the patterns of a `.gitignore`, and the last one that matches decides. */
-function exemptionsIn(text: string): (path: string) => boolean {
+export function exemptionsIn(text: string): (path: string) => boolean {
   const patterns = linesOf(text).map((line) => line.trim()).filter((line) => /^(?!#)!?\/*[^!/]/.test(line))
     .map((line) => {
       const written = line.replace(/^!/, "").replace(/\/$/, "");

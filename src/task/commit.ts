@@ -35,8 +35,16 @@ function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
     : ` (review ${last.round})`;
   const authors = isFirst ? state.authors : state.uncommittedAuthors;
   const trailers = [`Oah-Task: ${name}`, ...authors.map((author) => `${AUTHOR_TRAILER}: ${author}`)];
-  return `${subject ?? (accepted?.title ?? name) + suffix}\n\n${trailers.join("\n")}\n`;
+  return `${inertSubject(subject ?? (accepted?.title ?? name) + suffix)}\n\n${trailers.join("\n")}\n`;
 }
+
+const CLOSES_AN_ISSUE =
+  /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:? +(?:(?:[\w.-]{1,99}\/[\w.-]{1,99})?#\d|GH-\d|https?:))/gi;
+const SKIPS_CI = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]/gi;
+
+/** An engine wrote it, and GitHub obeys some words in a commit's message. */
+const inertSubject = (subject: string): string =>
+  subject.replace(CLOSES_AN_ISSUE, "$& issue").replace(SKIPS_CI, "($1)");
 
 /** Hook managers such as husky make their folder at install time, so a new worktree may lack it. */
 async function reportMissingHooks(task: Task): Promise<void> {

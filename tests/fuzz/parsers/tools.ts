@@ -3,11 +3,14 @@ import assert from "node:assert/strict";
 import { annotationLine } from "../../../src/cli/actions.ts";
 import { withoutCommands, wrap } from "../../../src/cli/printer.ts";
 import { failureSignature } from "../../../src/gates/signature.ts";
+import { readVerdict } from "../../../src/gates/unlazy.ts";
 import { changeIn } from "../../../src/land/ci_event.ts";
 import { inert } from "../../../src/land/markdown.ts";
+import { updatesIn } from "../../../src/land/pre_push.ts";
 import { withSummary } from "../../../src/land/pull_body.ts";
 import { parseNote, standingReceipts } from "../../../src/land/receipt.ts";
 import { publishable } from "../../../src/land/receipt_text.ts";
+import { exemptionsIn, scanWithSecretlint } from "../../../src/land/secretlint.ts";
 import { listCommitted } from "../../../src/platform/committed.ts";
 import { Git } from "../../../src/platform/git.ts";
 import { parseGitHubUrl, shaped } from "../../../src/platform/github.ts";
@@ -26,6 +29,7 @@ import { readNumber } from "../../../src/workflow/optimize/reading.ts";
 import { failingPart } from "../../../src/workflow/remedy/checks.ts";
 import { quote } from "../../../src/workflow/remedy/quoting.ts";
 import { trustIn } from "../../../src/workflow/remedy/trust.ts";
+import { readDiff } from "../../../src/workflow/report/diff.ts";
 import { render } from "../../../src/workflow/report/html.ts";
 
 const [SHA, DIGEST] = ["a".repeat(40), "b".repeat(64)];
@@ -44,6 +48,22 @@ const fromGit = (listing, read) => async (text) => {
 };
 const NAMES = ['-b c/"한글"\t1 ? # u\n'];
 const pathsOf = (files) => files.map(({ path }) => path);
+
+/** A git whose one commit adds `text` as a file. */
+function gitAdding(text) {
+  const patch = `commit ${SHA}\ndiff --git a/a b/a\n+++ b/a\n@@ -0,0 +1 @@\n+${
+    text.replaceAll("\n", "\n+")
+  }\n`;
+  const [stdout, stderr] = [
+    new Blob([patch]).stream(),
+    Object.assign(new Blob([]).stream(), { text: () => "" }),
+  ];
+  return {
+    show: () => null,
+    run: () => `:000000 100644 ${SHA} ${SHA} A\0a\0`,
+    spawn: () => ({ stdout, stderr, status: { success: true } }),
+  };
+}
 
 const RECEIPT = {
   ...{ version: 1, task: "t", by: "Ada", target: "main", base: SHA, head: SHA, content: DIGEST, kept: [] },
@@ -105,6 +125,30 @@ export const FROM_TOOLS = {
   "git log": {
     read: (text) => commitsIn({ git: { run: () => text } }, []),
     samples: [`${SHA}\n1 Greet\nOah-Task: t\nCo-authored-by: Claude <a@anthropic.com>\0`],
+  },
+  "git's patch, for the report": {
+    async read(text) {
+      const { files: [file] } = await readDiff(gitAdding(text), SHA, SHA);
+      assert.ok(file.withheld || file.added === text.split("\n").length);
+    },
+    samples: ["diff --git a/b b/b\n@@ -1 +1 @@\n-a\n+b"],
+  },
+  "git's patch, for the secret scan": {
+    read: (text) => scanWithSecretlint({ git: gitAdding(text) }, { base: SHA, head: SHA }, "everything"),
+    samples: [`commit a\n++ b/c\n${WORDS}\npostgres://a:b@c/d`],
+  },
+  "git's input to a pre-push hook": {
+    read: updatesIn,
+    samples: [`refs/heads/a ${SHA} refs/heads/a ${SHA}\n`],
+  },
+  "exemptions from the secret scan": {
+    read: (text) => exemptionsIn(text)("tests/keys/a.pem"),
+    samples: ["# a\n/tests/**/*.pem\n!b/\n"],
+  },
+  "unlazy's verdict": {
+    read: (stdout) => readVerdict({ code: 1, stdout, stderr: "" }, "a"),
+    samples: ["  FAIL GATES:G1: check\n    too much; exit=1 signal=none; EXPECT=/a/; output=b\n"],
+    max: 4096,
   },
   "remote address": {
     read: (text) => parseGitHubUrl(text, {}),
