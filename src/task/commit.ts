@@ -35,7 +35,7 @@ function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
     : ` (review ${last.round})`;
   const authors = isFirst ? state.authors : state.uncommittedAuthors;
   const trailers = [`Oah-Task: ${name}`, ...authors.map((author) => `${AUTHOR_TRAILER}: ${author}`)];
-  return `${inertSubject(subject ?? (accepted?.title ?? name) + suffix)}\n\n${trailers.join("\n")}\n`;
+  return `${subject ?? inertSubject(accepted?.title ?? name) + suffix}\n\n${trailers.join("\n")}\n`;
 }
 
 const CLOSES_AN_ISSUE =

@@ -35,6 +35,8 @@ const LONG = [
   ["outline of A.java", { before: "package a.b;\nimport ", unit: "static c.D.*;\n/** e *" }, 200_000],
   ["workflow triggers", { before: "on: [push, a", unit: "{", closer: "}", after: "]\n" }, 1000],
   ["workflow triggers", { before: "on:\n  pull_request:\n  push:\n    branches: a", unit: "/" }, 65_000],
+  ["exemptions from the secret scan", { unit: "a" }],
+  ["exemptions from the secret scan", { unit: "{", closer: "}" }, 65_000],
   ["git log", { before: "a\nb\nCo-authored-by: ", unit: "claude " }],
   ["check output", { unit: "a:\\" }],
   ["text for a terminal", { unit: "\n" }, 256 << 10],
