@@ -60,8 +60,12 @@ export function describeSpend({ calls, usd, unpriced }: Spend): string {
 export function shellWord(word: string): string {
   if (/^(?!=)[\w@%+=:,./-]+$/.test(word)) return word;
   if (!/[^\P{Cc}\t]/u.test(word)) return `'${word.replaceAll("'", `'\\''`)}'`;
-  const spelled = (character: string) => encode(character).toHex().replace(/../g, "\\x$&");
-  return `$'${word.replace(/[\p{Cc}'\\]/gu, spelled)}'`;
+  const octal = (character: string) =>
+    Array.from(encode(character), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+  // Not every sh knows $'…', and $(…) drops the line breaks at its end.
+  const start = word.replace(/(?<!\n)\n+$/, "");
+  const end = start === word ? "" : `'${word.slice(start.length)}'`;
+  return `"$(printf '${start.replace(/[\p{Cc}'\\%]|^-/gu, octal)}')"${end}`;
 }
 
 /** The last words of such a command, none of which is then taken for an option. */

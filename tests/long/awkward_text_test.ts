@@ -109,6 +109,6 @@ Deno.test("a command that oah prints does what it says, whatever the branch and 
   for (const word of [TEXT, NAME, "", "=ls", "a\\'\nb"]) {
     assert.doesNotMatch(shellWord(word), /\p{Cc}/u);
     world.write(join(world.root, "say"), `printf '<%s>' ${shellWord(word)}`);
-    assert.equal(world.sh('bash "$WORLD/say"'), `<${word}>`);
+    assert.equal(world.sh('sh "$WORLD/say"'), `<${word}>`);
   }
 });
