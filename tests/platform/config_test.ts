@@ -39,7 +39,7 @@ Deno.test("no config gives the documented defaults", () => {
     correction: "codex",
   });
   assert.deepEqual(config.gates, { runner: "builtin", check_timeout: 1800, input_env: [], jobs: 1 });
-  assert.deepEqual(config.review, { round_attempts: 2 });
+  assert.deepEqual(config.review, { round_attempts: 2, bots: [], panel: [] });
   assert.deepEqual(engineSettings(config, "constructor"), engineSettings(config, "claude"));
 });
 
