@@ -17,13 +17,13 @@ const LONG = [
   ["wiki line", { unit: "`" }],
   ["wiki page", { unit: "[a](b (" }],
   ["TOML settings", { before: "a = [\n", unit: "1,\n", after: "]\n" }, 256 << 10],
-  ["TOML settings", { before: "[servers.oah]\n", unit: "a§=1\n" }, 512 << 10],
+  ["TOML settings", { before: "[servers.oah]\n", unit: `a§="${"b".repeat(190)}"\n` }, 8 << 20],
   ["plan and design answer", { before: "```json", unit: "\n", after: "a" }],
   ["team answer", { before: STEP, unit: "a", after: '"}]}' }],
   ["shell command", { before: "sh -", unit: "c", after: "1" }],
   ["shell command", { unit: "A§=1 a;" }],
-  ["shell command", { unit: "A=1 ", after: "a" }],
-  ["hashline new lines", { before: "function a(b) {\n  // c\n  if (b) {\n", unit: "\nd" }, 512 << 10],
+  ["shell command", { before: "env ", unit: "A=1 ", after: "a" }],
+  ["hashline new lines", { before: "function a(b) {\n  // c\n  if (b) {\n", unit: "\nd" }],
   ["imports of a.rs", { before: "use ", unit: "a::{b,", closer: "}", after: ";" }, 256 << 10],
   ["imports of a.rs", { unit: "use " }],
   ["imports of A.java", { before: "class A ", unit: "{", closer: "}" }],
@@ -43,7 +43,7 @@ const LONG = [
 ];
 
 for (const [name, shape, size] of LONG) {
-  Deno.test(`${name}: a long run of ${JSON.stringify(shape.unit)}`, async () => {
+  Deno.test(`${name}: a long run of ${JSON.stringify(shape.unit.slice(0, 20))}`, async () => {
     const { read, max = 1 << 20 } = PARSERS[name];
     const [text, before] = [grown(shape, size ?? max), threadCpuUsage()];
     await refusalOf(() => read(text));

@@ -235,7 +235,7 @@ export function linkScripts(project: Project): Linker {
 
   function linksOf(resolver: Resolver, folder: string, each: Import): Link[] {
     // Bundlers take a loader before the path, and a query after it.
-    const specifier = each.specifier.replace(/^.*!|\?.*$/g, "");
+    const specifier = each.specifier.replace(/^.*!|\?.*$/gs, "");
     const to = resolver.resolve(folder, specifier);
     const { line, inComment } = each;
     if (inComment) return to ? [{ kind: "mention", verb: "takes JSDoc types from", to, line }] : [];

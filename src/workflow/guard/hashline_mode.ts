@@ -49,6 +49,6 @@ export async function hashlineMode(caller: Caller): Promise<HashlineMode> {
   if (!site || !hasTools(caller, "edit")) return "off";
   const text = readText(`${site.root}/${CONFIG_FILE}`) ?? "";
   // Loading the config's parser takes as long as the rest of the hook.
-  if (!/^[^#\r\n]*hashline/m.test(text)) return "prefer";
+  if (!/^[^#\r\n\u2028\u2029]*hashline/m.test(text)) return "prefer";
   return (await import("../../platform/config.ts")).parseConfig(text).edit.hashline;
 }
