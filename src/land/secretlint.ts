@@ -15,8 +15,8 @@ const BATCH_CHARACTERS = 4 << 20;
 const NAMED_FILES = /(^|\/)(\.npmrc|package(-lock)?\.json)$/;
 /** UTF-16 text, as PowerShell writes it, has a NUL beside each ASCII character. */
 const UTF16_PADDING = /\0(?=[^\0](?:\0|$))/g;
-/** A longer line exempts nothing, since it may be too much for a regular expression. */
-const MAX_PATTERN = 1000;
+/** Of the patterns in a `.secretlintignore`, and of each one's characters. Past it, nothing is exempt. */
+const MAX_PATTERNS = 1000;
 const MESSAGE = "(commit message)";
 
 /** The recommended rules, without the one that lets a comment in the branch switch the others off. */
@@ -93,13 +93,13 @@ export async function holdsSecret(text: string): Promise<boolean> {
 
 /** A `.secretlintignore` has the patterns of a `.gitignore`, and the last one that matches decides. */
 export function exemptionsIn(text: string): (path: string) => boolean {
-  const patterns = linesOf(text).map((line) => line.trim()).filter((line) => /^(?!#)!?\/*[^!/]/.test(line))
-    .filter((line) => line.length <= MAX_PATTERN)
-    .map((line) => {
-      const written = line.replace(/^!/, "").replace(/\/$/, "");
-      const glob = written.includes("/") ? written.replace(/^\//, "") : `**/${written}`;
-      return { exempts: !line.startsWith("!"), matches: picomatch([glob, `${glob}/**`], { dot: true }) };
-    });
+  const lines = linesOf(text).map((line) => line.trim()).filter((line) => /^(?!#)!?\/*[^!/]/.test(line));
+  if (lines.length > MAX_PATTERNS || lines.some((line) => line.length > MAX_PATTERNS)) return () => false;
+  const patterns = lines.map((line) => {
+    const written = line.replace(/^!/, "").replace(/\/$/, "");
+    const glob = written.includes("/") ? written.replace(/^\//, "") : `**/${written}`;
+    return { exempts: !line.startsWith("!"), matches: picomatch([glob, `${glob}/**`], { dot: true }) };
+  });
   return (path) => path !== MESSAGE && (patterns.findLast(({ matches }) => matches(path))?.exempts ?? false);
 }
 

@@ -17,7 +17,11 @@ const LONG = [
   ["wiki line", { unit: "`" }],
   ["wiki page", { unit: "[a](b (" }],
   ["TOML settings", { before: "a = [\n", unit: "1,\n", after: "]\n" }, 256 << 10],
-  ["TOML settings", { before: "[servers.oah]\n", unit: `a§="${"b".repeat(190)}"\n` }, 8 << 20],
+  [
+    "TOML settings",
+    { before: "[servers.oah]\n", unit: `a§="${"b".repeat(190)}"\n`, after: "[other]\n" },
+    8 << 20,
+  ],
   ["plan and design answer", { before: "```json", unit: "\n", after: "a" }],
   ["team answer", { before: STEP, unit: "a", after: '"}]}' }],
   ["shell command", { before: "sh -", unit: "c", after: "1" }],
@@ -62,4 +66,9 @@ Deno.test("a value of another type in an engine's event counts as absent", () =>
     PARSERS["Codex's events"].read(JSON.stringify({ type: "turn.failed", ...fault }));
   }
   PARSERS["Codex's events"].read('{"type":"item.completed","item":{"type":"agent_message","text":0.5}}');
+});
+
+Deno.test("a .secretlintignore past its limit exempts nothing", () => {
+  const exempts = (lines) => PARSERS["exemptions from the secret scan"].read("*.pem\n".repeat(lines));
+  assert.deepEqual([exempts(1000), exempts(1001)], [true, false]);
 });
