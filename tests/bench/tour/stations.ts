@@ -133,7 +133,9 @@ async function remembering({ does, looks }, world, { words }) {
   for (const line of ["wiki lint", "wiki maintain", "wiki rollover", "wiki recover", "lessons export"]) {
     await looks(line);
   }
-  const [{ id }] = JSON.parse(await looks("lessons list --json")).lessons;
+  const { id } = JSON.parse(await looks("lessons list --json")).lessons.find(({ id }) =>
+    id !== "failed-edit"
+  );
   await does("lessons promote", id);
   await does("lessons demote", id);
   while ((await world.oah("lessons", "promote", id)).code === 0);
