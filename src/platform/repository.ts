@@ -19,21 +19,20 @@ export interface Session extends Context {
   store: Store;
 }
 
+type Place = Pick<Session, "root" | "commonDir">;
+
 /** git sets these for its hooks. Inherited, they would aim every command at the caller's checkout. */
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
 
-/** With `recording: false`, a repository that has no store yet is left without one. */
-export async function openSession(context: Context, { recording = true } = {}): Promise<Session> {
-  const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
-  // git runs the repository's hooks.
-  const git = new Git(context.cwd, withoutServiceKeys(env));
-  const [found, { hasStore, Store }] = await Promise.all([
-    git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
-    // SQLite loads while git runs.
-    import("./store.ts"),
+async function askGit(git: Git): Promise<Place> {
+  const found = await git.attempt([
+    "rev-parse",
+    "--path-format=absolute",
+    "--show-toplevel",
+    "--git-common-dir",
   ]);
   if (!found.ok) {
-    refuse("OAH_NOT_A_REPO", `${context.cwd} is not inside a git checkout.`, {
+    refuse("OAH_NOT_A_REPO", `${git.cwd} is not inside a git checkout.`, {
       details: lastLines(found.stderr, 4),
     });
   }
@@ -50,6 +49,25 @@ export async function openSession(context: Context, { recording = true } = {}): 
       },
     );
   }
+  return { root, commonDir };
+}
+
+/**
+ * With `recording: false`, a repository that has no store yet is left without one. A caller that knows the `place`
+ * spares a git process.
+ */
+export async function openSession(
+  context: Context,
+  { recording = true, place }: { recording?: boolean; place?: Place } = {},
+): Promise<Session> {
+  const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
+  // git runs the repository's hooks.
+  const git = new Git(context.cwd, withoutServiceKeys(env));
+  // SQLite loads while git runs.
+  const [{ root, commonDir }, { hasStore, Store }] = await Promise.all([
+    place ?? askGit(git),
+    import("./store.ts"),
+  ]);
   const stateDir = stateFolder(env, commonDir);
   return {
     ...context,

@@ -74,3 +74,9 @@ export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | nul
   }
   return nearest;
 }
+
+/** The nearest checkout, if oah has a store there: git has then accepted it before, and need not be asked. */
+export function knownCheckout({ cwd, env }: Pick<Context, "cwd" | "env">): Checkout | undefined {
+  const { value: nearest } = checkoutsAround(realPath(cwd)).next();
+  return nearest && hasStore(stateFolder(env, nearest.commonDir)) ? nearest : undefined;
+}

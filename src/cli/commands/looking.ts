@@ -1,4 +1,5 @@
 import { openSession } from "../../platform/repository.ts";
+import { knownCheckout } from "../../platform/site.ts";
 import { observe } from "../../workflow/facts.ts";
 import { gatesResult, statusResult } from "../../workflow/overview.ts";
 import { reviewLines, summaryData, summaryLines } from "../../workflow/summary.ts";
@@ -6,7 +7,7 @@ import type { Handler } from "../result.ts";
 import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
 
 export const status: Handler<TaskFlag> = async (terminal, flags, args) =>
-  await statusResult(await openSession(terminal), taskName(flags, args));
+  await statusResult(await openSession(terminal, { place: knownCheckout(terminal) }), taskName(flags, args));
 
 export const gatesStatus: Handler<TaskFlag> = async (terminal, flags, args) =>
   await gatesResult(await namedTask(terminal, flags, args));
