@@ -75,7 +75,8 @@ export async function carryRules(task: Task): Promise<void> {
 }
 
 /** In a sparse checkout, oah's own worktree also gets the task's files and whatever it may change. */
-export async function bringScopeIn({ git, state, settings }: Task): Promise<void> {
+export async function bringScopeIn(task: Task, git = task.git): Promise<void> {
+  const { state, settings } = task;
   if (state.own) await widenSparse(git, [".oah", settings.wiki.dir, ...state.scope]);
 }
 

@@ -215,7 +215,7 @@ Deno.test("a step that fails or leaves its scope costs only itself, and its work
   assert.equal(world.read(join(worktree, fileOf("meddles"))), "meddles\n");
 });
 
-Deno.test("steps bring any kind of change, and one retry covers every set-up that failed", async () => {
+Deno.test("steps see submodules and the whole scope, bring any kind of change, and one retry covers every set-up that failed", async () => {
   const odd = "src/odd/-ü *[x]'.sh";
   const reshapes = `rm -r src/odd/folder src/odd/file; ${writes("src/odd/file/in", "in")}; ${
     writes("src/odd/folder", "flat")
@@ -227,7 +227,7 @@ Deno.test("steps bring any kind of change, and one retry covers every set-up tha
       instructions: "Turn src/odd/file into a folder, and the reverse.",
       turns: [reshapes],
     }),
-    step("b"),
+    step("b", { turns: ["cat lib/README.md src/hi.sh >src/b.txt"] }),
   ];
   const gates = [{ title: "In", check: "touch litter; cat src/odd/file/in src/b.txt", covers: ["AC1"] }];
   await using world = teamWorld(steps, {
@@ -236,6 +236,9 @@ Deno.test("steps bring any kind of change, and one retry covers every set-up tha
     config:
       `[worktree]\ncopy = [".env"]\nsetup = 'case $PWD in */steps/*) echo other >.env; test -e "$WORLD/up";; esac'`,
   }).script({ review: [APPROVES] });
+  world.sh(`git config --global protocol.file.allow always
+    git submodule --quiet add "$WORLD/remote.git" lib && git commit -qm 'Add a library' && git push -q
+    git sparse-checkout set --cone .oah`);
   assert.match(
     (await world.run("--team", "2")).refused("OAH_STEP_FAILED").stderr,
     /Step odd could not be set up/,
@@ -245,6 +248,8 @@ Deno.test("steps bring any kind of change, and one retry covers every set-up tha
   assert.deepEqual(world.sh("git ls-tree -rz oah/t src/odd").replace(/ blob \w+/g, "").split("\0"), [
     ...[`100755\t${odd}`, "100644\tsrc/odd/file/in", "100644\tsrc/odd/folder", "120000\tsrc/odd/link", ""],
   ]);
+  assert.equal(onBranch(world, "src/b.txt"), '# Hi\necho "Hello!"');
+  assert.equal(world.sh("git sparse-checkout list"), ".oah");
   assert.match(
     notices.map(({ text }) => text).join("\n"),
     /copy differs from your checkout's: \.env\. Not committed, and moved/,

@@ -1,5 +1,6 @@
 // A step whose paths have changed under it is merged in its own worktree, so that a conflict holds up no other step.
 import { refuse } from "../../platform/errors.ts";
+import { updateSubmodules } from "../../platform/submodules.ts";
 import { capped, lastLines } from "../../platform/text.ts";
 import { contentOf } from "../../task/content.ts";
 import { worktreeEnv } from "../../task/environment.ts";
@@ -18,6 +19,7 @@ export async function mergeStep(lane: Lane, { id, merge }: StepState): Promise<v
   for (const commit of [work, onto]) {
     await git.run(["reset", "--quiet", "--hard", "--no-recurse-submodules", commit], { env });
   }
+  await updateSubmodules(git);
   const result = await git.attempt([...PICK, work], { env });
   lane.session.signal.throwIfAborted();
   const snapshot = await lane.snapshot();

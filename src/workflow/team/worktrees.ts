@@ -4,6 +4,7 @@ import { exists, lstat, makeFolder } from "../../platform/files.ts";
 import { isAbsent } from "../../platform/git.ts";
 import { lockAny } from "../../platform/locks.ts";
 import { realPath } from "../../platform/site.ts";
+import { updateSubmodules } from "../../platform/submodules.ts";
 import { capped } from "../../platform/text.ts";
 import { contentAt } from "../../task/content.ts";
 import { worktreeEnv } from "../../task/environment.ts";
@@ -12,7 +13,7 @@ import type { StepState } from "../../task/parts/team.ts";
 import { setAside } from "../../task/set_aside.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
-import { removeUnfinished } from "../../task/worktree.ts";
+import { bringScopeIn, removeUnfinished } from "../../task/worktree.ts";
 import type { StepLease } from "../../task/writes.ts";
 import { changedCopies } from "../clean/work.ts";
 import { inTurn } from "./turns.ts";
@@ -49,6 +50,9 @@ export async function prepareStep(lane: Lane, start: string): Promise<void> {
     contentAt(lane.parent.git, start),
     lane.git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules"], { env: worktreeEnv(lane) }),
   ]);
+  // The whole task's scope, since a step builds on the steps before it.
+  await bringScopeIn(lane.parent, lane.git);
+  await updateSubmodules(lane.git);
   lane.record({ type: "prepared", content, kept: {} });
 }
 
