@@ -3,7 +3,8 @@ import { messageOf, OahError, refuse } from "./errors.ts";
 import { exists, makeFolder } from "./files.ts";
 import { lockBlocking } from "./locks.ts";
 
-const SCHEMA_VERSION = 1;
+/** 2 has the tables of 1, and events that the oah of format 1 would pass over. */
+const SCHEMA_VERSION = 2;
 /** `open_tasks` follows from the events. It spares each hook a look at every past task. */
 const SCHEMA = `
   CREATE TABLE events (
@@ -42,6 +43,7 @@ export const hasStore = (folder: string): boolean => exists(fileIn(folder));
 export class Store {
   readonly #path: string;
   readonly #db: DatabaseSync;
+  readonly #isOlder: boolean;
   readonly #statements = new Map<string, StatementSync>();
 
   /** Without a folder it is empty, and is kept nowhere. */
@@ -51,6 +53,7 @@ export class Store {
     this.#all("PRAGMA busy_timeout = 10000");
     this.#all("PRAGMA synchronous = NORMAL");
     const version = this.#version();
+    this.#isOlder = version > 0 && version < SCHEMA_VERSION;
     if (version === 0) this.#create(folder);
     if (version > SCHEMA_VERSION) {
       refuse("OAH_STATE_NEWER", `${this.#path} has format ${version}; this oah reads ${SCHEMA_VERSION}.`);
@@ -59,6 +62,10 @@ export class Store {
 
   /** `task` puts the event in that task's history; `key` makes it findable with `latest`. */
   append(event: { type: string }, where: { task?: string; key?: string }): void {
+    // Not at opening, since a reader may have no right to write.
+    if (this.#isOlder && this.#version() < SCHEMA_VERSION) {
+      this.#all(`PRAGMA user_version = ${SCHEMA_VERSION}`);
+    }
     this.#all(
       "INSERT INTO events (task, type, key, at, data) VALUES (?, ?, ?, ?, ?)",
       where.task ?? null,

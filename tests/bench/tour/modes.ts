@@ -1,11 +1,8 @@
-// The tour's other ways to run a task, and what needs GitHub: the real gh against the loopback stand-in.
-import { ADA } from "../../real/factory_world.ts";
-import { checkRun, withGitHub } from "../../real/github_server.ts";
-import { serveTalk } from "../../real/github_talk.ts";
+// The tour's other ways to run a task.
 import { clarity, PROOF, WHO } from "../../support/design.ts";
 import { reflects, wonders } from "../../support/evolving.ts";
 import { APPROVES, plans } from "../../support/world.ts";
-import { headOf, workOn } from "./work.ts";
+import { scriptOne, workOn } from "./work.ts";
 
 const FLOW = {
   name: "login",
@@ -14,10 +11,6 @@ const FLOW = {
   assertions: ["It greets"],
   artifacts: ["README.md"],
 };
-
-function scriptOne(world, work) {
-  world.script({ plan: [plans(work.plan)], initial: [work.builds], review: [APPROVES] });
-}
 
 export async function otherModes({ does, looks }, world, project) {
   const run = (task, as, ...flags) =>
@@ -69,23 +62,4 @@ export async function otherModes({ does, looks }, world, project) {
   const report = `echo '${manifest}' | sed "s/NOW/$(date -u +%Y-%m-%dT%H:%M:%SZ)/" >"$OAH_EVIDENCE_REPORT"`;
   await does("evidence record --here", "--", "sh", "-c", report);
   await looks("evidence verify --here");
-}
-
-export async function onGitHub({ does, looks }, world, project) {
-  scriptOne(world, workOn("gap", project));
-  await does("gap add", project.words(6), "--task", "gap", "--yes");
-  await looks("gap list");
-  await using github = withGitHub(world).github;
-  serveTalk(github).access.ada = "write";
-  await does("pr gap --yes");
-  const head = await headOf(world, "gap");
-  github.report(head, checkRun("test", "success"));
-  await looks("land gap --check", { as: "land --check, with GitHub" });
-  await looks("status", { as: "status, four tasks and a pull request" });
-  await does("fix gap --from-pr --yes", { as: "fix --from-pr, with nothing to correct" });
-  await looks("ci check --base origin/main --head", head);
-  await does("ci check --gates --base origin/main --head", head);
-  scriptOne(world, workOn("issue", project));
-  github.openIssue(ADA, project.words(3), project.words(20));
-  await does("factory --once", { as: "factory --once, one issue" });
 }

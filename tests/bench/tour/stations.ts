@@ -1,4 +1,4 @@
-// With modes.ts, every command, hook event and MCP tool, in an order in which each has real work to do.
+// With modes.ts and github.ts, every command, hook event and MCP tool, in an order in which each has real work to do.
 import { join } from "node:path";
 import { indexCsv } from "../../support/catalogues.ts";
 import { shownIn } from "../../support/editing.ts";
@@ -6,7 +6,8 @@ import { after, eventsOf, failed } from "../../support/hooks.ts";
 import { CLAUDE, connect, linesToShow } from "../../support/mcp_client.ts";
 import { commitTo, skillText } from "../../support/skills.ts";
 import { APPROVES, finding, PLAN, plans, put, reviews } from "../../support/world.ts";
-import { onGitHub, otherModes } from "./modes.ts";
+import { onGitHub } from "./github.ts";
+import { otherModes } from "./modes.ts";
 import { headOf, workOn } from "./work.ts";
 
 async function running({ does, looks }, world, project) {

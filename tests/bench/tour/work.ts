@@ -1,4 +1,4 @@
-import { writes } from "../../support/world.ts";
+import { APPROVES, plans, writes } from "../../support/world.ts";
 
 /** A task that adds a script of its own name and edits a module. */
 export function workOn(name, { pick }) {
@@ -14,3 +14,7 @@ export function workOn(name, { pick }) {
 }
 
 export const headOf = async (world, task) => (await world.status(task)).head;
+
+export function scriptOne(world, work) {
+  world.script({ plan: [plans(work.plan)], initial: [work.builds], review: [APPROVES] });
+}
