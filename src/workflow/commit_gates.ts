@@ -5,7 +5,7 @@ import { type Evidence, statusOf } from "../gates/status.ts";
 import type { Config } from "../platform/config.ts";
 import type { Progress } from "../platform/context.ts";
 import { checked, refuse } from "../platform/errors.ts";
-import { remove, scratchFolder } from "../platform/files.ts";
+import { scratchFolder } from "../platform/files.ts";
 import type { Session } from "../platform/repository.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
 import { masker } from "../platform/secrets.ts";
@@ -14,6 +14,7 @@ import { contentOf } from "../task/content.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { dataFolderOf } from "../task/origin.ts";
 import { needsSetup } from "../task/pending.ts";
+import { removeWorktreeIn, worktreeIn } from "../task/scratch_worktree.ts";
 import { Task } from "../task/task.ts";
 import { setUpWorktree } from "../task/worktree.ts";
 import type { CommitSubject } from "./commit_subject.ts";
@@ -54,7 +55,7 @@ function openScratchTask(
         request: null,
         own: true,
         checkout: session.root,
-        worktree: `${folder}/worktrees/ci`,
+        worktree: worktreeIn(folder),
         branch: null,
       },
       ...{ target: { remote: null, branch: "" }, base, start: head, rules, settings: rules.config },
@@ -105,7 +106,6 @@ export async function rerunGates(
     await updateSubmodules(task.git);
     return await runIn(task, gates);
   } finally {
-    remove(worktree);
-    await session.git.attempt(["worktree", "remove", "--force", worktree]);
+    await removeWorktreeIn(session.git, scratch.path);
   }
 }

@@ -140,6 +140,9 @@ Deno.test("a kill during the run without the fix costs no call, and the first ta
   (await world.oah("resume", "t")).ok();
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
   assert.match((await world.oah("clean", "--dry-run")).ok().stdout, /^Would remove:\n +scratch /m);
+  assert.match(world.sh("git worktree list"), /worktrees\/ci /);
+  (await world.oah("clean")).ok();
+  assert.doesNotMatch(world.sh("git worktree list"), /worktrees\/ci /);
   (await world.land()).ok();
   world.sh("git pull -q --ff-only");
   assert.match(world.read(".oah/GATES.md"), /CHECK: true\r\n- \[ \] gap-t: no name\r\n/);

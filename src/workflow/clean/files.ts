@@ -3,6 +3,7 @@ import { listFolder, lstat, remove } from "../../platform/files.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
 import { evidenceFolder, keptFolder } from "../../policy/browser/artifacts.ts";
+import { removeWorktreeIn } from "../../task/scratch_worktree.ts";
 import { dataFolderOf } from "../../task/origin.ts";
 import { asideFolder } from "../../task/set_aside.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
@@ -56,7 +57,7 @@ export async function cleanEvidence(
   }
 }
 
-/** The copies that reviewers read, where a crash left them behind. */
+/** The copies that reviewers read or gates ran in, where a crash left them behind. */
 export async function cleanScratch(sweep: Sweep, session: Session): Promise<void> {
   const data = await dataFolderOf(session);
   // Listed before the locks are looked at, so that a run which starts in between has no folder in the list.
@@ -68,7 +69,10 @@ export async function cleanScratch(sweep: Sweep, session: Session): Promise<void
   for (const path of paths) {
     const mayBeInUse = starts.some((start) => start - CLOCK_SLACK_MS <= changedAt(path));
     const why = linkOnTheWay(dirname(data), path) ?? (mayBeInUse ? "a running task may be using it" : null);
-    await sweep.settle({ kind: "scratch", task: null, path }, why, () => remove(path));
+    await sweep.settle({ kind: "scratch", task: null, path }, why, async () => {
+      await removeWorktreeIn(session.git, path);
+      remove(path);
+    });
   }
 }
 
