@@ -176,7 +176,7 @@ export async function readRemote(
       : `the rules of ${target.branch}`;
     return plain(
       kind === "unavailable"
-        ? { state: "unverified", why, results: null }
+        ? { state: "unverified", why: `${why}, so ${what} could not be read either`, results: null }
         : { state: "unreadable", why: `cannot be judged without ${what}: ${why}`, results: null },
     );
   }

@@ -17,9 +17,18 @@ export interface FromPullFlags {
 const CI_WAIT_MS = 3_600_000;
 
 /** The commands that these steps name for going on know nothing of the threads. */
-async function orAgain(task: Task, flags: string, code: string, step: () => Promise<unknown>): Promise<void> {
+async function orAgain(
+  task: Task,
+  flags: string,
+  codes: string[],
+  step: () => Promise<unknown>,
+): Promise<void> {
   const { problem } = await checked(step);
-  insist(problem?.code === code ? { ...problem, next: `oah fix ${task.name} --from-pr ${flags}` } : problem);
+  insist(
+    problem && codes.includes(problem.code)
+      ? { ...problem, next: `oah fix ${task.name} --from-pr ${flags}` }
+      : problem,
+  );
 }
 
 export async function fixFromPull(
@@ -37,13 +46,14 @@ export async function fixFromPull(
   return await withControl(plain, "land", async (task) => {
     const pushed = task.state.finishedAt !== first.pull.head;
     if (pushed) {
-      await orAgain(task, "--yes", "OAH_PR_CONFIRM_REQUIRED", () => askAndPublish(terminal, task, flags));
+      const unsaid = ["OAH_PR_CONFIRM_REQUIRED", "OAH_PR_CANCELLED"];
+      await orAgain(task, "--yes", unsaid, () => askAndPublish(terminal, task, flags));
     }
     if (flags.wait) {
       await orAgain(
         task,
         "--wait",
-        "OAH_LAND_CI_WAITING",
+        ["OAH_LAND_CI_WAITING"],
         async () => waitForCi(task, await assess(task), CI_WAIT_MS),
       );
     }
