@@ -1,12 +1,13 @@
 import { readCiEvent } from "../land/ci_event.ts";
 import { findRange, tipOf } from "../land/ci_range.ts";
-import { fetchReceipts } from "../land/receipt_notes.ts";
+import { fetchReceipts, readReceipts } from "../land/receipt_notes.ts";
+import { decidingReceipt } from "../land/receipt_proof.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../land/scan.ts";
 import { parseConfig } from "../platform/config.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
-import { chooseRemote, findTarget } from "../platform/remote.ts";
+import { chooseRemote, findTarget, type Target, targetName, targetRef } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { type Demands, demandsOf, parsePolicy } from "../policy/policy.ts";
 import { rerunGates } from "./commit_gates.ts";
@@ -75,6 +76,25 @@ export async function judgeCommit(
   return { subject, demands, gates, lines };
 }
 
+/**
+ * A push does not say where its commit is to land, but a task's receipt does. That gives the branch no more than
+ * it has in choosing the base of a pull request, and a pull request is judged by its own base whatever is said here.
+ */
+async function targetOfPush({ git, report }: Session, usual: Target, pushed: string): Promise<Target> {
+  const head = await git.commitOf(pushed);
+  const branch = head && decidingReceipt((await readReceipts(git, head)).receipts)?.target;
+  if (!branch || branch === usual.branch) return usual;
+  const target = { ...usual, branch };
+  const tip = await git.attempt(["show-ref", "--verify", "--hash", targetRef(target)]);
+  if (!tip.ok || await git.contains(tip.stdout.trim(), head)) return usual;
+  report({
+    kind: "did",
+    ok: true,
+    text: `the receipt is for ${targetName(target)}, whose rules judge this push`,
+  });
+  return target;
+}
+
 export interface CiWish {
   base?: string;
   head?: string;
@@ -101,11 +121,14 @@ export async function checkForCi(session: Session, wish: CiWish): Promise<Commit
   const remote = await chooseRemote(git, preflight.remote);
   const timeoutSeconds = preflight.fetch_timeout;
   const named = wish.base ?? event?.base ?? null;
-  const base = typeof named === "string"
-    ? named
-    : await tipOf(session, named ? { remote, ...named } : await findTarget(git, preflight), timeoutSeconds);
-  const range = await findRange(session, remote, base, wish.head ?? event?.head ?? "HEAD");
+  const head = wish.head ?? event?.head ?? "HEAD";
   const fetched = await checked(() => remote && fetchReceipts({ git, remote, timeoutSeconds }));
+  const base = typeof named === "string" ? named : await tipOf(
+    session,
+    named ? await targetOfPush(session, { remote, ...named }, head) : await findTarget(git, preflight),
+    timeoutSeconds,
+  );
+  const range = await findRange(session, remote, base, head);
   const subject = await readSubject(git, remote, range);
   const isQueued = event?.isQueued === true && event.head === range.head;
   const verdict = await judgeCommit(session, subject, { runGates: wish.gates, isQueued });

@@ -20,7 +20,8 @@ import { describeIndependence } from "./summary.ts";
 
 const SCANNER_FILES = [".gitleaks.toml", ".gitleaksignore", ".secretlintignore"];
 const BY_HAND = [
-  "oah packet new NAME --scope PATH && oah gates new  # on the branch, for a receipt; fill in both, and commit them",
+  "oah packet new NAME --scope PATH  # on the branch, for a receipt; fill it in",
+  "oah gates new  # fill it in, and commit both",
   "oah intent accept && oah start && oah gates check --approve",
   "oah review && oah finish && oah pr",
 ].join("\n");
@@ -228,7 +229,7 @@ export async function rulesLine(git: Git, { base, head, paths, rules }: CommitSu
   });
   if (problem) return failed("rules", problem);
   if (rules.fromCheckout) {
-    return passed("rules", "the base has no oah config, so the change's own files fill in");
+    return passed("rules", "the base has no oah config, so the change's own config and gates fill in");
   }
   const text = (path: string) =>
     `${path} changes. That takes effect once it has landed, and not for this change.`;

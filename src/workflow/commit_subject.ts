@@ -62,14 +62,14 @@ export async function tasksAdded(git: Git, fork: string, head: string): Promise<
   return [...new Set(after).difference(new Set(before))];
 }
 
-/** As for a task, the files of `oah init` judge the change that brings them, but never in place of the base's. */
+/** Where the base has no config, the change brings its own, with its gates. The policy is always the base's. */
 async function rulesFor(git: Git, { base, head }: CommitRange): Promise<Rules> {
   const rules = await rulesAt(git, base);
   const brought = rules.config === null ? await rulesAt(git, head) : null;
   return !brought?.config ? rules : {
     config: brought.config,
     gates: rules.gates ?? brought.gates,
-    policy: rules.policy ?? brought.policy,
+    policy: rules.policy,
     fromCheckout: true,
   };
 }

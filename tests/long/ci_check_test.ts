@@ -99,6 +99,10 @@ Deno.test("a change made without oah needs what its tier asks for, and no more",
   assert.match(refused.json.next, /^Update docs\/api\.md.*\noah packet new NAME/);
   (await check(world, clone, "--head", broken)).refused("OAH_GATES_INVALID");
 
+  // The pull request that brings the first policy is not judged by it.
+  world.sh("git rm -qr .oah && git commit -qm Before && git tag before && git revert --no-edit HEAD");
+  assert.deepEqual((await world.oah("ci", "check", "--json", "--base", "before")).ok().json.tiers, []);
+
   (await check(world, clone, "--head", "f".repeat(40))).refused("OAH_CI_HISTORY_MISSING", 69);
   (await check(world, clone, "--base=--upload-pack=x")).refused("OAH_BASE_INVALID");
   (await check(world, job(world, clone.cwd, "schedule", {}))).refused("OAH_CI_EVENT_INVALID", 2);

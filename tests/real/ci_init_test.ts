@@ -26,6 +26,10 @@ const PROJECTS = {
   rust: [{ "Cargo.toml": "", "rust-toolchain.toml": "" }, /rustup toolchain install.*cargo test/],
   maven: [{ "pom.xml": "" }, /setup-java@.*mvn -B test/],
   gradle: [{ "build.gradle.kts": "", "gradlew": "" }, /setup-java@.*\.\/gradlew test/],
+  large: [
+    { "Makefile": "test:\n", ".gitmodules": "", "art/.gitattributes": "*.png filter=lfs -text\n" },
+    /"lfs":true.*Check out the submodules.*make test/,
+  ],
   unknown: [{ "README.md": "" }, /^null$/],
 };
 
@@ -60,7 +64,7 @@ Deno.test("the workflow for each kind of project passes actionlint, is read-only
   const lint = (shellcheck, ...paths) =>
     start(world, [tool("actionlint"), `-shellcheck=${shellcheck}`, ...paths]);
   assert.deepEqual(await lint("", ...files), { code: 0, all: "" });
-  assert.deepEqual(await lint(tool("shellcheck"), files[1], files[3]), { code: 0, all: "" });
+  assert.deepEqual(await lint(tool("shellcheck"), files[1], files[3], files.at(-2)), { code: 0, all: "" });
 });
 
 /** Both archives hold a launcher. gitleaks is the one on PATH, or else the stand-in. */
@@ -146,6 +150,14 @@ Deno.test("a task's receipt gets it through, and a branch that weakens the base'
   assertFailed(await run("oah-gates", "oah/t", { push: true }), null, /G1[^]*standing:S1/);
   assertFailed(await run("oah-preflight", "oah/t", { env: { TOKEN: "wrong" } }), "Fetch the receipts", /403/);
   assert.doesNotMatch((await run("oah-preflight", "main", { push: true })).all, /gitleaks found/);
+
+  // A task for another branch is judged by that one when it is pushed, but not as a pull request to main.
+  propose("release", { "VERSION": "1\n" });
+  world.script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] });
+  (await world.oah("run", "greet", "--task", "r", "--yes", "--base", "origin/release")).ok();
+  await world.oah("land", "r", "--push", "--timeout-seconds", "1");
+  assertFailed(await run("oah-preflight", "oah/r", { push: true }), null, /receipt is for origin\/release/);
+  assertFailed(await run("oah-preflight", "oah/r"), JUDGING, /covers only the commits after/);
 
   propose("loose", { "src/hi.sh": "echo Hi\n", ".oah/policy.json": '{"version": 1}' });
   assertFailed(await run("oah-preflight", "loose"), JUDGING, /asks for 1 reviewer/);

@@ -67,6 +67,10 @@ git branch -qD main && git remote set-url origin ${server.url}/repo`,
   };
   const applies = (part) => part.if === undefined || evaluate(part.if, context);
   const paths = put(join(folder, "path"), "");
+  const pushed = { ref: `refs/heads/${branch}`, before: "0".repeat(40), after: head };
+  const pull_request = { base: { sha: world.remoteHead }, head: { sha: head } };
+  const event = { ...push ? pushed : { pull_request }, repository: { default_branch: "main" } };
+  const GITHUB_EVENT_PATH = put(join(folder, "event.json"), JSON.stringify(event));
   const definition = workflow.jobs[job];
   let all = "";
   for (
@@ -80,7 +84,7 @@ git branch -qD main && git remote set-url origin ${server.url}/repo`,
     const result = await start(world, ["bash", "--noprofile", "--norc", "-eo", "pipefail", script], {
       cwd,
       env: {
-        ...{ GITHUB_ACTIONS: "true", GITHUB_SERVER_URL: server.url, GITHUB_PATH: paths },
+        ...{ GITHUB_ACTIONS: "true", GITHUB_SERVER_URL: server.url, GITHUB_PATH: paths, GITHUB_EVENT_PATH },
         ...{ RUNNER_TEMP: join(folder, "temp"), GITHUB_STEP_SUMMARY: join(folder, "summary") },
         PATH: [...world.read(paths).split("\n").filter(Boolean).reverse(), world.env.PATH].join(":"),
         ...Object.fromEntries(own),

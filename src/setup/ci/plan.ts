@@ -1,6 +1,6 @@
 import { parseConfig, readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
-import { readText } from "../../platform/files.ts";
+import { exists, readText } from "../../platform/files.ts";
 import { CONFIG_FILE, POLICY_FILE } from "../../platform/paths.ts";
 import { findTarget } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
@@ -49,9 +49,10 @@ async function readProject({ root, git }: Session, wish: CiWish): Promise<Projec
   const systems = systemsIn(wish.os ?? (had.length > 0 ? had : ["linux"]));
   const release = releaseFolder(wish.releaseUrl ?? earlier.release);
   const config = parseConfig(readText(`${root}/${CONFIG_FILE}`));
-  const [{ branch }, { untracked }] = await Promise.all([
+  const [{ branch }, { untracked }, lfs] = await Promise.all([
     findTarget(git, config.preflight, true),
     readStatus(git),
+    git.attempt(["grep", "--quiet", "--fixed-strings", "filter=lfs", "--", ":(glob)**/.gitattributes"]),
   ]);
   const setup = config.worktree.setup.length > 0 ? config.worktree.setup : detectSetup(root, untracked);
   const chosen = Object.values(earlier.tests).find((command) => command !== detectTestCommand(root, "linux"));
@@ -61,7 +62,8 @@ async function readProject({ root, git }: Session, wish: CiWish): Promise<Projec
     return command ? [[system, command]] : [];
   }));
   const toolchains = detectToolchains(root, [...setup, ...Object.values<string>(tests)]);
-  return { release, branch, toolchains, setup, tests };
+  const hasSubmodules = exists(`${root}/.gitmodules`);
+  return { release, branch, toolchains, hasSubmodules, hasLfs: lfs.ok, setup, tests };
 }
 
 function remarksOn({ root }: Session, project: Project): string[] {
@@ -76,6 +78,9 @@ function remarksOn({ root }: Session, project: Project): string[] {
       : `Tests: ${tests.join(", or ")} on ${Object.keys(project.tests).join(", ")}, with ${
         kinds || "the runner's own tools"
       }`,
+    ...project.hasSubmodules
+      ? ["The workflow fetches submodules without a token. For a private one, add a step that signs git in."]
+      : [],
     ...elsewhere.length > 0
       ? [`${POLICY_FILE} requires ${elsewhere.join(", ")}, which another workflow must report.`]
       : [],

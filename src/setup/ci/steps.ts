@@ -1,5 +1,6 @@
 // The steps that oah's workflows are made of. Values reach a shell through `env`, never through its text.
 import { Document, isScalar, visit } from "yaml";
+import submodulesScript from "../../../templates/ci/check-out-submodules.sh" with { type: "text" };
 import fetchReceiptsScript from "../../../templates/ci/fetch-receipts.sh" with { type: "text" };
 import gitleaksScript from "../../../templates/ci/install-gitleaks.sh" with { type: "text" };
 import oahScript from "../../../templates/ci/install-oah.sh" with { type: "text" };
@@ -46,9 +47,16 @@ export function literal(text: string, what: string): string {
   });
 }
 
-/** `whole` brings every branch with its history. */
-export const checkout = ({ whole = false } = {}): Step =>
-  action("actions/checkout", { ...whole && { "fetch-depth": 0 }, "persist-credentials": false });
+/** `whole` brings every branch with its history, and `lfs` the large files of the commit that is checked out. */
+export const checkout = ({ whole = false, lfs = false, ref = "" } = {}): Step =>
+  action("actions/checkout", {
+    ...ref ? { ref } : {},
+    ...whole && { "fetch-depth": 0 },
+    ...lfs && { lfs },
+    "persist-credentials": false,
+  });
+
+export const checkOutSubmodules = (): Step => ({ name: "Check out the submodules", run: submodulesScript });
 
 /** For Linux. `release` is the folder that holds SHA256SUMS. */
 export const installOah = (release: string): Step => ({

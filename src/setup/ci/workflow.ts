@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { VERSION } from "../../platform/version.ts";
 import {
   checkout,
+  checkOutSubmodules,
   fetchReceipts,
   installGitleaks,
   installOah,
@@ -19,12 +20,15 @@ const HEADING = "Written by `oah ci init`. Edit it as you like: oah then replace
 /** The app behind GitHub Actions. Naming it keeps anyone else from reporting a check of the same name. */
 const ACTIONS_APP = 15368;
 const TEST_STEP = "Test";
+const HEAD = "${{ github.event.pull_request.head.sha || github.sha }}";
 
 export interface Project {
   release: string;
   /** The default branch. */
   branch: string;
   toolchains: Toolchain[];
+  hasSubmodules: boolean;
+  hasLfs: boolean;
   /** They make a fresh checkout ready. */
   setup: string[];
   /** The test command on each chosen system. */
@@ -50,18 +54,20 @@ export const toolSteps = ({ toolchains }: Pick<Project, "toolchains">): Step[] =
 ];
 
 export function ciWorkflow(project: Project): string {
-  const { release, branch, setup, tests } = project;
+  const { release, branch, setup, tests, hasLfs: lfs } = project;
   // What is on the default branch has been judged, and has no base left to be judged by.
   const isProposed =
     "github.event_name == 'pull_request' || github.ref_name != github.event.repository.default_branch";
-  const judging = [checkout({ whole: true }), fetchReceipts(), installOah(release), installGitleaks()];
+  const judging = [fetchReceipts(), installOah(release), installGitleaks()];
+  const tools = [...project.hasSubmodules ? [checkOutSubmodules()] : [], ...toolSteps(project)];
   const judge = (name: string, flags = ""): Step => ({
     name,
     env: {
-      TARGET: "${{ github.base_ref || github.event.repository.default_branch }}",
-      COMMIT: "${{ github.event.pull_request.head.sha || github.sha }}",
+      TARGET: "${{ github.base_ref }}",
+      COMMIT: HEAD,
     },
-    run: `oah ci check --base "refs/remotes/origin/$TARGET" --head "$COMMIT"${flags}`,
+    // A push has no base of its own.
+    run: `oah ci check \${TARGET:+"--base=refs/remotes/origin/$TARGET"} --head "$COMMIT"${flags}`,
   });
   const job = (system: System, minutes: number, steps: Step[]) => (
     { "runs-on": RUNNERS[system], "timeout-minutes": minutes, steps }
@@ -77,18 +83,27 @@ export function ciWorkflow(project: Project): string {
     permissions: { contents: "read" },
     defaults: { run: { shell: "bash" } },
     jobs: {
-      [needs]: job("linux", 15, [...judging, { ...judge("Policy, receipt and secrets"), if: isProposed }]),
+      [needs]: job("linux", 15, [checkout({ whole: true }), ...judging, {
+        ...judge("Policy, receipt and secrets"),
+        if: isProposed,
+      }]),
       "oah-gates": {
         needs,
         if: isProposed,
-        ...job("linux", 60, [...judging, ...toolSteps(project), judge("Run the gates again", " --gates")]),
+        ...job("linux", 60, [
+          // The gates run on the head, and by then there is no token to fetch its large files with.
+          checkout({ whole: true, ...lfs && { lfs, ref: HEAD } }),
+          ...judging,
+          ...tools,
+          judge("Run the gates again", " --gates"),
+        ]),
       },
       ...Object.fromEntries(
         Object.entries(tests).map(([system, test]) => [testJob(system), {
           needs,
           ...job(system as System, 60, [
-            checkout(),
-            ...toolSteps(project),
+            checkout({ lfs }),
+            ...tools,
             ...commands("Set up", setup),
             ...commands(TEST_STEP, [test]),
           ]),
