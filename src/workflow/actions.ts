@@ -104,6 +104,7 @@ export async function perform(
     case "measure-base":
     case "try-idea":
     case "judge-idea":
+    case "restore-best":
     case "end-experiments":
     case "measure-result":
       return await (await import("./optimize/perform.ts")).experiment(task, facts, action);

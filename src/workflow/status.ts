@@ -34,6 +34,7 @@ const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
   "measure-base": "measure the base",
   "try-idea": "try an idea",
   "judge-idea": "check and measure an idea",
+  "restore-best": "bring back the best files",
   "end-experiments": "end the experiments",
   "measure-result": "measure the result",
   "set-gap-check": "put your check in the plan",

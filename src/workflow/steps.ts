@@ -19,11 +19,12 @@ import { findingsById } from "../task/series.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { writeRecord } from "../wiki/record.ts";
-import { commit, finish, takeBaseline } from "./actions.ts";
+import { commit, finish, perform, takeBaseline } from "./actions.ts";
 import { greenOnBase } from "./confirmation.ts";
 import { designRule, designStep } from "./design/step.ts";
 import { type Facts, observeWork } from "./facts.ts";
 import { briefFor, buildJob, doJob, fixJob, type Job, repairJob } from "./jobs.ts";
+import { beforeAnyRule, measureRule } from "./optimize/next.ts";
 import { plan, writeDraft } from "./planning.ts";
 import * as rules from "./rules.ts";
 import { isUntouched } from "./turn.ts";
@@ -275,7 +276,7 @@ export async function finishStep(
   const verify = () =>
     insist(
       rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? rules.scopeRule(facts) ??
-        rules.gatesRule(facts),
+        rules.gatesRule(facts) ?? measureRule(facts),
     );
   const holds = () => {
     const { state } = task;
@@ -311,7 +312,15 @@ export async function syncStep(task: Task): Promise<boolean> {
     await restartAt(task, tip);
     return true;
   }
-  insist(rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? rules.scopeRule(facts));
+  insist(rules.checkoutRule(facts));
+  // An attempt that was undone after the move would take the new base's changes with it.
+  const owed = beforeAnyRule(facts);
+  if (owed) {
+    await adoptUnseen(task, facts);
+    await perform(task, facts, owed, {});
+    facts = await observeWork(task);
+  }
+  insist(rules.intentRule(facts) ?? rules.scopeRule(facts));
   await holdLease(task);
   facts = await commitKnownWork(task, facts);
   if (facts.snapshot.dirty.length > 0) {

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { claudeSays, installStandIns } from "../support/engine_stand_ins.ts";
+import { claudeAtLimit, held, reached } from "../support/unattended.ts";
 import { APPROVES, finding, makeWorld, plans, reviews, until, writes } from "../support/world.ts";
 
 /** The size of src/hi.sh, with a jitter that goes round in a fixed order. */
@@ -101,4 +103,34 @@ Deno.test("a kill while the earlier files are in place loses no attempt, and --t
   assert.deepEqual(json.experiments.attempts.map(({ fate }) => fate), ["kept"]);
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
   assert.equal(world.read(`${json.worktree}/src/hi.sh`), padded(10));
+});
+
+Deno.test("a usage limit, a sync in mid-attempt and a lost worktree cost no try, no teammate's work and no gain", async () => {
+  const half = writes("src/half.sh", "x");
+  const asClaude = (n) => `${writes("src/hi.sh", padded(n))}; ${claudeSays("Idea: pad less")}`;
+  await using world = installStandIns(
+    optimizing([`${half}; ${claudeAtLimit(1)}`, `${half}; ${held("a")}`, asClaude(100), held("b")]),
+    "claude",
+  );
+  world.write(".oah/config.toml", world.config().replace('initial = "builder"', 'initial = "claude"'));
+  world.sh("git commit -qam Claude && git push -q");
+  const stopAt = async (name, running) => {
+    await reached(world, name);
+    running.kill("SIGTERM");
+    await running.done;
+  };
+  await stopAt("a", start(world));
+  world.pushAsTeammate({ "src/theirs.sh": "true\n" });
+  await stopAt("b", world.spawn("sync", "t"));
+  const { worktree } = await world.status();
+  Deno.removeSync(worktree, { recursive: true });
+  const { json } = (await world.oah("resume", "t", "--tries", "1", "--json")).ok();
+  assert.deepEqual(json.experiments.attempts.map(({ fate }) => fate), ["broke off", "kept"]);
+  assert.equal(world.sh("git diff --name-only origin/main -- src", worktree), "src/hi.sh");
+  assert.equal(world.read(`${worktree}/src/hi.sh`), padded(100));
+
+  world.write(`${worktree}/src/hi.sh`, padded(900));
+  world.sh("git commit -qam Mine", worktree);
+  (await world.oah("gates", "check", "t")).ok();
+  (await world.oah("finish", "t")).refused("OAH_OPTIMIZE_UNMEASURED");
 });

@@ -16,6 +16,8 @@ export interface ExperimentsState {
   /** How many of the attempts were made before the user last asked for more. */
   askedAt: number;
   trial: Trial | null;
+  /** The best files, for as long as no commit holds them. */
+  held?: { head: string; tree: string; isLost: boolean };
   ended: string | null;
   result: { subject: string; comparison: Comparison; isGain: boolean; kept: boolean } | null;
 }
@@ -59,11 +61,23 @@ export function updateExperiments(state: Host, event: Recorded<TaskEvent>): void
       if (trial) trial.editedByHand = true;
       break;
     case "worktree-lost":
-      // What was kept went with it, unless it had been committed.
+      if (experiments.held) experiments.held.isLost = true;
+      experiments.trial = null;
+      break;
+    case "best-restored":
+      experiments.held!.isLost = false;
+      state.implemented ||= experiments.ended !== null;
+      break;
+    case "committed":
+    case "based":
+      experiments.held = undefined;
+      break;
+    case "attempt-withdrawn":
       experiments.trial = null;
       break;
     case "attempted":
       attempts.push(event.attempt);
+      if (event.best) experiments.held = { ...event.best, isLost: false };
       experiments.trial = null;
       break;
     case "experiments-ended":

@@ -45,7 +45,11 @@ export type ExperimentsEvent =
   | { type: "measured"; ms: number }
   /** `shape` is the line that held the number, without it. */
   | { type: "base-measured"; values: number[]; shape: string; instrument: Instrument }
-  | { type: "attempted"; attempt: Attempt }
+  /** `best` is what the worktree holds after the verdict. */
+  | { type: "attempted"; attempt: Attempt; best?: { head: string; tree: string } }
+  /** The engine was not to be had, so this was no attempt. */
+  | { type: "attempt-withdrawn" }
+  | { type: "best-restored" }
   | { type: "experiments-ended"; why: string }
   /** The finished work against the base. `subject` names both. */
   | { type: "result-measured"; subject: string; comparison: Comparison; isGain: boolean }

@@ -4,6 +4,7 @@ import { isSettled } from "../../gates/status.ts";
 import { checked, insist } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
 import { capped, fill, linesOf, oneLine } from "../../platform/text.ts";
+import type { TaskEvent } from "../../task/events.ts";
 import { frozenPaths } from "../../task/frozen.ts";
 import type { Attempt, Comparison, Fate } from "../../task/parts/experiments_events.ts";
 import { rollBack } from "../../task/rollback.ts";
@@ -105,6 +106,13 @@ async function rule(task: Task, facts: Facts, paths: string[]): Promise<Ruling> 
 export async function judgeIdea(task: Task, facts: Facts): Promise<void> {
   const { trial, attempts } = task.state.experiments!;
   const paths = (await task.git.changes(trial!.from, facts.snapshot.tree)).map(({ path }) => path);
+  const undo = async (event: TaskEvent) =>
+    paths.length === 0
+      ? task.record(event)
+      : await rollBack(task, await task.snapshot(), { tree: trial!.from, paths }, event);
+  if (task.state.outage && trial!.reply === null && !trial!.editedByHand) {
+    return await undo({ type: "attempt-withdrawn" });
+  }
   const idea = oneLine(linesOf((trial!.reply ?? "").trim()).at(-1)!.replace(/^\W*idea\W*/i, "")).slice(
     0,
     200,
@@ -112,10 +120,23 @@ export async function judgeIdea(task: Task, facts: Facts): Promise<void> {
   const attempt = { idea, ...await rule(task, facts, paths) };
   const text = describeAttempt(attempt, attempts.length);
   const stays = attempt.fate === "kept" || attempt.fate === "edited by hand";
-  if (stays || paths.length === 0) task.record({ type: "attempted", attempt });
-  else {await rollBack(task, await task.snapshot(), { tree: trial!.from, paths }, {
-      type: "attempted",
-      attempt,
-    });}
+  const { head, tree } = facts.snapshot;
+  if (stays) task.record({ type: "attempted", attempt, best: { head, tree } });
+  else await undo({ type: "attempted", attempt, best: { head, tree: trial!.from } });
   task.session.report({ kind: "did", ok: stays, text, spend: task.state.spend });
+}
+
+/** A worktree that is made again has only what was committed, and attempts are not. */
+export async function restoreBest(task: Task, { snapshot }: Facts): Promise<void> {
+  const { head, tree } = task.state.experiments!.held!;
+  // git prunes a tree that no commit holds, after two weeks.
+  const { value: changes } = await checked(() => task.git.changes(head, tree));
+  const committedSince = new Set((await task.git.changes(head, snapshot.head)).map(({ path }) => path));
+  const paths = (changes ?? []).map(({ path }) => path)
+    .filter((path) => !isProtected(path) && !committedSince.has(path));
+  await rollBack(task, snapshot, { tree, paths }, { type: "best-restored" });
+  const text = changes
+    ? "the best files so far are back"
+    : `git no longer has the best files, the tree ${tree}`;
+  task.session.report({ kind: "did", ok: Boolean(changes), text });
 }

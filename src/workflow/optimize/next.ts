@@ -1,3 +1,4 @@
+import type { Refusal } from "../../platform/errors.ts";
 import { count } from "../../platform/text.ts";
 import { limitsOf, remaining } from "../../task/budget.ts";
 import { frozenPaths } from "../../task/frozen.ts";
@@ -7,22 +8,20 @@ import type { TaskState } from "../../task/state.ts";
 import type { Facts } from "../facts.ts";
 import * as rules from "../rules.ts";
 import { type Stop, stopAt } from "../stop.ts";
-import { describeAttempt, describeChange } from "./show.ts";
+import { describeAttempt, describeChange, resultSubject } from "./show.ts";
 
 /** Kept back for the review and its corrections. */
 const RESERVED = { calls: 4, share: 0.15 };
 const MAX_EMPTY_IN_A_ROW = 2;
 
 export type ExperimentAction =
-  | { kind: "measure-base" | "try-idea" | "judge-idea" | "measure-result" }
+  | { kind: "measure-base" | "try-idea" | "judge-idea" | "restore-best" | "measure-result" }
   | { kind: "end-experiments"; why: string };
-
-export const resultSubject = ({ state, content }: Pick<Facts, "state" | "content">): string =>
-  `${state.base} ${content}`;
 
 /** Comes before the rules on scope and intent: an attempt that breaks those is undone, and nobody is woken. */
 export function beforeAnyRule({ state: { experiments } }: Facts): ExperimentAction | null {
   if (!experiments) return null;
+  if (experiments.held?.isLost) return { kind: "restore-best" };
   return !experiments.base ? { kind: "measure-base" } : experiments.trial && { kind: "judge-idea" };
 }
 
@@ -99,6 +98,18 @@ export function untilMeasured(facts: Facts): ExperimentAction | Stop | null {
     { name: "keep", does: "go on all the same, which the summary will say" },
     rules.DISCARD,
   );
+}
+
+/** For `oah finish`, which must not get around the measure. */
+export function measureRule(facts: Facts): Refusal | null {
+  const { name, experiments } = facts.state;
+  const next = untilMeasured(facts);
+  if (!next) return null;
+  return "code" in next ? { ...next, next: `oah resume ${name}` } : {
+    code: "OAH_OPTIMIZE_UNMEASURED",
+    message: "These files have not been measured against the base.",
+    next: `oah resume ${name}${experiments!.ended ? "" : " --tries 1"}`,
+  };
 }
 
 export const doubledTries = ({ experiments }: TaskState): number =>

@@ -4,12 +4,12 @@ import { frozenPaths } from "../../task/frozen.ts";
 import { covers } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import type { Facts } from "../facts.ts";
-import { judgeIdea, tryIdea } from "./attempt.ts";
+import { judgeIdea, restoreBest, tryIdea } from "./attempt.ts";
 import { instrumentOf } from "./instrument.ts";
 import { compare, measureAlone } from "./measure.ts";
-import { type ExperimentAction, resultSubject } from "./next.ts";
+import type { ExperimentAction } from "./next.ts";
 import { median } from "./noise.ts";
-import { describeChange, showValue } from "./show.ts";
+import { describeChange, resultSubject, showValue } from "./show.ts";
 
 /** It comes before the first paid call, so a command that cannot be measured costs nothing. */
 async function measureBase(task: Task, { snapshot, state }: Facts): Promise<void> {
@@ -51,6 +51,7 @@ export async function experiment(task: Task, facts: Facts, action: ExperimentAct
     "measure-base": measureBase,
     "try-idea": tryIdea,
     "judge-idea": judgeIdea,
+    "restore-best": restoreBest,
     "measure-result": measureResult,
   };
   await steps[action.kind](task, facts);

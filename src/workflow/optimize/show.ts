@@ -43,9 +43,13 @@ export function aimLines({ experiments }: TaskState, scope: string[]): string[] 
   ];
 }
 
-/** For the summary and the reviewer. */
-export function resultLines({ experiments }: TaskState): string[] {
-  if (!experiments?.result) return [];
+export const resultSubject = ({ state, content }: { state: TaskState; content: string | null }): string =>
+  `${state.base} ${content}`;
+
+/** For the summary. A figure of earlier files is not shown. */
+export function resultLines(state: TaskState): string[] {
+  const { experiments, content } = state;
+  if (!experiments?.result || experiments.result.subject !== resultSubject({ state, content })) return [];
   const { aim, attempts, ended, result: { comparison, isGain } } = experiments;
   const kept = attempts.flatMap((attempt, index) =>
     attempt.fate === "kept" ? describeAttempt(attempt, index) : []
