@@ -24,7 +24,8 @@ import { type Facts, observeWork } from "./facts.ts";
 import { intentLine, scanLine, scopeLine } from "./landing_lines.ts";
 import { nextStep } from "./next_step.ts";
 import { makeReceipt, offerReceipt } from "./receipts.ts";
-import { gatesOf } from "./rules.ts";
+import { checkoutRule, gatesOf, intentRule } from "./rules.ts";
+import { commitKnownWork } from "./steps.ts";
 
 /** GitHub takes 256 characters, and a title grows as it is defused. */
 const MAX_TITLE = 120;
@@ -73,10 +74,18 @@ async function describeTask(task: Task, facts: Facts, isReady: boolean) {
   return { summary, title: defused(shortened(title.text!, MAX_TITLE)) || task.name };
 }
 
+/** A run that stopped has not committed yet. An experiment's trial stays out, since it may still be rolled back. */
+async function withWorkCommitted(task: Task): Promise<Facts> {
+  const facts = await observeWork(task);
+  const { started, experiments } = facts.state;
+  const isDue = started && facts.snapshot.dirty.length > 0 && !experiments?.trial;
+  return isDue && !checkoutRule(facts) && !intentRule(facts) ? await commitKnownWork(task, facts) : facts;
+}
+
 /** Refuses whatever would stop `publishPull`, so that nobody is asked in vain. A task need not be ready. */
 export async function planPull(task: Task): Promise<PullPlan> {
   await requireRepository(task);
-  const facts = await observeWork(task);
+  const facts = await withWorkCommitted(task);
   const { head } = facts.snapshot;
   insist(scopeLine(facts).blocker ?? (await intentLine(task, facts)).blocker);
   if (head === facts.state.base) {

@@ -37,7 +37,7 @@ async function adoptUnseen(task: Task, facts: Facts): Promise<void> {
 }
 
 /** Commits what oah itself wrote or saw written. Edits made by hand are left for their author to commit. */
-async function commitKnownWork(task: Task, facts: Facts): Promise<Facts> {
+export async function commitKnownWork(task: Task, facts: Facts): Promise<Facts> {
   const { snapshot, state } = facts;
   const isKnown = facts.content === state.content ||
     snapshot.dirty.every((path) =>

@@ -33,6 +33,9 @@ const SNAGS = {
   submodule: "it changed a submodule",
 };
 
+/** As when a teammate has finished the task. */
+const OVERTAKEN = { state: "skipped", note: "the task was built without it" };
+
 function standing(step: StepState, team: TeamState, lane: TaskState | undefined, running: boolean) {
   const { end, snag } = step;
   if (end?.how === "skipped") return { state: "skipped", note: oneLine(end.reason) };
@@ -54,7 +57,7 @@ function standing(step: StepState, team: TeamState, lane: TaskState | undefined,
 }
 
 /** For `--json` and the report. */
-export function teamData({ team, lanes, scope, control }: TaskState, isRunning: boolean) {
+export function teamData({ team, lanes, scope, control, implemented }: TaskState, isRunning: boolean) {
   if (!team) return undefined;
   const running = isRunning && control.holder?.command === "run";
   const steps = team.steps.map((step) => {
@@ -62,7 +65,7 @@ export function teamData({ team, lanes, scope, control }: TaskState, isRunning: 
     const { id, instructions, after, end } = step;
     return {
       ...{ id, instructions, after, scope: scope.length > 0 ? scopeOf(step, scope) : step.scope },
-      ...standing(step, team, lane, running),
+      ...implemented && !end ? OVERTAKEN : standing(step, team, lane, running),
       engines: [
         ...new Set([
           ...lane?.authors ?? [],
