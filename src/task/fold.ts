@@ -187,8 +187,8 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
     case "adopted":
       if (event.author) addAuthor(state, event.author);
       state.handCommits = unique([...state.handCommits, ...event.commits]);
-      // Edits on top of a build that broke off do not say that it is complete.
-      state.implemented ||= !state.started || state.request === null;
+      // Edits on top of a build that broke off do not say that it is complete, nor do they replace a team's steps.
+      state.implemented ||= (!state.started && !state.team) || state.request === null;
       state.started = true;
       break;
     case "baselined":

@@ -290,7 +290,10 @@ Deno.test("a worker and then the coordinator are killed: it resumes, and no fini
 Deno.test("a cancel and the budget cover the whole team, and a deleted worktree loses no step", async () => {
   const steps = ["a", "b", "c"].map((id) => step(id, { turns: [awaits("never"), does(id)] }));
   await using world = teamWorld(steps).script({ review: [APPROVES] });
-  const run = world.spawn("run", "greet", "--task", "t", "--yes", "--team", "3");
+  await world.oah("run", "greet", "--task", "t", "--team", "3");
+  // A file of the user's own does not stand for the steps.
+  world.write(join((await world.status()).worktree, "src/fixture.txt"), "mine");
+  const run = world.spawn("answer", "t", "yes");
   await until(() => steps.every(({ id }) => world.pidOf(id)), "all workers");
   (await world.oah("cancel", "t")).ok();
   await run.done;
@@ -309,6 +312,7 @@ Deno.test("a cancel and the budget cover the whole team, and a deleted worktree 
   }
   // The step that starts again is given its second turn.
   (await world.oah("resume", "t", "--max-calls", "8")).ok();
+  assert.equal(onBranch(world, "src/fixture.txt"), "mine");
   assert.deepEqual(
     steps.map(({ id }) => [world.callsOf(id), onBranch(world, fileOf(id))]),
     steps.map(({ id }) => [2, id]),
