@@ -149,6 +149,7 @@ Deno.test("without the remote it refuses, and --offline shows in the summary and
   );
   assert.deepEqual((await world.oah("status", "--json")).json.tasks, []);
   assert.match((await world.oah("doctor")).all, /leases .*could not be reached/);
+  assert.match((await world.run()).refused("OAH_REMOTE_UNREACHABLE", 69).stderr, /--offline/);
   assert.match((await world.run("--offline")).ok().stdout, /took its lease with --offline/);
   (await world.land()).refused("OAH_LEASES_UNREACHABLE", 69);
   reconnect();
