@@ -1,11 +1,10 @@
 // The third-party programs and sources that these tests run. They live in .cache/, each under its version.
 import { dirname, join } from "node:path";
+import { CLAUDE, CODEX } from "../../src/setup/ci/engine_versions.ts";
 import { exists } from "../support/world.ts";
 
 export const CACHE = join(import.meta.dirname, "../../.cache");
 
-const CLAUDE = "2.1.358";
-const CODEX = "0.177.4";
 const GH = "2.102.0";
 /** It ships its tests, and `npm test` needs no network. */
 const PROJECT = { name: "json-stable-stringify", version: "1.0.1" };

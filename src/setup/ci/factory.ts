@@ -4,6 +4,7 @@ import signInScript from "../../../templates/ci/sign-git-in.sh" with { type: "te
 import type { Config } from "../../platform/config.ts";
 import { unique } from "../../platform/text.ts";
 import { DEFAULT_LABEL } from "../../workflow/factory/defaults.ts";
+import { CLAUDE, CODEX } from "./engine_versions.ts";
 import { checkout, installGitleaks, installOah, renderWorkflow, RUNNERS, type Step } from "./steps.ts";
 import { type Project, toolSteps } from "./workflow.ts";
 
@@ -18,8 +19,8 @@ const RUNNERS_AT_ONCE = 4;
 const [BUDGET_MINUTES, JOB_MINUTES] = [240, 330];
 
 const ENGINES = new Map([
-  ["claude", { release: "@anthropic-ai/claude-code@2.1.358", key: "ANTHROPIC_API_KEY" }],
-  ["codex", { release: "@openai/codex@0.177.4", key: "CODEX_API_KEY" }],
+  ["claude", { release: `@anthropic-ai/claude-code@${CLAUDE}`, key: "ANTHROPIC_API_KEY" }],
+  ["codex", { release: `@openai/codex@${CODEX}`, key: "CODEX_API_KEY" }],
 ]);
 
 const namesIn = ({ stages }: Config): string[] => unique(Object.values(stages));
