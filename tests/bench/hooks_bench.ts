@@ -1,34 +1,16 @@
 import { join } from "node:path";
-import { folderOf, once, run } from "../real/tools.ts";
 import { eventsOf } from "../support/hooks.ts";
 import { exists, OAH, put } from "../support/world.ts";
 import { longHistory } from "./fixtures.ts";
 import { interleaved, median, timeOnce } from "./measure.ts";
+import { OMC, OMX, peerCommand } from "./peers.ts";
 import { empty, inside, row, verdict } from "./rows.ts";
 
 /** Each peer's PreToolUse hook, as its own settings start it. */
 const PEERS = [
-  { name: "oh-my-claude-sisyphus", version: "5.5.0", script: "scripts/pre-tool-enforcer.mjs" },
-  { name: "oh-my-codex", version: "0.21.6", script: "dist/scripts/codex-native-hook.js" },
+  { ...OMC, script: "scripts/pre-tool-enforcer.mjs" },
+  { ...OMX, script: "dist/scripts/codex-native-hook.js" },
 ];
-
-export async function peerCommand({ name, version, script }) {
-  await once(`${name}-hook`, version, (folder) => {
-    Deno.mkdirSync(folder);
-    // Their install scripts would write to the user's own settings.
-    return run(
-      folder,
-      "npm",
-      "install",
-      "--prefix",
-      folder,
-      "--ignore-scripts",
-      "--no-audit",
-      `${name}@${version}`,
-    );
-  });
-  return ["node", join(folderOf(`${name}-hook`, version), "node_modules", name, script)];
-}
 
 /** As an engine starts a hook: through a shell, with the event on its input. The empty program starts the same way. */
 function fed(world, event, ...argv) {

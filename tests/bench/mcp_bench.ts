@@ -1,12 +1,10 @@
 import { CLAUDE, listBytes, rpc } from "../support/mcp_client.ts";
 import { makeWorld, OAH } from "../support/world.ts";
-import { peerCommand } from "./hooks_bench.ts";
 import { median } from "./measure.ts";
+import { OMC, OMX, peerCommand } from "./peers.ts";
 import { inside, row, timeEmpty, verdict } from "./rows.ts";
 
 const ROUNDS = 20;
-const OMC = { name: "oh-my-claude-sisyphus", version: "5.5.0" };
-const OMX = { name: "oh-my-codex", version: "0.21.6" };
 /** Oh My Codex starts a process for each group that oah serves from one. */
 const PEERS = [
   { ...OMC, label: "", script: "bridge/mcp-server.cjs" },

@@ -1,6 +1,7 @@
 import { makeWorld, OAH } from "../support/world.ts";
 import { longHistory, manyFiles, ONE_CORRECTION } from "./fixtures.ts";
 import { interleaved, timeOnce } from "./measure.ts";
+import { OMC, OMX, peerCommand } from "./peers.ts";
 import { againstE, bare, inside, row, timeEmpty } from "./rows.ts";
 
 function againstGit(name, world, exit) {
@@ -26,6 +27,24 @@ export const BENCHES = {
       60,
       () => timeOnce([OAH, "status"], inside(world)),
     );
+  },
+  "peers": async () => {
+    await using world = makeWorld();
+    const programs = [
+      ["oah", [OAH]],
+      [`${OMC.name} ${OMC.version}`, await peerCommand({ ...OMC, script: "bridge/cli.cjs" })],
+      [`${OMX.name} ${OMX.version}`, await peerCommand({ ...OMX, script: "dist/cli/omx.js" })],
+    ];
+    for (const words of [["--version"], ["status"]]) {
+      const runs = programs.filter(([name]) => words[0] !== "status" || !name.startsWith(OMC.name));
+      const times = interleaved(
+        10,
+        runs.map(([, argv]) => () => timeOnce([...argv, ...words], inside(world))),
+      );
+      runs.forEach(([name], index) =>
+        console.log(`${`${words} with no task, ${name}`.padEnd(60)} ${times[index].toFixed(1)} ms`)
+      );
+    }
   },
   "gates": async () => {
     await using world = await manyFiles(50_000);
