@@ -36,6 +36,17 @@ async function adoptUnseen(task: Task, facts: Facts): Promise<void> {
   if (facts.content !== facts.state.content) await adoptWork(task, facts.snapshot, facts.content, UNKNOWN);
 }
 
+/** To have a task made by hand reviewed with no further work says that the commits it began with are the work. */
+async function adoptInherited(task: Task, facts: Facts): Promise<Facts> {
+  const { started, request, content, onBase } = facts.state;
+  const awaitsWork = request !== null || Object.values(onBase).includes("failed");
+  if (started || awaitsWork || facts.content !== content) return facts;
+  await adoptWork(task, facts.snapshot, content, UNKNOWN);
+  // So no gate has run without it.
+  task.record({ type: "baselined", outcomes: {} });
+  return await observeWork(task);
+}
+
 /** Commits what oah itself wrote or saw written. Edits made by hand are left for their author to commit. */
 export async function commitKnownWork(task: Task, facts: Facts): Promise<Facts> {
   const { snapshot, state } = facts;
@@ -139,7 +150,7 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
   let facts = await observeWork(task);
   insist(rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? rules.changeRule(facts));
   if (task.state.finishedAt === null) insist(missingLease(task.state, facts.now));
-  facts = await commitKnownWork(task, facts);
+  facts = await commitKnownWork(task, await adoptInherited(task, facts));
   if (facts.snapshot.dirty.length > 0) {
     insist(rules.scopeRule(facts));
     refuse("OAH_REVIEW_DIRTY_TREE", "A review is of a commit, and these files are not committed:", {

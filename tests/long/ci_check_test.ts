@@ -110,6 +110,19 @@ Deno.test("a change made without oah needs what its tier asks for, and no more",
   (await check(world, job(world, clone.cwd, "pull_request_target", pull), "--gates")).refused("OAH_USAGE", 2);
 });
 
+Deno.test("work that was committed before its task is ready after the steps that CI names", async () => {
+  await using world = makeWorld().script({ review: [APPROVES] });
+  world.sh(`git switch -qc work && ${BUILDS} && git commit -qam Greet`);
+  const plan = world.write(join(world.root, "plan.json"), JSON.stringify(PLAN));
+  (await world.oah("packet", "new", "t", "--from", plan)).ok();
+  for (const step of ["intent accept", "start", "gates check --approve", "review", "finish"]) {
+    (await world.oah(...step.split(" "))).ok();
+  }
+  const { stdout } = (await world.oah("resume", "t")).ok();
+  assert.match(stdout, /G1: .*\(not seen to fail before the work\)[^]*^OAH_READY/m);
+  assert.deepEqual(world.calls, ["review"]);
+});
+
 const STRICT = {
   files: { [POLICY]: policy({}, { docsDriftRules: [{ when: ["src/**"], require: ["docs/hi.md"] }] }) },
   standing: "! test -e src/debug",
