@@ -86,6 +86,10 @@ Deno.test("with no gain the user is asked; a correction may neither lose the gai
   (await world.oah("answer", "t", "undo")).refused("OAH_OPTIMIZE_GAIN_LOST");
   world.script({ review: [APPROVES] });
   assert.match((await world.oah("answer", "t", "keep")).ok().stdout, /NO GAIN/);
+  assert.match(
+    world.read((await world.oah("report", "t")).ok().stdout.trim()),
+    /Against the base it measures/,
+  );
 });
 
 Deno.test("a kill while the earlier files are in place loses no attempt, and --tries ends the search", async () => {

@@ -32,6 +32,8 @@ Deno.test("a policy of three reviewers calls a panel that sits at once, outvotes
   assert.match(stdout, /a panel of 3, because the policy asks for it: 2 approved, 1 objected/);
   assert.match(stdout, /shared builder and critic, so some votes are not independent/);
   assert.match(stdout, /R1-F1 P2 Outvoted: An empty name is greeted/);
+  const page = world.read((await world.oah("report", "t")).ok().stdout.trim());
+  assert.match(page, /Panel member 2 \(critic\) objected to this change/);
   const inCi = await world.oah("ci", "check", pullRequestJob(world, await publish(world)));
   assert.match(inCi.ok().all, /3 reviewers/);
   assert.match((await world.land()).ok().stdout, /passed +required checks .*3 reviewers/);

@@ -46,11 +46,16 @@ export function aimLines({ experiments }: TaskState, scope: string[]): string[] 
 export const resultSubject = ({ state, content }: { state: TaskState; content: string | null }): string =>
   `${state.base} ${content}`;
 
-/** For the summary. A figure of earlier files is not shown. */
+/** A figure of earlier files is not shown. */
+export function presentResult(state: TaskState): ExperimentsState["result"] {
+  const result = state.experiments?.result;
+  return result?.subject === resultSubject({ state, content: state.content }) ? result : null;
+}
+
 export function resultLines(state: TaskState): string[] {
-  const { experiments, content } = state;
-  if (!experiments?.result || experiments.result.subject !== resultSubject({ state, content })) return [];
-  const { aim, attempts, ended, result: { comparison, isGain } } = experiments;
+  const result = presentResult(state);
+  if (!result) return [];
+  const [{ aim, attempts, ended }, { comparison, isGain }] = [state.experiments!, result];
   const kept = attempts.flatMap((attempt, index) =>
     attempt.fate === "kept" ? describeAttempt(attempt, index) : []
   );

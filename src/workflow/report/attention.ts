@@ -2,6 +2,8 @@ import { capped, count, shortSha } from "../../platform/text.ts";
 import { describeFinding } from "../../review/verdict.ts";
 import { assumptionLine, openQuestions, overrideLine } from "../../task/decisions.ts";
 import type { GateRecord } from "../../task/events.ts";
+import { describeProgress } from "../evolve/show.ts";
+import { describeChange, presentResult } from "../optimize/show.ts";
 import { describeIndependence, unreadNoteLines } from "../summary.ts";
 import { MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
 import type { Report } from "./gather.ts";
@@ -110,9 +112,33 @@ function aboutReview({ state: { series } }: Report): Warning[] {
       ? warn("review", "dismissed", describeFinding(finding))
       : []
   );
-  return last && last.independent !== "yes"
-    ? [warn("review", "review", `${capitalised(describeIndependence(last))}.`), ...findings]
-    : findings;
+  const outvoted = last?.outcome === "converged" ? last.panel?.votes.filter(({ approves }) => !approves) : [];
+  return [
+    ...last && last.independent !== "yes"
+      ? [warn("review", "review", `${capitalised(describeIndependence(last))}.`)]
+      : [],
+    ...findings,
+    ...(outvoted ?? []).map(({ seat, engine }) =>
+      warn("review", "outvoted", `Panel member ${seat} (${engine}) objected to this change.`)
+    ),
+  ];
+}
+
+function aboutGrowth({ state: { evolution }, packet }: Report): Warning[] {
+  const added = packet?.additions.map(({ id }) => id) ?? [];
+  return !evolution ? [] : [
+    evolution.ended?.how === "settled" &&
+    warn("evolution", "not converged", `It ${describeProgress(evolution)}.`),
+    added.length > 0 &&
+    warn("evolution", "spec grew", `Added after you accepted it: ${capped(added, 10).join(", ")}`, "info"),
+  ].filter((warning) => warning !== false);
+}
+
+function aboutGain({ state }: Report): Warning[] {
+  const result = presentResult(state);
+  return result && !result.isGain
+    ? [warn("experiments", "no gain", `Against the base it measures ${describeChange(result.comparison)}.`)]
+    : [];
 }
 
 const isDone = ({ state }: Report["status"]): boolean => state === "ready" || state === "landed";
@@ -169,8 +195,7 @@ export function warningsOf(report: Report): Warning[] {
     report.gates.some(({ id, flaky }) => flaky && text.startsWith(`${id} is flaky`));
   const notices = report.state.notices.filter(({ text }) => !isSaid(text))
     .map(({ text }) => warn(null, "notice", text, "info"));
-  return [aboutGates, aboutReview, aboutDesign, aboutNotes, aboutLanding, aboutDiff].flatMap((about) =>
-    about(report)
-  )
+  return [aboutGates, aboutReview, aboutGain, aboutGrowth, aboutDesign, aboutNotes, aboutLanding, aboutDiff]
+    .flatMap((about) => about(report))
     .sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad")).concat(notices);
 }

@@ -2,7 +2,7 @@ import { count } from "../../platform/text.ts";
 import type { ExperimentsState } from "../../task/parts/experiments.ts";
 import type { Fate } from "../../task/parts/experiments_events.ts";
 import { median } from "../optimize/noise.ts";
-import { describeAttempt, describeChange, showValue } from "../optimize/show.ts";
+import { describeAttempt, describeChange, presentResult, showValue } from "../optimize/show.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, tag } from "./html.ts";
 import { badge, firstOf, remark, section, type Tone } from "./parts.ts";
@@ -61,9 +61,11 @@ function plot({ attempts, base }: ExperimentsState): Content {
   ]}</svg>`;
 }
 
-export function experimentsSection({ state: { experiments } }: Report): Content {
+export function experimentsSection({ state }: Report): Content {
+  const { experiments } = state;
   if (!experiments?.base) return null;
-  const { aim, attempts, result } = experiments;
+  const { aim, attempts } = experiments;
+  const result = presentResult(state);
   const rows = attempts.map((attempt, index) => ({ ...attempt, n: index + 1 }));
   return section(
     "experiments",
@@ -85,7 +87,7 @@ export function experimentsSection({ state: { experiments } }: Report): Content 
         ({ n, idea, fate, why }) =>
           tag`<div class="item"><div>${
             badge(TONES[fate] ?? "plain", fate)
-          }</div><p>${n}. ${idea} <span class="dim">${why}</span></p></div>\n`,
+          }</div><p>${n}. ${idea} <span class="dim">${idea && why && "· "}${why}</span></p></div>\n`,
       ),
     ],
   );

@@ -33,7 +33,11 @@ export function intentSection({ packet, gates, state: { request, notes, accepted
     prose((packet?.sections[heading] ?? "").replace(/^\s*None\.\s*$/, "").replace(/^- /gm, "• "));
   const conditions = packet && firstOf(packet.conditions, MAX_GATES, "condition", ({ id, text }) => {
     const by = gates.filter(({ covers }) => covers.includes(id)).map((gate) => gate.id).join(", ");
-    return tag`<p><code>${id}</code> ${text} <span class="dim">${by && `checked by ${by}`}</span></p>`;
+    const isAdded = packet.additions.some((each) => each.id === id);
+    const aside = [isAdded && "added after you accepted", by && `checked by ${by}`].filter(Boolean).join(
+      ", ",
+    );
+    return tag`<p><code>${id}</code> ${text} <span class="dim">${aside}</span></p>`;
   });
   const entries = [
     entry("Request", prose(request ?? "")),
