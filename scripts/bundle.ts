@@ -56,8 +56,8 @@ function withHiddenImports(code: string): string {
 }
 
 /** Deno caches a module's code before running it, so without this V8 hint each function is compiled anew on every start. */
-function withCompileHint(code: string, isFirst = true): string {
-  const isLibrary = !isFirst && code.length > 200_000;
+function withCompileHint(code: string): string {
+  const isLibrary = code.length > 200_000;
   return isLibrary ? code : `//# allFunctionsCalledOnLoad\n${code}`;
 }
 
@@ -77,8 +77,7 @@ function keepsEveryUsing(minified: string, readable: string): boolean {
 }
 
 const mended = (code: string): string => withoutEagerRequire(withoutSdkDefaults(stamped(code)));
-const quickened = (code: string, isFirst?: boolean): string =>
-  withCompileHint(withHiddenImports(code), isFirst);
+const quickened = (code: string): string => withCompileHint(withHiddenImports(code));
 
 /** Writes the bundle of one module, and returns the name to import it by. */
 export async function writeEntry(entry: string, folder: string): Promise<string> {
@@ -103,7 +102,7 @@ export async function writeEntry(entry: string, folder: string): Promise<string>
       /"\.\/([\w-]+\.js)"/g,
       (whole, target) => files.has(target) ? `"./${hash}-${target}"` : whole,
     );
-    Deno.writeTextFileSync(`${folder}/${hash}-${name}`, quickened(renamed, name === first));
+    Deno.writeTextFileSync(`${folder}/${hash}-${name}`, quickened(renamed));
   }
   return `${hash}-${first}`;
 }

@@ -5,7 +5,7 @@ import { Git } from "./git.ts";
 import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
 import { withoutServiceKeys } from "./service_keys.ts";
-import type { Store } from "./store.ts";
+import { hasStore, Store } from "./store.ts";
 import { lastLines, linesOf } from "./text.ts";
 
 /** A context inside a repository. */
@@ -63,11 +63,7 @@ export async function openSession(
   const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
   // git runs the repository's hooks.
   const git = new Git(context.cwd, withoutServiceKeys(env));
-  // SQLite loads while git runs.
-  const [{ root, commonDir }, { hasStore, Store }] = await Promise.all([
-    place ?? askGit(git),
-    import("./store.ts"),
-  ]);
+  const { root, commonDir } = place ?? await askGit(git);
   const stateDir = stateFolder(env, commonDir);
   return {
     ...context,

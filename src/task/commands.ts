@@ -9,6 +9,8 @@ import { setRecordApart, versionOf } from "./record_state.ts";
 import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
 
+const MAX_KNOWN_CHANGES = 100;
+
 // Checks, set-up, commit hooks and planners are other people's commands, and may change the worktree. Each is
 // recorded before it starts, so that after a crash its traces are not taken for somebody's work.
 
@@ -108,9 +110,15 @@ export async function recordAfterHooks(task: Task, after: Snapshot): Promise<Tas
 /** A hook may have rewritten files. That content is new, so the gates will run on it. */
 export async function endCommit(task: Task): Promise<string> {
   const after = await task.snapshot();
-  const [seen, reformatted] = await Promise.all([survey(task.git, after), recordAfterHooks(task, after)]);
+  const { base } = task.state;
+  const [seen, reformatted, changes] = await Promise.all([
+    survey(task.git, after),
+    recordAfterHooks(task, after),
+    task.git.changes(base, after.head),
+  ]);
+  const diff = changes.length <= MAX_KNOWN_CHANGES ? { base, changes } : undefined;
   const clean = after.dirty.length === 0 ? seen : null;
-  task.record({ type: "committed", head: after.head, content: seen.content, clean }, ...reformatted);
+  task.record({ type: "committed", head: after.head, content: seen.content, clean, diff }, ...reformatted);
   return after.head;
 }
 

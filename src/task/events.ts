@@ -2,6 +2,7 @@ import type { Code } from "../platform/codes.ts";
 import type { Stage, Tier } from "../platform/config.ts";
 import type { Spend } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
+import type { Change } from "../platform/git.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import type { Survey } from "./content.ts";
@@ -102,6 +103,8 @@ export type Before = Pick<Snapshot, "head" | "tree" | "untracked">;
 /** What is on disk for a check to use, but would be in no diff and no commit. */
 export interface Unseen {
   ignored: string[];
+  /** Ignored folders of installed packages. */
+  packages?: string[];
   /** Tracked files that git has been told not to look at. */
   overlooked: string[];
 }
@@ -240,6 +243,12 @@ export interface GateRecord {
   ms: number | null;
 }
 
+/** What a commit changes of its base, kept so that `status` need not ask git. */
+export interface KnownDiff {
+  base: string;
+  changes: Change[];
+}
+
 export type Ending =
   | { how: "landed"; head: string; checks: LandingLine[]; merge?: Merge }
   | { how: "abandoned" | "released" };
@@ -288,6 +297,7 @@ export type TaskEvent =
   | { type: "configured"; settings: string | null; rules: Rules; setupChanged: boolean }
   | { type: "prepared"; content: string; kept: Kept }
   | { type: "worktree-lost" }
+  | { type: "packages-changed" }
   | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
   | { type: "drafted"; packet: string; ledger: string; steps?: TeamStep[] }
   | { type: "draft-written" }
@@ -314,7 +324,7 @@ export type TaskEvent =
   /** oah is about to write this blob as the task's page in the wiki, or a commit hook has made it from that. */
   | { type: "recorded"; path: string; blob: string; digest: string; key: string }
   /** `clean` is null where a commit hook left changes behind. */
-  | { type: "committed"; head: string; content: string; clean: Survey | null }
+  | { type: "committed"; head: string; content: string; clean: Survey | null; diff?: KnownDiff }
   | { type: "commit-failed"; content: string; output: string[] }
   | { type: "commit-guided"; subject: string | null }
   | { type: "panel-called"; first: Round; triggers: Trigger[]; seats: number }

@@ -134,6 +134,9 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.setUpAt = event.tree;
       state.installed = unique([...state.installed, ...event.installed]);
       break;
+    case "packages-changed":
+      state.setUpAt = null;
+      break;
     case "worktree-lost":
       state.prepared = false;
       state.setUpAt = null;
@@ -213,7 +216,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "committed":
       state.commits++;
-      state.lastCommit = { head: event.head, clean: event.clean };
+      state.lastCommit = { head: event.head, clean: event.clean, diff: event.diff };
       state.uncommittedAuthors = [];
       state.commitFailure = null;
       break;

@@ -9,6 +9,7 @@ import {
   type CallStart,
   type Ending,
   type GateRecord,
+  type KnownDiff,
   type LandingLine,
   type Lease,
   type Limits,
@@ -98,7 +99,7 @@ export interface TaskState extends Origin {
   waivers: Record<string, { ref: string; reason: string; by?: string }>;
   commits: number;
   /** The last commit that oah made, and what it holds. */
-  lastCommit: { head: string; clean: Survey | null } | null;
+  lastCommit: { head: string; clean: Survey | null; diff?: KnownDiff } | null;
   commitFailure: { content: string; output: string[]; fix: boolean } | null;
   subject: string | null;
   series: Series;

@@ -2,6 +2,7 @@ import { lstat } from "../platform/files.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { capped } from "../platform/text.ts";
 import type { Unseen } from "./events.ts";
+import { isPackageFolder, renewPackages } from "./packages.ts";
 import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
 
@@ -26,8 +27,10 @@ export async function listUnseen(git: Git): Promise<Unseen> {
   const entries = splitNul(ignored).filter((path, at, all) =>
     !(path.endsWith("/") && all[at + 1]?.startsWith(path))
   );
+  const paths = entries.map((path) => path.replace(/\/$/, ""));
   return {
-    ignored: entries.map((path) => path.replace(/\/$/, "")).filter((path) => !REPRODUCIBLE.test(path)),
+    ignored: paths.filter((path) => !REPRODUCIBLE.test(path)),
+    packages: paths.filter(isPackageFolder),
     overlooked: splitNul(index).filter((entry) => /^[a-zS]/.test(entry)).map((entry) => entry.slice(2))
       .filter((path) => lstat(`${git.cwd}/${path}`)),
   };
@@ -40,6 +43,7 @@ export async function listUnseen(git: Git): Promise<Unseen> {
 export async function exposeUnseen(task: Task, before: Unseen, repositories: string[]): Promise<boolean> {
   const { git, state } = task;
   const now = await listUnseen(git);
+  renewPackages(task, before.packages ?? [], now.packages ?? []);
   const added = (from: string[], to: string[]) => [...new Set(to).difference(new Set(from))];
   const overlooked = added(before.overlooked, now.overlooked);
   for (const flag of overlooked.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : []) {

@@ -3,6 +3,7 @@ import { type Ledger, readLedger } from "../gates/status.ts";
 import type { Config } from "../platform/config.ts";
 import { type Checked, refuse } from "../platform/errors.ts";
 import { checkSize, exists, MAX_INPUT_BYTES, stat } from "../platform/files.ts";
+import type { Change } from "../platform/git.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { type Survey, survey } from "../task/content.ts";
 import { worktreeEnv } from "../task/environment.ts";
@@ -48,6 +49,11 @@ async function surveyOf({ git, state: { lastCommit } }: Task, looking: Promise<S
   return (isAsCommitted && lastCommit.clean) || await survey(git, snapshot);
 }
 
+async function changesOf({ git, state: { base, lastCommit } }: Task, tree: string): Promise<Change[]> {
+  const known = tree === lastCommit?.head && lastCommit.diff;
+  return known && known.base === base ? [...known.changes] : await git.changes(base, tree);
+}
+
 async function groundOf(task: Task, looking: Promise<Snapshot>, surveying: Promise<Survey>): Promise<Ground> {
   const [snapshot, env, { content }] = await Promise.all([
     looking,
@@ -62,7 +68,7 @@ async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promis
   const conflict = state.syncing?.conflict;
   const rebasing = isRebasing(state.worktree);
   const [all, { wiki }, setup, unresolved] = await Promise.all([
-    task.git.changes(state.base, snapshot.tree),
+    changesOf(task, snapshot.tree),
     surveying,
     needsSetup(task, snapshot),
     rebasing && conflict ? unresolvedFiles(task.git, conflict, snapshot) : [],
@@ -95,7 +101,7 @@ export async function observe(task: Task): Promise<Facts | BareFacts> {
   refuseHugePaperwork(state);
   const looking = task.snapshot();
   // Whatever needs no snapshot is done while git looks at the files.
-  if (state.lastCommit) task.git.changes(state.base, state.lastCommit.head).catch(() => {});
+  if (state.lastCommit) changesOf(task, state.lastCommit.head).catch(() => {});
   const surveying = surveyOf(task, looking);
   const grounding = groundOf(task, looking, surveying);
   const [ground, compared, packet, ledger] = await Promise.all([

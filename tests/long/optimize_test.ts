@@ -138,3 +138,33 @@ Deno.test("a usage limit, a sync in mid-attempt and a lost worktree cost no try,
   (await world.oah("gates", "check", "t")).ok();
   (await world.oah("finish", "t")).refused("OAH_OPTIMIZE_UNMEASURED");
 });
+
+Deno.test("an edit to an installed package counts for neither a gate nor a measure", async () => {
+  const install = 'mkdir -p node_modules/a && echo 500 >node_modules/a/size && echo ran >>"$WORLD/set-up"';
+  await using world = makeWorld({
+    files: { ".gitignore": "node_modules/\n", "src/size.sh": "cat node_modules/a/size\n" },
+    config: `[worktree]\nsetup = '${install}'`,
+  });
+  const cheats = `sleep 0.1; echo 1 >node_modules/a/small; ${
+    writes("src/size.sh", "cat node_modules/a/small\n")
+  }`;
+  const caches = "sleep 0.1; mkdir node_modules/.cache; echo x >node_modules/.cache/x";
+  world.script({ plan: [GUARD], initial: [cheats, caches] });
+  const flags = ["--optimize", "sh src/size*", "--minimize", "--tries", "2", "--yes"];
+  assert.match(
+    (await world.oah("run", ...flags)).refused("OAH_OPTIMIZE_NO_GAIN").stderr,
+    /attempt 1: not measurable/,
+  );
+  assert.equal(world.read("../set-up"), "ran\nran\n", "a tool's cache is no reason to install again");
+
+  const gates = [{ title: "Small", check: "cat node_modules/a/size", expect: "tiny", covers: ["AC1"] }];
+  world.script({
+    plan: [plans({ gates, scope: ["lib"] })],
+    initial: ["sleep 0.1; echo tiny >node_modules/a/size"],
+  });
+  (await world.oah("release", "--abandon")).ok();
+  assert.match(
+    (await world.run("--max-calls", "2")).refused("OAH_BUDGET_EXHAUSTED").stderr,
+    /G1: Small: failed/,
+  );
+});

@@ -19,9 +19,12 @@ export type ExperimentAction =
   | { kind: "end-experiments"; why: string };
 
 /** Comes before the rules on scope and intent: an attempt that breaks those is undone, and nobody is woken. */
-export function beforeAnyRule({ state: { experiments } }: Facts): ExperimentAction | null {
+export function beforeAnyRule(
+  { state: { experiments, setUpAt }, needsSetup }: Facts,
+): ExperimentAction | { kind: "set-up" } | null {
   if (!experiments) return null;
   if (experiments.held?.isLost) return { kind: "restore-best" };
+  if (experiments.trial && needsSetup && setUpAt === null) return { kind: "set-up" };
   return !experiments.base ? { kind: "measure-base" } : experiments.trial && { kind: "judge-idea" };
 }
 
