@@ -54,7 +54,7 @@ function table(heading: string[], rows: string[][], text: (cell: string) => stri
   return [...shown.map((row) => `| ${row.join(" | ")} |`), ...rest, ""];
 }
 
-export function jobSummary(verdict: CommitVerdict, mask: (text: string) => string): string {
+function jobSummary(verdict: CommitVerdict, mask: (text: string) => string): string {
   const { subject, lines, gates } = verdict;
   const text = (cell: string) => inert(shortened(mask(cell), MAX_CELL));
   const facts = overview(verdict).flatMap(([label, each]) => each.map((line) => [label, line]));

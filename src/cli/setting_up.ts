@@ -18,7 +18,7 @@ export async function placeOf(terminal: Terminal): Promise<Place> {
   return value ?? terminal;
 }
 
-export const installerFor = ({ env, platform, interactive, signal }: Terminal): Installer => async (line) => {
+const installerFor = ({ env, platform, interactive, signal }: Terminal): Installer => async (line) => {
   const [program, ...args] = shellCommand(line, platform);
   const shared = interactive ? "inherit" : "null";
   const { success, code } = await new Deno.Command(program!, {

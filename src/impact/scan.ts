@@ -21,7 +21,7 @@ const MANIFESTS = [
   ["pnpm", /^pnpm-workspace\.yaml$/],
 ] as const;
 
-export const isLedger = (path: string): boolean =>
+const isLedger = (path: string): boolean =>
   path === STANDING_FILE || (isWithin(TASKS_FOLDER, path) && nameOf(path) === "GATES.md");
 
 /** Why a file is not even opened. */

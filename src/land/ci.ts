@@ -113,12 +113,6 @@ export function resultsFor(commit: string, listings: Listings): CiResult[] {
   ];
 }
 
-export function missingChecks(results: CiResult[] | null, required: string[]): string[] {
-  return required.filter((name) =>
-    !results?.some((result) => result.name === name && result.state === "passed")
-  );
-}
-
 const reports = (result: CiResult, { name, app }: RequiredCheck): boolean =>
   result.name === name && (app === null || result.app === app);
 

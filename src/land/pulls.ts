@@ -116,7 +116,7 @@ export async function readPull(task: Task, repository: GitHubRepository): Promis
   return read.kind === "read" ? { kind: "read", value: ownPull(task.state, read.value) } : read;
 }
 
-export function refuseFailure({ kind, why }: Failure, doing: string, code: Code = "OAH_PR_FAILED"): never {
+function refuseFailure({ kind, why }: Failure, doing: string, code: Code = "OAH_PR_FAILED"): never {
   refuse(kind === "unavailable" ? "OAH_PR_UNAVAILABLE" : code, `${doing}: ${why}.`);
 }
 

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { encode, linesOf } from "../platform/text.ts";
 
 export const RECEIPT_VERSION = 1;
-export const MAX_RECEIPT_BYTES = 256 << 10;
+const MAX_RECEIPT_BYTES = 256 << 10;
 export const MAX_TEXT = 500;
 export const MAX_DETAIL = 2000;
 

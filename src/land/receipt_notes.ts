@@ -2,20 +2,14 @@
 import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
-import { QUIET_FETCH } from "../platform/remote.ts";
+import { listedCommit, OWN_IDENTITY, QUIET_FETCH } from "../platform/remote.ts";
 import { encode, lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { parseNote, parseReceipt, type Receipt, type Receipts, standingReceipts } from "./receipt.ts";
 
-export const NOTES_REF = "refs/notes/oah";
+const NOTES_REF = "refs/notes/oah";
 const MAX_NOTE_BYTES = 4 << 20;
 const MAX_NOTE_LINES = 1000;
 const MAX_ATTEMPTS = 30;
-/** A note says who wrote it. Its commit needs no identity, which a CI runner does not have. */
-const IDENTITY = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((
-    role,
-  ) => [[`GIT_${role}_NAME`, "oah"], [`GIT_${role}_EMAIL`, "oah@invalid"]]),
-);
 
 /** A remote, and a checkout from which its address can be resolved. */
 export interface NotesRemote {
@@ -52,7 +46,7 @@ async function noteOn(git: Git, notes: string | null, sha: string): Promise<Note
 }
 
 /** The tree with `blob` at `path`, and all else as it was. */
-async function treeWith(
+async function withBlob(
   git: Git,
   tree: string | null,
   [name, ...rest]: string[],
@@ -62,7 +56,7 @@ async function treeWith(
   const old = entries.find((entry) => entry.slice(entry.indexOf("\t") + 1) === name);
   const entry = rest.length === 0
     ? `100644 blob ${blob}`
-    : `040000 tree ${await treeWith(git, /^\d+ tree (\w+)/.exec(old ?? "")?.[1] ?? null, rest, blob)}`;
+    : `040000 tree ${await withBlob(git, /^\d+ tree (\w+)/.exec(old ?? "")?.[1] ?? null, rest, blob)}`;
   const input = joinNul([...entries.filter((each) => each !== old), `${entry}\t${name}`]);
   return await git.run(["mktree", "-z"], { input });
 }
@@ -81,8 +75,7 @@ export async function fetchReceipts({ git, remote, timeoutSeconds }: NotesRemote
     });
   const listed = await git.attempt(["ls-remote", "--", remote, NOTES_REF], options);
   if (!listed.ok) unreachable(listed.stderr);
-  const notes = linesOf(listed.stdout).map((line) => line.split("\t")).find(([, ref]) => ref === NOTES_REF)
-    ?.[0];
+  const notes = listedCommit(listed.stdout, NOTES_REF);
   if (!notes) return null;
   if (await git.commitOf(NOTES_REF) === notes) return notes;
   const only = ["--no-recurse-submodules", "--refmap="];
@@ -114,10 +107,10 @@ async function commitWith(git: Git, notes: string | null, receipt: Receipt): Pro
   if (text === null || lines.length > MAX_NOTE_LINES || encode(input).length > MAX_NOTE_BYTES) {
     refuse("OAH_RECEIPT_TOO_LARGE", `The note on ${shortSha(head)} has no room for another receipt.`);
   }
-  const tree = await treeWith(git, notes, path, await git.run(["hash-object", "-w", "--stdin"], { input }));
+  const tree = await withBlob(git, notes, path, await git.run(["hash-object", "-w", "--stdin"], { input }));
   const parents = notes ? ["-p", notes] : [];
   return await git.run(["commit-tree", "--no-gpg-sign", ...parents, "-m", `Receipt for ${head}`, tree], {
-    env: IDENTITY,
+    env: OWN_IDENTITY,
   });
 }
 

@@ -1,6 +1,7 @@
 // The task's branch on the remote, which other people may push to as well.
 import { refuse } from "../platform/errors.ts";
 import type { Git } from "../platform/git.ts";
+import { listedCommit, QUIET_FETCH } from "../platform/remote.ts";
 import { count, lastLines, linesOf, operands, shellWord, shortSha, unique } from "../platform/text.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
@@ -20,14 +21,13 @@ async function remoteTip(task: Task, git: Git): Promise<string> {
       details: lastLines(listed.stderr, 6),
     });
   }
-  return linesOf(listed.stdout).map((line) => line.split("\t")).find(([, name]) => name === ref)?.[0] ?? "";
+  return listedCommit(listed.stdout, ref) ?? "";
 }
 
 /** Fetches the commits of one of the remote's refs, and moves no ref here. Says whether `commit` is then here. */
 export async function fetchCommit(task: Task, git: Git, ref: string, commit: string): Promise<boolean> {
   if (await git.commitOf(commit)) return true;
-  const quietly = ["--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head", "--refmap="];
-  await git.attempt(["fetch", ...quietly, "--", remoteOf(task), ref], timeoutOf(task));
+  await git.attempt([...QUIET_FETCH, "--refmap=", "--", remoteOf(task), ref], timeoutOf(task));
   return await git.commitOf(commit) !== null;
 }
 

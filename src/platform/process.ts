@@ -166,7 +166,7 @@ export async function runProgram(
 }
 
 /** How much of each output `captureProgram` keeps, counted from its end. */
-export const MAX_CAPTURED = 8 << 20;
+const MAX_CAPTURED = 8 << 20;
 
 export type Captured = Exit & { ok: boolean; stdout: string; stderr: string };
 

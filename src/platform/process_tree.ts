@@ -30,7 +30,7 @@ function familyOf(root: number, table: ProcessRow[]): ProcessRow[] {
   return table.filter(({ pid }) => ids.has(pid) && pid !== Deno.pid);
 }
 
-export function treeKillCommand(pid: number): [program: string, args: string[]] {
+function treeKillCommand(pid: number): [program: string, args: string[]] {
   return ["taskkill", ["/PID", String(pid), "/T", "/F"]];
 }
 

@@ -12,6 +12,19 @@ export interface Target {
 /** A fetch that brings what it is asked for, and does nothing else. */
 export const QUIET_FETCH = ["fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head"];
 
+/** For the commits that carry receipts and leases. The user's address stays out of them, and a CI runner has none. */
+export const OWN_IDENTITY = {
+  GIT_AUTHOR_NAME: "oah",
+  GIT_AUTHOR_EMAIL: "oah@invalid",
+  GIT_COMMITTER_NAME: "oah",
+  GIT_COMMITTER_EMAIL: "oah@invalid",
+};
+
+/** The commit of exactly `ref` in what `git ls-remote` printed, which also lists a branch whose name ends like it. */
+export function listedCommit(listing: string, ref: string): string | null {
+  return linesOf(listing).map((line) => line.split("\t")).find(([, name]) => name === ref)?.[0] ?? null;
+}
+
 export const targetName = ({ remote, branch }: Target): string => remote ? `${remote}/${branch}` : branch;
 
 export function targetRef(target: Target): string {

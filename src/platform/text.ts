@@ -29,6 +29,11 @@ export function capped(items: readonly string[], max = 12): string[] {
   return items.length <= max ? [...items] : [...items.slice(0, max), `and ${items.length - max} more`];
 }
 
+/** A Markdown list, or `none` in place of an empty one. */
+export function bullets(items: readonly string[], none = "None."): string {
+  return items.map((item) => `- ${item}`).join("\n") || none;
+}
+
 export function lastLines(text: string, max: number): string[] {
   return linesOf(text).filter((line) => line.trim()).slice(-max).map((line) => line.slice(0, 400));
 }

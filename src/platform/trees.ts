@@ -14,6 +14,11 @@ export async function editTree(git: Git, from: string, entries: string[]): Promi
   }
 }
 
+/** A commit of `tree` that only oah uses, so it needs neither the user's hooks nor their signature. */
+export function privateCommit(git: Git, tree: string, parent: string, subject: string): Promise<string> {
+  return git.run(["commit-tree", "--no-gpg-sign", "-p", parent, "-m", subject, tree]);
+}
+
 /** The tree `from`, with `paths` as they are in `other`. No file on disk is touched. */
 export async function treeWith(git: Git, from: string, other: string, paths: string[]): Promise<string> {
   const wanted = new Set(paths);

@@ -7,7 +7,7 @@ import type { Assessment } from "../task/panel.ts";
 import { findingsById, type Series } from "../task/series.ts";
 import type { ReviewAnswer } from "./verdict.ts";
 
-export const MAX_DRIFT = 0.3;
+const MAX_DRIFT = 0.3;
 
 type Unnumbered = Omit<Finding, "id">;
 

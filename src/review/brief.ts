@@ -3,7 +3,7 @@ import experimentsNote from "../../templates/briefs/review-experiments.md" with 
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
-import { capped, count, fill } from "../platform/text.ts";
+import { bullets, capped, count, fill } from "../platform/text.ts";
 import { showScope } from "../task/scope.ts";
 import { isUsers, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
@@ -74,7 +74,7 @@ export function reviewBrief(
     gates: gates.flatMap((status) => [...describeGate(status.gate), `    result: ${note(status)}`]).join(
       "\n",
     ),
-    touched: capped(touched, 100).map((path) => `- ${path}`).join("\n") || "None.",
+    touched: bullets(capped(touched, 100)),
     findings: earlierFindings(state.series) || "None.",
   });
 }

@@ -5,7 +5,7 @@ import { isBlocking, isGrave, type Series, type Sitting } from "../task/series.t
 import { judge, likeness } from "./verdict.ts";
 
 const MIN_SEATS = 3;
-export const MIN_CONFIDENCE = 0.7;
+const MIN_CONFIDENCE = 0.7;
 
 export const twoThirdsOf = (seats: number): number => Math.ceil(2 * seats / 3);
 

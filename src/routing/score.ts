@@ -29,7 +29,7 @@ const RISKS: Record<Axes["risk"], [points: number, least: Tier]> = {
 
 export const kindFloor = (kind: Axes["kind"]): Tier => KINDS[kind][1];
 
-export function pointsOf({ kind, intensity, reasoning, risk }: Axes): Record<keyof Axes, number> {
+function pointsOf({ kind, intensity, reasoning, risk }: Axes): Record<keyof Axes, number> {
   return {
     kind: KINDS[kind][0],
     intensity: AXES.intensity.indexOf(intensity),

@@ -12,7 +12,7 @@ const RETRY_MS = HOUR_MS;
 const NAMES = "scores-names";
 const ATTEMPT = "scores-attempt";
 
-export function keptScores(context: Context): Scores {
+function keptScores(context: Context): Scores {
   return {
     tables: Object.keys(SOURCES).flatMap((source) =>
       readCache<Table>(context, `scores-${source}`, "rows") ?? []

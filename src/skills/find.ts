@@ -35,7 +35,7 @@ export function userFolders(env: Env): [claude: string, agents: string, codex: s
   ];
 }
 
-export const projectFolders = (root: string): string[] => SKILL_FOLDERS.map((folder) => `${root}/${folder}`);
+const projectFolders = (root: string): string[] => SKILL_FOLDERS.map((folder) => `${root}/${folder}`);
 
 /** The folders in `parent` that hold `file`. What cannot be looked into, such as a loop of links, holds nothing. */
 export function foldersWith(parent: string, file: string): string[] {

@@ -5,7 +5,7 @@ import { linesOf, oneLine } from "../platform/text.ts";
 export const SKILL_FILE = "SKILL.md";
 export const MAX_SKILL_BYTES = 256 << 10;
 /** A name becomes a folder, and a word in a brief. */
-export const isSkillName = (name: string): boolean =>
+const isSkillName = (name: string): boolean =>
   /^[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}_.-]{0,62}[\p{L}\p{N}\p{M}])?$/u.test(name);
 
 /** When a skill is picked. Each list that is not empty must have a match. */

@@ -7,7 +7,7 @@ import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
 const HOUR_MS = 3_600_000;
-export const LEASE_HOURS = 4;
+const LEASE_HOURS = 4;
 const MAX_LEASE_HOURS = 168;
 
 export interface Terms {

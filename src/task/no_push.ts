@@ -7,7 +7,7 @@ const NOWHERE = "oah-workers-cannot-push://";
 type Entry = [key: string, value: string];
 
 /** The config that sends every push to one of these remotes nowhere. */
-export function pushBlockers(config: Entry[]): Entry[] {
+function pushBlockers(config: Entry[]): Entry[] {
   const keyed = (suffix: string) => config.filter(([key]) => key.endsWith(suffix));
   const expand = (url: string) =>
     keyed("insteadof").filter(([, short]) => url.startsWith(short))

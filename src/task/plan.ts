@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import template from "../../templates/packet.md" with { type: "text" };
-import { fill, linesOf, oneLine, withoutColour } from "../platform/text.ts";
+import { bullets, fill, linesOf, oneLine, withoutColour } from "../platform/text.ts";
 import { PLACEHOLDER, scopeBullets } from "./packet.ts";
 import { parseScope } from "./scope.ts";
 
@@ -46,7 +46,7 @@ function prose(value: string): string {
   return linesOf(value.trim()).map((each) => each.replace(/^(\s*)(#|<!--)/, "$1\\$2")).join("\n");
 }
 
-const bullets = (items: string[]): string => items.map((item) => `- ${oneLine(item)}`).join("\n") || "None.";
+const listOf = (items: string[]): string => bullets(items.map(oneLine));
 
 export function renderPacket(task: string, plan: Omit<Plan, "gates" | "steps">): string {
   return fill(template, {
@@ -54,12 +54,12 @@ export function renderPacket(task: string, plan: Omit<Plan, "gates" | "steps">):
     title: oneLine(plan.title),
     problem: prose(plan.problem),
     outcome: prose(plan.outcome),
-    conditions: bullets(
+    conditions: listOf(
       plan.conditions.map((each, index) => `AC${index + 1}: ${each.replace(/^\s*AC\d+:(?=\s*\S)/, "")}`),
     ),
-    constraints: bullets(plan.constraints),
-    non_goals: bullets(plan.non_goals),
-    questions: bullets(plan.questions.map((each) => `${each.question} Assumed: ${each.recommended}`)),
+    constraints: listOf(plan.constraints),
+    non_goals: listOf(plan.non_goals),
+    questions: listOf(plan.questions.map((each) => `${each.question} Assumed: ${each.recommended}`)),
     scope: scopeBullets(parseScope(plan.scope)).join("\n"),
   });
 }

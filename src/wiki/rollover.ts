@@ -26,7 +26,7 @@ export interface Rollover {
 }
 
 /** Where to cut so that what is before it fits `targetBytes`: between whole entries, and after the newest. */
-export function cutPoint(log: string, targetBytes: number): number {
+function cutPoint(log: string, targetBytes: number): number {
   let [cut, left, moved] = [log.length, encode(log).length, 0];
   for (const start of sectionStarts(log).slice(1).reverse()) {
     const size = encode(log.slice(start, cut)).length;

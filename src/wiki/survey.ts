@@ -44,8 +44,7 @@ async function surveyListing(git: Git, settings: WikiSettings, args: string[], e
 export const surveyStaged = (git: Git, settings: WikiSettings, env?: Env): Promise<Survey> =>
   surveyListing(git, settings, ["ls-files", "-z", "--stage"], env);
 
-export const describeLink = ({ from, line, written }: Link): string =>
-  `${from}:${line}: ${written} leads nowhere.`;
+const describeLink = ({ from, line, written }: Link): string => `${from}:${line}: ${written} leads nowhere.`;
 
 /**
  * For a pre-commit hook: the links that this commit would break or add broken, and whether that is to stop it.

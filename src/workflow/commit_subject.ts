@@ -52,7 +52,7 @@ export async function paperworkAt(git: Git, commit: string, name: string): Promi
 }
 
 /** The tasks that have a packet in `head`, and had none in `fork`. */
-export async function tasksAdded(git: Git, fork: string, head: string): Promise<string[]> {
+async function tasksAdded(git: Git, fork: string, head: string): Promise<string[]> {
   const namesAt = async (commit: string) =>
     (await listCommitted(git, commit, [TASKS_FOLDER])).flatMap(({ path }) => {
       const name = path.split("/")[2]!;

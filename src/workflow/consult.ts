@@ -9,7 +9,7 @@ import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
 
 /** A planner's words are committed, so they must not name the folder that it happened to be in. */
-export function withoutMachinePaths<T>(answer: T, worktree: string): T {
+export function withoutWorktreePath<T>(answer: T, worktree: string): T {
   return JSON.parse(JSON.stringify(answer).replaceAll(JSON.stringify(worktree).slice(1, -1), "."));
 }
 

@@ -46,7 +46,7 @@ export async function lastReceipt(
 }
 
 /** The rounds and findings that go beyond this clone's. Where the two histories differ, this clone's stands. */
-export function reviewsFrom({ series }: Pick<TaskState, "series">, receipt: Receipt) {
+function reviewsFrom({ series }: Pick<TaskState, "series">, receipt: Receipt) {
   const continues = series.rounds.every(({ head }, index) => receipt.rounds[index]?.head === head);
   const isNew = ({ id }: { id: string }) => !series.findings.some((known) => known.id === id);
   const stated = continues ? receipt.findings.filter(isNew) : [];

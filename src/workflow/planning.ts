@@ -22,7 +22,7 @@ import { type Packet, parsePacket } from "../task/packet.ts";
 import type { TeamStep } from "../task/parts/team_events.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import type { Task } from "../task/task.ts";
-import { consult, withoutMachinePaths } from "./consult.ts";
+import { consult, withoutWorktreePath } from "./consult.ts";
 import { conversationBrief, reportScore, roundOf } from "./design/rounds.ts";
 import type { Facts } from "./facts.ts";
 import { gapForPlanner } from "./gap/briefs.ts";
@@ -106,7 +106,7 @@ async function askPlanner(
     ),
   };
   const read = (call: Call) =>
-    readAnswer(call, planSchema, (plan) => ask.accept(withoutMachinePaths(plan, worktree)));
+    readAnswer(call, planSchema, (plan) => ask.accept(withoutWorktreePath(plan, worktree)));
   const call = await consult(task, facts, inquiry, read, ask.always);
   const { failure } = call.end;
   if (!failure) return null;

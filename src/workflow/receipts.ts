@@ -132,7 +132,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
 }
 
 /** Publishes the receipt for the task's head on its remote. Doing so again with nothing new pushes nothing. */
-export async function publishReceipt(task: Task, facts: Facts): Promise<Receipt> {
+async function publishReceipt(task: Task, facts: Facts): Promise<Receipt> {
   refuseWorker(task.session);
   const remote = task.state.target.remote ??
     refuse("OAH_REMOTE_UNKNOWN", `${task.name} has no remote to publish a receipt on.`);

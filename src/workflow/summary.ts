@@ -25,7 +25,7 @@ export function describeIndependence({ independent, engine }: Pick<Round, "indep
 }
 
 /** What a reader should know beside a gate's state. */
-export function gateRemark(
+function gateRemark(
   task: TaskState,
   { gate, state, evidence }: GateStatus,
 ): string {

@@ -18,7 +18,7 @@ const POLL_MS = 200;
 
 export const updateLock = (context: Context): string => `${dataFolder(context)}/updates/lock`;
 export const updateRecord = (context: Context): string => `${dataFolder(context)}/updates/last.json`;
-export const projectsFolder = (context: Context): string => `${dataFolder(context)}/projects`;
+const projectsFolder = (context: Context): string => `${dataFolder(context)}/projects`;
 
 /** The state folders of the repositories in which oah has worked on a task. */
 export function knownStateFolders(context: Context): string[] {

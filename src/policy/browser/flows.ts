@@ -32,7 +32,7 @@ export interface FlowVerdict {
 
 export const stated = <A>(flow: Flow<A>): Stated => ({ ...flow, assertions: flow.assertions.length });
 
-export function expectationOf({ browserEvidence }: Policy, name: string): Policy["browserEvidence"][string] {
+function expectationOf({ browserEvidence }: Policy, name: string): Policy["browserEvidence"][string] {
   return Object.hasOwn(browserEvidence, name) ? browserEvidence[name]! : {};
 }
 

@@ -28,7 +28,7 @@ export const fullPath = ({ root }: Session, path: string): string =>
   path.startsWith(".") ? `${root}/${path}` : path;
 
 /** Codex reads a linked worktree's hooks from the main checkout. */
-export function codexFile({ root, commonDir }: Session): string {
+function codexFile({ root, commonDir }: Session): string {
   return basename(commonDir) === ".git" && dirname(commonDir) !== root
     ? `${dirname(commonDir)}/${CODEX_FILE}`
     : CODEX_FILE;

@@ -2,7 +2,8 @@
 // The ref is no branch and no tag, so a plain clone does not fetch it and a push to it starts no CI.
 import { refuse } from "../../platform/errors.ts";
 import type { Git, GitResult } from "../../platform/git.ts";
-import { lastLines, linesOf } from "../../platform/text.ts";
+import { listedCommit, OWN_IDENTITY, QUIET_FETCH } from "../../platform/remote.ts";
+import { lastLines } from "../../platform/text.ts";
 import { BOARD_REF, type Claim } from "./board.ts";
 import { formatBoard, MAX_BOARD_BYTES, parseBoard, refuseUnreadable } from "./format.ts";
 
@@ -10,12 +11,6 @@ const SUBJECT = "oah leases [skip ci]\n\n";
 /** The ref may move between the look and the fetch, each time by another clone's success. */
 const READ_TRIES = 30;
 const FETCH_FAILURES = 3;
-/** The user's address stays out of it, and a runner has none. */
-const IDENTITY = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((
-    who,
-  ) => [[`GIT_${who}_NAME`, "oah"], [`GIT_${who}_EMAIL`, "oah@localhost"]]),
-);
 
 export interface Remote {
   git: Git;
@@ -49,28 +44,14 @@ export async function readRef(remote: Remote): Promise<Version> {
   for (let tries = 0, failures = 0; tries < READ_TRIES; tries++) {
     const listed = await git.attempt(["ls-remote", "--", name, BOARD_REF], { timeoutMs });
     if (!listed.ok) refuseUnreachable(remote, listed);
-    // The pattern also matches a branch whose name ends like it.
-    const [commit] = linesOf(listed.stdout).map((line) =>
-      line.split("\t")
-    ).find(([, ref]) => ref === BOARD_REF) ?? [];
+    const commit = listedCommit(listed.stdout, BOARD_REF);
     if (!commit) return { commit: "", claims: [] };
     let claims = await claimsIn(remote, commit);
     if (!claims) {
-      const quietly = [
-        "--quiet",
-        "--no-tags",
-        "--no-auto-gc",
-        "--no-write-fetch-head",
-        "--no-recurse-submodules",
-      ];
-      const fetched = await git.attempt(["fetch", ...quietly, "--refmap=", "--", name, BOARD_REF], {
-        timeoutMs,
-      });
+      const only = ["--no-recurse-submodules", "--refmap="];
+      const fetched = await git.attempt([...QUIET_FETCH, ...only, "--", name, BOARD_REF], { timeoutMs });
       if (fetched.code === -1 || (!fetched.ok && ++failures === FETCH_FAILURES)) {
-        refuseUnreachable(
-          remote,
-          fetched,
-        );
+        refuseUnreachable(remote, fetched);
       }
       claims = await claimsIn(remote, commit);
     }
@@ -89,7 +70,7 @@ export async function swapRef(
   const tree = await git.run(["mktree"], { input: "" });
   const commit = await git.run(["commit-tree", "--no-gpg-sign", tree], {
     input: SUBJECT + formatBoard(claims),
-    env: IDENTITY,
+    env: OWN_IDENTITY,
   });
   const alone = ["--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
   const pushed = await git.attempt(

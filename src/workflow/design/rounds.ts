@@ -5,7 +5,7 @@ import { refuse } from "../../platform/errors.ts";
 import { splitNul } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { masker } from "../../platform/secrets.ts";
-import { fill, oneLine } from "../../platform/text.ts";
+import { bullets, fill, oneLine } from "../../platform/text.ts";
 import { isClear, MAX_AMBIGUITY, scoreOf, trendOf } from "../../task/ambiguity.ts";
 import { wikiFolderIn } from "../../task/content.ts";
 import { assumptionLine, decisionLines, openQuestions } from "../../task/decisions.ts";
@@ -77,8 +77,6 @@ export function reportScore({ state: { design }, session }: Task): void {
   const verdict = isClear(score) ? "clear enough" : `the limit is ${MAX_AMBIGUITY}${floors}`;
   session.report({ kind: "did", ok: true, text: `ambiguity ${trendOf(design!.scores)}: ${verdict}` });
 }
-
-const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n") || "None.";
 
 /** What the planner is told of the conversation. Empty where there is none. */
 export async function conversationBrief(task: Task, tree: string): Promise<string> {

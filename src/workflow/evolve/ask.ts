@@ -7,7 +7,7 @@ import { type Call, callRefusal } from "../../engines/call.ts";
 import { isApproved } from "../../gates/consent.ts";
 import { describeGate } from "../../gates/status.ts";
 import { type Checked, insist, type Refusal } from "../../platform/errors.ts";
-import { capped, digestOf, fill } from "../../platform/text.ts";
+import { bullets, capped, digestOf, fill } from "../../platform/text.ts";
 import { describeFinding } from "../../review/verdict.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { type EvolutionState, presentOf } from "../../task/parts/evolution.ts";
@@ -15,7 +15,7 @@ import type { Proposal } from "../../task/parts/evolution_events.ts";
 import { showScope } from "../../task/scope.ts";
 import { followUps } from "../../task/series.ts";
 import type { Task } from "../../task/task.ts";
-import { consult, withoutMachinePaths } from "../consult.ts";
+import { consult, withoutWorktreePath } from "../consult.ts";
 import type { Facts } from "../facts.ts";
 import { gatesOf } from "../rules.ts";
 import { SAME_SPEC } from "./next.ts";
@@ -25,8 +25,6 @@ import { repeatsEarlier, similarity } from "./similarity.ts";
 import { grown, partsOf, type Spec, specOf } from "./spec.ts";
 
 const ATTEMPTS = 2;
-
-const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n") || "None.";
 
 function standingOf(facts: Facts, evolution: EvolutionState): string {
   const { accepted, scope, series } = facts.state;
@@ -132,7 +130,7 @@ export async function reflect(task: Task, facts: Facts): Promise<void> {
     (call) =>
       readAnswer(call, reflectionSchema, async (answer): Promise<TaskEvent> => ({
         type: "reflected",
-        proposal: await proposalFrom(task, specOf(facts), withoutMachinePaths(answer, worktree)),
+        proposal: await proposalFrom(task, specOf(facts), withoutWorktreePath(answer, worktree)),
       })),
   );
 }

@@ -7,8 +7,7 @@ import type { TaskState } from "../../task/state.ts";
 import { labelled } from "../confirmation.ts";
 
 /** Rounded down, so that no figure is shown as reaching a mark that it misses. */
-export const showSimilarity = (similarity: number): string =>
-  (Math.floor(similarity * 100 + 1e-9) / 100).toFixed(2);
+const showSimilarity = (similarity: number): string => (Math.floor(similarity * 100 + 1e-9) / 100).toFixed(2);
 
 /** Commands are given whole, since this is also what the user approves. */
 export function growthLines({ added, withdrawn, gates, paths }: Growth): string[] {

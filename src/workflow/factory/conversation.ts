@@ -5,7 +5,7 @@ import { type Actor, handsOn, isCollaborator, said, type Trust } from "../remedy
 
 const MARKER = /^<!-- oah-factory (\{[^\n]*?\}) -->/;
 const COMMAND = /^`?\/oah[ \t]+([a-z]+)`?(?:\s+([^]*))?$/i;
-export const MAX_REPLY = 4000;
+const MAX_REPLY = 4000;
 
 const keys = v.array(v.string());
 const commit = v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/));

@@ -39,7 +39,7 @@ export interface View extends Pick<Standing, "talk" | "pull"> {
 }
 
 /** One issue has one task name and so one branch, whichever machine works on it. */
-export const taskNameOf = (issue: number): string => `factory-${issue}`;
+const taskNameOf = (issue: number): string => `factory-${issue}`;
 
 /** Any pull request that the issue's branch has had counts, so that no second one is ever opened. */
 export async function pullOf({ session, repository }: Hub, issue: number): Promise<Standing["pull"]> {

@@ -5,7 +5,7 @@ import type { Evidence } from "../../gates/status.ts";
 import type { Progress } from "../../platform/context.ts";
 import { checked, insist } from "../../platform/errors.ts";
 import { isWithin, TASKS_FOLDER } from "../../platform/paths.ts";
-import { treeWith } from "../../platform/trees.ts";
+import { privateCommit, treeWith } from "../../platform/trees.ts";
 import { namedBy, TEST_PATH } from "../../review/brief.ts";
 import { contentAt } from "../../task/content.ts";
 import type { Trial } from "../../task/parts/gap_events.ts";
@@ -59,7 +59,7 @@ async function testsAmong(
 
 async function runOn(task: Task, gate: Gate, tree: string, when: string): Promise<Run> {
   const { session, git, state: { base, rules, settings, checkout } } = task;
-  const head = await git.run(["commit-tree", "--no-gpg-sign", "-p", base, "-m", when, `${tree}^{tree}`]);
+  const head = await privateCommit(git, `${tree}^{tree}`, base, when);
   const report = (progress: Progress) =>
     session.report("text" in progress ? { ...progress, text: `${when}, ${progress.text}` } : progress);
   const subject = { base, head, rules: { ...rules, config: settings }, content: await contentAt(git, head) };

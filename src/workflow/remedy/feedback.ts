@@ -10,7 +10,7 @@ import { readChangeRequests, readOpenThreads, type Thread } from "./threads.ts";
 import { handsOn, learnWho, type Trust } from "./trust.ts";
 
 /** How many objections one correction is given. */
-export const MAX_AT_ONCE = 20;
+const MAX_AT_ONCE = 20;
 
 export interface Feedback {
   number: number;

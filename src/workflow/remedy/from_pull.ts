@@ -42,7 +42,7 @@ export async function takeFromPull(task: Task): Promise<Reading & { ids: string[
 }
 
 /** The bots' threads that the task has addressed at the pull request's head. */
-export async function addressedThreads(task: Task, { feedback, trust }: Reading): Promise<Thread[]> {
+async function addressedThreads(task: Task, { feedback, trust }: Reading): Promise<Thread[]> {
   const { remedy, finishedAt } = task.state;
   if (!remedy || finishedAt !== feedback.head) return [];
   const keys = (await addressedKeys(task, feedback.head)).filter((key) => !remedy.resolved.includes(key));

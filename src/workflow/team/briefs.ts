@@ -2,7 +2,7 @@ import conflictTemplate from "../../../templates/briefs/step-conflict.md" with {
 import readTemplate from "../../../templates/briefs/step-read.md" with { type: "text" };
 import stepTemplate from "../../../templates/briefs/step.md" with { type: "text" };
 import { shortened } from "../../platform/section.ts";
-import { capped, fill } from "../../platform/text.ts";
+import { bullets, capped, fill } from "../../platform/text.ts";
 import { rolePrompt } from "../../skills/roles.ts";
 import type { StepState, TeamState } from "../../task/parts/team.ts";
 import { overlap, showScope } from "../../task/scope.ts";
@@ -15,7 +15,6 @@ import { onlyReads, scopeOf } from "./next.ts";
 export const MAX_FINDINGS = 6000;
 const MAX_QUOTED = 24_000;
 
-const bullets = (items: string[]): string => items.map((item) => `- ${item}`).join("\n");
 const section = (heading: string, body: string): string => body && `\n## ${heading}\n\n${body}\n`;
 
 /** The steps that it comes after, and those further back that only read: what they found is in no file. */
@@ -39,8 +38,8 @@ function background(step: StepState, team: TeamState): string {
   );
   const failures = step.failures.map((message) => shortened(message, 400));
   return section("From earlier steps", reports.join("\n\n")) +
-    section("The last try at this step failed", bullets(failures)) +
-    section("The user says", bullets(step.told));
+    section("The last try at this step failed", bullets(failures, "")) +
+    section("The user says", bullets(step.told, ""));
 }
 
 const within = (facts: Facts, step: StepState, job: string): string =>
@@ -70,10 +69,10 @@ export function conflictBrief(
     end?.how === "joined" && overlap(end.paths, paths).length > 0
   );
   const job = fill(conflictTemplate, {
-    ...{ id: step.id, instructions: step.instructions, work, onto, files: bullets(paths) },
+    ...{ id: step.id, instructions: step.instructions, work, onto, files: bullets(paths, "") },
     rivals: rivals.map(({ id, instructions }) => `Step ${id}: ${instructions}`).join("\n\n") ||
       "It was made by hand, or came with a newer base.",
-    background: section("The user says", bullets(step.told)),
+    background: section("The user says", bullets(step.told, "")),
   });
   return within(facts, { ...step, scope: [...step.scope, ...paths] }, job);
 }

@@ -1,5 +1,6 @@
 // The one writer of the task's worktree while its team works.
 import { restorePaths, type Snapshot } from "../../platform/snapshot.ts";
+import { privateCommit } from "../../platform/trees.ts";
 import { adoptWork, HUMAN } from "../../task/authors.ts";
 import { beginCommand } from "../../task/commands.ts";
 import { contentOf } from "../../task/content.ts";
@@ -7,7 +8,6 @@ import type { TaskEvent } from "../../task/events.ts";
 import { isProtected, overlap } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import { inTurn } from "./turns.ts";
-import { privateCommit } from "./worktrees.ts";
 
 /** What a step hands in: the `paths` that differ between its `start` and its `tree`. */
 export interface Work {
@@ -35,7 +35,7 @@ export class Joiner {
   /** A commit of the task's files, with every step that has joined. */
   tip(): Promise<string> {
     const { tree, head } = this.#snapshot;
-    return this.#commit ??= privateCommit(this.task, tree, head, `${this.task.name}: the work so far`);
+    return this.#commit ??= privateCommit(this.task.git, tree, head, `${this.task.name}: the work so far`);
   }
 
   /** False if the task's files have changed at one of the work's paths since it started. Nothing is written then. */

@@ -6,6 +6,7 @@ import { exists, lstat } from "../../platform/files.ts";
 import { masker } from "../../platform/secrets.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
 import { capped, count, shortSha, unique } from "../../platform/text.ts";
+import { privateCommit } from "../../platform/trees.ts";
 import { HUMAN } from "../../task/authors.ts";
 import { survey } from "../../task/content.ts";
 import { Lane } from "../../task/lane.ts";
@@ -22,7 +23,7 @@ import type { Joiner } from "./joining.ts";
 import { mergeStep } from "./merging.ts";
 import { engineOf, onlyReads, scopeOf } from "./next.ts";
 import { takePorts } from "./ports.ts";
-import { leaseStep, prepareStep, privateCommit, worktreeOf } from "./worktrees.ts";
+import { leaseStep, prepareStep, worktreeOf } from "./worktrees.ts";
 
 const MAX_CORRECTIONS = 2;
 
@@ -175,7 +176,7 @@ async function handIn(desk: Desk, snapshot: Snapshot): Promise<void> {
   }
   if (byHand.length > 0) lane.record({ type: "edited", author: HUMAN, content, touched: [] });
   const [commit, onto] = await Promise.all([
-    privateCommit(lane, tree, start, `step ${step.id}`),
+    privateCommit(lane.git, tree, start, `step ${step.id}`),
     joiner.tip(),
   ]);
   task.record({ type: "step-merging", step: step.id, work: commit, onto });

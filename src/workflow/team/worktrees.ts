@@ -32,11 +32,6 @@ function withRecords<T>({ session }: Task, change: () => T | Promise<T>): Promis
   });
 }
 
-/** A commit of `tree` that only oah uses, so it needs neither the user's hooks nor their signature. */
-export function privateCommit({ git }: Task, tree: string, parent: string, subject: string): Promise<string> {
-  return git.run(["commit-tree", "--no-gpg-sign", "-p", parent, "-m", subject, tree]);
-}
-
 export async function prepareStep(lane: Lane, start: string): Promise<void> {
   const { worktree } = lane.state;
   await withRecords(lane, () => {
