@@ -11,6 +11,10 @@ export const app = buildApplication(routes, {
   documentation: { caseStyle: "convert-camel-to-kebab", onlyRequiredInUsageLine: true },
 });
 
+/** The parser opens the top help with a line for every command, and then lists them all again with their meaning. */
+const withShortUsage = (help: string): string =>
+  help.replace(/^USAGE\n(?: {2}oah .*\n)+ {2}oah --version\n/, "USAGE\n  oah <command> [--help]\n");
+
 /** Runs one command line, and returns its exit code. */
 export async function runCli(args: string[]): Promise<number> {
   if (args[0] === "__complete") {
@@ -28,7 +32,8 @@ export async function runCli(args: string[]): Promise<number> {
     },
     choose: (...choice) => parsed.choice = choice,
   });
-  const { help, complaint, choice } = parsed;
+  const { complaint, choice } = parsed;
+  const help = withShortUsage(parsed.help);
   const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
   if (!choice && !complaint) {
     write(
