@@ -39,6 +39,8 @@ export async function denoInIsolation(words) {
       HOME: home,
       DENO_DIR: join(CACHE, "deno"),
       DENO_NO_UPDATE_CHECK: "1",
+      // Some of these tests mostly wait, so one more runs than there are cores.
+      DENO_JOBS: String(navigator.hardwareConcurrency + 1),
       OAH_BIN: OAH,
       OAH_REAL_TESTS: "1",
       OAH_NO_FETCH: "1",
