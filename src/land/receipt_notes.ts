@@ -2,7 +2,7 @@
 import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
-import { listedCommit, OWN_IDENTITY, QUIET_FETCH } from "../platform/remote.ts";
+import { listedCommit, OWN_IDENTITY, OWN_REF } from "../platform/remote.ts";
 import { encode, lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { parseNote, parseReceipt, type Receipt, type Receipts, standingReceipts } from "./receipt.ts";
 
@@ -78,8 +78,7 @@ export async function fetchReceipts({ git, remote, timeoutSeconds }: NotesRemote
   const notes = listedCommit(listed.stdout, NOTES_REF);
   if (!notes) return null;
   if (await git.commitOf(NOTES_REF) === notes) return notes;
-  const only = ["--no-recurse-submodules", "--refmap="];
-  const fetched = await git.attempt([...QUIET_FETCH, ...only, "--", remote, NOTES_REF], options);
+  const fetched = await git.attempt([...OWN_REF.fetch, "--", remote, NOTES_REF], options);
   if (!fetched.ok || !await git.commitOf(notes)) unreachable(fetched.stderr);
   await mirror(git, notes);
   return notes;
@@ -134,9 +133,7 @@ export async function pushReceipt(to: NotesRemote, given: Receipt, signal: Abort
     standstills = notes === previous ? standstills + 1 : 0;
     if (standstills === 3) break;
     previous = notes;
-    // Pre-push hooks judge code, often with a whole test run, and this push holds none.
-    const only = ["--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"];
-    const pushed = await git.attempt(["push", ...only, "--", remote, `${commit}:${NOTES_REF}`], {
+    const pushed = await git.attempt([...OWN_REF.push, "--", remote, `${commit}:${NOTES_REF}`], {
       timeoutMs: timeoutSeconds * 1000,
     });
     if (pushed.ok) return await mirror(git, commit);

@@ -103,3 +103,9 @@ export async function fetchTarget(git: Git, target: Target, timeoutSeconds: numb
   return await git.commitOf(targetRef(target)) ??
     refuse("OAH_BASE_INVALID", `The default branch ${targetName(target)} does not exist.`);
 }
+
+/** For oah's own refs. They hold no code for a pre-push hook to judge, and nothing may travel with them. */
+export const OWN_REF = {
+  fetch: [...QUIET_FETCH, "--no-recurse-submodules", "--refmap="],
+  push: ["push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--no-recurse-submodules"],
+};

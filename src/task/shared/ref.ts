@@ -2,7 +2,7 @@
 // The ref is no branch and no tag, so a plain clone does not fetch it and a push to it starts no CI.
 import { refuse } from "../../platform/errors.ts";
 import type { Git, GitResult } from "../../platform/git.ts";
-import { listedCommit, OWN_IDENTITY, QUIET_FETCH } from "../../platform/remote.ts";
+import { listedCommit, OWN_IDENTITY, OWN_REF } from "../../platform/remote.ts";
 import { lastLines } from "../../platform/text.ts";
 import { BOARD_REF, type Claim } from "./board.ts";
 import { formatBoard, MAX_BOARD_BYTES, parseBoard, refuseUnreadable } from "./format.ts";
@@ -48,8 +48,7 @@ export async function readRef(remote: Remote): Promise<Version> {
     if (!commit) return { commit: "", claims: [] };
     let claims = await claimsIn(remote, commit);
     if (!claims) {
-      const only = ["--no-recurse-submodules", "--refmap="];
-      const fetched = await git.attempt([...QUIET_FETCH, ...only, "--", name, BOARD_REF], { timeoutMs });
+      const fetched = await git.attempt([...OWN_REF.fetch, "--", name, BOARD_REF], { timeoutMs });
       if (fetched.code === -1 || (!fetched.ok && ++failures === FETCH_FAILURES)) {
         refuseUnreachable(remote, fetched);
       }
@@ -72,12 +71,9 @@ export async function swapRef(
     input: SUBJECT + formatBoard(claims),
     env: OWN_IDENTITY,
   });
-  const alone = ["--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
   const pushed = await git.attempt(
     [
-      "push",
-      "--quiet",
-      ...alone,
+      ...OWN_REF.push,
       `--force-with-lease=${BOARD_REF}:${expected}`,
       "--",
       name,
