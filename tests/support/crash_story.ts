@@ -25,7 +25,7 @@ const ENGINE = `brief=$(cat)
 [ -n "$brief" ] || exit 2
 ${SLEEPER}
 called() { echo "$1" >>"$WORLD/called"; }
-edit() { grep -qsxF "$2" "$1" || { echo "$2" >"$1"; echo "$1: $2" >>"$WORLD/edits"; }; }
+edit() { grep -qsxF "$2" "$1" || { echo "$2" >"$1" && echo "$1: $2" >>"$WORLD/edits"; }; }
 case $OAH_STAGE:$brief in
   plan:*) called plan; echo idea >notes.txt; ${plans()} ;;
   initial:*) called build; edit src/names.txt Ada; edit src/hi.sh 'echo "Hello $1"' ;;
