@@ -5,9 +5,9 @@ import { plain } from "../platform/result.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { linesOf, shortSha } from "../platform/text.ts";
-import { type CommitVerdict, firstBlocker } from "../workflow/commit_check.ts";
-import type { Place } from "../workflow/commit_lines.ts";
-import { gateState, overview } from "../workflow/commit_result.ts";
+import { type CommitVerdict, firstBlocker } from "../workflow/commit/check.ts";
+import type { Place } from "../workflow/commit/lines.ts";
+import { gateState, overview } from "../workflow/commit/result.ts";
 import { write } from "./write.ts";
 
 /** GitHub shows no more of each kind for one step. */

@@ -16,7 +16,7 @@ import { recordKey } from "../task/record_state.ts";
 import { isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { paperworkAt } from "./commit_subject.ts";
+import { paperworkAt } from "./commit/subject.ts";
 
 /** How many commits others may have pushed on top of the last receipt. */
 const MAX_COMMITS_BACK = 200;

@@ -21,7 +21,7 @@ import { count, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
 import { type Facts, observeWork } from "./facts.ts";
-import { intentLine, scanLine, scopeLine } from "./landing_lines.ts";
+import { intentLine, scanLine, scopeLine } from "./landing/lines.ts";
 import { nextStep } from "./next_step.ts";
 import { makeReceipt, offerReceipt } from "./receipts.ts";
 import { checkoutRule, gatesOf, intentRule } from "./rules.ts";

@@ -16,7 +16,7 @@ import { dataFolderOf } from "../task/origin.ts";
 import { parseScope, showPath } from "../task/scope.ts";
 import { Task } from "../task/task.ts";
 import { prepareWorktree } from "../task/worktree.ts";
-import { type Paperwork, paperworkAt } from "./commit_subject.ts";
+import { type Paperwork, paperworkAt } from "./commit/subject.ts";
 import { refuseWorker, withControl } from "./control.ts";
 import { inheritance } from "./inheritance.ts";
 import { checkReadiness } from "./open.ts";

@@ -9,11 +9,11 @@ import { targetName } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
-import { judgeCommit } from "./commit_check.ts";
-import { type CommitLine, failed, passed } from "./commit_lines.ts";
-import { verdictResult } from "./commit_result.ts";
-import { readSubject } from "./commit_subject.ts";
-import { ciLine } from "./landing_remote.ts";
+import { judgeCommit } from "./commit/check.ts";
+import { type CommitLine, failed, passed } from "./commit/lines.ts";
+import { verdictResult } from "./commit/result.ts";
+import { readSubject } from "./commit/subject.ts";
+import { ciLine } from "./landing/remote.ts";
 import { findPublished, type Published } from "./published.ts";
 
 async function ciOf(session: Session, { target, head }: Published, required: string[]): Promise<Ci> {

@@ -1,7 +1,7 @@
 import { openSession } from "../../platform/repository.ts";
 import { shortSha } from "../../platform/text.ts";
-import { checkForCi, type CiWish } from "../../workflow/commit_check.ts";
-import { verdictResult } from "../../workflow/commit_result.ts";
+import { checkForCi, type CiWish } from "../../workflow/commit/check.ts";
+import { verdictResult } from "../../workflow/commit/result.ts";
 import { tellActions } from "../actions.ts";
 import type { Handler } from "../result.ts";
 

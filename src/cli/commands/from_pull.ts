@@ -1,8 +1,8 @@
 import { checked, insist, refuse } from "../../platform/errors.ts";
 import type { Task } from "../../task/task.ts";
 import { withControl } from "../../workflow/control.ts";
-import { assess } from "../../workflow/landing.ts";
-import { waitForCi } from "../../workflow/landing_wait.ts";
+import { assess } from "../../workflow/landing/landing.ts";
+import { waitForCi } from "../../workflow/landing/wait.ts";
 import { readPullOf, settleThreads, takeFromPull } from "../../workflow/remedy/from_pull.ts";
 import { drive, type DriveFlags } from "../drive.ts";
 import type { Result, Terminal } from "../result.ts";

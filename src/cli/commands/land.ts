@@ -2,7 +2,7 @@ import { type Refusal, refuse } from "../../platform/errors.ts";
 import { shortSha } from "../../platform/text.ts";
 import { Task } from "../../task/task.ts";
 import { withControl } from "../../workflow/control.ts";
-import { assess, type Assessment, type LandOptions } from "../../workflow/landing.ts";
+import { assess, type Assessment, type LandOptions } from "../../workflow/landing/landing.ts";
 import {
   checkLines,
   landAndTell,
@@ -11,8 +11,8 @@ import {
   landingData,
   landingPlace,
   type MayCatchUp,
-} from "../../workflow/landing_result.ts";
-import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../workflow/landing_wait.ts";
+} from "../../workflow/landing/result.ts";
+import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../workflow/landing/wait.ts";
 import { summaryLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { type TaskFlag, taskName, taskOrElse } from "../tasks.ts";

@@ -1,7 +1,7 @@
 import { refuse } from "../../platform/errors.ts";
 import type { Task } from "../../task/task.ts";
 import { withControl } from "../../workflow/control.ts";
-import { landedEarlier } from "../../workflow/landing_result.ts";
+import { landedEarlier } from "../../workflow/landing/result.ts";
 import { planPull, publishPull, type PullOptions, pullQuestion, pullResult } from "../../workflow/pull.ts";
 import { summaryLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";

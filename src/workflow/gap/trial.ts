@@ -10,7 +10,7 @@ import { namedBy, TEST_PATH } from "../../review/brief.ts";
 import { contentAt } from "../../task/content.ts";
 import type { Trial } from "../../task/parts/gap_events.ts";
 import type { Task } from "../../task/task.ts";
-import { rerunGates } from "../commit_gates.ts";
+import { rerunGates } from "../commit/gates.ts";
 import type { Facts } from "../facts.ts";
 import { gapGate, trialSubject } from "./next.ts";
 

@@ -14,7 +14,7 @@ import { type Packet, parsePacket } from "../../task/packet.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
 import type { BareFacts, Facts } from "../facts.ts";
-import { assess, type Assessment } from "../landing.ts";
+import { assess, type Assessment } from "../landing/landing.ts";
 import { nextStep } from "../next_step.ts";
 import { gatesOf } from "../rules.ts";
 import { inspect, statusFrom, type TaskStatus } from "../status.ts";

@@ -1,12 +1,12 @@
-import type { MergeMethod } from "../land/branch_rules.ts";
-import { moveTarget } from "../land/merge.ts";
-import { mergePull } from "../land/pull_merge.ts";
-import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
-import { targetName } from "../platform/remote.ts";
-import { demandsOf, parsePolicy } from "../policy/policy.ts";
-import { fetchTip } from "../task/target.ts";
-import type { Task } from "../task/task.ts";
-import { type Facts, observeWork } from "./facts.ts";
+import type { MergeMethod } from "../../land/branch_rules.ts";
+import { moveTarget } from "../../land/merge.ts";
+import { mergePull } from "../../land/pull_merge.ts";
+import { checked, insist, type Refusal, refuse } from "../../platform/errors.ts";
+import { targetName } from "../../platform/remote.ts";
+import { demandsOf, parsePolicy } from "../../policy/policy.ts";
+import { fetchTip } from "../../task/target.ts";
+import type { Task } from "../../task/task.ts";
+import { type Facts, observeWork } from "../facts.ts";
 import {
   forwardLine,
   gatesLine,
@@ -18,9 +18,9 @@ import {
   reviewLine,
   scanLine,
   scopeLine,
-} from "./landing_lines.ts";
-import { ciLine, readRemote, type Remote, withEnforced } from "./landing_remote.ts";
-import { knownOf, requiredLine } from "./policy_line.ts";
+} from "./lines.ts";
+import { ciLine, readRemote, type Remote, withEnforced } from "./remote.ts";
+import { knownOf, requiredLine } from "../policy_line.ts";
 
 export interface Assessment {
   facts: Facts;

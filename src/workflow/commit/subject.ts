@@ -1,20 +1,20 @@
 // What there is to know of a change from git alone: no store, no worktree and no task of this clone's.
-import { type Gate, parseLedger } from "../gates/ledger.ts";
-import { standingGates } from "../gates/status.ts";
-import type { CommitRange } from "../land/ci_range.ts";
-import type { Receipt, ReceiptGate } from "../land/receipt.ts";
-import { readReceipts } from "../land/receipt_notes.ts";
-import { decidingReceipt } from "../land/receipt_proof.ts";
-import { listCommitted } from "../platform/committed.ts";
-import { type Checked, checked, refuse } from "../platform/errors.ts";
-import type { Git } from "../platform/git.ts";
-import { ledgerFile, packetFile, TASKS_FOLDER } from "../platform/paths.ts";
-import { shortSha, unique } from "../platform/text.ts";
-import { contentAt } from "../task/content.ts";
-import type { Rules } from "../task/events.ts";
-import { rulesAt } from "../task/init_files.ts";
-import { type Packet, parsePacket } from "../task/packet.ts";
-import { checkTaskName } from "../task/task.ts";
+import { type Gate, parseLedger } from "../../gates/ledger.ts";
+import { standingGates } from "../../gates/status.ts";
+import type { CommitRange } from "../../land/ci_range.ts";
+import type { Receipt, ReceiptGate } from "../../land/receipt.ts";
+import { readReceipts } from "../../land/receipt_notes.ts";
+import { decidingReceipt } from "../../land/receipt_proof.ts";
+import { listCommitted } from "../../platform/committed.ts";
+import { type Checked, checked, refuse } from "../../platform/errors.ts";
+import type { Git } from "../../platform/git.ts";
+import { ledgerFile, packetFile, TASKS_FOLDER } from "../../platform/paths.ts";
+import { shortSha, unique } from "../../platform/text.ts";
+import { contentAt } from "../../task/content.ts";
+import type { Rules } from "../../task/events.ts";
+import { rulesAt } from "../../task/init_files.ts";
+import { type Packet, parsePacket } from "../../task/packet.ts";
+import { checkTaskName } from "../../task/task.ts";
 
 const MAX_TASKS = 200;
 

@@ -1,13 +1,13 @@
-import { type Behind, catchUp, clearForPull, localBranchBehind } from "../land/checkout.ts";
-import { settlePull } from "../land/pull_merge.ts";
-import { checked } from "../platform/errors.ts";
-import { targetName } from "../platform/remote.ts";
-import { refusalLines, type Result } from "../platform/result.ts";
-import { shortSha } from "../platform/text.ts";
-import type { Ending } from "../task/events.ts";
-import type { Task } from "../task/task.ts";
+import { type Behind, catchUp, clearForPull, localBranchBehind } from "../../land/checkout.ts";
+import { settlePull } from "../../land/pull_merge.ts";
+import { checked } from "../../platform/errors.ts";
+import { targetName } from "../../platform/remote.ts";
+import { refusalLines, type Result } from "../../platform/result.ts";
+import { shortSha } from "../../platform/text.ts";
+import type { Ending } from "../../task/events.ts";
+import type { Task } from "../../task/task.ts";
 import { type Assessment, checkConfirmation, land } from "./landing.ts";
-import { summaryData } from "./summary.ts";
+import { summaryData } from "../summary.ts";
 
 /** Whether the user wants their own branch fast-forwarded to what has landed. */
 export type MayCatchUp = (behind: Behind) => Promise<boolean> | boolean;

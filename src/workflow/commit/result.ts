@@ -1,10 +1,10 @@
-import type { Result } from "../platform/result.ts";
-import { capped, count, shortSha } from "../platform/text.ts";
-import { followUps } from "../task/series.ts";
-import { type CommitVerdict, firstBlocker } from "./commit_check.ts";
-import type { GateLine } from "./commit_lines.ts";
-import { labelled } from "./confirmation.ts";
-import { checkLines } from "./landing_result.ts";
+import type { Result } from "../../platform/result.ts";
+import { capped, count, shortSha } from "../../platform/text.ts";
+import { followUps } from "../../task/series.ts";
+import { type CommitVerdict, firstBlocker } from "./check.ts";
+import type { GateLine } from "./lines.ts";
+import { labelled } from "../confirmation.ts";
+import { checkLines } from "../landing/result.ts";
 
 export const gateState = ({ state }: GateLine): string => state === "unrun" ? "not shown" : state;
 

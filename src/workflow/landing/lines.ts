@@ -1,17 +1,17 @@
 // The landing checks that need no GitHub.
-import { describeLeaks, exemptionFile, scanForSecrets } from "../land/scan.ts";
-import { checked, type Refusal } from "../platform/errors.ts";
-import { ledgerFile, packetFile } from "../platform/paths.ts";
-import { targetName } from "../platform/remote.ts";
-import { capped, linesOf, shellWord, shortSha } from "../platform/text.ts";
-import type { LandingLine } from "../task/events.ts";
-import { isShared, teammateConflict } from "../task/holding.ts";
-import { allLeases, leaseConflict } from "../task/lease.ts";
-import { showScope } from "../task/scope.ts";
-import type { Task } from "../task/task.ts";
-import type { Facts } from "./facts.ts";
-import * as rules from "./rules.ts";
-import { describeIndependence } from "./summary.ts";
+import { describeLeaks, exemptionFile, scanForSecrets } from "../../land/scan.ts";
+import { checked, type Refusal } from "../../platform/errors.ts";
+import { ledgerFile, packetFile } from "../../platform/paths.ts";
+import { targetName } from "../../platform/remote.ts";
+import { capped, linesOf, shellWord, shortSha } from "../../platform/text.ts";
+import type { LandingLine } from "../../task/events.ts";
+import { isShared, teammateConflict } from "../../task/holding.ts";
+import { allLeases, leaseConflict } from "../../task/lease.ts";
+import { showScope } from "../../task/scope.ts";
+import type { Task } from "../../task/task.ts";
+import type { Facts } from "../facts.ts";
+import * as rules from "../rules.ts";
+import { describeIndependence } from "../summary.ts";
 
 export interface Line extends LandingLine {
   blocker: Refusal | null;
@@ -121,8 +121,8 @@ export function gatesLine(facts: Facts): Line {
 /** It informs, and never blocks. Where the target has moved, its files are the ones that will meet the change. */
 export async function impactLine(task: Task, { state, snapshot }: Facts, tip: string | null): Promise<Line> {
   const [{ impactOfChange }, { summarize }] = await Promise.all([
-    import("../impact/impact.ts"),
-    import("../impact/show.ts"),
+    import("../../impact/impact.ts"),
+    import("../../impact/show.ts"),
   ]);
   const change = { task: state.name, base: state.base, tree: snapshot.head };
   const seenFrom = tip && tip !== state.base && tip !== snapshot.head ? tip : undefined;

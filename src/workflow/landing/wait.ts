@@ -1,10 +1,10 @@
 // Getting CI to run on a task's head, and waiting for it.
-import { readCi } from "../land/ci.ts";
-import { remoteBranchOf } from "../land/pulls.ts";
-import { sleep } from "../platform/context.ts";
-import { refuse } from "../platform/errors.ts";
-import { duration } from "../platform/text.ts";
-import type { Task } from "../task/task.ts";
+import { readCi } from "../../land/ci.ts";
+import { remoteBranchOf } from "../../land/pulls.ts";
+import { sleep } from "../../platform/context.ts";
+import { refuse } from "../../platform/errors.ts";
+import { duration } from "../../platform/text.ts";
+import type { Task } from "../../task/task.ts";
 import type { Assessment } from "./landing.ts";
 
 /** How long a pushed commit may go without a result, or GitHub without an answer, before the wait is given up. */
@@ -37,7 +37,7 @@ export async function pushFor(
     question: `${push}, so that CI runs on it?`,
   };
   if (!needsPush && (open || !ci?.results)) return plain;
-  const triggers = await (await import("../land/triggers.ts")).triggersAt(task.git, head, branch);
+  const triggers = await (await import("../../land/triggers.ts")).triggersAt(task.git, head, branch);
   const hasCi = triggers.any || demands.required.length + demands.enforced.length > 0 ||
     Boolean((await readCi(task.session, task.state.target.remote!, tip!, [])).results?.length);
   if (!needsPush && !triggers.needsPull) return { ...plain, isExpected: hasCi && task.state.pushed !== head };
@@ -46,7 +46,7 @@ export async function pushFor(
 }
 
 export async function pushForLanding(task: Task, { withPull }: Push, head: string): Promise<void> {
-  const { publishPull, pushAndTell } = await import("./pull.ts");
+  const { publishPull, pushAndTell } = await import("../pull.ts");
   await (withPull ? publishPull(task, {}, { head }) : pushAndTell(task, head));
 }
 

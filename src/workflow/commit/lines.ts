@@ -1,22 +1,22 @@
 // The verdict on a commit that no task of this clone vouches for. CI and a teammate's `land --check` share it.
-import { type Gate, parseLedger } from "../gates/ledger.ts";
-import { coverageProblem, type Evidence } from "../gates/status.ts";
-import type { ReceiptGate } from "../land/receipt.ts";
-import { reviewProblem, statedOf } from "../land/receipt_proof.ts";
-import type { Code } from "../platform/codes.ts";
-import { parseConfig } from "../platform/config.ts";
-import { checked, type Refusal } from "../platform/errors.ts";
-import type { Git } from "../platform/git.ts";
-import { RULE_PATHS, STANDING_FILE } from "../platform/paths.ts";
-import type { Session } from "../platform/repository.ts";
-import { capped, count, lastLines, shortSha } from "../platform/text.ts";
-import { judgeChange, type Known } from "../policy/judge.ts";
-import { type Demands, parsePolicy } from "../policy/policy.ts";
-import type { LandingLine } from "../task/events.ts";
-import { rulesAt } from "../task/init_files.ts";
-import { flowsOfCommit } from "./browser/receipt.ts";
-import type { CommitSubject } from "./commit_subject.ts";
-import { describeIndependence } from "./summary.ts";
+import { type Gate, parseLedger } from "../../gates/ledger.ts";
+import { coverageProblem, type Evidence } from "../../gates/status.ts";
+import type { ReceiptGate } from "../../land/receipt.ts";
+import { reviewProblem, statedOf } from "../../land/receipt_proof.ts";
+import type { Code } from "../../platform/codes.ts";
+import { parseConfig } from "../../platform/config.ts";
+import { checked, type Refusal } from "../../platform/errors.ts";
+import type { Git } from "../../platform/git.ts";
+import { RULE_PATHS, STANDING_FILE } from "../../platform/paths.ts";
+import type { Session } from "../../platform/repository.ts";
+import { capped, count, lastLines, shortSha } from "../../platform/text.ts";
+import { judgeChange, type Known } from "../../policy/judge.ts";
+import { type Demands, parsePolicy } from "../../policy/policy.ts";
+import type { LandingLine } from "../../task/events.ts";
+import { rulesAt } from "../../task/init_files.ts";
+import { flowsOfCommit } from "../browser/receipt.ts";
+import type { CommitSubject } from "./subject.ts";
+import { describeIndependence } from "../summary.ts";
 
 const SCANNER_FILES = [".gitleaks.toml", ".gitleaksignore", ".secretlintignore"];
 const BY_HAND = [

@@ -1,15 +1,15 @@
 // The landing checks that GitHub answers: CI, and the pull request.
-import { missingApprovals, obstacleIn, readMergeState } from "../land/approvals.ts";
-import { type BranchRules, type MergeMethod, readBranchRules, unionOf } from "../land/branch_rules.ts";
-import { type Ci, type CiDemands, readCi, unmetChecks } from "../land/ci.ts";
-import { type Pull, readPull, remoteBranchOf, repositoryOf } from "../land/pulls.ts";
-import { supersedes } from "../land/task_branch.ts";
-import type { Code } from "../platform/codes.ts";
-import type { GitHubRepository } from "../platform/github.ts";
-import { targetName } from "../platform/remote.ts";
-import { shortSha, unique } from "../platform/text.ts";
-import type { Task } from "../task/task.ts";
-import { type Line, line } from "./landing_lines.ts";
+import { missingApprovals, obstacleIn, readMergeState } from "../../land/approvals.ts";
+import { type BranchRules, type MergeMethod, readBranchRules, unionOf } from "../../land/branch_rules.ts";
+import { type Ci, type CiDemands, readCi, unmetChecks } from "../../land/ci.ts";
+import { type Pull, readPull, remoteBranchOf, repositoryOf } from "../../land/pulls.ts";
+import { supersedes } from "../../land/task_branch.ts";
+import type { Code } from "../../platform/codes.ts";
+import type { GitHubRepository } from "../../platform/github.ts";
+import { targetName } from "../../platform/remote.ts";
+import { shortSha, unique } from "../../platform/text.ts";
+import type { Task } from "../../task/task.ts";
+import { type Line, line } from "./lines.ts";
 
 const CHECK = "pull request";
 const WAYS: Record<MergeMethod, string> = { merge: "a merge commit", squash: "a squash", rebase: "a rebase" };

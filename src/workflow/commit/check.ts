@@ -1,19 +1,19 @@
-import { readCiEvent } from "../land/ci_event.ts";
-import { findRange, tipOf } from "../land/ci_range.ts";
-import { fetchReceipts, readReceipts } from "../land/receipt_notes.ts";
-import { decidingReceipt } from "../land/receipt_proof.ts";
-import { describeLeaks, exemptionFile, scanForSecrets } from "../land/scan.ts";
-import { parseConfig } from "../platform/config.ts";
-import { checked, type Refusal, refuse } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
-import { chooseRemote, findTarget, type Target, targetName, targetRef } from "../platform/remote.ts";
-import type { Session } from "../platform/repository.ts";
-import { type Demands, demandsOf, parsePolicy } from "../policy/policy.ts";
-import { rerunGates } from "./commit_gates.ts";
-import * as commit from "./commit_lines.ts";
-import { type CommitSubject, readSubject } from "./commit_subject.ts";
-import { refuseWorker } from "./control.ts";
+import { readCiEvent } from "../../land/ci_event.ts";
+import { findRange, tipOf } from "../../land/ci_range.ts";
+import { fetchReceipts, readReceipts } from "../../land/receipt_notes.ts";
+import { decidingReceipt } from "../../land/receipt_proof.ts";
+import { describeLeaks, exemptionFile, scanForSecrets } from "../../land/scan.ts";
+import { parseConfig } from "../../platform/config.ts";
+import { checked, type Refusal, refuse } from "../../platform/errors.ts";
+import { readText } from "../../platform/files.ts";
+import { CONFIG_FILE } from "../../platform/paths.ts";
+import { chooseRemote, findTarget, type Target, targetName, targetRef } from "../../platform/remote.ts";
+import type { Session } from "../../platform/repository.ts";
+import { type Demands, demandsOf, parsePolicy } from "../../policy/policy.ts";
+import { rerunGates } from "./gates.ts";
+import * as commit from "./lines.ts";
+import { type CommitSubject, readSubject } from "./subject.ts";
+import { refuseWorker } from "../control.ts";
 
 export interface CommitVerdict {
   subject: CommitSubject;

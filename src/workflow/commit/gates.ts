@@ -1,23 +1,23 @@
 // Runs gates on a commit with the code that runs a task's, in a worktree and a store that last for this command only.
-import { checkGates } from "../gates/check.ts";
-import type { Gate } from "../gates/ledger.ts";
-import { type Evidence, statusOf } from "../gates/status.ts";
-import type { Config } from "../platform/config.ts";
-import type { Progress } from "../platform/context.ts";
-import { checked, refuse } from "../platform/errors.ts";
-import { scratchFolder } from "../platform/files.ts";
-import type { Session } from "../platform/repository.ts";
-import { updateSubmodules } from "../platform/submodules.ts";
-import { masker } from "../platform/secrets.ts";
-import { Store } from "../platform/store.ts";
-import { contentOf } from "../task/content.ts";
-import { worktreeEnv } from "../task/environment.ts";
-import { dataFolderOf } from "../task/origin.ts";
-import { needsSetup } from "../task/pending.ts";
-import { removeWorktreeIn, worktreeIn } from "../task/scratch_worktree.ts";
-import { Task } from "../task/task.ts";
-import { setUpWorktree } from "../task/worktree.ts";
-import type { CommitSubject } from "./commit_subject.ts";
+import { checkGates } from "../../gates/check.ts";
+import type { Gate } from "../../gates/ledger.ts";
+import { type Evidence, statusOf } from "../../gates/status.ts";
+import type { Config } from "../../platform/config.ts";
+import type { Progress } from "../../platform/context.ts";
+import { checked, refuse } from "../../platform/errors.ts";
+import { scratchFolder } from "../../platform/files.ts";
+import type { Session } from "../../platform/repository.ts";
+import { updateSubmodules } from "../../platform/submodules.ts";
+import { masker } from "../../platform/secrets.ts";
+import { Store } from "../../platform/store.ts";
+import { contentOf } from "../../task/content.ts";
+import { worktreeEnv } from "../../task/environment.ts";
+import { dataFolderOf } from "../../task/origin.ts";
+import { needsSetup } from "../../task/pending.ts";
+import { removeWorktreeIn, worktreeIn } from "../../task/scratch_worktree.ts";
+import { Task } from "../../task/task.ts";
+import { setUpWorktree } from "../../task/worktree.ts";
+import type { CommitSubject } from "./subject.ts";
 
 /** Through these files a step talks to the runner. A check is the branch's code, and gets no say there. */
 const RUNNER_FILES = /^GITHUB_(OUTPUT|STEP_SUMMARY|ENV|PATH|STATE)$/;
