@@ -3,24 +3,17 @@ import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" 
 import { ByteTail } from "../platform/byte_tail.ts";
 import type { Stage } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
-import { insist, type Refusal } from "../platform/errors.ts";
+import { insist } from "../platform/errors.ts";
 import { exists, makeFolder, writeText } from "../platform/files.ts";
 import { type Exit, runProgram } from "../platform/process.ts";
-import { masker } from "../platform/secrets.ts";
+import { maskedEnd, masker } from "../platform/secrets.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { duration, fill, oneLine } from "../platform/text.ts";
 import type { Asked } from "../routing/judge.ts";
 import { describeRoute, fellBelowFloor, routeCall } from "../routing/route.ts";
 import { skillsFolder } from "../skills/picks.ts";
 import { budgetProblem, remaining } from "../task/budget.ts";
-import {
-  type Approach,
-  type CallEnd,
-  type CallStart,
-  type Failure,
-  type Purpose,
-  type TaskEvent,
-} from "../task/events.ts";
+import type { Approach, CallEnd, CallStart, Failure, Purpose, TaskEvent } from "../task/events.ts";
 import { occasionOf } from "../task/occasion.ts";
 import type { Route } from "../task/route.ts";
 import type { TaskState } from "../task/state.ts";
@@ -265,10 +258,7 @@ export async function holdToFloor(task: Task, call: Call): Promise<void> {
   );
 }
 
-/** Masked before it is cut, so that half a key cannot slip through. */
-function lastOf(task: Task, reply: string): string {
-  return masker(task.session.env)(reply.slice(-2 * KEPT_REPLY)).slice(-KEPT_REPLY);
-}
+const lastOf = (task: Task, reply: string): string => maskedEnd(reply, task.session.env, KEPT_REPLY);
 
 /** Records the end of a call together with its consequences, so that a crash cannot part them. */
 export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [], remark = ""): void {
@@ -286,45 +276,4 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
     : remark && `: ${remark}`;
   const text = `${call.label}${result} (${duration(end.ms)})`;
   task.session.report({ kind: "did", ok: !failure, text, spend: task.state.spend });
-}
-
-export const SIGN_IN: Record<string, string> = { claude: "claude auth login", codex: "codex login" };
-
-/** Trying again at once cannot help with these. */
-export const needsTheUser = ({ kind }: Failure): boolean =>
-  ["auth", "billing", "model", "floor"].includes(kind);
-
-export function callRefusal(
-  task: Task,
-  { engine, label, folder }: Call,
-  { kind, message }: Failure,
-): Refusal {
-  const resume = `oah resume ${task.name}`;
-  const refusal = {
-    message: `${label} could not run: ${message}`,
-    details: [`Its stderr.log, events and brief are in ${folder}`],
-  };
-  if (kind === "auth") {
-    return { ...refusal, code: "OAH_ENGINE_AUTH", next: `Sign in (${SIGN_IN[engine]}), then: ${resume}` };
-  }
-  if (kind === "billing") {
-    return { ...refusal, code: "OAH_ENGINE_BILLING", next: `Add credit for ${engine}, then: ${resume}` };
-  }
-  if (kind === "limit" || kind === "overload") {
-    return { ...refusal, code: "OAH_ENGINE_LIMIT", next: `Later: ${resume}` };
-  }
-  if (kind === "floor") {
-    const next = `Pin a model by its full id, which does not fall back (see: oah models), then: ${resume}`;
-    return {
-      ...refusal,
-      code: "OAH_MODEL_BELOW_FLOOR",
-      message: `${label} does not count: ${message}.`,
-      next,
-    };
-  }
-  if (kind === "budget") {
-    return budgetProblem(task.state, task.settings) ?? { ...refusal, code: "OAH_BUDGET_EXHAUSTED" };
-  }
-  const code = kind === "timeout" || kind === "idle" ? "OAH_ENGINE_TIMEOUT" : "OAH_ENGINE_FAILED";
-  return { ...refusal, code, next: resume };
 }

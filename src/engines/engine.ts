@@ -10,10 +10,6 @@ import { codex } from "./codex.ts";
 import { command } from "./command.ts";
 
 const ADAPTERS = new Map([["claude", claude], ["codex", codex]]);
-const INSTALL = new Map([["claude", "npm install -g @anthropic-ai/claude-code"], [
-  "codex",
-  "npm install -g @openai/codex",
-]]);
 const BYPASS = /^--(allow-)?dangerously-|^--yolo$|bypassPermissions|danger-full-access/;
 
 export const adapterFor = (name: string): Adapter => ADAPTERS.get(name) ?? command;
@@ -64,11 +60,10 @@ export function findEngine(config: Config, name: string, lookup: Lookup): Engine
       `${CONFIG_FILE}: engines.${name}.command has ${bypass}, which oah never runs an engine with.`,
     );
   }
-  const install = INSTALL.get(name);
   const path = findProgram(program, lookup) ??
     refuse("OAH_ENGINE_MISSING", `The engine ${name} needs ${program}, which was not found.`, {
       next: `${
-        install ? `Install it (${install})` : "Install it"
+        program === name && adapter ? "Install it (oah doctor shows how)" : "Install it"
       }, or give its stages to another engine in ${CONFIG_FILE}.`,
     });
   const engine = { name, adapter: adapterFor(name), settings, argv: [path, ...args] };

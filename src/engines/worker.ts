@@ -13,7 +13,8 @@ import { setAside } from "../task/set_aside.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { exposeUnseen, listUnseen } from "../task/unseen.ts";
-import { type Call, callEngine, callRefusal, type CallRequest, finishCall, openCallAs } from "./call.ts";
+import { type Call, callEngine, type CallRequest, finishCall, openCallAs } from "./call.ts";
+import { callRefusal } from "./call_refusal.ts";
 import { adapterFor } from "./engine.ts";
 import { lossesSince, readSharedState } from "./shared_state.ts";
 

@@ -2,7 +2,7 @@ import { join } from "pathe";
 import type { Env } from "../platform/context.ts";
 import { stat } from "../platform/files.ts";
 import { lockAny } from "../platform/locks.ts";
-import { masker } from "../platform/secrets.ts";
+import { maskedEnd } from "../platform/secrets.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { capped, duration, unique } from "../platform/text.ts";
 import { beginCommand, endCheck } from "../task/commands.ts";
@@ -15,8 +15,6 @@ import { builtinRunner, type Verdict } from "./runner.ts";
 import { failureSignature } from "./signature.ts";
 import { type Evidence, statusOf } from "./status.ts";
 import { unlazyRunner } from "./unlazy.ts";
-
-const KEPT_OUTPUT = 6000;
 
 export interface CheckOptions {
   /** Ignore stored evidence. */
@@ -63,8 +61,7 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
   const last = again ? await runOnce(task, gate.check!, first.ground, env, options) : first;
   const { outcome, why, output, ms } = last.verdict;
   const flaky = again && outcome === "passed";
-  // Masked before it is cut, so that half a key cannot slip through.
-  const kept = masker(session.env)(output.slice(-2 * KEPT_OUTPUT)).slice(-KEPT_OUTPUT);
+  const kept = maskedEnd(output, session.env);
   const signature = await failureSignature(why, kept, session.env.TMPDIR);
   const evidence: Evidence = { type: "evidence", outcome, why, output: kept, ms, flaky, signature };
   // A check may write to its own ignored inputs, such as caches; that must not void what it showed.

@@ -32,6 +32,10 @@ export function masker(env: Env): (text: string) => string {
     );
 }
 
+/** The end of a program's output, as it is recorded. Masked before it is cut, so that half a key cannot slip through. */
+export const maskedEnd = (text: string, env: Env, length = 6000): string =>
+  masker(env)(text.slice(-2 * length)).slice(-length);
+
 const PRIVATE_SHAPES: [what: string, shape: RegExp][] = [
   [
     "a password or key",

@@ -1,12 +1,6 @@
 import { answerSchema, readAnswer } from "../engines/answer.ts";
-import {
-  type Call,
-  callEngine,
-  callRefusal,
-  type CallRequest,
-  holdToFloor,
-  unreadCall,
-} from "../engines/call.ts";
+import { type Call, callEngine, type CallRequest, holdToFloor, unreadCall } from "../engines/call.ts";
+import { callRefusal } from "../engines/call_refusal.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { scratchFolder } from "../platform/files.ts";

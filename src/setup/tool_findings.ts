@@ -1,6 +1,6 @@
 import { join } from "pathe";
 import { BILLING_VARIABLES } from "../engines/billing.ts";
-import { SIGN_IN } from "../engines/call.ts";
+import { SIGN_IN } from "../engines/call_refusal.ts";
 import { BUILT_IN_ENGINES, findEngine } from "../engines/engine.ts";
 import { type Config, parseConfig, STAGES } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";

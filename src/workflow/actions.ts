@@ -1,4 +1,4 @@
-import { needsTheUser } from "../engines/call.ts";
+import { needsTheUser } from "../engines/call_refusal.ts";
 import { checkGates, type CheckOptions } from "../gates/check.ts";
 import { approveLedger } from "../gates/consent.ts";
 import { insist } from "../platform/errors.ts";

@@ -2,7 +2,8 @@ import { relative } from "pathe";
 import experimentsNote from "../../templates/briefs/plan-experiments.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
-import { type Call, type CallOptions, callRefusal } from "../engines/call.ts";
+import type { Call, CallOptions } from "../engines/call.ts";
+import { callRefusal } from "../engines/call_refusal.ts";
 import { parseLedger, renderLedger } from "../gates/ledger.ts";
 import {
   coverageProblem,

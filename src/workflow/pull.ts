@@ -21,11 +21,11 @@ import { count, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
 import { type Facts, observeWork } from "./facts.ts";
+import { commitKnownWork } from "./known_work.ts";
 import { intentLine, scanLine, scopeLine } from "./landing/lines.ts";
 import { nextStep } from "./next_step.ts";
 import { makeReceipt, offerReceipt } from "./receipts.ts";
 import { checkoutRule, gatesOf, intentRule } from "./rules.ts";
-import { commitKnownWork } from "./steps.ts";
 
 /** GitHub takes 256 characters, and a title grows as it is defused. */
 const MAX_TITLE = 120;

@@ -1,6 +1,7 @@
 // Lanes on a real store and real processes, driven from the source.
 import assert from "node:assert/strict";
-import { callEngine, callRefusal, finishCall } from "../../src/engines/call.ts";
+import { callEngine, finishCall } from "../../src/engines/call.ts";
+import { callRefusal } from "../../src/engines/call_refusal.ts";
 import { insist } from "../../src/platform/errors.ts";
 import { openSession } from "../../src/platform/repository.ts";
 import { Task } from "../../src/task/task.ts";

@@ -7,12 +7,13 @@ import { type Answer, answerStop, chosen, currentStop, takeUpEdits } from "../..
 import { sendToBackground } from "../../workflow/background.ts";
 import { labelled } from "../../workflow/confirmation.ts";
 import { withControl } from "../../workflow/control.ts";
+import { addFeedback } from "../../workflow/engine_steps.ts";
 import { observeWork, refuseIfEnded } from "../../workflow/facts.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
 import { cancelResult, outcome } from "../../workflow/outcome.ts";
 import { reviewStop } from "../../workflow/rules.ts";
 import type { Rested } from "../../workflow/run.ts";
-import { addFeedback, syncStep } from "../../workflow/steps.ts";
+import { syncStep } from "../../workflow/steps.ts";
 import type { Call, Question, ToolHandler } from "../tool.ts";
 import { insistUnchanged } from "../user.ts";
 

@@ -7,7 +7,7 @@ import { exists, scratchFolder, stat } from "../../platform/files.ts";
 import type { Git } from "../../platform/git.ts";
 import { isWithin, recordsFolder, TASKS_FOLDER } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
-import { masker } from "../../platform/secrets.ts";
+import { maskedEnd, masker } from "../../platform/secrets.ts";
 import { realPath } from "../../platform/site.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
 import { capped, sha256 } from "../../platform/text.ts";
@@ -19,7 +19,6 @@ import type { BrowserRun } from "../../policy/browser/verify.ts";
 import { wikiFolderIn } from "../../task/content.ts";
 
 const MAX_REPORT_BYTES = 32 << 20;
-const KEPT_OUTPUT = 6000;
 /** A manifest may give its time in whole seconds. */
 const CLOCK_SLACK_MS = 1000;
 
@@ -99,7 +98,7 @@ export async function runCommand(
   return {
     ...{ type: "browser-run", command: await sha256(command), tree: snapshot.tree, ms: ran.ms },
     ...value ?? unpassed("failed", problem!.message.replace(/\.$/, "")),
-    output: masker(session.env)(ran.output.slice(-2 * KEPT_OUTPUT)).slice(-KEPT_OUTPUT),
+    output: maskedEnd(ran.output, session.env),
   };
 }
 

@@ -3,7 +3,8 @@ import reflectBrief from "../../../templates/briefs/reflect.md" with { type: "te
 import standingBrief from "../../../templates/briefs/evolve-standing.md" with { type: "text" };
 import wonderBrief from "../../../templates/briefs/wonder.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../../engines/answer.ts";
-import { type Call, callRefusal } from "../../engines/call.ts";
+import type { Call } from "../../engines/call.ts";
+import { callRefusal } from "../../engines/call_refusal.ts";
 import { isApproved } from "../../gates/consent.ts";
 import { describeGate } from "../../gates/status.ts";
 import { type Checked, insist, type Refusal } from "../../platform/errors.ts";

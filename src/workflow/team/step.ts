@@ -1,9 +1,10 @@
 // One step, from its worktree to its join. Each move follows from what is on record, so a crash repeats none.
-import { callEngine, callRefusal, type CallRequest, finishCall } from "../../engines/call.ts";
+import { callEngine, type CallRequest, finishCall } from "../../engines/call.ts";
+import { callRefusal } from "../../engines/call_refusal.ts";
 import { runWorker } from "../../engines/worker.ts";
 import { checked, insist, refuse } from "../../platform/errors.ts";
 import { exists, lstat } from "../../platform/files.ts";
-import { masker } from "../../platform/secrets.ts";
+import { maskedEnd } from "../../platform/secrets.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
 import { capped, count, shortSha, unique } from "../../platform/text.ts";
 import { privateCommit } from "../../platform/trees.ts";
@@ -74,7 +75,7 @@ type Ask = Pick<CallRequest, "stage" | "purpose" | "label" | "brief" | "engine">
 async function read(desk: Desk, { tree }: Snapshot, request: Ask & Pick<CallRequest, "env">): Promise<void> {
   const { lane } = desk;
   const call = await callEngine(lane, { ...request, access: "read", tree });
-  desk.findings = masker(lane.session.env)(call.end.reply.slice(-2 * MAX_FINDINGS)).slice(-MAX_FINDINGS);
+  desk.findings = maskedEnd(call.end.reply, lane.session.env, MAX_FINDINGS);
   finishCall(lane, call);
   insist(call.end.failure && callRefusal(lane, call, call.end.failure));
 }
