@@ -1,20 +1,30 @@
-import { answerEvent } from "../hooks/answer.ts";
+import { answerEvent, type Input } from "../hooks/answer.ts";
+import { OahError } from "../platform/errors.ts";
 import { decode } from "../platform/text.ts";
 import { surroundings } from "./environment.ts";
 import { write } from "./write.ts";
 
 const MAX_INPUT_MIB = 64;
+const MAX_SKIPPED_BYTES = 256 << 20;
+
+/** An engine that cannot finish writing takes the hook for broken, and does not read its denial. */
+function tooMuch(bytes: Uint8Array): Input {
+  const text = decode(bytes.subarray(0, 1 << 16));
+  for (let left = MAX_SKIPPED_BYTES; left > 0;) left -= Deno.stdin.readSync(bytes) ?? left;
+  const message = `its input is ${MAX_INPUT_MIB} MiB or more`;
+  return { text, excess: new OahError({ code: "OAH_HOOK_UNCHECKED", message }) };
+}
 
 /** All of standard input. Streams would cost a hook several milliseconds. */
-export function readInput(): string {
+export function readInput(): Input {
   let [bytes, size] = [new Uint8Array(1 << 16), 0];
   for (let read; (read = Deno.stdin.readSync(bytes.subarray(size))) !== null;) {
     size += read;
     if (size < bytes.length) continue;
-    if (size >= MAX_INPUT_MIB << 20) throw new Error(`its input is ${MAX_INPUT_MIB} MiB or more`);
+    if (size >= MAX_INPUT_MIB << 20) return tooMuch(bytes);
     bytes = new Uint8Array(bytes.buffer.transfer(size * 2));
   }
-  return decode(bytes.subarray(0, size));
+  return { text: decode(bytes.subarray(0, size)) };
 }
 
 /** `oah hook`, as the engines start it. Its exit code is always 0: to them, 2 is a denial. */

@@ -10,6 +10,7 @@ import { noteFiring } from "../workflow/guard/firings.ts";
 import {
   engineOf,
   failureInBatch,
+  headOfPayload,
   outcomeOf,
   type Payload,
   readPayload,
@@ -74,43 +75,63 @@ function render(hookEventName: string, { deny, ask, notes = [], remark }: Ruling
   return remark ? { systemMessage: `oah: ${remark}` } : null;
 }
 
-/** What a hook says when it has itself failed. `note` is given the cause. */
-export function letThrough(error: unknown, env: Env, note?: (cause: string) => void): string {
-  const cause = masker(env)(messageOf(error)).replace(/\.$/, "");
-  note?.(cause);
-  return `OAH_HOOK_FAILED: oah's hook let this through unchecked: ${cause}. See: oah hooks status`;
+export const causeOf = (error: unknown, env: Env): string =>
+  masker(env)(messageOf(error)).replace(/\.$/, "").slice(0, 1000);
+
+/** What a hook says when it has itself failed. */
+export const letThrough = (cause: string): string =>
+  `OAH_HOOK_FAILED: oah's hook let this through unchecked: ${cause}. See: oah hooks status`;
+
+export interface Input {
+  text: string;
+  /** Set if there was too much, and `text` is only the start. */
+  excess?: Error;
 }
 
 export interface Answer {
   /** What the engine is to read, if anything. */
   reply: object | null;
-  /** Set if the hook itself failed. */
+  /** Set if the hook itself failed, and let the call through. */
   failure?: string;
 }
 
 /** Answers one event, and never throws. `isPerCall` is set for the hooks that oah gave a worker. */
 export async function answerEvent(
-  read: () => string,
+  read: () => Input,
   outside: Omit<Context, "signal" | "report">,
   isPerCall: boolean,
 ): Promise<Answer> {
   const { env } = outside;
   let fired: ((error?: string) => void) | undefined;
+  let caller: Caller | undefined;
+  let isBeforeTool = false;
   try {
-    const given = readPayload(read());
+    const { text, excess } = read();
+    const given = excess ? headOfPayload(text) : readPayload(text);
     const event = HOOK_EVENTS.find((name) => name === given.hook_event_name);
     const payload = event === "PostToolBatch" ? failureInBatch(given) : given;
     // The project's own copy of these hooks would say and count everything twice.
     if (!event || (env.OAH_HOOK_ROOT && !isPerCall)) return { reply: null };
-    const caller = callerOf(payload, outside);
-    const source = isPerCall ? `${caller.engine}-worker` : caller.engine;
-    fired = (error) => caller.site && noteFiring(caller.site.stateDir, source, event, error);
+    isBeforeTool = event === "PreToolUse";
+    const { engine, site } = caller = callerOf(payload, outside);
+    fired = (error) =>
+      site && noteFiring(site.stateDir, isPerCall ? `${engine}-worker` : engine, event, error);
+    if (excess) throw excess;
     const context = () => ({ ...outside, signal: new AbortController().signal, report() {} });
     const reply = render(event, await rule(payload, caller, context));
     fired();
     return { reply };
   } catch (error) {
-    const failure = letThrough(error, env, fired);
+    const cause = causeOf(error, env);
+    fired?.(cause);
+    const deny = isBeforeTool &&
+      (await import("../workflow/guard/unchecked.ts")).denialOfUnchecked(
+        caller ?? { site: null, env },
+        error,
+        cause,
+      );
+    if (deny) return { reply: render("PreToolUse", { deny }) };
+    const failure = letThrough(cause);
     return { reply: { systemMessage: failure }, failure };
   }
 }

@@ -24,6 +24,15 @@ export function readPayload(text: string): Payload {
   return payload;
 }
 
+/** The fields that both engines put ahead of a tool's input. What does not name its event may be a write. */
+export function headOfPayload(start: string): Payload {
+  try {
+    return readPayload(`${start.split(/,\s*"tool_(?:input|calls)"/, 1)[0]}}`);
+  } catch {
+    return { hook_event_name: "PreToolUse" };
+  }
+}
+
 /** A batch that holds an edit which Claude Code turned down, as the failure that it would otherwise have reported. */
 export function failureInBatch(batch: Payload): Payload {
   const call = listOf(batch.tool_calls).map(fieldsOf).find(({ tool_name, tool_response }) =>

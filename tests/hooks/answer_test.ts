@@ -17,7 +17,7 @@ function hooksIn(world) {
   const store = new Store(join(world.repo, ".git/oah"));
   const ask = async (event, env = {}) => {
     const outside = { cwd: world.repo, env: { ...world.env, ...env }, platform: Deno.build.os };
-    const { reply, failure } = await answerEvent(() => JSON.stringify(event), outside, false);
+    const { reply, failure } = await answerEvent(() => ({ text: JSON.stringify(event) }), outside, false);
     assert.equal(failure, undefined);
     return meaningOf(reply);
   };
@@ -222,7 +222,70 @@ Deno.test("a patch among other commands is held to the lease", async () => {
     codex.shell(`${first}; apply_patch <<'END'\n${patchOf(`*** Add File: ${path}`, "+x")}END\nls`);
   await denies(adding("notes.md"), /OAH_WRITE_OUTSIDE_LEASE: notes\.md/);
   await passes(adding("src/notes.md"));
-  await passes(adding("notes.md", "cd src"));
+  const inside = ["cd src", `cd '${world.repo}/src'`, "cd src || exit 1", "cd src && ls", "{ pushd src; }"];
+  for (const first of [...inside, "mkdir src/new; cd src; cd new", "eval cd src"]) {
+    await passes(adding("notes.md", first));
+    await denies(adding("../../notes/a.md", `${first}; cd ${world.repo}/src/../src; mkdir b; cd b`), /LEASE/);
+  }
+  await denies(adding("../notes.md", "cd src"), /OAH_WRITE_OUTSIDE_LEASE: notes\.md/);
+  for (
+    const first of [
+      "(cd src)",
+      "echo $(cd src)",
+      "cd src | cat",
+      "cd src & wait",
+      "sh -c 'cd src'",
+      "cd src; cd ..",
+    ]
+  ) {
+    await denies(adding("notes.md", first), /^OAH_WRITE_OUTSIDE_LEASE: notes\.md/);
+  }
+  const unknown = [
+    'cd "$A"',
+    "cd",
+    "cd -",
+    "cd src; popd",
+    "cd src/missing",
+    "test -f a && cd src",
+    "if a; then cd src; fi",
+  ];
+  for (const first of unknown) {
+    await denies(adding("notes.md", first), /^OAH_HOOK_UNCHECKED: .*which files/);
+    await passes(adding(join(world.repo, "src/notes.md"), first));
+  }
+  const patch = `'${patchOf("*** Add File: src/a", "+x")}'`;
+  await passes(codex.shell(`mkdir -p src/b && cd src/b && apply_patch ${patch}`));
+  for (const script of [`env -C docs apply_patch ${patch}`, "ls; apply_patch <a.patch"]) {
+    await denies(codex.shell(script), /^OAH_HOOK_UNCHECKED/);
+  }
+});
+
+Deno.test("what cannot be checked is denied to a worker, and to anyone while a task is open", async () => {
+  await using world = await manualWorld();
+  const [claude, codex] = ["claude", "codex"].map((engine) => eventsOf(engine, world.repo));
+  world.sh("ln -s loop src/loop");
+  const nested = (open, close) => claude.shell(`${open.repeat(300)}git push${close.repeat(300)}`);
+  const events = [
+    claude.shell(`git push; echo ${"a".repeat(256 << 10)}`),
+    claude.shell(`${"env ".repeat(9)}git push`),
+    ...[nested("( ", " )"), nested("{ ", "; }"), nested("if a; then ", "; fi"), nested("echo $(", ")")],
+    codex.patch(...Array.from({ length: 2001 }, (_, index) => `*** Delete File: src/${index}`)),
+  ];
+  const outcome = async (event, env = {}) => {
+    const outside = { cwd: world.repo, env: { ...world.env, ...env }, platform: Deno.build.os };
+    const { decision, text } = meaningOf(
+      (await answerEvent(() => ({ text: JSON.stringify(event) }), outside, false)).reply,
+    );
+    return `${decision} ${text.split(":")[0]}`;
+  };
+  for (const event of [...events, codex.patch("*** Delete File: src/loop", "*** Delete File: README.md")]) {
+    assert.equal(await outcome(event), "deny OAH_HOOK_UNCHECKED", JSON.stringify(event).slice(0, 300));
+  }
+  (await world.oah("release", "--abandon")).ok();
+  for (const event of events) {
+    assert.equal(await outcome(event), "none OAH_HOOK_FAILED");
+    assert.equal(await outcome(event, { OAH_WORKER: "1" }), "deny OAH_HOOK_UNCHECKED");
+  }
 });
 
 Deno.test("a lead's fix is the user's to give while the review waits for their ruling", async () => {

@@ -90,4 +90,5 @@ Deno.test("a hook that fails lets the call through, and says so", async () => {
 
   world.sh("rm -f .git/oah/state.db-*; yes damaged | head -c 9000 >.git/oah/state.db");
   assert.match(await failure(write("README.md")), /state\.db/);
+  assert.equal((await fire(world, write("README.md"), { OAH_WORKER: "1" })).decision, "deny");
 });

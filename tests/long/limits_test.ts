@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { capped, capsOf, fed, MIB, numbered } from "../support/capped.ts";
-import { eventsOf } from "../support/hooks.ts";
+import { after, eventsOf, fire, meaningOf } from "../support/hooks.ts";
 import { scriptedWorld } from "../support/landing.ts";
 import { BUILDS, finding, makeWorld, manualWorld, PLAN, plans, prints, reviews } from "../support/world.ts";
 
@@ -48,7 +48,17 @@ test("a file of 4 GiB, or input without end, is refused in 512 MiB of memory", a
   const endless = { env: { FEED: "yes | tr -d '\\n'" } };
   assertRefused(await world.oah("edit", "src/hi.sh", "--rev", "a", endless), "OAH_EDIT_INVALID", /4 MiB/);
   assertRefused(await world.oah("mcp", endless), "OAH_TOOL_INPUT", /16 MiB/, 2);
-  assert.match((await world.oah("hook", endless)).ok().json.systemMessage, /^OAH_HOOK_FAILED: .*64 MiB/);
+  assert.match(meaningOf((await world.oah("hook", endless)).ok().json).text, /^OAH_HOOK_UNCHECKED: .*64 MiB/);
+});
+
+test("a payload past its limit is read to its end, and denied only before a tool while a task is open", async () => {
+  await using world = await manualWorld();
+  const write = eventsOf("codex", world.repo).patch("*** Add File: a", `+${"a".repeat(65 * MIB)}`);
+  const outcome = async (event) => Object.values(await fire(world, event)).join(" ");
+  assert.match(await outcome(write), /^deny OAH_HOOK_UNCHECKED: .*64 MiB.*\nNext: .*smaller/);
+  assert.match(await outcome(after(write, "")), /^none OAH_HOOK_FAILED: .*64 MiB/);
+  (await world.oah("release", "--abandon")).ok();
+  assert.match(await outcome(write), /^none OAH_HOOK_FAILED: .*64 MiB/);
 });
 
 test("too many items, or too deep a nesting, is refused by its line", async () => {
@@ -95,7 +105,7 @@ test("too many items, or too deep a nesting, is refused by its line", async () =
 
   const { shell } = eventsOf("claude", world.repo);
   const { json } = (await world.oah("hook", fed(world, shell("a;".repeat(4 * MIB))))).ok();
-  assert.match(json.systemMessage, /^OAH_HOOK_FAILED: .*256 KiB/);
+  assert.match(meaningOf(json).text, /^OAH_HOOK_UNCHECKED: .*256 KiB/);
 });
 
 test("a committed ledger past its limit is refused before an engine is paid", async () => {

@@ -1,5 +1,5 @@
 import { resolve } from "pathe";
-import { answerEvent, letThrough } from "../../hooks/answer.ts";
+import { answerEvent, causeOf, letThrough } from "../../hooks/answer.ts";
 import { checkPush } from "../../land/pre_push.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
@@ -67,15 +67,9 @@ async function checkCommit(terminal: Terminal): Promise<Result> {
       ? { refusal: { code: "OAH_COMMIT_LINKS", message: "This commit breaks links in the wiki.", details } }
       : { lines: details.map((line) => `oah: ${line}`) };
   } catch (error) {
-    return {
-      lines: [
-        letThrough(
-          error,
-          env,
-          (cause) => session && noteFiring(session.stateDir, "git", "pre-commit", cause),
-        ),
-      ],
-    };
+    const cause = causeOf(error, env);
+    if (session) noteFiring(session.stateDir, "git", "pre-commit", cause);
+    return { lines: [letThrough(cause)] };
   }
 }
 
@@ -94,6 +88,8 @@ export const hook: Handler<object> = async (terminal, _flags, [name]) => {
   if (name !== "pre-push") return { data: await answerEvent(readInput, terminal, name === "worker") };
   const session = await openSession(terminal);
   noteFiring(session.stateDir, "git", name);
-  await checkPush(session, readInput());
+  const { text, excess } = readInput();
+  if (excess) throw excess;
+  await checkPush(session, text);
   return {};
 };

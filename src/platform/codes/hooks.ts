@@ -9,6 +9,7 @@ export const hooks = {
   OAH_INTERACTIVE: entry(1, "An agent tried to start a program that waits for a person at a terminal.", "Use the program's batch form, as the message says."),
   OAH_USER_MUST_CONFIRM: entry(1, "Codex tried to run a command that is the user's, and its hooks cannot ask.", "Run the command in your own terminal."),
   OAH_HOOK_FAILED: entry(0, "A hook could not do its work, and let the call through.", "oah hooks status"),
+  OAH_HOOK_UNCHECKED: entry(1, "A hook could not check a write or command while a task is open, and denied it.", "Do it in smaller, plainer steps. For the cause: oah hooks status"),
   OAH_HOOK_FOREIGN: entry(1, "One of git's hooks is not a shell script, or it is shared with other repositories.", "oah hooks install --force"),
   OAH_COMMIT_LINKS: entry(1, "The commit would leave links in the wiki that lead nowhere, and [wiki] new_broken_links is block.", "Mend the links, and commit again."),
   OAH_PUSH_LEASED: entry(1, "This worktree holds a lease, so its work is not finished.", "oah finish TASK, then: oah land TASK"),

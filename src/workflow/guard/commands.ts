@@ -1,3 +1,7 @@
+import { isAbsolute } from "pathe";
+import { refuse } from "../../platform/errors.ts";
+import { exists } from "../../platform/files.ts";
+import { pathFrom } from "../../platform/site.ts";
 import { shellWord } from "../../platform/text.ts";
 import { isWorker } from "../../task/writes.ts";
 import { noteAgent } from "./agent.ts";
@@ -30,15 +34,23 @@ function denialOf(caller: Caller, call: Invocation): Ruling | null {
   return denial(caller, "interactive", { code: "OAH_INTERACTIVE", message, next });
 }
 
-/**
- * Codex reports a patch as a tool of its own only if it is the whole script. After a change of folder there is
- * no telling what its paths mean.
- */
-function patchesIn(calls: Invocation[]): FileEdit[] {
-  const moved = calls.findIndex(({ program }) => program === "cd" || program === "pushd");
-  return calls.slice(0, moved < 0 ? undefined : moved).flatMap(({ program, args, input }) =>
-    program === "apply_patch" ? editsInPatch(args[0] ?? input ?? "") : []
-  );
+/** Codex reports a patch as a tool of its own only if it is the whole script. */
+function patchesIn({ site }: Caller, calls: Invocation[]): FileEdit[] {
+  const makesFolders = calls.some(({ program }) => program === "mkdir");
+  return calls.flatMap(({ program, args, input, folder }) => {
+    if (!site || !/^apply_?patch$/.test(program) || asksForHelp(args)) return [];
+    const edits = editsInPatch(args[0] ?? input ?? "");
+    // After a `cd` that fails, the script goes on where it was.
+    const isKnown = folder !== null && (makesFolders || exists(pathFrom(site.cwd, folder)));
+    if (edits.length === 0 || (!isKnown && edits.some(({ path }) => !isAbsolute(path)))) {
+      refuse("OAH_HOOK_UNCHECKED", "the command does not show which files its patch changes", {
+        next: "Give apply_patch the patch itself, in a call of its own.",
+      });
+    }
+    return edits.map((edit) =>
+      isKnown && folder !== "." ? { ...edit, path: pathFrom(folder, edit.path) } : edit
+    );
+  });
 }
 
 /** While a review waits for a ruling, `oah fix` is taken as that ruling. */
@@ -56,7 +68,7 @@ export async function ruleOnScript(caller: Caller, script: string): Promise<Ruli
     if (ruling) return ruling;
   }
   if (calls.some(({ program, args }) => program === "oah" && args[0] === "start")) noteAgent(caller);
-  const edits = patchesIn(calls);
+  const edits = patchesIn(caller, calls);
   const onEdits = edits.length > 0 ? await ruleOnEdits(caller, edits) : {};
   const decisions = await Promise.all(calls.map((call) => decisionOf(caller, call)));
   if (onEdits.deny || !decisions.some(Boolean)) return onEdits;

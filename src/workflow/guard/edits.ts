@@ -3,6 +3,7 @@ import failedEdit from "../../../templates/hooks/failed-edit.md" with { type: "t
 import pointer from "../../../templates/hooks/hashline.md" with { type: "text" };
 import { placeholderIn } from "../../lessons/placeholders.ts";
 import { isEnforced } from "../../lessons/record.ts";
+import { refuse } from "../../platform/errors.ts";
 import { stat } from "../../platform/files.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { pathFrom, realPath } from "../../platform/site.ts";
@@ -18,6 +19,8 @@ const SOURCE =
   /\.([cm]?[jt]sx?|py|pyi|rb|go|rs|java|kts?|scala|swift|mm?|cs|fs|[ch](pp|xx|h|c)?|php|lua|pl|r|jl|dart|zig|exs?|erl|hs|ml|clj|(ba|z)?sh|ps1|sql|vue|svelte|astro|html?|s?css|less|tf|proto)$/i;
 /** hashline is not insisted on for a file that is too large to check for being text. */
 const MAX_CHECKED_BYTES = 4 << 20;
+/** Each path is looked up on disk, and an engine lets a call through when its hook runs out of time. */
+const MAX_FILES = 2000;
 
 const lesson = (kind: string): string => ` (lesson ${kind}; see oah lessons)`;
 
@@ -119,6 +122,7 @@ function doomedPatch(caller: Inside, edits: FileEdit[]): Ruling {
 /** Before a tool that edits files. One path that is denied denies them all. */
 export async function ruleOnEdits({ site, ...rest }: Caller, edits: FileEdit[]): Promise<Ruling> {
   if (!site) return {};
+  if (edits.length > MAX_FILES) refuse("OAH_HOOK_UNCHECKED", `the patch names more than ${MAX_FILES} files`);
   const caller = { ...rest, site };
   const leases = leasesAt(site);
   // The hashline tools ask about the lease themselves.

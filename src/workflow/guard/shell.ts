@@ -1,5 +1,5 @@
-import { basename } from "pathe";
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { basename, isAbsolute, join } from "pathe";
+import { type AndOr, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { refuse } from "../../platform/errors.ts";
 
 /** One program that a script would start, with whatever only starts it taken off. */
@@ -14,6 +14,8 @@ export interface Invocation {
   isPiped: boolean;
   /** What it reads, where that stands in the script. */
   input: string | null;
+  /** Where it starts, from where the script does. Null if only running the script would tell. */
+  folder: string | null;
 }
 
 type Setting = Pick<Invocation, "isFed" | "isPiped" | "input"> & { depth: number };
@@ -23,6 +25,10 @@ const MAX_DEPTH = 8;
 const MAX_SCRIPT = 256 << 10;
 const MAX_VARIABLES = 100;
 const SHELLS = /^((ba|da|k|z|a)?sh|fish|pwsh|powershell|cmd)$/;
+/** A change of folder in one of these ends with it. */
+const SUBSHELLS = /^(Subshell|CommandExpansion|ProcessSubstitution|Coproc)$/;
+/** One in these may or may not happen. */
+const BRANCHES = /^(If|Case|For|ArithmeticFor|While|Select|Function)$/;
 const ASSIGNMENT = /^(\w+)=/;
 
 /** Programs that start their arguments: the options that take a value, and how many operands come first. */
@@ -71,6 +77,12 @@ function scriptOf(program: string, args: string[], input: string | null): string
   return /^(pwsh|powershell|cmd)$/.test(program) ? rest.join(" ") : rest[0] ?? null;
 }
 
+function folderAfter(from: string | null, program: string, args: string[]): string | null {
+  const [target = "", ...more] = afterOptions(args, "");
+  if (program === "popd" || more.length > 0 || /^$|^[~+]|[$`*?[{]/.test(target)) return null;
+  return isAbsolute(target) ? target : from && join(from, target);
+}
+
 function textOf(redirect: Redirection): string | null {
   if (redirect.type === "HereDoc") return redirect.body.text;
   return redirect.type === "HereString" ? redirect.target?.value ?? null : null;
@@ -107,24 +119,38 @@ function outputOf(node: SyntaxNode | undefined): string | null {
 export function invocationsIn(script: string): Invocation[] {
   const found: Invocation[] = [];
   const variables: string[] = [];
-  const tooMuch = (why: string) => refuse("OAH_HOOK_FAILED", `the command ${why}`);
+  let folder: string | null = ".";
+  const tooMuch = (why: string) => refuse("OAH_HOOK_UNCHECKED", `the command ${why}`);
   if (script.length > MAX_SCRIPT) tooMuch("is longer than 256 KiB");
+
+  function apart(run: () => void): void {
+    const before = folder;
+    run();
+    folder = before;
+  }
 
   function start(words: string[], setting: Setting): void {
     let at = 0;
     for (let name; (name = ASSIGNMENT.exec(words[at] ?? "")?.[1]); at++) variables.push(name);
     const [first, ...args] = words.slice(at);
-    if (first === undefined || setting.depth > MAX_DEPTH) return;
+    if (first === undefined) return;
+    if (setting.depth > MAX_DEPTH) tooMuch("nests too deeply");
     const program = programOf(first);
     const deeper = { ...setting, depth: setting.depth + 1 };
     if (program === "command" && /^-[vV]$/.test(args[0] ?? "")) return;
     if (Object.hasOwn(WRAPPERS, program)) {
       const [valued, operands = 0] = WRAPPERS[program]!;
       const isFed = setting.isFed || program === "xargs";
-      return start(afterOptions(args, valued).slice(operands), { ...deeper, isFed });
+      const rest = afterOptions(args, valued);
+      const moves = args.slice(0, args.length - rest.length).some((arg) => /^(-[CD]|--chdir)/.test(arg));
+      const run = () => start(rest.slice(operands), { ...deeper, isFed });
+      return moves ? apart(() => (folder = null, run())) : run();
     }
     const inner = scriptOf(program, args, setting.input);
-    if (inner !== null) return visit(parse(inner), { ...deeper, input: null });
+    if (inner !== null) {
+      const run = () => visit(parse(inner), { ...deeper, input: null });
+      return program === "eval" ? run() : apart(run);
+    }
     found.push({
       program,
       args,
@@ -132,18 +158,53 @@ export function invocationsIn(script: string): Invocation[] {
       isFed: setting.isFed,
       isPiped: setting.isPiped,
       input: setting.input,
+      folder,
     });
+    if (/^(cd|pushd|popd)$/.test(program)) folder = folderAfter(folder, program, args);
+  }
+
+  /** After `a && cd b`, and in what follows `||`, the folder depends on how the commands ended. */
+  function chain({ commands, operators }: AndOr, setting: Setting): void {
+    const seen = new Set<string | null>();
+    const before = folder;
+    commands.forEach((command, index) => {
+      if (operators[index - 1] === "||") {
+        // As in `cd a || exit`, nothing goes on from here.
+        if (command.type === "Command" && /^(exit|return)$/.test(wordsOf(command)[0] ?? "")) {
+          seen.clear();
+          return visit(command, setting);
+        }
+        if (folder !== before) folder = null;
+      }
+      visit(command, setting);
+      seen.add(folder);
+    });
+    if (seen.size > 1) folder = null;
   }
 
   function visit(node: SyntaxNode, setting: Setting): void {
+    const before = folder;
+    walk(node, setting);
+    if (SUBSHELLS.test(node.type) || (node.type === "Statement" && node.background)) folder = before;
+    else if (BRANCHES.test(node.type) && folder !== before) folder = null;
+  }
+
+  function walk(node: SyntaxNode, setting: Setting): void {
+    // The parser skips what lies deeper than it follows.
+    if (node.type === "Script" && node.errors?.some(({ message }) => message.includes("nesting depth"))) {
+      tooMuch("nests too deeply");
+    }
+    if (node.type === "AndOr") return chain(node, setting);
     if (node.type === "Pipeline") {
       return node.commands.forEach((command, index, all) =>
-        visit(command, {
-          depth: setting.depth,
-          isFed: setting.isFed || index > 0,
-          isPiped: setting.isPiped || index < all.length - 1,
-          input: index > 0 ? outputOf(all[index - 1]) : setting.input,
-        })
+        apart(() =>
+          visit(command, {
+            depth: setting.depth,
+            isFed: setting.isFed || index > 0,
+            isPiped: setting.isPiped || index < all.length - 1,
+            input: index > 0 ? outputOf(all[index - 1]) : setting.input,
+          })
+        )
       );
     }
     if (node.type === "Assignment") variables.push(node.name);
