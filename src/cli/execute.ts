@@ -5,7 +5,7 @@ import { oneLine } from "../platform/text.ts";
 import { interruptSignals, surroundings } from "./environment.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
-import { write } from "./write.ts";
+import { isExact, writeExact } from "./write.ts";
 
 const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
 const SERVICES = { epoch: "https://epoch.ai", typesafe: "https://api.typesafe.ai" };
@@ -69,17 +69,15 @@ export async function execute(
     result = { refusal: signal.aborted && refusal.code !== INTERRUPTED.code ? INTERRUPTED : refusal };
   }
   const { data, success, refusal } = result;
-  // A file's own text is copied back into edits, so masking it would corrupt the file. A terminal still gets it safe.
-  const isExact = "verbatim" in result && !Deno.stdout.isTerminal();
   if (json) {
     const next = nextOf(result);
     const verdict = refusal
       ? { code: refusal.code, message: refusal.message, details: refusal.details ?? [] }
       : success;
-    printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) }, isExact);
+    printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) }, isExact(result));
     if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
-  } else if (isExact) {
-    write(Deno.stdout, `${result.lines?.join("\n")}\n`);
+  } else if (isExact(result)) {
+    writeExact(result);
     if (refusal) printer.say(resultLines({ ...result, lines: [] }).refused);
   } else {
     const { shown, refused } = resultLines(result);

@@ -2,6 +2,7 @@ import { answerEvent, type Input } from "../hooks/answer.ts";
 import { OahError } from "../platform/errors.ts";
 import { decode } from "../platform/text.ts";
 import { surroundings } from "./environment.ts";
+import { readStdin } from "./stdin.ts";
 import { write } from "./write.ts";
 
 const MAX_INPUT_MIB = 64;
@@ -15,16 +16,9 @@ function tooMuch(bytes: Uint8Array): Input {
   return { text, excess: new OahError({ code: "OAH_HOOK_UNCHECKED", message }) };
 }
 
-/** All of standard input. Streams would cost a hook several milliseconds. */
 export function readInput(): Input {
-  let [bytes, size] = [new Uint8Array(1 << 16), 0];
-  for (let read; (read = Deno.stdin.readSync(bytes.subarray(size))) !== null;) {
-    size += read;
-    if (size < bytes.length) continue;
-    if (size >= MAX_INPUT_MIB << 20) return tooMuch(bytes);
-    bytes = new Uint8Array(bytes.buffer.transfer(size * 2));
-  }
-  return { text: decode(bytes.subarray(0, size)) };
+  const bytes = readStdin(MAX_INPUT_MIB << 20);
+  return bytes.length < MAX_INPUT_MIB << 20 ? { text: decode(bytes) } : tooMuch(bytes);
 }
 
 /** `oah hook`, as the engines start it. Its exit code is always 0: to them, 2 is a denial. */

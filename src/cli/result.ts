@@ -15,4 +15,7 @@ export interface Terminal extends Context {
   present(refusal: Refusal): void;
 }
 
+/** All that a command needs if it starts no program, reports no progress and asks nothing. */
+export type Caller = Pick<Context, "cwd" | "env" | "platform" | "signal">;
+
 export type Handler<Flags> = (terminal: Terminal, flags: Flags, args: string[]) => Promise<Result> | Result;

@@ -26,17 +26,20 @@ const AFTER_ELLIPSIS = [
 ];
 
 const anyOf = (wordings: string[]) => new RegExp(`^(?:${wordings.join("|")})$`, "i");
+/** Compiling them takes two milliseconds, so that waits for the first comment. */
+let plain: RegExp | undefined, elided: RegExp | undefined;
 
 /** The first line of `added` that stands in for code, and is not in `before`, the text that it replaces. */
 export function placeholderIn(path: string, added: string, before: string): string | undefined {
   if (PROSE.test(path)) return undefined;
-  const [plain, elided] = [anyOf(WORDINGS), anyOf([...WORDINGS, ...AFTER_ELLIPSIS])];
   return linesOf(added).map((line) => line.trim()).find((line) => {
     if (line.length > MAX_LINE) return false;
     const text = COMMENT.exec(line)?.[1] ?? (/^[[(]?(\.{3}\s|…)/.test(line) ? line : "");
-    // The wordings are compiled at their first use, which takes two milliseconds.
     if (text === "") return false;
     const words = text.replace(/[.…()[\]]/g, " ").trim().replace(/\s+/g, " ");
-    return (/\.{3}|…/.test(text) ? elided : plain).test(words) && !before.includes(line);
+    const wordings = /\.{3}|…/.test(text)
+      ? elided ??= anyOf([...WORDINGS, ...AFTER_ELLIPSIS])
+      : plain ??= anyOf(WORDINGS);
+    return wordings.test(words) && !before.includes(line);
   });
 }

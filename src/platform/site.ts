@@ -38,22 +38,25 @@ export function realPath(path: string, links = 0): string {
 /** Unlike `resolve`, this keeps `..`, which leads elsewhere behind a link. */
 export const pathFrom = (cwd: string, path: string): string => isAbsolute(path) ? path : `${cwd}/${path}`;
 
-function gitDirOf(root: string): string | null {
-  const dotGit = join(root, ".git");
+function checkoutAt(root: string): Checkout | null {
+  const dotGit = root.endsWith("/") ? `${root}.git` : `${root}/.git`;
   const info = stat(dotGit);
-  // Codex's sandbox leaves empty `.git` folders behind, which git passes over too.
-  if (!info?.isFile) return info && exists(`${dotGit}/HEAD`) ? dotGit : null;
+  if (!info?.isFile) {
+    // Codex's sandbox leaves empty `.git` folders behind, which git passes over too.
+    return info && exists(`${dotGit}/HEAD`) ? { root, gitDir: dotGit, commonDir: realPath(dotGit) } : null;
+  }
   const pointer = /^gitdir: (.+)/.exec(Deno.readTextFileSync(dotGit))?.[1];
-  return pointer ? resolve(root, pointer) : null;
+  if (!pointer) return null;
+  const gitDir = resolve(root, pointer);
+  const shared = exists(`${gitDir}/commondir`) ? Deno.readTextFileSync(`${gitDir}/commondir`).trim() : ".";
+  return { root, gitDir, commonDir: realPath(resolve(gitDir, shared)) };
 }
 
 /** The checkouts that hold the real path `path`, from the innermost outwards. */
 export function* checkoutsAround(path: string): Generator<Checkout, undefined> {
   for (let root = path, last = ""; root !== last; [root, last] = [dirname(root), root]) {
-    const gitDir = gitDirOf(root);
-    if (!gitDir) continue;
-    const shared = exists(`${gitDir}/commondir`) ? Deno.readTextFileSync(`${gitDir}/commondir`).trim() : ".";
-    yield { root, gitDir, commonDir: realPath(resolve(gitDir, shared)) };
+    const checkout = checkoutAt(root);
+    if (checkout) yield checkout;
   }
 }
 

@@ -95,12 +95,13 @@ export function judgeWrite(site: Site, path: string, { own, others } = leasesAt(
   if (!checkout || !inside) return own.length === 0 || isScratch(real, env) ? {} : outside(real, own, env);
   if (own.length > 0 && checkout.root !== root) return outside(real, own, env);
 
-  // A rebase can stop at a conflict in any file. What was changed is held to the scope afterwards.
-  if (own.length > 0 && exists(`${checkout.gitDir}/rebase-merge`)) return {};
-  if (isWorker(env) && isProtected(inside)) return guarded(inside, env);
   const allows = ({ task, scope }: Lease) =>
     findStrays({ name: task, scope, kept: {} }, [{ path: inside, blob: "" }], []).length === 0;
-  if (own.some(allows)) return {};
+  const isWithheld = isWorker(env) && isProtected(inside);
+  if (!isWithheld && own.some(allows)) return {};
+  // A rebase can stop at a conflict in any file. What was changed is held to the scope afterwards.
+  if (own.length > 0 && exists(`${checkout.gitDir}/rebase-merge`)) return {};
+  if (isWithheld) return guarded(inside, env);
   if (own.length > 0) return isProtected(inside) ? guarded(inside, env) : outside(inside, own, env);
   const rival = others.find(({ scope }) => covers(scope, inside));
   return rival

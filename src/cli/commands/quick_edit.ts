@@ -1,5 +1,5 @@
 // Agents run `edit` all the time, so its plain form does without the parser and its tree of commands.
-import { execute } from "../execute.ts";
+import { executeQuietly } from "../quietly.ts";
 import { edit } from "./edit.ts";
 
 /** The exit code, or null for a command line that the parser must look at. */
@@ -8,5 +8,5 @@ export async function quickly([, path = "-", flag, rev = "-", ...rest]: string[]
   if (path.startsWith("-") || flag !== "--rev" || rev.startsWith("-") || rest.length > Number(json)) {
     return null;
   }
-  return await execute(json, (terminal) => edit(terminal, { rev }, [path]));
+  return await executeQuietly(json, (caller) => edit(caller, { rev }, [path]));
 }

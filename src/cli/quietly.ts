@@ -1,0 +1,18 @@
+// Agents read and edit all the time. When that goes well, it needs no printer, signal handlers or table of codes.
+import { surroundings } from "./environment.ts";
+import type { Caller, Result } from "./result.ts";
+import { isExact, writeExact } from "./write.ts";
+
+/** `execute`, for a command that Ctrl-C may simply end. */
+export async function executeQuietly(
+  json: boolean,
+  command: (caller: Caller) => Promise<Result> | Result,
+): Promise<number> {
+  const outcome = (async () => await command({ ...surroundings(), signal: new AbortController().signal }))();
+  const result = await outcome.catch(() => null);
+  if (json || !result || result.refusal || !isExact(result)) {
+    return (await import("./execute.ts")).execute(json, () => outcome);
+  }
+  writeExact(result);
+  return 0;
+}
