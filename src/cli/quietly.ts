@@ -8,7 +8,7 @@ export async function executeQuietly(
   json: boolean,
   command: (caller: Caller) => Promise<Result> | Result,
 ): Promise<number> {
-  const outcome = (async () => await command({ ...surroundings(), signal: new AbortController().signal }))();
+  const outcome = (async () => await command(surroundings()))();
   const result = await outcome.catch(() => null);
   if (json || !result || result.refusal || !isExact(result)) {
     return (await import("./execute.ts")).execute(json, () => outcome);

@@ -16,6 +16,6 @@ export interface Terminal extends Context {
 }
 
 /** All that a command needs if it starts no program, reports no progress and asks nothing. */
-export type Caller = Pick<Context, "cwd" | "env" | "platform" | "signal">;
+export type Caller = Pick<Context, "cwd" | "env" | "platform"> & { signal?: AbortSignal };
 
 export type Handler<Flags> = (terminal: Terminal, flags: Flags, args: string[]) => Promise<Result> | Result;

@@ -32,7 +32,7 @@ export function load(path: Confined): Loaded {
  */
 export async function lockForWriting(
   path: Confined,
-  { env, platform, signal }: Pick<Context, "env" | "platform" | "signal">,
+  { env, platform, signal }: Pick<Context, "env" | "platform"> & { signal?: AbortSignal },
 ): Promise<Disposable> {
   const folder = platform === "windows" && privateFolder(env);
   const locked = folder ? `${folder}/lock` : path.real;

@@ -11,7 +11,7 @@ import type { Site } from "../platform/site.ts";
 import { judgeWrite } from "../task/writes.ts";
 import { note, type Notice, type Reply } from "./reply.ts";
 
-export type Writer = Site & Pick<Context, "platform" | "signal">;
+export type Writer = Site & Pick<Context, "platform"> & { signal?: AbortSignal };
 
 /** A suspected slip may be a correct edit, so it teaches nothing. */
 const MISTAKES: Partial<Record<Code, Detectable>> = {

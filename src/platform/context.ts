@@ -40,7 +40,7 @@ export interface Context {
 }
 
 /** Resolves after `ms`, or rejects at once with the signal's reason. */
-export function sleep(ms: number, signal: AbortSignal): Promise<void> {
+export function sleep(ms: number, signal = new AbortController().signal): Promise<void> {
   signal.throwIfAborted();
   return new Promise((resolve, reject) => {
     const abort = () => {
