@@ -1,7 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import * as v from "valibot";
 import { refuse } from "../platform/errors.ts";
-import { capped, linesOf, oneLine } from "../platform/text.ts";
+import { capped, linesOf, oneLine, withoutColour } from "../platform/text.ts";
 import { blendedPrice } from "./listings.ts";
 import { identityOf, keyOf } from "./names.ts";
 import type { Row, Scores, Source, Table } from "./sources.ts";
@@ -12,8 +12,18 @@ const MAX_BYTES = 16 << 20;
 const MAX_VALUES = 500_000;
 const MAX_NAME = 200;
 /** A spreadsheet may have put a title or a `sep=` line above the header. */
-const HEADER = /\bmodel\b.*\b(eci|mean_score)\b|\b(eci|mean_score)\b.*\bmodel\b|\bmodel_version\b/i;
+const HEADER = /\bmodel\b.*\b(eci|mean.score)\b|\b(eci|mean.score)\b.*\bmodel\b|\bmodel_version\b/i;
 const NO_SCORE = /^(|-|n\/?a|nan|null|none)$/i;
+const SUMMARY =
+  "(sub ?)?totals?|sum|summary|overall|average|avg|mean|median|min(imum)?|max(imum)?|count|st(andar)?d ?dev(iation)?";
+/** The whole name of a row that a spreadsheet has worked out from the others, or of a header that stands again. */
+const NO_MODEL = new RegExp(
+  `^((grand|weighted|overall) )?(${SUMMARY})( (score|eci|result|of .*|all.*|\\d+ models))?$|^\\D+ (sub)?total$|` +
+    "^(all( models)?|model( version)?|합계|총계|총합계|소계|평균|合計|合计|总计|平均|summe|gesamt(ergebnis)?|mittelwert|moyenne|promedio)$",
+  "i",
+);
+/** As an assistant or a web page hands a file on. */
+const FENCE = /^\s*```\w*(?=[\r\n])|(?<=[\r\n])```(?=\s*$)/g;
 
 export interface ScoreFile {
   name: string;
@@ -36,6 +46,9 @@ export async function scoreFile(
   }
   return { name, text: await new Blob(chunks).text() };
 }
+
+const wordsIn = (label: string): string =>
+  label.slice(0, MAX_NAME).normalize("NFKC").toLowerCase().match(/[\p{L}\d]+/gu)?.join(" ") ?? "";
 
 /** A model is measured at several efforts. Its best stands for it. */
 function tableOf(source: Source, entries: Entry[]): Table[] {
@@ -91,15 +104,13 @@ function recordsIn({ name, text }: ScoreFile): string[][] {
 function readEpoch(file: ScoreFile): Partial<Scores> {
   const [header = [], ...records] = recordsIn(file);
   const pairs = (...columns: [string, string]) => {
-    const [first, second] = columns.map((column) =>
-      header.findIndex((each) => each.toLowerCase() === column)
-    );
+    const [first, second] = columns.map((column) => header.findIndex((each) => wordsIn(each) === column));
     return first! < 0 || second! < 0
       ? null
       : records.map((cells) => [cells[first!]!, cells[second!]!] as const);
   };
   const index = pairs("model", "eci") ?? pairs("model version", "eci score");
-  const scored = index ?? pairs("model version", "mean_score");
+  const scored = index ?? pairs("model version", "mean score");
   // Most of Epoch's files for single benchmarks have these two columns, so only the name tells them apart.
   if (scored && !index && !/swe.?bench/i.test(file.name)) {
     invalid(
@@ -109,7 +120,10 @@ function readEpoch(file: ScoreFile): Partial<Scores> {
   }
   if (scored) {
     const { delimiter } = layoutOf(file.text);
-    const entries = scored.map(([name, score]) => ({ name, score: scoreIn(file, name, score, delimiter) }));
+    const entries = scored.filter(([name]) => !NO_MODEL.test(wordsIn(name))).map(([name, score]) => ({
+      name,
+      score: scoreIn(file, name, score, delimiter),
+    }));
     const tables = tableOf(index ? "eci" : "swe-bench", entries);
     return tables.length > 0 ? { tables } : invalid(file.name, "no row has a score");
   }
@@ -188,7 +202,8 @@ function readAnalysis(files: ScoreFile[]): Table[] {
 }
 
 /** Epoch AI's CSV files and Artificial Analysis's pages, told apart by their content. One bad file refuses all. */
-export function readScoreFiles(files: ScoreFile[]): Partial<Scores> {
+export function readScoreFiles(given: ScoreFile[]): Partial<Scores> {
+  const files = given.map(({ name, text }) => ({ name, text: withoutColour(text).replace(FENCE, "") }));
   for (const { name, text } of files) {
     if (text.trim() === "") invalid(name, "empty file");
     if (isHtml(text)) invalid(name, "an HTML page, not scores");
@@ -198,7 +213,10 @@ export function readScoreFiles(files: ScoreFile[]): Partial<Scores> {
       invalid(name, "more than 500,000 values");
     }
   }
-  const { json = [], csv = [] } = Object.groupBy(files, ({ text }) => /^\s*[[{]/.test(text) ? "json" : "csv");
+  const { json = [], csv = [] } = Object.groupBy(
+    files,
+    ({ text }) => /^\s*([[{]|\/[/*])/.test(text) ? "json" : "csv",
+  );
   const parts = [...csv.map(readEpoch), ...(json.length > 0 ? [{ tables: readAnalysis(json) }] : [])];
   return { ...Object.assign({}, ...parts), tables: parts.flatMap(({ tables }) => tables ?? []) };
 }

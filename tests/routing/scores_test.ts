@@ -148,3 +148,19 @@ Deno.test("a fetch says nothing of project or user, happens when due, and never 
   epoch.answer = () => null;
   assert.match((await fetchScores(epoch.url, signal, 0, 30)).failure, /timeout/);
 });
+
+Deno.test("what a spreadsheet or a paste adds to scores is no model", () => {
+  const csv = "Model,eci\nA 1,1\nMiniMax,2\nQwen Max,3\nSum 2,4\n";
+  const expected = [["eci", ["A 1=1", "MiniMax=2", "Qwen Max=3", "Sum 2=4"]]];
+  const labels =
+    "Total|TOTAL:|Grand Total|Sub-total|OpenAI Total|Average (all models)|**Mean**|Max|Std. dev.|합계";
+  const rows = [...labels.split("|").map((label) => `${label},10`), "Total,=SUM(B2:B5)", ",10", "Model,eci"];
+  for (const row of rows) assert.deepEqual(rowsOf(read(`${csv}${row}\n`)), expected, row);
+  for (const text of [`\`\`\`csv\r\n${csv}\`\`\`\r\n`, csv.replace("A 1", "\x1b[32mA 1\x1b[0m")]) {
+    assert.deepEqual(rowsOf(read(text)), expected);
+  }
+  assert.deepEqual(rowsOf(read(`\`\`\`json\n[${PAGES}]\n\`\`\``)), rowsOf(read(...PAGES)));
+  assert.throws(() => read(`// saved\n[${PAGES}]`), /this is not JSON/);
+  const swe = { name: "swe_bench.csv", text: "Model Version,Mean Score\na-1,0.5\nAverage,0.5\n" };
+  assert.deepEqual(rowsOf(readScoreFiles([swe])), [["swe-bench", ["a-1=0.5"]]]);
+});
