@@ -1,5 +1,6 @@
 import { buildApplication, run } from "@stricli/core";
 import { REPOSITORY_URL, VERSION } from "../platform/version.ts";
+import { withMarkedValues } from "./flag_values.ts";
 import { routes } from "./routes.ts";
 import type { Parsing } from "./spec.ts";
 import { write } from "./write.ts";
@@ -25,14 +26,15 @@ export async function runCli(args: string[]): Promise<number> {
     return await execute(false, (terminal) => complete(terminal, app, args[1] ?? ""));
   }
   const parsed = { help: "", complaint: "", choice: null as Parameters<Parsing["choose"]> | null };
-  await run(app, args, {
+  const marked = withMarkedValues(args);
+  await run(app, marked.args, {
     process: {
       stdout: { write: (text) => parsed.help += text },
       stderr: { write: (text) => parsed.complaint += text },
     },
     choose: (...choice) => parsed.choice = choice,
   });
-  const { complaint, choice } = parsed;
+  const { complaint, choice } = marked.restored(parsed);
   const help = withShortUsage(parsed.help);
   const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
   if (!choice && !complaint) {

@@ -271,3 +271,14 @@ Deno.test("an engine's words stay text: no terminal escape gets through, and no 
     assert.doesNotMatch(all, /^(OAH_READY|Next: oah land t$)/m, all);
   }
 });
+
+Deno.test("a flag's value after = may be empty or have several lines", async () => {
+  await using world = await manualWorld();
+  for (const note of ["one\ntwo=2\r\n--json\n", "\n- a", "a\u2028b"]) {
+    (await world.oah("release", "t", "--reason=")).ok();
+    assert.equal((await world.oah("start", "t", `--note=${note}`, "--json")).ok().json.lease.note, note);
+  }
+  const { stderr } = (await world.oah("release", "t", "--force=a\nb")).refused("OAH_USAGE", 2);
+  assert.match(stderr, /"a b" for force/);
+  assert.match((await world.oah("status", "--", "--a-b=c\nd")).stderr, /--a-b=c\s+d/);
+});
