@@ -1,6 +1,7 @@
 // How the engines are told of oah's hooks: the same entries go into settings files and onto workers' command lines.
 import { basename, dirname } from "pathe";
-import { sha256, shellWord } from "../platform/text.ts";
+import { posixWord } from "../platform/shell_words.ts";
+import { sha256 } from "../platform/text.ts";
 
 export type HookEngine = "claude" | "codex";
 
@@ -32,7 +33,7 @@ export const eventsOf = (engine: HookEngine): HookEvent[] =>
 
 /** Only the folder is quoted, so that every form of the command holds the words `oah hook`. */
 export const hookCommand = (program: string): string =>
-  `${program.includes("/") ? shellWord(`${dirname(program)}/`) : ""}${
+  `${program.includes("/") ? posixWord(`${dirname(program)}/`) : ""}${
     basename(program).replace(/\.(cmd|exe)$/, "")
   } hook`;
 

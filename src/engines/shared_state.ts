@@ -1,5 +1,6 @@
 import { type Git, splitNul } from "../platform/git.ts";
-import { linesOf, shellWord } from "../platform/text.ts";
+import { shellWord } from "../platform/shell_words.ts";
+import { linesOf } from "../platform/text.ts";
 
 /** What all worktrees of a repository share, and a worker could damage. */
 export interface SharedState {

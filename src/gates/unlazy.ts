@@ -6,7 +6,7 @@ import { Git } from "../platform/git.ts";
 import { dataFolder, homeFolder } from "../platform/paths.ts";
 import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram, findShell } from "../platform/programs.ts";
-import { shellWord } from "../platform/text.ts";
+import { inTurn, shellWord } from "../platform/shell_words.ts";
 import { patternOf } from "./expectation.ts";
 import { type Runner, unfinished, type Verdict, verdictOn } from "./runner.ts";
 
@@ -28,7 +28,7 @@ export async function pinnedUnlazy({ env }: Context): Promise<string> {
   const script = join(folder, "scripts/gate-check.mjs");
   const git = `git -C ${shellWord(folder)}`;
   const pin = `${git} checkout --detach ${UNLAZY_PIN}`;
-  const install = `git clone ${UNLAZY_URL} ${shellWord(folder)} && ${pin}`;
+  const install = inTurn(`git clone ${UNLAZY_URL} ${shellWord(folder)}`, pin);
   if (!exists(script)) refuse("OAH_UNLAZY_MISSING", `unlazy is not in ${folder}.`, { next: install });
   // git would otherwise answer for a repository further up, such as one of dotfiles.
   if (!exists(join(folder, ".git"))) {
@@ -38,7 +38,7 @@ export async function pinnedUnlazy({ env }: Context): Promise<string> {
   }
   if (await new Git(folder, env).ask(["rev-parse", "HEAD"]) !== UNLAZY_PIN) {
     refuse("OAH_UNLAZY_UNPINNED", `unlazy in ${folder} is not at the pinned commit.`, {
-      next: `${git} fetch && ${pin}`,
+      next: inTurn(`${git} fetch`, pin),
     });
   }
   return script;

@@ -2,8 +2,8 @@ import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
+import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { readStatus } from "../platform/snapshot.ts";
-import { operands, shellWord } from "../platform/text.ts";
 import { findInitCopies, withdrawInitFiles } from "../task/init_files.ts";
 import type { Task } from "../task/task.ts";
 import { checkoutOf, fastForward } from "./merge.ts";
@@ -58,7 +58,7 @@ export async function localBranchBehind(task: Task, head: string, merged = head)
     ? pull
     : canForward
     ? `git fetch ${operands(remote, `${branch}:${branch}`)}`
-    : `git switch ${operands(branch)} && ${pull}`;
+    : inTurn(`git switch ${operands(branch)}`, pull);
   return { branch, tip, clean: canForward && !dirty, command };
 }
 

@@ -2,7 +2,8 @@
 import { refuse } from "../platform/errors.ts";
 import type { Git } from "../platform/git.ts";
 import { listedCommit, QUIET_FETCH } from "../platform/remote.ts";
-import { count, lastLines, linesOf, operands, shellWord, shortSha, unique } from "../platform/text.ts";
+import { operands, shellWord } from "../platform/shell_words.ts";
+import { count, lastLines, linesOf, shortSha, unique } from "../platform/text.ts";
 import { worktreeEnv } from "../task/environment.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";

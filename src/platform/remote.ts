@@ -1,7 +1,8 @@
 import type { Config } from "./config.ts";
 import { refuse } from "./errors.ts";
 import type { Git } from "./git.ts";
-import { lastLines, linesOf, operands } from "./text.ts";
+import { operands } from "./shell_words.ts";
+import { lastLines, linesOf } from "./text.ts";
 
 /** The branch that work lands on. */
 export interface Target {

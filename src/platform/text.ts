@@ -58,26 +58,6 @@ export function describeSpend({ calls, usd, unpriced }: Spend): string {
     : `${known} + ${count(unpriced, "call")} of unknown cost`;
 }
 
-/**
- * One word of a command that the user is told to type. A control character is spelled out, since it would not
- * survive being shown, and what follows a line break would pass for a command of its own.
- */
-export function shellWord(word: string): string {
-  if (/^(?!=)[\w@%+=:,./-]+$/.test(word)) return word;
-  if (!/[^\P{Cc}\t]/u.test(word)) return `'${word.replaceAll("'", `'\\''`)}'`;
-  const octal = (character: string) =>
-    Array.from(encode(character), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
-  // Not every sh knows $'…', and $(…) drops the line breaks at its end.
-  const start = word.replace(/(?<!\n)\n+$/, "");
-  const end = start === word ? "" : `'${word.slice(start.length)}'`;
-  return `"$(printf '${start.replace(/[\p{Cc}'\\%]|^-/gu, octal)}')"${end}`;
-}
-
-/** The last words of such a command, none of which is then taken for an option. */
-export function operands(...words: string[]): string {
-  return [...words.some((word) => word.startsWith("-")) ? ["--"] : [], ...words.map(shellWord)].join(" ");
-}
-
 /** Fills `{{name}}` in one pass, so that a value is never read as a template. */
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (_, name: string) => {

@@ -1,6 +1,7 @@
 import type { Ci } from "../land/ci.ts";
 import type { Refusal } from "../platform/errors.ts";
-import { count, shellWord } from "../platform/text.ts";
+import { shellWord } from "../platform/shell_words.ts";
+import { count } from "../platform/text.ts";
 import { namesThatHold } from "../policy/browser/flows.ts";
 import { judgeChange, type Known, type Ruling } from "../policy/judge.ts";
 import type { Demands } from "../policy/policy.ts";

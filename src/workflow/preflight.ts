@@ -5,8 +5,9 @@ import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findProgram } from "../platform/programs.ts";
 import { fetchTarget, findTarget, type Target, targetName, targetRef } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
+import { commandLine } from "../platform/shell_words.ts";
 import { readStatus } from "../platform/snapshot.ts";
-import { capped, count, lastLines, shellWord } from "../platform/text.ts";
+import { capped, count, lastLines } from "../platform/text.ts";
 import { isShared } from "../task/holding.ts";
 import { intentProblem, readPacket } from "../task/intent.ts";
 import { allLeases, describeLease, isLive, rivalsOf } from "../task/lease.ts";
@@ -76,7 +77,7 @@ async function projectChecks(session: Session, checks: string[][], seconds: numb
   const seen: Observation[] = [];
   for (const argv of checks) {
     const problem = await checkProblem(session, argv, seconds);
-    if (problem) seen.push(abort(`The preflight check \`${argv.map(shellWord).join(" ")}\` ${problem}`));
+    if (problem) seen.push(abort(`The preflight check \`${commandLine(argv)}\` ${problem}`));
   }
   return seen;
 }

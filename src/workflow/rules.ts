@@ -2,7 +2,8 @@ import { approvalProblem } from "../gates/consent.ts";
 import { coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
-import { capped, count, lastLines, linesOf, operands, shellWord } from "../platform/text.ts";
+import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
+import { capped, count, lastLines, linesOf } from "../platform/text.ts";
 import { awaitsPanel, type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { frozenPaths } from "../task/frozen.ts";
@@ -42,7 +43,7 @@ export function checkoutRule({ state, snapshot, rebase }: Facts): Refusal | null
   return branch === null || snapshot.branch === branch ? null : {
     code: "OAH_BRANCH_CHANGED",
     message: `${worktree} is on ${snapshot.branch ?? "a detached head"}, but the task's branch is ${branch}.`,
-    next: `git -C ${shellWord(worktree)} switch ${operands(branch)} && oah resume ${name}`,
+    next: inTurn(`git -C ${shellWord(worktree)} switch ${operands(branch)}`, `oah resume ${name}`),
   };
 }
 

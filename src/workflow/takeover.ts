@@ -6,7 +6,8 @@ import { exists, readText } from "../platform/files.ts";
 import { CONFIG_FILE, packetFile } from "../platform/paths.ts";
 import { targetName } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
-import { shellWord, shortSha } from "../platform/text.ts";
+import { inTurn, shellWord } from "../platform/shell_words.ts";
+import { shortSha } from "../platform/text.ts";
 import { followBase } from "../task/base.ts";
 import { contentAt } from "../task/content.ts";
 import type { Origin, TaskEvent } from "../task/events.ts";
@@ -45,7 +46,7 @@ async function makeRoom(
 ): Promise<void> {
   const again = `oah resume ${name}`;
   const stop = (message: string, first: string) =>
-    refuse("OAH_TAKEOVER_REFUSED", message, { next: `${first} && ${again}` });
+    refuse("OAH_TAKEOVER_REFUSED", message, { next: inTurn(first, again) });
   const [checkout, local] = await Promise.all([
     checkoutOf(git, branch!),
     git.commitOf(`refs/heads/${branch}`),

@@ -1,7 +1,7 @@
 // One awkward text in every place where text comes in, and a look at every place where it goes out.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { shellWord } from "../../src/platform/text.ts";
+import { shellWord } from "../../src/platform/shell_words.ts";
 import { assertOnlyText, SHELL, TEXT } from "../support/awkward.ts";
 import {
   APPROVES,

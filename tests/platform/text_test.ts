@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { describeSpend, fill, shellWord } from "../../src/platform/text.ts";
+import { shellWord } from "../../src/platform/shell_words.ts";
+import { describeSpend, fill } from "../../src/platform/text.ts";
 import { scratch, textFrom } from "../support/unit.ts";
 
 Deno.test("sh reads any shellWord back as exactly that one word", async () => {

@@ -4,13 +4,8 @@ import { join } from "node:path";
 import { stamped } from "../../scripts/stamp.ts";
 import { exists, put, World } from "../support/world.ts";
 import { tool } from "./install_tools.ts";
-import { addTools, makeRelease, ROOT, serveReleases, standIn, start } from "./releases.ts";
+import { addTools, makeRelease, QUIET, ROOT, serveReleases, standIn, start } from "./releases.ts";
 
-const QUIET = {
-  POWERSHELL_TELEMETRY_OPTOUT: "1",
-  POWERSHELL_UPDATECHECK: "Off",
-  DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1",
-};
 const DRIVER = `
 function Try-Install($Name, $Flags, $Changes = @{}) {
   . "$env:WORLD/install.ps1" -Prefix "$env:WORLD/내 도구 [1]" @Flags

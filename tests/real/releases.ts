@@ -64,3 +64,10 @@ export async function start(world, [program, ...args], { env = {}, cwd = world.r
 export function addTools(world, ...names) {
   for (const name of names) world.sh(`ln -sf "$(PATH=/usr/bin:/bin command -v ${name})" '${world.bin}/'`);
 }
+
+/** For pwsh. */
+export const QUIET = {
+  POWERSHELL_TELEMETRY_OPTOUT: "1",
+  POWERSHELL_UPDATECHECK: "Off",
+  DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1",
+};

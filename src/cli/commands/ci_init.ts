@@ -1,5 +1,6 @@
 import { insist, type Refusal, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
+import { inTurn, operands } from "../../platform/shell_words.ts";
 import { linesOf } from "../../platform/text.ts";
 import { applyChanges, describeChanges, planChanges } from "../../setup/changes.ts";
 import { type CiWish, planCi } from "../../setup/ci/plan.ts";
@@ -61,6 +62,6 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   return {
     data: { ...data, written: due },
     lines: [...yes ? remarks : [], ...describeChanges(session, done, "Did"), ...closing],
-    next: `git add ${due.join(" ")} && git commit -m "Add oah's checks to CI"`,
+    next: inTurn(`git add ${operands(...due)}`, `git commit -m "Add oah's checks to CI"`),
   };
 };

@@ -1,6 +1,7 @@
 import { normalize } from "pathe";
 import { remove } from "../../platform/files.ts";
-import { linesOf, shellWord } from "../../platform/text.ts";
+import { shellWord } from "../../platform/shell_words.ts";
+import { linesOf } from "../../platform/text.ts";
 import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
 import { withControl } from "../../workflow/control.ts";
 import { openRun } from "../../workflow/open.ts";

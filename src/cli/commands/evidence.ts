@@ -1,7 +1,7 @@
 import { resolve } from "pathe";
 import { refuse } from "../../platform/errors.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
-import { shellWord } from "../../platform/text.ts";
+import { posixWord } from "../../platform/shell_words.ts";
 import { findTask, openTaskNames } from "../../task/task.ts";
 import { type Order, recordEvidence, verifyEvidence } from "../../workflow/browser/evidence.ts";
 import type { Handler } from "../result.ts";
@@ -30,7 +30,7 @@ export const record: Handler<Flags> = async (terminal, flags, args) => {
   return await recordEvidence(session, {
     ...orderOf(session, flags),
     // One word is a line for the shell, as a gate's check is.
-    command: words?.length === 1 ? words[0] : words?.map(shellWord).join(" "),
+    command: words?.length === 1 ? words[0] : words?.map(posixWord).join(" "),
     report: words || args[0] === undefined ? undefined : resolve(cwd, args[0]),
   });
 };

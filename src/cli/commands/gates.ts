@@ -1,8 +1,8 @@
 import { attestGate, waiveGate } from "../../gates/consent.ts";
 import { findGate, type GateStatus } from "../../gates/status.ts";
 import { insist, refuse } from "../../platform/errors.ts";
-import { shellWord } from "../../platform/text.ts";
 import { openSession } from "../../platform/repository.ts";
+import { shellWord } from "../../platform/shell_words.ts";
 import type { Task } from "../../task/task.ts";
 import { observeWork } from "../../workflow/facts.ts";
 import { gatesOf } from "../../workflow/rules.ts";

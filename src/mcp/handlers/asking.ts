@@ -1,7 +1,8 @@
 import { checked, refuse } from "../../platform/errors.ts";
 import { checkText } from "../../platform/files.ts";
 import type { Result } from "../../platform/result.ts";
-import { shellWord, shortSha } from "../../platform/text.ts";
+import { commandLine } from "../../platform/shell_words.ts";
+import { shortSha } from "../../platform/text.ts";
 import { findTask, type Task } from "../../task/task.ts";
 import { type Answer, answerStop, chosen, currentStop, takeUpEdits } from "../../workflow/answer.ts";
 import { sendToBackground } from "../../workflow/background.ts";
@@ -42,7 +43,7 @@ function runQuestion({ request, task, base, yes }: RunRequest, needsFirstCommit:
         : []),
       "Go ahead?",
     ],
-    command: ["oah", "run", ...flags, "--background", "--", request].map(shellWord).join(" "),
+    command: commandLine(["oah", "run", ...flags, "--background", "--", request]),
   };
 }
 

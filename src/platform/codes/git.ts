@@ -4,7 +4,7 @@ import { entry } from "./entry.ts";
 export const git = {
   OAH_GIT_MISSING: entry(69, "git is not on PATH, or is too old.", "Install git 2.31 or later."),
   OAH_GIT_FAILED: entry(69, "A git command failed.", "See to what git reports, then run the command again."),
-  OAH_GIT_IDENTITY: entry(69, "git has no name or address to commit with.", 'git config --global user.name "Your Name" && git config --global user.email you@example.com'),
+  OAH_GIT_IDENTITY: entry(69, "git has no name or address to commit with.", 'git config --global user.name "Your Name"; git config --global user.email you@example.com'),
   OAH_NOT_A_REPO: entry(69, "The folder is not in a git checkout.", "Change to your project's folder, or: git init"),
   OAH_NO_COMMITS: entry(69, "There is no commit to branch from.", 'Add --first-commit to `oah run`, or: git commit --allow-empty -m "Initial commit"'),
   OAH_REMOTE_UNKNOWN: entry(69, "oah cannot tell which remote or branch work lands on.", "Set remote and default_branch under [preflight] in .oah/config.toml."),

@@ -7,8 +7,9 @@ import { exists, lstat, stat } from "../../platform/files.ts";
 import { readExactly } from "../../platform/parts/user_file.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
+import { posixWord } from "../../platform/shell_words.ts";
 import { realPath } from "../../platform/site.ts";
-import { fill, shellWord } from "../../platform/text.ts";
+import { fill } from "../../platform/text.ts";
 import type { Change } from "../changes.ts";
 
 const SCRIPTS = { "pre-push": prePush, "pre-commit": preCommit };
@@ -48,7 +49,7 @@ export async function gitHook(session: Session, name: GitHookName): Promise<GitH
   const isInGit = isWithin(realPath(commonDir), real);
   const path = isWithin(root, file) && !isWithin(commonDir, file) ? relative(root, file) : file;
   // Programs with a window often run git without the user's PATH. A file that may be committed gets no machine path.
-  const fallback = isInGit ? ` || command -v ${shellWord(ownProgram(session).replace(/\.cmd$/, ""))}` : "";
+  const fallback = isInGit ? ` || command -v ${posixWord(ownProgram(session).replace(/\.cmd$/, ""))}` : "";
   const lines = fill(SCRIPTS[name], { fallback });
   const markers = { begin: `# OAH:${name.toUpperCase()}:BEGIN`, end: `# OAH:${name.toUpperCase()}:END` };
   const head = `#!/bin/sh\n# Written by oah.\n${markers.begin}\n`;

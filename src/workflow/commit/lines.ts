@@ -9,6 +9,7 @@ import { checked, type Refusal } from "../../platform/errors.ts";
 import type { Git } from "../../platform/git.ts";
 import { RULE_PATHS, STANDING_FILE } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
+import { inTurn } from "../../platform/shell_words.ts";
 import { capped, count, lastLines, shortSha } from "../../platform/text.ts";
 import { judgeChange, type Known } from "../../policy/judge.ts";
 import { type Demands, parsePolicy } from "../../policy/policy.ts";
@@ -22,8 +23,8 @@ const SCANNER_FILES = [".gitleaks.toml", ".gitleaksignore", ".secretlintignore"]
 const BY_HAND = [
   "oah packet new NAME --scope PATH  # on the branch, for a receipt; fill it in",
   "oah gates new  # fill it in, and commit both",
-  "oah intent accept && oah start && oah gates check --approve",
-  "oah review && oah finish && oah pr",
+  inTurn("oah intent accept", "oah start", "oah gates check --approve"),
+  inTurn("oah review", "oah finish", "oah pr"),
 ].join("\n");
 
 export interface Place {

@@ -1,8 +1,8 @@
 import { isAbsolute } from "pathe";
 import { refuse } from "../../platform/errors.ts";
 import { exists } from "../../platform/files.ts";
+import { commandLine, inTurn } from "../../platform/shell_words.ts";
 import { pathFrom } from "../../platform/site.ts";
-import { shellWord } from "../../platform/text.ts";
 import { isWorker } from "../../task/writes.ts";
 import { noteAgent } from "./agent.ts";
 import { type Caller, denial, type FileEdit, noteMistake, type Ruling } from "./caller.ts";
@@ -15,7 +15,7 @@ import { type Invocation, invocationsIn } from "./shell.ts";
 const MAX_SHOWN = 600;
 
 function spelled({ program, args }: Invocation): string {
-  const text = [program, ...args].map(shellWord).join(" ");
+  const text = commandLine([program, ...args]);
   return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
 }
 
@@ -73,7 +73,7 @@ export async function ruleOnScript(caller: Caller, script: string): Promise<Ruli
   const decisions = await Promise.all(calls.map((call) => decisionOf(caller, call)));
   if (onEdits.deny || !decisions.some(Boolean)) return onEdits;
   const what = [...new Set(decisions.filter(Boolean))].join(" and ");
-  const commands = calls.filter((_, index) => decisions[index]).map(spelled).join(" && ");
+  const commands = inTurn(...calls.filter((_, index) => decisions[index]).map(spelled));
   // Codex runs a command that a hook wants to ask about.
   if (caller.engine === "claude") {
     return { ask: `This would ${what}, which is yours to confirm: ${commands}` };

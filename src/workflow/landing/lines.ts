@@ -3,7 +3,8 @@ import { describeLeaks, exemptionFile, scanForSecrets } from "../../land/scan.ts
 import { checked, type Refusal } from "../../platform/errors.ts";
 import { ledgerFile, packetFile } from "../../platform/paths.ts";
 import { targetName } from "../../platform/remote.ts";
-import { capped, linesOf, shellWord, shortSha } from "../../platform/text.ts";
+import { inTurn, shellWord } from "../../platform/shell_words.ts";
+import { capped, linesOf, shortSha } from "../../platform/text.ts";
 import type { LandingLine } from "../../task/events.ts";
 import { isShared, teammateConflict } from "../../task/holding.ts";
 import { allLeases, leaseConflict } from "../../task/lease.ts";
@@ -63,7 +64,7 @@ export async function intentLine(task: Task, facts: Facts): Promise<Line> {
     ? {
       code: "OAH_LAND_DIRTY_TREE",
       message: `${absent[0]} is not committed as it stands.`,
-      next: `git add -f ${absent[0]} && git commit`,
+      next: inTurn(`git add -f ${absent[0]}`, "git commit"),
     }
     : null;
   const note = `revision ${state.accepted?.revision} accepted, ${state.accepted?.digest.slice(0, 17)}`;

@@ -1,6 +1,6 @@
 import type { Context, Env } from "../../platform/context.ts";
 import { type Captured, captureProgram } from "../../platform/process.ts";
-import { shellWord } from "../../platform/text.ts";
+import { posixWord, powerShellString } from "../../platform/shell_words.ts";
 import type { Task } from "../../task/task.ts";
 
 const TIMEOUT_MS = 20_000;
@@ -79,11 +79,15 @@ export function tmuxPanes(host: Host): (step: string) => Promise<void> {
 export function orcaCommand(words: string[], { platform, env }: Pick<Context, "platform" | "env">): string[] {
   const folder = env.OAH_STATE_DIR;
   if (platform !== "windows") {
-    return ["--command", `${withStore(words, folder).map(shellWord).join(" ")}; exit`];
+    return ["--command", `${withStore(words, folder).map(posixWord).join(" ")}; exit`];
   }
-  const quoted = (word: string) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
-  const store = folder ? `$env:OAH_STATE_DIR = ${quoted(folder)}; ` : "";
-  return ["--shell", "powershell.exe", "--command", `${store}& ${words.map(quoted).join(" ")}; exit`];
+  const store = folder ? `$env:OAH_STATE_DIR = ${powerShellString(folder)}; ` : "";
+  return [
+    "--shell",
+    "powershell.exe",
+    "--command",
+    `${store}& ${words.map(powerShellString).join(" ")}; exit`,
+  ];
 }
 
 /** A terminal for each step, in the user's checkout: that is the worktree that Orca knows. */
