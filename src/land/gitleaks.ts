@@ -65,7 +65,7 @@ export async function scanWithGitleaks(
       ...["--report-format", "json", "--report-path", found, session.commonDir],
     ],
     cwd,
-    env: { ...session.env, ...LOG_ENV },
+    env: { ...git.env, ...LOG_ENV },
     totalMs: TIMEOUT_MS,
   });
   const finished = result.ok || (result.ended === "exited" && result.code === EXIT_FINDINGS);

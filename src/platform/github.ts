@@ -68,7 +68,7 @@ async function callApi(
 ): Promise<Answer> {
   const gh = findProgram("gh", session);
   if (!gh) return { kind: "unavailable", why: "gh is not installed" };
-  const { GH_FORCE_TTY: _tty, CLICOLOR_FORCE: _colour, GH_DEBUG: _debug, ...env } = session.env;
+  const { GH_FORCE_TTY: _tty, CLICOLOR_FORCE: _colour, GH_DEBUG: _debug, ...env } = session.git.env;
   const run = (args: string[], input?: string) =>
     captureProgram(session, {
       argv: [gh, ...args, "--hostname", host],

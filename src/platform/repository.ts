@@ -4,7 +4,7 @@ import { refuse } from "./errors.ts";
 import { Git } from "./git.ts";
 import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
-import { withoutServiceKeys } from "./service_keys.ts";
+import { envForGit, withoutServiceKeys } from "./service_keys.ts";
 import { hasStore, Store } from "./store.ts";
 import { lastLines, linesOf } from "./text.ts";
 
@@ -61,9 +61,7 @@ export async function openSession(
   { recording = true, place }: { recording?: boolean; place?: Place } = {},
 ): Promise<Session> {
   const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
-  // git runs the repository's hooks.
-  const git = new Git(context.cwd, withoutServiceKeys(env));
-  const { root, commonDir } = place ?? await askGit(git);
+  const { root, commonDir } = place ?? await askGit(new Git(context.cwd, withoutServiceKeys(env)));
   const stateDir = stateFolder(env, commonDir);
   return {
     ...context,
@@ -71,7 +69,7 @@ export async function openSession(
     root,
     commonDir,
     stateDir,
-    git: git.at(root),
+    git: new Git(root, envForGit(env, root)),
     store: new Store(recording || hasStore(stateDir) ? stateDir : null, masker(env)),
   };
 }

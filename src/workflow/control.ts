@@ -3,6 +3,7 @@ import { messageOf, OahError, type Refusal, refuse } from "../platform/errors.ts
 import { exists } from "../platform/files.ts";
 import { Git } from "../platform/git.ts";
 import { tryLock } from "../platform/locks.ts";
+import { envForGit } from "../platform/service_keys.ts";
 import { followBase } from "../task/base.ts";
 import type { Command } from "../task/events.ts";
 import { extendLease, shareEndings } from "../task/holding.ts";
@@ -78,7 +79,11 @@ async function recorded(plain: Task, cancelled: AbortSignal): Promise<Task> {
     signal,
     report,
     onSpawn,
-    git: new Git(outer.root, outer.env, onSpawn),
+    git: new Git(
+      outer.root,
+      envForGit(outer.env, outer.root, plain.exists ? plain.state.settings : null),
+      onSpawn,
+    ),
   }, plain.name);
   return task;
 }

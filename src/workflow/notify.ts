@@ -2,6 +2,7 @@ import type { Code } from "../platform/codes.ts";
 import { captureProgram } from "../platform/process.ts";
 import { findProgram, findShell } from "../platform/programs.ts";
 import { masker } from "../platform/secrets.ts";
+import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { duration, lastLines } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 
@@ -23,7 +24,7 @@ export async function notify(task: Task, news: { code: Code; message: string; ne
     argv: [program, ...args],
     cwd: state.checkout,
     env: {
-      ...session.env,
+      ...withoutServiceKeys(session.env, task.settings),
       OAH_TASK: task.name,
       OAH_EVENT: event,
       OAH_CODE: news.code,

@@ -58,11 +58,11 @@ async function upstream(
 /** How a project's own check went wrong, or null if it passed. */
 async function checkProblem(session: Session, argv: string[], seconds: number): Promise<string | null> {
   const [name = "", ...args] = argv;
-  const { cwd } = session.git;
+  const { cwd, env } = session.git;
   const program = findProgram(name, { ...session, cwd });
   if (!program) return "was not found.";
   const totalMs = seconds * 1000;
-  const result = await captureProgram(session, { argv: [program, ...args], cwd, env: session.env, totalMs });
+  const result = await captureProgram(session, { argv: [program, ...args], cwd, env, totalMs });
   if (result.ok) return null;
   const how = result.ended === "exited"
     ? `exited with ${result.code}`
