@@ -95,6 +95,18 @@ export function remove(path: string): void {
   unlessMissing(() => Deno.removeSync(path, { recursive: true }));
 }
 
+/** `remove` for a whole checkout. Deleting mostly waits for the disk, so the upper folders go side by side. */
+export async function removeCheckout(path: string, depth = 3): Promise<void> {
+  const info = lstat(path);
+  if (!info) return;
+  const folders = depth > 0 && info.isDirectory
+    ? listFolder(path).filter(({ isDirectory }) => isDirectory)
+    : [];
+  // What fails here fails again below, once nothing else is under way.
+  await Promise.allSettled(folders.map(({ name }) => removeCheckout(`${path}/${name}`, depth - 1)));
+  await Deno.remove(path, { recursive: true });
+}
+
 /** Removes a file, and the folders below `root` that this leaves empty. */
 export function removeAndPrune(root: string, path: string): void {
   remove(`${root}/${path}`);

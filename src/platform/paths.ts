@@ -35,6 +35,9 @@ export const isPaperwork = (path: string): boolean =>
 
 export const listSeparator = (platform: Platform): string => platform === "windows" ? ";" : ":";
 
+/** In the data folder: copies that reviewers may get again. */
+export const SPARES_FOLDER = "spares";
+
 /** Where oah keeps worktrees: a folder that no system clean-up empties. */
 export function dataFolder({ env, platform }: Pick<Context, "env" | "platform">): string {
   if (env.OAH_DATA_DIR) return normalize(env.OAH_DATA_DIR);

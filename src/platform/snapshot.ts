@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "pathe";
-import type { Env } from "./context.ts";
+import { type Env, sleep } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { lstat, readText, remove, stat } from "./files.ts";
 import { type Git, joinNul, splitNul } from "./git.ts";
@@ -34,6 +34,11 @@ export interface Snapshot extends Status {
 
 /** How many fields precede the path in each kind of `git status --porcelain=v2` entry. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "u": 10, "?": 1 };
+
+/** About 5,000 files. */
+const LARGE_INDEX_BYTES = 512 << 10;
+/** Files get their times from a clock that moves in ticks. */
+const FILE_CLOCK_LAG_MS = 20;
 
 /** Tells the untracked files that are not part of the work. */
 export type PassOver = (path: string) => boolean;
@@ -118,17 +123,32 @@ export async function stageAll(git: Git, status: Status, also: string[] = [], en
   }
 }
 
+/** git rereads files as new as the index. A younger copy would hide such edits, so it keeps the time. */
+export function copyIndex(index: string, copy: string): void {
+  const written = stat(index)?.mtime;
+  if (!written) return;
+  Deno.copyFileSync(index, copy);
+  Deno.utimeSync(copy, written, written);
+}
+
+/**
+ * git rereads each file that was written in the same second as its index, at every look. After a large checkout
+ * those are thousands, and oah's looks never rewrite the index. So this waits for the next second, and does.
+ */
+export async function settleIndex(git: Git, signal: AbortSignal): Promise<void> {
+  const info = stat(`${gitFolder(git.cwd)}/index`);
+  if (!info || info.size < LARGE_INDEX_BYTES) return;
+  const nextSecond = Math.floor(Number(info.mtime) / 1000) * 1000 + 1000;
+  await sleep(Math.min(1000, Math.max(0, nextSecond - Date.now())) + FILE_CLOCK_LAG_MS, signal);
+  await git.attempt(["update-index", "-q", "--refresh", "--force-write-index"]);
+}
+
 /** Writes the files on disk as a tree through a copy of the index, so the user's own stays as it is. */
 async function writeTree(git: Git, status: Status): Promise<string> {
   const index = `${gitFolder(git.cwd)}/index`;
   const copy = `${index}.oah-${crypto.randomUUID()}`;
   try {
-    const written = stat(index)?.mtime;
-    if (written) {
-      Deno.copyFileSync(index, copy);
-      // git rereads files as new as the index. A younger copy would hide such edits.
-      Deno.utimeSync(copy, written, written);
-    }
+    copyIndex(index, copy);
     const env = { GIT_INDEX_FILE: copy };
     await stageAll(git, status, [], env);
     return await git.run(["write-tree"], { env });

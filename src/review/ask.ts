@@ -3,12 +3,10 @@ import { type Call, callEngine, type CallRequest, holdToFloor, unreadCall } from
 import { callRefusal } from "../engines/call_refusal.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
-import { scratchFolder } from "../platform/files.ts";
 import { count } from "../platform/text.ts";
 import { asRole } from "../skills/roles.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
 import type { Finding, Round } from "../task/events.ts";
-import { dataFolderOf } from "../task/origin.ts";
 import { parsePacket } from "../task/packet.ts";
 import { isBlocking } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
@@ -47,11 +45,10 @@ export async function askReviewer(
   gates: GateStatus[],
   { preface = "", ...request }: Inquiry,
 ): Promise<{ call: Call; opinion: Opinion | null; problem: Refusal | null }> {
-  const { session, state } = task;
+  const { state } = task;
   const token = unreadCall(task, request.question)?.token ?? crypto.randomUUID();
-  using scratch = scratchFolder(`${await dataFolderOf(session)}/reviews`);
-  const [copy, changes, authors, { conditions }] = await Promise.all([
-    makeReviewCopy(task, scratch.path, subject.base, subject.head, token),
+  using copy = await makeReviewCopy(task, subject.base, subject.head, token);
+  const [changes, authors, { conditions }] = await Promise.all([
     task.git.changes(subject.base, subject.head),
     authorsOf(task, subject.head),
     parsePacket(state.accepted!.packet, task.name),

@@ -1,8 +1,10 @@
 import { refuse } from "../platform/errors.ts";
-import { exists, listFolder, makeFolder, remove, writeText } from "../platform/files.ts";
+import { exists, listFolder, makeFolder, remove, scratchFolder, writeText } from "../platform/files.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
+import { dataFolderOf } from "../task/origin.ts";
 import type { Task } from "../task/task.ts";
+import { markAsSpare, MIN_SPARE_FILES, shelfOf, shelve, takeSpare } from "./spares.ts";
 
 const MAX_DIFF_BYTES = 16 << 20;
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
@@ -10,10 +12,21 @@ const AGENT_FILES =
   /^(?:.*?\/)??(?:(?:agents(?:\.override)?|claude(?:\.local)?|gemini)\.md|\.(?:claude|codex|agents|gemini|cursor|cursorrules|mcp\.json))(?=\/|$)/is;
 /** Outranks the branch's .gitattributes, which could hide a file from the diff or rewrite it at checkout. */
 const ATTRIBUTES = "* !diff -text !eol -ident -filter !working-tree-encoding\n";
-/** Links become plain files, so none leads out. A user's relative `hooksPath` would find the branch's hooks. */
-const CONFIG = "[core]\n\tsymlinks = false\n\thooksPath = .git/hooks\n";
+const CONFIG = [
+  // Links become plain files, so none leads out. A user's relative `hooksPath` would find the branch's hooks.
+  ...["symlinks = false", "hooksPath = .git/hooks"],
+  // Whatever the user has set, the index alone must tell which files of a spare have changed.
+  ...[
+    "fsmonitor = false",
+    "splitIndex = false",
+    "ignoreStat = false",
+    "trustctime = true",
+    "checkStat = default",
+  ],
+].reduce((text, line) => `${text}\t${line}\n`, "[core]\n");
 
-export interface ReviewCopy {
+/** Disposing of it deletes it, or keeps it as a spare. */
+export interface ReviewCopy extends Disposable {
   /** The files of the commit, in a repository with no remote and no hooks. */
   tree: string;
   diffFolder: string;
@@ -25,10 +38,10 @@ async function followPartialClone(
   source: Git,
   commonDir: string,
   copy: string,
+  patterns: string | null,
   range: string[],
 ): Promise<void> {
   if (exists(`${commonDir}/shallow`)) Deno.copyFileSync(`${commonDir}/shallow`, `${copy}/shallow`);
-  const patterns = await sparsePatternsOf(source);
   if (patterns) {
     Deno.copyFileSync(patterns, `${copy}/info/sparse-checkout`);
     Deno.writeTextFileSync(`${copy}/config`, "\tsparseCheckout = true\n\tsparseCheckoutCone = false\n", {
@@ -41,51 +54,71 @@ async function followPartialClone(
   }
 }
 
-/** Fills `folder` with what a reviewer gets to see of `base..head`. */
-export async function makeReviewCopy(
-  { session, git: source }: Task,
-  folder: string,
-  base: string,
-  head: string,
-  token: string,
-): Promise<ReviewCopy> {
-  const tree = makeFolder(`${folder}/tree`);
-  const diffFolder = makeFolder(`${folder}/review`);
-  const diffFile = `${diffFolder}/change.diff`;
-  const git = session.git.at(tree);
+/** Makes `git`'s folder a repository that stands at `head`. It has no remote and no hooks. */
+async function initCopy(git: Git, commonDir: string, head: string): Promise<void> {
+  const tree = git.cwd;
   await git.run([
     "init",
     "--quiet",
     "--template=",
     `--object-format=${head.length === 64 ? "sha256" : "sha1"}`,
   ]);
-  writeText(`${tree}/.git/objects/info/alternates`, `${session.commonDir}/objects\n`);
+  writeText(`${tree}/.git/objects/info/alternates`, `${commonDir}/objects\n`);
   writeText(`${tree}/.git/HEAD`, `${head}\n`);
   writeText(`${tree}/.git/info/attributes`, ATTRIBUTES);
   Deno.writeTextFileSync(`${tree}/.git/config`, CONFIG, { append: true });
-  await followPartialClone(source, session.commonDir, `${tree}/.git`, [base, head]);
+}
 
-  const [, listing] = await Promise.all([
-    git.run([
-      ...["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv"],
-      ...["--ignore-submodules=none", `--output=${diffFile}`, base, head],
-    ]),
-    git.run(["ls-tree", "-r", "-z", "--name-only", head]),
+async function writeDiff(git: Git, file: string, base: string, head: string, token: string): Promise<void> {
+  await git.run([
+    ...["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv"],
+    ...["--ignore-submodules=none", `--output=${file}`, base, head],
   ]);
-  if (Deno.statSync(diffFile).size > MAX_DIFF_BYTES) {
+  if (Deno.statSync(file).size > MAX_DIFF_BYTES) {
     refuse("OAH_DIFF_TOO_LARGE", "The change's diff is larger than 16 MiB.");
   }
   // It stands on this last line only, so quoting it shows that the reviewer got that far.
-  Deno.writeTextFileSync(diffFile, `oah-token: ${token}\n`, { append: true });
+  Deno.writeTextFileSync(file, `oah-token: ${token}\n`, { append: true });
+}
+
+/** What a reviewer gets to see of `base..head`. */
+export async function makeReviewCopy(
+  { session, git: source }: Task,
+  base: string,
+  head: string,
+  token: string,
+): Promise<ReviewCopy> {
+  const [data, shelf, patterns] = await Promise.all([
+    dataFolderOf(session),
+    shelfOf(session),
+    sparsePatternsOf(source),
+  ]);
+  using held = new DisposableStack();
+  const folder = held.use(scratchFolder(`${data}/reviews`)).path;
+  const copy = `${folder}/copy`;
+  if (!patterns) takeSpare(shelf, copy);
+  const tree = makeFolder(`${copy}/tree`);
+  const diffFolder = makeFolder(`${folder}/review`);
+  const diffFile = `${diffFolder}/change.diff`;
+  const git = session.git.at(tree);
+  await initCopy(git, session.commonDir, head);
+  await followPartialClone(source, session.commonDir, `${tree}/.git`, patterns, [base, head]);
+  const [, listing] = await Promise.all([
+    writeDiff(git, diffFile, base, head, token),
+    git.run(["ls-tree", "-r", "-z", "--name-only", head]),
+  ]);
 
   await git.run(["read-tree", "-u", "--reset", head]);
-  const agentFiles = splitNul(listing).filter((path) => AGENT_FILES.test(path));
+  const paths = splitNul(listing);
+  const agentFiles = paths.filter((path) => AGENT_FILES.test(path));
   for (const path of new Set(agentFiles.flatMap((each) => AGENT_FILES.exec(each)!))) {
     remove(`${tree}/${path}`);
   }
+  if (!patterns && paths.length >= MIN_SPARE_FILES) markAsSpare(shelf, copy);
   // So that the reviewer's `git status` does not show them as deleted by the change.
   if (agentFiles.length > 0) {
     await git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinNul(agentFiles) });
   }
-  return { tree, diffFolder, diffFile };
+  held.defer(() => shelve(shelf, copy));
+  return Object.assign(held.move(), { tree, diffFolder, diffFile });
 }

@@ -3,7 +3,7 @@ import type { Context } from "../platform/context.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
 import { isSamePart } from "../platform/parts/journal.ts";
-import { CONFIG_FILE, dataFolder, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
+import { CONFIG_FILE, dataFolder, SPARES_FOLDER, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { count } from "../platform/text.ts";
 import { openTaskNames, Task } from "../task/task.ts";
@@ -28,7 +28,7 @@ export interface Removal {
 }
 
 /** What oah keeps in the data folder, beside the folders of worktrees. All of it can be made again. */
-const CACHES = ["models", "updates", "projects", "fetched", "scratch"];
+const CACHES = ["models", "updates", "projects", "fetched", "scratch", SPARES_FOLDER];
 const STORE_FILES = ["state.db", "state.db-wal", "state.db-shm", "locks", "hooks"];
 
 function refuseIfBusy(work: string[]): void {

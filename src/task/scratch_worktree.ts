@@ -1,5 +1,5 @@
 // The worktree in a scratch folder, where gates run on a commit that no task has checked out.
-import { exists, remove } from "../platform/files.ts";
+import { exists, removeCheckout } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 
 export const worktreeIn = (folder: string): string => `${folder}/worktrees/ci`;
@@ -8,6 +8,6 @@ export const worktreeIn = (folder: string): string => `${folder}/worktrees/ci`;
 export async function removeWorktreeIn(git: Git, folder: string): Promise<void> {
   if (!exists(`${folder}/worktrees`)) return;
   const worktree = worktreeIn(Deno.realPathSync(folder));
-  remove(worktree);
+  await removeCheckout(worktree);
   await git.attempt(["worktree", "remove", "--force", "--force", worktree]);
 }

@@ -15,7 +15,7 @@ import { splitNul } from "../platform/git.ts";
 import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
-import type { Snapshot } from "../platform/snapshot.ts";
+import { settleIndex, type Snapshot } from "../platform/snapshot.ts";
 import { widenSparse } from "../platform/sparse.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
 import { duration, lastLines } from "../platform/text.ts";
@@ -108,6 +108,7 @@ export async function prepareWorktree(task: Task): Promise<void> {
   // Forced, so that git reuses the registration of a folder that is gone, also one that a crash left locked.
   await git.run(["worktree", "add", "--quiet", "--force", "--force", ...from]);
   await bringScopeIn(task);
+  await settleIndex(task.git, task.session.signal);
   await updateSubmodules(task.git);
   const texts = { "PACKET.md": accepted?.packet ?? draft?.packet, "GATES.md": ledger?.text ?? draft?.ledger };
   for (const [file, text] of Object.entries(texts)) {

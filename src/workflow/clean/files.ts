@@ -1,8 +1,9 @@
 import { dirname } from "pathe";
-import { listFolder, lstat, remove } from "../../platform/files.ts";
+import { listFolder, lstat, remove, removeCheckout, scratchFolder } from "../../platform/files.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
 import { evidenceFolder, keptFolder } from "../../policy/browser/artifacts.ts";
+import { shelfOf, tryMove } from "../../review/spares.ts";
 import { removeWorktreeIn } from "../../task/scratch_worktree.ts";
 import { dataFolderOf } from "../../task/origin.ts";
 import { asideFolder } from "../../task/set_aside.ts";
@@ -57,7 +58,7 @@ export async function cleanEvidence(
   }
 }
 
-/** The copies that reviewers read or gates ran in, where a crash left them behind. */
+/** The copies that reviewers read or gates ran in: those that a crash left behind, and the spares. */
 export async function cleanScratch(sweep: Sweep, session: Session): Promise<void> {
   const data = await dataFolderOf(session);
   // Listed before the locks are looked at, so that a run which starts in between has no folder in the list.
@@ -71,7 +72,14 @@ export async function cleanScratch(sweep: Sweep, session: Session): Promise<void
     const why = linkOnTheWay(dirname(data), path) ?? (mayBeInUse ? "a running task may be using it" : null);
     await sweep.settle({ kind: "scratch", task: null, path }, why, async () => {
       await removeWorktreeIn(session.git, path);
-      remove(path);
+      await removeCheckout(path);
+    });
+  }
+  for (const path of pathsIn(await shelfOf(session))) {
+    await sweep.settle({ kind: "scratch", task: null, path }, linkOnTheWay(dirname(data), path), async () => {
+      // Off the shelf first, so that no review takes it while it goes.
+      using scratch = scratchFolder(`${data}/reviews`);
+      if (tryMove(path, `${scratch.path}/copy`)) await removeCheckout(`${scratch.path}/copy/tree`);
     });
   }
 }

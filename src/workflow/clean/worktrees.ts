@@ -1,6 +1,6 @@
 import { dirname, normalize } from "pathe";
 import { checked } from "../../platform/errors.ts";
-import { exists, listFolder, lstat, remove } from "../../platform/files.ts";
+import { exists, listFolder, lstat, removeCheckout } from "../../platform/files.ts";
 import type { Git } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { targetName, targetRef } from "../../platform/remote.ts";
@@ -78,10 +78,10 @@ async function cleanTask(
   // `oah land` may still be at work in a task that has just landed.
   if (task.isRunning) return void sweep.keep(first, HELD);
 
-  const isGone = !folder || await sweep.settle(folder, await whyKept(task, entry, ending.head), () => {
+  const isGone = !folder || await sweep.settle(folder, await whyKept(task, entry, ending.head), async () => {
     // Not left to git, which on Windows has followed junctions. Of a folder that is gone it drops just the record.
-    remove(worktree);
-    return git.run(["worktree", "remove", entry!.path]);
+    await removeCheckout(worktree);
+    await git.run(["worktree", "remove", entry!.path]);
   });
   if (!isGone || !ref) return;
   const user = registered.find((each) => each !== entry && each.branch === branch);

@@ -1,6 +1,6 @@
 // A step's own worktree: detached, at a commit that is on no branch.
 import { dirname } from "pathe";
-import { exists, lstat, makeFolder } from "../../platform/files.ts";
+import { exists, lstat, makeFolder, removeCheckout } from "../../platform/files.ts";
 import { isAbsent } from "../../platform/git.ts";
 import { lockAny } from "../../platform/locks.ts";
 import { realPath } from "../../platform/site.ts";
@@ -72,6 +72,6 @@ export async function removeStep(lane: Lane): Promise<void> {
     setAside(lane, await changedCopies(lane), "A step's copy differs from your checkout's");
   }
   // Installed packages take long to delete, and the other lanes go on meanwhile. What is left is tried again below.
-  await Deno.remove(worktree, { recursive: true }).catch(() => {});
+  await removeCheckout(worktree).catch(() => {});
   await withRecords(lane, () => removeUnfinished(lane));
 }
