@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import project from "../deno.json" with { type: "json" };
-import { withOneFirstChunk } from "./first_chunk.ts";
+import { withFewerChunks } from "./join_chunks.ts";
 import { stamped } from "./stamp.ts";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
@@ -62,10 +62,10 @@ function withCompileHint(code: string): string {
 }
 
 /** The files' texts by name. Splitting keeps the slow imports out of the commands that do not use them. */
-async function bundle(entry: string, ...options: string[]): Promise<Map<string, string>> {
+async function bundle(entries: string[], ...options: string[]): Promise<Map<string, string>> {
   await using draft = await draftFolder();
   const splitting = ["--code-splitting", "--outdir", draft.path];
-  await run(Deno.execPath(), ["bundle", ...options, `--external=${SDK_DEFAULTS}`, ...splitting, entry]);
+  await run(Deno.execPath(), ["bundle", ...options, `--external=${SDK_DEFAULTS}`, ...splitting, ...entries]);
   const names = [...Deno.readDirSync(draft.path)].map(({ name }) => name);
   return new Map(names.map((name) => [name, Deno.readTextFileSync(`${draft.path}/${name}`)]));
 }
@@ -81,16 +81,14 @@ const quickened = (code: string): string => withCompileHint(withHiddenImports(co
 
 /** Writes the bundle of one module, and returns the name to import it by. */
 export async function writeEntry(entry: string, folder: string): Promise<string> {
-  const [minified, readable] = await Promise.all([bundle(entry, "--minify"), bundle(entry)]);
+  const [minified, readable] = await Promise.all([bundle([entry], "--minify"), bundle([entry])]);
   const first = `${basename(entry, ".ts")}.js`;
   const chunks = new Map([...minified].map(([name, code]) => [name, mended(code)]));
-  const files = await withOneFirstChunk(chunks, first, async (module, sources) => {
+  const files = await withFewerChunks(chunks, first, async (modules, sources) => {
     await using draft = await draftFolder();
     for (const [name, code] of sources) Deno.writeTextFileSync(`${draft.path}/${name}`, code);
-    const lazy = [...chunks.keys()].filter((name) => !sources.has(name)).map((name) =>
-      `--external=./${name}`
-    );
-    return (await bundle(`${draft.path}/${module}`, "--minify", ...lazy)).get(module)!;
+    const others = [...chunks.keys()].map((name) => `--external=./${name}`);
+    return await bundle(modules.map((name) => `${draft.path}/${name}`), "--minify", ...others);
   });
   if (!keepsEveryUsing([...files.values()].join("\n"), [...readable.values()].join("\n"))) {
     throw new Error("minifying dropped a `using`; write that one with try and finally");
@@ -113,7 +111,7 @@ export async function writeEntry(entry: string, folder: string): Promise<string>
  */
 export async function writeBundle(folder: string): Promise<void> {
   await Deno.mkdir(folder, { recursive: true });
-  let main = (await bundle("src/main.ts", "--minify", "--external=./cli/*")).get("main.js")!;
+  let main = (await bundle(["src/main.ts"], "--minify", "--external=./cli/*")).get("main.js")!;
   await Promise.all([...main.matchAll(/"\.\/(cli\/[\w/]+\.ts)"/g)].map(async ([specifier, path]) => {
     const name = await writeEntry(`src/${path}`, folder);
     main = main.replace(specifier, `"./${name}"`);
