@@ -27,16 +27,31 @@ export interface Edge extends Label {
 export const isCode = ({ kind }: { kind: string }): boolean =>
   kind === "import" || kind === "package" || kind === "platform";
 
+/** `at` is where its numbers start in `edges`. */
+export function edgeAt({ paths, labels, edges }: Graph, at: number): Edge {
+  const { kind, verb, object } = labels[edges[at + 2]!]!;
+  return { kind, verb, object, from: paths[edges[at]!]!, to: paths[edges[at + 1]!]!, line: edges[at + 3]! };
+}
+
 /** The edges for which `wanted` holds. Files are given to it as indexes into `paths`. */
 export function edgesWhere(
-  { paths, labels, edges }: Graph,
+  graph: Graph,
   wanted: (from: number, to: number, label: Label) => unknown,
 ): Edge[] {
+  const { labels, edges } = graph;
   const found: Edge[] = [];
   for (let at = 0; at < edges.length; at += EDGE_SIZE) {
-    const label = labels[edges[at + 2]!]!;
-    if (!wanted(edges[at]!, edges[at + 1]!, label)) continue;
-    found.push({ ...label, from: paths[edges[at]!]!, to: paths[edges[at + 1]!]!, line: edges[at + 3]! });
+    if (wanted(edges[at]!, edges[at + 1]!, labels[edges[at + 2]!]!)) found.push(edgeAt(graph, at));
   }
   return found;
+}
+
+/** For each file, where the edges start by which code uses it. */
+export function usesOf({ paths, labels, edges }: Graph): number[][] {
+  const uses = paths.map((): number[] => []);
+  const counts = labels.map(isCode);
+  for (let at = 0; at < edges.length; at += EDGE_SIZE) {
+    if (counts[edges[at + 2]!]) uses[edges[at + 1]!]!.push(at);
+  }
+  return uses;
 }

@@ -1,6 +1,6 @@
 import { isPaperwork } from "../platform/paths.ts";
 import { gatesOver, type GateUse } from "./gates.ts";
-import { type Edge, edgesWhere, type Graph, isCode } from "./graph.ts";
+import { type Edge, edgeAt, edgesWhere, type Graph, isCode, usesOf } from "./graph.ts";
 import { companionsOf, type History } from "./history.ts";
 import { isDocument } from "./mentions.ts";
 import { extensionOf, isTest, stemOf, subjectOf } from "./paths.ts";
@@ -63,13 +63,12 @@ function beyond(graph: Graph, targets: ReadonlySet<string>, first: Dependant[]):
   const places = new Map(graph.paths.map((path, place) => [path, place]));
   const origins = new Map(first.map(({ path, via }) => [path, via]));
   const reached = graph.paths.map((path) => targets.has(path) || origins.has(path));
+  const uses = usesOf(graph);
   const found: Dependant[] = [];
   for (let [level, depth] = [first, 2]; level.length > 0; depth++) {
-    const frontier = new Set(level.map(({ path }) => places.get(path)));
-    const edges = edgesWhere(
-      graph,
-      (from, to, label) => !reached[from] && isCode(label) && frontier.has(to) && (reached[from] = true),
-    );
+    const edges = Array.from(Uint32Array.from(level.flatMap(({ path }) => uses[places.get(path)!]!)).sort())
+      .filter((at) => !reached[graph.edges[at]!] && (reached[graph.edges[at]!] = true))
+      .map((at) => edgeAt(graph, at));
     level = edges.map(({ from, to, verb }) => {
       const origin = origins.set(from, origins.get(to)!).get(from);
       return dependant(from, "indirect", to, `${verb} ${to}, which depends on ${origin}`, depth);

@@ -4,13 +4,22 @@ import { exists, OAH, put } from "../support/world.ts";
 import { longHistory } from "./fixtures.ts";
 import { interleaved, median, timeOnce } from "./measure.ts";
 import { OMC, OMX, peerCommand } from "./peers.ts";
-import { empty, inside, row, verdict } from "./rows.ts";
+import { empty, inside, launcherIn, row, verdict } from "./rows.ts";
 
 /** Each peer's PreToolUse hook, as its own settings start it. */
 const PEERS = [
   { ...OMC, script: "scripts/pre-tool-enforcer.mjs" },
   { ...OMX, script: "dist/scripts/codex-native-hook.js" },
 ];
+
+/** The least that any hook on oah's store does, and no rule at all. It shows how much of the memory is the runtime's. */
+const LEAST_HOOK = `import { DatabaseSync } from "node:sqlite";
+const bytes = new Uint8Array(65536);
+const { cwd } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, Deno.stdin.readSync(bytes))));
+try { Deno.statSync(cwd + "/src/.git"); } catch {}
+const store = new DatabaseSync(Deno.realPathSync(cwd).replace(/\\/?$/, "/.git/oah/state.db"));
+store.prepare("SELECT name FROM open_tasks").all();
+Deno.exit(0);`;
 
 /** As an engine starts a hook: through a shell, with the event on its input. The empty program starts the same way. */
 function fed(world, event, ...argv) {
@@ -46,6 +55,8 @@ export const BENCHES = {
     for (const { name, argv, reply } of cases) {
       if (!reply.test(outputOf(world, argv))) throw new Error(`${name}: not the expected reply`);
     }
+    const least = launcherIn(join(world.root, "least"), LEAST_HOOK);
+    cases.push({ name: "  a hook of one query and no rule", argv: fed(world, allowed, least) });
     for (const peer of PEERS) {
       cases.push({
         name: `  ${peer.name} ${peer.version}`,

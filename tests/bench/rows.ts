@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { OAH, put, World } from "../support/world.ts";
 import { interleaved, timeOnce } from "./measure.ts";
 
-/** oah's launcher and runtime, around an empty `lib/main.js`. */
-export function launcherIn(folder) {
-  put(join(folder, "lib/main.js"), "");
+/** oah's launcher and runtime, around another `lib/main.js`. */
+export function launcherIn(folder, program = "") {
+  put(join(folder, "lib/main.js"), program);
   Deno.symlinkSync(join(dirname(OAH), "../lib/deno"), join(folder, "lib/deno"));
   return put(join(folder, "bin/oah"), Deno.readTextFileSync(OAH), 0o755);
 }
