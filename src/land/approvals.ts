@@ -2,9 +2,11 @@
 import * as v from "valibot";
 import { sleep } from "../platform/context.ts";
 import {
+  type Answer,
   type GitHubRepository,
   graphql,
   graphqlPages,
+  type Pages,
   type Read,
   repositoryVariables,
   shaped,
@@ -87,27 +89,45 @@ export async function readMergeState(
   rules: BranchRules,
 ): Promise<Read<MergeState>> {
   const variables = { ...repositoryVariables(repository), number };
-  async function list<S extends v.GenericSchema>(query: string, node: S): Promise<Read<v.InferOutput<S>[]>> {
-    const pullRequest = v.object({ list: v.object({ nodes: v.array(node) }) });
-    const pages = v.array(v.object({ data: v.object({ repository: v.object({ pullRequest }) }) }));
-    const read = shaped(pages, await graphqlPages(session, repository, query, variables));
-    if (read.kind !== "read") return read;
-    return { kind: "read", value: read.value.flatMap(({ data }) => data.repository.pullRequest.list.nodes) };
-  }
-  async function settled(pauses: number[]): Promise<Read<v.InferOutput<typeof state>>> {
-    const read = shaped(state, await graphql(session, repository, STATE, variables));
+  const list = (query: string) => graphqlPages(session, repository, query, variables);
+  async function settled(pauses: number[]): Promise<Answer> {
+    const answer = await graphql(session, repository, STATE, variables);
+    const read = shaped(state, answer);
     const isUnknown = read.kind === "read" &&
       read.value.data.repository.pullRequest.mergeStateStatus === "UNKNOWN";
-    if (!isUnknown || pauses.length === 0) return read;
+    if (!isUnknown || pauses.length === 0) return answer;
     await sleep(pauses[0]!, session.signal);
     return await settled(pauses.slice(1));
   }
-  const [read, opinions, threads, requests] = await Promise.all([
-    settled(UNKNOWN_PAUSES_MS),
-    list(OPINIONS, opinion),
-    rules.threads ? list(THREADS, v.object({ isResolved: v.boolean() })) : null,
-    rules.codeOwners ? list(OWNERS, owner) : null,
-  ]);
+  return mergeStateIn(
+    rules,
+    await Promise.all([
+      settled(UNKNOWN_PAUSES_MS),
+      list(OPINIONS),
+      rules.threads ? list(THREADS) : null,
+      rules.codeOwners ? list(OWNERS) : null,
+    ]),
+  );
+}
+
+function listIn<S extends v.GenericSchema>(answer: Pages, node: S): Read<v.InferOutput<S>[]> {
+  const pullRequest = v.object({ list: v.object({ nodes: v.array(node) }) });
+  const read = shaped(
+    v.array(v.object({ data: v.object({ repository: v.object({ pullRequest }) }) })),
+    answer,
+  );
+  if (read.kind !== "read") return read;
+  return { kind: "read", value: read.value.flatMap(({ data }) => data.repository.pullRequest.list.nodes) };
+}
+
+export function mergeStateIn(
+  rules: BranchRules,
+  answers: [state: Answer, opinions: Pages, threads: Pages | null, owners: Pages | null],
+): Read<MergeState> {
+  const read = shaped(state, answers[0]);
+  const opinions = listIn(answers[1], opinion);
+  const threads = answers[2] && listIn(answers[2], v.object({ isResolved: v.boolean() }));
+  const requests = answers[3] && listIn(answers[3], owner);
   if (read.kind !== "read") return read;
   if (opinions.kind !== "read") return opinions;
   if (threads && threads.kind !== "read") return threads;

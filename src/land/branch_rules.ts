@@ -1,8 +1,10 @@
 // What GitHub asks of a branch: the union of its rulesets and its branch protection.
 import * as v from "valibot";
 import {
+  type Answer,
   type GitHubRepository,
   graphql,
+  type Pages,
   type Read,
   readPages,
   repositoryVariables,
@@ -33,14 +35,16 @@ export interface BranchRules {
   methods: MergeMethod[];
 }
 
-export function unionOf(...parts: Partial<BranchRules>[]): BranchRules {
+export const unionOf = (...parts: Partial<BranchRules>[]): BranchRules => unionOfAll(parts);
+
+function unionOfAll(parts: Partial<BranchRules>[]): BranchRules {
   const any = (key: keyof BranchRules) => parts.some((part) => part[key] === true);
   const checks = parts.flatMap(({ checks }) => checks ?? []);
   return {
     checks: [...new Map(checks.map((check) => [JSON.stringify(check), check])).values()],
     ...{ pullOnly: any("pullOnly"), queue: any("queue"), threads: any("threads") },
     ...{ codeOwners: any("codeOwners"), lastPush: any("lastPush") },
-    approvals: Math.max(0, ...parts.map(({ approvals }) => approvals ?? 0)),
+    approvals: parts.reduce((most, { approvals }) => Math.max(most, approvals ?? 0), 0),
     methods: MERGE_METHODS.filter((method) =>
       parts.every(({ methods }) => methods?.includes(method) ?? true)
     ),
@@ -116,7 +120,7 @@ const branch = v.object({
 });
 
 const setting = v.nullish(v.object({ enabled: flag }), {});
-const protection = v.pipe(
+export const protection = v.pipe(
   v.object({
     url: v.string(),
     required_pull_request_reviews: v.nullish(v.object({
@@ -155,7 +159,7 @@ const refUpdateRule = v.object({
   requiresLinearHistory: v.boolean(),
   viewerCanPush: v.boolean(),
 });
-const updateRule = v.pipe(
+export const updateRule = v.pipe(
   v.object({ data: v.object({ repository: v.object({ ref: v.object({ refUpdateRule }) }) }) }),
   becomes(({ data: { repository: { ref: { refUpdateRule: given } } } }) => ({
     ...given.requiresLinearHistory ? LINEAR : {},
@@ -184,17 +188,9 @@ async function readProtection(
   return seen.kind === "read" ? seen.value : { pullOnly: true };
 }
 
-export async function readBranchRules(
-  session: Session,
-  repository: GitHubRepository,
-  name: string,
-): Promise<Read<BranchRules>> {
-  const encoded = encodeURIComponent(name);
-  const [rulesets, summary] = await Promise.all([
-    readPages(session, repository, `rules/branches/${encoded}?per_page=100`)
-      .then((pages) => shaped(v.array(v.array(rule)), pages)),
-    request(session, repository, "GET", `branches/${encoded}`).then((answer) => shaped(branch, answer)),
-  ]);
+/** What the rulesets and the branch's summary say. Where it `isProtected`, there is more to ask for. */
+export function rulesIn(listing: Pages, answer: Answer): Read<{ rules: BranchRules; isProtected: boolean }> {
+  const [rulesets, summary] = [shaped(v.array(v.array(rule)), listing), shaped(branch, answer)];
   // A private repository on the free plan can have no rules. Any other refusal may hide some.
   const isFree = rulesets.kind === "error" && rulesets.status === 403 &&
     rulesets.why.startsWith("Upgrade to GitHub Pro");
@@ -202,13 +198,30 @@ export async function readBranchRules(
   if (summary.kind !== "read") return summary;
   const { contexts = [], checks = [] } = summary.value.protection?.required_status_checks ?? {};
   const named = checks.map(({ context, app_id }) => ({ name: context, app: app_id }));
-  const unnamed = contexts.filter((name) => !named.some((check) => check.name === name));
+  const unnamed = [...new Set(contexts).difference(new Set(named.map(({ name }) => name)))];
   // `protected` is also true under a ruleset.
   const isProtected = summary.value.protected && summary.value.protection?.enabled !== false;
-  const value = unionOf(
-    ...rulesets.kind === "read" ? rulesets.value.flat() : [],
-    { checks: [...named, ...unnamed.map((name) => ({ name, app: null }))] },
-    isProtected ? await readProtection(session, repository, name) : {},
+  const rules: Partial<BranchRules>[] = rulesets.kind === "read" ? rulesets.value.flat() : [];
+  rules.push({ checks: [...named, ...unnamed.map((name) => ({ name, app: null }))] });
+  return { kind: "read", value: { rules: unionOfAll(rules), isProtected } };
+}
+
+export async function readBranchRules(
+  session: Session,
+  repository: GitHubRepository,
+  name: string,
+): Promise<Read<BranchRules>> {
+  const encoded = encodeURIComponent(name);
+  const read = rulesIn(
+    ...await Promise.all([
+      readPages(session, repository, `rules/branches/${encoded}?per_page=100`),
+      request(session, repository, "GET", `branches/${encoded}`),
+    ]),
   );
-  return { kind: "read", value };
+  if (read.kind !== "read") return read;
+  const { rules, isProtected } = read.value;
+  return {
+    kind: "read",
+    value: unionOf(rules, isProtected ? await readProtection(session, repository, name) : {}),
+  };
 }

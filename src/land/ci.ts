@@ -1,5 +1,11 @@
 import * as v from "valibot";
-import { findGitHubRepository, type Pages, readPages, shaped } from "../platform/github.ts";
+import {
+  findGitHubRepository,
+  type GitHubRepository,
+  type Pages,
+  readPages,
+  shaped,
+} from "../platform/github.ts";
 import type { Session } from "../platform/repository.ts";
 import { capped, unique } from "../platform/text.ts";
 import type { RequiredCheck } from "./branch_rules.ts";
@@ -89,15 +95,14 @@ function stateOfRun(
 export function resultsFor(commit: string, listings: Listings): CiResult[] {
   const atCommit = ({ head_sha }: { head_sha?: string }) => (head_sha ?? commit) === commit;
   const workflows = listings.workflows.filter(atCommit);
-  const replaced = workflows.filter((run) =>
-    workflows.some((other) =>
-      other.workflow_id === run.workflow_id && other.event === run.event && other.run_number > run.run_number
-    )
-  );
+  const kinds = Map.groupBy(workflows, ({ workflow_id, event }) => `${workflow_id} ${event}`);
+  const replaced = new Set([...kinds.values()].flatMap((runs) => {
+    const last = runs.reduce((most, { run_number }) => Math.max(most, run_number), -Infinity);
+    return runs.filter(({ run_number }) => run_number < last);
+  }));
+  const replacedSuites = new Set([...replaced].map((run) => run.check_suite_id));
   const checks = listings.checks.filter(atCommit)
-    .filter(({ check_suite }) =>
-      !check_suite || !replaced.some((run) => run.check_suite_id === check_suite.id)
-    );
+    .filter(({ check_suite }) => !check_suite || !replacedSuites.has(check_suite.id));
   return [
     ...checks.map((run) => ({ name: run.name, state: stateOfRun(run), app: run.app?.id })),
     // The combined state says "pending" where there are no statuses, so each one is read.
@@ -108,7 +113,7 @@ export function resultsFor(commit: string, listings: Listings): CiResult[] {
       isStatus: true,
     })),
     // A queued or broken workflow has no check runs yet.
-    ...workflows.filter((run) => !replaced.includes(run))
+    ...workflows.filter((run) => !replaced.has(run))
       .map((run) => ({ name: `workflow ${run.name ?? run.workflow_id}`, state: stateOfRun(run) })),
   ];
 }
@@ -172,12 +177,25 @@ export async function readCi(
 ): Promise<Ci> {
   const repository = await findGitHubRepository(session, remote);
   if (!repository) return { state: "unverified", why: `${remote} is not on GitHub`, results: null };
+  return ciIn(await listResults(session, repository, commit), commit, { required, enforced });
+}
+
+export type ResultPages = [checkRuns: Pages, statuses: Pages, workflowRuns: Pages];
+
+export function listResults(
+  session: Session,
+  repository: GitHubRepository,
+  commit: string,
+): Promise<ResultPages> {
   const read = (path: string) => readPages(session, repository, `${path}per_page=100`);
-  const answers = await Promise.all([
+  return Promise.all([
     read(`commits/${commit}/check-runs?`),
     read(`commits/${commit}/status?`),
     read(`actions/runs?head_sha=${commit}&`),
   ]);
+}
+
+export function ciIn(answers: ResultPages, commit: string, { required, enforced }: CiDemands): Ci {
   if (answers[0].kind === "unavailable") return { state: "unverified", why: answers[0].why, results: null };
   // GitHub answers 422 for a commit that was never pushed.
   const isUnknownCommit = answers[0].kind === "error" && answers[0].status === 422;

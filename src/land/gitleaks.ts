@@ -38,6 +38,16 @@ async function copyExtended(git: Git, base: string, config: string, folder: stri
   await copyExtended(git, base, text, folder);
 }
 
+export function leaksIn(text: string): Leak[] {
+  const leaks = readJson(report, { name: "gitleaks' report", text, invalid: "OAH_LAND_SCAN_FAILED" });
+  return leaks.map(({ Commit, File, StartLine, RuleID }) => ({
+    commit: Commit,
+    path: File,
+    line: StartLine,
+    rule: RuleID,
+  }));
+}
+
 export async function scanWithGitleaks(
   session: Session,
   range: Range,
@@ -69,13 +79,7 @@ export async function scanWithGitleaks(
     totalMs: TIMEOUT_MS,
   });
   const finished = result.ok || (result.ended === "exited" && result.code === EXIT_FINDINGS);
-  const leaks = finished && exists(found)
-    ? readJson(report, {
-      name: "gitleaks' report",
-      text: Deno.readTextFileSync(found),
-      invalid: "OAH_LAND_SCAN_FAILED",
-    })
-    : null;
+  const leaks = finished && exists(found) ? leaksIn(Deno.readTextFileSync(found)) : null;
   if (!leaks || (leaks.length === 0 && (!result.ok || /\b(ERR|FTL)\b/.test(result.stderr)))) {
     refuse("OAH_LAND_SCAN_FAILED", "gitleaks could not scan the commits.", {
       details: lastLines(result.stderr, 5),
@@ -84,10 +88,5 @@ export async function scanWithGitleaks(
         : `See to what ${program} reports, then: oah land`,
     });
   }
-  return leaks.map(({ Commit, File, StartLine, RuleID }) => ({
-    commit: Commit,
-    path: File,
-    line: StartLine,
-    rule: RuleID,
-  }));
+  return leaks;
 }

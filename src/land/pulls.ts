@@ -7,6 +7,7 @@ import {
   findGitHubRepository,
   type GitHubRepository,
   graphqlPages,
+  type Pages,
   type Read,
   repositoryVariables,
   request,
@@ -85,7 +86,11 @@ export async function listPulls(
   branch: string,
 ): Promise<Read<Pull[]>> {
   const variables = { ...repositoryVariables(repository), branch };
-  const read = shaped(pages, await graphqlPages(session, repository, PULLS, variables));
+  return pullsIn(await graphqlPages(session, repository, PULLS, variables));
+}
+
+export function pullsIn(answer: Pages): Read<Pull[]> {
+  const read = shaped(pages, answer);
   if (read.kind !== "read") return read;
   const nodes = read.value.flatMap(({ data }) => data.repository.pullRequests.nodes);
   const value = nodes.filter(({ isCrossRepository }) => !isCrossRepository).map((pull): Pull => ({

@@ -1,8 +1,8 @@
 // What makes a commit's GitHub Actions workflows run.
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch/posix.js";
-import { parseDocument } from "yaml";
 import type { Git } from "../platform/git.ts";
+import { yamlValue } from "../platform/yaml.ts";
 import { workflowFiles } from "./merge.ts";
 
 export interface Triggers {
@@ -26,14 +26,8 @@ function matches(patterns: unknown, branch: string): boolean {
 /** A workflow that cannot be read counts as one that a push starts. */
 export function runsOnlyForPulls(workflow: string, branch: string): boolean {
   if (workflow.length > MAX_WORKFLOW) return false;
-  let on;
-  try {
-    // A table as a key would be printed once for each level that it nests.
-    const document = parseDocument(workflow, { logLevel: "error", uniqueKeys: false, stringKeys: true });
-    on = (document.errors.length === 0 && document.toJS()?.on) || [];
-  } catch {
-    return false;
-  }
+  // deno-lint-ignore no-explicit-any
+  const on = (yamlValue(workflow) as any)?.on || [];
   const isList = typeof on !== "object" || Array.isArray(on);
   const events = isList ? words(on) : Object.keys(on);
   if (!events.includes("pull_request")) return false;

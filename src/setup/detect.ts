@@ -1,3 +1,4 @@
+import stripJsonComments from "strip-json-comments";
 import type { Platform } from "../platform/context.ts";
 import { exists, listFolder, stat } from "../platform/files.ts";
 import { unique } from "../platform/text.ts";
@@ -89,10 +90,9 @@ function pythonTests(root: string, platform: Platform): string | null {
 
 export function detectTestCommand(root: string, platform: Platform): string | null {
   const { has, text } = reader(root);
-  const deno = text("deno.json") + text("deno.jsonc");
-  // A top-level "test" key holds the runner's settings, and is no task.
+  const deno = manifest(stripJsonComments(text("deno.json") || text("deno.jsonc"), { trailingCommas: true }));
   const others: [boolean, string][] = [
-    [/"tasks"[^]*"test"\s*:\s*("|\{[^}]*"(command|dependencies)")/.test(deno), "deno task test"],
+    [Boolean(deno.tasks?.test), "deno task test"],
     [has("deno.json", "deno.jsonc"), "deno test"],
     [has("Cargo.toml"), "cargo test"],
     [has("go.mod"), "go test ./..."],

@@ -46,21 +46,8 @@ export async function frontMatter(text: string): Promise<Fields> {
   if (/^(name|description): \p{L}[^#\n]*\n(name|description): \p{L}[^#\n]*$/u.test(head)) {
     return flatFields(head);
   }
-  // The bundle has no named exports of a CommonJS package.
-  const { default: { parseDocument } } = await import("yaml");
-  const document = parseDocument(head, {
-    schema: "failsafe",
-    logLevel: "error",
-    uniqueKeys: false,
-    stringKeys: true,
-  });
-  try {
-    const fields: unknown = document.errors.length === 0 && document.toJS();
-    return isFields(fields) ? fields : flatFields(head);
-  } catch {
-    // A glob such as *.py reads as an alias of nothing.
-    return flatFields(head);
-  }
+  const fields = (await import("../platform/yaml.ts")).yamlValue(head, "failsafe");
+  return isFields(fields) ? fields : flatFields(head);
 }
 
 /** A YAML list, or text with commas between the items. A comma inside a glob's braces parts nothing. */

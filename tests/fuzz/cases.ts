@@ -58,9 +58,24 @@ export function grown({ before = "", unit, closer = "", after = "" }, size) {
 
 const PAIRS = [["[", "]"], ["{", "}"], ["(", ")"], ['{"a":', "}"], ["$(", ")"], ["${", "}"], ["{a=", "}"]];
 
-/** Shapes of long inputs: somewhere in a sample, a character, a stretch or a line is repeated, or brackets nest. */
+/** Each item of each list in a JSON sample, repeated as it is, or with one of its texts or numbers counting up. */
+function longerLists(sample) {
+  const at = (path) => path.reduce((value, key) => value[key], sample);
+  return pathsIn(sample).filter((path) => Array.isArray(at(path.slice(0, -1)))).flatMap((path) => {
+    const item = JSON.stringify(at(path));
+    const [before, after] = JSON.stringify(replaced(sample, path, "§")).split('"§"');
+    const counting = [...item.matchAll(/(?<=\w)(?="(?:[,}\]]|$))|(?<=\d)(?=[,}\]]|$)/g)]
+      .map(({ index }) => `${item.slice(0, index)}§${item.slice(index)}`);
+    return [item, ...counting].map((unit) => ({ before, unit: `${unit},`, after: item + after }));
+  });
+}
+
+/** Shapes of long inputs: somewhere in a sample, a character, a stretch, a line or an item is repeated, or brackets nest. */
 export const shapesFrom = (samples) =>
   fc.oneof(
+    ...samples.map(longerLists).filter((shapes) => shapes.length > 0).map((shapes) =>
+      fc.noBias(fc.constantFrom(...shapes))
+    ),
     ...samples.map(textOf).map((text) => {
       const place = fc.noBias(fc.nat(text.length));
       const at = (index, unit, closer = "") => ({

@@ -9,6 +9,8 @@ import { refusalOf } from "../support/unit.ts";
 const CPU_CAP_MS = 10_000;
 const STEP =
   '{"title":"a","problem":"a","outcome":"a","conditions":["a"],"scope":[],"gates":[],"steps":[{"id":"a","instructions":"';
+const NO_STATUSES = '{"statuses":[]}';
+const RUN = '{"workflow_id":1,"run_number":1,"event":""}';
 
 const LONG = [
   ["paste", { unit: "\n", after: "a" }],
@@ -42,6 +44,20 @@ const LONG = [
   ["exemptions from the secret scan", { unit: "a" }],
   ["exemptions from the secret scan", { unit: "{", closer: "}" }, 65_000],
   ["git log", { before: "a\nb\nCo-authored-by: ", unit: "claude " }],
+  ["init's reading of deno.json", { unit: '"tasks": { "test": { "a' }],
+  ["an earlier workflow", { before: "a: { b", unit: "\r", after: "!" }, 128 << 10],
+  ["an earlier workflow", { unit: "a§:\n" }],
+  ["gh's branch rules", { before: "[[", unit: '{"type":"a"},', after: '{"type":"a"}],{"protected":false}]' }],
+  ["gh's failed checks", {
+    before: '[{"check_runs":[',
+    unit: '{"name":"§","status":"a"},',
+    after: `{"name":"a","status":"a"}]},${NO_STATUSES},{"workflow_runs":[]}]`,
+  }],
+  ["gh's CI results", {
+    before: `[{"check_runs":[]},${NO_STATUSES},{"workflow_runs":[`,
+    unit: `${RUN},`,
+    after: `${RUN}]}]`,
+  }],
   ["check output", { unit: "a:\\" }],
   ["text for a terminal", { unit: "\n" }, 256 << 10],
 ];
@@ -71,4 +87,10 @@ Deno.test("a value of another type in an engine's event counts as absent", () =>
 Deno.test("a .secretlintignore past its limit exempts nothing", () => {
   const exempts = (lines) => PARSERS["exemptions from the secret scan"].read("*.pem\n".repeat(lines));
   assert.deepEqual([exempts(1000), exempts(1001)], [true, false]);
+});
+
+Deno.test("an alias of nothing in a workflow, or a NUL in a script, is passed over", () => {
+  assert.deepEqual(PARSERS["an earlier workflow"].read("jobs: *a\n"), { release: undefined, tests: {} });
+  const named = PARSERS["a measure's scripts"].read('{"scripts":{"bench":"\\u0000 package.json"}}');
+  assert.deepEqual(named.files, ["package.json"]);
 });

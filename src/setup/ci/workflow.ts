@@ -1,6 +1,6 @@
-import { parseDocument } from "yaml";
 import * as v from "valibot";
 import { VERSION } from "../../platform/version.ts";
+import { yamlValue } from "../../platform/yaml.ts";
 import {
   checkout,
   checkOutSubmodules,
@@ -149,9 +149,8 @@ const written = v.object({
 
 /** The choices in a workflow that oah wrote before, so that they need not be given again. */
 export function earlierChoices(text: string | null): { release?: string; tests: Project["tests"] } {
-  const document = parseDocument(text ?? "", { stringKeys: true });
-  const parsed = document.errors.length === 0 ? v.safeParse(written, document.toJS()) : null;
-  const jobs = parsed?.success ? parsed.output.jobs : {};
+  const parsed = v.safeParse(written, yamlValue(text ?? ""));
+  const jobs = parsed.success ? parsed.output.jobs : {};
   const env = jobs["oah-preflight"]?.steps.find((step) => step.env?.OAH_RELEASE)?.env;
   return {
     release: env && String(env.OAH_RELEASE).replace(`/v${env.OAH_VERSION}`, `/v${VERSION}`),

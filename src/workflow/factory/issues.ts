@@ -6,7 +6,7 @@ import { type Hub, PAGE, readAll, valueOf } from "../remedy/hub.ts";
 import { actor, handsOn, isCollaborator, learnWho, nameOf, SAID, said, type Trust } from "../remedy/trust.ts";
 import { comment, type Conversation, type Note, readConversation, withNote } from "./conversation.ts";
 
-const issue = v.object({
+export const issue = v.object({
   ...said.entries,
   number: v.pipe(v.number(), v.integer(), v.minValue(1)),
   title: v.string(),

@@ -30,7 +30,9 @@ export function instrumentOf(root: string, command: string): Instrument {
   for (const word of words) for (const each of commandWords(scripts.get(word) ?? "")) words.add(each);
   const spellings = [...words].flatMap((word) => [word, `${word.replaceAll(".", "/")}.py`]);
   const within = (folder: string) =>
-    spellings.filter((word) => !/^[/~]|[:*?]/.test(word)).map((word) => join(folder, word).replace(/\/$/, ""))
+    spellings.filter((word) => !/^[/~]|[:*?\0]/.test(word)).map((word) =>
+      join(folder, word).replace(/\/$/, "")
+    )
       .filter((path) => path.length < 250 && !/^\.\.?(\/|$)/.test(path) && lstat(`${root}/${path}`));
   const isFolder = (path: string) => lstat(`${root}/${path}`)!.isDirectory;
   const named = unique([".", ...within(".").filter(isFolder)].flatMap(within));

@@ -1,7 +1,7 @@
 // What the failed checks of one commit have to say.
 import * as v from "valibot";
-import type { CiResult } from "../../land/ci.ts";
-import { readLog, readPages, request, shaped } from "../../platform/github.ts";
+import { type CiResult, listResults, type ResultPages } from "../../land/ci.ts";
+import { type Pages, readLog, request, shaped } from "../../platform/github.ts";
 import { unique } from "../../platform/text.ts";
 import type { Objection } from "../../task/parts/remedy_events.ts";
 import { type Hub, valueOf } from "./hub.ts";
@@ -50,21 +50,28 @@ export async function readFailures(
 ): Promise<{ failures: FailedCheck[]; ignored: string[] }> {
   const names = unique(results.filter(({ state }) => state === "failed").map(({ name }) => name));
   if (names.length === 0) return { failures: [], ignored: [] };
-  const list = async <S extends v.GenericSchema>(path: string, key: string, item: S) => {
-    const pages = await readPages(session, repository, `${path}per_page=100`);
-    return valueOf("The failed checks", shaped(v.array(v.object({ [key]: v.array(item) })), pages))
+  return await failuresIn(await listResults(session, repository, head), head, names);
+}
+
+export async function failuresIn(
+  answers: ResultPages,
+  head: string,
+  names: string[],
+): Promise<{ failures: FailedCheck[]; ignored: string[] }> {
+  const list = <S extends v.GenericSchema>(pages: Pages, key: string, item: S) =>
+    valueOf("The failed checks", shaped(v.array(v.object({ [key]: v.array(item) })), pages))
       .flatMap((page) => page[key]!) as v.InferOutput<S>[];
-  };
-  const [runs, statuses, workflows] = await Promise.all([
-    list(`commits/${head}/check-runs?`, "check_runs", checkRun),
-    list(`commits/${head}/status?`, "statuses", status),
-    list(`actions/runs?head_sha=${head}&`, "workflow_runs", workflowRun),
-  ]);
+  const runs = list(answers[0], "check_runs", checkRun);
+  const statuses = list(answers[1], "statuses", status);
+  const workflows = list(answers[2], "workflow_runs", workflowRun);
   type Result = Pick<FailedCheck, "name" | "said" | "run"> & { conclusion: string | null };
-  const failedOf = (newestFirst: Result[]) =>
-    names.flatMap((name) =>
-      newestFirst.find((each) => each.name === name && !NOT_FAILED.includes(each.conclusion)) ?? []
+  const failedOf = (newestFirst: Result[]) => {
+    const failed = Map.groupBy(
+      newestFirst.filter((each) => !NOT_FAILED.includes(each.conclusion)),
+      ({ name }) => name,
     );
+    return names.flatMap((name) => failed.get(name)?.[0] ?? []);
+  };
   const jobs = failedOf([
     ...runs.sort((a, b) => b.id - a.id).map((run) => {
       const said = [run.output?.title, run.output?.summary, run.output?.text].filter(Boolean).join("\n");

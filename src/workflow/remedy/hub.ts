@@ -5,6 +5,7 @@ import {
   findGitHubRepository,
   type GitHubRepository,
   graphqlPages,
+  type Pages,
   type Read,
   shaped,
 } from "../../platform/github.ts";
@@ -41,6 +42,14 @@ export async function readAll<S extends v.GenericSchema>(
   what: string,
   ask: { query: string; variables: Record<string, string | number>; path: string[]; node: S },
 ): Promise<v.InferOutput<S>[]> {
+  return nodesIn(await graphqlPages(session, repository, ask.query, ask.variables), what, ask);
+}
+
+export function nodesIn<S extends v.GenericSchema>(
+  answer: Pages,
+  what: string,
+  ask: { path: string[]; node: S },
+): v.InferOutput<S>[] {
   const connectionIn = (page: unknown) =>
     ["data", ...ask.path].reduce((part, key) => (part as Record<string, unknown> | null)?.[key], page);
   const page = v.pipe(
@@ -52,7 +61,6 @@ export async function readAll<S extends v.GenericSchema>(
       nodes: v.array(ask.node),
     }),
   );
-  const answer = await graphqlPages(session, repository, ask.query, ask.variables);
   const pages = valueOf(what, shaped(v.array(page), answer));
   const [nodes, last] = [pages.flatMap(({ nodes }) => nodes), pages.at(-1)!];
   if (last.pageInfo.hasNextPage || nodes.length < last.totalCount) {

@@ -5,7 +5,7 @@ import { graphql, repositoryVariables, shaped } from "../../platform/github.ts";
 import { type Hub, PAGE, readAll } from "./hub.ts";
 import { SAID, type Said, said } from "./trust.ts";
 
-const thread = v.object({
+export const thread = v.object({
   id: v.string(),
   isResolved: v.boolean(),
   isOutdated: v.boolean(),
