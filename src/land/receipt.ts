@@ -132,7 +132,7 @@ export interface Receipts {
 /** The receipt in one line of a note, or why that is none for `head`. The reason quotes nothing of the line. */
 export function parseReceipt(line: string, head: string): Receipt | string {
   if (line.length > MAX_RECEIPT_BYTES || encode(line).length > MAX_RECEIPT_BYTES) {
-    return `it is larger than ${MAX_RECEIPT_BYTES >> 10} KB`;
+    return `it is larger than ${MAX_RECEIPT_BYTES >> 10} KiB`;
   }
   let value: { version?: unknown } | null;
   try {

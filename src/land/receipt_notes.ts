@@ -88,7 +88,7 @@ export async function fetchReceipts({ git, remote, timeoutSeconds }: NotesRemote
 export async function readReceipts(git: Git, sha: string, notes?: string | null): Promise<Receipts> {
   const { text } = await noteOn(git, notes === undefined ? await git.commitOf(NOTES_REF) : notes, sha);
   return text === null
-    ? { receipts: [], ignored: ["the note is too large to be read"] }
+    ? { receipts: [], ignored: ["the note has more than 1,000 receipts or 4 MiB"] }
     : parseNote(text, sha);
 }
 

@@ -92,6 +92,10 @@ async function callApi(
       : lastLines(result.stderr, 1)[0]?.replace(/^gh: /, "") ?? "gh gave no answer";
     return { kind: "error", status, why: status === 401 ? `${why}; sign in again (${signIn})` : why };
   }
+  // Only a log is of use without its start.
+  if (result.isCut && parse !== String) {
+    return { kind: "error", status: null, why: "its answer is larger than 8 MiB" };
+  }
   try {
     return { kind: "answer", body: result.stdout.trim() ? parse(result.stdout) : null };
   } catch {

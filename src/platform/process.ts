@@ -168,7 +168,13 @@ export async function runProgram(
 /** How much of each output `captureProgram` keeps, counted from its end. */
 const MAX_CAPTURED = 8 << 20;
 
-export type Captured = Exit & { ok: boolean; stdout: string; stderr: string };
+export type Captured = Exit & {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+  /** Only the end of `stdout` is there. */
+  isCut: boolean;
+};
 
 export async function captureProgram(
   context: Host,
@@ -185,6 +191,7 @@ export async function captureProgram(
     ok: exit.ended === "exited" && exit.code === 0,
     stdout: stdout.text,
     stderr: stderr.text,
+    isCut: stdout.size > MAX_CAPTURED,
   };
 }
 

@@ -47,7 +47,7 @@ Deno.test("publishing leaves other notes, foreign lines and the user's settings 
   assert.equal(world.sh("git for-each-ref --format='%(refname)' refs/notes", world.remote), "refs/notes/oah");
 
   const large = receiptFor(head, { kept: Array(100).fill("x".repeat(4000)) });
-  await refuses(() => pushReceipt(to, large, signal), "OAH_RECEIPT_TOO_LARGE", /256 KB/);
+  await refuses(() => pushReceipt(to, large, signal), "OAH_RECEIPT_TOO_LARGE", /256 KiB/);
   program(world, join(world.remote, "hooks/pre-receive"), "echo no notes here; exit 1");
   const refusal = await refuses(
     () => pushReceipt(to, receiptFor(head, { by: "B" }), signal),
@@ -58,6 +58,6 @@ Deno.test("publishing leaves other notes, foreign lines and the user's settings 
   world.sh(`yes | head -n 3000000 | git notes --ref=oah add -f -F - && git rev-parse refs/notes/oah`);
   assert.deepEqual(await readReceipts(to.git, head), {
     receipts: [],
-    ignored: ["the note is too large to be read"],
+    ignored: ["the note has more than 1,000 receipts or 4 MiB"],
   });
 });

@@ -53,7 +53,7 @@ export function refuseUnreadable(remote: string, why: string): never {
 }
 
 export function parseBoard(text: string, remote: string): Claim[] {
-  let value: { version?: unknown } | null;
+  let value: { version?: unknown; claims?: unknown } | null;
   try {
     value = JSON.parse(text);
   } catch {
@@ -64,7 +64,8 @@ export function parseBoard(text: string, remote: string): Claim[] {
   if (typeof value?.version === "number" && value.version > VERSION) {
     refuse("OAH_LEASES_UNREADABLE", `A newer oah wrote ${BOARD_REF} on ${remote}.`, { next: "oah update" });
   }
-  refuseUnreadable(remote, "is not a list of leases");
+  const isOverfull = Array.isArray(value?.claims) && value.claims.length > MAX_CLAIMS;
+  refuseUnreadable(remote, isOverfull ? `has more than ${MAX_CLAIMS} leases` : "is not a list of leases");
 }
 
 /** Field by field, so that nothing else about this machine can slip in. */
