@@ -1,6 +1,7 @@
 // What init, doctor, update and uninstall share at the door.
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { openSession } from "../platform/repository.ts";
+import { envForTools } from "../platform/service_keys.ts";
 import type { Place } from "../setup/changes.ts";
 import type { Finding } from "../setup/finding.ts";
 import type { Action, Installer } from "../setup/step.ts";
@@ -18,11 +19,11 @@ export async function placeOf(terminal: Terminal): Promise<Place> {
   return value ?? terminal;
 }
 
-const installerFor = ({ env, platform, interactive, signal }: Terminal): Installer => async (line) => {
+const installerFor = ({ cwd, env, platform, interactive, signal }: Terminal): Installer => async (line) => {
   const [program, ...args] = shellCommand(line, platform);
   const shared = interactive ? "inherit" : "null";
   const { success, code } = await new Deno.Command(program!, {
-    ...{ args, env, clearEnv: true, signal },
+    ...{ args, env: envForTools({ cwd, env }), clearEnv: true, signal },
     ...{ stdin: shared, stdout: shared, stderr: "inherit" },
   }).spawn().status;
   signal.throwIfAborted();

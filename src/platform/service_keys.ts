@@ -1,7 +1,8 @@
 import type { Config } from "./config.ts";
-import type { Env } from "./context.ts";
+import type { Context, Env } from "./context.ts";
 import { readText } from "./files.ts";
 import { CONFIG_FILE } from "./paths.ts";
+import { checkoutsAround, realPath } from "./site.ts";
 
 /** oah never reads the second. Users set it for their own download, and no engine has a use for it. */
 const SERVICE_KEYS = ["TYPESAFE_API_KEY", "ARTIFICIAL_ANALYSIS_API_KEY"];
@@ -32,4 +33,9 @@ function configIn(root: string): string | null {
 export function envForGit(env: Env, root: string, recorded: string | null = null): Env {
   const named = [configIn(root), recorded].flatMap((text) => [...text?.matchAll(KEY_NAME) ?? []]);
   return without(env, [...SERVICE_KEYS, ...named.map(([, name]) => name)]);
+}
+
+/** The same, for a program that a command starts without a session. */
+export function envForTools({ cwd, env }: Pick<Context, "cwd" | "env">): Env {
+  return envForGit(env, checkoutsAround(realPath(cwd)).next().value?.root ?? cwd);
 }

@@ -9,6 +9,7 @@ import { CONFIG_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { findShell } from "../platform/programs.ts";
 import { openSession, type Session } from "../platform/repository.ts";
 import { Git } from "../platform/git.ts";
+import { envForTools } from "../platform/service_keys.ts";
 import { applyChanges } from "./changes.ts";
 import { coreChanges } from "./core_files.ts";
 
@@ -33,7 +34,7 @@ function scriptedConfig(context: Context, script: string): string {
 /** Fills `folder` with the example project and a local remote, and returns a session in that project. */
 export async function makeDemoProject(context: Context, folder: string, scripted: boolean): Promise<Session> {
   const cwd = makeFolder(`${folder}/hello-oah`);
-  const inherited = Object.entries(context.env).filter(([name]) =>
+  const inherited = Object.entries(envForTools(context)).filter(([name]) =>
     !/^(OAH_(STATE_DIR|TASK)|GIT_(DIR|WORK_TREE|INDEX_FILE))$/.test(name)
   );
   const env = { ...Object.fromEntries(inherited), OAH_DATA_DIR: `${folder}/data`, OAH_NO_FETCH: "1" };

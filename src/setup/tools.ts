@@ -2,6 +2,7 @@ import type { Context, Platform } from "../platform/context.ts";
 import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram, type Lookup } from "../platform/programs.ts";
 import { inheritable } from "../engines/containment.ts";
+import { envForTools } from "../platform/service_keys.ts";
 
 /** A maker's own command for bash, or for PowerShell on Windows, and the program that it needs. */
 export interface Way {
@@ -96,7 +97,7 @@ const PROBE_MS = 20_000;
 
 /** Starts a program as an engine call would be started. */
 export function probe(context: Context, argv: string[], totalMs = PROBE_MS): Promise<Captured> {
-  return captureProgram(context, { argv, cwd: context.cwd, env: inheritable(context.env), totalMs });
+  return captureProgram(context, { argv, cwd: context.cwd, env: inheritable(envForTools(context)), totalMs });
 }
 
 export const versionIn = ({ ok, stdout }: Captured): string | null =>

@@ -5,13 +5,14 @@ import { refuse } from "../platform/errors.ts";
 import { exists, remove, rename, scratchFolder, writeText } from "../platform/files.ts";
 import { Git } from "../platform/git.ts";
 import { findProgram } from "../platform/programs.ts";
+import { envForTools } from "../platform/service_keys.ts";
 import { shortSha } from "../platform/text.ts";
 import { type Action, setting, type Step } from "./step.ts";
 
 const FETCH = { timeoutMs: 300_000, env: { GIT_TERMINAL_PROMPT: "0" } };
 const MARK = ".git/installed-by-oah";
 
-const gitOf = ({ env }: Context) => new Git(unlazyFolder(env), env);
+const gitOf = (context: Context) => new Git(unlazyFolder(context.env), envForTools(context));
 export const isOwnClone = ({ env }: Context): boolean => exists(`${unlazyFolder(env)}/${MARK}`);
 
 export function unlazyCommit(context: Context): Promise<string | null> {

@@ -6,6 +6,7 @@ import { exists, scratchFolder } from "../platform/files.ts";
 import { Git } from "../platform/git.ts";
 import { dataFolder, isWithin } from "../platform/paths.ts";
 import { suggestion } from "../platform/schema.ts";
+import { envForTools } from "../platform/service_keys.ts";
 import { capped, lastLines } from "../platform/text.ts";
 import { type Committed, listCommit, readCommitted } from "./committed.ts";
 import { checkSkillSize, frontMatter, parseSkill, SKILL_FILE } from "./skill.ts";
@@ -123,7 +124,7 @@ export async function fetchSkills(
   names: string[] | null,
 ): Promise<Fetched[]> {
   using scratch = scratchFolder(`${dataFolder(context)}/fetched`);
-  const git = new Git(scratch.path, { ...context.env, GIT_DIR: scratch.path });
+  const git = new Git(scratch.path, { ...envForTools(context), GIT_DIR: scratch.path });
   const commit = await fetchCommit(git, source);
   const all = await listCommit(git, commit);
   const found = await skillsAmong(git, all);

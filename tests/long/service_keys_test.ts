@@ -11,7 +11,7 @@ const env = {
 };
 const HOOKS = ["post-checkout", "pre-commit", "reference-transaction", "pre-push"];
 
-Deno.test("no git hook, preflight check or notification gets a service's key, under any name", async () => {
+Deno.test("no git hook, tool, preflight check or notification gets a service's key, under any name", async () => {
   await using world = scriptedWorld({ review: [APPROVES] });
   const tells = (name) => `env >>'${world.root}/${name}.seen'`;
   world.write(
@@ -26,9 +26,11 @@ Deno.test("no git hook, preflight check or notification gets a service's key, un
   world.sh("git commit -qam Settings && git push -q");
   for (const name of HOOKS) put(join(world.repo, ".git/hooks", name), `#!/bin/sh\n${tells(name)}\n`, 0o755);
   (await world.oah("preflight", { env })).ok();
+  put(join(world.bin, "gh"), `#!/bin/sh\n${tells("gh")}\n`, 0o755);
+  await world.oah("doctor", { env, cwd: join(world.repo, "src") });
   (await world.run({ env })).ok();
   (await world.land("t", { env })).ok();
-  for (const name of [...HOOKS, "preflight", "notify"]) {
+  for (const name of [...HOOKS, "preflight", "notify", "gh"]) {
     const seen = world.read(join(world.root, `${name}.seen`));
     assert.deepEqual([name, seen.match(/.*planted.*/g), seen.includes("OTHER_KEY=kept")], [name, null, true]);
   }
