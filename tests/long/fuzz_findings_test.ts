@@ -27,6 +27,7 @@ const LONG = [
   ["plan and design answer", { before: "```json", unit: "\n", after: "a" }],
   ["team answer", { before: STEP, unit: "a", after: '"}]}' }],
   ["shell command", { before: "sh -", unit: "c", after: "1" }],
+  ["shell command", { unit: "cd a;" }],
   ["shell command", { unit: "A§=1 a;" }],
   ["shell command", { before: "env ", unit: "A=1 ", after: "a" }],
   ["hashline new lines", { before: "function a(b) {\n  // c\n  if (b) {\n", unit: "\nd" }],

@@ -24,6 +24,7 @@ const MAX_DEPTH = 8;
 /** A syntax tree takes some hundred times the room of its text. */
 const MAX_SCRIPT = 256 << 10;
 const MAX_VARIABLES = 100;
+const MAX_FOLDER = 1024;
 const SHELLS = /^((ba|da|k|z|a)?sh|fish|pwsh|powershell|cmd)$/;
 /** A change of folder in one of these ends with it. */
 const SUBSHELLS = /^(Subshell|CommandExpansion|ProcessSubstitution|Coproc)$/;
@@ -80,7 +81,8 @@ function scriptOf(program: string, args: string[], input: string | null): string
 function folderAfter(from: string | null, program: string, args: string[]): string | null {
   const [target = "", ...more] = afterOptions(args, "");
   if (program === "popd" || more.length > 0 || /^$|^[~+]|[$`*?[{]/.test(target)) return null;
-  return isAbsolute(target) ? target : from && join(from, target);
+  const folder = isAbsolute(target) ? target : from && join(from, target);
+  return folder !== null && folder.length <= MAX_FOLDER ? folder : null;
 }
 
 function textOf(redirect: Redirection): string | null {
