@@ -95,16 +95,23 @@ export function remove(path: string): void {
   unlessMissing(() => Deno.removeSync(path, { recursive: true }));
 }
 
-/** `remove` for a whole checkout. Deleting mostly waits for the disk, so the upper folders go side by side. */
-export async function removeCheckout(path: string, depth = 3): Promise<void> {
-  const info = lstat(path);
-  if (!info) return;
-  const folders = depth > 0 && info.isDirectory
-    ? listFolder(path).filter(({ isDirectory }) => isDirectory)
-    : [];
-  // What fails here fails again below, once nothing else is under way.
-  await Promise.allSettled(folders.map(({ name }) => removeCheckout(`${path}/${name}`, depth - 1)));
-  await Deno.remove(path, { recursive: true });
+/** More would fill Deno's threads, and hold up whatever else waits for a file. */
+const REMOVALS_AT_ONCE = 6;
+
+/** The folders below `path`, down to `depth` levels, each after those that it holds. No link is followed. */
+function foldersBelow(path: string, depth: number): string[] {
+  return depth === 0 ? [] : listFolder(path).filter(({ isDirectory }) => isDirectory)
+    .flatMap(({ name }) => [...foldersBelow(`${path}/${name}`, depth - 1), `${path}/${name}`]);
+}
+
+/** `remove` for a whole checkout. Deleting mostly waits for the disk, so several folders go at once. */
+export async function removeCheckout(path: string): Promise<void> {
+  const folders = (lstat(path)?.isDirectory ? foldersBelow(path, 3) : []).values();
+  await Promise.all(Array.from({ length: REMOVALS_AT_ONCE }, async () => {
+    // What fails here fails again below, once nothing else is under way.
+    for (const folder of folders) await Deno.remove(folder, { recursive: true }).catch(() => {});
+  }));
+  remove(path);
 }
 
 /** Removes a file, and the folders below `root` that this leaves empty. */
