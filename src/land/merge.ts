@@ -1,6 +1,6 @@
 import { checked, refuse } from "../platform/errors.ts";
 import { type Git, splitNul } from "../platform/git.ts";
-import { type Target, targetName } from "../platform/remote.ts";
+import { type Target, targetName, targetRef } from "../platform/remote.ts";
 import { lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { withdrawInitFiles } from "../task/init_files.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
@@ -73,7 +73,10 @@ async function pushTarget(
 ): Promise<void> {
   const git = await pushingGit(task, target.remote);
   const pushed = await pushIf(git, target.remote, target.branch, head, tip);
-  if (pushed.ok) return;
+  if (pushed.ok) {
+    // A clone of one branch, as every shallow one is, has git track no other.
+    return void await git.attempt(["update-ref", "-m", "oah land", targetRef(target), head, tip]);
+  }
   // An error can also come after the remote took the commit, so the remote is asked.
   const details = lastLines(pushed.stderr, 8);
   const now = await checked(() => fetchTip(task));

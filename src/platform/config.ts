@@ -1,9 +1,9 @@
 import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { refuse } from "./errors.ts";
-import { readText } from "./files.ts";
 import { CONFIG_FILE, WIKI_FOLDER } from "./paths.ts";
 import { placeInToml, type Source, suggestion, validate } from "./schema.ts";
+import { readRuleFile, type Top } from "./site.ts";
 
 export const STAGES = ["plan", "initial", "review", "correction"] as const;
 export type Stage = typeof STAGES[number];
@@ -219,4 +219,4 @@ export function parseConfig(text: string | null, name = CONFIG_FILE): Config {
   }
 }
 
-export const readConfig = (root: string): Config => parseConfig(readText(`${root}/${CONFIG_FILE}`));
+export const readConfig = (top: Top): Config => parseConfig(readRuleFile(top, CONFIG_FILE));

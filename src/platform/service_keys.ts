@@ -1,8 +1,7 @@
 import type { Config } from "./config.ts";
 import type { Context, Env } from "./context.ts";
-import { readText } from "./files.ts";
 import { CONFIG_FILE } from "./paths.ts";
-import { checkoutsAround, realPath } from "./site.ts";
+import { checkoutsAround, readRuleFile, realPath } from "./site.ts";
 
 /** oah never reads the second. Users set it for their own download, and no engine has a use for it. */
 const SERVICE_KEYS = ["TYPESAFE_API_KEY", "ARTIFICIAL_ANALYSIS_API_KEY"];
@@ -20,9 +19,9 @@ export function withoutServiceKeys(env: Env, config?: Config, wanted: string[] =
   );
 }
 
-function configIn(root: string): string | null {
+function configIn(env: Env, root: string): string | null {
   try {
-    return readText(`${root}/${CONFIG_FILE}`);
+    return readRuleFile({ cwd: root, env: withoutServiceKeys(env) }, CONFIG_FILE);
   } catch {
     // The command that needs the config says what is wrong with it.
     return null;
@@ -31,7 +30,7 @@ function configIn(root: string): string | null {
 
 /** The environment of git, which runs the repository's hooks. `recorded` is a task's copy of the config. */
 export function envForGit(env: Env, root: string, recorded: string | null = null): Env {
-  const named = [configIn(root), recorded].flatMap((text) => [...text?.matchAll(KEY_NAME) ?? []]);
+  const named = [configIn(env, root), recorded].flatMap((text) => [...text?.matchAll(KEY_NAME) ?? []]);
   return without(env, [...SERVICE_KEYS, ...named.map(([, name]) => name)]);
 }
 

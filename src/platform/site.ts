@@ -1,10 +1,12 @@
 // Finds the repository by reading git's own files, for commands that have no time to start git.
 import { basename, dirname, isAbsolute, join, normalize, resolve } from "pathe";
 import type { Context } from "./context.ts";
-import { exists, lstat, stat } from "./files.ts";
+import { refuse } from "./errors.ts";
+import { checkSize, checkText, exists, lstat, readText, stat } from "./files.ts";
 import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
 import { hasStore, Store } from "./store.ts";
+import { decode } from "./text.ts";
 
 export interface Checkout {
   root: string;
@@ -58,6 +60,33 @@ export function* checkoutsAround(path: string): Generator<Checkout, undefined> {
     const checkout = checkoutAt(root);
     if (checkout) yield checkout;
   }
+}
+
+/** The top of a checkout, with the environment for git. */
+export type Top = Pick<Context, "cwd" | "env">;
+
+/** The committed text of a file that is not on disk, if the checkout is sparse. No other checkout starts git. */
+function leftOut({ cwd, env }: Top, path: string): string | null {
+  const gitDir = checkoutAt(cwd)?.gitDir;
+  if (!gitDir || !exists(`${gitDir}/info/sparse-checkout`)) return null;
+  const ask = (...args: string[]) =>
+    decode(new Deno.Command("git", { args, cwd, env, clearEnv: true }).outputSync().stdout);
+  const size = ask("cat-file", "-s", `HEAD:${path}`);
+  if (!size || ask("config", "--bool", "core.sparseCheckout").trim() !== "true") return null;
+  checkSize(Number(size), path);
+  return checkText(ask("cat-file", "blob", `HEAD:${path}`), path);
+}
+
+/** One of the files in `.oah`, which holds also where a sparse checkout leaves that folder out. */
+export const readRuleFile = (top: Top, path: string): string | null =>
+  readText(`${top.cwd}/${path}`) ?? leftOut(top, path);
+
+/** Written anew, such a file would lose all that is committed in it. */
+export function refuseLeftOut(top: Top, path: string): void {
+  if (exists(`${top.cwd}/${path}`) || leftOut(top, path) === null) return;
+  refuse("OAH_FILE_UNREADABLE", `Your sparse checkout leaves out ${path}.`, {
+    next: `git sparse-checkout add ${dirname(path)}`,
+  });
 }
 
 /** Most short commands record nothing, so the masker is made only when it is needed. */

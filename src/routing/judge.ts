@@ -1,8 +1,8 @@
 import type { Config, Tier } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
 import { POLICY_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { readRuleFile } from "../platform/site.ts";
 import { digestOf } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
 import { AXES, type Axes } from "../task/axes.ts";
@@ -126,7 +126,7 @@ export async function judgeWork(
   work: Pick<Signs, "stage" | "request" | "scope" | "stated">,
   asked?: Tier,
 ): Promise<Judgement> {
-  const policy = await policyOn(readText(`${session.root}/${POLICY_FILE}`), work.scope);
+  const policy = await policyOn(readRuleFile(session.git, POLICY_FILE), work.scope);
   const head = await session.git.commitOf("HEAD");
   const dependents = await dependentsOf(session, head, { ...work, changed: [] });
   const signs = { ...work, changed: [], dependents, policy };

@@ -4,10 +4,10 @@ import { pinnedUnlazy } from "../gates/unlazy.ts";
 import { type Config, parseConfig } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
 import { checked } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
 import { CONFIG_FILE, POLICY_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { findProgram, findShell, ownFolder } from "../platform/programs.ts";
 import { openSession, type Session } from "../platform/repository.ts";
+import { readRuleFile } from "../platform/site.ts";
 import { count, unique } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
 import { parsePolicy } from "../policy/policy.ts";
@@ -80,7 +80,7 @@ async function optionFindings(session: Session, option: Option): Promise<Finding
 }
 
 async function projectFindings(session: Session, config: Config | null): Promise<Finding[]> {
-  const read = (path: string) => readText(`${session.root}/${path}`);
+  const read = (path: string) => readRuleFile(session.git, path);
   const store = await examine("store", "required", () => `intact, ${count(session.store.verify(), "event")}`);
   const settings = await examine("config", "required", async () => {
     parseConfig(read(CONFIG_FILE));
@@ -107,7 +107,7 @@ async function projectFindings(session: Session, config: Config | null): Promise
 export async function diagnose(context: Context): Promise<Diagnosis> {
   const { value: session, problem } = await checked(() => openSession(context, { recording: false }));
   const { value: config } = await checked(() => {
-    const text = session && readText(`${session.root}/${CONFIG_FILE}`);
+    const text = session && readRuleFile(session.git, CONFIG_FILE);
     return text === null ? null : parseConfig(text);
   });
   const here = session ? { ...session, cwd: session.root } : context;

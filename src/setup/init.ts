@@ -4,7 +4,7 @@ import { readText } from "../platform/files.ts";
 import { editPart } from "../platform/parts/edit.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { openStore } from "../platform/site.ts";
+import { openStore, refuseLeftOut } from "../platform/site.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { unique } from "../platform/text.ts";
 import { changedByInit } from "../task/init_files.ts";
@@ -47,6 +47,7 @@ export interface InitPlan {
 
 /** What the config says now counts for more than what was once answered. */
 function earlierAnswers(session: Session, { force }: InitWish): Answers {
+  refuseLeftOut(session.git, CONFIG_FILE);
   const config = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
   parseConfig(config);
   const configured = OPTIONS.flatMap((option) => {

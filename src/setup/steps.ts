@@ -15,8 +15,8 @@ import { setting, type Step } from "./step.ts";
 import { unlazy } from "./unlazy.ts";
 
 /** `init --force` replaces a config that does not parse, and `uninstall` must get past one. */
-const configOf = async ({ root }: Session): Promise<Config> =>
-  (await checked(() => readConfig(root))).value ?? parseConfig(null);
+const configOf = async ({ git }: Session): Promise<Config> =>
+  (await checked(() => readConfig(git))).value ?? parseConfig(null);
 
 const rules: Step = {
   question: "Teach Claude Code and Codex to use oah, with a block in AGENTS.md and a skill?",

@@ -99,7 +99,7 @@ async function skillOutcomes(place: Place, global: boolean): Promise<Outcome[]> 
   ];
 }
 
-const configAt = (place: Place) => isProject(place) ? readConfig(place.root) : parseConfig(null);
+const configAt = (place: Place) => isProject(place) ? readConfig(place.git) : parseConfig(null);
 
 export async function updatableNames(place: Place): Promise<string[]> {
   return [...(await updatables(place, configAt(place))).map(({ name }) => name), "installed skills"];

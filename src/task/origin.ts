@@ -1,7 +1,6 @@
 import { basename } from "pathe";
 import { parseConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
 import type { Change, Git } from "../platform/git.ts";
 import { CONFIG_FILE, dataFolder, INIT_FILES, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import {
@@ -13,6 +12,7 @@ import {
   targetRef,
 } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
+import { readRuleFile } from "../platform/site.ts";
 import { readStatus, type Status, takeSnapshot } from "../platform/snapshot.ts";
 import { capped, count, sha256 } from "../platform/text.ts";
 import { contentAt, contentOf } from "./content.ts";
@@ -72,7 +72,7 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
   const { git, root } = session;
   const name = checkTaskName(wish.name);
   const own = wish.place === "worktree";
-  const local = readText(`${root}/${CONFIG_FILE}`);
+  const local = readRuleFile(git, CONFIG_FILE);
   const { preflight } = parseConfig(local);
   const [status, named] = await Promise.all([
     readStatus(git),

@@ -40,7 +40,7 @@ export const ARCHIVE_NAME = /^log_archive_(\d+)\.md$/;
 const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 
 export function openWiki(session: Session): Wiki {
-  const settings = readConfig(session.root).wiki;
+  const settings = readConfig(session.git).wiki;
   if (!settings.enabled) refuse("OAH_WIKI_DISABLED", "This project's wiki is turned off.");
   return { ...settings, session };
 }

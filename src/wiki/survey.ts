@@ -51,7 +51,7 @@ const describeLink = ({ from, line, written }: Link): string => `${from}:${line}
  * `env` passes on the hook's `GIT_INDEX_FILE`, and `git` is at the top of the checkout.
  */
 export async function newBrokenLinks(git: Git, env?: Env): Promise<{ lines: string[]; blocks: boolean }> {
-  const { wiki } = readConfig(git.cwd);
+  const { wiki } = readConfig(git);
   const brokenIn = async (survey: Promise<Survey>) => (await survey).links.filter(({ to }) => to === null);
   const now = wiki.enabled ? await brokenIn(surveyStaged(git, wiki, env)) : [];
   const before = now.length > 0

@@ -9,7 +9,7 @@ import { append } from "../platform/parts/part.ts";
 import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
 import { STANDING_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { realPath } from "../platform/site.ts";
+import { realPath, refuseLeftOut } from "../platform/site.ts";
 import { refuseWorker } from "./control.ts";
 
 export function moveLesson(session: Session, id: string, by: 1 | -1): Lesson {
@@ -49,6 +49,7 @@ async function withEntry(
   key: string,
   entry: string,
 ): Promise<{ path: string; text: string }> {
+  refuseLeftOut(session.git, STANDING_FILE);
   const path = realPath(`${session.root}/${STANDING_FILE}`);
   const before = readExactly(path, STANDING_FILE) ?? "# Standing gates\n";
   if ((await parseLedger(before, STANDING_FILE, true)).some(({ id }) => id.toLowerCase() === key)) {

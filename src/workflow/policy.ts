@@ -1,8 +1,7 @@
 // What the policy asks of a task's change, or of a branch's.
-import { parseConfig } from "../platform/config.ts";
+import { readConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
-import { CONFIG_FILE, POLICY_FILE } from "../platform/paths.ts";
+import { POLICY_FILE } from "../platform/paths.ts";
 import { findTarget, targetName, targetRef } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { takeSnapshot } from "../platform/snapshot.ts";
@@ -59,8 +58,8 @@ export async function explainTask(task: Task): Promise<Explained> {
 }
 
 /** The checkout as it is, committed or not, as a pull request to `revision` or the default branch. */
-export async function explainBranch({ git, root }: Session, revision?: string): Promise<Explained> {
-  const { preflight } = parseConfig(readText(`${root}/${CONFIG_FILE}`));
+export async function explainBranch({ git }: Session, revision?: string): Promise<Explained> {
+  const { preflight } = readConfig(git);
   const target = revision === undefined ? await findTarget(git, preflight, true) : null;
   const name = target ? targetName(target) : revision!;
   const invalid = (why: string) =>

@@ -83,7 +83,7 @@ async function projectChecks(session: Session, checks: string[][], seconds: numb
 }
 
 async function otherClones(session: Session, task: Task | null, scope: string[]): Promise<Observation[]> {
-  const shared = task ? isShared(task.state) : readConfig(session.root).leases.shared;
+  const shared = task ? isShared(task.state) : readConfig(session.git).leases.shared;
   if (!shared || session.offline) {
     return [unproven("Work in other clones of this repository is not known here.")];
   }
@@ -107,7 +107,7 @@ export async function preflight(
     });
   }
   const session = task ? { ...from, git: task.git } : from;
-  const settings = (task?.settings ?? readConfig(session.root)).preflight;
+  const settings = (task?.settings ?? readConfig(session.git)).preflight;
   const packet = task && await readPacket(task);
   const touched = parseScope(order.touch);
   const scope =

@@ -2,10 +2,8 @@
 import type { Receipt } from "../land/receipt.ts";
 import { fetchReceipts } from "../land/receipt_notes.ts";
 import { remoteBranchOf } from "../land/pulls.ts";
-import { parseConfig } from "../platform/config.ts";
+import { readConfig } from "../platform/config.ts";
 import { checked, refuse } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
 import { fetchTarget, findTarget, type Target } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { checkTaskName } from "../task/task.ts";
@@ -22,12 +20,12 @@ export interface Published {
 
 /** Fetches the task's branch unless a `head` is given, its target and the receipts. Null where there is no branch. */
 export async function findPublished(
-  { git, root }: Session,
+  { git }: Session,
   wanted: { name: string; head?: undefined } | { name?: string; head: string },
 ): Promise<Published | null> {
   const { name } = wanted;
   if (name !== undefined && (await checked(() => checkTaskName(name))).problem) return null;
-  const { preflight } = parseConfig(readText(`${root}/${CONFIG_FILE}`));
+  const { preflight } = readConfig(git);
   const usual = await findTarget(git, preflight);
   const { remote } = usual;
   if (!remote) return null;

@@ -75,7 +75,7 @@ async function judgeTask(task: Task, stage: Stage, question: Question): Promise<
 /** Judging a design puts that on record under the task's name, which need not be in use yet. */
 async function judgeDescribed(session: Session, stage: Stage, question: Question): Promise<Judged> {
   const { task = null, request = "", scope = [], tier } = question;
-  const config = readConfig(session.root);
+  const config = readConfig(session.git);
   const work = { stage, request, scope: parseScope(scope), stated: statedOnly(question) };
   const judgement = await judgeWork(session, config, work, tier);
   if (task !== null && stage === "plan" && session.env.OAH_WORKER !== "1") {

@@ -1,9 +1,9 @@
 // Other clones' work as `status` shows it: from the last look, with no network and no process.
 import { parseConfig } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { readRuleFile } from "../platform/site.ts";
 import { capped, duration } from "../platform/text.ts";
 import { describeClaim } from "../task/shared/board.ts";
 import { readView } from "../task/shared/view.ts";
@@ -11,8 +11,8 @@ import { readView } from "../task/shared/view.ts";
 const MAX_SHOWN = 30;
 const iso = (at: number): string => new Date(at).toISOString();
 
-function asksToShare({ root }: Session): boolean {
-  const text = readText(`${root}/${CONFIG_FILE}`);
+function asksToShare({ git }: Session): boolean {
+  const text = readRuleFile(git, CONFIG_FILE);
   return text !== null && text.includes("leases") && parseConfig(text).leases.shared;
 }
 

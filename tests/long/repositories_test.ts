@@ -29,10 +29,13 @@ Deno.test("submodules are checked out for the gates, also when the base moves th
 Deno.test("a shallow, sparse clone without blobs, entered from a subfolder of a monorepo", async () => {
   await using world = makeWorld({
     files: { "src/web/app.js": "1\n", "other/big.js": "2\n", "guide/old.md": "" },
+    config: '[preflight]\nremote = "upstream"',
   });
-  world.sh(`echo 3 >other/big.js && ${PUSH}`);
-  reclone(world, "--depth 1 --filter=blob:none --sparse");
-  world.sh("git sparse-checkout set src");
+  world.sh(`echo 3 >other/big.js && ${PUSH} && git push -q origin main:side`);
+  reclone(world, "--depth 1 --filter=blob:none --sparse --origin upstream --branch side");
+  // Only the config, which is not on disk, says which remote is the project's.
+  world.sh("git sparse-checkout set src && git remote add fork ../nowhere");
+  assert.match((await world.oah("init", "--yes")).refused("OAH_FILE_UNREADABLE").stderr, /add \.oah$/m);
   const builds = `test -e guide/old.md && ${writes("guide/new.md", "New\n")}`;
   await wholeLoop(world, { cwd: join(world.repo, "src/web"), builds, plan: { scope: ["src", "guide"] } });
   assert.equal(onRemote(world, "guide/new.md"), "New");

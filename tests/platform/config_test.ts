@@ -55,7 +55,7 @@ Deno.test("a config keeps the defaults of what it leaves out, however it was sav
     })
   ) {
     put(`${folder.path}/.oah/config.toml`, change(CONFIG));
-    assert.deepEqual(readConfig(folder.path), config, name);
+    assert.deepEqual(readConfig({ cwd: folder.path }), config, name);
   }
   assert.deepEqual(parseConfig('worktree.setup = "npm ci"').worktree.setup, ["npm ci"]);
 });
@@ -63,12 +63,12 @@ Deno.test("a config keeps the defaults of what it leaves out, however it was sav
 Deno.test("a config that is UTF-16, huge or a folder is refused as unreadable", async () => {
   using folder = scratch();
   const file = put(`${folder.path}/.oah/config.toml`, "#".repeat(2 << 20));
-  await refuses(() => readConfig(folder.path), "OAH_FILE_UNREADABLE", /1 MiB/);
+  await refuses(() => readConfig({ cwd: folder.path }), "OAH_FILE_UNREADABLE", /1 MiB/);
   Deno.writeFileSync(file, Buffer.from(`\ufeff${CONFIG}`, "utf16le"));
-  await refuses(() => readConfig(folder.path), "OAH_FILE_UNREADABLE", /UTF-8/);
+  await refuses(() => readConfig({ cwd: folder.path }), "OAH_FILE_UNREADABLE", /UTF-8/);
   Deno.removeSync(file);
   Deno.mkdirSync(file);
-  await refuses(() => readConfig(folder.path), "OAH_FILE_UNREADABLE", /regular file/);
+  await refuses(() => readConfig({ cwd: folder.path }), "OAH_FILE_UNREADABLE", /regular file/);
 });
 
 const refusedAt = (right, wrong, code, ending = "") =>

@@ -51,7 +51,7 @@ function engineData({ engine, catalogue, ladder, tiers }: EngineChoices) {
 export const show: Handler<{ refresh?: boolean }> = async (terminal, { refresh }) => {
   const { value: session, problem } = await checked(() => openSession(terminal));
   if (problem?.code !== "OAH_NOT_A_REPO") insist(problem);
-  const config = session ? readConfig(session.root) : parseConfig(null);
+  const config = session ? readConfig(session.git) : parseConfig(null);
   const engines = await choicesFor(
     { ...terminal, cwd: session?.root ?? terminal.cwd },
     config,

@@ -1,9 +1,10 @@
 import { resolve } from "pathe";
 import { checked, refuse } from "../../platform/errors.ts";
-import { readText, requireText } from "../../platform/files.ts";
+import { requireText } from "../../platform/files.ts";
 import { splitNul } from "../../platform/git.ts";
 import { POLICY_FILE, RULE_PATHS } from "../../platform/paths.ts";
 import { openSession } from "../../platform/repository.ts";
+import { readRuleFile } from "../../platform/site.ts";
 import { capped, count, shortSha } from "../../platform/text.ts";
 import { doubtsAbout, type Match } from "../../policy/explain.ts";
 import { policyJsonSchema } from "../../policy/json_schema.ts";
@@ -17,9 +18,9 @@ import { type TaskFlag, taskName } from "../tasks.ts";
 const SHOWN_PATHS = 6;
 
 export const check: Handler<object> = async (terminal, _flags, [file]) => {
-  const { root, git } = await openSession(terminal, { recording: false });
+  const { git } = await openSession(terminal, { recording: false });
   const name = file ?? POLICY_FILE;
-  const text = file === undefined ? readText(`${root}/${name}`) : requireText(resolve(terminal.cwd, file));
+  const text = file === undefined ? readRuleFile(git, name) : requireText(resolve(terminal.cwd, file));
   if (text === null) {
     return { data: { policy: null, warnings: [] }, lines: [`There is no ${name}, so no policy applies.`] };
   }

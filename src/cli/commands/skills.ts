@@ -33,7 +33,7 @@ const changeData = (planned: Planned[]) =>
 export const list: Handler<object> = async (terminal) => {
   const { value: session, problem } = await checked(() => openSession(terminal));
   if (problem?.code !== "OAH_NOT_A_REPO") insist(problem);
-  const settings = (session ? readConfig(session.root) : parseConfig(null)).skills;
+  const settings = (session ? readConfig(session.git) : parseConfig(null)).skills;
   const found = await findSkills(terminal.env, session ? [session.root] : []);
   const skipped = [
     ...found.skipped,

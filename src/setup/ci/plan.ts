@@ -1,9 +1,10 @@
-import { parseConfig, readConfig } from "../../platform/config.ts";
+import { readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { exists, readText } from "../../platform/files.ts";
-import { CONFIG_FILE, POLICY_FILE } from "../../platform/paths.ts";
+import { POLICY_FILE } from "../../platform/paths.ts";
 import { findTarget } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
+import { readRuleFile } from "../../platform/site.ts";
 import { readStatus } from "../../platform/snapshot.ts";
 import { unique } from "../../platform/text.ts";
 import { parsePolicy } from "../../policy/policy.ts";
@@ -48,7 +49,7 @@ async function readProject({ root, git }: Session, wish: CiWish): Promise<Projec
   const had = Object.keys(earlier.tests);
   const systems = systemsIn(wish.os ?? (had.length > 0 ? had : ["linux"]));
   const release = releaseFolder(wish.releaseUrl ?? earlier.release);
-  const config = parseConfig(readText(`${root}/${CONFIG_FILE}`));
+  const config = readConfig(git);
   const [{ branch }, { untracked }, lfs] = await Promise.all([
     findTarget(git, config.preflight, true),
     readStatus(git),
@@ -66,9 +67,9 @@ async function readProject({ root, git }: Session, wish: CiWish): Promise<Projec
   return { release, branch, toolchains, hasSubmodules, hasLfs: lfs.ok, setup, tests };
 }
 
-function remarksOn({ root }: Session, project: Project): string[] {
+function remarksOn({ git }: Session, project: Project): string[] {
   const tests = unique(Object.values(project.tests));
-  const { mergePolicy } = parsePolicy(readText(`${root}/${POLICY_FILE}`));
+  const { mergePolicy } = parsePolicy(readRuleFile(git, POLICY_FILE));
   const elsewhere = unique(Object.values(mergePolicy).flatMap(({ requiredChecks }) => requiredChecks))
     .filter((name) => !checkNames(project).includes(name));
   const kinds = project.toolchains.map(({ name }) => name).join(", ");
@@ -96,6 +97,6 @@ export async function planCi(session: Session, wish: CiWish): Promise<CiPlan> {
     remarks: remarksOn(session, project),
   };
   if (!wish.factory) return plan;
-  const { change, remarks } = planFactory(project, readConfig(session.root));
+  const { change, remarks } = planFactory(project, readConfig(session.git));
   return { project, changes: [...plan.changes, change], remarks: [...plan.remarks, ...remarks] };
 }

@@ -41,7 +41,7 @@ function remoteAt(session: Session, name: string, { preflight }: Config, checkou
 
 /** Reads the board, and records nothing. */
 export async function lookAtBoard(session: Session): Promise<Claim[]> {
-  const settings = readConfig(session.root);
+  const settings = readConfig(session.git);
   return (await readRef(remoteAt(session, await remoteName(session, settings), settings))).claims;
 }
 
@@ -60,7 +60,7 @@ export class TeamBoard {
 
   /** The board of the checkout's remote, for what belongs to no task. */
   static async of(session: Session): Promise<TeamBoard> {
-    const settings = readConfig(session.root);
+    const settings = readConfig(session.git);
     return new TeamBoard(session, await remoteName(session, settings), settings);
   }
 

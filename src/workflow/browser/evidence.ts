@@ -45,7 +45,7 @@ async function subjectOf(session: Session, { task, base }: Order): Promise<Judge
   const { git } = session;
   const [branch, snapshot] = await Promise.all([explainBranch(session, base), takeSnapshot(git)]);
   const [rules, content] = await Promise.all([rulesAt(git, branch.base), contentOf(git, snapshot)]);
-  const command = parseConfig(rules.config).evidence.command ?? readConfig(session.root).evidence.command ??
+  const command = parseConfig(rules.config).evidence.command ?? readConfig(session.git).evidence.command ??
     null;
   const demanded = branch.demands.browserFlows;
   return { session, git, snapshot, content, policy: parsePolicy(rules.policy), demanded, command };
@@ -113,7 +113,7 @@ export async function verifyEvidence(session: Session, order: Order): Promise<Re
 /** A task knows what its checks left behind. A bare checkout cannot tell that from the user's work. */
 async function runInCheckout(subject: Subject, command: string): Promise<BrowserRun> {
   const { session, git, snapshot, content } = subject;
-  const settings = readConfig(session.root);
+  const settings = readConfig(session.git);
   const env = withoutServiceKeys(session.env, settings, settings.gates.input_env);
   session.report({ kind: "doing", text: "browser flows" });
   const run = await runCommand(subject, command, env, settings.gates.check_timeout);

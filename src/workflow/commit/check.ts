@@ -5,10 +5,10 @@ import { decidingReceipt } from "../../land/receipt_proof.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../../land/scan.ts";
 import { parseConfig } from "../../platform/config.ts";
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
-import { readText } from "../../platform/files.ts";
 import { CONFIG_FILE } from "../../platform/paths.ts";
 import { chooseRemote, findTarget, type Target, targetName, targetRef } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
+import { readRuleFile } from "../../platform/site.ts";
 import { type Demands, demandsOf, parsePolicy } from "../../policy/policy.ts";
 import { rerunGates } from "./gates.ts";
 import * as commit from "./lines.ts";
@@ -116,7 +116,7 @@ export async function checkForCi(session: Session, wish: CiWish): Promise<Commit
   }
   const event = readCiEvent(env, wish.base === undefined);
   // On a runner the checkout is the branch's, and must not say which remote or branch judges it.
-  const local = env.GITHUB_EVENT_PATH ? null : readText(`${session.root}/${CONFIG_FILE}`);
+  const local = env.GITHUB_EVENT_PATH ? null : readRuleFile(session.git, CONFIG_FILE);
   const { preflight } = (await checked(() => parseConfig(local))).value ?? parseConfig(null);
   const remote = await chooseRemote(git, preflight.remote);
   const timeoutSeconds = preflight.fetch_timeout;

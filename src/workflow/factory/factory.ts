@@ -46,7 +46,7 @@ async function beginShift(
   orders: Orders,
   writes?: Trust["writes"],
 ): Promise<{ shift: Shift; issues: Issue[] }> {
-  const { preflight } = readConfig(session.root);
+  const { preflight } = readConfig(session.git);
   const target = await findTarget(session.git, preflight);
   const hub = await hubOf(session, target.remote);
   const issues = orders.issue ? [await readIssue(hub, orders.issue)] : await readLabelled(hub, orders.label);
@@ -112,7 +112,7 @@ async function pass(session: Session, orders: Orders, memory: Memory): Promise<v
 }
 
 async function announce(session: Session, { label, limits, maxCorrections }: Orders): Promise<void> {
-  const { preflight, budget } = readConfig(session.root);
+  const { preflight, budget } = readConfig(session.git);
   const { repository } = await hubOf(session, (await findTarget(session.git, preflight, true)).remote);
   const { calls = budget.max_calls, minutes = budget.max_minutes, usd = budget.max_usd } = limits;
   const text = fill(consent, {

@@ -1,9 +1,8 @@
 // This clone's gaps come from its store. Teammates' come from the notes in the standing gates, as last fetched.
 import { entriesIn, type GapEntry, gapTitle } from "../../gates/gap_entry.ts";
-import { parseConfig } from "../../platform/config.ts";
-import { readText } from "../../platform/files.ts";
+import { readConfig } from "../../platform/config.ts";
 import type { Git } from "../../platform/git.ts";
-import { CONFIG_FILE, STANDING_FILE } from "../../platform/paths.ts";
+import { STANDING_FILE } from "../../platform/paths.ts";
 import { findTarget, targetRef } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import { linesOf } from "../../platform/text.ts";
@@ -69,8 +68,8 @@ function ownGaps(session: Session): Gap[] {
 
 /** The open ones first, each kind from the oldest. */
 export async function listGaps(session: Session): Promise<Gap[]> {
-  const { git, root } = session;
-  const target = await findTarget(git, parseConfig(readText(`${root}/${CONFIG_FILE}`)).preflight, true);
+  const { git } = session;
+  const target = await findTarget(git, readConfig(git).preflight, true);
   const tip = await git.commitOf(targetRef(target));
   const [landed, pushed] = await Promise.all([
     tip ? landedGaps(git, tip) : [],

@@ -1,7 +1,7 @@
 import { join } from "pathe";
 import type { Config } from "../../platform/config.ts";
-import { readText } from "../../platform/files.ts";
 import { CONFIG_FILE } from "../../platform/paths.ts";
+import { readRuleFile } from "../../platform/site.ts";
 import type { Caller } from "./caller.ts";
 
 export type HashlineMode = Config["edit"]["hashline"];
@@ -47,7 +47,7 @@ export async function hashlineMode(caller: Caller): Promise<HashlineMode> {
   // A worker's comes from its task's settings, which it cannot edit.
   if (env.OAH_HASHLINE) return env.OAH_HASHLINE as HashlineMode;
   if (!site || !hasTools(caller, "edit")) return "off";
-  const text = readText(`${site.root}/${CONFIG_FILE}`) ?? "";
+  const text = readRuleFile({ cwd: site.root, env }, CONFIG_FILE) ?? "";
   // Loading the config's parser takes as long as the rest of the hook.
   if (!/^[^#\r\n\u2028\u2029]*hashline/m.test(text)) return "prefer";
   return (await import("../../platform/config.ts")).parseConfig(text).edit.hashline;

@@ -1,7 +1,9 @@
 import { findEngine } from "../../engines/engine.ts";
-import { type Config, readConfig } from "../../platform/config.ts";
+import { type Config, parseConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
+import { CONFIG_FILE } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
+import { readRuleFile } from "../../platform/site.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { Launcher } from "../../task/parts/team_events.ts";
 import type { Task } from "../../task/task.ts";
@@ -15,9 +17,11 @@ export interface TeamFlags {
   launcher?: Launcher;
 }
 
-function teamed(session: Session, settings: Config, size: number, launcher: Launcher): TaskEvent {
+function teamed(session: Session, settings: Config | null, size: number, launcher: Launcher): TaskEvent {
   if (size > MAX_SIZE) refuse("OAH_USAGE", `--team takes at most ${MAX_SIZE} workers.`);
-  for (const name of teamEngines(settings)) findEngine(settings, name, { ...session, cwd: session.root });
+  if (settings) {
+    for (const name of teamEngines(settings)) findEngine(settings, name, { ...session, cwd: session.root });
+  }
   if (launcher !== "process") findLauncher(launcher, session);
   return { type: "teamed", size, launcher };
 }
@@ -35,7 +39,9 @@ export function teamMode(
   if (flags.optimize !== undefined) {
     refuse("OAH_USAGE", "Experiments run one at a time, so --team cannot go with --optimize.");
   }
-  return teamed(session, readConfig(session.root), team, launcher);
+  // A checkout at a commit from before `oah init` has none. The task then takes its base's, which is not known yet.
+  const config = readRuleFile(session.git, CONFIG_FILE);
+  return teamed(session, config === null ? null : parseConfig(config), team, launcher);
 }
 
 /** For `oah resume`. */
