@@ -265,7 +265,7 @@ function Install-Oah($Machine) {
   # Outside any project, whose config could name other programs to start.
   Invoke-Program ([IO.Path]::GetPathRoot($bin)) $program $flags
   if ($LASTEXITCODE) { Write-Host 'oah is installed, but needs what is named above before it can work on a task.' }
-  Write-Host 'Next: oah demo; or in your project: oah init, then oah run "what you want"'
+  Write-Host 'Next, in a new terminal: oah demo; or in your project: oah init, then oah run "what you want"'
 }
 
 # Returns nothing but the output of `oah doctor`; the result is in $LASTEXITCODE.

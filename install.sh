@@ -296,7 +296,7 @@ main() {
   say "Installed $found as $prefix/bin/oah"
   ensure_on_path
   run_doctor
-  say 'Next: oah demo; or in your project: oah init, then oah run "what you want"'
+  say 'Next, in a new terminal: oah demo; or in your project: oah init, then oah run "what you want"'
 }
 
 # Last, so that a download of this script that was cut off runs nothing.

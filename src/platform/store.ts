@@ -1,7 +1,7 @@
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { messageOf, OahError, refuse } from "./errors.ts";
-import { exists, makeFolder } from "./files.ts";
-import { lockBlocking } from "./locks.ts";
+import { exists, stat } from "./files.ts";
+import { openStoreFile, storeFile } from "./store_file.ts";
 
 /** 2 has the tables of 1, and events that the oah of format 1 would pass over. */
 const SCHEMA_VERSION = 2;
@@ -25,6 +25,8 @@ const SCHEMA = `
   PRAGMA user_version = ${SCHEMA_VERSION};`;
 
 const SQLITE = { busy: 5, locked: 6, corrupt: 11, notADatabase: 26 };
+const LACKS_SCHEMA = /no such (table|column)|has no column/;
+const WAIT_FOR_OTHERS = "PRAGMA busy_timeout = 10000";
 
 /** The fields that hold what a person or a program said. Paths, ids and copies of files must stay exact. */
 const PROSE = new Set(
@@ -32,12 +34,11 @@ const PROSE = new Set(
 );
 
 export type Recorded<E> = E & { id: number; at: number };
-type Row = { id: number; at: number; data: string };
-
-const fileIn = (folder: string): string => `${folder}/state.db`;
+type Row = { id: number; type: string; at: number; data: string };
 
 /** Whether oah has ever recorded anything in this state folder. */
-export const hasStore = (folder: string): boolean => exists(fileIn(folder));
+export const hasStore = (folder: string): boolean =>
+  exists(storeFile(folder)) || Boolean(stat(`${storeFile(folder)}-wal`)?.size);
 
 /** The append-only log of one repository, shared by its worktrees. */
 export class Store {
@@ -45,16 +46,21 @@ export class Store {
   readonly #db: DatabaseSync;
   readonly #isOlder: boolean;
   readonly #statements = new Map<string, StatementSync>();
+  /** Once damage is met, nothing more is read or written, whatever a caller made of that refusal. */
+  #damage: OahError | null = null;
 
   /** Without a folder it is empty, and is kept nowhere. */
   constructor(folder: string | null, private readonly mask: (text: string) => string = (text) => text) {
-    this.#path = folder === null ? ":memory:" : fileIn(makeFolder(folder));
-    this.#db = this.#guard(() => new DatabaseSync(this.#path));
-    this.#all("PRAGMA busy_timeout = 10000");
+    this.#path = folder === null ? ":memory:" : storeFile(folder);
+    this.#db = this.#guard(() =>
+      folder === null ? new DatabaseSync(this.#path) : openStoreFile(folder, SCHEMA)
+    );
+    if (folder === null) this.#db.exec(SCHEMA);
+    this.#all(WAIT_FOR_OTHERS);
     this.#all("PRAGMA synchronous = NORMAL");
     const version = this.#version();
-    this.#isOlder = version > 0 && version < SCHEMA_VERSION;
-    if (version === 0) this.#create(folder);
+    this.#isOlder = version < SCHEMA_VERSION;
+    if (version < 1) this.#damaged("it names no format");
     if (version > SCHEMA_VERSION) {
       refuse("OAH_STATE_NEWER", `${this.#path} has format ${version}; this oah reads ${SCHEMA_VERSION}.`);
     }
@@ -77,7 +83,7 @@ export class Store {
   }
 
   history<E>(task: string, afterId = 0): Recorded<E>[] {
-    const sql = "SELECT id, at, data FROM events WHERE task = ? AND id > ? ORDER BY id";
+    const sql = "SELECT id, type, at, data FROM events WHERE task = ? AND id > ? ORDER BY id";
     return this.#all<Row>(sql, task, afterId).map((row) => this.#revive<E>(row));
   }
 
@@ -87,20 +93,20 @@ export class Store {
 
   /** Newest first. A negative `limit` gives all. */
   newest<E extends { type: string }>(type: E["type"], key: string, limit: number): Recorded<E>[] {
-    const sql = "SELECT id, at, data FROM events WHERE type = ? AND key = ? ORDER BY id DESC LIMIT ?";
+    const sql = "SELECT id, type, at, data FROM events WHERE type = ? AND key = ? ORDER BY id DESC LIMIT ?";
     return this.#all<Row>(sql, type, key, limit).map((row) => this.#revive<E>(row));
   }
 
   /** The `latest` event of every key, newest first. */
   latestOfEach<E extends { type: string }>(type: E["type"]): Recorded<E>[] {
-    const sql = `SELECT id, at, data FROM events WHERE id IN
+    const sql = `SELECT id, type, at, data FROM events WHERE id IN
       (SELECT max(id) FROM events WHERE type = ? AND key IS NOT NULL GROUP BY key) ORDER BY id DESC`;
     return this.#all<Row>(sql, type).map((row) => this.#revive<E>(row));
   }
 
   /** Every event of a type that has a key, oldest first. */
   keyed<E extends { type: string }>(type: E["type"]): (Recorded<E> & { key: string })[] {
-    const sql = "SELECT id, key, at, data FROM events WHERE type = ? AND key IS NOT NULL ORDER BY id";
+    const sql = "SELECT id, type, key, at, data FROM events WHERE type = ? AND key IS NOT NULL ORDER BY id";
     return this.#all<Row & { key: string }>(sql, type).map((row) => ({
       ...this.#revive<E>(row),
       key: row.key,
@@ -119,6 +125,21 @@ export class Store {
     return this.#all<{ key: string }>(sql).map((row) => row.key);
   }
 
+  /**
+   * Moves the newest events from the write-ahead log into the store's own file. SQLite takes damage in the log for the
+   * end of it, so events that rest there could be lost unnoticed.
+   */
+  flush(): void {
+    try {
+      this.#all("PRAGMA busy_timeout = 0");
+      this.#all("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // They stay in the log until the next time.
+    } finally {
+      this.#db.exec(WAIT_FOR_OTHERS);
+    }
+  }
+
   close(): void {
     this.#db.close();
   }
@@ -126,12 +147,11 @@ export class Store {
   /** Reads the whole file, refuses if any of it is damaged, and returns the number of events. */
   verify(): number {
     const [verdict] = this.#all<{ integrity_check: string }>("PRAGMA integrity_check(1)");
-    if (verdict?.integrity_check !== "ok") {
-      refuse("OAH_STATE_CORRUPT", `${this.#path}: ${verdict?.integrity_check}`);
-    }
-    const sql = "SELECT count(*) AS events, min(iif(json_valid(data), NULL, id)) AS bad FROM events";
+    if (verdict?.integrity_check !== "ok") this.#damaged(String(verdict?.integrity_check));
+    const sql = `SELECT count(*) AS events,
+      min(iif(iif(json_valid(data), data ->> 'type', NULL) = type, NULL, id)) AS bad FROM events`;
     const { events, bad } = this.#all<{ events: number; bad: number | null }>(sql)[0]!;
-    if (bad !== null) refuse("OAH_STATE_CORRUPT", `${this.#path}: event ${bad} cannot be read.`);
+    if (bad !== null) this.#damaged(`event ${bad} cannot be read`);
     return events;
   }
 
@@ -148,12 +168,18 @@ export class Store {
     }
   }
 
-  #revive<E>({ id, at, data }: Row): Recorded<E> {
+  #revive<E>({ id, type, at, data }: Row): Recorded<E> {
     try {
-      return { ...JSON.parse(data), id, at };
+      const event = JSON.parse(data);
+      if (event.type === type) return { ...event, id, at };
     } catch {
-      refuse("OAH_STATE_CORRUPT", `${this.#path}: event ${id} cannot be read.`);
+      // Refused below.
     }
+    return this.#damaged(`event ${id} cannot be read`);
+  }
+
+  #damaged(why: string): never {
+    throw this.#damage = new OahError({ code: "OAH_STATE_CORRUPT", message: `${this.#path}: ${why}.` });
   }
 
   #masked(value: unknown): unknown {
@@ -168,14 +194,6 @@ export class Store {
     return this.#all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
   }
 
-  #create(folder: string | null): void {
-    // SQLite does not wait its turn when it switches to WAL, so first users queue here.
-    using _lock = folder === null ? null : lockBlocking(`${folder}/locks/create.lock`);
-    if (this.#version() !== 0) return;
-    this.#all("PRAGMA journal_mode = WAL");
-    this.transact(() => this.#guard(() => this.#db.exec(SCHEMA)));
-  }
-
   #all<T>(sql: string, ...values: (string | number | null)[]): T[] {
     return this.#guard(() => {
       let statement = this.#statements.get(sql);
@@ -185,16 +203,17 @@ export class Store {
   }
 
   #guard<T>(use: () => T): T {
+    if (this.#damage) throw this.#damage;
     try {
       return use();
     } catch (error) {
-      const kind = ((error as { errcode?: number }).errcode ?? 0) & 0xff;
-      const code = kind === SQLITE.busy || kind === SQLITE.locked
-        ? "OAH_STATE_LOCK_TIMEOUT"
-        : kind === SQLITE.corrupt || kind === SQLITE.notADatabase
-        ? "OAH_STATE_CORRUPT"
-        : "OAH_IO_FAILED";
-      throw new OahError({ code, message: `${this.#path}: ${messageOf(error)}.` });
+      if (error instanceof OahError) throw error;
+      const [kind, why] = [((error as { errcode?: number }).errcode ?? 0) & 0xff, messageOf(error)];
+      if (kind === SQLITE.corrupt || kind === SQLITE.notADatabase || LACKS_SCHEMA.test(why)) {
+        this.#damaged(why);
+      }
+      const isBusy = kind === SQLITE.busy || kind === SQLITE.locked;
+      refuse(isBusy ? "OAH_STATE_LOCK_TIMEOUT" : "OAH_IO_FAILED", `${this.#path}: ${why}.`);
     }
   }
 }

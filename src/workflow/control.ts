@@ -152,6 +152,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   const task = await recorded(plain, cancel.signal);
   const { holder: dead, child } = task.state.control;
   task.record({ type: "took-over", pid: Deno.pid, startedAt: Math.round(performance.timeOrigin), command });
+  afterwards.defer(() => plain.session.store.flush());
   afterwards.defer(() => shareEndings(plain));
   using _watch = keepWatch(task, command, cancel, afterwards);
   try {

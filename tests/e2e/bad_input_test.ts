@@ -224,7 +224,8 @@ Deno.test("a damaged or newer store is named and left as it is, and the remedy l
     db.exec(sql);
     db.close();
   };
-  change("PRAGMA wal_checkpoint(TRUNCATE)");
+  (await world.oah("intent", "accept")).ok();
+  assert.equal(Deno.statSync(`${store}-wal`).size, 0, "a step leaves its events in the store's own file");
   const good = Deno.readFileSync(store);
   const damage = [
     [() => Deno.writeTextFileSync(store, "not a database ".repeat(100)), "OAH_STATE_CORRUPT"],

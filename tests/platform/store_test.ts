@@ -58,18 +58,50 @@ Deno.test("a store from a newer oah, or a damaged one, is refused and left as it
   using db = new DatabaseSync(`${folder.path}/state.db`);
   db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   const sound = Deno.readFileSync(`${folder.path}/state.db`);
-  db.exec("PRAGMA user_version = 999; PRAGMA wal_checkpoint(TRUNCATE)");
-  const cases = [
-    ["OAH_STATE_NEWER", Deno.readFileSync(`${folder.path}/state.db`)],
-    ["OAH_STATE_CORRUPT", new TextEncoder().encode("not a database\n".repeat(100))],
-    ["OAH_STATE_CORRUPT", sound.slice(0, 5000)],
-    ["OAH_STATE_CORRUPT", sound.slice().fill(0xff, 4096)],
-  ];
-  for (const [code, bytes] of cases) {
+  const after = (sql) => {
     using copy = scratch();
-    Deno.writeFileSync(`${copy.path}/state.db`, bytes);
+    Deno.writeFileSync(`${copy.path}/state.db`, sound);
+    using changed = new DatabaseSync(`${copy.path}/state.db`);
+    changed.exec(`${sql}; PRAGMA wal_checkpoint(TRUNCATE)`);
+    return Deno.readFileSync(`${copy.path}/state.db`);
+  };
+  db.exec("INSERT INTO open_tasks VALUES ('logged')");
+  const [log, none] = [Deno.readFileSync(`${folder.path}/state.db-wal`), new Uint8Array()];
+  const cases = [
+    [{ db: after("PRAGMA user_version = 999") }, "OAH_STATE_NEWER"],
+    [{ db: new TextEncoder().encode("not a database\n".repeat(100)) }],
+    ...[0, 1, 5000].map((size) => [{ db: sound.slice(0, size) }]),
+    [{ db: sound.slice().fill(0xff, 4096) }],
+    ...["PRAGMA user_version = 0", "PRAGMA user_version = -1", "DROP TABLE events"].map((
+      sql,
+    ) => [{ db: after(sql) }]),
+    [{ db: none, "db-wal": log }],
+    [{ "db-wal": log }],
+    [{ db: sound, "db-wal": log.slice().fill(0) }],
+  ];
+  for (const [files, code = "OAH_STATE_CORRUPT"] of cases) {
+    using copy = scratch();
+    const pathOf = (ending) => `${copy.path}/state.${ending}`;
+    for (const [ending, bytes] of Object.entries(files)) Deno.writeFileSync(pathOf(ending), bytes);
     await refuses(() => add(new Store(copy.path), "more"), code, /state\.db/);
-    assert.deepEqual(Deno.readFileSync(`${copy.path}/state.db`), bytes);
+    for (const [ending, bytes] of Object.entries(files)) {
+      assert.deepEqual(Deno.readFileSync(pathOf(ending)), bytes);
+    }
+  }
+});
+
+Deno.test("a store that has met an unreadable event takes no more", async () => {
+  for (const data of ["{", "null", '{"type":"opemed"}']) {
+    using folder = scratch();
+    const store = new Store(folder.path);
+    add(store, "opened");
+    using db = new DatabaseSync(`${folder.path}/state.db`);
+    db.prepare("UPDATE events SET data = ?").run(data);
+    for (
+      const use of [() => new Store(folder.path).verify(), () => typesOf(store), () => add(store, "more")]
+    ) {
+      await refuses(use, "OAH_STATE_CORRUPT", /event 1 /);
+    }
   }
 });
 

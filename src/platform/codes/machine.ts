@@ -19,6 +19,6 @@ export const machine = {
   OAH_CONFIG_UNKNOWN_KEY: entry(69, "The config has a key that oah does not know.", "Correct or remove that key, then run the command again."),
   OAH_POLICY_INVALID: entry(69, "The policy is not JSON, or a value is wrong.", "Correct .oah/policy.json on the default branch, then: oah sync"),
   OAH_STATE_LOCK_TIMEOUT: entry(69, "Another process held the store for over ten seconds.", "Run the command again."),
-  OAH_STATE_CORRUPT: entry(69, "The store is damaged. oah has not changed it.", "Move the state.db files aside to start afresh. Branches and worktrees keep the work."),
+  OAH_STATE_CORRUPT: entry(69, "The store is damaged. oah has not changed it.", "Move the state.db files aside. Branches and worktrees keep the work; in a task's worktree, go on with oah intent accept TASK, then oah resume."),
   OAH_STATE_NEWER: entry(69, "A newer oah wrote the store.", "Upgrade oah."),
 };
