@@ -6,7 +6,7 @@ import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { findInitCopies, withdrawInitFiles } from "../task/init_files.ts";
 import type { Task } from "../task/task.ts";
-import { checkoutOf, fastForward } from "./merge.ts";
+import { checkoutOf, fastForward, rebaseOf } from "./merge.ts";
 
 /** How the user's own default branch stands after a landing on the remote. */
 export interface Behind {
@@ -38,6 +38,7 @@ export async function localBranchBehind(task: Task, head: string, merged = head)
     git.contains(head, tip),
     git.ask(["for-each-ref", "--format=%(upstream)", `refs/heads/${branch}`]),
   ]);
+  if (!checkout && await rebaseOf(git, branch)) return null;
   const dirty = checkout !== null && exists(checkout) && await hasEdits(git.at(checkout), head);
   const there = ["git", ...(checkout && checkout !== root ? ["-C", shellWord(checkout)] : [])].join(" ");
   // Its own commits have all landed under other ids, so a rebase would only meet them again.

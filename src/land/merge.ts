@@ -1,8 +1,11 @@
 import { checked, refuse } from "../platform/errors.ts";
+import { readText } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { type Target, targetName, targetRef } from "../platform/remote.ts";
+import { gitFolder } from "../platform/snapshot.ts";
 import { lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { withdrawInitFiles } from "../task/init_files.ts";
+import { rebaseFolders } from "../task/pending.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { OWN_PUSH } from "./pre_push.ts";
@@ -31,12 +34,26 @@ export function refuseMoved(task: Task): never {
   );
 }
 
+async function listCheckouts(git: Git): Promise<{ path: string; lines: string[] }[]> {
+  const entries = (await git.run(["worktree", "list", "--porcelain"])).split("\n\n").map(linesOf);
+  return entries.filter(([first]) => first).map((lines) => {
+    const path = lines[0]!.slice("worktree ".length);
+    // Where the git folder lies apart from its checkout, as a submodule's does, git lists that folder.
+    return { path: path === gitFolder(git.cwd) ? git.cwd : path, lines };
+  });
+}
+
 /** The checkout that has `branch` checked out, if any. */
 export async function checkoutOf(git: Git, branch: string): Promise<string | null> {
-  const entries = (await git.run(["worktree", "list", "--porcelain"])).split("\n\n").map(linesOf);
-  return entries.find((lines) => lines.includes(`branch refs/heads/${branch}`))?.[0]?.slice(
-    "worktree ".length,
-  ) ?? null;
+  return (await listCheckouts(git)).find(({ lines }) => lines.includes(`branch refs/heads/${branch}`))
+    ?.path ?? null;
+}
+
+/** The checkout in which `branch` is being rebased. git lists it as detached, and an abort would undo any move. */
+export async function rebaseOf(git: Git, branch: string): Promise<string | null> {
+  const isAtIt = (path: string) =>
+    rebaseFolders(path).some((folder) => readText(`${folder}/head-name`)?.trim() === `refs/heads/${branch}`);
+  return (await listCheckouts(git)).find(({ path }) => isAtIt(path))?.path ?? null;
 }
 
 /** Moves a local branch forward from `from`. Returns git's complaint if it will not. */
@@ -48,6 +65,8 @@ export async function fastForward(
 ): Promise<string[] | null> {
   const checkout = await checkoutOf(git, branch);
   if (!checkout) {
+    const rebasing = await rebaseOf(git, branch);
+    if (rebasing) return [`${branch} is being rebased in ${rebasing}. Finish or abort that first.`];
     const moved = await git.attempt(["update-ref", "-m", "oah land", `refs/heads/${branch}`, to, from]);
     return moved.ok ? null : lastLines(moved.stderr, 8);
   }
