@@ -46,7 +46,7 @@ const ATTRIBUTE = /^(\s*)(?:[-*+]\s+)?([A-Za-z][\w-]*)\s*:\s*(.*)$/s;
 const NAMES = [...ATTRIBUTES.filter((name) => name !== "EVIDENCE"), "ABANDON"].join("|");
 /** In prose these words are common, so without a colon or an equals sign only capitals count. */
 const LOOKS_LIKE_ATTRIBUTE = [
-  new RegExp(`^(${NAMES})[*_\`]*\\s*[:=：]`, "i"),
+  new RegExp(`^(${NAMES})[*_\`]*\\s*[:=]`, "i"),
   new RegExp(`^(${NAMES})(\\s|$)`),
 ];
 /** Control, direction and zero-width characters could make the command on screen differ from the one that runs. */
@@ -75,10 +75,13 @@ function readProse(line: string, index: number, draft: Draft | null, fail: Fail)
     const synonym = pattern.exec(line)?.[1];
     if (synonym) fail(index, `${synonym} is no attribute of a gate. Did you mean "${name}"?`);
   }
-  const words = line.replace(ORNAMENT, "");
+  const words = line.normalize("NFKC").replace(ORNAMENT, "");
   const name = LOOKS_LIKE_ATTRIBUTE.map((pattern) => pattern.exec(words)?.[1]).find(Boolean)?.toUpperCase();
   if (name === "ABANDON") fail(index, 'write "ABANDON: G1 the reason".');
   if (name && draft) fail(index, `write "${name}: value", indented under its gate.`);
+  if (draft?.lines.CHECK === index - 1 && /^expect(s|ed)?\b/i.test(words)) {
+    fail(index, 'write "EXPECT: value", or put a blank line before a remark.');
+  }
 }
 
 /** A wrapped command would run without its second half. */

@@ -85,6 +85,7 @@ Deno.test("a ledger", () =>
       ["It looks right", "It looks right CHECK: true", /line of its own/],
       ["  EXPECT:", "EXPCT:", /Did you mean "EXPECT"/],
       ["  EXPECT:", "  Expected output:", /Did you mean "EXPECT"/],
+      ["  EXPECT:", "  Expect", /"EXPECT: value"/],
       ["  CHECK: sh src", "  Command: sh src", /Did you mean "CHECK"/],
     ],
   }));
