@@ -24,12 +24,15 @@ export interface Site extends Pick<Context, "cwd" | "env">, Pick<Checkout, "root
 }
 
 const MAX_LINKS = 40;
+/** Deno will not look into these, though people keep temporary files in /dev/shm. */
+const CLOSED = /^\/(dev|proc|sys)(\/|$)/;
 
 /** Where a write to the absolute `path` would arrive, also if the file or a link's target does not exist yet. */
 export function realPath(path: string, links = 0): string {
   try {
     return normalize(Deno.realPathSync(path));
   } catch (error) {
+    if (CLOSED.test(normalize(path))) return normalize(path);
     if (dirname(path) === path || links > MAX_LINKS) throw error;
     const here = join(realPath(dirname(path), links), basename(path));
     if (!lstat(here)?.isSymlink) return here;
@@ -57,7 +60,7 @@ function checkoutAt(root: string): Checkout | null {
 /** The checkouts that hold the real path `path`, from the innermost outwards. */
 export function* checkoutsAround(path: string): Generator<Checkout, undefined> {
   for (let root = path, last = ""; root !== last; [root, last] = [dirname(root), root]) {
-    const checkout = checkoutAt(root);
+    const checkout = CLOSED.test(root) ? null : checkoutAt(root);
     if (checkout) yield checkout;
   }
 }

@@ -255,6 +255,8 @@ Deno.test("a patch among other commands is held to the lease", async () => {
   }
   const patch = `'${patchOf("*** Add File: src/a", "+x")}'`;
   await passes(codex.shell(`mkdir -p src/b && cd src/b && apply_patch ${patch}`));
+  await passes(codex.shell("./scripts/apply_patch fix.diff"));
+  await denies(codex.patch("*** Add File: /dev/shm/a", "+x"), /^OAH_WRITE_OUTSIDE_LEASE/);
   for (const script of [`env -C docs apply_patch ${patch}`, "ls; apply_patch <a.patch"]) {
     await denies(codex.shell(script), /^OAH_HOOK_UNCHECKED/);
   }

@@ -37,9 +37,11 @@ function denialOf(caller: Caller, call: Invocation): Ruling | null {
 /** Codex reports a patch as a tool of its own only if it is the whole script. */
 function patchesIn({ site }: Caller, calls: Invocation[]): FileEdit[] {
   const makesFolders = calls.some(({ program }) => program === "mkdir");
-  return calls.flatMap(({ program, args, input, folder }) => {
+  return calls.flatMap(({ program, args, input, folder, isFed }) => {
     if (!site || !/^apply_?patch$/.test(program) || asksForHelp(args)) return [];
     const edits = editsInPatch(args[0] ?? input ?? "");
+    // A plain word that is no patch changes nothing in Codex's tool. A project may have a script of this name.
+    if (edits.length === 0 && !isFed && /^[^$`]+$/.test(args[0] ?? "")) return [];
     // After a `cd` that fails, the script goes on where it was.
     const isKnown = folder !== null && (makesFolders || exists(pathFrom(site.cwd, folder)));
     if (edits.length === 0 || (!isKnown && edits.some(({ path }) => !isAbsolute(path)))) {
