@@ -28,6 +28,9 @@ const WRITERS = new Set(
   "branch checkout commit merge push rebase reset restore update-index update-ref worktree".split(" "),
 );
 
+/** For staging. oah and its workers write LF on every system, which `core.safecrlf` would refuse under `autocrlf`. */
+export const ANY_LINE_ENDS = ["-c", "core.safecrlf=false"];
+
 export const splitNul = (text: string): string[] => text.split("\0").filter(Boolean);
 export const joinNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
 export const isAbsent = (blob: string): boolean => /^0+$/.test(blob);

@@ -2,7 +2,7 @@ import { isAbsolute, join } from "pathe";
 import { type Env, sleep } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { lstat, readText, remove, stat } from "./files.ts";
-import { type Git, joinNul, splitNul } from "./git.ts";
+import { ANY_LINE_ENDS, type Git, joinNul, splitNul } from "./git.ts";
 
 export interface Status {
   /** Null before the first commit. */
@@ -118,7 +118,10 @@ export async function stageAll(git: Git, status: Status, also: string[] = [], en
     ]] as const
   ) {
     if (paths.length > 0) {
-      await git.run(["update-index", ...flags, "-z", "--stdin"], { input: joinNul(paths), env });
+      await git.run([...ANY_LINE_ENDS, "update-index", ...flags, "-z", "--stdin"], {
+        input: joinNul(paths),
+        env,
+      });
     }
   }
 }
@@ -180,7 +183,7 @@ export async function restorePaths(git: Git, tree: string, paths: string[]): Pro
   const input = joinNul(paths.filter((path) => !isInner(path)));
   const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
   // `restore` knows only the paths that are in the index or the tree.
-  await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], {
+  await git.run([...ANY_LINE_ENDS, "update-index", "--add", "--replace", "-z", "--stdin"], {
     input: joinNul(paths.filter((path) => lstat(`${git.cwd}/${path}`)?.isDirectory === false)),
   });
   await git.run([

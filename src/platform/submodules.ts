@@ -1,5 +1,8 @@
 import { exists } from "./files.ts";
 import { type Git, splitNul } from "./git.ts";
+import { isWithin } from "./paths.ts";
+import { realPath } from "./site.ts";
+import { gitFolder } from "./snapshot.ts";
 
 const hasSubmodules = (git: Git): boolean => exists(`${git.cwd}/.gitmodules`);
 
@@ -16,6 +19,13 @@ export async function updateSubmodules(git: Git): Promise<void> {
     "foreach",
     "git submodule --quiet update --checkout --init --recursive",
   ]);
+}
+
+/** Those of `repositories` that were submodules. git leaves one's files behind when a commit removes or moves it. */
+export function formerSubmodules(root: string, repositories: string[]): string[] {
+  return repositories.map((path) => path.slice(0, -1)).filter((path) =>
+    isWithin(`${gitFolder(root)}/modules`, gitFolder(realPath(`${root}/${path}`)))
+  );
 }
 
 /** The submodules that hold a commit which none of their remotes is known to have. */

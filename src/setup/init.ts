@@ -1,6 +1,7 @@
 import { parseConfig } from "../platform/config.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
+import { ANY_LINE_ENDS } from "../platform/git.ts";
 import { editPart } from "../platform/parts/edit.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
@@ -179,6 +180,6 @@ export async function uncommittedInitFiles({ git }: Session): Promise<string[]> 
 /** Commits those paths alone, whatever else is staged. */
 export async function commitInitFiles({ git }: Session, paths: string[]): Promise<void> {
   const literal = paths.map((path) => `:(literal)${path}`);
-  await git.run(["add", "--", ...literal]);
-  await git.run(["commit", "--quiet", "--only", "--message=Set up oah", "--", ...literal]);
+  await git.run([...ANY_LINE_ENDS, "add", "--", ...literal]);
+  await git.run([...ANY_LINE_ENDS, "commit", "--quiet", "--only", "--message=Set up oah", "--", ...literal]);
 }

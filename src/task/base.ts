@@ -108,7 +108,8 @@ async function rebase(task: Task, ...args: string[]): Promise<void> {
     if (!isRebasing(state.worktree)) await recordRebase(task, snapshot);
     if (result.ok) return;
     refuse("OAH_GIT_FAILED", `The rebase onto ${targetName(state.target)} failed in ${state.worktree}.`, {
-      details: lastLines(result.stderr, 8),
+      // After a signature fails, git's hints, in any language, are longer than its cause.
+      details: lastLines(result.stderr.replace(/^hint:.*/gm, ""), 20),
       next: `Correct the cause, then: oah sync ${task.name}`,
     });
   }

@@ -2,6 +2,7 @@ import { dirname } from "pathe";
 import { insist, messageOf, type Refusal } from "../platform/errors.ts";
 import { DRAFT_SUFFIX, remove } from "../platform/files.ts";
 import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
+import { formerSubmodules } from "../platform/submodules.ts";
 import { capped, shortSha } from "../platform/text.ts";
 import { contentOf, survey } from "./content.ts";
 import type { Before, OpenCommand, TaskEvent } from "./events.ts";
@@ -17,9 +18,13 @@ const MAX_KNOWN_CHANGES = 100;
 export function beginCommand(
   task: Task,
   what: OpenCommand["what"],
-  { head, tree, untracked }: Snapshot,
+  { head, tree, untracked, repositories }: Snapshot,
   onto?: string,
 ): void {
+  if (what === "check" && task.state.own) {
+    const former = formerSubmodules(task.state.worktree, repositories);
+    setAside(task, former, "No longer a submodule, so no gate may rest on it");
+  }
   task.record({ type: "command-started", command: { what, before: { head, tree, untracked }, onto } });
 }
 

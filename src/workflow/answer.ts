@@ -46,8 +46,26 @@ async function undoStrays(task: Task, { state, snapshot }: Facts, paths: string[
     (path) => Object.hasOwn(state.kept, path) ? state.kept[path]!.tree : state.base,
   );
   for (const [tree, each] of sources) await restorePaths(task.git, tree, each);
-  const content = await contentOf(task.git, await task.snapshot());
+  // git puts back a submodule's pointer, and not what is checked out there.
+  for (const path of paths.filter((path) => state.own && exists(`${state.worktree}/${path}/.git`))) {
+    await task.git.run(["--literal-pathspecs", "submodule", "--quiet", "update", "--checkout", "--", path]);
+  }
+  const after = await task.snapshot();
+  const content = await contentOf(task.git, after);
   task.record({ type: "undone", paths, from: snapshot.tree, content });
+  if (after.tree === snapshot.tree) {
+    refuse(
+      "OAH_GIT_FAILED",
+      `git takes ${capped(paths, 4).join(", ")} as changed even when just checked out.`,
+      {
+        details: [
+          "Usually it was committed against .gitattributes: with CRLF under `text`, or without Git LFS.",
+        ],
+        next:
+          `oah answer ${task.name} widen  # commits it as git would. For all tasks, commit: git add --renormalize .`,
+      },
+    );
+  }
   task.notice(
     "OAH_CHANGES_UNDONE",
     `You had the changes to ${capped(paths, 4).join(", ")} undone. They are in the git tree ${

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { reclone, wholeLoop } from "../support/repositories.ts";
-import { APPROVES, BUILDS, makeWorld, plans, writes } from "../support/world.ts";
+import { APPROVES, BUILDS, GREETING, makeWorld, plans, readyWorld, writes } from "../support/world.ts";
 
 const PUSH = "git add -A && git commit -qm More && git push -q";
 const onRemote = (world, path) => world.sh(`git show HEAD:${path}`, world.remote);
@@ -24,6 +24,28 @@ Deno.test("submodules are checked out for the gates, also when the base moves th
   );
   const { stderr } = (await world.oah("run", "again", "--yes")).refused("OAH_COMMIT_FAILED");
   assert.match(stderr, /lib has commits that are on no remote/);
+});
+
+Deno.test("no gate passes on the files of a submodule that the base has removed", async () => {
+  await using world = makeWorld();
+  world.sh(
+    `git config --global protocol.file.allow always && git submodule -q add "$WORLD/remote.git" lib && ${PUSH}`,
+  );
+  const builds = writes("src/hi.sh", `cat lib/README.md && ${GREETING}`);
+  (await world.script({ plan: [plans()], initial: [builds], review: [APPROVES] }).run()).ok();
+  world.sh(`git rm -q lib && ${PUSH}`);
+  assert.match((await world.oah("sync", "t")).stderr, /No longer a submodule.*: lib\.[^]*G1.*: failed/);
+});
+
+Deno.test("nothing lands on a local branch that is being rebased, since an abort would drop it", async () => {
+  await using world = await readyWorld({ remote: false });
+  world.sh("GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi HEAD");
+  const { head } = await world.status();
+  const land = () => world.oah("land", "t", "--confirm", head);
+  assert.match((await land()).refused("OAH_LAND_PUSH_FAILED").stderr, /main is being rebased in/);
+  world.sh("git rebase --abort");
+  (await land()).ok();
+  assert.equal(world.sh("git rev-parse HEAD"), head);
 });
 
 Deno.test("a shallow, sparse clone without blobs, entered from a subfolder of a monorepo", async () => {
@@ -58,6 +80,7 @@ Deno.test("master with core.autocrlf, while the user's checkout is in the middle
   reclone(world, "");
   world.sh(`git switch -qc side && echo a >README.md && git commit -qam A 2>&1
     git switch -qc work master && echo b >README.md && git commit -qam B 2>&1 && ! git rebase side`);
+  world.sh("git config core.safecrlf true");
   (await world.run("--here")).refused("OAH_REBASE_IN_PROGRESS");
   await wholeLoop(world, { builds: writes("src/dos.txt", "a\r\nb\r\n") });
   assert.equal(onRemote(world, "src/dos.txt"), "a\nb");

@@ -2,6 +2,7 @@ import sharpenTemplate from "../../../templates/briefs/gap-sharpen.md" with { ty
 import { gapTitle, renderEntry, withEntry, withoutEntry } from "../../gates/gap_entry.ts";
 import { parseLedger, withAttributes } from "../../gates/ledger.ts";
 import { refuse } from "../../platform/errors.ts";
+import { ANY_LINE_ENDS } from "../../platform/git.ts";
 import { readExactly, writeExactly } from "../../platform/parts/user_file.ts";
 import { ledgerFile, STANDING_FILE } from "../../platform/paths.ts";
 import { capped, fill, lastLines } from "../../platform/text.ts";
@@ -34,12 +35,14 @@ async function enshrine(task: Task, facts: Facts): Promise<void> {
   const text = withEntry(present, id, entry);
   await parseLedger(text, STANDING_FILE, true);
   // On record before it is on disk, so that after a crash it is not taken for a worker's edit.
-  const blob = await git.run(["hash-object", "-w", "--stdin", `--path=${STANDING_FILE}`], { input: text });
+  const blob = await git.run([...ANY_LINE_ENDS, "hash-object", "-w", "--stdin", `--path=${STANDING_FILE}`], {
+    input: text,
+  });
   const tree = await editTree(git, facts.snapshot.tree, [`100644 ${blob}\t${STANDING_FILE}`]);
   task.record({ type: "kept", kept: { [STANDING_FILE]: { blob, tree } } });
   writeExactly(path, text);
   // It goes in even where git ignores the folder.
-  await git.run(["update-index", "--add", "--", STANDING_FILE]);
+  await git.run([...ANY_LINE_ENDS, "update-index", "--add", "--", STANDING_FILE]);
   const snapshot = await task.snapshot();
   const enshrined = {
     gate: gate.digest,
@@ -58,7 +61,7 @@ async function mergeStanding(task: Task): Promise<void> {
   const theirs = await task.git.show("HEAD", STANDING_FILE);
   const text = withEntry(theirs, standingIdOf(task.name), gap!.enshrined!.entry);
   writeExactly(`${worktree}/${STANDING_FILE}`, text);
-  await task.git.run(["update-index", "--add", "--", STANDING_FILE]);
+  await task.git.run([...ANY_LINE_ENDS, "update-index", "--add", "--", STANDING_FILE]);
 }
 
 function sharpen(task: Task, facts: Facts): Promise<unknown> {
