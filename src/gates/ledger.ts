@@ -30,7 +30,7 @@ export interface Gate {
   lines: Record<string, number>;
 }
 
-export const MAX_GATES = 1000;
+const MAX_GATES = 1000;
 const ATTRIBUTES = ["CHECK", "EXPECT", "CWD", "COVERS", "OAH-INPUTS", "TIMEOUT", "EVIDENCE"];
 const GATE = /^[-*+]\s+\[[\sxX]\]\s+([A-Za-z0-9][A-Za-z0-9._-]*)\s*:\s*(\S.*)$/s;
 /** Bullets, numbers, quotation and heading marks, and emphasis: what may stand before a line's first word. */

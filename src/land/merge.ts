@@ -3,7 +3,8 @@ import { readText } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { type Target, targetName, targetRef } from "../platform/remote.ts";
 import { gitFolder } from "../platform/snapshot.ts";
-import { lastLines, linesOf, shortSha } from "../platform/text.ts";
+import { lastLines, shortSha } from "../platform/text.ts";
+import { listWorktrees, type Registered } from "../platform/worktrees.ts";
 import { withdrawInitFiles } from "../task/init_files.ts";
 import { rebaseFolders } from "../task/pending.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
@@ -34,18 +35,16 @@ export function refuseMoved(task: Task): never {
   );
 }
 
-async function listCheckouts(git: Git): Promise<{ path: string; lines: string[] }[]> {
-  const entries = (await git.run(["worktree", "list", "--porcelain"])).split("\n\n").map(linesOf);
-  return entries.filter(([first]) => first).map((lines) => {
-    const path = lines[0]!.slice("worktree ".length);
-    // Where the git folder lies apart from its checkout, as a submodule's does, git lists that folder.
-    return { path: path === gitFolder(git.cwd) ? git.cwd : path, lines };
-  });
+/** Where the git folder lies apart from its checkout, as a submodule's does, git lists that folder. */
+async function listCheckouts(git: Git): Promise<Registered[]> {
+  return (await listWorktrees(git)).map((each) =>
+    each.path === gitFolder(git.cwd) ? { ...each, path: git.cwd } : each
+  );
 }
 
 /** The checkout that has `branch` checked out, if any. */
 export async function checkoutOf(git: Git, branch: string): Promise<string | null> {
-  return (await listCheckouts(git)).find(({ lines }) => lines.includes(`branch refs/heads/${branch}`))
+  return (await listCheckouts(git)).find((each) => each.branch === branch)
     ?.path ?? null;
 }
 

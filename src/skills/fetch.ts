@@ -1,5 +1,6 @@
 // A third party's skill, read from one commit of a git repository. Nothing of it is checked out or run.
 import { basename, dirname, relative, resolve } from "pathe";
+import { type Committed, listWithLinks, readCommitted } from "../platform/committed.ts";
 import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, scratchFolder } from "../platform/files.ts";
@@ -8,9 +9,9 @@ import { dataFolder, isWithin } from "../platform/paths.ts";
 import { suggestion } from "../platform/schema.ts";
 import { envForTools } from "../platform/service_keys.ts";
 import { capped, lastLines } from "../platform/text.ts";
-import { type Committed, listCommit, readCommitted } from "./committed.ts";
 import { checkSkillSize, frontMatter, parseSkill, SKILL_FILE } from "./skill.ts";
 
+const MAX_ADDRESS = 1000;
 const FETCH_TIMEOUT_MS = 120_000;
 const MAX_FILES = 200;
 const MAX_BYTES = 4 << 20;
@@ -35,16 +36,30 @@ export interface Fetched extends Source {
   cautions: string[];
 }
 
+function folderAt(path: string): string | null {
+  try {
+    return exists(path) ? path : null;
+  } catch {
+    // An address need not be a valid path, as on Windows with its colon.
+    return null;
+  }
+}
+
 /** The address goes into a file that is committed, so it may hold no password. */
 export function parseSource({ cwd }: Context, address: string, ref = "HEAD"): Source {
-  if (/^https?:\/\/[^/]*@|:\/\/[^/@]*:[^/]*@|[?#]/i.test(address) && !exists(resolve(cwd, address))) {
+  if (address.length > MAX_ADDRESS) {
+    refuse("OAH_USAGE", `The address is longer than ${MAX_ADDRESS} characters.`);
+  }
+  if (/\p{Cc}/u.test(address)) refuse("OAH_USAGE", "The address may hold no control character.");
+  const folder = folderAt(resolve(cwd, address));
+  if (/^https?:\/\/[^/]*@|:\/\/[^/@]*:[^/]*@|[?#]/i.test(address) && !folder) {
     refuse(
       "OAH_USAGE",
       "The address may hold no password, token or query. Let git's credential helper sign in.",
     );
   }
   if (!/^\w[\w./+-]*$/.test(ref)) refuse("OAH_USAGE", `"${ref}" is no branch, tag or commit.`);
-  return { url: exists(resolve(cwd, address)) ? resolve(cwd, address) : address, ref };
+  return { url: folder ?? address, ref };
 }
 
 async function fetchCommit(git: Git, { url, ref }: Source): Promise<string> {
@@ -126,7 +141,7 @@ export async function fetchSkills(
   using scratch = scratchFolder(`${dataFolder(context)}/fetched`);
   const git = new Git(scratch.path, { ...envForTools(context), GIT_DIR: scratch.path });
   const commit = await fetchCommit(git, source);
-  const all = await listCommit(git, commit);
+  const all = await listWithLinks(git, commit);
   const found = await skillsAmong(git, all);
   const known = [...found.keys()].sort();
   const missing = names?.find((name) => !found.has(name));

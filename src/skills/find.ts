@@ -1,4 +1,5 @@
 import { basename, dirname, join, normalize } from "pathe";
+import { readCommitted } from "../platform/committed.ts";
 import type { Stage } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
 import { messageOf } from "../platform/errors.ts";
@@ -6,7 +7,7 @@ import { requireText, stat } from "../platform/files.ts";
 import { homeFolder, isWithin } from "../platform/paths.ts";
 import { unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
-import { readCommitted, rolesAndSkillsAt, SKILL_FOLDERS } from "./committed.ts";
+import { rolesAndSkillsAt, SKILL_FOLDERS } from "./committed.ts";
 import { OWN_SKILLS } from "./own.ts";
 import { checkSkillSize, MAX_SKILL_BYTES, parseSkill, type Skill, SKILL_FILE } from "./skill.ts";
 

@@ -10,12 +10,13 @@ import repairer from "../../templates/roles/repairer.md" with { type: "text" };
 import resolver from "../../templates/roles/resolver.md" with { type: "text" };
 import rethinker from "../../templates/roles/rethinker.md" with { type: "text" };
 import reviewer from "../../templates/roles/reviewer.md" with { type: "text" };
+import { readCommitted } from "../platform/committed.ts";
 import { refuse } from "../platform/errors.ts";
 import { suggestion } from "../platform/schema.ts";
 import { checkText, listFolder, lstat, requireText } from "../platform/files.ts";
 import { encode, linesOf, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
-import { readCommitted, ROLES_FOLDER, rolesAndSkillsAt } from "./committed.ts";
+import { ROLES_FOLDER, rolesAndSkillsAt } from "./committed.ts";
 
 const MAX_ROLE_BYTES = 8 << 10;
 

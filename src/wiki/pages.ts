@@ -75,7 +75,7 @@ function kindOf(dir: string, path: string): Page["kind"] {
 }
 
 export function parsePage(dir: string, path: string, saved: string): Page {
-  const text = saved.replace(/\r\n?/g, "\n");
+  const text = saved.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
   const [head = "", front = ""] = FRONT_MATTER.exec(text) ?? [];
   const body = text.slice(head.length);
   return {

@@ -12,7 +12,7 @@ import { covers, showPath } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { sectionStarts } from "./markdown.ts";
 import { ARCHIVE_NAME, logFile, placeOf, type Wiki } from "./pages.ts";
-import { changeWiki, journalFile, lockWiki, readExactly, withLineEndsOf } from "./shared_pages.ts";
+import { changeWiki, journalFile, lockWiki, readShared, withLineEndsOf } from "./shared_pages.ts";
 
 /** So that an archive stays a page that search reads. */
 const MAX_ARCHIVE_BYTES = MAX_INPUT_BYTES - 1024;
@@ -43,7 +43,7 @@ export const isRolloverDue = (wiki: Wiki, log: string): boolean =>
 /** The rollovers that bring the log down to its target: one, unless an archive would be too large. */
 function plan(wiki: Wiki): Journal[] {
   const { dir } = wiki;
-  let log = readExactly(wiki, logFile(dir)) ?? "";
+  let log = readShared(wiki, logFile(dir)) ?? "";
   if (!isRolloverDue(wiki, log)) return [];
   const numbers = listFolder(placeOf(wiki, dir)).map(({ name }) => Number(ARCHIVE_NAME.exec(name)?.[1] ?? 0));
   const journals: Journal[] = [];
@@ -88,7 +88,7 @@ function complete(wiki: Wiki, journal: Journal): void {
         `It was moving the log's oldest entries to ${archive}. ${journalFile(wiki)} has a copy of them.`,
       ],
     });
-  const [now, archived] = [readExactly(wiki, log) ?? "", readExactly(wiki, archive)];
+  const [now, archived] = [readShared(wiki, log) ?? "", readShared(wiki, archive)];
   const shorter = afterCut(now, journal) ?? conflict(log);
   if (archived === null) {
     const title = `# Log archive ${ARCHIVE_NAME.exec(basename(archive))?.[1]}\n\n`;

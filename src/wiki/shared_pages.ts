@@ -1,27 +1,17 @@
 // The index and the log, which people edit too. oah adds lines to them, and leaves every other byte as it is.
 import { refuse } from "../platform/errors.ts";
-import { exists, stat } from "../platform/files.ts";
+import { exists } from "../platform/files.ts";
 import { lockBlocking } from "../platform/locks.ts";
+import { readExactly } from "../platform/parts/user_file.ts";
 import { gitFolder } from "../platform/snapshot.ts";
 import { placeOf, type Wiki } from "./pages.ts";
 
 /** Far above the size at which a rollover is due, so that a log which grew on can still be rolled over. */
-const MAX_BYTES = 32 << 20;
+const MAX_MIB = 32;
 
 /** With its byte order mark and line ends; null where there is no such file. */
-export function readExactly(wiki: Wiki, path: string): string | null {
-  const place = placeOf(wiki, path);
-  const info = stat(place);
-  if (!info) return null;
-  if (!info.isFile || info.size > MAX_BYTES) {
-    refuse("OAH_FILE_UNREADABLE", `${path} is not a regular file of at most 32 MiB.`);
-  }
-  const bytes = Deno.readFileSync(place);
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    refuse("OAH_FILE_UNREADABLE", `${path} is not UTF-8 text. Save it as UTF-8.`);
-  }
+export function readShared(wiki: Wiki, path: string): string | null {
+  return readExactly(placeOf(wiki, path), path, MAX_MIB);
 }
 
 export const withLineEndsOf = (page: string, text: string): string =>

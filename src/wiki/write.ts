@@ -11,7 +11,7 @@ import { isWorker } from "../task/writes.ts";
 import { FIRST_TEXTS } from "./first_files.ts";
 import { dayOf, escaped, frontMatter, sectionStarts, storable } from "./markdown.ts";
 import { indexFile, logFile, type Page, parsePage, placeOf, templateFile, type Wiki } from "./pages.ts";
-import { changeWiki, readExactly, withLineEndsOf } from "./shared_pages.ts";
+import { changeWiki, readShared, withLineEndsOf } from "./shared_pages.ts";
 
 const MAX_TITLE = 200;
 const MAX_BODY = 20_000;
@@ -97,7 +97,7 @@ function withIndexLine(index: string, dir: string, { path, title }: Pick<Page, "
 
 function writeIndex(wiki: Wiki, pages: Pick<Page, "path" | "title">[]): void {
   const { dir } = wiki;
-  const index = readExactly(wiki, indexFile(dir));
+  const index = readShared(wiki, indexFile(dir));
   const text = pages.reduce((text, page) => withIndexLine(text, dir, page), index ?? FIRST_TEXTS.index);
   // A new index links to the log.
   if (index === null && !lstat(placeOf(wiki, logFile(dir)))) {
@@ -172,7 +172,7 @@ export function addLogEntry(
   const entry = `\n## ${date} ${label}${escaped(title)}\n${body && `\n${contained(body)}\n`}`;
   const path = logFile(wiki.dir);
   return changeWiki(wiki, () => {
-    const log = readExactly(wiki, path) ?? FIRST_TEXTS.log;
+    const log = readShared(wiki, path) ?? FIRST_TEXTS.log;
     const marker = LOG_MARKER.exec(log) ??
       refuse("OAH_WIKI_LOG_INVALID", `${path} has no line to add entries under.`);
     const end = marker.index + marker[0].length;

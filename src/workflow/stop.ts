@@ -1,6 +1,6 @@
 import type { Refusal } from "../platform/errors.ts";
 
-export const CHOICES = [
+const CHOICES = [
   "yes",
   "discard",
   "undo",

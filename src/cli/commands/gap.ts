@@ -5,6 +5,7 @@ import { openSession } from "../../platform/repository.ts";
 import { duration } from "../../platform/text.ts";
 import { type Gap, listGaps } from "../../workflow/gap/list.ts";
 import { type GapRequest, openGap } from "../../workflow/gap/open.ts";
+import { median } from "../../workflow/optimize/noise.ts";
 import { inColumns } from "../columns.ts";
 import { drive, type DriveFlags } from "../drive.ts";
 import type { Handler } from "../result.ts";
@@ -41,19 +42,15 @@ export const list: Handler<object> = async (terminal) => {
   const gaps = await listGaps(await openSession(terminal, { recording: false }));
   const now = Date.now();
   const open = gaps.filter(({ state }) => state === "open");
-  const times = gaps.filter(({ state }) => state === "closed").map((gap) => ageOf(gap, now)).sort((a, b) =>
-    a - b
-  );
-  const median = times.length === 0
-    ? null
-    : (times[(times.length - 1) >> 1]! + times[times.length >> 1]!) / 2;
+  const times = gaps.filter(({ state }) => state === "closed").map((gap) => ageOf(gap, now));
+  const usual = times.length === 0 ? null : median(times);
   const rows = gaps.map((gap) => [
     `${gap.state} ${{ open: "for", closed: "in", dropped: "after" }[gap.state]} ${span(ageOf(gap, now))}`,
     gap.task ?? gap.branch ?? gap.id.replace("gap-", ""),
     gap.title + (gap.unguarded ? " (its gate has been removed)" : ""),
   ]);
   const total = `${open.length} open, ${times.length} closed${
-    median === null ? "" : `; median time to close ${span(median)}`
+    usual === null ? "" : `; median time to close ${span(usual)}`
   }`;
   const mine = open.find(({ task }) => task)?.task;
   return {
@@ -63,7 +60,7 @@ export const list: Handler<object> = async (terminal) => {
         ...{ opened_at: iso(gap.openedAt), closed_at: iso(gap.closedAt), gate_removed: gap.unguarded },
         seconds_to_close: gap.state === "closed" ? Math.round(ageOf(gap, now) / 1000) : null,
       })),
-      median_seconds_to_close: median && Math.round(median / 1000),
+      median_seconds_to_close: usual && Math.round(usual / 1000),
     },
     lines: gaps.length === 0 ? ["No gap is on record."] : [...inColumns(rows), total],
     next: mine ? `oah status ${mine}` : gaps.length === 0 ? 'oah gap add "what went wrong"' : null,

@@ -3,14 +3,12 @@ import { refuse } from "../errors.ts";
 import { remove, stat, writeText } from "../files.ts";
 import { encode } from "../text.ts";
 
-const MAX_MIB = 16;
-
 /** The text with its byte order mark, so that writing it back gives the same bytes. */
-export function readExactly(path: string, name = path): string | null {
+export function readExactly(path: string, name = path, maxMib = 16): string | null {
   const info = stat(path);
   if (!info) return null;
   if (!info.isFile) refuse("OAH_FILE_UNREADABLE", `${name} is not a regular file.`);
-  if (info.size > MAX_MIB << 20) refuse("OAH_FILE_UNREADABLE", `${name} is larger than ${MAX_MIB} MiB.`);
+  if (info.size > maxMib << 20) refuse("OAH_FILE_UNREADABLE", `${name} is larger than ${maxMib} MiB.`);
   const bytes = Deno.readFileSync(path);
   const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
   const isLossless = !text.includes("\ufffd") || encode(text).toHex() === bytes.toHex();

@@ -1,30 +1,15 @@
 import { dirname, normalize } from "pathe";
 import { checked } from "../../platform/errors.ts";
 import { exists, listFolder, lstat, removeCheckout } from "../../platform/files.ts";
-import type { Git } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { targetName, targetRef } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import { linesOf } from "../../platform/text.ts";
+import { listWorktrees, type Registered } from "../../platform/worktrees.ts";
 import { dataFolderOf } from "../../task/origin.ts";
 import type { Task } from "../../task/task.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 import { workIn } from "./work.ts";
-
-/** A worktree as git knows it. git wrote the path down with all links resolved, when it made the worktree. */
-interface Registered {
-  path: string;
-  branch: string | undefined;
-  locked: boolean;
-}
-
-async function listWorktrees(git: Git): Promise<Registered[]> {
-  return (await git.run(["worktree", "list", "--porcelain"])).split("\n\n").map(linesOf).map((lines) => ({
-    path: normalize(lines[0]!.slice("worktree ".length)),
-    branch: lines.find((line) => line.startsWith("branch "))?.slice("branch refs/heads/".length),
-    locked: lines.some((line) => /^locked\b/.test(line)),
-  }));
-}
 
 /** Also for a path whose end is gone. */
 function realPath(path: string): string {

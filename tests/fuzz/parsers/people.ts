@@ -1,17 +1,23 @@
 // What people write or download.
+import assert from "node:assert/strict";
 import { Pastes } from "../../../src/cli/pastes.ts";
+import { expectationProblem, patternOf } from "../../../src/gates/expectation.ts";
 import { entriesIn, withEntry } from "../../../src/gates/gap_entry.ts";
 import { parseLedger } from "../../../src/gates/ledger.ts";
 import { weakGates } from "../../../src/gates/lint.ts";
 import { parseConfig } from "../../../src/platform/config.ts";
 import { editPart } from "../../../src/platform/parts/edit.ts";
 import { demandsOf, parsePolicy } from "../../../src/policy/policy.ts";
+import { identityOf } from "../../../src/routing/names.ts";
 import { readScoreFiles } from "../../../src/routing/score_files.ts";
+import { releaseFolder } from "../../../src/setup/ci/release.ts";
+import { parseSource } from "../../../src/skills/fetch.ts";
 import { parseSkill } from "../../../src/skills/skill.ts";
 import { markAccepted, parsePacket, withScope } from "../../../src/task/packet.ts";
 import { overlap, parseScope } from "../../../src/task/scope.ts";
 import { linksOf } from "../../../src/wiki/links.ts";
 import { escaped, sectionStarts, unescaped } from "../../../src/wiki/markdown.ts";
+import { notesIn } from "../../../src/wiki/notes.ts";
 import { parsePage } from "../../../src/wiki/pages.ts";
 import { wordReader } from "../../../src/wiki/terms.ts";
 import { nameFor } from "../../../src/workflow/open.ts";
@@ -92,8 +98,34 @@ export const FROM_PEOPLE = {
     },
     samples: [PAGE],
   },
+  "wiki log": {
+    read: (text) => notesIn(["w/log.md", "w/a.md"].map((path) => parsePage("w", path, text))),
+    samples: ["---\ntags:\n  - a\n---\n# Log\n\n## [2030-01-31] One\nText <!-- b -->\n\n## Two\n"],
+  },
   "wiki line": { read: (text) => [escaped(text), unescaped(text)], samples: ["a `b` ``c`d`` \\[e] <f> {g}"] },
   "wiki words": { read: (text) => wordReader()(text), samples: ["parseHTTPServer를 사용합니다 漢字 café"] },
+  "EXPECT": {
+    read: (text) => expectationProblem(text) ?? patternOf(text),
+    samples: ["/^(\\d+) passed[.]$/im", "a/b passed"],
+  },
+  "a model's name": {
+    read: (text) => assert.ok(identityOf(text).generation.every((number) => number >= 0)),
+    samples: ["us.maker.big-model-5-v1:0", "maker/Model 5.1 (high) [1m]", "model-4@2030-01-31_32k"],
+    max: 1000,
+  },
+  "a skill's address": {
+    read: (text) => parseSource({ cwd: "/nowhere" }, text),
+    samples: ["https://a.invalid/b/c.git", "git@a.invalid:b/c", "../a b"],
+  },
+  "a release's address": {
+    read: (text) =>
+      assert.match(releaseFolder(text), /^(https:\/\/|http:\/\/(127\.0\.0\.1|localhost)\b)[^\s?#]*$/),
+    samples: [
+      "https://github.com/a/b/releases/tag/v1",
+      "https://a.invalid/b/SHA256SUMS",
+      "http://localhost:1/a",
+    ],
+  },
   "marked block": {
     read: edits("AGENTS.md", { kind: "block", begin: "<!-- a -->", end: "<!-- z -->", text: "new" }),
     samples: ["# Mine\n\n<!-- a -->\nold\n<!-- z -->\nmore\n"],

@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { assertJson } from "../../../src/gates/assertions.ts";
 import { leaksIn } from "../../../src/land/gitleaks.ts";
+import { readJournal } from "../../../src/platform/parts/journal.ts";
 import { envForGit } from "../../../src/platform/service_keys.ts";
+import { readPin } from "../../../src/skills/pin.ts";
 import { detectToolchains } from "../../../src/setup/ci/toolchains.ts";
 import { earlierChoices } from "../../../src/setup/ci/workflow.ts";
 import { detectSetup, detectTestCommand } from "../../../src/setup/detect.ts";
@@ -61,6 +63,18 @@ export const FROM_SETUP = {
       [path, sample],
     ) => [`init's reading of ${path}`, asFile(path, detect, sample)]),
   ),
+  "a skill's pin": asFile(".oah-source.json", readPin, {
+    url: "a",
+    ref: "b",
+    commit: "c".repeat(40),
+    licence: "d",
+    files: { "e/f.md": "0" },
+  }),
+  "init's journal": asFile("changes.json", readJournal, {
+    changes: [{ path: "a" }],
+    mends: [{ path: "b" }],
+    folders: ["c"],
+  }),
   "a measure's scripts": asFile(
     "package.json",
     (root) => instrumentOf(root, "npm run bench"),

@@ -19,6 +19,7 @@ import { plain } from "../../../src/platform/result.ts";
 import { parseJson } from "../../../src/platform/schema.ts";
 import { masker, privateIn } from "../../../src/platform/secrets.ts";
 import { readStatus } from "../../../src/platform/snapshot.ts";
+import { listWorktrees } from "../../../src/platform/worktrees.ts";
 import { faultsOf, flowsOf, parseReport } from "../../../src/policy/browser/report.ts";
 import { commitsIn } from "../../../src/task/authors.ts";
 import { formatBoard, parseBoard } from "../../../src/task/shared/format.ts";
@@ -113,6 +114,14 @@ export const FROM_TOOLS = {
       (name) => `100644 blob ${SHA}   1\t${name}\0`,
       (git) => listCommitted(git, SHA, []).then(pathsOf),
     ),
+    samples: NAMES,
+  },
+  "git worktree list": {
+    read: (text) =>
+      fromGit(
+        (name) => `worktree /a\ndetached\n\nworktree /${name}\nbranch refs/heads/${name}\nlocked why`,
+        async (git) => (await listWorktrees(git)).filter(({ locked }) => locked).map(({ branch }) => branch),
+      )(text.replace(/[\r\n]/g, "")),
     samples: NAMES,
   },
   "git config": {
