@@ -1,5 +1,7 @@
-import { refuse } from "../platform/errors.ts";
+import { parseConfig } from "../platform/config.ts";
+import { checked, insist, refuse } from "../platform/errors.ts";
 import { remove } from "../platform/files.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
@@ -29,6 +31,17 @@ const REBASE = [
 async function snapshotAfterMove(task: Task): Promise<Snapshot> {
   await updateSubmodules(task.git);
   return await task.snapshot();
+}
+
+/** On a base whose rules cannot be read, a task could do nothing more, not even move on to one that mends them. */
+async function insistOnRules(task: Task, base: string): Promise<void> {
+  const { problem } = await checked(async () =>
+    parseConfig((await rulesAt(task.git, base)).config, `${shortSha(base)}:${CONFIG_FILE}`)
+  );
+  insist(
+    problem &&
+      { ...problem, next: `Correct that on ${targetName(task.state.target)}, then: oah sync ${task.name}` },
+  );
 }
 
 /** Records a new base, whose rules now judge the task. What the user had kept stays kept. */
@@ -65,6 +78,7 @@ export async function followBase(task: Task): Promise<void> {
 
 /** Moves oah's own worktree to a newer base before any work is in it. */
 export async function restartAt(task: Task, base: string): Promise<void> {
+  await insistOnRules(task, base);
   beginCommand(task, "restart", await task.snapshot(), base);
   await task.git.run(["reset", "--quiet", "--hard", base]);
   const snapshot = await snapshotAfterMove(task);
@@ -121,6 +135,7 @@ function rebaseFromStart(task: Task): Promise<void> {
 }
 
 export async function startRebase(task: Task, onto: string): Promise<void> {
+  await insistOnRules(task, onto);
   await bringScopeIn(task);
   const { branch, head } = await readStatus(task.git);
   task.record({ type: "sync-started", onto, from: branch ?? head!, head: head! });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { assertBlocked, callsAt, landAt, readyTask } from "../support/landing.ts";
-import { APPROVES, prints, writes } from "../support/world.ts";
+import { APPROVES, prints, readyWorld, writes } from "../support/world.ts";
 
 const THEIRS = 'echo "Hello!"; echo "Welcome."\n';
 const BOTH = 'echo "Hello, $1!"; echo "Welcome."\n';
@@ -73,4 +73,14 @@ Deno.test("no work is lost to a conflict: unresolved, it stops, and can be abort
   assert.equal(callsAt(world, "review"), 2);
   (await world.land()).ok();
   assert.equal(world.sh("git show main:src/hi.sh", world.remote), BOTH.trim());
+});
+
+Deno.test("a task stays off a base whose rules cannot be read, and moves on once they are mended", async () => {
+  await using world = (await readyWorld()).script({ review: [APPROVES] });
+  world.pushAsTeammate({ ".oah/config.toml": "[stges]\n" });
+  (await world.oah("sync", "t")).refused("OAH_CONFIG_UNKNOWN_KEY", 69);
+  world.pushAsTeammate({ ".oah/config.toml": world.config(), ".oah/GATES.md": "#\0 \0G\0" });
+  assert.match((await world.oah("sync", "t")).refused("OAH_FILE_UNREADABLE").stderr, /on origin\/main, then/);
+  world.pushAsTeammate({ ".oah/GATES.md": "# Gates\n" });
+  (await world.oah("sync", "t")).ok();
 });
