@@ -1,6 +1,7 @@
 import { type Checked, checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { readText, writeText } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
+import { linesOf, oneLine } from "../platform/text.ts";
 import { additionLines } from "./additions.ts";
 import type { Acceptance } from "./events.ts";
 import { withNewScope } from "./holding.ts";
@@ -25,12 +26,25 @@ export function readPacket(task: Task): Promise<Checked<Packet>> {
 const addedTo = ({ additions }: Packet): string | undefined =>
   additionLines(additions).join("\n") || undefined;
 
+/** Where the intent first differs from the accepted one. Blanks that an editor added or trimmed are hard to see. */
+function firstChange({ text, intent }: Packet, accepted: string): { line: number; isBlanks: boolean } {
+  const [now, before] = [linesOf(intent), linesOf(accepted)];
+  const at = now.findIndex((line, index) => line !== before[index]);
+  const begin = linesOf(text).findIndex((line) => line.trim() === now[0]!.trim());
+  return { line: begin + at + 1, isBlanks: oneLine(now[at] ?? "") === oneLine(before[at] ?? "") };
+}
+
 /** An accepted intent may change only under a higher revision. */
 export function revisionProblem({ name, accepted }: TaskState, packet: Packet): Refusal | null {
   if (!accepted || packet.digest === accepted.digest || packet.revision > accepted.revision) return null;
+  const { line, isBlanks } = firstChange(packet, accepted.intent);
   return {
     code: "OAH_INTENT_REVISION_REQUIRED",
-    message: `The intent in ${packetFile(name)} changed after revision ${accepted.revision} was accepted.`,
+    message: `${
+      packetFile(name)
+    }:${line}: the intent changed after revision ${accepted.revision} was accepted${
+      isBlanks ? ", on this line only in spaces or tabs" : ""
+    }.`,
     next: `Set "Revision: ${accepted.revision + 1}" in it, then: oah intent accept ${name}`,
   };
 }

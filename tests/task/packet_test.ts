@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import * as fc from "fast-check";
+import { acceptanceOf, revisionProblem } from "../../src/task/intent.ts";
 import { markAccepted, parsePacket, withScope } from "../../src/task/packet.ts";
 import { parseScope } from "../../src/task/scope.ts";
 import { AS_SAVED, damaged, forAll, lineWith, refusalOf, refuses, textFrom } from "../support/unit.ts";
@@ -168,4 +169,16 @@ Deno.test("a new scope reads back whatever its paths are called, and leaves the 
       assert.equal(rewritten.text.includes(part), text.includes(part));
     }
   });
+});
+
+Deno.test("a change to an accepted intent is named by its line, also one that cannot be seen", async () => {
+  const state = { name: "t", accepted: acceptanceOf(await parsePacket(PACKET, "t")) };
+  const problemAfter = async (from, to) =>
+    revisionProblem(state, await parsePacket(PACKET.replaceAll(from, to), "t"));
+  assert.equal(await problemAfter("\n", "\r\n"), null);
+  assert.match(
+    (await problemAfter("greeted.", "greeted. ")).message,
+    /PACKET.md:10: .* only in spaces or tabs\.$/,
+  );
+  assert.match((await problemAfter("Everybody", "Ada")).message, /PACKET.md:13: .* was accepted\.$/);
 });
