@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { gunzipSync } from "node:zlib";
+import { Store } from "../../src/platform/store.ts";
 import { exists, makeWorld } from "../support/world.ts";
 import { fileOf, viewsOf } from "./views.ts";
 
@@ -25,6 +26,7 @@ Deno.test("a store of each format opens whole and takes new work, and the presen
       JSON.parse(world.read(fileOf(format, "json"))),
     ];
 
+    assert.equal(new Store(`${world.repo}/.git/oah`).verify(), events.length);
     // A later version may show more.
     assert.partialDeepStrictEqual(await viewsOf(world, Object.keys(then.tasks)), then);
     assert.equal(formatOf(world), format, "reading changes nothing");

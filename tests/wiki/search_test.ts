@@ -124,7 +124,13 @@ Deno.test("pages read the same however they were saved, and each entry of the lo
   const page = '---\ntitle: "Say \\"hi\\": twice"\ndate: 2026-03-04\ntags:\n  - greeting\n---\nBody\n';
   const log = "# Log\n\n## 2026-01-02 Second\n\n```\n## no entry\n```\n\n## [2026-01-01] First\n";
   for (
-    const save of [(text) => text, AS_SAVED.CRLF, AS_SAVED["trailing blanks"], AS_SAVED["no final line end"]]
+    const save of [
+      (text) => text,
+      (text) => `\ufeff${text}`,
+      AS_SAVED.CRLF,
+      AS_SAVED["trailing blanks"],
+      AS_SAVED["no final line end"],
+    ]
   ) {
     const notes = notesIn([parsePage("w", "w/a.md", save(page)), parsePage("w", "w/log.md", save(log))]);
     assert.deepEqual(notes.map(({ where, title, date }) => [where, title.trim(), date]), [

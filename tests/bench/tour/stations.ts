@@ -160,7 +160,9 @@ async function settingUp({ does, looks }, world) {
   await does("init --yes");
   await does("rules sync");
   await does("hooks install git");
-  for (const line of ["rules check", "hooks status git", "doctor", "update --dry-run"]) await looks(line);
+  for (const line of ["rules check", "hooks status git", "doctor", "update --dry-run", "update status"]) {
+    await looks(line);
+  }
   await does("hooks uninstall git");
   await does("uninstall --yes");
   await does("demo");
