@@ -55,7 +55,10 @@ export class Stopwatch {
       const startedAt = performance.now();
       const { text, isError } = await client.call(name, input);
       if (isError) throw new Error(`${name}: ${text}`);
-      return { ms: performance.now() - startedAt, out: text };
+      const ms = performance.now() - startedAt;
+      // The server stays, so this is its peak up to now.
+      const [, kib] = /^VmHWM:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/${client.pid}/status`));
+      return { ms, out: text, mib: kib / 1024 };
     }, repeats);
   }
 }
