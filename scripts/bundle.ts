@@ -12,7 +12,8 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 export const RUNTIME_FLAGS = [
   ...["--no-config", "--no-lock", "--no-npm", "--no-remote", "--no-prompt"],
   // A young generation of this size spares short commands a collection, and keeps a long run's memory flat.
-  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4",
+  // Left to itself, the old one grows to several times what is in use: 250 MiB in place of 180 for a large team.
+  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--heap-growing-percent=40",
   ...Object.entries(project.permissions.oah).map(([name, value]) =>
     `--allow-${name}${value === true ? "" : `=${value}`}`
   ),

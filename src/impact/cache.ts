@@ -1,6 +1,7 @@
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { OahError } from "../platform/errors.ts";
 import { makeFolder, remove } from "../platform/files.ts";
+import { oneAtATime } from "../platform/one_at_a_time.ts";
 import { VERSION } from "../platform/version.ts";
 import type { Facts, Offers } from "./facts.ts";
 import type { Graph } from "./graph.ts";
@@ -143,7 +144,7 @@ async function inCache<T>(file: string, work: (cache: Cache) => Promise<T>): Pro
 }
 
 /** A cache that is damaged or outdated is started afresh. Where none can be kept, the work is done in memory. */
-export async function withCache<T>(stateDir: string, work: (cache: Cache) => Promise<T>): Promise<T> {
+async function inBestCache<T>(stateDir: string, work: (cache: Cache) => Promise<T>): Promise<T> {
   const file = `${stateDir}/impact.db`;
   for (const isFresh of [false, true]) {
     try {
@@ -157,3 +158,10 @@ export async function withCache<T>(stateDir: string, work: (cache: Cache) => Pro
   }
   return await inCache(":memory:", work);
 }
+
+/** A team's steps ask at once. Side by side, each would hold a whole map in memory and redo what the first one saves. */
+const inTurn = oneAtATime();
+
+/** `work` must not call this again. */
+export const withCache = <T>(stateDir: string, work: (cache: Cache) => Promise<T>): Promise<T> =>
+  inTurn(() => inBestCache(stateDir, work));

@@ -1,4 +1,5 @@
 // The one writer of the task's worktree while its team works.
+import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { restorePaths, type Snapshot } from "../../platform/snapshot.ts";
 import { privateCommit } from "../../platform/trees.ts";
 import { adoptWork, HUMAN } from "../../task/authors.ts";
@@ -7,7 +8,6 @@ import { contentOf } from "../../task/content.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { isProtected, overlap } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
-import { inTurn } from "./turns.ts";
 
 /** What a step hands in: the `paths` that differ between its `start` and its `tree`. */
 export interface Work {
@@ -20,7 +20,7 @@ export interface Work {
 }
 
 export class Joiner {
-  readonly #inTurn = inTurn();
+  readonly #inTurn = oneAtATime();
   readonly #waiting: Work[] = [];
   readonly #joined = new Set<Work>();
   #snapshot: Snapshot;

@@ -1,10 +1,10 @@
 // A launcher shows workers; it never runs one. Its pane runs `oah watch TASK --step ID`, which only reads a log.
 import { messageOf, refuse } from "../../platform/errors.ts";
+import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { findProgram, type Lookup, ownCommand } from "../../platform/programs.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Launcher } from "../../task/parts/team_events.ts";
 import type { Task } from "../../task/task.ts";
-import { inTurn } from "./turns.ts";
 
 export interface Panes extends AsyncDisposable {
   /** Returns at once. A pane that does not open costs a notice, and nothing else. */
@@ -26,7 +26,7 @@ export async function panesFor(task: Task): Promise<Panes> {
   const { launcher } = team!;
   if (launcher === "process") return { show() {}, [Symbol.asyncDispose]: () => Promise.resolve() };
   const { orcaPanes, tmuxPanes } = await import("./panes.ts");
-  const turn = inTurn();
+  const turn = oneAtATime();
   let open: ((step: string) => Promise<void>) | undefined;
   let isBroken = false;
   const show = async (step: string) => {

@@ -3,6 +3,7 @@ import { dirname } from "pathe";
 import { exists, lstat, makeFolder, removeCheckout } from "../../platform/files.ts";
 import { isAbsent } from "../../platform/git.ts";
 import { lockAny } from "../../platform/locks.ts";
+import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { realPath } from "../../platform/site.ts";
 import { updateSubmodules } from "../../platform/submodules.ts";
 import { capped } from "../../platform/text.ts";
@@ -16,13 +17,12 @@ import type { Task } from "../../task/task.ts";
 import { bringScopeIn, removeUnfinished } from "../../task/worktree.ts";
 import type { StepLease } from "../../task/writes.ts";
 import { changedCopies } from "../clean/work.ts";
-import { inTurn } from "./turns.ts";
 
 /** As deep as the task's own, so that what is set aside from either goes to one place. */
 export const worktreeOf = ({ worktree, name }: TaskState, { id }: StepState): string =>
   `${dirname(dirname(worktree))}/steps/${name}.${id.toLowerCase()}`;
 
-const registering = inTurn();
+const registering = oneAtATime();
 
 /** git reads the record of every worktree when it adds one, and fails on one that is half written. */
 function withRecords<T>({ session }: Task, change: () => T | Promise<T>): Promise<T> {
