@@ -28,7 +28,7 @@ export function powerShellString(word: string): string {
 const powerShellWord = (word: string): string =>
   /^(\w[\w+=:./-]*|[./][\w./-]*|--?[a-zA-Z][\w-]*|--)$/.test(word) ? word : powerShellString(word);
 
-export function shellOf(platform: Platform) {
+export function shellOf(platform: Platform = Deno.build.os) {
   const isPowerShell = platform === "windows";
   const shellWord = isPowerShell ? powerShellWord : posixWord;
   return {
@@ -50,4 +50,4 @@ export function shellOf(platform: Platform) {
   };
 }
 
-export const { shellWord, operands, commandLine, inTurn } = shellOf(Deno.build.os);
+export const { shellWord, operands, commandLine, inTurn } = shellOf();
