@@ -150,7 +150,7 @@ Deno.test("piped into bash in a terminal, install.sh takes an answer, and so doe
     terminal.type("y");
     await terminal.sees(/A new terminal finds oah\.\nInstall\?/);
     terminal.type("no");
-    await terminal.sees(/^Heard no\nNext: /m);
+    await terminal.sees(/^Heard no\nNext, in a new terminal: /m);
   }
 });
 
