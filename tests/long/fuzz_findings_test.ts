@@ -45,6 +45,8 @@ const LONG = [
   ["exemptions from the secret scan", { unit: "a" }],
   ["exemptions from the secret scan", { unit: "{", closer: "}" }, 65_000],
   ["git log", { before: "a\nb\nCo-authored-by: ", unit: "claude " }],
+  ["imports of a.py", { unit: "from a import (b\n" }],
+  ["imports of a.py", { unit: "import_module(a\n" }],
   ["init's reading of deno.json", { unit: '"tasks": { "test": { "a' }],
   ["an earlier workflow", { before: "a: { b", unit: "\r", after: "!" }, 128 << 10],
   ["an earlier workflow", { unit: "a§:\n" }],

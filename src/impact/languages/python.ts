@@ -13,7 +13,7 @@ import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 /** Parsing stops after the last of these, which in most files is near the top. */
 const POSSIBLE_IMPORT =
-  /(?:^|[:;])[ \t]*(?:from[ \t\\\n]*[\w.\x80-\uffff]+[ \t\\\n]*)?import\b[ \t]*(?:\([^)]*\))?(?:\\\n|.)*|\b(?:import_module|__import__)\([^)]*\)/gm;
+  /(?:^|[:;])[ \t]*(?:from[ \t\\\n]*[\w.\x80-\uffff]+[ \t\\\n]*)?import\b[ \t]*(?:\([^)]*\)?)?(?:\\\n|.)*|\b(?:import_module|__import__)\([^)]*\)?/gm;
 const DYNAMIC = /^(?:importlib\.)?(?:import_module|__import__)\(\s*["']([\w.]+)["']\s*[,)]/;
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "manage.py"];
 const DEFINERS: Definers = {
