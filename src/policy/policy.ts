@@ -6,6 +6,9 @@ import { POLICY_FILE } from "../platform/paths.ts";
 import { placeInJson, readJson, suggestion } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
 
+/** Each is compiled, which past this takes seconds. */
+const MAX_GLOBS = 10_000;
+
 const names = v.array(v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty")));
 const globs = v.array(v.pipe(
   v.string(),
@@ -78,6 +81,11 @@ export interface Demands {
 export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
   const source = { name, text: text ?? '{"version": 1}', invalid: "OAH_POLICY_INVALID" } as const;
   const policy = readJson(policySchema, source);
+  const lists = [
+    ...Object.values(policy.riskTierRules),
+    ...policy.docsDriftRules.flatMap(({ when, require }) => [when, require]),
+  ];
+  if (lists.flat().length > MAX_GLOBS) refuse("OAH_POLICY_INVALID", `${name} has more than 10,000 globs.`);
   const tiers = Object.keys(policy.riskTierRules);
   const orphan = Object.keys(policy.mergePolicy).find((tier) => !tiers.includes(tier));
   if (orphan !== undefined) {

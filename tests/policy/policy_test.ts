@@ -119,3 +119,14 @@ Deno.test("a damaged policy or an odd glob is applied, or refused with a code an
   await forAll(300, damaged(POLICY, words), (text) => apply(() => parsePolicy(text)));
   await forAll(200, textFrom([..."*?[](){}/\\!+@.,|^$"], 6), (glob) => apply(() => tierOf(glob)));
 });
+
+Deno.test("a policy holds 10,000 globs, however they are spread", async () => {
+  const holding = (docs) => () =>
+    parsePolicy(JSON.stringify({
+      version: 1,
+      riskTierRules: { low: Array(5000).fill("a") },
+      docsDriftRules: [{ when: ["b"], require: Array(docs).fill("c") }],
+    }));
+  assert.equal(await refusalOf(holding(4999)), null);
+  assert.equal((await refusalOf(holding(5000))).code, "OAH_POLICY_INVALID");
+});
