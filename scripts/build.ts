@@ -1,10 +1,12 @@
 // Writes dist/: the split bundle, a copy of the running Deno, and the launcher. The folder needs nothing else.
 import project from "../deno.json" with { type: "json" };
-import { draftFolder, root, RUNTIME_FLAGS, writeBundle } from "./bundle.ts";
+import { draftFolder, root, runtimeFlags, writeBundle } from "./bundle.ts";
 
 const isWindows = Deno.build.os === "windows";
 const runtime = isWindows ? "deno.exe" : "deno";
-const flags = ["run", ...RUNTIME_FLAGS].join(" ");
+// Deno caches a module's code before running it, so a function that V8 leaves for later is compiled anew on every start.
+// A compiled binary caches only what its very first start loads, and would lose time by this flag.
+const flags = ["run", ...runtimeFlags("--no-lazy")].join(" ");
 
 const launcher = `#!/bin/sh
 self=$0

@@ -8,12 +8,20 @@ import { stamped } from "./stamp.ts";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
-/** The user's own deno.json, package.json and lock files must have no say in how oah runs. */
-export const RUNTIME_FLAGS = [
-  ...["--no-config", "--no-lock", "--no-npm", "--no-remote", "--no-prompt"],
+const V8_FLAGS = [
   // A young generation of this size spares short commands a collection, and keeps a long run's memory flat.
+  "--min-semi-space-size=4",
+  "--max-semi-space-size=4",
   // Left to itself, the old one grows to several times what is in use: 250 MiB in place of 180 for a large team.
-  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--heap-growing-percent=40",
+  "--heap-growing-percent=40",
+  // At the usual 400 calls, a short command starts the optimizer and ends before it can gain by it.
+  "--invocation-count-for-maglev=2000",
+];
+
+/** The user's own deno.json, package.json and lock files must have no say in how oah runs. */
+export const runtimeFlags = (...v8Flags: string[]): string[] => [
+  ...["--no-config", "--no-lock", "--no-npm", "--no-remote", "--no-prompt"],
+  `--v8-flags=${[...V8_FLAGS, ...v8Flags]}`,
   ...Object.entries(project.permissions.oah).map(([name, value]) =>
     `--allow-${name}${value === true ? "" : `=${value}`}`
   ),
@@ -56,12 +64,6 @@ function withHiddenImports(code: string): string {
   return code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
 }
 
-/** Deno caches a module's code before running it, so without this V8 hint each function is compiled anew on every start. */
-function withCompileHint(code: string): string {
-  const isLibrary = code.length > 200_000;
-  return isLibrary ? code : `//# allFunctionsCalledOnLoad\n${code}`;
-}
-
 /** The files' texts by name. Splitting keeps the slow imports out of the commands that do not use them. */
 async function bundle(entries: string[], ...options: string[]): Promise<Map<string, string>> {
   await using draft = await draftFolder();
@@ -78,7 +80,6 @@ function keepsEveryUsing(minified: string, readable: string): boolean {
 }
 
 const mended = (code: string): string => withoutEagerRequire(withoutSdkDefaults(stamped(code)));
-const quickened = (code: string): string => withCompileHint(withHiddenImports(code));
 
 /** Writes the bundle of one module, and returns the name to import it by. */
 export async function writeEntry(entry: string, folder: string): Promise<string> {
@@ -101,7 +102,7 @@ export async function writeEntry(entry: string, folder: string): Promise<string>
       /"\.\/([\w-]+\.js)"/g,
       (whole, target) => files.has(target) ? `"./${hash}-${target}"` : whole,
     );
-    Deno.writeTextFileSync(`${folder}/${hash}-${name}`, quickened(renamed));
+    Deno.writeTextFileSync(`${folder}/${hash}-${name}`, withHiddenImports(renamed));
   }
   return `${hash}-${first}`;
 }
@@ -117,5 +118,5 @@ export async function writeBundle(folder: string): Promise<void> {
     const name = await writeEntry(`src/${path}`, folder);
     main = main.replace(specifier, `"./${name}"`);
   }));
-  await Deno.writeTextFile(`${folder}/main.js`, quickened(main));
+  await Deno.writeTextFile(`${folder}/main.js`, withHiddenImports(main));
 }

@@ -1,6 +1,6 @@
 // Writes dist-compiled/TARGET/oah for the named targets, or for all. Deno downloads a runtime for each.
 import { binaryName, COMPILED_FOLDER, TARGETS } from "./assets.ts";
-import { draftFolder, run, RUNTIME_FLAGS, writeBundle } from "./bundle.ts";
+import { draftFolder, run, runtimeFlags, writeBundle } from "./bundle.ts";
 
 const targets = Deno.args.length > 0 ? Deno.args : Object.keys(TARGETS);
 const unknown = targets.find((target) => !Object.hasOwn(TARGETS, target));
@@ -17,6 +17,6 @@ for (const target of targets) {
   const output = `${COMPILED_FOLDER}/${target}/${binaryName(target)}`;
   await Deno.mkdir(`${COMPILED_FOLDER}/${target}`, { recursive: true });
   const options = ["--no-check", "--target", TARGETS[target]!, "--output", output];
-  await run(Deno.execPath(), ["compile", ...RUNTIME_FLAGS, ...options, ...chunks, "main.js"], draft.path);
+  await run(Deno.execPath(), ["compile", ...runtimeFlags(), ...options, ...chunks, "main.js"], draft.path);
   console.error(`Compiled ${output}`);
 }
