@@ -27,6 +27,7 @@ const SCHEMA = `
 const SQLITE = { busy: 5, locked: 6, corrupt: 11, notADatabase: 26 };
 const LACKS_SCHEMA = /no such (table|column)|has no column/;
 const WAIT_FOR_OTHERS = "PRAGMA busy_timeout = 10000";
+const LONG_LOG_BYTES = 128 << 10;
 
 /** The fields that hold what a person or a program said. Paths, ids and copies of files must stay exact. */
 const PROSE = new Set(
@@ -36,9 +37,11 @@ const PROSE = new Set(
 export type Recorded<E> = E & { id: number; at: number };
 type Row = { id: number; type: string; at: number; data: string };
 
+const logSize = (file: string): number => stat(`${file}-wal`)?.size ?? 0;
+
 /** Whether oah has ever recorded anything in this state folder. */
 export const hasStore = (folder: string): boolean =>
-  exists(storeFile(folder)) || Boolean(stat(`${storeFile(folder)}-wal`)?.size);
+  exists(storeFile(folder)) || logSize(storeFile(folder)) > 0;
 
 /** The append-only log of one repository, shared by its worktrees. */
 export class Store {
@@ -48,6 +51,7 @@ export class Store {
   readonly #statements = new Map<string, StatementSync>();
   /** Once damage is met, nothing more is read or written, whatever a caller made of that refusal. */
   #damage: OahError | null = null;
+  #hasWritten = false;
 
   /** Without a folder it is empty, and is kept nowhere. */
   constructor(folder: string | null, private readonly mask: (text: string) => string = (text) => text) {
@@ -80,6 +84,7 @@ export class Store {
       Date.now(),
       JSON.stringify(event, (name, value) => PROSE.has(name) ? this.#masked(value) : value),
     );
+    if (!this.#db.isTransaction) this.#afterWrite();
   }
 
   history<E>(task: string, afterId = 0): Recorded<E>[] {
@@ -162,10 +167,20 @@ export class Store {
     try {
       const result = work();
       this.#all("COMMIT");
+      this.#afterWrite();
       return result;
     } finally {
       if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
     }
+  }
+
+  /**
+   * A process that has the store to itself begins by reading the whole log. SQLite starts the log afresh only at a
+   * second write of one process, so under hooks, which write once, it would grow without end.
+   */
+  #afterWrite(): void {
+    if (!this.#hasWritten && logSize(this.#path) > LONG_LOG_BYTES) this.flush();
+    this.#hasWritten = true;
   }
 
   #revive<E>({ id, type, at, data }: Row): Recorded<E> {

@@ -52,6 +52,20 @@ Deno.test("a transaction keeps other writers out from its start, before it has w
   store.transact(() => assert.throws(() => rival.exec("BEGIN IMMEDIATE"), /locked/));
 });
 
+Deno.test("the log stays short under writers that each write once and never close, as hooks do", () => {
+  for (const write of [add, (store, type) => store.transact(() => add(store, type))]) {
+    using folder = scratch();
+    const stores = Array.from({ length: 40 }, (_, n) => {
+      const store = new Store(folder.path);
+      write(store, `event ${n}`);
+      assert.ok(Deno.statSync(`${folder.path}/state.db-wal`).size <= 128 << 10);
+      return store;
+    });
+    assert.equal(typesOf(stores[0]).length, 40);
+    for (const store of stores) store.close();
+  }
+});
+
 Deno.test("a store from a newer oah, or a damaged one, is refused and left as it is", async () => {
   using folder = scratch();
   add(new Store(folder.path), "opened");
