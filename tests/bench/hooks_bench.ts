@@ -12,13 +12,18 @@ const PEERS = [
   { ...OMX, script: "dist/scripts/codex-native-hook.js" },
 ];
 
-/** The least that any hook on oah's store does, and no rule at all. It shows how much of the memory is the runtime's. */
-const LEAST_HOOK = `import { DatabaseSync } from "node:sqlite";
+/** One call of each kind that oah's hook makes on the runtime, and no rule. It shows how much of the memory is Deno's. */
+const BARE_CALLS = `import { DatabaseSync } from "node:sqlite";
 const bytes = new Uint8Array(65536);
 const { cwd } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, Deno.stdin.readSync(bytes))));
-try { Deno.statSync(cwd + "/src/.git"); } catch {}
-const store = new DatabaseSync(Deno.realPathSync(cwd).replace(/\\/?$/, "/.git/oah/state.db"));
-store.prepare("SELECT name FROM open_tasks").all();
+const root = Deno.realPathSync(cwd).replace(/\\/$/, "");
+Deno.env.toObject();
+try { Deno.statSync(root + "/src/.git"); } catch {}
+const { mtime } = Deno.statSync(root + "/.git/HEAD");
+Deno.utimeSync(root + "/.git/oah/hooks", mtime, mtime);
+JSON.stringify(JSON.parse(Deno.readTextFileSync(root + "/.mcp.json")));
+const store = new DatabaseSync(root + "/.git/oah/state.db");
+store.prepare("SELECT data FROM events WHERE type = ? AND key = ? ORDER BY id DESC LIMIT 1").all("lease", "lease");
 Deno.exit(0);`;
 
 /** As an engine starts a hook: through a shell, with the event on its input. The empty program starts the same way. */
@@ -55,8 +60,8 @@ export const BENCHES = {
     for (const { name, argv, reply } of cases) {
       if (!reply.test(outputOf(world, argv))) throw new Error(`${name}: not the expected reply`);
     }
-    const least = launcherIn(join(world.root, "least"), LEAST_HOOK);
-    cases.push({ name: "  a hook of one query and no rule", argv: fed(world, allowed, least) });
+    const bare = launcherIn(join(world.root, "bare"), BARE_CALLS);
+    cases.push({ name: "  the same calls on Deno, and no rule", argv: fed(world, allowed, bare) });
     for (const peer of PEERS) {
       cases.push({
         name: `  ${peer.name} ${peer.version}`,
