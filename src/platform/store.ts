@@ -1,5 +1,6 @@
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { messageOf, OahError, refuse } from "./errors.ts";
+import { lackedField } from "./event_fields.ts";
 import { exists, stat } from "./files.ts";
 import { openStoreFile, storeFile } from "./store_file.ts";
 
@@ -72,6 +73,9 @@ export class Store {
 
   /** `task` puts the event in that task's history; `key` makes it findable with `latest`. */
   append(event: { type: string }, where: { task?: string; key?: string }): void {
+    const lacked = lackedField(event);
+    // Written, it would make every later command refuse the store.
+    if (lacked) throw new Error(`An event of the type ${event.type} lacks ${lacked}.`);
     // Not at opening, since a reader may have no right to write.
     if (this.#isOlder && this.#version() < SCHEMA_VERSION) {
       this.#all(`PRAGMA user_version = ${SCHEMA_VERSION}`);
@@ -90,6 +94,23 @@ export class Store {
   history<E>(task: string, afterId = 0): Recorded<E>[] {
     const sql = "SELECT id, type, at, data FROM events WHERE task = ? AND id > ? ORDER BY id";
     return this.#all<Row>(sql, task, afterId).map((row) => this.#revive<E>(row));
+  }
+
+  /** Hands a task's events to `take` in order. One that it cannot take has a wrong value, or has lost an earlier one. */
+  replay<E extends { type: string }>(
+    task: string,
+    afterId: number,
+    take: (event: Recorded<E>) => void,
+  ): void {
+    for (const event of this.history<E>(task, afterId)) {
+      try {
+        take(event);
+      } catch (error) {
+        this.#damaged(
+          `event ${event.id} (${event.type}) does not fit the history of ${task}: ${messageOf(error)}`,
+        );
+      }
+    }
   }
 
   latest<E extends { type: string }>(type: E["type"], key: string): Recorded<E> | null {
@@ -153,10 +174,12 @@ export class Store {
   verify(): number {
     const [verdict] = this.#all<{ integrity_check: string }>("PRAGMA integrity_check(1)");
     if (verdict?.integrity_check !== "ok") this.#damaged(String(verdict?.integrity_check));
-    const sql = `SELECT count(*) AS events,
-      min(iif(iif(json_valid(data), data ->> 'type', NULL) = type, NULL, id)) AS bad FROM events`;
-    const { events, bad } = this.#all<{ events: number; bad: number | null }>(sql)[0]!;
-    if (bad !== null) this.#damaged(`event ${bad} cannot be read`);
+    const sql = "SELECT id, type, at, data FROM events WHERE id > ? ORDER BY id LIMIT 500";
+    let events = 0;
+    for (let rows = this.#all<Row>(sql, 0); rows.length > 0; rows = this.#all<Row>(sql, rows.at(-1)!.id)) {
+      for (const row of rows) this.#revive(row);
+      events += rows.length;
+    }
     return events;
   }
 
@@ -184,13 +207,16 @@ export class Store {
   }
 
   #revive<E>({ id, type, at, data }: Row): Recorded<E> {
+    let event;
     try {
-      const event = JSON.parse(data);
-      if (event.type === type) return { ...event, id, at };
+      event = JSON.parse(data);
     } catch {
       // Refused below.
     }
-    return this.#damaged(`event ${id} cannot be read`);
+    if (event?.type !== type) this.#damaged(`event ${id} cannot be read`);
+    const lacked = lackedField(event);
+    if (lacked) this.#damaged(`event ${id} (${type}) lacks ${lacked}`);
+    return { ...event, id, at };
   }
 
   #damaged(why: string): never {

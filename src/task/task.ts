@@ -35,10 +35,10 @@ export class Task {
   constructor(readonly session: Session, private readonly spelling: string) {}
 
   #catchUp(): void {
-    for (const event of this.session.store.history<TaskEvent>(this.spelling, this.#seen)) {
+    this.session.store.replay<TaskEvent>(this.spelling, this.#seen, (event) => {
       this.#state = folded(this.#state, event);
       this.#seen = event.id;
-    }
+    });
   }
 
   get exists(): boolean {

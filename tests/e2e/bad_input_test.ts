@@ -232,6 +232,7 @@ Deno.test("a damaged or newer store is named and left as it is, and the remedy l
     [() => Deno.writeFileSync(store, good.slice().fill(0x55, 4096)), "OAH_STATE_CORRUPT"],
     [() => change("PRAGMA user_version = 999"), "OAH_STATE_NEWER"],
     [() => change(`UPDATE events SET data = substr(data, 1, 9)`), "OAH_STATE_CORRUPT"],
+    [() => change(`UPDATE events SET data = json_object('type', type)`), "OAH_STATE_CORRUPT"],
   ];
   for (const [spoil, code] of damage) {
     world.sh("rm -f .git/oah/state.db*");

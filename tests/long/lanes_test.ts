@@ -65,8 +65,10 @@ Deno.test("a lane that has spent its share waits for the money that another stil
   await using _ = world;
   task.record({ type: "budgeted", limits: { usd: 8 } });
   const [a, b] = await openLanes(task, ["a", "b"]);
-  const start = { type: "call-started", call: { purpose: { kind: "free" }, before: null } };
-  const end = (usd) => ({ type: "call-finished", end: { failure: null, reply: "", usd, ms: 1 } });
+  const call = { number: 1, stage: "review", engine: "critic", label: "", content: "", before: null };
+  const start = { type: "call-started", call: { ...call, purpose: { kind: "free" } } };
+  const ended = { failure: null, reply: "", model: null, tokens: null, ms: 1 };
+  const end = (usd) => ({ type: "call-finished", end: { ...ended, usd } });
   a.record(start);
   b.record(start);
   a.record(end(3.9));

@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { isLocked, tryLock } from "../../src/platform/locks.ts";
 import { Store } from "../../src/platform/store.ts";
-import { refuses, scratch } from "../support/unit.ts";
+import { Task } from "../../src/task/task.ts";
+import { originOf, refuses, scratch } from "../support/unit.ts";
 
 const typesOf = (store, task = "t", after = 0) => store.history(task, after).map(({ type }) => type);
-const add = (store, type, task = "t") => store.append({ type }, { task, key: task });
+const FIELDS = { opened: { origin: originOf() }, closed: { ending: { how: "released" } } };
+const add = (store, type, task = "t") => store.append({ type, ...FIELDS[type] }, { task, key: task });
 
 Deno.test("events come back in order and as written, to any connection and any spelling of the task", () => {
   using folder = scratch();
@@ -105,7 +107,9 @@ Deno.test("a store from a newer oah, or a damaged one, is refused and left as it
 });
 
 Deno.test("a store that has met an unreadable event takes no more", async () => {
-  for (const data of ["{", "null", '{"type":"opemed"}']) {
+  const lacking = [undefined, {}, "t", originOf({ rules: {} }), originOf({ worktree: undefined })];
+  const whole = lacking.map((origin) => JSON.stringify({ type: "opened", origin }));
+  for (const data of ["{", "null", '{"type":"opemed"}', ...whole]) {
     using folder = scratch();
     const store = new Store(folder.path);
     add(store, "opened");
@@ -117,6 +121,21 @@ Deno.test("a store that has met an unreadable event takes no more", async () => 
       await refuses(use, "OAH_STATE_CORRUPT", /event 1 /);
     }
   }
+});
+
+Deno.test("an event that lacks a field is not written, in a lane or outside", () => {
+  const store = new Store(null);
+  const event = { type: "finished", head: "h", gates: [{ id: "G1" }] };
+  for (const each of [event, { type: "in-lane", lane: "a", event }]) {
+    assert.throws(() => store.append(each, { task: "t" }), /lacks gates\.title/);
+  }
+  assert.equal(store.verify(), 0);
+});
+
+Deno.test("a history that has lost an event which a later one needs is damaged", async () => {
+  const store = new Store(null);
+  for (const type of ["opened", "draft-written"]) add(store, type);
+  await refuses(() => new Task({ store }, "t").state, "OAH_STATE_CORRUPT", /event 2 \(draft-written\)/);
 });
 
 Deno.test("a lock has one holder, and looking at it takes nothing", () => {

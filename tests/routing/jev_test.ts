@@ -9,7 +9,7 @@ import { Task } from "../../src/task/task.ts";
 import { runTask } from "../../src/workflow/run.ts";
 import { openRun } from "../../src/workflow/open.ts";
 import { loopback } from "../support/catalogues.ts";
-import { forAll, textFrom } from "../support/unit.ts";
+import { forAll, originOf, textFrom } from "../support/unit.ts";
 import { APPROVES, BUILDS, makeWorld, plans, put } from "../support/world.ts";
 
 const KEY = ["planted", "key", "4711"].join("-");
@@ -108,9 +108,9 @@ Deno.test("Jev is asked only when enabled, with a key and nothing private, and e
       OAH_STATE_DIR: join(world.root, `state${++serial}`),
     });
     const task = new Task(session, "t");
-    task.record({ type: "opened", origin: { name: "t", settings, checkout: session.stateDir } }, {
+    task.record({ type: "opened", origin: originOf({ settings, checkout: session.stateDir }) }, {
       type: "accepted",
-      acceptance: { intent },
+      acceptance: { revision: 1, digest: "", title: "", intent, packet: "", packetScope: [] },
     });
     return Object.assign(task, { notices });
   }

@@ -79,3 +79,11 @@ export function scratch() {
   const path = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "oah-test-" }));
   return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
 }
+
+/** What opens a task `t` that has no repository. */
+export const originOf = (changes = {}) => ({
+  ...{ name: "t", request: null, own: false, checkout: "", worktree: "", branch: null, base: "", start: "" },
+  ...{ target: { remote: null, branch: "main" }, settings: null, kept: {}, content: "", remarks: [] },
+  rules: { config: null, gates: null, policy: null, fromCheckout: false },
+  ...changes,
+});

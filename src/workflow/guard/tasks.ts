@@ -5,7 +5,9 @@ import { folded } from "../../task/fold.ts";
 import type { TaskState } from "../../task/state.ts";
 
 export function stateOf(store: Store, name: string): TaskState {
-  return store.history<TaskEvent>(name).reduce(folded, null)!;
+  let state: TaskState | null = null;
+  store.replay<TaskEvent>(name, 0, (event) => state = folded(state, event));
+  return state!;
 }
 
 /** Whether a task that these arguments may mean last stopped for the user's ruling on its review. */

@@ -1,0 +1,167 @@
+// The fields without which a stored event is damaged. Hooks load this, so it is plain data.
+// A field that an older store may lack is not listed. tests/stored/fields.ts holds the table to the events' types.
+
+/** Names of fields. One that holds an object, a list of objects or null may come with the fields of those. */
+type Fields = readonly (string | { readonly [field: string]: Fields })[];
+
+const RULES = ["config", "gates", "policy", "fromCheckout"] as const;
+const BEFORE = ["head", "tree", "untracked"] as const;
+const END = [{ end: ["reply", "model", "usd", "tokens", "ms", { failure: ["kind", "message"] }] }] as const;
+const FINDING = ["severity", "title", "detail", "path", "line", "in_scope", "fix_kind"] as const;
+const ROUND = [
+  ...["round", "base", "head", "content", "intent", "engine", "independent", "authors", "summary"],
+  ...["confidence", "outcome", "reasons", "touchedChecks", "reversed"],
+  { findings: ["id", ...FINDING] },
+] as const;
+const SPEC_FILES = [{ files: ["packet", "ledger"] }] as const;
+
+export const EVENT_FIELDS = {
+  "opened": [{
+    origin: [
+      ...["name", "request", "own", "checkout", "worktree", "branch", "base", "start"],
+      ...["settings", "kept", "content", "remarks"],
+      { target: ["remote", "branch"], rules: RULES },
+    ],
+  }],
+  "closed": [{ ending: ["how"] }],
+  "took-over": ["pid", "startedAt", "command"],
+  "let-go": [{ refusal: ["code", "message"] }],
+  "spawned": ["pid", "startedAt", "what"],
+  "progress": ["text", "ok"],
+  "noted": ["text"],
+  "floored": ["floor"],
+  "budgeted": ["limits"],
+  "waited": ["ms"],
+  "command-started": [{ command: ["what", { before: BEFORE }] }],
+  "command-ended": ["content"],
+  "configured": ["settings", "setupChanged", { rules: RULES }],
+  "prepared": ["content", "kept"],
+  "set-up": ["tree", "content", "installed", "ms"],
+  "drafted": ["packet", "ledger"],
+  "accepted": [{ acceptance: ["revision", "digest", "title", "intent", "packet", "packetScope"] }],
+  "ledger-approved": ["ledger", "gates"],
+  "scoped": ["scope"],
+  "kept": ["kept"],
+  "undone": ["paths", "from", "content"],
+  "lease": ["reason", { lease: ["task", "agent", "scope", "worktree", "takenAt", "expiresAt"] }],
+  "call-started": [{
+    call: ["number", "stage", "engine", "label", "content", { purpose: ["kind"], before: BEFORE }],
+  }],
+  "call-returned": END,
+  "call-finished": END,
+  "edited": ["author", "content", "touched"],
+  "adopted": ["author", "content", "commits"],
+  "baselined": ["outcomes"],
+  "green-seen": ["gates"],
+  "red-adopted": ["gates"],
+  "gate-ran": ["gate", "ref", "outcome", "ms"],
+  "check-ended": ["leftovers"],
+  "waived": ["gate", "ref", "reason"],
+  "remarked": [{ remark: ["verb", "by", "text"] }],
+  "recorded": ["path", "blob", "digest"],
+  "committed": ["head", "content"],
+  "commit-failed": ["content", "output"],
+  "commit-guided": ["subject"],
+  "panel-called": ["triggers", "seats", { first: ROUND }],
+  "voted": [{ ballot: ["seat", "engine", "summary", "approves", { findings: FINDING }] }],
+  "panel-adjourned": [{ failure: ["kind", "message"] }],
+  "reviewed": [{ round: ROUND }],
+  "decided": [{ decision: ["text", "then"] }],
+  "extended": ["what"],
+  "feedback": ["text"],
+  "finished": ["head", { gates: ["id", "title", "covers", "state", "output"] }],
+  "sync-started": ["onto", "from", "head"],
+  "sync-continued": ["tree"],
+  "sync-conflicted": ["paths", "tree"],
+  "sync-dropped": ["content"],
+  "based": ["base", "kept", "content", { rules: RULES }],
+  "pushed": ["head"],
+  "inherited": ["from", "rounds", "findings", "open", "waivers", "onBase", "remarks", "spend", "implemented"],
+  "landing": ["head", { checks: ["check", "state", "note"] }],
+  "ci-excepted": ["head", "reason"],
+  "noticed": ["code", "text"],
+
+  "lane-opened": ["lane", { place: ["worktree", "start", "scope"] }],
+  "in-lane": ["lane", { event: ["type"] }],
+  "design-scored": ["plan", "questions", { score: ["clarity", "ambiguity", "weak"] }],
+  "design-answered": ["number", "question", { reply: ["kind"] }],
+  "design-clarified": ["text"],
+  "design-reopened": ["numbers"],
+  "design-overridden": ["reason"],
+  "evolving": ["maxGenerations", "approvesChecks"],
+  "evaluated": [{
+    evaluation: ["approved", "content", "tree", "met", "shortfalls", "lost", "parts", "additions"],
+  }],
+  "wondered": [{ wonder: ["assumptions", "questions"] }],
+  "reflected": [{
+    proposal: ["added", "withdrawn", "gates", "paths", "summary", "similarity", "unapproved"],
+  }],
+  "proposal-declined": ["why"],
+  "generation-began": SPEC_FILES,
+  "rolled-back": SPEC_FILES,
+  "evolution-extended": ["maxGenerations"],
+  "evolution-ended": ["how"],
+  "aimed": [{ aim: ["command", "better", "repeats", "tries", "direction", "protect"] }],
+  "tries-set": ["tries"],
+  "measured": ["ms"],
+  "base-measured": ["values", "shape", { instrument: ["files", "folders"] }],
+  "attempted": [{ attempt: ["idea", "fate", "why", { comparison: ["before", "after"] }] }],
+  "experiments-ended": ["why"],
+  "result-measured": ["subject", "isGain", { comparison: ["before", "after"] }],
+  "teamed": ["size", "launcher"],
+  "step-started": ["step", "start"],
+  "step-snagged": ["step", { snag: ["kind", "details"] }],
+  "step-freed": ["step"],
+  "step-skipped": ["step", "reason"],
+  "step-merging": ["step", "work", "onto"],
+  "step-merged": ["step", { conflict: ["paths", "tree"] }],
+  "step-resolved": ["step"],
+  "step-joined": ["step", "tree", "paths", "reply"],
+  "steps-held": ["tree"],
+  "pull-seen": [{ pull: ["number", "url"] }],
+  "objected": ["head", { objections: ["id", "key", "source", "title", "detail"] }],
+  "threads-resolved": ["keys"],
+  "issue-taken": ["number"],
+  "issue-asked": ["subject"],
+  "issue-heard": ["how", "replies"],
+  "gap-opened": ["text", "wanted"],
+  "gap-enshrined": ["content", { enshrined: ["gate", "entry", "blob", "alone"] }],
+  "gap-tried": [{ trial: ["subject", "tried", "verdict", "why", "output", "tests"] }],
+  "gap-attested": ["text"],
+  "gap-fix-named": ["paths"],
+
+  "evidence": ["outcome", "why", "output", "ms", "flaky"],
+  "browser-run": ["outcome", "details", "output", "command", "flows", "tree"],
+  "step-lease": ["task", "step", "scope"],
+  "lesson": [
+    "cause",
+    { lesson: ["key", "kind", "level", "repeats", "seen", "paths"], evidence: ["detail", "paths"] },
+  ],
+} as const satisfies Record<string, Fields>;
+
+type Stored = Record<string, unknown>;
+
+function lackedIn(value: unknown, fields: Fields): string | null {
+  for (const item of Array.isArray(value) ? value : [value]) {
+    for (const field of fields) {
+      if (typeof field === "string") {
+        if ((item as Stored | null)?.[field] === undefined) return field;
+        continue;
+      }
+      for (const name in field) {
+        const inner = (item as Stored | null)?.[name];
+        if (inner === undefined) return name;
+        const lacked = inner === null ? null : lackedIn(inner, field[name]!);
+        if (lacked) return `${name}.${lacked}`;
+      }
+    }
+  }
+  return null;
+}
+
+/** The first field that the event should have and has not. */
+export function lackedField(event: { type: string; event?: { type: string } }): string | null {
+  const fields = (EVENT_FIELDS as Record<string, Fields>)[event.type];
+  const lacked = Array.isArray(fields) ? lackedIn(event, fields) : null;
+  return lacked ?? (event.event ? lackedField(event.event) : null);
+}
