@@ -1,11 +1,13 @@
 // With modes.ts and github.ts, every command, hook event and MCP tool, in an order in which each has real work to do.
+import assert from "node:assert/strict";
 import { join } from "node:path";
 import { indexCsv } from "../../support/catalogues.ts";
 import { shownIn } from "../../support/editing.ts";
 import { after, eventsOf, failed } from "../../support/hooks.ts";
 import { CLAUDE, connect, linesToShow } from "../../support/mcp_client.ts";
+import { engineStandIn } from "../../support/setting_up.ts";
 import { commitTo, skillText } from "../../support/skills.ts";
-import { APPROVES, finding, PLAN, plans, put, reviews } from "../../support/world.ts";
+import { APPROVES, exists, finding, PLAN, plans, put, reviews, until } from "../../support/world.ts";
 import { onGitHub } from "./github.ts";
 import { otherModes } from "./modes.ts";
 import { headOf, workOn } from "./work.ts";
@@ -16,7 +18,7 @@ async function running({ does, looks }, world, project) {
   world.script({ review: [reviews(finding()), APPROVES, APPROVES, APPROVES] });
   await does("run", project.words(6), "--task", "a", { exit: 1, as: "run, to the confirmation" });
   await does("answer a yes", { as: "answer yes, to ready with one correction" });
-  for (const line of ["status", "status a", "watch", "wait", "log", "cancel", "resume", "report"]) {
+  for (const line of ["status", "status a", "watch", "wait", "log", "resume", "report"]) {
     await looks(line);
   }
   for (const line of ["recommend", "skills picks", "policy explain", "review summary", "intent show"]) {
@@ -30,6 +32,30 @@ async function running({ does, looks }, world, project) {
   world.sh("git pull -q");
   await does("clean");
   await looks("clean --dry-run");
+}
+
+/** The builder has edited its files, and is still at work. */
+async function cancelling({ does }, world, project) {
+  const { plan, builds } = workOn("c", project);
+  world.script({ plan: [plans(plan)], initial: [`${builds}; touch "$WORLD/building"; sleep 600`] });
+  await does("run", project.words(6), "--task", "c", "--yes", "--background", { as: "run --background" });
+  await until(() => exists(join(world.root, "building")), "the builder", 300_000);
+  await does("cancel c", { as: "cancel, during a build" });
+  (await world.oah("wait", "c")).refused("OAH_CANCELLED");
+  (await world.oah("release", "c", "--abandon")).ok();
+}
+
+/** Stand-ins for both engines have a newer version, and the rules block is an earlier oah's. */
+async function updating({ does }, world) {
+  const engines = ["claude", "codex"];
+  for (const name of engines) engineStandIn(world, name, { update: `echo 1.1.0 >"$WORLD/${name}.version"` });
+  world.write("AGENTS.md", world.read("AGENTS.md").replace("<!-- OAH:RULES:END", "An earlier rule.\n$&"));
+  const { results, written } = JSON.parse(
+    await does("update --json", { as: "update, two engines and the rules" }),
+  );
+  assert.deepEqual(results.flatMap(({ name, result }) => result === "updated" ? name : []), engines);
+  assert.deepEqual(written, ["AGENTS.md"]);
+  for (const name of engines) Deno.removeSync(join(world.bin, name));
 }
 
 async function singleSteps({ does, looks }, world, project) {
@@ -160,6 +186,7 @@ async function settingUp({ does, looks }, world) {
   await does("init --yes");
   await does("rules sync");
   await does("hooks install git");
+  await updating({ does }, world);
   for (const line of ["rules check", "hooks status git", "doctor", "update --dry-run", "update status"]) {
     await looks(line);
   }
@@ -171,6 +198,7 @@ async function settingUp({ does, looks }, world) {
 
 export async function tour(watch, world, project) {
   await running(watch, world, project);
+  await cancelling(watch, world, project);
   const module = await singleSteps(watch, world, project);
   await editing(watch, world, module);
   await throughMcp(watch, world, project, module);
