@@ -4,7 +4,7 @@ import { remove } from "../platform/files.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
-import { updateSubmodules } from "../platform/submodules.ts";
+import { initNewSubmodules, updateSubmodules } from "../platform/submodules.ts";
 import { capped, lastLines, shortSha } from "../platform/text.ts";
 import { commitsIn } from "./authors.ts";
 import { beginCommand, reportUndone } from "./commands.ts";
@@ -29,7 +29,9 @@ const REBASE = [
 ];
 
 async function snapshotAfterMove(task: Task): Promise<Snapshot> {
-  await updateSubmodules(task.git);
+  const { own, start, checkout } = task.state;
+  if (!own) await initNewSubmodules(task.git, start);
+  await updateSubmodules(task.git, own ? checkout : task.git.cwd);
   return await task.snapshot();
 }
 

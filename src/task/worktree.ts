@@ -109,7 +109,7 @@ export async function prepareWorktree(task: Task): Promise<void> {
   await git.run(["worktree", "add", "--quiet", "--force", "--force", ...from]);
   await bringScopeIn(task);
   await settleIndex(task.git, task.session.signal);
-  await updateSubmodules(task.git);
+  await updateSubmodules(task.git, task.state.checkout);
   const texts = { "PACKET.md": accepted?.packet ?? draft?.packet, "GATES.md": ledger?.text ?? draft?.ledger };
   for (const [file, text] of Object.entries(texts)) {
     if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);

@@ -3,6 +3,7 @@ import { findGate } from "../gates/status.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { restorePaths } from "../platform/snapshot.ts";
+import { checkOutSubmodules } from "../platform/submodules.ts";
 import { capped, oneLine, shortSha } from "../platform/text.ts";
 import { abortRebase } from "../task/base.ts";
 import { doubled } from "../task/budget.ts";
@@ -48,7 +49,7 @@ async function undoStrays(task: Task, { state, snapshot }: Facts, paths: string[
   for (const [tree, each] of sources) await restorePaths(task.git, tree, each);
   // git puts back a submodule's pointer, and not what is checked out there.
   for (const path of paths.filter((path) => state.own && exists(`${state.worktree}/${path}/.git`))) {
-    await task.git.run(["--literal-pathspecs", "submodule", "--quiet", "update", "--checkout", "--", path]);
+    await checkOutSubmodules(task.git, [path], [path]);
   }
   const after = await task.snapshot();
   const content = await contentOf(task.git, after);

@@ -26,6 +26,28 @@ Deno.test("submodules are checked out for the gates, also when the base moves th
   assert.match(stderr, /lib has commits that are on no remote/);
 });
 
+Deno.test("a submodule that is newer than the checkout is fetched and kept up, and one left empty there is not", async () => {
+  await using world = makeWorld({ standing: 'test "$(cat lib/version)" = "$(cat wanted)"' });
+  world.sh(`git config --global protocol.file.allow always
+    git init -q ../lib && cd ../lib && echo 1 >version && git add -A && git commit -qm One && cp -r . ../private
+    cd ../repo && git submodule -q add "$WORLD/private" private && ${PUSH}
+    git submodule -q deinit private && rm -rf ../private
+    git clone -q ../remote.git ../mate && cd ../mate && git submodule -q add "$WORLD/lib" lib && echo 1 >wanted && ${PUSH}
+    mv ../lib ../away`);
+  const config = world.read(".git/config");
+  world.script({ plan: [plans()], initial: [BUILDS], review: [APPROVES, APPROVES] });
+  assert.match(
+    (await world.run()).refused("OAH_GIT_FAILED", 69).stderr,
+    /A submodule could not[^]*worktrees.t.lib/,
+  );
+  world.sh("mv ../away ../lib");
+  (await world.oah("resume")).ok();
+  world.sh(`git pull -q && cd ../lib && echo 2 >version && git commit -qam Two
+    cd ../mate && git submodule -q update --remote lib && echo 2 >wanted && ${PUSH}`);
+  (await world.oah("sync", "t")).ok();
+  assert.equal(world.read(".git/config"), config);
+});
+
 Deno.test("no gate passes on the files of a submodule that the base has removed", async () => {
   await using world = makeWorld();
   world.sh(

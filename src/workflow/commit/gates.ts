@@ -103,7 +103,7 @@ export async function rerunGates(
   const { worktree } = task.state;
   try {
     await session.git.run(["worktree", "add", "--quiet", "--detach", worktree, subject.head]);
-    await updateSubmodules(task.git);
+    await updateSubmodules(task.git, session.root);
     return await runIn(task, gates);
   } finally {
     await removeWorktreeIn(session.git, scratch.path);

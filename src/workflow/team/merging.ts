@@ -19,7 +19,7 @@ export async function mergeStep(lane: Lane, { id, merge }: StepState): Promise<v
   for (const commit of [work, onto]) {
     await git.run(["reset", "--quiet", "--hard", "--no-recurse-submodules", commit], { env });
   }
-  await updateSubmodules(git);
+  await updateSubmodules(git, parent.state.worktree);
   const result = await git.attempt([...PICK, work], { env });
   lane.session.signal.throwIfAborted();
   const snapshot = await lane.snapshot();
