@@ -231,7 +231,8 @@ function renderGate({ id, title, check, expect, covers }: GateOutline & { id: st
 
 export function renderLedger(heading: string, prefix: string, gates: GateOutline[]): string {
   const lines = gates.flatMap((gate, index) => renderGate({ ...gate, id: `${prefix}${index + 1}` }));
-  return `# ${heading}\n\n${lines.join("\n")}\n`;
+  // In a commit hook, Prettier would take the stars and underscores of a command for emphasis, and rewrite them.
+  return `# ${heading}\n\n<!-- prettier-ignore -->\n${lines.join("\n")}\n`;
 }
 
 /** The ledger with more gates at its end. */

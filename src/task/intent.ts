@@ -27,23 +27,28 @@ const addedTo = ({ additions }: Packet): string | undefined =>
   additionLines(additions).join("\n") || undefined;
 
 /** Where the intent first differs from the accepted one. Blanks that an editor added or trimmed are hard to see. */
-function firstChange({ text, intent }: Packet, accepted: string): { line: number; isBlanks: boolean } {
+function firstChange(
+  { text, intent }: Packet,
+  { intent: accepted, added }: Acceptance,
+): { line: number; isBlanks: boolean } {
   const [now, before] = [linesOf(intent), linesOf(accepted)];
   const at = now.findIndex((line, index) => line !== before[index]);
   const begin = linesOf(text).findIndex((line) => line.trim() === now[0]!.trim());
-  return { line: begin + at + 1, isBlanks: oneLine(now[at] ?? "") === oneLine(before[at] ?? "") };
+  // What evolution added follows the accepted intent.
+  const end = accepted.length - (added ? added.length + 1 : 0);
+  return { line: begin + at + 1, isBlanks: oneLine(intent) === oneLine(accepted.slice(0, end)) };
 }
 
 /** An accepted intent may change only under a higher revision. */
 export function revisionProblem({ name, accepted }: TaskState, packet: Packet): Refusal | null {
   if (!accepted || packet.digest === accepted.digest || packet.revision > accepted.revision) return null;
-  const { line, isBlanks } = firstChange(packet, accepted.intent);
+  const { line, isBlanks } = firstChange(packet, accepted);
   return {
     code: "OAH_INTENT_REVISION_REQUIRED",
     message: `${
       packetFile(name)
     }:${line}: the intent changed after revision ${accepted.revision} was accepted${
-      isBlanks ? ", on this line only in spaces or tabs" : ""
+      isBlanks ? ", but only in spaces, tabs or line breaks" : ""
     }.`,
     next: `Set "Revision: ${accepted.revision + 1}" in it, then: oah intent accept ${name}`,
   };

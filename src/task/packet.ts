@@ -26,6 +26,8 @@ const LOOKS_LIKE_SCOPE_HEADING = /^(?:#{2,6}\s*(?:s[cope]{4}|scopes)|\*\*scope:?
 const PLAN_HEADING = /^\s*#{2,6}\s*Plan[\s:]*$/i;
 /** More likely a list, a quotation or a path with a remark than the name of a file. */
 const NEEDS_BACKTICKS = /`|^["']|^\[.?\] |[,;] |\s(?:[(#]|<!--|[-–—]+\s)/;
+/** A formatter would rewrite `__tests__` as `**tests**`. */
+const LOOKS_LIKE_EMPHASIS = /\b_|_\b|\*/;
 export const PLACEHOLDER = "(fill in";
 
 export interface Packet {
@@ -228,10 +230,11 @@ function inBackticks(path: string): string {
   return [ticks, path, ticks].join(longest > 0 ? " " : "");
 }
 
+const isPlain = (path: string): boolean =>
+  !NEEDS_BACKTICKS.test(path) && !LOOKS_LIKE_EMPHASIS.test(path) && !path.includes(PLACEHOLDER);
+
 export const scopeBullets = (scope: readonly string[]): string[] =>
-  scope.map(showPath).map((path) =>
-    `- ${NEEDS_BACKTICKS.test(path) || path.includes(PLACEHOLDER) ? inBackticks(path) : path}`
-  );
+  scope.map(showPath).map((path) => `- ${isPlain(path) ? path : inBackticks(path)}`);
 
 /** The same packet with another Scope section. */
 export function withScope(text: string, scope: readonly string[]): string {

@@ -176,9 +176,11 @@ Deno.test("a change to an accepted intent is named by its line, also one that ca
   const problemAfter = async (from, to) =>
     revisionProblem(state, await parsePacket(PACKET.replaceAll(from, to), "t"));
   assert.equal(await problemAfter("\n", "\r\n"), null);
-  assert.match(
-    (await problemAfter("greeted.", "greeted. ")).message,
-    /PACKET.md:10: .* only in spaces or tabs\.$/,
-  );
+  for (const [to, line] of [["greeted. ", 10], ["greeted.\t", 10], ["greeted.\n\n", 12]]) {
+    assert.match(
+      (await problemAfter("greeted.", to)).message,
+      RegExp(`PACKET.md:${line}: .* only in spaces`),
+    );
+  }
   assert.match((await problemAfter("Everybody", "Ada")).message, /PACKET.md:13: .* was accepted\.$/);
 });

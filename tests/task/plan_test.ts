@@ -125,3 +125,12 @@ Deno.test("a blank packet is refused until each placeholder is filled in", async
   }
   assert.deepEqual((await parsePacket(text, "t")).conditions, [{ id: "AC1", text: "Done." }]);
 });
+
+Deno.test("what a formatter would take for emphasis is kept from it", () => {
+  const packet = blankPacket("t", ["src/__tests__", "a_b"]);
+  assert.match(packet, /-start -->\n<!-- OAH_INTENT:BEGIN[^]*:END -->\n<!-- prettier-ignore-end -->\n/);
+  assert.match(packet, /^- `src\/__tests__`$/m);
+  assert.match(packet, /^- a_b$/m);
+  const gates = [{ title: "Lists", check: "ls a/* b/*", covers: [] }];
+  assert.match(renderLedger("Gates", "G", gates), /^<!-- prettier-ignore -->\n- \[ \] G1/m);
+});
