@@ -36,14 +36,11 @@ async function snapshotAfterMove(task: Task): Promise<Snapshot> {
 }
 
 /** On a base whose rules cannot be read, a task could do nothing more, not even move on to one that mends them. */
-async function insistOnRules(task: Task, base: string): Promise<void> {
+async function insistOnRules(task: Task, base: string, then = `oah sync ${task.name}`): Promise<void> {
   const { problem } = await checked(async () =>
     parseConfig((await rulesAt(task.git, base)).config, `${shortSha(base)}:${CONFIG_FILE}`)
   );
-  insist(
-    problem &&
-      { ...problem, next: `Correct that on ${targetName(task.state.target)}, then: oah sync ${task.name}` },
-  );
+  insist(problem && { ...problem, next: `Correct that on ${targetName(task.state.target)}, then: ${then}` });
 }
 
 /** Records a new base, whose rules now judge the task. What the user had kept stays kept. */
@@ -70,6 +67,7 @@ export async function followBase(task: Task): Promise<void> {
   // Work on the target branch itself, or work that has arrived there, is still this task's.
   const hasArrived = task.state.finishedAt !== null && await task.git.contains(shared, task.state.finishedAt);
   if (hasArrived || (!target.remote && snapshot.branch === target.branch)) return;
+  await insistOnRules(task, shared, `fetch and rebase again in ${worktree}, and oah resume ${task.name}`);
   await moveBase(
     task,
     shared,

@@ -141,6 +141,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   plain: Task,
   command: Command,
   act: (task: Task) => Promise<T>,
+  { followsBase = true } = {},
 ): Promise<T> {
   // What waits for the remote is done once the task is free for the next command.
   await using afterwards = new AsyncDisposableStack();
@@ -161,7 +162,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
     await settleLanding(task, command === "land");
     if (!task.state.ending && task.state.prepared && exists(`${task.state.worktree}/.git`)) {
       if (command === "run") await followPushedBranch(task);
-      await followBase(task);
+      if (followsBase) await followBase(task);
     }
     await refreshSettings(task);
     const result = await stoppable(task, act);

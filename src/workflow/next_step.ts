@@ -1,7 +1,7 @@
 import { approvalProblem } from "../gates/consent.ts";
 import type { GateStatus } from "../gates/status.ts";
 import type { Refusal } from "../platform/errors.ts";
-import { capped } from "../platform/text.ts";
+import { capped, shortSha } from "../platform/text.ts";
 import { budgetProblem } from "../task/budget.ts";
 import type { Approach } from "../task/events.ts";
 import { revisionProblem } from "../task/intent.ts";
@@ -126,6 +126,10 @@ function untilAgreed(facts: Facts): Step | null {
     ? [{ name: "undo", does: "put the packet and the gates back as you agreed to them" }]
     : [];
   const broken = packet.problem ?? revisionProblem(state, packet.value) ?? rules.ledgerShapeRule(facts);
+  // The standing gates are named by their commit, and no undo would mend them.
+  if (broken?.message.startsWith(`${shortSha(state.base)}:`)) {
+    return block({ ...broken, next: `Correct that on ${state.target.branch}, then: oah sync ${state.name}` });
+  }
   if (broken) return block(broken, ...undo);
   const unagreed = rules.intentRule(facts) ?? approvalProblem(state, ledger.value!);
   if (!unagreed) return null;

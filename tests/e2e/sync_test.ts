@@ -81,6 +81,15 @@ Deno.test("a task stays off a base whose rules cannot be read, and moves on once
   (await world.oah("sync", "t")).refused("OAH_CONFIG_UNKNOWN_KEY", 69);
   world.pushAsTeammate({ ".oah/config.toml": world.config(), ".oah/GATES.md": "#\0 \0G\0" });
   assert.match((await world.oah("sync", "t")).refused("OAH_FILE_UNREADABLE").stderr, /on origin\/main, then/);
-  world.pushAsTeammate({ ".oah/GATES.md": "# Gates\n" });
+  world.pushAsTeammate({ ".oah/GATES.md": "- [ ] S1 has no colon\n" });
+  assert.match((await world.oah("sync", "t")).refused("OAH_GATES_INVALID").stderr, /on main, then: oah sync/);
+  const { worktree, base } = await world.status();
+  world.pushAsTeammate({ ".oah/config.toml": "[stges]\n" });
+  const rebaseByHand = () => world.sh("git pull -q --rebase origin main", worktree);
+  rebaseByHand();
+  assert.match((await world.oah("resume")).refused("OAH_CONFIG_UNKNOWN_KEY", 69).stderr, /rebase again/);
+  assert.equal((await world.oah("status", "t", "--json")).json.base, base);
+  world.pushAsTeammate({ ".oah/config.toml": world.config(), ".oah/GATES.md": "# Gates\n" });
+  rebaseByHand();
   (await world.oah("sync", "t")).ok();
 });

@@ -45,10 +45,8 @@ export const release: Handler<
   if (!flags.abandon || task.state.ending) {
     return { data: { task: task.name }, lines: [`Released the lease of ${task.name}.`] };
   }
-  await withControl(task, "step", async (task) => {
-    await abandon(task);
-    return {};
-  });
+  // A base that cannot be followed is no reason to keep a task.
+  await withControl(task, "step", (held) => abandon(held).then(() => ({})), { followsBase: false });
   const { started, worktree } = task.state;
   return {
     data: { task: task.name },
