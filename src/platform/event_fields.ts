@@ -1,5 +1,5 @@
 // The fields without which a stored event is damaged. Hooks load this, so it is plain data.
-// A field that an older store may lack is not listed. tests/stored/fields.ts holds the table to the events' types.
+// A field that an older store may lack is not listed. scripts/event_types.ts holds the table to the events' types.
 
 /** Names of fields. One that holds an object, a list of objects or null may come with the fields of those. */
 type Fields = readonly (string | { readonly [field: string]: Fields })[];
