@@ -4,6 +4,7 @@ import { type Change, MARGIN_BYTES, type Range, type TextFile } from "./text_fil
 const CUT_LINE_LENGTH = 500;
 
 const cutMark = (size: number): string => `[cut: the line has ${size} bytes]`;
+const cutMarkOf = (line: string): string => line.slice(line.lastIndexOf("[cut: "));
 
 export interface Budget {
   lines: number;
@@ -69,9 +70,10 @@ export function display(file: TextFile, ranges: Range[], budget: Budget): View {
 /** A line that was shown cut and is sent back like that would lose the rest of its text. */
 export function refuseCutLines(file: TextFile, changes: Change[]): void {
   for (const { from, to, lines } of changes) {
+    let marks: Set<string> | undefined;
     for (let index = from; index < to; index++) {
       const size = file.size(index);
-      if (size > CUT_LINE_LENGTH && lines.some((line) => line.endsWith(cutMark(size)))) {
+      if (size > CUT_LINE_LENGTH && (marks ??= new Set(lines.map(cutMarkOf))).has(cutMark(size))) {
         refuse("OAH_EDIT_INVALID", `Line ${index + 1} was shown cut, and would be written cut.`, {
           next: "Leave that line out of the range, or get its whole text with `oah read`.",
         });

@@ -125,13 +125,16 @@ export function lineFinder(text: string): (offset: number) => number {
 }
 
 const MAX_SIGHTINGS = 5000;
+/** Of an import, a link or a name. Following one takes time by the square of its length. */
+export const MAX_NAME = 500;
 
 /** Keeps the first sighting of each text. */
 export function sightings(text: string, found: Iterable<[text: string, offset: number]>): Sighting[] {
   const lineAt = lineFinder(text);
   const lines = new Map<string, number>();
   for (const [word, offset] of found) {
-    if (word && !lines.has(word) && lines.set(word, lineAt(offset)).size === MAX_SIGHTINGS) break;
+    if (word === "" || word.length > MAX_NAME) continue;
+    if (!lines.has(word) && lines.set(word, lineAt(offset)).size === MAX_SIGHTINGS) break;
   }
   return [...lines];
 }

@@ -16,7 +16,7 @@ const WORD = /(?<![\w./-])[A-Za-z][\w-]{2,}(?![\w/-])/g;
 const LOADED =
   /^[ \t]*@?(?:require|require_relative|load|source|import|use|include|forward)\b[ \t('"]+(?:[\w.]{1,200}[.\\:]{1,4})?([\w-]{3,200})\b(?![./\\])/gm;
 const LINK =
-  /\]\(\s*(?:<([^<>\n]+)>|([^\s()]+(?:\([^\s()]*\)[^\s()]*)*))|^ {0,3}\[[^\]\n]+\]:[ \t]*<?([^\s>]+)|\b(?:href|src)=["']([^"'\n]+)|\[\[([^\][|#\n]+)/gm;
+  /\]\(\s*(?:<([^<>\n]+)>|([^\s()]+(?:\([^\s()]*\)[^\s()]*)*))|^ {0,3}\[[^[\]\n]+\]:[ \t]*<?([^\s>]+)|\b(?:href|src)=["']([^"'\n]+)|\[\[([^\][|#\n]+)/gm;
 
 export const isDocument = (path: string): boolean =>
   /^(md|mdx|markdown|rst|adoc|txt|html?)$/.test(extensionOf(path));
@@ -31,7 +31,7 @@ function pathsIn(text: string, patterns: RegExp[]) {
     .map(({ 0: path, index }): [string, number] => [
       // Without the variable of `$ROOT/a.sh`, a sentence's full stop, or a particle after the extension.
       (text[index - 1] === "$" ? path.replace(/^\w+/, "") : path).replace(
-        /(?<=\w)\.+$|(?<=\.\w+)[^\0-\x7f]+\.?$/,
+        /(?<=\w)\.+$|(?=[^\0-\x7f])(?<=\.\w+)[^\0-\x7f]+\.?$/,
         "",
       ),
       index,
@@ -89,7 +89,7 @@ export function linkMentions({ paths: all, has }: Project): Linker {
       [stemOf(path), stemOf(path).replace(/^_/, "")].some((stem) => fits(under(folderOf(path), stem)))
     );
     // Build systems gather headers: `React/Bridge.h` may be `React/Base/Bridge.h`.
-    const gathered = isAnchored || !/^\w.*\/.*\.h\w*$/.test(written)
+    const gathered = isAnchored || !/^\w[^/]*\/.*\.h\w*$/.test(written)
       ? []
       : namesakes.filter((path) =>
         nameOf(path) === nameOf(written) && `/${path}`.includes(`/${folderOf(written)}/`)

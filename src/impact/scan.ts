@@ -1,6 +1,6 @@
 import { parseLedger } from "../gates/ledger.ts";
 import { isPaperwork, isWithin, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
-import type { Facts } from "./facts.ts";
+import { type Facts, MAX_NAME } from "./facts.ts";
 import { languageOf, loadLanguage } from "./languages.ts";
 import { readMentions } from "./mentions.ts";
 import { extensionOf, nameOf } from "./paths.ts";
@@ -92,6 +92,7 @@ export async function scan(path: string, bytes: Uint8Array): Promise<Facts> {
   const attempt = (read: Reader) =>
     Promise.try(read, text, path).catch((): Facts => ({ skipped: "it does not parse" }));
   const structure = await attempt(await readerOf(path));
+  structure.imports &&= structure.imports.filter(({ specifier }) => specifier.length <= MAX_NAME);
   // A packet or a record names every file that its task was about, and depends on none.
   if (isLedger(path) || isPaperwork(path)) return structure;
   const imported = languageOf(path) && !structure.skipped

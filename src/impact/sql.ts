@@ -13,7 +13,7 @@ import { extensionOf, once } from "./paths.ts";
 const OBJECT = String.raw`(?:[\\"\`[]*\w+[\\"\`\]]*\.)?[\\"\`[]*(?<name>[a-z_]\w*)`;
 const DEFINITION = new RegExp(
   String
-    .raw`\b(?:create|alter|drop)\s+(?:(?:or|replace|alter|temp|temporary|unlogged|materialized|virtual|foreign)\s+)*` +
+    .raw`\b(?:create|alter|drop)\s+(?:(?:or|replace|alter|temp|temporary|unlogged|materialized|virtual|foreign)\s+){0,8}` +
     String
       .raw`(?<kind>table|view|function|procedure|trigger|type|sequence)\s+(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?${OBJECT}`,
   "gi",

@@ -61,9 +61,10 @@ async function referencesIn(root: string, path: string, word: RegExp, name: stri
   const definitions = (await definitionsIn(text, path) ?? []).filter((each) =>
     each.name === name && each.kind !== "impl"
   );
+  const definingLines = new Set(definitions.map(({ line }) => line));
   const lines = text.split("\n");
   return code.split("\n").flatMap((each, index) => {
-    const defines = definitions.some(({ line }) => line === index + 1);
+    const defines = definingLines.has(index + 1);
     return word.test(each)
       ? [{ path, line: index + 1, text: lines[index]!.trim().slice(0, 160), defines }]
       : [];

@@ -8,16 +8,19 @@ export interface Language {
 }
 
 const { raw } = String;
-const quoted = (quote: string) => raw`${quote}(?:[^${quote}\\\n]|\\\r?[^])*${quote}`;
+const quoted = (quote: string) => raw`${quote}(?:[^${quote}\\\n]|\\(?:\r\n|[^]))*${quote}`;
 const SLASH_COMMENT = raw`//.*|/\*[^]*?\*/`;
-const REGEX = raw`/(?<=(?:[(,=:[!&|?{};>]|\breturn)\s*/)(?![*/])(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`;
+const REGEX_START = raw`/(?<=(?:[(,=:[!&|?{};>]|\breturn)\s*/)(?![*/])`;
+/** Each such slash would be read to the end of its line, so a long line is given up at the first. */
+const UNCLOSED_REGEX = raw`${REGEX_START}[^\n]{200}`;
+const REGEX = raw`${REGEX_START}(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`;
 const triple = (quote: string) => raw`${quote}{3}(?:[^\\]|\\[^])*?${quote}{3}`;
 
 const SCRIPT: Language = {
   name: "script",
   token: raw`(?<comment>${SLASH_COMMENT})|${quoted('"')}|${
     quoted("'")
-  }|${REGEX}|(?<broken>["']|/\*)|[\x60{}]`,
+  }|${REGEX}|(?<broken>["']|/\*|${UNCLOSED_REGEX})|[\x60{}]`,
 };
 /** A single quote here holds one character, or starts a Rust lifetime. */
 const BRACES: Language = {
@@ -42,7 +45,17 @@ export function languageOf(path: string): Language | null {
 const TEMPLATE_TEXT = /(?:[^`\\$]|\\[^]|\$(?!\{))*(`|\$\{)/y;
 
 /** `text` without its comments, and with `""` for each string. Null if it ends within one, or has a stray quote. */
-export function codeOf(text: string, { token }: Language): string | null {
+export function codeOf(text: string, language: Language): string | null {
+  try {
+    return withoutProse(text, language);
+  } catch (error) {
+    // A string of several megabytes fills the stack of a regular expression.
+    if (error instanceof RangeError) return null;
+    throw error;
+  }
+}
+
+function withoutProse(text: string, { token }: Language): string | null {
   const tokens = new RegExp(token, "g");
   /** For each open brace, whether it is a template's `${`. */
   const braces: boolean[] = [];

@@ -79,8 +79,9 @@ function linker({ paths, offers }: Project): Linker {
       for (const file of files) links.push(importLink(file, { ...each, verb: "imports the package of" }));
     }
     const own = offers(path);
+    const declared = new Set(own.declares);
     for (const [name, line] of names) {
-      if (!name.startsWith(".") && own.declares?.includes(name)) continue;
+      if (!name.startsWith(".") && declared.has(name)) continue;
       for (const { file } of declarers(folderOf(path)).get(name) ?? []) {
         if (offers(file).name !== own.name || (file.endsWith("_test.go") && !path.endsWith("_test.go"))) {
           continue;

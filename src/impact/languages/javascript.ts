@@ -18,7 +18,7 @@ const hasJsx = (path: string): boolean => /^([cm]?js|[jt]sx)$/.test(extensionOf(
 /** A component's scripts and front matter, with the markup around them blanked. */
 function scriptOf(text: string, path: string): string {
   if (!/^(vue|svelte|astro)$/.test(extensionOf(path))) return text;
-  const blocks = /(^---\n|<script\b(?:[^>"]|"[^"]{0,500}"){0,500}>)([^]*?)(?=\n---|<\/script>|$)/g;
+  const blocks = /(^---\n|<script\b(?:(?!<script)[^>"]|"[^"]{0,500}"){0,500}>)([^]*?)(?=\n---|<\/script>|$)/g;
   let script = "";
   for (const { 1: opening, 2: code, index } of text.matchAll(blocks)) {
     script += blank(text.slice(script.length, index + opening!.length)) + code;

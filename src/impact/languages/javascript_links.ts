@@ -11,6 +11,7 @@ import {
   type Project,
 } from "../facts.ts";
 import { folderOf, memo, nameOf, nearest, once, under, upFrom } from "../paths.ts";
+import { mapped } from "./path_maps.ts";
 
 const TYPED = [".ts", ".tsx", ".d.ts", ".mts", ".cts"];
 const PLAIN = [".js", ".jsx", ".mjs", ".cjs"];
@@ -38,20 +39,6 @@ interface Aliases {
   baseUrl?: string;
   paths?: Record<string, string[]>;
   pathsFolder?: string;
-}
-
-/** The targets of the most specific key that matches, where `*` or a closing `/` stands for the rest. */
-function mapped<T>(table: Record<string, T>, specifier: string): { target: T; rest: string } | undefined {
-  if (Object.hasOwn(table, specifier)) return { target: table[specifier]!, rest: "" };
-  let best, longest = -1;
-  for (const key in table) {
-    const [before = "", after] = key.endsWith("/") ? [key, ""] : key.split("*");
-    if (after === undefined || before.length <= longest) continue;
-    if (!specifier.startsWith(before) || !specifier.slice(before.length).endsWith(after)) continue;
-    longest = before.length;
-    best = { target: table[key]!, rest: specifier.slice(before.length, specifier.length - after.length) };
-  }
-  return best;
 }
 
 const withRest = (target: string, rest: string): string =>
@@ -128,24 +115,33 @@ class Resolver {
     ...(folder === "" ? [] : this.#importMaps(folderOf(folder))),
   ]);
 
-  #byImportMap(folder: string, specifier: string): string | undefined {
-    return first(this.#importMaps(folder), (file) => {
+  /** The tables that apply in a folder, the most specific first. */
+  readonly #importTables = memo((folder) =>
+    [...new Set(this.#importMaps(folder))].flatMap((file) => {
       const { imports, scopes = {} } = this.project.offers(file);
       const home = folderOf(file);
       const scoped = Object.keys(scopes).filter((scope) => upFrom(folder).includes(under(home, scope)))
         .sort((a, b) => b.length - a.length).map((scope) => scopes[scope]!);
-      return first([...scoped, imports ?? {}], (table) => {
-        const match = mapped<Conditions | null>(table, specifier);
-        return match && first(leavesOf(match.target), (leaf) => {
-          const target = withRest(leaf, match.rest);
-          return isRelative(target) ? this.#published(home, target) : this.#byPackage(home, target);
-        });
+      return [...scoped, ...imports ? [imports] : []].map((table) => ({ home, table }));
+    })
+  );
+
+  #byImportMap(folder: string, specifier: string): string | undefined {
+    return first(this.#importTables(folder), ({ home, table }) => {
+      const match = mapped<Conditions | null>(table, specifier);
+      return match && first(leavesOf(match.target), (leaf) => {
+        const target = withRest(leaf, match.rest);
+        return isRelative(target) ? this.#published(home, target) : this.#byPackage(home, target);
       });
     });
   }
 
-  #aliasesOf(file: string, seen: string[] = []): Aliases {
-    if (seen.includes(file)) return {};
+  readonly #knownAliases = new Map<string, Aliases>();
+
+  #aliasesOf(file: string): Aliases {
+    if (this.#knownAliases.has(file)) return this.#knownAliases.get(file)!;
+    // `extends` can lead in a circle.
+    this.#knownAliases.set(file, {});
     const folder = folderOf(file);
     const { inherits = [], baseUrl, paths } = this.project.offers(file);
     const parents = inherits.map((parent) =>
@@ -154,12 +150,14 @@ class Resolver {
         return found?.endsWith(".json") && this.project.has(found) ? found : undefined;
       })
     );
-    return Object.assign(
+    const aliases = Object.assign(
       {},
-      ...parents.map((parent) => parent && this.#aliasesOf(parent, [...seen, file])),
+      ...parents.map((parent) => parent && this.#aliasesOf(parent)),
       baseUrl !== undefined && { baseUrl: under(folder, baseUrl) },
       paths && { paths, pathsFolder: folder },
     );
+    this.#knownAliases.set(file, aliases);
+    return aliases;
   }
 
   /** The nearest tsconfig, and those beside it that it refers to. */

@@ -26,7 +26,7 @@ const javaLexer = once(() =>
   moo.compile({
     prose: [
       { match: /\/\*[^]*?(?:\*\/|(?![^]))/, lineBreaks: true },
-      { match: /"""(?:\\[^]|[^\\])*?"""/, lineBreaks: true },
+      { match: /"""(?:\\[^]|[^\\])*?(?:"""|\\?(?![^]))/, lineBreaks: true },
       { match: /\/\/.*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){0,12}'/ },
     ],
     code: [{ match: /[^/"']+/, lineBreaks: true }, ANY],
@@ -126,10 +126,10 @@ function read(text: string, path: string): Facts {
     return [qualified ?? "", ...simple].map((each): [string, number] => [each, index]);
   });
   const definitions = definitionsIn(body);
-  const lines = body.split("\n");
-  const declares = definitions.filter(({ depth, line }) =>
-    depth === 0 && (isJava(path) || !/^\s*private\b/.test(lines[line - 1]!))
-  ).map(({ name }) => name);
+  const isPrivate = isJava(path) ? [] : body.split("\n").map((line) => /^\s*private\b/.test(line));
+  const declares = definitions.filter(({ depth, line }) => depth === 0 && !isPrivate[line - 1]).map((
+    { name },
+  ) => name);
   // A file's own definitions hide those of other files.
   const own = new Set(definitions.filter(({ kind }) => kind !== "fun").map(({ name }) => name));
   for (const [local] of isJava(path) ? [] : body.matchAll(LOCAL)) own.add(local);
@@ -142,8 +142,10 @@ function read(text: string, path: string): Facts {
 
 function linker({ paths, offers }: Project): Linker {
   const declarers = new Map<string, string[]>();
+  const packages = new Set<string | undefined>();
   const qualify = (scope: string | undefined, name: string) => scope ? `${scope}.${name}` : name;
   for (const path of paths.filter((path) => /\.(java|kts?)$/.test(path))) {
+    packages.add(offers(path).name);
     // Java sees a Kotlin file's functions in a class that is named after the file.
     const facade = /([^/]+)\.kt$/.exec(path)?.[1]?.replace(/^.|$/g, (first) => first.toUpperCase() || "Kt");
     for (const name of [...offers(path).declares ?? [], ...(facade ? [facade] : [])]) {
@@ -164,16 +166,16 @@ function linker({ paths, offers }: Project): Linker {
       find(each.specifier, path).map((to) => importLink(to, each))
     );
     const imported = new Set(imports.map(({ specifier }) => specifier.split(".").at(-1)));
-    const wildcards = imports.filter(({ specifier }) => specifier.endsWith(".*"));
+    const wildcards = [
+      ...new Set(imports.flatMap(({ specifier }) => specifier.endsWith(".*") ? specifier.slice(0, -2) : [])),
+    ].filter((scope) => packages.has(scope));
     for (const [name, line] of names.filter(([name]) => !imported.has(name))) {
       const inScope = (scope?: string) => nearest(declarers.get(qualify(scope, name)) ?? [], path);
       const beside = inScope(offers(path).name);
       const verb = `uses ${name} from`;
       for (const to of beside) links.push({ kind: "package", verb, to, line });
       if (beside.length > 0) continue;
-      const others = name.includes(".")
-        ? inScope()
-        : wildcards.flatMap(({ specifier }) => inScope(specifier.slice(0, -2)));
+      const others = name.includes(".") ? inScope() : wildcards.flatMap(inScope);
       for (const to of others) links.push(importLink(to, { line, verb }));
     }
     return links;

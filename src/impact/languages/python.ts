@@ -27,7 +27,8 @@ function specifiersIn(statement: string): string[] {
   const [, from, list = ""] =
     /^(?:from\b(.*?))?\bimport\b(.*)/s.exec(statement.replace(/#.*|[\\()]/g, " ")) ?? [];
   const names = list.split(",").map((item) => item.replace(/\sas\s[^]*|\s/g, "")).filter(Boolean);
-  return from === undefined ? names : names.map((name) => `${from.replace(/\s/g, "")}:${name}`);
+  const module = from?.replace(/\s/g, "");
+  return module === undefined ? names : names.map((name) => `${module}:${name}`);
 }
 
 function read(text: string): Facts {

@@ -27,7 +27,7 @@ const DEFINERS: Definers = {
 };
 /** Matched against the code, not the tree, because to the grammar a macro's items are only tokens. */
 const ITEM =
-  /#\[\s*(?<attribute>path)\s*=|\bmod\s+(?:r#)?(?<module>\w+)\s*(?<body>[;{])|\b(?:use|extern\s+crate)\s+(?<tree>(?:(?!\b(?:use|extern)\s)[\w\s:{},*#$])+);|(?<![\w:])(?<path>\w+(?:::(?:r#)?\w+)+)|[{}]/g;
+  /#\[\s*(?<attribute>path)\s*=|\bmod\s+(?:r#)?(?<module>\w+)\s*(?<body>[;{])|\b(?:use|extern\s+crate)\s+(?!\s)(?<tree>(?:(?!\b(?:use|extern)\s)[\w\s:{},*#$])+);|(?<![\w:])(?<path>\w+(?:::(?:r#)?\w+)+)|[{}]/g;
 /** Each name below a prefix repeats it, so deep nesting would fill the memory. */
 const MAX_PREFIX = 200;
 const DECLARES = "declares the module";
@@ -86,15 +86,21 @@ interface Place {
   module: string[];
 }
 
+type Holders = (name: string) => Place | undefined;
+
 function linker({ paths, has, offers }: Project): Linker {
   const places = new Map<string, Place>();
+  const entered = new Map<Crate, Set<string>>();
+  const moduleNames = new Set<string>();
 
   function enter(crate: Crate, file: string, module: string[], ownsFolder: boolean): Crate {
-    const isNew = !places.has(file);
-    crate.files.set(module.join("::"), [...crate.files.get(module.join("::")) ?? [], file]);
-    if (isNew) places.set(file, { crate, module });
+    crate.files.set(module.join("::"), [...new Set(crate.files.get(module.join("::"))).add(file)]);
+    moduleNames.add(module.at(-1) ?? "");
+    const seen = entered.get(crate) ?? new Set();
     // `#[path]` can lead in a circle.
-    else if (places.get(file)!.crate === crate || module.length > 8) return crate;
+    if (seen.has(file) || (places.has(file) && module.length > 8)) return crate;
+    entered.set(crate, seen.add(file));
+    if (!places.has(file)) places.set(file, { crate, module });
     const folder = ownsFolder ? folderOf(file) : under(folderOf(file), stemOf(file));
     for (const [child, written] of offers(file).modules ?? []) {
       const path = under(folder, child.replaceAll("::", "/"));
@@ -149,18 +155,27 @@ function linker({ paths, has, offers }: Project): Linker {
     if (!places.has(path)) crateAt(path, new Map());
   }
 
-  /** Where a path leads, item and all. `uses` are the paths that its module has brought into scope. */
-  function follow({ crate, module }: Place, written: string, uses: string[]): Place | undefined {
+  const holds = ({ crate, module }: Place, name: string) => crate.files.has([...module, name].join("::"));
+
+  /** For the name of a module, where it is, if one of `uses` brings it into scope at `here`. */
+  function holdersAt(here: Place, uses: string[]): Holders {
+    const parentOf = memo((use) => follow(here, use.slice(0, use.lastIndexOf("::"))));
+    const holderOf = memo((name) =>
+      uses.values().filter((use) => use.endsWith(`::${name}`) || use.endsWith("::*")).map(parentOf)
+        .find((place) => place && holds(place, name))
+    );
+    return (name) => moduleNames.has(name) ? holderOf(name) : undefined;
+  }
+
+  /** Where a path leads, item and all. */
+  function follow({ crate, module }: Place, written: string, holderOf?: Holders): Place | undefined {
     const [head = "", ...rest] = written.replace(/^::/, "").split("::");
     const isLocal = !written.startsWith("::");
-    const holds = (place: Place) => place.crate.files.has([...place.module, head].join("::"));
     if (head === "crate") module = [];
-    else if (head === "super" || (isLocal && holds({ crate, module }))) rest.unshift(head);
+    else if (head === "super" || (isLocal && holds({ crate, module }, head))) rest.unshift(head);
     else if (crate.externs.has(head)) [crate, module] = [crate.externs.get(head)!, []];
     else if (head !== "self") {
-      const holder = uses.filter((use) => isLocal && (use.endsWith(`::${head}`) || use.endsWith("::*")))
-        .map((use) => follow({ crate, module }, use.slice(0, use.lastIndexOf("::")), []))
-        .find((place) => place && holds(place));
+      const holder = isLocal ? holderOf?.(head) : undefined;
       return holder && { crate: holder.crate, module: [...holder.module, head, ...rest] };
     }
     for (const segment of rest) module = segment === "super" ? module.slice(0, -1) : [...module, segment];
@@ -174,13 +189,18 @@ function linker({ paths, has, offers }: Project): Linker {
   return (path, { imports = [] }) => {
     const { crate, module } = places.get(path)!;
     const uses = Map.groupBy(imports.filter(({ verb }) => !verb), ({ specifier }) => specifier.split("|")[0]);
-    const usesIn = memo((inline) => uses.get(inline)?.map(({ specifier }) => specifier.split("|")[1]!) ?? []);
+    const placeOf = (inline: string) => ({
+      crate,
+      module: [...module, ...inline.split("::").filter(Boolean)],
+    });
+    const holdersIn = memo((inline) =>
+      holdersAt(placeOf(inline), uses.get(inline)?.map(({ specifier }) => specifier.split("|")[1]!) ?? [])
+    );
     // A file's first link to another gives the reason, and a use says more than a declaration.
     const isDeclaration = ({ verb }: Import) => Number(verb === DECLARES);
     return imports.toSorted((a, b) => isDeclaration(a) - isDeclaration(b)).flatMap((each) => {
       const [inline = "", written = ""] = each.specifier.split("|");
-      const here = { crate, module: [...module, ...inline.split("::").filter(Boolean)] };
-      const place = follow(here, written, usesIn(inline));
+      const place = follow(placeOf(inline), written, holdersIn(inline));
       return place ? filesOf(place).map((to) => importLink(to, each)) : [];
     });
   };

@@ -1,6 +1,7 @@
 // A project's own files, as the impact map and the landing read them.
-import { loadLanguage } from "../../../src/impact/languages.ts";
+import { languageOf, loadLanguage } from "../../../src/impact/languages.ts";
 import { RECOVERY_MS } from "../../../src/impact/languages/syntax.ts";
+import { linkMentions } from "../../../src/impact/mentions.ts";
 import { scan } from "../../../src/impact/scan.ts";
 import { runsOnlyForPulls } from "../../../src/land/triggers.ts";
 import { encode } from "../../../src/platform/text.ts";
@@ -26,12 +27,44 @@ const SOURCES = {
   "pnpm-workspace.yaml": "packages:\n  - 'a/*' # b\n  - c\nother: [d]\n",
 };
 
+const slackFor = (path) => /\.(py|go|rs)$/.test(path) ? RECOVERY_MS : 0;
+
+/** What the samples refer to. */
+const NEIGHBOURS = {
+  "b.rs": "",
+  "c/D.java": "package c;\nclass D {}\n",
+  "b/c.md": "",
+  "tsconfig.json": JSON.stringify(SOURCES["tsconfig.json"]),
+  "go.mod": SOURCES["go.mod"],
+};
+
+/** The links of a project that has `files`, by their paths. */
+export async function linksAmong(files) {
+  const facts = new Map();
+  for (const [path, text] of Object.entries(files)) facts.set(path, await scan(path, encode(text)));
+  const paths = [...facts.keys()].sort();
+  const project = { paths, has: (path) => facts.has(path), offers: (path) => facts.get(path)?.offers ?? {} };
+  const links = {};
+  for (const [name, own] of Map.groupBy(paths, languageOf)) {
+    const linkers = [linkMentions(project), ...name ? [(await loadLanguage(name)).linker(project)] : []];
+    for (const path of own) links[path] = linkers.flatMap((linker) => linker(path, facts.get(path)));
+  }
+  return links;
+}
+
 export const FROM_PROJECTS = {
+  ...Object.fromEntries(
+    ["a.ts", "a.py", "a.go", "a.rs", "A.java", "a.kt", "a.md"].map((path) => [`links of ${path}`, {
+      read: (text) => linksAmong({ ...NEIGHBOURS, [path]: text }),
+      samples: [SOURCES[path]],
+      slackMs: slackFor(path),
+    }]),
+  ),
   ...Object.fromEntries(
     Object.entries(SOURCES).map(([path, sample]) => [`imports of ${path}`, {
       read: (text) => scan(path, encode(text)),
       samples: [sample],
-      slackMs: /\.(py|go|rs)$/.test(path) ? RECOVERY_MS : 0,
+      slackMs: slackFor(path),
     }]),
   ),
   ...Object.fromEntries(
