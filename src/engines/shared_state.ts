@@ -52,7 +52,7 @@ export async function lossesSince(git: Git, before: SharedState): Promise<string
   }
   const keyOf = (entry: string) => entry.split("\n")[0]!;
   const differing = (from: string[], to: string[]) =>
-    from.filter((entry) => !to.includes(entry) && !entry.startsWith("branch."));
+    from.filter((entry) => !entry.startsWith("branch.") && !to.includes(entry));
   const lost = differing(before.config, after.config);
   for (const entry of lost) {
     const [key, value] = [shellWord(keyOf(entry)), shellWord(entry.slice(keyOf(entry).length + 1))];

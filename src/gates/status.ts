@@ -2,7 +2,7 @@ import { type Checked, checked, type Refusal, refuse } from "../platform/errors.
 import { readText } from "../platform/files.ts";
 import { ledgerFile, STANDING_FILE } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
-import { shortSha } from "../platform/text.ts";
+import { among, shortSha } from "../platform/text.ts";
 import type { Outcome } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
 import type { TaskState } from "../task/state.ts";
@@ -99,8 +99,9 @@ export function coverageProblem(
 ): Refusal | null {
   const file = ledgerFile(task);
   const own = gates.filter((gate) => !gate.standing);
+  const isCondition = among(conditions.map(({ id }) => id));
   for (const gate of own) {
-    const unknown = gate.covers.find((id) => !conditions.some((condition) => condition.id === id));
+    const unknown = gate.covers.find((id) => !isCondition(id));
     if (unknown) {
       const message = `${file}:${
         gate.lines.COVERS! + 1
@@ -108,7 +109,8 @@ export function coverageProblem(
       return { code: "OAH_GATES_INVALID", message };
     }
   }
-  const bare = conditions.filter(({ id }) => !own.some((gate) => gate.covers.includes(id)));
+  const isCovered = among(own.flatMap(({ covers }) => covers));
+  const bare = conditions.filter(({ id }) => !isCovered(id));
   return bare.length === 0 ? null : {
     code: "OAH_GATES_UNCOVERED",
     message: `No gate in ${file} covers ${bare.map(({ id }) => id).join(", ")}.`,

@@ -1,4 +1,5 @@
 // Text for GitHub that shows as it was written, and does nothing else.
+import { longestBackticks } from "../platform/text.ts";
 import { plainLine } from "./receipt.ts";
 
 const GAP = "\u200b";
@@ -17,7 +18,6 @@ export function inert(text: string): string {
 }
 
 export function inertCode(text: string): string {
-  const longest = Math.max(0, ...text.match(/`+/g)?.map(({ length }) => length) ?? []);
-  const fence = "`".repeat(longest + 1);
+  const fence = "`".repeat(longestBackticks(text) + 1);
   return `${fence} ${defused(text)} ${fence}`;
 }

@@ -1,9 +1,11 @@
-import { linesOf } from "../platform/text.ts";
+import { linesOf, unique } from "../platform/text.ts";
 
 const MAX_LINE = 160;
+/** Each is looked for in all of the old text. */
+const MAX_SUSPECTS = 100;
 /** Examples in prose leave code out on purpose. */
 const PROSE = /\.(md|mdx|markdown|rst|txt|adoc)$/i;
-const COMMENT = /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--)(.*?)(?:\*+\/|-->|$)/;
+const COMMENT = /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--)(.*?)(?:\*+\/|-->|$)/s;
 
 const THING =
   "(?:code|file|function|method|class|component|implementation|logic|content|import|test|case|field|module|script|style|config)(?:s|es)?";
@@ -32,7 +34,7 @@ let plain: RegExp | undefined, elided: RegExp | undefined;
 /** The first line of `added` that stands in for code, and is not in `before`, the text that it replaces. */
 export function placeholderIn(path: string, added: string, before: string): string | undefined {
   if (PROSE.test(path)) return undefined;
-  return linesOf(added).map((line) => line.trim()).find((line) => {
+  const suspects = linesOf(added).map((line) => line.trim()).filter((line) => {
     if (line.length > MAX_LINE) return false;
     const text = COMMENT.exec(line)?.[1] ?? (/^[[(]?(\.{3}\s|…)/.test(line) ? line : "");
     if (text === "") return false;
@@ -40,6 +42,7 @@ export function placeholderIn(path: string, added: string, before: string): stri
     const wordings = /\.{3}|…/.test(text)
       ? elided ??= anyOf([...WORDINGS, ...AFTER_ELLIPSIS])
       : plain ??= anyOf(WORDINGS);
-    return wordings.test(words) && !before.includes(line);
+    return wordings.test(words);
   });
+  return unique(suspects).slice(0, MAX_SUSPECTS).find((line) => !before.includes(line));
 }

@@ -20,6 +20,15 @@ export const withoutColour = (text: string): string => text.replace(/\x1b\[[0-9;
 export const shortSha = (sha: string): string => sha.slice(0, 10);
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
+/** `includes` for many questions: each costs the same, however long the list is. */
+export function among<T>(items: Iterable<T>): (item: T) => boolean {
+  const held = new Set(items);
+  return (item) => held.has(item);
+}
+
+export const longestBackticks = (text: string): number =>
+  text.match(/`+/g)?.reduce((most, { length }) => Math.max(most, length), 0) ?? 0;
+
 export function count(n: number, noun: string): string {
   return `${n} ${noun}${n === 1 ? "" : "s"}`;
 }

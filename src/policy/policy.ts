@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { refuse } from "../platform/errors.ts";
 import { POLICY_FILE } from "../platform/paths.ts";
 import { placeInJson, readJson, suggestion } from "../platform/schema.ts";
-import { unique } from "../platform/text.ts";
+import { among, unique } from "../platform/text.ts";
 
 /** Each is compiled, which past this takes seconds. */
 const MAX_GLOBS = 10_000;
@@ -87,7 +87,7 @@ export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
   ];
   if (lists.flat().length > MAX_GLOBS) refuse("OAH_POLICY_INVALID", `${name} has more than 10,000 globs.`);
   const tiers = Object.keys(policy.riskTierRules);
-  const orphan = Object.keys(policy.mergePolicy).find((tier) => !tiers.includes(tier));
+  const orphan = Object.keys(policy.mergePolicy).find((tier) => !Object.hasOwn(policy.riskTierRules, tier));
   if (orphan !== undefined) {
     const where = placeInJson(source, ["mergePolicy", orphan]);
     const hint = suggestion(orphan, tiers);
@@ -97,7 +97,8 @@ export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
     );
   }
   const flows = Object.values(policy.mergePolicy).flatMap(({ browserFlows }) => browserFlows);
-  const unasked = Object.keys(policy.browserEvidence).find((flow) => !flows.includes(flow));
+  const isAsked = among(flows);
+  const unasked = Object.keys(policy.browserEvidence).find((flow) => !isAsked(flow));
   if (unasked !== undefined) {
     const where = placeInJson(source, ["browserEvidence", unasked]);
     refuse(
@@ -135,9 +136,8 @@ export function demandsOf(policy: Policy, changed: string[]): Demands {
   const tiers = Object.entries(policy.riskTierRules).filter(([, written]) => touches(written)).map(([tier]) =>
     tier
   );
-  const rules = Object.entries(policy.mergePolicy).flatMap(([tier, rule]) =>
-    tiers.includes(tier) ? rule : []
-  );
+  const applies = among(tiers);
+  const rules = Object.entries(policy.mergePolicy).flatMap(([tier, rule]) => applies(tier) ? rule : []);
   return {
     tiers,
     requiredChecks: unique(rules.flatMap((rule) => rule.requiredChecks)),

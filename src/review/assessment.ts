@@ -1,6 +1,6 @@
 // What a reviewer judges beside faults in the code: each success condition, drift from the goal, and gamed checks.
 import { refuse } from "../platform/errors.ts";
-import { oneLine } from "../platform/text.ts";
+import { among, oneLine } from "../platform/text.ts";
 import type { Finding } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
 import type { Assessment } from "../task/panel.ts";
@@ -17,12 +17,14 @@ export const unmetTitle = (condition: string): string => `${condition} is not me
 function verdictsOn(conditions: Packet["conditions"], answer: ReviewAnswer): Assessment["conditions"] {
   if (!answer.conditions) return null;
   const given = answer.conditions.map((each) => ({ ...each, id: each.id.trim().toUpperCase() }));
-  const unknown = given.find(({ id }) => !conditions.some((condition) => condition.id === id));
+  const isCondition = among(conditions.map(({ id }) => id));
+  const unknown = given.find(({ id }) => !isCondition(id));
   if (unknown) {
     refuse("OAH_ANSWER_INVALID", `its answer judges "${unknown.id}", which is no success condition`);
   }
+  const byId = Map.groupBy(given, ({ id }) => id);
   return conditions.map(({ id }) => {
-    const [verdict, second] = given.filter((each) => each.id === id);
+    const [verdict, second] = byId.get(id) ?? [];
     if (!verdict) refuse("OAH_ANSWER_INVALID", `its answer does not say whether ${id} is met`);
     if (second) refuse("OAH_ANSWER_INVALID", `its answer judges ${id} twice`);
     return verdict;

@@ -8,7 +8,7 @@ export interface Identity {
 
 /** Only these come off: an unknown ending may be what tells two models apart. */
 const DECORATIONS = [
-  /\s*\([^)]*\)|\[[^\]]*\]/g,
+  /(?<!\s)\s*\([^)]*\)|\[[^\]]*\]/g,
   /_(none|minimal|low|medium|high|xhigh|max|unknown|pro(max|unknown)|\d+k)$/,
   /[- ](none|minimal|low|medium|high|xhigh)$/,
   // A cloud's own prefix and version, as in us.anthropic.claude-opus-5-v1:0.

@@ -5,7 +5,7 @@ import { CONFIG_FILE } from "../platform/paths.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { initNewSubmodules, updateSubmodules } from "../platform/submodules.ts";
-import { capped, lastLines, shortSha } from "../platform/text.ts";
+import { among, capped, lastLines, shortSha } from "../platform/text.ts";
 import { commitsIn } from "./authors.ts";
 import { beginCommand, reportUndone } from "./commands.ts";
 import { contentAt, contentOf } from "./content.ts";
@@ -51,8 +51,9 @@ async function moveBase(task: Task, base: string, snapshot: Snapshot, content: s
     task.git.changes(base, snapshot.tree),
   ]);
   const rules = loaded.config === null && earlier.fromCheckout ? earlier : loaded;
+  const isTouched = among(touched);
   const rebased = task.state.syncing
-    ? keep(changes.filter(({ path }) => Object.hasOwn(kept, path) && !touched.includes(path)), snapshot.tree)
+    ? keep(changes.filter(({ path }) => Object.hasOwn(kept, path) && !isTouched(path)), snapshot.tree)
     : kept;
   task.record({ type: "based", base, rules, kept: rebased, content });
 }
@@ -92,7 +93,7 @@ export async function restartAgain(task: Task, base: string, before: Before): Pr
   const changed = (await task.git.changes(before.tree, tree)).map(({ path }) => path);
   reportUndone(
     task,
-    changed.filter((path) => unstaged.includes(path)),
+    changed.filter(among(unstaged)),
     "during a sync that was cut off",
     tree,
   );

@@ -167,7 +167,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.touched = state.touched.filter((path) => !Object.hasOwn(event.kept, path));
       break;
     case "undone":
-      state.touched = state.touched.filter((path) => !event.paths.includes(path));
+      state.touched = [...new Set(state.touched).difference(new Set(event.paths))];
       break;
     case "lease":
       state.lease = event.lease;

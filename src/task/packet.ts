@@ -1,7 +1,7 @@
 import { refuse } from "../platform/errors.ts";
 import { packetFile } from "../platform/paths.ts";
 import { suggestion } from "../platform/schema.ts";
-import { linesOf, sha256 } from "../platform/text.ts";
+import { linesOf, longestBackticks, sha256 } from "../platform/text.ts";
 import { type Addition, additionLines, ADDITIONS_HEADING, MAX_ITEMS, readAdditions } from "./additions.ts";
 import { readStated, type Stated } from "./difficulty.ts";
 import { parseScope, showPath, widen } from "./scope.ts";
@@ -225,7 +225,7 @@ export function markAccepted(text: string): string {
 
 /** As in Markdown, a name with backticks of its own gets a longer run of them. */
 function inBackticks(path: string): string {
-  const longest = Math.max(0, ...(path.match(/`+/g) ?? []).map((run) => run.length));
+  const longest = longestBackticks(path);
   const ticks = "`".repeat(longest + 1);
   return [ticks, path, ticks].join(longest > 0 ? " " : "");
 }
@@ -240,8 +240,10 @@ export const scopeBullets = (scope: readonly string[]): string[] =>
 export function withScope(text: string, scope: readonly string[]): string {
   const lines = linesOf(text);
   const [from = lines.length] = headings(lines, SCOPE_HEADING);
-  lines.splice(from, sectionEnd(lines, from) - from, "## Scope", "", ...scopeBullets(scope), "");
-  return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
+  const section = ["## Scope", "", ...scopeBullets(scope), ""];
+  return [...lines.slice(0, from), ...section, ...lines.slice(sectionEnd(lines, from))].join(
+    text.includes("\r\n") ? "\r\n" : "\n",
+  );
 }
 
 /** The same packet with other additions. Taking them all away again gives back the text that it had. */

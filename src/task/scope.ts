@@ -49,7 +49,7 @@ function foldersAbove(path: string): string[] {
 }
 
 /** `covers` for many paths: each costs the same, however long the scope is. */
-function coveredBy(scope: readonly string[]): (path: string) => boolean {
+export function coveredBy(scope: readonly string[]): (path: string) => boolean {
   const held = new Set(scope.map(fold));
   return (path) => held.has(fold(path)) || foldersAbove(fold(path)).some((folder) => held.has(folder));
 }
@@ -83,12 +83,18 @@ export const guardedWith = (wiki: string, also: string[] = []): (path: string) =
   coveredBy([".oah", recordsFolder(wiki), ...also]);
 
 /** A manifest in scope brings its lock file, which in a workspace sits at the top. */
-function isLockInScope(path: string, inScope: (path: string) => boolean, changed: string[]): boolean {
-  const manifest = manifestOf(path);
-  if (!manifest) return false;
-  const folder = dirname(path);
-  return inScope(join(folder, manifest)) ||
-    changed.some((each) => basename(each) === manifest && covers([folder], each) && inScope(each));
+function locksInScope(inScope: (path: string) => boolean, changed: string[]): (path: string) => boolean {
+  const foldersOver = new Map<string, Set<string>>();
+  return (path) => {
+    const manifest = manifestOf(path);
+    if (!manifest) return false;
+    if (!foldersOver.has(manifest)) {
+      const manifests = changed.filter((each) => basename(each) === manifest && inScope(each));
+      foldersOver.set(manifest, new Set(manifests.flatMap((each) => foldersAbove(fold(each)))));
+    }
+    const folder = dirname(path);
+    return inScope(join(folder, manifest)) || foldersOver.get(manifest)!.has(fold(folder));
+  };
 }
 
 type Bounds = Pick<TaskState, "name" | "scope" | "kept">;
@@ -106,13 +112,14 @@ export function findStrays(
   const changed = changes.map(({ path }) => path);
   const onDisk = new Set(changed);
   const inScope = coveredBy(scope);
+  const isLockInScope = locksInScope(inScope, changed);
   const agreed = (path: string, blob: string) => Object.hasOwn(kept, path) && kept[path]!.blob === blob;
   return [
     ...changes.filter(({ path, blob }) => !agreed(path, blob)).map(({ path }) => path),
     ...staged.filter((path) => !onDisk.has(path)),
   ].filter((path) =>
     path !== packetFile(name) && path !== ledgerFile(name) &&
-    (isGuarded(path) || !(inScope(path) || isLockInScope(path, inScope, changed)))
+    (isGuarded(path) || !(inScope(path) || isLockInScope(path)))
   );
 }
 

@@ -15,7 +15,7 @@ export function escaped(line: string): string {
 
 export function unescaped(line: string): string {
   return line.replace(
-    /\\([\\`<[{])|(`{1,20})(?!`).{1,2000}?(?<!`)\2(?!`)/g,
+    /\\([\\`<[{])|(?<!`)(`{1,20})(?!`).{1,2000}?(?<!`)\2(?!`)/g,
     (found, character) => character ?? found,
   );
 }
@@ -37,12 +37,33 @@ export function frontMatter({ title, date, sources, tags }: Properties): string 
 
 /** A fence that is never closed runs to the end. */
 const FENCED = /^[ \t>]*(`{3,}(?!.*`)|~{3,}).*[^]*?(?:^[ \t>]*\1[`~]*[ \t]*$|$(?![^]))/gm;
-const INLINE = /\\[\\`<[\]]|(?<!`)(`+)(?!`).{1,2000}?(?<!`)\1(?!`)|<!--[^]{0,4000}?-->/g;
+const INLINE = /\\[\\`<[\]]|(?<!`)(`+)(?!`).{1,2000}?(?<!`)\1(?!`)|<!--/g;
+const MAX_COMMENT = 4000;
+
+/** Like `replace`, but a match of `<!--` stands for its whole comment, or for nothing if that is not closed. */
+function replaceSpans(text: string, pattern: RegExp, change: (found: string) => string): string {
+  let [result, done] = ["", 0];
+  // Kept from one opener to the next, so that many of them do not each search the same text.
+  let closer = 0;
+  pattern.lastIndex = 0;
+  for (let match; (match = pattern.exec(text));) {
+    if (match[0] === "<!--") {
+      if (closer >= 0 && closer < pattern.lastIndex) closer = text.indexOf("-->", pattern.lastIndex);
+      if (closer < 0 || closer - pattern.lastIndex > MAX_COMMENT) continue;
+      pattern.lastIndex = closer + "-->".length;
+    }
+    result += text.slice(done, match.index) + change(text.slice(match.index, pattern.lastIndex));
+    done = pattern.lastIndex;
+  }
+  return result + text.slice(done);
+}
+
+export const withoutComments = (text: string): string => replaceSpans(text, /<!--/g, () => "");
 
 /** The text with its code, comments and escapes blanked out, so that every position stays where it is. */
 export function proseOf(text: string): string {
   const blank = (found: string) => found.replace(/[^\r\n]/g, " ");
-  return text.replace(FENCED, blank).replace(INLINE, blank);
+  return replaceSpans(text.replace(FENCED, blank), INLINE, blank);
 }
 
 /** Where each `## ` section starts. */

@@ -3,7 +3,7 @@ import type { Store } from "../platform/store.ts";
 import { linesOf } from "../platform/text.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { followUps } from "../task/series.ts";
-import { dayOf, sectionStarts, unescaped } from "./markdown.ts";
+import { dayOf, sectionStarts, unescaped, withoutComments } from "./markdown.ts";
 import type { Page } from "./pages.ts";
 
 /** One thing that a search can find. */
@@ -19,7 +19,6 @@ export interface Note {
 }
 
 const KEYWORDS = /^(?:tags|aliases|sources):.*(?:\n[ \t-].*)*/gim;
-const COMMENT = /<!--[^]{0,4000}?-->/g;
 /** Every record ends with it, so only the task's name tells anything. */
 const SIGNATURE = /^Written by oah for task `(.*)`\.$/m;
 
@@ -37,7 +36,7 @@ function entriesOf({ path, body, firstLine }: Page): Note[] {
       title: unescaped(title!),
       date: date ?? null,
       keywords: "",
-      text: entry.slice(heading.length).replace(COMMENT, ""),
+      text: withoutComments(entry.slice(heading.length)),
     };
   });
 }
@@ -49,7 +48,7 @@ export function notesIn(pages: Page[]): Note[] {
     const keywords = kind === "task"
       ? SIGNATURE.exec(body)?.[1]
       : front.match(KEYWORDS)?.map((each) => each.replace(/^\w+:/, "")).join(" ");
-    const text = body.replace(COMMENT, "").replace(SIGNATURE, "");
+    const text = withoutComments(body).replace(SIGNATURE, "");
     return { kind, where: path, title, date, keywords: keywords ?? "", text };
   });
 }

@@ -4,7 +4,7 @@ import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { restorePaths } from "../platform/snapshot.ts";
 import { checkOutSubmodules } from "../platform/submodules.ts";
-import { capped, oneLine, shortSha } from "../platform/text.ts";
+import { among, capped, oneLine, shortSha } from "../platform/text.ts";
 import { abortRebase } from "../task/base.ts";
 import { doubled } from "../task/budget.ts";
 import { contentOf } from "../task/content.ts";
@@ -83,9 +83,10 @@ async function undo(task: Task, facts: Facts, stop: Stop): Promise<void> {
 }
 
 async function keepProtected(task: Task, { changes, guarded, snapshot }: Facts): Promise<void> {
+  const isGuarded = among(guarded);
   task.record({
     type: "kept",
-    kept: keep(changes.filter(({ path }) => guarded.includes(path)), snapshot.tree),
+    kept: keep(changes.filter(({ path }) => isGuarded(path)), snapshot.tree),
   });
   await refreshSettings(task, true);
 }

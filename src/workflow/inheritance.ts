@@ -8,7 +8,7 @@ import { decidingReceipt, statedOf } from "../land/receipt_proof.ts";
 import { checked } from "../platform/errors.ts";
 import type { Git } from "../platform/git.ts";
 import { isWithin, recordsFolder } from "../platform/paths.ts";
-import { capped, count, linesOf, sha256, shortSha } from "../platform/text.ts";
+import { among, capped, count, linesOf, sha256, shortSha } from "../platform/text.ts";
 import { contentAt, wikiFolderIn } from "../task/content.ts";
 import type { Round, TaskEvent } from "../task/events.ts";
 import { keep } from "../task/origin.ts";
@@ -100,7 +100,8 @@ export async function inheritance(
     });
   const [waived, attested] = [settled("waived"), settled("attested")];
   const keys = await Promise.all(attested.map(({ gate }) => attestationKey(name, gate, content)));
-  const kept = changes.filter(({ path }) => receipt.kept.includes(path));
+  const wasKept = among(receipt.kept);
+  const kept = changes.filter(({ path }) => wasKept(path));
   return () => {
     const { state } = task;
     const reviews = reviewsFrom(state, receipt);

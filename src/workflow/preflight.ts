@@ -11,7 +11,7 @@ import { capped, count, lastLines } from "../platform/text.ts";
 import { isShared } from "../task/holding.ts";
 import { intentProblem, readPacket } from "../task/intent.ts";
 import { allLeases, describeLease, isLive, rivalsOf } from "../task/lease.ts";
-import { covers, parseScope } from "../task/scope.ts";
+import { coveredBy, parseScope } from "../task/scope.ts";
 import { boardOf, conflictOn } from "../task/shared/paths.ts";
 import { TeamBoard } from "../task/shared/team_board.ts";
 import { fetchTip } from "../task/target.ts";
@@ -48,9 +48,7 @@ async function upstream(
   if (!fetched.value || shared === fetched.value) return seen;
   if (!shared) return [abort(`HEAD shares no history with ${name}.`)];
   const behind = Number(await git.run(["rev-list", "--count", `${shared}..${fetched.value}`]));
-  const inScope = (await git.changes(shared, fetched.value)).map(({ path }) => path).filter((path) =>
-    covers(scope, path)
-  );
+  const inScope = (await git.changes(shared, fetched.value)).map(({ path }) => path).filter(coveredBy(scope));
   seen.push(abort(`This branch is ${count(behind, "commit")} behind ${name}.`));
   return inScope.length > 0 ? [...seen, warn(`${name} has changed ${capped(inScope, 6).join(", ")}.`)] : seen;
 }

@@ -10,7 +10,7 @@ import { frozenPaths } from "../task/frozen.ts";
 import { intentProblem } from "../task/intent.ts";
 import { isGapGate } from "../task/parts/gap.ts";
 import { recordKey, versionOf } from "../task/record_state.ts";
-import { covers, isCarried, isProtected, showScope } from "../task/scope.ts";
+import { coveredBy, isCarried, isProtected, showScope } from "../task/scope.ts";
 import { isBlocking, isGrave } from "../task/series.ts";
 import type { Facts } from "./facts.ts";
 import { gapRule } from "./gap/next.ts";
@@ -67,7 +67,7 @@ export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
         code: "OAH_PROTECTED_CHANGED",
         message: guarded.some(isProtected)
           ? "Files that say how oah judges work were changed:"
-          : guarded.some((path) => covers(frozenPaths(state), path))
+          : guarded.some(coveredBy(frozenPaths(state)))
           ? "The measuring command's files were changed:"
           : "The wiki's task records, which oah alone writes, were changed:",
         details: capped(guarded),

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { checked } from "../../src/platform/errors.ts";
 import { planSchema } from "../../src/task/plan.ts";
 import { growthOf, reflectionSchema } from "../../src/workflow/evolve/reflection.ts";
-import { repeatsEarlier, restates, similarity } from "../../src/workflow/evolve/similarity.ts";
+import { meaningOf, repeatsEarlier, similarity } from "../../src/workflow/evolve/similarity.ts";
 import { filesOf, grown, partsOf, readSpec, shrunk } from "../../src/workflow/evolve/spec.ts";
 import { draftFrom } from "../../src/workflow/planning.ts";
 import { forAll, refuses, textFrom } from "../support/unit.ts";
@@ -165,8 +165,8 @@ Deno.test("a negation, a number or one other word is no rewording", () => {
     ["설정 파일을 저장한다", "설정 파일을 삭제한다"],
     ["a", "I"],
   ];
-  for (const [a, b] of same) assert.ok(restates(a, b), a);
-  for (const [a, b] of different) assert.ok(!restates(a, b), a);
+  for (const [a, b] of same) assert.equal(meaningOf(a), meaningOf(b), a);
+  for (const [a, b] of different) assert.notEqual(meaningOf(a), meaningOf(b), a);
 });
 
 Deno.test("questions repeat when most of them were asked in two of the last three generations", () => {

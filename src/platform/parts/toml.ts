@@ -42,6 +42,8 @@ function keysOf(value: unknown, depth = 0): string[] {
 const TOKEN =
   /"""[^"\\]*(?:(?:\\[^]|"(?!""))[^"\\]*)*"{3,5}|'{3}[^]*?'{3,5}|"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*'|#[^\n]*|[[\]{}\n]|$/g;
 
+const KEY = /^(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'|[^="']+)*/;
+
 /** `text` must be valid TOML. A statement ends at the first line end outside its strings and brackets. */
 function statementsOf(text: string): Statement[] {
   const found: Statement[] = [];
@@ -55,7 +57,7 @@ function statementsOf(text: string): Statement[] {
     if (source && !source.startsWith("#")) {
       const isHeader = source.startsWith("[");
       if (isHeader) table = keysOf(attempt(source));
-      const key = isHeader ? [] : keysOf(attempt(`${/^("(\\.|[^"\\])*"|'[^']*'|[^=])*/.exec(source)![0]}=0`));
+      const key = isHeader ? [] : keysOf(attempt(`${KEY.exec(source)![0]}=0`));
       found.push({ path: [...table, ...key], isHeader, from, to });
     }
     from = to;

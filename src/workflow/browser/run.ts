@@ -10,7 +10,7 @@ import type { Session } from "../../platform/repository.ts";
 import { maskedEnd, masker } from "../../platform/secrets.ts";
 import { realPath } from "../../platform/site.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
-import { capped, sha256 } from "../../platform/text.ts";
+import { among, capped, sha256 } from "../../platform/text.ts";
 import { evidenceFolder, keepArtifacts } from "../../policy/browser/artifacts.ts";
 import { changedSince } from "../../policy/browser/freshness.ts";
 import { faultsOf, flowsOf, parseReport } from "../../policy/browser/report.ts";
@@ -115,7 +115,7 @@ export async function readEarlierRun(subject: Subject, file: string): Promise<Br
   const paperwork = [TASKS_FOLDER, recordsFolder(await wikiFolderIn(git, snapshot.tree))];
   const newer = await changedSince(git, snapshot, report.startedAt, paperwork);
   if (newer.length > 0) {
-    const hint = newer.some((path) => snapshot.untracked.includes(path))
+    const hint = newer.some(among(snapshot.untracked))
       ? "If the tests write any of these, add them to .gitignore.\n"
       : "";
     refuse("OAH_EVIDENCE_STALE", `${file} is of a run that began before these files changed:`, {

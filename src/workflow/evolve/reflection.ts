@@ -1,5 +1,6 @@
 // What wonder and reflect may answer, and how a reflection becomes growth that can weaken nothing.
 import * as v from "valibot";
+import { memo } from "../../impact/paths.ts";
 import { refuse } from "../../platform/errors.ts";
 import { upTo } from "../../platform/schema.ts";
 import { oneLine } from "../../platform/text.ts";
@@ -7,7 +8,7 @@ import type { Addition } from "../../task/additions.ts";
 import type { AddedGate, Growth } from "../../task/parts/evolution_events.ts";
 import { line, text } from "../../task/plan.ts";
 import { covers, parseScope } from "../../task/scope.ts";
-import { restates } from "./similarity.ts";
+import { meaningOf } from "./similarity.ts";
 import { checkPart, partsOf, type Spec } from "./spec.ts";
 
 const MAX_TEXT = 2000;
@@ -73,10 +74,11 @@ export function growthOf(spec: Spec, answer: Reflection, past: Past): Growth {
   const known = [...present, ...past.added];
   const [newId, newGateId] = [counter("E", known), counter("EG", [...spec.gates, ...past.gates])];
   const added: Addition[] = [];
+  const meaning = memo(meaningOf);
   const resolve = (kind: Addition["kind"], id: string | null, text: string): Addition => {
     const ofKind = known.filter((each) => each.kind === kind);
     const item = id === null
-      ? ofKind.find((each) => restates(each.text, text)) ?? { id: newId(), kind, text }
+      ? ofKind.find((each) => meaning(each.text) === meaning(text)) ?? { id: newId(), kind, text }
       : ofKind.find((each) => each.id === id) ??
         invalid(`has the ${kind} ${id}, which is not known; a new one has the id null`);
     if (!known.includes(item)) known.push(item);

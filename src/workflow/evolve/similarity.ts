@@ -29,10 +29,13 @@ function termsOf(written: string): Set<string> {
   ]);
 }
 
-/** The same telling words, in any order and inflection. One other word may be a new requirement, so none may differ. */
-export function restates(a: string, b: string): boolean {
-  const [ours, theirs] = [termsOf(a), termsOf(b)];
-  return oneLine(a) === oneLine(b) || (ours.size > 0 && ours.symmetricDifference(theirs).size === 0);
+/**
+ * Equal for texts with the same telling words, in any order and inflection. One other word may be a new requirement,
+ * so none may differ.
+ */
+export function meaningOf(text: string): string {
+  const terms = termsOf(oneLine(text));
+  return JSON.stringify(terms.size > 0 ? [...terms].sort() : oneLine(text));
 }
 
 /** The parts that both have, as a share of the parts that either has. */

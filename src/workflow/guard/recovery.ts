@@ -69,7 +69,7 @@ async function advice(caller: Caller, call: ToolCall, { failed, text }: Outcome)
   const { script, edits } = call;
   const mayBeHashline = script === null
     ? edits.every(({ how }) => how === "hashline")
-    : /\boah\S* edit\b/.test(script);
+    : / edit\b(?<=\boah\S* edit)/.test(script);
   const code = mayBeHashline && HASHLINE_CODE.exec(text)?.[1];
   if (code) return [code === "OAH_EDIT_INVALID" ? badInput : staleTag];
   if (script !== null) {

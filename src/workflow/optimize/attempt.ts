@@ -8,7 +8,7 @@ import type { TaskEvent } from "../../task/events.ts";
 import { frozenPaths } from "../../task/frozen.ts";
 import type { Attempt, Comparison, Fate } from "../../task/parts/experiments_events.ts";
 import { rollBack } from "../../task/rollback.ts";
-import { covers, isProtected } from "../../task/scope.ts";
+import { coveredBy, isProtected } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import { type Facts, observeWork } from "../facts.ts";
 import { doJob } from "../jobs.ts";
@@ -84,10 +84,9 @@ async function rule(task: Task, facts: Facts, paths: string[]): Promise<Ruling> 
     return ruling("broke off", oneLine(task.state.lastCall?.failure?.message ?? "").slice(0, 120));
   }
   if (paths.length === 0) return ruling("no change");
-  const [frozen, tampered] = [frozenPaths(task.state), tamperedWith(paths)];
-  const forbidden = paths.filter((path) =>
-    isProtected(path) || covers(frozen, path) || tampered.includes(path) || facts.strays.includes(path)
-  );
+  const isFrozen = coveredBy(frozenPaths(task.state));
+  const barred = new Set([...tamperedWith(paths), ...facts.strays]);
+  const forbidden = paths.filter((path) => isProtected(path) || isFrozen(path) || barred.has(path));
   if (forbidden.length > 0) return ruling("broke the rules", `it changed ${capped(forbidden, 4).join(", ")}`);
   const failed = await failedGate(task, facts);
   if (failed) return ruling("failed a gate", failed);

@@ -3,7 +3,7 @@ import { count } from "../../platform/text.ts";
 import { limitsOf, remaining } from "../../task/budget.ts";
 import { frozenPaths } from "../../task/frozen.ts";
 import type { ExperimentsState } from "../../task/parts/experiments.ts";
-import { covers, showScope } from "../../task/scope.ts";
+import { coveredBy, showScope } from "../../task/scope.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Facts } from "../facts.ts";
 import * as rules from "../rules.ts";
@@ -46,7 +46,7 @@ function reasonToEnd(
 function unfitToStart(facts: Facts): Stop | null {
   const { state } = facts;
   const frozen = frozenPaths(state);
-  if (state.scope.every((path) => covers(frozen, path))) {
+  if (state.scope.every(coveredBy(frozen))) {
     return stopAt({
       code: "OAH_OPTIMIZE_FROZEN",
       message: `All of the scope (${

@@ -1,7 +1,7 @@
 import { checked, insist } from "../../platform/errors.ts";
 import { isPaperwork } from "../../platform/paths.ts";
 import { frozenPaths } from "../../task/frozen.ts";
-import { covers } from "../../task/scope.ts";
+import { coveredBy } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import type { Facts } from "../facts.ts";
 import { judgeIdea, restoreBest, tryIdea } from "./attempt.ts";
@@ -29,9 +29,9 @@ async function measureBase(task: Task, { snapshot, state }: Facts): Promise<void
 
 async function measureResult(task: Task, facts: Facts): Promise<void> {
   const { state, snapshot, changes } = facts;
-  const frozen = frozenPaths(state);
+  const isFrozen = coveredBy(frozenPaths(state));
   // Both sides are measured by the same script, also where that came in with the user's own commits.
-  const paths = changes.map(({ path }) => path).filter((path) => !isPaperwork(path) && !covers(frozen, path));
+  const paths = changes.map(({ path }) => path).filter((path) => !isPaperwork(path) && !isFrozen(path));
   const { comparison, finding } = await compare(task, "measure the result", snapshot, {
     tree: state.base,
     paths,

@@ -4,7 +4,7 @@ import { contentOf } from "../../task/content.ts";
 import { rescope } from "../../task/intent.ts";
 import { Lane } from "../../task/lane.ts";
 import { laneOf, type StepState } from "../../task/parts/team.ts";
-import { covers, widen } from "../../task/scope.ts";
+import { coveredBy, widen } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import type { Facts } from "../facts.ts";
 import type { Choice } from "../stop.ts";
@@ -50,7 +50,7 @@ export async function answerSnag(
   }
   if (choice === "undo") await undoPaths(task, step, paths);
   // A step's lease lies inside the task's.
-  if (choice === "widen" && !paths.every((path) => covers(scope, path))) {
+  if (choice === "widen" && !paths.every(coveredBy(scope))) {
     await rescope(task, facts.packet.value!, widen(scope, paths));
   }
   task.record({

@@ -2,7 +2,7 @@
 import type { Config } from "../../platform/config.ts";
 import { capped, count } from "../../platform/text.ts";
 import { laneOf, type StepState, type TeamState } from "../../task/parts/team.ts";
-import { covers, overlap, showScope, widen } from "../../task/scope.ts";
+import { coveredBy, overlap, showScope, widen } from "../../task/scope.ts";
 import type { TaskState } from "../../task/state.ts";
 import { type Choice, type Stop, stopAt } from "../stop.ts";
 
@@ -20,7 +20,7 @@ export const onlyReads = ({ scope }: StepState): boolean => scope.length === 0;
 
 /** What a step may change. The user may have narrowed the task's scope since it was planned. */
 export function scopeOf({ scope }: StepState, outer: string[]): string[] {
-  return widen(scope.filter((path) => covers(outer, path)), outer.filter((path) => covers(scope, path)));
+  return widen(scope.filter(coveredBy(outer)), outer.filter(coveredBy(scope)));
 }
 
 export const waitsFor = ({ after }: StepState, { steps }: TeamState): string[] =>

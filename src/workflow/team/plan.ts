@@ -7,7 +7,7 @@ import { masker } from "../../platform/secrets.ts";
 import { capped, fill } from "../../platform/text.ts";
 import type { TeamStep } from "../../task/parts/team_events.ts";
 import type { Plan } from "../../task/plan.ts";
-import { covers, isProtected, parseScope, showPath, showScope } from "../../task/scope.ts";
+import { coveredBy, isProtected, parseScope, showPath, showScope } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import { teamEngines } from "./next.ts";
 
@@ -40,7 +40,8 @@ function faultsOf(step: TeamStep, steps: TeamStep[], bounds: Bounds): string[] {
   if (instructions.length > MAX_INSTRUCTIONS) {
     return [`Step "${id.slice(0, 50)}" has more than ${MAX_INSTRUCTIONS} characters of instructions.`];
   }
-  const outside = scope.filter((path) => !covers(bounds.scope, path) || isProtected(path));
+  const isAllowed = coveredBy(bounds.scope);
+  const outside = scope.filter((path) => !isAllowed(path) || isProtected(path));
   const unknown = after.filter((other) => !steps.some((each) => each.id === other));
   const letters = instructions.replace(PATH, "").match(/\p{L}/gu)?.length ?? 0;
   return [
