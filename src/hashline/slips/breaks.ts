@@ -19,15 +19,21 @@ function joinsOf(longLines: string[], shortLines: string[], alsoKept = false): J
   const [long, short] = [longLines.map(squash), shortLines.map(squash)];
   const [inLong, inShort] = [Map.groupBy(long, String), Map.groupBy(short, String)];
   const byInitial = Map.groupBy(short.keys(), (index) => short[index]![0]);
+  const joined = short.join("");
+  const starts = [0];
+  /** For each offset in `joined` at which a line ends, how many lines it takes to get there. */
+  const ends = new Map<number, number>();
+  for (const [index, { length }] of short.entries()) {
+    starts.push(starts[index]! + length);
+    if (length > 0) ends.set(starts[index + 1]!, index + 1);
+  }
   return long.flatMap((text, line) => {
     const isKept = inLong.get(text)!.length <= (inShort.get(text)?.length ?? 0);
     if (!text || isKept && !alsoKept) return [];
     for (const from of byInitial.get(text[0])?.slice(0, MAX_CANDIDATES) ?? []) {
-      let [to, done] = [from, 0];
-      while (done < text.length && to < short.length && text.startsWith(short[to]!, done)) {
-        done += short[to++]!.length;
-      }
-      if (done === text.length && to - from > 1) return { line, from, to };
+      const end = starts[from]! + text.length;
+      const to = ends.get(end) ?? from;
+      if (to - from > 1 && joined.slice(starts[from], end) === text) return { line, from, to };
     }
     return [];
   });
