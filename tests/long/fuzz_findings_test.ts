@@ -84,7 +84,7 @@ const LONG = [
   ["placeholders", { unit: `/${"*".repeat(150)}\u2028a\n` }, 4 << 20],
   ["placeholders", { unit: "// a§ omitted for brevity\n" }, 4 << 20],
   ["wiki line", { unit: "``\\`" }, 4 << 20],
-  ["wiki log", { unit: "<!--" }],
+  ["wiki log", { unit: "<!--" }, 3 << 20],
   ["TOML settings", { before: '[servers.oah]\n"', unit: "a", after: '"=1\n' }, 8 << 20],
 ];
 
