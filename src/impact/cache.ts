@@ -7,7 +7,7 @@ import type { Facts, Offers } from "./facts.ts";
 import type { Graph } from "./graph.ts";
 
 /** Raise it whenever the same files would give other facts or another graph. */
-const FORMAT = `6 ${VERSION}`;
+const FORMAT = `7 ${VERSION}`;
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, offers TEXT NOT NULL, rest TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS kept (

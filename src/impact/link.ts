@@ -1,10 +1,10 @@
+import { memo } from "../platform/memo.ts";
 import type { Cache } from "./cache.ts";
 import type { Facts, Label, Link, Linker, Project } from "./facts.ts";
 import { keyOf, type Listing, whyUnread } from "./files.ts";
 import { EDGE_SIZE, type Graph } from "./graph.ts";
 import { type LanguageName, languageOf, loadLanguage } from "./languages.ts";
 import { linkMentions } from "./mentions.ts";
-import { memo } from "./paths.ts";
 import { linkSql } from "./sql.ts";
 
 /** Null where a name is too long or too deep to follow. Any other failure is the cache's. */

@@ -1,5 +1,6 @@
+import { once } from "../platform/memo.ts";
 import { type Facts, type Link, type Linker, type Project, sightings } from "./facts.ts";
-import { extensionOf, folderOf, nameOf, nearest, once, stemOf, under } from "./paths.ts";
+import { extensionOf, folderOf, nameOf, nearest, stemOf, under } from "./paths.ts";
 
 /** A name that more files share says nothing. */
 export const MAX_AMBIGUITY = 3;

@@ -1,4 +1,5 @@
 // Paths here are git's: relative to the top, with forward slashes. The top itself is "".
+import { memo } from "../platform/memo.ts";
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
@@ -24,16 +25,6 @@ export function nearest(paths: string[], from: string): string[] {
   if (paths.length < 2) return paths;
   const shared = upFrom(folderOf(from)).find((folder) => paths.some((path) => path.startsWith(`${folder}/`)));
   return shared ? paths.filter((path) => path.startsWith(`${shared}/`)) : paths;
-}
-
-export function memo<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => known.has(key) ? known.get(key)! : known.set(key, compute(key)).get(key)!;
-}
-
-export function once<T>(compute: () => T): () => T {
-  const value = memo(compute);
-  return () => value("");
 }
 
 const TEST_NAME = /^test[_-]|[._-](test|spec|cy)s?$|(?<=[a-z\d])(Tests?|IT|Spec)$/;

@@ -1,3 +1,4 @@
+import { once } from "../platform/memo.ts";
 import {
   blank,
   type Definition,
@@ -7,7 +8,7 @@ import {
   type Project,
   sightings,
 } from "./facts.ts";
-import { extensionOf, once } from "./paths.ts";
+import { extensionOf } from "./paths.ts";
 
 /** The schema is dropped, since most queries leave it out. */
 const OBJECT = String.raw`(?:[\\"\`[]*\w+[\\"\`\]]*\.)?[\\"\`[]*(?<name>[a-z_]\w*)`;

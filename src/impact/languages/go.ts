@@ -1,4 +1,5 @@
 import { parser } from "@lezer/go";
+import { memo, once } from "../../platform/memo.ts";
 import {
   type Facts,
   type Import,
@@ -10,7 +11,7 @@ import {
   type Project,
   sightings,
 } from "../facts.ts";
-import { folderOf, memo, nameOf, nearest, once, under } from "../paths.ts";
+import { folderOf, nameOf, nearest, under } from "../paths.ts";
 import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 const DEFINERS: Definers = {

@@ -1,6 +1,7 @@
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch/posix.js";
 import { type PathConditions, resolveExports } from "resolve-pkg-maps";
+import { memo, once } from "../../platform/memo.ts";
 import {
   type Conditions,
   EDGE_KINDS,
@@ -10,7 +11,7 @@ import {
   type Linker,
   type Project,
 } from "../facts.ts";
-import { folderOf, memo, nameOf, nearest, once, under, upFrom } from "../paths.ts";
+import { folderOf, nameOf, nearest, under, upFrom } from "../paths.ts";
 import { mapped } from "./path_maps.ts";
 
 const TYPED = [".ts", ".tsx", ".d.ts", ".mts", ".cts"];

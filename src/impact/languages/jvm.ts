@@ -1,5 +1,6 @@
 // @ts-types="@types/moo"
 import moo from "moo";
+import { once } from "../../platform/memo.ts";
 import {
   blank,
   type Definition,
@@ -13,7 +14,7 @@ import {
   type Project,
   sightings,
 } from "../facts.ts";
-import { nearest, once } from "../paths.ts";
+import { nearest } from "../paths.ts";
 
 // Java and Kotlin import each other's names, so they are one language here.
 

@@ -1,4 +1,5 @@
 import { parser } from "@lezer/python";
+import { memo, once } from "../../platform/memo.ts";
 import {
   type Facts,
   type Import,
@@ -8,7 +9,7 @@ import {
   type Linker,
   type Project,
 } from "../facts.ts";
-import { folderOf, memo, nameOf, nearest, once, under, upFrom } from "../paths.ts";
+import { folderOf, nameOf, nearest, under, upFrom } from "../paths.ts";
 import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 /** Parsing stops after the last of these, which in most files is near the top. */

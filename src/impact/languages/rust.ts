@@ -1,4 +1,5 @@
 import { parser } from "@lezer/rust";
+import { memo } from "../../platform/memo.ts";
 import {
   type Facts,
   type Import,
@@ -9,7 +10,7 @@ import {
   type Offers,
   type Project,
 } from "../facts.ts";
-import { folderOf, memo, nameOf, nearest, stemOf, under } from "../paths.ts";
+import { folderOf, nameOf, nearest, stemOf, under } from "../paths.ts";
 import { codeOf, type Definers, outlineOf, parse } from "./syntax.ts";
 
 const DEFINERS: Definers = {

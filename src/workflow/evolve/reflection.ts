@@ -1,7 +1,7 @@
 // What wonder and reflect may answer, and how a reflection becomes growth that can weaken nothing.
 import * as v from "valibot";
-import { memo } from "../../impact/paths.ts";
 import { refuse } from "../../platform/errors.ts";
+import { memo } from "../../platform/memo.ts";
 import { upTo } from "../../platform/schema.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Addition } from "../../task/additions.ts";
