@@ -92,7 +92,7 @@ test("1,000 gates, 1,000 conditions, 50,000 paths and 200 findings go through th
 test("a config, a policy and scores that fill their limits are read", async () => {
   await using world = capped(makeWorld(), CAP_MIB);
   world.write(".oah/config.toml", world.config(numbered(30_000, (n) => `[engines.e${n}]\ncommand=["a"]\n`)));
-  const globs = Array.from({ length: 80_000 }, (_, index) => `a${index}/*`);
+  const globs = Array.from({ length: 10_000 }, (_, index) => `${run("a", 90)}${index}/*`);
   world.write(".oah/policy.json", JSON.stringify({ version: 1, riskTierRules: { high: globs } }));
   world.sh("git add -A && git commit -qm Rules && git push -q");
   world.write("src/hi.sh", "changed");
