@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { inheritedBillingVariables } from "../../src/engines/billing.ts";
-import { resetIn } from "../../src/engines/codex.ts";
+import { resetIn } from "../../src/engines/codex_failures.ts";
 import { parseConfig } from "../../src/platform/config.ts";
 import { budgetProblem, describeBudget, doubled, limitsOf, usedUp } from "../../src/task/budget.ts";
 import { retryAt, survivesFailure } from "../../src/workflow/outage.ts";
