@@ -1,16 +1,6 @@
 import * as v from "valibot";
-import type { Failure } from "../task/events.ts";
-import {
-  type Adapter,
-  amount,
-  crash,
-  eventIn,
-  exitedWell,
-  field,
-  kindOfStatus,
-  type Kit,
-  wording,
-} from "./adapter.ts";
+import { type Adapter, amount, crash, eventIn, exitedWell, field, type Kit, wording } from "./adapter.ts";
+import { codexFailure } from "./codex_failures.ts";
 import { eventsOf, trustHash, trustKey } from "./hooks.ts";
 import { RunningCommands } from "./running_commands.ts";
 
@@ -21,34 +11,6 @@ const eventSchema = v.object({
   usage: field(v.object({ input_tokens: amount, output_tokens: amount })),
 });
 type CodexEvent = v.InferOutput<typeof eventSchema>;
-
-/** Codex has no error codes. These match its own fixed wording in `turn.failed`, which the model does not write. */
-const KIND_OF_WORDING: [RegExp, Failure["kind"]][] = [
-  [/hit your usage limit/i, "limit"],
-  [/quota exceeded|insufficient_quota|out of credits/i, "billing"],
-  [/high demand|at capacity|stream disconnected|error sending request/i, "overload"],
-  [/sign in again|log in again|missing environment variable/i, "auth"],
-  [/model_not_found/, "model"],
-];
-
-/**
- * Codex gives the reset in local time, without its seconds: "at 3:38 PM", or "at Jan 3rd, 2027 3:38 PM".
- * Only at the end of that minute is the limit sure to be over.
- */
-export function resetIn(message: string, now: Date): number | undefined {
-  const [, day, time] = /try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
-  return time
-    ? Date.parse(`${day?.replace(/(\d)\w\w,/, "$1,") ?? now.toDateString()} ${time}`) + 60_000 || undefined
-    : undefined;
-}
-
-function classify(message: string): Failure {
-  const status = Number(/\bstatus:? (\d{3})\b/.exec(message)?.[1]);
-  const kind = KIND_OF_WORDING.find(([wording]) => wording.test(message))?.[1] ?? kindOfStatus(status) ??
-    "crash";
-  const resetAt = resetIn(message, new Date());
-  return kind === "limit" && resetAt ? { kind, message, resetAt } : { kind, message };
-}
 
 /** TOML on one line, which smol-toml cannot write. */
 function inline(value: unknown): string {
@@ -132,7 +94,7 @@ export const codex: Adapter = {
       isBusy: () => runningItems.any,
       reply: (exit, stderr) => ({
         failure: last?.type === "turn.failed"
-          ? classify(last.error?.message ?? "the turn failed")
+          ? codexFailure(last.error?.message ?? "the turn failed")
           : last && exitedWell(exit)
           ? null
           : crash(exit, stderr),

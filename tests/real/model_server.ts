@@ -181,8 +181,9 @@ export class ModelServer {
     const id = `call_${++this.#serial}`;
     try {
       const step = this.#nextStep(dialect, dialect.sessionOf(request, body), body, id);
+      if (step.body) return new Response(step.body, { status: step.status });
       if (step.status) return failure(step.status, step.type, step.message, step);
-      const frames = dialect.events(step, id, body).map(([type, rest]) =>
+      const frames = (step.frames ?? dialect.events(step, id, body)).map(([type, rest]) =>
         `event: ${type}\ndata: ${JSON.stringify({ type, ...rest })}\n\n`
       );
       return new Response(frames.join(""), { headers: { "content-type": "text/event-stream" } });
