@@ -138,12 +138,16 @@ export interface CallStart {
 export interface Failure {
   kind:
     | "auth"
+    /** The service turns the account or its network away, and signing in again would not help. */
+    | "denied"
     | "billing"
     | "limit"
     | "overload"
     | "model"
     /** A weaker model than the review's floor allows gave the answer. */
     | "floor"
+    /** The request itself is too long for the model, or was refused, so it would probably fail again. */
+    | "request"
     | "timeout"
     | "idle"
     | "crash"
@@ -153,6 +157,8 @@ export interface Failure {
   message: string;
   /** When a usage limit ends, if the engine said. */
   resetAt?: number;
+  /** Where a usage limit binds only one model or family: the engine's name for it. */
+  limited?: string;
 }
 
 export interface CallEnd {
