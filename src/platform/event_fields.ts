@@ -36,6 +36,7 @@ export const EVENT_FIELDS = {
   "command-ended": ["content"],
   "configured": ["settings", "setupChanged", { rules: RULES }],
   "prepared": ["content", "kept"],
+  "moved": [{ places: ["checkout", "worktree", "corner", "branch", { target: ["remote", "branch"] }] }],
   "set-up": ["tree", "content", "installed", "ms"],
   "drafted": ["packet", "ledger"],
   "accepted": [{ acceptance: ["revision", "digest", "title", "intent", "packet", "packetScope"] }],

@@ -52,6 +52,14 @@ export interface Origin {
   content: string;
   /** What the confirmation says about local work. */
   remarks: string[];
+  /** The user named the target, so it is not taken for a default branch that was renamed. */
+  isTargetNamed?: boolean;
+}
+
+/** What the user can move or rename under a task. */
+export interface Places extends Pick<Origin, "checkout" | "worktree" | "branch" | "target"> {
+  /** The folder that holds the worktrees of the task's steps, and what is set aside. */
+  corner: string;
 }
 
 export interface Lease {
@@ -303,6 +311,8 @@ export type TaskEvent =
   | { type: "configured"; settings: string | null; rules: Rules; setupChanged: boolean }
   | { type: "prepared"; content: string; kept: Kept }
   | { type: "worktree-lost" }
+  /** `copiedFrom` is the worktree that stays with the repository which this one is a copy of. */
+  | { type: "moved"; places: Places; copiedFrom?: string }
   | { type: "packages-changed" }
   | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
   | { type: "drafted"; packet: string; ledger: string; steps?: TeamStep[] }

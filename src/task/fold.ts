@@ -53,6 +53,28 @@ function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
   if (purpose.kind === "resolve" && state.syncing) state.syncing.attempts++;
 }
 
+function move(state: TaskState, { places, copiedFrom }: Extract<TaskEvent, { type: "moved" }>): void {
+  const lanes = [...state.lanes?.byId.values() ?? []].map(({ own }) => own);
+  const { checkout, corner, target } = places;
+  for (const lane of lanes) {
+    Object.assign(lane, lane.worktree === state.worktree ? places : { checkout, corner, target });
+  }
+  Object.assign(state, places);
+  if (copiedFrom === undefined) return;
+  if (copiedFrom !== places.worktree) state.copiedFrom = copiedFrom;
+  // The processes on record are the original's, and may still be at work there.
+  for (const { control } of [state, ...lanes]) {
+    Object.assign(control, { holder: null, child: null, doing: null, cancelRequested: false });
+  }
+}
+
+function headIn(event: TaskEvent): string | undefined {
+  if (event.type === "command-started") return event.command.before.head;
+  if (event.type === "call-started") return event.call.before?.head;
+  if (event.type === "reviewed") return event.round.head;
+  return event.type === "committed" || event.type === "finished" ? event.head : undefined;
+}
+
 const COMMAND_ENDS = new Set<TaskEvent["type"]>([
   "command-ended",
   "check-ended",
@@ -87,7 +109,11 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
     state.workedMs += event.ms;
   }
   if ("content" in event && event.type !== "commit-failed") state.content = event.content;
+  if (!state.syncing) state.lastHead = headIn(event) ?? state.lastHead;
   switch (event.type) {
+    case "moved":
+      move(state, event);
+      break;
     case "lane-opened":
     case "in-lane":
       updateLanes(state, event, { start: initialState, apply });
@@ -127,7 +153,8 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.rules = event.rules;
       break;
     case "prepared":
-      state.prepared = true;
+      if (!state.prepared) Object.assign(state, { prepared: true, preparedAt: event.at });
+      delete state.copiedFrom;
       state.kept = { ...state.kept, ...event.kept };
       break;
     case "set-up":

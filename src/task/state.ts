@@ -1,3 +1,4 @@
+import { dirname } from "pathe";
 import type { Code } from "../platform/codes.ts";
 import type { Spend } from "../platform/context.ts";
 import { type Attempts, noAttempts } from "./attempts.ts";
@@ -16,6 +17,7 @@ import {
   type OpenCommand,
   type Origin,
   type Outcome,
+  type Places,
 } from "./events.ts";
 import type { DesignState } from "./parts/design.ts";
 import type { EvolutionState } from "./parts/evolution.ts";
@@ -44,12 +46,18 @@ export interface Sync {
 }
 
 /** A fold over one task's events. Gates are named by their digests. */
-export interface TaskState extends Origin {
+export interface TaskState extends Origin, Places {
   lastEventAt: number;
   ending: Ending | null;
   /** The user passed `--yes`: what the planner drafts is accepted unasked. */
   trusted: boolean;
   prepared: boolean;
+  /** git's record of the task's worktree is no newer than this. */
+  preparedAt: number;
+  /** In a copy of a repository, until the task has a worktree of its own: the original's. */
+  copiedFrom?: string;
+  /** The last commit that oah saw the task's branch at. */
+  lastHead: string;
   /** The tree that `[worktree] setup` last ran on. */
   setUpAt: string | null;
   draft: { packet: string; ledger: string; written: boolean } | null;
@@ -134,7 +142,10 @@ export function initialState(origin: Origin, at: number): TaskState {
     lastEventAt: at,
     ending: null,
     trusted: false,
+    corner: dirname(dirname(origin.worktree)),
     prepared: !origin.own,
+    preparedAt: at,
+    lastHead: origin.start,
     setUpAt: null,
     draft: null,
     replanned: false,

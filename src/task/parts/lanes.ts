@@ -91,11 +91,12 @@ export function updateLanes(
 ): void {
   if (event.type === "lane-opened") {
     const lanes = state.lanes ??= { byId: new Map(), worked: [] };
-    const { scope, installed, leftovers, prepared } = state;
+    const { scope, installed, leftovers, prepared, corner } = state;
     const place = event.place
       ? { ...event.place, branch: null, own: true, prepared: false, leftovers }
       : { scope, installed, leftovers, prepared };
-    lanes.byId.set(event.lane, { own: Object.assign(fold.start(originOf(state), event.at), place), usd: 0 });
+    const own = Object.assign(fold.start(originOf(state), event.at), place, { corner });
+    lanes.byId.set(event.lane, { own, usd: 0 });
   } else if (event.type === "in-lane") {
     const lane = state.lanes!.byId.get(event.lane)!;
     lane.usd = event.usd ?? lane.usd;
