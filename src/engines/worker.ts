@@ -16,7 +16,6 @@ import { exposeUnseen, listUnseen } from "../task/unseen.ts";
 import { type Call, callEngine, type CallRequest, finishCall, openCallAs } from "./call.ts";
 import { callRefusal } from "./call_refusal.ts";
 import { adapterFor } from "./engine.ts";
-import { lossesSince, readSharedState } from "./shared_state.ts";
 
 /** Edits by hand are not committed until the gates pass, so this is the only word of where they can still be had. */
 async function reportOverwritten(task: Task, before: Before, changes: Change[]): Promise<void> {
@@ -75,8 +74,7 @@ export async function runWorker(
   snapshot: Snapshot,
   request: Omit<CallRequest, "access" | "before" | "tree">,
 ): Promise<Call> {
-  const { git } = task.session;
-  const [shared, unseen] = await Promise.all([readSharedState(git), listUnseen(task.git)]);
+  const unseen = await listUnseen(task.git);
   const { head, tree, untracked, repositories } = snapshot;
   const call = await callEngine(task, {
     ...request,
@@ -84,12 +82,8 @@ export async function runWorker(
     tree,
     before: { head, tree, untracked, repositories, unseen },
   });
-  const [{ events, files }, losses] = await Promise.all([
-    editsOf(task, task.state.openCall!),
-    lossesSince(git, shared),
-  ]);
+  const { events, files } = await editsOf(task, task.state.openCall!);
   finishCall(task, call, events, `${count(files, "file")} changed`);
-  for (const loss of losses) task.notice("OAH_SHARED_STATE_CHANGED", `During ${call.label}: ${loss}`);
   insist(call.end.failure && callRefusal(task, call, call.end.failure));
   return call;
 }

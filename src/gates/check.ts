@@ -7,10 +7,11 @@ import type { Snapshot } from "../platform/snapshot.ts";
 import { capped, duration, unique } from "../platform/text.ts";
 import { beginCommand, endCheck } from "../task/commands.ts";
 import { contentOf } from "../task/content.ts";
+import { withNet } from "../task/net/net.ts";
 import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
 import { evidenceKey, type Ground } from "./inputs.ts";
-import type { Check, Gate } from "./ledger.ts";
+import type { Gate } from "./ledger.ts";
 import { builtinRunner, type Verdict } from "./runner.ts";
 import { failureSignature } from "./signature.ts";
 import { type Evidence, statusOf } from "./status.ts";
@@ -26,14 +27,19 @@ async function groundAt(task: Task, snapshot: Snapshot, env: Env): Promise<Groun
   return { snapshot, env, content: await contentOf(task.git, snapshot) };
 }
 
-async function runOnce(task: Task, check: Check, ground: Ground, env: Env, options: CheckOptions) {
+async function runOnce(task: Task, gate: Gate, ground: Ground, env: Env, options: CheckOptions) {
+  const check = gate.check!;
   const { worktree } = task.state;
   const { runner, check_timeout } = task.judging.gates;
   const totalMs = (options.timeoutSeconds ?? check.timeoutSeconds ?? check_timeout) * 1000;
   const run = runner === "unlazy" ? unlazyRunner : builtinRunner;
   beginCommand(task, "check", ground.snapshot);
   const attempt: Promise<Verdict> = stat(join(worktree, check.cwd ?? ""))?.isDirectory
-    ? run({ ...task.session, cwd: worktree, env }, check, totalMs)
+    ? withNet(
+      task,
+      { kind: "check", label: `gate ${gate.ref}` },
+      (traced) => run({ ...task.session, cwd: worktree, env: { ...env, ...traced } }, check, totalMs),
+    )
     : Promise.resolve({
       outcome: "failed",
       why: `the folder ${check.cwd} does not exist`,
@@ -56,9 +62,9 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
   const { session } = task;
   const label = `gate ${gate.ref}: ${gate.title}`;
   session.report({ kind: "doing", text: label, spend: task.state.spend });
-  const first = await runOnce(task, gate.check!, ground, env, options);
+  const first = await runOnce(task, gate, ground, env, options);
   const again = gate.standing && first.verdict.outcome === "failed" && !first.rewrote;
-  const last = again ? await runOnce(task, gate.check!, first.ground, env, options) : first;
+  const last = again ? await runOnce(task, gate, first.ground, env, options) : first;
   const { outcome, why, output, ms } = last.verdict;
   const flaky = again && outcome === "passed";
   const kept = maskedEnd(output, session.env);

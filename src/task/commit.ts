@@ -7,8 +7,8 @@ import { unpushedSubmodules } from "../platform/submodules.ts";
 import { lastLines, shortSha } from "../platform/text.ts";
 import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
 import { contentOf } from "./content.ts";
-import { worktreeEnv } from "./environment.ts";
 import type { TaskEvent } from "./events.ts";
+import { gitWithHooks } from "./net/hooked_git.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
@@ -82,9 +82,13 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
     stageAll(git, snapshot, ours.filter((path) => exists(`${state.worktree}/${path}`))),
     reportMissingHooks(task),
   ]);
-  const result = await git.attempt(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], {
+  const result = await gitWithHooks(task, "the commit", [
+    "commit",
+    "--quiet",
+    "--cleanup=whitespace",
+    "--file=-",
+  ], {
     input: commitMessage(state, snapshot),
-    env: worktreeEnv(task),
   });
   session.signal.throwIfAborted();
   const nothingToCommit = !result.ok && await git.ask(["diff", "--cached", "--quiet"]) !== null;

@@ -11,6 +11,7 @@ import { capped } from "../platform/text.ts";
 import { remaining } from "./budget.ts";
 import { type CallStart, type TaskEvent } from "./events.ts";
 import { folded } from "./fold.ts";
+import { heldFolder, holdNow, namedBy } from "./held.ts";
 import type { TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
@@ -31,6 +32,7 @@ export class Task {
   #seen = 0;
   #git: Git | null = null;
   readonly #configs = new Map<string | null, Config>();
+  readonly #held = new Set<string>();
 
   constructor(readonly session: Session, private readonly spelling: string) {}
 
@@ -110,9 +112,23 @@ export class Task {
     return isLocked(this.lockFile);
   }
 
+  /** Whether this object has given anything a ref. */
+  get hasHeld(): boolean {
+    return this.#held.size > 0;
+  }
+
+  /** Keeps git objects from `git gc`. */
+  protected hold(ids: string[]): void {
+    for (const id of new Set(ids).difference(this.#held)) {
+      holdNow(this.session.git, `${heldFolder(this.name)}/${id}`, id);
+      this.#held.add(id);
+    }
+  }
+
   /** Records the events together or not at all. */
   record(...events: TaskEvent[]): void {
     const { store } = this.session;
+    this.hold(events.flatMap(namedBy));
     store.transact(() => {
       for (const event of events) {
         store.append(event, { task: this.name, key: INDEXED.has(event.type) ? this.name : undefined });

@@ -21,4 +21,6 @@ export const machine = {
   OAH_STATE_LOCK_TIMEOUT: entry(69, "Another process held the store for over ten seconds.", "Run the command again."),
   OAH_STATE_CORRUPT: entry(69, "The store is damaged. oah has not changed it.", "Move the state.db files aside. Branches and worktrees keep the work; in a task's worktree, go on with oah intent accept TASK, then oah resume."),
   OAH_STATE_NEWER: entry(69, "A newer oah wrote the store.", "Upgrade oah."),
+  OAH_WORK_VANISHED: entry(0, "Uncommitted work is gone from a checkout, and was neither committed nor stashed.", "Unless you meant that, run the command in the notice."),
+  OAH_NET_FAILED: entry(0, "oah could not copy your uncommitted work, or put git's config or hooks back.", "See that `git status` works in your checkout. Until then, commit or stash your work."),
 };

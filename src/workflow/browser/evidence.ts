@@ -1,6 +1,7 @@
 // `oah evidence record` and `verify`, for a task's worktree or for a checkout that has no task.
 import { parseConfig, readConfig } from "../../platform/config.ts";
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
+import { datedName, OWN_REFS } from "../../platform/own_refs.ts";
 import type { Session } from "../../platform/repository.ts";
 import type { Result } from "../../platform/result.ts";
 import { withoutServiceKeys } from "../../platform/service_keys.ts";
@@ -11,6 +12,7 @@ import { type BrowserRun, verifyFlows } from "../../policy/browser/verify.ts";
 import { demandsOf, parsePolicy, type Policy } from "../../policy/policy.ts";
 import { contentOf } from "../../task/content.ts";
 import { rulesAt } from "../../task/init_files.ts";
+import { holdNow } from "../../task/held.ts";
 import type { Task } from "../../task/task.ts";
 import { refuseWorker, withControl } from "../control.ts";
 import { observeWork } from "../facts.ts";
@@ -153,6 +155,7 @@ export async function recordEvidence(
     run = report === undefined
       ? await runInCheckout(subject, command())
       : await readEarlierRun(subject, report);
+    holdNow(session.git, `${OWN_REFS.evidence}/${datedName()}`, run.tree);
     session.store.append(run, { key: subject.content });
   }
   const refusal = runRefusal(run);

@@ -4,6 +4,7 @@ import { takeCheckSlot } from "../../gates/check.ts";
 import { capped, duration, fill } from "../../platform/text.ts";
 import type { BrowserRun } from "../../policy/browser/verify.ts";
 import { beginCommand, endCheck } from "../../task/commands.ts";
+import { withNet } from "../../task/net/net.ts";
 import { withoutPush } from "../../task/no_push.ts";
 import type { Task } from "../../task/task.ts";
 import { type Facts, observeWork } from "../facts.ts";
@@ -24,12 +25,13 @@ export async function browse(
   session.report({ kind: "doing", text: "browser flows", spend: task.state.spend });
   const guarded = await withoutPush(session, env);
   beginCommand(task, "check", snapshot);
-  const attempt = runCommand(
-    { session, git, snapshot, content },
-    command,
-    guarded,
-    task.judging.gates.check_timeout,
-  );
+  const attempt = withNet(task, { kind: "check", label: "the browser flows" }, (traced) =>
+    runCommand(
+      { session, git, snapshot, content },
+      command,
+      { ...guarded, ...traced },
+      task.judging.gates.check_timeout,
+    ));
   await attempt.catch(() => {});
   const { rewritten } = await endCheck(task, snapshot);
   const details = [`files changed while it ran: ${capped(rewritten, 6).join(", ")}`];

@@ -30,6 +30,9 @@ class CommitTask extends Task {
     const config = super.judging;
     return { ...config, gates: { ...config.gates, runner: "builtin" } };
   }
+
+  /** Its store ends with this run. */
+  protected override hold(): void {}
 }
 
 function openScratchTask(
@@ -38,8 +41,9 @@ function openScratchTask(
   folder: string,
 ): Task {
   const env = Object.fromEntries(Object.entries(session.env).filter(([name]) => !RUNNER_FILES.test(name)));
-  // A task's notices name commands and folders that do not outlast this run.
-  const report = (progress: Progress) => progress.kind === "notice" || session.report(progress);
+  // A task's other notices name commands and folders that do not outlast this run.
+  const report = (progress: Progress) =>
+    (progress.kind === "notice" && progress.code !== "OAH_WORK_VANISHED") || session.report(progress);
   const task = new CommitTask({
     ...session,
     env,

@@ -1,0 +1,217 @@
+// A copy of one checkout's uncommitted work: a git tree of just those files.
+import { lstat, remove, stat } from "../../platform/files.ts";
+import { ANY_LINE_ENDS, type Git, isAbsent, joinNul, splitNul } from "../../platform/git.ts";
+import { UNNOTICED } from "../../platform/own_refs.ts";
+import { gitFolder, type PassOver } from "../../platform/snapshot.ts";
+
+const MAX_FILES = 10_000;
+const MAX_FILE_BYTES = 10 << 20;
+const MAX_TOTAL_BYTES = 100 << 20;
+/** Editors make and delete these all the time. */
+const EDITORS_OWN = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|~\$[^/]*|4913)$/;
+/** How many fields precede the path in each kind of `git status --porcelain=v2` entry. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "u": 10, "?": 1 };
+
+export interface Entry {
+  mode: string;
+  blob: string;
+}
+
+/** One path that differs from the head commit. */
+export interface Uncommitted {
+  path: string;
+  isTracked: boolean;
+  /** Its blob in the head commit. */
+  committed: string | null;
+  /** What the index holds, if that is not what is committed. */
+  staged: Entry | null;
+  /** The file on disk is what the index holds. */
+  isAsIndexed: boolean;
+  /** Null where no file is on disk. */
+  stamp: Stamp | null;
+  /** False for a file that is too large. */
+  isCopied: boolean;
+}
+
+export interface Stamp {
+  size: number;
+  /** Changes with every write. */
+  version: string;
+  /** Stays the same through a rename. Null where the system cannot tell a new file from an old one. */
+  identity: string | null;
+}
+
+export interface Copy {
+  root: string;
+  head: string | null;
+  branch: string | null;
+  files: Uncommitted[];
+  /** How many more there were. */
+  leftOut: number;
+  /** The files on disk, and the staged ones. Null where there are none. */
+  tree: string | null;
+  stagedTree: string | null;
+  indexVersion: string | null;
+  /** The size of the head's reflog, whose later lines are the commits made since. */
+  reflogBytes: number | null;
+  takenAt: number;
+}
+
+export function stampOf(path: string): Stamp | null {
+  const info = lstat(path);
+  if (!info?.isFile && !info?.isSymlink) return null;
+  const { size, ino, mtime, ctime, birthtime } = info;
+  return {
+    size,
+    version: [size, ino, mtime?.getTime(), ctime?.getTime()].join(),
+    identity: ino && birthtime?.getTime() ? `${ino},${birthtime.getTime()}` : null,
+  };
+}
+
+export const reflogOf = (root: string): string => `${gitFolder(root)}/logs/HEAD`;
+const indexVersionOf = (root: string): string | null => stampOf(`${gitFolder(root)}/index`)?.version ?? null;
+
+/** The files that may not be as they were copied. It starts no process. */
+export function touchedSince({ root, files, indexVersion }: Copy): Uncommitted[] {
+  const isSameIndex = indexVersionOf(root) === indexVersion;
+  return files.filter(({ path, stamp, staged }) =>
+    (staged && !isSameIndex) || stampOf(`${root}/${path}`)?.version !== stamp?.version
+  );
+}
+
+type Listed = Omit<Uncommitted, "stamp" | "isCopied">;
+
+function listedIn(entry: string): Listed[] {
+  const fields = entry.split(" ");
+  const [kind = "", state = "", submodule = "", , mode = "", , committed = "", blob = ""] = fields;
+  const path = fields.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
+  if (kind === "#" || path.endsWith("/") || (kind !== "?" && submodule.startsWith("S"))) return [];
+  if (kind !== "1") {
+    return [{ path, isTracked: kind === "u", committed: null, staged: null, isAsIndexed: false }];
+  }
+  return [{
+    path,
+    isTracked: true,
+    committed: isAbsent(committed) ? null : committed,
+    staged: state[0] === "." || isAbsent(blob) ? null : { mode, blob },
+    isAsIndexed: state[1] === ".",
+  }];
+}
+
+/** A folder of generated files must not crowd out the rest, so tracked files come first, then the least deep. */
+function withinLimits(root: string, listed: Listed[]): Uncommitted[] {
+  const rank = ({ path, isTracked }: Listed) => isTracked ? 0 : path.split("/").length;
+  const files = listed.map((file) => ({ file, rank: rank(file) })).sort((a, b) => a.rank - b.rank)
+    .slice(0, MAX_FILES).map(({ file }) => ({
+      ...file,
+      stamp: stampOf(`${root}/${file.path}`),
+      isCopied: false,
+    }));
+  let bytes = 0;
+  for (const file of files.filter(({ stamp }) => stamp).sort((a, b) => a.stamp!.size - b.stamp!.size)) {
+    file.isCopied = file.stamp!.size <= MAX_FILE_BYTES && (bytes += file.stamp!.size) <= MAX_TOTAL_BYTES;
+  }
+  return files;
+}
+
+/** A tree made in an index of its own in `folder`, so the checkout's index is neither read nor locked. */
+async function newTree(git: Git, folder: string, flags: string[], lines: string[]): Promise<string | null> {
+  if (lines.length === 0) return null;
+  const env = { GIT_INDEX_FILE: `${folder}/index-${crypto.randomUUID()}` };
+  const plain = [...UNNOTICED, ...ANY_LINE_ENDS, "-c", "core.fsmonitor=false", "-c", "index.sparse=false"];
+  try {
+    await git.run([...plain, "update-index", "--add", "--replace", "-z", ...flags], {
+      env,
+      input: joinNul(lines),
+    });
+    return await git.run([...plain, "write-tree"], { env });
+  } finally {
+    remove(env.GIT_INDEX_FILE);
+  }
+}
+
+export const treeOf = (
+  git: Git,
+  folder: string,
+  entries: Iterable<[string, Entry]>,
+): Promise<string | null> =>
+  newTree(
+    git,
+    folder,
+    ["--index-info"],
+    [...entries].map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`),
+  );
+
+export async function entriesIn(git: Git, tree: string | null): Promise<Map<string, Entry>> {
+  const listing = tree ? await git.run(["ls-tree", "-r", "-z", "--full-tree", tree]) : "";
+  return new Map(
+    splitNul(listing).map((line) => {
+      const tab = line.indexOf("\t");
+      const [mode = "", , blob = ""] = line.slice(0, tab).split(" ");
+      return [line.slice(tab + 1), { mode, blob }];
+    }),
+  );
+}
+
+function isReadable(path: string): boolean {
+  try {
+    if (!lstat(path)!.isSymlink) Deno.openSync(path).close();
+    return stampOf(path) !== null;
+  } catch {
+    return false;
+  }
+}
+
+async function copyFiles(git: Git, folder: string, files: Uncommitted[]): Promise<string | null> {
+  const write = () =>
+    newTree(
+      git,
+      folder,
+      ["--remove", "--stdin"],
+      files.filter((file) => file.isCopied).map(({ path }) => path),
+    );
+  try {
+    return await write();
+  } catch {
+    // One file that git cannot read stops it for all.
+    for (const file of files) file.isCopied &&= isReadable(`${git.cwd}/${file.path}`);
+    return await write();
+  }
+}
+
+/** One git process where nothing has changed since `last`. `folder` takes the scratch files. */
+export async function takeCopy(git: Git, folder: string, passOver: PassOver, last?: Copy): Promise<Copy> {
+  const root = git.cwd;
+  const moment = {
+    takenAt: Date.now(),
+    indexVersion: indexVersionOf(root),
+    reflogBytes: stat(reflogOf(root))?.size ?? null,
+  };
+  const entries = splitNul(
+    await git.run([
+      // Named, since a hook may have made the repository bare for the moment.
+      ...["--no-optional-locks", "--work-tree=.", "status", "--porcelain=v2", "-z", "--branch"],
+      ...["--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"],
+    ]),
+  );
+  const header = (name: string) => {
+    const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2];
+    return !value || value === "(initial)" || value === "(detached)" ? null : value;
+  };
+  const listed = entries.flatMap(listedIn)
+    .filter(({ path, isTracked }) => isTracked || !(EDITORS_OWN.test(path) || passOver(path)));
+  const files = withinLimits(root, listed);
+  const onDisk = (all: Uncommitted[]) => JSON.stringify(all.map(({ path, stamp }) => [path, stamp?.version]));
+  const stagedIn = (all: Uncommitted[]) =>
+    all.flatMap(({ path, staged }) => staged ? [[path, staged] as [string, Entry]] : []);
+  const isSame = (view: (all: Uncommitted[]) => unknown) =>
+    JSON.stringify(view(files)) === JSON.stringify(view(last?.files ?? []));
+  const isSameOnDisk = isSame(onDisk);
+  if (isSameOnDisk) files.forEach((file, at) => file.isCopied = last!.files[at]!.isCopied);
+  const [tree, stagedTree] = await Promise.all([
+    isSameOnDisk ? last?.tree ?? null : copyFiles(git, folder, files),
+    isSame(stagedIn) ? last?.stagedTree ?? null : treeOf(git, folder, stagedIn(files)),
+  ]);
+  const leftOut = listed.length - files.length;
+  return { root, head: header("oid"), branch: header("head"), files, leftOut, tree, stagedTree, ...moment };
+}
