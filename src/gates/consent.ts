@@ -3,6 +3,7 @@ import { writeText } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
 import { isGapGate } from "../task/parts/gap.ts";
 import type { TaskState } from "../task/state.ts";
+import { rewrite } from "../task/set_aside.ts";
 import type { Task } from "../task/task.ts";
 import { type Gate, parseLedger, withAttributes } from "./ledger.ts";
 import { describeGate, type Evidence, type GateStatus, type Ledger, ledgerPath } from "./status.ts";
@@ -125,5 +126,5 @@ export function waiveGate(task: Task, { gate }: GateStatus, reason: string): voi
 
 export function restoreLedger(task: Task): void {
   const { ledger } = task.state;
-  if (ledger) writeText(ledgerPath(task), ledger.text);
+  if (ledger) rewrite(task, ledgerFile(task.name), ledger.text);
 }

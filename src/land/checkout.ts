@@ -1,3 +1,4 @@
+import { asideMessage, folderFor, putAside } from "../platform/aside.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
@@ -5,6 +6,8 @@ import { targetName, targetRef } from "../platform/remote.ts";
 import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { findInitCopies, withdrawInitFiles } from "../task/init_files.ts";
+import { addedPaths, ignoredInTheWay } from "../task/overwrite.ts";
+import { asideFolder } from "../task/set_aside.ts";
 import type { Task } from "../task/task.ts";
 import { checkoutOf, fastForward, rebaseOf } from "./merge.ts";
 
@@ -70,9 +73,24 @@ export async function catchUp(task: Task, { branch, tip }: Behind, head: string)
   }
 }
 
+/** `git pull` would write over these without a word. They stay in place until it does. */
+async function keepIgnored(task: Task, head: string): Promise<void> {
+  const { git } = task.session;
+  const { branch } = task.state.target;
+  const checkout = await checkoutOf(git, branch);
+  if (!checkout || !exists(checkout)) return;
+  const paths = await ignoredInTheWay(git.at(checkout), await addedPaths(git, `refs/heads/${branch}`, head));
+  if (paths.length === 0) return;
+  const folder = folderFor(asideFolder(task), checkout, paths);
+  putAside(folder, checkout, paths, "copy");
+  const why = `A pull will replace ignored files in ${checkout}, so oah took a copy`;
+  task.notice("OAH_SET_ASIDE", asideMessage(why, paths, folder));
+}
+
 /** Clears the way for the user's next pull, and returns the paths that it will bring back. */
 export async function clearForPull(task: Task, head: string): Promise<string[]> {
   const { own, rules, checkout } = task.state;
+  await keepIgnored(task, head);
   if (!own || !rules.fromCheckout || !exists(checkout)) return [];
   return (await withdrawInitFiles(task.session.git.at(checkout), head)).paths;
 }

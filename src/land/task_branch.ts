@@ -5,6 +5,7 @@ import { listedCommit, QUIET_FETCH } from "../platform/remote.ts";
 import { operands, shellWord } from "../platform/shell_words.ts";
 import { count, lastLines, linesOf, shortSha, unique } from "../platform/text.ts";
 import { worktreeEnv } from "../task/environment.ts";
+import { addedPaths, clearTheWay, pathsAddedBy } from "../task/overwrite.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { pushIf } from "./merge.ts";
@@ -110,6 +111,11 @@ async function takeUp(
   const args = (await containedIn(git, head, shared)).length === shared.length
     ? ["merge", "--quiet", "--ff", "--no-edit", "--no-autostash", "--no-overwrite-ignore", "-m", subject, tip]
     : commits.length > 0 && ["cherry-pick", "--keep-redundant-commits", ...commits];
+  const added = await Promise.all([
+    addedPaths(git, head, tip),
+    pathsAddedBy(git, [tip, "--not", head, target]),
+  ]);
+  await clearTheWay(task, added.flat());
   const result = args && await git.attempt(args, { env: worktreeEnv(task) });
   if (args && result && !result.ok) {
     await git.attempt([args[0]!, "--abort"]);

@@ -95,6 +95,25 @@ export function remove(path: string): void {
   unlessMissing(() => Deno.removeSync(path, { recursive: true }));
 }
 
+function openUp(folder: string, deep: boolean): void {
+  const info = lstat(folder);
+  if (!info?.isDirectory || info.mode === null) return;
+  if ((info.mode & 0o700) !== 0o700) Deno.chmodSync(folder, info.mode & 0o7777 | 0o700);
+  for (const { name } of deep ? listFolder(folder) : []) openUp(`${folder}/${name}`, true);
+}
+
+/** `remove`, also through read-only folders. Go's module cache is made of those. */
+export function removeAnyway(path: string): void {
+  try {
+    remove(path);
+  } catch (error) {
+    if (!(error instanceof Deno.errors.PermissionDenied) || Deno.build.os === "windows") throw error;
+    openUp(dirname(path), false);
+    openUp(path, true);
+    remove(path);
+  }
+}
+
 /** More would fill Deno's threads, and hold up whatever else waits for a file. */
 const REMOVALS_AT_ONCE = 6;
 
@@ -111,12 +130,12 @@ export async function removeCheckout(path: string): Promise<void> {
     // What fails here fails again below, once nothing else is under way.
     for (const folder of folders) await Deno.remove(folder, { recursive: true }).catch(() => {});
   }));
-  remove(path);
+  removeAnyway(path);
 }
 
 /** Removes a file, and the folders below `root` that this leaves empty. */
 export function removeAndPrune(root: string, path: string): void {
-  remove(`${root}/${path}`);
+  removeAnyway(`${root}/${path}`);
   for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
     const full = `${root}/${folder}`;
     if (!lstat(full)?.isDirectory || listFolder(full).length > 0) return;

@@ -2,7 +2,7 @@ import { isAbsolute, relative } from "pathe";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { stat } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
-import { editPart } from "../platform/parts/edit.ts";
+import { contentOf, editPart } from "../platform/parts/edit.ts";
 import { type Change, isSamePart, readJournal } from "../platform/parts/journal.ts";
 import { contentDigest, mendFor, takeBack } from "../platform/parts/mend.ts";
 import { isTable } from "../platform/parts/part.ts";
@@ -51,7 +51,26 @@ async function stateOf(draft: Draft, change: Change): Promise<State> {
   return isUntouched || (change.mark && text!.includes(change.mark)) ? "outdated" : "edited";
 }
 
+/** Marks a file in which oah's part is about to go, and is neither as oah would write it nor as oah left it. */
+async function noteEdits(draft: Draft, change: Change): Promise<void> {
+  const { place } = draft;
+  const file = draft.file(change.path);
+  const foundAs = (part: Change) => editPart(file.before, part, part.path).found;
+  if (file.before === null || foundAs(change) !== "different") return;
+  const written = draft.journal(change).changes.find((each) => isSamePart(each, change));
+  const isAsLeft = written?.kind === "file"
+    ? written.text === await contentDigest(file.before)
+    : written && foundAs(written) === "current";
+  if (isAsLeft) return;
+  // A clone has no record of what an earlier oah wrote, but git has that version.
+  const committed = isProject(place) && !isAbsolute(change.path)
+    ? await place.git.show("HEAD", change.path)
+    : null;
+  if (committed === null || contentOf(committed) !== contentOf(file.before)) file.losesEdits = true;
+}
+
 async function put(draft: Draft, change: Change, state: State): Promise<void> {
+  await noteEdits(draft, change);
   const [file, journal] = [draft.file(change.path), draft.journal(change)];
   const after = editPart(file.text, change, change.path).put();
   const known = journal.changes.findIndex((each) => isSamePart(each, change));
@@ -68,6 +87,7 @@ async function put(draft: Draft, change: Change, state: State): Promise<void> {
 }
 
 async function take(draft: Draft, change: Change): Promise<void> {
+  await noteEdits(draft, change);
   const [file, journal] = [draft.file(change.path), draft.journal(change)];
   file.text = await takeBack(journal, change, file.text);
 }

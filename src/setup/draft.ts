@@ -1,4 +1,5 @@
-import { dirname, isAbsolute, resolve } from "pathe";
+import { dirname, isAbsolute, relative, resolve } from "pathe";
+import { ASIDE_FOLDER, asideMessage, folderFor, putAside, SETUP_SHELF } from "../platform/aside.ts";
 import type { Context } from "../platform/context.ts";
 import { exists, listFolder, lstat } from "../platform/files.ts";
 import { type Change, type Journal, readJournal, writeJournal } from "../platform/parts/journal.ts";
@@ -27,6 +28,8 @@ interface DraftFile {
   before: string | null;
   text: string | null;
   executable?: boolean;
+  /** Somebody's own text in it is replaced or removed. */
+  losesEdits?: boolean;
 }
 
 /** Files and journals as they would be. Nothing is written before `save`, so a refusal leaves no half. */
@@ -78,6 +81,7 @@ export class Draft {
 
   /** A write that fails puts back the ones before it. */
   save(): void {
+    this.#keepEdited();
     const undo: (() => void)[] = [];
     try {
       // First, so that whatever a crash leaves is on record.
@@ -96,6 +100,26 @@ export class Draft {
       throw error;
     } finally {
       this.#pruneFolders();
+    }
+  }
+
+  #keepEdited(): void {
+    const { place } = this;
+    const edited = [...this.#files].filter(([, { losesEdits, before, text }]) =>
+      losesEdits && text !== before
+    );
+    const top = isProject(place) ? realPath(place.root) : null;
+    const byRoot = Map.groupBy(
+      edited.map(([path]) => path),
+      (path) => top && isWithin(top, path) ? top : dirname(path),
+    );
+    for (const [root, files] of byRoot) {
+      const shelf = `${journalFolder(place, !isInProject(place, root))}/${ASIDE_FOLDER}/${SETUP_SHELF}`;
+      const paths = files.map((path) => relative(root, path));
+      const folder = folderFor(shelf, root, paths);
+      putAside(folder, root, paths, "copy");
+      const text = asideMessage(`Your earlier version, from ${root}`, paths, folder);
+      place.report({ kind: "notice", code: "OAH_SET_ASIDE", text });
     }
   }
 

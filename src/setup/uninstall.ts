@@ -1,4 +1,5 @@
 import { snapshotFolder } from "../hashline/snapshots.ts";
+import { ASIDE_FOLDER } from "../platform/aside.ts";
 import type { Context } from "../platform/context.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
@@ -70,6 +71,9 @@ function keptInProject(session: Session, planned: Planned[], hasHistory: boolean
   return [
     ...[CONFIG_FILE, STANDING_FILE, TASKS_FOLDER].filter(isLeft).map((path) => `Kept ${path}`),
     ...(hasHistory ? [`Kept the tasks' history in ${session.stateDir}`] : []),
+    ...[`${session.stateDir}/${ASIDE_FOLDER}`].filter(exists).map((path) =>
+      `Kept the files set aside in ${path}`
+    ),
     ...open.map(({ name, worktree }) => `Kept the unlanded work of ${name} in ${worktree}`),
   ];
 }
@@ -124,6 +128,10 @@ export async function planGlobalRemoval(context: Context): Promise<{ actions: Ac
       ...(worktrees.length > 0
         ? [`Kept ${count(worktrees.length, "worktree")} in ${folder}; oah clean removes landed ones`]
         : []),
+      ...[folder, ...listFolder(folder).map(({ name }) => `${folder}/${name}`)].map((each) =>
+        `${each}/${ASIDE_FOLDER}`
+      )
+        .filter(exists).map((path) => `Kept the files set aside in ${path}`),
       ...knownStateFolders(context).filter((each) => exists(`${each}/changes.json`))
         .map((each) => `Kept oah's parts in the project of ${each}; oah uninstall there removes them`),
     ],

@@ -1,11 +1,11 @@
 import { parseConfig } from "../platform/config.ts";
 import { checked, insist, refuse } from "../platform/errors.ts";
 import { remove } from "../platform/files.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, isPaperwork } from "../platform/paths.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
-import { readStatus, restorePaths, type Snapshot, stageAll } from "../platform/snapshot.ts";
+import { readStatus, type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { initNewSubmodules, updateSubmodules } from "../platform/submodules.ts";
-import { among, capped, lastLines, shortSha } from "../platform/text.ts";
+import { among, capped, lastLines, shortSha, unique } from "../platform/text.ts";
 import { commitsIn } from "./authors.ts";
 import { beginCommand, reportUndone } from "./commands.ts";
 import { contentAt, contentOf } from "./content.ts";
@@ -13,7 +13,9 @@ import { worktreeEnv } from "./environment.ts";
 import type { Before } from "./events.ts";
 import { rulesAt } from "./init_files.ts";
 import { keep } from "./origin.ts";
+import { addedPaths, clearTheWay, overwrite, pathsAddedBy } from "./overwrite.ts";
 import { isRebasing, rebaseFolders } from "./pending.ts";
+import { holdAside, setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
 import { bringScopeIn, carryRules } from "./worktree.ts";
 
@@ -80,7 +82,13 @@ export async function followBase(task: Task): Promise<void> {
 /** Moves oah's own worktree to a newer base before any work is in it. */
 export async function restartAt(task: Task, base: string): Promise<void> {
   await insistOnRules(task, base);
-  beginCommand(task, "restart", await task.snapshot(), base);
+  const before = await task.snapshot();
+  const added = await addedPaths(task.git, before.head, base);
+  // A task counts as untouched whatever was done to its paperwork.
+  const edited = [...before.staged, ...before.unstaged, ...before.untracked.filter(among(added))];
+  setAside(task, unique(edited.filter(isPaperwork)), "Edited, and in the way of the new base", "copy");
+  await clearTheWay(task, added);
+  beginCommand(task, "restart", before, base);
   await task.git.run(["reset", "--quiet", "--hard", base]);
   const snapshot = await snapshotAfterMove(task);
   await moveBase(task, base, snapshot, await contentOf(task.git, snapshot));
@@ -89,20 +97,41 @@ export async function restartAt(task: Task, base: string): Promise<void> {
 
 /** Goes through with a restart that was cut off. */
 export async function restartAgain(task: Task, base: string, before: Before): Promise<void> {
-  const { tree, unstaged } = await task.snapshot();
-  const changed = (await task.git.changes(before.tree, tree)).map(({ path }) => path);
-  reportUndone(
-    task,
-    changed.filter(among(unstaged)),
-    "during a sync that was cut off",
-    tree,
-  );
+  const { head, tree, untracked } = await task.snapshot();
+  const pathsFrom = async (from: string) => (await task.git.changes(from, tree)).map(({ path }) => path);
+  const [changed, unlikeBase] = await Promise.all([pathsFrom(before.tree), pathsFrom(base)]);
+  const staying = new Set(untracked).difference(new Set(await addedPaths(task.git, head, base)));
+  const edited = changed.filter(among(unlikeBase)).filter((path) => !staying.has(path));
+  if (edited.length > 0) await holdAside(task, head, tree);
+  reportUndone(task, edited, "during a sync that was cut off", tree);
   await restartAt(task, base);
+}
+
+/** Whichever way a rebase goes, it may write what the new base adds, and what any of the task's commits does. */
+async function clearForRebase(task: Task): Promise<void> {
+  const { git, state: { base, syncing } } = task;
+  const { head, onto } = syncing!;
+  const added = await Promise.all([
+    addedPaths(git, head, onto),
+    addedPaths(git, onto, head),
+    pathsAddedBy(git, [`${base}..${head}`]),
+  ]);
+  await clearTheWay(task, unique(added.flat()));
+}
+
+/** Before a rebase is taken back: keeps what was done in the worktree since it stopped at `conflict`. */
+async function keepResolution(task: Task, { head, tree }: Snapshot, during: string): Promise<void> {
+  const { conflict, head: start } = task.state.syncing!;
+  const paths = (await task.git.changes(conflict?.tree ?? start, tree)).map(({ path }) => path);
+  if (paths.length > 0) await holdAside(task, head, tree);
+  reportUndone(task, paths, during, tree);
+  await clearForRebase(task);
 }
 
 /** Runs one rebase command, and records where it ends up. A conflict that was resolved before is not new. */
 async function rebase(task: Task, ...args: string[]): Promise<void> {
   const { git, state } = task;
+  await clearForRebase(task);
   const result = await git.attempt([...REBASE, ...args], {
     env: { ...worktreeEnv(task), GIT_EDITOR: "true" },
   });
@@ -111,7 +140,7 @@ async function rebase(task: Task, ...args: string[]): Promise<void> {
   const resolved = snapshot.conflicted.length > 0 && state.syncing!.resolutions[snapshot.tree];
   if (resolved) {
     await stageAll(git, snapshot);
-    await restorePaths(git, resolved, (await git.changes(snapshot.tree, resolved)).map(({ path }) => path));
+    await overwrite(task, resolved, (await git.changes(snapshot.tree, resolved)).map(({ path }) => path));
     await rebase(task, "--continue");
   } else if (snapshot.conflicted.length > 0) {
     task.record({ type: "sync-conflicted", paths: snapshot.conflicted, tree: snapshot.tree });
@@ -150,6 +179,8 @@ export async function startRebase(task: Task, onto: string): Promise<void> {
 async function rewindRebase(task: Task, snapshot: Snapshot): Promise<void> {
   const { own, worktree, syncing } = task.state;
   reportUndone(task, snapshot.dirty, "during a rebase that was cut off", snapshot.tree);
+  if (snapshot.dirty.length > 0) await holdAside(task, snapshot.tree);
+  await clearForRebase(task);
   // The checkout removes only what is in the index.
   if (own) await stageAll(task.git, snapshot);
   await task.git.run(["checkout", "--quiet", "--force", syncing!.from, "--"], { env: worktreeEnv(task) });
@@ -164,6 +195,7 @@ export async function continueRebase(task: Task, snapshot: Snapshot): Promise<vo
 }
 
 export async function abortRebase(task: Task): Promise<void> {
+  await keepResolution(task, await task.snapshot(), "during the rebase that you aborted");
   await task.git.run(["rebase", "--abort"]);
   await recordRebase(task, await snapshotAfterMove(task));
 }
@@ -173,6 +205,7 @@ export async function refuseIfRebaseMoved(task: Task, stoppedAt: string): Promis
   const { worktree, syncing } = task.state;
   const snapshot = await task.snapshot();
   if (isRebasing(worktree) && snapshot.head === stoppedAt) return;
+  await keepResolution(task, snapshot, "while a worker moved the rebase on");
   if (isRebasing(worktree)) await task.git.run(["rebase", "--abort"]);
   await task.git.run(["reset", "--quiet", "--keep", syncing!.head]);
   await recordRebase(task, await snapshotAfterMove(task));

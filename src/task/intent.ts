@@ -7,6 +7,7 @@ import type { Acceptance } from "./events.ts";
 import { withNewScope } from "./holding.ts";
 import { setScope } from "./lease.ts";
 import { markAccepted, type Packet, parsePacket, statedIn, withScope } from "./packet.ts";
+import { rewrite } from "./set_aside.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
@@ -123,5 +124,5 @@ export async function rescope(task: Task, packet: Packet, scope: string[]): Prom
 
 export function restorePacket(task: Task): void {
   const { accepted } = task.state;
-  if (accepted) writeText(packetPath(task), accepted.packet);
+  if (accepted) rewrite(task, packetFile(task.name), accepted.packet);
 }

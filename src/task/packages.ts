@@ -1,4 +1,5 @@
-import { listFolder, lstat } from "../platform/files.ts";
+import { listFolder, lstat, removeAnyway } from "../platform/files.ts";
+import { handiworkAmong } from "./handiwork.ts";
 import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
 
@@ -16,7 +17,7 @@ function holdsNewer(folder: string, since: number): boolean {
 
 /**
  * git does not see an edit to an installed package, so a gate or a measure could pass on code that no commit holds.
- * A folder that the open call wrote in is taken away, and set-up makes it anew.
+ * A folder that the open call wrote in is taken away, and set-up makes it anew. Only what was changed is kept.
  */
 export function renewPackages(task: Task, before: string[], now: string[]): void {
   const { own, worktree, experiments, openCall } = task.state;
@@ -27,5 +28,10 @@ export function renewPackages(task: Task, before: string[], now: string[]): void
   );
   if (written.length === 0) return;
   task.record({ type: "packages-changed" });
-  setAside(task, written, "A worker changed installed packages, so they are installed anew");
+  setAside(
+    task,
+    handiworkAmong(task, written),
+    "A worker changed installed packages, so they are installed anew",
+  );
+  for (const path of written) removeAnyway(`${worktree}/${path}`);
 }

@@ -1,7 +1,8 @@
-import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
 import { beginCommand } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import type { TaskEvent } from "./events.ts";
+import { putBack } from "./overwrite.ts";
 import type { Task } from "./task.ts";
 
 /**
@@ -15,7 +16,7 @@ export async function rollBack(
   ...consequences: TaskEvent[]
 ): Promise<void> {
   beginCommand(task, "rollback", now);
-  await restorePaths(task.git, tree, paths);
+  await putBack(task, now.tree, tree, paths);
   const content = await contentOf(task.git, await task.snapshot());
   task.record(
     { type: "undone", paths, from: now.tree, content },

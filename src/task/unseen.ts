@@ -2,6 +2,7 @@ import { lstat } from "../platform/files.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { capped } from "../platform/text.ts";
 import type { Unseen } from "./events.ts";
+import { listIgnored } from "./handiwork.ts";
 import { isPackageFolder, renewPackages } from "./packages.ts";
 import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
@@ -11,23 +12,7 @@ const REPRODUCIBLE =
   /(^|\/)(node_modules|\.?venv|vendor|target|__pycache__|[^/]*\.egg-info|\.[^/]*cache|\.(gradle|tox|yarn|pnpm-store|pnp\.[^/]+|bundle|husky|claude|codex|DS_Store))(\/|$)|\.(pyc|tsbuildinfo)$/;
 
 export async function listUnseen(git: Git): Promise<Unseen> {
-  const [ignored, index] = await Promise.all([
-    git.run([
-      "ls-files",
-      "-z",
-      "--others",
-      "--ignored",
-      "--exclude-standard",
-      "--directory",
-      "--no-empty-directory",
-    ]),
-    git.run(["ls-files", "-z", "-v"]),
-  ]);
-  // git also lists a folder that merely holds nothing but ignored entries, just before those entries.
-  const entries = splitNul(ignored).filter((path, at, all) =>
-    !(path.endsWith("/") && all[at + 1]?.startsWith(path))
-  );
-  const paths = entries.map((path) => path.replace(/\/$/, ""));
+  const [paths, index] = await Promise.all([listIgnored(git), git.run(["ls-files", "-z", "-v"])]);
   return {
     ignored: paths.filter((path) => !REPRODUCIBLE.test(path)),
     packages: paths.filter(isPackageFolder),

@@ -2,7 +2,6 @@ import { amendGate, type Amendment, attestGate, restoreLedger, waiveGate } from 
 import { findGate } from "../gates/status.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
-import { restorePaths } from "../platform/snapshot.ts";
 import { checkOutSubmodules } from "../platform/submodules.ts";
 import { among, capped, oneLine, shortSha } from "../platform/text.ts";
 import { abortRebase } from "../task/base.ts";
@@ -10,10 +9,12 @@ import { doubled } from "../task/budget.ts";
 import { contentOf } from "../task/content.ts";
 import { rescope, restorePacket } from "../task/intent.ts";
 import { keep } from "../task/origin.ts";
+import { putBack } from "../task/overwrite.ts";
 import { widen } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { acceptAll, perform } from "./actions.ts";
 import { choiceIn } from "./design/words.ts";
+import { abandon } from "./drop.ts";
 import { type Facts, observe } from "./facts.ts";
 import { nextStep } from "./next_step.ts";
 import { doubledTries } from "./optimize/next.ts";
@@ -21,24 +22,12 @@ import { gatesOf } from "./rules.ts";
 import type { Rested } from "./run.ts";
 import { refreshSettings } from "./settings.ts";
 import { answerCommand, type Choice, isOfDesign, type Stop } from "./stop.ts";
-import { isUntouched } from "./turn.ts";
+
+export { abandon };
 
 export interface Answer extends Amendment {
   choice: string;
   text?: string;
-}
-
-/** Closes a task that will not land. Its worktree and branch stay if there is any work in them. */
-export async function abandon(task: Task): Promise<void> {
-  const { worktree, branch, prepared } = task.state;
-  const isEmpty = prepared && exists(`${worktree}/.git`) && await isUntouched(task);
-  task.record({ type: "lease", lease: null, reason: "abandoned" }, {
-    type: "closed",
-    ending: { how: "abandoned" },
-  });
-  if (!isEmpty || task.session.root === worktree) return;
-  await task.session.git.run(["worktree", "remove", "--force", worktree]);
-  await task.session.git.run(["branch", "--quiet", "-D", branch!]);
 }
 
 async function undoStrays(task: Task, { state, snapshot }: Facts, paths: string[]): Promise<void> {
@@ -46,7 +35,7 @@ async function undoStrays(task: Task, { state, snapshot }: Facts, paths: string[
     paths,
     (path) => Object.hasOwn(state.kept, path) ? state.kept[path]!.tree : state.base,
   );
-  for (const [tree, each] of sources) await restorePaths(task.git, tree, each);
+  for (const [tree, each] of sources) await putBack(task, snapshot.tree, tree, each);
   // git puts back a submodule's pointer, and not what is checked out there.
   for (const path of paths.filter((path) => state.own && exists(`${state.worktree}/${path}/.git`))) {
     await checkOutSubmodules(task.git, [path], [path]);
@@ -200,7 +189,6 @@ export async function answerNow(task: Task, answer: Answer): Promise<void> {
   const wasEdited = await takeUpEdits(task);
   const asked = await currentStop(task);
   if (asked || !wasEdited) return await answerStop(task, asked, inOwnWords(asked, answer));
-  if (answer.choice === "discard") return await abandon(task);
   if (answer.choice === "fix" && answer.text) return task.record({ type: "feedback", text: answer.text });
   task.session.report({
     kind: "did",

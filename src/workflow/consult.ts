@@ -1,10 +1,10 @@
 import { type Call, callEngine, type CallRequest, finishCall } from "../engines/call.ts";
 import { BUILT_IN_ENGINES } from "../engines/engine.ts";
 import type { Checked } from "../platform/errors.ts";
-import { restorePaths } from "../platform/snapshot.ts";
 import { beginCommand, reportUndone } from "../task/commands.ts";
 import { contentOf } from "../task/content.ts";
 import type { Failure, TaskEvent } from "../task/events.ts";
+import { putBack } from "../task/overwrite.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
 
@@ -23,8 +23,8 @@ async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string)
   }
   // Once there is work, the user may be at it. An engine that can only read has made none of these edits.
   if (task.state.started && BUILT_IN_ENGINES.includes(engine)) return [];
-  if (task.state.started) reportUndone(task, paths, `while ${engine} was only to read`, after.tree);
-  await restorePaths(task.git, snapshot.tree, paths);
+  reportUndone(task, paths, `while ${engine} was only to read`, after.tree);
+  await putBack(task, after.tree, snapshot.tree, paths);
   return [];
 }
 

@@ -5,15 +5,8 @@ import { answerSchema, readAnswer } from "../engines/answer.ts";
 import type { Call, CallOptions } from "../engines/call.ts";
 import { callRefusal } from "../engines/call_refusal.ts";
 import { parseLedger, renderLedger } from "../gates/ledger.ts";
-import {
-  coverageProblem,
-  describeGate,
-  type GateStatus,
-  ledgerPath,
-  standingGates,
-} from "../gates/status.ts";
+import { coverageProblem, describeGate, type GateStatus, standingGates } from "../gates/status.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
-import { writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { realPath } from "../platform/site.ts";
 import { digestOf, fill } from "../platform/text.ts";
@@ -22,6 +15,8 @@ import type { TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
 import type { TeamStep } from "../task/parts/team_events.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
+import { draftsOf } from "../task/handiwork.ts";
+import { rewrite } from "../task/set_aside.ts";
 import type { Task } from "../task/task.ts";
 import { consult, withoutWorktreePath } from "./consult.ts";
 import { conversationBrief, reportScore, roundOf } from "./design/rounds.ts";
@@ -58,9 +53,10 @@ export async function draftedBy(task: Task, plan: Plan): Promise<Draft & { steps
 }
 
 export function writeDraft(task: Task): void {
-  const { draft, accepted, worktree } = task.state;
-  if (!accepted) writeText(`${worktree}/${packetFile(task.name)}`, draft!.packet);
-  writeText(ledgerPath(task), draft!.ledger);
+  const { draft, accepted } = task.state;
+  const write = (path: string, text: string) => rewrite(task, path, text, draftsOf(task, path));
+  if (!accepted) write(packetFile(task.name), draft!.packet);
+  write(ledgerFile(task.name), draft!.ledger);
   task.record({ type: "draft-written" });
 }
 

@@ -1,10 +1,11 @@
 import { standingGates } from "../gates/status.ts";
 import { parseConfig } from "../platform/config.ts";
 import { exists, readText } from "../platform/files.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, RULE_FILES } from "../platform/paths.ts";
 import { adoptWork, HUMAN } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
 import { loadRules } from "../task/init_files.ts";
+import { holdsOneOf, setAside } from "../task/set_aside.ts";
 import type { Task } from "../task/task.ts";
 import { carryRules } from "../task/worktree.ts";
 
@@ -28,5 +29,12 @@ export async function refreshSettings(task: Task, alsoRules = false): Promise<vo
   const snapshot = await task.snapshot();
   const content = await contentOf(task.git, snapshot);
   if (own && content !== task.state.content) await adoptWork(task, snapshot, content, HUMAN);
+  if (own && reloaded.fromCheckout) {
+    const edited = Object.entries(RULE_FILES).filter(([name, path]) => {
+      const [before, after] = [rules, reloaded].map((each) => each[name as keyof typeof RULE_FILES]);
+      return after !== null && !holdsOneOf(task, path, [before, after]);
+    });
+    setAside(task, edited.map(([, path]) => path), "Edited, and replaced by your checkout's version", "copy");
+  }
   await carryRules(task);
 }

@@ -52,7 +52,10 @@ async function makeRoom(
     git.commitOf(`refs/heads/${branch}`),
   ]);
   if (exists(worktree)) {
-    stop(`${worktree} is left from an earlier task.`, `git worktree remove ${shellWord(worktree)}`);
+    // `git worktree remove` would take its ignored files along.
+    const places = [worktree, `${worktree}-earlier-${Date.now()}`].map((path) => shellWord(path));
+    const away = `git worktree move ${places.join(" ")}`;
+    stop(`${worktree} is left from an earlier task.`, inTurn(away, `git -C ${places[1]} switch --detach`));
   }
   if (checkout && exists(checkout)) {
     stop(

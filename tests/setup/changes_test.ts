@@ -38,7 +38,7 @@ async function project(folder, files = {}) {
   const env = { PATH: Deno.env.get("PATH"), HOME: `${folder.path}/home` };
   await new Git(folder.path, env).run(["init", "--quiet", "--template=", cwd]);
   writeAll(cwd, files);
-  const session = await openSession({ cwd, env, platform: Deno.build.os });
+  const session = await openSession({ cwd, env, platform: Deno.build.os, report() {} });
   return { session, root: cwd, read: (path) => Deno.readTextFileSync(`${cwd}/${path}`) };
 }
 

@@ -90,7 +90,10 @@ export async function keepsThenRemoves(t, wanted) {
 
   makeOld(logs, 15);
   const { stdout } = (await world.oah("clean")).ok();
-  assert.equal(stdout, `Removed:\n  worktree  ${worktree}\n  branch    oah/t\n  logs      ${logs}\n`);
+  const aside = join(dirname(folder), "set-aside/t");
+  const removed = `Removed:\n  worktree  ${worktree}\n  branch    oah/t\n  logs      ${logs}\n`;
+  assert.ok(stdout.startsWith(`${removed}Kept:\n  set-aside  ${aside}\n`), stdout);
+  assert.equal(world.sh("ls -A 1; cat 1/dist/out", aside), "dist\nbuilt", "only what was made by hand");
   assert.deepEqual([worktree, logs].filter(exists), []);
   assert.equal(world.sh("git branch --list 'oah/*'; git worktree list | wc -l"), "1");
   assert.equal(
@@ -98,5 +101,6 @@ export async function keepsThenRemoves(t, wanted) {
     'depecho "Hello!"',
     "links were not followed",
   );
+  assert.deepEqual(kinds((await clean(world, "--set-aside")).removed), ["set-aside"]);
   assert.equal((await world.oah("clean")).ok().stdout, "Nothing to remove.\n");
 }

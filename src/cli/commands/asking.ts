@@ -6,6 +6,7 @@ import { targetName } from "../../platform/remote.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
 import { type Answer, answerNow } from "../../workflow/answer.ts";
+import { dropTask } from "../../workflow/drop.ts";
 import { addFeedback, fixStep } from "../../workflow/engine_steps.ts";
 import { type EvolveFlags, evolvingFor, evolvingFrom } from "../../workflow/evolve/mode.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
@@ -101,6 +102,7 @@ export const answer: Handler<TaskFlag & DriveFlags & Omit<Answer, "choice">> = a
   args,
 ) => {
   const [task, choice, text] = splitTask(await openSession(terminal), flags, args, 2);
+  if (choice?.toLowerCase() === "discard") return await dropTask(task, text);
   const { pushed } = task.state;
   return await drive(terminal, task, flags, (task) => {
     // A yes must not approve a command that somebody pushed after the question was shown.

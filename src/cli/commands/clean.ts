@@ -19,8 +19,15 @@ function parseDays(input: string | undefined): number {
 
 const itemLine = ({ kind, path }: Item): string => `  ${kind.padEnd(8)}  ${path}`;
 
-export const cleanUp: Handler<{ dryRun?: boolean; logDays?: string }> = async (terminal, flags) => {
-  const options = { dryRun: flags.dryRun ?? false, logDays: parseDays(flags.logDays) };
+export const cleanUp: Handler<{ dryRun?: boolean; logDays?: string; setAside?: boolean }> = async (
+  terminal,
+  flags,
+) => {
+  const options = {
+    dryRun: flags.dryRun ?? false,
+    logDays: parseDays(flags.logDays),
+    setAside: flags.setAside ?? false,
+  };
   const { removed, kept, failures, dryRun } = await clean(await openSession(terminal), options);
   const refusal: Refusal | null = failures === 0
     ? null

@@ -1,10 +1,9 @@
-import { checked } from "../../platform/errors.ts";
+import { checked, insist } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import type { Lease } from "../../task/events.ts";
-import { describeLease, type Terms } from "../../task/lease.ts";
+import { describeLease, isLive, notHolder, type Terms } from "../../task/lease.ts";
 import { findTask, Task } from "../../task/task.ts";
-import { abandon } from "../../workflow/answer.ts";
-import { withControl } from "../../workflow/control.ts";
+import { dropTask } from "../../workflow/drop.ts";
 import { releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
 import { preflight } from "../../workflow/preflight.ts";
 import { leaseData } from "../../workflow/status.ts";
@@ -41,17 +40,17 @@ export const release: Handler<
     };
   }
   const task = await namedTask(terminal, flags, args);
-  if (!flags.abandon || task.state.lease) await releaseLease(task, flags);
-  if (!flags.abandon || task.state.ending) {
-    return { data: { task: task.name }, lines: [`Released the lease of ${task.name}.`] };
+  if (flags.abandon) {
+    const { state, session } = task;
+    // Another agent's work is not dropped by mistake.
+    if (!flags.force && isLive(state.lease, Date.now())) {
+      const problem = notHolder(state, session.root, flags.agent);
+      insist(problem && { ...problem, next: `oah release ${task.name} --abandon --force` });
+    }
+    return await dropTask(task, flags.reason);
   }
-  // A base that cannot be followed is no reason to keep a task.
-  await withControl(task, "step", (held) => abandon(held).then(() => ({})), { followsBase: false });
-  const { started, worktree } = task.state;
-  return {
-    data: { task: task.name },
-    lines: [`${task.name} is abandoned.${started ? ` Its work stays in ${worktree}.` : ""}`],
-  };
+  await releaseLease(task, flags);
+  return { data: { task: task.name }, lines: [`Released the lease of ${task.name}.`] };
 };
 
 export const check: Handler<TaskFlag & { touch?: string[]; offline?: boolean }> = async (

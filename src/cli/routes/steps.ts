@@ -79,7 +79,7 @@ export const stepRoutes = {
       reason: text("text", "Recorded with the release"),
       force: toggle("Also where another agent or worktree holds it"),
       teammate: toggle("End the shared claim of this name that another clone holds"),
-      abandon: toggle("Close the task for good; any work stays on its branch"),
+      abandon: toggle("Close the task for good, in any state; any work is kept"),
     },
     load: async () => (await leases()).release,
   }),

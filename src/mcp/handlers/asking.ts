@@ -7,7 +7,8 @@ import { findTask, type Task } from "../../task/task.ts";
 import { type Answer, answerStop, chosen, currentStop, takeUpEdits } from "../../workflow/answer.ts";
 import { sendToBackground } from "../../workflow/background.ts";
 import { labelled } from "../../workflow/confirmation.ts";
-import { withControl } from "../../workflow/control.ts";
+import { refuseWorker, withControl } from "../../workflow/control.ts";
+import { dropTask } from "../../workflow/drop.ts";
 import { addFeedback } from "../../workflow/engine_steps.ts";
 import { observeWork, refuseIfEnded } from "../../workflow/facts.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
@@ -109,6 +110,17 @@ export const answer: ToolHandler<Answer & { task?: string }> = async (call, { ta
   if (choice === "pr") return await (await import("./landing.ts")).pullRequest(call, task);
   refuseIfEnded(task);
   if (choice === "cancel") return await cancelResult(task);
+  if (choice === "discard") {
+    refuseWorker(call);
+    await call.ask({
+      lines: [
+        ...labelled("Request", task.state.request ? [task.state.request] : []),
+        `Answer "discard": drop ${task.name}? Any work in it is kept.`,
+      ],
+      command: `oah answer ${task.name} discard`,
+    });
+    return await dropTask(task, given.text);
+  }
   if (choice === "sync") await step(task, syncStep);
   else if (choice !== "resume") {
     await step(task, takeUpEdits);

@@ -3,13 +3,17 @@ import { openTaskNames, Task } from "../../task/task.ts";
 import { endedTaskNames } from "../archive.ts";
 import { refuseWorker } from "../control.ts";
 import { noticeMerges } from "../merged.ts";
+import { cleanAside, listAside } from "./aside.ts";
 import { cleanEvidence, cleanLogs, cleanReports, cleanScratch } from "./files.ts";
 import { cleanSteps } from "./steps.ts";
 import { Sweep } from "./sweep.ts";
 import { cleanWorktrees } from "./worktrees.ts";
 
 /** Removes what oah made and nobody needs any more. The store stays, so every task can still be reported. */
-export async function clean(session: Session, options: { dryRun: boolean; logDays: number }): Promise<Sweep> {
+export async function clean(
+  session: Session,
+  options: { dryRun: boolean; logDays: number; setAside: boolean },
+): Promise<Sweep> {
   refuseWorker(session);
   const sweep = new Sweep(options.dryRun, session.signal);
   const tasks = [...endedTaskNames(session), ...openTaskNames(session)].map((name) =>
@@ -18,11 +22,14 @@ export async function clean(session: Session, options: { dryRun: boolean; logDay
   await noticeMerges(
     tasks.filter(({ state }) => state.target.remote && (state.pushed ?? state.pull ?? state.finishedAt)),
   );
+  // First, so that nothing goes which the user has not been told of.
+  if (options.setAside) await cleanAside(sweep, session, tasks);
   await cleanSteps(sweep, tasks);
   await cleanWorktrees(sweep, session, tasks);
   await cleanLogs(sweep, session, tasks, options.logDays);
   await cleanEvidence(sweep, session, tasks, options.logDays);
   await cleanScratch(sweep, session);
   await cleanReports(sweep, session, tasks);
+  await listAside(sweep, session, tasks);
   return sweep;
 }

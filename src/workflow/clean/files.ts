@@ -6,7 +6,6 @@ import { evidenceFolder, keptFolder } from "../../policy/browser/artifacts.ts";
 import { shelfOf, tryMove } from "../../review/spares.ts";
 import { removeWorktreeIn } from "../../task/scratch_worktree.ts";
 import { dataFolderOf } from "../../task/origin.ts";
-import { asideFolder } from "../../task/set_aside.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { reportFile } from "../archive.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
@@ -19,7 +18,7 @@ const changedAt = (path: string): number => lstat(path)?.mtime?.getTime() ?? Dat
 const pathsIn = (folder: string): string[] =>
   listFolder(folder).map(({ name }) => `${folder}/${name}`).sort();
 
-/** A task's logs, and the files that were set aside from its worktree, go together once its last call is `days` old. */
+/** A task's logs go once its last call is `days` old. */
 export async function cleanLogs(sweep: Sweep, session: Session, tasks: Task[], days: number): Promise<void> {
   for (const task of tasks) {
     const path = task.logFolder;
@@ -28,14 +27,6 @@ export async function cleanLogs(sweep: Sweep, session: Session, tasks: Task[], d
     const why = linkOnTheWay(session.stateDir, path) ??
       (!task.state.ending ? "the task has not ended" : isYoung() ? `newer than ${count(days, "day")}` : null);
     await sweep.settle({ kind: "logs", task: task.name, path }, why, () => remove(path));
-    const aside = asideFolder(task.state);
-    if (!task.state.own || !lstat(aside)) continue;
-    const item: Item = { kind: "set-aside", task: task.name, path: aside };
-    await sweep.settle(
-      item,
-      linkOnTheWay(dirname(dirname(dirname(aside))), aside) ?? why,
-      () => remove(aside),
-    );
   }
 }
 

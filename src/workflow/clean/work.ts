@@ -1,30 +1,22 @@
-import { exists, lstat, stat } from "../../platform/files.ts";
 import { unpushedSubmodules } from "../../platform/submodules.ts";
 import { capped, unique } from "../../platform/text.ts";
+import { exists } from "../../platform/files.ts";
+import { handiworkAmong } from "../../task/handiwork.ts";
 import type { Task } from "../../task/task.ts";
 import { listUnseen } from "../../task/unseen.ts";
 import { filesToCopy } from "../../task/worktree.ts";
 
-/** Installed packages, which are never copied from the checkout and are nobody's work. */
-const PACKAGES = /(^|\/)(node_modules|\.?venv)(\/|$)/;
-
 const listed = (what: string, paths: string[]): string | null =>
   paths.length > 0 ? `${what}: ${capped(paths, 3).join(", ")}` : null;
 
-function isSameFile(copy: string, original: string): boolean {
-  const info = stat(original);
-  if (!info?.isFile || info.size !== lstat(copy)?.size) return false;
-  const [ours, theirs] = [Deno.readFileSync(copy), Deno.readFileSync(original)];
-  return ours.every((byte, index) => byte === theirs[index]);
-}
-
-/** The files that `[worktree] copy` names, or named then, whose content the checkout does not have. */
-export async function changedCopies(task: Task): Promise<string[]> {
+/** The files that `[worktree] copy` names, or named then, which somebody has changed in the worktree. */
+async function changedCopies(task: Task): Promise<string[]> {
   const { worktree, checkout, installed } = task.state;
   const named = await filesToCopy(task, worktree);
-  return unique([...named, ...installed.filter((path) => exists(`${checkout}/${path}`))])
-    .filter((path) => !PACKAGES.test(path) && lstat(`${worktree}/${path}`)?.isFile)
-    .filter((path) => !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`));
+  return handiworkAmong(
+    task,
+    unique([...named, ...installed.filter((path) => exists(`${checkout}/${path}`))]),
+  );
 }
 
 /** What would be lost with a landed task's worktree, or null if nothing would. */

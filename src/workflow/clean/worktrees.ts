@@ -1,12 +1,13 @@
 import { dirname, normalize } from "pathe";
 import { checked } from "../../platform/errors.ts";
-import { exists, listFolder, lstat, removeCheckout } from "../../platform/files.ts";
+import { exists, listFolder, lstat } from "../../platform/files.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { targetName, targetRef } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import { linesOf } from "../../platform/text.ts";
 import { listWorktrees, type Registered } from "../../platform/worktrees.ts";
 import { dataFolderOf } from "../../task/origin.ts";
+import { emptyWorktree } from "../../task/remove_worktree.ts";
 import type { Task } from "../../task/task.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 import { workIn } from "./work.ts";
@@ -64,8 +65,8 @@ async function cleanTask(
   if (task.isRunning) return void sweep.keep(first, HELD);
 
   const isGone = !folder || await sweep.settle(folder, await whyKept(task, entry, ending.head), async () => {
-    // Not left to git, which on Windows has followed junctions. Of a folder that is gone it drops just the record.
-    await removeCheckout(worktree);
+    await emptyWorktree(task);
+    // Of a folder that is gone, git drops just the record.
     await git.run(["worktree", "remove", entry!.path]);
   });
   if (!isGone || !ref) return;

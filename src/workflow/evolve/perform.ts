@@ -1,7 +1,5 @@
 import { allow, bindLedger } from "../../gates/consent.ts";
-import { ledgerPath } from "../../gates/status.ts";
-import { writeText } from "../../platform/files.ts";
-import { isWithin, packetFile, TASKS_FOLDER } from "../../platform/paths.ts";
+import { isWithin, ledgerFile, packetFile, TASKS_FOLDER } from "../../platform/paths.ts";
 import { shortSha } from "../../platform/text.ts";
 import { unmetTitle } from "../../review/assessment.ts";
 import { describeFinding } from "../../review/verdict.ts";
@@ -11,6 +9,7 @@ import { presentOf } from "../../task/parts/evolution.ts";
 import type { Evaluation } from "../../task/parts/evolution_events.ts";
 import { rollBack } from "../../task/rollback.ts";
 import { isBlocking } from "../../task/series.ts";
+import { rewrite } from "../../task/set_aside.ts";
 import type { Task } from "../../task/task.ts";
 import type { Facts } from "../facts.ts";
 import { gatesOf } from "../rules.ts";
@@ -93,10 +92,10 @@ async function nextGeneration(task: Task, facts: Facts): Promise<void> {
 
 /** It can be done again from the start after a crash. */
 async function writeSpec(task: Task): Promise<void> {
-  const { evolution, worktree } = task.state;
+  const { evolution, accepted, ledger: approved } = task.state;
   const { packet, ledger, gates } = await readSpec(task.name, evolution!.unwritten!);
-  writeText(`${worktree}/${packetFile(task.name)}`, packet.text);
-  writeText(ledgerPath(task), ledger);
+  rewrite(task, packetFile(task.name), packet.text, [accepted?.packet]);
+  rewrite(task, ledgerFile(task.name), ledger, [approved?.text]);
   await acceptIntent(task, packet);
   bindLedger(task, ledger, gates);
   task.record({ type: "spec-written" });

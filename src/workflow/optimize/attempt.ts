@@ -3,7 +3,7 @@ import { checkGates } from "../../gates/check.ts";
 import { isSettled } from "../../gates/status.ts";
 import { checked, insist } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
-import { capped, fill, linesOf, oneLine } from "../../platform/text.ts";
+import { capped, fill, linesOf, oneLine, shortSha } from "../../platform/text.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { frozenPaths } from "../../task/frozen.ts";
 import type { Attempt, Comparison, Fate } from "../../task/parts/experiments_events.ts";
@@ -122,7 +122,8 @@ export async function judgeIdea(task: Task, facts: Facts): Promise<void> {
   const { head, tree } = facts.snapshot;
   if (stays) task.record({ type: "attempted", attempt, best: { head, tree } });
   else await undo({ type: "attempted", attempt, best: { head, tree: trial!.from } });
-  task.session.report({ kind: "did", ok: stays, text, spend: task.state.spend });
+  const where = stays || paths.length === 0 ? "" : `; its files are in the git tree ${shortSha(tree)}`;
+  task.session.report({ kind: "did", ok: stays, text: text + where, spend: task.state.spend });
 }
 
 /** A worktree that is made again has only what was committed, and attempts are not. */

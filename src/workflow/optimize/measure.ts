@@ -4,12 +4,13 @@ import { refuse } from "../../platform/errors.ts";
 import { bothOutputs, captureProgram } from "../../platform/process.ts";
 import { findShell } from "../../platform/programs.ts";
 import { masker } from "../../platform/secrets.ts";
-import { restorePaths, type Snapshot } from "../../platform/snapshot.ts";
+import type { Snapshot } from "../../platform/snapshot.ts";
 import { capped, lastLines } from "../../platform/text.ts";
 import { beginCommand, endCheck } from "../../task/commands.ts";
 import { worktreeEnv } from "../../task/environment.ts";
 import { withoutPush } from "../../task/no_push.ts";
 import type { Comparison } from "../../task/parts/experiments_events.ts";
+import { overwrite } from "../../task/overwrite.ts";
 import { endStrays } from "../../task/strays.ts";
 import type { Task } from "../../task/task.ts";
 import { type Finding, weigh } from "./noise.ts";
@@ -49,12 +50,12 @@ async function runCommand(task: Task): Promise<Reading> {
 async function sample(task: Task, now: Snapshot, earlier?: Earlier): Promise<Reading> {
   beginCommand(task, "check", now);
   const since = Date.now();
-  if (earlier) await restorePaths(task.git, earlier.tree, earlier.paths);
+  if (earlier) await overwrite(task, earlier.tree, earlier.paths);
   const running = runCommand(task);
   await running.catch(() => {});
   // A process that one side left running would slow the other.
   await endStrays(task, since);
-  if (earlier) await restorePaths(task.git, now.tree, earlier.paths);
+  if (earlier) await overwrite(task, now.tree, earlier.paths);
   const { rewritten } = await endCheck(task, now);
   const reading = await running;
   if (rewritten.length > 0) unmeasurable(task, `it rewrote ${capped(rewritten, 6).join(", ")}`);

@@ -1,8 +1,8 @@
-import { restorePaths } from "../../platform/snapshot.ts";
 import { capped, shortSha } from "../../platform/text.ts";
 import { contentOf } from "../../task/content.ts";
 import { rescope } from "../../task/intent.ts";
 import { Lane } from "../../task/lane.ts";
+import { putBack } from "../../task/overwrite.ts";
 import { laneOf, type StepState } from "../../task/parts/team.ts";
 import { coveredBy, widen } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
@@ -14,7 +14,7 @@ async function undoPaths(task: Task, step: StepState, paths: string[]): Promise<
   const { tree } = await lane.snapshot();
   // The user may have put some back by hand.
   const changed = new Set((await lane.git.changes(step.start!, tree)).map(({ path }) => path));
-  await restorePaths(lane.git, step.start!, paths.filter((path) => changed.has(path)));
+  await putBack(lane, tree, step.start!, paths.filter((path) => changed.has(path)));
   lane.record({
     type: "undone",
     paths,

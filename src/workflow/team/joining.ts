@@ -1,11 +1,12 @@
 // The one writer of the task's worktree while its team works.
 import { oneAtATime } from "../../platform/one_at_a_time.ts";
-import { restorePaths, type Snapshot } from "../../platform/snapshot.ts";
+import type { Snapshot } from "../../platform/snapshot.ts";
 import { privateCommit } from "../../platform/trees.ts";
 import { adoptWork, HUMAN } from "../../task/authors.ts";
 import { beginCommand } from "../../task/commands.ts";
 import { contentOf } from "../../task/content.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import { overwrite } from "../../task/overwrite.ts";
 import { isProtected, overlap } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 
@@ -91,7 +92,7 @@ export class Joiner {
   ): Promise<void> {
     const { task } = this;
     beginCommand(task, "join", before);
-    for (const { tree, paths } of works) await restorePaths(task.git, tree, paths);
+    for (const { tree, paths } of works) await overwrite(task, tree, paths);
     const after = works.some(({ paths }) => paths.length > 0) ? await task.snapshot() : before;
     const content = await contentOf(task.git, after);
     task.record({ type: "command-ended", content }, ...eventsAt(content), {

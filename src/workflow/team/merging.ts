@@ -1,11 +1,14 @@
 // A step whose paths have changed under it is merged in its own worktree, so that a conflict holds up no other step.
 import { refuse } from "../../platform/errors.ts";
 import { updateSubmodules } from "../../platform/submodules.ts";
-import { capped, lastLines } from "../../platform/text.ts";
+import { among, capped, lastLines } from "../../platform/text.ts";
+import { reportUndone } from "../../task/commands.ts";
 import { contentOf } from "../../task/content.ts";
 import { worktreeEnv } from "../../task/environment.ts";
 import type { Lane } from "../../task/lane.ts";
+import { clearTheWay } from "../../task/overwrite.ts";
 import type { StepState } from "../../task/parts/team.ts";
+import { holdAside } from "../../task/set_aside.ts";
 
 /** The markers show the common version too, and no resolution from another day is replayed unseen. */
 const PICK = ["-c", "merge.conflictStyle=diff3", "-c", "rerere.enabled=false", "cherry-pick", "--no-commit"];
@@ -15,6 +18,17 @@ export async function mergeStep(lane: Lane, { id, merge }: StepState): Promise<v
   const { git, parent } = lane;
   const { work, onto } = merge!;
   const env = worktreeEnv(lane);
+  const now = await lane.snapshot();
+  const [sinceWork, sinceOnto, incoming] = await Promise.all([
+    git.changes(work, now.tree),
+    git.changes(onto, now.tree),
+    git.changes(work, onto),
+  ]);
+  // Only after a merge that was cut off can there be any.
+  const edited = sinceWork.map(({ path }) => path).filter(among(sinceOnto.map(({ path }) => path)));
+  if (edited.length > 0) await holdAside(lane, now.tree);
+  reportUndone(lane, edited, "during a merge that was cut off", now.tree);
+  await clearTheWay(lane, incoming.map(({ path }) => path));
   // The first makes the step's new files tracked, so that the second removes them. It also leaves them in the reflog.
   for (const commit of [work, onto]) {
     await git.run(["reset", "--quiet", "--hard", "--no-recurse-submodules", commit], { env });

@@ -1,6 +1,6 @@
 // A step's own worktree: detached, at a commit that is on no branch.
 import { dirname } from "pathe";
-import { exists, lstat, makeFolder, removeCheckout } from "../../platform/files.ts";
+import { exists, lstat, makeFolder } from "../../platform/files.ts";
 import { isAbsent } from "../../platform/git.ts";
 import { lockAny } from "../../platform/locks.ts";
 import { oneAtATime } from "../../platform/one_at_a_time.ts";
@@ -10,17 +10,18 @@ import { capped } from "../../platform/text.ts";
 import { contentAt } from "../../task/content.ts";
 import { worktreeEnv } from "../../task/environment.ts";
 import type { Lane } from "../../task/lane.ts";
-import type { StepState } from "../../task/parts/team.ts";
-import { setAside } from "../../task/set_aside.ts";
+import { laneOf, type StepState } from "../../task/parts/team.ts";
+import { emptyWorktree, keepFromUnfinished } from "../../task/remove_worktree.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
 import { bringScopeIn, removeUnfinished } from "../../task/worktree.ts";
 import type { StepLease } from "../../task/writes.ts";
-import { changedCopies } from "../clean/work.ts";
 
-/** As deep as the task's own, so that what is set aside from either goes to one place. */
-export const worktreeOf = ({ worktree, name }: TaskState, { id }: StepState): string =>
-  `${dirname(dirname(worktree))}/steps/${name}.${id.toLowerCase()}`;
+/** Where the step's worktree is, or else where it would be made. */
+export function worktreeOf({ corner, name, lanes }: TaskState, step: StepState): string {
+  const known = lanes?.byId.get(laneOf(step))?.own.worktree;
+  return known && lstat(known) ? known : `${corner}/steps/${name}.${step.id.toLowerCase()}`;
+}
 
 const registering = oneAtATime();
 
@@ -34,8 +35,8 @@ function withRecords<T>({ session }: Task, change: () => T | Promise<T>): Promis
 
 export async function prepareStep(lane: Lane, start: string): Promise<void> {
   const { worktree } = lane.state;
+  await keepFromUnfinished(lane, start);
   await withRecords(lane, () => {
-    // Until it is recorded as prepared, nobody has worked in it.
     if (lstat(worktree) || lane.state.control.child) removeUnfinished(lane);
     makeFolder(dirname(worktree));
     const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
@@ -67,11 +68,7 @@ export async function workLeftIn(lane: Lane, tree: string): Promise<string | nul
 }
 
 export async function removeStep(lane: Lane): Promise<void> {
-  const { worktree } = lane.state;
-  if (exists(`${worktree}/.git`)) {
-    setAside(lane, await changedCopies(lane), "A step's copy differs from your checkout's");
-  }
-  // Installed packages take long to delete, and the other lanes go on meanwhile. What is left is tried again below.
-  await removeCheckout(worktree).catch(() => {});
+  // Installed packages take long to delete, and the other lanes go on meanwhile.
+  await emptyWorktree(lane);
   await withRecords(lane, () => removeUnfinished(lane));
 }
