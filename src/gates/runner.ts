@@ -29,6 +29,15 @@ export function unfinished(result: Captured, totalMs: number): Verdict | null {
   return result.ended === "unstarted" ? verdictOn(result, "unrunnable", "it could not be started") : null;
 }
 
+/** The verdict on a check that exited with 0. */
+export async function byExpectation(result: Captured, expect: string | null): Promise<Verdict> {
+  const matched = expect === null || await meetsExpectation(expect, bothOutputs(result));
+  if (matched === null) {
+    return verdictOn(result, "unrunnable", `EXPECT took over ${duration(MATCH_TIMEOUT_MS)} to match`);
+  }
+  return matched ? verdictOn(result, "passed") : verdictOn(result, "failed", `the output lacks ${expect}`);
+}
+
 export const builtinRunner: Runner = async (context, { command, expect, cwd }, totalMs) => {
   const argv = [findShell(context), "-c", command];
   const result = await captureProgram(context, {
@@ -39,10 +48,5 @@ export const builtinRunner: Runner = async (context, { command, expect, cwd }, t
   });
   const cut = unfinished(result, totalMs);
   if (cut) return cut;
-  if (!result.ok) return verdictOn(result, "failed", `exit ${result.code}`);
-  const matched = expect === null || await meetsExpectation(expect, bothOutputs(result));
-  if (matched === null) {
-    return verdictOn(result, "unrunnable", `EXPECT took over ${duration(MATCH_TIMEOUT_MS)} to match`);
-  }
-  return matched ? verdictOn(result, "passed") : verdictOn(result, "failed", `the output lacks ${expect}`);
+  return result.ok ? await byExpectation(result, expect) : verdictOn(result, "failed", `exit ${result.code}`);
 };

@@ -1,4 +1,5 @@
 import { join, resolve } from "pathe";
+import relay from "../../templates/unlazy-relay.mjs" with { type: "text" };
 import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, makeFolder, scratchFolder, writeText } from "../platform/files.ts";
@@ -6,17 +7,18 @@ import { Git } from "../platform/git.ts";
 import { dataFolder, homeFolder } from "../platform/paths.ts";
 import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram, findShell } from "../platform/programs.ts";
-import { inTurn, shellWord } from "../platform/shell_words.ts";
-import { patternOf } from "./expectation.ts";
-import { type Runner, unfinished, type Verdict, verdictOn } from "./runner.ts";
+import { inTurn, posixWord, shellWord } from "../platform/shell_words.ts";
+import { decode } from "../platform/text.ts";
+import { byExpectation, type Runner, unfinished, type Verdict, verdictOn } from "./runner.ts";
 
 export const UNLAZY_PIN = "16671491f6679ad9378f52604d3bc2415b4120c7";
 export const UNLAZY_URL = "https://github.com/Leonxlnx/unlazy";
-const MATCH_ALL = "/^/";
+/** Of each stream, as with the built-in runner. */
+const KEPT_BYTES = 8 << 20;
 const MAX_TIMEOUT_SECONDS = 86_400;
-/** The line under a FAIL. It starts with unlazy's own trouble, if it had any, such as too much output. */
+/** The line under a FAIL. It starts with unlazy's own trouble, if it had any. */
 const FAILURE =
-  /^ {2}FAIL GATES:G1: .*\r?\n +(?:(.*?); )??exit=(\w+)(?: signal=(\w+))?; EXPECT=.*?; output=(.*)/m;
+  /^ {2}FAIL GATES:G1: .*\r?\n +(?:(.*?); )??exit=(\w+)(?: signal=(\w+))?; EXPECT=.*?; output=/m;
 
 /** Not from the context's folder, which is the worktree: the user wrote it from where they stand. */
 export const unlazyFolder = (env: Context["env"]): string =>
@@ -44,25 +46,24 @@ export async function pinnedUnlazy({ env }: Context): Promise<string> {
   return script;
 }
 
-/** Text that merely starts with a slash would be read by unlazy as a pattern. */
-function unlazyExpect(expect: string | null): string {
-  if (expect === null) return MATCH_ALL;
-  return expect.startsWith("/") && !patternOf(expect) ? `/${RegExp.escape(expect)}/` : expect;
-}
-
 /** Only a report of this very gate is a verdict; an exit code alone could be Node's own. */
-export function readVerdict(result: Captured, expect: string | null): Verdict {
-  if (result.ok && /^ALL MET \(/m.test(result.stdout)) return verdictOn(result, "passed");
-  const [, trouble, exit, signal, output] = FAILURE.exec(result.stdout) ?? [];
-  if (result.code !== 1 || output === undefined) {
-    return verdictOn(result, "unrunnable", `unlazy exited with ${result.code} and gave no verdict`);
+export function readVerdict(result: Captured): Pick<Verdict, "outcome" | "why"> {
+  if (result.ok && /^ALL MET \(/m.test(result.stdout)) return { outcome: "passed", why: "" };
+  const [, trouble, exit, signal] = FAILURE.exec(result.stdout) ?? [];
+  if (result.code !== 1 || exit === undefined) {
+    return { outcome: "unrunnable", why: `unlazy exited with ${result.code} and gave no verdict` };
   }
-  if (trouble) return { ...verdictOn(result, "unrunnable", `unlazy reports: ${trouble}`), output };
-  const why = signal ? `ended by ${signal}` : exit === "0" ? `the output lacks ${expect}` : `exit ${exit}`;
-  return { ...verdictOn(result, "failed", why), output };
+  if (trouble) return { outcome: "unrunnable", why: `unlazy reports: ${trouble}` };
+  return { outcome: "failed", why: signal ? `ended by ${signal}` : `exit ${exit}` };
 }
 
-/** Gives unlazy one gate at a time, in a ledger outside the tree, with approvals that last for this run only. */
+const keptIn = (file: string): string =>
+  exists(file) ? decode(Deno.readFileSync(file).subarray(-KEPT_BYTES)) : "";
+
+/**
+ * Gives unlazy one gate at a time, in a ledger outside the tree, with approvals that last for this run only. It rules
+ * on how the check ended. The output goes round it, through the relay, so `EXPECT` is matched here.
+ */
 export const unlazyRunner: Runner = async (context, check, totalMs) => {
   const script = await pinnedUnlazy(context);
   const node = findProgram("node", context) ??
@@ -70,17 +71,19 @@ export const unlazyRunner: Runner = async (context, check, totalMs) => {
   using scratch = scratchFolder(`${dataFolder(context)}/scratch`);
   const root = makeFolder(`${scratch.path}/ledger`);
   const ledger = `${root}/GATES.md`;
+  const shell = findShell(context);
+  writeText(`${scratch.path}/relay.mjs`, relay);
   writeText(
-    ledger,
-    `- [ ] G1: check\n  CHECK: ${check.command}\n  EXPECT: ${
-      unlazyExpect(check.expect)
-    }\n  EVIDENCE: pending\n`,
+    `${scratch.path}/check.json`,
+    JSON.stringify({ shell, command: check.command, keptBytes: KEPT_BYTES }),
   );
+  const command = `exec ${posixWord(node)} ${posixWord(`${scratch.path}/relay.mjs`)}`;
+  writeText(ledger, `- [ ] G1: check\n  CHECK: ${command}\n  EXPECT: /^/\n  EVIDENCE: pending\n`);
   // oah's own deadline comes first, so that a timeout is never taken for a failure.
   const seconds = Math.min(Math.ceil(totalMs / 1000) + 10, MAX_TIMEOUT_SECONDS);
   const flags = {
     timeout: String(seconds),
-    shell: findShell(context),
+    shell,
     cwd: join(context.cwd, check.cwd ?? ""),
     root,
   };
@@ -97,5 +100,14 @@ export const unlazyRunner: Runner = async (context, check, totalMs) => {
     env: { ...context.env, UNLAZY_APPROVAL_DIR: `${scratch.path}/approved` },
     totalMs,
   });
-  return unfinished(result, totalMs) ?? readVerdict(result, check.expect);
+  const ran = {
+    ...result,
+    stdout: keptIn(`${scratch.path}/stdout`),
+    stderr: keptIn(`${scratch.path}/stderr`),
+  };
+  const cut = unfinished(ran, totalMs);
+  if (cut) return cut;
+  const { outcome, why } = readVerdict(result);
+  if (outcome === "passed") return await byExpectation(ran, check.expect);
+  return verdictOn(outcome === "failed" ? ran : result, outcome, why);
 };

@@ -45,6 +45,9 @@ const VERDICTS = {
   output: ["failed", ["CHECK: echo axb", "EXPECT: a.b"], /lacks a\.b/],
   killed: ["failed", ["CHECK: kill -9 $$"], /exit 137|SIGKILL/],
   boast: ["failed", ["CHECK: printf '  PASS GATES:G1: x\\nALL MET (1 met)\\n'; exit 1"], /exit 1/],
+  flood: ["met", ["CHECK: echo first-words; yes | head -c 3000000", "EXPECT: first-words"]],
+  quotes: ["met", [`CHECK: echo "it's \$((1 + 1))" # a comment`, "EXPECT: it's 2"]],
+  server: ["met", ["CHECK: sleep 5 & echo up", "EXPECT: up"]],
   nowhere: ["failed", ["CHECK: true", "CWD: gone"], /gone does not exist/],
 };
 
@@ -101,14 +104,14 @@ for (const runner of ["builtin", "unlazy"]) {
   Deno.test(`${runner} runner: a run repairs a failed gate from its output`, async () => {
     await using world = installUnlazy(makeWorld({ config: choosing(runner) })).script({
       plan: [plans()],
-      initial: ["echo 'echo Howdy partner' >src/hi.sh"],
+      initial: [`echo 'yes noise | head -c 18000000; echo last words; echo Howdy partner >&2' >src/hi.sh`],
       correction: [BUILDS],
       review: [APPROVES],
     });
     const { json } = (await world.run("--json")).ok();
     assert.deepEqual(json.gates.map(({ state, on_base }) => [state, on_base]), [["met", "failed"]]);
     assert.deepEqual(world.calls, ["plan", "initial", "correction", "review"]);
-    assert.match(world.brief("correction"), /Howdy partner/);
+    assert.match(world.brief("correction"), /noise\W+last words\W+Howdy partner/);
   });
 }
 
@@ -132,7 +135,7 @@ Deno.test("unlazy gets one gate at a time in a ledger outside the tree, and noth
 });
 
 Deno.test("unlazy that is missing, unpinned or in trouble gives no verdict", async () => {
-  const gates = { G1: [`CHECK: ${counted("G1", "yes | head -c 1100000")}`] };
+  const gates = { G1: [`CHECK: ${counted("G1", "true")}`] };
   await using world = await ledgerWorld(gates, { config: choosing("unlazy") });
   const folder = join(world.root, "unlazy");
   world.env.OAH_UNLAZY_DIR = folder;
@@ -148,7 +151,10 @@ Deno.test("unlazy that is missing, unpinned or in trouble gives no verdict", asy
   installUnlazy(world, folder);
   assert.deepEqual(takeRuns(world), [], "the built-in runner does not step in");
 
-  assert.match((await check()).refused("OAH_GATES_UNRUNNABLE").stderr, /output exceeded/);
+  const trouble =
+    "  FAIL GATES:G1: check\\n     spawn EAGAIN; exit=none; EXPECT=not matched; output=(no output)";
+  put(join(folder, "scripts/gate-check.mjs"), `console.log("${trouble}"); process.exit(1);\n`);
+  assert.match((await check()).refused("OAH_GATES_UNRUNNABLE").stderr, /unlazy reports: spawn EAGAIN/);
   for (const code of [0, 1]) {
     put(join(folder, "scripts/gate-check.mjs"), `process.exit(${code});\n`);
     (await check()).refused("OAH_GATES_UNRUNNABLE");

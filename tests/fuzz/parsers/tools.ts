@@ -155,7 +155,7 @@ export const FROM_TOOLS = {
     samples: ["# a\n/tests/**/*.pem\n!b/\n"],
   },
   "unlazy's verdict": {
-    read: (stdout) => readVerdict({ code: 1, stdout, stderr: "" }, "a"),
+    read: (stdout) => readVerdict({ code: 1, stdout, stderr: "" }),
     samples: ["  FAIL GATES:G1: check\n    too much; exit=1 signal=none; EXPECT=/a/; output=b\n"],
     max: 4096,
   },
