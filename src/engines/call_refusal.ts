@@ -1,14 +1,16 @@
 import type { Refusal } from "../platform/errors.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
 import { budgetProblem } from "../task/budget.ts";
 import type { Failure } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import type { Call } from "./call.ts";
+import { BARE_MODE } from "./claude_failures.ts";
 
 export const SIGN_IN: Record<string, string> = { claude: "claude auth login", codex: "codex login" };
 
 /** Trying again at once cannot help with these. */
 export const needsTheUser = ({ kind }: Failure): boolean =>
-  ["auth", "billing", "model", "floor"].includes(kind);
+  ["auth", "denied", "billing", "model", "floor", "request"].includes(kind);
 
 export function callRefusal(
   task: Task,
@@ -20,11 +22,37 @@ export function callRefusal(
     message: `${label} could not run: ${message}`,
     details: [`Its stderr.log, events and brief are in ${folder}`],
   };
+  if (message === BARE_MODE) {
+    const cause = "Take --bare or CLAUDE_CODE_SIMPLE out of the engine's command or Claude Code's settings";
+    return {
+      ...refusal,
+      code: "OAH_ENGINE_AUTH",
+      next: `${cause}, or set ANTHROPIC_API_KEY, then: ${resume}`,
+    };
+  }
   if (kind === "auth") {
     return { ...refusal, code: "OAH_ENGINE_AUTH", next: `Sign in (${SIGN_IN[engine]}), then: ${resume}` };
   }
+  if (kind === "denied") {
+    const next = `Put right what ${engine} says of the account or the network, then: ${resume}`;
+    return { ...refusal, code: "OAH_ENGINE_DENIED", next };
+  }
   if (kind === "billing") {
-    return { ...refusal, code: "OAH_ENGINE_BILLING", next: `Add credit for ${engine}, then: ${resume}` };
+    const next = `Add credit or raise the limit for ${engine}, as it says, then: ${resume}`;
+    return { ...refusal, code: "OAH_ENGINE_BILLING", next };
+  }
+  if (kind === "model") {
+    const next = `Name a model that your account has in ${CONFIG_FILE} (see: oah models), then: ${resume}`;
+    return { ...refusal, code: "OAH_ENGINE_FAILED", next };
+  }
+  if (kind === "request") {
+    return {
+      ...refusal,
+      code: "OAH_ENGINE_REFUSED",
+      details: ["The same request will probably fail again.", ...refusal.details],
+      next:
+        `Start a smaller or reworded task, or name another model or engine in ${CONFIG_FILE}, then: ${resume}`,
+    };
   }
   if (kind === "limit" || kind === "overload") {
     return { ...refusal, code: "OAH_ENGINE_LIMIT", next: `Later: ${resume}` };

@@ -8,6 +8,8 @@ const LISTING_MS = 20_000;
 const RETRY_MS = 10 * 60_000;
 /** A version manager's shim stays the same file through an upgrade, so the version is asked for this often. */
 const VERSION_MS = HOUR_MS;
+/** Raised when a list that was kept earlier lacks something that a choice depends on. */
+const FORM = 2;
 
 export interface Program {
   name: string;
@@ -17,6 +19,8 @@ export interface Program {
 export interface Catalogue {
   models: Listed[];
   version: string;
+  /** The account is known to pay by the token, so no model is extra to it. */
+  isMetered?: boolean;
   /** Why the last listing failed. The models are then those from before. */
   failure: string | null;
   /** What joined or left in this very rebuild. */
@@ -56,12 +60,16 @@ async function ask(context: Context, { argv }: Program, args: string[], input?: 
   return { stdout, failure: ok ? null : `it ${how}` };
 }
 
-async function list(context: Context, program: Program, listing: Listing): Promise<Listed[] | string> {
+async function list(
+  context: Context,
+  program: Program,
+  listing: Listing,
+): Promise<Pick<Catalogue, "models" | "isMetered"> | string> {
   const { stdout, failure } = await ask(context, program, listing.args, listing.input);
   if (failure) return failure;
   try {
     const models = listing.read(stdout);
-    return models.length > 0 ? models : "its list is empty";
+    return models.length > 0 ? { models, isMetered: listing.isMetered?.(stdout) } : "its list is empty";
   } catch {
     return "its list is in a form that oah does not know";
   }
@@ -86,11 +94,15 @@ export async function catalogueOf(
   const listing = LISTINGS.get(program.name);
   if (!listing) return null;
   const variables = Object.entries(context.env).filter(([name]) => listing.variables.test(name)).sort();
-  const file = `${program.name}-${(await digestOf(program.argv.slice(1), variables)).slice(0, 12)}`;
+  const payers = Object.keys(context.env).filter((name) => context.env[name] && listing.payers?.test(name));
+  const digest = await digestOf(FORM, program.argv.slice(1), variables, payers.sort());
+  const file = `${program.name}-${digest.slice(0, 12)}`;
   const kept = readCache<Kept>(context, file, "models");
   if (look === "kept") return kept ?? { models: [], version: "", failure: null };
   const stamp = stampOf(program.argv[0]!);
-  const holds = look === "due" && kept?.stamp === stamp &&
+  // A sign-in changes without a trace that oah could see, and a plan may have taken the place of a key.
+  const isDoubtful = kept?.isMetered && payers.length === 0 && kept.models.some(({ extra }) => extra);
+  const holds = look === "due" && kept?.stamp === stamp && !isDoubtful &&
     isFresh(kept.listedAt, kept.failure ? RETRY_MS : ttlHours * HOUR_MS);
   if (holds && isFresh(kept.checkedAt, VERSION_MS)) return kept;
 
@@ -102,8 +114,9 @@ export async function catalogueOf(
   }
   const listed = asked.failure ?? await list(context, program, listing);
   const before = kept?.models ?? [];
-  const [models, failure] = typeof listed === "string" ? [before, listed] : [listed, null];
-  const catalogue = { models, version, failure };
+  const catalogue = typeof listed === "string"
+    ? { models: before, isMetered: kept?.isMetered && !isDoubtful, version, failure: listed }
+    : { ...listed, version, failure: null };
   tryWriteCache(context, file, { ...catalogue, stamp, listedAt: Date.now(), checkedAt: Date.now() });
-  return { ...catalogue, news: newsOf(program.name, before, models) };
+  return { ...catalogue, news: newsOf(program.name, before, catalogue.models) };
 }

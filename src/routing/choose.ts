@@ -2,7 +2,7 @@ import { type Config, type EngineSettings, type Tier } from "../platform/config.
 import { refuse } from "../platform/errors.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { unique } from "../platform/text.ts";
-import type { Choice } from "../task/route.ts";
+import { type Choice, nameOf } from "../task/route.ts";
 import { effortFor, isTooLittle } from "./effort.ts";
 import { answersTo, isBelow, type Ladder, markOf, newestOfEach, type Rated } from "./ladder.ts";
 import { highest, shifted } from "./tiers.ts";
@@ -20,8 +20,12 @@ export interface Wish {
   tier: Tier;
   floor: Tier;
   isReview: boolean;
-  /** Models to pass over. */
+  /** The models that could not be reached. */
   unavailable: string[];
+  /** More models to pass over, which say nothing about the provider. */
+  passedOver?: string[];
+  /** Taken while it may run, as for a seat on a panel. */
+  preferred?: string;
 }
 
 /** `rated` is missing only where the engine lists nothing and nothing is named. */
@@ -33,19 +37,29 @@ function isAllowed(model: Rated, { settings: { allowed_models: allowed } }: Wish
   return allowed.length === 0 || allowed.some((name) => answersTo(model, name));
 }
 
-/** Whether oah may pick this model by itself. */
-function isFit(model: Rated, wish: Wish): boolean {
+const isOut = (name: string, { unavailable, passedOver = [] }: Wish): boolean =>
+  unavailable.includes(name) || passedOver.includes(name);
+
+/** Whether oah may pick this model, where the config names it for this call. */
+function mayRun(model: Rated, wish: Wish): boolean {
   const effort = effortFor(model, wish.settings, wish.tier);
-  const takesEffort = pinnedEffort(wish)
+  const takesEffort = pinnedEffort(wish) && pinnedEffort(wish) !== "highest"
     ? effort === null || (model.efforts?.includes(effort) ?? true)
     : !isTooLittle(effort, wish.floor);
-  return isAllowed(model, wish) && takesEffort && !isBelow(model, wish.floor) &&
-    !wish.unavailable.includes(model.id);
+  return isAllowed(model, wish) && takesEffort && !isBelow(model, wish.floor) && !isOut(model.id, wish);
 }
 
-const isOutOfReach = ({ unavailable, settings }: Wish, { models }: Ladder): boolean =>
-  settings.allowed_models.length === 0 &&
-  models.filter(({ id }) => unavailable.includes(id)).length >= MAX_UNAVAILABLE;
+/** Whether oah may pick this model by itself. */
+const isFit = (model: Rated, wish: Wish): boolean => !model.extra && mayRun(model, wish);
+
+/** The engine's default comes from the user's own settings too, and these may name a model that is billed extra. */
+const mayLeaveToEngine = (wish: Wish, { models }: Ladder): boolean =>
+  wish.settings.allowed_models.length === 0 && !models.some(({ extra }) => extra) &&
+  !isOut(nameOf(wish.engine, null), wish);
+
+const isOutOfReach = (wish: Wish, ladder: Ladder): boolean =>
+  mayLeaveToEngine(wish, ladder) &&
+  ladder.models.filter(({ id }) => wish.unavailable.includes(id)).length >= MAX_UNAVAILABLE;
 
 function pinned({ settings, tier }: Wish, ladder: Ladder): Pick | null {
   const name = settings.tiers[tier].model || settings.model;
@@ -55,6 +69,16 @@ function pinned({ settings, tier }: Wish, ladder: Ladder): Pick | null {
   return { model: rated.aliases.includes(name) ? name : rated.id, rated, modelFrom: "pin", reason: "pinned" };
 }
 
+function preferred(wish: Wish, ladder: Ladder): Pick | null {
+  const rated = wish.preferred ? ladder.rate(wish.preferred) : null;
+  return rated && mayRun(rated, wish) && (!rated.extra || namedFor(wish, ladder).includes(rated))
+    ? { model: rated.id, rated, modelFrom: "pool", reason: "to be another voice" }
+    : null;
+}
+
+const namedFor = ({ settings, tier }: Wish, ladder: Ladder): Rated[] =>
+  [...settings.tier_pools[tier], ...settings.allowed_models].map(ladder.rate);
+
 function pooled(wish: Wish, ladder: Ladder): Pick | null {
   const { tier, settings: { tier_pools: pools, quality_order: order } } = wish;
   // From the tier's place in the order, towards the strongest.
@@ -62,7 +86,7 @@ function pooled(wish: Wish, ladder: Ladder): Pick | null {
   const lists = { [`tier_pools.${tier}`]: pools[tier], quality_order: order.slice(0, place).reverse() };
   for (const [key, names] of Object.entries(lists)) {
     const rated = names.map(ladder.rate).find((model) =>
-      (model.efforts !== null || ladder.models.length === 0) && isFit(model, wish)
+      (model.efforts !== null || ladder.models.length === 0) && mayRun(model, wish)
     );
     if (rated) return { model: rated.id, rated, modelFrom: "pool", reason: `named by ${key}` };
   }
@@ -121,16 +145,36 @@ function byDefault(wish: Wish, ladder: Ladder): Pick | null {
     ? "no scored model may run"
     : "no scores";
   const usual = ladder.models.find(({ isDefault }) => isDefault);
-  if (allowed.length === 0 && (!usual || isFit(usual, { ...wish, unavailable: [] }))) {
-    return { model: null, rated: usual, modelFrom: "default", reason: `${engine}'s default model: ${cause}` };
+  const anew = { ...wish, unavailable: [], passedOver: [] };
+  if (mayLeaveToEngine(wish, ladder) && (!usual || isFit(usual, anew))) {
+    // It may be the very model that has just failed, which is worth a try only where the provider is in doubt.
+    if (!usual || !isOut(usual.id, wish) || isOutOfReach(wish, ladder)) {
+      return {
+        model: null,
+        rated: usual,
+        modelFrom: "default",
+        reason: `${engine}'s default model: ${cause}`,
+      };
+    }
   }
-  const rated = (allowed.length > 0 ? allowed.map(ladder.rate) : ladder.models).find((each) =>
-    isFit(each, wish)
-  );
-  return rated
-    ? { model: rated.id, rated, modelFrom: "default", reason: `the first that may run: ${cause}` }
-    : null;
+  const hasFailed = (model: Rated) => model.isDefault && isOut(nameOf(engine, null), wish);
+  const isStandIn = usual !== undefined && (hasFailed(usual) || isOut(usual.id, wish));
+  // In place of the default, a model that nobody has scored cannot be trusted with a high floor.
+  const isKnown = ({ level }: Rated) => !isStandIn || level !== null || markOf(wish.floor) < markOf("high");
+  const rated = allowed.length > 0
+    ? allowed.map(ladder.rate).find((each) => isFit(each, wish))
+    : [...usual ? [usual] : [], ...ladder.models].find((each) =>
+      isFit(each, wish) && !hasFailed(each) && isKnown(each)
+    );
+  if (!rated) return null;
+  const which = rated.isDefault && allowed.length === 0
+    ? `${engine}'s default model`
+    : "the first that may run";
+  return { model: rated.id, rated, modelFrom: "default", reason: `${which}: ${cause}` };
 }
+
+const firstFit = (wish: Wish, ladder: Ladder): Pick | null =>
+  preferred(wish, ladder) ?? pooled(wish, ladder) ?? scored(wish, ladder) ?? byDefault(wish, ladder);
 
 /** Claude Code only warns of an effort that it lacks, and Codex passes it on unread. */
 function checkEffort(wish: Wish, models: Rated[]): void {
@@ -144,17 +188,22 @@ function checkEffort(wish: Wish, models: Rated[]): void {
   );
 }
 
+/** A sentence for each model that oah does not choose by itself. */
+export const leftOut = ({ models }: Ladder): string[] =>
+  models.flatMap(({ id, extra }) => extra ? `${id} runs only where the config names it: ${extra}.` : []);
+
 /** A pin is never replaced. Where a review could run only below its floor, it is refused. */
 export function choose(wish: Wish, ladder: Ladder): Choice {
   const { engine, floor, isReview } = wish;
   const pin = pinned(wish, ladder);
   checkEffort(wish, pin ? [pin.rated!] : ladder.models);
-  const found = pin ?? pooled(wish, ladder) ?? scored(wish, ladder) ?? byDefault(wish, ladder);
+  const found = pin ?? firstFit(wish, ladder);
   // What could not be reached before may be back.
   if (!found && wish.unavailable.length > 0) return choose({ ...wish, unavailable: [] }, ladder);
   const { rated, ...choice } = found ?? refuse(
     isReview ? "OAH_MODEL_BELOW_FLOOR" : "OAH_MODEL_UNRESOLVED",
     `${CONFIG_FILE}: no model that [engines.${engine}] allows, at an effort that it allows, reaches this call's floor, ${floor}.`,
+    { details: leftOut(ladder) },
   );
   const effort = effortFor(rated, wish.settings, wish.tier);
   const weak = rated && isBelow(rated, floor)
@@ -169,15 +218,29 @@ export function choose(wish: Wish, ladder: Ladder): Choice {
   return { ...choice, effort };
 }
 
+/** Whether anything would be chosen, short of going back to a model that could not be reached. */
+export const hasChoice = (wish: Wish, ladder: Ladder): boolean =>
+  !pinned(wish, ladder) && firstFit(wish, ladder) !== null;
+
+/** What `choose` gives, and then what it would give if each of the earlier ones were out. */
+export function choicesInTurn(wish: Wish, ladder: Ladder): Choice[] {
+  const choices = [choose(wish, ladder)];
+  for (;;) {
+    const rest = { ...wish, passedOver: choices.map(({ model }) => nameOf(wish.engine, model)) };
+    if (!hasChoice(rest, ladder)) return choices;
+    choices.push(choose(rest, ladder));
+  }
+}
+
 /** The other models that are known to be fit for a call, the strongest first. A pin leaves none. */
 export function alternatives(wish: Wish, ladder: Ladder): string[] {
   if (pinned(wish, ladder)) return [];
-  const { tier_pools: pools, allowed_models: allowed } = wish.settings;
   const usual = choose(wish, ladder).model ?? ladder.models.find(({ isDefault }) => isDefault)?.id;
-  const named = [...pools[wish.tier], ...allowed].map(ladder.rate);
-  const rated = newestOfEach(ladder.models.filter(({ level, isRetiring }) => level !== null && !isRetiring))
-    .sort((a, b) => b.level! - a.level!);
+  const rated = newestOfEach(
+    ladder.models.filter(({ level, isRetiring, extra }) => level !== null && !isRetiring && !extra),
+  ).sort((a, b) => b.level! - a.level!);
   return unique(
-    [...named, ...rated].filter((model) => model.id !== usual && isFit(model, wish)).map(({ id }) => id),
+    [...namedFor(wish, ladder), ...rated].filter((model) => model.id !== usual && mayRun(model, wish))
+      .map(({ id }) => id),
   );
 }

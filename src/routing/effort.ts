@@ -19,7 +19,9 @@ export const isTooLittle = (effort: string | null, floor: Tier): boolean =>
 export function effortFor(model: Rated | undefined, settings: EngineSettings, tier: Tier): string | null {
   const levels = model?.efforts ?? USUAL_LEVELS;
   const pinned = settings.tiers[tier].effort || settings.effort;
-  if (pinned) return pinned === "highest" ? levels.at(-1) ?? null : pinned;
+  // Codex's further levels are other ways of working, such as delegating or going on for days, and not more thought.
+  if (pinned === "highest") return EFFORTS.findLast((effort) => levels.includes(effort)) ?? null;
+  if (pinned) return pinned;
   const caps = Object.entries(settings.effort_caps).filter(([name]) => model && answersTo(model, name));
   const most = Math.min(rank(tier), ...caps.map(([, cap]) => rank(cap)));
   return levels.findLast((level) => rank(level) <= most) ?? levels[0] ?? null;

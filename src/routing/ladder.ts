@@ -24,7 +24,9 @@ export interface Ladder {
 /** The level that a tier asks for. */
 export const markOf = (tier: Tier): number => TIERS.indexOf(tier) / (TIERS.length - 1);
 
-export function answersTo({ id, aliases, family }: Rated, written: string): boolean {
+type Named = Pick<Listed, "id" | "aliases" | "extra"> & Identity;
+
+export function answersTo({ id, aliases, family }: Named, written: string): boolean {
   const name = written.toLowerCase();
   return [id, ...aliases, family, family.split("-").at(-1)!].some((each) => each.toLowerCase() === name);
 }
@@ -53,9 +55,22 @@ function bestTable(current: Identity[], { tables, names }: Scores): Table | null
   return ranked[0]?.table ?? null;
 }
 
-export function ladderOf(listed: Listed[], scores: Scores): Ladder {
-  const named = listed.map((model) => ({ ...model, ...identityOf(model.id) }));
-  const current = newestOfEach(named.filter(({ isRetiring }) => !isRetiring));
+/** An id or alias first. A family's name means its newest model, and one that a plan covers before any other. */
+function find<T extends Named>(models: T[], name: string): T | undefined {
+  const family = models.filter((model) => answersTo(model, name));
+  return models.find(({ id, aliases }) => id === name || aliases.includes(name)) ??
+    newestOf(family.filter(({ extra }) => !extra)) ?? newestOf(family);
+}
+
+/**
+ * A model that is extra to a plan has no part in the scale, so the highest floor is met by the best that the plan
+ * covers. Those that `paidFor` names are like any other.
+ */
+export function ladderOf(listed: Listed[], scores: Scores, paidFor: string[] = []): Ladder {
+  const all = listed.map((model) => ({ ...model, ...identityOf(model.id) }));
+  const wanted = paidFor.map((name) => find(all, name));
+  const named = all.map((model) => wanted.includes(model) ? { ...model, extra: undefined } : model);
+  const current = newestOfEach(named.filter(({ isRetiring, extra }) => !isRetiring && !extra));
   const table = bestTable(current, scores);
   const lookUp = (model: Identity, source = table) => source ? rowFor(model, source, scores.names) : null;
   const known = current.flatMap((model) => lookUp(model)?.row?.score ?? []);
@@ -78,10 +93,7 @@ export function ladderOf(listed: Listed[], scores: Scores): Ladder {
   return {
     models,
     table,
-    rate: (name) =>
-      models.find(({ id, aliases }) => id === name || aliases.includes(name)) ??
-        newestOf(models.filter((model) => answersTo(model, name))) ??
-        place({ ...unlisted, id: name, ...identityOf(name) }),
+    rate: (name) => find(models, name) ?? place({ ...unlisted, id: name, ...identityOf(name) }),
   };
 }
 

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { linesOf, unique } from "../platform/text.ts";
+import { accountSchema, isMetered, whyBeyondPlan } from "./plans.ts";
 
 /** One model as its CLI lists it. */
 export interface Listed {
@@ -12,6 +13,8 @@ export interface Listed {
   isRetiring: boolean;
   /** Dollars for a million tokens, blended. */
   price: number | null;
+  /** Why a subscription may be billed extra for it. */
+  extra?: string;
 }
 
 /** How one CLI is asked for its models, which takes no model request. `read` throws on what it does not know. */
@@ -20,7 +23,11 @@ export interface Listing {
   input?: string;
   /** Variables that change what it lists. */
   variables: RegExp;
+  /** Variables that settle who pays, whatever the user signs in to later. */
+  payers?: RegExp;
   read(stdout: string): Listed[];
+  /** Whether the account is known to pay by the token, so that no model is extra to it. */
+  isMetered?(stdout: string): boolean;
 }
 
 /** Three tokens in for each one out, as price lists usually blend them. */
@@ -38,9 +45,15 @@ const claudeAnswer = v.object({
         description: v.optional(v.string(), ""),
         supportedEffortLevels: v.optional(v.array(name), []),
       })),
+      account: accountSchema,
     }),
   }),
 });
+
+function claudeAnswerIn(stdout: string) {
+  const line = linesOf(stdout).find((each) => each.includes('"control_response"'));
+  return v.parse(claudeAnswer, JSON.parse(line ?? "")).response.response;
+}
 
 const claude: Listing = {
   args: [
@@ -51,15 +64,16 @@ const claude: Listing = {
   ],
   input: '{"type":"control_request","request_id":"1","request":{"subtype":"initialize"}}\n',
   variables: /^(ANTHROPIC_\w*MODEL|CLAUDE_CODE_USE_\w+|CLAUDE_CONFIG_DIR)$/,
+  payers: /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/,
   read(stdout) {
-    const line = linesOf(stdout).find((each) => each.includes('"control_response"'));
-    const { models } = v.parse(claudeAnswer, JSON.parse(line ?? "")).response.response;
-    return [...Map.groupBy(models, (each) => each.resolvedModel ?? each.value)].map(([id, entries]) => {
+    const byId = Map.groupBy(claudeAnswerIn(stdout).models, (each) => each.resolvedModel ?? each.value);
+    const models = [...byId].map(([id, entries]) => {
       const { description, supportedEffortLevels } = entries[0]!;
       const [, input, output] = /\$(\d[\d.]*)\/\$(\d[\d.]*) per Mtok/.exec(description) ?? [];
       const aliases = unique(entries.map(({ value }) => value));
       return {
         id,
+        description,
         aliases: aliases.filter((alias) => alias !== "default" && alias !== id),
         efforts: supportedEffortLevels,
         isDefault: aliases.includes("default"),
@@ -67,7 +81,14 @@ const claude: Listing = {
         price: blendedPrice(Number(input), Number(output)) || null,
       };
     });
+    const usual = models.find(({ isDefault }) => isDefault);
+    return models.map((model) => {
+      const { description: _, ...listed } = model;
+      const extra = whyBeyondPlan(model, usual);
+      return extra ? { ...listed, extra } : listed;
+    });
   },
+  isMetered: (stdout) => isMetered(claudeAnswerIn(stdout).account),
 };
 
 const codexAnswer = v.object({

@@ -44,9 +44,10 @@ export async function offerOf(
   const scores: Scores & { failure?: string } = models.length === 0
     ? NO_SCORES
     : await currentScores(context, { ttlHours, mayFetch, look: scoresLook });
-  const ladder = ladderOf(models, scores);
-
   const { name, settings } = engine;
+  const paidFor = catalogue?.isMetered ? models.map(({ id }) => id) : settings.allowed_models;
+  const ladder = ladderOf(models, scores, paidFor);
+
   const notices: Offer["notices"] = [];
   const say = (code: Code, text: string) => notices.push({ code, text });
   if (news) say("OAH_MODEL_CHANGED", news);

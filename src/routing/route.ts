@@ -3,28 +3,64 @@ import type { Config, Stage } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
 import type { Failure } from "../task/events.ts";
 import type { Occasion } from "../task/occasion.ts";
-import type { Judgement, Route } from "../task/route.ts";
+import {
+  type Choice,
+  freeAt,
+  type Judgement,
+  nameOf,
+  type Route,
+  type Setbacks,
+  type Spares,
+} from "../task/route.ts";
 import type { Task } from "../task/task.ts";
-import { alternatives, choose } from "./choose.ts";
+import { alternatives, choicesInTurn, hasChoice, type Wish } from "./choose.ts";
 import { withFetchSwitch } from "./consent.ts";
 import { type Asked, judgeCall } from "./judge.ts";
-import { isBelow } from "./ladder.ts";
+import { isBelow, type Ladder } from "./ladder.ts";
 import { offerOf, type Routable } from "./offer.ts";
+
+/** The first choice that is at no limit of its own, or else the one whose limit ends first. */
+export function chooseAround(
+  wish: Wish,
+  ladder: Ladder,
+  setbacks: Pick<Setbacks, "limited">,
+  now: number,
+): Choice & { spares: Spares } {
+  const all = choicesInTurn(wish, ladder).map((choice) => ({
+    choice,
+    name: nameOf(wish.engine, choice.model),
+  }));
+  const usableAt = ({ name }: { name: string }) => Math.max(now, freeAt(setbacks, name));
+  const best = all.reduce((best, each) => usableAt(each) < usableAt(best) ? each : best);
+  const { choice, name } = best;
+  const [first] = all;
+  return {
+    ...choice,
+    reason: best === first ? choice.reason : `${first!.name} is at its usage limit; ${choice.reason}`,
+    spares: {
+      models: all.filter((each) => each !== best).map((each) => each.name),
+      replaceable: hasChoice({ ...wish, unavailable: [...wish.unavailable, name] }, ladder),
+    },
+  };
+}
 
 /** The model and effort for a judged call. `config` is the one that `engine` comes from. */
 export async function routeOf(
   context: Context,
   config: Config,
   engine: Routable,
-  call: { stage: Stage; judgement: Judgement; unavailable: string[] },
+  call: { stage: Stage; judgement: Judgement; setbacks: Setbacks; preferred?: string },
   notice: (code: Code, text: string) => void,
 ): Promise<Route> {
   const { ladder, notices } = await offerOf(context, config, engine, "due");
   for (const { code, text } of notices) notice(code, text);
-  const { stage, judgement, unavailable } = call;
+  const { stage, judgement, setbacks, preferred } = call;
   const { profile } = config.models;
-  const wish = { ...judgement, engine: engine.name, settings: engine.settings, profile, unavailable };
-  return { ...judgement, ...choose({ ...wish, isReview: stage === "review" }, ladder), profile };
+  const wish = {
+    ...{ ...judgement, engine: engine.name, settings: engine.settings, profile, preferred },
+    ...{ unavailable: setbacks.unavailable, isReview: stage === "review" },
+  };
+  return { ...judgement, ...chooseAround(wish, ladder, setbacks, Date.now()), profile };
 }
 
 export async function routeCall(
@@ -32,10 +68,10 @@ export async function routeCall(
   config: Config,
   engine: Routable,
   occasion: Occasion,
-  asked: Asked,
+  asked: Asked & { model?: string },
 ): Promise<Route> {
   const judgement = await judgeCall(task, occasion, asked);
-  const call = { stage: occasion.stage, judgement, unavailable: task.state.routes.unavailable };
+  const call = { stage: occasion.stage, judgement, setbacks: task.state.routes, preferred: asked.model };
   const notice = (code: Code, text: string) => task.notice(code, text);
   return routeOf(task.session, await withFetchSwitch(task, config), engine, call, notice);
 }
@@ -81,7 +117,7 @@ export function describeRoute(route: Route): string {
 }
 
 /** For `--json`. */
-export function routeData({ tierFrom, raisedBy, modelFrom, ...rest }: Judgement & Partial<Route>) {
+export function routeData({ tierFrom, raisedBy, modelFrom, spares: _, ...rest }: Judgement & Partial<Route>) {
   const none = { profile: null, model: null, effort: null, reason: null };
   return { ...none, ...rest, tier_from: tierFrom, raised_by: raisedBy, model_from: modelFrom ?? null };
 }

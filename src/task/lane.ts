@@ -81,7 +81,11 @@ export class Lane extends Task {
       ...lane.own,
       ...{ base, rules, settings, kept, accepted, ledger, notes, notices, limits, series, record },
       ...budgetBeside(task, runningLanes(task).filter((other) => other !== lane)),
-      routes: { ...routes, unavailable: [...routes.unavailable, ...lane.own.routes.unavailable] },
+      routes: {
+        ...routes,
+        unavailable: [...routes.unavailable, ...lane.own.routes.unavailable],
+        limited: [...routes.limited, ...lane.own.routes.limited],
+      },
     };
   }
 

@@ -24,31 +24,65 @@ export interface Choice {
   reason: string;
 }
 
+/** What could take a call over from its model. */
+export interface Spares {
+  /** The other models that are fit for it, should this one be at its own usage limit. */
+  models: string[];
+  /** Whether another would be chosen, should the account have no access to this one. */
+  replaceable: boolean;
+}
+
 /** The model and effort that a call is given, and how they were chosen. */
-export type Route = Judgement & Choice & { profile: string };
+export type Route = Judgement & Choice & { profile: string; spares?: Spares };
+
+/** The models that have failed in a task. */
+export interface Setbacks {
+  /** Those that an engine could not reach. */
+  unavailable: string[];
+  /** The ids and families that have a usage limit of their own, with its end. */
+  limited: { name: string; until: number }[];
+}
 
 /** What a task's history means for the choice of its next call. */
-export interface PastRoutes {
+export interface PastRoutes extends Setbacks {
   /** From `--floor`. */
   floor?: Tier;
   built: Tier | null;
-  /** The models that an engine could not reach, once for each time. */
-  unavailable: string[];
 }
 
-export const noRoutes = (): PastRoutes => ({ built: null, unavailable: [] });
+/** For a limit whose end the engine did not state. */
+const USUAL_LIMIT_MS = 30 * 60_000;
+/** A limit is believed for this long even if its stated end has passed, or the same call would follow at once. */
+const LEAST_LIMIT_MS = 5000;
+
+export const noSetbacks = (): Setbacks => ({ unavailable: [], limited: [] });
+export const noRoutes = (): PastRoutes => ({ built: null, ...noSetbacks() });
+
+/** What stands for a model among the setbacks. An engine's default has no id that oah knows. */
+export const nameOf = (engine: string, model: string | null): string => model ?? `${engine}'s default`;
 
 export function noteRoute(
   past: PastRoutes,
-  { route, purpose }: { route?: Route; purpose: { kind: string } },
-  failure: { kind: string } | null,
+  call: { route?: Route; purpose: { kind: string }; engine: string; startedAt: number },
+  failure: { kind: string; limited?: string; resetAt?: number } | null,
 ): void {
-  if (route && !failure && purpose.kind === "build") past.built = route.tier;
-  if (route?.model && failure?.kind === "model") past.unavailable.push(route.model);
+  const { route, purpose, engine, startedAt } = call;
+  if (!route) return;
+  if (!failure && purpose.kind === "build") past.built = route.tier;
+  const model = nameOf(engine, route.model);
+  if (failure?.kind === "model") past.unavailable.push(model);
+  if (failure?.limited) {
+    const until = Math.max(failure.resetAt ?? startedAt + USUAL_LIMIT_MS, startedAt + LEAST_LIMIT_MS);
+    const names = [model, failure.limited.toLowerCase()];
+    past.limited = [
+      ...past.limited.filter(({ name }) => !names.includes(name)),
+      ...names.map((name) => ({ name, until })),
+    ];
+  }
 }
 
-/** After a call whose model could not be reached: whether the next would be given another. */
-export function hasOtherModel({ unavailable }: PastRoutes, route: Route | undefined): boolean {
-  const isOurs = route?.modelFrom === "scores" || route?.modelFrom === "pool";
-  return isOurs && unavailable.filter((model) => model === route.model).length === 1;
+/** When the limits on a model end, or 0. A limit on `sonnet` binds every model with that word in its id. */
+export function freeAt({ limited }: Pick<Setbacks, "limited">, model: string): number {
+  const names = [model, ...model.toLowerCase().split(/[^a-z]+/)];
+  return Math.max(0, ...limited.filter(({ name }) => names.includes(name)).map(({ until }) => until));
 }

@@ -9,6 +9,7 @@ import type { Change } from "../platform/parts/journal.ts";
 import { fill, unique } from "../platform/text.ts";
 import type { Freshness } from "../routing/catalogue.ts";
 import { choose } from "../routing/choose.ts";
+import type { Rated } from "../routing/ladder.ts";
 import { type Offer, offerOf } from "../routing/offer.ts";
 import type { Choice } from "../task/route.ts";
 
@@ -41,6 +42,10 @@ export async function choicesFor(
   return all;
 }
 
+/** Other aliases, such as `best` and `opus[1m]`, may come to mean a model that is billed extra. */
+const familyAlias = ({ aliases, family }: Rated): string | undefined =>
+  aliases.find((alias) => family.split("-").includes(alias));
+
 /** Claude Code's subagent for each tier. They name a model by its alias, and so follow its new generations. */
 export async function tierAgents(
   context: Context,
@@ -54,7 +59,7 @@ export async function tierAgents(
   if (news) context.report({ kind: "notice", code: "OAH_MODEL_CHANGED", text: news });
   return TIERS.map((tier) => {
     const { model, effort, modelFrom } = claude.tiers[tier].value ?? {};
-    const alias = model && modelFrom !== "pin" ? claude.ladder.rate(model).aliases[0] : undefined;
+    const alias = model && modelFrom !== "pin" ? familyAlias(claude.ladder.rate(model)) : undefined;
     const settings = Object.entries({ model: alias ?? model, effort })
       .flatMap(([key, value]) => value ? `${key}: ${JSON.stringify(value)}` : []).join("\n");
     return {

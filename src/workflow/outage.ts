@@ -2,7 +2,7 @@ import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { clockTime, duration } from "../platform/text.ts";
 import { remaining, usedUp } from "../task/budget.ts";
-import { hasOtherModel } from "../task/route.ts";
+import { freeAt } from "../task/route.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 
@@ -12,20 +12,25 @@ const MAX_PAUSE_MS = 30 * 60_000;
 /** A timer stands still while a laptop is closed, so a long wait keeps looking at the clock. */
 const LOOK_MS = 5000;
 
-/** When the engine may be tried again: at the reset that it stated, and never sooner than the back-off. */
-export function retryAt({ outage }: TaskState): number {
+/**
+ * When the engine may be tried again: at the reset that it stated, and never sooner than the back-off. A limit on one
+ * model lasts only until another that is fit for the call is free.
+ */
+export function retryAt({ outage, lastCall, routes }: TaskState): number {
   if (!outage) return 0;
-  return Math.max(
+  const spares = lastCall?.failure?.limited ? lastCall.route?.spares?.models ?? [] : [];
+  const own = Math.max(
     outage.resetAt ?? 0,
     outage.at + Math.min(FIRST_PAUSE_MS * 2 ** (outage.count - 1), MAX_PAUSE_MS),
   );
+  return Math.min(own, ...spares.map((model) => freeAt(routes, model)));
 }
 
 /** Whether the run goes on by itself after the call that has just failed. */
 export function survivesFailure({ state, settings }: Task): boolean {
   const kind = state.lastCall?.failure?.kind;
   if (kind === "idle") return state.silences <= MAX_RESTARTS;
-  if (kind === "model") return hasOtherModel(state.routes, state.lastCall?.route);
+  if (kind === "model") return state.lastCall?.route?.spares?.replaceable ?? false;
   return kind === "budget" ? usedUp(state, settings).length > 0 : kind === "limit" || kind === "overload";
 }
 
@@ -38,7 +43,9 @@ export async function waitOutOutage(task: Task): Promise<void> {
   const { session, state } = task;
   const { engine, kind } = state.outage!;
   const [startedAt, until] = [Date.now(), retryAt(state)];
-  const why = `${engine} ${kind === "limit" ? "is at its usage limit" : "is overloaded or out of reach"}`;
+  const model = state.lastCall?.failure?.limited;
+  const limit = `is at its usage limit${model ? ` for ${model}, and no other model may take the call` : ""}`;
+  const why = `${engine} ${kind === "limit" ? limit : "is overloaded or out of reach"}`;
   if (until - startedAt > remaining(state, task.settings).ms) {
     const when = `${timeAndDay(until)}, in ${duration(until - startedAt)}`;
     refuse(

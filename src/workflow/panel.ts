@@ -2,6 +2,7 @@
 import foci from "../../templates/briefs/panel-foci.md" with { type: "text" };
 import preface from "../../templates/briefs/panel.md" with { type: "text" };
 import { type CallOptions, finishCall } from "../engines/call.ts";
+import { needsTheUser } from "../engines/call_refusal.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { insist, type Refusal } from "../platform/errors.ts";
 import { count, digestOf, fill, linesOf } from "../platform/text.ts";
@@ -39,7 +40,7 @@ async function vote(
   const { call, opinion, problem } = await askReviewer(lane, first, gates, {
     ...options,
     engine,
-    model: model && !lane.state.routes.unavailable.includes(model) ? model : undefined,
+    model,
     override: undefined,
     label: `panel member ${seat}`,
     question: await digestOf("panel", number, seat),
@@ -52,7 +53,12 @@ async function vote(
   }
   const { independent, summary, confidence, findings } = opinion;
   const ballot = {
-    ...{ seat, engine: opinion.engine, model: opinion.model ?? model ?? null, independent },
+    ...{
+      seat,
+      engine: opinion.engine,
+      model: opinion.model ?? lane.state.openCall!.route?.model ?? null,
+      independent,
+    },
     ...{ summary, confidence, findings, approves: !findings.some(isBlocking) },
   };
   lane.session.store.transact(() => {
@@ -79,7 +85,7 @@ function adjourn(task: Task, absences: Absence[]): Refusal {
   if (budget) return budget;
   const { seats, ballots } = task.state.series.sitting!;
   const waits = absences.some(({ failure }) => failure && (isOutage(failure) || failure.kind === "budget"));
-  const needsUser = ({ failure }: Absence) => !failure || ["auth", "billing", "floor"].includes(failure.kind);
+  const needsUser = ({ failure }: Absence) => !failure || (needsTheUser(failure) && failure.kind !== "model");
   if (absences.every(needsUser)) insist(absences[0]?.problem ?? null);
   const message = `The panel of ${seats} could not decide: it has ${count(ballots.length, "vote")}, and ${
     twoThirdsOf(seats)

@@ -10,7 +10,7 @@ import { highest } from "../routing/tiers.ts";
 import { statedOnly } from "../task/difficulty.ts";
 import { readPacket } from "../task/intent.ts";
 import { occasionOf } from "../task/occasion.ts";
-import type { Judgement, Route } from "../task/route.ts";
+import { type Judgement, noSetbacks, type Route, type Setbacks } from "../task/route.ts";
 import { parseScope } from "../task/scope.ts";
 import { checkTaskName, findTask, type Task } from "../task/task.ts";
 import { observeWork } from "./facts.ts";
@@ -37,7 +37,7 @@ interface Judged {
   task: string | null;
   config: Config;
   judgement: Judgement;
-  unavailable: string[];
+  setbacks: Setbacks;
 }
 
 export const isDesignJudged = ({ store }: Session, task: string): boolean =>
@@ -52,7 +52,7 @@ function stageOf({ stage, kind, request, scope }: Question): Stage {
 async function judgeTask(task: Task, stage: Stage, question: Question): Promise<Judged> {
   const { session, state } = task;
   const config = await withFetchSwitch(task, configFor(task, stage));
-  const judged = { task: task.name, config, unavailable: state.routes.unavailable };
+  const judged = { task: task.name, config, setbacks: state.routes };
   if (state.accepted) {
     const occasion = await occasionOf(task, stage, { kind: "free" }, (await observeWork(task)).snapshot.tree);
     return { ...judged, judgement: await judgeCall(task, occasion, question) };
@@ -81,7 +81,7 @@ async function judgeDescribed(session: Session, stage: Stage, question: Question
   if (task !== null && stage === "plan" && session.env.OAH_WORKER !== "1") {
     session.store.append({ type: "design-judged" }, { key: checkTaskName(task) });
   }
-  return { task, config, judgement, unavailable: [] };
+  return { task, config, judgement, setbacks: noSetbacks() };
 }
 
 /** What a call would be given and why: of a task, or of work that the question itself describes. */
@@ -90,7 +90,7 @@ export async function recommend(session: Session, question: Question): Promise<R
   const hasAxes = Object.keys(statedOnly(question)).length > 0 || question.tier !== undefined;
   const isDescribed = question.request !== undefined || question.scope !== undefined ||
     (hasAxes && (question.task === undefined || stage === "plan"));
-  const { task, config, judgement, unavailable } = isDescribed
+  const { task, config, judgement, setbacks } = isDescribed
     ? await judgeDescribed(session, stage, question)
     : await judgeTask(findTask(session, question.task), stage, question);
   const engine = question.engine ?? config.stages[stage];
@@ -99,7 +99,7 @@ export async function recommend(session: Session, question: Question): Promise<R
     routeOf(session, config, findEngine(config, engine, { ...session, cwd: session.root }), {
       stage,
       judgement,
-      unavailable,
+      setbacks,
     }, notice)
   );
   return { task, stage, engine, judgement, route, problem };

@@ -76,7 +76,7 @@ Deno.test("pins, pools, an order, an allow list and caps steer the choice", asyn
   };
   for (const [toml, expected] of Object.entries(cases)) assert.equal(perTier(BIRDS, toml), expected, toml);
   const ladder = ladderOf(fires(FIRES), scoresOf(SCORES));
-  assert.match(perTier(ladder, 'model = "flame"\neffort = "highest"'), /^9-flame ultra/);
+  assert.match(perTier(ladder, 'model = "flame"\neffort = "highest"'), /^9-flame max/);
 
   const risky = { tier: "high", floor: "high" };
   assert.equal(choose(wish('effort_caps.hawk = "medium"', risky), BIRDS).model, "claude-condor-2");

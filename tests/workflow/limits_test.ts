@@ -79,5 +79,7 @@ Deno.test("Codex's reset is read as the end of the local minute that it names", 
   const now = new Date(2027, 0, 1, 9, 30);
   assert.equal(resetIn("Upgrade or try again at 10:05 AM.", now), +new Date(2027, 0, 1, 10, 6));
   assert.equal(resetIn("Try again at Jan 3rd, 2027 12:38 AM.", now), +new Date(2027, 0, 3, 0, 39));
+  assert.equal(resetIn("Please try again in 1m2.5s.", now), +now + 62_500);
+  assert.equal(resetIn("Please try again in 20ms.", now), +now + 20);
   assert.equal(resetIn("Try again later.", now), undefined);
 });

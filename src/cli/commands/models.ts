@@ -4,6 +4,7 @@ import { checked, insist, refuse } from "../../platform/errors.ts";
 import { stat } from "../../platform/files.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count, unique } from "../../platform/text.ts";
+import { leftOut } from "../../routing/choose.ts";
 import type { Rated } from "../../routing/ladder.ts";
 import { keepScores } from "../../routing/scores.ts";
 import { creditFor } from "../../routing/sources.ts";
@@ -20,7 +21,7 @@ function engineLines({ engine, catalogue, ladder, tiers }: EngineChoices): strin
       : [tier, "-", "-", problem.message];
   });
   const unscored = ladder.table
-    ? ladder.models.filter(({ score }) => score === null).map(({ id }) => id)
+    ? ladder.models.filter(({ score, extra }) => score === null && !extra).map(({ id }) => id)
     : [];
   const about = catalogue
     ? [catalogue.version, count(catalogue.models.length, "model")].filter(Boolean).join(", ")
@@ -29,12 +30,13 @@ function engineLines({ engine, catalogue, ladder, tiers }: EngineChoices): strin
     `${engine}: ${about}`,
     ...inColumns(rows, "  "),
     ...(unscored.length > 0 ? [`  No score: ${unscored.join(", ")}`] : []),
+    ...leftOut(ladder).map((why) => `  Left out: ${why}`),
     "",
   ];
 }
 
-const modelData = ({ id, aliases, efforts, isDefault, score, inherits, level, price }: Rated) => (
-  { id, aliases, efforts, default: isDefault, score, inherits, level, price }
+const modelData = ({ id, aliases, efforts, isDefault, score, inherits, level, price, extra }: Rated) => (
+  { id, aliases, efforts, default: isDefault, score, inherits, level, price, left_out: extra ?? null }
 );
 
 function engineData({ engine, catalogue, ladder, tiers }: EngineChoices) {
