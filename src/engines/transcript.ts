@@ -1,12 +1,13 @@
 import { ByteTail } from "../platform/byte_tail.ts";
+import { KEY_BEGIN } from "../platform/secret_shapes.ts";
 import { encode } from "../platform/text.ts";
 
 const MAX_LINE = 8 << 20;
 const MAX_LOG_BYTES = 32 << 20;
 /** Longer than any secret that the mask knows. */
-const MAX_SECRET = 8200;
+const MAX_SECRET = 10_200;
 const MAX_HELD = 256 << 10;
-const UNFINISHED_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=:,-]*$/;
+const UNFINISHED_KEY = new RegExp(`${KEY_BEGIN}[\\w\\s+/=:,.()[\\]-]*$`);
 
 /** One output of an engine: split into lines, masked, and kept on disk, all in bounded space. */
 export class Transcript implements Disposable {

@@ -5,6 +5,7 @@ import type { Recorded } from "../platform/store.ts";
 import { among, shortSha } from "../platform/text.ts";
 import type { Outcome } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
+import { refuseSecretIn } from "../task/exact_text.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { evidenceKey, type Ground } from "./inputs.ts";
@@ -87,6 +88,7 @@ export function readLedger(task: Task, ground: Promise<Ground>): Promise<Checked
     const file = ledgerFile(task.name);
     const text = readText(ledgerPath(task)) ??
       refuse("OAH_GATES_MISSING", `${file} does not exist.`, { next: `oah gates new ${task.name}` });
+    await refuseSecretIn(task.session, task.state, text, (line) => `${task.state.worktree}/${file}:${line}`);
     const gates = (await Promise.all([parseLedger(text, file, false), standingGates(task.state)])).flat();
     return { text, gates: await Promise.all(gates.map(async (gate) => statusOf(task, gate, await ground))) };
   });

@@ -1,10 +1,10 @@
 import { OahError, refuse } from "../platform/errors.ts";
 import { isAbsent } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
-import { capped, count, linesOf, shortSha } from "../platform/text.ts";
+import { capped, count, linesOf } from "../platform/text.ts";
 import { describeLease } from "../task/lease.ts";
 import { isWorker, leasesAt } from "../task/writes.ts";
-import type { Leak, Range } from "./leak.ts";
+import { describeLeak, type Leak, type Range } from "./leak.ts";
 import { scanForSecrets } from "./scan.ts";
 
 /** Names the commit that `oah land` is pushing, which it has just checked and scanned. */
@@ -35,7 +35,8 @@ async function unpublished({ git }: Session, { local, remote }: Update): Promise
   if (!head) return null;
   const revisions = [head, "--not", "--remotes", ...known ? [known] : []];
   const listed = await git.run(["rev-list", "--boundary", ...revisions, "--"]);
-  return listed ? { head, revisions, base: /^-(\w+)/m.exec(listed)?.[1] ?? head } : null;
+  const base = /^-(\w+)/m.exec(listed)?.[1];
+  return listed ? { head, revisions, base: base ?? head, isFirst: !base } : null;
 }
 
 async function leaksIn(session: Session, updates: Update[]): Promise<Leak[]> {
@@ -68,9 +69,7 @@ export async function checkPush(session: Session, input: string): Promise<void> 
     });
   }
   const leaks = await leaksIn(session, updates.filter(({ local }) => !isAbsent(local)));
-  const places = new Set(
-    leaks.map(({ commit, path, line, rule }) => `${shortSha(commit)} ${path}:${line} ${rule}`),
-  );
+  const places = new Set(leaks.map(describeLeak));
   if (places.size === 0) return;
   refuse("OAH_PUSH_SECRET", `The commits to be pushed hold ${count(places.size, "possible secret")}.`, {
     details: capped([...places]),

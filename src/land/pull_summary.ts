@@ -3,9 +3,6 @@ import { count, linesOf, shortSha } from "../platform/text.ts";
 import type { Packet } from "../task/packet.ts";
 import type { Item, Summary } from "./pull_body.ts";
 import type { Receipt, ReceiptGate } from "./receipt.ts";
-import { holdsSecret } from "./secretlint.ts";
-
-const WITHHELD = "(left out: it looks like a secret)";
 
 export interface Proof {
   receipt: Receipt;
@@ -108,18 +105,4 @@ export function summarize(proof: Proof): Summary {
     verdict: verdictOf(proof),
     sections: Object.entries(sections).map(([heading, items]) => ({ heading, items })),
   };
-}
-
-/** Replaces, in place, each text that the secret scan flags. Nobody can edit a reviewer's words, so it does not refuse. */
-export async function withholdSecrets(items: Item[]): Promise<number> {
-  const all = items.flatMap((item) => [item, ...item.below ?? []]);
-  const wordsOf = ({ text = "", code = "" }: Item) => `${text}\n${code}`;
-  if (!await holdsSecret(all.map(wordsOf).join("\n"))) return 0;
-  let withheld = 0;
-  for (const item of all) {
-    if (!await holdsSecret(wordsOf(item))) continue;
-    Object.assign(item, { text: WITHHELD, code: undefined });
-    withheld++;
-  }
-  return withheld;
 }

@@ -28,13 +28,3 @@ export function publishable(env: Env, checkouts: string[]): (text: string, max?:
     return text.length > max ? `${text.slice(0, max - 1).toWellFormed()}…` : text;
   };
 }
-
-/** `value` without each text in which the secret scan finds anything. That knows more kinds than the mask does. */
-export async function withoutSecrets<T>(value: T): Promise<T> {
-  const { holdsSecret } = await import("./secretlint.ts");
-  const texts = new Set<string>();
-  const json = JSON.stringify(value, (_, each) => (typeof each === "string" && texts.add(each), each));
-  if (!await holdsSecret([...texts].join("\n"))) return value;
-  for (const text of texts) if (!await holdsSecret(text)) texts.delete(text);
-  return JSON.parse(json, (_, each) => texts.has(each) ? "[left out: it holds a possible secret]" : each);
-}

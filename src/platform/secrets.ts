@@ -1,35 +1,46 @@
+// The one rule for what is a secret: the values that oah knows, and text that has the shape of one.
 import type { Env } from "./context.ts";
+import { copiedSecrets, expectChanges, type Repository, watchCopies } from "./copied_secrets.ts";
+import { secretsInEnv } from "./secret_reading.ts";
+import { sightingsIn, stumpsIn } from "./secret_search.ts";
+import { shapesIn, type Span } from "./secret_shapes.ts";
+import type { Secret } from "./secret_values.ts";
 
-const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)/i;
-/** Shorter values are words such as `true`, and masking them would only damage the text. */
-const MIN_SECRET_LENGTH = 12;
-const SECRET_SHAPES = new RegExp(
-  [
-    // Not inside a word such as "task-", but also straight after a colour code or an escaped line break.
-    /(?<=\b|\[[\d;]{0,12}m|\\[nrt])sk-[\w-]{24,}/,
-    /(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-)[\w-]{20,}/,
-    /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-    /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@"]{1,300}(?=@(?!localhost\b|127\.0\.0\.1\b))/,
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?!-----BEGIN)[\w\s+/=\\:,-]){0,8000}?-----END [A-Z ]*PRIVATE KEY-----/,
-  ].map((shape) => shape.source).join("|"),
-  "g",
-);
+export const MASK = "[secret]";
 
-/** Returns a function that hides the environment's keys, and text shaped like a key. */
+const ofEnv = new WeakMap<Env, Secret[]>();
+
+function secretsOfEnv(env: Env): Secret[] {
+  if (!ofEnv.has(env)) ofEnv.set(env, secretsInEnv(env));
+  return ofEnv.get(env)!;
+}
+
+/** The values that must not be committed to this repository, as its files and the variables are right now. */
+export const knownSecrets = (repository: Repository): Secret[] => [
+  ...watchCopies(repository, true).secrets(true),
+  ...secretsOfEnv(repository.env),
+];
+
+/** The values that a mask hides. */
+export const maskedValues = (env: Env): Secret[] => [...secretsOfEnv(env), ...copiedSecrets()];
+
+/** Secrets that overlap become one mask, so that no part of either is left. */
+function without(text: string, spans: Span[]): string {
+  let [masked, done] = ["", 0];
+  for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
+    if (start >= done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
+}
+
+/** Returns a function that hides the secrets of the variables and of the copied files, and text shaped like a key. */
 export function masker(env: Env): (text: string) => string {
-  const values = Object.entries(env)
-    .filter(([name, value]) => SECRET_NAME.test(name) && value.length >= MIN_SECRET_LENGTH)
-    .filter(([name, value]) =>
-      !name.startsWith("GIT_CONFIG_") && !/^([/~]|[A-Za-z]:[\\/])\S*[\\/]/.test(value)
-    )
-    // Also as it would stand in an engine's JSON events. The longest first, since one key may begin with another.
-    .flatMap(([, value]) => [value, JSON.stringify(value).slice(1, -1)])
-    .sort((a, b) => b.length - a.length);
-  return (text) =>
-    values.reduce((rest, value) => rest.replaceAll(value, "[secret]"), text).replace(
-      SECRET_SHAPES,
-      "[secret]",
-    );
+  expectChanges();
+  return (text) => {
+    const secrets = maskedValues(env);
+    return without(text, [...sightingsIn(text, secrets), ...stumpsIn(text, secrets), ...shapesIn(text)]);
+  };
 }
 
 /** The end of a program's output, as it is recorded. Masked before it is cut, so that half a key cannot slip through. */

@@ -32,7 +32,10 @@ const LONG_LOG_BYTES = 128 << 10;
 
 /** The fields that hold what a person or a program said. Paths, ids and copies of files must stay exact. */
 const PROSE = new Set(
-  "detail details message note output reason reply request summary text title why".split(" "),
+  `about assumptions detail details idea instructions label lost message next note output override plan question
+  reason reasons recommended remark remarks reply request shortfalls subject summary text title why`.split(
+    /\s+/,
+  ),
 );
 
 export type Recorded<E> = E & { id: number; at: number };

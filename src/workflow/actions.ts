@@ -12,6 +12,7 @@ import { bringScopeIn, setUpWorktree } from "../task/worktree.ts";
 import { writeRecord } from "../wiki/record.ts";
 import { greenOnBase } from "./confirmation.ts";
 import { type Facts, observeWork } from "./facts.ts";
+import { holdForSecrets } from "./held_commit.ts";
 import { buildJob, doJob, fixJob, hooksJob, repairJob, resolveJob, thirdWayJob } from "./jobs.ts";
 import { type Action, ownOutcomes } from "./next_step.ts";
 import { waitOutOutage } from "./outage.ts";
@@ -49,7 +50,7 @@ export function finish(task: Task, facts: Facts, summary: string | null = null):
 export async function commit(task: Task, facts: Facts): Promise<void> {
   const wrote = keepsRecord(facts) && await writeRecord(task, facts, facts.packet.value!);
   const snapshot = wrote ? await task.snapshot() : facts.snapshot;
-  if (snapshot.dirty.length > 0) await commitWork(task, snapshot);
+  if (snapshot.dirty.length > 0 && !await holdForSecrets(task, snapshot)) await commitWork(task, snapshot);
 }
 
 async function review(task: Task, facts: Facts): Promise<void> {

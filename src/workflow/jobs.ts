@@ -17,6 +17,7 @@ import { growthLines } from "./evolve/show.ts";
 import type { Facts } from "./facts.ts";
 import { gapForBuilder } from "./gap/briefs.ts";
 import { gatesOf } from "./rules.ts";
+import { isHeldForSecrets } from "./held_commit.ts";
 import { metCount } from "./stuck.ts";
 
 /** One thing to ask of a worker. */
@@ -156,8 +157,9 @@ export function hooksJob({ state }: Facts): Job {
   return {
     stage: "correction",
     purpose: { kind: "commit" },
-    label: "satisfy the commit hooks",
-    role: "committer",
+    ...isHeldForSecrets(state)
+      ? { label: "take out the secrets" }
+      : { label: "satisfy the commit hooks", role: "committer" },
     ...failureReport([{ heading: [], output: state.commitFailure!.output.join("\n") }]),
   };
 }

@@ -11,6 +11,7 @@ import { masker } from "../platform/secrets.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
 import type { Origin, TaskEvent } from "../task/events.ts";
+import { refuseSecretIn } from "../task/exact_text.ts";
 import { changedByInit } from "../task/init_files.ts";
 import { findOrigin } from "../task/origin.ts";
 import { checkTaskName, openTaskNames, Task } from "../task/task.ts";
@@ -74,6 +75,17 @@ async function isUsedInGit(session: Session, { name, own, start, worktree }: Ori
   return folder !== "" || branch !== null || exists(own ? worktree : `${worktree}/${TASKS_FOLDER}/${name}`);
 }
 
+const commandsIn = ({ mode = [] }: RunRequest): string[] =>
+  mode.flatMap((event) =>
+    event.type === "aimed"
+      ? [event.aim.command]
+      : event.type === "gap-opened"
+      ? Object.values(event.wanted ?? {})
+      : []
+  );
+
+const placeInWish = (line: number): string => line === 1 ? "The task's name" : "The command";
+
 /** Opens the task for one request. Nothing is on disk until its first step. */
 export async function openRun(session: Session, wish: RunRequest): Promise<Task> {
   refuseWorker(session);
@@ -93,6 +105,7 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
         place: wish.here ? "here" : "worktree",
         base: wish.base,
       });
+      await refuseSecretIn(session, origin, [task.name, ...commandsIn(wish)].join("\n"), placeInWish);
       const [used] = await Promise.all([isUsedInGit(session, origin), checkReadiness(session, origin)]);
       const opened = !used && session.store.transact(() => {
         if (isTaken(task)) return false;
@@ -128,7 +141,8 @@ export async function joinTask<T>(
 ): Promise<T> {
   const task = new Task(session, checkTaskName(name));
   const origin = isTaken(task) ? null : await findOrigin(session, { name, request: null, place: "manual" });
-  if (!origin) refuseIfEnded(task);
+  if (origin) await refuseSecretIn(session, origin, name, placeInWish);
+  else refuseIfEnded(task);
   return await around(origin ?? task.state, () =>
     session.store.transact(() => {
       if (origin && !isTaken(task)) task.record({ type: "opened", origin });

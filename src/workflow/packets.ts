@@ -5,6 +5,7 @@ import { insist, refuse } from "../platform/errors.ts";
 import { exists, requireText, writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { masker } from "../platform/secrets.ts";
 import { readJson } from "../platform/schema.ts";
 import { planSection, type Stated } from "../task/difficulty.ts";
 import { readPacket } from "../task/intent.ts";
@@ -26,9 +27,11 @@ export async function newPacket(
 ) {
   refuseWorker(session);
   checkTaskName(name);
-  const plan = from === undefined
-    ? null
-    : readJson(planSchema, { name: from, text: requireText(from), invalid: "OAH_PLAN_INVALID" });
+  const plan = from === undefined ? null : readJson(planSchema, {
+    name: from,
+    text: masker(session.env)(requireText(from)),
+    invalid: "OAH_PLAN_INVALID",
+  });
   const draft = plan && await draftFrom(name, { ...plan, scope: scope.length > 0 ? scope : plan.scope });
   const texts = {
     [packetFile(name)]: (draft?.packet ?? blankPacket(name, scope)) + planSection(stated),

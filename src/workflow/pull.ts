@@ -1,8 +1,8 @@
 // Publishing a task as a pull request. Asking the user first is the caller's part.
 import { defused } from "../land/markdown.ts";
 import { checkRemoteBranch, pushBranch } from "../land/task_branch.ts";
-import { type Item, type Summary, withSummary } from "../land/pull_body.ts";
-import { summarize, withholdSecrets } from "../land/pull_summary.ts";
+import { type Summary, withSummary } from "../land/pull_body.ts";
+import { summarize } from "../land/pull_summary.ts";
 import {
   createPull,
   describePull,
@@ -16,8 +16,9 @@ import { publishable } from "../land/receipt_text.ts";
 import { sleep } from "../platform/context.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
+import { MASK } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
-import { count, shortSha } from "../platform/text.ts";
+import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { refuseWorker } from "./control.ts";
 import { type Facts, observeWork } from "./facts.ts";
@@ -65,13 +66,13 @@ async function describeTask(task: Task, facts: Facts, isReady: boolean) {
     checks: new Map(gatesOf(facts).flatMap(({ gate }) => gate.check ? [[gate.ref, gate.check]] : [])),
     clean: publishable(env, [worktree, checkout, root]),
   });
-  const title: Item = { lead: "", text: receipt.intent!.title };
-  const withheld = await withholdSecrets([title, ...summary.sections.flatMap(({ items }) => items)]);
-  if (withheld > 0) {
-    const text = `The pull request's summary leaves out ${count(withheld, "line")} with a possible secret.`;
-    task.notice("OAH_PR_TEXT_WITHHELD", text);
+  if (JSON.stringify(summary).includes(MASK)) {
+    task.notice(
+      "OAH_PR_TEXT_WITHHELD",
+      `The pull request's summary has ${MASK} in place of a possible secret.`,
+    );
   }
-  return { summary, title: defused(shortened(title.text!, MAX_TITLE)) || task.name };
+  return { summary, title: defused(shortened(receipt.intent!.title, MAX_TITLE)) || task.name };
 }
 
 /** A run that stopped has not committed yet. An experiment's trial stays out, since it may still be rolled back. */

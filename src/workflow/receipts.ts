@@ -1,7 +1,7 @@
 import type { GateStatus } from "../gates/status.ts";
 import { MAX_DETAIL, type Receipt, RECEIPT_VERSION, type ReceiptGate } from "../land/receipt.ts";
 import { type NotesRemote, pushReceipt } from "../land/receipt_notes.ts";
-import { publishable, withoutSecrets } from "../land/receipt_text.ts";
+import { publishable } from "../land/receipt_text.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
 import type { Round } from "../task/events.ts";
@@ -138,7 +138,7 @@ async function publishReceipt(task: Task, facts: Facts): Promise<Receipt> {
     refuse("OAH_REMOTE_UNKNOWN", `${task.name} has no remote to publish a receipt on.`);
   const [receipt, git] = await Promise.all([makeReceipt(task, facts), pushingGit(task, remote)]);
   const to: NotesRemote = { git, remote, timeoutSeconds: task.settings.preflight.fetch_timeout };
-  await pushReceipt(to, await withoutSecrets(receipt), task.session.signal);
+  await pushReceipt(to, receipt, task.session.signal);
   return receipt;
 }
 

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { assertBlocked, EXCEPT_CI, linesIn, program, readyTask, scriptedWorld } from "../support/landing.ts";
 import { APPROVES, BUILDS, writes } from "../support/world.ts";
 
-/** Of a shape that oah does not mask in its output, so that printing it would show. */
 const DIGITS = "3f9a1c7e5b2d8046".repeat(2);
 const SECRET = ["shp", "at_", DIGITS].join("");
 const LEAK = `token = "${SECRET}"\n`;
@@ -25,7 +24,7 @@ async function placesFound(world, head, scanner) {
 }
 
 Deno.test("the scan covers every commit, with secretlint and with a stand-in for gitleaks, and prints no secret", async () => {
-  await using world = await readyTask({ files: { "src/old.txt": LEAK } });
+  await using world = await readyTask({ files: { "src/old.txt": LEAK.replace("3f", "00") } });
   const { worktree, base } = world.ready;
   const commit = (script, message = "Work") =>
     world.sh(
@@ -167,14 +166,14 @@ for (let n = 0; n < 2000; n++) {
   const name = String(n).padStart(4, "0");
   const filler = ("export const value = compute(" + n + ", 'some ordinary text');\\n").repeat(20);
   fs.mkdirSync("src/" + name.slice(0, 2), { recursive: true });
-  fs.writeFileSync("src/" + name.slice(0, 2) + "/" + name + ".js", filler + process.env.LEAK);
+  fs.writeFileSync("src/" + name.slice(0, 2) + "/" + name + ".js", filler + ${JSON.stringify(LEAK)});
 }`;
   await using world = scriptedWorld({
     initial: [`${BUILDS}; node "$WORLD/generate.cjs"`],
     review: [APPROVES],
   });
   world.write("../generate.cjs", generate);
-  const { head } = (await world.run("--json", { env: { LEAK } })).ok().json;
+  const { head } = (await world.run("--json")).ok().json;
 
   const scanning = world.spawn("land", "--confirm", head, ...EXCEPT_CI, "--json");
   const guard = setTimeout(() => scanning.kill("SIGKILL"), 60_000);

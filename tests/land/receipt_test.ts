@@ -5,7 +5,7 @@ import { parseLedger } from "../../src/gates/ledger.ts";
 import { changeIn } from "../../src/land/ci_event.ts";
 import { MAX_TEXT, parseNote, parseReceipt } from "../../src/land/receipt.ts";
 import { decidingReceipt, reviewProblem, statedOf } from "../../src/land/receipt_proof.ts";
-import { publishable, withoutSecrets } from "../../src/land/receipt_text.ts";
+import { publishable } from "../../src/land/receipt_text.ts";
 import { plain } from "../../src/platform/result.ts";
 import { receiptFor } from "../support/receipts.ts";
 import { damaged, forAll, textFrom } from "../support/unit.ts";
@@ -71,7 +71,7 @@ Deno.test("a receipt settles a gate only as it is defined now, and only in the w
   assert.deepEqual(settling(gates[0], gates[2].digest), []);
 });
 
-Deno.test("published words hold no local path, key or quoted output", async () => {
+Deno.test("published words hold no local path, key or quoted output", () => {
   const clean = publishable({ HOME: "/data/ada", MY_TOKEN: "hunter2hunter2" }, [
     "/data/ada/hi",
     "C:/work/hi",
@@ -86,9 +86,7 @@ Deno.test("published words hold no local path, key or quoted output", async () =
   for (const [text, expected] of Object.entries(cases)) assert.equal(clean(text), expected);
   assert.equal(clean("é".repeat(5000)).length, MAX_TEXT);
   const token = ["shpat", "0123456789abcdef".repeat(2)].join("_");
-  assert.deepEqual(await withoutSecrets({ gates: [{ id: "G1", said: `used ${token}` }] }), {
-    gates: [{ id: "G1", said: "[left out: it holds a possible secret]" }],
-  });
+  assert.equal(clean(`used ${token}`), "used [secret]");
 });
 
 Deno.test("a push is judged by the commit before it only on the default branch", () => {

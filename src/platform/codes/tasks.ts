@@ -26,4 +26,5 @@ export const tasks = {
   OAH_INTENT_NOT_CURRENT: entry(1, "The packet differs from the one that you accepted.", "Read it, then: oah intent accept"),
   OAH_INTENT_REVISION_REQUIRED: entry(1, "An accepted intent was edited under the same revision.", "Raise its Revision, then: oah intent accept"),
   OAH_INTENT_ID_CHANGED: entry(1, "Intent-ID is not the task's name.", "Put the task's name back, then: oah packet check"),
+  OAH_SECRET_IN_TASK: entry(1, "A task's name, packet, gates or command holds the value of a secret. These are kept and committed exactly.", "Write the variable's name in place of its value, then run the command again."),
 };

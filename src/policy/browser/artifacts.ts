@@ -4,7 +4,7 @@ import { refuse } from "../../platform/errors.ts";
 import { makeFolder, stat } from "../../platform/files.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { realPath } from "../../platform/site.ts";
-import { sha256 } from "../../platform/text.ts";
+import { decode, encode, sha256 } from "../../platform/text.ts";
 import type { Artifact, Flow } from "./flows.ts";
 import type { Attachment } from "./test_run.ts";
 
@@ -25,6 +25,15 @@ export interface Keeping {
   content: string;
   /** Relative paths start at the first. A report cannot have oah read a file outside all of them. */
   folders: [string, ...string[]];
+  mask(text: string): string;
+}
+
+/** A log or a page without its secrets. Null where there are none, and for what is not text. */
+function maskedCopy(bytes: Uint8Array, mask: Keeping["mask"]): Uint8Array<ArrayBuffer> | null {
+  if (bytes.includes(0)) return null;
+  const text = decode(bytes);
+  const masked = mask(text);
+  return masked === text ? null : encode(masked);
 }
 
 export async function keepArtifacts(flows: Flow<Attachment>[], keeping: Keeping): Promise<Flow[]> {
@@ -53,7 +62,10 @@ export async function keepArtifacts(flows: Flow<Attachment>[], keeping: Keeping)
       .replace(/[^\w.-]+/g, "_").slice(-80).replace(/\.$/, "_");
     const invalid = (why: string) =>
       refuse("OAH_EVIDENCE_INVALID", `The artifact ${name} of ${flow} ${why}.`);
-    const { source, bytes } = bytesOf(attachment, invalid);
+    const found = bytesOf(attachment, invalid);
+    const masked = maskedCopy(found.bytes, keeping.mask);
+    // A masked copy cannot be compared with the tests' own file.
+    const { source, bytes } = masked ? { source: null, bytes: masked } : found;
     if ((total += bytes.length) > MAX_TOTAL_BYTES) invalid("brings the artifacts past 1 GiB");
     const artifact = { name, source, sha256: await sha256(bytes) };
     const copy = keptFile(stateDir, content, artifact);

@@ -53,7 +53,12 @@ async function resultOf({ session, git, content }: Subject, report: Report, fold
   if (faults.length > 0) {
     return unpassed(report.tests.some(({ couldNotRun }) => couldNotRun) ? "unrunnable" : "failed", ...faults);
   }
-  const keeping = { stateDir: session.stateDir, content, folders: [git.cwd, folder] as [string, string] };
+  const keeping = {
+    stateDir: session.stateDir,
+    content,
+    folders: [git.cwd, folder] as [string, string],
+    mask: masker(session.env),
+  };
   return { outcome: "passed", details: [], flows: await keepArtifacts(flowsOf(report), keeping) };
 }
 

@@ -75,7 +75,7 @@ async function recordedGates(state: TaskState, head: string | null, history: Rec
   });
 }
 
-/** The mask knows fewer kinds of secret than the scanner does. */
+/** gitleaks knows more kinds of secret than the mask does. */
 async function withholdLeaks(task: Task, { files }: Diff, head: string): Promise<void> {
   const { value: scan } = await checked(() => scanForSecrets(task.session, { base: task.state.base, head }));
   const paths = new Set(scan?.leaks.map(({ path }) => path));

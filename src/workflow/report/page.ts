@@ -11,7 +11,7 @@ import { diffSection, linesChanged } from "./diff_section.ts";
 import { flowsSection } from "./flows.ts";
 import { evolutionSection } from "./evolution.ts";
 import type { Report } from "./gather.ts";
-import { clip, type Content, type Mask, render, tag } from "./html.ts";
+import { clip, type Content, render, tag } from "./html.ts";
 import { neighbourhoodSection } from "./neighbourhood.ts";
 import { badge, dateAndTime, firstOf } from "./parts.ts";
 import { gatesSection, intentSection, landingSection, reviewSection } from "./proof.ts";
@@ -20,14 +20,6 @@ import { teamSection } from "./team.ts";
 import { timelineSection } from "./timeline.ts";
 
 const MAX_WARNINGS = 60;
-
-/** A diff shows a secret of several lines one line at a time, so each of those is a secret too. */
-function maskFor(env: Env): Mask {
-  const lines = Object.entries(env).filter(([, value]) => value.includes("\n")).flatMap(([name, value]) =>
-    linesOf(value).map((line, index) => [`${name}_${index}`, line.trim()])
-  );
-  return masker({ ...env, ...Object.fromEntries(lines) });
-}
 
 function warningRow({ tone, label, text, section }: Warning): Content {
   const mark = badge(tone, label);
@@ -88,7 +80,7 @@ export async function renderPage(report: Report, env: Env): Promise<string> {
       dateAndTime(report.at)
     }. It does not update; for a new one: <code>oah report ${task}</code></footer>`,
   ];
-  const mask = maskFor(env);
+  const mask = masker(env);
   // A browser hashes the style with LF line ends, whatever the checkout that built oah had.
   const css = linesOf(style).join("\n");
   return fill(skeleton, {

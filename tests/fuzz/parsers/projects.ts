@@ -4,7 +4,10 @@ import { RECOVERY_MS } from "../../../src/impact/languages/syntax.ts";
 import { linkMentions } from "../../../src/impact/mentions.ts";
 import { scan } from "../../../src/impact/scan.ts";
 import { runsOnlyForPulls } from "../../../src/land/triggers.ts";
+import { copyPatternsIn, secretsInBytes } from "../../../src/platform/copied_secrets.ts";
+import { masker } from "../../../src/platform/secrets.ts";
 import { encode } from "../../../src/platform/text.ts";
+import { COPIED, RECOGNISED } from "../../support/secret_samples.ts";
 
 const SOURCES = {
   "a.ts":
@@ -75,6 +78,22 @@ export const FROM_PROJECTS = {
         slackMs: RECOVERY_MS,
       }]),
   ),
+  ...Object.fromEntries(
+    Object.entries(COPIED).map(([path, [sample]]) => [`secrets of ${path}`, {
+      read: (text) => secretsInBytes(path, encode(text)),
+      samples: [sample],
+    }]),
+  ),
+  "secrets of a variable": {
+    read: (text) => masker({ DB_PASS: text, DB: text })(text),
+    samples: [
+      COPIED[".env"][0],
+      "a-9 \\\\ b&c",
+      ...Object.values(RECOGNISED).map(({ before = "", secret }) => before + secret),
+    ],
+    max: 128 << 10,
+  },
+  "secrets to copy, in the config": { read: copyPatternsIn, samples: ["copy = [\".env\", # a\n 'b']\n"] },
   "workflow triggers": {
     read: (text) => runsOnlyForPulls(text, "oah/t"),
     samples: [
