@@ -1,10 +1,10 @@
 import { splitNul } from "../platform/git.ts";
 import { linesOf, unique } from "../platform/text.ts";
-import { AUTHOR_TRAILER } from "./commit.ts";
 import { isProtected } from "./scope.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import type { Task } from "./task.ts";
 
+export const AUTHOR_TRAILER = "Agent-Engine";
 export const HUMAN = "human";
 export const UNKNOWN = "unknown";
 

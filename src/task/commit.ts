@@ -5,6 +5,7 @@ import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { unpushedSubmodules } from "../platform/submodules.ts";
 import { lastLines, shortSha } from "../platform/text.ts";
+import { AUTHOR_TRAILER } from "./authors.ts";
 import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
 import { contentOf } from "./content.ts";
 import type { TaskEvent } from "./events.ts";
@@ -12,7 +13,6 @@ import { gitWithHooks } from "./net/hooked_git.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
-export const AUTHOR_TRAILER = "Agent-Engine";
 const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspace/i;
 
 /** Later commits keep the title's start, where a project's commit rules want their prefix. */

@@ -1,8 +1,10 @@
 // A copy of one checkout's uncommitted work: a git tree of just those files.
+import { basename } from "pathe";
 import { lstat, remove, stat } from "../../platform/files.ts";
-import { ANY_LINE_ENDS, type Git, isAbsent, joinNul, splitNul } from "../../platform/git.ts";
+import { ANY_LINE_ENDS, Git, isAbsent, joinNul, splitNul } from "../../platform/git.ts";
 import { UNNOTICED } from "../../platform/own_refs.ts";
 import { gitFolder, type PassOver } from "../../platform/snapshot.ts";
+import { among } from "../../platform/text.ts";
 
 const MAX_FILES = 10_000;
 const MAX_FILE_BYTES = 10 << 20;
@@ -41,13 +43,21 @@ export interface Stamp {
   identity: string | null;
 }
 
-export interface Copy {
+export interface Checkout {
   root: string;
+  /** For a submodule: the git folder of the repository around it, which keeps its copies. */
+  keptIn: string | null;
+}
+
+export interface Copy extends Checkout {
+  gitDir: string;
   head: string | null;
   branch: string | null;
   files: Uncommitted[];
   /** How many more there were. */
   leftOut: number;
+  /** Untracked files that were ignored until a `.gitignore` changed. They stay out of git all the same. */
+  wereIgnored: string[];
   /** The files on disk, and the staged ones. Null where there are none. */
   tree: string | null;
   stagedTree: string | null;
@@ -179,9 +189,33 @@ async function copyFiles(git: Git, folder: string, files: Uncommitted[]): Promis
   }
 }
 
+/** git in a checkout, with the objects of its copies at hand. */
+export const copyingGit = ({ env }: Git, { root, keptIn }: Checkout): Git =>
+  new Git(root, keptIn ? { ...env, GIT_DIR: keptIn, GIT_WORK_TREE: root } : env);
+
+/** An untracked file that is older than `last`, and was not in it under any name, was ignored then. */
+function formerlyIgnored(root: string, listed: Listed[], last: Copy): string[] {
+  const untracked = listed.filter(({ isTracked }) => !isTracked).map(({ path }) => path);
+  const known = new Set(last.files.flatMap(({ path, stamp }) => [path, stamp?.identity ?? path]));
+  const hasOtherRules = [...touchedSince(last), ...listed.filter(({ path }) => !known.has(path))]
+    .some(({ path }) => basename(path) === ".gitignore");
+  const isOld = (path: string) => {
+    const info = lstat(`${root}/${path}`);
+    return (info?.birthtime?.getTime() || Number(info?.mtime)) < last.takenAt &&
+      !known.has(path) && !known.has(stampOf(`${root}/${path}`)?.identity ?? path);
+  };
+  const wasIgnored = among(last.wereIgnored);
+  return untracked.filter((path) => wasIgnored(path) || (hasOtherRules && isOld(path)));
+}
+
 /** One git process where nothing has changed since `last`. `folder` takes the scratch files. */
-export async function takeCopy(git: Git, folder: string, passOver: PassOver, last?: Copy): Promise<Copy> {
-  const root = git.cwd;
+export async function takeCopy(
+  { env }: Git,
+  folder: string,
+  { root, keptIn, passOver }: Checkout & { passOver: PassOver },
+  last?: Copy,
+): Promise<Copy> {
+  const git = new Git(root, env);
   const moment = {
     takenAt: Date.now(),
     indexVersion: indexVersionOf(root),
@@ -198,20 +232,29 @@ export async function takeCopy(git: Git, folder: string, passOver: PassOver, las
     const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2];
     return !value || value === "(initial)" || value === "(detached)" ? null : value;
   };
-  const listed = entries.flatMap(listedIn)
+  const all = entries.flatMap(listedIn)
     .filter(({ path, isTracked }) => isTracked || !(EDITORS_OWN.test(path) || passOver(path)));
+  const wereIgnored = last ? formerlyIgnored(root, all, last) : [];
+  const wasIgnored = among(wereIgnored);
+  // What a submodule has staged is in its own objects, which no ref here can hold.
+  const listed = all.filter(({ path }) => !wasIgnored(path)).map((file) =>
+    keptIn ? { ...file, staged: null } : file
+  );
   const files = withinLimits(root, listed);
-  const onDisk = (all: Uncommitted[]) => JSON.stringify(all.map(({ path, stamp }) => [path, stamp?.version]));
-  const stagedIn = (all: Uncommitted[]) =>
-    all.flatMap(({ path, staged }) => staged ? [[path, staged] as [string, Entry]] : []);
-  const isSame = (view: (all: Uncommitted[]) => unknown) =>
+
+  const onDisk = (some: Uncommitted[]) => some.map(({ path, stamp }) => [path, stamp?.version]);
+  const stagedIn = (some: Uncommitted[]) =>
+    some.flatMap(({ path, staged }) => staged ? [[path, staged] as [string, Entry]] : []);
+  const isSame = (view: (some: Uncommitted[]) => unknown) =>
     JSON.stringify(view(files)) === JSON.stringify(view(last?.files ?? []));
   const isSameOnDisk = isSame(onDisk);
   if (isSameOnDisk) files.forEach((file, at) => file.isCopied = last!.files[at]!.isCopied);
   const [tree, stagedTree] = await Promise.all([
-    isSameOnDisk ? last?.tree ?? null : copyFiles(git, folder, files),
+    isSameOnDisk ? last?.tree ?? null : copyFiles(copyingGit(git, { root, keptIn }), folder, files),
     isSame(stagedIn) ? last?.stagedTree ?? null : treeOf(git, folder, stagedIn(files)),
   ]);
-  const leftOut = listed.length - files.length;
-  return { root, head: header("oid"), branch: header("head"), files, leftOut, tree, stagedTree, ...moment };
+  return {
+    ...{ root, keptIn, gitDir: gitFolder(root), head: header("oid"), branch: header("head"), ...moment },
+    ...{ files, leftOut: listed.length - files.length, wereIgnored, tree, stagedTree },
+  };
 }

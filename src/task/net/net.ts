@@ -20,8 +20,9 @@ import { Watch, type Witness } from "./watch.ts";
 const FRESH_MS = 2000;
 /** What the user writes during a long call is copied too. */
 const REFRESH_MS = 15_000;
-/** These only read, whatever their words. */
-const READS = /^(blame|cat-file|diff|grep|log|ls-files|ls-tree|rev-list|rev-parse|show|status)$/;
+/** The git commands that can take uncommitted work away. */
+const DISCARDS =
+  /^(checkout|checkout-index|clean|merge|read-tree|rebase|reset|restore|rm|stash|submodule.*|switch)$/;
 
 /** By the lock file of the task, which its lanes share. */
 const nets = new Map<string, Net>();
@@ -77,8 +78,8 @@ class Net implements AsyncDisposable {
     return {
       during: unique(spans.map(([, { label }]) => label)).join(" or "),
       edits: spans.some(([, { edits }]) => edits),
-      ranGitIn: async (root) =>
-        (await runs()).some(({ verb, worktree }) => worktree === root && !READS.test(verb)),
+      discardedIn: async (root) =>
+        (await runs()).some(({ verb, worktree }) => worktree === root && DISCARDS.test(verb)),
     };
   }
 

@@ -10,46 +10,21 @@ import { pathsIn, type Vanished } from "./vanished.ts";
 
 const MAX_NAMED = 20;
 
-export const lostFolder = (task: string): string => `${OWN_REFS.lost}/${task.toLowerCase()}`;
-
 /** Each ref holds only what vanished, so the command changes no other file. */
-function restoring(
-  task: Task,
-  { root, branch, head }: Copy,
-  staged: string | null,
-  files: string | null,
-): string {
-  const restore = (
-    ref: string,
-    ...where: string[]
-  ) => [
-    "git",
-    "-C",
-    root,
-    "restore",
-    "--overlay",
-    "--ignore-skip-worktree-bits",
-    `--source=${ref}`,
-    ...where,
-    ".",
+function restoring(task: Task, copy: Copy, staged: string | null, files: string | null): string {
+  const { root, keptIn, gitDir, branch, head } = copy;
+  const git = ["git", "-C", root, ...keptIn ? [`--git-dir=${keptIn}`, "--work-tree=."] : []];
+  const isSparse = exists(`${gitDir}/info/sparse-checkout`);
+  const restore = [...git, "restore", "--overlay", ...isSparse ? ["--ignore-skip-worktree-bits"] : []];
+  const remake = keptIn
+    ? ["mkdir", "-p", root]
+    : ["git", "-C", task.session.root, "worktree", "add", "--force", root, branch ?? head ?? "HEAD"];
+  const commands = [
+    !exists(keptIn ? root : `${root}/.git`) && remake,
+    staged && [...restore, `--source=${staged}`, "--staged", "."],
+    files && [...restore, `--source=${files}`, "."],
   ];
-  const remake = [
-    "git",
-    "-C",
-    task.session.root,
-    "worktree",
-    "add",
-    "--force",
-    root,
-    branch ?? head ?? "HEAD",
-  ];
-  return inTurn(
-    ...[
-      !exists(`${root}/.git`) && remake,
-      staged && restore(staged, "--staged"),
-      files && restore(files),
-    ].flatMap((words) => words ? commandLine(words) : []),
-  );
+  return inTurn(...commands.flatMap((words) => words ? commandLine(words) : []));
 }
 
 export async function rescue(
@@ -60,7 +35,7 @@ export async function rescue(
   copy: Copy,
   gone: Vanished,
 ) {
-  const ref = `${lostFolder(task.name)}/${datedName()}`;
+  const ref = `${OWN_REFS.lost}/${task.name.toLowerCase()}/${datedName()}`;
   const [files, staged] = await Promise.all([
     treeOf(git, folder, gone.files),
     treeOf(git, folder, gone.staged),

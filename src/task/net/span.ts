@@ -145,7 +145,8 @@ async function putConfigBack(task: Task, git: Git, span: Span, runs: GitRun[]): 
   // No git command writes into the file, so nothing tells whose change that was.
   const isInPlace = now!.identity !== null && now!.identity === span.config.identity;
   const ours = changed.filter((setting) =>
-    BREAKS_CHECKOUT.test(setting.key) || (!isUpkeep(setting) && (isInPlace || isMadeBy(runs, setting))) ||
+    BREAKS_CHECKOUT.test(setting.key) || (span.kind === "setup" && setting.key === "core.hookspath") ||
+    (!isUpkeep(setting) && (isInPlace || isMadeBy(runs, setting))) ||
     setting.after.some((value) => span.worktree && value.includes(span.worktree))
   );
   const undone = span.kind === "call" ? ours.filter(({ key }) => BREAKS_CHECKOUT.test(key)) : ours;

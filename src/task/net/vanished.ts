@@ -2,6 +2,7 @@
 import { basename } from "pathe";
 import { readText, stat } from "../../platform/files.ts";
 import { type Git, isAbsent, splitNul } from "../../platform/git.ts";
+import { plainGit } from "../../platform/own_refs.ts";
 import { gitFolder } from "../../platform/snapshot.ts";
 import { decode, linesOf, unique } from "../../platform/text.ts";
 import { type Copy, entriesIn, type Entry, reflogOf, stampOf, touchedSince, treeOf } from "./copy.ts";
@@ -96,7 +97,7 @@ async function renamed(git: Git, folder: string, gone: [string, Entry][], arrive
   return fields.filter((_, at) => at % 3 === 1);
 }
 
-/** `now` is a later copy of the same checkout, or null if that is gone. `git` is there, or else in any other. */
+/** `now` is a later copy of the same checkout, or null if that is gone. `git` may be in any checkout of the repository. */
 export async function findVanished(
   git: Git,
   folder: string,
@@ -119,13 +120,17 @@ export async function findVanished(
     if (onDisk?.version === stamp.version || (blob && has.get(path)?.blob === blob)) return false;
     const isEmptied = !onDisk || (onDisk.size === 0 && stamp.size > 0);
     const isAsStaged = staged && !isAsIndexed && file?.isAsIndexed && file.staged?.blob === staged.blob;
-    if (isEmptied || isAsStaged || (isTracked && !file)) return true;
+    // The reset may have come between the listing of `now` and its copying.
+    const isAsCommitted = isTracked && (!file || has.get(path)?.blob === file.committed);
+    if (isEmptied || isAsStaged || isAsCommitted) return true;
     found.isOverwritten = true;
     return false;
   });
   if (suspects.length === 0) return found;
 
-  const { own, other } = now ? await putAwaySince(git, before, refsBefore, now) : { own: [], other: [] };
+  const { own, other } = now
+    ? await putAwaySince(plainGit(git, now.root), before, refsBefore, now)
+    : { own: [], other: [] };
   const changed = [...has].filter(([path, { blob }]) => had.get(path)?.blob !== blob);
   const blobs = new Set([...own, ...other, ...changed].map(([, { blob }]) => blob));
   for (const { staged } of listed.values()) if (staged) blobs.add(staged.blob);
@@ -148,7 +153,7 @@ export async function findVanished(
     if (staged && listed.get(path)?.staged?.blob !== staged.blob) found.staged.set(path, staged);
   }
   const gone = [...found.files].filter(([path]) => !stampNow(path));
-  for (const path of await renamed(git, folder, gone, [...own, ...changed])) {
+  for (const path of await renamed(git, folder, gone, before.keptIn ? changed : [...own, ...changed])) {
     found.files.delete(path);
     found.staged.delete(path);
   }

@@ -1,19 +1,29 @@
 // The copies of all checkouts that one task's command keeps, from look to look.
-import { basename } from "pathe";
+import { resolve } from "pathe";
 import { messageOf } from "../../platform/errors.ts";
-import { exists, lstat, makeFolder, writeText } from "../../platform/files.ts";
+import { exists, makeFolder, readText, writeText } from "../../platform/files.ts";
 import type { Git } from "../../platform/git.ts";
 import { memo } from "../../platform/memo.ts";
-import { datedName, dateOf, listRefs, OWN_REFS, plainGit, setRefs } from "../../platform/own_refs.ts";
+import {
+  datedName,
+  dateOf,
+  deleteRefs,
+  listRefs,
+  OWN_REFS,
+  plainGit,
+  setRefs,
+} from "../../platform/own_refs.ts";
+import { HUMAN, UNKNOWN } from "../authors.ts";
+import type { TaskState } from "../state.ts";
 import { openTaskNames, Task } from "../task.ts";
 import { type Copy, takeCopy, touchedSince } from "./copy.ts";
-import { isCheckoutOf, type Place, placesAround } from "./places.ts";
+import { type Place, placesAround } from "./places.ts";
 import { rescue } from "./rescue.ts";
 import { readSharedRefs, type SharedRefs } from "./shared_refs.ts";
 import { readJournal } from "./span.ts";
 import { findVanished, pathsIn } from "./vanished.ts";
 
-const MAX_EARLIER = 10;
+const MAX_EARLIER = 20;
 /** Looks at other tasks' worktrees take up at most one part in this many of the time, however many there are. */
 const PATIENCE = 10;
 /** Up to this many are looked at every time. */
@@ -26,6 +36,7 @@ interface Kept {
   /** The other tasks that work there, each with the id of its last event. */
   tasks: [name: string, lastEvent: number][];
   wasBusy: boolean;
+  isUsers: boolean;
 }
 
 /** What was running while the files changed. */
@@ -33,21 +44,30 @@ export interface Witness {
   during: string;
   /** A worker may change the task's own worktree. */
   edits: boolean;
-  /** Whether it ran a git command in that checkout. */
-  ranGitIn(root: string): Promise<boolean>;
+  /** Whether it ran a git command in that checkout that can take work away. */
+  discardedIn(root: string): Promise<boolean>;
 }
 
-export const copiesFolder = (task: string): string => `${OWN_REFS.copies}/${task.toLowerCase()}`;
+/** `git worktree move` has taken it elsewhere. */
+function hasMoved({ gitDir }: Copy): boolean {
+  const dotGit = readText(`${gitDir}/gitdir`)?.trim();
+  return dotGit !== undefined && exists(resolve(gitDir, dotGit));
+}
+
+/** Whether all that a task has not committed was written by engines. */
+const isAllEngines = ({ kept, uncommittedAuthors: authors }: TaskState): boolean =>
+  Object.keys(kept).length === 0 && authors.length > 0 && !authors.includes(HUMAN) &&
+  !authors.includes(UNKNOWN);
+
+const isAtWork = (task: Task): boolean => task.state.control.holder !== null && task.isRunning;
+
+const copiesFolder = (task: string): string => `${OWN_REFS.copies}/${task.toLowerCase()}`;
 
 export class Watch {
   #kept = new Map<string, Kept>();
   /** The ref of each tree in `#kept`. */
   #refs = new Map<string, string>();
-  /** Files that were ignored until a `.gitignore` vanished: by checkout, those that are older than this. */
-  #ignoredUntil = new Map<string, { at: number; known: Set<string> }>();
   #others = { lookedAt: 0, ms: 0 };
-  #hasMadeRefs = false;
-  #journal = "";
   readonly #git: Git;
   readonly #taskNamed: (name: string) => Task;
   sharedRefs: SharedRefs = { stash: [], branches: [] };
@@ -65,7 +85,6 @@ export class Watch {
     this.#kept = new Map(kept.map((each) => [each.copy.root, each]));
     const refs = await listRefs(this.#git, copiesFolder(this.task.name));
     this.#refs = new Map([...refs].map(([ref, tree]) => [tree, ref]));
-    this.#hasMadeRefs = true;
   }
 
   /** Whether any copied file has changed. It starts no process. */
@@ -77,41 +96,34 @@ export class Watch {
     return this.task.session.store.history(name, after).at(-1)?.id ?? after;
   }
 
-  #copyOf({ root, passOver }: Place): Promise<Copy> {
-    const last = this.#kept.get(root)?.copy;
-    // Files that a lost `.gitignore` covered now look untracked, and must stay out of git all the same.
-    const hasLostRules = last && touchedSince(last).some(({ path }) => basename(path) === ".gitignore");
-    if (hasLostRules && !this.#ignoredUntil.has(root)) {
-      this.#ignoredUntil.set(root, { at: last.takenAt, known: new Set(last.files.map(({ path }) => path)) });
-    }
-    const rule = this.#ignoredUntil.get(root);
-    const wasIgnored = (path: string) => {
-      const info = rule && !rule.known.has(path) ? lstat(`${root}/${path}`) : null;
-      return info !== null && (info.birthtime?.getTime() || Number(info.mtime)) < rule!.at;
-    };
-    return takeCopy(
-      plainGit(this.#git, root),
-      this.folder,
-      (path) => passOver(path) || wasIgnored(path),
-      last,
-    );
+  #copyOf(place: Place): Promise<Copy> {
+    return takeCopy(this.#git, this.folder, place, this.#kept.get(place.root)?.copy);
   }
 
-  /** Another task's own worker, and oah on its behalf, may delete its files. */
-  async #isOthersBusiness({ copy, tasks, wasBusy }: Kept, witness: Witness): Promise<boolean> {
-    if (copy.root === this.task.state.worktree) return witness.edits;
-    const isBusy = wasBusy || tasks.some(([name, last]) => this.#lastEventOf(name, last) !== last);
-    if (!isBusy) return false;
-    if (tasks.some(([name]) => this.#taskNamed(name).state.ending)) return true;
-    return !await witness.ranGitIn(copy.root);
+  /** A worker may delete its own files, and so may oah on its behalf. */
+  async #isWorkersBusiness(
+    { copy: { root }, tasks, wasBusy, isUsers }: Kept,
+    witness: Witness,
+  ): Promise<boolean> {
+    const { state } = this.task;
+    if (witness.edits && root === state.worktree) {
+      return state.syncing !== null || (isAllEngines(state) && !await witness.discardedIn(root));
+    }
+    const others = tasks.map(([name]) => this.#taskNamed(name));
+    const hasWorked = isUsers
+      ? others.some(isAtWork)
+      : tasks.some(([name, last]) => this.#lastEventOf(name, last) !== last);
+    if (!wasBusy && !hasWorked) return false;
+    const isDeleted = !exists(root) && others.some(({ state }) => !state.ending && state.worktree === root);
+    return !isDeleted && !await witness.discardedIn(root);
   }
 
   /** Reports what vanished from one checkout. Returns whether the old copy holds versions that are now nowhere else. */
   async #compare(kept: Kept, place: Place | undefined, now: Copy | null, witness: Witness): Promise<boolean> {
     const { copy, refs } = kept;
     if (touchedSince(copy).length === 0) return false;
-    if (await this.#isOthersBusiness(kept, witness)) return true;
-    const git = now ? plainGit(this.#git, copy.root) : this.#git;
+    if (await this.#isWorkersBusiness(kept, witness)) return true;
+    const git = this.#git;
     let gone = await findVanished(git, this.folder, copy, refs, now);
     // A second look, since the first may have fallen between the steps of a `git stash pop` or of an editor's save.
     if (place && pathsIn(gone).length > 0) {
@@ -134,7 +146,6 @@ export class Watch {
     const oldest = earlier.sort((a, b) => dateOf(b) - dateOf(a)).slice(
       Math.max(0, MAX_EARLIER - overwritten.length),
     );
-    this.#hasMadeRefs ||= refs.size > 0;
     await setRefs(this.#git, [
       ...[...refs].filter(([tree]) => !this.#refs.has(tree)).map(([tree, ref]) => [ref, tree] as const),
       ...overwritten.map((tree) => [`${OWN_REFS.earlier}/${datedName()}`, tree] as const),
@@ -142,8 +153,7 @@ export class Watch {
       ...oldest.map((ref) => [ref, null] as const),
     ]);
     this.#refs = refs;
-    const journal = JSON.stringify([...this.#kept.values()]);
-    if (journal !== this.#journal) writeText(`${this.folder}/copies.json`, this.#journal = journal, 0o600);
+    writeText(`${this.folder}/copies.json`, JSON.stringify([...this.#kept.values()]), 0o600);
   }
 
   /** Copies each checkout afresh. With a `witness`, what vanished since the last look is reported. */
@@ -161,13 +171,16 @@ export class Watch {
     const kept = await Promise.all(places.map(async (place): Promise<Kept | undefined> => {
       const last = before.get(place.root);
       if (last && !place.isUsers && !isAllDue && touchedSince(last.copy).length === 0) return last;
-      const wasBusy = place.tasks.some((task) => task.isRunning);
+      const wasBusy = place.tasks.some(isAtWork);
       const tasks = place.tasks.map(({ name }): Kept["tasks"][number] => [
         name,
         this.#lastEventOf(name, last?.tasks.find(([each]) => each === name)?.[1]),
       ]);
       try {
-        return { copy: await this.#copyOf(place), refs: await reading, tasks, wasBusy };
+        const copy = await this.#copyOf(place);
+        const isOwnRepository = copy.keptIn && copy.files.length > 0;
+        const refs = await (isOwnRepository ? readSharedRefs(plainGit(this.#git, copy.root)) : reading);
+        return { copy, refs, tasks, wasBusy, isUsers: place.isUsers };
       } catch (error) {
         if (place.isUsers && !session.signal.aborted) this.warn(place.root, error);
         return last;
@@ -180,8 +193,8 @@ export class Watch {
     const overwritten: string[] = [];
     for (const [root, last] of witness ? before : []) {
       const place = places.find((each) => each.root === root);
-      // Its task has ended, or git could not look.
-      if (now.get(root) === last || (!place && exists(root) && isCheckoutOf(session.commonDir, root))) {
+      // It was not looked at, its task has ended, or it is somewhere else.
+      if (now.get(root) === last || (!place && (exists(`${root}/.git`) || hasMoved(last.copy)))) {
         continue;
       }
       const isOverwritten = await this.#compare(last, place, now.get(root)?.copy ?? null, witness!);
@@ -198,6 +211,6 @@ export class Watch {
 
   /** Lets the copies go. What vanished has refs of its own. */
   async release(): Promise<void> {
-    if (this.#hasMadeRefs) await setRefs(this.#git, [...this.#refs.values()].map((ref) => [ref, null]));
+    await deleteRefs(this.#git, this.#refs.values());
   }
 }
