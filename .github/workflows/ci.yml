@@ -26,6 +26,11 @@ jobs:
       - uses: denoland/setup-deno@22d081ff2d3a40755e97629de92e3bcbfa7cf2ed # v2.0.5
         with:
           deno-version: 2.9.6
+      - name: Get the write barrier
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update -qq && sudo apt-get install -y bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - shell: bash
         env:
           TASKS: ${{ matrix.tasks }}
@@ -41,10 +46,11 @@ jobs:
       - uses: denoland/setup-deno@22d081ff2d3a40755e97629de92e3bcbfa7cf2ed # v2.0.5
         with:
           deno-version: 2.9.6
-      - name: Get micromamba, and allow the namespaces that the tests and Codex's sandbox need
+      - name: Get micromamba and bubblewrap, and allow the namespaces that the tests and Codex's sandbox need
         run: |
           "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/conda" --override-channels --channel conda-forge micromamba
           echo "$RUNNER_TEMP/conda/bin" >>"$GITHUB_PATH"
+          sudo apt-get update -qq && sudo apt-get install -y bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: deno task test:real
       - run: deno task test:real factory_soak.ts

@@ -1,13 +1,22 @@
 import * as v from "valibot";
 import type { WrongWay } from "../lessons/kinds.ts";
 import type { EngineSettings } from "../platform/config.ts";
-import type { Platform } from "../platform/context.ts";
-import type { Exit } from "../platform/process.ts";
+import type { Context, Env } from "../platform/context.ts";
+import type { Captured, Exit } from "../platform/process.ts";
 import { lastLines } from "../platform/text.ts";
 import type { CallEnd, Failure } from "../task/events.ts";
+import type { WriteRule } from "./barrier/rules.ts";
+import type { Gap } from "./barrier/system.ts";
 import type { HookEvent, HookGroup } from "./hooks.ts";
 
+export type Host = Pick<Context, "env" | "platform">;
+
+/** Runs one of the engine's own commands that call no model. */
+export type Ask = (args: string[]) => Promise<Captured>;
+
 export interface Launch {
+  host: Host;
+  ask: Ask;
   settings: EngineSettings;
   cwd: string;
   /** `review` is `read`, with the project's own agent settings out of effect. */
@@ -20,6 +29,24 @@ export interface Launch {
   skills?: string;
   /** What is left of the task's budget, for engines that can hold a call to it. */
   maxUsd: number;
+  /** How long one of the worker's commands may run. */
+  commandMs: number;
+  /** For an engine's own sandbox. Null where that cannot start, or the user has opened everything. */
+  writes: WriteRule[] | null;
+  /** The engine runs inside the system's sandbox. */
+  isWrapped: boolean;
+  unknownSettings: string[];
+  /** Null for a stage that only reads. */
+  kit: Kit | null;
+}
+
+/** What a probe found out about an engine's own sandbox. */
+export interface OwnSandbox {
+  /** Set if the system refuses it. */
+  gap?: Gap;
+  /** Set if the probe failed for some other reason. */
+  doubt?: string;
+  unknownSettings: string[];
 }
 
 /** What a worker is given of oah's own, for one call. */
@@ -33,7 +60,6 @@ export interface Kit {
   withheld: ReadonlySet<WrongWay>;
   /** Writes a model catalogue in which Codex has no apply_patch, and gives its path. */
   catalogueWithoutPatch(): Promise<string | null>;
-  platform: Platform;
 }
 
 export type Reply = Omit<CallEnd, "ms">;
@@ -44,6 +70,8 @@ export interface Reader {
   line(text: string): boolean;
   /** Whether the engine is waiting for a command that it started. */
   isBusy(): boolean;
+  /** What the engine would have asked its user about, and so denied. */
+  denials?: string[];
   reply(exit: Exit, stderr: string): Reply;
 }
 
@@ -51,9 +79,15 @@ export interface Reader {
 export interface Adapter {
   /** The longest silence, unless configured. Null where silence is normal. */
   idleMinutes: number | null;
-  args(launch: Launch): string[];
-  /** The arguments that give a worker its kit. They follow `args`. */
-  equip?(kit: Kit): string[] | Promise<string[]>;
+  /** It takes oah's hooks and MCP tools. */
+  takesKit?: true;
+  args(launch: Launch): string[] | Promise<string[]>;
+  /** The variables that sign it in. */
+  keys?(env: Env): string[];
+  /** Where it keeps its sessions and sign-in. */
+  folders?(host: Host): string[];
+  /** Only for an engine that has a sandbox of its own. */
+  probeSandbox?(ask: Ask, host: Host): Promise<OwnSandbox>;
   reader(launch: Pick<Launch, "schema" | "settings">): Reader;
 }
 
@@ -69,14 +103,6 @@ export function eventIn<S extends v.GenericSchema>(schema: S, line: string): v.I
   } catch {
     return null;
   }
-}
-
-export function kindOfStatus(status: number | null | undefined): Failure["kind"] | null {
-  if (status === 401 || status === 403) return "auth";
-  if (status === 402) return "billing";
-  if (status === 404) return "model";
-  if (status === 429) return "limit";
-  return status && status >= 500 ? "overload" : null;
 }
 
 /** A program that had to be ended after its final event did its work. */

@@ -1,5 +1,6 @@
-import { type Config, STAGES } from "../platform/config.ts";
+import type { Config } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
+import { enginesOf } from "./engine.ts";
 
 /** An engine that finds one of these bills that key or cloud account, not the plan that the user signed in with. */
 export const BILLING_VARIABLES: Record<string, string[]> = {
@@ -8,9 +9,9 @@ export const BILLING_VARIABLES: Record<string, string[]> = {
 };
 
 /** Names only. A command engine may be any AI CLI, so it counts as reading all of them. */
-export function inheritedBillingVariables({ stages, team }: Config, env: Env): string[] {
+export function inheritedBillingVariables(config: Config, env: Env): string[] {
   const all = Object.values(BILLING_VARIABLES).flat();
-  const read = [...STAGES.map((stage) => stages[stage]), ...team.engines].flatMap((engine) =>
+  const read = enginesOf(config).flatMap((engine) =>
     Object.hasOwn(BILLING_VARIABLES, engine) ? BILLING_VARIABLES[engine]! : all
   );
   return all.filter((name) => read.includes(name) && env[name]);

@@ -1,5 +1,17 @@
+import { join } from "pathe";
 import * as v from "valibot";
-import { type Adapter, amount, crash, eventIn, exitedWell, field, wording } from "./adapter.ts";
+import { homeFolder } from "../platform/paths.ts";
+import {
+  type Adapter,
+  amount,
+  crash,
+  eventIn,
+  exitedWell,
+  field,
+  type Kit,
+  type Launch,
+  wording,
+} from "./adapter.ts";
 import { ClaudeFailures, failureFields } from "./claude_failures.ts";
 import { RunningCommands } from "./running_commands.ts";
 
@@ -7,6 +19,8 @@ const block = field(v.object({ type: wording, id: wording, tool_use_id: wording 
 const eventSchema = v.object({
   ...failureFields,
   model: wording,
+  tool_name: wording,
+  decision_reason: wording,
   message: field(v.object({ content: v.array(block) })),
   structured_output: v.optional(v.unknown()),
   total_cost_usd: amount,
@@ -15,16 +29,51 @@ const eventSchema = v.object({
 });
 type ClaudeEvent = v.InferOutput<typeof eventSchema>;
 
-const READ_ONLY = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
+const READ_ONLY = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob", "--strict-mcp-config"];
 const ACCESS = {
+  // Bash can do all of these, so denying the others would only cost turns.
   write: [
-    ...["--allowedTools", "Bash"],
+    ...["--allowedTools", "Bash,Read,WebFetch,WebSearch,Edit(//tmp/**)"],
     ...["--disallowedTools", "Bash(git stash:*),Bash(git switch:*),Bash(git worktree:*)"],
+    // Each of these promises a later turn, which a call does not have.
+    ...["--disallowedTools", "Monitor,ScheduleWakeup,CronCreate"],
   ],
   read: READ_ONLY,
   // The user's own settings stay, since sign-in may depend on them.
-  review: [...READ_ONLY, "--setting-sources", "user", "--strict-mcp-config"],
+  review: [...READ_ONLY, "--setting-sources", "user"],
 };
+const MAX_DENIALS = 20;
+
+/** These outrank the user's settings, and `env` here outranks their environment. */
+function settingsFor({ settings, commandMs, kit, host, isWrapped }: Launch): object {
+  return {
+    env: {
+      // The first result ends a call, so a command must end, or time out in the open, before it.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      BASH_DEFAULT_TIMEOUT_MS: String(commandMs),
+      BASH_MAX_TIMEOUT_MS: String(commandMs),
+      // What an unattended worker notes must not reach the user's own sessions.
+      CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+      // A brief quotes other people's text, in which "@/any/path" would attach that file.
+      CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+      // It would outrank --effort.
+      ...settings.effort ? { CLAUDE_CODE_EFFORT_LEVEL: settings.effort } : {},
+      ...kit ? {} : { ENABLE_CLAUDEAI_MCP_SERVERS: "false" },
+    },
+    // Thinking prints no event without a summary, and would count as silence.
+    showThinkingSummaries: true,
+    ...kit && { hooks: Object.fromEntries(kit.hooks.map(([event, group]) => [event, [group]])) },
+    // Seatbelt cannot start inside Seatbelt, so every command would fail.
+    ...isWrapped && host.platform === "darwin" ? { sandbox: { enabled: false } } : {},
+  };
+}
+
+/** Claude Code adds a repeated list of tools to the earlier one. */
+const equipment = ({ server, withheld }: Kit): string[] => [
+  ...["--mcp-config", JSON.stringify({ mcpServers: { oah: server } }), "--allowedTools", "mcp__oah"],
+  ...withheld.has("edit") ? ["--disallowedTools", "Edit,MultiEdit,NotebookEdit"] : [],
+  ...withheld.has("write") ? ["--disallowedTools", "Write"] : [],
+];
 
 /** An alias can step down to an older model, so the one that did most of the work is recorded. */
 function mainModel(result: ClaudeEvent | null): string | undefined {
@@ -35,41 +84,56 @@ function mainModel(result: ClaudeEvent | null): string | undefined {
 
 export const claude: Adapter = {
   idleMinutes: 15,
-
-  args: ({ settings, access, schema, readable, skills, maxUsd }) => [
-    ...["-p", "--output-format", "stream-json", "--verbose"],
-    ...(settings.model ? ["--model", settings.model] : []),
-    ...(settings.effort ? ["--effort", settings.effort] : []),
-    ...["--max-budget-usd", Math.max(maxUsd, 1e-4).toFixed(4)],
-    ...(access === "write" ? ["--permission-mode", settings.permission_mode] : []),
-    ...(access === "write" && settings.tools.length > 0 ? ["--tools", settings.tools.join(",")] : []),
-    ...ACCESS[access],
-    ...(readable ? ["--add-dir", readable] : []),
-    ...(skills ? ["--add-dir", skills] : []),
-    ...(schema ? ["--json-schema", schema.text] : []),
+  takesKit: true,
+  keys: () => [
+    ...["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_FOUNDRY_API_KEY"],
+    ...["AWS_BEARER_TOKEN_BEDROCK", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_OAUTH_REFRESH_TOKEN"],
+  ],
+  // Not ~/.claude.json: it works without writing that, and could write it only without its lock.
+  folders: ({ env, platform }) => [
+    env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude"),
+    join(env.XDG_STATE_HOME || join(homeFolder(env), ".local/state"), "claude"),
+    ...env.CLAUDE_CODE_TMPDIR ? [env.CLAUDE_CODE_TMPDIR] : [],
+    // It saves a renewed sign-in there.
+    ...platform === "darwin" ? [join(homeFolder(env), "Library/Keychains")] : [],
   ],
 
-  // Claude Code adds a repeated list of tools to the earlier one.
-  equip: ({ server, hooks, withheld }) => [
-    ...[
-      "--settings",
-      JSON.stringify({ hooks: Object.fromEntries(hooks.map(([event, group]) => [event, [group]])) }),
-    ],
-    ...["--mcp-config", JSON.stringify({ mcpServers: { oah: server } }), "--allowedTools", "mcp__oah"],
-    ...withheld.has("edit") ? ["--disallowedTools", "Edit,MultiEdit,NotebookEdit"] : [],
-    ...withheld.has("write") ? ["--disallowedTools", "Write"] : [],
-  ],
+  args(launch) {
+    const { settings, access, schema, readable, skills, maxUsd, kit } = launch;
+    return [
+      ...["-p", "--output-format", "stream-json", "--verbose"],
+      ...(settings.model ? ["--model", settings.model] : []),
+      ...(settings.effort ? ["--effort", settings.effort] : []),
+      ...["--max-budget-usd", Math.max(maxUsd, 1e-4).toFixed(4)],
+      ...(access === "write" ? ["--permission-mode", settings.permission_mode] : []),
+      ...(access === "write" && settings.tools.length > 0 ? ["--tools", settings.tools.join(",")] : []),
+      ...ACCESS[access],
+      ...(readable ? ["--add-dir", readable] : []),
+      ...(skills ? ["--add-dir", skills] : []),
+      ...(schema ? ["--json-schema", schema.text] : []),
+      ...["--settings", JSON.stringify(settingsFor(launch))],
+      ...kit ? equipment(kit) : [],
+    ];
+  },
 
   reader({ schema }) {
     let result: ClaudeEvent | null = null;
     const failures = new ClaudeFailures();
     const runningTools = new RunningCommands();
     let announced: string | null = null;
+    const denials: string[] = [];
     return {
+      denials,
       line(text) {
         const event = eventIn(eventSchema, text);
         if (event?.type === "system" && event.subtype === "init") announced = event.model ?? null;
         if (event) failures.see(event);
+        // What a hook denies has no such event, and the hook has told the worker what to do in its place.
+        if (event?.subtype === "permission_denied" && denials.length < MAX_DENIALS) {
+          denials.push(
+            `${event.tool_name}${event.decision_reason ? ` (${event.decision_reason.slice(0, 300)})` : ""}`,
+          );
+        }
         for (const block of event?.message?.content ?? []) {
           if (block?.type === "tool_use") runningTools.add(block.id);
           if (block?.type === "tool_result") runningTools.delete(block.tool_use_id);

@@ -1,6 +1,16 @@
 import * as v from "valibot";
+import type { Platform } from "../platform/context.ts";
+import { codexFolder } from "../platform/paths.ts";
 import { type Adapter, amount, crash, eventIn, exitedWell, field, type Kit, wording } from "./adapter.ts";
 import { codexFailure } from "./codex_failures.ts";
+import {
+  codexConfig,
+  dispensable,
+  probeSandbox,
+  sandboxSettings,
+  setting,
+  withoutServers,
+} from "./codex_settings.ts";
 import { eventsOf, trustHash, trustKey } from "./hooks.ts";
 import { RunningCommands } from "./running_commands.ts";
 
@@ -12,19 +22,8 @@ const eventSchema = v.object({
 });
 type CodexEvent = v.InferOutput<typeof eventSchema>;
 
-/** TOML on one line, which smol-toml cannot write. */
-function inline(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(",")}]`;
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  return `{${
-    Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}=${inline(each)}`).join(",")
-  }}`;
-}
-
-const setting = (key: string, value: unknown): string[] => ["-c", `${key}=${inline(value)}`];
-
 /** Codex runs no hook that it has not been told to trust. This trusts these alone, for this call alone. */
-async function trustedHooks({ hooks, platform }: Kit): Promise<string[]> {
+async function trustedHooks({ hooks }: Kit, platform: Platform): Promise<string[]> {
   const source = platform === "windows" ? "C:\\<session-flags>\\config.toml" : "/<session-flags>/config.toml";
   const known = hooks.filter(([event]) => eventsOf("codex").includes(event));
   const trust = await Promise.all(known.map(async ([event, group]) => [
@@ -43,34 +42,46 @@ async function withoutPatch({ withheld, catalogueWithoutPatch }: Kit): Promise<s
   return file ? setting("model_catalog_json", file) : [];
 }
 
-export const codex: Adapter = {
-  idleMinutes: 15,
-
-  args: ({ settings, access, schema, cwd }) => [
-    ...["exec", "--json", "-C", cwd, "-s", access === "write" ? "workspace-write" : "read-only"],
-    ...setting("approval_policy", "never"),
-    // A shell profile's PATH would hide the workers' git and the worktree's own programs. In the sandbox even
-    // `bash -c` reads .bashrc, taking itself for a remote shell, unless SHLVL says that it is a nested one.
-    ...setting("allow_login_shell", false),
-    ...setting("shell_environment_policy.set.SHLVL", "2"),
-    // Without this it waits for ever on a refused connection.
-    ...setting("features.unbounded_connection_retries", false),
-    ...(settings.model ? ["-m", settings.model] : []),
-    ...(settings.effort ? setting("model_reasoning_effort", settings.effort) : []),
-    ...(access === "review" ? ["--ephemeral", "--ignore-rules", ...setting("project_doc_max_bytes", 0)] : []),
-    ...(schema ? ["--output-schema", schema.file] : []),
-    "-",
-  ],
-
-  equip: async (kit) => [
-    ...await trustedHooks(kit),
+async function equipment(kit: Kit, platform: Platform): Promise<string[]> {
+  return [
+    ...await trustedHooks(kit, platform),
     ...await withoutPatch(kit),
     ...setting("mcp_servers.oah", {
       ...{ ...kit.server, env_vars: kit.variables, default_tools_approval_mode: "approve" },
       // Otherwise Codex starts without a server that takes a second to answer.
       ...{ enabled: true, required: true },
     }),
+  ];
+}
+
+/** A provider of the user's own names its variable in Codex's config. */
+const PROVIDER_KEY = /^[^#\r\n]{0,200}\benv_key[ \t]*=[ \t]*["'](\w+)/gm;
+
+export const codex: Adapter = {
+  idleMinutes: 15,
+  takesKit: true,
+  probeSandbox,
+  folders: ({ env }) => [codexFolder(env)],
+  keys: (env) => [
+    ...["CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"],
+    ...[...codexConfig(env).matchAll(PROVIDER_KEY)].map(([, name]) => name!),
   ],
+
+  async args(launch) {
+    const { settings, access, schema, cwd, kit, host } = launch;
+    return [
+      ...["exec", "--json", "-C", cwd, ...sandboxSettings(launch), ...setting("approval_policy", "never")],
+      ...dispensable(access !== "write", launch.unknownSettings),
+      ...(settings.model ? ["-m", settings.model] : []),
+      ...(settings.effort ? setting("model_reasoning_effort", settings.effort) : []),
+      ...(access === "review"
+        ? ["--ephemeral", "--ignore-rules", ...setting("project_doc_max_bytes", 0)]
+        : []),
+      ...(schema ? ["--output-schema", schema.file] : []),
+      ...kit ? await equipment(kit, host.platform) : await withoutServers(launch),
+      "-",
+    ];
+  },
 
   reader({ settings }) {
     let answer = "";

@@ -8,11 +8,18 @@ import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
 import { hidingFolders } from "./withholding.ts";
 
-/** The first two mark a Claude Code session, inside which another refuses to start; the rest are per call. */
-const NOT_INHERITED = /^(CLAUDECODE|CLAUDE_PROJECT_DIR|OAH_(SCHEMA|DIFF|STEP|EFFORT|HOOK_ROOT|HASHLINE))$/;
+/**
+ * These belong to the Claude Code session that started oah: inside one, another refuses to start, and a bare one
+ * reads no sign-in and runs no hook. oah's own are set for each call.
+ */
+const NOT_INHERITED =
+  /^(CLAUDECODE|CLAUDE_(PROJECT_DIR|CODE_(SIMPLE|MESSAGING_TOKEN))|OAH_(SCHEMA|DIFF|STEP|EFFORT|HOOK_ROOT|HASHLINE|OUTBOX))$/;
 
-export const inheritable = (env: Env): Env =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name)));
+/** Claude Code hides its own token from what it starts, so one who leads oah from there gives it under oah's name. */
+export function inheritable({ OAH_CLAUDE_TOKEN: token, ...env }: Env): Env {
+  const kept = Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name));
+  return { ...token ? { CLAUDE_CODE_OAUTH_TOKEN: token } : {}, ...Object.fromEntries(kept) };
+}
 
 /** A worker's environment: no pushes, and a `git` that refuses to change what all worktrees share. */
 export async function workerEnv(task: Task): Promise<Env> {

@@ -1,8 +1,9 @@
-import { type Config, type EngineSettings, engineSettings, type Stage } from "../platform/config.ts";
+import { type Config, type EngineSettings, engineSettings, type Stage, STAGES } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { findProgram, type Lookup } from "../platform/programs.ts";
 import { suggestion } from "../platform/schema.ts";
+import { unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import type { Adapter } from "./adapter.ts";
 import { claude } from "./claude.ts";
@@ -14,6 +15,10 @@ const BYPASS = /^--(allow-)?dangerously-|^--yolo$|bypassPermissions|danger-full-
 
 export const adapterFor = (name: string): Adapter => ADAPTERS.get(name) ?? command;
 export const BUILT_IN_ENGINES: readonly string[] = [...ADAPTERS.keys()];
+
+/** Those that a config gives work to. */
+export const enginesOf = ({ stages, team }: Config): string[] =>
+  unique([...STAGES.map((stage) => stages[stage]), ...team.engines]);
 
 export interface Engine {
   name: string;

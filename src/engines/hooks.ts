@@ -19,7 +19,7 @@ export type HookEvent = typeof HOOK_EVENTS[number];
 
 export interface HookGroup {
   matcher?: string;
-  hooks: { type: "command"; command: string; timeout: number }[];
+  hooks: { type: "command"; command: string; timeout: number; onFailure?: "block" }[];
 }
 
 /** No tool that only reads is among them, so no hook stands before a read. */
@@ -43,6 +43,12 @@ export function hookGroup(event: HookEvent, command: string): HookGroup {
   return event.includes("ToolUse") ? { matcher: WATCHED_TOOLS, hooks } : { hooks };
 }
 
+/** For a worker, a hook that cannot start or answer must not let a write or a command through. */
+export function workerHookGroup(event: HookEvent, command: string): HookGroup {
+  const group = hookGroup(event, command);
+  return event === "PreToolUse" ? { ...group, hooks: [{ ...group.hooks[0]!, onFailure: "block" }] } : group;
+}
+
 const snakeCase = (event: HookEvent): string => event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
 
 /** The name under which Codex keeps its trust in one hook of the file `source`. */
@@ -53,8 +59,8 @@ export const trustKey = (source: string, event: HookEvent, group = 0, hook = 0):
 export async function trustHash(
   event: HookEvent,
   matcher: string | undefined,
-  { command, timeout = 600 }: { command: string; timeout?: number },
+  { command, onFailure, timeout = 600 }: { command: string; onFailure?: string; timeout?: number },
 ): Promise<string> {
-  const hooks = [{ async: false, command, timeout, type: "command" }];
+  const hooks = [{ async: false, command, onFailure, timeout, type: "command" }];
   return `sha256:${await sha256(JSON.stringify({ event_name: snakeCase(event), hooks, matcher }))}`;
 }

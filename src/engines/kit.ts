@@ -1,8 +1,8 @@
-import type { Env, Platform } from "../platform/context.ts";
+import type { Platform } from "../platform/context.ts";
 import { type Lookup, ownCommand } from "../platform/programs.ts";
 import type { Task } from "../task/task.ts";
-import type { Adapter, Launch } from "./adapter.ts";
-import { HOOK_EVENTS, hookCommand, hookGroup } from "./hooks.ts";
+import type { Kit } from "./adapter.ts";
+import { HOOK_EVENTS, hookCommand, workerHookGroup } from "./hooks.ts";
 import { catalogueWithoutPatch, withheldFrom } from "./withholding.ts";
 
 /** oah runs a worker's gates itself, once it has stopped. */
@@ -10,7 +10,7 @@ const WORKER_EVENTS = HOOK_EVENTS.filter((event) => event !== "Stop");
 
 /** Codex hands a server little more than HOME and PATH, unless told. */
 const SERVER_VARIABLES = [
-  ...["OAH_WORKER", "OAH_TASK", "OAH_STAGE", "OAH_STEP", "OAH_RUN_ID", "OAH_STARTED_FOR"],
+  ...["OAH_WORKER", "OAH_TASK", "OAH_STAGE", "OAH_STEP", "OAH_RUN_ID", "OAH_STARTED_FOR", "OAH_OUTBOX"],
   ...[
     "OAH_GIT",
     "OAH_GIT_COMMON_DIR",
@@ -31,23 +31,15 @@ export function ownProgram(lookup: Lookup): string {
 export const workerHookCommand = (program: string, platform: Platform): string =>
   `${hookCommand(platform === "windows" ? "oah" : program)} worker`;
 
-/** What to add to a call so that a worker has oah's hooks and tools, with nothing installed. One that only reads gets none. */
-export async function equip(
-  task: Task,
-  adapter: Adapter,
-  { access, cwd }: Launch,
-): Promise<{ args: string[]; env: Env }> {
-  if (access !== "write" || !adapter.equip) return { args: [], env: {} };
-  const { session, settings } = task;
-  const program = ownProgram(session);
-  const command = workerHookCommand(program, session.platform);
-  const args = await adapter.equip({
+/** oah's hooks and tools for one call, with nothing installed. */
+export function kitFor(task: Task): Kit {
+  const program = ownProgram(task.session);
+  const command = workerHookCommand(program, task.session.platform);
+  return {
     server: { command: program, args: ["mcp", "--tools", "edit,code,memory"] },
     variables: SERVER_VARIABLES,
-    hooks: WORKER_EVENTS.map((event) => [event, hookGroup(event, command)]),
+    hooks: WORKER_EVENTS.map((event) => [event, workerHookGroup(event, command)]),
     withheld: withheldFrom(task),
     catalogueWithoutPatch: () => catalogueWithoutPatch(task),
-    platform: session.platform,
-  });
-  return { args, env: { OAH_HOOK_ROOT: cwd, OAH_HASHLINE: settings.edit.hashline } };
+  };
 }

@@ -1,7 +1,7 @@
 // What every write through hashline is held to, and how its mistakes reach the lessons.
 import type { Detectable } from "../lessons/kinds.ts";
 import { placeholderIn } from "../lessons/placeholders.ts";
-import { isEnforced, recordMistake } from "../lessons/record.ts";
+import { isEnforced, reportMistake } from "../lessons/record.ts";
 import { confine, type Confined } from "../platform/confine.ts";
 import type { Code } from "../platform/codes.ts";
 import type { Context } from "../platform/context.ts";
@@ -38,11 +38,11 @@ export async function guarded(
     return write(confined, warning ? [note(warning)] : []);
   });
   const refusal = problem ?? value.refusal;
-  const { store, env } = writer;
+  const { store } = writer;
   const byKind = Map.groupBy(refusal ? [refusal] : value!.data.notices, ({ code }) => MISTAKES[code]);
   for (const [kind, [first]] of byKind) {
     if (kind && store) {
-      recordMistake(store, { kind, detail: first!.message, paths: [confined.name], task: env.OAH_TASK });
+      reportMistake({ ...writer, store }, { kind, detail: first!.message, paths: [confined.name] });
     }
   }
   return value ?? { refusal };

@@ -1,3 +1,4 @@
+import { noteFiring } from "../engines/firings.ts";
 import { HOOK_EVENTS } from "../engines/hooks.ts";
 import type { Context, Env } from "../platform/context.ts";
 import { messageOf, type Refusal } from "../platform/errors.ts";
@@ -6,7 +7,6 @@ import { masker } from "../platform/secrets.ts";
 import { findSite, openStore, pathFrom } from "../platform/site.ts";
 import type { Caller, Ruling } from "../workflow/guard/caller.ts";
 import { ruleOnEdits } from "../workflow/guard/edits.ts";
-import { noteFiring } from "../workflow/guard/firings.ts";
 import {
   engineOf,
   failureInBatch,
@@ -114,8 +114,7 @@ export async function answerEvent(
     if (!event || (env.OAH_HOOK_ROOT && !isPerCall)) return { reply: null };
     isBeforeTool = event === "PreToolUse";
     const { engine, site } = caller = callerOf(payload, outside);
-    fired = (error) =>
-      site && noteFiring(site.stateDir, isPerCall ? `${engine}-worker` : engine, event, error);
+    fired = (error) => site && noteFiring(site, isPerCall ? `${engine}-worker` : engine, event, error);
     if (excess) throw excess;
     const context = () => ({ ...outside, signal: new AbortController().signal, report() {} });
     const reply = render(event, await rule(payload, caller, context));

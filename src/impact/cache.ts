@@ -1,7 +1,8 @@
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { OahError } from "../platform/errors.ts";
-import { makeFolder, remove } from "../platform/files.ts";
+import { exists, makeFolder, remove } from "../platform/files.ts";
 import { oneAtATime } from "../platform/one_at_a_time.ts";
+import { outboxOf, type Sender } from "../platform/outbox.ts";
 import { VERSION } from "../platform/version.ts";
 import type { Facts, Offers } from "./facts.ts";
 import type { Graph } from "./graph.ts";
@@ -144,12 +145,15 @@ async function inCache<T>(file: string, work: (cache: Cache) => Promise<T>): Pro
 }
 
 /** A cache that is damaged or outdated is started afresh. Where none can be kept, the work is done in memory. */
-async function inBestCache<T>(stateDir: string, work: (cache: Cache) => Promise<T>): Promise<T> {
-  const file = `${stateDir}/impact.db`;
+async function inBestCache<T>(site: Sender, work: (cache: Cache) => Promise<T>): Promise<T> {
+  const folder = outboxOf(site) ?? site.stateDir;
+  const [shared, file] = [`${site.stateDir}/impact.db`, `${folder}/impact.db`];
   for (const isFresh of [false, true]) {
     try {
       if (isFresh) [file, `${file}-journal`].forEach(remove);
-      makeFolder(stateDir);
+      // A worker cannot write the shared one, and goes on from a copy.
+      else if (!exists(file) && exists(shared)) Deno.copyFileSync(shared, file);
+      makeFolder(folder);
       return await inCache(file, work);
     } catch (error) {
       if (error instanceof OahError) throw error;
@@ -163,5 +167,5 @@ async function inBestCache<T>(stateDir: string, work: (cache: Cache) => Promise<
 const inTurn = oneAtATime();
 
 /** `work` must not call this again. */
-export const withCache = <T>(stateDir: string, work: (cache: Cache) => Promise<T>): Promise<T> =>
-  inTurn(() => inBestCache(stateDir, work));
+export const withCache = <T>(site: Sender, work: (cache: Cache) => Promise<T>): Promise<T> =>
+  inTurn(() => inBestCache(site, work));

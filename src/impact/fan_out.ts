@@ -5,7 +5,7 @@ import { within } from "./paths.ts";
 
 /** How many files outside `paths`, which are files or folders, use one inside directly. `tree` is an object id. */
 export function fanOut(site: Site, tree: string, paths: string[]): Promise<number> {
-  return withCache(site.stateDir, async (cache) => {
+  return withCache(site, async (cache) => {
     // A task asks the same before each call, and reading a large graph takes longer than all the rest of routing.
     const key = JSON.stringify([tree, paths]);
     const kept = cache.text("fan-out", key);

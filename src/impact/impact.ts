@@ -62,7 +62,7 @@ export async function impactHere(
   { files, since, scope = [], task }: Asked,
 ): Promise<Impact> {
   const base = since === undefined ? undefined : await forkPoint(session, since);
-  return await withCache(session.stateDir, async (cache) => {
+  return await withCache(session, async (cache) => {
     const { graph, head, changed, deleted } = await mapOfCheckout(session, cache, base);
     const named = await Promise.all(files.map((file) => filesAt(session, graph, file)));
     const found = [...named.flat(), ...(base || files.length === 0 ? changed.filter(isWork) : [])];
@@ -86,7 +86,7 @@ export function impactOfChange(
   { task, base, tree, seenFrom }: Change,
   otherwise: (graph: Graph) => string[] = () => [],
 ): Promise<Impact> {
-  return withCache(site.stateDir, async (cache) => {
+  return withCache(site, async (cache) => {
     const work = (await site.git.changes(base, tree)).map(({ path }) => path).filter(isWork);
     // Until there is work the base's map serves, and that is usually there already.
     const graph = await mapOfTree(site, cache, seenFrom ?? (work.length > 0 ? tree : base), base);

@@ -18,7 +18,7 @@ import { scan, TOO_LARGE } from "./scan.ts";
 
 // Nothing here is ever marked stale: each answer starts from a listing of what is there now.
 
-export type Site = Pick<Session, "git" | "commonDir" | "stateDir" | "signal" | "report">;
+export type Site = Pick<Session, "env" | "git" | "commonDir" | "stateDir" | "signal" | "report">;
 
 const MISSING = "!not in this clone";
 /** From this many new files on, the wait is worth a word. */

@@ -26,5 +26,8 @@ export const KINDS = {
 export type Kind = keyof typeof KINDS;
 /** The kinds that oah sees as they happen. Each is one lesson, whose id is the kind. */
 export type Detectable = Exclude<Kind, "failed-gate" | "finding">;
+export const DETECTABLE = Object.keys(KINDS).filter((kind): kind is Detectable =>
+  kind !== "failed-gate" && kind !== "finding"
+);
 
 export const topLevel = (kind: Kind): Level => KINDS[kind].length > 0 ? 4 : 3;

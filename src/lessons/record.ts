@@ -1,5 +1,6 @@
 // Hooks load this file, so it imports little, and asks the store for one row.
 import { OahError } from "../platform/errors.ts";
+import { post, type Sender } from "../platform/outbox.ts";
 import type { Store } from "../platform/store.ts";
 import { type Detectable, type Kind, KINDS, topLevel, type WrongWay } from "./kinds.ts";
 import { BOTTOM, climb, ENFORCED, fade, REMOVED, type Rung } from "./ladder.ts";
@@ -98,6 +99,16 @@ export function recordMistake(store: Store, mistake: Mistake): Lesson | null {
   } catch (error) {
     if (error instanceof OahError) return null;
     throw error;
+  }
+}
+
+/** The same from a hook or a tool, whose caller may be a worker. */
+export function reportMistake(
+  site: Sender & { store: Store },
+  mistake: Mistake & { kind: Detectable },
+): void {
+  if (!post(site, { type: "mistake", ...mistake, detail: excerpt(mistake.detail) })) {
+    recordMistake(site.store, { ...mistake, task: site.env.OAH_TASK });
   }
 }
 

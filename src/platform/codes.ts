@@ -26,6 +26,7 @@ import { setup } from "./codes/setup.ts";
 import { tasks } from "./codes/tasks.ts";
 import { teams } from "./codes/teams.ts";
 import { wiki } from "./codes/wiki.ts";
+import { workers } from "./codes/workers.ts";
 
 /** Every code that oah prints. Messages fall back on these remedies, and docs/troubleshooting.md lists them. */
 export const CODE_GROUPS = {
@@ -34,6 +35,7 @@ export const CODE_GROUPS = {
   "Tasks and intent": tasks,
   "Leases and scope": leases,
   "Engines": engines,
+  "Workers": workers,
   "Gates": gates,
   "Review": review,
   "Landing": landing,

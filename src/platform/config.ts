@@ -108,6 +108,7 @@ const schema = v.strictObject({
         [],
       ),
       copy: words,
+      writable: words,
     }),
     {},
   ),

@@ -1,15 +1,14 @@
-import { join } from "pathe";
+import { barrierOf } from "../engines/barrier/barrier.ts";
 import { BILLING_VARIABLES } from "../engines/billing.ts";
 import { SIGN_IN } from "../engines/call_refusal.ts";
-import { BUILT_IN_ENGINES, findEngine } from "../engines/engine.ts";
-import { type Config, parseConfig, STAGES } from "../platform/config.ts";
+import { codexConfig } from "../engines/codex_settings.ts";
+import { BUILT_IN_ENGINES, enginesOf, findEngine } from "../engines/engine.ts";
+import { type Config, parseConfig } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
 import { checked } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
-import { codexFolder } from "../platform/paths.ts";
 import type { Captured } from "../platform/process.ts";
 import { findProgram } from "../platform/programs.ts";
-import { lastLines, unique } from "../platform/text.ts";
+import { lastLines } from "../platform/text.ts";
 import { examine, type Finding, type Need } from "./finding.ts";
 import { installLine, probe, type Tool, TOOLS, versionIn } from "./tools.ts";
 
@@ -40,11 +39,10 @@ export async function toolFinding(
 }
 
 /** Codex says "Not logged in" although it works with a key in a variable, or with a provider of the user's. */
-async function codexBypass({ env }: Context): Promise<string | null> {
+function codexBypass({ env }: Context): string | null {
   if (env.CODEX_API_KEY) return "CODEX_API_KEY";
-  const { value } = await checked(() => readText(join(codexFolder(env), "config.toml")));
   // Below a table's header, the key belongs to a profile that may not be in use.
-  const top = (value ?? "").split(/^[ \t]*\[/m)[0]!;
+  const top = codexConfig(env).split(/^[ \t]*\[/m)[0]!;
   return /^[ \t]*model_provider\s*=\s*["'](?!openai["'])/m.test(top) ? "its model_provider" : null;
 }
 
@@ -62,7 +60,7 @@ async function signInFinding(context: Context, name: string, need: Need, argv: s
     const command = [name, ...words].join(" ");
     return { ...finding, need: "recommended", detail: `unknown: ${command} gave no answer`, fix: command };
   }
-  const bypass = name === "codex" && await codexBypass(context);
+  const bypass = name === "codex" && codexBypass(context);
   return bypass
     ? { ...finding, ok: true, detail: `none, but it uses ${bypass}, which was not tried` }
     : { ...finding, detail: "not signed in", fix: SIGN_IN[name] };
@@ -79,14 +77,43 @@ async function engineFinding(context: Context, config: Config, name: string, nee
   return started.ok ? [started, await signInFinding(context, name, need, engine!.argv)] : [started];
 }
 
+/** One finding for each barrier in use, or for each lack of one, with the engines that it concerns. */
+async function barrierFindings(
+  context: Context,
+  config: Config,
+  names: readonly string[],
+): Promise<Finding[]> {
+  const found = await Promise.all(names.map(async (name) => {
+    const { value: engine } = await checked(() => findEngine(config, name, context));
+    return engine ? [{ ...await barrierOf(context, engine), engine: name }] : [];
+  }));
+  return [...Map.groupBy(found.flat(), ({ name, gap }) => name ?? gap!.why).values()].map((group) => {
+    const { name, gap, doubt } = group[0]!;
+    const engines = group.map(({ engine }) => engine).join(", ");
+    const finding = { name: "write barrier", need: "recommended", ok: false } as const;
+    if (config.worktree.writable.includes("/")) {
+      return {
+        ...finding,
+        need: "optional",
+        detail: `none for ${engines}, since [worktree] writable opens /`,
+      };
+    }
+    if (gap) return { ...finding, detail: `none for ${engines}: ${gap.why}`, fix: gap.fix };
+    if (doubt) {
+      return { ...finding, detail: `unknown for ${engines}: ${doubt}`, fix: "codex sandbox -- true" };
+    }
+    return { ...finding, ok: true, detail: `${engines} in ${name}` };
+  });
+}
+
 /** With a config, the engines of its stages are required. Without one, those that `init` would choose. */
 export async function engineFindings(context: Context, config: Config | null): Promise<Finding[]> {
-  const names = config
-    ? unique([...STAGES.map((stage) => config.stages[stage]), ...config.team.engines])
-    : BUILT_IN_ENGINES;
-  const engines = await Promise.all(
-    names.map((name) => engineFinding(context, config ?? parseConfig(null), name, "required")),
-  );
+  const names = config ? enginesOf(config) : BUILT_IN_ENGINES;
+  const settings = config ?? parseConfig(null);
+  const engines = await Promise.all([
+    ...names.map((name) => engineFinding(context, settings, name, "required")),
+    barrierFindings(context, settings, names),
+  ]);
   const isMissing = (name: string) => !findProgram(name, context);
   const spare = config || names.every(isMissing) ? [] : names.filter(isMissing);
   return engines.flat().map((each) => spare.includes(each.name) ? { ...each, need: "recommended" } : each);

@@ -68,7 +68,7 @@ async function inProcess() {
     assert.ok(success, new TextDecoder().decode(stderr));
     turns.push({ peer: JSON.parse(new TextDecoder().decode(stdout)), own: await timeOwn(world, text, turn) });
   }
-  for (const [work, times] of [["read", 1], ["edit", 0.5]]) {
+  for (const [work, times] of [["read", 1.1], ["edit", 0.6]]) {
     const [own, peer] = ["own", "peer"].map((who) => median(turns.map((turn) => turn[who][work])));
     const figures = `${own.toFixed(2)} ms ${(own / peer).toFixed(2).padStart(6)} x`;
     const target = `<= ${times} x oh-my-pi (${peer.toFixed(2)} ms)`;

@@ -11,36 +11,73 @@ import { finding, PLAN } from "../support/world.ts";
 
 const PLAIN = {
   settings: { model: "", effort: "", permission_mode: "acceptEdits", tools: [] },
+  host: { env: {}, platform: "linux" },
+  ask: () => ({ stdout: '[{"name":"mail"}]' }),
   cwd: "/project",
   schema: null,
   readable: null,
+  writes: [{ path: "/project", isOpen: true }, { path: "/project/.git", isOpen: false }],
+  unknownSettings: [],
+  commandMs: 1000,
 };
 const FULL = {
+  ...PLAIN,
   settings: { model: "big", effort: "high", permission_mode: "acceptEdits", tools: [] },
-  cwd: "/project",
   schema: { text: "{}", file: "/schema.json" },
   readable: "/diff",
 };
 const valueOf = (args, flag) => args.includes(flag) ? args[args.indexOf(flag) + 1] : null;
+const bothArgs = (launch) => Promise.all([claude, codex].map((adapter) => adapter.args(launch)));
 
-Deno.test("no launch bypasses permissions or trust, and only a worker may write", () => {
+Deno.test("no launch bypasses permissions or trust, and only a worker may write", async () => {
   for (const access of ["write", "read", "review"]) {
     for (const launch of [PLAIN, FULL]) {
-      const [first, second] = [claude, codex].map((adapter) => adapter.args({ ...launch, access }));
+      const [first, second] = await bothArgs({ ...launch, access });
       assert.doesNotMatch([...first, ...second].join(" "), /danger|bypass|yolo|full-auto|trust|skip-/i);
       assert.deepEqual(
         [valueOf(first, "--permission-mode"), valueOf(first, "--tools"), valueOf(second, "-s")],
-        access === "write"
-          ? ["acceptEdits", null, "workspace-write"]
-          : ["dontAsk", "Read,Grep,Glob", "read-only"],
+        access === "write" ? ["acceptEdits", null, null] : ["dontAsk", "Read,Grep,Glob", "read-only"],
       );
+      assert.equal(second.includes('default_permissions="oah"'), access === "write");
     }
   }
 });
 
-Deno.test("a model and a schema are passed only when there is one, each in its engine's form", () => {
-  const values = (launch) => {
-    const [first, second] = [claude, codex].map((adapter) => adapter.args({ ...launch, access: "review" }));
+Deno.test("on Windows, Codex gets its open folders as roots, and a sandbox that needs no set-up", async () => {
+  const host = { env: { USERPROFILE: "/nobody" }, platform: "windows" };
+  const args = await codex.args({ ...PLAIN, host, access: "write" });
+  assert.equal(valueOf(args, "-s"), "workspace-write");
+  assert.ok(args.includes('sandbox_workspace_write={"writable_roots"=["/project"],"network_access"=true}'));
+  assert.ok(args.includes('windows.sandbox="unelevated"'));
+});
+
+Deno.test("Codex's probe drops the settings that it does not know, and gives up its sandbox only when the system refuses", async () => {
+  const probe = (said) => codex.probeSandbox((args) => ({ ok: !said(args), stderr: said(args) }), PLAIN.host);
+  const newer = await probe((args) =>
+    args.some((arg) => arg.startsWith("features.memories"))
+      ? "Error: unknown configuration field `features.memories` for -c/--config."
+      : args.some((arg) => arg.startsWith("shell_env"))
+      ? "Error: unknown configuration field `shell_environment_policy` for -c/--config."
+      : ""
+  );
+  assert.deepEqual([newer.gap, newer.doubt], [undefined, undefined]);
+  const args = (await codex.args({ ...PLAIN, ...newer, access: "write" })).join(" ");
+  assert.doesNotMatch(args, /memories|SHLVL/);
+  assert.match(args, /allow_login_shell=false/);
+
+  for (
+    const said of ["bwrap: setting up uid map: Permission denied", "bwrap: loopback: Failed RTM_NEWADDR: x"]
+  ) {
+    assert.ok((await probe(() => `WARNING: other\n${said}\n`)).gap.why.includes(said));
+  }
+  for (const said of ["error: unexpected argument", "bwrap: execvp /bin/sh: No such file or directory"]) {
+    assert.deepEqual(await probe(() => said), { unknownSettings: [], doubt: said });
+  }
+});
+
+Deno.test("a model and a schema are passed only when there is one, each in its engine's form", async () => {
+  const values = async (launch) => {
+    const [first, second] = await bothArgs({ ...launch, access: "review" });
     return [
       valueOf(first, "--model"),
       valueOf(first, "--json-schema"),
@@ -48,8 +85,8 @@ Deno.test("a model and a schema are passed only when there is one, each in its e
       valueOf(second, "--output-schema"),
     ];
   };
-  assert.deepEqual(values(PLAIN), [null, null, null, null]);
-  assert.deepEqual(values(FULL), ["big", "{}", "big", "/schema.json"]);
+  assert.deepEqual(await values(PLAIN), [null, null, null, null]);
+  assert.deepEqual(await values(FULL), ["big", "{}", "big", "/schema.json"]);
 });
 
 Deno.test("a bypass flag in an engine's configured command is refused", async () => {

@@ -76,8 +76,11 @@ Deno.test("on Windows a worker's hook needs no quoting, and Codex is given the t
   assert.equal(workerHookCommand("C:/My Tools/oah.exe", "windows"), "oah hook worker");
   assert.equal(workerHookCommand("/My Tools/oah", "darwin"), "'/My Tools/'oah hook worker");
   const kit = { server: {}, variables: [], withheld: new Set(), hooks: [["Stop", hookGroup("Stop", "x")]] };
+  const launch = { settings: {}, cwd: ".", access: "write", writes: [], unknownSettings: [] };
   const trust = async (platform) =>
-    (await codex.equip({ ...kit, platform })).find((word) => word.startsWith("hooks.state="));
+    (await codex.args({ ...launch, kit, host: { platform, env: {} } })).find((word) =>
+      word.startsWith("hooks.state=")
+    );
   assert.ok((await trust("windows")).includes("C:\\\\<session-flags>\\\\config.toml:stop:0:0"));
   assert.ok((await trust("darwin")).includes("/<session-flags>/config.toml:stop:0:0"));
 });

@@ -62,6 +62,7 @@ export function withEngines(world, installed = Object.keys(ENGINES)) {
     const notes = `printf '%s\\n' "${name} $*" >>'${log}'`;
     put(join(world.bin, name), `#!/bin/sh\n${notes}\nexec '${ENGINES[name]}' "$@"\n`, 0o755);
   }
+  world.withBarrier();
   put(join(world.env.HOME, ".codex/config.toml"), codexConfig(model.url));
   Object.assign(world.env, CLAUDE_ENV, {
     ANTHROPIC_BASE_URL: model.url,

@@ -88,6 +88,17 @@ const patch = (...lines) => (
 );
 const command = (cmd) => ({ tool: "exec_command", input: { cmd } });
 
+/** Every listed model but the oldest is offered one tool, `exec`, and calls the others from JavaScript. */
+const hasOnlyExec = (body) =>
+  JSON.stringify([body.tools, body.input]).includes('"type":"custom","name":"exec"');
+
+function throughExec({ namespace, tool, input }) {
+  const shown = namespace ? 'result.content.map((part) => part.text).join("\\n")' : "result.output ?? result";
+  return `// @exec: {"yield_time_ms": 120000}\n` +
+    `const result = await tools.${namespace ? `${namespace}__` : ""}${tool}(${JSON.stringify(input)});\n` +
+    `text(${shown});`;
+}
+
 const codex = {
   name: "codex",
   sessionOf: (_request, body) => body.prompt_cache_key,
@@ -113,9 +124,16 @@ const codex = {
     /** Codex otherwise gets control back after ten seconds, with the command still running. */
     longShell: (cmd) => ({ tool: "exec_command", input: { cmd, yield_time_ms: 30_000 } }),
   },
-  events({ namespace, tool, input, text }, id) {
+  events({ namespace, tool, input, text }, id, body) {
     const item = tool === undefined
       ? { type: "message", role: "assistant", content: [{ type: "output_text", text }] }
+      : hasOnlyExec(body)
+      ? {
+        type: "custom_tool_call",
+        call_id: id,
+        name: "exec",
+        input: throughExec({ namespace, tool, input }),
+      }
       : tool === "apply_patch"
       ? { type: "custom_tool_call", call_id: id, name: tool, input }
       : { type: "function_call", call_id: id, namespace, name: tool, arguments: JSON.stringify(input) };
@@ -126,6 +144,19 @@ const codex = {
     }]];
   },
 };
+
+/** Codex's model thinks in items, which have a summary only if the request asks for one. */
+function afterThinking({ thinkSeconds }, { reasoning }, frames) {
+  const summary = reasoning?.summary ? [{ type: "summary_text", text: "Thinking." }] : [];
+  const event = { type: "response.output_item.done", item: { type: "reasoning", summary } };
+  return ReadableStream.from(async function* () {
+    for (let second = 0; second < thinkSeconds; second++) {
+      yield `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+    yield* frames;
+  }()).pipeThrough(new TextEncoderStream());
+}
 
 const DIALECTS = { "/v1/messages": claude, "/v1/responses": codex };
 
@@ -186,7 +217,9 @@ export class ModelServer {
       const frames = (step.frames ?? dialect.events(step, id, body)).map(([type, rest]) =>
         `event: ${type}\ndata: ${JSON.stringify({ type, ...rest })}\n\n`
       );
-      return new Response(frames.join(""), { headers: { "content-type": "text/event-stream" } });
+      return new Response(step.thinkSeconds ? afterThinking(step, body, frames) : frames.join(""), {
+        headers: { "content-type": "text/event-stream" },
+      });
     } catch (error) {
       // The CLI sees only a failed request, which oah may follow with another call.
       console.error(error);

@@ -29,11 +29,18 @@ if (import.meta.main) {
   const launches = Object.entries(await answerSchemas()).flatMap(([name, schema]) => {
     const [text, file] = [JSON.stringify(schema), join(folder, `${name}.json`)];
     Deno.writeTextFileSync(file, text);
-    return BUILT_IN_ENGINES.map((engine) => {
+    return BUILT_IN_ENGINES.map(async (engine) => {
       const settings = engineSettings(parseConfig(null), engine);
       const launch = { settings, cwd, access: "read", schema: { text, file }, readable: null, maxUsd: 1 };
-      return { name, schema, engine, args: adapterFor(engine).args(launch) };
+      const rest = {
+        host: { env: {} },
+        ask: () => ({ stdout: "[]" }),
+        writes: [],
+        unknownSettings: [],
+        commandMs: 1000,
+      };
+      return { name, schema, engine, args: await adapterFor(engine).args({ ...launch, ...rest }) };
     });
   });
-  console.log(JSON.stringify(launches));
+  console.log(JSON.stringify(await Promise.all(launches)));
 }

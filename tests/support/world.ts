@@ -149,6 +149,7 @@ export class World {
     /** For turns and checks that leave marks outside the repository. */
     WORLD: this.root,
   };
+  said = join(this.env.HOME, ".local/share/oah/said");
   #scripted = { plan: 0, initial: 0, review: 0, correction: 0 };
   #children = [];
 
@@ -165,6 +166,13 @@ export class World {
       "[user]\nname = Tester\nemail = tester@example.invalid\n[init]\ndefaultBranch = main\n",
     );
     put(join(this.root, "engine.sh"), ENGINE);
+  }
+
+  /** Puts the machine's bubblewrap on PATH. Without it, workers run with no write barrier. */
+  withBarrier() {
+    if (exists(this.said)) Deno.removeSync(this.said, { recursive: true });
+    Deno.symlinkSync(findTool("bwrap"), join(this.root, "tools/bwrap"));
+    return this;
   }
 
   /** The usual config: `builder` plans and builds, `critic` reviews and corrects. Both play the scripted turns. */
@@ -283,6 +291,8 @@ export function makeWorld({ files = {}, config = "", standing = null, remote = t
   if (config !== null) usual[".oah/config.toml"] = world.config(config);
   if (standing) usual[".oah/GATES.md"] = `- [ ] S1: The suite passes\n  CHECK: ${standing}\n`;
   for (const [path, text] of Object.entries({ ...usual, ...files })) world.write(path, text);
+  // The user has already been told, once, what stand-ins and a bare PATH lack.
+  for (const topic of ["no-barrier", "no-hooks-claude", "no-hooks-codex"]) put(join(world.said, topic), "");
   world.sh("git init -q --template= && git add -A && git commit -qm 'Say hello'");
   if (remote) {
     const path = quote(world.remote);

@@ -8,7 +8,7 @@ import { describeChanges, type Planned } from "../../setup/changes.ts";
 import { installHooks, uninstallHooks } from "../../setup/hooks/install.ts";
 import { hookAdvice, type HookStatus, hookStatus } from "../../setup/hooks/status.ts";
 import { newBrokenLinks } from "../../wiki/survey.ts";
-import { noteFiring } from "../../workflow/guard/firings.ts";
+import { noteFiring } from "../../engines/firings.ts";
 import { readInput } from "../hook.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 
@@ -59,7 +59,7 @@ async function checkCommit(terminal: Terminal): Promise<Result> {
   let session: Session | undefined;
   try {
     session = await openSession(terminal);
-    noteFiring(session.stateDir, "git", "pre-commit");
+    noteFiring(session, "git", "pre-commit");
     const index = env.GIT_INDEX_FILE ? { GIT_INDEX_FILE: resolve(cwd, env.GIT_INDEX_FILE) } : undefined;
     const { lines, blocks } = await newBrokenLinks(session.git, index);
     const details = capped(lines);
@@ -68,7 +68,7 @@ async function checkCommit(terminal: Terminal): Promise<Result> {
       : { lines: details.map((line) => `oah: ${line}`) };
   } catch (error) {
     const cause = causeOf(error, env);
-    if (session) noteFiring(session.stateDir, "git", "pre-commit", cause);
+    if (session) noteFiring(session, "git", "pre-commit", cause);
     return { lines: [letThrough(cause)] };
   }
 }
@@ -87,7 +87,7 @@ export const hook: Handler<object> = async (terminal, _flags, [name]) => {
   }
   if (name !== "pre-push") return { data: await answerEvent(readInput, terminal, name === "worker") };
   const session = await openSession(terminal);
-  noteFiring(session.stateDir, "git", name);
+  noteFiring(session, "git", name);
   const { text, excess } = readInput();
   if (excess) throw excess;
   await checkPush(session, text);

@@ -1,12 +1,12 @@
 import { dirname, join, normalize } from "pathe";
 import { parse } from "smol-toml";
+import { lastFiring } from "../../engines/firings.ts";
 import { type HookEvent, trustHash, trustKey } from "../../engines/hooks.ts";
 import { readText } from "../../platform/files.ts";
 import { homeFolder } from "../../platform/paths.ts";
 import { findProgram } from "../../platform/programs.ts";
 import type { Session } from "../../platform/repository.ts";
 import { unique } from "../../platform/text.ts";
-import { lastFiring } from "../../workflow/guard/firings.ts";
 import { type Change, planChanges } from "../changes.ts";
 import { engineChange, type Entry, entryIn, fullPath } from "./engine_files.ts";
 import { gitHook } from "./git_file.ts";

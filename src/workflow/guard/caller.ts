@@ -1,6 +1,6 @@
 import type { HookEngine } from "../../engines/hooks.ts";
 import type { Detectable } from "../../lessons/kinds.ts";
-import { recordMistake } from "../../lessons/record.ts";
+import { reportMistake } from "../../lessons/record.ts";
 import type { Env } from "../../platform/context.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import type { Site } from "../../platform/site.ts";
@@ -47,13 +47,13 @@ export interface Ruling {
 }
 
 export function noteMistake(
-  { site, env }: Caller,
+  { site }: Caller,
   kind: Detectable,
   detail: string,
   paths?: string[],
   counts = true,
 ): void {
-  if (site) recordMistake(site.store, { kind, detail, paths, counts, task: env.OAH_TASK });
+  if (site) reportMistake(site, { kind, detail, paths, counts });
 }
 
 /** Denies a call, and counts that towards a lesson. */

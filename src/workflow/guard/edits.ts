@@ -4,7 +4,8 @@ import pointer from "../../../templates/hooks/hashline.md" with { type: "text" }
 import { placeholderIn } from "../../lessons/placeholders.ts";
 import { isEnforced } from "../../lessons/record.ts";
 import { refuse } from "../../platform/errors.ts";
-import { stat } from "../../platform/files.ts";
+import { exists, stat } from "../../platform/files.ts";
+import { outboxOf } from "../../platform/outbox.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { pathFrom, realPath } from "../../platform/site.ts";
 import { capped, decode, unique } from "../../platform/text.ts";
@@ -56,10 +57,14 @@ function enforcedPlaceholder(caller: Inside, edits: FileEdit[]): Ruling | null {
 }
 
 /** Once for each session or subagent, at the first edit that hashline could have made. */
-function pointOnce({ site: { store }, session, subagent }: Inside, applies: () => boolean): Ruling {
+function pointOnce({ site, session, subagent }: Inside, applies: () => boolean): Ruling {
   const key = `${session}/${subagent ?? ""}`;
-  if (store.latest("hashline-pointed", key) || !applies()) return {};
-  store.append({ type: "hashline-pointed" }, { key });
+  // A worker cannot write the store, and its session is one call.
+  const outbox = outboxOf(site);
+  const mark = outbox && `${outbox}/pointed-${encodeURIComponent(subagent ?? "").slice(0, 100)}`;
+  if ((mark ? exists(mark) : site.store.latest("hashline-pointed", key)) || !applies()) return {};
+  if (mark) Deno.writeTextFileSync(mark, "");
+  else site.store.append({ type: "hashline-pointed" }, { key });
   return { notes: [pointer.trim()] };
 }
 

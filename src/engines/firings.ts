@@ -1,5 +1,6 @@
 // Engines skip a hook without a word, so each run leaves a mark. A file costs a hook less than an event would.
-import { makeFolder, stat } from "../../platform/files.ts";
+import { makeFolder, stat } from "../platform/files.ts";
+import { post, type Sender } from "../platform/outbox.ts";
 
 export interface Firing {
   at: Date;
@@ -11,8 +12,10 @@ const markOf = (stateDir: string, source: string, hook: string): string =>
   `${stateDir}/hooks/${source}.${hook}`;
 
 /** `source` is an engine, `git`, or `ENGINE-worker` for the hooks that a worker is given. */
-export function noteFiring(stateDir: string, source: string, hook: string, error = ""): void {
+export function noteFiring(sender: Sender, source: string, hook: string, error = ""): void {
+  const { stateDir } = sender;
   try {
+    if (post(sender, { type: "fired", source, hook, error })) return;
     const [path, now] = [markOf(stateDir, source, hook), new Date()];
     // Mostly only the time has changed, which is cheaper to set than a file is to rewrite.
     if (error === "" && stat(path)?.size === 0) return Deno.utimeSync(path, now, now);

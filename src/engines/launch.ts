@@ -1,0 +1,171 @@
+// Starts an engine for one call, inside its barrier, and follows it to its end.
+import { basename } from "pathe";
+import { ByteTail } from "../platform/byte_tail.ts";
+import type { Stage } from "../platform/config.ts";
+import type { Env } from "../platform/context.ts";
+import { exists, makeFolder, writeText } from "../platform/files.ts";
+import { type Exit, runProgram } from "../platform/process.ts";
+import { masker } from "../platform/secrets.ts";
+import { withoutServiceKeys } from "../platform/service_keys.ts";
+import { capped, duration, unique } from "../platform/text.ts";
+import { skillsFolder } from "../skills/picks.ts";
+import { remaining } from "../task/budget.ts";
+import type { Approach, CallEnd, Failure } from "../task/events.ts";
+import type { Route } from "../task/route.ts";
+import { MARK, markOf } from "../task/strays.ts";
+import type { Task } from "../task/task.ts";
+import type { Launch } from "./adapter.ts";
+import { askEngine } from "./ask.ts";
+import { type Barrier, noticeOnce } from "./barrier/barrier.ts";
+import { writeRules } from "./barrier/rules.ts";
+import { workerEnv } from "./containment.ts";
+import type { Engine } from "./engine.ts";
+import { foldersOf, withoutOthersKeys } from "./keys.ts";
+import { kitFor } from "./kit.ts";
+import { outboxIn, readLetters } from "./letters.ts";
+import { Transcript } from "./transcript.ts";
+
+const MINUTE_MS = 60_000;
+const ROLES: Record<Stage, string> = {
+  plan: "planner",
+  initial: "builder",
+  review: "reviewer",
+  correction: "corrector",
+};
+const APPROACH_ROLES: Record<Approach, string> = { "rethink": "rethinker", "third-way": "architect" };
+
+export interface LaunchRequest {
+  stage: Stage;
+  brief: string;
+  access: Launch["access"];
+  approach?: Approach | null;
+  timeoutSeconds?: number;
+  cwd?: string;
+  schema?: object;
+  readable?: string;
+  env?: Env;
+}
+
+/** The open call of a task. */
+export interface Start {
+  engine: Engine;
+  barrier: Barrier;
+  route: Route;
+  request: LaunchRequest;
+  folder: string;
+}
+
+async function prepare(task: Task, { engine, barrier, route, request, folder }: Start) {
+  const { session, settings: config } = task;
+  const { adapter } = engine;
+  const { stage, access, approach, cwd = task.state.worktree } = request;
+  const settings = { ...engine.settings, model: route.model ?? "", effort: route.effort ?? "" };
+  const schema = request.schema
+    ? { text: JSON.stringify(request.schema), file: `${folder}/schema.json` }
+    : null;
+  if (schema) writeText(schema.file, schema.text);
+  const outbox = makeFolder(outboxIn(folder));
+  // An engine with a sandbox of its own runs outside it, and only its commands run inside.
+  const own = barrier.isOwn ? [] : foldersOf(session, config, engine.name);
+  const rules = barrier.name && (access === "write" || !barrier.isOwn)
+    ? writeRules(task, { cwd, edits: access === "write", folders: [...own, outbox] })
+    : [];
+  const prefix = rules ? barrier.wrap(rules) : [];
+  const launch: Launch = {
+    ...{ settings, cwd, access, schema, host: session, ask: askEngine({ ...session, cwd }, engine) },
+    readable: request.readable ?? null,
+    skills: exists(skillsFolder(folder)) ? skillsFolder(folder) : undefined,
+    maxUsd: task.usdForCall,
+    commandMs: Math.ceil(config.gates.check_timeout * 1000),
+    writes: barrier.isOwn ? rules : null,
+    isWrapped: prefix.length > 0,
+    unknownSettings: barrier.unknownSettings,
+    kit: access === "write" && adapter.takesKit ? kitFor(task) : null,
+  };
+  const env = {
+    ...withoutOthersKeys(withoutServiceKeys(await workerEnv(task), config), config, engine.name),
+    ...launch.kit && { OAH_HOOK_ROOT: cwd, OAH_HASHLINE: config.edit.hashline },
+    ...schema && { OAH_SCHEMA: schema.file },
+    OAH_RUN_ID: `${task.name}/${basename(folder)}`,
+    [MARK]: await markOf(task, task.state.openCall!),
+    OAH_OUTBOX: outbox,
+    OAH_STAGE: stage,
+    OAH_ROLE: approach ? APPROACH_ROLES[approach] : ROLES[stage],
+    OAH_TIER: route.tier,
+    OAH_MODEL: settings.model,
+    OAH_EFFORT: settings.effort,
+    PWD: cwd,
+    ...request.env,
+  };
+  return { launch, env, argv: [...prefix, ...engine.argv, ...await adapter.args(launch)] };
+}
+
+function deadlineMissed({ ended }: Exit, totalMs: number, idleMs: number): Failure | null {
+  if (ended === "timeout") return { kind: "timeout", message: `it was ended after ${duration(totalMs)}` };
+  return ended === "idle"
+    ? { kind: "idle", message: `it was ended after ${duration(idleMs)} of silence` }
+    : null;
+}
+
+/** An engine skips its hooks without a word, where its settings turn them off. */
+function reportHooks(task: Task, engine: string, hasFired: boolean): void {
+  noticeOnce(
+    task,
+    `no-hooks-${engine}`,
+    hasFired ? null : [
+      "OAH_WORKER_HOOKS_OFF",
+      `oah's hooks did not run in ${engine}, so a write outside the scope is found only after the call. See whether ` +
+      `its settings have ${engine === "codex" ? "features.hooks = false" : "disableAllHooks"}.`,
+    ],
+  );
+}
+
+export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
+  const { engine: { adapter, name }, route, request, folder } = start;
+  const mask = masker(task.session.env);
+  const brief = mask(request.brief);
+  writeText(`${folder}/brief.md`, brief, 0o600);
+  const { launch, env, argv } = await prepare(task, start);
+  const { settings, cwd } = launch;
+  const allowedMinutes = settings.tiers[route.tier].timeout_min ?? settings.timeout_min;
+  const allowedMs = request.timeoutSeconds ? request.timeoutSeconds * 1000 : allowedMinutes * MINUTE_MS;
+  const totalMs = Math.min(allowedMs, Math.ceil(remaining(task.state, task.settings).ms) + 1);
+  const idleMs = (settings.idle_min ?? adapter.idleMinutes ?? 0) * MINUTE_MS;
+  const reader = adapter.reader(launch);
+  const finished = new AbortController();
+  const stderr = new ByteTail(4000);
+  let hasFired = false;
+  let exit: Exit;
+  {
+    using events = new Transcript(
+      `${folder}/events.jsonl`,
+      mask,
+      (line) => reader.line(line) && finished.abort(),
+    );
+    using errors = new Transcript(`${folder}/stderr.log`, mask, (line) => stderr.push(`${line}\n`));
+    exit = await runProgram(task.session, {
+      ...{ argv, cwd, env, totalMs, idleMs, input: brief, isBusy: reader.isBusy, finished: finished.signal },
+      onStdout(text) {
+        events.push(text);
+        // As the call goes on, so that a lesson can already hold for the worker's next move.
+        hasFired = readLetters(task, folder) || hasFired;
+      },
+      onStderr: (text) => errors.push(text),
+    });
+  }
+  hasFired = readLetters(task, folder) || hasFired;
+  const reply = reader.reply(exit, mask(stderr.text));
+  const outOfTime: Failure | null = exit.ended === "timeout" && totalMs < allowedMs
+    ? { kind: "budget", message: "the task's time ran out" }
+    : null;
+  const failure = outOfTime ?? deadlineMissed(exit, totalMs, idleMs) ?? reply.failure;
+  if (launch.kit && !failure) reportHooks(task, name, hasFired);
+  if (launch.kit && reader.denials?.length) {
+    const denied = capped(unique(reader.denials), 4).join("; ");
+    task.notice(
+      "OAH_TOOL_DENIED",
+      `${name} denied its worker what it would have asked you about: ${denied}`,
+    );
+  }
+  return { ...reply, failure, ms: exit.ms };
+}
