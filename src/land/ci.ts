@@ -1,159 +1,48 @@
+// Reading a commit's CI from GitHub.
 import * as v from "valibot";
 import {
+  type Failure,
   findGitHubRepository,
   type GitHubRepository,
+  isDenied,
   type Pages,
   readPages,
   shaped,
+  withSecondToken,
 } from "../platform/github.ts";
 import type { Session } from "../platform/repository.ts";
-import { capped, unique } from "../platform/text.ts";
-import type { RequiredCheck } from "./branch_rules.ts";
+import { capped, linesOf, unique } from "../platform/text.ts";
+import {
+  ACTIONS_APP,
+  checkRuns,
+  type CiResult,
+  lacksVerdict,
+  resultsFor,
+  statuses,
+  workflowRuns,
+} from "./ci_results.ts";
+import { type Ci, type CiDemands, judgeCi, type OnBase, unmetChecks } from "./ci_verdict.ts";
 
-const conclusion = v.nullish(v.string(), null);
-const total_count = v.optional(v.number());
-const checkRuns = v.object({
-  total_count,
-  check_runs: v.array(v.object({
-    name: v.string(),
-    head_sha: v.optional(v.string()),
-    status: v.string(),
-    conclusion,
-    app: v.nullish(v.object({ id: v.number() })),
-    check_suite: v.nullish(v.object({ id: v.number() })),
-  })),
-});
-const statuses = v.object({
-  total_count,
-  statuses: v.array(v.object({ context: v.string(), state: v.string(), avatar_url: v.nullish(v.string()) })),
-});
-const workflowRuns = v.object({
-  total_count,
-  workflow_runs: v.array(v.object({
-    name: v.nullish(v.string(), null),
-    head_sha: v.optional(v.string()),
-    workflow_id: v.number(),
-    event: v.string(),
-    run_number: v.number(),
-    check_suite_id: v.optional(v.number()),
-    status: v.nullish(v.string(), null),
-    conclusion,
-  })),
-});
+export type { Ci };
 
-export interface Listings {
-  checks: v.InferOutput<typeof checkRuns>["check_runs"];
-  statuses: v.InferOutput<typeof statuses>["statuses"];
-  workflows: v.InferOutput<typeof workflowRuns>["workflow_runs"];
+/** The base itself may have skipped a check, or still be running it. */
+const BASE_COMMITS = 5;
+/** How long a wait goes by what it has read of the base. */
+const BASE_MEMORY_MS = 5 * 60_000;
+const JOBS_ONLY = "this token sees only GitHub Actions and commit statuses";
+
+/** What a commit's CI is judged by. */
+export interface CiQuestion extends CiDemands {
+  /** The commit that the change is made on. */
+  base?: string;
 }
 
-export interface CiResult {
-  name: string;
-  state: "passed" | "skipped" | "pending" | "failed";
-  /** The GitHub App that reported it, where that is known. */
-  app?: number;
-  /** It is a commit status, whose app GitHub does not state outright. */
-  isStatus?: true;
-}
-
-export interface CiDemands {
-  /** By the policy. */
-  required: string[];
-  /** By rulesets and branch protection. */
-  enforced: RequiredCheck[];
-}
-
-export interface Ci {
-  /** `unreadable` blocks like `pending`: a failure may hide behind it. */
-  state: "passed" | "failed" | "pending" | "unreadable" | "unverified";
-  why: string;
-  /** Null where GitHub could not be asked. */
-  results: CiResult[] | null;
-  /** A check that GitHub requires did not run. No exception applies, since it would get past the repository's rules. */
-  isBinding?: boolean;
-  /** The commit has been pushed. */
-  isOnGitHub?: boolean;
-}
-
-/** An app's picture is filed under its id. */
-const appIn = (avatar?: string | null): number | undefined =>
-  Number(/\/in\/(\d+)\b/.exec(avatar ?? "")?.[1]) || undefined;
-
-/** A value that is not known to mean success never does. */
-function stateOfRun(
-  { status, conclusion }: { status: string | null; conclusion: string | null },
-): CiResult["state"] {
-  if (status !== "completed") return "pending";
-  return conclusion === "success" || conclusion === "neutral"
-    ? "passed"
-    : conclusion === "skipped"
-    ? "skipped"
-    : "failed";
-}
-
-/** The results for one commit, without the workflow runs that a later run of the same kind replaced. */
-export function resultsFor(commit: string, listings: Listings): CiResult[] {
-  const atCommit = ({ head_sha }: { head_sha?: string }) => (head_sha ?? commit) === commit;
-  const workflows = listings.workflows.filter(atCommit);
-  const kinds = Map.groupBy(workflows, ({ workflow_id, event }) => `${workflow_id} ${event}`);
-  const replaced = new Set([...kinds.values()].flatMap((runs) => {
-    const last = runs.reduce((most, { run_number }) => Math.max(most, run_number), -Infinity);
-    return runs.filter(({ run_number }) => run_number < last);
-  }));
-  const replacedSuites = new Set([...replaced].map((run) => run.check_suite_id));
-  const checks = listings.checks.filter(atCommit)
-    .filter(({ check_suite }) => !check_suite || !replacedSuites.has(check_suite.id));
-  return [
-    ...checks.map((run) => ({ name: run.name, state: stateOfRun(run), app: run.app?.id })),
-    // The combined state says "pending" where there are no statuses, so each one is read.
-    ...listings.statuses.map(({ context, state, avatar_url }): CiResult => ({
-      name: context,
-      state: state === "success" ? "passed" : state === "pending" ? "pending" : "failed",
-      app: appIn(avatar_url),
-      isStatus: true,
-    })),
-    // A queued or broken workflow has no check runs yet.
-    ...workflows.filter((run) => !replaced.has(run))
-      .map((run) => ({ name: `workflow ${run.name ?? run.workflow_id}`, state: stateOfRun(run) })),
-  ];
-}
-
-const reports = (result: CiResult, { name, app }: RequiredCheck): boolean =>
-  result.name === name && (app === null || result.app === app);
-
-export function unmetChecks(results: CiResult[], { required, enforced }: CiDemands): RequiredCheck[] {
-  return [...required.map((name) => ({ name, app: null })), ...enforced].filter((check) =>
-    !results.some((result) => reports(result, check) && result.state === "passed")
-  );
-}
-
-export function judgeCi(results: CiResult[], required: string[], enforced: RequiredCheck[] = []): Ci {
-  const named = (state: CiResult["state"]) =>
-    capped(unique(results.filter((result) => result.state === state).map(({ name }) => name)), 6).join(", ");
-  const spelled = (checks: RequiredCheck[]) =>
-    unique(
-      checks.map(({ name, app }) =>
-        app !== null && results.some((result) => result.name === name) ? `${name} (by app ${app})` : name
-      ),
-    ).join(", ");
-  const missing = unmetChecks(results, { required, enforced });
-  // GitHub itself accepts a skipped check, and knows who set a status.
-  const absent = enforced.filter((check) =>
-    !results.some((result) =>
-      reports(result, check) || (result.name === check.name && result.isStatus && !result.app)
-    )
-  );
-  if (named("failed")) return { state: "failed", why: `failed: ${named("failed")}`, results };
-  if (named("pending")) return { state: "pending", why: `still running: ${named("pending")}`, results };
-  if (absent.length > 0) {
-    const why = `required by GitHub, so that no exception applies, but did not run: ${spelled(absent)}`;
-    return { state: "unverified", why, results, isBinding: true };
-  }
-  if (!named("passed")) return { state: "unverified", why: "GitHub has no results for this commit", results };
-  if (missing.length > 0) {
-    return { state: "unverified", why: `required, but did not run: ${spelled(missing)}`, results };
-  }
-  return { state: "passed", why: named("passed"), results };
+export interface ResultPages {
+  checks: Pages;
+  statuses: Pages;
+  workflows: Pages;
+  /** `checks` holds the jobs of Actions, and no other app's check runs. */
+  isJobsOnly?: true;
 }
 
 /** Null where the listing cannot be read, or has fewer items than it says. */
@@ -168,45 +57,152 @@ function itemsOf<Page extends { total_count?: number }, Item>(
   return read.value.some(({ total_count = 0 }) => total_count > items.length) ? null : items;
 }
 
-export async function readCi(
-  session: Session,
-  remote: string,
-  commit: string,
-  required: string[],
-  enforced: RequiredCheck[] = [],
-): Promise<Ci> {
-  const repository = await findGitHubRepository(session, remote);
-  if (!repository) return { state: "unverified", why: `${remote} is not on GitHub`, results: null };
-  return ciIn(await listResults(session, repository, commit), commit, { required, enforced });
+const jobs = v.object({ total_count: v.optional(v.number()), jobs: v.array(v.looseObject({})) });
+
+/** The jobs of the workflow runs, in the form of the check runs that they are. */
+async function jobsAsChecks(list: (path: string) => Promise<Pages>, workflows: Pages): Promise<Pages> {
+  const runs = itemsOf(workflowRuns, workflows, (page) => page.workflow_runs);
+  if (!runs) return workflows;
+  const pages: unknown[] = [];
+  for (const { id, check_suite_id } of runs) {
+    const answer = await list(`actions/runs/${id}/jobs?`);
+    const found = itemsOf(jobs, answer, (page) => page.jobs);
+    if (!found) return answer;
+    const origin = {
+      app: { id: ACTIONS_APP, slug: "github-actions" },
+      check_suite: check_suite_id ? { id: check_suite_id } : null,
+    };
+    pages.push({ check_runs: found.map((job) => ({ ...job, ...origin })) });
+  }
+  return { kind: "pages", pages: [{ check_runs: [] }, ...pages] };
 }
 
-export type ResultPages = [checkRuns: Pages, statuses: Pages, workflowRuns: Pages];
-
-export function listResults(
+export async function listResults(
   session: Session,
   repository: GitHubRepository,
   commit: string,
 ): Promise<ResultPages> {
-  const read = (path: string) => readPages(session, repository, `${path}per_page=100`);
-  return Promise.all([
-    read(`commits/${commit}/check-runs?`),
-    read(`commits/${commit}/status?`),
-    read(`actions/runs?head_sha=${commit}&`),
+  const list = (path: string, as = session) => readPages(as, repository, `${path}per_page=100`);
+  const checksPath = `commits/${commit}/check-runs?`;
+  const [checks, statuses, workflows] = await Promise.all([
+    list(checksPath),
+    list(`commits/${commit}/status?`),
+    list(`actions/runs?head_sha=${commit}&`),
   ]);
+  if (!isDenied(checks)) return { checks, statuses, workflows };
+  // A fine-grained token cannot be given the right to read check runs. A workflow's own token has it.
+  const second = withSecondToken(session);
+  const again = second ? await list(checksPath, second) : checks;
+  if (again.kind === "pages") return { checks: again, statuses, workflows };
+  return { checks: await jobsAsChecks(list, workflows), statuses, workflows, isJobsOnly: true };
 }
 
-export function ciIn(answers: ResultPages, commit: string, { required, enforced }: CiDemands): Ci {
-  if (answers[0].kind === "unavailable") return { state: "unverified", why: answers[0].why, results: null };
-  // GitHub answers 422 for a commit that was never pushed.
-  const isUnknownCommit = answers[0].kind === "error" && answers[0].status === 422;
-  const checks = isUnknownCommit ? [] : itemsOf(checkRuns, answers[0], (page) => page.check_runs);
-  const reported = isUnknownCommit ? [] : itemsOf(statuses, answers[1], (page) => page.statuses);
-  const workflows = itemsOf(workflowRuns, answers[2], (page) => page.workflow_runs);
-  if (!checks || !reported || !workflows) {
-    const why = answers.find((answer) => answer.kind !== "pages")?.why ??
-      "its answer has an unexpected shape";
-    return { state: "unreadable", why: `could not be read from GitHub: ${why}`, results: null };
+/** GitHub answers 422 for a commit that was never pushed. */
+const isUnknownCommit = ({ checks, statuses, isJobsOnly }: ResultPages): boolean => {
+  const answer = isJobsOnly ? statuses : checks;
+  return answer.kind === "error" && (answer.status === 422 || Boolean(isJobsOnly && answer.status === 404));
+};
+
+export function resultsIn(answers: ResultPages, commit: string): CiResult[] | Failure {
+  const isUnknown = isUnknownCommit(answers);
+  const checks = isUnknown ? [] : itemsOf(checkRuns, answers.checks, (page) => page.check_runs);
+  const reported = isUnknown ? [] : itemsOf(statuses, answers.statuses, (page) => page.statuses);
+  const workflows = itemsOf(workflowRuns, answers.workflows, (page) => page.workflow_runs);
+  if (checks && reported && workflows) return resultsFor(commit, { checks, statuses: reported, workflows });
+  const asked = isUnknown ? [answers.workflows] : [answers.checks, answers.statuses, answers.workflows];
+  return asked.find((answer) => answer.kind !== "pages") ??
+    { kind: "error", status: null, why: "its answer has an unexpected shape" };
+}
+
+const signIn = ({ host }: GitHubRepository): string => `gh auth login --hostname ${host}`;
+
+/** CI that GitHub did not show. Waiting does not mend a token. */
+export function unreadCi(
+  repository: GitHubRepository,
+  failure: Failure,
+  lead = "could not be read from GitHub",
+): Ci {
+  if (failure.kind === "unavailable") return { state: "unverified", why: failure.why, results: null };
+  const ci: Ci = { state: "unreadable", why: `${lead}: ${failure.why}`, results: null };
+  if (![401, 403, 404].includes(failure.status ?? 0)) return ci;
+  const needs =
+    `Let gh's token read the actions, commit statuses, contents and pull requests of ${repository.path}`;
+  return { ...ci, isSettled: true, steps: [`${needs}, or: ${signIn(repository)}`] };
+}
+
+const remembered = new Map<string, { at: number; results: CiResult[] }>();
+
+async function readOnBase(
+  session: Session,
+  repository: GitHubRepository,
+  base: string,
+  names: string[],
+): Promise<OnBase | Failure> {
+  for (const [key, { at }] of remembered) if (Date.now() - at > BASE_MEMORY_MS) remembered.delete(key);
+  const history = await session.git.ask(["rev-list", "--first-parent", `--max-count=${BASE_COMMITS}`, base]);
+  const onBase: OnBase = new Map();
+  for (const commit of linesOf(history ?? base)) {
+    const key = `${repository.host} ${repository.path} ${commit}`;
+    const results = remembered.get(key)?.results ??
+      resultsIn(await listResults(session, repository, commit), commit);
+    if (!Array.isArray(results)) return results;
+    if (!remembered.has(key)) remembered.set(key, { at: Date.now(), results });
+    // Of two results with one name, the one that passed shows that the check can.
+    for (const verdict of ["passed", "failed"] as const) {
+      for (const { name, state } of results) {
+        if (state === verdict && !onBase.has(name)) onBase.set(name, verdict);
+      }
+    }
+    if (names.every((name) => onBase.has(name))) break;
   }
-  const results = resultsFor(commit, { checks, statuses: reported, workflows });
-  return { ...judgeCi(results, required, enforced), isOnGitHub: !isUnknownCommit };
+  return onBase;
+}
+
+/** How to start each run that has no verdict. */
+function startingSteps({ host, path }: GitHubRepository, commit: string, results: CiResult[]): string[] {
+  const steps = results.filter(lacksVerdict).map(({ state, run }) =>
+    run === undefined
+      ? `Start its checks again at https://${host}/${path}/commit/${commit}/checks`
+      : state === "cancelled"
+      ? `gh run rerun ${run} --repo ${host}/${path}`
+      : `Approve the run at https://${host}/${path}/actions/runs/${run}`
+  );
+  return capped(unique(steps), 6);
+}
+
+export async function readCi(
+  session: Session,
+  remote: string,
+  commit: string,
+  question: CiQuestion,
+): Promise<Ci> {
+  const repository = await findGitHubRepository(session, remote);
+  if (!repository) return { state: "unverified", why: `${remote} is not on GitHub`, results: null };
+  const answers = await listResults(session, repository, commit);
+  const results = resultsIn(answers, commit);
+  if (!Array.isArray(results)) return unreadCi(repository, results);
+  const failed = results.filter(({ state }) => state === "failed").map(({ name }) => name);
+  const onBase = failed.length > 0 && question.base
+    ? await readOnBase(session, repository, question.base, failed)
+    : new Map();
+  if (!(onBase instanceof Map)) {
+    return unreadCi(repository, onBase, "of the base could not be read from GitHub");
+  }
+  const ci: Ci = {
+    ...judgeCi(results, question, onBase),
+    steps: startingSteps(repository, commit, results),
+    isOnGitHub: !isUnknownCommit(answers),
+  };
+  if (!answers.isJobsOnly || !ci.isOnGitHub) return ci;
+  const mayBeHidden = ci.state === "unverified" && unmetChecks(results, question).length > 0;
+  const wider = mayBeHidden
+    ? [`If another app reports it, use a token that can read checks: ${signIn(repository)}`]
+    : [];
+  return { ...ci, why: `${ci.why} (${JOBS_ONLY})`, steps: [...ci.steps!, ...wider] };
+}
+
+/** Whether anything has reported on a commit, or null where that cannot be read. */
+export async function hasResults(session: Session, remote: string, commit: string): Promise<boolean | null> {
+  const { results } = await readCi(session, remote, commit, { required: [], enforced: [] });
+  return results && results.length > 0;
 }

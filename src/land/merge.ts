@@ -1,4 +1,4 @@
-import { checked, refuse } from "../platform/errors.ts";
+import { checked, insist, refuse } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { type Target, targetName, targetRef } from "../platform/remote.ts";
@@ -10,11 +10,12 @@ import { rebaseFolders } from "../task/pending.ts";
 import { fetchTip, pushingGit } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
 import { OWN_PUSH } from "./pre_push.ts";
+import { workflowRefusal } from "./workflow_right.ts";
 
 /** Pushes one commit to one branch, and only if that branch still is `expected` (empty: does not exist). */
-export function pushIf(git: Git, remote: string, branch: string, commit: string, expected: string) {
+export async function pushIf(git: Git, remote: string, branch: string, commit: string, expected: string) {
   const ref = `refs/heads/${branch}`;
-  return git.attempt([
+  const pushed = await git.attempt([
     "push",
     "--quiet",
     "--no-follow-tags",
@@ -23,6 +24,8 @@ export function pushIf(git: Git, remote: string, branch: string, commit: string,
     remote,
     `${commit}:${ref}`,
   ], { env: { [OWN_PUSH]: commit } });
+  insist(workflowRefusal(pushed));
+  return pushed;
 }
 
 export function refuseMoved(task: Task): never {

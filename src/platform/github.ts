@@ -1,11 +1,18 @@
-import type { Env } from "./context.ts";
-import { captureProgram } from "./process.ts";
+import { type Env, sleep } from "./context.ts";
+import { causeIn, complaintIn, isUsageError, limitIn, repliesIn, type Reply, replyIn } from "./gh_output.ts";
+import { Git } from "./git.ts";
+import { type Captured, captureProgram } from "./process.ts";
 import { findProgram } from "./programs.ts";
 import type { Session } from "./repository.ts";
-import { lastLines, oneLine } from "./text.ts";
+import { clockTime, duration } from "./text.ts";
 
 const TIMEOUT_MS = 60_000;
 const EXIT_NO_LOGIN = 4;
+/** A rate limit that ends this soon is waited out within the call, this many times. */
+const [SHORT_LIMIT_MS, LIMIT_RETRIES] = [65_000, 2];
+
+/** Until when each host's REST or GraphQL API must be left alone. GitHub may ban a client that goes on asking. */
+const limits = new Map<string, number>();
 
 export interface GitHubRepository {
   host: string;
@@ -47,68 +54,96 @@ export async function findGitHubRepository(
   return urls.map((url) => url && parseGitHubUrl(url, session.env)).find(Boolean) || null;
 }
 
-/** gh prints only the last line of a message of several, and none of a validation's reasons. */
-function complaintIn(stdout: string): string {
-  try {
-    const { message, errors } = [JSON.parse(stdout)].flat().at(-1);
-    const reasons = [errors ?? []].flat().map((error) => error?.message ?? error);
-    return oneLine([message, ...reasons].filter((part) => typeof part === "string").join(" ")).slice(0, 400);
-  } catch {
-    return "";
-  }
+/** How long the rate limits that this process has met still last. */
+export function limitLeft({ host }: GitHubRepository): number {
+  return Math.max(0, ...["rest", "graphql"].map((api) => (limits.get(`${host} ${api}`) ?? 0) - Date.now()));
 }
 
-/** One `gh api` call, through the user's own gh and its sign-in. */
+const limited = (until: number): Failure => (
+  { kind: "error", status: 429, why: `its rate limit holds until ${clockTime(until)}` }
+);
+
+type Gh = (args: string[], input?: string) => Promise<Captured>;
+
+async function failureOf(gh: Gh, host: string, { code, stderr }: Captured, last: Reply): Promise<Failure> {
+  if (isUsageError(stderr)) {
+    return { kind: "unavailable", why: `gh is too old (${causeIn(stderr)}); see https://cli.github.com` };
+  }
+  const signIn = `gh auth login --hostname ${host}`;
+  const status = Number([...stderr.matchAll(/\bHTTP (\d{3})\b/g)].at(-1)?.[1]) || null;
+  // Once gh knows of any host, it asks the others anonymously, and a private repository is then not found.
+  // `auth status` cannot tell a missing token from a bad one; `auth token` can.
+  const token = status === 401 || status === 404 ? await gh(["auth", "token"]) : null;
+  if (code === EXIT_NO_LOGIN || (token?.code === 1 && !isUsageError(token.stderr))) {
+    return { kind: "unavailable", why: `gh is not signed in (${signIn})` };
+  }
+  const complaint = complaintIn(last);
+  const why = complaint ? `${complaint}${status ? ` (HTTP ${status})` : ""}` : causeIn(stderr);
+  return { kind: "error", status, why: status === 401 ? `${why}; sign in again (${signIn})` : why };
+}
+
+/** One `gh api` call, through the user's own gh and its sign-in. It uses no flag that gh 2.23 lacks. */
 async function callApi(
   session: Session,
   { host }: GitHubRepository,
   args: string[],
   input?: string,
-  parse: (stdout: string) => unknown = JSON.parse,
-): Promise<Answer> {
-  const gh = findProgram("gh", session);
-  if (!gh) return { kind: "unavailable", why: "gh is not installed" };
+): Promise<Captured & { kind: "printed" } | Failure> {
+  const program = findProgram("gh", session);
+  if (!program) return { kind: "unavailable", why: "gh is not installed" };
   const { GH_FORCE_TTY: _tty, CLICOLOR_FORCE: _colour, GH_DEBUG: _debug, ...env } = session.git.env;
-  const run = (args: string[], input?: string) =>
+  const gh: Gh = (args, input) =>
     captureProgram(session, {
-      argv: [gh, ...args, "--hostname", host],
+      argv: [program, ...args, "--hostname", host],
       cwd: session.root,
       env: { ...env, GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1" },
       input,
       totalMs: TIMEOUT_MS,
     });
-  const result = await run(["api", ...args], input);
-  if (!result.ok) {
-    const signIn = `gh auth login --hostname ${host}`;
-    const status = Number([...result.stderr.matchAll(/\bHTTP (\d{3})\b/g)].at(-1)?.[1]) || null;
-    // Once gh knows of any host, it asks the others anonymously, and a private repository is then not found.
-    // `auth status` cannot tell a missing token from a bad one; `auth token` can, by its exit code alone.
-    const isSignedOut = result.code === EXIT_NO_LOGIN ||
-      ((status === 401 || status === 404) && (await run(["auth", "token"])).code === 1);
-    if (isSignedOut) return { kind: "unavailable", why: `gh is not signed in (${signIn})` };
-    const complaint = complaintIn(result.stdout);
-    const why = complaint
-      ? `${complaint}${status ? ` (HTTP ${status})` : ""}`
-      : lastLines(result.stderr, 1)[0]?.replace(/^gh: /, "") ?? "gh gave no answer";
-    return { kind: "error", status, why: status === 401 ? `${why}; sign in again (${signIn})` : why };
+  const api = `${host} ${args[0] === "graphql" ? "graphql" : "rest"}`;
+  if (Date.now() < (limits.get(api) ?? 0)) return limited(limits.get(api)!);
+  for (let retries = LIMIT_RETRIES;; retries--) {
+    const result = await gh(["api", ...args, "--include"], input);
+    if (result.ok) return { ...result, kind: "printed" };
+    const last = repliesIn(result.stdout).at(-1)!;
+    const limit = limitIn(last, Date.now());
+    if (!limit) return await failureOf(gh, host, result, last);
+    if (!limit.isStated || limit.waitMs > SHORT_LIMIT_MS || retries === 0) {
+      limits.set(api, Date.now() + limit.waitMs);
+      return limited(limits.get(api)!);
+    }
+    session.report({ kind: "doing", text: `waiting ${duration(limit.waitMs)} for GitHub's rate limit` });
+    await sleep(limit.waitMs, session.signal);
   }
-  // Only a log is of use without its start.
-  if (result.isCut && parse !== String) {
-    return { kind: "error", status: null, why: "its answer is larger than 8 MiB" };
-  }
+}
+
+function asPages(result: Awaited<ReturnType<typeof callApi>>): Pages {
+  if (result.kind !== "printed") return result;
+  if (result.isCut) return { kind: "error", status: null, why: "its answer is larger than 8 MiB" };
   try {
-    return { kind: "answer", body: result.stdout.trim() ? parse(result.stdout) : null };
+    const pages = repliesIn(result.stdout).map(({ body }) => body.trim() ? JSON.parse(body) : null);
+    return { kind: "pages", pages };
   } catch {
     return { kind: "error", status: null, why: "gh printed something that is not JSON" };
   }
 }
 
-const asPages = (answer: Answer): Pages =>
-  answer.kind === "answer" ? { kind: "pages", pages: [answer.body].flat() } : answer;
+const asAnswer = (answer: Pages): Answer =>
+  answer.kind === "pages" ? { kind: "answer", body: answer.pages[0] } : answer;
 
 /** `path` is below the repository's own, unless it starts with a slash. Its parts must be URL-encoded. */
 const endpoint = (repository: GitHubRepository, path: string): string =>
   path.startsWith("/") ? path.slice(1) : `repos/${repository.path}${path && `/${path}`}`;
+
+/** Whether the token lacks a permission. */
+export const isDenied = (answer: Answer | Pages): boolean => answer.kind === "error" && answer.status === 403;
+
+/** Where GH_TOKEN and GITHUB_TOKEN differ, gh takes the first. This is the session in which it takes the second. */
+export function withSecondToken(session: Session): Session | null {
+  const { GH_TOKEN: first, ...env } = session.git.env;
+  const hasTwo = first && env.GITHUB_TOKEN && first !== env.GITHUB_TOKEN;
+  return hasTwo ? { ...session, git: new Git(session.git.cwd, env) } : null;
+}
 
 /** Every page of one REST listing. */
 export async function readPages(
@@ -116,11 +151,11 @@ export async function readPages(
   repository: GitHubRepository,
   path: string,
 ): Promise<Pages> {
-  return asPages(await callApi(session, repository, ["--paginate", "--slurp", endpoint(repository, path)]));
+  return asPages(await callApi(session, repository, ["--paginate", endpoint(repository, path)]));
 }
 
 /** One REST request. An answer without content has the body null. */
-export function request(
+export async function request(
   session: Session,
   repository: GitHubRepository,
   method: "GET" | "POST" | "PATCH" | "PUT" | "DELETE",
@@ -128,7 +163,7 @@ export function request(
   body?: object,
 ): Promise<Answer> {
   const args = ["--method", method, endpoint(repository, path), ...body ? ["--input", "-"] : []];
-  return callApi(session, repository, args, body && JSON.stringify(body));
+  return asAnswer(asPages(await callApi(session, repository, args, body && JSON.stringify(body))));
 }
 
 /** The end of a plain-text answer, terminal escapes included; or null. */
@@ -137,24 +172,24 @@ export async function readLog(
   repository: GitHubRepository,
   path: string,
 ): Promise<string | null> {
-  const get = (...flags: string[]) =>
-    callApi(session, repository, [...flags, endpoint(repository, path)], undefined, String);
+  const get = (...flags: string[]) => callApi(session, repository, [...flags, endpoint(repository, path)]);
   // Newer versions of gh print a coloured log only with this flag, and older ones do not know it.
   let answer = await get();
   if (answer.kind === "error" && answer.why.includes("--allow-escape-sequences")) {
     answer = await get("--allow-escape-sequences");
   }
-  return answer.kind === "answer" ? answer.body as string | null : null;
+  return answer.kind === "printed" && replyIn(answer.stdout).body || null;
 }
 
 /** One GraphQL query or mutation. The body is `{ data }`; GraphQL's `errors` are a failure. */
-export function graphql(
+export async function graphql(
   session: Session,
   repository: GitHubRepository,
   query: string,
   variables: Variables,
 ): Promise<Answer> {
-  return callApi(session, repository, ["graphql", "--input", "-"], JSON.stringify({ query, variables }));
+  const input = JSON.stringify({ query, variables });
+  return asAnswer(asPages(await callApi(session, repository, ["graphql", "--input", "-"], input)));
 }
 
 /**
@@ -171,7 +206,7 @@ export async function graphqlPages(
   const fields = Object.entries(variables).map(([name, value]) =>
     `--${typeof value === "string" ? "raw-" : ""}field=${name}=${value}`
   );
-  const args = ["graphql", "--paginate", "--slurp", "--field=query=@-", ...fields];
+  const args = ["graphql", "--paginate", "--field=query=@-", ...fields];
   return asPages(await callApi(session, repository, args, query));
 }
 

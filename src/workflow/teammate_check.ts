@@ -1,5 +1,6 @@
 // `oah land --check` for a task that another clone holds: the same verdict as CI's, and what landing adds to it.
-import { type Ci, readCi } from "../land/ci.ts";
+import { type Ci, type CiQuestion, readCi, unreadCi } from "../land/ci.ts";
+import { exceptionFor } from "../land/ci_verdict.ts";
 import { findRange } from "../land/ci_range.ts";
 import { readBranchRules } from "../land/branch_rules.ts";
 import { refuse } from "../platform/errors.ts";
@@ -13,23 +14,21 @@ import { judgeCommit } from "./commit/check.ts";
 import { type CommitLine, failed, passed } from "./commit/lines.ts";
 import { verdictResult } from "./commit/result.ts";
 import { readSubject } from "./commit/subject.ts";
-import { ciLine } from "./landing/remote.ts";
+import { ciLine, exceptionFlag } from "./landing/remote.ts";
 import { findPublished, type Published } from "./published.ts";
 
-async function ciOf(session: Session, { target, head }: Published, required: string[]): Promise<Ci> {
+async function ciOf(
+  session: Session,
+  { target, head }: Published,
+  asked: Omit<CiQuestion, "enforced">,
+): Promise<Ci> {
   const repository = await findGitHubRepository(session, target.remote);
   const rules = repository && await readBranchRules(session, repository, target.branch);
-  if (rules && rules.kind !== "read" && rules.kind !== "unavailable") {
-    const why = `cannot be judged without the rules of ${target.branch}: ${rules.why}`;
-    return { state: "unreadable", why, results: null };
+  if (repository && rules?.kind === "error") {
+    return unreadCi(repository, rules, `cannot be judged without the rules of ${target.branch}`);
   }
-  return await readCi(
-    session,
-    target.remote,
-    head,
-    required,
-    rules?.kind === "read" ? rules.value.checks : [],
-  );
+  const enforced = rules?.kind === "read" ? rules.value.checks : [];
+  return await readCi(session, target.remote, head, { ...asked, enforced });
 }
 
 /** The commit that is checked out, where that is the task's or no task is named; else the remote's `oah/NAME`. */
@@ -61,8 +60,13 @@ export async function checkTeammatesTask(
   const name = subject.tasks[0]?.name;
   if (name === undefined) return null;
   const verdict = await judgeCommit(session, subject);
-  const ci = await ciOf(session, published, verdict.demands.requiredChecks);
-  const exception = ci.state === "unverified" && !ci.isBinding && exceptionWhy?.trim() || null;
+  const reason = exceptionWhy?.trim();
+  const ci = await ciOf(session, published, {
+    required: verdict.demands.requiredChecks,
+    base: range.fork,
+    reason,
+  });
+  const exception = reason ? exceptionFor(ci, reason) : null;
   const takeOver = `oah resume ${name}  # takes the task over, so that it can land from here`;
   const forward = range.fork === tip
     ? passed("fast-forward", `${targetName(target)} is still at ${shortSha(tip)}`)
@@ -77,9 +81,14 @@ export async function checkTeammatesTask(
       },
     );
   const { blocker, ...line } = ciLine({ ci, open: null }, exception, name);
-  const next = ci.state === "unverified" && !ci.isBinding
-    ? `oah land ${name} --check --accept-unverified-ci "why"`
-    : `oah land ${name} --check  # once CI has passed`;
+  const flag = exceptionFlag(ci);
+  const next = [
+    ...ci.steps ?? [],
+    ...flag && ci.state === "unverified" && !ci.steps?.length
+      ? []
+      : [`oah land ${name} --check  # once CI has passed`],
+    ...flag ? [`oah land ${name} --check ${flag}`] : [],
+  ].join("\n");
   const last: CommitLine = { ...line, blocker: blocker && { ...blocker, next } };
   const result = verdictResult({ ...verdict, lines: [...verdict.lines, forward, last] });
   const data = {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { missingApprovals, obstacleIn } from "../../src/land/approvals.ts";
 import { unionOf } from "../../src/land/branch_rules.ts";
-import { judgeCi, resultsFor } from "../../src/land/ci.ts";
+import { resultsFor } from "../../src/land/ci_results.ts";
+import { judgeCi } from "../../src/land/ci_verdict.ts";
 import { inert, inertCode } from "../../src/land/markdown.ts";
 import { BEGIN, END, MAX_BODY, withSummary } from "../../src/land/pull_body.ts";
 import { ownPull } from "../../src/land/pulls.ts";
@@ -106,10 +107,10 @@ Deno.test("a pull request is the task's only if it is on record or holds one of 
 Deno.test("a check that GitHub requires passes only from its app, and is binding only if it surely did not run", () => {
   const judged = (listings) => {
     const results = resultsFor("head", { checks: [], statuses: [], workflows: [], ...listings });
-    const { state, isBinding } = judgeCi([...results, { name: "lint", state: "passed" }], [], [{
-      name: "test",
-      app: 7,
-    }]);
+    const { state, isBinding } = judgeCi([...results, { name: "lint", state: "passed" }], {
+      required: [],
+      enforced: [{ name: "test", app: 7 }],
+    });
     return isBinding ? "binding" : state;
   };
   const check = (id, conclusion = "success") => ({

@@ -9,8 +9,8 @@ export const VIEWER = "tester";
 /** Smaller than was asked for, so that a few results already take several pages. */
 const PAGE_SIZE = 2;
 
-export const failure = (status, message, more = {}) =>
-  Response.json({ message, ...more, status: String(status) }, { status });
+export const failure = (status, message, more = {}, headers = {}) =>
+  Response.json({ message, ...more, status: String(status) }, { status, headers });
 
 /** The page of a REST listing that `call` asks for. */
 export function paged(call, all, wrap = (some) => some) {

@@ -83,6 +83,14 @@ export function servePulls(github, world) {
   });
   github.route("GET", /^pulls\/(\d+)$/, withPull((pull) => pull));
   github.route(
+    "GET",
+    /^pulls\/(\d+)\/files$/,
+    withPull(({ base, head }, call) => {
+      const paths = world.sh(`git diff --name-only ${base.ref}...${head.sha}`, world.remote).split("\n");
+      return paged(call, paths.map((filename) => ({ filename })));
+    }),
+  );
+  github.route(
     "PATCH",
     /^pulls\/(\d+)$/,
     withPull((pull, { body }) => tooLong(body) || Object.assign(pull, body)),

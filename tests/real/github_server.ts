@@ -22,7 +22,7 @@ export const checkRun = (name, state, suite = 1, app = ACTIONS_APP) => (
 export const commitStatus = (context, state) => ({ listing: "statuses", context, state });
 export const workflowRun = (name, state, { run = 1, suite = run, event = "push", workflow = 1 } = {}) => ({
   ...{ listing: "workflow_runs", name, ...progress(state) },
-  ...{ workflow_id: workflow, event, run_number: run, check_suite_id: suite },
+  ...{ id: suite, workflow_id: workflow, event, run_number: run, check_suite_id: suite },
 });
 
 export class GitHubServer {
@@ -34,6 +34,8 @@ export class GitHubServer {
   calls = [];
   /** Gets each of those first. A Response that it returns is the answer. */
   onCall = () => {};
+  /** The tokens that it knows. A call has the one that it came with as `token`. */
+  tokens = [TOKEN];
   #routes = [];
   #operations = [];
   #results = new Map();
@@ -68,10 +70,11 @@ export class GitHubServer {
     const authorization = request.headers.get("authorization");
     // The repository is private, so for a stranger it does not exist.
     if (authorization === null) return failure(404, "Not Found");
-    if (authorization !== `token ${TOKEN}`) return failure(401, "Bad credentials");
+    const token = authorization.replace("token ", "");
+    if (!this.tokens.includes(token)) return failure(401, "Bad credentials");
     const text = await request.text();
     const call = {
-      ...{ method: request.method, url, query: Object.fromEntries(url.searchParams) },
+      ...{ method: request.method, url, token, query: Object.fromEntries(url.searchParams) },
       path: url.pathname.replace(new RegExp(`^/repos/${REPOSITORY}(/|$)`), ""),
       body: text ? JSON.parse(text) : null,
     };
@@ -123,12 +126,12 @@ export class GitHubServer {
 }
 
 /** Gives a world the real gh and a remote on the stand-in's host, which git maps to the bare repository. */
-export function withGitHub(world) {
+export function withGitHub(world, gh = findGh()) {
   const hasCommit = (commit) => world.sh(`git cat-file -t ${commit} || true`, world.remote) === "commit";
   const github = closeWith(world, new GitHubServer(hasCommit));
   servePulls(github, world);
   serveMerges(github, world);
-  Deno.symlinkSync(findGh(), join(world.bin, "gh"));
+  Deno.symlinkSync(gh, join(world.bin, "gh"));
   const url = `https://${HOST}/${REPOSITORY}.git`;
   world.sh(`git config --global url.'${world.remote}'.insteadOf ${url} && git remote set-url origin ${url}`);
   Object.assign(world.env, {

@@ -56,13 +56,14 @@ export function standInForGh(world) {
     world,
     join(world.bin, "gh"),
     `for word; do case $word in *repos/* | graphql) path=$word ;; esac; done
+printf 'HTTP/2.0 200 OK\\nContent-Type: application/json\\r\\n\\r\\n'
 case $path in
-  graphql) echo '[{"data":{"repository":{"pullRequests":{"nodes":[]}}}}]' ;;
-  */rules/branches/*) echo '[[]]' ;;
+  graphql) echo '{"data":{"repository":{"pullRequests":{"nodes":[]}}}}' ;;
+  */rules/branches/*) echo '[]' ;;
   */branches/*) echo '{"protected":false}' ;;
-  */check-runs*) sha=\${path#*commits/}; echo "[{\\"check_runs\\":[$(cat "$WORLD/ci/\${sha%%/*}" 2>/dev/null)]}]" ;;
-  */status*) echo '[{"state":"pending","statuses":[]}]' ;;
-  */actions/runs*) echo '[{"workflow_runs":[]}]' ;;
+  */check-runs*) sha=\${path#*commits/}; echo "{\\"check_runs\\":[$(cat "$WORLD/ci/\${sha%%/*}" 2>/dev/null)]}" ;;
+  */status*) echo '{"state":"pending","statuses":[]}' ;;
+  */actions/runs*) echo '{"workflow_runs":[]}' ;;
   *) echo "the stand-in does not know $path" >&2; exit 1 ;;
 esac`,
   );

@@ -43,13 +43,12 @@ async function landingQuestion(task: Task, now: Assessment, why: string): Promis
 
 function refusalOf(task: Task, now: Assessment): Refusal {
   if (!now.lacksOnlyCi) return now.blocker!;
-  const wait = task.state.pushed === now.head
-    ? "If CI has yet to start, answer land again. Otherwise ask"
-    : "Ask";
-  return {
-    ...now.blocker!,
-    next: `${wait} the user why this may land without CI, and answer land with that as text.`,
-  };
+  const { isSettled, isOtherwiseGreen, steps = [] } = now.remote.ci!;
+  const wait = isOtherwiseGreen || (!isSettled && task.state.pushed !== now.head)
+    ? "Ask"
+    : `${isSettled ? "Once that is done" : "If CI has yet to start"}, answer land again. Otherwise ask`;
+  const ask = `${wait} the user why this may land without CI, and answer land with that as text.`;
+  return { ...now.blocker!, next: [...steps, ask].join("\n") };
 }
 
 /** The task is held for each step, and never while the user is being asked. */
@@ -58,7 +57,8 @@ export async function land(call: Call, task: Task, text = ""): Promise<Result> {
   const landed = await alreadyLanded(task);
   if (landed) return landed;
 
-  let now = await holding(task, assess);
+  const look = (held: Task) => assess(held, { proposedReason: why });
+  let now = await holding(task, look);
   const offer = why && now.lacksOnlyCi ? null : await pushFor(task, now);
   const push = offer?.isExpected ? offer : null;
   if (push) {
@@ -71,7 +71,7 @@ export async function land(call: Call, task: Task, text = ""): Promise<Result> {
     now = await holding(task, async (held) => {
       if (push) await pushForLanding(held, push, now.head);
       if (push?.awaitsCi ?? true) await waitForCi(held, now, CI_WAIT_MS);
-      return await assess(held);
+      return await look(held);
     });
   }
   if (now.remote.isMerged) {
@@ -84,7 +84,7 @@ export async function land(call: Call, task: Task, text = ""): Promise<Result> {
   return await withControl(task, "land", async (held) => {
     const merged = await landedEarlier(held, () => false);
     if (merged) return merged;
-    const again = await assess(held);
+    const again = await look(held);
     insistUnchanged(question, await landingQuestion(held, again, why));
     const final = again.blocker ? await assess(held, { acceptUnverifiedCi: why }) : again;
     return await landAndTell(held, final, now.head, () => true);

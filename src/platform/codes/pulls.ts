@@ -10,6 +10,7 @@ export const pulls = {
   OAH_PR_FAILED: entry(1, "GitHub refused the pull request, or could not be read.", "See to what GitHub reports, then: oah pr"),
   OAH_PR_DIVERGED: entry(1, "The task's branch on the remote has commits that the task does not.", "oah resume"),
   OAH_PR_TEXT_WITHHELD: entry(0, "A possible secret was left out of the pull request's summary.", "If it is a real one, revoke it."),
+  OAH_PUSH_WORKFLOWS_REFUSED: entry(1, "The change is to .github/workflows, and the token that git pushes with may not change that. A factory on Actions needs OAH_FACTORY_TOKEN with write access to workflows.", "Give the token that right, then run the command again. For gh's own sign-in: gh auth refresh --scopes workflow"),
   OAH_LAND_PULL_REQUIRED: entry(1, "The target takes only pull requests, and none is open at this commit.", "oah pr, or: oah land --push"),
   OAH_LAND_APPROVAL_REQUIRED: entry(1, "The pull request lacks an approval, or has changes requested or open threads.", "Ask its reviewers, then: oah land"),
   OAH_LAND_MERGE_QUEUE: entry(1, "The target has a merge queue, which oah does not add to.", "gh pr merge, and once it is merged: oah land"),

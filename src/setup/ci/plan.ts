@@ -97,6 +97,6 @@ export async function planCi(session: Session, wish: CiWish): Promise<CiPlan> {
     remarks: remarksOn(session, project),
   };
   if (!wish.factory) return plan;
-  const { change, remarks } = planFactory(project, readConfig(session.git));
-  return { project, changes: [...plan.changes, change], remarks: [...plan.remarks, ...remarks] };
+  const { changes, remarks } = planFactory(session.root, project, readConfig(session.git));
+  return { project, changes: [...plan.changes, ...changes], remarks: [...plan.remarks, ...remarks] };
 }

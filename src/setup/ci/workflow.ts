@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { ACTIONS_APP } from "../../land/ci_results.ts";
 import { VERSION } from "../../platform/version.ts";
 import { yamlValue } from "../../platform/yaml.ts";
 import {
@@ -16,9 +17,8 @@ import {
 import type { Toolchain } from "./toolchains.ts";
 
 export const WORKFLOW_FILE = ".github/workflows/oah.yml";
+export const WORKFLOW_NAME = "oah";
 const HEADING = "Written by `oah ci init`. Edit it as you like: oah then replaces it only with --force.";
-/** The app behind GitHub Actions. Naming it keeps anyone else from reporting a check of the same name. */
-const ACTIONS_APP = 15368;
 const TEST_STEP = "Test";
 const HEAD = "${{ github.event.pull_request.head.sha || github.sha }}";
 
@@ -74,7 +74,7 @@ export function ciWorkflow(project: Project): string {
   );
   const needs = "oah-preflight";
   return renderWorkflow({
-    name: "oah",
+    name: WORKFLOW_NAME,
     on: {
       pull_request: null,
       // `oah land` pushes a task's branch and waits for these checks, with or without a pull request.
@@ -125,6 +125,7 @@ export const rulesetFor = (project: Project) => ({
       strict_required_status_checks_policy: true,
       required_status_checks: checkNames(project).map((context) => ({
         context,
+        // It keeps anyone else from reporting a check of the same name.
         integration_id: ACTIONS_APP,
       })),
     },

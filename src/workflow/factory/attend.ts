@@ -4,6 +4,7 @@ import { type Code, CODES } from "../../platform/codes.ts";
 import { checked, insist, OahError, type Refusal } from "../../platform/errors.ts";
 import { count, fill, shortSha } from "../../platform/text.ts";
 import { claimKey, type KeyClaim } from "../../task/shared/keys.ts";
+import type { Task } from "../../task/task.ts";
 import { releaseLease } from "../leases.ts";
 import { reportIgnored } from "../remedy/feedback.ts";
 import { resolveEach } from "../remedy/resolving.ts";
@@ -84,6 +85,14 @@ async function resolve({ hub, trust }: Shift, { issue, feedback, threads }: View
 /** Such a failure is the operator's to see to, and the next pass tries again. */
 const isEnvironmental = ({ code }: Refusal): boolean => CODES[code].exit === 69 || code === "OAH_PR_FAILED";
 
+/** Whether a machine that has only what was pushed would pay anew for what this one has done. */
+function wouldBePaidAgain(task: Task, { code }: Refusal): boolean {
+  if (!task.exists) return false;
+  const { draft, lastCall, pushed, finishedAt } = task.state;
+  if (/^OAH_(ENGINE|SETUP)_/.test(code)) return draft !== null;
+  return lastCall !== null && (pushed === null || pushed !== finishedAt);
+}
+
 async function makeMove(shift: Shift, view: View, claim: KeyClaim): Promise<Outcome> {
   const { session } = shift.hub;
   if (view.feedback) reportIgnored(shift.hub, view.feedback);
@@ -95,9 +104,8 @@ async function makeMove(shift: Shift, view: View, claim: KeyClaim): Promise<Outc
   if (IN_THE_WAY.includes(problem.code)) return { state: "postponed", why: problem.message };
   const stuck = { problem, subject: await subjectOf(problem, null) };
   if (!isEnvironmental(problem)) return await ask(shift, view, claim, stuck);
-  // This clone can go on for free. The comment keeps fresh runners from paying for the same work hour after hour.
-  const isPaidFor = view.task.exists && view.task.state.draft !== null;
-  if (isPaidFor && /^OAH_(ENGINE|SETUP)_/.test(problem.code)) await ask(shift, view, claim, stuck);
+  // This clone can go on for free. The comment keeps fresh runners from paying for the same work again and again.
+  if (wouldBePaidAgain(view.task, problem)) await checked(() => ask(shift, view, claim, stuck));
   throw new OahError(problem);
 }
 

@@ -4,12 +4,13 @@ import type { Code } from "../../platform/codes.ts";
 import { parseConfig, readConfig } from "../../platform/config.ts";
 import { sleep } from "../../platform/context.ts";
 import { checked, insist, type Refusal } from "../../platform/errors.ts";
-import { CONFIG_FILE } from "../../platform/paths.ts";
+import { CONFIG_FILE, POLICY_FILE } from "../../platform/paths.ts";
 import { fetchTarget, findTarget } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import type { Result } from "../../platform/result.ts";
 import { count, fill, linesOf, shortSha } from "../../platform/text.ts";
 import { refuseWorker } from "../control.ts";
+import { groundOf } from "../remedy/demands.ts";
 import { reportIgnored } from "../remedy/feedback.ts";
 import { hubOf } from "../remedy/hub.ts";
 import { forgetWriters, type Trust, trustIn } from "../remedy/trust.ts";
@@ -52,8 +53,9 @@ async function beginShift(
   const issues = orders.issue ? [await readIssue(hub, orders.issue)] : await readLabelled(hub, orders.label);
   const base = await fetchTarget(session.git, target, preflight.fetch_timeout);
   const config = parseConfig(await session.git.show(base, CONFIG_FILE), `${shortSha(base)}:${CONFIG_FILE}`);
+  const ground = groundOf(hub, target.branch, base, await session.git.show(base, POLICY_FILE));
   return {
-    shift: { ...orders, hub, base, branch: target.branch, trust: trustIn(config.review.bots, writes) },
+    shift: { ...orders, hub, ground, trust: trustIn(config.review.bots, writes) },
     issues,
   };
 }

@@ -2,6 +2,7 @@
 import { listPulls, remoteBranchOf } from "../../land/pulls.ts";
 import type { Limits } from "../../task/events.ts";
 import { Task } from "../../task/task.ts";
+import type { Ground } from "../remedy/demands.ts";
 import { type Feedback, readFeedback } from "../remedy/feedback.ts";
 import { type Hub, valueOf } from "../remedy/hub.ts";
 import { isClean, resolvable } from "../remedy/resolving.ts";
@@ -24,9 +25,8 @@ export interface Orders {
 export interface Shift extends Orders {
   hub: Hub;
   trust: Trust;
-  /** The default branch, and its tip. */
-  branch: string;
-  base: string;
+  /** The tip of the default branch. */
+  ground: Ground;
 }
 
 export interface View extends Pick<Standing, "talk" | "pull"> {
@@ -55,7 +55,7 @@ async function threadsToResolve(shift: Shift, talk: Conversation, feedback: Feed
     !talk.resolved.includes(key)
   );
   const threads = await resolvable(feedback.threads, keys, shift.trust);
-  const proof = { base: shift.base, branch: shift.branch, earlier: last.from, required: last.required };
+  const proof = { base: shift.ground.base, earlier: last.from, required: last.required };
   return threads.length > 0 && await isClean(shift.hub, feedback.ci, proof) ? threads : [];
 }
 
@@ -64,7 +64,7 @@ export async function look(shift: Shift, issue: Issue): Promise<View | { ignored
   const ignored = await whyIgnored(hub, trust, issue, shift.label);
   if (ignored) return { ignored };
   const [talk, pull] = await Promise.all([readTalk(hub, trust, issue.number), pullOf(hub, issue.number)]);
-  const feedback = pull?.state === "open" ? await readFeedback(hub, trust, pull) : null;
+  const feedback = pull?.state === "open" ? await readFeedback(hub, trust, shift.ground, pull) : null;
   const threads = feedback ? await threadsToResolve(shift, talk, feedback) : [];
   const task = new Task(hub.session, taskNameOf(issue.number));
   const move = nextMove({

@@ -5,10 +5,11 @@ import type { Task } from "../../task/task.ts";
 import { answerStop } from "../answer.ts";
 import { label, shownText } from "../remedy/quoting.ts";
 import { gatesOf } from "../rules.ts";
-import { type Rested, runTask } from "../run.ts";
+import type { Rested } from "../run.ts";
 import type { Stop } from "../stop.ts";
 import type { Conversation, Question } from "./conversation.ts";
 import type { Issue } from "./issues.ts";
+import { runIfPushable } from "./pushable.ts";
 import { subjectOf } from "./questions.ts";
 
 /** The latest this many replies are passed on. */
@@ -59,7 +60,7 @@ export function subjectAt({ facts }: Rested, stop: Stop): Promise<string> {
  */
 export async function runWithAnswers(task: Task, questions: Question[]): Promise<Rested> {
   for (let hasAccepted = false;;) {
-    const rested = await runTask(task, { noWait: true });
+    const rested = await runIfPushable(task);
     if (rested.step.kind !== "stop") return rested;
     const { stop } = rested.step;
     // A task that was taken over asks for its plan again. The standing consent covers that until a worker has run.

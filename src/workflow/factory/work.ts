@@ -1,8 +1,10 @@
 // Building an issue, or correcting its pull request, with the workflow that every task has.
 import correctedText from "../../../templates/factory/corrected.md" with { type: "text" };
 import { remoteBranchOf } from "../../land/pulls.ts";
-import { type Refusal, refuse } from "../../platform/errors.ts";
-import { fill, shortSha } from "../../platform/text.ts";
+import { sleep } from "../../platform/context.ts";
+import { checked, insist, type Refusal, refuse } from "../../platform/errors.ts";
+import { limitLeft } from "../../platform/github.ts";
+import { duration, fill, shortSha } from "../../platform/text.ts";
 import { describeFinding } from "../../review/verdict.ts";
 import { findingsById } from "../../task/series.ts";
 import type { KeyClaim } from "../../task/shared/keys.ts";
@@ -19,6 +21,9 @@ import { type Outcome, unreported } from "./next_move.ts";
 import { cleanerFor, fenced } from "./questions.ts";
 import { passOnReplies, runWithAnswers, subjectAt } from "./replies.ts";
 import { taskFor } from "./tasks.ts";
+
+/** GitHub counts requests by the hour. */
+const LONGEST_LIMIT_MS = 61 * 60_000;
 
 export interface Stuck {
   problem: Refusal | Stop;
@@ -67,6 +72,17 @@ async function publish(shift: Shift, view: View, claim: KeyClaim, task: Task): P
   return { state: "corrected", why: url };
 }
 
+/** The work is paid for and may be lost with this machine, so a rate limit is waited out, once. */
+async function publishPatiently(shift: Shift, view: View, claim: KeyClaim, task: Task): Promise<Outcome> {
+  const { value, problem } = await checked(() => publish(shift, view, claim, task));
+  if (!problem) return value;
+  const left = limitLeft(shift.hub.repository);
+  if (left === 0 || left > LONGEST_LIMIT_MS) insist(problem);
+  task.session.report({ kind: "doing", text: `waiting ${duration(left)} for GitHub's rate limit` });
+  await sleep(left + 1000, task.session.signal);
+  return await publish(shift, view, claim, task);
+}
+
 export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<Outcome | Stuck> {
   const { talk, pull, feedback } = view;
   const { result } = await withControl(await taskFor(shift, view), "run", async (task) => {
@@ -83,7 +99,7 @@ export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<O
       task,
       talk.questions.filter(({ head }) => head === (pull?.head ?? null)),
     );
-    if (rested.step.kind !== "stop") return { result: await publish(shift, view, claim, task) };
+    if (rested.step.kind !== "stop") return { result: await publishPatiently(shift, view, claim, task) };
     const { stop } = rested.step;
     return { result: { problem: stop, subject: await subjectAt(rested, stop) }, refusal: stop };
   });

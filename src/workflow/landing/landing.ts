@@ -1,4 +1,5 @@
 import type { MergeMethod } from "../../land/branch_rules.ts";
+import { exceptionFor } from "../../land/ci_verdict.ts";
 import { moveTarget } from "../../land/merge.ts";
 import { mergePull } from "../../land/pull_merge.ts";
 import { checked, insist, type Refusal, refuse } from "../../platform/errors.ts";
@@ -41,6 +42,8 @@ export interface Assessment {
 export interface LandOptions {
   offline?: boolean;
   acceptUnverifiedCi?: string;
+  /** A reason that the user has yet to confirm. It is not recorded. */
+  proposedReason?: string;
   /** Merge the pull request this way, also where a push would do. */
   method?: MergeMethod;
 }
@@ -64,19 +67,21 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   ]);
   const { head } = facts.snapshot;
   const demands = demandsOf(parsePolicy(state.rules.policy), facts.changes.map(({ path }) => path));
+  const reason = why ?? (options.proposedReason || state.ciExceptions[head]);
   const [intent, impact, forward, scan, remote] = await Promise.all([
     intentLine(task, facts),
     impactLine(task, facts, fetched.value),
     fetched.problem ? line("fast-forward", fetched.problem, "") : forwardLine(task, facts, fetched.value),
     scanLine(task, facts),
-    readRemote(task, head, demands.requiredChecks, options),
+    readRemote(task, head, { required: demands.requiredChecks, base: state.base, reason }, options),
   ]);
   const { ci, line: pull } = remote;
   const mayExcept = ci?.state === "unverified" && !ci.isBinding;
-  if (why && mayExcept && state.ciExceptions[head] !== why) {
-    task.record({ type: "ci-excepted", head, reason: why });
-  }
-  const exception = mayExcept ? task.state.ciExceptions[head] ?? null : null;
+  const given = why && ci && exceptionFor(ci, why);
+  if (given && state.ciExceptions[head] !== given) task.record({ type: "ci-excepted", head, reason: given });
+  // One that was given before a check failed does not cover that.
+  const recorded = task.state.ciExceptions[head];
+  const exception = ci && recorded !== undefined && exceptionFor(ci, recorded) === recorded ? recorded : null;
   const local = [
     await leaseLine(task, facts, options.offline),
     intent,

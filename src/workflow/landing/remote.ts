@@ -1,12 +1,14 @@
 // The landing checks that GitHub answers: CI, and the pull request.
 import { missingApprovals, obstacleIn, readMergeState } from "../../land/approvals.ts";
 import { type BranchRules, type MergeMethod, readBranchRules, unionOf } from "../../land/branch_rules.ts";
-import { type Ci, type CiDemands, readCi, unmetChecks } from "../../land/ci.ts";
+import { type Ci, type CiQuestion, readCi, unreadCi } from "../../land/ci.ts";
+import { naming, unmetChecks } from "../../land/ci_verdict.ts";
 import { type Pull, readPull, remoteBranchOf, repositoryOf } from "../../land/pulls.ts";
 import { supersedes } from "../../land/task_branch.ts";
 import type { Code } from "../../platform/codes.ts";
 import type { GitHubRepository } from "../../platform/github.ts";
 import { targetName } from "../../platform/remote.ts";
+import { shellWord } from "../../platform/shell_words.ts";
 import { shortSha, unique } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import { type Line, line } from "./lines.ts";
@@ -27,7 +29,7 @@ export interface PullStanding {
 
 export interface Remote extends PullStanding {
   ci: Ci | null;
-  demands: CiDemands;
+  demands: CiQuestion;
   open: Pull | null;
 }
 
@@ -142,7 +144,7 @@ async function pullStanding(
 export async function readRemote(
   task: Task,
   head: string,
-  required: string[],
+  asked: Omit<CiQuestion, "enforced">,
   { offline, method }: { offline?: boolean; method?: MergeMethod },
 ): Promise<Remote> {
   const { session, state: { target, pull: known } } = task;
@@ -152,7 +154,7 @@ export async function readRemote(
   const plain = (ci: Ci | null): Remote => (
     {
       ci,
-      demands: { required, enforced: [] },
+      demands: { ...asked, enforced: [] },
       open: null,
       ...needsPull && (!ci || ci.state === "unverified")
         ? unable(ci?.why ?? "there is no remote")
@@ -170,20 +172,20 @@ export async function readRemote(
     readPull(task, repository),
   ]);
   if (given.kind !== "read" || pull.kind !== "read") {
-    const { kind, why } = [given, pull].find((read) => read.kind !== "read")!;
+    const failure = [given, pull].find((read) => read.kind !== "read")!;
     const what = given.kind === "read"
       ? `the pull requests of ${remoteBranchOf(task)}`
       : `the rules of ${target.branch}`;
     return plain(
-      kind === "unavailable"
-        ? { state: "unverified", why: `${why}, so ${what} could not be read either`, results: null }
-        : { state: "unreadable", why: `cannot be judged without ${what}: ${why}`, results: null },
+      failure.kind === "unavailable"
+        ? { state: "unverified", why: `${failure.why}, so ${what} could not be read either`, results: null }
+        : unreadCi(repository, failure, `cannot be judged without ${what}`),
     );
   }
   const rules = unionOf(given.value, { pullOnly: needsPull });
-  const demands = { required, enforced: rules.checks };
+  const demands = { ...asked, enforced: rules.checks };
   const [ci, standing] = await Promise.all([
-    readCi(session, target.remote, head, required, rules.checks),
+    readCi(session, target.remote, head, demands),
     pullStanding(task, repository, rules, { head, pull: pull.value, method }),
   ]);
   const open = pull.value?.state === "open" ? pull.value : null;
@@ -204,6 +206,13 @@ export function withEnforced(policy: Line, { ci, demands: { required, enforced }
   return { ...policy, state, note: `not passed: ${unique(unmet.map(({ name }) => name)).join(", ")}` };
 }
 
+/** The flag for an exception, where one is possible. For failed checks the reason has to name them. */
+export function exceptionFlag({ state, isBinding, blamed = [], advisory = [] }: Ci): string | null {
+  if (isBinding || (state !== "unverified" && state !== "failed")) return null;
+  const why = state === "failed" ? shellWord(naming([...blamed, ...advisory], "why")) : '"why"';
+  return `--accept-unverified-ci ${why}`;
+}
+
 export function ciLine(
   { ci, needsPush, open }: Pick<Remote, "ci" | "needsPush" | "open">,
   exception: string | null,
@@ -213,35 +222,32 @@ export function ciLine(
   if (!ci) {
     return { check, state: "skipped", note: "there is no remote, so CI does not apply", blocker: null };
   }
-  const blocked = (state: Line["state"], code: Code, lead: string, next: string): Line => (
-    { check, state, note: ci.why, blocker: { code, message: `CI ${lead}${ci.why}.`, next } }
+  const blocked = (state: Line["state"], code: Code, lead: string, next: string[]): Line => (
+    { check, state, note: ci.why, blocker: { code, message: `CI ${lead}${ci.why}.`, next: next.join("\n") } }
   );
+  const [land, flag, steps] = [`oah land ${name}`, exceptionFlag(ci), ci.steps ?? []];
   switch (ci.state) {
     case "passed":
       return line(check, null, ci.why);
     case "failed":
-      return blocked(
-        "failed",
-        "OAH_LAND_CI_FAILED",
-        "",
+      return blocked("failed", "OAH_LAND_CI_FAILED", "", [
         `oah fix ${name} ${open ? "--from-pr" : '"what CI reports"'}`,
-      );
+        ...flag ? [`If the change is not the cause: ${land} ${flag}`] : [],
+      ]);
     case "pending":
     case "unreadable":
-      return blocked(
-        "pending",
-        "OAH_LAND_CI_PENDING",
-        ci.state === "pending" ? "is " : "",
-        `oah land ${name} --wait`,
-      );
+      return blocked("pending", "OAH_LAND_CI_PENDING", ci.state === "pending" ? "is " : "", [
+        ...steps,
+        `${land} --wait`,
+      ]);
   }
   if (exception !== null) {
     return { check, state: "unverified", note: `${ci.why}; you accepted that: ${exception}`, blocker: null };
   }
-  const isOut = open !== null && !needsPush;
-  const next = [
-    ...ci.results === null ? [] : [`oah land ${name} ${isOut ? "--wait" : "--push"}`],
-    ...ci.isBinding ? [] : [`oah land ${name} --accept-unverified-ci "why"`],
-  ];
-  return blocked("unverified", "OAH_LAND_CI_UNVERIFIED", "is unverified: ", next.join("\n"));
+  const isOut = (open !== null && !needsPush) || ci.isSettled;
+  return blocked("unverified", "OAH_LAND_CI_UNVERIFIED", "is unverified: ", [
+    ...steps,
+    ...ci.results === null || ci.isOtherwiseGreen ? [] : [`${land} ${isOut ? "--wait" : "--push"}`],
+    ...flag ? [`${land} ${flag}`] : [],
+  ]);
 }

@@ -1,8 +1,9 @@
 // Getting CI to run on a task's head, and waiting for it.
-import { readCi } from "../../land/ci.ts";
-import { remoteBranchOf } from "../../land/pulls.ts";
+import { hasResults, readCi } from "../../land/ci.ts";
+import { remoteBranchOf, repositoryOf } from "../../land/pulls.ts";
 import { sleep } from "../../platform/context.ts";
 import { refuse } from "../../platform/errors.ts";
+import { limitLeft } from "../../platform/github.ts";
 import { duration } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import type { Assessment } from "./landing.ts";
@@ -39,8 +40,10 @@ export async function pushFor(
   if (!needsPush && (open || !ci?.results)) return plain;
   const triggers = await (await import("../../land/triggers.ts")).triggersAt(task.git, head, branch);
   const hasCi = triggers.any || demands.required.length + demands.enforced.length > 0 ||
-    Boolean((await readCi(task.session, task.state.target.remote!, tip!, [])).results?.length);
-  if (!needsPush && !triggers.needsPull) return { ...plain, isExpected: hasCi && task.state.pushed !== head };
+    Boolean(await hasResults(task.session, task.state.target.remote!, tip!));
+  if (!needsPush && !triggers.needsPull) {
+    return { ...plain, isExpected: hasCi && !ci?.isSettled && task.state.pushed !== head };
+  }
   const then = open ? `update pull request #${open.number}` : "open a pull request";
   return { withPull: true, isExpected: true, awaitsCi: hasCi, question: `${push}, and ${then}?` };
 }
@@ -52,7 +55,7 @@ export async function pushForLanding(task: Task, { withPull }: Push, head: strin
 
 /** Whether waiting can change what CI says. */
 export function mayYetReport({ isProven, remote: { ci }, exception }: Assessment): boolean {
-  if (!isProven || !ci || exception !== null) return false;
+  if (!isProven || !ci || ci.isSettled || exception !== null) return false;
   return ci.state === "pending" || ci.state === "unreadable" ||
     (ci.state === "unverified" && ci.isOnGitHub === true);
 }
@@ -60,22 +63,26 @@ export function mayYetReport({ isProven, remote: { ci }, exception }: Assessment
 /** Waits until CI has a verdict on the head, or has shown that it will give none. */
 export async function waitForCi(task: Task, { head, remote }: Assessment, timeoutMs: number): Promise<void> {
   const { session, state: { target } } = task;
-  const { required, enforced } = remote.demands;
+  const repository = await repositoryOf(task);
   const startedAt = Date.now();
   let quietSince = startedAt;
   for (let pause = 500;; pause = Math.min(pause * 1.5, MAX_POLL_MS)) {
-    const ci = await readCi(session, target.remote!, head, required, enforced);
+    const ci = await readCi(session, target.remote!, head, remote.demands);
     const waited = Date.now() - startedAt;
-    if (ci.state === "pending") quietSince = Date.now();
-    const isQuiet = ci.state === "unreadable" || (ci.state === "unverified" && ci.results !== null);
+    // A rate limit has an end, and nothing can be learnt before it.
+    const limit = ci.state === "unreadable" && repository ? limitLeft(repository) : 0;
+    const isUnderWay = ci.state === "pending" || limit > 0;
+    if (isUnderWay) quietSince = Date.now() + limit;
+    const isQuiet = !ci.isSettled &&
+      (ci.state === "unreadable" || (ci.state === "unverified" && ci.results !== null));
     const isPatient = waited < timeoutMs && Date.now() - quietSince < PATIENCE_MS;
-    if (ci.state !== "pending" && !(isQuiet && isPatient)) return;
-    if (waited >= timeoutMs) {
+    if (!isUnderWay && !(isQuiet && isPatient)) return;
+    if (waited + limit >= timeoutMs) {
       refuse("OAH_LAND_CI_WAITING", `CI has no verdict after ${duration(waited)}; ${ci.why}.`, {
         next: `oah land ${task.name} --wait`,
       });
     }
     session.report({ kind: "doing", text: `CI: ${ci.why}` });
-    await sleep(Math.min(pause, timeoutMs - waited), session.signal);
+    await sleep(Math.min(pause + limit, timeoutMs - waited), session.signal);
   }
 }

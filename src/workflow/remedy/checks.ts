@@ -1,16 +1,15 @@
 // What the failed checks of one commit have to say.
 import * as v from "valibot";
-import { type CiResult, listResults, type ResultPages } from "../../land/ci.ts";
-import { type Pages, readLog, request, shaped } from "../../platform/github.ts";
-import { unique } from "../../platform/text.ts";
+import { type Ci, listResults, type ResultPages } from "../../land/ci.ts";
+import { NO_VERDICT } from "../../land/ci_results.ts";
+import { isDenied, type Pages, readLog, request, shaped, withSecondToken } from "../../platform/github.ts";
+import { among, unique } from "../../platform/text.ts";
 import type { Objection } from "../../task/parts/remedy_events.ts";
 import { type Hub, valueOf } from "./hub.ts";
 import { detailOf, keyOf, MAX_QUOTED } from "./objections.ts";
 import { label, quote, visibleLines } from "./quoting.ts";
 
-/** These do not pass, but they say nothing about the code. */
-const NO_VERDICT = ["cancelled", "action_required", "stale"];
-const NOT_FAILED = [null, "success", "neutral", "skipped", "pending"];
+const NOT_FAILED = [null, "success", "neutral", "skipped", "pending", ...NO_VERDICT];
 
 const words = v.nullish(v.string(), null);
 const checkRun = v.object({
@@ -42,59 +41,61 @@ export interface FailedCheck {
   run?: v.InferOutput<typeof checkRun>;
 }
 
-/** Why each failed result failed. A failed workflow counts by its jobs, unless none of them failed. */
+/** The results that did not pass, and that no correction is paid for. */
+export function ignoredChecks({ results, blamed = [] }: Ci): string[] {
+  const reasons: Record<string, string> = {
+    cancelled: "which ended as cancelled and has to be run again",
+    unapproved: "which awaits approval on GitHub",
+    failed: "which failed, but is not required, and is not known to pass without this change",
+  };
+  const isBlamed = among(blamed);
+  return unique(
+    (results ?? []).filter(({ name, state }) => reasons[state] && !isBlamed(name))
+      .map(({ name, state }) => `the check "${label(name)}", ${reasons[state]}`),
+  );
+}
+
+/** Why each check failed that the change has to answer for. */
 export async function readFailures(
   { session, repository }: Hub,
   head: string,
-  results: CiResult[],
-): Promise<{ failures: FailedCheck[]; ignored: string[] }> {
-  const names = unique(results.filter(({ state }) => state === "failed").map(({ name }) => name));
-  if (names.length === 0) return { failures: [], ignored: [] };
-  return await failuresIn(await listResults(session, repository, head), head, names);
+  { blamed = [] }: Ci,
+): Promise<FailedCheck[]> {
+  return blamed.length === 0
+    ? []
+    : await failuresIn(await listResults(session, repository, head), head, blamed);
 }
 
-export async function failuresIn(
-  answers: ResultPages,
-  head: string,
-  names: string[],
-): Promise<{ failures: FailedCheck[]; ignored: string[] }> {
+export function failuresIn(answers: ResultPages, head: string, names: string[]): Promise<FailedCheck[]> {
   const list = <S extends v.GenericSchema>(pages: Pages, key: string, item: S) =>
     valueOf("The failed checks", shaped(v.array(v.object({ [key]: v.array(item) })), pages))
       .flatMap((page) => page[key]!) as v.InferOutput<S>[];
-  const runs = list(answers[0], "check_runs", checkRun);
-  const statuses = list(answers[1], "statuses", status);
-  const workflows = list(answers[2], "workflow_runs", workflowRun);
+  const runs = list(answers.checks, "check_runs", checkRun);
+  const statuses = list(answers.statuses, "statuses", status);
+  const workflows = list(answers.workflows, "workflow_runs", workflowRun);
   type Result = Pick<FailedCheck, "name" | "said" | "run"> & { conclusion: string | null };
-  const failedOf = (newestFirst: Result[]) => {
-    const failed = Map.groupBy(
-      newestFirst.filter((each) => !NOT_FAILED.includes(each.conclusion)),
-      ({ name }) => name,
-    );
-    return names.flatMap((name) => failed.get(name)?.[0] ?? []);
-  };
-  const jobs = failedOf([
+  const newestFirst: Result[] = [
     ...runs.sort((a, b) => b.id - a.id).map((run) => {
       const said = [run.output?.title, run.output?.summary, run.output?.text].filter(Boolean).join("\n");
       return { name: run.name, conclusion: run.conclusion, said, run };
     }),
     ...statuses.map((each) => ({ name: each.context, conclusion: each.state, said: each.description ?? "" })),
-  ]);
-  const failed = jobs.length > 0 ? jobs : failedOf(
-    workflows.sort((a, b) => b.run_number - a.run_number).map(({ name, workflow_id, conclusion }) => (
+    ...workflows.sort((a, b) => b.run_number - a.run_number).map(({ name, workflow_id, conclusion }) => (
       { name: `workflow ${name ?? workflow_id}`, conclusion, said: "" }
     )),
+  ];
+  const failed = Map.groupBy(
+    newestFirst.filter((each) => !NOT_FAILED.includes(each.conclusion)),
+    ({ name }) => name,
   );
-  const [failures, ignored]: [FailedCheck[], string[]] = [[], []];
-  for (const each of failed) {
-    const [name, conclusion] = [label(each.name), label(each.conclusion!, 30)];
-    if (NO_VERDICT.includes(conclusion)) {
-      ignored.push(`the check "${name}", which ended as ${conclusion} and has to be run again`);
-    } else {
-      const key = await keyOf("check", head, each.name);
-      failures.push({ ...each, conclusion, key, title: `The check "${name}" failed` });
-    }
-  }
-  return { failures, ignored };
+  return Promise.all(
+    names.flatMap((name) => failed.get(name)?.[0] ?? []).map(async (each) => ({
+      ...each,
+      conclusion: label(each.conclusion!, 30),
+      key: await keyOf("check", head, each.name),
+      title: `The check "${label(each.name)}" failed`,
+    })),
+  );
 }
 
 /** A job's log up to its first error, which ends the step that failed. Clean-up steps follow it. */
@@ -114,7 +115,9 @@ export async function describeFailure(
   const lines = [`The check ended as ${conclusion}.`, ...said ? ["Its output:", ...quote(said, share)] : []];
   if (run?.output?.annotations_count) {
     const path = `check-runs/${run.id}/annotations?per_page=100`;
-    const read = shaped(annotations, await request(session, repository, "GET", path));
+    const answer = await request(session, repository, "GET", path);
+    const second = isDenied(answer) && withSecondToken(session);
+    const read = shaped(annotations, second ? await request(second, repository, "GET", path) : answer);
     const isMinor = ({ annotation_level }: { annotation_level: string | null }) =>
       Number(annotation_level !== "failure");
     const notes = read.kind === "read" &&

@@ -3,7 +3,8 @@ import { type Ci, readCi } from "../../land/ci.ts";
 import { capped } from "../../platform/text.ts";
 import type { Objection } from "../../task/parts/remedy_events.ts";
 import type { Task } from "../../task/task.ts";
-import { describeFailure, type FailedCheck, readFailures } from "./checks.ts";
+import { describeFailure, type FailedCheck, ignoredChecks, readFailures } from "./checks.ts";
+import { type Ground, questionOf } from "./demands.ts";
 import { type Hub, unreadable } from "./hub.ts";
 import { weighReviews, weighThreads } from "./objections.ts";
 import { readChangeRequests, readOpenThreads, type Thread } from "./threads.ts";
@@ -25,21 +26,23 @@ export interface Feedback {
 export async function readFeedback(
   hub: Hub,
   trust: Trust,
+  ground: Ground,
   { number, head }: { number: number; head: string },
 ): Promise<Feedback> {
+  const question = await questionOf(hub, ground, number);
   const [ci, threads, reviews] = await Promise.all([
-    readCi(hub.session, hub.remote, head, []),
+    readCi(hub.session, hub.remote, head, question),
     readOpenThreads(hub, number),
     readChangeRequests(hub, number),
   ]);
-  if (!ci.results) unreadable("The checks", ci.why.replace("could not be read from GitHub: ", ""));
+  if (!ci.results) unreadable("The checks", ci.why.replace(/^[a-z ]*could not be read from GitHub: /, ""));
   await learnWho(hub, trust, [...threads.flatMap(({ comments }) => comments), ...reviews].flatMap(handsOn));
-  const { failures, ignored } = await readFailures(hub, head, ci.results);
+  const failures = await readFailures(hub, head, ci);
   const weighed = [await weighReviews(reviews, trust), await weighThreads(threads, trust)];
   return {
     ...{ number, head, ci, threads },
     objections: [...failures, ...weighed.flatMap(({ objections }) => objections)],
-    ignored: [...ignored, ...weighed.flatMap(({ ignored }) => ignored)],
+    ignored: [...ignoredChecks(ci), ...weighed.flatMap(({ ignored }) => ignored)],
   };
 }
 

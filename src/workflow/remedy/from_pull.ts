@@ -4,6 +4,8 @@ import { refuse } from "../../platform/errors.ts";
 import type { Result } from "../../platform/result.ts";
 import { count, shortSha } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
+import { exceptionFlag } from "../landing/remote.ts";
+import { groundOf } from "./demands.ts";
 import { type Feedback, readFeedback, reportIgnored, takeObjections, untaken } from "./feedback.ts";
 import { type Hub, hubOf } from "./hub.ts";
 import { addressedKeys, isClean, requiredChecks, resolvable, resolveEach } from "./resolving.ts";
@@ -31,7 +33,9 @@ export async function readPullOf(task: Task): Promise<Reading> {
     await hubOf(task.session, task.state.target.remote),
     trustIn(task.judging.review.bots),
   ];
-  return { hub, trust, pull, feedback: await readFeedback(hub, trust, pull) };
+  const { target, base, rules } = task.state;
+  const ground = groundOf(hub, target.branch, base, rules.policy);
+  return { hub, trust, pull, feedback: await readFeedback(hub, trust, ground, pull) };
 }
 
 /** Returns what was read, and the ids of the new findings. */
@@ -53,9 +57,9 @@ async function addressedThreads(task: Task, { feedback, trust }: Reading): Promi
 export async function settleThreads(task: Task, reading: Reading): Promise<Result> {
   const { hub, trust, pull, feedback } = reading;
   const { ci, head, number } = feedback;
-  const { name, base, remedy, target } = task.state;
+  const { name, base, remedy } = task.state;
   const due = await addressedThreads(task, reading);
-  const proof = { base, branch: target.branch, earlier: remedy?.taken.at(-1)?.head ?? head };
+  const proof = { base, earlier: remedy?.taken.at(-1)?.head ?? head };
   const mayResolve = due.length > 0 &&
     await isClean(hub, ci, { ...proof, required: await requiredChecks(task, head) });
   let resolved = 0;
@@ -78,12 +82,13 @@ export async function settleThreads(task: Task, reading: Reading): Promise<Resul
   ];
   const again = `oah fix ${name} --from-pr`;
   if (ci.state === "failed") {
-    const next = left > 0 ? again : undefined;
+    const flag = exceptionFlag(ci);
+    const next = left > 0 ? again : [
+      `Run the check again on GitHub, or: oah fix ${name} "what should change"`,
+      ...flag ? [`If the change is not the cause: oah land ${name} ${flag}`] : [],
+    ].join("\n");
     return { data, lines, refusal: { code: "OAH_FIX_CI_FAILED", message: `CI ${ci.why}.`, next } };
   }
-  return {
-    data,
-    lines,
-    next: left > 0 ? again : waiting > 0 ? `${again} --wait` : `oah land ${name} --wait`,
-  };
+  const then = waiting > 0 ? `${again} --wait` : `oah land ${name} --wait`;
+  return { data, lines, next: left > 0 ? again : [...ci.steps ?? [], then].join("\n") };
 }

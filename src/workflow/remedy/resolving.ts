@@ -1,7 +1,7 @@
 // Resolving the threads that only bots have written in, once they are addressed.
 import * as v from "valibot";
-import { readBranchRules } from "../../land/branch_rules.ts";
-import { type Ci, judgeCi, readCi } from "../../land/ci.ts";
+import { hasResults } from "../../land/ci.ts";
+import { unmetChecks } from "../../land/ci_verdict.ts";
 import { hasWorkflows } from "../../land/merge.ts";
 import { request, shaped } from "../../platform/github.ts";
 import { demandsOf, parsePolicy } from "../../policy/policy.ts";
@@ -54,21 +54,17 @@ export async function requiredChecks({ git, state: { base, rules } }: Task, head
 }
 
 /**
- * Whether CI has passed at the head. Just after a push there are no results yet, so none is enough only for a
+ * Whether CI has passed at the head, advisory checks apart. Just after a push there are no results yet, so none is enough only for a
  * project with no workflow at `base` and no results for the `earlier` head either.
  */
 export async function isClean(
-  { session, remote, repository }: Hub,
-  { results }: Ci,
-  { base, branch, earlier, required }: { base: string; branch: string; earlier: string; required: string[] },
+  { session, remote }: Hub,
+  { state, results, isBinding, isOtherwiseGreen }: Feedback["ci"],
+  { base, earlier, required }: { base: string; earlier: string; required: string[] },
 ): Promise<boolean> {
-  if (!results || results.some(({ state }) => state === "failed" || state === "pending")) return false;
-  const { checks } = valueOf(`The rules of ${branch}`, await readBranchRules(session, repository, branch));
-  if (results.length + required.length + checks.length > 0) {
-    return judgeCi(results, required, checks).state === "passed";
-  }
-  return !await hasWorkflows(session.git, base) &&
-    (await readCi(session, remote, earlier, [])).results?.length === 0;
+  if (!results || isBinding || unmetChecks(results, { required, enforced: [] }).length > 0) return false;
+  if (results.length > 0) return state === "passed" || isOtherwiseGreen === true;
+  return !await hasWorkflows(session.git, base) && await hasResults(session, remote, earlier) === false;
 }
 
 /** Looks at the head and at each thread again just before resolving it. Yields the key of each that it resolved. */

@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { mergeStateIn, missingApprovals, obstacleIn } from "../../../src/land/approvals.ts";
 import { protection, rulesIn, unionOf, updateRule } from "../../../src/land/branch_rules.ts";
-import { ciIn } from "../../../src/land/ci.ts";
+import { resultsIn } from "../../../src/land/ci.ts";
+import { judgeCi } from "../../../src/land/ci_verdict.ts";
 import { ownPull, pullsIn } from "../../../src/land/pulls.ts";
+import { causeIn, complaintIn, isUsageError, limitIn, repliesIn } from "../../../src/platform/gh_output.ts";
 import { shaped } from "../../../src/platform/github.ts";
 import { parseJson } from "../../../src/platform/schema.ts";
 import { unique } from "../../../src/platform/text.ts";
@@ -17,6 +19,11 @@ import { trustIn } from "../../../src/workflow/remedy/trust.ts";
 const SHA = "a".repeat(40);
 const paged = (body) => ({ kind: "pages", pages: [body] });
 const single = (body) => ({ kind: "answer", body });
+const listings = (bodies) => ({
+  checks: paged(bodies[0]),
+  statuses: paged(bodies[1]),
+  workflows: paged(bodies[2]),
+});
 const readable = (read) => valueOf("It", read);
 
 /** gh's answer is cut off at 8 MiB. */
@@ -113,11 +120,25 @@ const SAID = {
 const TRUST = trustIn(["bot"], { has: () => true, get: (login) => login === "ada" });
 
 export const FROM_GITHUB = {
+  "what gh prints": {
+    read(text) {
+      const last = repliesIn(text).at(-1);
+      const limit = limitIn(last, 0);
+      assert.ok(limit === null || limit.waitMs > 0);
+      return [complaintIn(last), causeIn(text), isUsageError(text)];
+    },
+    samples: [
+      'HTTP/1.1 200 OK\nLink: <a>\r\n\r\n[1]\nHTTP/2.0 403 Forbidden\nRetry-After: 3\r\n\r\n{"message":"a"}',
+      'HTTP/2.0 200 OK\nX-Ratelimit-Remaining: 0\r\nX-Ratelimit-Reset: 9\r\nDate: a\r\n\r\n{"errors":[{"message":"rate limit"}]}',
+      "unknown flag: --a\n\nUsage: b\ngh: c (HTTP 404)\n",
+    ],
+    max: 4 << 20,
+  },
   "gh's CI results": fromGh(
     (...bodies) => {
       const demands = { required: ["test"], enforced: [{ name: "test", app: 2 }] };
-      const ci = ciIn([0, 1, 2].map((at) => paged(bodies[at])), SHA, demands);
-      if (ci.state !== "passed") return;
+      const found = resultsIn(listings(bodies), SHA);
+      if (!Array.isArray(found) || judgeCi(found, demands).state !== "passed") return;
       assert.ok(
         bodies[0].check_runs.some(({ name, conclusion }) =>
           name === "test" && /^(success|neutral)$/.test(conclusion)
@@ -127,11 +148,15 @@ export const FROM_GITHUB = {
     },
     results("success"),
     results("failure"),
+    results("cancelled"),
   ),
   "gh's failed checks": fromGh((...bodies) => {
-    const answers = [0, 1, 2].map((at) => paged(bodies[at]));
-    const { results } = ciIn(answers, SHA, { required: [], enforced: [] });
-    return failuresIn(answers, SHA, unique(results?.map(({ name }) => name) ?? []));
+    const found = resultsIn(listings(bodies), SHA);
+    return failuresIn(
+      listings(bodies),
+      SHA,
+      Array.isArray(found) ? unique(found.map(({ name }) => name)) : [],
+    );
   }, results("failure")),
   "gh's branch rules": fromGh(
     (rules, branch) => readable(rulesIn(paged(rules), single(branch))),
