@@ -12,6 +12,7 @@ import { contentAt, contentOf } from "./content.ts";
 import { worktreeEnv } from "./environment.ts";
 import type { Before } from "./events.ts";
 import { rulesAt } from "./init_files.ts";
+import { gitWithHooks } from "./net/hooked_git.ts";
 import { keep } from "./origin.ts";
 import { addedPaths, clearTheWay, overwrite, pathsAddedBy } from "./overwrite.ts";
 import { isRebasing, rebaseFolders } from "./pending.ts";
@@ -132,8 +133,8 @@ async function keepResolution(task: Task, { head, tree }: Snapshot, during: stri
 async function rebase(task: Task, ...args: string[]): Promise<void> {
   const { git, state } = task;
   await clearForRebase(task);
-  const result = await git.attempt([...REBASE, ...args], {
-    env: { ...worktreeEnv(task), GIT_EDITOR: "true" },
+  const result = await gitWithHooks(task, "the rebase", [...REBASE, ...args], {
+    env: { GIT_EDITOR: "true" },
   });
   task.session.signal.throwIfAborted();
   const snapshot = await snapshotAfterMove(task);

@@ -1,7 +1,7 @@
 // What oah takes from a task's worktree. It stays until `oah clean --set-aside`, and nothing else removes it.
 import { ASIDE_FOLDER, asideMessage, folderFor, putAside } from "../platform/aside.ts";
 import { lstat, stat, writeText } from "../platform/files.ts";
-import { among, decode } from "../platform/text.ts";
+import { decode } from "../platform/text.ts";
 import type { Task } from "./task.ts";
 
 /** Beside oah's own worktree, so that moving there is a rename. For the user's checkout, in the state folder. */
@@ -13,14 +13,11 @@ export const asideRefs = ({ name }: Task): string => `refs/oah/${ASIDE_FOLDER}/$
 
 /** Takes files out of the worktree, and says where they are. No earlier version of one is replaced. */
 export function setAside(task: Task, paths: string[], why: string, how: "move" | "copy" = "move"): void {
-  const { worktree, openCommand, leftovers } = task.state;
+  const { worktree } = task.state;
   const present = paths.filter((path) => lstat(`${worktree}/${path}`));
   if (present.length === 0) return;
   const folder = folderFor(asideFolder(task), worktree, present);
-  // A report that every run of a check writes anew is named once.
-  if (openCommand?.what !== "check" || !present.every(among(leftovers))) {
-    task.notice("OAH_SET_ASIDE", asideMessage(why, present, folder));
-  }
+  task.notice("OAH_SET_ASIDE", asideMessage(why, present, folder));
   putAside(folder, worktree, present, how);
 }
 

@@ -70,6 +70,9 @@ export async function renewLease(task: Task, order: LeaseOrder): Promise<Lease> 
   return lease;
 }
 
+export const isOnlyLease = ({ state: { request, worktree, name } }: Task): boolean =>
+  request === null && !exists(`${worktree}/${packetFile(name)}`);
+
 export async function releaseLease(
   task: Task,
   order: { agent?: string; reason?: string; force?: boolean },
@@ -89,8 +92,7 @@ export async function releaseLease(
       reason: `${order.force ? "forced" : "released"}: ${order.reason ?? ""}`,
     });
     // A task that was only ever a lease ends with it.
-    const hasPacket = state.request !== null || exists(`${state.worktree}/${packetFile(state.name)}`);
-    if (!hasPacket) task.record({ type: "closed", ending: { how: "released" } });
+    if (isOnlyLease(task)) task.record({ type: "closed", ending: { how: "released" } });
   });
   await shareEndings(task);
   await startUpdatesIfDue(task, since);

@@ -61,6 +61,19 @@ Deno.test("a worktree goes in silence with what set-up, checks and copying put t
   assert.deepEqual([worktree, shelfOf(worktree)].filter(exists), []);
 });
 
+Deno.test("a report that every check leaves is kept only until oah knows it for the check's", async () => {
+  const standing = "echo $$ >report.xml";
+  await using world = makeWorld({ standing }).script({
+    plan: [plans(), plans()],
+    initial: [BUILDS, BUILDS],
+    review: [reviews(finding()), APPROVES, APPROVES],
+    correction: [FIXES],
+  });
+  assert.equal(keptVersions(world, (await world.run()).ok(), "report.xml").length, 2);
+  (await world.oah("answer", "t", "discard")).ok();
+  assert.doesNotMatch((await world.oah("run", "greet", "--task", "u", "--yes")).ok().all, /SET_ASIDE/);
+});
+
 Deno.test("clean keeps what a person left in ignored places, also when told to delete what was kept before", async () => {
   await using world = await readyWorld(PROJECT);
   const { worktree } = await world.status();

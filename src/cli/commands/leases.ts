@@ -4,7 +4,7 @@ import type { Lease } from "../../task/events.ts";
 import { describeLease, isLive, notHolder, type Terms } from "../../task/lease.ts";
 import { findTask, Task } from "../../task/task.ts";
 import { dropTask } from "../../workflow/drop.ts";
-import { releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
+import { isOnlyLease, releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
 import { preflight } from "../../workflow/preflight.ts";
 import { leaseData } from "../../workflow/status.ts";
 import { endTeammatesClaim } from "../../workflow/teammates.ts";
@@ -40,7 +40,7 @@ export const release: Handler<
     };
   }
   const task = await namedTask(terminal, flags, args);
-  if (flags.abandon) {
+  if (flags.abandon && !(task.state.lease && isOnlyLease(task))) {
     const { state, session } = task;
     // Another agent's work is not dropped by mistake.
     if (!flags.force && isLive(state.lease, Date.now())) {

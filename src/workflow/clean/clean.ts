@@ -5,6 +5,7 @@ import { refuseWorker } from "../control.ts";
 import { noticeMerges } from "../merged.ts";
 import { cleanAside, listAside } from "./aside.ts";
 import { cleanEvidence, cleanLogs, cleanReports, cleanScratch } from "./files.ts";
+import { cleanRefs } from "./refs.ts";
 import { cleanSteps } from "./steps.ts";
 import { Sweep } from "./sweep.ts";
 import { cleanWorktrees } from "./worktrees.ts";
@@ -30,6 +31,7 @@ export async function clean(
   await cleanEvidence(sweep, session, tasks, options.logDays);
   await cleanScratch(sweep, session);
   await cleanReports(sweep, session, tasks);
+  await cleanRefs(sweep, session, tasks, options.logDays);
   await listAside(sweep, session, tasks);
   return sweep;
 }

@@ -6,7 +6,7 @@ import { isWithin } from "../../platform/paths.ts";
 export const HELD = "an oah process is working on the task";
 
 export interface Item {
-  kind: "worktree" | "branch" | "logs" | "set-aside" | "scratch" | "evidence" | "report";
+  kind: "worktree" | "branch" | "logs" | "set-aside" | "scratch" | "evidence" | "report" | "refs";
   task: string | null;
   /** For a branch, its name. */
   path: string;

@@ -8,6 +8,7 @@ import type { Snapshot } from "../../platform/snapshot.ts";
 import { capped, lastLines } from "../../platform/text.ts";
 import { beginCommand, endCheck } from "../../task/commands.ts";
 import { worktreeEnv } from "../../task/environment.ts";
+import { withNet } from "../../task/net/net.ts";
 import { withoutPush } from "../../task/no_push.ts";
 import type { Comparison } from "../../task/parts/experiments_events.ts";
 import { overwrite } from "../../task/overwrite.ts";
@@ -36,7 +37,11 @@ async function runCommand(task: Task): Promise<Reading> {
   // Python trusts a cached module of the same size and second, which a swap of files can leave.
   const env = { ...await withoutPush(session, worktreeEnv(task)), PYTHONDONTWRITEBYTECODE: "1" };
   const argv = [findShell(session), "-c", aim.command];
-  const result = await captureProgram(session, { argv, cwd: state.worktree, env, totalMs });
+  const result = await withNet(
+    task,
+    { kind: "check", label: "the measuring command" },
+    (traced) => captureProgram(session, { argv, cwd: state.worktree, env: { ...env, ...traced }, totalMs }),
+  );
   const reading = unfinished(result, totalMs)?.why ??
     (result.ok ? readNumber(result.stdout) : `it exited with ${result.code}`);
   if (typeof reading === "string") unmeasurable(task, reading, bothOutputs(result));
