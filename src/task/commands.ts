@@ -1,11 +1,13 @@
 import { dirname } from "pathe";
 import { insist, messageOf, type Refusal } from "../platform/errors.ts";
 import { DRAFT_SUFFIX, remove } from "../platform/files.ts";
-import { restorePaths, type Snapshot } from "../platform/snapshot.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
 import { formerSubmodules } from "../platform/submodules.ts";
 import { capped, shortSha } from "../platform/text.ts";
 import { contentOf, survey } from "./content.ts";
 import type { Before, OpenCommand, TaskEvent } from "./events.ts";
+import { clearLeftovers } from "./leftovers.ts";
+import { putBack } from "./overwrite.ts";
 import { setRecordApart, versionOf } from "./record_state.ts";
 import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
@@ -46,11 +48,11 @@ async function tidyAfterCheck(
   const { own } = task.state;
   const { after, created } = await task.snapshotAfter(before);
   const rewritten = (await task.git.changes(before.tree, after.tree)).map(({ path }) => path);
-  if (own) setAside(task, created, "Left behind by a check");
+  if (own) clearLeftovers(task, created);
   const undoes = own && rewritten.length > 0;
   if (undoes) {
     reportUndone(task, rewritten, "while a check ran", after.tree);
-    await restorePaths(task.git, before.tree, rewritten);
+    await putBack(task, after.tree, before.tree, rewritten);
   }
   task.record({ type: "check-ended", leftovers: created });
   return { after: undoes ? await task.snapshot() : after, rewritten };
@@ -132,7 +134,7 @@ async function undoCommand(task: Task, { what, before }: OpenCommand, now: Snaps
   if (task.state.own) {
     const paths = (await task.git.changes(before.tree, now.tree)).map(({ path }) => path);
     reportUndone(task, paths, `after the start of a ${what} that was cut off`, now.tree);
-    await restorePaths(task.git, before.tree, paths);
+    await putBack(task, now.tree, before.tree, paths);
   }
   task.record({ type: "command-ended", content: task.state.content });
 }

@@ -2,6 +2,7 @@ import { isAbsolute, join } from "pathe";
 import { refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
 import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
+import { masker } from "../platform/secrets.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { unpushedSubmodules } from "../platform/submodules.ts";
 import { lastLines, shortSha } from "../platform/text.ts";
@@ -88,7 +89,7 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
     "--cleanup=whitespace",
     "--file=-",
   ], {
-    input: commitMessage(state, snapshot),
+    input: masker(session.env)(commitMessage(state, snapshot)),
   });
   session.signal.throwIfAborted();
   const nothingToCommit = !result.ok && await git.ask(["diff", "--cached", "--quiet"]) !== null;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { clean } from "../support/cleaning.ts";
 import { query } from "../support/crash.ts";
-import { building, GIT, refsOf, WIPES } from "../support/net.ts";
+import { building, GIT, refsOf, restore, WIPES } from "../support/net.ts";
 import { step, teamWorld } from "../support/team.ts";
 import { APPROVES, BUILDS, finding, FIXES, makeWorld, plans, readyWorld, reviews } from "../support/world.ts";
 
@@ -57,7 +57,7 @@ Deno.test("an open task without refs, as an earlier version left it, gets them f
 Deno.test("clean lets the refs of a task go once it has been over for long enough", async () => {
   await using world = makeWorld();
   world.write("notes", "mine\n");
-  (await building(world, WIPES).run()).ok();
+  const run = (await building(world, WIPES).run()).ok();
   const refs = refsOf(world);
   assert.equal(refs.length, 3);
   await clean(world, "--log-days", "0");
@@ -67,11 +67,13 @@ Deno.test("clean lets the refs of a task go once it has been over for long enoug
   assert.ok((await clean(world)).kept.some(({ path }) => path === "refs/oah/lost/t"));
   await clean(world, "--log-days", "0", "--dry-run");
   assert.deepEqual(refsOf(world), landed);
-  const { removed } = await clean(world, "--log-days", "0");
-  assert.deepEqual(removed.filter(({ kind }) => kind === "refs").map(({ path }) => path), [
-    "refs/oah/held/t",
-    "refs/oah/lost/t",
-  ]);
+  const released = async () =>
+    (await clean(world, "--log-days", "0")).removed.filter(({ kind }) => kind === "refs").map(({ path }) =>
+      path
+    );
+  assert.deepEqual(await released(), ["refs/oah/held/t"], "the only copy of the notes stays");
+  restore(world, run);
+  assert.deepEqual(await released(), ["refs/oah/lost/t"]);
   assert.deepEqual(refsOf(world).filter((ref) => ref !== "refs/oah/leases"), []);
   world.sh(PRUNES);
   (await world.oah("report", "t")).ok();

@@ -112,8 +112,8 @@ export function openSpan(
 }
 
 /** Where a version that is about to be replaced is kept. The same versions always go to the same place. */
-async function placeFor({ session }: Task, content: unknown): Promise<string> {
-  const folder = `${displacedFolder(session.stateDir)}/${(await digestOf(content)).slice(0, 12)}`;
+async function placeFor({ session }: Task, { kind }: Span, content: unknown): Promise<string> {
+  const folder = `${displacedFolder(session.stateDir)}/${kind}-${(await digestOf(content)).slice(0, 12)}`;
   remove(folder);
   return folder;
 }
@@ -130,7 +130,7 @@ async function putConfigBack(task: Task, git: Git, span: Span, runs: GitRun[]): 
   const now = readConfigFile(path);
   if (!span.config || now?.bytes === span.config.bytes) return;
   const keepAside = async () => {
-    const kept = `${await placeFor(task, now!.bytes)}/config`;
+    const kept = `${await placeFor(task, span, now!.bytes)}/config`;
     writeHook(kept, { bytes: now!.bytes, mode: 0o600 });
     return ` The other version is ${kept}`;
   };
@@ -185,7 +185,7 @@ async function putHooksBack(task: Task, span: Span, runs: GitRun[]): Promise<voi
   if (left.length > 0) say(task, span, `New git hooks are in ${dirname(left[0]!.path)}: ${names(left)}.`);
 
   const displaced = undone.filter((change) => change.after && !isSample(change));
-  const folder = await placeFor(task, displaced);
+  const folder = await placeFor(task, span, displaced);
   for (const { path, after } of displaced) {
     writeHook(`${folder}/${basename(path)}`, after!);
     const isInstalled = span.kind === "setup" && dirname(path) === `${span.commonDir}/hooks`;

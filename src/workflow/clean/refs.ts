@@ -1,45 +1,73 @@
 // oah's own refs. Once one is gone, `git gc` may take what it held.
-import { listFolder, lstat, remove } from "../../platform/files.ts";
-import { dateOf, deleteRefs, listRefs, OWN_REFS } from "../../platform/own_refs.ts";
+import { exists, listFolder, lstat, remove, scratchFolder } from "../../platform/files.ts";
+import { dateOf, deleteRefs, listRefs, OWN_REFS, plainGit, UNNOTICED } from "../../platform/own_refs.ts";
 import type { Session } from "../../platform/repository.ts";
-import { count } from "../../platform/text.ts";
 import { holdOpenTasks } from "../../task/held_refs.ts";
 import { displacedFolder, netFolder } from "../../task/net/span.ts";
 import type { Task } from "../../task/task.ts";
 import { linkOnTheWay, type Sweep } from "./sweep.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
-const BY_TASK: string[] = [OWN_REFS.held, OWN_REFS.copies, OWN_REFS.lost];
 
-/** A task's refs go once it has been over for `days`, and the others once they are that old. */
-export async function cleanRefs(sweep: Sweep, session: Session, tasks: Task[], days: number): Promise<void> {
+/** Whether the files that a ref holds are in that checkout again, as they were. */
+async function isRestored({ session, state }: Task, ref: string): Promise<boolean> {
+  if (!exists(`${state.checkout}/.git`)) return false;
+  const git = plainGit(session.git, state.checkout);
+  using scratch = scratchFolder(session.stateDir);
+  const env = { GIT_INDEX_FILE: `${scratch.path}/index` };
+  // What was staged goes with the files on disk.
+  return (await git.attempt([...UNNOTICED, "read-tree", ref.replace(/-staged$/, "")], { env })).ok &&
+    (await git.attempt([...UNNOTICED, "update-index", "--refresh"], { env })).ok;
+}
+
+/**
+ * A task's refs go once it has been over for `days`, and the others once they are that old. What may be the only copy
+ * of a person's work goes only with `setAside`.
+ */
+export async function cleanRefs(
+  sweep: Sweep,
+  session: Session,
+  tasks: Task[],
+  days: number,
+  setAside = false,
+): Promise<void> {
   const { git, store, stateDir } = session;
   if (!sweep.dryRun) await holdOpenTasks(session);
   const isOld = (at: number) => Date.now() - at >= days * DAY_MS;
-  const byName = new Map(tasks.map((task) => [task.name.toLowerCase(), task]));
-  const isOver = (task: Task) =>
-    task.state.ending !== null && !task.isRunning && isOld(store.latest("closed", task.name)?.at ?? 0);
+  const ended = new Map(
+    tasks.filter((task) => task.state.ending && !task.isRunning).map((
+      task,
+    ) => [task.name.toLowerCase(), task]),
+  );
+  const isOver = (name: string) => ended.has(name) && isOld(store.latest("closed", name)?.at ?? 0);
+
+  async function isDue(ref: string): Promise<boolean> {
+    const [kind, name = ""] = [ref.split("/", 3).join("/"), ref.split("/")[3]];
+    if (kind === OWN_REFS.earlier || kind === OWN_REFS.evidence) return isOld(dateOf(ref));
+    if (kind === OWN_REFS.held) return isOver(name);
+    // The net's copies are here only if a command died.
+    return (setAside && ended.has(name)) || (isOver(name) && await isRestored(ended.get(name)!, ref));
+  }
 
   const refs = [...(await listRefs(git, ...Object.values(OWN_REFS))).keys()];
   for (const [path, all] of Map.groupBy(refs, (ref) => ref.slice(0, ref.lastIndexOf("/")))) {
-    const [kind, name] = [path.split("/", 3).join("/"), path.split("/")[3] ?? ""];
-    const task = byName.get(name);
-    // The refs of a task that this store does not know may serve another store.
-    const due = BY_TASK.includes(kind)
-      ? task && isOver(task) ? all : []
-      : all.filter((ref) => isOld(dateOf(ref)));
-    const item = { kind: "refs", task: task?.name ?? null, path } as const;
+    const due: string[] = [];
+    for (const ref of all) if (await isDue(ref)) due.push(ref);
+    const item = { kind: "refs", task: ended.get(path.split("/")[3] ?? "")?.name ?? null, path } as const;
     if (due.length > 0) await sweep.settle(item, null, () => deleteRefs(git, due));
-    else if (kind === OWN_REFS.lost) {
-      sweep.keep(item, `it holds work that vanished, until ${count(days, "day")} after the task has ended`);
+    if (due.length < all.length && path.startsWith(OWN_REFS.lost)) {
+      sweep.keep(item, "it holds work that vanished. Once the task has ended: oah clean --set-aside");
     }
   }
 
   const pathsIn = (folder: string) =>
     listFolder(folder).map(({ name }) => ({ name, path: `${folder}/${name}` }));
   const folders = [
-    ...pathsIn(netFolder(stateDir)).filter(({ name }) => byName.has(name) && isOver(byName.get(name)!)),
-    ...pathsIn(displacedFolder(stateDir)).filter(({ path }) => isOld(Number(lstat(path)?.mtime))),
+    ...pathsIn(netFolder(stateDir)).filter(({ name }) => isOver(name)),
+    ...pathsIn(displacedFolder(stateDir))
+      .filter(({ name, path }) =>
+        setAside || (name.startsWith("setup-") && isOld(Number(lstat(path)?.mtime)))
+      ),
   ];
   for (const { path } of folders) {
     await sweep.settle(
