@@ -2,6 +2,7 @@ import { CODES } from "../platform/codes.ts";
 import { OahError, type Refusal } from "../platform/errors.ts";
 import { nextOf, refusalFrom, refusalLines, resultLines } from "../platform/result.ts";
 import { oneLine } from "../platform/text.ts";
+import { noticeMoves } from "../workflow/moves/notice.ts";
 import { interruptSignals, surroundings } from "./environment.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
@@ -57,6 +58,7 @@ export async function execute(
       ...outside,
       signal,
       services: env.OAH_NO_FETCH ? undefined : SERVICES,
+      onOpen: noticeMoves,
       argv: Deno.args,
       interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal() && Deno.stdout.isTerminal(),
       report: (progress) => printer.progress(progress),

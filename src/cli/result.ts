@@ -1,10 +1,11 @@
 import type { Context } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
+import type { Opening } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 
 export type { Result };
 
-export interface Terminal extends Context {
+export interface Terminal extends Opening {
   /** Whether a person can be asked. */
   interactive: boolean;
   /** Prints data ahead of the result, so that it stands above a question. Silent under `--json`. */

@@ -104,11 +104,14 @@ export const attestationKey = (task: string, { digest }: Gate, content: string):
 export async function evidenceKey(task: Task, gate: Gate, ground: Ground): Promise<string> {
   const { check } = gate;
   if (!check) return await attestationKey(task.name, gate, ground.content);
-  const [files, program] = await Promise.all([
+  const [files, program, copies] = await Promise.all([
     check.inputs.length > 0 ? narrowedInputs(task.git, check.inputs, ground) : ground.content,
     programInput(task, check, ground.env),
+    task.settings.worktree.copy.length > 0
+      ? import("../task/copies.ts").then(({ copiesAsInput }) => copiesAsInput(task, ground.snapshot))
+      : [],
   ]);
   const { input_env: names, runner } = task.judging.gates;
   const variables = names.map((name) => [name, ground.env[name] ?? null]);
-  return await digestOf(gate.checkDigest, files, program, variables, runner, Deno.build.target);
+  return await digestOf(gate.checkDigest, files, program, variables, runner, Deno.build.target, ...copies);
 }

@@ -1,3 +1,4 @@
+import { normalize } from "pathe";
 import * as v from "valibot";
 import { confine } from "../platform/confine.ts";
 import type { Context, Progress } from "../platform/context.ts";
@@ -12,6 +13,14 @@ import { askUser } from "./user.ts";
 
 /** Opened by the first call that finds a repository, so that the server also starts where there is none. */
 let session: Session | undefined;
+
+/** The server outlives moves. Its working folder goes along with the repository, so that says where to look. */
+async function sessionNow(context: Context): Promise<Session> {
+  const cwd = normalize(Deno.cwd());
+  if (session?.cwd !== cwd) return session = await openSession({ ...context, cwd });
+  await session.onOpen?.({ ...session, signal: context.signal, report: context.report });
+  return session;
+}
 
 function inputFor({ name, input }: Tool, given: Record<string, unknown>) {
   // Models often send null for an argument that they mean to leave out.
@@ -29,7 +38,7 @@ async function perform(
   agreed: string | null = null,
 ): Promise<Result> {
   const input = inputFor(tool, given);
-  session ??= await openSession(context);
+  const session = await sessionNow(context);
   if (tool.effect === "adds" || tool.effect === "changes") {
     insistWritable(client.sandbox, confine(session, typeof input.path === "string" ? input.path : ".").real);
   }

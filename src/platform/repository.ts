@@ -5,11 +5,17 @@ import { Git } from "./git.ts";
 import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
 import { envForGit, withoutServiceKeys } from "./service_keys.ts";
+import { refuseIfCutOff } from "./site.ts";
 import { hasStore, Store } from "./store.ts";
 import { lastLines, linesOf } from "./text.ts";
 
+/** What a door passes to have each session looked at before it is used. */
+export interface Opening extends Context {
+  onOpen?(session: Session): Promise<void>;
+}
+
 /** A context inside a repository. */
-export interface Session extends Context {
+export interface Session extends Opening {
   /** The top of the checkout that holds `cwd`. */
   root: string;
   /** The git folder that all worktrees share. */
@@ -32,6 +38,7 @@ async function askGit(git: Git): Promise<Place> {
     "--git-common-dir",
   ]);
   if (!found.ok) {
+    refuseIfCutOff(git.cwd);
     refuse("OAH_NOT_A_REPO", `${git.cwd} is not inside a git checkout.`, {
       details: lastLines(found.stderr, 4),
     });
@@ -57,13 +64,14 @@ async function askGit(git: Git): Promise<Place> {
  * spares a git process.
  */
 export async function openSession(
-  context: Context,
+  context: Opening,
   { recording = true, place }: { recording?: boolean; place?: Place } = {},
 ): Promise<Session> {
   const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !GIT_LOCATION.test(name)));
   const { root, commonDir } = place ?? await askGit(new Git(context.cwd, withoutServiceKeys(env)));
+  refuseIfCutOff(root);
   const stateDir = stateFolder(env, commonDir);
-  return {
+  const session = {
     ...context,
     env,
     root,
@@ -72,4 +80,6 @@ export async function openSession(
     git: new Git(root, envForGit(env, root)),
     store: new Store(recording || hasStore(stateDir) ? stateDir : null, masker(env)),
   };
+  await context.onOpen?.(session);
+  return session;
 }

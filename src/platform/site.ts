@@ -7,6 +7,7 @@ import { stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
 import { hasStore, Store } from "./store.ts";
 import { decode } from "./text.ts";
+import { folderOf, isInUse, samePlace } from "./worktree_links.ts";
 
 export interface Checkout {
   root: string;
@@ -65,6 +66,34 @@ export function* checkoutsAround(path: string): Generator<Checkout, undefined> {
   }
 }
 
+/** A linked worktree whose record is gone cannot work. One whose record is another folder's would write to that one's branch. */
+function refuseUnlinked({ root, gitDir }: Checkout): void {
+  if (basename(dirname(gitDir)) !== "worktrees") return;
+  const repository = dirname(dirname(gitDir)).replace(/\/\.git$/, "");
+  const folder = folderOf(gitDir);
+  if (!folder && !exists(`${gitDir}/HEAD`)) {
+    refuse(
+      "OAH_REPOSITORY_MOVED",
+      `${root} was a worktree of ${repository}, which was moved or deleted, or has pruned it.`,
+    );
+  }
+  if (folder && !samePlace(folder, root) && isInUse(gitDir)) {
+    refuse(
+      "OAH_REPOSITORY_COPIED",
+      `${root} is a copy of the worktree ${folder}, and git takes it for that one.`,
+      {
+        next:
+          "If its repository was moved or copied too, run `oah status` there. Otherwise work in the original.",
+      },
+    );
+  }
+}
+
+export function refuseIfCutOff(cwd: string): void {
+  const { value: nearest } = checkoutsAround(realPath(cwd)).next();
+  if (nearest) refuseUnlinked(nearest);
+}
+
 /** The top of a checkout, with the environment for git. */
 export type Top = Pick<Context, "cwd" | "env">;
 
@@ -99,7 +128,9 @@ export const openStore = (stateDir: string, env: Context["env"]): Store =>
 /** Null outside a repository. From inside a submodule it is the checkout around it, if only that one uses oah. */
 export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | null {
   let nearest: Site | null = null;
-  for (const { root, commonDir } of checkoutsAround(realPath(cwd))) {
+  for (const checkout of checkoutsAround(realPath(cwd))) {
+    refuseUnlinked(checkout);
+    const { root, commonDir } = checkout;
     const stateDir = stateFolder(env, commonDir);
     const site = { cwd, env, root, commonDir, stateDir, store: null };
     if (hasStore(stateDir)) return { ...site, store: openStore(stateDir, env) };

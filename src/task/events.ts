@@ -309,7 +309,8 @@ export type TaskEvent =
   | { type: "command-started"; command: OpenCommand }
   | { type: "command-ended"; content: string }
   | { type: "configured"; settings: string | null; rules: Rules; setupChanged: boolean }
-  | { type: "prepared"; content: string; kept: Kept }
+  /** `implemented` is set where a finished build came along from another worktree. */
+  | { type: "prepared"; content: string; kept: Kept; implemented?: boolean }
   | { type: "worktree-lost" }
   /** `copiedFrom` is the worktree that stays with the repository which this one is a copy of. */
   | { type: "moved"; places: Places; copiedFrom?: string }

@@ -154,6 +154,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "prepared":
       if (!state.prepared) Object.assign(state, { prepared: true, preparedAt: event.at });
+      state.implemented ||= event.implemented === true;
       delete state.copiedFrom;
       state.kept = { ...state.kept, ...event.kept };
       break;

@@ -1,15 +1,18 @@
 import { basename } from "pathe";
+import { readAddress } from "../platform/address.ts";
 import { parseConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Change, Git } from "../platform/git.ts";
 import { CONFIG_FILE, dataFolder, INIT_FILES, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import {
+  fetchDefault,
   fetchTarget,
   findTarget,
   listRemotes,
   type Target,
   targetName,
   targetRef,
+  USUAL_BRANCHES,
 } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { readRuleFile } from "../platform/site.ts";
@@ -33,10 +36,18 @@ export function keep(changes: Change[], tree: string): Kept {
   return Object.fromEntries(changes.map(({ path, blob }) => [path, { blob, tree }]));
 }
 
-/** This repository's own corner of the user's data folder. */
+export async function usualCorner(commonDir: string): Promise<string> {
+  const project = basename(commonDir.replace(/\/?\.git$/, "")).replace(/[^\w.-]+/g, "_").slice(0, 24);
+  return `${project}-${(await sha256(commonDir)).slice(0, 8)}`;
+}
+
+/** This repository's own corner of the user's data folder. It stays the same when the repository moves. */
 export async function dataFolderOf(session: Session): Promise<string> {
-  const project = basename(session.commonDir.replace(/\/?\.git$/, "")).replace(/[^\w.-]+/g, "_").slice(0, 24);
-  return `${dataFolder(session)}/${project}-${(await sha256(session.commonDir)).slice(0, 8)}`;
+  const address = readAddress(session.stateDir);
+  const corner = address?.commonDir === session.commonDir
+    ? address.corner
+    : await usualCorner(session.commonDir);
+  return `${dataFolder(session)}/${corner}`;
 }
 
 /** `--base origin/release` means that branch in both senses: start from it, and land on it. */
@@ -80,10 +91,12 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
   ]);
   const head = status.head ?? refuse("OAH_NO_COMMITS", "This repository has no commit yet.");
   const isOffline = wish.place === "manual" || session.offline === true;
-  const target = named ?? await findTarget(git, preflight, isOffline);
-  const tip = isOffline
-    ? await git.commitOf(targetRef(target)) ?? head
-    : await fetchTarget(git, target, preflight.fetch_timeout);
+  const known = named ?? await findTarget(git, preflight, isOffline);
+  const { target, tip } = isOffline
+    ? { target: known, tip: await git.commitOf(targetRef(known)) ?? head }
+    : named
+    ? { target: named, tip: await fetchTarget(git, named, preflight.fetch_timeout) }
+    : await fetchDefault(git, known, preflight);
   const start = !own ? head : !wish.base || named ? tip : await git.commitOf(wish.base) ??
     refuse("OAH_BASE_INVALID", `--base ${wish.base} names no commit.`);
   const base = start === tip ? tip : await git.ask(["merge-base", start, tip]) ??
@@ -115,6 +128,7 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     worktree: own ? `${await dataFolderOf(session)}/worktrees/${name}` : root,
     branch: own ? `oah/${name}` : wish.place === "here" ? status.branch : null,
     target,
+    ...named && !USUAL_BRANCHES.includes(named.branch) && { isTargetNamed: true },
     base,
     start,
     rules,

@@ -30,6 +30,8 @@ export async function needsSetup(task: Task, snapshot: Snapshot): Promise<boolea
   const { own, setUpAt } = task.state;
   const { setup, copy } = task.settings.worktree;
   if (!own || setup.length + copy.length === 0) return false;
+  // Set-up may make something of a copied file, so it runs again when one is corrected.
   return setUpAt === null ||
-    (await task.git.changes(setUpAt, snapshot.tree)).some(({ path }) => manifestOf(path));
+    (await task.git.changes(setUpAt, snapshot.tree)).some(({ path }) => manifestOf(path)) ||
+    (copy.length > 0 && await (await import("./copies.ts")).copiesAreBehind(task, snapshot));
 }

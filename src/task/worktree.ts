@@ -1,67 +1,34 @@
-import { dirname, isAbsolute, join, resolve } from "pathe";
+import { dirname } from "pathe";
+import type { Env } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
-import {
-  DRAFT_SUFFIX,
-  exists,
-  listFolder,
-  lstat,
-  makeFolder,
-  readText,
-  remove,
-  rename,
-  writeText,
-} from "../platform/files.ts";
-import { splitNul } from "../platform/git.ts";
+import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
 import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
+import { shellWord } from "../platform/shell_words.ts";
+import { realPath } from "../platform/site.ts";
 import { settleIndex, type Snapshot } from "../platform/snapshot.ts";
 import { widenSparse } from "../platform/sparse.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
 import { duration, lastLines } from "../platform/text.ts";
+import { folderOf, recordsIn } from "../platform/worktree_links.ts";
+import { listWorktrees } from "../platform/worktrees.ts";
+import { hasBranch, lostTip, restoreBranch } from "./branch.ts";
 import { beginCommand, endSetup } from "./commands.ts";
 import { contentOf } from "./content.ts";
+import { followCopies, sparingCopies } from "./copies.ts";
 import { worktreeEnv } from "./environment.ts";
 import { carryInitFiles } from "./init_files.ts";
-import { keep } from "./origin.ts";
+import { withNet } from "./net/net.ts";
+import { dataFolderOf, keep } from "./origin.ts";
+import { takeOriginalWork } from "./original_work.ts";
+import { recordMove } from "./places.ts";
+import { keepFromUnfinished } from "./remove_worktree.ts";
 import type { Task } from "./task.ts";
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
-/** These hold absolute paths and links into the checkout that made them. */
-const NEVER_COPIED = ["node_modules", ".venv", "venv"];
 
-function isInVirtualenv(root: string, path: string): boolean {
-  const folder = dirname(path);
-  return folder !== "." && (exists(`${root}/${folder}/pyvenv.cfg`) || isInVirtualenv(root, folder));
-}
-
-/** The untracked files in `root` that `[worktree] copy` names. */
-export async function filesToCopy(task: Task, root: string): Promise<string[]> {
-  const patterns = task.settings.worktree.copy;
-  if (patterns.length === 0) return [];
-  const outside = patterns.find((pattern) => isAbsolute(pattern) || join(pattern).startsWith(".."));
-  if (outside) {
-    refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: worktree.copy: "${outside}" is outside the checkout.`);
-  }
-  const listing = await task.session.git.at(root).run([
-    ...["ls-files", "-z", "--others", "--"],
-    ...patterns.map((pattern) => `:(glob)${pattern.replaceAll("\\", "/")}`),
-    ...NEVER_COPIED.map((name) => `:(glob,exclude)**/${name}/**`),
-  ]);
-  return splitNul(listing).filter((path) => !path.endsWith("/") && !isInVirtualenv(root, path));
-}
-
-async function copyIgnored(task: Task): Promise<string[]> {
-  const { checkout, worktree } = task.state;
-  const paths = await filesToCopy(task, checkout);
-  for (const path of paths.filter((each) => !lstat(`${worktree}/${each}`))) {
-    makeFolder(dirname(`${worktree}/${path}`));
-    // Through a rename, since half a copy would never be replaced.
-    Deno.copyFileSync(`${checkout}/${path}`, `${worktree}/${path}${DRAFT_SUFFIX}`);
-    rename(`${worktree}/${path}${DRAFT_SUFFIX}`, `${worktree}/${path}`);
-  }
-  return paths;
-}
+export { filesToCopy } from "./copies.ts";
 
 /** Brings the checkout's `init` files into the task, as the user's own content. */
 export async function carryRules(task: Task): Promise<void> {
@@ -82,25 +49,51 @@ export async function bringScopeIn(task: Task, git = task.git): Promise<void> {
 
 /** A crash may have left half a checkout, and half of git's record of it, which git then cannot read. */
 export function removeUnfinished({ session, state: { worktree } }: Task): void {
-  const records = `${session.commonDir}/worktrees`;
-  for (const { name } of listFolder(records)) {
-    const dotGit = readText(`${records}/${name}/gitdir`)?.trim();
-    if (dotGit && resolve(records, name, dotGit) === `${worktree}/.git`) remove(`${records}/${name}`);
+  for (const record of recordsIn(session.commonDir)) {
+    if (folderOf(record) === realPath(worktree)) remove(record);
   }
-  remove(worktree);
+  removeAnyway(worktree);
+}
+
+/** Clears the way for a worktree that has to be made again. */
+async function giveUpWorktree(task: Task): Promise<void> {
+  const { session, name, state: { worktree, branch, corner, copiedFrom } } = task;
+  const next = (first: string) => `${first}, then: oah resume ${name}`;
+  if (listFolder(worktree).length > 0) {
+    refuse("OAH_WORKTREE_MISSING", `${worktree} holds files, but is no longer a git worktree.`, {
+      next: next("Move that folder away"),
+    });
+  }
+  const user = (await listWorktrees(session.git)).find((each) =>
+    each.branch === branch && exists(`${each.path}/.git`)
+  );
+  if (user) {
+    refuse("OAH_WORKTREE_MISSING", `${worktree} is gone, and ${branch} is checked out in ${user.path}.`, {
+      next: next(`Leave that branch (git -C ${shellWord(user.path)} switch --detach)`),
+    });
+  }
+  if (!await hasBranch(task)) await restoreBranch(task, await lostTip(task));
+  task.record({ type: "worktree-lost" });
+  task.notice(
+    "OAH_WORKTREE_REMADE",
+    copiedFrom
+      ? "This repository is a copy, so the task has got a worktree of its own."
+      : `The worktree was deleted or moved away, and was made again from ${branch}.`,
+  );
+  if (exists(corner) && dirname(dirname(worktree)) === corner) return;
+  removeUnfinished(task);
+  const usual = await dataFolderOf(session);
+  recordMove(task, { corner: usual, worktree: `${usual}/worktrees/${name}` });
 }
 
 /** Makes the task's worktree, or makes it again from its branch if the folder is gone. */
 export async function prepareWorktree(task: Task): Promise<void> {
   const { git } = task.session;
+  const { copiedFrom, content, implemented } = task.state;
+  if (task.state.prepared) await giveUpWorktree(task);
   const { worktree, branch, start, accepted, ledger, draft } = task.state;
-  // A folder that still holds files is left as it is, and git refuses it.
-  if (task.state.prepared && listFolder(worktree).length === 0) {
-    task.record({ type: "worktree-lost" });
-    task.notice("OAH_WORKTREE_REMADE", `The worktree was gone, and was made again from ${branch}.`);
-  }
-  // Until it is recorded as prepared, nobody has worked in it.
-  if (!task.state.prepared) removeUnfinished(task);
+  await keepFromUnfinished(task, await git.commitOf(`refs/heads/${branch}`) ?? start);
+  removeUnfinished(task);
   makeFolder(dirname(worktree));
   const from = await git.commitOf(`refs/heads/${branch}`)
     ? [worktree, branch!]
@@ -115,6 +108,7 @@ export async function prepareWorktree(task: Task): Promise<void> {
     if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);
   }
   await carryRules(task);
+  if (copiedFrom) await takeOriginalWork(task, copiedFrom, { content, implemented });
 }
 
 export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
@@ -122,17 +116,22 @@ export async function setUpWorktree(task: Task, before: Snapshot): Promise<void>
   const { worktree, checkout } = task.state;
   beginCommand(task, "setup", before);
   const startedAt = Date.now();
-  const copied = await copyIgnored(task);
+  const copied = await followCopies(task);
   let failure: { command: string; how: string; output: string } | null = null;
   for (const command of task.settings.worktree.setup) {
     session.report({ kind: "doing", text: `setup: ${command}` });
     const argv = [findShell(session), "-c", command];
-    const result = await captureProgram(session, {
-      argv,
-      cwd: worktree,
-      env: worktreeEnv(task),
-      totalMs: SETUP_TIMEOUT_MS,
-    });
+    const run = (traced: Env) =>
+      captureProgram(session, {
+        argv,
+        cwd: worktree,
+        env: { ...worktreeEnv(task), ...traced },
+        totalMs: SETUP_TIMEOUT_MS,
+      });
+    const result = await sparingCopies(
+      task,
+      () => withNet(task, { kind: "setup", label: "the set-up" }, run),
+    );
     session.report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
     if (result.ok) continue;
     const how = result.ended === "timeout" ? "timed out" : `exited with ${result.code}`;

@@ -12,6 +12,8 @@ import { lanesBusySince } from "../task/parts/lanes.ts";
 import { MARK, markOf } from "../task/strays.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
+import { noticeTaskMoves } from "./moves/notice.ts";
+import { explainMove, readyWorktree } from "./moves/holder.ts";
 import { clearOrphans, closeLooseEnds, endOnStop, followPushedBranch, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
 import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
@@ -153,11 +155,14 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
   const task = await recorded(plain, cancel.signal);
   const { holder: dead, child } = task.state.control;
   task.record({ type: "took-over", pid: Deno.pid, startedAt: Math.round(performance.timeOrigin), command });
+  await using whileHeld = new AsyncDisposableStack();
   afterwards.defer(() => plain.session.store.flush());
   afterwards.defer(() => shareEndings(plain));
   using _watch = keepWatch(task, command, cancel, afterwards);
   try {
     if (dead) await clearOrphans(task, child, true);
+    await noticeTaskMoves(task);
+    whileHeld.use(await (await import("../task/net/net.ts")).spreadNet(task));
     await closeLooseEnds(task);
     await settleLanding(task, command === "land");
     if (!task.state.ending && task.state.prepared && exists(`${task.state.worktree}/.git`)) {
@@ -165,6 +170,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
       if (followsBase) await followBase(task);
     }
     await refreshSettings(task);
+    if (followsBase) await readyWorktree(task, command);
     const result = await stoppable(task, act);
     await wrapUp(task, result.refusal ?? null);
     await startUpdatesIfDue(plain, since);
@@ -176,7 +182,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
         ...signal.reason.refusal,
         next: `oah ${command === "land" ? "land" : "resume"} ${task.name}`,
       })
-      : thrown;
+      : explainMove(task, thrown);
     await wrapUp(
       task,
       error instanceof OahError ? error.refusal : { code: "OAH_INTERNAL", message: messageOf(error) },

@@ -12,6 +12,7 @@ import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { isRebasing, needsSetup, unresolvedFiles } from "../task/pending.ts";
+import { whyMissing } from "../task/places.ts";
 import { type Recording, setRecordApart } from "../task/record_state.ts";
 import { findStrays, guardedWith } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
@@ -30,6 +31,8 @@ export interface Facts extends Ground, Recording {
   /** Those of `strays` that no wider scope would cover. */
   guarded: string[];
   needsSetup: boolean;
+  /** The worktree is not on the task's branch, and there is no such branch. */
+  isBranchGone?: boolean;
   /** Null unless a rebase is under way. */
   rebase: { unresolved: string[] } | null;
   /** Only where the base's policy asks this change for browser flows. */
@@ -81,6 +84,8 @@ async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promis
     changes,
     recordBlob,
     needsSetup: setup,
+    isBranchGone: state.branch !== null && snapshot.branch !== state.branch &&
+      await task.git.commitOf(`refs/heads/${state.branch}`) === null,
     strays,
     guarded: strays.filter(isGuarded),
     rebase: rebasing ? { unresolved } : null,
@@ -132,7 +137,12 @@ export async function observeWork(task: Task): Promise<Facts> {
   const facts = await observe(task);
   if (facts.snapshot) return facts;
   refuseIfEnded(task);
-  refuse("OAH_WORKTREE_MISSING", `${task.state.worktree} is not there.`, { next: `oah resume ${task.name}` });
+  refuseMissing(task);
+}
+
+export function refuseMissing({ state, name }: Task): never {
+  const next = state.own ? `oah resume ${name}` : `To drop the task: oah release ${name} --abandon --force`;
+  refuse("OAH_WORKTREE_MISSING", whyMissing(state), { next });
 }
 
 export function refuseIfEnded({ state: { name, ending } }: Task): void {

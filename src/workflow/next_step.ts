@@ -6,6 +6,7 @@ import { budgetProblem } from "../task/budget.ts";
 import type { Approach } from "../task/events.ts";
 import { revisionProblem } from "../task/intent.ts";
 import { needsRenewal } from "../task/lease.ts";
+import { whyMissing } from "../task/places.ts";
 import { isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { type BrowserAction, flowsRule, untilFlowsPass } from "./browser/next.ts";
@@ -295,7 +296,7 @@ export function nextStep(facts: Facts | BareFacts): Step {
   const { state } = facts;
   if (state.ending) return { kind: "ended" };
   if (!facts.snapshot) {
-    const message = `${state.worktree} is not there any more.`;
+    const message = whyMissing(state);
     return state.own ? { kind: "prepare" } : block({ code: "OAH_WORKTREE_MISSING", message }, rules.DISCARD)!;
   }
   const step = stepIn(facts);

@@ -1,9 +1,9 @@
 import { readConfig } from "../platform/config.ts";
-import { checked, insist, refuse } from "../platform/errors.ts";
+import { checked, insist } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findProgram } from "../platform/programs.ts";
-import { fetchTarget, findTarget, type Target, targetName, targetRef } from "../platform/remote.ts";
+import { fetchDefault, findTarget, type Target, targetName, targetRef } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { commandLine } from "../platform/shell_words.ts";
 import { readStatus } from "../platform/snapshot.ts";
@@ -16,6 +16,7 @@ import { boardOf, conflictOn } from "../task/shared/paths.ts";
 import { TeamBoard } from "../task/shared/team_board.ts";
 import { fetchTip } from "../task/target.ts";
 import type { Task } from "../task/task.ts";
+import { refuseMissing } from "./facts.ts";
 
 export interface Observation {
   level: "abort" | "warning" | "unproven";
@@ -99,11 +100,7 @@ export async function preflight(
 ): Promise<Preflight> {
   // What an ended task held, and where, says nothing about work that starts now.
   const task = named?.state.ending ? null : named;
-  if (task && !exists(`${task.state.worktree}/.git`)) {
-    refuse("OAH_WORKTREE_MISSING", `${task.state.worktree} is not there.`, {
-      next: `oah resume ${task.name}`,
-    });
-  }
+  if (task && !exists(`${task.state.worktree}/.git`)) refuseMissing(task);
   const session = task ? { ...from, git: task.git } : from;
   const settings = (task?.settings ?? readConfig(session.git)).preflight;
   const packet = task && await readPacket(task);
@@ -111,7 +108,8 @@ export async function preflight(
   const scope =
     [touched, task?.state.scope ?? [], packet?.value?.scope ?? []].find((each) => each.length > 0) ?? [];
   const target = task?.state.target ?? await findTarget(session.git, settings, order.offline);
-  const fetch = () => task ? fetchTip(task) : fetchTarget(session.git, target, settings.fetch_timeout);
+  const fetch = async () =>
+    task ? await fetchTip(task) : (await fetchDefault(session.git, target, settings)).tip;
   const { head, dirty } = await readStatus(session.git);
   const now = Date.now();
   const unaccepted = task && packet?.value && intentProblem(task.state, packet.value);

@@ -27,7 +27,7 @@ export const WAIVE: Choice = {
 
 export const gatesOf = ({ ledger }: Facts): GateStatus[] => ledger.value?.gates ?? [];
 
-export function checkoutRule({ state, snapshot, rebase }: Facts): Refusal | null {
+export function checkoutRule({ state, snapshot, rebase, isBranchGone }: Facts): Refusal | null {
   const { branch, worktree, name } = state;
   if (rebase) {
     const next = state.syncing ? `oah resume ${name}` : "Finish it, or end it with: git rebase --abort";
@@ -38,6 +38,14 @@ export function checkoutRule({ state, snapshot, rebase }: Facts): Refusal | null
       code: "OAH_CHECKOUT_DIRTY",
       message: `${worktree} has unresolved conflicts.`,
       details: capped(snapshot.conflicted),
+    };
+  }
+  if (isBranchGone) {
+    const again = `git -C ${shellWord(worktree)} switch ${shellWord(`--create=${branch}`)} ${state.lastHead}`;
+    return {
+      code: "OAH_BRANCH_DELETED",
+      message: `The task's branch ${branch} was deleted. To drop the task too: oah release ${name} --abandon`,
+      next: inTurn(again, `oah resume ${name}`),
     };
   }
   return branch === null || snapshot.branch === branch ? null : {

@@ -6,6 +6,7 @@ import { limitsOf } from "../task/budget.ts";
 import { designData } from "../task/decisions.ts";
 import type { Lease } from "../task/events.ts";
 import { isLive } from "../task/lease.ts";
+import { whyMissing } from "../task/places.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
@@ -132,6 +133,13 @@ function outlook(
     };
   }
   if (step.kind === "ready") return { state: "ready", doing: DOING.ready, next: `oah land ${name}` };
+  if (step.kind === "prepare" && task.state.prepared) {
+    return {
+      state: "paused",
+      doing: `make the worktree again. ${whyMissing(task.state)}`,
+      next: `oah resume ${name}`,
+    };
+  }
   if (step.kind !== "stop") return { state: "paused", doing: DOING[step.kind], next: `oah resume ${name}` };
   const { stop } = step;
   const [recommended] = stop.choices;

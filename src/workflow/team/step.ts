@@ -10,6 +10,7 @@ import { capped, count, shortSha, unique } from "../../platform/text.ts";
 import { privateCommit } from "../../platform/trees.ts";
 import { HUMAN } from "../../task/authors.ts";
 import { survey } from "../../task/content.ts";
+import { copiesAreBehind } from "../../task/copies.ts";
 import { Lane } from "../../task/lane.ts";
 import { laneOf, type StepState } from "../../task/parts/team.ts";
 import type { Snag } from "../../task/parts/team_events.ts";
@@ -49,7 +50,10 @@ export async function openStep({ task, joiner, width }: Crew, step: StepState): 
   const worktree = worktreeOf(task.state, step);
   const isLost = task.state.lanes?.byId.get(laneOf(step))?.own.prepared && !lstat(worktree);
   if (isLost) {
-    task.notice("OAH_WORKTREE_REMADE", `The worktree of step ${step.id} was gone, so it starts again.`);
+    task.notice(
+      "OAH_WORKTREE_REMADE",
+      `The worktree of step ${step.id} was deleted or left behind, so it starts again.`,
+    );
   }
   if (step.start === null && lstat(worktree)) {
     refuse("OAH_TASK_EXISTS", `${worktree} is there already, and is not this task's.`, {
@@ -107,6 +111,7 @@ async function build(desk: Desk, snapshot: Snapshot): Promise<void> {
   // An earlier step may have broken the set-up. A worker that the user has sent in goes ahead without it.
   const isBare = lane.state.setUpAt === null && step.told.length === 0;
   if (isBare && await needsSetup(lane, snapshot)) return await setUp(desk, snapshot);
+  if (await copiesAreBehind(lane, snapshot)) return await setUp(desk, snapshot);
   await callWorker(desk, snapshot, {
     stage: "initial",
     purpose: { kind: onlyReads(step) ? "free" : "build" },
@@ -125,6 +130,7 @@ async function resolve(desk: Desk, snapshot: Snapshot): Promise<void> {
     : await unresolvedFiles(lane.git, conflict!, snapshot);
   if (left.length === 0) return task.record({ type: "step-resolved", step: step.id });
   if (corrections >= MAX_CORRECTIONS) return snag(desk, "conflict", left);
+  if (await copiesAreBehind(lane, snapshot)) return await setUp(desk, snapshot);
   const brief = conflictBrief(task, facts, step, left);
   const label = `resolve conflicts of step ${step.id}`;
   await callWorker(desk, snapshot, { stage: "correction", purpose: { kind: "resolve" }, label, brief }, left);
