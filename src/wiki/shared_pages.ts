@@ -2,6 +2,7 @@
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { lockBlocking } from "../platform/locks.ts";
+import { outboxOf } from "../platform/outbox.ts";
 import { readExactly } from "../platform/parts/user_file.ts";
 import { gitFolder } from "../platform/snapshot.ts";
 import { placeOf, type Wiki } from "./pages.ts";
@@ -20,8 +21,9 @@ export const withLineEndsOf = (page: string, text: string): string =>
 /** In the worktree's own git folder, where no commit or `git clean` reaches it. */
 export const journalFile = ({ session }: Wiki): string => `${gitFolder(session.root)}/oah-wiki-rollover.json`;
 
+/** A worker is alone in its worktree, and cannot write the shared lock. */
 export const lockWiki = ({ session }: Wiki): Disposable =>
-  lockBlocking(`${session.stateDir}/locks/wiki.lock`);
+  lockBlocking(`${outboxOf(session) ?? session.stateDir}/locks/wiki.lock`);
 
 export function refuseIfInterrupted(wiki: Wiki): void {
   if (exists(journalFile(wiki))) {

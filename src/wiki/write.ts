@@ -2,6 +2,7 @@
 import { relative } from "pathe";
 import { refuse } from "../platform/errors.ts";
 import { lstat, readText, writeText } from "../platform/files.ts";
+import { post } from "../platform/outbox.ts";
 import { isWithin } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
@@ -73,7 +74,10 @@ export function addRemark(
       },
     );
   }
-  task.record({ type: "remarked", remark: { verb: kind === "decision" ? "Decided" : "Noted", by, text } });
+  const verb = kind === "decision" ? "Decided" : "Noted";
+  if (!post(wiki.session, { type: "remarked", verb, text })) {
+    task.record({ type: "remarked", remark: { verb, by, text } });
+  }
   return `Added to the record of ${task.name}, which oah writes before its next review.`;
 }
 
