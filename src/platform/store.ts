@@ -4,8 +4,8 @@ import { lackedField } from "./event_fields.ts";
 import { exists, stat } from "./files.ts";
 import { openStoreFile, storeFile } from "./store_file.ts";
 
-/** 2 has the tables of 1, and events that the oah of format 1 would pass over. */
-const SCHEMA_VERSION = 2;
+/** Each format has the tables of 1, and events that an older oah would pass over. */
+const SCHEMA_VERSION = 3;
 /** `open_tasks` follows from the events. It spares each hook a look at every past task. */
 const SCHEMA = `
   CREATE TABLE events (
