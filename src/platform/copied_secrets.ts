@@ -22,8 +22,6 @@ const LIST_ITEM = /"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|#.*/g;
 const KEY_STORE = /\.(?:p12|pfx|jks|keystore|der|key)$/i;
 /** How long a look at the files holds, in a process that goes on. A search for them holds 30 times as long. */
 const FRESH_MS = 1000;
-/** Of one file. With more, it is data and not settings, and each one costs time in every text. */
-const MAX_SECRETS = 500;
 
 /** A file that cannot be read cannot be copied either, and masking must never fail. */
 function unlessFailing<T>(work: () => T): T | null {
@@ -46,9 +44,8 @@ export function secretsInBytes(path: string, bytes: Uint8Array): Secret[] {
   // PowerShell writes UTF-16.
   const wide = { fffe: "utf-16le", feff: "utf-16be" }[bytes.subarray(0, 2).toHex()];
   const text = wide ? new TextDecoder(wide).decode(bytes) : decode(bytes);
-  if (!text.includes("\0") && !(KEY_STORE.test(path) && text.includes("\ufffd"))) {
-    return secretsInFile(path, text).slice(0, MAX_SECRETS);
-  }
+  const isBinary = text.includes("\ufffd") && (text.includes("\0") || KEY_STORE.test(path));
+  if (!isBinary) return secretsInFile(path, text.replaceAll("\0", ""));
   // A stretch of its bytes is enough to know a copy of it by.
   const stretch = text.split(/[\0\r\n]/).reduce((a, b) => b.length > a.length ? b : a).slice(1, 65);
   return KEY_STORE.test(path) && stretch.length >= 24

@@ -18,13 +18,15 @@ const LIST = /\[([^[\]{}]{0,8000})\](?!\w)/y;
 const REST_OF_LINE = /.*/y;
 const WORD = /[^\s;&,<"'`]*/y;
 /** An item of a list, or a line of a value that goes on over several. */
-const LONE_VALUE = /^\s*(?:- +)?["']?([^\s"':=]+={0,2})["']?,?\s*$/;
+const LONE_VALUE = /^\s*(?:- +)?["']?([^\s"'`:=]+={0,2})["']?,?\s*$/;
 const PRIVATE_KEY = new RegExp(`${KEY_BEGIN}((?:(?!-----)[^]){0,10000})`, "g");
 const PUBLIC_BLOCK =
   /-----BEGIN [A-Z ]{0,30}(?:CERTIFICATE|PUBLIC KEY)[A-Z ]{0,9}-----[^-]*|\b(?:ssh-\w{3,7}|ecdsa-\S{1,20}) AAAA\S+/g;
 const ADDRESS = /:\/\/[^\s"'`]+/g;
 /** Of a part of an address that is a key, as in a webhook's. */
 const MIN_TOKEN_LENGTH = 20;
+/** Each one costs time in every text. With more, a file is data and not settings. Half are kept for telling names. */
+const MAX_SECRETS = 500;
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 
 function at(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
@@ -88,7 +90,7 @@ function* loneValues(text: string, file: string): Generator<Entry> {
   let opener = file;
   for (const line of linesOf(text)) {
     const value = LONE_VALUE.exec(line)?.[1];
-    if (value && !/^[#;[<]|^-----|^[A-Z\d]+_[A-Z\d_]+=$/.test(value)) yield [opener, value];
+    if (value && !/^[#;[<]|^-----|^(?:[A-Za-z]+|[A-Z\d]*_\w+)=$/.test(value)) yield [opener, value];
     else if (line.trim()) {
       opener = /([\w.-]{1,99})["']?\s{0,9}[:=]\s{0,9}[[|>]?[-+]?$/.exec(line.trim().slice(-130))?.[1] ?? "";
     }
@@ -166,9 +168,12 @@ function* inSettings(file: string, text: string): Generator<Entry> {
 
 function chosen(entries: Iterable<Entry>, describe: (name: string) => string): Secret[] {
   const secrets = new Map<string, Secret>();
+  let unnamed = 0;
   for (const entry of entries) {
     for (const [name, value, hint] of partsOf(entry)) {
-      if (!secrets.has(value) && isSecret(value, hint!)) secrets.set(value, { value, name: describe(name) });
+      if (secrets.has(value) || !isSecret(value, hint!)) continue;
+      if (hint !== "secret" && ++unnamed > MAX_SECRETS / 2) continue;
+      if (secrets.size < MAX_SECRETS) secrets.set(value, { value, name: describe(name) });
     }
   }
   return [...secrets.values()];

@@ -11,7 +11,7 @@ export const WORD_START = /(?<=^|[^A-Za-z]|\[[\d;]{0,12}m|\\[nrt]|%[\dA-F]{2})/.
 
 /** How each maker's keys begin, and the fewest characters that follow. */
 const PREFIXES: [prefixes: string, least: number][] = [
-  ["gh[pousr]_|github_pat_|glpat-|npm_|dckr_pat_|tskey-[a-z]{2,20}-", 20],
+  ["gh[pousr]_|github_pat_|glpat-|dckr_pat_|tskey-[a-z]{2,20}-", 20],
   ["[sr]k_(?:live|test)_", 24],
   ["gsk_|lin_api_|ntn_|shp(?:at|ca|pa|ss)_|glsa_|figd_|cf(?:k|ut|at)_|hv[sbr]\\.", 32],
 ];
@@ -20,7 +20,7 @@ const KEYS = [
   /ghs_\d{1,20}_[\w-]{1,1000}\.[\w-]{1,10000}\.[\w-]+/.source,
   ...PREFIXES.map(([prefixes, least]) => `(?:${prefixes})[\\w-]{${least},}`),
   ...[
-    /sk-[\w-]{24,}/,
+    /sk-[\w-]{24,}|npm_(?:\w{36}\b|[A-Za-z\d]{20,})/,
     /hf_[A-Za-z]{34,}|vc[piark]_[A-Za-z\d]{20,}|dapi[\da-fA-F]{32}(?:-\d)?/,
     /(?:glc_|ops_ey)[A-Za-z\d+/=]{32,}/,
     /SG\.(?=[\w.-]{66})[\w-]{1,128}\.[\w-]+/,
@@ -44,7 +44,8 @@ const SHAPES = [
 const SLACK_HOOK = /hooks\.slack\.com\/services\/(T\w{1,40}\/B\w{1,40}\/\w+)/gi;
 
 /** People leave an `@` in a password as it is, so the last one counts. */
-const SIGN_IN = /:\/\/([^\s/:"]{0,256}):((?:[^\s/"\\]|\\\S){1,300})@(\[[\d:a-f]{1,40}\]|[\w.-]{0,256})/g;
+const SIGN_IN =
+  /:\/\/([^\s/:"]{0,256}):((?:[^\s/"\\]|\\[^\snrt"]){1,300})@(\[[\d:a-f]{1,40}\]|[\w.-]{0,256})/g;
 
 /** The passwords inside addresses. */
 export function passwordsIn(text: string): Span[] {

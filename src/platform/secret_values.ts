@@ -1,4 +1,5 @@
 // Which values are secrets, going by their names and by what they look like.
+import { encode } from "./text.ts";
 
 export interface Secret {
   value: string;
@@ -40,7 +41,7 @@ export function hintOf(name: string): Hint {
 }
 
 /** Shorter values turn up in any text by chance. */
-const MIN_LENGTH = 6;
+const MIN_BYTES = 6;
 const MIN_UNNAMED_LENGTH = 12;
 const MAX_LENGTH = 8000;
 
@@ -92,7 +93,7 @@ const isBase64 = (value: string): boolean =>
   /^[A-Za-z\d+/]{20,}=*$/.test(value) && tally(value, /[A-Z]/g) * 5 > value.length && looksRandom(value);
 
 export function isSecret(value: string, hint: Hint): boolean {
-  if (hint === "harmless" || value.length < MIN_LENGTH || value.length > MAX_LENGTH) return false;
+  if (hint === "harmless" || value.length > MAX_LENGTH || encode(value).length < MIN_BYTES) return false;
   if (isPlain(value) || (LOCATION.test(value) && !isBase64(value))) return false;
   return hint === "secret" || looksRandom(value);
 }

@@ -24,11 +24,18 @@ export const knownSecrets = (repository: Repository): Secret[] => [
 /** The values that a mask hides. */
 export const maskedValues = (env: Env): Secret[] => [...secretsOfEnv(env), ...copiedSecrets()];
 
+/** In a line of JSON, a lone backslash before the mask would make the line unreadable. */
+function withoutOpenEscape(text: string): string {
+  let backslashes = 0;
+  while (text.at(-1 - backslashes) === "\\") backslashes++;
+  return backslashes % 2 === 1 ? text.slice(0, -1) : text;
+}
+
 /** Secrets that overlap become one mask, so that no part of either is left. */
 function without(text: string, spans: Span[]): string {
   let [masked, done] = ["", 0];
   for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
-    if (start >= done) masked += text.slice(done, start) + MASK;
+    if (start >= done) masked += withoutOpenEscape(text.slice(done, start)) + MASK;
     done = Math.max(done, end);
   }
   return masked + text.slice(done);

@@ -132,6 +132,13 @@ Deno.test("a value is hidden however a program spells it", () => {
   );
 });
 
+Deno.test("a masked line of JSON is still JSON, and ordinary output in it stays", () => {
+  const mask = masker({ DB_PASS: "nice-pass-7731" });
+  assert.equal(JSON.parse(mask(JSON.stringify("a\nice-pass-7731"))), "a[secret]");
+  const line = JSON.stringify("npm_package_dependencies_left_pad\nhttp://localhost:3000\nada@example.com");
+  assert.equal(mask(line), line);
+});
+
 Deno.test("the list of copied files is read as the config's own parser reads it", () => {
   const configs = [
     "",
