@@ -5,7 +5,7 @@ import { isSameFile } from "../platform/aside.ts";
 import { DRAFT_SUFFIX, exists, listFolder, lstat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
-import { unique } from "../platform/text.ts";
+import { among, unique } from "../platform/text.ts";
 import type { TaskEvent } from "./events.ts";
 import type { Lane } from "./lane.ts";
 import { markAccepted } from "./packet.ts";
@@ -30,7 +30,7 @@ const ENDS = new Set<TaskEvent["type"]>([
 ]);
 
 export interface Span {
-  what: "command" | "call";
+  what: "setup" | "check" | "commit" | "call";
   from: number;
   to: number;
 }
@@ -49,18 +49,19 @@ function historyOf(task: Task): Timed[] {
 /** When set-up, checks, commits and calls ran. One that a crash left open has no known end, and does not count. */
 export function spansIn(events: Timed[]): Span[] {
   const spans: Span[] = [];
-  const open = new Map<Span["what"], number>();
-  const end = (what: Span["what"], to: number) => {
-    if (open.has(what)) spans.push({ what, from: open.get(what)! - FILE_CLOCK_LAG_MS, to: to + 1 });
-    open.delete(what);
+  let [command, call]: (Omit<Span, "to"> | null)[] = [];
+  const end = (open: typeof call, at: number) => {
+    if (open) spans.push({ what: open.what, from: open.from - FILE_CLOCK_LAG_MS, to: at + 1 });
+    return null;
   };
   for (const event of events) {
-    if (event.type === "took-over") open.clear();
-    else if (event.type === "call-started") open.set("call", event.at);
-    else if (event.type === "call-finished") end("call", event.at);
-    else if (ENDS.has(event.type)) end("command", event.at);
-    else if (event.type === "command-started" && ["setup", "check", "commit"].includes(event.command.what)) {
-      open.set("command", event.at);
+    if (event.type === "took-over") command = call = null;
+    else if (event.type === "call-started") call = { what: "call", from: event.at };
+    else if (event.type === "call-finished") call = end(call, event.at);
+    else if (ENDS.has(event.type)) command = end(command, event.at);
+    else if (event.type === "command-started") {
+      const { what } = event.command;
+      command = what === "setup" || what === "check" || what === "commit" ? { what, from: event.at } : null;
     }
   }
   return spans;
@@ -82,7 +83,7 @@ export interface Times {
 
 /** Whether a file came to be during one of the spans. `isTools` is for a place that tools fill. */
 export function isFromSpans(spans: Span[], { writtenAt, changedAt }: Times, isTools: boolean): boolean {
-  const counted = spans.filter(({ what }) => isTools || what === "command");
+  const counted = spans.filter(({ what }) => isTools || what !== "call");
   return counted.some(({ from, to }) => {
     if (changedAt > to || changedAt + SECOND_MS <= from) return false;
     if (writtenAt >= from) return writtenAt <= to;
@@ -92,14 +93,19 @@ export function isFromSpans(spans: Span[], { writtenAt, changedAt }: Times, isTo
 }
 
 function fileJudge(task: Task): (path: string, info: Deno.FileInfo) => boolean {
-  const { worktree, checkout } = task.state;
+  const { worktree, checkout, installed } = task.state;
   const spans = spansIn(historyOf(task));
+  const setups = spans.filter(({ what }) => what === "setup");
+  const isInstalled = among(installed);
   return (path, { nlink, mtime, ctime }) => {
     const isTools = FILLED_BY_TOOLS.test(path);
     // pnpm and uv link to a store of their own, and every other link changes the time.
     if (isTools && (nlink ?? 1) > 1) return false;
     const times = { writtenAt: Number(mtime), changedAt: Number(ctime ?? mtime) };
-    return !isFromSpans(spans, times, isTools) && !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`) &&
+    // People correct a copied file such as `.env` just while a check is failing on it.
+    const isCopy = isInstalled(path) && exists(`${checkout}/${path}`);
+    return !isFromSpans(isCopy ? setups : spans, times, isTools) &&
+      !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`) &&
       !holdsOneOf(task, path, draftsOf(task, path));
   };
 }

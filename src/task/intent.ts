@@ -4,6 +4,7 @@ import { packetFile } from "../platform/paths.ts";
 import { linesOf, oneLine } from "../platform/text.ts";
 import { additionLines } from "./additions.ts";
 import type { Acceptance } from "./events.ts";
+import { refuseSecretIn } from "./exact_text.ts";
 import { withNewScope } from "./holding.ts";
 import { setScope } from "./lease.ts";
 import { markAccepted, type Packet, parsePacket, statedIn, withScope } from "./packet.ts";
@@ -14,14 +15,14 @@ import type { Task } from "./task.ts";
 const packetPath = (task: Task): string => `${task.state.worktree}/${packetFile(task.name)}`;
 
 export function readPacket(task: Task): Promise<Checked<Packet>> {
-  return checked(() =>
-    parsePacket(
-      readText(packetPath(task)) ?? refuse("OAH_PACKET_MISSING", `${packetFile(task.name)} does not exist.`, {
+  return checked(async () => {
+    const text = readText(packetPath(task)) ??
+      refuse("OAH_PACKET_MISSING", `${packetFile(task.name)} does not exist.`, {
         next: `oah packet new ${task.name}`,
-      }),
-      task.name,
-    )
-  );
+      });
+    await refuseSecretIn(task.session, task.state, text, (line) => `${packetPath(task)}:${line}`);
+    return await parsePacket(text, task.name);
+  });
 }
 
 const addedTo = ({ additions }: Packet): string | undefined =>

@@ -29,7 +29,7 @@ async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string)
 }
 
 /** The planner was reached, and this is the best that it does. */
-const isVerdict = ({ kind }: Failure): boolean => kind === "answer" || kind === "crash" || kind === "timeout";
+const isVerdict = ({ kind }: Failure): boolean => ["answer", "crash", "timeout", "request"].includes(kind);
 
 /**
  * One call to the planning engine that may only read. `read` gives the event that its answer comes to. `always` is

@@ -10,6 +10,7 @@ import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { realPath } from "../platform/site.ts";
 import { digestOf, fill } from "../platform/text.ts";
+import { MASK } from "../platform/secrets.ts";
 import { asRole } from "../skills/roles.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
@@ -122,6 +123,10 @@ export async function plan(task: Task, facts: Facts, options: CallOptions = {}):
   const { tree } = facts.snapshot;
   const conversation = await conversationBrief(task, tree);
   const accept = async (answer: Plan): Promise<TaskEvent> => {
+    // The answer has been masked, so such a check would not work. The second time, the word may be meant.
+    if (!problem && answer.gates.some(({ check, expect }) => `${check} ${expect}`.includes(MASK))) {
+      refuse("OAH_PLAN_INVALID", "A check holds a secret. Have it read the value from its variable or file.");
+    }
     const draft = await draftedBy(task, answer);
     return await roundOf(task, tree, answer) ?? { type: "drafted", ...draft };
   };

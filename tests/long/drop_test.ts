@@ -10,6 +10,7 @@ import {
   hasTool,
   makeWorld,
   manualWorld,
+  PLAN,
   plans,
   prints,
   put,
@@ -162,7 +163,15 @@ Deno.test("a task is dropped after a failed set-up, with a submodule, and withou
   (await world.script({ plan: [plans()] }).run()).refused("OAH_SETUP_FAILED", 69);
   const { worktree } = await world.status();
   world.sh("rm ../down");
-  (await world.oah("start", "u", "--scope", "README.md")).ok();
+  (await world.oah(
+    "packet",
+    "new",
+    "u",
+    "--from",
+    put(join(world.root, "plan.json"), JSON.stringify({ ...PLAN, scope: ["README.md"] })),
+  )).ok();
+  (await world.oah("intent", "accept", "u")).ok();
+  (await world.oah("start", "u")).ok();
   world.sh("mv ../remote.git ../away");
   await drop(world, 1);
   await drop(world, 0, "u");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { clean, whyKept } from "../support/cleaning.ts";
+import { holdsAt, reached, release } from "../support/crash.ts";
 import { assertNotInGit, keptVersions, versionInTree } from "../support/kept.ts";
 import { does, step, teamWorld } from "../support/team.ts";
 import {
@@ -170,6 +171,18 @@ Deno.test("a landing copies an ignored file that the user's next pull will repla
     "theirs\n",
     "mine\n",
   ]);
+});
+
+Deno.test("a copied file that was corrected while a check ran is still somebody's", async () => {
+  await using world = makeWorld({ ...PROJECT, standing: holdsAt("check") });
+  const run = world.script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] }).run();
+  await reached(world, "check");
+  const { worktree } = await world.status();
+  world.write(`${worktree}/.env`, "PORT=7\n");
+  release(world, "check");
+  (await run).ok();
+  (await world.land()).ok();
+  assert.match(whyKept(await clean(world), worktree), /\.env/);
 });
 
 Deno.test("a step's worktree leaves behind what its worker wrote among build output", async () => {

@@ -250,9 +250,10 @@ Deno.test("steps see submodules and the whole scope, bring any kind of change, a
   ]);
   assert.equal(onBranch(world, "src/b.txt"), '# Hi\necho "Hello!"');
   assert.equal(world.sh("git sparse-checkout list"), ".oah");
-  assert.match(
+  assert.doesNotMatch(
     notices.map(({ text }) => text).join("\n"),
-    /copy differs from your checkout's: \.env\. Not committed, and moved/,
+    /\.env/,
+    "set-up's own change is nobody's work",
   );
 });
 

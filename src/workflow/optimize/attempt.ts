@@ -50,7 +50,7 @@ export async function tryIdea(task: Task, facts: Facts): Promise<void> {
   // One idea that hangs or crashes its worker must not end the night.
   const kind = task.state.lastCall?.failure?.kind;
   const broken = attempts.length - 1 - attempts.findLastIndex(({ fate }) => fate !== "broke off");
-  const goesOn = experiments.trial && (kind === "timeout" || kind === "crash") &&
+  const goesOn = experiments.trial && (kind === "timeout" || kind === "crash" || kind === "request") &&
     broken + 1 < MAX_BROKEN_IN_A_ROW;
   if (!goesOn || task.session.signal.aborted) insist(problem);
 }
