@@ -16,7 +16,7 @@ import { holds, probeBarriers } from "./barrier/barrier.ts";
 import { conventionsSection } from "./conventions.ts";
 import { BUILT_IN_ENGINES, configFor, engineFor } from "./engine.ts";
 import { launchEngine, type LaunchRequest } from "./launch.ts";
-import { outboxIn, readLetters } from "./letters.ts";
+import { Letters, outboxIn } from "./letters.ts";
 import { recall } from "./memory.ts";
 
 const KEPT_REPLY = 2000;
@@ -161,7 +161,7 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
     failure: failure && { ...failure, message: lastOf(task, failure.message) },
     reply: lastOf(task, reply),
   };
-  readLetters(task, call.folder);
+  new Letters(task, call.folder).read();
   remove(outboxIn(call.folder));
   const { returned: _, ...start } = task.state.openCall!;
   writeText(`${call.folder}/result.json`, JSON.stringify({ ...start, ...end }, null, 2), 0o600);

@@ -22,7 +22,7 @@ import { workerEnv } from "./containment.ts";
 import type { Engine } from "./engine.ts";
 import { foldersOf, withoutOthersKeys } from "./keys.ts";
 import { kitFor } from "./kit.ts";
-import { outboxIn, readLetters } from "./letters.ts";
+import { Letters, outboxIn } from "./letters.ts";
 import { Transcript } from "./transcript.ts";
 
 const MINUTE_MS = 60_000;
@@ -134,9 +134,10 @@ export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
   const reader = adapter.reader(launch);
   const finished = new AbortController();
   const stderr = new ByteTail(4000);
-  let hasFired = false;
+  const letters = new Letters(task, folder);
   let exit: Exit;
   {
+    using _watch = letters.watch();
     using events = new Transcript(
       `${folder}/events.jsonl`,
       mask,
@@ -145,21 +146,17 @@ export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
     using errors = new Transcript(`${folder}/stderr.log`, mask, (line) => stderr.push(`${line}\n`));
     exit = await runProgram(task.session, {
       ...{ argv, cwd, env, totalMs, idleMs, input: brief, isBusy: reader.isBusy, finished: finished.signal },
-      onStdout(text) {
-        events.push(text);
-        // As the call goes on, so that a lesson can already hold for the worker's next move.
-        hasFired = readLetters(task, folder) || hasFired;
-      },
+      onStdout: (text) => events.push(text),
       onStderr: (text) => errors.push(text),
     });
   }
-  hasFired = readLetters(task, folder) || hasFired;
+  letters.read();
   const reply = reader.reply(exit, mask(stderr.text));
   const outOfTime: Failure | null = exit.ended === "timeout" && totalMs < allowedMs
     ? { kind: "budget", message: "the task's time ran out" }
     : null;
   const failure = outOfTime ?? deadlineMissed(exit, totalMs, idleMs) ?? reply.failure;
-  if (launch.kit && !failure) reportHooks(task, name, hasFired);
+  if (launch.kit && !failure) reportHooks(task, name, letters.hasFired);
   if (launch.kit && reader.denials?.length) {
     const denied = capped(unique(reader.denials), 4).join("; ");
     task.notice(

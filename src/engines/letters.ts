@@ -43,25 +43,43 @@ function open(path: string): v.InferOutput<typeof letterSchema> | null {
   }
 }
 
-/** Returns whether a hook was among the senders. */
-export function readLetters({ session, name }: Task, callFolder: string): boolean {
-  const folder = outboxIn(callFolder);
-  const files = listFolder(folder).map(({ name }) => name).filter((file) => file.endsWith(LETTER_SUFFIX))
-    .sort();
-  let hasFired = false;
-  for (const file of files) {
-    const letter = open(`${folder}/${file}`);
-    if (letter?.type === "mistake") recordMistake(session.store, { ...letter, task: name });
-    if (letter?.type === "remarked") {
-      // Also from a lane, the record is the task's.
-      const remark = { verb: letter.verb, by: "a worker", text: letter.text };
-      new Task(session, name).record({ type: "remarked", remark });
+const WATCH_MS = 50;
+
+export class Letters {
+  /** A hook was among the senders. */
+  hasFired = false;
+
+  constructor(private readonly task: Task, private readonly callFolder: string) {}
+
+  read(): void {
+    const { session, name } = this.task;
+    const folder = outboxIn(this.callFolder);
+    const files = listFolder(folder).map(({ name }) => name).filter((file) => file.endsWith(LETTER_SUFFIX));
+    for (const file of files.sort()) {
+      const letter = open(`${folder}/${file}`);
+      if (letter?.type === "mistake") recordMistake(session.store, { ...letter, task: name });
+      if (letter?.type === "remarked") {
+        // Also from a lane, the record is the task's.
+        const remark = { verb: letter.verb, by: "a worker", text: letter.text };
+        new Task(session, name).record({ type: "remarked", remark });
+      }
+      if (letter?.type === "fired") {
+        this.hasFired = true;
+        noteFiring({ ...session, env: {} }, letter.source, letter.hook, letter.error);
+      }
+      remove(`${folder}/${file}`);
     }
-    if (letter?.type === "fired") {
-      noteFiring({ ...session, env: {} }, letter.source, letter.hook, letter.error);
-    }
-    hasFired ||= letter?.type === "fired";
-    remove(`${folder}/${file}`);
   }
-  return hasFired;
+
+  /** Reads while the call goes on, so that a lesson already holds for the worker's next move. */
+  watch(): Disposable {
+    const timer = setInterval(() => {
+      try {
+        this.read();
+      } catch {
+        // The letter stays, and the reading at the call's end reports the cause.
+      }
+    }, WATCH_MS);
+    return { [Symbol.dispose]: () => clearInterval(timer) };
+  }
 }

@@ -7,6 +7,7 @@ import { masker } from "../platform/secrets.ts";
 import { findSite, openStore, pathFrom } from "../platform/site.ts";
 import type { Caller, Ruling } from "../workflow/guard/caller.ts";
 import { ruleOnEdits } from "../workflow/guard/edits.ts";
+import { noticeMovesInHook } from "../workflow/moves/hook.ts";
 import {
   engineOf,
   failureInBatch,
@@ -117,6 +118,7 @@ export async function answerEvent(
     fired = (error) => site && noteFiring(site, isPerCall ? `${engine}-worker` : engine, event, error);
     if (excess) throw excess;
     const context = () => ({ ...outside, signal: new AbortController().signal, report() {} });
+    await noticeMovesInHook(site, context);
     const reply = render(event, await rule(payload, caller, context));
     fired();
     return { reply };
