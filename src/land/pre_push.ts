@@ -1,5 +1,6 @@
 import { OahError, refuse } from "../platform/errors.ts";
 import { isAbsent } from "../platform/git.ts";
+import { isOwnRef } from "../platform/own_refs.ts";
 import type { Session } from "../platform/repository.ts";
 import { capped, count, linesOf } from "../platform/text.ts";
 import { describeLease } from "../task/lease.ts";
@@ -11,6 +12,8 @@ import { scanForSecrets } from "./scan.ts";
 export const OWN_PUSH = "OAH_PUSHING";
 
 interface Update {
+  /** The local ref, or whatever else the user named. */
+  name: string;
   local: string;
   remote: string;
 }
@@ -18,11 +21,11 @@ interface Update {
 /** git gives the hook a line for each ref. A local name may hold spaces, as `HEAD@{1 day ago}` does. */
 export function updatesIn(input: string): Update[] {
   return linesOf(input).filter((line) => line.trim()).map((line, index) => {
-    const [, local, remote] = /^.+ ([0-9a-f]{40,64}) \S+ ([0-9a-f]{40,64})$/.exec(line.trim()) ??
+    const [, name, local, remote] = /^(.+) ([0-9a-f]{40,64}) \S+ ([0-9a-f]{40,64})$/.exec(line.trim()) ??
       refuse("OAH_USAGE", `Line ${index + 1} of the input is not one that git gives a pre-push hook.`, {
         next: "oah hook --help",
       });
-    return { local: local!, remote: remote! };
+    return { name: name!, local: local!, remote: remote! };
   });
 }
 
@@ -61,6 +64,12 @@ export async function checkPush(session: Session, input: string): Promise<void> 
   if (isWorker(session.env)) refuse("OAH_WORKER_REFUSED", "A worker cannot push.");
   const updates = updatesIn(input);
   if (updates.length > 0 && updates.every(({ local }) => local === session.env[OWN_PUSH])) return;
+  const own = updates.map(({ name }) => name).filter(isOwnRef);
+  if (own.length > 0) {
+    refuse("OAH_PUSH_PRIVATE", "This push would publish oah's copies of uncommitted work.", {
+      details: capped(own),
+    });
+  }
   const [lease] = leasesAt(session).own;
   if (lease) {
     refuse("OAH_PUSH_LEASED", `Nothing is pushed from here while ${describeLease(lease, Date.now())}.`, {

@@ -13,5 +13,6 @@ export const hooks = {
   OAH_HOOK_FOREIGN: entry(1, "One of git's hooks is not a shell script, or it is shared with other repositories.", "oah hooks install --force"),
   OAH_COMMIT_LINKS: entry(1, "The commit would leave links in the wiki that lead nowhere, and [wiki] new_broken_links is block.", "Mend the links, and commit again."),
   OAH_PUSH_LEASED: entry(1, "This worktree holds a lease, so its work is not finished.", "oah finish TASK, then: oah land TASK"),
+  OAH_PUSH_PRIVATE: entry(1, "A push holds refs that keep uncommitted work, as `git push --mirror` does.", "git push --all, then: git push --tags"),
   OAH_PUSH_SECRET: entry(1, "The commits to be pushed hold a possible secret.", "Take it out of the history, and push again."),
 };
