@@ -1,8 +1,10 @@
 import { answerSchema, readAnswer } from "../engines/answer.ts";
 import { type Call, callEngine, type CallRequest, holdToFloor, unreadCall } from "../engines/call.ts";
 import { callRefusal } from "../engines/call_refusal.ts";
+import { BUILT_IN_ENGINES, engineFor } from "../engines/engine.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
+import { masker } from "../platform/secrets.ts";
 import { count } from "../platform/text.ts";
 import { asRole } from "../skills/roles.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
@@ -12,6 +14,7 @@ import { isBlocking } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
 import { assess } from "./assessment.ts";
 import { reviewBrief, touchedChecks } from "./brief.ts";
+import { asFile, withinToolLimits } from "./delivery.ts";
 import { makeReviewCopy } from "./snapshot.ts";
 import type { Subject } from "./standing.ts";
 import { independence, reviewSchema } from "./verdict.ts";
@@ -54,29 +57,29 @@ export async function askReviewer(
     parsePacket(state.accepted!.packet, task.name),
   ]);
   const touched = touchedChecks(changes.map(({ path }) => path), gates);
-  const brief = preface + reviewBrief(state, subject.head, copy.diffFile, gates, touched);
+  const parcel = { ...copy, base: subject.base, token, mask: masker(task.session.env) };
+  const isBuiltIn = BUILT_IN_ENGINES.includes(engineFor(task, "review", request.engine).name);
+  const delivery = isBuiltIn ? await withinToolLimits(parcel) : asFile(parcel);
+  const brief = preface + reviewBrief(state, subject.head, delivery.note, gates, touched);
   const call = await callEngine(task, {
     ...request,
     stage: "review",
     purpose: { kind: "review" },
     brief: await asRole(task, "reviewer", brief),
+    appendix: delivery.appendix,
     access: "review",
     tree: subject.head,
     token,
     cwd: copy.tree,
     schema: answerSchema(reviewSchema),
     readable: copy.diffFolder,
-    env: { ...request.env, OAH_DIFF: copy.diffFile },
+    env: { ...request.env, ...delivery.env },
   });
   await holdToFloor(task, call);
 
   const answered = await readAnswer(call, reviewSchema, (answer): Opinion => {
-    if (answer.token.replace(/^\s*oah-token:/, "").trim() !== token) {
-      refuse(
-        "OAH_REVIEW_CANARY_MISSING",
-        "its answer lacks the token from the diff's last line, so it did not read the change",
-      );
-    }
+    const unread = delivery.whyUnread(answer.token, `${call.folder}/events.jsonl`);
+    if (unread) refuse("OAH_REVIEW_CANARY_MISSING", unread);
     return {
       ...assess(answer, conditions, state.series, subject.content),
       engine: call.engine,

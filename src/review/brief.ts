@@ -55,7 +55,7 @@ function earlierFindings({ findings, open }: Series): string {
 export function reviewBrief(
   state: TaskState,
   head: string,
-  diffFile: string,
+  diffNote: string,
   gates: GateStatus[],
   touched: string[],
 ): string {
@@ -68,9 +68,8 @@ export function reviewBrief(
     intent: state.accepted!.intent +
       (state.experiments ? fill(experimentsNote, { command: state.experiments.aim.command }) : ""),
     scope: showScope(state.scope),
-    base: state.base,
     head,
-    diff: diffFile,
+    diff: diffNote,
     gates: gates.flatMap((status) => [...describeGate(status.gate), `    result: ${note(status)}`]).join(
       "\n",
     ),

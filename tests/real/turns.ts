@@ -35,18 +35,26 @@ export const FIXES = writes("src/hi.sh", 'echo "Hello, ${1:-world}!"\n');
 
 export const ON_TARGET = { conditions: [], drift: { score: 0, why: "As asked." }, gamed_checks: [] };
 
-/** The token comes from the CLI's own tool: the server never touches the disk. */
+export const diffFilesOf = (call) => call.prompt.match(/^\/.*\.diff$/gm);
+
+/** The answer of a reviewer who quotes every token in `seen`. */
+export function verdictAfter(call, seen, findings = []) {
+  const token = [...seen.matchAll(/(?<![+-])oah-token: ([\w-]+)/g)].map(([, each]) => each).join(" ");
+  const conditions = call.prompt.match(/(?<=^- )(AC\d+(?=:)|E\d+(?= \(condition))/gm).map((id) => ({
+    id,
+    met: true,
+    why: "Seen.",
+  }));
+  return call.answer({ token, summary: "Read it.", confidence: 0.9, findings, ...ON_TARGET, conditions });
+}
+
+/** The tokens come from the CLI's own tool: the server never touches the disk. */
 export const reviews = (...findings) =>
   function* (call) {
-    const diff = yield call.read(/^\/.*\.diff$/m.exec(call.prompt)[0]);
-    const token = /oah-token: ([\w-]+)/.exec(diff)?.[1];
-    assert.ok(token, `${call.engine} could not read the diff: ${diff}`);
-    const conditions = call.prompt.match(/(?<=^- )(AC\d+(?=:)|E\d+(?= \(condition))/gm).map((id) => ({
-      id,
-      met: true,
-      why: "Seen.",
-    }));
-    return call.answer({ token, summary: "Read it.", confidence: 0.9, findings, ...ON_TARGET, conditions });
+    let seen = "";
+    for (const file of diffFilesOf(call)) seen += `${yield call.read(file)}\n`;
+    assert.match(seen, /oah-token: /, `${call.engine} could not read the diff`);
+    return verdictAfter(call, seen, findings);
   };
 
 export const APPROVES = reviews();

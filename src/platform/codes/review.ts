@@ -9,8 +9,8 @@ export const review = {
   OAH_PANEL_SHORT: entry(1, "Too few members of a panel could run, which is neither approval nor rejection.", "oah review"),
   OAH_REVIEW_DIRTY_TREE: entry(1, "There are edits that are not committed.", "Commit them, or have oah do it: oah resume"),
   OAH_REVIEW_OUTPUT_INVALID: entry(1, "The reviewer's answer is empty or malformed.", "oah review"),
-  OAH_REVIEW_CANARY_MISSING: entry(1, "The reviewer did not quote the diff's token.", "oah review"),
-  OAH_DIFF_TOO_LARGE: entry(1, "The diff is over 16 MiB.", "Leave generated files out, or split the task."),
+  OAH_REVIEW_CANARY_MISSING: entry(1, "The reviewer did not read the whole diff, or did not quote its tokens.", "oah review"),
+  OAH_DIFF_TOO_LARGE: entry(1, "The diff is over 2 MiB, or 16 MiB for a command engine.", "Leave generated files out, or split the task."),
   OAH_FIX_UNHEEDED: entry(1, "A correction that you asked for changed nothing.", 'oah answer fix "what should change", or: oah answer dismiss'),
   OAH_FIX_NOT_REQUESTED: entry(1, "No finding is open.", 'oah fix "what should change"'),
 };

@@ -25,6 +25,8 @@ import {
   insteadOfInteractive,
   usersDecision,
 } from "../../../src/workflow/guard/programs.ts";
+import { toolOutputsIn } from "../../../src/engines/tool_outputs.ts";
+import { splitDiff, unseenParts } from "../../../src/review/parts.ts";
 import { invocationsIn } from "../../../src/workflow/guard/shell.ts";
 import { gistOf } from "../../../src/workflow/team/follow.ts";
 import { checkSteps } from "../../../src/workflow/team/plan.ts";
@@ -67,6 +69,13 @@ const SPEC = await readSpec("t", { packet: PACKET, ledger: LEDGER });
 const QUESTION = { question: "Which name?", why: "It is shown.", recommended: "The first." };
 
 export const FROM_AGENTS = {
+  "tools' output in an engine's log": {
+    read: (log) => unseenParts(splitDiff(log).map((lines) => lines.join("\n")), toolOutputsIn(log)),
+    samples: [
+      { type: "item.completed", item: { aggregated_output: "+a\n" } },
+      { type: "user", message: { content: [{ type: "tool_result", content: [{ text: "1\t+a" }] }] } },
+    ],
+  },
   "plan and design answer": {
     read: answer(planSchema, (plan) => [renderPacket("t", plan), newQuestions(plan.questions, [QUESTION])]),
     samples: [
