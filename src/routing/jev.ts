@@ -21,11 +21,9 @@ export interface Verdict {
 }
 
 /** Looks at the whole of what could be sent, so that cutting cannot hide half of a secret from it. */
-async function withheldFrom(texts: string[], { env }: Session, key: string): Promise<string | null> {
+function withheldFrom(texts: string[], { env }: Session, key: string): string | null {
   const text = texts.join("\n");
-  const isSecret = async () =>
-    text.includes(key) || await (await import("../land/secretlint.ts")).holdsSecret(text);
-  return privateIn(text, env) ?? (await isSecret() ? "a password or key" : null);
+  return privateIn(text, env) ?? (text.includes(key) ? "a password or key" : null);
 }
 
 function outageOf({ store }: Session, what: string): string | null {
@@ -76,7 +74,7 @@ export async function askJev(task: Task, questions: Questions, quoted: string[] 
 
   const key = await keyOf(session, typesafe.key_name, timeout_seconds * 1000);
   if (key.value === null) return failed(key.why);
-  const withheld = await withheldFrom([subject.intent, ...subject.scope, ...quoted], session, key.value);
+  const withheld = withheldFrom([subject.intent, ...subject.scope, ...quoted], session, key.value);
   if (withheld) {
     task.notice("OAH_RERANK_SECRET", `Jev was sent nothing, since the text seems to hold ${withheld}.`);
     return unused("secret");

@@ -10,7 +10,8 @@ import { updatesIn } from "../../../src/land/pre_push.ts";
 import { withSummary } from "../../../src/land/pull_body.ts";
 import { parseNote, standingReceipts } from "../../../src/land/receipt.ts";
 import { publishable } from "../../../src/land/receipt_text.ts";
-import { exemptionsIn, scanWithSecretlint } from "../../../src/land/secretlint.ts";
+import { addedByCommits } from "../../../src/land/added_lines.ts";
+import { exemptionsIn, lintLines } from "../../../src/land/secretlint.ts";
 import { listCommitted } from "../../../src/platform/committed.ts";
 import { Git } from "../../../src/platform/git.ts";
 import { parseGitHubUrl, shaped } from "../../../src/platform/github.ts";
@@ -143,7 +144,8 @@ export const FROM_TOOLS = {
     samples: ["diff --git a/b b/b\n@@ -1 +1 @@\n-a\n+b"],
   },
   "git's patch, for the secret scan": {
-    read: (text) => scanWithSecretlint({ git: gitAdding(text) }, { base: SHA, head: SHA }, "everything"),
+    read: (text) =>
+      Array.fromAsync(addedByCommits({ git: gitAdding(text) }, { base: SHA, head: SHA }), lintLines),
     samples: [`commit a\n++ b/c\n${WORDS}\npostgres://a:b@c/d`],
   },
   "git's input to a pre-push hook": {
