@@ -1,5 +1,5 @@
 // oah's own refs. Once one is gone, `git gc` may take what it held.
-import { exists, listFolder, lstat, remove, scratchFolder } from "../../platform/files.ts";
+import { exists, listFolder, lstat, remove } from "../../platform/files.ts";
 import { dateOf, deleteRefs, listRefs, OWN_REFS, plainGit, UNNOTICED } from "../../platform/own_refs.ts";
 import type { Session } from "../../platform/repository.ts";
 import { holdOpenTasks } from "../../task/held_refs.ts";
@@ -13,11 +13,14 @@ const DAY_MS = 24 * 60 * 60_000;
 async function isRestored({ session, state }: Task, ref: string): Promise<boolean> {
   if (!exists(`${state.checkout}/.git`)) return false;
   const git = plainGit(session.git, state.checkout);
-  using scratch = scratchFolder(session.stateDir);
-  const env = { GIT_INDEX_FILE: `${scratch.path}/index` };
-  // What was staged goes with the files on disk.
-  return (await git.attempt([...UNNOTICED, "read-tree", ref.replace(/-staged$/, "")], { env })).ok &&
-    (await git.attempt([...UNNOTICED, "update-index", "--refresh"], { env })).ok;
+  const env = { GIT_INDEX_FILE: `${session.stateDir}/index-${crypto.randomUUID()}` };
+  try {
+    // What was staged goes with the files on disk.
+    return (await git.attempt([...UNNOTICED, "read-tree", ref.replace(/-staged$/, "")], { env })).ok &&
+      (await git.attempt([...UNNOTICED, "update-index", "--refresh"], { env })).ok;
+  } finally {
+    remove(env.GIT_INDEX_FILE);
+  }
 }
 
 /**
