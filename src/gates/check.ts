@@ -7,6 +7,7 @@ import type { Snapshot } from "../platform/snapshot.ts";
 import { capped, duration, unique } from "../platform/text.ts";
 import { beginCommand, endCheck } from "../task/commands.ts";
 import { contentOf } from "../task/content.ts";
+import { sparingCopies } from "../task/copies.ts";
 import { withNet } from "../task/net/net.ts";
 import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
@@ -33,13 +34,11 @@ async function runOnce(task: Task, gate: Gate, ground: Ground, env: Env, options
   const { runner, check_timeout } = task.judging.gates;
   const totalMs = (options.timeoutSeconds ?? check.timeoutSeconds ?? check_timeout) * 1000;
   const run = runner === "unlazy" ? unlazyRunner : builtinRunner;
+  const start = (traced: Env) =>
+    run({ ...task.session, cwd: worktree, env: { ...env, ...traced } }, check, totalMs);
   beginCommand(task, "check", ground.snapshot);
   const attempt: Promise<Verdict> = stat(join(worktree, check.cwd ?? ""))?.isDirectory
-    ? withNet(
-      task,
-      { kind: "check", label: `gate ${gate.ref}` },
-      (traced) => run({ ...task.session, cwd: worktree, env: { ...env, ...traced } }, check, totalMs),
-    )
+    ? sparingCopies(task, () => withNet(task, { kind: "check", label: `gate ${gate.ref}` }, start))
     : Promise.resolve({
       outcome: "failed",
       why: `the folder ${check.cwd} does not exist`,

@@ -16,8 +16,8 @@ export const OWN_REFS = {
   lost: "refs/oah/lost",
 } as const;
 
-export const isOwnRef = (name: string): boolean =>
-  Object.values(OWN_REFS).some((folder) => name.startsWith(`${folder}/`));
+/** The leases are shared, and lie in no folder. */
+export const isOwnRef = (name: string): boolean => /^refs\/oah\/[^/]+\//.test(name);
 
 /** A name that sorts by time, and tells its age. A tree has no date of its own. */
 export const datedName = (): string => `${Date.now()}-${crypto.randomUUID().slice(0, 4)}`;

@@ -1,10 +1,21 @@
 // What the store names survives `git gc`, until `oah clean` lets it go.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { clean } from "../support/cleaning.ts";
 import { query } from "../support/crash.ts";
 import { building, GIT, refsOf, restore, WIPES } from "../support/net.ts";
 import { step, teamWorld } from "../support/team.ts";
-import { APPROVES, BUILDS, finding, FIXES, makeWorld, plans, readyWorld, reviews } from "../support/world.ts";
+import {
+  APPROVES,
+  BUILDS,
+  finding,
+  FIXES,
+  makeWorld,
+  OAH,
+  plans,
+  readyWorld,
+  reviews,
+} from "../support/world.ts";
 
 const PRUNES = `${GIT} reflog expire --expire=now --all && ${GIT} gc -q --prune=now`;
 
@@ -34,6 +45,18 @@ Deno.test("a run goes through pruning in every call and check, and its refs stay
   (await world.script({ review: [APPROVES] }).oah("sync")).ok();
   world.sh(`${PRUNES}; for id in ${named.join(" ")}; do git cat-file -e $id; done`);
   assert.equal(world.sh("git fsck --strict --no-dangling 2>&1; git pull -q; git push -q --all"), "");
+  assert.equal(world.sh("git for-each-ref refs/oah/held", world.remote), "");
+});
+
+Deno.test("oah's pre-push hook keeps a mirror push from publishing them", async () => {
+  await using world = await readyWorld();
+  Deno.symlinkSync(OAH, join(world.bin, "oah"));
+  (await world.oah("hooks", "install")).ok();
+  assert.match(
+    world.sh("git push --mirror 2>&1 || true"),
+    /OAH_PUSH_PRIVATE[^]*refs\/oah\/held\/t\/trees/,
+  );
+  world.sh("git push -q --all");
   assert.equal(world.sh("git for-each-ref refs/oah/held", world.remote), "");
 });
 

@@ -10,7 +10,7 @@ const MAX_FILES = 10_000;
 const MAX_FILE_BYTES = 10 << 20;
 const MAX_TOTAL_BYTES = 100 << 20;
 /** Editors make and delete these all the time. */
-const EDITORS_OWN = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|~\$[^/]*|4913)$/;
+const EDITORS_OWN = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|~\$[^/]*)$/;
 /** How many fields precede the path in each kind of `git status --porcelain=v2` entry. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "u": 10, "?": 1 };
 
