@@ -1,5 +1,6 @@
 import { parseLedger } from "../gates/ledger.ts";
 import { isPaperwork, isWithin, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
+import { maskedSource } from "../platform/secrets.ts";
 import { type Facts, MAX_NAME } from "./facts.ts";
 import { languageOf, loadLanguage } from "./languages.ts";
 import { readMentions } from "./mentions.ts";
@@ -100,7 +101,8 @@ export async function scan(path: string, bytes: Uint8Array): Promise<Facts> {
     : null;
   return await attempt(() => ({
     ...readEmbeddedSql(text),
-    ...readMentions(text, path, imported),
+    // The cache keeps these words.
+    ...readMentions(maskedSource(text), path, imported),
     ...structure,
   }));
 }

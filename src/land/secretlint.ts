@@ -42,10 +42,6 @@ async function lint(lines: Added[], filePath: string): Promise<Hit[]> {
   });
 }
 
-export async function holdsSecret(text: string): Promise<boolean> {
-  return (await lintLines([{ commit: "", path: "", line: 1, text }])).length > 0;
-}
-
 export async function lintLines(lines: Added[]): Promise<Hit[]> {
   const groups = Map.groupBy(lines, ({ path }) => NAMED_FILES.exec(path)?.[2] ?? "changes.txt");
   return (await Array.fromAsync(groups, ([name, each]) => lint(each, name))).flat();

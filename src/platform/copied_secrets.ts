@@ -61,7 +61,7 @@ class Copies {
   #lookedAt = -Infinity;
   #searchedAt = -Infinity;
 
-  constructor(private readonly repository: Repository, public mayStartGit: boolean) {}
+  constructor(readonly repository: Repository, public mayStartGit: boolean) {}
 
   /** `isFinal` is for a verdict, which must not rest on an earlier look. */
   secrets(isFinal = false): Secret[] {
@@ -148,6 +148,9 @@ export function watchCopies(repository: Repository, mayStartGit: boolean): Copie
   watched.set(repository.commonDir, copies);
   return copies;
 }
+
+/** The variables of the repository that this process turned to last. */
+export const watchedEnv = (): Env | undefined => [...watched.values()].at(-1)?.repository.env;
 
 /** The next mask looks at the files again. */
 export const expectChanges = (): void => watched.forEach((copies) => copies.forgetLook());

@@ -1,6 +1,6 @@
 // The one rule for what is a secret: the values that oah knows, and text that has the shape of one.
 import type { Env } from "./context.ts";
-import { copiedSecrets, expectChanges, type Repository, watchCopies } from "./copied_secrets.ts";
+import { copiedSecrets, expectChanges, type Repository, watchCopies, watchedEnv } from "./copied_secrets.ts";
 import { secretsInEnv } from "./secret_reading.ts";
 import { sightingsIn, stumpsIn } from "./secret_search.ts";
 import { shapesIn, type Span } from "./secret_shapes.ts";
@@ -8,6 +8,7 @@ import type { Secret } from "./secret_values.ts";
 
 export const MASK = "[secret]";
 
+const NO_VARIABLES = {};
 const ofEnv = new WeakMap<Env, Secret[]>();
 
 function secretsOfEnv(env: Env): Secret[] {
@@ -32,23 +33,33 @@ function withoutOpenEscape(text: string): string {
 }
 
 /** Secrets that overlap become one mask, so that no part of either is left. */
-function without(text: string, spans: Span[]): string {
-  let [masked, done] = ["", 0];
+function without(text: string, spans: Span[], keepsLines: boolean): string {
+  let [rest, done] = ["", 0];
   for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
-    if (start >= done) masked += withoutOpenEscape(text.slice(done, start)) + MASK;
+    if (start >= done) rest += withoutOpenEscape(text.slice(done, start)) + MASK;
+    if (keepsLines) rest += text.slice(Math.max(start, done), end).replace(/[^\n]+/g, "");
     done = Math.max(done, end);
   }
-  return masked + text.slice(done);
+  return rest + text.slice(done);
+}
+
+function masked(text: string, env: Env, keepsLines = false): string {
+  const secrets = maskedValues(env);
+  return without(
+    text,
+    [...sightingsIn(text, secrets), ...stumpsIn(text, secrets), ...shapesIn(text)],
+    keepsLines,
+  );
 }
 
 /** Returns a function that hides the secrets of the variables and of the copied files, and text shaped like a key. */
 export function masker(env: Env): (text: string) => string {
   expectChanges();
-  return (text) => {
-    const secrets = maskedValues(env);
-    return without(text, [...sightingsIn(text, secrets), ...stumpsIn(text, secrets), ...shapesIn(text)]);
-  };
+  return (text) => masked(text, env);
 }
+
+/** For code that reads a project's files, and is given no environment. Each line keeps its number. */
+export const maskedSource = (text: string): string => masked(text, watchedEnv() ?? NO_VARIABLES, true);
 
 /** The end of a program's output, as it is recorded. Masked before it is cut, so that half a key cannot slip through. */
 export const maskedEnd = (text: string, env: Env, length = 6000): string =>
