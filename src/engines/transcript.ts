@@ -62,7 +62,8 @@ export class Transcript implements Disposable {
     if (this.#held.length < MAX_HELD) return;
     // A long line goes out in pieces. Its last word may be half of a key, so it waits unmasked for the rest.
     const word = /[\w-]{0,500}$/.exec(this.#held.slice(-500))![0];
-    const masked = this.mask(this.#held.slice(0, this.#held.length - word.length));
+    // The NUL says that the text goes on. Otherwise the start of a secret would be masked alone, as if it were cut off.
+    const masked = this.mask(`${this.#held.slice(0, this.#held.length - word.length)}\0`).slice(0, -1);
     this.#write(masked.slice(0, -MAX_SECRET));
     this.#held = masked.slice(-MAX_SECRET) + word;
   }
