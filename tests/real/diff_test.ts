@@ -11,7 +11,7 @@ const dense = (n, length) =>
 
 /** About 165 KB, of every sort that a tool cuts sooner than plain code. */
 const LARGE = [
-  ...numbered(900, (n) => `export const value${n} = compute(${n}, "label ${n}"); // plain`),
+  ...numbered(1000, (n) => `export const value${n} = compute(${n}, "label ${n}"); // plain`),
   ...numbered(400, (n) => `// ${n}번째 줄: 검토자는 변경 사항을 처음부터 끝까지 읽어야 합니다`),
   "const planted = eval(request.body);",
   ...numbered(300, (n) => `"${n}${dense(n, 75)}",`),
@@ -71,7 +71,7 @@ for (const [reviewer, shortcuts] of Object.entries(SHORTCUTS)) {
     const received = outputs.join("\n").replace(/^\d+\t/gm, "").replace(/\noah-token: \w+\n+/g, "\n")
       .replaceAll("\n\\+", "");
     assert.deepEqual(LARGE.slice(0, -2).filter((line) => !received.includes(line)), []);
-    assert.ok(diffFilesOf({ prompt }).length <= 10);
+    assert.ok(diffFilesOf({ prompt }).length <= 11);
   });
 
   Deno.test(`a small diff reaches ${reviewer} in the brief, and takes no file along that it names`, async () => {

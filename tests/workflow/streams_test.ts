@@ -47,12 +47,12 @@ Deno.test("an engine's lines and log are the same however its output is cut into
 });
 
 Deno.test("a secret that arrives in pieces, line by line, or in an endless line is masked in the log", () => {
-  const [own, shaped] = ["correct horse ".repeat(2), ["sk", "Vx7q".repeat(12)].join("-")];
+  const [own, shaped] = ["correct horse, battery staple", ["sk", "Vx7q".repeat(12)].join("-")];
   const fence = (word) => `-----${word} ${"PRIVATE"} KEY-----\n`;
   const block = [fence("BEGIN"), "Vx7qVx7q\n", "Vx7qVx7q\n", fence("END")];
   assert.equal(transcribe(["a\n", ...block, "b\n"]).log, "a\n[secret]\nb\n");
   const long = ". ".repeat(200_000);
-  for (const [secret, cut] of [[own, 10], [shaped, 10], [shaped, 40]]) {
+  for (const [secret, cut] of [[own, 10], [own, 15], [shaped, 10], [shaped, 40]]) {
     for (const before of ["", long]) {
       const { log } = transcribe([before + secret.slice(0, cut), `${secret.slice(cut)}.\n`], {
         A_TOKEN: own,

@@ -6,6 +6,7 @@ import { failureSignature } from "../../../src/gates/signature.ts";
 import { readVerdict } from "../../../src/gates/unlazy.ts";
 import { changeIn } from "../../../src/land/ci_event.ts";
 import { inert } from "../../../src/land/markdown.ts";
+import { takeLine } from "../../../src/task/net/trace.ts";
 import { updatesIn } from "../../../src/land/pre_push.ts";
 import { withSummary } from "../../../src/land/pull_body.ts";
 import { parseNote, standingReceipts } from "../../../src/land/receipt.ts";
@@ -264,6 +265,10 @@ export const FROM_TOOLS = {
         }],
       }],
     }],
+  },
+  "git's log of its runs": {
+    read: (line) => takeLine(new Map(), line),
+    samples: ['{"event":"start","sid":"a","argv":["git","config","a.b","c"]}'],
   },
   "check output": {
     read: (output) =>
