@@ -140,13 +140,18 @@ export interface Fetched {
   tip: string;
 }
 
-/** The branch that has taken the place of a default branch which is gone. It has all that the old one was known to have. */
-async function successorOf(git: Git, old: Target, timeoutMs: number): Promise<Fetched | null> {
+/** The branch that has taken the place of a default branch. It has all that the old one was known to have. */
+async function successorOf(
+  git: Git,
+  old: Target,
+  timeoutMs: number,
+  expected?: string,
+): Promise<Fetched | null> {
   const { remote } = old;
   const branch = remote
     ? await askDefault(git, remote, timeoutMs)
     : await renamedTo(git, old.branch) ?? await usualBranch(git, "refs/heads/");
-  if (branch === null || branch === old.branch) return null;
+  if (branch === null || branch === old.branch || branch !== (expected ?? branch)) return null;
   const target = { remote, branch };
   const [tip, last] = await Promise.all([tipOf(git, target, timeoutMs), git.commitOf(targetRef(old))]);
   if (!tip || (last && !await git.contains(tip, last))) return null;
@@ -165,10 +170,18 @@ export async function fetchDefault(
   settings: Pick<Config["preflight"], "default_branch" | "fetch_timeout">,
 ): Promise<Fetched> {
   const timeoutMs = settings.fetch_timeout * 1000;
-  const tip = await tipOf(git, target, timeoutMs);
-  if (tip) return { target, tip };
+  const isPinned = settings.default_branch === target.branch;
+  const [tip, local] = await Promise.all([
+    tipOf(git, target, timeoutMs),
+    target.remote && git.commitOf(`refs/heads/${target.branch}`),
+  ]);
+  if (tip) {
+    // The old branch may linger on the remote. Asking costs a round trip, so that takes a rename in this clone.
+    const renamed = !target.remote || local || isPinned ? null : await renamedTo(git, target.branch);
+    return (renamed && await successorOf(git, target, timeoutMs, renamed)) || { target, tip };
+  }
   const found = await successorOf(git, target, timeoutMs) ?? refuseAbsent(target);
-  if (settings.default_branch !== target.branch) return found;
+  if (!isPinned) return found;
   refuse("OAH_TARGET_RENAMED", `${targetName(target)} was renamed to ${found.target.branch}.`);
 }
 

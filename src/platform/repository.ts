@@ -1,5 +1,6 @@
 import { normalize } from "pathe";
 import type { Context } from "./context.ts";
+import { watchCopies } from "./copied_secrets.ts";
 import { refuse } from "./errors.ts";
 import { Git } from "./git.ts";
 import { stateFolder } from "./paths.ts";
@@ -71,6 +72,7 @@ export async function openSession(
   const { root, commonDir } = place ?? await askGit(new Git(context.cwd, withoutServiceKeys(env)));
   refuseIfCutOff(root);
   const stateDir = stateFolder(env, commonDir);
+  watchCopies({ root, commonDir, stateDir, env }, !place);
   const session = {
     ...context,
     env,

@@ -1,6 +1,7 @@
 // Finds the repository by reading git's own files, for commands that have no time to start git.
 import { basename, dirname, isAbsolute, join, normalize, resolve } from "pathe";
 import type { Context } from "./context.ts";
+import { watchCopies } from "./copied_secrets.ts";
 import { refuse } from "./errors.ts";
 import { checkSize, checkText, exists, lstat, readText, stat } from "./files.ts";
 import { stateFolder } from "./paths.ts";
@@ -121,9 +122,7 @@ export function refuseLeftOut(top: Top, path: string): void {
   });
 }
 
-/** Most short commands record nothing, so the masker is made only when it is needed. */
-export const openStore = (stateDir: string, env: Context["env"]): Store =>
-  new Store(stateDir, (text) => masker(env)(text));
+export const openStore = (stateDir: string, env: Context["env"]): Store => new Store(stateDir, masker(env));
 
 /** Null outside a repository. From inside a submodule it is the checkout around it, if only that one uses oah. */
 export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | null {
@@ -133,6 +132,7 @@ export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | nul
     const { root, commonDir } = checkout;
     const stateDir = stateFolder(env, commonDir);
     const site = { cwd, env, root, commonDir, stateDir, store: null };
+    watchCopies(site, false);
     if (hasStore(stateDir)) return { ...site, store: openStore(stateDir, env) };
     nearest ??= site;
     // A repository of its own, such as a project under a home folder that is in git too.

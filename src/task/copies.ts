@@ -1,6 +1,7 @@
 // The files that `[worktree] copy` names. A worktree's copies follow the user's, and are inputs of every gate.
 import { dirname, isAbsolute, join } from "pathe";
 import { newSecret, readAddress } from "../platform/address.ts";
+import { copyPathspecs } from "../platform/copied_secrets.ts";
 import { refuse } from "../platform/errors.ts";
 import {
   DRAFT_SUFFIX,
@@ -21,8 +22,6 @@ import { among, capped, digestOf, sha256, unique } from "../platform/text.ts";
 import { setAside } from "./set_aside.ts";
 import type { Task } from "./task.ts";
 
-/** These hold absolute paths and links into the checkout that made them. */
-const NEVER_COPIED = ["node_modules", ".venv", "venv"];
 /** A larger file is known by its size and time. */
 const MAX_HASHED_BYTES = 16 << 20;
 /** A file this young could change again without a change of its times. */
@@ -85,9 +84,11 @@ export async function filesToCopy(task: Task, root: string): Promise<string[]> {
     refuse("OAH_CONFIG_INVALID", `${CONFIG_FILE}: worktree.copy: "${outside}" is outside the checkout.`);
   }
   const listing = await task.session.git.at(root).run([
-    ...["ls-files", "-z", "--others", "--"],
-    ...patterns.map((pattern) => `:(glob)${pattern.replaceAll("\\", "/")}`),
-    ...NEVER_COPIED.map((name) => `:(glob,exclude)**/${name}/**`),
+    "ls-files",
+    "-z",
+    "--others",
+    "--",
+    ...copyPathspecs(patterns),
   ]);
   return splitNul(listing).filter((path) => !path.endsWith("/") && !isInVirtualenv(root, path));
 }

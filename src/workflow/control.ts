@@ -1,5 +1,5 @@
 import { type Context, type OnSpawn, type Progress, sleep } from "../platform/context.ts";
-import { messageOf, OahError, type Refusal, refuse } from "../platform/errors.ts";
+import { insist, messageOf, OahError, type Refusal, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { Git } from "../platform/git.ts";
 import { tryLock } from "../platform/locks.ts";
@@ -13,7 +13,7 @@ import { MARK, markOf } from "../task/strays.ts";
 import { Task } from "../task/task.ts";
 import { refuseIfEnded } from "./facts.ts";
 import { noticeTaskMoves } from "./moves/notice.ts";
-import { explainMove, readyWorktree } from "./moves/holder.ts";
+import { moveBehind, readyWorktree } from "./moves/holder.ts";
 import { clearOrphans, closeLooseEnds, endOnStop, followPushedBranch, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
 import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
@@ -172,6 +172,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
     await refreshSettings(task);
     if (followsBase) await readyWorktree(task, command);
     const result = await stoppable(task, act);
+    insist(result.refusal ? moveBehind(task, result.refusal) : null);
     await wrapUp(task, result.refusal ?? null);
     await startUpdatesIfDue(plain, since);
     return result;
@@ -182,11 +183,12 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
         ...signal.reason.refusal,
         next: `oah ${command === "land" ? "land" : "resume"} ${task.name}`,
       })
-      : explainMove(task, thrown);
-    await wrapUp(
-      task,
-      error instanceof OahError ? error.refusal : { code: "OAH_INTERNAL", message: messageOf(error) },
-    );
-    throw error;
+      : thrown;
+    const refusal: Refusal = error instanceof OahError
+      ? error.refusal
+      : { code: "OAH_INTERNAL", message: messageOf(error) };
+    const cause = moveBehind(task, refusal);
+    await wrapUp(task, cause ?? refusal);
+    throw cause ? new OahError(cause) : error;
   }
 }

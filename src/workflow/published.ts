@@ -4,7 +4,7 @@ import { fetchReceipts } from "../land/receipt_notes.ts";
 import { remoteBranchOf } from "../land/pulls.ts";
 import { readConfig } from "../platform/config.ts";
 import { checked, refuse } from "../platform/errors.ts";
-import { fetchTarget, findTarget, type Target } from "../platform/remote.ts";
+import { fetchDefault, fetchTarget, findTarget, type Target, USUAL_BRANCHES } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { checkTaskName } from "../task/task.ts";
 import { lastReceipt } from "./inheritance.ts";
@@ -26,21 +26,25 @@ export async function findPublished(
   const { name } = wanted;
   if (name !== undefined && (await checked(() => checkTaskName(name))).problem) return null;
   const { preflight } = readConfig(git);
-  const usual = await findTarget(git, preflight);
-  const { remote } = usual;
+  const known = await findTarget(git, preflight);
+  const { remote } = known;
   if (!remote) return null;
   const timeoutSeconds = preflight.fetch_timeout;
   const fetch = (branch: string) => fetchTarget(git, { remote, branch }, timeoutSeconds);
   const { value: head, problem } = await checked(() => wanted.head ?? fetch(remoteBranchOf({ name: name! })));
   if (problem?.code === "OAH_REMOTE_EMPTY") return null;
   if (problem) refuse(problem.code, `This clone has no task ${name}, and ${problem.message}`, problem);
-  const usualTip = await fetch(usual.branch);
+  const { target: usual, tip: usualTip } = await fetchDefault(git, known, preflight);
   await fetchReceipts({ git, remote, timeoutSeconds });
   const receipt = await lastReceipt(git, name, head, [usualTip]);
   const branch = receipt?.target ?? usual.branch;
   if (branch === usual.branch) return { target: { remote, branch }, tip: usualTip, head, receipt };
   const isBranch = await git.ask(["check-ref-format", `refs/heads/${branch}`]) !== null;
   const tip = isBranch ? (await checked(() => fetch(branch))).value : null;
+  // The receipt may be from before the default branch was renamed.
+  if (tip === null && (branch === known.branch || USUAL_BRANCHES.includes(branch))) {
+    return { target: { remote, branch: usual.branch }, tip: usualTip, head, receipt };
+  }
   return tip === null
     ? refuse("OAH_BASE_INVALID", `${receipt!.task} is to land on "${branch}", which ${remote} does not have.`)
     : { target: { remote, branch }, tip, head, receipt };

@@ -1,5 +1,5 @@
 // What a command that holds a task does about a worktree that is gone or behind.
-import { checked, OahError } from "../../platform/errors.ts";
+import { checked, type Refusal } from "../../platform/errors.ts";
 import { exists } from "../../platform/files.ts";
 import { isCheckoutOf } from "../../platform/worktree_links.ts";
 import { adoptWork, HUMAN } from "../../task/authors.ts";
@@ -34,18 +34,14 @@ export async function readyWorktree(task: Task, command: Command): Promise<void>
   await setUpWorktree(task, snapshot);
 }
 
-/** When a folder is moved under a running command, whatever fails next is only the symptom. */
-export function explainMove({ session: { commonDir }, state, name }: Task, error: unknown): unknown {
+/** When a folder is moved under a running command, whatever fails next is only the symptom. Gives the cause, if so. */
+export function moveBehind({ session: { commonDir }, state, name }: Task, symptom: Refusal): Refusal | null {
   if (!exists(`${commonDir}/HEAD`)) {
     const message = `The repository in ${commonDir} was moved or deleted while oah worked on it.`;
-    return new OahError({
-      code: "OAH_REPOSITORY_MOVED",
-      message,
-      next: `In its new place: oah resume ${name}`,
-    });
+    return { code: "OAH_REPOSITORY_MOVED", message, next: `In its new place: oah resume ${name}` };
   }
-  const isSymptom = !(error instanceof OahError) || /^OAH_(GIT|IO)_/.test(error.refusal.code);
-  return isSymptom && state.prepared && !state.ending && !isCheckoutOf(commonDir, state.worktree)
-    ? new OahError({ code: "OAH_WORKTREE_MISSING", message: whyMissing(state), next: `oah resume ${name}` })
-    : error;
+  const isLost = state.prepared && !state.ending && !isCheckoutOf(commonDir, state.worktree);
+  return isLost && /^OAH_(GIT_|IO_|INTERNAL)/.test(symptom.code)
+    ? { code: "OAH_WORKTREE_MISSING", message: whyMissing(state), next: `oah resume ${name}` }
+    : null;
 }

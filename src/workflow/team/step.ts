@@ -16,6 +16,7 @@ import { laneOf, type StepState } from "../../task/parts/team.ts";
 import type { Snag } from "../../task/parts/team_events.ts";
 import { needsSetup, unresolvedFiles } from "../../task/pending.ts";
 import { findStrays, guardedWith } from "../../task/scope.ts";
+import { holdAside } from "../../task/set_aside.ts";
 import type { Task } from "../../task/task.ts";
 import { setUpWorktree } from "../../task/worktree.ts";
 import type { Facts } from "../facts.ts";
@@ -159,6 +160,7 @@ async function handIn(desk: Desk, snapshot: Snapshot): Promise<void> {
   ];
   if (submodules.length > 0) return snag(desk, "submodule", unique(submodules));
   if (changed.length > paths.length) {
+    await holdAside(lane, tree);
     task.notice(
       "OAH_REWRITE_UNDONE",
       `Step ${step.id} was only to read, and its edits to ${capped(changed, 4).join(", ")} are left out. ` +
