@@ -148,7 +148,7 @@ export function resultsFor(commit: string, listings: Listings): CiResult[] {
   return [
     ...checks.map((check): CiResult => {
       const [state, run] = [stateOf(check), runOf(check)];
-      const isTolerated = state === "failed" && run && stateOf(run) === "passed";
+      const isTolerated = check.conclusion === "failure" && run && stateOf(run) === "passed";
       return { name: check.name, state, app: check.app?.id, run: run?.id, ...isTolerated && { isTolerated } };
     }),
     // The combined state says "pending" where there are no statuses, so each one is read.

@@ -1,6 +1,7 @@
 // Results that say nothing about the change, tokens that may do less, and rate limits: the real gh against the stand-in.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { agrees, connect } from "../support/mcp_client.ts";
 import { APPROVES, BUILDS, FIXES, plans, put, writes } from "../support/world.ts";
 import { ADA, factoryWorld, LINT, pullWorld } from "./factory_world.ts";
 import { failure, paged } from "./github_api.ts";
@@ -92,10 +93,14 @@ Deno.test("cancelled, unapproved and advisory checks cost no correction, and eac
     (await world.fix()).ok();
     assert.equal(thread.isResolved, true);
     github.report(base);
-    const { json } =
-      (await world.oah("land", "t", "--confirm", corrected, "--json", ...except("canary failed: flaky")))
-        .ok();
-    assert.deepEqual([json.code, world.remoteHead], ["OAH_LAND_LANDED_WITH_CI_EXCEPTION", corrected]);
+    await using client = await connect(world);
+    client.user = agrees;
+    await client.gets("OAH_LAND_CI_FAILED", "answer", { choice: "land", text: "flaky" });
+    await client.gets("OAH_LAND_LANDED_WITH_CI_EXCEPTION", "answer", {
+      choice: "land",
+      text: "canary failed: flaky",
+    });
+    assert.equal(world.remoteHead, corrected);
   });
 });
 
@@ -212,6 +217,10 @@ Deno.test("a factory pays no builder for a workflow that it cannot push, and no 
 
   Deno.removeSync(hook);
   issue.comments.push(github.said(ADA, "/oah retry"));
+  // More often than one call waits for.
+  let refusals = 3;
+  github.onCall = ({ path }) =>
+    path === "pulls" && refusals-- > 0 && failure(429, "Slow down", {}, { "retry-after": "1" });
   assert.equal(await pass(), "opened");
   assert.equal(
     world.sh("git branch --list 'oah/*' --format='%(refname:short)'", world.remote),

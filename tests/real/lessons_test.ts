@@ -56,7 +56,11 @@ for (const engine of ["claude", "codex"]) {
       yield call.mcp("hashline_write", { path: "src/k.sh", content: GREETING });
     });
     assert.deepEqual([disarmed.editors, disarmed.written], [[], []]);
-    assert.match(disarmed.outputs[0], /No such tool|is not a function/i, "the engine refuses it, before any hook");
+    assert.match(
+      disarmed.outputs[0],
+      /No such tool|is not a function/i,
+      "the engine refuses it, before any hook",
+    );
     assert.match(disarmed.outputs[1], /OAH_EDIT_PLACEHOLDER/);
     assert.ok(!exists(join(world.repo, "src/j.sh")));
     assert.equal(world.read("src/k.sh"), GREETING, "the right way is still open");

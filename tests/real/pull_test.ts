@@ -96,7 +96,7 @@ Deno.test("oah pr asks, publishes a harmless summary, and keeps people's words a
     ) {
       assert.ok(body.includes(part), `${part} in ${body}`);
     }
-    assert.match(body, /### Follow-ups\n\n.*Fixes.*\n.*looks like a secret/);
+    assert.match(body, /### Follow-ups\n\n.*Fixes.*\n.*Uses \\\[secret\\\]/);
     assert.doesNotMatch(body, /#7|@acme|(?<!\\)<img|\/home\/ada|shp\\?at/);
     assert.equal(body.split("<!-- oah:end -->").length, 2);
     assert.ok(!body.includes(world.root));

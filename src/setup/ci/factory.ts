@@ -1,4 +1,5 @@
 // The workflow that gives each of the factory's issues a runner of its own, and its timer.
+import barrierScript from "../../../templates/ci/install-barrier.sh" with { type: "text" };
 import listScript from "../../../templates/ci/list-issues.sh" with { type: "text" };
 import signInScript from "../../../templates/ci/sign-git-in.sh" with { type: "text" };
 import startScript from "../../../templates/ci/start-factory.sh" with { type: "text" };
@@ -59,12 +60,11 @@ const enginesOf = (config: Config) => namesIn(config).flatMap((name) => ENGINES.
 
 function engineSteps(config: Config): Step[] {
   const releases = enginesOf(config).map(({ release }) => release);
-  const sandbox = "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0";
   return [
     ...releases.length > 0
       ? [{ name: "Install the engines", run: `npm install --global ${releases.join(" ")}` }]
       : [],
-    ...namesIn(config).includes("codex") ? [{ name: "Let Codex start its sandbox", run: sandbox }] : [],
+    { name: "Install the write barrier", run: barrierScript },
   ];
 }
 

@@ -5,7 +5,7 @@ import { parseConfig, readConfig } from "../../platform/config.ts";
 import { sleep } from "../../platform/context.ts";
 import { checked, insist, type Refusal } from "../../platform/errors.ts";
 import { CONFIG_FILE, POLICY_FILE } from "../../platform/paths.ts";
-import { fetchTarget, findTarget } from "../../platform/remote.ts";
+import { fetchDefault, findTarget } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import type { Result } from "../../platform/result.ts";
 import { count, fill, linesOf, shortSha } from "../../platform/text.ts";
@@ -48,10 +48,10 @@ async function beginShift(
   writes?: Trust["writes"],
 ): Promise<{ shift: Shift; issues: Issue[] }> {
   const { preflight } = readConfig(session.git);
-  const target = await findTarget(session.git, preflight);
-  const hub = await hubOf(session, target.remote);
+  const known = await findTarget(session.git, preflight);
+  const hub = await hubOf(session, known.remote);
   const issues = orders.issue ? [await readIssue(hub, orders.issue)] : await readLabelled(hub, orders.label);
-  const base = await fetchTarget(session.git, target, preflight.fetch_timeout);
+  const { target, tip: base } = await fetchDefault(session.git, known, preflight);
   const config = parseConfig(await session.git.show(base, CONFIG_FILE), `${shortSha(base)}:${CONFIG_FILE}`);
   const ground = groundOf(hub, target.branch, base, await session.git.show(base, POLICY_FILE));
   return {
