@@ -77,7 +77,9 @@ export const setupRoutes = {
     flags: {
       dryRun: toggle("Only show what would be removed"),
       logDays: text("days", "Keep an ended task's call logs for this long (default 14)"),
-      setAside: toggle("Also delete, for good, the files and undone changes that oah kept from ended tasks"),
+      setAside: toggle(
+        "Also delete, for good, the files, undone changes and vanished work kept from ended tasks",
+      ),
     },
     load: async () => (await import("../commands/clean.ts")).cleanUp,
   }),

@@ -1,4 +1,6 @@
+import { exists } from "../../platform/files.ts";
 import type { Session } from "../../platform/repository.ts";
+import { followTargetOffline } from "../../task/target.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { endedTaskNames } from "../archive.ts";
 import { refuseWorker } from "../control.ts";
@@ -25,13 +27,17 @@ export async function clean(
   );
   // First, so that nothing goes which the user has not been told of.
   if (options.setAside) await cleanAside(sweep, session, tasks);
+  for (const task of tasks) {
+    const { own, ending, worktree } = task.state;
+    if (own && ending?.how === "landed" && exists(worktree)) await followTargetOffline(task);
+  }
   await cleanSteps(sweep, tasks);
   await cleanWorktrees(sweep, session, tasks);
   await cleanLogs(sweep, session, tasks, options.logDays);
   await cleanEvidence(sweep, session, tasks, options.logDays);
   await cleanScratch(sweep, session);
   await cleanReports(sweep, session, tasks);
-  await cleanRefs(sweep, session, tasks, options.logDays);
+  await cleanRefs(sweep, session, tasks, options.logDays, options.setAside);
   await listAside(sweep, session, tasks);
   return sweep;
 }

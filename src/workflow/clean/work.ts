@@ -4,7 +4,7 @@ import { exists } from "../../platform/files.ts";
 import { handiworkAmong } from "../../task/handiwork.ts";
 import type { Task } from "../../task/task.ts";
 import { listUnseen } from "../../task/unseen.ts";
-import { filesToCopy } from "../../task/worktree.ts";
+import { filesToCopy } from "../../task/copies.ts";
 
 const listed = (what: string, paths: string[]): string | null =>
   paths.length > 0 ? `${what}: ${capped(paths, 3).join(", ")}` : null;
