@@ -16,6 +16,7 @@ import {
 import { splitNul } from "../platform/git.ts";
 import { once } from "../platform/memo.ts";
 import { CONFIG_FILE, isWithin } from "../platform/paths.ts";
+import { knownSecrets } from "../platform/secrets.ts";
 import { realPath } from "../platform/site.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { among, capped, digestOf, sha256, unique } from "../platform/text.ts";
@@ -176,6 +177,8 @@ export async function followCopies(task: Task): Promise<string[]> {
   const isInside = (path: string) => isWithin(realPath(worktree), realPath(dirname(`${worktree}/${path}`)));
   const stale = due.filter(({ path, ours, theirs }) => ours !== theirs && !isTracked(path) && isInside(path));
   const changed = stale.filter(({ path, ours, copied }) => ours !== copied && lstat(`${worktree}/${path}`));
+  // A value that is about to leave the copies may be in the work too.
+  if (stale.length > 0) knownSecrets(task.session);
   setAside(
     task,
     changed.map(({ path }) => path),
