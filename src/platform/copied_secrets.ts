@@ -1,8 +1,9 @@
 // What a process knows of the secrets in the files that `[worktree] copy` names. They are read from the files
 // themselves, in every checkout, when a text is first masked. Only their paths are ever written down.
-import { dirname, resolve } from "pathe";
+import { dirname } from "pathe";
+import { checkoutsOf } from "./checkouts.ts";
 import type { Env } from "./context.ts";
-import { exists, listFolder, MAX_INPUT_BYTES, stat, writeText } from "./files.ts";
+import { exists, MAX_INPUT_BYTES, stat, writeText } from "./files.ts";
 import { CONFIG_FILE } from "./paths.ts";
 import { secretsInFile } from "./secret_reading.ts";
 import type { Secret } from "./secret_values.ts";
@@ -84,11 +85,7 @@ class Copies {
     // A worktree keeps its copy after the config or the checkout has dropped the file.
     const noted = textAt(`${stateDir}/copied-paths`).split("\0").filter(Boolean);
     if (patterns.length + noted.length === 0) return;
-    const linked = listFolder(`${commonDir}/worktrees`).flatMap(({ name }) => {
-      const dotGit = textAt(`${commonDir}/worktrees/${name}/gitdir`).trim();
-      return dotGit ? [dirname(resolve(commonDir, "worktrees", name, dotGit))] : [];
-    });
-    const checkouts = unique([...sources, ...linked]);
+    const checkouts = unique([...sources, ...checkoutsOf(commonDir)]);
     this.#search(sources, patterns);
     const present = unique([...patterns, ...this.#paths, ...noted]).filter((path) =>
       checkouts.filter((checkout) => unlessFailing(() => this.#read(checkout, path))).length > 0

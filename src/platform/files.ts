@@ -103,11 +103,11 @@ function openUp(folder: string, deep: boolean): void {
 }
 
 /** `remove`, also through read-only folders. Go's module cache is made of those. */
-export function removeAnyway(path: string): void {
+export function removeAnyway(path: string, platform: Platform = Deno.build.os): void {
   try {
     remove(path);
   } catch (error) {
-    if (!(error instanceof Deno.errors.PermissionDenied) || Deno.build.os === "windows") throw error;
+    if (!(error instanceof Deno.errors.PermissionDenied) || platform === "windows") throw error;
     openUp(dirname(path), false);
     openUp(path, true);
     remove(path);

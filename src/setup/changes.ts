@@ -55,18 +55,20 @@ async function stateOf(draft: Draft, change: Change): Promise<State> {
 async function noteEdits(draft: Draft, change: Change): Promise<void> {
   const { place } = draft;
   const file = draft.file(change.path);
-  const foundAs = (part: Change) => editPart(file.before, part, part.path).found;
-  if (file.before === null || foundAs(change) !== "different") return;
+  // The draft's text, which no longer has the other parts that oah added to a file of its own.
+  const { before, text } = file;
+  const foundAs = (part: Change) => editPart(text, part, part.path).found;
+  if (before === null || text === null || foundAs(change) !== "different") return;
   const written = draft.journal(change).changes.find((each) => isSamePart(each, change));
   const isAsLeft = written?.kind === "file"
-    ? written.text === await contentDigest(file.before)
+    ? written.text === await contentDigest(text)
     : written && foundAs(written) === "current";
   if (isAsLeft) return;
   // A clone has no record of what an earlier oah wrote, but git has that version.
   const committed = isProject(place) && !isAbsolute(change.path)
     ? await place.git.show("HEAD", change.path)
     : null;
-  if (committed === null || contentOf(committed) !== contentOf(file.before)) file.losesEdits = true;
+  if (committed === null || contentOf(committed) !== contentOf(before)) file.losesEdits = true;
 }
 
 async function put(draft: Draft, change: Change, state: State): Promise<void> {

@@ -29,8 +29,16 @@ export interface Removal {
 }
 
 /** What oah keeps in the data folder, beside the folders of worktrees. All of it can be made again. */
-const CACHES = ["models", "updates", "projects", "fetched", "scratch", SPARES_FOLDER];
-const STORE_FILES = ["state.db", "state.db-wal", "state.db-shm", "locks", "hooks"];
+const CACHES = ["models", "updates", "projects", "fetched", "scratch", "said", SPARES_FOLDER];
+const STORE_FILES = [
+  "state.db",
+  "state.db-wal",
+  "state.db-shm",
+  "locks",
+  "hooks",
+  "address.json",
+  "copied-paths",
+];
 
 function refuseIfBusy(work: string[]): void {
   if (work.length > 0) refuse("OAH_UNINSTALL_BUSY", "oah is still at work:", { details: work });

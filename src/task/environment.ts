@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, normalize, resolve } from "pathe";
+import { checkoutsOf } from "../platform/checkouts.ts";
 import type { Env, Platform } from "../platform/context.ts";
 import { exists, listFolder, readText } from "../platform/files.ts";
 import { isWithin, listSeparator } from "../platform/paths.ts";
@@ -83,16 +84,6 @@ export function redirect(env: Env, platform: Platform, checkouts: Checkouts): En
     ...(env.VIRTUAL_ENV ? { VIRTUAL_ENV: twin(env.VIRTUAL_ENV) ?? env.VIRTUAL_ENV } : {}),
     ...(imports.length > 0 ? { PYTHONPATH: unique(imports).join(separator) } : {}),
   };
-}
-
-/** The repository's checkouts, read from git's own records so that no process is started. */
-function checkoutsOf(commonDir: string): string[] {
-  const linked = listFolder(`${commonDir}/worktrees`).flatMap(({ name }) => {
-    const folder = `${commonDir}/worktrees/${name}`;
-    const dotGit = ifReadable(() => readText(`${folder}/gitdir`))?.trim();
-    return dotGit ? [resolve(folder, dotGit)] : [];
-  });
-  return [commonDir, ...linked].filter((path) => path.endsWith("/.git")).map((path) => dirname(path));
 }
 
 /** Nobody watches a factory's tasks, and the token that it pushes and comments with is not theirs. */

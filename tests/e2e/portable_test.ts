@@ -10,11 +10,12 @@ const SYSTEM = ["SystemRoot", "ComSpec", "PATHEXT"];
 
 Deno.test("the demo lands; then a task goes on in the background, is cancelled, resumed and landed", async () => {
   const home = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "oah 시험 " }));
+  const temporary = join(home, "tmp");
+  Deno.mkdirSync(temporary);
   const env = {
     ...Object.fromEntries(SYSTEM.map((name) => [name, Deno.env.get(name) ?? ""])),
-    ...Object.fromEntries(
-      "HOME USERPROFILE LOCALAPPDATA TMPDIR TEMP TMP".split(" ").map((name) => [name, home]),
-    ),
+    ...Object.fromEntries(["HOME", "USERPROFILE", "LOCALAPPDATA"].map((name) => [name, home])),
+    ...Object.fromEntries(["TMPDIR", "TEMP", "TMP"].map((name) => [name, temporary])),
     PATH: dirname(OAH) + delimiter + Deno.env.get("PATH"),
     DENO_DIR: join(import.meta.dirname, "../../.cache/deno"),
     OAH_NO_FETCH: "1",
@@ -34,7 +35,7 @@ Deno.test("the demo lands; then a task goes on in the background, is cancelled, 
 
     cwd = join(home, "내 프로젝트");
     Deno.mkdirSync(join(cwd, ".oah"), { recursive: true });
-    const [hold, engine] = [join(home, "hold"), join(home, "engine.js")];
+    const [hold, engine] = [join(temporary, "hold"), join(home, "engine.js")];
     Deno.writeTextFileSync(hold, "");
     Deno.writeTextFileSync(engine, `(${play})(${JSON.stringify(hold)})`);
     const stages = ["plan", "initial", "review", "correction"].map((stage) => `${stage} = "js"`).join("\r\n");

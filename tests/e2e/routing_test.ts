@@ -23,9 +23,11 @@ Deno.test("a run gives each call its tier's model, repairs one tier up, and repo
   assert.match(stderr, /build is medium: claude-heron-3, effort medium, the cheapest that is good enough/);
   assert.match(stderr, /repair G1 is high after a failure: gpt-9-blaze.*; rerank=unused\(not-enabled\)/);
   assert.match(stderr, /review 1 is medium: .*inherited from GPT-8 Flame/);
-  assert.deepEqual([askedOf(world, "claude"), askedOf(world, "codex")], [["--version", "-p"], [
+  assert.deepEqual([askedOf(world, "claude"), askedOf(world, "codex").sort()], [["--version", "-p"], [
     "--version",
     "debug",
+    "mcp",
+    "sandbox",
   ]]);
 
   const { stdout } = (await world.oah("models", "export")).ok();

@@ -53,11 +53,12 @@ Deno.test("doctor fails only for what is required, gives each fix, and shows not
   assert.deepEqual(Object.values(failing(fine)).filter(({ fix }) => !fix), []);
   assert.equal(fine.json.machine.find(({ name }) => name === "codex").version, "1.0.0");
   assert.match(fine.json.machine.find(({ name }) => name === "network").detail, /only api.* and epoch\.ai$/);
-  assert.deepEqual(startsOf(world).sort(), [
+  assert.deepEqual(startsOf(world).map((line) => line.split(" -c ")[0]).sort(), [
     "claude --version",
     "claude auth status",
     "codex --version",
     "codex login status",
+    "codex sandbox",
   ]);
 
   // Without a config one engine is enough. With one, its stages decide.

@@ -53,8 +53,7 @@ export function writeHook(path: string, hook: Hook): void {
   remove(draft);
   if ("link" in hook) Deno.symlinkSync(hook.link, draft);
   else {
-    Deno.writeFileSync(draft, Uint8Array.fromBase64(hook.bytes!));
-    if (Deno.build.os !== "windows") Deno.chmodSync(draft, hook.mode);
+    Deno.writeFileSync(draft, Uint8Array.fromBase64(hook.bytes!), { mode: hook.mode });
   }
   if (lstat(path)?.isDirectory) remove(path);
   rename(draft, path);
