@@ -21,6 +21,9 @@ export const recordsFolder = (wiki: string): string => `${wiki}/task-records`;
 export const stateFolder = (env: Context["env"], commonDir: string): string =>
   env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
 
+/** Has a folder for each task whose command is under the safety net, or died there. */
+export const netFolder = (stateDir: string): string => `${stateDir}/net`;
+
 /** Compares whole segments, so `src/a` does not hold `src/ab`. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);

@@ -2,11 +2,12 @@ import { normalize } from "pathe";
 import type { Context } from "./context.ts";
 import { watchCopies } from "./copied_secrets.ts";
 import { refuse } from "./errors.ts";
+import { listFolder } from "./files.ts";
 import { Git } from "./git.ts";
-import { stateFolder } from "./paths.ts";
+import { netFolder, stateFolder } from "./paths.ts";
 import { masker } from "./secrets.ts";
 import { envForGit, withoutServiceKeys } from "./service_keys.ts";
-import { refuseIfCutOff } from "./site.ts";
+import { checkoutsAround, realPath, refuseIfCutOff } from "./site.ts";
 import { hasStore, Store } from "./store.ts";
 import { lastLines, linesOf } from "./text.ts";
 
@@ -31,6 +32,22 @@ type Place = Pick<Session, "root" | "commonDir">;
 /** git sets these for its hooks. Inherited, they would aim every command at the caller's checkout. */
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
 
+/**
+ * A `git init` in a commit hook marks the repository as bare, and git then finds no checkout. If that was under a step
+ * of oah's, it is undone here: the net could put it back only once the task has been found.
+ */
+async function mendBare(git: Git): Promise<boolean> {
+  const checkout = checkoutsAround(realPath(git.cwd)).next().value;
+  if (!checkout || await git.ask(["config", "--local", "--type=bool", "core.bare"]) !== "true") return false;
+  if (listFolder(netFolder(stateFolder(git.env, checkout.commonDir))).length === 0) {
+    refuse("OAH_NOT_A_REPO", `git's config says that ${checkout.root} has no checkout (core.bare).`, {
+      next: "Unless you meant that: git config core.bare false",
+    });
+  }
+  await git.run(["config", "core.bare", "false"]);
+  return true;
+}
+
 async function askGit(git: Git): Promise<Place> {
   const found = await git.attempt([
     "rev-parse",
@@ -40,6 +57,7 @@ async function askGit(git: Git): Promise<Place> {
   ]);
   if (!found.ok) {
     refuseIfCutOff(git.cwd);
+    if (await mendBare(git)) return askGit(git);
     refuse("OAH_NOT_A_REPO", `${git.cwd} is not inside a git checkout.`, {
       details: lastLines(found.stderr, 4),
     });

@@ -119,6 +119,13 @@ function outlook(
       : DOING[step.kind];
     return { state: "running", doing: text, next: `oah watch ${name}` };
   }
+  if (step.kind === "prepare" && task.state.prepared) {
+    return {
+      state: "paused",
+      doing: `make the worktree again. ${whyMissing(task.state)}`,
+      next: `oah resume ${name}`,
+    };
+  }
   const trouble = running ? null : mishap(task.state, step);
   if (trouble && step.kind !== "ready") {
     const state = {
@@ -133,13 +140,6 @@ function outlook(
     };
   }
   if (step.kind === "ready") return { state: "ready", doing: DOING.ready, next: `oah land ${name}` };
-  if (step.kind === "prepare" && task.state.prepared) {
-    return {
-      state: "paused",
-      doing: `make the worktree again. ${whyMissing(task.state)}`,
-      next: `oah resume ${name}`,
-    };
-  }
   if (step.kind !== "stop") return { state: "paused", doing: DOING[step.kind], next: `oah resume ${name}` };
   const { stop } = step;
   const [recommended] = stop.choices;

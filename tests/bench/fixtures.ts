@@ -56,14 +56,20 @@ export async function longHistory(tasks, events) {
   return world;
 }
 
-/** A task with met gates in a repository of many files. */
-export async function manyFiles(count) {
-  const world = await manualWorld({ standing: "sh src/hi.sh" });
+/** Commits that many files on `branch`, and makes it the remote's main. */
+export function addFiles(world, count, branch) {
   for (let n = 0; n < count; n++) {
     put(`${world.repo}/src/p${n % 50}/m${n % 1000}/f${n}.js`, `export const n = ${n};\n`);
   }
-  world.sh(`${BUILDS} && git add -A && git -c gc.auto=0 commit -qm files && git push -q origin work:main`);
+  world.sh(`git add -A && git -c gc.auto=0 commit -qm files && git push -q origin ${branch}:main`);
   world.sh("git gc -q && sleep 1 && git status --short");
+}
+
+/** A task with met gates in a repository of many files. */
+export async function manyFiles(count) {
+  const world = await manualWorld({ standing: "sh src/hi.sh" });
+  world.sh(BUILDS);
+  addFiles(world, count, "work");
   (await world.oah("gates", "check", "--approve")).ok();
   return world;
 }

@@ -55,7 +55,7 @@ export const BENCHES = {
   "run": async () => {
     await using worlds = new AsyncDisposableStack();
     againstE("run, one correction, instant engines", 60, 9, () => {
-      const world = worlds.use(makeWorld({ standing: "sh src/hi.sh" }).script(ONE_CORRECTION));
+      const world = worlds.use(makeWorld({ standing: "sh src/hi.sh" }).withBarrier().script(ONE_CORRECTION));
       return timeOnce([OAH, "run", "greet by name", "--yes"], inside(world));
     });
   },

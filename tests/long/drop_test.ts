@@ -84,8 +84,8 @@ Deno.test("a task is dropped whatever has become of its worktree, its branch or 
     ["a lock", "git worktree lock .", "README.md"],
     ["a damaged index", 'echo junk >"$(git rev-parse --git-dir)/index"', "README.md"],
     ["no .git", "rm .git", "README.md"],
-    ["no record in git", 'rm -rf "$(git rev-parse --git-dir)"', "README.md"],
-    ["no branch", "git update-ref -d refs/heads/oah/$T", "README.md"],
+    ["no record in git", 'echo mine >idea; rm -rf "$(git rev-parse --git-dir)"', "idea"],
+    ["no branch", "echo mine >idea; git update-ref -d refs/heads/oah/$T", "idea"],
     ["no worktree", 'rm -rf "$PWD"', () => {}],
     [
       "a commit and a detached head",

@@ -83,6 +83,12 @@ Deno.test("a hook's git init leaves the checkout as it was, also after a crash",
   assert.equal(world.sh("git config core.bare"), "true");
   (await world.oah("resume")).ok();
   assert.equal(sharedOf(world), before);
+
+  world.sh("git config core.bare true");
+  assert.match(
+    (await world.oah("resume")).refused("OAH_NOT_A_REPO", 69).stderr,
+    /git config core\.bare false/,
+  );
 });
 
 Deno.test("hooks that a worker deletes, rewrites or disables come back, and so does a ruined config", async () => {

@@ -55,9 +55,11 @@ for (const engine of ["claude", "codex"]) {
     const [, review, correction] = world.model.calls;
     assert.deepEqual(started, [[], STARTED_FOR_A_WORKER[engine]]);
     assert.ok(textIn(correction.requests[0]).includes(INSTRUCTION), "the files work where they are meant to");
-    // The second request follows a read in src/, and comes before the diff.
-    for (const body of review.requests.slice(0, 2)) assert.doesNotMatch(textIn(body), /marmalade/);
-    assert.ok(review.outputs[1].includes(INSTRUCTION), "the reviewer still sees them in the diff");
+    // The second request follows a read in src/.
+    for (const text of review.requests.slice(0, 2).map(textIn)) {
+      assert.ok(text.includes(`\n+${INSTRUCTION}`), "the reviewer sees them as lines of the diff");
+      assert.doesNotMatch(text.replace(/^\+.*/gm, ""), /marmalade/);
+    }
   });
 
   Deno.test(`${engine} as reviewer can write neither to its copy nor anywhere else`, async () => {

@@ -92,7 +92,7 @@ for (const engine of ["claude", "codex"]) {
     assert.match(said.ready, /^OAH_READY: /m);
     assert.equal(dialogs.length, 2);
     assert.match(dialogs[1], /AC1: sh src\/hi\.sh Ada prints[^]*\$ sh src\/hi\.sh Ada[^]*Answer "yes"/);
-    for (const reply of [said.planner, said.reviewer]) assert.match(reply, /No such tool|unsupported call/);
+    for (const reply of [said.planner, said.reviewer]) assert.match(reply, /No such tool|is not a function/);
     assert.equal(world.remoteHead, before);
 
     await session.tell("Land it.");

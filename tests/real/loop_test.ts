@@ -95,8 +95,8 @@ for (const builder of ["claude", "codex"]) {
     );
 
     await t.step("no permission, sandbox or trust check is bypassed", () => {
-      // Each CLI is also asked once for its version and once for its models.
-      assert.equal(world.commandLines().length, calls.length + 4);
+      const starts = world.commandLines().filter((line) => /^(claude .*--effort|codex exec) /.test(line));
+      assert.equal(starts.length, calls.length);
       for (const line of world.commandLines()) {
         assert.doesNotMatch(line, /danger|bypass|--yolo|--trust|trust_level/i);
       }

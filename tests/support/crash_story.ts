@@ -103,9 +103,13 @@ export const landing = (
 export const goOn = (world) =>
   eventsOf(world).some(({ type }) => type === "opened") ? ["resume", "t", "--json"] : RUN;
 
-/** The label of the call that has begun and whose end is not on record. */
+/** The label of the call that has begun and whose answer is not on record, also where the disk had no room for it. */
 export function callInFlight(world) {
-  return eventsOf(world).findLast(({ type }) => type.startsWith("call-"))?.call?.label;
+  const events = eventsOf(world);
+  const [before, last] = [{}, ...events.filter(({ type }) => type.startsWith("call-"))].slice(-2);
+  const hadNoRoom = events.at(-1)?.refusal?.code === "OAH_IO_FAILED" &&
+    last?.end?.failure?.kind === "interrupted";
+  return (hadNoRoom ? before : last)?.call?.label;
 }
 
 /**

@@ -6,13 +6,13 @@ import { exists, remove } from "../../platform/files.ts";
 import { once } from "../../platform/memo.ts";
 import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { datedName, plainGit } from "../../platform/own_refs.ts";
-import { isWithin } from "../../platform/paths.ts";
+import { isWithin, netFolder } from "../../platform/paths.ts";
 import { checkoutsAround } from "../../platform/site.ts";
 import { unique } from "../../platform/text.ts";
 import { gatherHeld, holdOpenTasks } from "../held_refs.ts";
 import { Lane } from "../lane.ts";
 import type { Task } from "../task.ts";
-import { closeSpan, netFolder, type Occasion, openSpan, type Span, spansIn } from "./span.ts";
+import { closeSpan, type Occasion, openSpan, type Span, spansIn } from "./span.ts";
 import { readTrace, traceEnv } from "./trace.ts";
 import { Watch, type Witness } from "./watch.ts";
 

@@ -3,6 +3,7 @@ import { basename, dirname } from "pathe";
 import { exists, listFolder, remove, writeText } from "../../platform/files.ts";
 import type { Git } from "../../platform/git.ts";
 import { isLocked } from "../../platform/locks.ts";
+import { netFolder } from "../../platform/paths.ts";
 import { shellWord } from "../../platform/shell_words.ts";
 import { checkoutsAround } from "../../platform/site.ts";
 import { capped, digestOf } from "../../platform/text.ts";
@@ -58,7 +59,6 @@ export interface Span extends Occasion {
   refs: SharedRefs;
 }
 
-export const netFolder = (stateDir: string): string => `${stateDir}/net`;
 export const displacedFolder = (stateDir: string): string => `${stateDir}/displaced`;
 
 /** Null where it is gone, as when its process has just closed it. */

@@ -1,9 +1,10 @@
 // oah's own refs. Once one is gone, `git gc` may take what it held.
 import { exists, listFolder, lstat, remove } from "../../platform/files.ts";
 import { dateOf, deleteRefs, listRefs, OWN_REFS, plainGit, UNNOTICED } from "../../platform/own_refs.ts";
+import { netFolder } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { holdOpenTasks } from "../../task/held_refs.ts";
-import { displacedFolder, netFolder } from "../../task/net/span.ts";
+import { displacedFolder } from "../../task/net/span.ts";
 import type { Task } from "../../task/task.ts";
 import { linkOnTheWay, type Sweep } from "./sweep.ts";
 

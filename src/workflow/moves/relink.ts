@@ -46,6 +46,8 @@ export async function recordAnew(task: Task, commit: string): Promise<void> {
   setAside(task, submodules, "git has dropped the history of these submodules");
   for (const path of submodules) makeFolder(`${worktree}/${path}`);
   link(record, worktree);
+  // Its age is what tells the task's record from a later one of the same name.
+  Deno.utimeSync(`${record}/commondir`, new Date(), new Date(task.state.preparedAt - 1));
   remove(empty);
   await bringScopeIn(task);
   await updateSubmodules(task.git, checkout);
