@@ -37,7 +37,7 @@ const pairsIn = (text) => text.trim().split("\n").map((line) => line.split(" "))
 
 async function ourPairs(world, wanted = isCode) {
   const site = siteOf(world);
-  const { graph } = await withCache(site.stateDir, (cache) => mapOfCheckout(site, cache));
+  const { graph } = await withCache(site, (cache) => mapOfCheckout(site, cache));
   return edgesWhere(graph, (_from, _to, label) => wanted(label)).map(({ from, to }) => [from, to]);
 }
 
