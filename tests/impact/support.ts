@@ -7,7 +7,7 @@ import { Git } from "../../src/platform/git.ts";
 
 /** What the map needs of a session, for a world's repository or one of its worktrees. */
 export const siteOf = (world, { root = world.repo, stateDir = `${world.repo}/.git/oah` } = {}) => ({
-  ...{ root, cwd: root, stateDir, commonDir: `${world.repo}/.git` },
+  ...{ root, cwd: root, stateDir, commonDir: `${world.repo}/.git`, env: world.env },
   ...{ git: new Git(root, world.env), signal: new AbortController().signal, report() {} },
 });
 
