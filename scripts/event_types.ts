@@ -1,10 +1,10 @@
 // For `deno task check`: each event that has fields is in the table, and the table names only fields that are required.
-import { EVENT_FIELDS } from "../src/platform/event_fields.ts";
 import type { Evidence } from "../src/gates/status.ts";
+import type { StepLease } from "../src/leases/writes.ts";
 import type { LessonEvent } from "../src/lessons/record.ts";
+import { EVENT_FIELDS } from "../src/platform/event_fields.ts";
 import type { BrowserRun } from "../src/policy/browser/verify.ts";
 import type { TaskEvent } from "../src/task/events.ts";
-import type { StepLease } from "../src/task/writes.ts";
 
 type Needed<T> = { [K in keyof T]-?: undefined extends T[K] ? never : K }[keyof T];
 type Item<T> = T extends (infer Each)[] ? Each : NonNullable<T>;

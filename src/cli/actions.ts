@@ -1,13 +1,13 @@
 // How `oah ci check` talks to GitHub Actions. Names, titles and output are the branch's text, and stay text.
-import { inert } from "../land/markdown.ts";
+import { inert } from "../github/markdown.ts";
+import { type CommitVerdict, firstBlocker } from "../land/ci_check/check.ts";
+import type { Place } from "../land/ci_check/lines.ts";
+import { gateState, overview } from "../land/ci_check/result.ts";
 import type { Env } from "../platform/context.ts";
 import { plain } from "../platform/result.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { linesOf, shortSha } from "../platform/text.ts";
-import { type CommitVerdict, firstBlocker } from "../workflow/commit/check.ts";
-import type { Place } from "../workflow/commit/lines.ts";
-import { gateState, overview } from "../workflow/commit/result.ts";
 import { write } from "./write.ts";
 
 /** GitHub shows no more of each kind for one step. */

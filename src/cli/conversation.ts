@@ -1,13 +1,13 @@
 // The design conversation in a terminal. Imported on use, like the prompts that it draws with.
 import { log } from "@clack/prompts";
+import type { Stop } from "../loop/stop.ts";
+import { MAX_AMBIGUITY, trendOf } from "../modes/design/ambiguity.ts";
+import { answerDesign, MAX_ANSWER } from "../modes/design/answers.ts";
+import { dueQuestion, standingAnswer } from "../modes/design/next.ts";
+import { ALL_WORDS, choiceIn, wordsFor } from "../modes/design/words.ts";
 import { plain } from "../platform/result.ts";
 import { fill } from "../platform/text.ts";
-import { MAX_AMBIGUITY, trendOf } from "../task/ambiguity.ts";
 import type { Task } from "../task/task.ts";
-import { answerDesign, MAX_ANSWER } from "../workflow/design/answers.ts";
-import { dueQuestion, standingAnswer } from "../workflow/design/step.ts";
-import { ALL_WORDS, choiceIn, wordsFor } from "../workflow/design/words.ts";
-import type { Stop } from "../workflow/stop.ts";
 import { askLine } from "./line.ts";
 
 /** Puts the question that is due, and records the answer. Returns false if the user leaves. */

@@ -1,16 +1,16 @@
+import { nameBillingVariables, sendToBackground } from "../app/background.ts";
+import { notify } from "../app/notify.ts";
+import { resultOf, stopResult } from "../app/outcome.ts";
+import type { TurnOptions } from "../leases/turn.ts";
+import { answerStop, currentStop } from "../loop/answer.ts";
+import { withControl } from "../loop/control.ts";
+import { gatesOf } from "../loop/rules.ts";
+import { type Rested, type RunOptions, runTask } from "../loop/run.ts";
+import { inspect } from "../loop/status.ts";
+import { isPlainConfirmation, type Stop } from "../loop/stop.ts";
 import type { Tier } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
 import type { Task } from "../task/task.ts";
-import { answerStop, currentStop } from "../workflow/answer.ts";
-import { nameBillingVariables, sendToBackground } from "../workflow/background.ts";
-import { withControl } from "../workflow/control.ts";
-import { notify } from "../workflow/notify.ts";
-import { resultOf, stopResult } from "../workflow/outcome.ts";
-import { gatesOf } from "../workflow/rules.ts";
-import { type Rested, type RunOptions, runTask } from "../workflow/run.ts";
-import { inspect } from "../workflow/status.ts";
-import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
-import type { TurnOptions } from "../workflow/turn.ts";
 import type { Result, Terminal } from "./result.ts";
 
 export interface DriveFlags extends TurnOptions {

@@ -2,7 +2,7 @@ import { CODES } from "../platform/codes.ts";
 import { OahError, type Refusal } from "../platform/errors.ts";
 import { nextOf, refusalFrom, refusalLines, resultLines } from "../platform/result.ts";
 import { oneLine } from "../platform/text.ts";
-import { noticeMoves } from "../workflow/moves/notice.ts";
+import { noticeMoves } from "../worktree/moves/notice.ts";
 import { interruptSignals, surroundings } from "./environment.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";

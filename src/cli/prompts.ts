@@ -1,9 +1,9 @@
 import { confirm, isCancel, select } from "@clack/prompts";
 import type { Gate } from "../gates/ledger.ts";
+import type { Answer } from "../loop/answer.ts";
+import { isPlainConfirmation, type Stop } from "../loop/stop.ts";
 import { refuse } from "../platform/errors.ts";
 import { plain } from "../platform/result.ts";
-import type { Answer } from "../workflow/answer.ts";
-import { isPlainConfirmation, type Stop } from "../workflow/stop.ts";
 import { askLine } from "./line.ts";
 
 // Imported on use: the prompt library is slow to load. Each question gives null or false when cancelled.

@@ -1,10 +1,10 @@
+import { stopResult } from "../app/outcome.ts";
+import { withControl } from "../loop/control.ts";
+import { inspect } from "../loop/status.ts";
+import type { Stop } from "../loop/stop.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import type { Command } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
-import { withControl } from "../workflow/control.ts";
-import { stopResult } from "../workflow/outcome.ts";
-import { inspect } from "../workflow/status.ts";
-import type { Stop } from "../workflow/stop.ts";
 import type { Result } from "./result.ts";
 
 /** Does one step while holding the task, and ends with what the workflow would do next. */

@@ -39,7 +39,7 @@ export function anyonesTask(terminal: Terminal, flags: TaskFlag, args: string[])
     async (session) =>
       name === undefined || session.offline
         ? null
-        : await (await import("../workflow/takeover.ts")).takeOver(session, name),
+        : await (await import("../app/takeover.ts")).takeOver(session, name),
   );
 }
 

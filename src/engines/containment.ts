@@ -3,9 +3,9 @@ import type { Env } from "../platform/context.ts";
 import { readText, writeText } from "../platform/files.ts";
 import { listSeparator } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
-import { worktreeEnv } from "../task/environment.ts";
-import { withoutPush } from "../task/no_push.ts";
 import type { Task } from "../task/task.ts";
+import { worktreeEnv } from "../worktree/environment.ts";
+import { withoutPush } from "../worktree/no_push.ts";
 import { hidingFolders } from "./withholding.ts";
 
 /**

@@ -1,5 +1,5 @@
 import { encode } from "../platform/text.ts";
-import type { Occasion } from "../task/occasion.ts";
+import type { Occasion } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 
 /** Gives one section of a brief, heading included, of at most `maxBytes`; or nothing. */

@@ -1,10 +1,10 @@
+import { isGapGate } from "../modes/gap/state.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
-import { isGapGate } from "../task/parts/gap.ts";
 import type { TaskState } from "../task/state.ts";
-import { rewrite } from "../task/set_aside.ts";
 import type { Task } from "../task/task.ts";
+import { rewrite } from "../worktree/set_aside.ts";
 import { type Gate, parseLedger, withAttributes } from "./ledger.ts";
 import { describeGate, type Evidence, type GateStatus, type Ledger, ledgerPath } from "./status.ts";
 

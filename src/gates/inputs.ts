@@ -108,7 +108,7 @@ export async function evidenceKey(task: Task, gate: Gate, ground: Ground): Promi
     check.inputs.length > 0 ? narrowedInputs(task.git, check.inputs, ground) : ground.content,
     programInput(task, check, ground.env),
     task.settings.worktree.copy.length > 0
-      ? import("../task/copies.ts").then(({ copiesAsInput }) => copiesAsInput(task, ground.snapshot))
+      ? import("../worktree/copies.ts").then(({ copiesAsInput }) => copiesAsInput(task, ground.snapshot))
       : [],
   ]);
   const { input_env: names, runner } = task.judging.gates;

@@ -1,14 +1,14 @@
 // What every write through hashline is held to, and how its mistakes reach the lessons.
+import { judgeWrite } from "../leases/writes.ts";
 import type { Detectable } from "../lessons/kinds.ts";
 import { placeholderIn } from "../lessons/placeholders.ts";
 import { isEnforced, reportMistake } from "../lessons/record.ts";
-import { confine, type Confined } from "../platform/confine.ts";
 import type { Code } from "../platform/codes.ts";
+import { confine, type Confined } from "../platform/confine.ts";
 import type { Context } from "../platform/context.ts";
 import { checked, insist, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import type { Site } from "../platform/site.ts";
-import { judgeWrite } from "../task/writes.ts";
 import { note, type Notice, type Reply } from "./reply.ts";
 
 export type Writer = Site & Pick<Context, "platform"> & { signal?: AbortSignal };

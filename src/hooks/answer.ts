@@ -1,13 +1,13 @@
 import { noteFiring } from "../engines/firings.ts";
 import { HOOK_EVENTS } from "../engines/hooks.ts";
+import type { Caller, Ruling } from "../guard/caller.ts";
+import { ruleOnEdits } from "../guard/edits.ts";
+import { noticeMovesInHook } from "../guard/moves.ts";
 import type { Context, Env } from "../platform/context.ts";
 import { messageOf, type Refusal } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { masker } from "../platform/secrets.ts";
 import { findSite, openStore, pathFrom } from "../platform/site.ts";
-import type { Caller, Ruling } from "../workflow/guard/caller.ts";
-import { ruleOnEdits } from "../workflow/guard/edits.ts";
-import { noticeMovesInHook } from "../workflow/moves/hook.ts";
 import {
   engineOf,
   failureInBatch,
@@ -43,17 +43,17 @@ function callerOf(payload: Payload, { cwd: started, env }: Pick<Context, "cwd" |
 /** Only what a write needs is loaded with this file. */
 async function rule(payload: Payload, caller: Caller, context: () => Context): Promise<Ruling> {
   const event = payload.hook_event_name;
-  if (event === "Stop") return (await import("../workflow/guard/hold.ts")).ruleOnStop(caller, context());
+  if (event === "Stop") return (await import("../guard/hold.ts")).ruleOnStop(caller, context());
   if (event === "SessionStart" || event === "SubagentStart") {
-    return (await import("../workflow/guard/briefing.ts")).brief(caller);
+    return (await import("../guard/briefing.ts")).brief(caller);
   }
   const call = toolCallOf(payload);
   if (!call || payload.is_interrupt === true) return {};
   if (event !== "PreToolUse") {
-    return (await import("../workflow/guard/recovery.ts")).ruleOnOutcome(caller, call, outcomeOf(payload));
+    return (await import("../guard/recovery.ts")).ruleOnOutcome(caller, call, outcomeOf(payload));
   }
   if (call.script === null) return ruleOnEdits(caller, call.edits);
-  return (await import("../workflow/guard/commands.ts")).ruleOnScript(caller, call.script);
+  return (await import("../guard/commands.ts")).ruleOnScript(caller, call.script);
 }
 
 const reasonOf = ({ code, message, details = [], next }: Refusal): string =>
@@ -126,7 +126,7 @@ export async function answerEvent(
     const cause = causeOf(error, env);
     fired?.(cause);
     const deny = isBeforeTool &&
-      (await import("../workflow/guard/unchecked.ts")).denialOfUnchecked(
+      (await import("../guard/unchecked.ts")).denialOfUnchecked(
         caller ?? { site: null, env },
         error,
         cause,

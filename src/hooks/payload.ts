@@ -1,9 +1,9 @@
 // Reads an event in either engine's form. The fields are taken one by one: a schema library would cost too much.
 import type { HookEngine } from "../engines/hooks.ts";
+import type { FileEdit, ToolCall } from "../guard/caller.ts";
+import { editsInPatch } from "../guard/patch.ts";
+import type { Outcome } from "../guard/recovery.ts";
 import type { Env } from "../platform/context.ts";
-import type { FileEdit, ToolCall } from "../workflow/guard/caller.ts";
-import { editsInPatch } from "../workflow/guard/patch.ts";
-import type { Outcome } from "../workflow/guard/recovery.ts";
 
 export type Payload = Record<string, unknown>;
 

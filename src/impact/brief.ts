@@ -3,7 +3,7 @@ import review from "../../templates/impact/review.md" with { type: "text" };
 import work from "../../templates/impact/work.md" with { type: "text" };
 import { checked } from "../platform/errors.ts";
 import { fitSection, shortened } from "../platform/section.ts";
-import type { Occasion } from "../task/occasion.ts";
+import type { Occasion } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 import { edgesWhere, type Graph } from "./graph.ts";
 import { impactOfChange } from "./impact.ts";

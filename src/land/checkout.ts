@@ -1,3 +1,4 @@
+import { checkoutOf, fastForward, rebaseOf } from "../github/push.ts";
 import { asideMessage, folderFor, putAside } from "../platform/aside.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
@@ -5,11 +6,10 @@ import type { Git } from "../platform/git.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { readStatus } from "../platform/snapshot.ts";
-import { findInitCopies, withdrawInitFiles } from "../task/init_files.ts";
-import { addedPaths, ignoredInTheWay } from "../task/overwrite.ts";
-import { asideFolder } from "../task/set_aside.ts";
 import type { Task } from "../task/task.ts";
-import { checkoutOf, fastForward, rebaseOf } from "./merge.ts";
+import { findInitCopies, withdrawInitFiles } from "../worktree/init_files.ts";
+import { addedPaths, ignoredInTheWay } from "../worktree/overwrite.ts";
+import { asideFolder } from "../worktree/set_aside.ts";
 
 /** How the user's own default branch stands after a landing on the remote. */
 export interface Behind {

@@ -1,166 +1,153 @@
-// What one person states about one commit. A receipt from a remote is anybody's text, so it is read strictly.
-import * as v from "valibot";
-import { encode, linesOf } from "../platform/text.ts";
+import type { GateStatus } from "../gates/status.ts";
+import { refuseWorker } from "../loop/control.ts";
+import { type Facts, observeWork } from "../loop/facts.ts";
+import { gatesOf, intentRule, reviewOf } from "../loop/rules.ts";
+import { flowsForReceipt } from "../modes/browser/receipt.ts";
+import { checked, refuse } from "../platform/errors.ts";
+import { capped } from "../platform/text.ts";
+import { type NotesRemote, pushReceipt } from "../receipts/notes.ts";
+import { publishable } from "../receipts/publishable.ts";
+import { MAX_DETAIL, type Receipt, RECEIPT_VERSION, type ReceiptGate } from "../receipts/receipt.ts";
+import type { Round } from "../task/events.ts";
+import type { Vote } from "../task/panel.ts";
+import { approversOf } from "../task/review_state.ts";
+import { findStrays } from "../task/scope.ts";
+import type { TaskState } from "../task/state.ts";
+import type { Task } from "../task/task.ts";
+import { pushingGit } from "../worktree/target.ts";
 
-export const RECEIPT_VERSION = 1;
-const MAX_RECEIPT_BYTES = 256 << 10;
-export const MAX_TEXT = 500;
-export const MAX_DETAIL = 2000;
+const MAX_REMARKS = 30;
 
-/** One line that holds no terminal escape, and nothing that changes the direction of what follows. */
-export const plainLine = (text: string): string =>
-  text.toWellFormed().replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
+type Clean = ReturnType<typeof publishable>;
 
-const textUpTo = (max: number) => v.pipe(v.string(), v.maxLength(max), v.transform(plainLine));
-const text = textUpTo(MAX_TEXT);
-const list = <S extends v.GenericSchema>(item: S, max = 1000) => v.pipe(v.array(item), v.maxLength(max));
-export const objectId = v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/));
-export const isObjectId = (text: string): boolean => v.is(objectId, text);
-const path = v.pipe(v.string(), v.maxLength(4096), v.regex(/^\P{Cc}*$/u));
-const digest = v.pipe(v.string(), v.regex(/^(sha256:)?[0-9a-f]{64}$/));
-const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-const findingId = v.pipe(v.string(), v.regex(/^[A-Za-z][\w.-]{0,39}$/));
-
-const gate = v.object({
-  id: text,
-  title: text,
-  /** Of the gate's whole definition, so a weaker gate under the same id is another gate. */
-  digest,
-  /** `attested` is a manual gate that a person saw hold. Whatever is neither met nor waived is `unmet`. */
-  state: v.picklist(["met", "attested", "waived", "unmet"]),
-  /** What was seen, for an attestation; why, for a waiver. */
-  said: v.nullable(text),
-  /** Who said it, where that is not the receipt's author. */
-  by: v.optional(text),
-  on_base: v.nullable(v.picklist(["passed", "failed", "timeout", "unrunnable"])),
-  flaky: v.boolean(),
-});
-
-const finding = v.object({
-  id: findingId,
-  severity: v.picklist(["P0", "P1", "P2", "P3"]),
-  title: text,
-  /** Empty unless the finding still waits for a correction, which needs it. */
-  detail: textUpTo(MAX_DETAIL),
-  path: v.nullable(text),
-  line: v.nullable(whole),
-  in_scope: v.boolean(),
-  fix_kind: v.picklist(["local", "design", "stored-format"]),
-  repeats: v.nullable(findingId),
-  fate: v.picklist(["open", "dismissed", "corrected", "none"]),
-});
-
-const reviewer = {
-  engine: text,
-  model: v.nullable(text),
-  independent: v.picklist(["yes", "no", "unknown"]),
-  confidence: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
-};
-
-const panel = v.object({
-  triggers: list(v.picklist(["policy", "confidence", "spec"])),
-  seats: whole,
-  votes: list(v.object({ ...reviewer, seat: whole, approves: v.boolean() }), 100),
-});
-
-const round = v.object({
-  round: whole,
-  base: objectId,
-  head: objectId,
-  content: digest,
-  intent: digest,
-  ...reviewer,
-  authors: list(text, 100),
-  panel: v.optional(panel),
-  outcome: v.picklist(["converged", "changes-requested", "needs-decision"]),
-  findings: list(findingId),
-});
-
-const flow = v.object({
-  name: text,
-  /** The content that the browser was run against. */
-  content: digest,
-  entrypoint: text,
-  account: v.nullable(text),
-  assertions: whole,
-  artifacts: list(v.object({ name: text, sha256: digest }), 100),
-});
-
-const schema = v.object({
-  version: v.literal(RECEIPT_VERSION),
-  task: v.pipe(v.string(), v.regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/)),
-  /** git's `user.name`. It is a claim, as the author of a commit is. */
-  by: text,
-  /** The branch that the task lands on. */
-  target: text,
-  base: objectId,
-  head: objectId,
-  content: digest,
-  /** Null until the intent in the commit's packet is accepted. */
-  intent: v.nullable(v.object({ title: text, revision: whole, digest, scope: list(path) })),
-  /** Guarded files, and files outside the scope, whose content in this commit the author let in. */
-  kept: list(path),
-  /** The task's page in the wiki, where it is as oah wrote it, and what was settled for that page to say. */
-  page: v.nullable(path),
-  remarks: list(v.object({
-    verb: v.picklist(["Decided", "Dismissed", "Asked", "Waived", "Noted"]),
-    by: text,
-    text,
-    about: v.optional(text),
-  })),
-  gates: list(gate),
-  rounds: list(round, 200),
-  findings: list(finding),
-  /** Those who approved exactly this commit. */
-  reviewers: list(v.object({ engine: text, model: v.nullable(text) }), 100),
-  flows: list(flow, 200),
-  spend: v.object({ calls: whole, usd: v.pipe(v.number(), v.finite(), v.minValue(0)), unpriced: whole }),
-  implemented: v.boolean(),
-  finished: v.boolean(),
-});
-
-export type Receipt = v.InferOutput<typeof schema>;
-export type ReceiptGate = Receipt["gates"][number];
-
-/** The receipts of one commit, oldest first. */
-export interface Receipts {
-  receipts: Receipt[];
-  /** Why each other line of the note does not count. */
-  ignored: string[];
-}
-
-/** The receipt in one line of a note, or why that is none for `head`. The reason quotes nothing of the line. */
-export function parseReceipt(line: string, head: string): Receipt | string {
-  if (line.length > MAX_RECEIPT_BYTES || encode(line).length > MAX_RECEIPT_BYTES) {
-    return `it is larger than ${MAX_RECEIPT_BYTES >> 10} KiB`;
-  }
-  let value: { version?: unknown } | null;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    return "it is not JSON";
-  }
-  if (typeof value?.version === "number" && value.version > RECEIPT_VERSION) return "a newer oah wrote it";
-  const read = v.safeParse(schema, value, { abortEarly: true });
-  if (!read.success) return `its ${v.getDotPath(read.issues[0]) ?? "shape"} is not valid`;
-  // `git notes copy`, and a rebase under notes.rewriteRef, carry a note to a commit that it says nothing about.
-  return read.output.head === head ? read.output : "it is about another commit";
-}
-
-/** A note holds one receipt on each line. */
-export function parseNote(note: string, head: string): Receipts {
-  const read = linesOf(note.replace(/^\ufeff/, "")).filter((line) => line.trim()).map((line) =>
-    parseReceipt(line, head)
-  );
+function gateOf({ waivers, onBase }: TaskState, status: GateStatus, clean: Clean): ReceiptGate {
+  const { gate, evidence } = status;
+  const met = gate.check ? "met" : "attested";
+  const state = status.state === "met" ? met : status.state === "waived" ? "waived" : "unmet";
+  const said = state === "waived"
+    ? waivers[gate.digest]!.reason
+    : state === "attested"
+    ? evidence!.why
+    : null;
   return {
-    receipts: read.filter((each) => typeof each !== "string"),
-    ignored: read.filter((each) => typeof each === "string"),
+    id: gate.ref,
+    title: clean(gate.title),
+    digest: gate.digest,
+    state,
+    said: said === null ? null : clean(said),
+    by: state === "waived" ? waivers[gate.digest]!.by : evidence?.by,
+    on_base: onBase[gate.digest] ?? null,
+    flaky: state === "met" && evidence!.flaky,
   };
 }
 
-/** Each person's last word on each task, oldest first. */
-export function standingReceipts(receipts: Receipt[]): Receipt[] {
-  return receipts.filter((receipt) =>
-    receipts.findLast(({ by, task }) => by === receipt.by && task === receipt.task) === receipt
+function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" | "findings"> {
+  const reviewer = ({ engine, model, independent, confidence }: Round | Vote) => (
+    { engine: clean(engine), model: model && clean(model), independent, confidence }
   );
+  return {
+    rounds: series.rounds.map((each) => {
+      const { round, base, head, content, intent, outcome, panel } = each;
+      return {
+        ...{ round, base, head, content, intent, outcome },
+        ...reviewer(each),
+        panel: panel &&
+          {
+            ...panel,
+            votes: panel.votes.map((vote) => ({
+              ...reviewer(vote),
+              seat: vote.seat,
+              approves: vote.approves,
+            })),
+          },
+        authors: each.authors.map((author) => clean(author)),
+        findings: each.findings.map(({ id }) => id),
+      };
+    }),
+    findings: series.findings.map((each) => {
+      const { id, severity, in_scope, fix_kind, repeats } = each;
+      const isOpen = series.open.includes(id);
+      return {
+        ...{ id, severity, in_scope, fix_kind, repeats },
+        line: Number.isSafeInteger(each.line) && each.line! > 0 ? each.line : null,
+        title: clean(each.title),
+        // A pull request's findings quote CI's output, which no receipt holds.
+        detail: isOpen && !each.id.startsWith("PR") ? clean(each.detail, MAX_DETAIL) : "",
+        path: each.path && clean(each.path),
+        fate: isOpen ? "open" : each.dismissed ? "dismissed" : each.corrected ? "corrected" : "none",
+      };
+    }),
+  };
+}
+
+/** What can be said of the task's head to anyone: no path of this machine, no output, no approval of a command. */
+export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
+  const { state, snapshot, content, changes } = facts;
+  if (snapshot.dirty.length > 0) {
+    refuse("OAH_LAND_DIRTY_TREE", `Not committed: ${capped(snapshot.dirty, 4).join(", ")}.`, {
+      next: `oah resume ${state.name}`,
+    });
+  }
+  const { env, root } = task.session;
+  const clean = publishable(env, [state.worktree, state.checkout, root]);
+  const accepted = intentRule(facts) ? null : state.accepted;
+  const reviews = reviewsOf(state, clean);
+  const approving = reviewOf(facts) === "approved" ? approversOf(state.series.rounds.at(-1)!) : [];
+  return {
+    version: RECEIPT_VERSION,
+    task: state.name,
+    by: clean(env.GIT_AUTHOR_NAME ?? await task.git.ask(["config", "user.name"]) ?? "") || "unknown",
+    target: state.target.branch,
+    base: state.base,
+    head: snapshot.head,
+    content,
+    intent: accepted &&
+      {
+        title: clean(accepted.title),
+        revision: accepted.revision,
+        digest: accepted.digest,
+        scope: state.scope,
+      },
+    kept: findStrays(
+      { ...state, kept: {} },
+      changes.filter(({ path, blob }) => state.kept[path]?.blob === blob),
+      [],
+    ),
+    page: facts.recordBlob && state.record.path,
+    remarks: state.record.remarks.slice(-MAX_REMARKS).map(({ verb, by, text, about }) => (
+      { verb, by: clean(by), text: clean(text), about: about && clean(about) }
+    )),
+    gates: gatesOf(facts).map((status) => gateOf(state, status, clean)),
+    ...reviews,
+    reviewers: approving.map(({ engine, model }) => ({
+      engine: clean(engine),
+      model: model && clean(model),
+    })),
+    flows: flowsForReceipt(facts, clean),
+    spend: state.spend,
+    // A task that was taken through the single steps by hand has had no build.
+    implemented: state.implemented || state.finishedAt !== null || state.series.rounds.length > 0,
+    finished: state.finishedAt === snapshot.head,
+  };
+}
+
+/** Publishes the receipt for the task's head on its remote. Doing so again with nothing new pushes nothing. */
+async function publishReceipt(task: Task, facts: Facts): Promise<Receipt> {
+  refuseWorker(task.session);
+  const remote = task.state.target.remote ??
+    refuse("OAH_REMOTE_UNKNOWN", `${task.name} has no remote to publish a receipt on.`);
+  const [receipt, git] = await Promise.all([makeReceipt(task, facts), pushingGit(task, remote)]);
+  const to: NotesRemote = { git, remote, timeoutSeconds: task.settings.preflight.fetch_timeout };
+  await pushReceipt(to, receipt, task.session.signal);
+  return receipt;
+}
+
+/** Like `publishReceipt`, but a remote that takes no notes only earns a notice, so that the branch can still go. */
+export async function offerReceipt(task: Task): Promise<void> {
+  refuseWorker(task.session);
+  const facts = await observeWork(task);
+  const { problem } = await checked(() => publishReceipt(task, facts));
+  if (!problem) return;
+  const why = [problem.message, ...problem.details ?? []].join(" ");
+  task.notice(problem.code, `${why} Until it is there, CI and teammates cannot see the proof.`);
 }

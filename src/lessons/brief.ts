@@ -1,6 +1,6 @@
 import head from "../../templates/briefs/lessons.md" with { type: "text" };
 import { fitSection, shortened } from "../platform/section.ts";
-import type { Occasion } from "../task/occasion.ts";
+import type { Occasion } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 import { NOTE, RULE } from "./ladder.ts";
 import type { Lesson } from "./record.ts";

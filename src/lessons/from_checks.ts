@@ -2,8 +2,8 @@
 import { masker } from "../platform/secrets.ts";
 import { digestOf, lastLines } from "../platform/text.ts";
 import type { Finding } from "../task/events.ts";
+import { isBlocking } from "../task/review_state.ts";
 import { isProtected } from "../task/scope.ts";
-import { isBlocking } from "../task/series.ts";
 import type { Task } from "../task/task.ts";
 import {
   excerpt,

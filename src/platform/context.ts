@@ -54,3 +54,5 @@ export function sleep(ms: number, signal = new AbortController().signal): Promis
     signal.addEventListener("abort", abort, { once: true });
   });
 }
+
+export const isWorker = (env: Env): boolean => env.OAH_WORKER === "1";

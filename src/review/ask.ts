@@ -10,7 +10,7 @@ import { asRole } from "../skills/roles.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
 import type { Finding, Round } from "../task/events.ts";
 import { parsePacket } from "../task/packet.ts";
-import { isBlocking } from "../task/series.ts";
+import { isBlocking } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
 import { assess } from "./assessment.ts";
 import { reviewBrief, touchedChecks } from "./brief.ts";

@@ -4,7 +4,7 @@ import { among, oneLine } from "../platform/text.ts";
 import type { Finding } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
 import type { Assessment } from "../task/panel.ts";
-import { findingsById, type Series } from "../task/series.ts";
+import { findingsById, type Series } from "../task/review_state.ts";
 import type { ReviewAnswer } from "./verdict.ts";
 
 const MAX_DRIFT = 0.3;

@@ -4,8 +4,8 @@ import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { bullets, capped, count, fill } from "../platform/text.ts";
+import { isUsers, type Series, type TrackedFinding } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
-import { isUsers, type Series, type TrackedFinding } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import { describeFinding } from "./verdict.ts";
 

@@ -3,8 +3,8 @@ import { checked } from "../platform/errors.ts";
 import { unique } from "../platform/text.ts";
 import type { Asked } from "../routing/judge.ts";
 import { modelsForCall } from "../routing/route.ts";
+import { occasionOf } from "../task/call_context.ts";
 import type { Round } from "../task/events.ts";
-import { occasionOf } from "../task/occasion.ts";
 import type { Task } from "../task/task.ts";
 
 /** Who takes a seat. Without a model, the call is routed as any review is. */

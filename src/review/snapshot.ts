@@ -2,8 +2,8 @@ import { refuse } from "../platform/errors.ts";
 import { exists, listFolder, makeFolder, remove, scratchFolder, writeText } from "../platform/files.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
-import { dataFolderOf } from "../task/origin.ts";
 import type { Task } from "../task/task.ts";
+import { dataFolderOf } from "../worktree/origin.ts";
 import { markAsSpare, MIN_SPARE_FILES, shelfOf, shelve, takeSpare } from "./spares.ts";
 
 const MAX_DIFF_BYTES = 16 << 20;

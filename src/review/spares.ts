@@ -8,7 +8,7 @@ import { exists, listFolder, makeFolder, remove, rename } from "../platform/file
 import { dataFolder, SPARES_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { copyIndex } from "../platform/snapshot.ts";
-import { dataFolderOf } from "../task/origin.ts";
+import { dataFolderOf } from "../worktree/origin.ts";
 
 /** A smaller copy is written as fast as it is checked. */
 export const MIN_SPARE_FILES = 2000;

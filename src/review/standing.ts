@@ -1,6 +1,6 @@
 import type { Config } from "../platform/config.ts";
 import type { Round } from "../task/events.ts";
-import type { Series } from "../task/series.ts";
+import type { Series } from "../task/review_state.ts";
 
 /** What a review is about. A change to any of these voids it. */
 export type Subject = Pick<Round, "base" | "head" | "content" | "intent">;

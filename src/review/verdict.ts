@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { upTo } from "../platform/schema.ts";
 import type { Finding, Round } from "../task/events.ts";
-import { isBlocking, type Series, type TrackedFinding } from "../task/series.ts";
+import { isBlocking, type Series, type TrackedFinding } from "../task/review_state.ts";
 
 const MAX_FINDINGS = 200;
 

@@ -1,7 +1,7 @@
 // When a panel is called, how large it is, and what its votes come to.
 import type { Ballot, Finding, Round } from "../task/events.ts";
 import type { Trigger } from "../task/panel.ts";
-import { isBlocking, isGrave, type Series, type Sitting } from "../task/series.ts";
+import { isBlocking, isGrave, type Series, type Sitting } from "../task/review_state.ts";
 import { judge, likeness } from "./verdict.ts";
 
 const MIN_SEATS = 3;

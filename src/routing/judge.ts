@@ -6,17 +6,17 @@ import { readRuleFile } from "../platform/site.ts";
 import { digestOf } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
 import { AXES, type Axes } from "../task/axes.ts";
+import type { Occasion } from "../task/call_context.ts";
 import { type Stated, statedOnly } from "../task/difficulty.ts";
-import type { Occasion } from "../task/occasion.ts";
 import { statedIn } from "../task/packet.ts";
+import { findingsById, isUsers } from "../task/review_state.ts";
 import type { Judgement } from "../task/route.ts";
 import { overlap } from "../task/scope.ts";
-import { findingsById, isUsers } from "../task/series.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { axesFrom, pathsOf, type Signs } from "./signs.ts";
 import { opinionOn, withoutIntent } from "./rerank.ts";
 import { judge, kindFloor } from "./score.ts";
+import { axesFrom, pathsOf, type Signs } from "./signs.ts";
 import { highest, highestIn, shifted } from "./tiers.ts";
 
 /** What the user says of one call. */

@@ -1,7 +1,7 @@
 import type { Stage } from "../platform/config.ts";
 import type { Recorded } from "../platform/store.ts";
 import type { CallEnd, CallStart, TaskEvent } from "../task/events.ts";
-import { laneHistories } from "../task/parts/lanes.ts";
+import { laneHistories } from "../task/lanes.ts";
 import type { Route } from "../task/route.ts";
 
 /** One call, fit to share: it holds no prompt, path or task name. */

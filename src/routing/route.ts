@@ -1,8 +1,8 @@
 import type { Code } from "../platform/codes.ts";
 import type { Config, Stage } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
+import type { Occasion } from "../task/call_context.ts";
 import type { Failure } from "../task/events.ts";
-import type { Occasion } from "../task/occasion.ts";
 import {
   type Choice,
   freeAt,

@@ -2,10 +2,10 @@ import { dirname, isAbsolute, relative, resolve } from "pathe";
 import { ASIDE_FOLDER, asideMessage, folderFor, putAside, SETUP_SHELF } from "../platform/aside.ts";
 import type { Context } from "../platform/context.ts";
 import { exists, listFolder, lstat } from "../platform/files.ts";
-import { type Change, type Journal, readJournal, writeJournal } from "../platform/parts/journal.ts";
-import { readExactly, writeExactly } from "../platform/parts/user_file.ts";
 import { dataFolder, isWithin } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { type Change, type Journal, readJournal, writeJournal } from "../platform/settings_edit/journal.ts";
+import { readExactly, writeExactly } from "../platform/settings_edit/user_file.ts";
 import { realPath } from "../platform/site.ts";
 
 /** Outside a repository there are only global changes. */

@@ -1,15 +1,15 @@
+import { refuseWorker } from "../loop/control.ts";
 import { parseConfig } from "../platform/config.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { ANY_LINE_ENDS } from "../platform/git.ts";
-import { editPart } from "../platform/parts/edit.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { editPart } from "../platform/settings_edit/edit.ts";
 import { openStore, refuseLeftOut } from "../platform/site.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { unique } from "../platform/text.ts";
-import { changedByInit } from "../task/init_files.ts";
-import { refuseWorker } from "../workflow/control.ts";
+import { changedByInit } from "../worktree/init_files.ts";
 import { type Answers, keepAnswers, readAnswers } from "./answers.ts";
 import { applyChanges, type Change, planChanges, type Planned, undoChanges } from "./changes.ts";
 import { coreChanges } from "./core_files.ts";

@@ -1,9 +1,9 @@
+import { checkJev, tierAgents } from "../app/models.ts";
 import { BUILT_IN_ENGINES } from "../engines/engine.ts";
 import { type Config, parseConfig, readConfig } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
-import { checkJev, tierAgents } from "../workflow/models.ts";
 import { serverChanges, skillChanges } from "./agents.ts";
 import { aside, orca } from "./companions.ts";
 import type { Finding } from "./finding.ts";

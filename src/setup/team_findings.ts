@@ -1,8 +1,8 @@
+import { lookAtBoard } from "../leases/shared/team_board.ts";
 import type { Config } from "../platform/config.ts";
 import type { Session } from "../platform/repository.ts";
 import { count, unique } from "../platform/text.ts";
 import type { Policy } from "../policy/policy.ts";
-import { lookAtBoard } from "../task/shared/team_board.ts";
 import { examine, type Finding } from "./finding.ts";
 
 function evidenceFinding({ evidence: { command } }: Config, { mergePolicy }: Policy): Finding[] {

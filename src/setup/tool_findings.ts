@@ -1,4 +1,4 @@
-import { barrierOf } from "../engines/barrier/barrier.ts";
+import { barrierOf } from "../engines/barrier.ts";
 import { BILLING_VARIABLES } from "../engines/billing.ts";
 import { SIGN_IN } from "../engines/call_refusal.ts";
 import { codexConfig } from "../engines/codex_settings.ts";

@@ -1,15 +1,15 @@
 import { snapshotFolder } from "../hashline/snapshots.ts";
+import { refuseWorker } from "../loop/control.ts";
+import { knownStateFolders } from "../loop/updates.ts";
 import { ASIDE_FOLDER } from "../platform/aside.ts";
 import type { Context } from "../platform/context.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
-import { isSamePart } from "../platform/parts/journal.ts";
 import { CONFIG_FILE, dataFolder, SPARES_FOLDER, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import { isSamePart } from "../platform/settings_edit/journal.ts";
 import { count } from "../platform/text.ts";
 import { openTaskNames, Task } from "../task/task.ts";
-import { refuseWorker } from "../workflow/control.ts";
-import { knownStateFolders } from "../workflow/updates.ts";
 import { keepAnswers } from "./answers.ts";
 import { type Change, type Place, type Planned, recordedChanges, undoChanges } from "./changes.ts";
 import { IGNORE_BLOCK, unignoredSecrets } from "./core_files.ts";

@@ -1,10 +1,10 @@
+import { describeLease, isLive } from "../leases/lease.ts";
+import { knownStateFolders } from "../loop/updates.ts";
 import { checked } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import { hasStore, Store } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
-import { describeLease, isLive } from "../task/lease.ts";
 import { openTaskNames, Task } from "../task/task.ts";
-import { knownStateFolders } from "../workflow/updates.ts";
 import { isProject, type Place } from "./draft.ts";
 
 /** One line for each task that holds a lease or is being worked on. Landing needs no engine, and does not count. */

@@ -6,12 +6,12 @@ import { fitSection, shortened } from "../platform/section.ts";
 import { fill } from "../platform/text.ts";
 import { axesOf } from "../routing/judge.ts";
 import { reorderSkills } from "../routing/rerank.ts";
-import { allThatWasAsked, type Occasion } from "../task/occasion.ts";
+import { allThatWasAsked, type Occasion } from "../task/call_context.ts";
 import { isProtected } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { skillsFor } from "./find.ts";
-import { type Choice, pickSkills } from "./rules.ts";
 import { keepPicks, skillsFolder } from "./picks.ts";
+import { type Choice, pickSkills } from "./rules.ts";
 
 /** What has changed; before there is much of that, also what the scope holds. */
 async function filesOf(task: Task, { stage, scope, changed, tree }: Occasion): Promise<string[]> {

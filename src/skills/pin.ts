@@ -1,9 +1,9 @@
 // The record that lies in the folder of a third party's skill, and is committed with it.
 import * as v from "valibot";
 import { lstat, readText } from "../platform/files.ts";
-import { contentOf } from "../platform/parts/edit.ts";
-import { readExactly } from "../platform/parts/user_file.ts";
 import { readJson } from "../platform/schema.ts";
+import { contentOf } from "../platform/settings_edit/edit.ts";
+import { readExactly } from "../platform/settings_edit/user_file.ts";
 import { sha256 } from "../platform/text.ts";
 import type { Fetched } from "./fetch.ts";
 

@@ -1,3 +1,8 @@
+import type { DesignEvent } from "../modes/design/state.ts";
+import type { EvolutionEvent } from "../modes/evolve/state.ts";
+import type { GapEvent } from "../modes/gap/state.ts";
+import type { ExperimentsEvent } from "../modes/optimize/state.ts";
+import type { TeamEvent, TeamStep } from "../modes/team/state.ts";
 import type { Code } from "../platform/codes.ts";
 import type { Stage, Tier } from "../platform/config.ts";
 import type { Spend } from "../platform/context.ts";
@@ -6,15 +11,10 @@ import type { Change } from "../platform/git.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import type { Survey } from "./content.ts";
-import type { DesignEvent } from "./parts/design_events.ts";
-import type { EvolutionEvent } from "./parts/evolution_events.ts";
-import type { ExperimentsEvent } from "./parts/experiments_events.ts";
-import type { LaneOpened } from "./parts/lanes_events.ts";
-import type { TeamEvent, TeamStep } from "./parts/team_events.ts";
-import type { Merge, PullEvent } from "./parts/pull_events.ts";
-import type { RemedyEvent } from "./parts/remedy_events.ts";
-import type { GapEvent } from "./parts/gap_events.ts";
+import type { RemedyEvent } from "./feedback_state.ts";
+import type { LaneOpened } from "./lanes.ts";
 import type { Assessment, Panel, Trigger, Vote } from "./panel.ts";
+import type { Merge, PullEvent } from "./pull_state.ts";
 import type { Route } from "./route.ts";
 
 /** The files that judge a task, as text. They come from its base commit, never from its own work. */

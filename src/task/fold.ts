@@ -1,22 +1,22 @@
 // How each event changes a task's state.
+import { updateDesign } from "../modes/design/state.ts";
+import { updateEvolution } from "../modes/evolve/state.ts";
+import { updateGap } from "../modes/gap/state.ts";
+import { updateExperiments } from "../modes/optimize/state.ts";
+import { updateTeam } from "../modes/team/state.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
 import { updateAttempts } from "./attempts.ts";
 import { updateControl } from "./control_state.ts";
 import type { CallEnd, TaskEvent } from "./events.ts";
-import { updateDesign } from "./parts/design.ts";
-import { updateEvolution } from "./parts/evolution.ts";
-import { updateExperiments } from "./parts/experiments.ts";
-import { updateLanes, withCall } from "./parts/lanes.ts";
-import { updateTakeover } from "./parts/takeover.ts";
-import { updateTeam } from "./parts/team.ts";
-import { updatePull } from "./parts/pull.ts";
-import { updateRemedy } from "./parts/remedy.ts";
-import { updateGap } from "./parts/gap.ts";
+import { updateRemedy } from "./feedback_state.ts";
+import { updateTakeover } from "./inherited.ts";
+import { updateLanes, withCall } from "./lanes.ts";
+import { updatePull } from "./pull_state.ts";
 import { updateRecord } from "./record_state.ts";
+import { isOutage, isUsers, updateSeries } from "./review_state.ts";
 import { noteRoute } from "./route.ts";
-import { isOutage, isUsers, updateSeries } from "./series.ts";
 import { initialState, type TaskState } from "./state.ts";
 
 function addAuthor(state: TaskState, author: string): void {

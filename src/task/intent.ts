@@ -1,18 +1,15 @@
-import { type Checked, checked, insist, type Refusal, refuse } from "../platform/errors.ts";
-import { readText, writeText } from "../platform/files.ts";
+import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
+import { readText } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
 import { linesOf, oneLine } from "../platform/text.ts";
 import { additionLines } from "./additions.ts";
 import type { Acceptance } from "./events.ts";
 import { refuseSecretIn } from "./exact_text.ts";
-import { withNewScope } from "./holding.ts";
-import { setScope } from "./lease.ts";
-import { markAccepted, type Packet, parsePacket, statedIn, withScope } from "./packet.ts";
-import { rewrite } from "./set_aside.ts";
+import { type Packet, parsePacket, statedIn } from "./packet.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
-const packetPath = (task: Task): string => `${task.state.worktree}/${packetFile(task.name)}`;
+export const packetPath = (task: Task): string => `${task.state.worktree}/${packetFile(task.name)}`;
 
 export function readPacket(task: Task): Promise<Checked<Packet>> {
   return checked(async () => {
@@ -94,36 +91,4 @@ export function acceptanceOf(packet: Packet): Acceptance {
   const added = addedTo(packet);
   const intent = added ? `${packet.intent}\n${added}` : packet.intent;
   return { revision, digest, title, intent, added, packet: text, packetScope: scope };
-}
-
-export async function acceptIntent(task: Task, draft: Packet): Promise<Acceptance> {
-  const { state } = task;
-  const packet = await parsePacket(markAccepted(draft.text), task.name);
-  insist(revisionProblem(state, packet));
-  const acceptance = acceptanceOf(packet);
-  const scopeIsNew = packet.scope.join("\0") !== state.accepted?.packetScope.join("\0");
-  const scope = scopeIsNew && packet.scope.length > 0 ? packet.scope : null;
-  await withNewScope(task, scope, () =>
-    task.session.store.transact(() => {
-      if (scope) setScope(task, scope);
-      task.record({ type: "accepted", acceptance });
-      if (packet.text !== draft.text) writeText(packetPath(task), packet.text);
-    }));
-  return acceptance;
-}
-
-/** Makes the packet say what the scope in force is, so that a pull request shows it. */
-export async function rescope(task: Task, packet: Packet, scope: string[]): Promise<void> {
-  const rewritten = await parsePacket(withScope(packet.text, scope), task.name);
-  await withNewScope(task, scope, () =>
-    task.session.store.transact(() => {
-      setScope(task, scope);
-      task.record({ type: "accepted", acceptance: acceptanceOf(rewritten) });
-      writeText(packetPath(task), rewritten.text);
-    }));
-}
-
-export function restorePacket(task: Task): void {
-  const { accepted } = task.state;
-  if (accepted) rewrite(task, packetFile(task.name), accepted.packet);
 }

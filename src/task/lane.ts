@@ -5,10 +5,9 @@ import type { Git } from "../platform/git.ts";
 import { capped } from "../platform/text.ts";
 import { remaining } from "./budget.ts";
 import type { TaskEvent } from "./events.ts";
-import { type LaneState, lengthOf, runningLanes } from "./parts/lanes.ts";
-import type { LanePlace, Stretch } from "./parts/lanes_events.ts";
+import { type LanePlace, type LaneState, lengthOf, runningLanes, type Stretch } from "./lanes.ts";
+import { MARK, markOf } from "./process_marks.ts";
 import type { TaskState } from "./state.ts";
-import { MARK, markOf } from "./strays.ts";
 import { Task } from "./task.ts";
 
 /** An id names a folder, and is part of the mark on the lane's processes. */

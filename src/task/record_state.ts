@@ -2,7 +2,7 @@ import type { Change } from "../platform/git.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { linesOf } from "../platform/text.ts";
 import type { Acceptance, CallStart, Remark, TaskEvent } from "./events.ts";
-import { isBlocking, type Series } from "./series.ts";
+import { isBlocking, type Series } from "./review_state.ts";
 
 export const USER = "the user";
 export const AGENT = "an agent";

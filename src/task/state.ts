@@ -1,35 +1,35 @@
 import { dirname } from "pathe";
+import type { DesignState } from "../modes/design/state.ts";
+import type { EvolutionState } from "../modes/evolve/state.ts";
+import type { GapState } from "../modes/gap/state.ts";
+import type { ExperimentsState } from "../modes/optimize/state.ts";
+import type { TeamState } from "../modes/team/state.ts";
 import type { Code } from "../platform/codes.ts";
 import type { Spend } from "../platform/context.ts";
 import { type Attempts, noAttempts } from "./attempts.ts";
 import type { Survey } from "./content.ts";
 import { type ControlState, idleControl } from "./control_state.ts";
-import {
-  type Acceptance,
-  type CallEnd,
-  type CallStart,
-  type Ending,
-  type GateRecord,
-  type KnownDiff,
-  type LandingLine,
-  type Lease,
-  type Limits,
-  type OpenCommand,
-  type Origin,
-  type Outcome,
-  type Places,
+import type {
+  Acceptance,
+  CallEnd,
+  CallStart,
+  Ending,
+  GateRecord,
+  KnownDiff,
+  LandingLine,
+  Lease,
+  Limits,
+  OpenCommand,
+  Origin,
+  Outcome,
+  Places,
 } from "./events.ts";
-import type { DesignState } from "./parts/design.ts";
-import type { EvolutionState } from "./parts/evolution.ts";
-import type { ExperimentsState } from "./parts/experiments.ts";
-import type { LanesOf } from "./parts/lanes_events.ts";
-import type { TeamState } from "./parts/team.ts";
-import type { PullState } from "./parts/pull.ts";
-import type { RemedyState } from "./parts/remedy.ts";
-import type { GapState } from "./parts/gap.ts";
+import type { RemedyState } from "./feedback_state.ts";
+import type { LanesOf } from "./lanes.ts";
+import type { PullState } from "./pull_state.ts";
 import { noRecord, type RecordState } from "./record_state.ts";
+import { emptySeries, type Series } from "./review_state.ts";
 import { noRoutes, type PastRoutes } from "./route.ts";
-import { emptySeries, type Series } from "./series.ts";
 
 export interface Sync {
   onto: string;

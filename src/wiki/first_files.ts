@@ -2,8 +2,8 @@ import decision from "../../templates/wiki/decision.md" with { type: "text" };
 import index from "../../templates/wiki/index.md" with { type: "text" };
 import log from "../../templates/wiki/log.md" with { type: "text" };
 import note from "../../templates/wiki/note.md" with { type: "text" };
-import type { Change } from "../platform/parts/journal.ts";
 import type { Session } from "../platform/repository.ts";
+import type { Change } from "../platform/settings_edit/journal.ts";
 import { canHold, indexFile, logFile, type WikiSettings } from "./pages.ts";
 
 export const FIRST_TEXTS = { index, log, note, decision };

@@ -1,12 +1,12 @@
 // Each task has a page of its own and touches no other, so that two tasks cannot conflict over the wiki.
 import template from "../../templates/wiki/record.md" with { type: "text" };
+import { assumptionLine, decisionLines, designLines, openQuestions } from "../modes/design/decisions.ts";
 import { lstat, removeAndPrune, writeText } from "../platform/files.ts";
 import { homeFolder, isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { count, fill, linesOf, sha256, unique } from "../platform/text.ts";
 import { wikiFolderIn } from "../task/content.ts";
-import { assumptionLine, decisionLines, designLines, openQuestions } from "../task/decisions.ts";
 import type { Remark } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
 import { type Recording, recordKey, USER, versionOf } from "../task/record_state.ts";

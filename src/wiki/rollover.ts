@@ -2,12 +2,12 @@
 // of them, every entry is in the log or the archive.
 import { basename } from "pathe";
 import * as v from "valibot";
+import { allLeases, leaseConflict } from "../leases/lease.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, MAX_INPUT_BYTES, remove, writeText } from "../platform/files.ts";
 import { readJson } from "../platform/schema.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import { encode } from "../platform/text.ts";
-import { allLeases, leaseConflict } from "../task/lease.ts";
 import { covers, showPath } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { sectionStarts } from "./markdown.ts";

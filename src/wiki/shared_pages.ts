@@ -3,7 +3,7 @@ import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { lockBlocking } from "../platform/locks.ts";
 import { outboxOf } from "../platform/outbox.ts";
-import { readExactly } from "../platform/parts/user_file.ts";
+import { readExactly } from "../platform/settings_edit/user_file.ts";
 import { gitFolder } from "../platform/snapshot.ts";
 import { placeOf, type Wiki } from "./pages.ts";
 

@@ -1,5 +1,6 @@
 // Inside a task, oah leaves the index and the log alone: two branches that both add a line there would conflict.
 import { relative } from "pathe";
+import { isWorker } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { lstat, readText, writeText } from "../platform/files.ts";
 import { post } from "../platform/outbox.ts";
@@ -8,7 +9,6 @@ import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { count } from "../platform/text.ts";
 import { findTask, openTaskNames, Task } from "../task/task.ts";
-import { isWorker } from "../task/writes.ts";
 import { FIRST_TEXTS } from "./first_files.ts";
 import { dayOf, escaped, frontMatter, sectionStarts, storable } from "./markdown.ts";
 import { indexFile, logFile, type Page, parsePage, placeOf, templateFile, type Wiki } from "./pages.ts";

@@ -1,11 +1,11 @@
 // Routes one call of the task `t` in a new process, as oah does, and prints the milliseconds and the model.
 import { surroundings } from "../../src/cli/environment.ts";
 import { configFor, engineFor } from "../../src/engines/engine.ts";
+import { observeWork } from "../../src/loop/facts.ts";
 import { openSession } from "../../src/platform/repository.ts";
 import { routeCall } from "../../src/routing/route.ts";
-import { occasionOf } from "../../src/task/occasion.ts";
+import { occasionOf } from "../../src/task/call_context.ts";
 import { Task } from "../../src/task/task.ts";
-import { observeWork } from "../../src/workflow/facts.ts";
 
 export async function probe() {
   const session = await openSession({ ...surroundings(), signal: new AbortController().signal, report() {} });

@@ -2,8 +2,8 @@
 import { writeRules } from "../../src/engines/barrier/rules.ts";
 import { probeSystem } from "../../src/engines/barrier/system.ts";
 import { openSession } from "../../src/platform/repository.ts";
-import { withNet } from "../../src/task/net/net.ts";
 import { Task } from "../../src/task/task.ts";
+import { withNet } from "../../src/worktree/net/net.ts";
 import { APPROVES, BUILDS, makeWorld, plans, put } from "../support/world.ts";
 import { addFiles } from "./fixtures.ts";
 import { interleaved, median, timeOnce } from "./measure.ts";

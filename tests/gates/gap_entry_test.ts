@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { entriesIn, gapTitle, renderEntry, withEntry } from "../../src/gates/gap_entry.ts";
 import { parseLedger } from "../../src/gates/ledger.ts";
-import { verdictOn } from "../../src/workflow/gap/trial.ts";
+import { entriesIn, gapTitle, renderEntry, withEntry } from "../../src/modes/gap/standing_gate.ts";
+import { verdictOn } from "../../src/modes/gap/trial.ts";
 
 const CHECK = { command: "a | b", expect: "/x|/", cwd: "sub", inputs: ["src/**", "t"], timeoutSeconds: 90 };
 const S1 = "- [ ] S1: Tests\n  CHECK: true";

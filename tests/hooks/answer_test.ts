@@ -1,10 +1,10 @@
 // Events are answered in process here, on real repositories.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { editsInPatch } from "../../src/guard/patch.ts";
 import { answerEvent } from "../../src/hooks/answer.ts";
 import { lessonOf, recordMistake } from "../../src/lessons/record.ts";
 import { Store } from "../../src/platform/store.ts";
-import { editsInPatch } from "../../src/workflow/guard/patch.ts";
 import { after, eventsOf, failed, meaningOf, patchOf } from "../support/hooks.ts";
 import { APPROVES, BUILDS, finding, makeWorld, manualWorld, plans, reviews } from "../support/world.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { ruleOnScript } from "../../src/workflow/guard/commands.ts";
+import { ruleOnScript } from "../../src/guard/commands.ts";
 import { forAll, textFrom } from "../support/unit.ts";
 
 const CALLERS = {

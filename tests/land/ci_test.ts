@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { FACTORY_FILE, resultsFor } from "../../src/land/ci_results.ts";
-import { exceptionFor, judgeCi, naming } from "../../src/land/ci_verdict.ts";
+import { FACTORY_FILE, resultsFor } from "../../src/github/ci_results.ts";
+import { exceptionFor, judgeCi, naming } from "../../src/github/ci_verdict.ts";
 import { forAll } from "../support/unit.ts";
 
 const ended = (conclusion) => ({ head_sha: "head", status: "completed", conclusion });

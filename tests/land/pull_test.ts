@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { missingApprovals, obstacleIn } from "../../src/land/approvals.ts";
-import { unionOf } from "../../src/land/branch_rules.ts";
-import { resultsFor } from "../../src/land/ci_results.ts";
-import { judgeCi } from "../../src/land/ci_verdict.ts";
-import { inert, inertCode } from "../../src/land/markdown.ts";
-import { BEGIN, END, MAX_BODY, withSummary } from "../../src/land/pull_body.ts";
-import { ownPull } from "../../src/land/pulls.ts";
-import { runsOnlyForPulls } from "../../src/land/triggers.ts";
+import { missingApprovals, obstacleIn } from "../../src/github/approvals.ts";
+import { unionOf } from "../../src/github/branch_rules.ts";
+import { resultsFor } from "../../src/github/ci_results.ts";
+import { judgeCi } from "../../src/github/ci_verdict.ts";
+import { inert, inertCode } from "../../src/github/markdown.ts";
+import { BEGIN, END, MAX_BODY, withSummary } from "../../src/github/pull_body.ts";
+import { ownPull } from "../../src/github/pulls.ts";
+import { runsOnlyForPulls } from "../../src/github/triggers.ts";
 import { forAll, refuses } from "../support/unit.ts";
 
 const PIECES = [

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { annotationLine } from "../../src/cli/actions.ts";
 import { withoutCommands } from "../../src/cli/printer.ts";
 import { parseLedger } from "../../src/gates/ledger.ts";
-import { changeIn } from "../../src/land/ci_event.ts";
-import { MAX_TEXT, parseNote, parseReceipt } from "../../src/land/receipt.ts";
-import { decidingReceipt, reviewProblem, statedOf } from "../../src/land/receipt_proof.ts";
-import { publishable } from "../../src/land/receipt_text.ts";
+import { changeIn } from "../../src/github/ci_event.ts";
 import { plain } from "../../src/platform/result.ts";
+import { decidingReceipt, reviewProblem, statedOf } from "../../src/receipts/proof.ts";
+import { publishable } from "../../src/receipts/publishable.ts";
+import { MAX_TEXT, parseNote, parseReceipt } from "../../src/receipts/receipt.ts";
 import { receiptFor } from "../support/receipts.ts";
 import { damaged, forAll, textFrom } from "../support/unit.ts";
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { forgetLesson, moveLesson } from "../../src/app/lessons.ts";
 import { lessonsSection } from "../../src/lessons/brief.ts";
 import { likeness } from "../../src/lessons/from_checks.ts";
 import { KINDS } from "../../src/lessons/kinds.ts";
@@ -9,7 +10,6 @@ import { OahError } from "../../src/platform/errors.ts";
 import { masker } from "../../src/platform/secrets.ts";
 import { Store } from "../../src/platform/store.ts";
 import { encode } from "../../src/platform/text.ts";
-import { forgetLesson, moveLesson } from "../../src/workflow/lessons.ts";
 import { forAll, refusalOf, refuses, scratch, textFrom } from "../support/unit.ts";
 
 const DAY = 24 * 60 * 60 * 1000;

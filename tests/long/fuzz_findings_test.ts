@@ -1,8 +1,8 @@
 // Inputs that once crashed a parser, or took it minutes or gigabytes.
 import assert from "node:assert/strict";
 import { threadCpuUsage } from "node:process";
+import { inertCode } from "../../src/github/markdown.ts";
 import { codeOf, languageOf } from "../../src/hashline/slips/syntax.ts";
-import { inertCode } from "../../src/land/markdown.ts";
 import { withScope } from "../../src/task/packet.ts";
 import { findStrays } from "../../src/task/scope.ts";
 import { withoutComments } from "../../src/wiki/markdown.ts";

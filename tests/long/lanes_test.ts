@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { callEngine, finishCall } from "../../src/engines/call.ts";
 import { callRefusal } from "../../src/engines/call_refusal.ts";
+import { withControl } from "../../src/loop/control.ts";
+import { inLanes, openLanes } from "../../src/loop/lanes.ts";
 import { insist } from "../../src/platform/errors.ts";
 import { openSession } from "../../src/platform/repository.ts";
+import { spansOf, timeOf } from "../../src/report/spans.ts";
 import { Task } from "../../src/task/task.ts";
-import { withControl } from "../../src/workflow/control.ts";
-import { inLanes, openLanes } from "../../src/workflow/lanes.ts";
-import { spansOf, timeOf } from "../../src/workflow/report/spans.ts";
 import { refuses } from "../support/unit.ts";
 import { exists, isAlive, manualWorld, put, until } from "../support/world.ts";
 

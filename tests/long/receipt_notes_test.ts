@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { fetchReceipts, pushReceipt, readReceipts } from "../../src/land/receipt_notes.ts";
 import { Git } from "../../src/platform/git.ts";
+import { fetchReceipts, pushReceipt, readReceipts } from "../../src/receipts/notes.ts";
 import { program } from "../support/landing.ts";
 import { cloneAs, receiptFor, receiptsOn } from "../support/receipts.ts";
 import { refuses } from "../support/unit.ts";

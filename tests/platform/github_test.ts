@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { causeIn, isUsageError, limitIn, repliesIn, replyIn } from "../../src/platform/gh_output.ts";
-import { parseGitHubUrl } from "../../src/platform/github.ts";
+import { parseGitHubUrl } from "../../src/github/client.ts";
+import { causeIn, isUsageError, limitIn, repliesIn, replyIn } from "../../src/github/gh_output.ts";
 
 Deno.test("every usual spelling of a GitHub remote gives its host and repository", () => {
   const starts = [

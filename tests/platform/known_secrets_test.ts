@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import * as fc from "fast-check";
-import { lintLines } from "../../src/land/secretlint.ts";
 import { parseConfig } from "../../src/platform/config.ts";
 import { copyPatternsIn, secretsInBytes } from "../../src/platform/copied_secrets.ts";
 import { sightingsIn } from "../../src/platform/secret_search.ts";
 import { masker } from "../../src/platform/secrets.ts";
 import { encode } from "../../src/platform/text.ts";
+import { lintLines } from "../../src/scan/secretlint.ts";
 import { COPIED, RECOGNISED } from "../support/secret_samples.ts";
 
 const rulesFinding = async (text, path = "a.txt") =>

@@ -9,9 +9,9 @@ import { lockForWriting } from "../../src/hashline/disk.ts";
 import { snapshotFolder } from "../../src/hashline/snapshots.ts";
 import { rename } from "../../src/platform/files.ts";
 import { isLocked } from "../../src/platform/locks.ts";
-import { writeExactly } from "../../src/platform/parts/user_file.ts";
 import { dataFolder } from "../../src/platform/paths.ts";
 import { ownExecutable } from "../../src/platform/programs.ts";
+import { writeExactly } from "../../src/platform/settings_edit/user_file.ts";
 import { scratch } from "../support/unit.ts";
 import { put } from "../support/world.ts";
 

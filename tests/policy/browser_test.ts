@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { usersDecision } from "../../src/guard/programs.ts";
 import { OahError } from "../../src/platform/errors.ts";
 import { judgeFlows, stated } from "../../src/policy/browser/flows.ts";
 import { faultsOf, flowsOf, parseReport } from "../../src/policy/browser/report.ts";
 import { parsePolicy } from "../../src/policy/policy.ts";
-import { usersDecision } from "../../src/workflow/guard/programs.ts";
 
 const policyOf = (browserEvidence = {}) =>
   parsePolicy(JSON.stringify({

@@ -5,7 +5,7 @@ import { assess } from "../../src/review/assessment.ts";
 import { fillSeats } from "../../src/review/seats.ts";
 import { judge, reviewSchema } from "../../src/review/verdict.ts";
 import { conclude, seatsFor, tally, triggersOf } from "../../src/review/votes.ts";
-import { approversOf, emptySeries, updateSeries } from "../../src/task/series.ts";
+import { approversOf, emptySeries, updateSeries } from "../../src/task/review_state.ts";
 import { forAll, refuses } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
 

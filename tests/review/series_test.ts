@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { reviewStanding } from "../../src/review/standing.ts";
 import { independence, judge } from "../../src/review/verdict.ts";
-import { emptySeries, followUps, updateSeries } from "../../src/task/series.ts";
+import { emptySeries, followUps, updateSeries } from "../../src/task/review_state.ts";
 import { forAll } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
 

@@ -1,13 +1,13 @@
 // The real SDK, in this process, against a stand-in for Jev on loopback.
 import assert from "node:assert/strict";
-import * as fc from "fast-check";
 import { join } from "node:path";
+import * as fc from "fast-check";
+import { openRun } from "../../src/app/open.ts";
+import { runTask } from "../../src/loop/run.ts";
 import { openSession } from "../../src/platform/repository.ts";
 import { jevRequest, skillQuestions } from "../../src/routing/jev_request.ts";
 import { opinionOn, reorderSkills } from "../../src/routing/rerank.ts";
 import { Task } from "../../src/task/task.ts";
-import { runTask } from "../../src/workflow/run.ts";
-import { openRun } from "../../src/workflow/open.ts";
 import { loopback } from "../support/catalogues.ts";
 import { forAll, originOf, textFrom } from "../support/unit.ts";
 import { APPROVES, BUILDS, makeWorld, plans, put } from "../support/world.ts";

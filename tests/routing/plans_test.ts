@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { retryAt } from "../../src/loop/outage.ts";
 import { engineSettings, parseConfig, PROFILES, TIERS } from "../../src/platform/config.ts";
 import { alternatives, choicesInTurn, choose } from "../../src/routing/choose.ts";
 import { ladderOf } from "../../src/routing/ladder.ts";
@@ -7,7 +8,6 @@ import { LISTINGS } from "../../src/routing/listings.ts";
 import { chooseAround } from "../../src/routing/route.ts";
 import { readScoreFiles } from "../../src/routing/score_files.ts";
 import { noRoutes, noteRoute } from "../../src/task/route.ts";
-import { retryAt } from "../../src/workflow/outage.ts";
 import { indexCsv, LEVELS } from "../support/catalogues.ts";
 import { forAll } from "../support/unit.ts";
 

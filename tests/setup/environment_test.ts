@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { redirect } from "../../src/task/environment.ts";
+import { redirect } from "../../src/worktree/environment.ts";
 import { put } from "../support/world.ts";
 
 function scratch() {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parse, stringify } from "smol-toml";
-import { editPart } from "../../src/platform/parts/edit.ts";
+import { editPart } from "../../src/platform/settings_edit/edit.ts";
 import { forAll, refuses } from "../support/unit.ts";
 
 const BLOCK = { kind: "block", begin: "<!-- B -->", end: "<!-- E -->", text: "rule one\nrule two" };

@@ -101,7 +101,7 @@ Deno.test("an unfinished task goes on with its open finding, and a yes covers no
   const [{ openSession }, { Task }, { offerReceipt }] = await Promise.all([
     import("../../src/platform/repository.ts"),
     import("../../src/task/task.ts"),
-    import("../../src/workflow/receipts.ts"),
+    import("../../src/receipts/receipt.ts"),
   ]);
   const context = {
     cwd: world.repo,

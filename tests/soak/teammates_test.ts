@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { claimKey } from "../../src/leases/shared/keys.ts";
 import { openSession } from "../../src/platform/repository.ts";
-import { claimKey } from "../../src/task/shared/keys.ts";
 import { boardText, claimsOf, raceClones, REF, sharedWorld, writeBoard } from "../support/clones.ts";
 import { APPROVES, BUILDS, exists, plans, until, writes } from "../support/world.ts";
 

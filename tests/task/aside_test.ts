@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { folderFor, isSameFile, putAside } from "../../src/platform/aside.ts";
-import { isFromSpans, spansIn } from "../../src/task/handiwork.ts";
+import { isFromSpans, spansIn } from "../../src/worktree/handiwork.ts";
 import { forAll, scratch } from "../support/unit.ts";
 import { exists, put } from "../support/world.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { describeClaim, meets, rivalOf, timed, withClaim } from "../../src/task/shared/board.ts";
-import { formatBoard, parseBoard, sharedPath } from "../../src/task/shared/format.ts";
+import { describeClaim, meets, rivalOf, timed, withClaim } from "../../src/leases/shared/board.ts";
+import { formatBoard, parseBoard, sharedPath } from "../../src/leases/shared/format.ts";
 
 const HOUR = 3_600_000;
 const SKEW = 300_000;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Git } from "../../src/platform/git.ts";
-import { withoutPush } from "../../src/task/no_push.ts";
+import { withoutPush } from "../../src/worktree/no_push.ts";
 import { makeWorld, put } from "../support/world.ts";
 
 /** Runs the remote's command in the world's own folder, so that ssh URLs reach its remote.git and no network. */

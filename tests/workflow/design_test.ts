@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { isClear, scoreOf } from "../../src/task/ambiguity.ts";
-import { decisionLines, designData, openQuestions, overrideLine } from "../../src/task/decisions.ts";
-import { answerDesign, MAX_ANSWER } from "../../src/workflow/design/answers.ts";
-import { hasCode, newQuestions } from "../../src/workflow/design/rounds.ts";
-import { designStep, dueQuestion } from "../../src/workflow/design/step.ts";
+import { isClear, scoreOf } from "../../src/modes/design/ambiguity.ts";
+import { answerDesign, MAX_ANSWER } from "../../src/modes/design/answers.ts";
+import { decisionLines, designData, openQuestions, overrideLine } from "../../src/modes/design/decisions.ts";
+import { designStep, dueQuestion } from "../../src/modes/design/next.ts";
+import { hasCode, newQuestions } from "../../src/modes/design/rounds.ts";
 import { clarity, LONG_NAMES, NO_NAME, PROOF, question, WHO } from "../support/design.ts";
 import { forAll, refuses } from "../support/unit.ts";
 import { Story } from "./story.ts";

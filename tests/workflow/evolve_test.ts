@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import * as v from "valibot";
+import { draftFrom } from "../../src/loop/planning.ts";
+import { growthOf, reflectionSchema } from "../../src/modes/evolve/reflection.ts";
+import { meaningOf, repeatsEarlier, similarity } from "../../src/modes/evolve/similarity.ts";
+import { filesOf, grown, partsOf, readSpec, shrunk } from "../../src/modes/evolve/spec.ts";
 import { checked } from "../../src/platform/errors.ts";
 import { planSchema } from "../../src/task/plan.ts";
-import { growthOf, reflectionSchema } from "../../src/workflow/evolve/reflection.ts";
-import { meaningOf, repeatsEarlier, similarity } from "../../src/workflow/evolve/similarity.ts";
-import { filesOf, grown, partsOf, readSpec, shrunk } from "../../src/workflow/evolve/spec.ts";
-import { draftFrom } from "../../src/workflow/planning.ts";
 import { forAll, refuses, textFrom } from "../support/unit.ts";
 import { PLAN } from "../support/world.ts";
 

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { readConversation, withNote } from "../../src/workflow/factory/conversation.ts";
-import { nextMove } from "../../src/workflow/factory/next_move.ts";
-import { questionFor } from "../../src/workflow/factory/questions.ts";
-import { usersDecision } from "../../src/workflow/guard/programs.ts";
-import { MAX_QUOTED, threadKey, weighThreads } from "../../src/workflow/remedy/objections.ts";
-import { quote, shownText } from "../../src/workflow/remedy/quoting.ts";
-import { isSettled, resolvable } from "../../src/workflow/remedy/resolving.ts";
+import { readConversation, withNote } from "../../src/factory/conversation.ts";
+import { nextMove } from "../../src/factory/next_move.ts";
+import { questionFor } from "../../src/factory/questions.ts";
+import { MAX_QUOTED, threadKey, weighThreads } from "../../src/github/feedback/objections.ts";
+import { quote, shownText } from "../../src/github/feedback/quoting.ts";
+import { isSettled, resolvable } from "../../src/github/feedback/resolving.ts";
+import { usersDecision } from "../../src/guard/programs.ts";
 import { forAll } from "../support/unit.ts";
 
 const user = (login) => ({ __typename: "User", login });

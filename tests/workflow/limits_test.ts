@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { inheritedBillingVariables } from "../../src/engines/billing.ts";
 import { resetIn } from "../../src/engines/codex_failures.ts";
+import { retryAt, survivesFailure } from "../../src/loop/outage.ts";
 import { parseConfig } from "../../src/platform/config.ts";
 import { budgetProblem, describeBudget, doubled, limitsOf, usedUp } from "../../src/task/budget.ts";
-import { retryAt, survivesFailure } from "../../src/workflow/outage.ts";
 import { Story } from "./story.ts";
 
 const TOOK_OVER = { type: "took-over", pid: 1, startedAt: 0, command: "run" };

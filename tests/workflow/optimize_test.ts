@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { frozenPaths } from "../../src/task/frozen.ts";
-import { instrumentOf, tamperedWith } from "../../src/workflow/optimize/instrument.ts";
-import { chanceOf, weigh } from "../../src/workflow/optimize/noise.ts";
-import { readNumber } from "../../src/workflow/optimize/reading.ts";
+import { frozenPaths } from "../../src/modes/optimize/frozen.ts";
+import { instrumentOf, tamperedWith } from "../../src/modes/optimize/instrument.ts";
+import { chanceOf, weigh } from "../../src/modes/optimize/noise.ts";
+import { readNumber } from "../../src/modes/optimize/reading.ts";
 import { forAll } from "../support/unit.ts";
 import { put } from "../support/world.ts";
 

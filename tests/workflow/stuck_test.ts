@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { failureSignature } from "../../src/gates/signature.ts";
+import { fixJob, repairJob } from "../../src/loop/jobs.ts";
+import { afterFailure, afterOscillation } from "../../src/loop/stuck.ts";
 import { judge } from "../../src/review/verdict.ts";
-import { fixJob, repairJob } from "../../src/workflow/jobs.ts";
-import { afterFailure, afterOscillation } from "../../src/workflow/stuck.ts";
 import { forAll } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
 import { Story } from "./story.ts";

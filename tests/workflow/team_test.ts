@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { lengthOf } from "../../src/task/parts/lanes.ts";
+import { gistOf } from "../../src/modes/team/follow.ts";
+import { scopeOf, startable } from "../../src/modes/team/next.ts";
+import { orcaCommand } from "../../src/modes/team/panes.ts";
+import { checkSteps } from "../../src/modes/team/plan.ts";
+import { lengthOf } from "../../src/task/lanes.ts";
 import { covers, overlap } from "../../src/task/scope.ts";
-import { gistOf } from "../../src/workflow/team/follow.ts";
-import { scopeOf, startable } from "../../src/workflow/team/next.ts";
-import { orcaCommand } from "../../src/workflow/team/panes.ts";
-import { checkSteps } from "../../src/workflow/team/plan.ts";
 import { forAll, refusalOf, refuses } from "../support/unit.ts";
 
 const PATHS = ["src", "src/a", "src/a/x.ts", "src/ab", "SRC/A", "docs", "docs/x.md"];

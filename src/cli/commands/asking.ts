@@ -1,25 +1,25 @@
 import { resolve } from "pathe";
+import { dropTask } from "../../app/drop.ts";
+import { addFeedback, fixStep } from "../../app/engine_steps.ts";
+import { makeFirstCommit, openRun, type RunRequest } from "../../app/open.ts";
+import { syncStep } from "../../app/single_steps.ts";
+import { type Answer, answerNow } from "../../loop/answer.ts";
+import { type EvolveFlags, evolvingFor, evolvingFrom } from "../../modes/evolve/start.ts";
+import { type AimFlags, aimFrom, requestFor, setTries } from "../../modes/optimize/start.ts";
+import type { TeamFlags } from "../../modes/team/start.ts";
 import type { Tier } from "../../platform/config.ts";
 import { OahError, refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { targetName } from "../../platform/remote.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
-import { type Answer, answerNow } from "../../workflow/answer.ts";
-import { dropTask } from "../../workflow/drop.ts";
-import { addFeedback, fixStep } from "../../workflow/engine_steps.ts";
-import { type EvolveFlags, evolvingFor, evolvingFrom } from "../../workflow/evolve/mode.ts";
-import { makeFirstCommit, openRun, type RunRequest } from "../../workflow/open.ts";
-import { type AimFlags, aimFrom, requestFor, setTries } from "../../workflow/optimize/aim.ts";
-import { syncStep } from "../../workflow/steps.ts";
-import type { TeamFlags } from "../../workflow/team/mode.ts";
 import { drive, type DriveFlags, recordLimits } from "../drive.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { anyonesTask, namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 import type { FromPullFlags } from "./from_pull.ts";
 
-const teams = () => import("../../workflow/team/mode.ts");
+const teams = () => import("../../modes/team/start.ts");
 
 export type RunFlags =
   & Omit<RunRequest, "request" | "mode">

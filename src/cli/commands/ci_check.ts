@@ -1,7 +1,7 @@
+import { checkForCi, type CiWish } from "../../land/ci_check/check.ts";
+import { verdictResult } from "../../land/ci_check/result.ts";
 import { openSession } from "../../platform/repository.ts";
 import { shortSha } from "../../platform/text.ts";
-import { checkForCi, type CiWish } from "../../workflow/commit/check.ts";
-import { verdictResult } from "../../workflow/commit/result.ts";
 import { tellActions } from "../actions.ts";
 import type { Handler } from "../result.ts";
 

@@ -1,3 +1,4 @@
+import { refuseWorker } from "../../loop/control.ts";
 import { insist, type Refusal, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { inTurn, operands } from "../../platform/shell_words.ts";
@@ -5,7 +6,6 @@ import { linesOf } from "../../platform/text.ts";
 import { applyChanges, describeChanges, planChanges } from "../../setup/changes.ts";
 import { type CiWish, planCi } from "../../setup/ci/plan.ts";
 import { checkNames, rulesetFor } from "../../setup/ci/workflow.ts";
-import { refuseWorker } from "../../workflow/control.ts";
 import type { Handler } from "../result.ts";
 import { ask } from "../setting_up.ts";
 

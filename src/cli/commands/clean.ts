@@ -1,8 +1,8 @@
+import { clean } from "../../app/clean/clean.ts";
+import type { Item } from "../../app/clean/sweep.ts";
 import { type Refusal, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
-import { clean } from "../../workflow/clean/clean.ts";
-import type { Item } from "../../workflow/clean/sweep.ts";
 import type { Handler } from "../result.ts";
 
 const LOG_DAYS = 14;

@@ -1,10 +1,10 @@
 import { normalize } from "pathe";
+import { openRun } from "../../app/open.ts";
+import { withControl } from "../../loop/control.ts";
 import { remove } from "../../platform/files.ts";
 import { shellWord } from "../../platform/shell_words.ts";
 import { linesOf } from "../../platform/text.ts";
 import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
-import { withControl } from "../../workflow/control.ts";
-import { openRun } from "../../workflow/open.ts";
 import { drive } from "../drive.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { checkAndLand } from "./land.ts";

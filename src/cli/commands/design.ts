@@ -1,8 +1,8 @@
+import type { RunRequest } from "../../app/open.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
-import type { RunRequest } from "../../workflow/open.ts";
 import { drive } from "../drive.ts";
 import type { Handler } from "../result.ts";
 import { openOrOfferFirstCommit, requestIn, type RunFlags } from "./asking.ts";

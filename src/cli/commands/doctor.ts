@@ -1,7 +1,7 @@
+import { refuseWorker } from "../../loop/control.ts";
 import { count } from "../../platform/text.ts";
 import { diagnose, type Diagnosis } from "../../setup/doctor.ts";
 import type { Action } from "../../setup/step.ts";
-import { refuseWorker } from "../../workflow/control.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { act, actedData, actedLine, actionLine, ask, findingLines } from "../setting_up.ts";
 

@@ -1,9 +1,9 @@
 import { resolve } from "pathe";
+import { type Order, recordEvidence, verifyEvidence } from "../../app/evidence.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import { posixWord } from "../../platform/shell_words.ts";
 import { findTask, openTaskNames } from "../../task/task.ts";
-import { type Order, recordEvidence, verifyEvidence } from "../../workflow/browser/evidence.ts";
 import type { Handler } from "../result.ts";
 import { type TaskFlag, taskName } from "../tasks.ts";
 

@@ -1,7 +1,7 @@
+import { DEFAULT_CORRECTIONS, DEFAULT_LABEL, DEFAULT_POLL_SECONDS } from "../../factory/defaults.ts";
+import { listIssues, runFactory } from "../../factory/factory.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
-import { DEFAULT_CORRECTIONS, DEFAULT_LABEL, DEFAULT_POLL_SECONDS } from "../../workflow/factory/defaults.ts";
-import { listIssues, runFactory } from "../../workflow/factory/factory.ts";
 import type { Handler } from "../result.ts";
 
 /** GitHub's own limit. */

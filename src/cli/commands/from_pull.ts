@@ -1,9 +1,9 @@
+import { readPullOf, settleThreads, takeFromPull } from "../../app/fix_from_pr.ts";
+import { assess } from "../../land/assess.ts";
+import { waitForCi } from "../../land/wait.ts";
+import { withControl } from "../../loop/control.ts";
 import { checked, insist, refuse } from "../../platform/errors.ts";
 import type { Task } from "../../task/task.ts";
-import { withControl } from "../../workflow/control.ts";
-import { assess } from "../../workflow/landing/landing.ts";
-import { waitForCi } from "../../workflow/landing/wait.ts";
-import { readPullOf, settleThreads, takeFromPull } from "../../workflow/remedy/from_pull.ts";
 import { drive, type DriveFlags } from "../drive.ts";
 import type { Result, Terminal } from "../result.ts";
 import { askAndPublish } from "./pull.ts";

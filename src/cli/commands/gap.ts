@@ -1,11 +1,11 @@
 import { resolve } from "pathe";
+import { type GapRequest, openGap } from "../../app/gap.ts";
+import { type Gap, listGaps } from "../../modes/gap/list.ts";
+import { median } from "../../modes/optimize/noise.ts";
 import { refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { openSession } from "../../platform/repository.ts";
 import { duration } from "../../platform/text.ts";
-import { type Gap, listGaps } from "../../workflow/gap/list.ts";
-import { type GapRequest, openGap } from "../../workflow/gap/open.ts";
-import { median } from "../../workflow/optimize/noise.ts";
 import { inColumns } from "../columns.ts";
 import { drive, type DriveFlags } from "../drive.ts";
 import type { Handler } from "../result.ts";

@@ -1,13 +1,13 @@
+import { checkStep, checkVerdict } from "../../app/single_steps.ts";
 import { attestGate, waiveGate } from "../../gates/consent.ts";
 import { findGate, type GateStatus } from "../../gates/status.ts";
+import { observeWork } from "../../loop/facts.ts";
+import { gatesOf } from "../../loop/rules.ts";
+import { gateData, gateLines } from "../../loop/summary.ts";
 import { insist, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { shellWord } from "../../platform/shell_words.ts";
 import type { Task } from "../../task/task.ts";
-import { observeWork } from "../../workflow/facts.ts";
-import { gatesOf } from "../../workflow/rules.ts";
-import { checkStep, checkVerdict } from "../../workflow/steps.ts";
-import { gateData, gateLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";

@@ -1,6 +1,7 @@
 import { resolve } from "pathe";
+import { noteFiring } from "../../engines/firings.ts";
+import { checkPush } from "../../guard/pre_push.ts";
 import { answerEvent, causeOf, letThrough } from "../../hooks/answer.ts";
-import { checkPush } from "../../land/pre_push.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import { capped, duration } from "../../platform/text.ts";
@@ -8,7 +9,6 @@ import { describeChanges, type Planned } from "../../setup/changes.ts";
 import { installHooks, uninstallHooks } from "../../setup/hooks/install.ts";
 import { hookAdvice, type HookStatus, hookStatus } from "../../setup/hooks/status.ts";
 import { newBrokenLinks } from "../../wiki/survey.ts";
-import { noteFiring } from "../../engines/firings.ts";
 import { readInput } from "../hook.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 

@@ -1,8 +1,4 @@
-import { type Refusal, refuse } from "../../platform/errors.ts";
-import { shortSha } from "../../platform/text.ts";
-import { Task } from "../../task/task.ts";
-import { withControl } from "../../workflow/control.ts";
-import { assess, type Assessment, type LandOptions } from "../../workflow/landing/landing.ts";
+import { assess, type Assessment, type LandOptions } from "../../land/assess.ts";
 import {
   checkLines,
   landAndTell,
@@ -11,9 +7,13 @@ import {
   landingData,
   landingPlace,
   type MayCatchUp,
-} from "../../workflow/landing/result.ts";
-import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../workflow/landing/wait.ts";
-import { summaryLines } from "../../workflow/summary.ts";
+} from "../../land/result.ts";
+import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../land/wait.ts";
+import { withControl } from "../../loop/control.ts";
+import { summaryLines } from "../../loop/summary.ts";
+import { type Refusal, refuse } from "../../platform/errors.ts";
+import { shortSha } from "../../platform/text.ts";
+import { Task } from "../../task/task.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { type TaskFlag, taskName, taskOrElse } from "../tasks.ts";
 
@@ -112,7 +112,7 @@ export const landTask: Handler<LandFlags> = async (terminal, flags, args) => {
   const name = taskName(flags, args);
   const task = await taskOrElse(terminal, name, async (session) => {
     if (!flags.check || flags.offline) return null;
-    return (await import("../../workflow/teammate_check.ts")).checkTeammatesTask(
+    return (await import("../../land/ci_check/teammate.ts")).checkTeammatesTask(
       session,
       name,
       flags.acceptUnverifiedCi,

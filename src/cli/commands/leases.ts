@@ -1,13 +1,13 @@
+import { dropTask } from "../../app/drop.ts";
+import { isOnlyLease, releaseLease, renewLease, startLease } from "../../app/leases.ts";
+import { preflight } from "../../app/preflight.ts";
+import { endTeammatesClaim } from "../../app/teammates.ts";
+import { describeLease, isLive, notHolder, type Terms } from "../../leases/lease.ts";
+import { leaseData } from "../../loop/status.ts";
 import { checked, insist } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import type { Lease } from "../../task/events.ts";
-import { describeLease, isLive, notHolder, type Terms } from "../../task/lease.ts";
 import { findTask, Task } from "../../task/task.ts";
-import { dropTask } from "../../workflow/drop.ts";
-import { isOnlyLease, releaseLease, renewLease, startLease } from "../../workflow/leases.ts";
-import { preflight } from "../../workflow/preflight.ts";
-import { leaseData } from "../../workflow/status.ts";
-import { endTeammatesClaim } from "../../workflow/teammates.ts";
 import type { Handler, Result } from "../result.ts";
 import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
 

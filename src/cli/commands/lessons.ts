@@ -1,10 +1,10 @@
+import { adoptGate, forgetLesson, moveLesson, proposeGate } from "../../app/lessons.ts";
 import { describeGate } from "../../gates/status.ts";
 import { describeLesson, exportLessons, findLesson, listLessons, viewOf } from "../../lessons/view.ts";
 import { refuse } from "../../platform/errors.ts";
 import { STANDING_FILE } from "../../platform/paths.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
-import { adoptGate, forgetLesson, moveLesson, proposeGate } from "../../workflow/lessons.ts";
 import type { Handler } from "../result.ts";
 
 /** Of the mistakes that were seen only once. */

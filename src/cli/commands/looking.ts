@@ -1,8 +1,8 @@
+import { gatesResult, statusResult } from "../../app/status.ts";
+import { observe } from "../../loop/facts.ts";
+import { reviewLines, summaryData, summaryLines } from "../../loop/summary.ts";
 import { openSession } from "../../platform/repository.ts";
 import { knownCheckout } from "../../platform/site.ts";
-import { observe } from "../../workflow/facts.ts";
-import { gatesResult, statusResult } from "../../workflow/overview.ts";
-import { reviewLines, summaryData, summaryLines } from "../../workflow/summary.ts";
 import type { Handler } from "../result.ts";
 import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
 

@@ -1,10 +1,10 @@
+import { endedTaskNames } from "../../app/archive.ts";
 import { openSession } from "../../platform/repository.ts";
 import { describeSpend, duration } from "../../platform/text.ts";
 import { type CallRecord, recordsIn } from "../../routing/records.ts";
 import { type Chosen, type Performed, tally } from "../../routing/tally.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { openTaskNames } from "../../task/task.ts";
-import { endedTaskNames } from "../../workflow/archive.ts";
 import { inColumns } from "../columns.ts";
 import type { Handler, Terminal } from "../result.ts";
 

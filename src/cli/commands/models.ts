@@ -1,4 +1,6 @@
 import { resolve } from "pathe";
+import { choicesFor, type EngineChoices } from "../../app/models.ts";
+import { refuseWorker } from "../../loop/control.ts";
 import { parseConfig, readConfig, TIERS } from "../../platform/config.ts";
 import { checked, insist, refuse } from "../../platform/errors.ts";
 import { stat } from "../../platform/files.ts";
@@ -8,8 +10,6 @@ import { leftOut } from "../../routing/choose.ts";
 import type { Rated } from "../../routing/ladder.ts";
 import { keepScores } from "../../routing/scores.ts";
 import { creditFor } from "../../routing/sources.ts";
-import { refuseWorker } from "../../workflow/control.ts";
-import { choicesFor, type EngineChoices } from "../../workflow/models.ts";
 import { inColumns } from "../columns.ts";
 import type { Handler, Terminal } from "../result.ts";
 

@@ -1,10 +1,4 @@
 import { resolve } from "pathe";
-import { insist, refuse } from "../../platform/errors.ts";
-import { openSession } from "../../platform/repository.ts";
-import { count, linesOf } from "../../platform/text.ts";
-import type { Stated } from "../../task/difficulty.ts";
-import { intentProblem } from "../../task/intent.ts";
-import { showScope } from "../../task/scope.ts";
 import {
   checkPacket,
   lintLedger,
@@ -12,8 +6,14 @@ import {
   newPacket,
   requirePacket,
   taskOfPacket,
-} from "../../workflow/packets.ts";
-import { acceptStep } from "../../workflow/steps.ts";
+} from "../../app/packets.ts";
+import { acceptStep } from "../../app/single_steps.ts";
+import { insist, refuse } from "../../platform/errors.ts";
+import { openSession } from "../../platform/repository.ts";
+import { count, linesOf } from "../../platform/text.ts";
+import type { Stated } from "../../task/difficulty.ts";
+import { intentProblem } from "../../task/intent.ts";
+import { showScope } from "../../task/scope.ts";
 import type { Handler } from "../result.ts";
 import { singleStep } from "../single_step.ts";
 import { namedTask, type TaskFlag, taskName } from "../tasks.ts";

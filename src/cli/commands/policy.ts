@@ -1,4 +1,6 @@
 import { resolve } from "pathe";
+import { explainBranch, type Explained, explainTask } from "../../app/policy.ts";
+import { labelled } from "../../loop/confirmation.ts";
 import { checked, refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { splitNul } from "../../platform/git.ts";
@@ -10,8 +12,6 @@ import { doubtsAbout, type Match } from "../../policy/explain.ts";
 import { policyJsonSchema } from "../../policy/json_schema.ts";
 import { parsePolicy } from "../../policy/policy.ts";
 import { findTask, openTaskNames, Task } from "../../task/task.ts";
-import { labelled } from "../../workflow/confirmation.ts";
-import { explainBranch, type Explained, explainTask } from "../../workflow/policy.ts";
 import type { Handler } from "../result.ts";
 import { type TaskFlag, taskName } from "../tasks.ts";
 

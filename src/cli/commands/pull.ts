@@ -1,9 +1,15 @@
+import {
+  planPull,
+  publishPull,
+  type PullOptions,
+  pullQuestion,
+  pullResult,
+} from "../../land/pull_request.ts";
+import { landedEarlier } from "../../land/result.ts";
+import { withControl } from "../../loop/control.ts";
+import { summaryLines } from "../../loop/summary.ts";
 import { refuse } from "../../platform/errors.ts";
 import type { Task } from "../../task/task.ts";
-import { withControl } from "../../workflow/control.ts";
-import { landedEarlier } from "../../workflow/landing/result.ts";
-import { planPull, publishPull, type PullOptions, pullQuestion, pullResult } from "../../workflow/pull.ts";
-import { summaryLines } from "../../workflow/summary.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
 import { anyonesTask, type TaskFlag } from "../tasks.ts";
 

@@ -1,9 +1,9 @@
 import { resolve } from "pathe";
+import { type Question, recommend } from "../../app/recommend.ts";
 import { refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { openSession } from "../../platform/repository.ts";
 import { describeChoice, routeData } from "../../routing/route.ts";
-import { type Question, recommend } from "../../workflow/recommend.ts";
 import type { Handler } from "../result.ts";
 import { taskName } from "../tasks.ts";
 

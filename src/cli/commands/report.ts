@@ -1,6 +1,6 @@
 import { resolve } from "pathe";
 import { openSession } from "../../platform/repository.ts";
-import { taskToReport, writeReport } from "../../workflow/report/write.ts";
+import { taskToReport, writeReport } from "../../report/write.ts";
 import type { Handler } from "../result.ts";
 import { type TaskFlag, taskName } from "../tasks.ts";
 

@@ -1,7 +1,7 @@
+import { refuseWorker } from "../../loop/control.ts";
 import { openSession } from "../../platform/repository.ts";
 import { applyChanges, describeChanges } from "../../setup/changes.ts";
 import { type Language, rulesChanges, rulesDrift, rulesWarnings } from "../../setup/rules.ts";
-import { refuseWorker } from "../../workflow/control.ts";
 import type { Handler } from "../result.ts";
 
 const IN_STEP = "The rules are up to date.";

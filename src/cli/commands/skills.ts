@@ -1,3 +1,5 @@
+import { refuseWorker } from "../../loop/control.ts";
+import { parseConfig, readConfig } from "../../platform/config.ts";
 import { checked, insist, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { suggestion } from "../../platform/schema.ts";
@@ -12,15 +14,13 @@ import {
   updateSkills,
   type Where,
 } from "../../setup/skills.ts";
-import { picksOf } from "../../skills/picks.ts";
 import { ROLES_FOLDER } from "../../skills/committed.ts";
 import { parseSource } from "../../skills/fetch.ts";
 import { findSkills } from "../../skills/find.ts";
-import { describeRules } from "../../skills/rules.ts";
+import { picksOf } from "../../skills/picks.ts";
 import { readPin } from "../../skills/pin.ts";
 import { rolesIn } from "../../skills/roles.ts";
-import { refuseWorker } from "../../workflow/control.ts";
-import { parseConfig, readConfig } from "../../platform/config.ts";
+import { describeRules } from "../../skills/rules.ts";
 import type { Handler, Terminal } from "../result.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
 

@@ -1,6 +1,6 @@
+import { statusResult } from "../../app/status.ts";
+import { fetchLeases } from "../../app/teammates.ts";
 import { openSession } from "../../platform/repository.ts";
-import { statusResult } from "../../workflow/overview.ts";
-import { fetchLeases } from "../../workflow/teammates.ts";
 import type { Handler } from "../result.ts";
 import { type TaskFlag, taskName } from "../tasks.ts";
 

@@ -1,9 +1,9 @@
-import { waitUntilIdle } from "../../workflow/background.ts";
-import { labelled } from "../../workflow/confirmation.ts";
-import { addNote, entryLine, journal } from "../../workflow/journal.ts";
-import { awaitOutcome, cancelResult, outcome } from "../../workflow/outcome.ts";
-import { inspect } from "../../workflow/status.ts";
-import { laneLines } from "../../workflow/team/show.ts";
+import { waitUntilIdle } from "../../app/background.ts";
+import { addNote, entryLine, journal } from "../../app/journal.ts";
+import { awaitOutcome, cancelResult, outcome } from "../../app/outcome.ts";
+import { labelled } from "../../loop/confirmation.ts";
+import { inspect } from "../../loop/status.ts";
+import { laneLines } from "../../modes/team/view.ts";
 import type { Handler } from "../result.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
 
@@ -18,7 +18,7 @@ export const wait: Handler<TaskFlag & { timeoutSeconds?: number }> = async (term
 export const watch: Handler<TaskFlag & { step?: string }> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);
   if (flags.step !== undefined) {
-    const { followStep } = await import("../../workflow/team/follow.ts");
+    const { followStep } = await import("../../modes/team/follow.ts");
     return await followStep(task, flags.step, terminal.show);
   }
   if (task.isRunning) {

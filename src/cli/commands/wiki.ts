@@ -1,6 +1,7 @@
 import { refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
+import { AGENT, USER } from "../../task/record_state.ts";
 import { covers } from "../../task/scope.ts";
 import { latestNotes } from "../../wiki/notes.ts";
 import { logFile, openWiki, readPages } from "../../wiki/pages.ts";
@@ -8,7 +9,6 @@ import { isRolloverDue, recoverRollover, type Rollover, rollOver } from "../../w
 import { describeSearch, searchWiki } from "../../wiki/search.ts";
 import { surveyDisk, unindexed } from "../../wiki/survey.ts";
 import { addLogEntry, addRemark, addToIndex, newPage, type NoteKind, taskHere } from "../../wiki/write.ts";
-import { AGENT, USER } from "../../task/record_state.ts";
 import type { Handler, Terminal } from "../result.ts";
 import type { TaskFlag } from "../tasks.ts";
 
@@ -104,7 +104,7 @@ export const maintain: Handler<TaskFlag> = async (terminal, flags) => {
   if (task) {
     const [{ singleStep }, { recordStep }] = await Promise.all([
       import("../single_step.ts"),
-      import("../../workflow/steps.ts"),
+      import("../../app/single_steps.ts"),
     ]);
     return await singleStep(task, async (task) => {
       const wrote = await recordStep(task);

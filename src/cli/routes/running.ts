@@ -1,4 +1,4 @@
-import { LAUNCHERS } from "../../task/parts/team_events.ts";
+import { LAUNCHERS } from "../../modes/team/state.ts";
 import { amount, command, many, oneOf, text, toggle, whole } from "../spec.ts";
 import { tier } from "./difficulty.ts";
 import { running, TASK, task, timeoutSeconds } from "./flags.ts";

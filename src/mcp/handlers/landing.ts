@@ -1,14 +1,14 @@
+import { assess, type Assessment } from "../../land/assess.ts";
 import { localBranchBehind } from "../../land/checkout.ts";
+import { planPull, publishPull, pullQuestion, pullResult } from "../../land/pull_request.ts";
+import { checkLines, landAndTell, landedEarlier, landingPlace } from "../../land/result.ts";
+import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../land/wait.ts";
+import { withControl } from "../../loop/control.ts";
+import { summaryLines } from "../../loop/summary.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import type { Result } from "../../platform/result.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
-import { withControl } from "../../workflow/control.ts";
-import { assess, type Assessment } from "../../workflow/landing/landing.ts";
-import { checkLines, landAndTell, landedEarlier, landingPlace } from "../../workflow/landing/result.ts";
-import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../../workflow/landing/wait.ts";
-import { planPull, publishPull, pullQuestion, pullResult } from "../../workflow/pull.ts";
-import { summaryLines } from "../../workflow/summary.ts";
 import type { Call, Question } from "../tool.ts";
 import { insistUnchanged } from "../user.ts";
 

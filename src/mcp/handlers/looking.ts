@@ -1,10 +1,10 @@
+import { awaitOutcome } from "../../app/outcome.ts";
+import { gatesResult, statusResult } from "../../app/status.ts";
 import { insist } from "../../platform/errors.ts";
 import { masker } from "../../platform/secrets.ts";
 import { count, shortSha } from "../../platform/text.ts";
+import { type FileDiff, MAX_LINE_LENGTH } from "../../report/diff.ts";
 import { findTask, type Task } from "../../task/task.ts";
-import { awaitOutcome } from "../../workflow/outcome.ts";
-import { gatesResult, statusResult } from "../../workflow/overview.ts";
-import { type FileDiff, MAX_LINE_LENGTH } from "../../workflow/report/diff.ts";
 import { pageOf } from "../pages.ts";
 import type { ToolHandler } from "../tool.ts";
 
@@ -20,7 +20,7 @@ function fileLines({ path, renamedFrom, traits, added, removed, lines, cut, with
 }
 
 async function diffLines(task: Task): Promise<string[]> {
-  const { gather } = await import("../../workflow/report/gather.ts");
+  const { gather } = await import("../../report/gather.ts");
   const { value: diff, problem } = (await gather(task, true)).diff;
   insist(problem);
   const { base, tree, files } = diff!;

@@ -1,10 +1,10 @@
+import { entryLine, journal } from "../../app/journal.ts";
+import { labelled } from "../../loop/confirmation.ts";
 import { count, duration, unique } from "../../platform/text.ts";
+import { callsIn, costOf, tokensOf } from "../../report/cost.ts";
+import { type Span, spansOf, timeOf } from "../../report/spans.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { findTask } from "../../task/task.ts";
-import { labelled } from "../../workflow/confirmation.ts";
-import { entryLine, journal } from "../../workflow/journal.ts";
-import { callsIn, costOf, tokensOf } from "../../workflow/report/cost.ts";
-import { type Span, spansOf, timeOf } from "../../workflow/report/spans.ts";
 import { pageOf } from "../pages.ts";
 import type { ToolHandler } from "../tool.ts";
 

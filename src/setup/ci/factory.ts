@@ -3,13 +3,13 @@ import barrierScript from "../../../templates/ci/install-barrier.sh" with { type
 import listScript from "../../../templates/ci/list-issues.sh" with { type: "text" };
 import signInScript from "../../../templates/ci/sign-git-in.sh" with { type: "text" };
 import startScript from "../../../templates/ci/start-factory.sh" with { type: "text" };
-import { FACTORY_FILE } from "../../land/ci_results.ts";
-import { WORKFLOWS } from "../../land/workflow_right.ts";
+import { DEFAULT_LABEL } from "../../factory/defaults.ts";
+import { FACTORY_FILE } from "../../github/ci_results.ts";
+import { WORKFLOWS } from "../../github/workflow_right.ts";
 import type { Config } from "../../platform/config.ts";
 import { listFolder, readText } from "../../platform/files.ts";
 import { unique } from "../../platform/text.ts";
 import { yamlValue } from "../../platform/yaml.ts";
-import { DEFAULT_LABEL } from "../../workflow/factory/defaults.ts";
 import { CLAUDE, CODEX } from "./engine_versions.ts";
 import {
   checkout,

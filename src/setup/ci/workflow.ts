@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { ACTIONS_APP } from "../../land/ci_results.ts";
+import { ACTIONS_APP } from "../../github/ci_results.ts";
 import { VERSION } from "../../platform/version.ts";
 import { yamlValue } from "../../platform/yaml.ts";
 import {

@@ -1,8 +1,8 @@
 import { basename } from "pathe";
 import { eventsOf, type HookEngine, type HookEvent } from "../../engines/hooks.ts";
+import { refuseWorker } from "../../loop/control.ts";
 import { insist, refuse } from "../../platform/errors.ts";
 import type { Session } from "../../platform/repository.ts";
-import { refuseWorker } from "../../workflow/control.ts";
 import {
   applyChanges,
   type Change,

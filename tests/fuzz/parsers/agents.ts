@@ -1,7 +1,12 @@
 // What engines print, answer and send to hooks and tools.
+import assert from "node:assert/strict";
 import { readAnswer } from "../../../src/engines/answer.ts";
 import { claude } from "../../../src/engines/claude.ts";
 import { codex } from "../../../src/engines/codex.ts";
+import { toolOutputsIn } from "../../../src/engines/tool_outputs.ts";
+import { editsInPatch } from "../../../src/guard/patch.ts";
+import { changesSharedState, insteadOfInteractive, usersDecision } from "../../../src/guard/programs.ts";
+import { invocationsIn } from "../../../src/guard/shell.ts";
 import { EDITS } from "../../../src/hashline/edit_schema.ts";
 import { changesOf, parseEdits } from "../../../src/hashline/edits.ts";
 import { makeChanges } from "../../../src/hashline/slips/slips.ts";
@@ -9,31 +14,22 @@ import { TextFile } from "../../../src/hashline/text_file.ts";
 import { failureInBatch, outcomeOf, readPayload, toolCallOf } from "../../../src/hooks/payload.ts";
 import { placeholderIn } from "../../../src/lessons/placeholders.ts";
 import { PipeTransport } from "../../../src/mcp/stdio.ts";
+import { newQuestions } from "../../../src/modes/design/rounds.ts";
+import { growthOf, reflectionSchema, wonderSchema } from "../../../src/modes/evolve/reflection.ts";
+import { repeatsEarlier } from "../../../src/modes/evolve/similarity.ts";
+import { readSpec } from "../../../src/modes/evolve/spec.ts";
+import { gistOf } from "../../../src/modes/team/follow.ts";
+import { checkSteps } from "../../../src/modes/team/plan.ts";
 import { refuse } from "../../../src/platform/errors.ts";
 import { readJson } from "../../../src/platform/schema.ts";
 import { encode } from "../../../src/platform/text.ts";
+import { splitDiff, unseenParts } from "../../../src/review/parts.ts";
 import { judge, reviewSchema } from "../../../src/review/verdict.ts";
 import { LISTINGS } from "../../../src/routing/listings.ts";
 import { planSchema, renderPacket } from "../../../src/task/plan.ts";
-import { newQuestions } from "../../../src/workflow/design/rounds.ts";
-import { growthOf, reflectionSchema, wonderSchema } from "../../../src/workflow/evolve/reflection.ts";
-import { repeatsEarlier } from "../../../src/workflow/evolve/similarity.ts";
-import { readSpec } from "../../../src/workflow/evolve/spec.ts";
-import { editsInPatch } from "../../../src/workflow/guard/patch.ts";
-import {
-  changesSharedState,
-  insteadOfInteractive,
-  usersDecision,
-} from "../../../src/workflow/guard/programs.ts";
-import { toolOutputsIn } from "../../../src/engines/tool_outputs.ts";
-import { splitDiff, unseenParts } from "../../../src/review/parts.ts";
-import { invocationsIn } from "../../../src/workflow/guard/shell.ts";
-import { gistOf } from "../../../src/workflow/team/follow.ts";
-import { checkSteps } from "../../../src/workflow/team/plan.ts";
 import { claudeListing, codexListing } from "../../support/catalogues.ts";
 import { LEDGER, PACKET } from "../../support/samples.ts";
 import { finding, PLAN } from "../../support/world.ts";
-import assert from "node:assert/strict";
 
 const answer = (schema, accept) => async (reply) => {
   const { problem } = await readAnswer({ end: { reply } }, schema, accept);

@@ -1,20 +1,20 @@
 // What gh answers. A sample is the list of the answers that one decision is made from.
 import assert from "node:assert/strict";
-import { mergeStateIn, missingApprovals, obstacleIn } from "../../../src/land/approvals.ts";
-import { protection, rulesIn, unionOf, updateRule } from "../../../src/land/branch_rules.ts";
-import { resultsIn } from "../../../src/land/ci.ts";
-import { judgeCi } from "../../../src/land/ci_verdict.ts";
-import { ownPull, pullsIn } from "../../../src/land/pulls.ts";
-import { causeIn, complaintIn, isUsageError, limitIn, repliesIn } from "../../../src/platform/gh_output.ts";
-import { shaped } from "../../../src/platform/github.ts";
+import { issue, whyIgnored } from "../../../src/factory/issues.ts";
+import { mergeStateIn, missingApprovals, obstacleIn } from "../../../src/github/approvals.ts";
+import { protection, rulesIn, unionOf, updateRule } from "../../../src/github/branch_rules.ts";
+import { resultsIn } from "../../../src/github/ci.ts";
+import { judgeCi } from "../../../src/github/ci_verdict.ts";
+import { shaped } from "../../../src/github/client.ts";
+import { failuresIn } from "../../../src/github/feedback/checks.ts";
+import { weighReviews, weighThreads } from "../../../src/github/feedback/objections.ts";
+import { nodesIn, valueOf } from "../../../src/github/feedback/reader.ts";
+import { thread } from "../../../src/github/feedback/threads.ts";
+import { trustIn } from "../../../src/github/feedback/trust.ts";
+import { causeIn, complaintIn, isUsageError, limitIn, repliesIn } from "../../../src/github/gh_output.ts";
+import { ownPull, pullsIn } from "../../../src/github/pulls.ts";
 import { parseJson } from "../../../src/platform/schema.ts";
 import { unique } from "../../../src/platform/text.ts";
-import { issue, whyIgnored } from "../../../src/workflow/factory/issues.ts";
-import { failuresIn } from "../../../src/workflow/remedy/checks.ts";
-import { nodesIn, valueOf } from "../../../src/workflow/remedy/hub.ts";
-import { weighReviews, weighThreads } from "../../../src/workflow/remedy/objections.ts";
-import { thread } from "../../../src/workflow/remedy/threads.ts";
-import { trustIn } from "../../../src/workflow/remedy/trust.ts";
 
 const SHA = "a".repeat(40);
 const paged = (body) => ({ kind: "pages", pages: [body] });

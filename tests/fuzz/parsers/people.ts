@@ -1,12 +1,13 @@
 // What people write or download.
 import assert from "node:assert/strict";
+import { nameFor } from "../../../src/app/open.ts";
 import { Pastes } from "../../../src/cli/pastes.ts";
 import { expectationProblem, patternOf } from "../../../src/gates/expectation.ts";
-import { entriesIn, withEntry } from "../../../src/gates/gap_entry.ts";
 import { parseLedger } from "../../../src/gates/ledger.ts";
 import { weakGates } from "../../../src/gates/lint.ts";
+import { entriesIn, withEntry } from "../../../src/modes/gap/standing_gate.ts";
 import { parseConfig } from "../../../src/platform/config.ts";
-import { editPart } from "../../../src/platform/parts/edit.ts";
+import { editPart } from "../../../src/platform/settings_edit/edit.ts";
 import { demandsOf, parsePolicy } from "../../../src/policy/policy.ts";
 import { identityOf } from "../../../src/routing/names.ts";
 import { readScoreFiles } from "../../../src/routing/score_files.ts";
@@ -20,7 +21,6 @@ import { escaped, sectionStarts, unescaped } from "../../../src/wiki/markdown.ts
 import { notesIn } from "../../../src/wiki/notes.ts";
 import { parsePage } from "../../../src/wiki/pages.ts";
 import { wordReader } from "../../../src/wiki/terms.ts";
-import { nameFor } from "../../../src/workflow/open.ts";
 import { indexCsv } from "../../support/catalogues.ts";
 import { CONFIG, LEDGER, PACKET, POLICY } from "../../support/samples.ts";
 

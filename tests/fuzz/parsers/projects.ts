@@ -1,9 +1,9 @@
 // A project's own files, as the impact map and the landing read them.
+import { runsOnlyForPulls } from "../../../src/github/triggers.ts";
 import { languageOf, loadLanguage } from "../../../src/impact/languages.ts";
 import { RECOVERY_MS } from "../../../src/impact/languages/syntax.ts";
 import { linkMentions } from "../../../src/impact/mentions.ts";
 import { scan } from "../../../src/impact/scan.ts";
-import { runsOnlyForPulls } from "../../../src/land/triggers.ts";
 import { copyPatternsIn, secretsInBytes } from "../../../src/platform/copied_secrets.ts";
 import { masker } from "../../../src/platform/secrets.ts";
 import { encode } from "../../../src/platform/text.ts";

@@ -2,18 +2,18 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { assertJson } from "../../../src/gates/assertions.ts";
-import { leaksIn } from "../../../src/land/gitleaks.ts";
-import { readJournal } from "../../../src/platform/parts/journal.ts";
+import { hasTools } from "../../../src/guard/hashline_mode.ts";
+import { instrumentOf } from "../../../src/modes/optimize/instrument.ts";
+import { gistOf } from "../../../src/modes/team/follow.ts";
 import { envForGit } from "../../../src/platform/service_keys.ts";
-import { readPin } from "../../../src/skills/pin.ts";
+import { readJournal } from "../../../src/platform/settings_edit/journal.ts";
+import { leaksIn } from "../../../src/scan/gitleaks.ts";
 import { detectToolchains } from "../../../src/setup/ci/toolchains.ts";
 import { earlierChoices } from "../../../src/setup/ci/workflow.ts";
 import { detectSetup, detectTestCommand } from "../../../src/setup/detect.ts";
 import { entryIn } from "../../../src/setup/hooks/engine_files.ts";
 import { versionIn } from "../../../src/setup/tools.ts";
-import { hasTools } from "../../../src/workflow/guard/hashline_mode.ts";
-import { instrumentOf } from "../../../src/workflow/optimize/instrument.ts";
-import { gistOf } from "../../../src/workflow/team/follow.ts";
+import { readPin } from "../../../src/skills/pin.ts";
 import { scratch } from "../../support/unit.ts";
 import { put } from "../../support/world.ts";
 

@@ -1,0 +1,101 @@
+import { dirname, normalize } from "pathe";
+import { checked } from "../../platform/errors.ts";
+import { exists, listFolder, lstat } from "../../platform/files.ts";
+import { isWithin } from "../../platform/paths.ts";
+import { targetName, targetRef } from "../../platform/remote.ts";
+import type { Session } from "../../platform/repository.ts";
+import { linesOf } from "../../platform/text.ts";
+import { listWorktrees, type Registered } from "../../platform/worktrees.ts";
+import type { Task } from "../../task/task.ts";
+import { dataFolderOf } from "../../worktree/origin.ts";
+import { emptyWorktree } from "../../worktree/remove_worktree.ts";
+import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
+import { workIn } from "./work.ts";
+
+/** Also for a path whose end is gone. */
+function realPath(path: string): string {
+  const parent = dirname(path);
+  if (exists(path)) return normalize(Deno.realPathSync(path));
+  return parent === path ? path : `${realPath(parent)}/${path.slice(parent.length).replace(/^\//, "")}`;
+}
+
+/** Why neither the worktree nor the branch may go. */
+async function whyUnlanded({ session, state: { ending, target } }: Task): Promise<string | null> {
+  if (ending?.how !== "landed") {
+    return ending ? `the task was ${ending.how}, and its work did not land` : "the task has not landed";
+  }
+  return await session.git.contains(targetRef(target), ending.merge?.commit ?? ending.head)
+    ? null
+    : `${targetName(target)} does not have the landed commit, as last fetched`;
+}
+
+async function whyKept(task: Task, entry: Registered | undefined, landed: string): Promise<string | null> {
+  const { session, state: { worktree } } = task;
+  // The last three parts of the path are oah's. The user's own folders above them may always have been links.
+  const link = linkOnTheWay(dirname(dirname(dirname(worktree))), worktree);
+  if (link) return link;
+  if (!entry) return "git has no worktree there: it was moved or replaced, or a link now leads to it";
+  if (entry.locked) return "it is locked (git worktree unlock)";
+  if (isWithin(entry.path, realPath(session.cwd))) return "it is the current folder";
+  if (!lstat(worktree)) return null;
+  if (!lstat(`${worktree}/.git`)?.isFile) return "it is no longer the worktree that oah made";
+  const { value, problem } = await checked(() => workIn(task, landed));
+  return problem ? `it could not be examined: ${problem.message}` : value;
+}
+
+async function cleanTask(
+  sweep: Sweep,
+  task: Task,
+  registered: Registered[],
+  hasBranch: boolean,
+): Promise<void> {
+  const { git } = task.session;
+  const { name, worktree, branch, ending } = task.state;
+  const real = realPath(worktree);
+  const entry = registered.find(({ path }) => path === real);
+  const folder: Item | null = entry || lstat(worktree)
+    ? { kind: "worktree", task: name, path: worktree }
+    : null;
+  const ref: Item | null = hasBranch ? { kind: "branch", task: name, path: branch! } : null;
+  const first = folder ?? ref;
+  if (!first) return;
+  const unlanded = await whyUnlanded(task);
+  if (unlanded || ending?.how !== "landed") return void sweep.keep(first, unlanded!);
+  // `oah land` may still be at work in a task that has just landed.
+  if (task.isRunning) return void sweep.keep(first, HELD);
+
+  const isGone = !folder || await sweep.settle(folder, await whyKept(task, entry, ending.head), async () => {
+    await emptyWorktree(task);
+    // Of a folder that is gone, git drops just the record.
+    await git.run(["worktree", "remove", entry!.path]);
+  });
+  if (!isGone || !ref) return;
+  const user = registered.find((each) => each !== entry && each.branch === branch);
+  const isMerged = await git.contains(ending.head, `refs/heads/${branch}`);
+  const why = user
+    ? `it is checked out in ${user.path}`
+    : isMerged
+    ? null
+    : "it has commits that did not land";
+  await sweep.settle(ref, why, () => git.run(["branch", "--quiet", "-D", branch!]));
+}
+
+export async function cleanWorktrees(sweep: Sweep, session: Session, tasks: Task[]): Promise<void> {
+  const [registered, refs, data] = await Promise.all([
+    listWorktrees(session.git),
+    session.git.run(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/oah/"]),
+    dataFolderOf(session),
+  ]);
+  const branches = new Set(linesOf(refs));
+  const own = tasks.filter(({ state }) => state.own);
+  for (const task of own) await cleanTask(sweep, task, registered, branches.has(task.state.branch!));
+
+  const made = new Set(own.map(({ state }) => state.worktree));
+  const others = new Set([
+    ...tasks.map(({ state }) => state.worktree),
+    ...listFolder(`${data}/worktrees`).map(({ name }) => `${data}/worktrees/${name}`),
+  ]).difference(made);
+  for (const path of others) {
+    if (lstat(path)) sweep.keep({ kind: "worktree", task: null, path }, "oah did not make it");
+  }
+}

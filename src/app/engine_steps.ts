@@ -1,0 +1,183 @@
+import { type Call, callEngine, type CallOptions, finishCall } from "../engines/call.ts";
+import { callRefusal } from "../engines/call_refusal.ts";
+import { configFor } from "../engines/engine.ts";
+import { holdLease } from "../leases/holding.ts";
+import { missingLease } from "../leases/lease.ts";
+import { type Facts, observeWork } from "../loop/facts.ts";
+import { briefFor, buildJob, doJob, fixJob, type Job, repairJob } from "../loop/jobs.ts";
+import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
+import { plan, writeDraft } from "../loop/planning.ts";
+import * as rules from "../loop/rules.ts";
+import { designRule, designStep } from "../modes/design/next.ts";
+import type { Stage } from "../platform/config.ts";
+import { insist, type Refusal, refuse } from "../platform/errors.ts";
+import { ledgerFile } from "../platform/paths.ts";
+import { capped } from "../platform/text.ts";
+import { panelAfter, reviewOnce } from "../review/round.ts";
+import { describeFinding } from "../review/verdict.ts";
+import { adoptWork, UNKNOWN } from "../task/authors.ts";
+import { findingsById } from "../task/review_state.ts";
+import type { Task } from "../task/task.ts";
+
+// The single steps that call an engine. Each caller holds the task (`withControl`).
+
+/** To have a task made by hand reviewed with no further work says that the commits it began with are the work. */
+async function adoptInherited(task: Task, facts: Facts): Promise<Facts> {
+  const { started, request, content, onBase } = facts.state;
+  const awaitsWork = request !== null || Object.values(onBase).includes("failed");
+  if (started || awaitsWork || facts.content !== content) return facts;
+  await adoptWork(task, facts.snapshot, content, UNKNOWN);
+  // So no gate has run without it.
+  task.record({ type: "baselined", outcomes: {} });
+  return await observeWork(task);
+}
+
+export interface ReviewOptions extends CallOptions {
+  decision?: string;
+  extraRound?: boolean;
+  extraAttempt?: boolean;
+}
+
+function reviewVerdict(facts: Facts): Refusal | null {
+  const { name, series } = facts.state;
+  return rules.reviewOf(facts) !== "open" ? rules.reviewStop(facts) : {
+    code: "OAH_REVIEW_CHANGES_REQUESTED",
+    message: "The review wants these corrected:",
+    details: findingsById(series, series.open).map(describeFinding),
+    next: `oah fix ${name}`,
+  };
+}
+
+/** One round, unless this very commit has its verdict already. Returns why it is not approved, or null. */
+export async function reviewStep(task: Task, options: ReviewOptions): Promise<Refusal | null> {
+  let facts = await observeWork(task);
+  insist(rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? rules.changeRule(facts));
+  if (task.state.finishedAt === null) insist(missingLease(task.state, facts.now));
+  facts = await commitKnownWork(task, await adoptInherited(task, facts));
+  if (facts.snapshot.dirty.length > 0) {
+    insist(rules.scopeRule(facts));
+    refuse("OAH_REVIEW_DIRTY_TREE", "A review is of a commit, and these files are not committed:", {
+      details: capped(facts.snapshot.dirty),
+    });
+  }
+  await adoptUnseen(task, facts);
+  if (options.decision !== undefined) {
+    if (!options.decision.trim()) refuse("OAH_USAGE", "--decision needs your ruling in words.");
+    if (!["undecided", "unchanged", "open"].includes(rules.reviewOf(facts))) {
+      refuse("OAH_NOTHING_ASKED", "No finding is waiting for a decision.", {
+        next: `oah review ${task.name}`,
+      });
+    }
+    task.record({ type: "decided", decision: { text: options.decision.trim(), then: "review" } });
+  }
+  if (options.extraRound && rules.reviewOf(facts) === "out-of-rounds") {
+    task.record({ type: "extended", what: "round" });
+  }
+  if (options.extraAttempt && rules.reviewOf(facts) === "out-of-attempts") {
+    task.record({ type: "extended", what: "attempt" });
+  }
+  // The ruling belongs in the task's record.
+  facts = await commitKnownWork(task, facts);
+  const last = task.state.series.rounds.at(-1);
+  // The policy may have come to ask for a panel since this commit was approved.
+  const owed = rules.reviewOf(facts) === "approved" && !last!.panel && await panelAfter(task, last!);
+  if (owed) task.record(owed);
+  if (rules.reviewOf(facts) === "due" && !rules.needsPanel(facts)) {
+    insist((await reviewOnce(task, rules.subjectOf(facts), rules.gatesOf(facts), options)).problem);
+  }
+  if (rules.reviewOf(facts) === "due" && rules.needsPanel(facts)) {
+    insist(await (await import("../loop/panel.ts")).sitPanel(task, facts, options));
+  }
+  return reviewVerdict(facts);
+}
+
+/** Corrects the open findings and commits the result. */
+export async function fixStep(task: Task, ids: string[], options: CallOptions): Promise<void> {
+  const facts = await observeWork(task);
+  insist(rules.checkoutRule(facts) ?? rules.intentRule(facts));
+  const { series } = task.state;
+  if (series.undecided) insist(rules.reviewStop(facts));
+  const unknown = ids.find((id) => !series.open.includes(id));
+  if (series.open.length === 0 || unknown) {
+    refuse("OAH_FIX_NOT_REQUESTED", unknown ? `${unknown} is not an open finding.` : "No finding is open.", {
+      next: `oah fix ${task.name} "what should change"`,
+    });
+  }
+  await holdLease(task);
+  const asked = ids.length > 0 ? ids : [...series.open];
+  await adoptUnseen(task, facts);
+  const isOther = options.engine !== undefined && options.engine !== task.settings.stages.correction;
+  await doJob(task, facts, fixJob(facts, asked), { ...options, override: isOther ? "--engine" : undefined });
+  const after = await observeWork(task);
+  insist(rules.checkoutRule(after) ?? rules.intentRule(after) ?? rules.scopeRule(after));
+  if (task.state.touched.includes(ledgerFile(task.name))) insist(rules.ledgerRule(after));
+  await commitKnownWork(task, after);
+}
+
+/** The user's own finding. Where the review waits for a decision, these words are that decision. */
+export async function addFeedback(task: Task, text: string): Promise<void> {
+  if (!text.trim()) refuse("OAH_USAGE", "Say what should change.");
+  const facts = await observeWork(task);
+  const isDecision = rules.reviewStop(facts)?.code === "OAH_REVIEW_NEEDS_DECISION";
+  task.record(isDecision ? { type: "decided", decision: { text, then: "fix" } } : { type: "feedback", text });
+}
+
+export interface CallOrder extends CallOptions {
+  engine: string;
+  stage: Stage;
+  message?: string;
+}
+
+function correctionFor(facts: Facts, message: string | undefined): Job {
+  const failed = rules.gatesOf(facts).filter(({ state }) => state === "failed");
+  if (rules.reviewOf(facts) === "open") return fixJob(facts);
+  if (failed.length > 0) return repairJob(facts, failed);
+  return {
+    stage: "correction",
+    purpose: { kind: "free" },
+    label: "correction",
+    text: message ? "" : "Finish what was asked.\n",
+  };
+}
+
+/** One call at one stage. Returns the engine's answer. */
+export async function callStep(
+  task: Task,
+  order: CallOrder,
+): Promise<Pick<Call, "end"> & { verdict?: Refusal | null }> {
+  const { stage, engine, message } = order;
+  const configured = configFor(task, stage).stages[stage];
+  if (engine !== configured && order.override === undefined) {
+    refuse("OAH_STAGE_ENGINE_MISMATCH", `The ${stage} stage belongs to ${configured}, not ${engine}.`, {
+      next: `oah call ${configured} --stage ${stage}, or add --override-stage, which is recorded.`,
+    });
+  }
+  const options = { ...order, override: engine === configured ? undefined : order.override };
+
+  const facts = await observeWork(task);
+  if (stage === "review") return { verdict: await reviewStep(task, options), end: task.state.lastCall! };
+  if (stage === "plan" && facts.state.request !== null && !facts.state.draft) {
+    if (!designStep(facts.state)) await plan(task, facts, options);
+    insist(designRule(task.state));
+    writeDraft(task);
+    return { end: task.state.lastCall! };
+  }
+  insist(rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? missingLease(facts.state, facts.now));
+  if (stage === "plan") {
+    const brief = briefFor(facts, message ?? "Edit nothing. Say how you would build this.");
+    const call = await callEngine(task, {
+      ...options,
+      purpose: { kind: "free" },
+      label: "plan",
+      access: "read",
+      tree: facts.snapshot.tree,
+      brief,
+    });
+    finishCall(task, call);
+    insist(call.end.failure && callRefusal(task, call, call.end.failure));
+    return call;
+  }
+  const job = stage === "initial" ? buildJob(facts) : correctionFor(facts, message);
+  await adoptUnseen(task, facts);
+  return await doJob(task, facts, { ...job, text: [job.text, message].filter(Boolean).join("\n") }, options);
+}

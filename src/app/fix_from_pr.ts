@@ -1,0 +1,106 @@
+// `oah fix --from-pr`, before the run and after it.
+import { groundOf } from "../github/feedback/demands.ts";
+import {
+  type Feedback,
+  readFeedback,
+  reportIgnored,
+  takeObjections,
+  untaken,
+} from "../github/feedback/feedback.ts";
+import { type Hub, hubOf } from "../github/feedback/reader.ts";
+import {
+  addressedKeys,
+  isClean,
+  requiredChecks,
+  resolvable,
+  resolveEach,
+} from "../github/feedback/resolving.ts";
+import type { Thread } from "../github/feedback/threads.ts";
+import { type Trust, trustIn } from "../github/feedback/trust.ts";
+import { findPull, notePull, type Pull } from "../github/pulls.ts";
+import { exceptionFlag } from "../land/remote_checks.ts";
+import { refuse } from "../platform/errors.ts";
+import type { Result } from "../platform/result.ts";
+import { count, shortSha } from "../platform/text.ts";
+import type { Task } from "../task/task.ts";
+
+export interface Reading {
+  hub: Hub;
+  trust: Trust;
+  pull: Pull;
+  feedback: Feedback;
+}
+
+/** The bots are the base commit's, so a change cannot list one of its own. */
+export async function readPullOf(task: Task): Promise<Reading> {
+  const pull = await findPull(task);
+  notePull(task, pull);
+  if (pull?.state !== "open") {
+    const { name } = task;
+    refuse("OAH_FIX_NO_PULL", pull ? `#${pull.number} was ${pull.state}.` : `${name} has no pull request.`, {
+      next: `oah ${pull?.state === "merged" ? "land" : "pr"} ${name}`,
+    });
+  }
+  const [hub, trust] = [
+    await hubOf(task.session, task.state.target.remote),
+    trustIn(task.judging.review.bots),
+  ];
+  const { target, base, rules } = task.state;
+  const ground = groundOf(hub, target.branch, base, rules.policy);
+  return { hub, trust, pull, feedback: await readFeedback(hub, trust, ground, pull) };
+}
+
+/** Returns what was read, and the ids of the new findings. */
+export async function takeFromPull(task: Task): Promise<Reading & { ids: string[] }> {
+  const reading = await readPullOf(task);
+  reportIgnored(reading.hub, reading.feedback);
+  return { ...reading, ids: await takeObjections(reading.hub, task, reading.feedback) };
+}
+
+/** The bots' threads that the task has addressed at the pull request's head. */
+async function addressedThreads(task: Task, { feedback, trust }: Reading): Promise<Thread[]> {
+  const { remedy, finishedAt } = task.state;
+  if (!remedy || finishedAt !== feedback.head) return [];
+  const keys = (await addressedKeys(task, feedback.head)).filter((key) => !remedy.resolved.includes(key));
+  return await resolvable(feedback.threads, keys, trust);
+}
+
+/** Resolves what may be resolved, and says how the pull request stands. */
+export async function settleThreads(task: Task, reading: Reading): Promise<Result> {
+  const { hub, trust, pull, feedback } = reading;
+  const { ci, head, number } = feedback;
+  const { name, base, remedy } = task.state;
+  const due = await addressedThreads(task, reading);
+  const proof = { base, earlier: remedy?.taken.at(-1)?.head ?? head };
+  const mayResolve = due.length > 0 &&
+    await isClean(hub, ci, { ...proof, required: await requiredChecks(task, head) });
+  let resolved = 0;
+  for await (const key of resolveEach(hub, trust, feedback, mayResolve ? due : [])) {
+    task.record({ type: "threads-resolved", keys: [key] });
+    resolved++;
+  }
+  const [waiting, left] = [mayResolve ? 0 : due.length, untaken(task, feedback).length];
+  const others = feedback.threads.length - resolved - waiting;
+  const data = {
+    ...{ task: name, number, url: pull.url, head, ci: { state: ci.state, why: ci.why } },
+    ...{ threads: { resolved, waiting, open: others }, untaken: left },
+  };
+  const lines = [
+    `#${number} is at ${shortSha(head)}. CI: ${ci.state} (${ci.why}).`,
+    ...resolved > 0 ? [`Resolved ${count(resolved, "thread")} in which only bots had written.`] : [],
+    ...waiting > 0 ? [`${count(waiting, "bot thread")} will be resolved once CI has passed.`] : [],
+    ...others > 0 ? [`${count(others, "open thread")} left for people to resolve.`] : [],
+    ...left > 0 ? [`${count(left, "objection")} still to be taken up.`] : [],
+  ];
+  const again = `oah fix ${name} --from-pr`;
+  if (ci.state === "failed") {
+    const flag = exceptionFlag(ci);
+    const next = left > 0 ? again : [
+      `Run the check again on GitHub, or: oah fix ${name} "what should change"`,
+      ...flag ? [`If the change is not the cause: oah land ${name} ${flag}`] : [],
+    ].join("\n");
+    return { data, lines, refusal: { code: "OAH_FIX_CI_FAILED", message: `CI ${ci.why}.`, next } };
+  }
+  const then = waiting > 0 ? `${again} --wait` : `oah land ${name} --wait`;
+  return { data, lines, next: left > 0 ? again : [...ci.steps ?? [], then].join("\n") };
+}

@@ -1,0 +1,90 @@
+import type { Rested } from "../loop/run.ts";
+import { inspect, mishap, statusFrom } from "../loop/status.ts";
+import { answerCommand, choicesOf, type Stop } from "../loop/stop.ts";
+import { reviewLines, summaryData, summaryLines } from "../loop/summary.ts";
+import type { Result } from "../platform/result.ts";
+import { linesOf, shortSha } from "../platform/text.ts";
+import type { Task } from "../task/task.ts";
+import { waitUntilIdle } from "./background.ts";
+import { cancel } from "./cancel.ts";
+
+export function stopResult(task: string, stop: Stop, data: object = {}): Result {
+  const choices = stop.choices.map((choice) => ({ ...choice, command: answerCommand(task, choice) }));
+  const { code, message, details = [] } = stop;
+  return {
+    data: { ...data, choices, recommended: stop.choices[0]?.name ?? null },
+    // `oah design` has done all that it was asked to.
+    ...code === "OAH_DESIGNED"
+      ? { lines: ["", ...details, ""], success: { code, message } }
+      : { refusal: stop },
+    next: choicesOf(task, stop),
+  };
+}
+
+export function resultOf(task: Task, { facts, step }: Rested): Result {
+  const status = statusFrom(task, facts, step);
+  if (step.kind === "stop") return stopResult(task.name, step.stop, status);
+  if (step.kind !== "ready" || !facts.snapshot) {
+    return { data: status, lines: [`${task.name} is ${status.state}.`] };
+  }
+  return {
+    data: { ...status, ...summaryData(facts) },
+    lines: ["", ...summaryLines(facts), ""],
+    success: {
+      code: "OAH_READY",
+      message: `${task.name} is proven and reviewed at ${shortSha(facts.snapshot.head)}.`,
+    },
+    next: status.next,
+  };
+}
+
+/** What the last run or call came to, as that command would have said it. */
+export async function outcome(task: Task): Promise<Result> {
+  const { facts, step, status } = await inspect(task, false);
+  const { control, lastCall } = task.state;
+  if (!control.holder && control.last?.command === "call") {
+    const { refusal } = control.last;
+    const lines = lastCall?.stage === "review" ? reviewLines(task.state) : linesOf(lastCall?.reply ?? "");
+    return refusal
+      ? { data: status, refusal }
+      : { data: { ...status, ...lastCall }, lines, next: status.next };
+  }
+  const refusal = step.kind === "ready" ? null : mishap(task.state, step);
+  if (refusal) return { data: status, refusal };
+  if (step.kind === "stop" || step.kind === "ready" || step.kind === "ended") {
+    return resultOf(task, { facts, step });
+  }
+  return {
+    data: status,
+    refusal: {
+      code: "OAH_NOT_RUNNING",
+      message: `${task.name} is not done, and nothing is working on it.`,
+      next: status.next!,
+    },
+  };
+}
+
+export async function awaitOutcome(task: Task, seconds: number): Promise<Result> {
+  if (await waitUntilIdle(task, seconds * 1000)) return await outcome(task);
+  const { status } = await inspect(task, true);
+  return {
+    data: status,
+    refusal: {
+      code: "OAH_STILL_RUNNING",
+      message: `${task.name}: ${status.doing}.`,
+      next: `oah wait ${task.name}`,
+    },
+  };
+}
+
+export async function cancelResult(task: Task): Promise<Result> {
+  const cancelled = await cancel(task);
+  const line = cancelled
+    ? `${task.name} is cancelled. Its work stays in ${task.state.worktree}`
+    : `Nothing is working on ${task.name}.`;
+  return {
+    data: { task: task.name, cancelled },
+    lines: [line],
+    next: `oah ${cancelled ? "resume" : "status"} ${task.name}`,
+  };
+}

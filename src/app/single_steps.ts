@@ -1,0 +1,151 @@
+import { checkGates, type CheckOptions } from "../gates/check.ts";
+import { approveLedger, bindLedger } from "../gates/consent.ts";
+import { holdLease, teammateConflict } from "../leases/holding.ts";
+import { allLeases, leaseConflict, missingLease, notHolder } from "../leases/lease.ts";
+import { isUntouched } from "../leases/turn.ts";
+import { acceptIntent } from "../loop/accept.ts";
+import { greenOnBase } from "../loop/confirmation.ts";
+import { type Facts, observeWork } from "../loop/facts.ts";
+import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
+import { finish, perform, takeBaseline } from "../loop/perform.ts";
+import * as rules from "../loop/rules.ts";
+import { designRule } from "../modes/design/next.ts";
+import { beforeAnyRule, measureRule } from "../modes/optimize/next.ts";
+import { insist, type Refusal, refuse } from "../platform/errors.ts";
+import { capped } from "../platform/text.ts";
+import type { Acceptance } from "../task/events.ts";
+import type { Task } from "../task/task.ts";
+import { writeRecord } from "../wiki/record.ts";
+import { restartAt, startRebase } from "../worktree/base.ts";
+import { fetchTip } from "../worktree/target.ts";
+
+// The run loop's steps that call no engine, taken one at a time by a person. Each caller holds the task (`withControl`).
+
+/** Writes the task's page ahead of a commit by hand. Returns whether there was anything to write. */
+export async function recordStep(task: Task): Promise<boolean> {
+  const facts = await observeWork(task);
+  insist(rules.checkoutRule(facts) ?? rules.intentRule(facts));
+  return rules.needsCommit(facts) && rules.keepsRecord(facts) &&
+    await writeRecord(task, facts, facts.packet.value!);
+}
+
+export async function acceptStep(task: Task): Promise<Acceptance> {
+  const facts = await observeWork(task);
+  insist(designRule(facts.state) ?? facts.packet.problem);
+  const { ledger } = facts;
+  // The gates may be written after the intent; where they exist, they must fit it.
+  if (ledger.problem?.code !== "OAH_GATES_MISSING") insist(rules.ledgerShapeRule(facts));
+  const acceptance = await acceptIntent(task, facts.packet.value!);
+  if (ledger.value && !task.state.ledger) {
+    bindLedger(
+      task,
+      ledger.value.text,
+      ledger.value.gates.map(({ gate }) => gate),
+    );
+  }
+  return acceptance;
+}
+
+export async function checkStep(task: Task, options: CheckOptions & { approve?: boolean }): Promise<Facts> {
+  let facts = await observeWork(task);
+  insist(rules.checkoutRule(facts) ?? rules.ledgerShapeRule(facts));
+  if (options.approve) {
+    approveLedger(task, facts.ledger.value!);
+    facts = await observeWork(task);
+  }
+  insist(rules.ledgerRule(facts));
+  const { state, ledger } = facts;
+  if (!state.ledger) bindLedger(task, ledger.value!.text, rules.gatesOf(facts).map(({ gate }) => gate));
+  if (state.started || facts.content !== state.content) {
+    await checkGates(task, rules.gatesOf(facts).map(({ gate }) => gate), facts, options);
+  } else {
+    await takeBaseline(task, facts, options);
+    for (const { gate } of greenOnBase(task.state, rules.gatesOf(facts))) {
+      task.notice(
+        "OAH_GATES_ALREADY_GREEN",
+        `${gate.ref} is already green before the work, so it proves nothing about the change.`,
+      );
+    }
+  }
+  return await observeWork(task);
+}
+
+/** Before the work, a task's own gates are meant to fail, so the way on is not to settle them. */
+export function checkVerdict(facts: Facts): Refusal | null {
+  const problem = rules.gatesRule(facts);
+  const isExpected = problem?.code === "OAH_GATES_UNMET" && !facts.state.started &&
+    facts.content === facts.state.content &&
+    rules.gatesOf(facts).every(({ gate, state }) => state !== "failed" || !gate.standing);
+  return isExpected
+    ? {
+      ...problem,
+      next: `That is right before the work. Do it, or have it done: oah resume ${facts.state.name}`,
+    }
+    : problem;
+}
+
+export async function finishStep(
+  task: Task,
+  { agent, summary }: { agent?: string; summary?: string },
+): Promise<Facts> {
+  let facts = await observeWork(task);
+  const verify = () =>
+    insist(
+      rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? rules.scopeRule(facts) ??
+        rules.gatesRule(facts) ?? measureRule(facts),
+    );
+  const holds = () => {
+    const { state } = task;
+    // A STALE lease may finish, and a finished task may finish again, while nobody else has the paths.
+    if (!state.lease && state.finishedAt === null) insist(missingLease(state, Date.now()));
+    insist(
+      notHolder(state, task.session.root, agent) ??
+        leaseConflict(state.name, state.scope, allLeases(task.session), Date.now()),
+    );
+  };
+  holds();
+  verify();
+  insist(await teammateConflict(task));
+  facts = await commitKnownWork(task, facts);
+  verify();
+  task.session.store.transact(() => {
+    holds();
+    finish(task, facts, summary);
+  });
+  return facts;
+}
+
+/** Starts the move to the newest base; the run loop does the rest. Returns false if the base has not moved. */
+export async function syncStep(task: Task): Promise<boolean> {
+  const { base, syncing } = task.state;
+  if (syncing) return true;
+  const tip = await fetchTip(task);
+  let facts = await observeWork(task);
+  if (tip === base || (await task.git.contains(tip, facts.snapshot.head) && facts.snapshot.head !== base)) {
+    return false;
+  }
+  if (await isUntouched(task)) {
+    await restartAt(task, tip);
+    return true;
+  }
+  insist(rules.checkoutRule(facts));
+  // An attempt that was undone after the move would take the new base's changes with it.
+  const owed = beforeAnyRule(facts);
+  if (owed) {
+    await adoptUnseen(task, facts);
+    await perform(task, facts, owed, {});
+    facts = await observeWork(task);
+  }
+  insist(rules.intentRule(facts) ?? rules.scopeRule(facts));
+  await holdLease(task);
+  facts = await commitKnownWork(task, facts);
+  if (facts.snapshot.dirty.length > 0) {
+    refuse("OAH_CHECKOUT_DIRTY", "A rebase needs these committed first:", {
+      details: capped(facts.snapshot.dirty),
+      next: `Commit them, or have oah do it: oah resume ${task.name}`,
+    });
+  }
+  await adoptUnseen(task, facts);
+  await startRebase(task, tip);
+  return true;
+}

@@ -1,0 +1,107 @@
+// Building an issue, or correcting its pull request, with the workflow that every task has.
+import correctedText from "../../templates/factory/corrected.md" with { type: "text" };
+import { nameBillingVariables } from "../app/background.ts";
+import { limitLeft } from "../github/client.ts";
+import { takeObjections } from "../github/feedback/feedback.ts";
+import { addressedKeys, requiredChecks } from "../github/feedback/resolving.ts";
+import { remoteBranchOf } from "../github/pulls.ts";
+import { publishPull } from "../land/pull_request.ts";
+import type { KeyClaim } from "../leases/shared/keys.ts";
+import { withControl } from "../loop/control.ts";
+import type { Stop } from "../loop/stop.ts";
+import { sleep } from "../platform/context.ts";
+import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
+import { duration, fill, shortSha } from "../platform/text.ts";
+import { describeFinding } from "../review/verdict.ts";
+import { findingsById } from "../task/review_state.ts";
+import type { Task } from "../task/task.ts";
+import { post, readIssue, whyIgnored } from "./issues.ts";
+import { pullOf, type Shift, type View } from "./look.ts";
+import { type Outcome, unreported } from "./next_move.ts";
+import { cleanerFor, fenced } from "./questions.ts";
+import { passOnReplies, runWithAnswers, subjectAt } from "./replies.ts";
+import { taskFor } from "./tasks.ts";
+
+/** GitHub counts requests by the hour. */
+const LONGEST_LIMIT_MS = 61 * 60_000;
+
+export interface Stuck {
+  problem: Refusal | Stop;
+  subject: string;
+}
+
+/** The comment by which any factory knows that these objections have had their correction. */
+async function reportCorrection({ hub }: Shift, { issue, talk, pull }: View, task: Task, head: string) {
+  const all = task.state.remedy!.taken;
+  const keys = unreported(talk, all.map(({ key }) => key));
+  const taken = all.filter(({ key }) => keys.includes(key));
+  if (taken.length === 0) return;
+  const from = taken.at(-1)!.head;
+  const findings = findingsById(task.state.series, taken.map(({ id }) => id)).map(describeFinding);
+  const addressed = (await addressedKeys(task, head)).filter((key) => keys.includes(key));
+  const note = {
+    kind: "corrected",
+    from,
+    head,
+    keys,
+    addressed,
+    required: await requiredChecks(task, head),
+  } as const;
+  const text = fill(correctedText, {
+    ...{ round: `${talk.corrections.length + 1}`, pull: `${pull!.number}` },
+    result: from === head ? "It changed nothing." : `It is now at ${shortSha(head)}.`,
+    findings: fenced(findings, cleanerFor(task)),
+  });
+  await post(hub, issue.number, note, text);
+}
+
+/** A run takes long, so whether its result is still wanted is asked again before the push. */
+async function publish(shift: Shift, view: View, claim: KeyClaim, task: Task): Promise<Outcome> {
+  const { hub, trust, label } = shift;
+  const { number } = view.issue;
+  const ignored = await whyIgnored(hub, trust, await readIssue(hub, number), label);
+  if (ignored) return { state: "ignored", why: `${ignored}, so nothing was pushed` };
+  await claim.renew();
+  const pull = await pullOf(hub, number);
+  if (pull && pull.state !== "open") {
+    return { state: "done", why: `its pull request #${pull.number} was ${pull.state}` };
+  }
+  const { head, url } = await publishPull(task, { closes: number });
+  if (!view.pull) return { state: "opened", why: url };
+  await reportCorrection(shift, view, task, head);
+  return { state: "corrected", why: url };
+}
+
+/** The work is paid for and may be lost with this machine, so a rate limit is waited out, once. */
+async function publishPatiently(shift: Shift, view: View, claim: KeyClaim, task: Task): Promise<Outcome> {
+  const { value, problem } = await checked(() => publish(shift, view, claim, task));
+  if (!problem) return value;
+  const left = limitLeft(shift.hub.repository);
+  if (left === 0 || left > LONGEST_LIMIT_MS) insist(problem);
+  task.session.report({ kind: "doing", text: `waiting ${duration(left)} for GitHub's rate limit` });
+  await sleep(left + 1000, task.session.signal);
+  return await publish(shift, view, claim, task);
+}
+
+export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<Outcome | Stuck> {
+  const { talk, pull, feedback } = view;
+  const { result } = await withControl(await taskFor(shift, view), "run", async (task) => {
+    if (task.state.ending) refuse("OAH_TASK_CLOSED", `${remoteBranchOf(task)} has landed.`);
+    nameBillingVariables(task);
+    passOnReplies(task, talk);
+    // A correction that broke off is finished first, so that each is one comment and one count.
+    const isUnderWay = unreported(talk, task.state.remedy!.taken.map(({ key }) => key)).length > 0;
+    if (feedback && !isUnderWay) {
+      const objections = feedback.objections.filter(({ key }) => unreported(talk, [key]).length > 0);
+      await takeObjections({ ...shift.hub, session: task.session }, task, { ...feedback, objections });
+    }
+    const rested = await runWithAnswers(
+      task,
+      talk.questions.filter(({ head }) => head === (pull?.head ?? null)),
+    );
+    if (rested.step.kind !== "stop") return { result: await publishPatiently(shift, view, claim, task) };
+    const { stop } = rested.step;
+    return { result: { problem: stop, subject: await subjectAt(rested, stop) }, refusal: stop };
+  });
+  return result;
+}

@@ -1,0 +1,150 @@
+import type { Ground } from "../gates/inputs.ts";
+import { type Ledger, readLedger } from "../gates/status.ts";
+import type { Browser } from "../modes/browser/facts.ts";
+import { frozenPaths } from "../modes/optimize/frozen.ts";
+import type { Config } from "../platform/config.ts";
+import { type Checked, refuse } from "../platform/errors.ts";
+import { checkSize, exists, MAX_INPUT_BYTES, stat } from "../platform/files.ts";
+import type { Change } from "../platform/git.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
+import { type Survey, survey } from "../task/content.ts";
+import { readPacket } from "../task/intent.ts";
+import type { Packet } from "../task/packet.ts";
+import { type Recording, setRecordApart } from "../task/record_state.ts";
+import { findStrays, guardedWith } from "../task/scope.ts";
+import type { TaskState } from "../task/state.ts";
+import type { Task } from "../task/task.ts";
+import { worktreeEnv } from "../worktree/environment.ts";
+import { isRebasing, needsSetup, unresolvedFiles } from "../worktree/pending.ts";
+import { whyMissing } from "../worktree/places.ts";
+
+/** What is recorded about a task, and what is in its worktree right now. */
+export interface Facts extends Ground, Recording {
+  state: TaskState;
+  now: number;
+  settings: Config;
+  judging: Config;
+  packet: Checked<Packet>;
+  ledger: Checked<Ledger>;
+  strays: string[];
+  /** Those of `strays` that no wider scope would cover. */
+  guarded: string[];
+  needsSetup: boolean;
+  /** The worktree is not on the task's branch, and there is no such branch. */
+  isBranchGone?: boolean;
+  /** Null unless a rebase is under way. */
+  rebase: { unresolved: string[] } | null;
+  /** Only where the base's policy asks this change for browser flows. */
+  browser?: Browser;
+}
+
+/** A task that has ended, or has no worktree to look into. */
+export interface BareFacts {
+  state: TaskState;
+  snapshot: null;
+}
+
+/** Mostly the files are as last committed, and git need not be asked again. */
+async function surveyOf({ git, state: { lastCommit } }: Task, looking: Promise<Snapshot>): Promise<Survey> {
+  const snapshot = await looking;
+  const isAsCommitted = snapshot.dirty.length === 0 && snapshot.head === lastCommit?.head;
+  return (isAsCommitted && lastCommit.clean) || await survey(git, snapshot);
+}
+
+async function changesOf({ git, state: { base, lastCommit } }: Task, tree: string): Promise<Change[]> {
+  const known = tree === lastCommit?.head && lastCommit.diff;
+  return known && known.base === base ? [...known.changes] : await git.changes(base, tree);
+}
+
+async function groundOf(task: Task, looking: Promise<Snapshot>, surveying: Promise<Survey>): Promise<Ground> {
+  const [snapshot, env, { content }] = await Promise.all([
+    looking,
+    Promise.try(worktreeEnv, task),
+    surveying,
+  ]);
+  return { snapshot, env, content };
+}
+
+async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promise<Survey>) {
+  const [snapshot, { state }] = [await looking, task];
+  const conflict = state.syncing?.conflict;
+  const rebasing = isRebasing(state.worktree);
+  const [all, { wiki }, setup, unresolved] = await Promise.all([
+    changesOf(task, snapshot.tree),
+    surveying,
+    needsSetup(task, snapshot),
+    rebasing && conflict ? unresolvedFiles(task.git, conflict, snapshot) : [],
+  ]);
+  const { changes, recordBlob } = setRecordApart(state, all);
+  const isGuarded = guardedWith(wiki, frozenPaths(state));
+  const staged = snapshot.staged.filter((path) => path !== state.record.path);
+  const strays = findStrays(state, changes, staged, isGuarded);
+  return {
+    changes,
+    recordBlob,
+    needsSetup: setup,
+    isBranchGone: state.branch !== null && snapshot.branch !== state.branch &&
+      await task.git.commitOf(`refs/heads/${state.branch}`) === null,
+    strays,
+    guarded: strays.filter(isGuarded),
+    rebase: rebasing ? { unresolved } : null,
+  };
+}
+
+/** One that is merely past its limit is a fact like another. This much would keep git busy for minutes first. */
+function refuseHugePaperwork({ name, worktree }: TaskState): void {
+  for (const path of [packetFile(name), ledgerFile(name)]) {
+    const size = stat(`${worktree}/${path}`)?.size ?? 0;
+    if (size > 32 * MAX_INPUT_BYTES) checkSize(size, `${worktree}/${path}`);
+  }
+}
+
+export async function observe(task: Task): Promise<Facts | BareFacts> {
+  const { state } = task;
+  if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return { state, snapshot: null };
+  refuseHugePaperwork(state);
+  const looking = task.snapshot();
+  // Whatever needs no snapshot is done while git looks at the files.
+  if (state.lastCommit) changesOf(task, state.lastCommit.head).catch(() => {});
+  const surveying = surveyOf(task, looking);
+  const grounding = groundOf(task, looking, surveying);
+  const [ground, compared, packet, ledger] = await Promise.all([
+    grounding,
+    compare(task, looking, surveying),
+    readPacket(task),
+    readLedger(task, grounding),
+  ]);
+  // Most policies name no flow, and are then not even parsed.
+  const browser = /browserFlows"\s*:\s*\[\s*"|\\u/.test(state.rules.policy ?? "")
+    ? await (await import("../modes/browser/facts.ts")).browserFacts(task, ground.content, compared.changes)
+    : undefined;
+  return {
+    ...ground,
+    ...compared,
+    browser,
+    state,
+    settings: task.settings,
+    judging: task.judging,
+    packet,
+    ledger,
+    now: Date.now(),
+  };
+}
+
+/** For commands that need the worktree. */
+export async function observeWork(task: Task): Promise<Facts> {
+  const facts = await observe(task);
+  if (facts.snapshot) return facts;
+  refuseIfEnded(task);
+  refuseMissing(task);
+}
+
+export function refuseMissing({ state, name }: Task): never {
+  const next = state.own ? `oah resume ${name}` : `To drop the task: oah release ${name} --abandon --force`;
+  refuse("OAH_WORKTREE_MISSING", whyMissing(state), { next });
+}
+
+export function refuseIfEnded({ state: { name, ending } }: Task): void {
+  if (ending) refuse("OAH_TASK_CLOSED", `${name} is already ${ending.how}.`);
+}

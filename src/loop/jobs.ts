@@ -1,0 +1,206 @@
+import generationTemplate from "../../templates/briefs/generation.md" with { type: "text" };
+import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
+import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" };
+import work from "../../templates/briefs/work.md" with { type: "text" };
+import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
+import { runWorker } from "../engines/worker.ts";
+import { describeGate, type GateStatus } from "../gates/status.ts";
+import { growthLines } from "../modes/evolve/view.ts";
+import { gapForBuilder } from "../modes/gap/briefs.ts";
+import { makeFolder, writeText } from "../platform/files.ts";
+import { decode, encode, fill, linesOf } from "../platform/text.ts";
+import { findingWithHistory } from "../review/brief.ts";
+import { type Role, rolePrompt } from "../skills/roles.ts";
+import type { Approach } from "../task/events.ts";
+import { findingsById, isUsers } from "../task/review_state.ts";
+import { showScope } from "../task/scope.ts";
+import type { Task } from "../task/task.ts";
+import type { Facts } from "./facts.ts";
+import { isHeldForSecrets } from "./held_commit.ts";
+import { gatesOf } from "./rules.ts";
+import { metCount } from "./stuck.ts";
+
+/** One thing to ask of a worker. */
+export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label" | "approach"> {
+  role?: Role;
+  /** What the role is to work on. */
+  text: string;
+  /** Output that `text` has room for only in part. The worker is given it as a file. */
+  log?: string;
+}
+
+/** What a brief may quote of failed commands' output. */
+const OUTPUT_BYTES = 1800;
+
+const APPROACH_ROLES: Record<Approach, Role> = { "rethink": "rethinker", "third-way": "architect" };
+
+const quoted = (text: string): string => linesOf(text.trimEnd()).map((line) => `    | ${line}`).join("\n");
+
+/** Each output under its heading, cut from the front to its share of the room. */
+function failureReport(failures: { heading: string[]; output: string }[]): Pick<Job, "text" | "log"> {
+  const share = Math.floor(OUTPUT_BYTES / failures.length);
+  const ending = (quote: string): string => {
+    const bytes = encode(quote);
+    if (bytes.length <= share) return quote;
+    const [cutLine, ...lines] = linesOf(decode(bytes.subarray(-share)));
+    return [quoted(`…${lines.length > 0 ? "" : cutLine}`), ...lines].join("\n");
+  };
+  const report = (shorten: (quote: string) => string) =>
+    failures.map(({ heading, output }) => [...heading, shorten(quoted(output))].join("\n")).join("\n\n");
+  const [text, log] = [report(ending), report((quote) => quote)];
+  return text === log ? { text } : { text, log };
+}
+
+/** What is new in a later generation of `--evolve`, and what the one before it left undone. */
+function generationJob({ state: { evolution } }: Facts): Job | null {
+  const [before, present] = evolution?.generations.slice(-2) ?? [];
+  if (!present) return null;
+  const { shortfalls } = before!.evaluation!;
+  const ending = before!.rolledBackTo === null ? "is not approved" : "was rolled back";
+  const changes = [
+    ...growthLines(present.proposal!),
+    ...shortfalls.map((line) => `Generation ${before!.number} ${ending}: ${line}`),
+  ].join("\n");
+  const text = fill(generationTemplate, {
+    number: String(present.number),
+    summary: present.proposal!.summary,
+    changes,
+  });
+  const label = `build generation ${present.number}`;
+  return { stage: "initial", purpose: { kind: "build" }, label, role: "builder", text };
+}
+
+export function buildJob(facts: Facts): Job {
+  const red = gatesOf(facts).filter(({ gate }) => facts.state.redAdopted.includes(gate.digest));
+  const first = red.map(({ gate }) => `${gate.ref} failed before this task began. Make it pass first.\n`)
+    .join("");
+  return generationJob(facts) ?? {
+    stage: "initial",
+    purpose: { kind: "build" },
+    label: "build",
+    role: "builder",
+    text: first + gapForBuilder(facts.state),
+  };
+}
+
+function withApproach(job: Job, approach: Approach | null): Job {
+  if (!approach) return job;
+  return {
+    ...job,
+    approach,
+    label: `${job.label}, ${approach === "rethink" ? "another approach" : "a third way"}`,
+  };
+}
+
+export function thirdWayJob(facts: Facts): Job {
+  const findings = facts.state.series.findings.filter(({ corrected }) => corrected).slice(-10).map(
+    findingWithHistory,
+  );
+  const text = [
+    "Every check above must pass.",
+    ...(findings.length > 0 ? ["None of these may come back:", ...findings] : []),
+  ].join("\n\n");
+  return withApproach(
+    { stage: "correction", purpose: { kind: "third-way" }, label: "correct", text },
+    "third-way",
+  );
+}
+
+export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach | null = null): Job {
+  const { text, log } = failureReport(gates.map(({ gate, evidence }) => ({
+    heading: [...describeGate(gate), `    result: ${evidence?.why}`],
+    output: evidence?.output ?? "",
+  })));
+  const setAside = facts.state.notices.filter(({ code }) => code === "OAH_SET_ASIDE").slice(-3).map((
+    { text },
+  ) => text);
+  const signatures = gates.map(({ gate, evidence }) => [gate.digest, evidence?.signature ?? ""]);
+  return withApproach({
+    stage: "correction",
+    purpose: { kind: "repair", failures: Object.fromEntries(signatures), met: metCount(facts) },
+    label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
+    role: "repairer",
+    text: [text, ...setAside].join("\n\n"),
+    log,
+  }, approach);
+}
+
+export function fixJob(facts: Facts, ids = facts.state.series.open): Job {
+  const { series } = facts.state;
+  const asked = findingsById(series, ids);
+  // What was tried for a repeated finding, and ruled on it, stands with the earlier one.
+  const earlier = findingsById(series, asked.flatMap(({ repeats }) => repeats ?? []));
+  const background = earlier.length > 0
+    ? ["", "They repeat these:", "", ...earlier.map(findingWithHistory)]
+    : [];
+  return withApproach({
+    stage: "correction",
+    purpose: { kind: "fix", findings: [...ids] },
+    label: `fix ${ids.join(", ")}`,
+    role: "corrector",
+    text: [...asked.map(findingWithHistory), ...background].join("\n"),
+  }, series.rounds.at(-1)?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
+}
+
+export function resolveJob({ rebase }: Facts): Job {
+  const files = rebase!.unresolved.map((path) => `- ${path}`).join("\n");
+  return {
+    stage: "correction",
+    purpose: { kind: "resolve" },
+    label: "resolve conflicts",
+    role: "resolver",
+    text: fill(resolve, { files }),
+  };
+}
+
+export function hooksJob({ state }: Facts): Job {
+  return {
+    stage: "correction",
+    purpose: { kind: "commit" },
+    ...isHeldForSecrets(state)
+      ? { label: "take out the secrets" }
+      : { label: "satisfy the commit hooks", role: "committer" },
+    ...failureReport([{ heading: [], output: state.commitFailure!.output.join("\n") }]),
+  };
+}
+
+export function briefFor(facts: Facts, job: string): string {
+  const { accepted, scope } = facts.state;
+  const gates = gatesOf(facts).filter(({ state }) => state !== "waived").flatMap(({ gate }) =>
+    describeGate(gate)
+  );
+  return fill(work, {
+    intent: accepted!.intent,
+    scope: showScope(scope),
+    gates: gates.join("\n") || "None yet.",
+    job,
+  });
+}
+
+/** Puts the call for another approach, and what was tried, ahead of the job itself. */
+async function describeJob(task: Task, { role, approach, text }: Job): Promise<string> {
+  const tried = task.state.attempts.tried.map((line) => `- ${line}`).join("\n");
+  const parts = [
+    ...approach ? [await rolePrompt(task, APPROACH_ROLES[approach]), fill(triedTemplate, { tried })] : [],
+    role ? await rolePrompt(task, role) : "",
+    text,
+  ];
+  return parts.map((part) => part.trimEnd()).filter(Boolean).join("\n\n");
+}
+
+export async function doJob(task: Task, facts: Facts, job: Job, options: CallOptions = {}): Promise<Call> {
+  const { stage, purpose, label, approach, log } = job;
+  const isDebugging = facts.state.team?.isDone &&
+    (purpose.kind === "repair" || (purpose.kind === "fix" && !purpose.findings.every(isUsers)));
+  const parts = [await describeJob(task, job)];
+  if (isDebugging) parts.unshift(await (await import("../modes/team/debugger.ts")).debuggerPrompt(task));
+  const readable = log && makeFolder(`${task.logFolder}/output`);
+  if (log) {
+    writeText(`${readable}/failures.log`, `${log}\n`, 0o600);
+    parts.push(`More of that output is in ${readable}/failures.log`);
+  }
+  const brief = briefFor(facts, parts.join("\n\n"));
+  const env = isDebugging && !approach ? { OAH_ROLE: "debugger" } : undefined;
+  const request = { ...options, stage, purpose, label, approach, brief, readable, env };
+  return await runWorker(task, facts.snapshot, request);
+}

@@ -1,0 +1,180 @@
+import { relative } from "pathe";
+import experimentsNote from "../../templates/briefs/plan-experiments.md" with { type: "text" };
+import template from "../../templates/briefs/plan.md" with { type: "text" };
+import { answerSchema, readAnswer } from "../engines/answer.ts";
+import type { Call, CallOptions } from "../engines/call.ts";
+import { callRefusal } from "../engines/call_refusal.ts";
+import { parseLedger, renderLedger } from "../gates/ledger.ts";
+import { coverageProblem, describeGate, type GateStatus, standingGates } from "../gates/status.ts";
+import { conversationBrief, reportScore, roundOf } from "../modes/design/rounds.ts";
+import { gapForPlanner } from "../modes/gap/briefs.ts";
+import type { TeamStep } from "../modes/team/state.ts";
+import { insist, type Refusal, refuse } from "../platform/errors.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import { MASK } from "../platform/secrets.ts";
+import { realPath } from "../platform/site.ts";
+import { digestOf, fill } from "../platform/text.ts";
+import { asRole } from "../skills/roles.ts";
+import type { TaskEvent } from "../task/events.ts";
+import { type Packet, parsePacket } from "../task/packet.ts";
+import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
+import type { Task } from "../task/task.ts";
+import { draftsOf } from "../worktree/handiwork.ts";
+import { rewrite } from "../worktree/set_aside.ts";
+import { consult, withoutWorktreePath } from "./consult.ts";
+import type { Facts } from "./facts.ts";
+
+const PLAN_ATTEMPTS = 2;
+
+export interface Draft {
+  packet: string;
+  ledger: string;
+}
+
+async function ledgerFor(task: string, plan: Plan, conditions: Packet["conditions"]): Promise<string> {
+  const ledger = renderLedger(`Gates of ${task}`, "G", plan.gates);
+  insist(coverageProblem(task, conditions, await parseLedger(ledger, ledgerFile(task), false)));
+  return ledger;
+}
+
+/** The two files that a plan becomes, proven to parse and to fit together. */
+export async function draftFrom(task: string, plan: Plan): Promise<Draft> {
+  const packet = renderPacket(task, plan);
+  const { conditions, scope } = await parsePacket(packet, task);
+  if (scope.length === 0) refuse("OAH_SCOPE_EMPTY", "The plan's scope is empty.");
+  return { packet, ledger: await ledgerFor(task, plan, conditions) };
+}
+
+/** For a team, the plan's steps too. Those that it cannot work from are refused. */
+export async function draftedBy(task: Task, plan: Plan): Promise<Draft & { steps?: TeamStep[] }> {
+  const draft = await draftFrom(task.name, plan);
+  return task.state.team
+    ? { ...draft, steps: (await import("../modes/team/plan.ts")).stepsFrom(task, plan) }
+    : draft;
+}
+
+export function writeDraft(task: Task): void {
+  const { draft, accepted } = task.state;
+  const write = (path: string, text: string) => rewrite(task, path, text, draftsOf(task, path));
+  if (!accepted) write(packetFile(task.name), draft!.packet);
+  write(ledgerFile(task.name), draft!.ledger);
+  task.record({ type: "draft-written" });
+}
+
+/** In a monorepo, the folder that a request is typed in says which project it is about. */
+function whereAsked({ root, cwd }: Task["session"]): string {
+  const folder = relative(root, realPath(cwd));
+  return folder &&
+    `This was asked in the folder ${folder}/. Paths and checks still start at the top of the repository.`;
+}
+
+/** One planning call. Returns why nothing came of it, or null. */
+async function askPlanner(
+  task: Task,
+  facts: Facts,
+  ask: { label: string; feedback: string; accept(plan: Plan): Promise<TaskEvent>; always?: TaskEvent[] },
+  options: CallOptions = {},
+): Promise<Refusal | null> {
+  const { request, worktree, experiments } = task.state;
+  const [standing, subjects] = await Promise.all([
+    standingGates(task.state),
+    task.git.run(["log", "-5", "--no-merges", "--no-show-signature", "--format=- %s"]),
+  ]);
+  const inquiry = {
+    ...options,
+    label: ask.label,
+    question: await digestOf("plan", ask.label, facts.content),
+    schema: answerSchema(planSchema),
+    brief: await asRole(
+      task,
+      "planner",
+      fill(template, {
+        request: [
+          request,
+          whereAsked(task.session),
+          gapForPlanner(task.state),
+          experiments &&
+          fill(experimentsNote, { command: experiments.aim.command, better: experiments.aim.better }),
+        ].filter(Boolean).join("\n\n"),
+        standing: standing.flatMap(describeGate).join("\n") || "None.",
+        subjects,
+        steps: task.state.team
+          ? (await import("../modes/team/plan.ts")).askForSteps(task)
+          : "Leave `steps` empty.",
+        feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,
+      }),
+    ),
+  };
+  const read = (call: Call) =>
+    readAnswer(call, planSchema, (plan) => ask.accept(withoutWorktreePath(plan, worktree)));
+  const call = await consult(task, facts, inquiry, read, ask.always);
+  const { failure } = call.end;
+  if (!failure) return null;
+  const problem = callRefusal(task, call, failure);
+  return failure.kind === "answer"
+    ? {
+      ...problem,
+      code: "OAH_PLAN_INVALID",
+      message: `The planner's answer cannot be used: ${failure.message}`,
+    }
+    : problem;
+}
+
+export async function plan(task: Task, facts: Facts, options: CallOptions = {}): Promise<void> {
+  let problem: Refusal | null = null;
+  const { tree } = facts.snapshot;
+  const conversation = await conversationBrief(task, tree);
+  const accept = async (answer: Plan): Promise<TaskEvent> => {
+    // The answer has been masked, so such a check would not work. The second time, the word may be meant.
+    if (!problem && answer.gates.some(({ check, expect }) => `${check} ${expect}`.includes(MASK))) {
+      refuse("OAH_PLAN_INVALID", "A check holds a secret. Have it read the value from its variable or file.");
+    }
+    const draft = await draftedBy(task, answer);
+    return await roundOf(task, tree, answer) ?? { type: "drafted", ...draft };
+  };
+  for (let attempt = 0; attempt < PLAN_ATTEMPTS; attempt++) {
+    const feedback: string = [conversation, problem?.message].filter(Boolean).join("\n");
+    problem = await askPlanner(
+      task,
+      facts,
+      { label: "plan", feedback, accept },
+      options,
+    );
+    if (problem?.code !== "OAH_PLAN_INVALID") break;
+  }
+  insist(problem);
+  reportScore(task);
+}
+
+/** Asks once for gates that can fail. The accepted intent stays; if no better ones come, so do the gates. */
+export async function replan(task: Task, facts: Facts, green: GateStatus[]): Promise<void> {
+  const packet = facts.packet.value!;
+  for (const { gate } of green) {
+    task.notice(
+      "OAH_GATES_REPLANNED",
+      `The first plan's \`${
+        gate.check!.command
+      }\` was already green on the base, which proves nothing. The planner was asked for a better check.`,
+    );
+  }
+  const feedback = [
+    `The user has accepted this intent. Keep its conditions, in this order:\n\n${packet.intent}`,
+    `Your gates were:\n\n${facts.ledger.value!.text}`,
+    `${
+      green.map(({ gate }) => gate.id).join(", ")
+    } already passed before any work was done, and so proves nothing. ` +
+    "Answer with the whole plan again, with gates that fail today. Keep one that is green only if it guards against a regression.",
+  ].join("\n");
+  const accept = async (answer: Plan): Promise<TaskEvent> => ({
+    type: "drafted",
+    packet: packet.text,
+    ledger: await ledgerFor(task.name, answer, packet.conditions),
+  });
+  const problem = await askPlanner(task, facts, {
+    label: "plan better checks",
+    feedback,
+    accept,
+    always: [{ type: "replanned" }],
+  });
+  if (!task.state.replanned) insist(problem);
+}

@@ -1,0 +1,283 @@
+import { approvalProblem } from "../gates/consent.ts";
+import { coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
+import { gapRule } from "../modes/gap/next.ts";
+import { isGapGate } from "../modes/gap/state.ts";
+import { frozenPaths } from "../modes/optimize/frozen.ts";
+import type { Refusal } from "../platform/errors.ts";
+import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
+import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
+import { capped, count, lastLines, linesOf } from "../platform/text.ts";
+import { awaitsPanel, type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
+import { describeFinding } from "../review/verdict.ts";
+import { intentProblem } from "../task/intent.ts";
+import { recordKey, versionOf } from "../task/record_state.ts";
+import { isBlocking, isGrave } from "../task/review_state.ts";
+import { coveredBy, isCarried, isProtected, showScope } from "../task/scope.ts";
+import type { Facts } from "./facts.ts";
+import { AMEND, type Choice, DISCARD, RETRY, type Stop, stopAt } from "./stop.ts";
+
+// The predicates that the run loop, the single steps and landing all share. Each gives null when it holds.
+
+export { AMEND, DISCARD, RETRY };
+export const WAIVE: Choice = {
+  name: "waive",
+  does: "go on without it, which the summary will say",
+  needs: "why",
+};
+
+export const gatesOf = ({ ledger }: Facts): GateStatus[] => ledger.value?.gates ?? [];
+
+export function checkoutRule({ state, snapshot, rebase, isBranchGone }: Facts): Refusal | null {
+  const { branch, worktree, name } = state;
+  if (rebase) {
+    const next = state.syncing ? `oah resume ${name}` : "Finish it, or end it with: git rebase --abort";
+    return { code: "OAH_REBASE_IN_PROGRESS", message: `A rebase is under way in ${worktree}.`, next };
+  }
+  if (snapshot.conflicted.length > 0) {
+    return {
+      code: "OAH_CHECKOUT_DIRTY",
+      message: `${worktree} has unresolved conflicts.`,
+      details: capped(snapshot.conflicted),
+    };
+  }
+  if (isBranchGone) {
+    const again = `git -C ${shellWord(worktree)} switch ${shellWord(`--create=${branch}`)} ${state.lastHead}`;
+    return {
+      code: "OAH_BRANCH_DELETED",
+      message: `The task's branch ${branch} was deleted. To drop the task too: oah release ${name} --abandon`,
+      next: inTurn(again, `oah resume ${name}`),
+    };
+  }
+  return branch === null || snapshot.branch === branch ? null : {
+    code: "OAH_BRANCH_CHANGED",
+    message: `${worktree} is on ${snapshot.branch ?? "a detached head"}, but the task's branch is ${branch}.`,
+    next: inTurn(`git -C ${shellWord(worktree)} switch ${operands(branch)}`, `oah resume ${name}`),
+  };
+}
+
+export function intentRule({ state, packet }: Facts): Refusal | null {
+  return packet.problem ?? intentProblem(state, packet.value);
+}
+
+export function ledgerShapeRule({ state, packet, ledger }: Facts): Refusal | null {
+  return ledger.problem ??
+    coverageProblem(state.name, packet.value?.conditions ?? [], ledger.value.gates.map(({ gate }) => gate));
+}
+
+export function ledgerRule(facts: Facts): Refusal | null {
+  return ledgerShapeRule(facts) ?? approvalProblem(facts.state, facts.ledger.value!);
+}
+
+export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
+  if (guarded.length > 0) {
+    return stopAt(
+      {
+        code: "OAH_PROTECTED_CHANGED",
+        message: guarded.some(isProtected)
+          ? "Files that say how oah judges work were changed:"
+          : guarded.some(coveredBy(frozenPaths(state)))
+          ? "The measuring command's files were changed:"
+          : "The wiki's task records, which oah alone writes, were changed:",
+        details: capped(guarded),
+      },
+      { name: "undo", does: "put them back" },
+      { name: "keep", does: "let exactly this content go in; the base's rules still judge this task" },
+    );
+  }
+  return strays.length === 0 ? null : stopAt(
+    {
+      code: "OAH_SCOPE_EXCEEDED",
+      message: `${count(strays.length, "changed file")} outside the scope (${showScope(state.scope)}):`,
+      details: capped(strays),
+    },
+    { name: "widen", does: "add them to the scope" },
+    { name: "undo", does: "put them back as they were" },
+  );
+}
+
+export function changeRule({ state, changes }: Facts): Stop | null {
+  const hasWork = changes.some((change) => !isWithin(TASKS_FOLDER, change.path) && !isCarried(state, change));
+  return hasWork ? null : stopAt(
+    {
+      code: "OAH_NO_CHANGES",
+      message: `${state.name} has changed no file, so there is nothing to review or land.`,
+    },
+    { name: "fix", does: "tell the worker what is missing", needs: "what to do" },
+    DISCARD,
+  );
+}
+
+/** The user's own finding is not closed on a worker's word. */
+export function feedbackRule({ state: { unheeded }, content }: Facts): Stop | null {
+  return unheeded?.content !== content ? null : stopAt(
+    {
+      code: "OAH_FIX_UNHEEDED",
+      message: "The correction that you asked for changed no file. The worker says:",
+      details: lastLines(unheeded.reply || "(nothing)", 10),
+    },
+    { name: "fix", does: "ask again, in other words", needs: "what should change" },
+    { name: "dismiss", does: "leave the work as it is" },
+  );
+}
+
+export function evidenceLines({ gate, evidence }: GateStatus): string[] {
+  return [...describeGate(gate), ...lastLines(evidence?.output ?? "", 10).map((line) => `    | ${line}`)];
+}
+
+/** Why one gate is not met, for a gate that no further run or correction is due for. */
+export function gateStop(facts: Facts, status: GateStatus): Stop {
+  const stop = whyUnmet(facts, status);
+  const isOffered = (choice: Choice) => choice !== WAIVE || !isGapGate(facts.state, status.gate);
+  return { ...stop, choices: stop.choices.filter(isOffered) };
+}
+
+function whyUnmet({ state }: Facts, status: GateStatus): Stop {
+  const { gate, evidence } = status;
+  const about = { gate: gate.ref, details: evidenceLines(status) };
+  const amend = gate.standing ? [] : [AMEND];
+  if (status.state === "abandoned") {
+    const message = `${gate.ref} was abandoned, which is not a pass: ${gate.abandoned}`;
+    const undo: Choice[] = gate.standing
+      ? []
+      : [{ name: "undo", does: `put ${ledgerFile(state.name)} back as you approved it` }];
+    return { ...about, code: "OAH_GATES_HANDOFF_REQUIRED", message, choices: [WAIVE, ...undo] };
+  }
+  if (status.state === "unattested") {
+    return {
+      ...about,
+      code: "OAH_GATES_MANUAL",
+      message: `${gate.ref} has no check, so it needs your own look at ${state.worktree}`,
+      choices: [
+        { name: "attest", does: "it holds", needs: "what you saw" },
+        { name: "fix", does: "it does not hold", needs: "what is wrong" },
+        WAIVE,
+      ],
+    };
+  }
+  if (status.state === "failed") {
+    const failures = (state.attempts.repairs[gate.digest]?.count ?? 0) + 1;
+    return {
+      ...about,
+      code: "OAH_GATES_UNMET",
+      message: `${gate.ref} failed${failures > 1 ? ` ${failures} times in a row` : ""}: ${evidence?.why}.`,
+      choices: [{ name: "retry", does: "run it again, and correct again if it fails" }, ...amend, WAIVE],
+    };
+  }
+  return {
+    ...about,
+    code: status.state === "timeout" ? "OAH_GATES_TIMEOUT" : "OAH_GATES_UNRUNNABLE",
+    message:
+      `${gate.ref} could not run: ${evidence?.why}. That says nothing about the work, so nothing was corrected.`,
+    choices: [RETRY, ...amend, WAIVE],
+    next: status.state === "timeout"
+      ? `oah gates check ${state.name} --timeout SECONDS  # more time, this once; a TIMEOUT line in the ledger gives it always`
+      : undefined,
+  };
+}
+
+export function gatesRule(facts: Facts): Refusal | null {
+  const { name } = facts.state;
+  const unmet = gatesOf(facts).filter((status) => !isSettled(status));
+  const verdict = unmet.find(({ state }) => state !== "unrun" && state !== "unattested") ??
+    unmet.find(({ state }) => state === "unrun") ?? unmet[0];
+  const problem = ledgerRule(facts);
+  if (problem || !verdict) return problem ?? gapRule(facts);
+  const id = verdict.gate.ref;
+  const next = verdict.state === "unattested"
+    ? `oah gates attest ${name} ${id} "what you saw"`
+    : isGapGate(facts.state, verdict.gate)
+    ? `oah resume ${name}`
+    : `${
+      verdict.state === "abandoned" ? "" : `oah gates check ${name} --rerun  # once you have seen to it\n`
+    }oah gates waive ${name} ${id} "why"`;
+  return verdict.state !== "unrun" ? { ...gateStop(facts, verdict), next } : {
+    code: "OAH_GATES_STALE",
+    message: `No evidence for these files yet: ${
+      unmet.filter(({ state }) => state === "unrun").map(({ gate }) => gate.ref).join(", ")
+    }.`,
+    next: `oah gates check ${facts.state.name}`,
+  };
+}
+
+export function subjectOf({ state, snapshot, content }: Facts): Subject {
+  return { base: state.base, head: snapshot.head, content, intent: state.accepted?.digest ?? "" };
+}
+
+export function reviewOf(facts: Facts): ReviewStanding {
+  return reviewStanding(facts.state.series, subjectOf(facts), facts.judging.review);
+}
+
+/** A P0 that a member has given reaches the user even if the commit has changed since. */
+export function needsPanel(facts: Facts): boolean {
+  const { series } = facts.state;
+  return awaitsPanel(series, subjectOf(facts)) ||
+    Boolean(series.sitting?.ballots.some(({ findings }) => findings.some(isGrave)));
+}
+
+/** Whether oah keeps the task's page in the wiki. It leaves alone one that the user has edited and kept. */
+export function keepsRecord(facts: Facts): boolean {
+  const { settings, changes, state } = facts;
+  return settings.wiki.enabled && !changeRule(facts) && !intentRule(facts) &&
+    !changes.some(({ path }) => path === state.record.path);
+}
+
+/** Files that are not committed, or a page that lags behind. The page alone never moves a head that has a verdict. */
+export function needsCommit(facts: Facts): boolean {
+  const { snapshot, state, recordBlob } = facts;
+  if (snapshot.dirty.length > 0) return true;
+  const { record, notices } = state;
+  const isCurrent = record.key === recordKey(state) && versionOf(record, recordBlob) === record.digest;
+  return !isCurrent && reviewOf(facts) === "due" && keepsRecord(facts) &&
+    !notices.some(({ code }) => code === "OAH_WIKI_NOT_RECORDED");
+}
+
+/** Why the review cannot go on without the user, or null where it can. */
+export function reviewStop(facts: Facts): Stop | null {
+  const { name, series } = facts.state;
+  const standing = reviewOf(facts);
+  const last = series.rounds.at(-1);
+  if (standing === "out-of-rounds") {
+    const message = `The review has used the ${
+      count(facts.judging.review.max_rounds ?? 0, "round")
+    } that [review] max_rounds allows.`;
+    return stopAt(
+      { code: "OAH_REVIEW_ROUNDS_EXHAUSTED", message, next: `oah review ${name} --extra-round` },
+      {
+        name: "more",
+        does: "allow one more round",
+      },
+    );
+  }
+  if (standing === "out-of-attempts") {
+    return stopAt({
+      code: "OAH_REVIEW_ATTEMPTS_EXHAUSTED",
+      message: `The review could not run in ${
+        count(series.failures.length, "attempt")
+      }. That is neither approval nor rejection.`,
+      details: series.failures.slice(-3).map(({ message }) => `The reviewer failed: ${message}`),
+      next: `oah review ${name} --extra-attempt`,
+    }, { name: "more", does: "allow one more attempt" });
+  }
+  if (!last || (standing !== "undecided" && standing !== "unchanged")) return null;
+  const findings = series.findings.filter((finding) =>
+    isBlocking(finding) && last.findings.some(({ id }) => id === finding.id)
+  );
+  const details = findings.flatMap((finding) => [
+    describeFinding(finding),
+    ...[finding.detail, ...finding.history.slice(-1)].flatMap(linesOf).filter(Boolean).slice(0, 8).map((
+      line,
+    ) => `    ${line}`),
+  ]);
+  return stopAt(
+    {
+      code: "OAH_REVIEW_NEEDS_DECISION",
+      message: standing === "unchanged"
+        ? "The correction changed nothing, so these findings stand:"
+        : last.reasons.join(" "),
+      details,
+      next: `oah review ${name} --decision "your ruling"`,
+    },
+    { name: "fix", does: "have it corrected as you say", needs: "how" },
+    { name: "dismiss", does: "rule that it may stay, and review again", needs: "why" },
+  );
+}

@@ -1,0 +1,141 @@
+import { allow, bindLedger } from "../../gates/consent.ts";
+import { acceptIntent } from "../../loop/accept.ts";
+import type { Facts } from "../../loop/facts.ts";
+import { gatesOf } from "../../loop/rules.ts";
+import type { Choice, Stop } from "../../loop/stop.ts";
+import { isWithin, ledgerFile, packetFile, TASKS_FOLDER } from "../../platform/paths.ts";
+import { shortSha } from "../../platform/text.ts";
+import { unmetTitle } from "../../review/assessment.ts";
+import { describeFinding } from "../../review/verdict.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { isBlocking } from "../../task/review_state.ts";
+import type { Task } from "../../task/task.ts";
+import { rollBack } from "../../worktree/rollback.ts";
+import { rewrite } from "../../worktree/set_aside.ts";
+import { reflect, wonder } from "./ask.ts";
+import { type EvolutionAction, fallsBack } from "./next.ts";
+import { filesOf, grown, partsOf, readSpec, shrunk, specOf } from "./spec.ts";
+import { type Evaluation, presentOf } from "./state.ts";
+import { describeProgress, fateOf, growthLines, originOf } from "./view.ts";
+
+function evaluationOf(facts: Facts, approved: boolean): Evaluation {
+  const { state: { series, evolution }, content, snapshot } = facts;
+  const best = evolution!.best?.evaluation;
+  const spec = specOf(facts);
+  const gates = gatesOf(facts);
+  const failed = gates.filter(({ state }) => state === "failed");
+  const last = series.rounds.at(-1);
+  const findings = !approved && last?.content === content ? last.findings.filter(isBlocking) : [];
+  const unmet = spec.packet.conditions.filter(({ id }) =>
+    findings.some(({ title }) => title === unmetTitle(id))
+  );
+  return {
+    approved,
+    content,
+    tree: snapshot.tree,
+    met: gates.flatMap(({ gate, state }) => state === "met" ? gate.digest : []),
+    shortfalls: [
+      ...failed.map(({ gate, evidence }) => `${gate.ref} fails: ${evidence!.why}`),
+      ...findings.map(describeFinding),
+    ],
+    lost: [
+      ...failed.flatMap(({ gate }) => best?.met.includes(gate.digest) ? gate.ref : []),
+      ...unmet.flatMap(({ id }) => best?.approved && best.parts.includes(id) ? id : []),
+    ],
+    parts: partsOf(spec),
+    additions: spec.packet.additions,
+  };
+}
+
+function evaluate(task: Task, facts: Facts, approved: boolean): void {
+  task.record({ type: "evaluated", evaluation: evaluationOf(facts, approved) });
+  const present = presentOf(task.state.evolution!);
+  task.session.report({
+    kind: "did",
+    ok: approved,
+    text: `generation ${present.number}: ${fateOf(present)}`,
+  });
+}
+
+/** The files and the spec go back together. A scope that the user widened stays. */
+async function backToBest(task: Task, facts: Facts, ...also: TaskEvent[]): Promise<void> {
+  const { snapshot, state: { record, evolution } } = facts;
+  const { number, evaluation: { tree, additions } } = evolution!.best!;
+  const later = evolution!.generations.slice(number);
+  const gateIds = later.flatMap(({ proposal }) => proposal!.gates.map(({ id }) => id));
+  const files = filesOf(await shrunk(specOf(facts), additions, gateIds));
+  const paths = (await task.git.changes(tree, snapshot.tree)).map(({ path }) => path)
+    .filter((path) => !isWithin(TASKS_FOLDER, path) && path !== record.path);
+  await rollBack(task, snapshot, { tree, paths }, { type: "rolled-back", files }, ...also);
+  task.notice(
+    "OAH_EVOLVE_ROLLED_BACK",
+    `Generation ${
+      later.at(-1)!.number
+    } was rolled back to generation ${number}. Its files are in the git tree ${shortSha(snapshot.tree)}.`,
+  );
+}
+
+async function nextGeneration(task: Task, facts: Facts): Promise<void> {
+  const proposal = task.state.evolution!.proposal!;
+  const next = await grown(specOf(facts), proposal);
+  task.session.store.transact(() => {
+    for (const gate of next.gates) if (proposal.unapproved.includes(gate.id)) allow(task, gate);
+    task.record({ type: "generation-began", files: filesOf(next) });
+  });
+  const present = presentOf(task.state.evolution!);
+  const text = `generation ${present.number}, ${originOf(present)}: ${proposal.summary}`;
+  for (const line of [text, ...growthLines(proposal)]) {
+    task.session.report({ kind: "did", ok: true, text: line });
+  }
+}
+
+/** It can be done again from the start after a crash. */
+async function writeSpec(task: Task): Promise<void> {
+  const { evolution, accepted, ledger: approved } = task.state;
+  const { packet, ledger, gates } = await readSpec(task.name, evolution!.unwritten!);
+  rewrite(task, packetFile(task.name), packet.text, [accepted?.packet]);
+  rewrite(task, ledgerFile(task.name), ledger, [approved?.text]);
+  await acceptIntent(task, packet);
+  bindLedger(task, ledger, gates);
+  task.record({ type: "spec-written" });
+}
+
+export async function evolve(task: Task, facts: Facts, action: EvolutionAction): Promise<void> {
+  switch (action.kind) {
+    case "evaluate":
+      return evaluate(task, facts, action.approved);
+    case "roll-back":
+      return await backToBest(task, facts);
+    case "wonder":
+      return await wonder(task, facts);
+    case "reflect":
+      return await reflect(task, facts);
+    case "next-generation":
+      return await nextGeneration(task, facts);
+    case "write-spec":
+      return await writeSpec(task);
+    case "converge":
+      task.record({ type: "evolution-ended", how: "converged" });
+      return task.session.report({ kind: "did", ok: true, text: describeProgress(task.state.evolution!) });
+  }
+}
+
+/** `yes`, `dismiss`, `more` or `keep`, at one of evolution's own stops. */
+export async function answerEvolution(
+  task: Task,
+  facts: Facts,
+  { code }: Stop,
+  choice: Choice["name"],
+  text: string,
+): Promise<void> {
+  const evolution = task.state.evolution!;
+  if (choice === "yes") return await nextGeneration(task, facts);
+  if (choice === "dismiss") return task.record({ type: "proposal-declined", why: text });
+  if (choice === "more") {
+    const maxGenerations = evolution.maxGenerations * (code === "OAH_EVOLVE_CAPPED" ? 2 : 1);
+    return task.record({ type: "evolution-extended", maxGenerations });
+  }
+  const ended = { type: "evolution-ended", how: "settled", stop: code } as const;
+  if (fallsBack(evolution)) await backToBest(task, facts, ended);
+  else task.record(ended);
+}

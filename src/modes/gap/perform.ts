@@ -1,0 +1,99 @@
+import sharpenTemplate from "../../../templates/briefs/gap-sharpen.md" with { type: "text" };
+import { parseLedger, withAttributes } from "../../gates/ledger.ts";
+import type { Facts } from "../../loop/facts.ts";
+import { doJob } from "../../loop/jobs.ts";
+import { refuse } from "../../platform/errors.ts";
+import { ANY_LINE_ENDS } from "../../platform/git.ts";
+import { ledgerFile, STANDING_FILE } from "../../platform/paths.ts";
+import { readExactly, writeExactly } from "../../platform/settings_edit/user_file.ts";
+import { capped, fill, lastLines } from "../../platform/text.ts";
+import { editTree } from "../../platform/trees.ts";
+import { contentOf } from "../../task/content.ts";
+import type { Task } from "../../task/task.ts";
+import { type GapAction, gapGate, standingBlob, trialMessage } from "./next.ts";
+import { gapTitle, renderEntry, withEntry, withoutEntry } from "./standing_gate.ts";
+import { GAP_GATE, SHARPEN_LABEL, standingIdOf } from "./state.ts";
+import { tryWithoutFix } from "./trial.ts";
+
+/** The user's own check takes the place of the planner's. */
+async function setCheck(task: Task): Promise<void> {
+  const { packet, ledger } = task.state.draft!;
+  const { check, expect } = task.state.gap!.wanted!;
+  const gate = (await parseLedger(ledger, ledgerFile(task.name), false)).find(({ id }) => id === GAP_GATE)!;
+  const amended = withAttributes(ledger, gate, { CHECK: check, EXPECT: expect });
+  task.record({ type: "drafted", packet, ledger: amended }, { type: "gap-check-set" });
+}
+
+/** The scope rule has passed, so the file on disk is the base's, or one that the user stands behind. */
+async function enshrine(task: Task, facts: Facts): Promise<void> {
+  const { git } = task;
+  const { worktree, gap, rules, base } = facts.state;
+  const { gate } = gapGate(facts)!;
+  const [id, path] = [standingIdOf(task.name), `${worktree}/${STANDING_FILE}`];
+  const entry = renderEntry({ id, title: gapTitle(gap!.text), openedAt: gap!.openedAt }, gate.check!);
+  const present = readExactly(path, STANDING_FILE);
+  const text = withEntry(present, id, entry);
+  await parseLedger(text, STANDING_FILE, true);
+  // On record before it is on disk, so that after a crash it is not taken for a worker's edit.
+  const blob = await git.run([...ANY_LINE_ENDS, "hash-object", "-w", "--stdin", `--path=${STANDING_FILE}`], {
+    input: text,
+  });
+  const tree = await editTree(git, facts.snapshot.tree, [`100644 ${blob}\t${STANDING_FILE}`]);
+  task.record({ type: "kept", kept: { [STANDING_FILE]: { blob, tree } } });
+  writeExactly(path, text);
+  // It goes in even where git ignores the folder.
+  await git.run([...ANY_LINE_ENDS, "update-index", "--add", "--", STANDING_FILE]);
+  const snapshot = await task.snapshot();
+  const enshrined = {
+    gate: gate.digest,
+    entry,
+    blob: standingBlob({ changes: await git.changes(base, snapshot.tree) }),
+    alone: withoutEntry(text, id) === withoutEntry(rules.gates, id),
+  };
+  task.record({ type: "gap-enshrined", enshrined, content: await contentOf(git, snapshot) });
+  if (text !== present) {
+    task.session.report({ kind: "did", ok: true, text: `${GAP_GATE} stays as ${id} in ${STANDING_FILE}` });
+  }
+}
+
+async function mergeStanding(task: Task): Promise<void> {
+  const { worktree, gap } = task.state;
+  const theirs = await task.git.show("HEAD", STANDING_FILE);
+  const text = withEntry(theirs, standingIdOf(task.name), gap!.enshrined!.entry);
+  writeExactly(`${worktree}/${STANDING_FILE}`, text);
+  await task.git.run([...ANY_LINE_ENDS, "update-index", "--add", "--", STANDING_FILE]);
+}
+
+function sharpen(task: Task, facts: Facts): Promise<unknown> {
+  const trial = facts.state.gap!.trial!;
+  const text = fill(sharpenTemplate, {
+    finding: trialMessage(trial),
+    tests: capped(trial.tests).join(", ") || "none",
+    output: lastLines(trial.output, 12).map((line) => `    | ${line}`).join("\n") || "    (none)",
+  });
+  return doJob(task, facts, { stage: "correction", purpose: { kind: "free" }, label: SHARPEN_LABEL, text });
+}
+
+export function performForGap(task: Task, facts: Facts, { kind }: GapAction): Promise<unknown> {
+  const performers = {
+    "set-gap-check": setCheck,
+    "enshrine": enshrine,
+    "merge-standing": mergeStanding,
+    "try-gap": tryWithoutFix,
+    "sharpen": sharpen,
+  };
+  return performers[kind](task, facts);
+}
+
+/** The user's word that a file which was taken for a test is part of the fix. */
+export function nameFix(task: Task, written: string): void {
+  const { tests } = task.state.gap!.trial!;
+  const path = written.replaceAll("\\", "/").replace(/^\.\//, "");
+  if (!tests.includes(path)) {
+    refuse("OAH_USAGE", `${written} is none of the files that were taken for tests.`, {
+      details: capped(tests),
+      next: `oah answer ${task.name} widen PATH`,
+    });
+  }
+  task.record({ type: "gap-fix-named", paths: [path] });
+}

@@ -1,0 +1,173 @@
+import type { Recorded } from "../../platform/store.ts";
+import type { CallEnd, CallStart, Failure, TaskEvent } from "../../task/events.ts";
+import type { LanesOf } from "../../task/lanes.ts";
+import type { RecordState } from "../../task/record_state.ts";
+import type { PastRoutes } from "../../task/route.ts";
+
+export const LAUNCHERS = ["process", "tmux", "orca"] as const;
+export type Launcher = typeof LAUNCHERS[number];
+
+/** One worker's part of a plan. */
+export interface TeamStep {
+  id: string;
+  instructions: string;
+  /** Empty for a step that only reads. */
+  scope: string[];
+  after: string[];
+  /** The planner's choice among `[team] engines`. */
+  engine: string | null;
+}
+
+/** Why a step cannot go on without the user. */
+export interface Snag {
+  kind: "failed" | "setup" | "strays" | "protected" | "conflict" | "submodule";
+  details: string[];
+}
+
+/** Where a merge stopped: the files, and the tree as git left it. */
+export interface Conflict {
+  paths: string[];
+  tree: string;
+}
+
+export type TeamEvent =
+  | { type: "teamed"; size: number; launcher: Launcher }
+  | { type: "step-started"; step: string; start: string }
+  | { type: "step-snagged"; step: string; snag: Snag }
+  /** The user's answer to a snag. With `text`, the worker is called again. */
+  | { type: "step-freed"; step: string; text?: string; widened?: string[] }
+  | { type: "step-skipped"; step: string; reason: string }
+  /** `work` is a commit of the step's changes, and `onto` one of the task's files, which have moved under them. */
+  | { type: "step-merging"; step: string; work: string; onto: string }
+  | { type: "step-merged"; step: string; conflict: Conflict | null }
+  | { type: "step-resolved"; step: string }
+  /** `tree` is the step's own, and `reply` what its worker said or found. */
+  | { type: "step-joined"; step: string; tree: string; paths: string[]; reply: string }
+  /** The task's worktree holds this tree, with all steps that have joined. */
+  | { type: "steps-held"; tree: string }
+  | { type: "team-done" };
+
+/** How often a step's worker is called before its failure goes to the user. */
+const ATTEMPTS = 2;
+/** The other failures say nothing about the step: the engine was out of reach, or oah was stopped. */
+const STEPS_OWN: Failure["kind"][] = ["crash", "timeout", "answer"];
+
+export interface StepState extends TeamStep {
+  /** The commit that its changes are on top of. Null until it starts. */
+  start: string | null;
+  built: boolean;
+  /** Why its last calls failed. */
+  failures: string[];
+  /** What the user has said to its worker. */
+  told: string[];
+  /** `conflict` is undefined until git has merged. */
+  merge: { work: string; onto: string; conflict?: Conflict; corrections: number } | null;
+  snag: Snag | null;
+  end:
+    | { how: "joined"; tree: string; paths: string[]; reply: string }
+    | { how: "skipped"; reason: string }
+    | null;
+}
+
+export interface TeamState {
+  size: number;
+  launcher: Launcher;
+  steps: StepState[];
+  /** Every step has joined or was skipped. */
+  isDone: boolean;
+  /** The task's files after the last join, until they are committed, and whether they went with its worktree. */
+  held: { tree: string; isLost: boolean } | null;
+}
+
+interface Host {
+  team?: TeamState;
+  lanes?: LanesOf<{ openCall: CallStart | null; record: RecordState }>;
+  started: boolean;
+  implemented: boolean;
+  record: RecordState;
+  routes: PastRoutes;
+}
+
+export const laneOf = ({ id }: Pick<TeamStep, "id">): string => `step-${id.toLowerCase()}`;
+
+const waiting = (step: TeamStep): StepState => ({
+  ...step,
+  ...{ start: null, built: false, failures: [], told: [], merge: null, snag: null, end: null },
+});
+
+function noteCall(state: Host, step: StepState, { purpose, route }: CallStart, { failure }: CallEnd): void {
+  if (failure) {
+    if (STEPS_OWN.includes(failure.kind) && step.failures.push(failure.message) >= ATTEMPTS) {
+      step.snag = { kind: "failed", details: step.failures };
+    }
+    return;
+  }
+  step.failures = [];
+  if (step.merge && purpose.kind === "resolve") step.merge.corrections++;
+  else step.built = true;
+  if (purpose.kind === "build") state.routes.built = route?.tier ?? state.routes.built;
+}
+
+function updateStep(state: Host, step: StepState, event: Extract<TeamEvent, { step: string }>): void {
+  switch (event.type) {
+    case "step-started":
+      Object.assign(step, { start: event.start, built: false, merge: null });
+      state.started = true;
+      break;
+    case "step-snagged":
+      step.snag = event.snag;
+      break;
+    case "step-freed":
+      Object.assign(step, { snag: null, failures: [], scope: [...step.scope, ...event.widened ?? []] });
+      if (step.merge) step.merge.corrections = 0;
+      else if (event.text) step.built = false;
+      if (event.text) step.told.push(event.text);
+      break;
+    case "step-skipped":
+      Object.assign(step, { snag: null, end: { how: "skipped", reason: event.reason } });
+      break;
+    case "step-merging":
+      step.merge = { work: event.work, onto: event.onto, corrections: 0 };
+      break;
+    case "step-merged":
+      step.start = step.merge!.onto;
+      step.merge = event.conflict && { ...step.merge!, conflict: event.conflict };
+      break;
+    case "step-resolved":
+      step.merge = null;
+      break;
+    case "step-joined":
+      step.end = { how: "joined", tree: event.tree, paths: event.paths, reply: event.reply };
+      state.record.remarks.push(...state.lanes!.byId.get(laneOf(step))!.own.record.remarks);
+      break;
+  }
+}
+
+export function updateTeam(state: Host, event: Recorded<TaskEvent>): void {
+  if (event.type === "teamed") {
+    state.team = {
+      steps: [],
+      isDone: false,
+      held: null,
+      ...state.team,
+      size: event.size,
+      launcher: event.launcher,
+    };
+  }
+  const { team } = state;
+  if (!team) return;
+  if (event.type === "drafted" && event.steps && !state.started) team.steps = event.steps.map(waiting);
+  else if (event.type === "steps-held") team.held = { tree: event.tree, isLost: false };
+  else if (event.type === "committed") team.held = null;
+  else if (event.type === "worktree-lost" && team.held) {
+    state.implemented = false;
+    Object.assign(team, { isDone: false, held: { ...team.held, isLost: true } });
+  } else if (event.type === "team-done") state.implemented = team.isDone = true;
+  else if (event.type === "in-lane" && event.event.type === "call-finished") {
+    const step = team.steps.find((step) => laneOf(step) === event.lane);
+    if (step) noteCall(state, step, state.lanes!.byId.get(event.lane)!.own.openCall!, event.event.end);
+  } else if (event.type.startsWith("step-")) {
+    const about = event as Extract<TeamEvent, { step: string }>;
+    updateStep(state, team.steps.find(({ id }) => id === about.step)!, about);
+  }
+}

@@ -1,0 +1,74 @@
+// A step's own worktree: detached, at a commit that is on no branch.
+import { dirname } from "pathe";
+import type { StepLease } from "../../leases/writes.ts";
+import { exists, lstat, makeFolder } from "../../platform/files.ts";
+import { isAbsent } from "../../platform/git.ts";
+import { lockAny } from "../../platform/locks.ts";
+import { oneAtATime } from "../../platform/one_at_a_time.ts";
+import { realPath } from "../../platform/site.ts";
+import { updateSubmodules } from "../../platform/submodules.ts";
+import { capped } from "../../platform/text.ts";
+import { contentAt } from "../../task/content.ts";
+import type { Lane } from "../../task/lane.ts";
+import type { TaskState } from "../../task/state.ts";
+import type { Task } from "../../task/task.ts";
+import { worktreeEnv } from "../../worktree/environment.ts";
+import { emptyWorktree, keepFromUnfinished } from "../../worktree/remove_worktree.ts";
+import { bringScopeIn, removeUnfinished } from "../../worktree/worktree.ts";
+import { laneOf, type StepState } from "./state.ts";
+
+/** Where the step's worktree is, or else where it would be made. */
+export function worktreeOf({ corner, name, lanes }: TaskState, step: StepState): string {
+  const known = lanes?.byId.get(laneOf(step))?.own.worktree;
+  return known && lstat(known) ? known : `${corner}/steps/${name}.${step.id.toLowerCase()}`;
+}
+
+const registering = oneAtATime();
+
+/** git reads the record of every worktree when it adds one, and fails on one that is half written. */
+function withRecords<T>({ session }: Task, change: () => T | Promise<T>): Promise<T> {
+  return registering(async () => {
+    using _lock = await lockAny([`${session.stateDir}/locks/worktrees.lock`], session.signal);
+    return await change();
+  });
+}
+
+export async function prepareStep(lane: Lane, start: string): Promise<void> {
+  const { worktree } = lane.state;
+  await keepFromUnfinished(lane, start);
+  await withRecords(lane, () => {
+    if (lstat(worktree) || lane.state.control.child) removeUnfinished(lane);
+    makeFolder(dirname(worktree));
+    const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
+    return lane.session.git.run(["worktree", "add", ...flags, worktree, start]);
+  });
+  const [content] = await Promise.all([
+    contentAt(lane.parent.git, start),
+    lane.git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules"], { env: worktreeEnv(lane) }),
+  ]);
+  // The whole task's scope, since a step builds on the steps before it.
+  await bringScopeIn(lane.parent, lane.git);
+  await updateSubmodules(lane.git, lane.parent.state.worktree);
+  lane.record({ type: "prepared", content, kept: {} });
+}
+
+/** Hooks find a step's lease by the worktree that they run in. It lasts as long as the task's. */
+export function leaseStep(lane: Lane, step: string, scope: string[]): void {
+  const lease: StepLease = { type: "step-lease", task: lane.name, step, scope };
+  lane.session.store.append(lease, { key: realPath(lane.state.worktree) });
+}
+
+/** What would be lost with the worktree of a step that joined as `tree`, or null. A removal may have been cut off. */
+export async function workLeftIn(lane: Lane, tree: string): Promise<string | null> {
+  if (!exists(`${lane.state.worktree}/.git`)) return null;
+  const now = await lane.snapshot();
+  const edited = (await lane.git.changes(tree, now.tree)).filter(({ blob }) => !isAbsent(blob));
+  const paths = [...edited.map(({ path }) => path), ...now.repositories, ...now.dirtySubmodules];
+  return paths.length > 0 ? `it was edited after its step joined: ${capped(paths, 3).join(", ")}` : null;
+}
+
+export async function removeStep(lane: Lane): Promise<void> {
+  // Installed packages take long to delete, and the other lanes go on meanwhile.
+  await emptyWorktree(lane);
+  await withRecords(lane, () => removeUnfinished(lane));
+}

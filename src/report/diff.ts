@@ -1,0 +1,119 @@
+import { refuse } from "../platform/errors.ts";
+import { type Git, splitNul } from "../platform/git.ts";
+import { isPaperwork } from "../platform/paths.ts";
+import { lastLines } from "../platform/text.ts";
+
+const MAX_FILE_LINES = 1500;
+const MAX_LINES = 10_000;
+const MAX_CHARACTERS = 1 << 20;
+/** However full the page is, each file keeps its first lines, so that a large one cannot crowd out the rest. */
+const MIN_FILE_LINES = 20;
+export const MAX_FILES = 300;
+export const MAX_LINE_LENGTH = 1000;
+/** Well past what is shown of a line, so that a key on the edge is whole when it is masked. */
+const MAX_READ_LINE = 16_000;
+
+/** `--text` outranks a .gitattributes that calls a file binary; the other two, one that names a program for it. */
+const PATCH = ["-p", "--text", "--no-ext-diff", "--no-textconv"];
+const STATUSES: Record<string, string> = { A: "added", D: "deleted", R: "renamed", T: "type changed" };
+const MODES: Record<string, string> = { "100755": "executable", "120000": "link", "160000": "submodule" };
+
+export interface FileDiff {
+  path: string;
+  renamedFrom: string | null;
+  /** Such as `added` and `executable`. */
+  traits: string[];
+  added: number;
+  removed: number;
+  /** From the first `@@` on, as git writes them. */
+  lines: string[];
+  /** How many more there are. */
+  cut: number;
+  /** Why no line of it is shown. */
+  withheld: string | null;
+}
+
+export interface Diff {
+  base: string;
+  /** A commit, or a tree with uncommitted work. */
+  tree: string;
+  /** The task's own packet, ledger and page of the wiki come last. */
+  files: FileDiff[];
+}
+
+function parseListing(listing: string): FileDiff[] {
+  const fields = splitNul(listing);
+  const files: FileDiff[] = [];
+  for (let index = 0; index < fields.length;) {
+    const [before = "", after = "", , , status = ""] = fields[index++]!.slice(1).split(" ");
+    const renamedFrom = status.startsWith("R") ? fields[index++]! : null;
+    const lostMode = before === "100755" && after === "100644" ? "no longer executable" : undefined;
+    const mode = before === after && after === "100755" ? undefined : MODES[after] ?? lostMode;
+    const traits = [STATUSES[status[0]!], mode].filter((trait) => trait !== undefined);
+    const path = fields[index++]!;
+    files.push({ path, renamedFrom, traits, added: 0, removed: 0, lines: [], cut: 0, withheld: null });
+  }
+  return files;
+}
+
+/** Calls `take` with each line, in bounded memory whatever their length. */
+async function eachLine(stream: ReadableStream<Uint8Array>, take: (line: string) => void): Promise<void> {
+  const decoder = new TextDecoder();
+  let rest = "";
+  for await (const chunk of stream) {
+    const lines = (rest + decoder.decode(chunk, { stream: true })).split("\n");
+    rest = lines.pop()!.slice(0, MAX_READ_LINE);
+    for (const line of lines) take(line.slice(0, MAX_READ_LINE));
+  }
+}
+
+/** Deals a patch's lines out to `files`, which git lists in the same order. */
+function patchReader(files: FileDiff[], shown: Set<FileDiff>): (line: string) => void {
+  let [index, header, inHunk] = [-1, "", false];
+  const left = { lines: MAX_LINES, characters: MAX_CHARACTERS };
+  return (line) => {
+    if (line.startsWith("diff --git ")) {
+      // A file that changes its type has two patches under one header.
+      if (line !== header) index++;
+      [header, inHunk] = [line, false];
+    }
+    inHunk ||= line.startsWith("@@");
+    const file = files[index];
+    if (!file || !inHunk) return;
+    if (line[0] === "+") file.added++;
+    if (line[0] === "-") file.removed++;
+    const room = left.lines > 0 && left.characters > 0 ? MAX_FILE_LINES : MIN_FILE_LINES;
+    if (!shown.has(file) || file.cut > 0 || file.lines.length >= room) file.cut++;
+    else {
+      file.lines.push(line);
+      left.lines--;
+      left.characters -= Math.min(line.length, MAX_LINE_LENGTH);
+    }
+  };
+}
+
+/** One stray NUL must not hide a script, so a file is binary only if much of it is not text. */
+function isBinary({ lines }: FileDiff): boolean {
+  const sample = lines.join("").slice(0, 8000);
+  return sample.includes("\0") && sample.replace(/[^\P{Cc}\t\r]|\ufffd/gu, "").length < 0.9 * sample.length;
+}
+
+/** What changed from `base` to `tree`, with as many of its lines as a page can hold. */
+export async function readDiff(git: Git, base: string, tree: string): Promise<Diff> {
+  const compare = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
+  const files = parseListing(await git.run([...compare, "-z", base, tree]));
+  const ordered = files.toSorted((a, b) => Number(isPaperwork(a.path)) - Number(isPaperwork(b.path)));
+  const child = git.spawn([...compare, ...PATCH, base, tree]);
+  const [, complaint, { success }] = await Promise.all([
+    eachLine(child.stdout, patchReader(files, new Set(ordered.slice(0, MAX_FILES)))),
+    child.stderr.text(),
+    child.status,
+  ]);
+  if (!success) {
+    refuse("OAH_GIT_FAILED", "git could not show the diff.", { details: lastLines(complaint, 4) });
+  }
+  for (const file of files.filter(isBinary)) {
+    Object.assign(file, { added: 0, removed: 0, lines: [], cut: 0, withheld: "It is binary." });
+  }
+  return { base, tree, files: ordered };
+}

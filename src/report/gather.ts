@@ -1,0 +1,144 @@
+import { parseLedger } from "../gates/ledger.ts";
+import { standingGates } from "../gates/status.ts";
+import { impactOfChange } from "../impact/impact.ts";
+import type { Impact } from "../impact/query.ts";
+import { assess, type Assessment } from "../land/assess.ts";
+import type { BareFacts, Facts } from "../loop/facts.ts";
+import { nextStep } from "../loop/next_step.ts";
+import { gatesOf } from "../loop/rules.ts";
+import { inspect, statusFrom, type TaskStatus } from "../loop/status.ts";
+import type { Stop } from "../loop/stop.ts";
+import { gateData } from "../loop/summary.ts";
+import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
+import { exists } from "../platform/files.ts";
+import { ledgerFile } from "../platform/paths.ts";
+import type { Recorded } from "../platform/store.ts";
+import type { Verified } from "../policy/browser/verify.ts";
+import { touchedChecks } from "../review/brief.ts";
+import { scanForSecrets } from "../scan/scan.ts";
+import type { GateRecord, LandingLine, TaskEvent } from "../task/events.ts";
+import { type Packet, parsePacket } from "../task/packet.ts";
+import type { TaskState } from "../task/state.ts";
+import type { Task } from "../task/task.ts";
+import { type Diff, readDiff } from "./diff.ts";
+import { type Span, spansOf } from "./spans.ts";
+
+export interface Check extends LandingLine {
+  blocker?: Refusal | null;
+}
+
+/** Everything that the page shows. */
+export interface Report {
+  state: TaskState;
+  status: TaskStatus;
+  /** The question that the task waits at. */
+  stop: Stop | null;
+  packet: Packet | null;
+  spans: Span[];
+  gates: GateRecord[];
+  /** Of an open task. A landed one has them in its landing checks. */
+  flows: Verified[];
+  /** The changed files that the checks run. */
+  touched: string[];
+  checks: Check[];
+  /** Why an open task has no landing checks. */
+  unassessed: Refusal | null;
+  diff: Checked<Diff>;
+  impact: Impact | null;
+  at: number;
+}
+
+/** What was not asked has not failed. */
+function checksOf({ lines, remote: { ci } }: Assessment, unasked: string | null): Check[] {
+  return lines.map((line) =>
+    unasked && (line.blocker?.code === "OAH_REMOTE_UNREACHABLE" || (line.check === "CI" && ci))
+      ? { check: line.check, state: "pending", note: `not asked ${unasked}` }
+      : line
+  );
+}
+
+/** Without a worktree there is no evidence to match, so short of a finish no gate is shown as met. */
+async function recordedGates(state: TaskState, head: string | null, history: Recorded<TaskEvent>[]) {
+  if (state.finishedAt !== null && state.finishedAt === head) return state.gatesAtFinish;
+  const own = await checked(() => parseLedger(state.ledger?.text ?? "", ledgerFile(state.name), false));
+  const standing = await checked(() => standingGates(state));
+  const runs = history.filter((event) => event.type === "gate-ran");
+  return [...own.value ?? [], ...standing.value ?? []].map((gate) => {
+    const [record] = gateData(state, [{
+      ...{ gate, key: "", approved: true, evidence: null },
+      state: state.waivers[gate.digest] ? "waived" : "unrun",
+    }]);
+    const last = runs.findLast((run) => run.gate === gate.digest);
+    return record!.state === "waived" || !last
+      ? record!
+      : { ...record!, state: "unproven", remark: `its last run: ${last.outcome}` };
+  });
+}
+
+/** gitleaks knows more kinds of secret than the mask does. */
+async function withholdLeaks(task: Task, { files }: Diff, head: string): Promise<void> {
+  const { value: scan } = await checked(() => scanForSecrets(task.session, { base: task.state.base, head }));
+  const paths = new Set(scan?.leaks.map(({ path }) => path));
+  for (const file of files.filter(({ path, renamedFrom }) => paths.has(path) || paths.has(renamedFrom!))) {
+    file.withheld = "The secret scan found a possible secret in it.";
+  }
+}
+
+/** What an abandoned task's own worktree still holds, which may never have been committed. */
+async function abandonedWork(task: Task): Promise<string | undefined> {
+  const { ending, own, worktree } = task.state;
+  if (ending?.how !== "abandoned" || !own || !exists(`${worktree}/.git`)) return;
+  return (await checked(() => task.snapshot())).value?.tree;
+}
+
+async function look(task: Task, running: boolean, offline: boolean) {
+  const assessed = task.state.ending ? null : await checked(() => assess(task, { offline }));
+  if (!assessed?.value) return { ...await inspect(task, running), assessed };
+  const facts: Facts | BareFacts = assessed.value.facts;
+  const step = nextStep(facts);
+  return { facts, step, status: statusFrom(task, facts, step, running), assessed };
+}
+
+/** Reads a task in any state. It takes no lock and records nothing. */
+export async function gather(task: Task, offline: boolean): Promise<Report> {
+  const { git, store } = task.session;
+  const running = task.isRunning;
+  // A fetch could get in the way of the run's own.
+  const unasked = running ? "while the task is running" : offline ? "(--offline)" : null;
+  const { facts, step, status, assessed } = await look(task, running, unasked !== null);
+  const { state } = facts;
+  const { ending, accepted, base, branch, series } = state;
+  const everything = store.history<TaskEvent>(task.name);
+  // A name that only held a lease may have been used before.
+  const history = everything.slice(everything.findLastIndex(({ type }) => type === "opened"));
+  const head = status.head ?? (state.own ? await git.commitOf(`refs/heads/${branch}`) : null) ??
+    state.finishedAt ?? series.rounds.at(-1)?.head ?? null;
+  const tree = facts.snapshot?.tree ?? await abandonedWork(task) ?? head;
+  const diff = await checked(() =>
+    tree ? readDiff(git, base, tree) : refuse("OAH_NO_CHANGES", "The task has no commit or worktree to show.")
+  );
+  const checks: Check[] = assessed?.value
+    ? checksOf(assessed.value, unasked)
+    : ending?.how === "landed"
+    ? ending.checks
+    : [];
+  const scan = checks.find(({ check }) => check === "secret scan");
+  if (diff.value && head && scan?.state !== "passed") await withholdLeaks(task, diff.value, head);
+  const agreed = accepted && await checked(() => parsePacket(accepted.packet, state.name));
+  const impact = tree
+    ? (await checked(() => impactOfChange(task.session, { task: state.name, base, tree }))).value
+    : null;
+  const at = Date.now();
+  return {
+    ...{ state, status, checks, diff, impact, at },
+    stop: step.kind === "stop" && status.state === "needs you" ? step.stop : null,
+    packet: agreed?.value ?? (facts.snapshot ? facts.packet.value : null),
+    spans: spansOf(history, running ? at : null),
+    gates: facts.snapshot ? gateData(state, gatesOf(facts)) : await recordedGates(state, head, history),
+    flows: (facts.snapshot && facts.browser?.verdicts) || [],
+    touched: facts.snapshot
+      ? touchedChecks(facts.changes.map(({ path }) => path), gatesOf(facts))
+      : series.rounds.at(-1)?.touchedChecks ?? [],
+    unassessed: assessed?.problem ?? null,
+  };
+}

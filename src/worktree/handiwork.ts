@@ -1,0 +1,173 @@
+// Tells the files that a person or a worker made from those that set-up, checks and commit hooks did, where git
+// cannot: by when they last changed. In doubt, a file is somebody's.
+import { basename } from "pathe";
+import { isSameFile } from "../platform/aside.ts";
+import { DRAFT_SUFFIX, exists, listFolder, lstat } from "../platform/files.ts";
+import { type Git, splitNul } from "../platform/git.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
+import { among, unique } from "../platform/text.ts";
+import type { TaskEvent } from "../task/events.ts";
+import type { Lane } from "../task/lane.ts";
+import { markAccepted } from "../task/packet.ts";
+import type { Task } from "../task/task.ts";
+import { holdsOneOf } from "./set_aside.ts";
+
+/** Nobody writes these by hand. */
+const BY_PRODUCT = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.DS_Store)$|\.(pyc|tsbuildinfo)$/;
+/** Tools fill these, also when a worker runs them. */
+const FILLED_BY_TOOLS =
+  /(^|\/)(node_modules|\.?venv|target|[^/]*\.egg-info|\.[^/]*cache|\.(gradle|tox|yarn|pnpm-store|bundle))\//;
+/** Files get their times from a clock that moves in ticks. */
+const FILE_CLOCK_LAG_MS = 12;
+const SECOND_MS = 1000;
+
+const ENDS = new Set<TaskEvent["type"]>([
+  "set-up",
+  "check-ended",
+  "committed",
+  "commit-failed",
+  "command-ended",
+]);
+
+export interface Span {
+  what: "setup" | "check" | "commit" | "call";
+  from: number;
+  to: number;
+}
+
+type Timed = TaskEvent & { at: number };
+
+/** The events of the task's own line of work, or of the lane's, and each time that another process took over. */
+function historyOf(task: Task): Timed[] {
+  const lane = (task as Partial<Lane>).id;
+  return [...task.session.store.history<TaskEvent>(task.name)].flatMap((each): Timed[] => {
+    if (each.type === "in-lane") return each.lane === lane ? [{ ...each.event, at: each.at }] : [];
+    return lane === undefined || each.type === "took-over" ? [each] : [];
+  });
+}
+
+/** When set-up, checks, commits and calls ran. One that a crash left open has no known end, and does not count. */
+export function spansIn(events: Timed[]): Span[] {
+  const spans: Span[] = [];
+  let [command, call]: (Omit<Span, "to"> | null)[] = [];
+  const end = (open: typeof call, at: number) => {
+    if (open) spans.push({ what: open.what, from: open.from - FILE_CLOCK_LAG_MS, to: at + 1 });
+    return null;
+  };
+  for (const event of events) {
+    if (event.type === "took-over") command = call = null;
+    else if (event.type === "call-started") call = { what: "call", from: event.at };
+    else if (event.type === "call-finished") call = end(call, event.at);
+    else if (ENDS.has(event.type)) command = end(command, event.at);
+    else if (event.type === "command-started") {
+      const { what } = event.command;
+      command = what === "setup" || what === "check" || what === "commit" ? { what, from: event.at } : null;
+    }
+  }
+  return spans;
+}
+
+/** The texts that oah itself has given the packet or the ledger. */
+export function draftsOf(task: Task, path: string): string[] {
+  if (path !== packetFile(task.name) && path !== ledgerFile(task.name)) return [];
+  return historyOf(task).flatMap((event) =>
+    event.type === "drafted" ? [event.packet, markAccepted(event.packet), event.ledger] : []
+  );
+}
+
+/** A file's times. The second changes also when it is moved or unpacked, and Deno gives it in whole seconds. */
+export interface Times {
+  writtenAt: number;
+  changedAt: number;
+}
+
+/** Whether a file came to be during one of the spans. `isTools` is for a place that tools fill. */
+export function isFromSpans(spans: Span[], { writtenAt, changedAt }: Times, isTools: boolean): boolean {
+  const counted = spans.filter(({ what }) => isTools || what !== "call");
+  return counted.some(({ from, to }) => {
+    if (changedAt > to || changedAt + SECOND_MS <= from) return false;
+    if (writtenAt >= from) return writtenAt <= to;
+    // An archive gives its files their old times. So does a person's `mv`, which may have been in the same second.
+    return isTools ? writtenAt < from - SECOND_MS : from <= changedAt && changedAt + SECOND_MS <= to;
+  });
+}
+
+function fileJudge(task: Task): (path: string, info: Deno.FileInfo) => boolean {
+  const { worktree, checkout, installed } = task.state;
+  const spans = spansIn(historyOf(task));
+  const setups = spans.filter(({ what }) => what === "setup");
+  const isInstalled = among(installed);
+  return (path, { nlink, mtime, ctime }) => {
+    const isTools = FILLED_BY_TOOLS.test(path);
+    // pnpm and uv link to a store of their own, and every other link changes the time.
+    if (isTools && (nlink ?? 1) > 1) return false;
+    const times = { writtenAt: Number(mtime), changedAt: Number(ctime ?? mtime) };
+    // People correct a copied file such as `.env` just while a check is failing on it.
+    const isCopy = isInstalled(path) && exists(`${checkout}/${path}`);
+    return !isFromSpans(isCopy ? setups : spans, times, isTools) &&
+      !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`) &&
+      !holdsOneOf(task, path, draftsOf(task, path));
+  };
+}
+
+/** What is somebody's among these files and folders. A folder that holds nothing else is named whole. */
+export function handiworkAmong(task: Task, paths: string[]): string[] {
+  const { own, worktree } = task.state;
+  // oah sets nothing up in the user's own checkout.
+  if (!own || paths.length === 0) return paths;
+  const isMade = fileJudge(task);
+  const within = (path: string): { made: string[]; isMixed: boolean } => {
+    const info = lstat(`${worktree}/${path}`);
+    if (!info || BY_PRODUCT.test(path) || path.endsWith(DRAFT_SUFFIX)) return { made: [], isMixed: false };
+    if (!info.isDirectory) {
+      const isKept = (info.isFile || info.isSymlink) && isMade(path, info);
+      return { made: isKept ? [path] : [], isMixed: !isKept };
+    }
+    const inner = listFolder(`${worktree}/${path}`).map(({ name }) => within(`${path}/${name}`));
+    const made = inner.flatMap((each) => each.made);
+    // Half a repository is of no use.
+    const isMixed = inner.some((each) => each.isMixed) && (made.length === 0 || basename(path) !== ".git");
+    return { made: made.length > 0 && !isMixed ? [path] : made, isMixed };
+  };
+  return unique(paths.flatMap((path) => within(path.replace(/\/$/, "")).made));
+}
+
+/** The ignored files and folders that `pathspecs` match, or all of them. */
+export async function listIgnored(git: Git, ...pathspecs: string[]): Promise<string[]> {
+  const entries = splitNul(
+    await git.run([
+      ...["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"],
+      ...pathspecs.length > 0 ? ["--", ...pathspecs] : ["--directory", "--no-empty-directory"],
+    ]),
+  );
+  // git also lists a folder that merely holds nothing but ignored entries, just before those entries.
+  return entries.filter((path, at) => !(path.endsWith("/") && entries[at + 1]?.startsWith(path)))
+    .map((path) => path.replace(/\/$/, ""));
+}
+
+async function ignoredWithSubmodules(git: Git): Promise<string[]> {
+  const ignored = await listIgnored(git);
+  if (!exists(`${git.cwd}/.gitmodules`)) return ignored;
+  const links = splitNul(await git.run(["ls-files", "-z", "--stage"])).filter((each) =>
+    each.startsWith("160000")
+  );
+  const inner = await Promise.all(links.map(async (entry) => {
+    const path = entry.slice(entry.indexOf("\t") + 1);
+    // git does not look into the folder of a submodule that is not checked out.
+    const found = exists(`${git.cwd}/${path}/.git`)
+      ? await ignoredWithSubmodules(git.at(`${git.cwd}/${path}`))
+      : listFolder(`${git.cwd}/${path}`).map(({ name }) => name);
+    return found.map((each) => `${path}/${each}`);
+  }));
+  return [...ignored, ...inner.flat()];
+}
+
+/** Somebody's files in the worktree that no snapshot shows, and those among `also`. */
+export async function unseenHandiwork(task: Task, also: string[] = []): Promise<string[]> {
+  const [ignored, { installed }] = [await ignoredWithSubmodules(task.git), task.state];
+  const isInIgnored = (path: string) => ignored.some((folder) => path.startsWith(`${folder}/`));
+  return handiworkAmong(
+    task,
+    unique([...ignored, ...[...installed, ...also].filter((path) => !isInIgnored(path))]),
+  );
+}

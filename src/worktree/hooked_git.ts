@@ -1,0 +1,21 @@
+import type { GitOptions, GitResult } from "../platform/git.ts";
+import type { Task } from "../task/task.ts";
+import { worktreeEnv } from "./environment.ts";
+import { withNet } from "./net/net.ts";
+import { hookOptions } from "./net/worktree_hooks.ts";
+
+/** A git command in the task's worktree that runs the project's hooks, as a commit or a rebase does. */
+export async function gitWithHooks(
+  task: Task,
+  label: string,
+  args: string[],
+  { env, ...options }: GitOptions = {},
+): Promise<GitResult> {
+  const hooks = await hookOptions(task);
+  return await withNet(
+    task,
+    { kind: "commit", label, edits: true },
+    (traced) =>
+      task.git.attempt([...hooks, ...args], { ...options, env: { ...worktreeEnv(task), ...env, ...traced } }),
+  );
+}

@@ -1,0 +1,150 @@
+import { basename } from "pathe";
+import { readAddress } from "../platform/address.ts";
+import { parseConfig } from "../platform/config.ts";
+import { refuse } from "../platform/errors.ts";
+import type { Change, Git } from "../platform/git.ts";
+import { CONFIG_FILE, dataFolder, INIT_FILES, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import {
+  fetchDefault,
+  fetchTarget,
+  findTarget,
+  listRemotes,
+  type Target,
+  targetName,
+  targetRef,
+  USUAL_BRANCHES,
+} from "../platform/remote.ts";
+import type { Session } from "../platform/repository.ts";
+import { readRuleFile } from "../platform/site.ts";
+import { readStatus, type Status, takeSnapshot } from "../platform/snapshot.ts";
+import { capped, count, sha256 } from "../platform/text.ts";
+import { contentAt, contentOf } from "../task/content.ts";
+import type { Kept, Origin } from "../task/events.ts";
+import { checkTaskName } from "../task/task.ts";
+import { changedByInit, loadRules } from "./init_files.ts";
+import { isRebasing } from "./pending.ts";
+
+export interface Wish {
+  name: string;
+  request: string | null;
+  /** `worktree` and `here` are the two ways of `oah run`; `manual` joins the checkout as it is, offline. */
+  place: "worktree" | "here" | "manual";
+  base?: string;
+}
+
+export function keep(changes: Change[], tree: string): Kept {
+  return Object.fromEntries(changes.map(({ path, blob }) => [path, { blob, tree }]));
+}
+
+export async function usualCorner(commonDir: string): Promise<string> {
+  const project = basename(commonDir.replace(/\/?\.git$/, "")).replace(/[^\w.-]+/g, "_").slice(0, 24);
+  return `${project}-${(await sha256(commonDir)).slice(0, 8)}`;
+}
+
+/** This repository's own corner of the user's data folder. It stays the same when the repository moves. */
+export async function dataFolderOf(session: Session): Promise<string> {
+  const address = readAddress(session.stateDir);
+  const corner = address?.commonDir === session.commonDir
+    ? address.corner
+    : await usualCorner(session.commonDir);
+  return `${dataFolder(session)}/${corner}`;
+}
+
+/** `--base origin/release` means that branch in both senses: start from it, and land on it. */
+async function remoteBranch(git: Git, revision: string): Promise<Target | null> {
+  const remote = (await listRemotes(git)).find((name) => revision.startsWith(`${name}/`));
+  const branch = revision.slice((remote?.length ?? 0) + 1);
+  return remote && branch !== "HEAD" && !/[~^@:]/.test(branch) ? { remote, branch } : null;
+}
+
+async function remarksOn(
+  git: Git,
+  status: Status,
+  origin: Pick<Origin, "own" | "base" | "start" | "target" | "rules">,
+  leftOut: string[],
+) {
+  const { own, base, start, target, rules } = origin;
+  const commits = async (from: string, to: string) =>
+    from === to ? 0 : Number(await git.run(["rev-list", "--count", `${from}..${to}`]));
+  const [along, ahead] = await Promise.all([commits(base, start), own ? commits(start, status.head!) : 0]);
+  return [
+    along > 0 &&
+    `Going in too, and reviewed with the task: ${count(along, "commit")} not yet on ${targetName(target)}.`,
+    ahead > 0 && `Left out: ${count(ahead, "commit")} on ${status.branch ?? "your detached head"}. ` +
+      "To build on them, discard this task and run again with --base HEAD or --here.",
+    leftOut.length > 0 && `Left out: your uncommitted edits to ${capped(leftOut, 4).join(", ")}.`,
+    rules.fromCheckout &&
+    "The base has no oah config yet, so the files from `oah init` judge this task and go in with it.",
+  ].filter((remark) => remark !== false);
+}
+
+/** Works out where a new task starts, works and lands. It changes nothing but the remote-tracking branch. */
+export async function findOrigin(session: Session, wish: Wish): Promise<Origin> {
+  const { git, root } = session;
+  const name = checkTaskName(wish.name);
+  const own = wish.place === "worktree";
+  const local = readRuleFile(git, CONFIG_FILE);
+  const { preflight } = parseConfig(local);
+  const [status, named] = await Promise.all([
+    readStatus(git),
+    wish.base ? remoteBranch(git, wish.base) : null,
+  ]);
+  const head = status.head ?? refuse("OAH_NO_COMMITS", "This repository has no commit yet.");
+  const isOffline = wish.place === "manual" || session.offline === true;
+  const known = named ?? await findTarget(git, preflight, isOffline);
+  const { target, tip } = isOffline
+    ? { target: known, tip: await git.commitOf(targetRef(known)) ?? head }
+    : named
+    ? { target: named, tip: await fetchTarget(git, named, preflight.fetch_timeout) }
+    : await fetchDefault(git, known, preflight);
+  const start = !own ? head : !wish.base || named ? tip : await git.commitOf(wish.base) ??
+    refuse("OAH_BASE_INVALID", `--base ${wish.base} names no commit.`);
+  const base = start === tip ? tip : await git.ask(["merge-base", start, tip]) ??
+    refuse("OAH_BASE_INVALID", `${wish.base ?? "HEAD"} shares no history with ${targetName(target)}.`);
+  const [rules, inherited] = await Promise.all([loadRules(git, base, root), git.changes(base, start)]);
+
+  const inits = rules.fromCheckout ? [...INIT_FILES, ...await changedByInit(git, status)] : [];
+  const isInits = (path: string) => inits.includes(path);
+  const edits = status.dirty.filter((path) => !isInits(path) && !isWithin(`${TASKS_FOLDER}/${name}`, path));
+  if (wish.place === "here" && isRebasing(root)) {
+    refuse("OAH_REBASE_IN_PROGRESS", `A rebase is under way in ${root}.`, {
+      next: "Finish it, or leave out --here.",
+    });
+  }
+  if (wish.place === "here" && (edits.length > 0 || status.branch === null)) {
+    refuse("OAH_CHECKOUT_DIRTY", "--here needs a branch with nothing uncommitted.", {
+      details: capped(edits),
+    });
+  }
+  const snapshot = own ? null : await takeSnapshot(git);
+  const initFiles = snapshot
+    ? (await git.changes(base, snapshot.tree)).filter(({ path }) => isInits(path))
+    : [];
+  return {
+    name,
+    request: wish.request,
+    own,
+    checkout: root,
+    worktree: own ? `${await dataFolderOf(session)}/worktrees/${name}` : root,
+    branch: own ? `oah/${name}` : wish.place === "here" ? status.branch : null,
+    target,
+    ...named && !USUAL_BRANCHES.includes(named.branch) && { isTargetNamed: true },
+    base,
+    start,
+    rules,
+    settings: local ?? rules.config,
+    kept: { ...keep(inherited, start), ...keep(initFiles, snapshot?.tree ?? start) },
+    content: snapshot && edits.length === 0 ? await contentOf(git, snapshot) : await contentAt(git, start),
+    remarks: [
+      ...await remarksOn(
+        git,
+        status,
+        { own, base, start, target, rules },
+        own ? status.dirty.filter((path) => !isInits(path)) : [],
+      ),
+      ...session.offline && target.remote
+        ? [`${targetName(target)} was not fetched (--offline), so it may have moved.`]
+        : [],
+    ],
+  };
+}

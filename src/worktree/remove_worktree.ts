@@ -1,0 +1,36 @@
+// The one way in which a worktree of oah's goes.
+import { listFolder, lstat, remove, removeCheckout } from "../platform/files.ts";
+import { splitNul } from "../platform/git.ts";
+import type { Task } from "../task/task.ts";
+import { handiworkAmong, unseenHandiwork } from "./handiwork.ts";
+import { setAside } from "./set_aside.ts";
+
+const WHY = "In a worktree that was removed";
+
+/**
+ * Deletes the folder, after setting aside what somebody left there out of git's sight, and `also`. The caller has seen
+ * that the rest is committed, and drops git's record. git itself would take ignored files along, and on Windows has
+ * followed junctions.
+ */
+export async function emptyWorktree(task: Task, also: string[] = []): Promise<void> {
+  const { worktree } = task.state;
+  if (lstat(`${worktree}/.git`)) setAside(task, await unseenHandiwork(task, also), WHY);
+  await removeCheckout(worktree);
+}
+
+/** The same care for a checkout of `commit` that was never finished, of which git may have no record to go by. */
+export async function keepFromUnfinished(task: Task, commit: string): Promise<void> {
+  const { session: { commonDir, stateDir }, state: { worktree } } = task;
+  if (listFolder(worktree).length === 0) return;
+  const index = `${stateDir}/index.oah-${crypto.randomUUID()}`;
+  const env = { GIT_DIR: commonDir, GIT_WORK_TREE: worktree, GIT_INDEX_FILE: index };
+  try {
+    await task.git.run(["read-tree", "--no-sparse-checkout", commit], { env });
+    const differing = splitNul(await task.git.run(["ls-files", "-z", "--others", "--modified"], { env }));
+    // An empty one is what a checkout leaves when it is cut off.
+    const filled = differing.filter((path) => lstat(`${worktree}/${path}`)?.size !== 0);
+    setAside(task, handiworkAmong(task, filled), WHY);
+  } finally {
+    remove(index);
+  }
+}

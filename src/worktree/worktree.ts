@@ -1,0 +1,152 @@
+import { dirname } from "pathe";
+import type { Env } from "../platform/context.ts";
+import { refuse } from "../platform/errors.ts";
+import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
+import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
+import { bothOutputs, captureProgram } from "../platform/process.ts";
+import { findShell } from "../platform/programs.ts";
+import { shellWord } from "../platform/shell_words.ts";
+import { realPath } from "../platform/site.ts";
+import { settleIndex, type Snapshot } from "../platform/snapshot.ts";
+import { widenSparse } from "../platform/sparse.ts";
+import { updateSubmodules } from "../platform/submodules.ts";
+import { duration, lastLines } from "../platform/text.ts";
+import { folderOf, recordsIn } from "../platform/worktree_links.ts";
+import { listWorktrees } from "../platform/worktrees.ts";
+import { contentOf } from "../task/content.ts";
+import type { Task } from "../task/task.ts";
+import { hasBranch, lostTip, restoreBranch } from "./branch.ts";
+import { beginCommand, endSetup } from "./commands.ts";
+import { followCopies, sparingCopies } from "./copies.ts";
+import { worktreeEnv } from "./environment.ts";
+import { carryInitFiles } from "./init_files.ts";
+import { withNet } from "./net/net.ts";
+import { dataFolderOf, keep } from "./origin.ts";
+import { takeOriginalWork } from "./original_work.ts";
+import { recordMove } from "./places.ts";
+import { keepFromUnfinished } from "./remove_worktree.ts";
+
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+
+export { filesToCopy } from "./copies.ts";
+
+/** Brings the checkout's `init` files into the task, as the user's own content. */
+export async function carryRules(task: Task): Promise<void> {
+  const { rules, checkout, worktree, base, own, touched } = task.state;
+  if (rules.fromCheckout && own) carryInitFiles(rules, checkout, worktree, task.session.env);
+  const snapshot = await task.snapshot();
+  const changes = rules.fromCheckout ? await task.git.changes(base, snapshot.tree) : [];
+  const carried = own ? rules.carried?.filter((path) => !touched.includes(path)) ?? [] : [];
+  const kept = keep(changes.filter(({ path }) => [...INIT_FILES, ...carried].includes(path)), snapshot.tree);
+  task.record({ type: "prepared", content: await contentOf(task.git, snapshot), kept });
+}
+
+/** In a sparse checkout, oah's own worktree also gets the task's files and whatever it may change. */
+export async function bringScopeIn(task: Task, git = task.git): Promise<void> {
+  const { state, settings } = task;
+  if (state.own) await widenSparse(git, [".oah", settings.wiki.dir, ...state.scope]);
+}
+
+/** A crash may have left half a checkout, and half of git's record of it, which git then cannot read. */
+export function removeUnfinished({ session, state: { worktree } }: Task): void {
+  for (const record of recordsIn(session.commonDir)) {
+    if (folderOf(record) === realPath(worktree)) remove(record);
+  }
+  removeAnyway(worktree);
+}
+
+/** Clears the way for a worktree that has to be made again. */
+async function giveUpWorktree(task: Task): Promise<void> {
+  const { session, name, state: { worktree, branch, corner, copiedFrom } } = task;
+  const next = (first: string) => `${first}, then: oah resume ${name}`;
+  if (listFolder(worktree).length > 0) {
+    refuse("OAH_WORKTREE_MISSING", `${worktree} holds files, but is no longer a git worktree.`, {
+      next: next("Move that folder away"),
+    });
+  }
+  const user = (await listWorktrees(session.git)).find((each) =>
+    each.branch === branch && exists(`${each.path}/.git`)
+  );
+  if (user) {
+    refuse("OAH_WORKTREE_MISSING", `${worktree} is gone, and ${branch} is checked out in ${user.path}.`, {
+      next: next(`Leave that branch (git -C ${shellWord(user.path)} switch --detach)`),
+    });
+  }
+  if (!await hasBranch(task)) await restoreBranch(task, await lostTip(task));
+  task.record({ type: "worktree-lost" });
+  task.notice(
+    "OAH_WORKTREE_REMADE",
+    copiedFrom
+      ? "This repository is a copy, so the task has got a worktree of its own."
+      : `The worktree was deleted or moved away, and was made again from ${branch}.`,
+  );
+  if (exists(corner) && dirname(dirname(worktree)) === corner) return;
+  removeUnfinished(task);
+  const usual = await dataFolderOf(session);
+  recordMove(task, { corner: usual, worktree: `${usual}/worktrees/${name}` });
+}
+
+/** Makes the task's worktree, or makes it again from its branch if the folder is gone. */
+export async function prepareWorktree(task: Task): Promise<void> {
+  const { git } = task.session;
+  const { copiedFrom, content, implemented } = task.state;
+  if (task.state.prepared) await giveUpWorktree(task);
+  const { worktree, branch, start, accepted, ledger, draft } = task.state;
+  await keepFromUnfinished(task, await git.commitOf(`refs/heads/${branch}`) ?? start);
+  removeUnfinished(task);
+  makeFolder(dirname(worktree));
+  const from = await git.commitOf(`refs/heads/${branch}`)
+    ? [worktree, branch!]
+    : ["--no-track", "-b", branch!, worktree, start];
+  // Forced, so that git reuses the registration of a folder that is gone, also one that a crash left locked.
+  await git.run(["worktree", "add", "--quiet", "--force", "--force", ...from]);
+  await bringScopeIn(task);
+  await settleIndex(task.git, task.session.signal);
+  await updateSubmodules(task.git, task.state.checkout);
+  const texts = { "PACKET.md": accepted?.packet ?? draft?.packet, "GATES.md": ledger?.text ?? draft?.ledger };
+  for (const [file, text] of Object.entries(texts)) {
+    if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);
+  }
+  await carryRules(task);
+  if (copiedFrom) await takeOriginalWork(task, copiedFrom, { content, implemented });
+}
+
+export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
+  const { session } = task;
+  const { worktree, checkout } = task.state;
+  beginCommand(task, "setup", before);
+  const startedAt = Date.now();
+  const copied = await followCopies(task);
+  let failure: { command: string; how: string; output: string } | null = null;
+  for (const command of task.settings.worktree.setup) {
+    session.report({ kind: "doing", text: `setup: ${command}` });
+    const argv = [findShell(session), "-c", command];
+    const run = (traced: Env) =>
+      captureProgram(session, {
+        argv,
+        cwd: worktree,
+        env: { ...worktreeEnv(task), ...traced },
+        totalMs: SETUP_TIMEOUT_MS,
+      });
+    const result = await sparingCopies(
+      task,
+      () => withNet(task, { kind: "setup", label: "the set-up" }, run),
+    );
+    session.report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
+    if (result.ok) continue;
+    const how = result.ended === "timeout" ? "timed out" : `exited with ${result.code}`;
+    failure = { command, how, output: bothOutputs(result) };
+    break;
+  }
+  await endSetup(task, before, { copied, ms: Date.now() - startedAt, ok: !failure });
+  if (failure) {
+    refuse("OAH_SETUP_FAILED", `The set-up command \`${failure.command}\` ${failure.how} in ${worktree}.`, {
+      details: lastLines(failure.output, 12),
+      next:
+        `Correct the cause, or [worktree] setup in ${checkout}/${CONFIG_FILE}, then: oah resume ${task.name}` +
+        (task.state.started
+          ? `\noah fix ${task.name} "what broke the set-up"  # to have a worker correct it`
+          : ""),
+    });
+  }
+}
