@@ -1,0 +1,148 @@
+// A task's facts without a repository: the state comes from the real fold, and the worktree is described in words.
+import { parseLedger } from "../../src/gates/ledger.ts";
+import { draftFrom } from "../../src/loop/planning.ts";
+import { parseConfig } from "../../src/platform/config.ts";
+import { folded } from "../../src/task/fold.ts";
+import { acceptanceOf } from "../../src/task/intent.ts";
+import { markAccepted, parsePacket } from "../../src/task/packet.ts";
+import { finding, PLAN } from "./world.ts";
+
+export const NOW = 1_800_000_000_000;
+const [BASE, HEAD] = ["b", "c"].map((digit) => digit.repeat(40));
+
+const draft = await draftFrom("t", { ...PLAN, questions: [], steps: [] });
+const packet = await parsePacket(markAccepted(draft.packet), "t");
+export const [G1] = await parseLedger(draft.ledger, "GATES.md", false);
+export const [S1] = await parseLedger("- [ ] S1: The tests pass\n  CHECK: sh test.sh\n", "GATES.md", true);
+
+const ORIGIN = {
+  ...{
+    name: "t",
+    request: "greet",
+    own: true,
+    checkout: "/repo",
+    worktree: "/data/worktrees/t",
+    branch: "oah/t",
+  },
+  ...{
+    target: { remote: "origin", branch: "main" },
+    base: BASE,
+    start: BASE,
+    kept: {},
+    content: "old",
+    remarks: [],
+  },
+  rules: { config: "", gates: null, policy: null, fromCheckout: false },
+  settings: "[wiki]\nenabled = false",
+};
+const BEFORE = { head: BASE, tree: BASE, untracked: [] };
+
+export const starts = (purpose, more = {}) => ({
+  type: "call-started",
+  call: {
+    ...{
+      number: 1,
+      stage: "initial",
+      engine: "e",
+      label: purpose.kind,
+      content: "old",
+      question: null,
+      purpose,
+    },
+    before: ["plan", "review"].includes(purpose.kind) ? null : BEFORE,
+    ...more,
+  },
+});
+export const call = (purpose, failure = null, more = {}) => [starts(purpose, more), {
+  type: "call-finished",
+  end: { failure, reply: "", model: null, usd: null, tokens: null, ms: 1 },
+}];
+export const edits = (content) => ({ type: "edited", author: "e", content, touched: [] });
+export const repairs = (signature) => call({ kind: "repair", failures: { [G1.digest]: signature }, met: 0 });
+export const reviewed = (outcome, findings = []) => ({
+  type: "reviewed",
+  round: {
+    ...{ round: 1, base: BASE, head: HEAD, content: "new", intent: packet.digest, engine: "r", model: null },
+    ...{ independent: "yes", authors: ["e"], summary: "", confidence: 1, touchedChecks: [], reversed: [] },
+    ...{ outcome, reasons: ["It is a matter of design."] },
+    findings: findings.map((changes, n) => ({ id: `R1-F${n + 1}`, ...finding(changes) })),
+  },
+});
+
+const lease = { task: "t", agent: null, scope: ["src"], worktree: ORIGIN.worktree, note: null, takenAt: NOW };
+const CHANGED = { changes: [{ path: "src/hi.sh", blob: HEAD }] };
+
+/** The ordinary way. Each stage adds its events and its view of the worktree to those before it. */
+const WAY = {
+  opened: [[]],
+  prepared: [[{ type: "prepared", content: "old", kept: {} }]],
+  drafted: [[...call({ kind: "plan" }), { type: "drafted", ...draft }]],
+  written: [[{ type: "draft-written" }], { own: "unapproved" }],
+  accepted: [[
+    { type: "scoped", scope: ["src"] },
+    { type: "accepted", acceptance: acceptanceOf(packet) },
+    { type: "ledger-approved", ledger: draft.ledger, gates: [G1.digest] },
+  ], { own: "unrun" }],
+  leased: [[{ type: "lease", lease: { ...lease, expiresAt: NOW + 4 * 3_600_000 }, reason: "taken" }]],
+  baselined: [[{ type: "baselined", outcomes: { [G1.digest]: "failed" } }], {
+    own: "failed",
+    standing: "met",
+  }],
+  built: [[...call({ kind: "build" }), edits("new")], {
+    ...{ ...CHANGED, dirty: ["src/hi.sh"], own: "unrun", standing: "unrun" },
+  }],
+  checked: [[], { own: "met", standing: "met" }],
+  committed: [[{ type: "committed", head: HEAD, content: "new", clean: null }], { dirty: [], head: HEAD }],
+  approved: [[...call({ kind: "review" }), reviewed("converged")]],
+  finished: [[{ type: "finished", head: HEAD, summary: null, gates: [] }, {
+    type: "lease",
+    lease: null,
+    reason: "",
+  }]],
+};
+export const STAGES = Object.keys(WAY);
+
+function statusOf(gate, state) {
+  const outcome = { met: "passed", failed: "failed", timeout: "timeout", unrunnable: "unrunnable" }[state];
+  const evidence = outcome &&
+    { id: 0, outcome, why: "exit 1", output: "", ms: 1, flaky: false, signature: "same" };
+  return { gate, state, approved: state !== "unapproved", key: gate.digest, evidence: evidence ?? null };
+}
+
+/** `mode` holds the events that come with the opening, `then` those after the stage, and the rest is what is seen. */
+export function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
+  const passed = Object.values(WAY).slice(0, STAGES.indexOf(stage) + 1);
+  const state = [
+    { type: "opened", origin: ORIGIN },
+    ...mode,
+    ...passed.flatMap(([events]) => events),
+    ...then.flat(),
+  ]
+    .reduce(
+      (state, event, index) => folded(state, { ...structuredClone(event), id: index + 1, at: NOW }),
+      null,
+    );
+  if (!state.prepared || state.ending) return { state, snapshot: null };
+  const view = Object.assign({}, ...passed.map(([, view]) => view), seen);
+  const {
+    own = "unapproved",
+    standing = "unrun",
+    head = BASE,
+    dirty = [],
+    conflicted = [],
+    branch = "oah/t",
+    ...rest
+  } = view;
+  const settings = parseConfig(ORIGIN.settings);
+  return {
+    ...{ state, now: NOW, settings, judging: settings, env: {}, content: state.content, recordBlob: null },
+    ...{ changes: [], strays: [], guarded: [], needsSetup: false, rebase: null },
+    snapshot: { head, tree: head, branch, dirty, conflicted, staged: [], untracked: [] },
+    packet: { value: packet, problem: null },
+    ledger: {
+      value: { text: draft.ledger, gates: [statusOf(G1, own), statusOf(S1, standing)] },
+      problem: null,
+    },
+    ...rest,
+  };
+}
