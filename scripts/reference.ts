@@ -1,8 +1,10 @@
 import { generateHelpTextForAllCommands } from "@stricli/core";
 import { app } from "../src/cli/app.ts";
+import { MODES } from "../src/modes/index.ts";
 import { CODE_GROUPS } from "../src/platform/codes.ts";
 import { policyJsonSchema } from "../src/policy/json_schema.ts";
 import { thirdPartyNotices } from "./notices.ts";
+import { usersOnlyTable } from "./users_only.ts";
 
 const NOTE = "<!-- Written by `deno task docs` from the program's own text. Edit that, not this file. -->";
 
@@ -35,7 +37,10 @@ ${sections.join("\n\n")}
 
 function troubleshooting(): string {
   const cell = (text: string) => text.replaceAll("|", "\\|");
-  const sections = Object.entries(CODE_GROUPS).map(([group, codes]) => {
+  const sections = [
+    ...Object.entries(CODE_GROUPS),
+    ...MODES.map(({ title, codes }) => [title, codes] as const),
+  ].map(([group, codes]) => {
     const rows = Object.entries(codes).map(([code, { exit, cause, remedy }]) =>
       `| \`${code}\` | ${exit} | ${cell(cause)} | ${cell(remedy)} |`
     );
@@ -53,11 +58,12 @@ ${sections.join("\n\n")}
 `;
 }
 
-/** The pages that are made from the help, the table of codes and the packages. */
+/** The files that are made from the commands, the table of codes and the packages. */
 export const REFERENCE_PAGES: Record<string, string> = {
   "docs/commands.md": commands(),
   "docs/troubleshooting.md": troubleshooting(),
   "docs/policy.schema.json": `${JSON.stringify(policyJsonSchema(), null, 2)}\n`,
+  "src/guard/users_only.json": `${JSON.stringify(usersOnlyTable(), null, 2)}\n`,
   "THIRD_PARTY_NOTICES.md": await thirdPartyNotices(),
 };
 

@@ -54,10 +54,10 @@ export async function sendToBackground(task: Task, args: string[]): Promise<Resu
 }
 
 /** Resolves to false if some process still holds the task after `timeoutMs`. `onTick` sees it meanwhile. */
-export async function waitUntilIdle(task: Task, timeoutMs: number, onTick?: () => void): Promise<boolean> {
+export async function waitUntilIdle(task: Task, timeoutMs: number, onTick?: () => unknown): Promise<boolean> {
   for (const deadline = Date.now() + timeoutMs;; await sleep(POLL_MS, task.session.signal)) {
     const isRunning = task.isRunning;
-    onTick?.();
+    await onTick?.();
     if (!isRunning || Date.now() >= deadline) return !isRunning;
   }
 }

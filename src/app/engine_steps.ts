@@ -1,17 +1,15 @@
 import { type Call, callEngine, type CallOptions, finishCall } from "../engines/call.ts";
 import { callRefusal } from "../engines/call_refusal.ts";
 import { configFor } from "../engines/engine.ts";
-import { holdLease } from "../leases/holding.ts";
 import { missingLease } from "../leases/lease.ts";
 import { type Facts, observeWork } from "../loop/facts.ts";
 import { briefFor, buildJob, doJob, fixJob, type Job, repairJob } from "../loop/jobs.ts";
 import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
+import { dueIn, refusedByMode } from "../loop/mode.ts";
 import { plan, writeDraft } from "../loop/planning.ts";
 import * as rules from "../loop/rules.ts";
-import { designRule, designStep } from "../modes/design/next.ts";
 import type { Stage } from "../platform/config.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
-import { ledgerFile } from "../platform/paths.ts";
 import { capped } from "../platform/text.ts";
 import { panelAfter, reviewOnce } from "../review/round.ts";
 import { describeFinding } from "../review/verdict.ts";
@@ -91,37 +89,6 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
   return reviewVerdict(facts);
 }
 
-/** Corrects the open findings and commits the result. */
-export async function fixStep(task: Task, ids: string[], options: CallOptions): Promise<void> {
-  const facts = await observeWork(task);
-  insist(rules.checkoutRule(facts) ?? rules.intentRule(facts));
-  const { series } = task.state;
-  if (series.undecided) insist(rules.reviewStop(facts));
-  const unknown = ids.find((id) => !series.open.includes(id));
-  if (series.open.length === 0 || unknown) {
-    refuse("OAH_FIX_NOT_REQUESTED", unknown ? `${unknown} is not an open finding.` : "No finding is open.", {
-      next: `oah fix ${task.name} "what should change"`,
-    });
-  }
-  await holdLease(task);
-  const asked = ids.length > 0 ? ids : [...series.open];
-  await adoptUnseen(task, facts);
-  const isOther = options.engine !== undefined && options.engine !== task.settings.stages.correction;
-  await doJob(task, facts, fixJob(facts, asked), { ...options, override: isOther ? "--engine" : undefined });
-  const after = await observeWork(task);
-  insist(rules.checkoutRule(after) ?? rules.intentRule(after) ?? rules.scopeRule(after));
-  if (task.state.touched.includes(ledgerFile(task.name))) insist(rules.ledgerRule(after));
-  await commitKnownWork(task, after);
-}
-
-/** The user's own finding. Where the review waits for a decision, these words are that decision. */
-export async function addFeedback(task: Task, text: string): Promise<void> {
-  if (!text.trim()) refuse("OAH_USAGE", "Say what should change.");
-  const facts = await observeWork(task);
-  const isDecision = rules.reviewStop(facts)?.code === "OAH_REVIEW_NEEDS_DECISION";
-  task.record(isDecision ? { type: "decided", decision: { text, then: "fix" } } : { type: "feedback", text });
-}
-
 export interface CallOrder extends CallOptions {
   engine: string;
   stage: Stage;
@@ -157,8 +124,8 @@ export async function callStep(
   const facts = await observeWork(task);
   if (stage === "review") return { verdict: await reviewStep(task, options), end: task.state.lastCall! };
   if (stage === "plan" && facts.state.request !== null && !facts.state.draft) {
-    if (!designStep(facts.state)) await plan(task, facts, options);
-    insist(designRule(task.state));
+    if (!dueIn("plan", facts)) await plan(task, facts, options);
+    insist(refusedByMode("accept", { ...facts, state: task.state }));
     writeDraft(task);
     return { end: task.state.lastCall! };
   }
@@ -179,5 +146,5 @@ export async function callStep(
   }
   const job = stage === "initial" ? buildJob(facts) : correctionFor(facts, message);
   await adoptUnseen(task, facts);
-  return await doJob(task, facts, { ...job, text: [job.text, message].filter(Boolean).join("\n") }, options);
+  return await doJob(task, facts, job, options, message);
 }

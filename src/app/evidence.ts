@@ -1,9 +1,11 @@
 // `oah evidence record` and `verify`, for a task's worktree or for a checkout that has no task.
 import { refuseWorker, withControl } from "../loop/control.ts";
 import { observeWork } from "../loop/facts.ts";
+import { keptFile } from "../modes/browser/artifacts.ts";
 import { commandOf, lacksOf } from "../modes/browser/facts.ts";
 import { browse } from "../modes/browser/perform.ts";
 import { readEarlierRun, runCommand, type Subject } from "../modes/browser/run.ts";
+import { type BrowserRun, verifyFlows } from "../modes/browser/verify.ts";
 import { flowData, flowLine } from "../modes/browser/view.ts";
 import { parseConfig, readConfig } from "../platform/config.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
@@ -13,8 +15,6 @@ import type { Result } from "../platform/result.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { takeSnapshot } from "../platform/snapshot.ts";
 import { capped, lastLines, unique } from "../platform/text.ts";
-import { keptFile } from "../policy/browser/artifacts.ts";
-import { type BrowserRun, verifyFlows } from "../policy/browser/verify.ts";
 import { demandsOf, parsePolicy, type Policy } from "../policy/policy.ts";
 import { contentOf } from "../task/content.ts";
 import { holdNow } from "../task/held.ts";

@@ -18,11 +18,17 @@ import {
 import type { Thread } from "../github/feedback/threads.ts";
 import { type Trust, trustIn } from "../github/feedback/trust.ts";
 import { findPull, notePull, type Pull } from "../github/pulls.ts";
+import { assess } from "../land/assess.ts";
 import { exceptionFlag } from "../land/remote_checks.ts";
-import { refuse } from "../platform/errors.ts";
+import { waitForCi } from "../land/wait.ts";
+import { withControl } from "../loop/control.ts";
+import { checked, insist, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import { count, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
+import { drive, type DriveOptions } from "./drive.ts";
+import { askAndPublish } from "./pull_request.ts";
+import type { User } from "./user.ts";
 
 export interface Reading {
   hub: Hub;
@@ -32,7 +38,7 @@ export interface Reading {
 }
 
 /** The bots are the base commit's, so a change cannot list one of its own. */
-export async function readPullOf(task: Task): Promise<Reading> {
+async function readPullOf(task: Task): Promise<Reading> {
   const pull = await findPull(task);
   notePull(task, pull);
   if (pull?.state !== "open") {
@@ -51,7 +57,7 @@ export async function readPullOf(task: Task): Promise<Reading> {
 }
 
 /** Returns what was read, and the ids of the new findings. */
-export async function takeFromPull(task: Task): Promise<Reading & { ids: string[] }> {
+async function takeFromPull(task: Task): Promise<Reading & { ids: string[] }> {
   const reading = await readPullOf(task);
   reportIgnored(reading.hub, reading.feedback);
   return { ...reading, ids: await takeObjections(reading.hub, task, reading.feedback) };
@@ -66,7 +72,7 @@ async function addressedThreads(task: Task, { feedback, trust }: Reading): Promi
 }
 
 /** Resolves what may be resolved, and says how the pull request stands. */
-export async function settleThreads(task: Task, reading: Reading): Promise<Result> {
+async function settleThreads(task: Task, reading: Reading): Promise<Result> {
   const { hub, trust, pull, feedback } = reading;
   const { ci, head, number } = feedback;
   const { name, base, remedy } = task.state;
@@ -103,4 +109,58 @@ export async function settleThreads(task: Task, reading: Reading): Promise<Resul
   }
   const then = waiting > 0 ? `${again} --wait` : `oah land ${name} --wait`;
   return { data, lines, next: left > 0 ? again : [...ci.steps ?? [], then].join("\n") };
+}
+
+export interface FromPullFlags {
+  yes?: boolean;
+  wait?: boolean;
+}
+
+const CI_WAIT_MS = 3_600_000;
+
+/** The commands that these steps name for going on know nothing of the threads. */
+async function orAgain(
+  task: Task,
+  flags: string,
+  codes: string[],
+  step: () => Promise<unknown>,
+): Promise<void> {
+  const { problem } = await checked(step);
+  insist(
+    problem && codes.includes(problem.code)
+      ? { ...problem, next: `oah fix ${task.name} --from-pr ${flags}` }
+      : problem,
+  );
+}
+
+export async function fixFromPull(
+  user: User,
+  plain: Task,
+  flags: DriveOptions & FromPullFlags,
+): Promise<Result> {
+  if (flags.background) refuse("OAH_USAGE", "--from-pr ends with a push, so it cannot take --background.");
+  let taken: Awaited<ReturnType<typeof takeFromPull>> | undefined;
+  const ran = await drive(user, plain, flags, async (task) => taken = await takeFromPull(task));
+  if (!taken) return ran;
+  const [first, found] = [taken, { findings: taken.ids, ignored: taken.feedback.ignored }];
+  if (ran.refusal) return { ...ran, data: { ...ran.data, ...found } };
+  if (found.findings.length === 0) user.show(["The pull request has nothing new to correct."]);
+  return await withControl(plain, "land", async (task) => {
+    const pushed = task.state.finishedAt !== first.pull.head;
+    if (pushed) {
+      const unsaid = ["OAH_PR_CONFIRM_REQUIRED", "OAH_PR_CANCELLED"];
+      await orAgain(task, "--yes", unsaid, () => askAndPublish(user, task, (act) => act(task), flags));
+    }
+    if (flags.wait) {
+      await orAgain(
+        task,
+        "--wait",
+        ["OAH_LAND_CI_WAITING"],
+        async () => waitForCi(task, await assess(task), CI_WAIT_MS),
+      );
+    }
+    const isCurrent = !pushed && !flags.wait && found.findings.length === 0;
+    const result = await settleThreads(task, isCurrent ? first : await readPullOf(task));
+    return { ...result, data: { ...result.data, ...found, pushed } };
+  });
 }

@@ -1,9 +1,12 @@
 import { parseLedger, renderLedger } from "../gates/ledger.ts";
+import type { ModeStart } from "../loop/mode.ts";
 import { gapTitle } from "../modes/gap/standing_gate.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
-import type { Task } from "../task/task.ts";
+import type { Result } from "../platform/result.ts";
+import { drive, type DriveOptions } from "./drive.ts";
 import { openRun, type RunRequest } from "./open.ts";
+import type { User } from "./user.ts";
 
 const MAX_TEXT = 20_000;
 const NEXT = { next: 'oah gap add "what went wrong" --check "COMMAND"' };
@@ -13,8 +16,12 @@ export interface GapRequest extends RunRequest {
   expect?: string;
 }
 
-/** Records a regression, as a task that must show it. */
-export async function openGap(session: Session, { check, expect = "", ...wish }: GapRequest): Promise<Task> {
+/** Records a regression, and runs a task that must show it. */
+export async function addGap(
+  user: User,
+  session: Session,
+  { check, expect = "", ...wish }: GapRequest & DriveOptions,
+): Promise<Result> {
   const text = wish.request.trim();
   if (text.length + (check ?? "").length + expect.length > MAX_TEXT || !gapTitle(text)) {
     refuse("OAH_USAGE", `Say what went wrong, in up to ${MAX_TEXT} characters with the check.`, NEXT);
@@ -26,5 +33,15 @@ export async function openGap(session: Session, { check, expect = "", ...wish }:
     await parseLedger(renderLedger("", "G", [{ title: "-", check, expect, covers: [] }]), "--check", false);
   }
   const wanted = check ? { check: check.trim(), expect: expect.trim() } : null;
-  return await openRun(session, { ...wish, mode: [{ type: "gap-opened", text, wanted }] });
+  const start: ModeStart = {
+    events: [{ type: "gap-opened", text, wanted }],
+    commands: Object.values(wanted ?? {}),
+  };
+  const task = await openRun(session, { ...wish, modes: [start] });
+  session.report({
+    kind: "did",
+    ok: true,
+    text: `gap recorded; task ${task.name} in ${task.state.worktree}`,
+  });
+  return await drive(user, task, wish);
 }

@@ -1,6 +1,6 @@
 import { refuseWorker } from "../loop/control.ts";
 import { refuseIfEnded } from "../loop/facts.ts";
-import { saidIn } from "../modes/design/decisions.ts";
+import { askModes, type Behaviour, modesOf } from "../loop/mode.ts";
 import type { Progress } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Recorded } from "../platform/store.ts";
@@ -16,12 +16,12 @@ export interface Entry {
   progress: Progress;
 }
 
-function progressOf(event: Recorded<TaskEvent>): Progress | null {
+function progressOf(event: Recorded<TaskEvent>, modes: Behaviour[]): Progress | null {
   if (event.type === "noticed") return { kind: "notice", code: event.code, text: event.text };
   if (event.type === "noted") {
     return { kind: "did", ok: true, text: `your note: ${event.text}`, at: event.at };
   }
-  const said = saidIn(event);
+  const said = askModes({ modes }, ({ view }) => view?.log?.(event));
   if (said) return { kind: "did", ok: true, text: said, at: event.at };
   if (event.type === "closed") return { kind: "did", ok: true, text: event.ending.how, at: event.at };
 
@@ -31,9 +31,10 @@ function progressOf(event: Recorded<TaskEvent>): Progress | null {
 }
 
 /** What a person in front of the run saw, or would have seen. */
-export function journal(task: Task, afterId = 0): Entry[] {
+export async function journal(task: Task, afterId = 0): Promise<Entry[]> {
+  const modes = await modesOf(task.state);
   return task.session.store.history<TaskEvent>(task.name, afterId).flatMap((event) => {
-    const progress = progressOf(event);
+    const progress = progressOf(event, modes);
     return progress ? { id: event.id, at: event.at, progress } : [];
   });
 }

@@ -3,6 +3,7 @@ import { standingGates } from "../gates/status.ts";
 import { pinnedUnlazy } from "../gates/unlazy.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { refuseIfEnded } from "../loop/facts.ts";
+import type { ModeStart } from "../loop/mode.ts";
 import { parseConfig, STAGES } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, MAX_INPUT_BYTES } from "../platform/files.ts";
@@ -11,7 +12,7 @@ import type { Session } from "../platform/repository.ts";
 import { masker } from "../platform/secrets.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
-import type { Origin, TaskEvent } from "../task/events.ts";
+import type { Origin } from "../task/events.ts";
 import { refuseSecretIn } from "../task/exact_text.ts";
 import { checkTaskName, openTaskNames, Task } from "../task/task.ts";
 import { changedByInit } from "../worktree/init_files.ts";
@@ -26,8 +27,7 @@ export interface RunRequest {
   base?: string;
   here?: boolean;
   yes?: boolean;
-  /** The events that set a mode, which are recorded with the opening. */
-  mode?: TaskEvent[];
+  modes?: ModeStart[];
 }
 
 export function nameFor(request: string): string {
@@ -74,21 +74,12 @@ async function isUsedInGit(session: Session, { name, own, start, worktree }: Ori
   return folder !== "" || branch !== null || exists(own ? worktree : `${worktree}/${TASKS_FOLDER}/${name}`);
 }
 
-const commandsIn = ({ mode = [] }: RunRequest): string[] =>
-  mode.flatMap((event) =>
-    event.type === "aimed"
-      ? [event.aim.command]
-      : event.type === "gap-opened"
-      ? Object.values(event.wanted ?? {})
-      : []
-  );
-
 const placeInWish = (line: number): string => line === 1 ? "The task's name" : "The command";
 
 /** Opens the task for one request. Nothing is on disk until its first step. */
 export async function openRun(session: Session, wish: RunRequest): Promise<Task> {
   refuseWorker(session);
-  const request = wish.request.trim();
+  const [request, modes] = [wish.request.trim(), wish.modes ?? []];
   if (!request) refuse("OAH_USAGE", "The request is empty.", { next: 'oah run "what you want"' });
   if (request.length > MAX_INPUT_BYTES) refuse("OAH_USAGE", "The request is larger than 1 MiB.");
   if (wish.here && wish.base) {
@@ -104,14 +95,19 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
         place: wish.here ? "here" : "worktree",
         base: wish.base,
       });
-      await refuseSecretIn(session, origin, [task.name, ...commandsIn(wish)].join("\n"), placeInWish);
+      await refuseSecretIn(
+        session,
+        origin,
+        [task.name, ...modes.flatMap(({ commands = [] }) => commands)].join("\n"),
+        placeInWish,
+      );
       const [used] = await Promise.all([isUsedInGit(session, origin), checkReadiness(session, origin)]);
       const opened = !used && session.store.transact(() => {
         if (isTaken(task)) return false;
         task.record(
           { type: "opened", origin },
           ...(wish.yes ? [{ type: "trusted" } as const] : []),
-          ...wish.mode ?? [],
+          ...modes.flatMap(({ events }) => events),
         );
         return true;
       });

@@ -1,4 +1,4 @@
-import type { Rested } from "../loop/run.ts";
+import type { Position } from "../loop/run.ts";
 import { inspect, mishap, statusFrom } from "../loop/status.ts";
 import { answerCommand, choicesOf, type Stop } from "../loop/stop.ts";
 import { reviewLines, summaryData, summaryLines } from "../loop/summary.ts";
@@ -9,22 +9,21 @@ import { waitUntilIdle } from "./background.ts";
 import { cancel } from "./cancel.ts";
 
 export function stopResult(task: string, stop: Stop, data: object = {}): Result {
-  const choices = stop.choices.map((choice) => ({ ...choice, command: answerCommand(task, choice) }));
+  const choices = stop.choices.map((choice) => (
+    { name: choice.name, does: choice.does, needs: choice.needs, command: answerCommand(task, choice) }
+  ));
   const { code, message, details = [] } = stop;
   return {
     data: { ...data, choices, recommended: stop.choices[0]?.name ?? null },
-    // `oah design` has done all that it was asked to.
-    ...code === "OAH_DESIGNED"
-      ? { lines: ["", ...details, ""], success: { code, message } }
-      : { refusal: stop },
+    ...stop.isResult ? { lines: ["", ...details, ""], success: { code, message } } : { refusal: stop },
     next: choicesOf(task, stop),
   };
 }
 
-export function resultOf(task: Task, { facts, step }: Rested): Result {
-  const status = statusFrom(task, facts, step);
-  if (step.kind === "stop") return stopResult(task.name, step.stop, status);
-  if (step.kind !== "ready" || !facts.snapshot) {
+export function resultOf(task: Task, { facts, next }: Position): Result {
+  const status = statusFrom(task, facts, next);
+  if (next.kind === "stop") return stopResult(task.name, next.stop, status);
+  if (next.kind !== "ready" || !facts.snapshot) {
     return { data: status, lines: [`${task.name} is ${status.state}.`] };
   }
   return {
@@ -40,7 +39,7 @@ export function resultOf(task: Task, { facts, step }: Rested): Result {
 
 /** What the last run or call came to, as that command would have said it. */
 export async function outcome(task: Task): Promise<Result> {
-  const { facts, step, status } = await inspect(task, false);
+  const { facts, next, status } = await inspect(task, false);
   const { control, lastCall } = task.state;
   if (!control.holder && control.last?.command === "call") {
     const { refusal } = control.last;
@@ -49,10 +48,10 @@ export async function outcome(task: Task): Promise<Result> {
       ? { data: status, refusal }
       : { data: { ...status, ...lastCall }, lines, next: status.next };
   }
-  const refusal = step.kind === "ready" ? null : mishap(task.state, step);
+  const refusal = next.kind === "ready" ? null : mishap(task.state, next);
   if (refusal) return { data: status, refusal };
-  if (step.kind === "stop" || step.kind === "ready" || step.kind === "ended") {
-    return resultOf(task, { facts, step });
+  if (next.kind !== "work") {
+    return resultOf(task, { facts, next });
   }
   return {
     data: status,

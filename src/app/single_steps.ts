@@ -7,10 +7,11 @@ import { acceptIntent } from "../loop/accept.ts";
 import { greenOnBase } from "../loop/confirmation.ts";
 import { type Facts, observeWork } from "../loop/facts.ts";
 import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
-import { finish, perform, takeBaseline } from "../loop/perform.ts";
+import { dueIn, refusedByMode } from "../loop/mode.ts";
+import { finish, takeBaseline } from "../loop/perform.ts";
 import * as rules from "../loop/rules.ts";
-import { designRule } from "../modes/design/next.ts";
-import { beforeAnyRule, measureRule } from "../modes/optimize/next.ts";
+import { performSteps } from "../loop/run.ts";
+import { isStop } from "../loop/step.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
 import type { Acceptance } from "../task/events.ts";
@@ -31,7 +32,7 @@ export async function recordStep(task: Task): Promise<boolean> {
 
 export async function acceptStep(task: Task): Promise<Acceptance> {
   const facts = await observeWork(task);
-  insist(designRule(facts.state) ?? facts.packet.problem);
+  insist(refusedByMode("accept", facts) ?? facts.packet.problem);
   const { ledger } = facts;
   // The gates may be written after the intent; where they exist, they must fit it.
   if (ledger.problem?.code !== "OAH_GATES_MISSING") insist(rules.ledgerShapeRule(facts));
@@ -92,7 +93,7 @@ export async function finishStep(
   const verify = () =>
     insist(
       rules.checkoutRule(facts) ?? rules.intentRule(facts) ?? rules.scopeRule(facts) ??
-        rules.gatesRule(facts) ?? measureRule(facts),
+        rules.gatesRule(facts) ?? refusedByMode("finish", facts),
     );
   const holds = () => {
     const { state } = task;
@@ -129,11 +130,11 @@ export async function syncStep(task: Task): Promise<boolean> {
     return true;
   }
   insist(rules.checkoutRule(facts));
-  // An attempt that was undone after the move would take the new base's changes with it.
-  const owed = beforeAnyRule(facts);
-  if (owed) {
+  // Work that a mode undid after the move would take the new base's changes with it.
+  const owed = dueIn("unsettled", facts);
+  if (owed && !isStop(owed)) {
     await adoptUnseen(task, facts);
-    await perform(task, facts, owed, {});
+    await performSteps(task, [owed].flat(), facts);
     facts = await observeWork(task);
   }
   insist(rules.intentRule(facts) ?? rules.scopeRule(facts));

@@ -1,16 +1,12 @@
 import { isSettled } from "../gates/status.ts";
 import { isLive } from "../leases/lease.ts";
 import { teammatesStatus } from "../leases/teammates_view.ts";
-import { labelled } from "../loop/confirmation.ts";
 import { observeWork } from "../loop/facts.ts";
 import { gatesOf, gatesRule } from "../loop/rules.ts";
+import { screen } from "../loop/screen.ts";
 import { inspect } from "../loop/status.ts";
-import { choicesOf } from "../loop/stop.ts";
-import { gateData, gateLines, reviewLines, summaryData } from "../loop/summary.ts";
-import { flowLine } from "../modes/browser/view.ts";
-import { designLines } from "../modes/design/decisions.ts";
-import { evolutionLines } from "../modes/evolve/view.ts";
-import { laneLines } from "../modes/team/view.ts";
+import { choicesOf, type Stop, stopData } from "../loop/stop.ts";
+import { gateData, gateLines, reviewSections, summaryData } from "../loop/summary.ts";
 import { insist } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
@@ -40,54 +36,47 @@ function pullLines({ ending, pull }: TaskState): string[] {
     : [];
 }
 
-function statusLines({ facts, step, status }: Inspected, inFull: boolean): string[] {
+/** A stop counts only while nothing is at work on the task. */
+const stopOf = ({ next, status }: Inspected): Stop | null =>
+  next.kind === "stop" && status.state !== "running" ? next.stop : null;
+
+function statusLines(seen: Inspected, inFull: boolean): string[] {
+  const { facts, status } = seen;
   const { state } = facts;
-  const stop = step.kind === "stop" && status.state !== "running" ? step.stop : null;
+  const stop = stopOf(seen);
   const doing = status.state === "paused"
     ? `paused before: ${status.doing}`
     : [status.state, status.state === "ready" ? "" : status.doing].filter(Boolean).join(": ");
   const next = inFull && stop ? choicesOf(state.name, stop) ?? status.next : status.next;
-  return [
-    `${state.name}${status.title ? `: ${status.title}` : ""}`,
-    ...[
-      ...labelled("State", [doing, ...(inFull ? stop?.details?.map((line) => `  ${line}`) ?? [] : [])]),
-      ...labelled("Where", [
-        `${status.branch ?? "detached"}${
-          status.head ? ` at ${shortSha(status.head)}` : ""
-        } in ${state.worktree}`,
-      ]),
-      ...labelled("Pull", pullLines(state)),
-      ...(inFull && state.accepted ? labelled("Design", designLines(state.design)) : []),
-      ...evolutionLines(state).slice(0, inFull && !stop?.code.startsWith("OAH_EVOLVE_") ? undefined : 1),
-      ...labelled("Lease", leaseLine(state)),
-      ...labelled("Steps", inFull || !state.implemented ? laneLines(state, status.state === "running") : []),
-      ...(inFull && facts.snapshot && state.accepted
-        ? labelled("Gates", gateLines(state, gatesOf(facts)))
-        : []),
-      ...labelled("Browser", (inFull && facts.snapshot && facts.browser?.verdicts.map(flowLine)) || []),
-      ...(inFull && state.series.rounds.length > 0 ? reviewLines(state) : []),
-      ...(inFull ? labelled("Notes", state.notices.map(({ text }) => text)) : []),
-      ...labelled(
-        "Spent",
-        state.spend.calls > 0 && facts.snapshot ? [describeBudget(state, facts.settings)] : [],
-      ),
-      ...labelled("Activity", [
-        `${duration(Math.max(0, Date.now() - Date.parse(status.last_activity)))} ago`,
-      ]),
-      ...labelled("Next", next?.split("\n") ?? []),
-    ].map((line) => `  ${line}`),
-  ];
+  const shown = { inFull, stop, isRunning: status.state === "running" };
+  const lines = screen({
+    "State": [doing, ...(inFull ? stop?.details?.map((line) => `  ${line}`) ?? [] : [])],
+    "Where": [
+      `${status.branch ?? "detached"}${
+        status.head ? ` at ${shortSha(status.head)}` : ""
+      } in ${state.worktree}`,
+    ],
+    "Pull": pullLines(state),
+    "Lease": leaseLine(state),
+    "Gates": inFull && facts.snapshot && state.accepted ? gateLines(facts) : [],
+    ...inFull && state.series.rounds.length > 0 && reviewSections(state),
+    "Notes": inFull ? state.notices.map(({ text }) => text) : [],
+    "Spent": state.spend.calls > 0 && facts.snapshot ? [describeBudget(state, facts.settings)] : [],
+    "Activity": [`${duration(Math.max(0, Date.now() - Date.parse(status.last_activity)))} ago`],
+    "Next": next?.split("\n") ?? [],
+  }, facts.modes.flatMap(({ view }) => view?.status?.(facts, shown) ?? []));
+  return [`${state.name}${status.title ? `: ${status.title}` : ""}`, ...lines.map((line) => `  ${line}`)];
 }
 
-function detailOf({ facts, step, status }: Inspected) {
-  const stop = step.kind === "stop" && status.state !== "running" ? step.stop : null;
+function detailOf(seen: Inspected) {
+  const [{ facts, status }, stop] = [seen, stopOf(seen)];
   const { accepted, scope, series, notices, ending } = facts.state;
   const intent = accepted && { revision: accepted.revision, digest: accepted.digest };
   return {
     ...status,
     intent,
     scope,
-    stop,
+    stop: stop && stopData(stop),
     ending,
     pull_request: ending ? null : facts.state.pull?.open ?? null,
     rounds: series.rounds,
@@ -131,9 +120,9 @@ export async function gatesResult(task: Task): Promise<Result> {
     data: {
       task: task.name,
       met: gates.every(isSettled) && !gatesRule(facts),
-      gates: gateData(facts.state, gates),
+      gates: gateData(facts, gatesOf(facts)),
     },
-    lines: gateLines(facts.state, gates),
+    lines: gateLines(facts),
     refusal: gatesRule(facts),
   };
 }

@@ -1,6 +1,8 @@
+import { NOBODY, type User } from "../app/user.ts";
+import "../modes/index.ts";
 import { CODES } from "../platform/codes.ts";
 import { OahError, type Refusal } from "../platform/errors.ts";
-import { nextOf, refusalFrom, refusalLines, resultLines } from "../platform/result.ts";
+import { nextOf, refusalFrom, resultLines } from "../platform/result.ts";
 import { oneLine } from "../platform/text.ts";
 import { noticeMoves } from "../worktree/moves/notice.ts";
 import { interruptSignals, surroundings } from "./environment.ts";
@@ -43,6 +45,21 @@ function listenForInterrupt(signals: Deno.Signal[]): AbortSignal {
   return controller.signal;
 }
 
+function userAt(printer: Printer, signal: AbortSignal, json: boolean): User {
+  const show = (lines: string[]) => json || printer.data(lines);
+  if (json || ![Deno.stdin, Deno.stderr, Deno.stdout].every((stream) => stream.isTerminal())) {
+    return { ...NOBODY, show };
+  }
+  const prompts = () => import("./prompts.ts");
+  return {
+    reach: "terminal",
+    show,
+    confirm: async ({ text, isExpected }) => await (await prompts()).askYes(signal, text, isExpected),
+    words: async (question) => await (await prompts()).askText(signal, question),
+    answer: async (task, { stop }, apply) => await (await prompts()).putStop(printer, task, stop, apply),
+  };
+}
+
 /** Runs one command and renders whatever comes of it. Returns the exit code. */
 export async function execute(
   json: boolean,
@@ -60,10 +77,8 @@ export async function execute(
       services: env.OAH_NO_FETCH ? undefined : SERVICES,
       onOpen: noticeMoves,
       argv: Deno.args,
-      interactive: !json && Deno.stdin.isTerminal() && Deno.stderr.isTerminal() && Deno.stdout.isTerminal(),
       report: (progress) => printer.progress(progress),
-      show: (lines) => json || printer.data(lines),
-      present: (refusal) => printer.say(["", ...refusalLines(refusal), ""]),
+      user: userAt(printer, signal, json),
     });
   } catch (error) {
     const refusal = refusalFrom(error, env);

@@ -19,9 +19,9 @@ export async function placeOf(terminal: Terminal): Promise<Place> {
   return value ?? terminal;
 }
 
-const installerFor = ({ cwd, env, platform, interactive, signal }: Terminal): Installer => async (line) => {
+const installerFor = ({ cwd, env, platform, user, signal }: Terminal): Installer => async (line) => {
   const [program, ...args] = shellCommand(line, platform);
-  const shared = interactive ? "inherit" : "null";
+  const shared = user.reach === "terminal" ? "inherit" : "null";
   const { success, code } = await new Deno.Command(program!, {
     ...{ args, env: envForTools({ cwd, env }), clearEnv: true, signal },
     ...{ stdin: shared, stdout: shared, stderr: "inherit" },

@@ -1,4 +1,5 @@
 import { buildCommand, buildRouteMap, type Command, type CommandContext } from "@stricli/core";
+import { type Flag, flag, toggle, type ValuesOf } from "../platform/flags.ts";
 import type { Handler } from "./result.ts";
 
 /** Parsing only picks the handler; the caller runs it, so that every failure is rendered in one place. */
@@ -8,35 +9,10 @@ export interface Parsing extends CommandContext {
   openTasks?(): Promise<string[]>;
 }
 
-type Flag<Value> = { brief: string; value?: Value };
-type ValuesOf<Flags> = { [Name in keyof Flags]: Flags[Name] extends Flag<infer Value> ? Value : never };
-
-/** stricli's list of flags leaves out their values' names, so each goes into its help line. */
-function flag<Value>(
-  parameter: { brief: string; placeholder?: string } & Record<string, unknown>,
-): Flag<Value> {
-  const { brief, placeholder, variadic } = parameter;
-  return { ...parameter, brief: placeholder ? `<${placeholder}>${variadic ? "..." : ""} ${brief}` : brief };
-}
-
 async function proposeTasks(this: Parsing, partial: string): Promise<string[]> {
   return (await this.openTasks?.() ?? []).filter((name) => name.startsWith(partial));
 }
 
-function parseAmount(input: string): number {
-  if (!(Number(input) > 0 && Number.isFinite(Number(input)))) throw new Error("expected a number above 0");
-  return Number(input);
-}
-
-function parseWhole(input: string): number {
-  if (!Number.isInteger(parseAmount(input))) throw new Error("expected a whole number");
-  return Number(input);
-}
-
-export const toggle = (brief: string) =>
-  flag<boolean | undefined>({ kind: "boolean", optional: true, withNegated: false, brief });
-export const text = (placeholder: string, brief: string) =>
-  flag<string | undefined>({ kind: "parsed", parse: String, optional: true, placeholder, brief });
 export const taskName = (brief: string) =>
   flag<string | undefined>({
     kind: "parsed",
@@ -46,21 +22,6 @@ export const taskName = (brief: string) =>
     brief,
     proposeCompletions: proposeTasks,
   });
-export const amount = (placeholder: string, brief: string) =>
-  flag<number | undefined>({ kind: "parsed", parse: parseAmount, optional: true, placeholder, brief });
-export const whole = (placeholder: string, brief: string) =>
-  flag<number | undefined>({ kind: "parsed", parse: parseWhole, optional: true, placeholder, brief });
-export const many = (placeholder: string, brief: string) =>
-  flag<string[] | undefined>({
-    kind: "parsed",
-    parse: String,
-    optional: true,
-    variadic: true,
-    placeholder,
-    brief,
-  });
-export const oneOf = <const Value extends string>(values: Value[], brief: string) =>
-  flag<Value | undefined>({ kind: "enum", values, optional: true, brief });
 
 interface Spec<Flags> {
   brief: string;
@@ -68,6 +29,12 @@ interface Spec<Flags> {
   /** Each positional argument with its help. `[name]` is optional; `name...` takes one or more, `[name...]` any number. */
   args?: Record<string, string>;
   flags: Flags;
+  /** What it would do, if only the user may do that. A hook asks them when an agent runs it. */
+  usersOnly?: string;
+  /** The flag with which it is anybody's after all. */
+  unless?: keyof Flags & string;
+  /** The same as `usersOnly`, but only where it is given an argument. */
+  usersOnlyArgs?: string;
   load(): Promise<Handler<ValuesOf<Flags>>>;
 }
 
@@ -90,8 +57,13 @@ function positional(args: Record<string, string>) {
     : { kind: "tuple", parameters };
 }
 
+export type Declared = Omit<Spec<Record<string, Flag>>, "load">;
+
+/** What each command was declared with. */
+export const SPECS = new Map<object, Declared>();
+
 export function command<Flags extends Record<string, Flag<unknown>>>(spec: Spec<Flags>): Command<Parsing> {
-  return buildCommand<Record<string, unknown>, string[], Parsing>({
+  const built = buildCommand<Record<string, unknown>, string[], Parsing>({
     docs: {
       brief: spec.brief,
       fullDescription: spec.about && `${spec.brief}\n\n${spec.about}`,
@@ -109,6 +81,8 @@ export function command<Flags extends Record<string, Flag<unknown>>>(spec: Spec<
       this.choose(spec.load, flags, args.filter((arg) => arg !== undefined));
     },
   });
+  SPECS.set(built, spec);
+  return built;
 }
 
 export const group = (brief: string, routes: Record<string, Command<Parsing>>) =>

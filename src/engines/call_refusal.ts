@@ -4,7 +4,6 @@ import { budgetProblem } from "../task/budget.ts";
 import type { Failure } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import type { Call } from "./call.ts";
-import { BARE_MODE } from "./claude_failures.ts";
 
 export const SIGN_IN: Record<string, string> = { claude: "claude auth login", codex: "codex login" };
 
@@ -15,14 +14,14 @@ export const needsTheUser = ({ kind }: Failure): boolean =>
 export function callRefusal(
   task: Task,
   { engine, label, folder }: Call,
-  { kind, message }: Failure,
+  { kind, message, isBare }: Failure,
 ): Refusal {
   const resume = `oah resume ${task.name}`;
   const refusal = {
     message: `${label} could not run: ${message}`,
     details: [`Its stderr.log, events and brief are in ${folder}`],
   };
-  if (message === BARE_MODE) {
+  if (isBare) {
     const cause = "Take --bare or CLAUDE_CODE_SIMPLE out of the engine's command or Claude Code's settings";
     return {
       ...refusal,

@@ -22,7 +22,7 @@ export const failureFields = {
 };
 type Event = v.InferOutput<v.ObjectSchema<typeof failureFields, undefined>>;
 
-export const BARE_MODE = "Claude Code ran in bare mode, which reads no subscription login";
+const BARE_MODE = "Claude Code ran in bare mode, which reads no subscription login";
 const BARE_TOOLS = /^(Bash|PowerShell|Edit|Read|StructuredOutput|mcp__.*)$/;
 
 /** Its classes are too wide for these. They match its own wording for an API failure, which the model does not write. */
@@ -83,7 +83,9 @@ export class ClaudeFailures {
     if (result.is_error === false) return null;
     const message = result.result ?? result.errors?.join("; ") ?? result.subtype ?? "it reported an error";
     const kind = kindOf(result, this.#errorClass, message);
-    if (this.#isBare && message.startsWith("Not logged in")) return { kind, message: BARE_MODE };
+    if (this.#isBare && message.startsWith("Not logged in")) {
+      return { kind, message: BARE_MODE, isBare: true };
+    }
     if (kind !== "limit") return { kind, message };
     const { resetsAt, rateLimitType = "" } = this.#limit ?? {};
     // Models have capitals, unlike "weekly" or "session". On some plans, only the limit's type names the model.

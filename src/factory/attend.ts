@@ -5,7 +5,6 @@ import { reportIgnored } from "../github/feedback/feedback.ts";
 import { resolveEach } from "../github/feedback/resolving.ts";
 import { forgetWriters } from "../github/feedback/trust.ts";
 import { claimKey, type KeyClaim } from "../leases/shared/keys.ts";
-import type { Stop } from "../loop/stop.ts";
 import { type Code, CODES } from "../platform/codes.ts";
 import { checked, insist, OahError, type Refusal } from "../platform/errors.ts";
 import { count, fill, shortSha } from "../platform/text.ts";
@@ -13,7 +12,7 @@ import type { Task } from "../task/task.ts";
 import { type Issue, post, readIssue } from "./issues.ts";
 import { look, type Shift, type View } from "./look.ts";
 import { correctionsUsed, LIMIT_CODE, type Outcome, unreported } from "./next_move.ts";
-import { cleanerFor, questionFor, subjectOf } from "./questions.ts";
+import { cleanerFor, type Problem, questionFor, subjectOf } from "./questions.ts";
 import { type Stuck, work } from "./work.ts";
 
 const DUE = {
@@ -58,7 +57,7 @@ async function ask(shift: Shift, view: View, claim: KeyClaim, { problem, subject
 async function limitQuestion({ talk, feedback }: View): Promise<Stuck> {
   const { objections, number } = feedback!;
   const open = unreported(talk, objections.map(({ key }) => key));
-  const problem: Stop = {
+  const problem: Problem = {
     code: LIMIT_CODE,
     message: `After ${count(correctionsUsed(talk), "correction")}, this still stands against #${number}:`,
     details: objections.filter(({ key }) => open.includes(key)).map(({ title }) => title),

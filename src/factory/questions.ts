@@ -2,7 +2,7 @@
 import template from "../../templates/factory/question.md" with { type: "text" };
 import { keyOf } from "../github/feedback/objections.ts";
 import { defused } from "../github/markdown.ts";
-import type { Choice, Stop } from "../loop/stop.ts";
+import type { Choice } from "../loop/stop.ts";
 import { type Code, CODES } from "../platform/codes.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { capped, fill } from "../platform/text.ts";
@@ -27,6 +27,9 @@ const WORDED: string[] = ["OAH_INTENT_AMBIGUOUS", "OAH_SCOPE_EXCEEDED", "OAH_REV
 
 const MAX_LINE = 600;
 
+/** A stop, or a refusal that offers no choice. */
+export type Problem = Refusal & { choices?: Omit<Choice, "effect">[] };
+
 type Clean = (text: string) => string;
 
 /** Takes keys, and this machine's paths, out of one line, and keeps it from summoning a bot. */
@@ -48,12 +51,12 @@ export const fenced = (lines: string[], clean: Clean): string =>
 const causeOf = (code: Code): string => `${code}: ${CODES[code].cause}`;
 
 export function questionFor(
-  problem: Refusal | Stop,
+  problem: Problem,
   { subject, head, clean }: { subject: string; head: string | null; clean: Clean },
 ): { note: NoteOf<"question">; text: string } {
   const { code, message, details = [] } = problem;
-  const all = "choices" in problem ? problem.choices : [];
-  const offered: Choice[] = all.length > 0
+  const all = problem.choices ?? [];
+  const offered: typeof all = all.length > 0
     ? all.filter(({ name }) => BY_REPLY.includes(name))
     : [{ name: "retry", does: "try again" }];
   const plain = all.length === 0

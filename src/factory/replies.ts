@@ -1,15 +1,13 @@
 // How an issue and its replies reach a task.
 import template from "../../templates/factory/request.md" with { type: "text" };
+import { NOBODY, type User } from "../app/user.ts";
 import { label, shownText } from "../github/feedback/quoting.ts";
-import { answerStop } from "../loop/answer.ts";
+import type { Asked } from "../loop/answer.ts";
 import { gatesOf } from "../loop/rules.ts";
-import type { Rested } from "../loop/run.ts";
-import type { Stop } from "../loop/stop.ts";
 import { fill } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import type { Conversation, Question } from "./conversation.ts";
 import type { Issue } from "./issues.ts";
-import { runIfPushable } from "./pushable.ts";
 import { subjectOf } from "./questions.ts";
 
 /** The latest this many replies are passed on. */
@@ -48,40 +46,37 @@ export function passOnReplies(task: Task, { replies }: Conversation): void {
   );
 }
 
-export function subjectAt({ facts }: Rested, stop: Stop): Promise<string> {
+export function subjectAt({ facts, stop }: Asked): Promise<string> {
   const gate = facts.snapshot && gatesOf(facts).find(({ gate }) => gate.ref === stop.gate)?.gate.digest;
   const lastObjection = stop.code === "OAH_FIX_UNHEEDED" && facts.state.remedy?.taken.at(-1)?.key;
   return subjectOf(stop, [gate || null, lastObjection || null]);
 }
 
 /**
- * Runs the task, and answers each stop that a collaborator has answered. A machine that starts the issue afresh
- * meets the same stops again, so every answer counts, once for each task.
+ * The collaborators, as the user of a task. A machine that starts the issue afresh meets the same stops again,
+ * so every answer counts, once for each task.
  */
-export async function runWithAnswers(task: Task, questions: Question[]): Promise<Rested> {
-  for (let hasAccepted = false;;) {
-    const rested = await runIfPushable(task);
-    if (rested.step.kind !== "stop") return rested;
-    const { stop } = rested.step;
+export function collaborators(questions: Question[]): User {
+  let hasAccepted = false;
+  const answer: User["answer"] = async (task, asked, apply) => {
+    const { stop } = asked;
     // A task that was taken over asks for its plan again. The standing consent covers that until a worker has run.
     if (!task.state.lastCall && stop.choices.some(({ name }) => name === "yes") && !hasAccepted) {
       task.session.report({ kind: "shown", title: "Accepted by the factory:", lines: stop.details ?? [] });
-      await answerStop(task, rested, { choice: "yes" });
-      hasAccepted = true;
-      continue;
+      await apply({ choice: "yes" });
+      return hasAccepted = true;
     }
-    const subject = await subjectAt(rested, stop);
-    const answer = questions.find((each) =>
+    const subject = await subjectAt(asked);
+    const reply = questions.find((each) =>
       each.subject === subject && each.answer && !task.state.remedy!.used.includes(each.answer.id) &&
       stop.choices.some(({ name }) => name === each.answer!.choice)
     )?.answer;
-    if (!answer) return rested;
-    const { id, by, choice, text } = answer;
+    if (!reply) return false;
+    const { id, by, choice, text } = reply;
     task.session.report({ kind: "did", ok: true, text: `${by} answered ${stop.code}: ${choice}` });
-    await answerStop(task, rested, {
-      choice,
-      text: choice === "waive" ? `${text} (${by}, on the issue)` : text,
-    });
+    await apply({ choice, text: choice === "waive" ? `${text} (${by}, on the issue)` : text });
     task.record({ type: "issue-heard", how: "used", replies: [id] });
-  }
+    return true;
+  };
+  return { ...NOBODY, answer };
 }

@@ -1,9 +1,9 @@
 // The task for an issue: this clone's, the one that another machine has published, or a new one.
-import { abandon } from "../app/drop.ts";
 import { openRun } from "../app/open.ts";
 import { takeOver } from "../app/takeover.ts";
 import { findPublished } from "../github/published.ts";
 import { pastHeads } from "../github/pulls.ts";
+import { abandon } from "../loop/abandon.ts";
 import { withControl } from "../loop/control.ts";
 import { exists } from "../platform/files.ts";
 import type { TaskEvent } from "../task/events.ts";

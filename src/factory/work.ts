@@ -1,6 +1,7 @@
 // Building an issue, or correcting its pull request, with the workflow that every task has.
 import correctedText from "../../templates/factory/corrected.md" with { type: "text" };
 import { nameBillingVariables } from "../app/background.ts";
+import { runAndAsk } from "../app/drive.ts";
 import { limitLeft } from "../github/client.ts";
 import { takeObjections } from "../github/feedback/feedback.ts";
 import { addressedKeys, requiredChecks } from "../github/feedback/resolving.ts";
@@ -8,9 +9,8 @@ import { remoteBranchOf } from "../github/pulls.ts";
 import { publishPull } from "../land/pull_request.ts";
 import type { KeyClaim } from "../leases/shared/keys.ts";
 import { withControl } from "../loop/control.ts";
-import type { Stop } from "../loop/stop.ts";
 import { sleep } from "../platform/context.ts";
-import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
+import { checked, insist, refuse } from "../platform/errors.ts";
 import { duration, fill, shortSha } from "../platform/text.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { findingsById } from "../task/review_state.ts";
@@ -18,15 +18,16 @@ import type { Task } from "../task/task.ts";
 import { post, readIssue, whyIgnored } from "./issues.ts";
 import { pullOf, type Shift, type View } from "./look.ts";
 import { type Outcome, unreported } from "./next_move.ts";
-import { cleanerFor, fenced } from "./questions.ts";
-import { passOnReplies, runWithAnswers, subjectAt } from "./replies.ts";
+import { runIfPushable } from "./pushable.ts";
+import { cleanerFor, fenced, type Problem } from "./questions.ts";
+import { collaborators, passOnReplies, subjectAt } from "./replies.ts";
 import { taskFor } from "./tasks.ts";
 
 /** GitHub counts requests by the hour. */
 const LONGEST_LIMIT_MS = 61 * 60_000;
 
 export interface Stuck {
-  problem: Refusal | Stop;
+  problem: Problem;
   subject: string;
 }
 
@@ -95,13 +96,11 @@ export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<O
       const objections = feedback.objections.filter(({ key }) => unreported(talk, [key]).length > 0);
       await takeObjections({ ...shift.hub, session: task.session }, task, { ...feedback, objections });
     }
-    const rested = await runWithAnswers(
-      task,
-      talk.questions.filter(({ head }) => head === (pull?.head ?? null)),
-    );
-    if (rested.step.kind !== "stop") return { result: await publishPatiently(shift, view, claim, task) };
-    const { stop } = rested.step;
-    return { result: { problem: stop, subject: await subjectAt(rested, stop) }, refusal: stop };
+    const user = collaborators(talk.questions.filter(({ head }) => head === (pull?.head ?? null)));
+    const { facts, next } = await runAndAsk(user, task, () => runIfPushable(task));
+    if (next.kind !== "stop") return { result: await publishPatiently(shift, view, claim, task) };
+    const { stop } = next;
+    return { result: { problem: stop, subject: await subjectAt({ facts, stop }) }, refusal: stop };
   });
   return result;
 }

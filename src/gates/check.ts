@@ -44,6 +44,7 @@ async function runOnce(task: Task, gate: Gate, ground: Ground, env: Env, options
       why: `the folder ${check.cwd} does not exist`,
       output: "",
       ms: 0,
+      isInconclusive: true,
     });
   // Also an interrupted check is cleaned up after.
   await attempt.catch(() => {});
@@ -51,7 +52,9 @@ async function runOnce(task: Task, gate: Gate, ground: Ground, env: Env, options
   const verdict = await attempt;
   const why = `it rewrote tracked files: ${capped(rewritten, 6).join(", ")}`;
   return {
-    verdict: rewritten.length > 0 ? { ...verdict, outcome: "failed" as const, why } : verdict,
+    verdict: rewritten.length > 0
+      ? { ...verdict, outcome: "failed" as const, why, isInconclusive: true }
+      : verdict,
     ground: await groundAt(task, after, ground.env),
     rewrote: rewritten.length > 0,
   };
@@ -64,11 +67,20 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
   const first = await runOnce(task, gate, ground, env, options);
   const again = gate.standing && first.verdict.outcome === "failed" && !first.rewrote;
   const last = again ? await runOnce(task, gate, first.ground, env, options) : first;
-  const { outcome, why, output, ms } = last.verdict;
+  const { outcome, why, output, ms, isInconclusive } = last.verdict;
   const flaky = again && outcome === "passed";
   const kept = maskedEnd(output, session.env);
   const signature = await failureSignature(why, kept, session.env.TMPDIR);
-  const evidence: Evidence = { type: "evidence", outcome, why, output: kept, ms, flaky, signature };
+  const evidence: Evidence = {
+    type: "evidence",
+    outcome,
+    why,
+    output: kept,
+    ms,
+    flaky,
+    signature,
+    isInconclusive,
+  };
   // A check may write to its own ignored inputs, such as caches; that must not void what it showed.
   const keys = unique([key, await evidenceKey(task, gate, last.ground)]);
   session.store.transact(() => {

@@ -1,5 +1,4 @@
-import { isGapGate } from "../modes/gap/state.ts";
-import { type Refusal, refuse } from "../platform/errors.ts";
+import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
 import type { TaskState } from "../task/state.ts";
@@ -116,11 +115,7 @@ export function attestGate(task: Task, { gate, key }: GateStatus, seen: string):
 }
 
 export function waiveGate(task: Task, { gate }: GateStatus, reason: string): void {
-  if (isGapGate(task.state, gate)) {
-    refuse("OAH_GAP_UNPROVEN", `${gate.ref} is the check that closes this gap, so it cannot be waived.`, {
-      next: `oah resume ${task.name}`,
-    });
-  }
+  insist(task.state.adjustments.unwaivable?.[gate.ref] ?? null);
   task.record({ type: "waived", gate: gate.digest, ref: gate.ref, reason });
 }
 

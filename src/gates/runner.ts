@@ -12,6 +12,8 @@ export interface Verdict {
   why: string;
   output: string;
   ms: number;
+  /** It failed for a cause that is no assertion: its program or its folder is missing, or it rewrote files. */
+  isInconclusive?: boolean;
 }
 
 /** `context.cwd` is the worktree's root, and `context.env` the check's whole environment. */
@@ -28,6 +30,13 @@ export function unfinished(result: Captured, totalMs: number): Verdict | null {
   }
   return result.ended === "unstarted" ? verdictOn(result, "unrunnable", "it could not be started") : null;
 }
+
+/** A shell exits with 126 or 127 where it cannot start the program. */
+export const couldNotStart = (code: number | null): boolean => code === 126 || code === 127;
+
+export const failedWith = (result: Captured, code: number | null): Verdict => (
+  { ...verdictOn(result, "failed", `exit ${code}`), ...couldNotStart(code) && { isInconclusive: true } }
+);
 
 /** The verdict on a check that exited with 0. */
 export async function byExpectation(result: Captured, expect: string | null): Promise<Verdict> {
@@ -48,5 +57,5 @@ export const builtinRunner: Runner = async (context, { command, expect, cwd }, t
   });
   const cut = unfinished(result, totalMs);
   if (cut) return cut;
-  return result.ok ? await byExpectation(result, expect) : verdictOn(result, "failed", `exit ${result.code}`);
+  return result.ok ? await byExpectation(result, expect) : failedWith(result, result.code);
 };

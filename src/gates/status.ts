@@ -4,8 +4,8 @@ import { ledgerFile, STANDING_FILE } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
 import { among, shortSha } from "../platform/text.ts";
 import type { Outcome } from "../task/events.ts";
-import type { Packet } from "../task/packet.ts";
 import { refuseSecretIn } from "../task/exact_text.ts";
+import type { Packet } from "../task/packet.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { evidenceKey, type Ground } from "./inputs.ts";
@@ -26,6 +26,8 @@ export interface Evidence {
   flaky: boolean;
   /** Tells whether two failures are the same one. */
   signature?: string;
+  /** As in a runner's verdict. */
+  isInconclusive?: boolean;
 }
 
 export type GateState =

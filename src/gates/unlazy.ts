@@ -9,7 +9,7 @@ import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram, findShell } from "../platform/programs.ts";
 import { inTurn, posixWord, shellWord } from "../platform/shell_words.ts";
 import { decode } from "../platform/text.ts";
-import { byExpectation, type Runner, unfinished, type Verdict, verdictOn } from "./runner.ts";
+import { byExpectation, couldNotStart, type Runner, unfinished, type Verdict, verdictOn } from "./runner.ts";
 
 export const UNLAZY_PIN = "16671491f6679ad9378f52604d3bc2415b4120c7";
 export const UNLAZY_URL = "https://github.com/Leonxlnx/unlazy";
@@ -47,14 +47,18 @@ export async function pinnedUnlazy({ env }: Context): Promise<string> {
 }
 
 /** Only a report of this very gate is a verdict; an exit code alone could be Node's own. */
-export function readVerdict(result: Captured): Pick<Verdict, "outcome" | "why"> {
+export function readVerdict(result: Captured): Pick<Verdict, "outcome" | "why" | "isInconclusive"> {
   if (result.ok && /^ALL MET \(/m.test(result.stdout)) return { outcome: "passed", why: "" };
   const [, trouble, exit, signal] = FAILURE.exec(result.stdout) ?? [];
   if (result.code !== 1 || exit === undefined) {
     return { outcome: "unrunnable", why: `unlazy exited with ${result.code} and gave no verdict` };
   }
   if (trouble) return { outcome: "unrunnable", why: `unlazy reports: ${trouble}` };
-  return { outcome: "failed", why: signal ? `ended by ${signal}` : `exit ${exit}` };
+  return {
+    outcome: "failed",
+    why: signal ? `ended by ${signal}` : `exit ${exit}`,
+    ...couldNotStart(Number(exit)) && { isInconclusive: true },
+  };
 }
 
 const keptIn = (file: string): string =>
@@ -107,7 +111,10 @@ export const unlazyRunner: Runner = async (context, check, totalMs) => {
   };
   const cut = unfinished(ran, totalMs);
   if (cut) return cut;
-  const { outcome, why } = readVerdict(result);
+  const { outcome, why, isInconclusive } = readVerdict(result);
   if (outcome === "passed") return await byExpectation(ran, check.expect);
-  return verdictOn(outcome === "failed" ? ran : result, outcome, why);
+  return {
+    ...verdictOn(outcome === "failed" ? ran : result, outcome, why),
+    ...isInconclusive && { isInconclusive },
+  };
 };

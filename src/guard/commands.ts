@@ -9,8 +9,9 @@ import { type Caller, denial, type FileEdit, noteMistake, type Ruling } from "./
 import { ruleOnEdits } from "./edits.ts";
 import { hasTools } from "./hashline_mode.ts";
 import { editsInPatch } from "./patch.ts";
-import { asksForHelp, changesSharedState, insteadOfInteractive, usersDecision } from "./programs.ts";
+import { asksForHelp, changesSharedState, insteadOfInteractive } from "./programs.ts";
 import { type Invocation, invocationsIn } from "./shell.ts";
+import { usersDecision } from "./users_only.ts";
 
 const MAX_SHOWN = 600;
 

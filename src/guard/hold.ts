@@ -2,6 +2,7 @@ import { type GateStatus, isSettled } from "../gates/status.ts";
 import { leasesAt } from "../leases/writes.ts";
 import { type Facts, observe } from "../loop/facts.ts";
 import { nextStep } from "../loop/next_step.ts";
+import "../modes/index.ts";
 import { type Context, isWorker } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { openSession } from "../platform/repository.ts";
@@ -50,14 +51,14 @@ function unmet(facts: Facts): Refusal | null {
   }
   const open = ledger.value.gates.filter((gate) => !isSettled(gate));
   if (open.every(isUsersGate)) return null;
-  const step = nextStep(facts);
+  const next = nextStep(facts);
   const approve = open.some(({ state }) => state === "unapproved") ? " --approve" : "";
   return {
     code: "OAH_GATES_UNMET",
     message: `${name} is not done: its gates are unmet for the files as they are now.`,
     details: [
       ...capped(open.map(({ gate, state }) => `${gate.ref} ${state}: ${gate.title.slice(0, 120)}`), 8),
-      ...step.kind === "stop" ? [`${step.stop.code}: ${step.stop.message}`] : [],
+      ...next.kind === "stop" ? [`${next.stop.code}: ${next.stop.message}`] : [],
     ],
     next: `Finish the work, then run: oah gates check ${name}${approve}\n${wayOut}`,
   };

@@ -15,6 +15,7 @@ export async function noticeMovesInHook(site: Site | null, context: () => Contex
   const [{ openSession }, { noticeMoves }] = await Promise.all([
     import("../platform/repository.ts"),
     import("../worktree/moves/notice.ts"),
+    import("../modes/index.ts"),
   ]);
   await openSession({ ...context(), cwd: root, onOpen: noticeMoves }, { place: site });
 }

@@ -1,4 +1,5 @@
 // What a hook knows of tasks: their recorded state, without a look at their files.
+import "../modes/index.ts";
 import type { Store } from "../platform/store.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { folded } from "../task/fold.ts";

@@ -1,10 +1,10 @@
 import type { Ci } from "../github/ci.ts";
 import type { Facts } from "../loop/facts.ts";
 import { reviewOf } from "../loop/rules.ts";
+import { namesThatHold } from "../modes/browser/flows.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import { count } from "../platform/text.ts";
-import { namesThatHold } from "../policy/browser/flows.ts";
 import { judgeChange, type Known, type Ruling } from "../policy/judge.ts";
 import type { Demands } from "../policy/policy.ts";
 import type { LandingLine } from "../task/events.ts";

@@ -75,11 +75,11 @@ async function describeTask(task: Task, facts: Facts, isReady: boolean) {
   return { summary, title: defused(shortened(receipt.intent!.title, MAX_TITLE)) || task.name };
 }
 
-/** A run that stopped has not committed yet. An experiment's trial stays out, since it may still be rolled back. */
+/** A run that stopped has not committed yet. */
 async function withWorkCommitted(task: Task): Promise<Facts> {
   const facts = await observeWork(task);
-  const { started, experiments } = facts.state;
-  const isDue = started && facts.snapshot.dirty.length > 0 && !experiments?.trial;
+  const { started, adjustments } = facts.state;
+  const isDue = started && facts.snapshot.dirty.length > 0 && !adjustments.isOnTrial;
   return isDue && !checkoutRule(facts) && !intentRule(facts) ? await commitKnownWork(task, facts) : facts;
 }
 

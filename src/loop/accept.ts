@@ -1,14 +1,19 @@
 // Recording what the user has agreed to: the intent, its scope and the checks.
+import { approveLedger } from "../gates/consent.ts";
 import { withNewScope } from "../leases/holding.ts";
 import { setScope } from "../leases/lease.ts";
 import { insist } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
-import { packetFile } from "../platform/paths.ts";
+import { among } from "../platform/text.ts";
 import type { Acceptance } from "../task/events.ts";
 import { acceptanceOf, packetPath, revisionProblem } from "../task/intent.ts";
 import { markAccepted, type Packet, parsePacket, withScope } from "../task/packet.ts";
 import type { Task } from "../task/task.ts";
-import { rewrite } from "../worktree/set_aside.ts";
+import { keep } from "../worktree/origin.ts";
+import { greenOnBase } from "./confirmation.ts";
+import type { Facts } from "./facts.ts";
+import { gatesOf } from "./rules.ts";
+import { refreshSettings } from "./settings.ts";
 
 export async function acceptIntent(task: Task, draft: Packet): Promise<Acceptance> {
   const { state } = task;
@@ -37,7 +42,19 @@ export async function rescope(task: Task, packet: Packet, scope: string[]): Prom
     }));
 }
 
-export function restorePacket(task: Task): void {
-  const { accepted } = task.state;
-  if (accepted) rewrite(task, packetFile(task.name), accepted.packet);
+/** The user's yes to the confirmation: the intent, the checks, and that some of them prove nothing. */
+export async function acceptAll(task: Task, facts: Facts): Promise<void> {
+  await acceptIntent(task, facts.packet.value!);
+  approveLedger(task, facts.ledger.value!);
+  const green = greenOnBase(facts.state, gatesOf(facts));
+  if (green.length > 0) task.record({ type: "green-seen", gates: green.map(({ gate }) => gate.digest) });
+}
+
+export async function keepProtected(task: Task, { changes, guarded, snapshot }: Facts): Promise<void> {
+  const isGuarded = among(guarded);
+  task.record({
+    type: "kept",
+    kept: keep(changes.filter(({ path }) => isGuarded(path)), snapshot.tree),
+  });
+  await refreshSettings(task, true);
 }

@@ -1,9 +1,7 @@
 import type { Ground } from "../gates/inputs.ts";
-import { type Ledger, readLedger } from "../gates/status.ts";
-import type { Browser } from "../modes/browser/facts.ts";
-import { frozenPaths } from "../modes/optimize/frozen.ts";
+import { type Ledger, readLedger, standingGates } from "../gates/status.ts";
 import type { Config } from "../platform/config.ts";
-import { type Checked, refuse } from "../platform/errors.ts";
+import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
 import { checkSize, exists, MAX_INPUT_BYTES, stat } from "../platform/files.ts";
 import type { Change } from "../platform/git.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
@@ -18,10 +16,12 @@ import type { Task } from "../task/task.ts";
 import { worktreeEnv } from "../worktree/environment.ts";
 import { isRebasing, needsSetup, unresolvedFiles } from "../worktree/pending.ts";
 import { whyMissing } from "../worktree/places.ts";
+import { type Behaviour, modesOf } from "./mode.ts";
 
 /** What is recorded about a task, and what is in its worktree right now. */
 export interface Facts extends Ground, Recording {
   state: TaskState;
+  modes: Behaviour[];
   now: number;
   settings: Config;
   judging: Config;
@@ -35,15 +35,20 @@ export interface Facts extends Ground, Recording {
   isBranchGone?: boolean;
   /** Null unless a rebase is under way. */
   rebase: { unresolved: string[] } | null;
-  /** Only where the base's policy asks this change for browser flows. */
-  browser?: Browser;
+  /** What is wrong with the standing gates as the base has them, which no change in the worktree can mend. */
+  baseProblem: Refusal | null;
 }
 
 /** A task that has ended, or has no worktree to look into. */
 export interface BareFacts {
   state: TaskState;
+  modes: Behaviour[];
   snapshot: null;
 }
+
+export const bareFacts = async (state: TaskState): Promise<BareFacts> => (
+  { state, modes: await modesOf(state), snapshot: null }
+);
 
 /** Mostly the files are as last committed, and git need not be asked again. */
 async function surveyOf({ git, state: { lastCommit } }: Task, looking: Promise<Snapshot>): Promise<Survey> {
@@ -77,7 +82,7 @@ async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promis
     rebasing && conflict ? unresolvedFiles(task.git, conflict, snapshot) : [],
   ]);
   const { changes, recordBlob } = setRecordApart(state, all);
-  const isGuarded = guardedWith(wiki, frozenPaths(state));
+  const isGuarded = guardedWith(wiki, state.adjustments.frozen?.paths ?? []);
   const staged = snapshot.staged.filter((path) => path !== state.record.path);
   const strays = findStrays(state, changes, staged, isGuarded);
   return {
@@ -102,34 +107,37 @@ function refuseHugePaperwork({ name, worktree }: TaskState): void {
 
 export async function observe(task: Task): Promise<Facts | BareFacts> {
   const { state } = task;
-  if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return { state, snapshot: null };
+  if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return await bareFacts(state);
   refuseHugePaperwork(state);
   const looking = task.snapshot();
   // Whatever needs no snapshot is done while git looks at the files.
   if (state.lastCommit) changesOf(task, state.lastCommit.head).catch(() => {});
   const surveying = surveyOf(task, looking);
   const grounding = groundOf(task, looking, surveying);
-  const [ground, compared, packet, ledger] = await Promise.all([
+  const [ground, compared, packet, ledger, modes] = await Promise.all([
     grounding,
     compare(task, looking, surveying),
     readPacket(task),
     readLedger(task, grounding),
+    modesOf(state),
   ]);
-  // Most policies name no flow, and are then not even parsed.
-  const browser = /browserFlows"\s*:\s*\[\s*"|\\u/.test(state.rules.policy ?? "")
-    ? await (await import("../modes/browser/facts.ts")).browserFacts(task, ground.content, compared.changes)
-    : undefined;
-  return {
+  const standing = ledger.problem && !state.rules.fromCheckout
+    ? await checked(() => standingGates(state))
+    : null;
+  const facts: Facts = {
     ...ground,
     ...compared,
-    browser,
     state,
+    modes,
     settings: task.settings,
     judging: task.judging,
     packet,
     ledger,
+    baseProblem: standing?.problem ?? null,
     now: Date.now(),
   };
+  for (const { observe } of modes) Object.assign(facts, await observe?.(task, facts));
+  return facts;
 }
 
 /** For commands that need the worktree. */

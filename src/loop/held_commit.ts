@@ -7,14 +7,9 @@ import { HUMAN, UNKNOWN } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { publishedFor } from "../task/exact_text.ts";
-import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 
 const MAX_CORRECTIONS = 2;
-const HEADING = "oah held the commit back, since it would add these secrets:";
-
-export const isHeldForSecrets = ({ commitFailure }: TaskState): boolean =>
-  commitFailure?.output[0] === HEADING;
 
 function correctionsSinceCommit(task: Task): number {
   const history = task.session.store.history<TaskEvent>(task.name);
@@ -28,14 +23,14 @@ export async function holdForSecrets(task: Task, snapshot: Snapshot): Promise<bo
   const leaks = await leaksToCommit(session, snapshot, () => publishedFor(session, state));
   if (leaks.length === 0) return false;
   const output = [
-    HEADING,
+    "oah held the commit back, since it would add these secrets:",
     ...capped(leaks.map(describeLeak), 9),
     "Take each value out, and read it from its variable or file where it is needed.",
   ];
   const goesToWorker = state.uncommittedAuthors.some((author) => author !== HUMAN && author !== UNKNOWN) &&
     correctionsSinceCommit(task) < MAX_CORRECTIONS;
   task.record(
-    { type: "commit-failed", content: await contentOf(task.git, snapshot), output },
+    { type: "commit-failed", content: await contentOf(task.git, snapshot), output, hasSecrets: true },
     ...goesToWorker ? [{ type: "commit-guided", subject: null } as const] : [],
   );
   session.report({

@@ -1,22 +1,18 @@
-import generationTemplate from "../../templates/briefs/generation.md" with { type: "text" };
 import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
 import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" };
 import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
 import { runWorker } from "../engines/worker.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
-import { growthLines } from "../modes/evolve/view.ts";
-import { gapForBuilder } from "../modes/gap/briefs.ts";
 import { makeFolder, writeText } from "../platform/files.ts";
 import { decode, encode, fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
 import { type Role, rolePrompt } from "../skills/roles.ts";
 import type { Approach } from "../task/events.ts";
-import { findingsById, isUsers } from "../task/review_state.ts";
+import { findingsById } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
-import { isHeldForSecrets } from "./held_commit.ts";
 import { gatesOf } from "./rules.ts";
 import { metCount } from "./stuck.ts";
 
@@ -27,6 +23,8 @@ export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label" | "
   text: string;
   /** Output that `text` has room for only in part. The worker is given it as a file. */
   log?: string;
+  /** A role that comes ahead of the job's own, with its name for a command engine. */
+  lead?: { role: string; text: string };
 }
 
 /** What a brief may quote of failed commands' output. */
@@ -51,35 +49,16 @@ function failureReport(failures: { heading: string[]; output: string }[]): Pick<
   return text === log ? { text } : { text, log };
 }
 
-/** What is new in a later generation of `--evolve`, and what the one before it left undone. */
-function generationJob({ state: { evolution } }: Facts): Job | null {
-  const [before, present] = evolution?.generations.slice(-2) ?? [];
-  if (!present) return null;
-  const { shortfalls } = before!.evaluation!;
-  const ending = before!.rolledBackTo === null ? "is not approved" : "was rolled back";
-  const changes = [
-    ...growthLines(present.proposal!),
-    ...shortfalls.map((line) => `Generation ${before!.number} ${ending}: ${line}`),
-  ].join("\n");
-  const text = fill(generationTemplate, {
-    number: String(present.number),
-    summary: present.proposal!.summary,
-    changes,
-  });
-  const label = `build generation ${present.number}`;
-  return { stage: "initial", purpose: { kind: "build" }, label, role: "builder", text };
-}
-
 export function buildJob(facts: Facts): Job {
   const red = gatesOf(facts).filter(({ gate }) => facts.state.redAdopted.includes(gate.digest));
   const first = red.map(({ gate }) => `${gate.ref} failed before this task began. Make it pass first.\n`)
     .join("");
-  return generationJob(facts) ?? {
+  return {
     stage: "initial",
     purpose: { kind: "build" },
     label: "build",
     role: "builder",
-    text: first + gapForBuilder(facts.state),
+    text: first,
   };
 }
 
@@ -157,7 +136,7 @@ export function hooksJob({ state }: Facts): Job {
   return {
     stage: "correction",
     purpose: { kind: "commit" },
-    ...isHeldForSecrets(state)
+    ...state.commitFailure!.hasSecrets
       ? { label: "take out the secrets" }
       : { label: "satisfy the commit hooks", role: "committer" },
     ...failureReport([{ heading: [], output: state.commitFailure!.output.join("\n") }]),
@@ -188,19 +167,31 @@ async function describeJob(task: Task, { role, approach, text }: Job): Promise<s
   return parts.map((part) => part.trimEnd()).filter(Boolean).join("\n\n");
 }
 
-export async function doJob(task: Task, facts: Facts, job: Job, options: CallOptions = {}): Promise<Call> {
-  const { stage, purpose, label, approach, log } = job;
-  const isDebugging = facts.state.team?.isDone &&
-    (purpose.kind === "repair" || (purpose.kind === "fix" && !purpose.findings.every(isUsers)));
-  const parts = [await describeJob(task, job)];
-  if (isDebugging) parts.unshift(await (await import("../modes/team/debugger.ts")).debuggerPrompt(task));
+/** The job as the task's modes want it. */
+async function adjustedJob(task: Task, facts: Facts, job: Job): Promise<Job> {
+  for (const mode of facts.modes) job = await mode.job?.(task, facts, job) ?? job;
+  return job;
+}
+
+/** `more` is what the user adds to a single call. */
+export async function doJob(
+  task: Task,
+  facts: Facts,
+  ordinary: Job,
+  options: CallOptions = {},
+  more?: string,
+): Promise<Call> {
+  const job = await adjustedJob(task, facts, ordinary);
+  const { stage, purpose, label, approach, log, lead } = job;
+  const text = [job.text, more].filter(Boolean).join("\n");
+  const parts = [...lead ? [lead.text] : [], await describeJob(task, { ...job, text })];
   const readable = log && makeFolder(`${task.logFolder}/output`);
   if (log) {
     writeText(`${readable}/failures.log`, `${log}\n`, 0o600);
     parts.push(`More of that output is in ${readable}/failures.log`);
   }
   const brief = briefFor(facts, parts.join("\n\n"));
-  const env = isDebugging && !approach ? { OAH_ROLE: "debugger" } : undefined;
+  const env = lead && !approach ? { OAH_ROLE: lead.role } : undefined;
   const request = { ...options, stage, purpose, label, approach, brief, readable, env };
   return await runWorker(task, facts.snapshot, request);
 }

@@ -1,21 +1,17 @@
 import { relative } from "pathe";
-import experimentsNote from "../../templates/briefs/plan-experiments.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
 import type { Call, CallOptions } from "../engines/call.ts";
 import { callRefusal } from "../engines/call_refusal.ts";
 import { parseLedger, renderLedger } from "../gates/ledger.ts";
 import { coverageProblem, describeGate, type GateStatus, standingGates } from "../gates/status.ts";
-import { conversationBrief, reportScore, roundOf } from "../modes/design/rounds.ts";
-import { gapForPlanner } from "../modes/gap/briefs.ts";
-import type { TeamStep } from "../modes/team/state.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { MASK } from "../platform/secrets.ts";
 import { realPath } from "../platform/site.ts";
 import { digestOf, fill } from "../platform/text.ts";
 import { asRole } from "../skills/roles.ts";
-import type { TaskEvent } from "../task/events.ts";
+import type { PlanStep, TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import type { Task } from "../task/task.ts";
@@ -23,6 +19,7 @@ import { draftsOf } from "../worktree/handiwork.ts";
 import { rewrite } from "../worktree/set_aside.ts";
 import { consult, withoutWorktreePath } from "./consult.ts";
 import type { Facts } from "./facts.ts";
+import { askModes } from "./mode.ts";
 
 const PLAN_ATTEMPTS = 2;
 
@@ -45,12 +42,24 @@ export async function draftFrom(task: string, plan: Plan): Promise<Draft> {
   return { packet, ledger: await ledgerFor(task, plan, conditions) };
 }
 
-/** For a team, the plan's steps too. Those that it cannot work from are refused. */
-export async function draftedBy(task: Task, plan: Plan): Promise<Draft & { steps?: TeamStep[] }> {
+/** With the plan's steps, for a mode that works from those. */
+export async function draftedBy(
+  task: Task,
+  facts: Facts,
+  plan: Plan,
+): Promise<Draft & { steps?: PlanStep[] }> {
   const draft = await draftFrom(task.name, plan);
-  return task.state.team
-    ? { ...draft, steps: (await import("../modes/team/plan.ts")).stepsFrom(task, plan) }
-    : draft;
+  return {
+    ...draft,
+    steps: await askModes(facts, ({ planning }) => planning?.steps?.(task, plan)) ?? undefined,
+  };
+}
+
+/** What the task's modes add to the planner's brief. */
+async function modesBrief(task: Task, { modes, snapshot }: Facts) {
+  const parts = await Promise.all(modes.map(({ planning }) => planning?.brief?.(task, snapshot.tree)));
+  const all = (key: "request" | "steps" | "feedback") => parts.flatMap((part) => part?.[key] || []);
+  return { request: all("request"), steps: all("steps")[0], feedback: all("feedback") };
 }
 
 export function writeDraft(task: Task): void {
@@ -72,14 +81,16 @@ function whereAsked({ root, cwd }: Task["session"]): string {
 async function askPlanner(
   task: Task,
   facts: Facts,
-  ask: { label: string; feedback: string; accept(plan: Plan): Promise<TaskEvent>; always?: TaskEvent[] },
+  ask: { label: string; feedback?: string; accept(plan: Plan): Promise<TaskEvent>; always?: TaskEvent[] },
   options: CallOptions = {},
 ): Promise<Refusal | null> {
-  const { request, worktree, experiments } = task.state;
-  const [standing, subjects] = await Promise.all([
+  const { request, worktree, draft } = task.state;
+  const [added, standing, subjects] = await Promise.all([
+    modesBrief(task, facts),
     standingGates(task.state),
     task.git.run(["log", "-5", "--no-merges", "--no-show-signature", "--format=- %s"]),
   ]);
+  const feedback = [...draft ? [] : added.feedback, ask.feedback].filter(Boolean).join("\n");
   const inquiry = {
     ...options,
     label: ask.label,
@@ -89,19 +100,11 @@ async function askPlanner(
       task,
       "planner",
       fill(template, {
-        request: [
-          request,
-          whereAsked(task.session),
-          gapForPlanner(task.state),
-          experiments &&
-          fill(experimentsNote, { command: experiments.aim.command, better: experiments.aim.better }),
-        ].filter(Boolean).join("\n\n"),
+        request: [request, whereAsked(task.session), ...added.request].filter(Boolean).join("\n\n"),
         standing: standing.flatMap(describeGate).join("\n") || "None.",
         subjects,
-        steps: task.state.team
-          ? (await import("../modes/team/plan.ts")).askForSteps(task)
-          : "Leave `steps` empty.",
-        feedback: ask.feedback && `\n# Before you answer\n\n${ask.feedback}\n`,
+        steps: added.steps ?? "Leave `steps` empty.",
+        feedback: feedback && `\n# Before you answer\n\n${feedback}\n`,
       }),
     ),
   };
@@ -123,27 +126,21 @@ async function askPlanner(
 export async function plan(task: Task, facts: Facts, options: CallOptions = {}): Promise<void> {
   let problem: Refusal | null = null;
   const { tree } = facts.snapshot;
-  const conversation = await conversationBrief(task, tree);
   const accept = async (answer: Plan): Promise<TaskEvent> => {
     // The answer has been masked, so such a check would not work. The second time, the word may be meant.
     if (!problem && answer.gates.some(({ check, expect }) => `${check} ${expect}`.includes(MASK))) {
       refuse("OAH_PLAN_INVALID", "A check holds a secret. Have it read the value from its variable or file.");
     }
-    const draft = await draftedBy(task, answer);
-    return await roundOf(task, tree, answer) ?? { type: "drafted", ...draft };
+    const draft = await draftedBy(task, facts, answer);
+    return await askModes(facts, ({ planning }) => planning?.insteadOfDraft?.(task, tree, answer)) ??
+      { type: "drafted", ...draft };
   };
   for (let attempt = 0; attempt < PLAN_ATTEMPTS; attempt++) {
-    const feedback: string = [conversation, problem?.message].filter(Boolean).join("\n");
-    problem = await askPlanner(
-      task,
-      facts,
-      { label: "plan", feedback, accept },
-      options,
-    );
+    problem = await askPlanner(task, facts, { label: "plan", feedback: problem?.message, accept }, options);
     if (problem?.code !== "OAH_PLAN_INVALID") break;
   }
   insist(problem);
-  reportScore(task);
+  for (const { planning } of facts.modes) await planning?.afterwards?.(task);
 }
 
 /** Asks once for gates that can fail. The accepted intent stays; if no better ones come, so do the gates. */

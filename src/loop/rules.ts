@@ -1,8 +1,5 @@
-import { approvalProblem } from "../gates/consent.ts";
+import { approvalProblem, attestGate } from "../gates/consent.ts";
 import { coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
-import { gapRule } from "../modes/gap/next.ts";
-import { isGapGate } from "../modes/gap/state.ts";
-import { frozenPaths } from "../modes/optimize/frozen.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
@@ -12,18 +9,39 @@ import { describeFinding } from "../review/verdict.ts";
 import { intentProblem } from "../task/intent.ts";
 import { recordKey, versionOf } from "../task/record_state.ts";
 import { isBlocking, isGrave } from "../task/review_state.ts";
-import { coveredBy, isCarried, isProtected, showScope } from "../task/scope.ts";
+import { coveredBy, isCarried, isProtected, showScope, widen } from "../task/scope.ts";
+import type { TaskState } from "../task/state.ts";
+import { greenOnBase } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
-import { AMEND, type Choice, DISCARD, RETRY, type Stop, stopAt } from "./stop.ts";
+import { refusedByMode } from "./mode.ts";
+import {
+  amend,
+  askForFix,
+  type Choice,
+  DISCARD,
+  recording,
+  retry,
+  type Stop,
+  stopAt,
+  waive,
+} from "./stop.ts";
 
 // The predicates that the run loop, the single steps and landing all share. Each gives null when it holds.
 
-export { AMEND, DISCARD, RETRY };
-export const WAIVE: Choice = {
-  name: "waive",
-  does: "go on without it, which the summary will say",
-  needs: "why",
-};
+const undoing = () => import("./undo.ts");
+const accepting = () => import("./accept.ts");
+
+export const undoPaperwork = (does: string): Choice => (
+  { name: "undo", does, effect: async (task) => (await undoing()).restorePaperwork(task) }
+);
+
+const undoPaths = (does: string, paths: string[]): Choice => (
+  {
+    name: "undo",
+    does,
+    effect: async (task, _, facts) => await (await undoing()).undoPaths(task, facts, paths),
+  }
+);
 
 export const gatesOf = ({ ledger }: Facts): GateStatus[] => ledger.value?.gates ?? [];
 
@@ -69,19 +87,24 @@ export function ledgerRule(facts: Facts): Refusal | null {
 }
 
 export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
+  const { frozen } = state.adjustments;
   if (guarded.length > 0) {
     return stopAt(
       {
         code: "OAH_PROTECTED_CHANGED",
         message: guarded.some(isProtected)
           ? "Files that say how oah judges work were changed:"
-          : guarded.some(coveredBy(frozenPaths(state)))
-          ? "The measuring command's files were changed:"
+          : frozen && guarded.some(coveredBy(frozen.paths))
+          ? `${frozen.what} were changed:`
           : "The wiki's task records, which oah alone writes, were changed:",
         details: capped(guarded),
       },
-      { name: "undo", does: "put them back" },
-      { name: "keep", does: "let exactly this content go in; the base's rules still judge this task" },
+      undoPaths("put them back", guarded),
+      {
+        name: "keep",
+        does: "let exactly this content go in; the base's rules still judge this task",
+        effect: async (task, _, facts) => await (await accepting()).keepProtected(task, facts),
+      },
     );
   }
   return strays.length === 0 ? null : stopAt(
@@ -90,8 +113,13 @@ export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
       message: `${count(strays.length, "changed file")} outside the scope (${showScope(state.scope)}):`,
       details: capped(strays),
     },
-    { name: "widen", does: "add them to the scope" },
-    { name: "undo", does: "put them back as they were" },
+    {
+      name: "widen",
+      does: "add them to the scope",
+      effect: async (task, _, { packet }) =>
+        await (await accepting()).rescope(task, packet.value!, widen(state.scope, strays)),
+    },
+    undoPaths("put them back as they were", strays),
   );
 }
 
@@ -102,7 +130,7 @@ export function changeRule({ state, changes }: Facts): Stop | null {
       code: "OAH_NO_CHANGES",
       message: `${state.name} has changed no file, so there is nothing to review or land.`,
     },
-    { name: "fix", does: "tell the worker what is missing", needs: "what to do" },
+    askForFix("tell the worker what is missing", "what to do"),
     DISCARD,
   );
 }
@@ -115,8 +143,8 @@ export function feedbackRule({ state: { unheeded }, content }: Facts): Stop | nu
       message: "The correction that you asked for changed no file. The worker says:",
       details: lastLines(unheeded.reply || "(nothing)", 10),
     },
-    { name: "fix", does: "ask again, in other words", needs: "what should change" },
-    { name: "dismiss", does: "leave the work as it is" },
+    askForFix("ask again, in other words", "what should change"),
+    { name: "dismiss", does: "leave the work as it is", effect: recording(() => ({ type: "left-as-is" })) },
   );
 }
 
@@ -125,22 +153,17 @@ export function evidenceLines({ gate, evidence }: GateStatus): string[] {
 }
 
 /** Why one gate is not met, for a gate that no further run or correction is due for. */
-export function gateStop(facts: Facts, status: GateStatus): Stop {
-  const stop = whyUnmet(facts, status);
-  const isOffered = (choice: Choice) => choice !== WAIVE || !isGapGate(facts.state, status.gate);
-  return { ...stop, choices: stop.choices.filter(isOffered) };
-}
-
-function whyUnmet({ state }: Facts, status: GateStatus): Stop {
+export function gateStop({ state }: Facts, status: GateStatus): Stop {
   const { gate, evidence } = status;
   const about = { gate: gate.ref, details: evidenceLines(status) };
-  const amend = gate.standing ? [] : [AMEND];
+  const amending = gate.standing ? [] : [amend(status)];
+  const waiving = state.adjustments.unwaivable?.[gate.ref] ? [] : [waive(status)];
   if (status.state === "abandoned") {
     const message = `${gate.ref} was abandoned, which is not a pass: ${gate.abandoned}`;
-    const undo: Choice[] = gate.standing
+    const undo = gate.standing
       ? []
-      : [{ name: "undo", does: `put ${ledgerFile(state.name)} back as you approved it` }];
-    return { ...about, code: "OAH_GATES_HANDOFF_REQUIRED", message, choices: [WAIVE, ...undo] };
+      : [undoPaperwork(`put ${ledgerFile(state.name)} back as you approved it`)];
+    return { ...about, code: "OAH_GATES_HANDOFF_REQUIRED", message, choices: [...waiving, ...undo] };
   }
   if (status.state === "unattested") {
     return {
@@ -148,9 +171,14 @@ function whyUnmet({ state }: Facts, status: GateStatus): Stop {
       code: "OAH_GATES_MANUAL",
       message: `${gate.ref} has no check, so it needs your own look at ${state.worktree}`,
       choices: [
-        { name: "attest", does: "it holds", needs: "what you saw" },
-        { name: "fix", does: "it does not hold", needs: "what is wrong" },
-        WAIVE,
+        {
+          name: "attest",
+          does: "it holds",
+          needs: "what you saw",
+          effect: (task, { text }) => attestGate(task, status, text),
+        },
+        askForFix("it does not hold", "what is wrong"),
+        ...waiving,
       ],
     };
   }
@@ -160,7 +188,7 @@ function whyUnmet({ state }: Facts, status: GateStatus): Stop {
       ...about,
       code: "OAH_GATES_UNMET",
       message: `${gate.ref} failed${failures > 1 ? ` ${failures} times in a row` : ""}: ${evidence?.why}.`,
-      choices: [{ name: "retry", does: "run it again, and correct again if it fails" }, ...amend, WAIVE],
+      choices: [retry("run it again, and correct again if it fails"), ...amending, ...waiving],
     };
   }
   return {
@@ -168,7 +196,7 @@ function whyUnmet({ state }: Facts, status: GateStatus): Stop {
     code: status.state === "timeout" ? "OAH_GATES_TIMEOUT" : "OAH_GATES_UNRUNNABLE",
     message:
       `${gate.ref} could not run: ${evidence?.why}. That says nothing about the work, so nothing was corrected.`,
-    choices: [RETRY, ...amend, WAIVE],
+    choices: [retry(), ...amending, ...waiving],
     next: status.state === "timeout"
       ? `oah gates check ${state.name} --timeout SECONDS  # more time, this once; a TIMEOUT line in the ledger gives it always`
       : undefined,
@@ -181,11 +209,11 @@ export function gatesRule(facts: Facts): Refusal | null {
   const verdict = unmet.find(({ state }) => state !== "unrun" && state !== "unattested") ??
     unmet.find(({ state }) => state === "unrun") ?? unmet[0];
   const problem = ledgerRule(facts);
-  if (problem || !verdict) return problem ?? gapRule(facts);
+  if (problem || !verdict) return problem ?? refusedByMode("gates", facts);
   const id = verdict.gate.ref;
   const next = verdict.state === "unattested"
     ? `oah gates attest ${name} ${id} "what you saw"`
-    : isGapGate(facts.state, verdict.gate)
+    : facts.state.adjustments.unwaivable?.[id]
     ? `oah resume ${name}`
     : `${
       verdict.state === "abandoned" ? "" : `oah gates check ${name} --rerun  # once you have seen to it\n`
@@ -245,6 +273,7 @@ export function reviewStop(facts: Facts): Stop | null {
       {
         name: "more",
         does: "allow one more round",
+        effect: recording(() => ({ type: "extended", what: "round" })),
       },
     );
   }
@@ -256,7 +285,11 @@ export function reviewStop(facts: Facts): Stop | null {
       }. That is neither approval nor rejection.`,
       details: series.failures.slice(-3).map(({ message }) => `The reviewer failed: ${message}`),
       next: `oah review ${name} --extra-attempt`,
-    }, { name: "more", does: "allow one more attempt" });
+    }, {
+      name: "more",
+      does: "allow one more attempt",
+      effect: recording(() => ({ type: "extended", what: "attempt" })),
+    });
   }
   if (!last || (standing !== "undecided" && standing !== "unchanged")) return null;
   const findings = series.findings.filter((finding) =>
@@ -277,7 +310,38 @@ export function reviewStop(facts: Facts): Stop | null {
       details,
       next: `oah review ${name} --decision "your ruling"`,
     },
-    { name: "fix", does: "have it corrected as you say", needs: "how" },
-    { name: "dismiss", does: "rule that it may stay, and review again", needs: "why" },
+    {
+      name: "fix",
+      does: "have it corrected as you say",
+      needs: "how",
+      effect: recording((text) => ({ type: "decided", decision: { text, then: "fix" } })),
+    },
+    {
+      name: "dismiss",
+      does: "rule that it may stay, and review again",
+      needs: "why",
+      async effect(task, { text }) {
+        await (await import("../lessons/from_checks.ts")).withdrawFindings(task);
+        task.record({ type: "decided", decision: { text, then: "dismiss" } });
+      },
+    },
   );
 }
+
+/** The outcomes of the task's own gates on the present files. Those that only guard need not fail. */
+export function ownOutcomes(facts: Facts): TaskState["onBase"] {
+  return facts.state.adjustments.gatesOnlyGuard ? {} : Object.fromEntries(
+    gatesOf(facts).flatMap(({ gate, evidence }) =>
+      gate.check && !gate.standing && evidence ? [[gate.digest, evidence.outcome]] : []
+    ),
+  );
+}
+
+/** The task's own gates that pass on the base, where the user has not accepted that. */
+export const unseenGreen = (facts: Facts): GateStatus[] =>
+  greenOnBase(facts.state, gatesOf(facts)).filter(({ gate }) => !facts.state.greenSeen.includes(gate.digest));
+
+/** The planner is asked for better gates once, and only while the ledger is as it wrote it. */
+export const mayReplan = (facts: Facts): boolean =>
+  !facts.state.replanned && facts.state.draft?.ledger === facts.ledger.value?.text &&
+  unseenGreen(facts).length > 0;

@@ -1,20 +1,21 @@
-import { isShared, teammateConflict } from "../leases/holding.ts";
+import { isShared } from "../leases/holding.ts";
 import { takeTurn, type TurnOptions } from "../leases/turn.ts";
-import { checked, insist, refuse } from "../platform/errors.ts";
+import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { unique } from "../platform/text.ts";
+import { budgetProblem } from "../task/budget.ts";
 import type { Task } from "../task/task.ts";
-import { prepareWorktree } from "../worktree/worktree.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
-import { nextStep, type Step } from "./next_step.ts";
+import { nextStep } from "./next_step.ts";
 import { survivesFailure } from "./outage.ts";
-import { perform } from "./perform.ts";
+import { nameOfNext, type Next, type Step } from "./step.ts";
 
 /** Far more steps than lie between any two engine calls. */
 const MAX_STEPS_WITHOUT_A_CALL = 40;
 
-export interface Rested {
+/** Where a task is, and the facts that say so. */
+export interface Position {
   facts: Facts | BareFacts;
-  step: Step;
+  next: Next;
 }
 
 export interface RunOptions extends TurnOptions {
@@ -22,37 +23,65 @@ export interface RunOptions extends TurnOptions {
   untilAgreed?: boolean;
 }
 
-/** Performs the task's next step until it is ready or needs the user. */
-export async function runTask(task: Task, options: RunOptions = {}): Promise<Rested> {
-  const next = `Look at ${task.state.worktree}, then: oah resume ${task.name}`;
+/** A call that failed for a passing cause is no failure of the step: the next facts say when to try again. */
+async function performOwn(task: Task, step: Step, facts: Facts, options: TurnOptions): Promise<void> {
+  const { lastCall } = task.state;
+  const { problem } = await checked(() => step.perform(task, facts, options));
+  if (task.state.lastCall === lastCall || task.session.signal.aborted || !survivesFailure(task)) {
+    insist(problem);
+  }
+}
+
+/** Every step has ended when this returns or throws, so one that fails takes no other's result with it. */
+export async function performSteps(
+  task: Task,
+  steps: Step[],
+  facts: Facts,
+  options: TurnOptions = {},
+): Promise<void> {
+  const [own, ...more] = steps.filter(({ lane }) => !lane);
+  if (more.length > 0) throw new Error(`${own!.name} and ${more[0]!.name} cannot both run without a lane.`);
+  const beside = steps.filter(({ lane }) => lane);
+  const performBeside = async () => {
+    const { inLanes } = await import("./lanes.ts");
+    const ends = await inLanes(
+      task,
+      beside.map(({ lane }) => lane!),
+      async (lane, n) => await beside[n]!.perform(lane, facts, options),
+    );
+    // A budget that is used up is a question of its own, which the next step asks.
+    const isAsked = ({ code }: Refusal) => code === budgetProblem(task.state, task.settings)?.code;
+    insist(ends.find(({ problem }) => problem && !isAsked(problem))?.problem ?? null);
+  };
+  const ends = await Promise.allSettled([
+    own && performOwn(task, own, facts, options),
+    beside.length > 0 && performBeside(),
+  ]);
+  for (const end of ends) if (end.status === "rejected") throw end.reason;
+}
+
+/** Performs the task's next steps until it is ready or needs the user. */
+export async function runTask(task: Task, options: RunOptions = {}): Promise<Position> {
   let sinceCall: string[] = [];
   // The lease may have been taken offline, or ended by a teammate since.
   if (task.state.lease && isShared(task.state)) await takeTurn(task, options);
   for (;;) {
     task.session.signal.throwIfAborted();
     const facts = await observe(task);
-    const step = nextStep(facts);
-    if (step.kind === "stop" || step.kind === "ready" || step.kind === "ended") return { facts, step };
-    if (options.untilAgreed && task.state.accepted && task.state.ledger) return { facts, step };
-    const { calls } = task.state.spend;
-    if (sinceCall.push(step.kind) > MAX_STEPS_WITHOUT_A_CALL) {
-      const steps = unique(sinceCall.slice(-10)).join(", ");
+    const next = nextStep(facts);
+    const isAgreed = options.untilAgreed && task.state.accepted && task.state.ledger;
+    if (next.kind !== "work" || isAgreed) return { facts, next };
+    if (sinceCall.push(nameOfNext(next)) > MAX_STEPS_WITHOUT_A_CALL) {
+      const names = unique(sinceCall.slice(-10)).join(", ");
       refuse(
         "OAH_NO_PROGRESS",
-        `The same steps keep coming back (${steps}): something changes the files each time.`,
-        { next },
+        `The same steps keep coming back (${names}): something changes the files each time.`,
+        { next: `Look at ${task.state.worktree}, then: oah resume ${task.name}` },
       );
     }
-    if (step.kind === "finish") insist(await teammateConflict(task));
-    // The user's hooks may take minutes.
-    if (step.kind === "commit") {
-      task.session.report({ kind: "doing", text: "commit", spend: task.state.spend });
-    }
-    const { problem } = await checked(() =>
-      step.kind === "prepare" || !facts.snapshot ? prepareWorktree(task) : perform(task, facts, step, options)
-    );
-    const madeCall = task.state.spend.calls > calls;
-    if (!madeCall || task.session.signal.aborted || !survivesFailure(task)) insist(problem);
-    if (madeCall) sinceCall = [];
+    const { calls } = task.state.spend;
+    // Without a worktree the only step is to make it, which looks at no facts.
+    await performSteps(task, next.steps, facts as Facts, options);
+    if (task.state.spend.calls > calls) sinceCall = [];
   }
 }

@@ -1,69 +1,19 @@
 import { isLive } from "../leases/lease.ts";
-import { designData } from "../modes/design/decisions.ts";
-import { teamData } from "../modes/team/view.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { stat } from "../platform/files.ts";
 import { targetName } from "../platform/remote.ts";
-import { duration } from "../platform/text.ts";
+import { duration, unique } from "../platform/text.ts";
 import { limitsOf } from "../task/budget.ts";
 import type { Lease } from "../task/events.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { whyMissing } from "../worktree/places.ts";
-import { type BareFacts, type Facts, observe } from "./facts.ts";
-import { nextStep, type Step } from "./next_step.ts";
-import { answerCommand } from "./stop.ts";
-
-const DOING: Record<Exclude<Step["kind"], "stop" | "ended">, string> = {
-  "prepare": "make the worktree",
-  "recover": "close what was cut off",
-  "adopt": "take up changes made by hand",
-  "set-up": "set the worktree up",
-  "plan": "plan",
-  "replan": "ask for checks that can fail",
-  "assume": "take the recommended answers",
-  "conclude": "write the design down",
-  "write-draft": "write the plan down",
-  "accept": "accept the plan",
-  "lease": "take the lease",
-  "baseline": "run the gates on the base",
-  "check": "run the gates",
-  "browse": "run the browser flows",
-  "mend-flows": "repair a browser flow",
-  "build": "build",
-  "run-steps": "run the team's steps",
-  "measure-base": "measure the base",
-  "try-idea": "try an idea",
-  "judge-idea": "check and measure an idea",
-  "restore-best": "bring back the best files",
-  "end-experiments": "end the experiments",
-  "measure-result": "measure the result",
-  "set-gap-check": "put your check in the plan",
-  "enshrine": "add the standing gate",
-  "merge-standing": "merge the standing gates",
-  "try-gap": "run the check without the fix",
-  "sharpen": "have the check catch the regression",
-  "repair": "repair a failed gate",
-  "correct": "correct the findings",
-  "third-way": "find a third way",
-  "wait": "wait for the engine's service",
-  "satisfy-hooks": "correct what the commit hooks refused",
-  "resolve": "resolve conflicts",
-  "continue-rebase": "go on with the rebase",
-  "settle-rebase": "record the rebase",
-  "commit": "commit",
-  "review": "review",
-  "panel": "ask the panel",
-  "evaluate": "weigh the generation",
-  "roll-back": "go back to the best generation",
-  "wonder": "ask what is not known",
-  "reflect": "draft the next spec",
-  "next-generation": "begin the next generation",
-  "write-spec": "write the spec down",
-  "converge": "end the evolution",
-  "finish": "finish",
-  "ready": "land",
-};
+import { type BareFacts, bareFacts, type Facts, observe } from "./facts.ts";
+import { nextStep } from "./next_step.ts";
+import type { Position } from "./run.ts";
+import { nameOfNext, type Next, type Step } from "./step.ts";
+import { PREPARE, RECOVER } from "./steps.ts";
+import { answerCommand, stopAt } from "./stop.ts";
 
 export function leaseData(lease: Lease) {
   const { task, agent, scope, worktree, note, takenAt, expiresAt } = lease;
@@ -83,14 +33,14 @@ export function leaseData(lease: Lease) {
 }
 
 /** How the last run or call ended, where that is something to tell: it died, was stopped, or failed. */
-export function mishap({ name, control }: TaskState, step: Step): Refusal | null {
-  const next = `oah resume ${name}`;
-  if (step.kind === "ended") return null;
+export function mishap({ name, control }: TaskState, next: Next): Refusal | null {
+  const resume = `oah resume ${name}`;
+  if (next.kind === "ended") return null;
   if (control.holder) {
     return {
       code: "OAH_RUN_DIED",
       message: "Its process is gone. Nothing that it had finished is lost.",
-      next,
+      next: resume,
     };
   }
   const refusal = control.last?.command === "run" || control.last?.command === "call"
@@ -98,36 +48,40 @@ export function mishap({ name, control }: TaskState, step: Step): Refusal | null
     : null;
   // A command that was merely mistyped says nothing about the task.
   const isMoot = refusal?.code === "OAH_USAGE" || refusal?.code === "OAH_NOTHING_ASKED";
-  return step.kind === "stop" || step.kind === "ready" || isMoot ? null : refusal && { next, ...refusal };
+  return next.kind === "stop" || next.kind === "ready" || isMoot
+    ? null
+    : refusal && { next: resume, ...refusal };
 }
+
+const labelOf = (steps: Step[]): string => unique(steps.map(({ label }) => label)).join(", and ");
 
 function outlook(
   task: Task,
-  step: Step,
+  next: Next,
   running: boolean,
 ): { state: string; doing: string; next: string | null } {
   const { name, control, ending } = task.state;
-  if (step.kind === "ended") return { state: ending!.how, doing: "", next: null };
+  if (next.kind === "ended") return { state: ending!.how, doing: "", next: null };
   const { doing, holder } = control;
   // A run that holds the task at a stop is asking in its terminal.
-  if (running && (step.kind !== "stop" || (doing && holder?.command !== "run"))) {
+  if (running && (next.kind !== "stop" || (doing && holder?.command !== "run"))) {
     const text = doing
       ? `${doing.text} (${duration(Date.now() - doing.since)} so far)`
       // What is open or ready while a process holds the task is that process's present work.
-      : step.kind === "recover" || step.kind === "ready" || step.kind === "stop"
-      ? holder?.command === "land" ? DOING.ready : "at work"
-      : DOING[step.kind];
+      : next.kind !== "work" || nameOfNext(next) === RECOVER.name
+      ? holder?.command === "land" ? "land" : "at work"
+      : labelOf(next.steps);
     return { state: "running", doing: text, next: `oah watch ${name}` };
   }
-  if (step.kind === "prepare" && task.state.prepared) {
+  if (nameOfNext(next) === PREPARE.name && task.state.prepared) {
     return {
       state: "paused",
       doing: `make the worktree again. ${whyMissing(task.state)}`,
       next: `oah resume ${name}`,
     };
   }
-  const trouble = running ? null : mishap(task.state, step);
-  if (trouble && step.kind !== "ready") {
+  const trouble = running ? null : mishap(task.state, next);
+  if (trouble && next.kind !== "ready") {
     const state = {
       OAH_RUN_DIED: "died",
       OAH_CANCELLED: "cancelled",
@@ -139,12 +93,14 @@ function outlook(
       next: trouble.next ?? `oah resume ${name}`,
     };
   }
-  if (step.kind === "ready") return { state: "ready", doing: DOING.ready, next: `oah land ${name}` };
-  if (step.kind !== "stop") return { state: "paused", doing: DOING[step.kind], next: `oah resume ${name}` };
-  const { stop } = step;
+  if (next.kind === "ready") return { state: "ready", doing: "land", next: `oah land ${name}` };
+  if (next.kind !== "stop") {
+    return { state: "paused", doing: labelOf(next.steps), next: `oah resume ${name}` };
+  }
+  const { stop } = next;
   const [recommended] = stop.choices;
-  const next = recommended ? answerCommand(name, recommended) : stop.next ?? `oah resume ${name}`;
-  return { state: "needs you", doing: `${stop.code}: ${stop.message}`, next };
+  const command = recommended ? answerCommand(name, recommended) : stop.next ?? `oah resume ${name}`;
+  return { state: "needs you", doing: `${stop.code}: ${stop.message}`, next: command };
 }
 
 /** An engine at work writes no events, only its logs. */
@@ -162,7 +118,7 @@ function lastActivity(task: Task): number {
 }
 
 /** Where a task stands, given facts that were just read. */
-export function statusFrom(task: Task, facts: Facts | BareFacts, step: Step, running = false) {
+export function statusFrom(task: Task, facts: Facts | BareFacts, next: Next, running = false) {
   const { state } = task;
   return {
     task: state.name,
@@ -172,12 +128,11 @@ export function statusFrom(task: Task, facts: Facts | BareFacts, step: Step, run
     target: targetName(state.target),
     base: state.base,
     head: facts.snapshot?.head ?? (state.ending?.how === "landed" ? state.ending.head : null),
-    step: step.kind,
-    ...outlook(task, step, running),
+    step: nameOfNext(next),
+    ...outlook(task, next, running),
     lease: state.lease && leaseData(state.lease),
     stage: state.openCall?.stage ?? null,
-    design: state.design && designData(state.design),
-    team: teamData(state, running),
+    ...facts.modes.reduce<object>((all, { view }) => ({ ...all, ...view?.statusData?.(state, running) }), {}),
     spend: state.spend,
     minutes: state.workedMs / 60_000,
     budget: facts.snapshot ? limitsOf(state, facts.settings) : null,
@@ -191,14 +146,14 @@ export type TaskStatus = ReturnType<typeof statusFrom>;
 export async function inspect(
   task: Task,
   running = task.isRunning,
-): Promise<{ facts: Facts | BareFacts; step: Step; status: TaskStatus }> {
+): Promise<Position & { status: TaskStatus }> {
   const seen = await checked(() => observe(task));
-  const facts = seen.value ?? { state: task.state, snapshot: null };
-  let step: Step = seen.problem ? { kind: "stop", stop: { ...seen.problem, choices: [] } } : nextStep(facts);
-  if (step.kind === "stop" && running && task.state.control.doing) {
+  const facts = seen.value ?? await bareFacts(task.state);
+  let next: Next = seen.problem ? { kind: "stop", stop: stopAt(seen.problem) } : nextStep(facts);
+  if (next.kind === "stop" && running && task.state.control.doing) {
     // `oah answer` would find the task busy.
-    const next = `Answer in the terminal that runs it, or: oah cancel ${task.name}`;
-    step = { kind: "stop", stop: { ...step.stop, choices: [], next } };
+    const instead = `Answer in the terminal that runs it, or: oah cancel ${task.name}`;
+    next = { kind: "stop", stop: { ...next.stop, choices: [], next: instead } };
   }
-  return { facts, step, status: statusFrom(task, facts, step, running) };
+  return { facts, next, status: statusFrom(task, facts, next, running) };
 }

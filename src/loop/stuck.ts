@@ -2,11 +2,11 @@ import type { GateStatus } from "../gates/status.ts";
 import type { Approach } from "../task/events.ts";
 import type { Facts } from "./facts.ts";
 import { evidenceLines, gatesOf, gateStop } from "./rules.ts";
-import { type Choice, type Stop, stopAt } from "./stop.ts";
+import { askForFix, retry, type Stop, stopAt } from "./stop.ts";
 
 const MAX_GATE_FAILURES = 3;
 const MAX_FRUITLESS_REPAIRS = 4;
-const STEER: Choice = { name: "fix", does: "tell the worker what to try", needs: "what to try" };
+export const STEER = askForFix("tell the worker what to try", "what to try");
 
 export const metCount = (facts: Facts): number =>
   gatesOf(facts).filter(({ state }) => state === "met").length;
@@ -32,10 +32,13 @@ export function afterFailure(facts: Facts, failed: GateStatus[]): { approach: Ap
   if (stubborn.length > 0) return { approach: "rethink" };
   if (fruitless < MAX_FRUITLESS_REPAIRS || metCount(facts) > mostMet) return { approach: null };
   const message = `${fruitless} corrections in a row have not got more gates met.`;
-  const retry: Choice = { name: "retry", does: "let the corrections go on" };
   return withAttempts(
     facts,
-    stopAt({ code: "OAH_STUCK_STAGNANT", message, details: failed.flatMap(evidenceLines) }, STEER, retry),
+    stopAt(
+      { code: "OAH_STUCK_STAGNANT", message, details: failed.flatMap(evidenceLines) },
+      STEER,
+      retry("let the corrections go on"),
+    ),
   );
 }
 
@@ -45,6 +48,8 @@ export function afterOscillation(facts: Facts): "third-way" | Stop | null {
   if (facts.content !== returnedTo) return null;
   if (!thirdWayUsed) return "third-way";
   const message = "The corrections undo each other: the files are back in a state that was already rejected.";
-  const retry: Choice = { name: "retry", does: "check and review this state again" };
-  return withAttempts(facts, stopAt({ code: "OAH_STUCK_OSCILLATING", message }, STEER, retry));
+  return withAttempts(
+    facts,
+    stopAt({ code: "OAH_STUCK_OSCILLATING", message }, STEER, retry("check and review this state again")),
+  );
 }

@@ -1,11 +1,4 @@
 import type { GateStatus } from "../gates/status.ts";
-import { flowData, flowLine } from "../modes/browser/view.ts";
-import { assumptionLine, designData, designLines, openQuestions } from "../modes/design/decisions.ts";
-import { evolutionData, evolutionLines } from "../modes/evolve/view.ts";
-import { gapRemark } from "../modes/gap/next.ts";
-import { isGapGate } from "../modes/gap/state.ts";
-import { resultLines } from "../modes/optimize/view.ts";
-import { laneLines } from "../modes/team/view.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, describeSpend, oneLine, shortSha } from "../platform/text.ts";
 import { assessmentLines, panelLines } from "../review/describe.ts";
@@ -13,9 +6,10 @@ import { describeFinding } from "../review/verdict.ts";
 import type { GateRecord, Round } from "../task/events.ts";
 import { followUps, isBlocking, type Series, type TrackedFinding } from "../task/review_state.ts";
 import type { TaskState } from "../task/state.ts";
-import { labelled } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
+import { askModes } from "./mode.ts";
 import { gatesOf } from "./rules.ts";
+import { screen } from "./screen.ts";
 
 export function describeIndependence({ independent, engine }: Pick<Round, "independent" | "engine">): string {
   if (independent === "yes") return "independent";
@@ -26,17 +20,18 @@ export function describeIndependence({ independent, engine }: Pick<Round, "indep
 
 /** What a reader should know beside a gate's state. */
 function gateRemark(
-  task: TaskState,
+  facts: Pick<Facts, "state" | "modes">,
   { gate, state, evidence }: GateStatus,
 ): string {
-  const { onBase, waivers, started } = task;
+  const { onBase, waivers, started } = facts.state;
   if (state === "waived") return `by ${waivers[gate.digest]?.by ?? "you"}: ${waivers[gate.digest]?.reason}`;
   if (state === "abandoned") return gate.abandoned ?? "";
   if (state !== "met") return state === "unrun" || state === "unapproved" ? "" : evidence?.why ?? "";
   if (!gate.check) return `attested by ${evidence?.by ?? "you"}: ${evidence?.why}`;
   if (evidence?.flaky) return "flaky: it failed once, then passed";
   if (gate.standing) return "";
-  if (isGapGate(task, gate)) return gapRemark(task) ?? "not yet seen to fail without the fix";
+  const modes = askModes(facts, ({ view }) => view?.gate?.(facts.state, gate, "met"));
+  if (modes) return modes;
   const before = onBase[gate.digest];
   if (before === "passed") return "already green on the base, so it proves nothing";
   return before === "failed"
@@ -46,17 +41,18 @@ function gateRemark(
     : "";
 }
 
-export function gateLines(state: TaskState, gates: GateStatus[]): string[] {
+export function gateLines(facts: Facts): string[] {
+  const gates = gatesOf(facts);
   const width = Math.max(0, ...gates.map((status) => status.state.length));
   return gates.map((status) => {
-    const remark = gateRemark(state, status);
+    const remark = gateRemark(facts, status);
     return `${status.state.padEnd(width)}  ${status.gate.ref}: ${status.gate.title}${
       remark && ` (${remark})`
     }`;
   });
 }
 
-export function gateData(state: TaskState, gates: GateStatus[]): GateRecord[] {
+export function gateData(facts: Pick<Facts, "state" | "modes">, gates: GateStatus[]): GateRecord[] {
   return gates.map((status) => ({
     id: status.gate.ref,
     title: status.gate.title,
@@ -65,8 +61,8 @@ export function gateData(state: TaskState, gates: GateStatus[]): GateRecord[] {
     check: status.gate.check?.command ?? null,
     expect: status.gate.check?.expect ?? null,
     state: status.state,
-    remark: gateRemark(state, status),
-    on_base: state.onBase[status.gate.digest] ?? null,
+    remark: gateRemark(facts, status),
+    on_base: facts.state.onBase[status.gate.digest] ?? null,
     flaky: status.evidence?.flaky ?? false,
     output: status.evidence?.output.slice(-2000) ?? "",
     ms: status.gate.check ? status.evidence?.ms ?? null : null,
@@ -89,18 +85,18 @@ export function fateOf(finding: TrackedFinding, { open }: Series) {
   return finding.corrected ? "sent to a correction" : isBlocking(finding) ? "reviewed again" : "follow-up";
 }
 
-export function reviewLines({ series }: TaskState): string[] {
-  const minor = followUps(series);
-  const serious = series.findings.filter(isBlocking);
-  return [
-    ...labelled("Review", series.rounds.length > 0 ? series.rounds.flatMap(roundLines) : ["none yet"]),
-    ...labelled(
-      "Findings",
-      serious.map((finding) => `${describeFinding(finding)}: ${fateOf(finding, series)}`),
+/** The review's part of a screen. */
+export function reviewSections({ series }: TaskState): Record<string, string[]> {
+  return {
+    "Review": series.rounds.length > 0 ? series.rounds.flatMap(roundLines) : ["none yet"],
+    "Findings": series.findings.filter(isBlocking).map((each) =>
+      `${describeFinding(each)}: ${fateOf(each, series)}`
     ),
-    ...labelled("Follow-ups", minor.map(describeFinding)),
-  ];
+    "Follow-ups": followUps(series).map(describeFinding),
+  };
 }
+
+export const reviewLines = (state: TaskState): string[] => screen(reviewSections(state));
 
 /** A note that came during the last call, or after it, has had no effect on the work. */
 export function unreadNoteLines({ name, control, ending }: TaskState): string[] {
@@ -115,51 +111,33 @@ export function summaryLines(facts: Facts): string[] {
   const { state, snapshot, changes } = facts;
   const files = changes.map(({ path }) => path).filter((path) => !isWithin(TASKS_FOLDER, path));
   const last = state.series.rounds.at(-1);
-  return [
-    ...labelled("Task", [`${state.name}: ${state.accepted?.title ?? ""}`]),
-    ...labelled("Change", [
+  const edited = capped(last?.touchedChecks ?? [], 6).join(", ");
+  return screen({
+    "Task": [`${state.name}: ${state.accepted?.title ?? ""}`],
+    "Change": [
       `${shortSha(state.base)}..${shortSha(snapshot.head)}, ${count(files.length, "file")}: ${
         capped(files, 8).join(", ")
       }`,
-    ]),
-    ...labelled("Design", designLines(state.design)),
-    ...labelled("Assumed", openQuestions(state.design).map(assumptionLine)),
-    ...evolutionLines(state),
-    ...labelled("Steps", laneLines(state)),
-    ...labelled("Written by", last ? [last.authors.join(", ")] : []),
-    ...labelled("Measured", resultLines(state)),
-    ...labelled("Gates", gateLines(state, gatesOf(facts))),
-    ...labelled("Browser", facts.browser?.verdicts.map(flowLine) ?? []),
-    ...labelled(
-      "Tests",
-      last?.touchedChecks.length
-        ? [
-          `the checks run files that the change edits, so read those: ${
-            capped(last.touchedChecks, 6).join(", ")
-          }`,
-        ]
-        : [],
-    ),
-    ...reviewLines(state),
-    ...labelled("Notes", [...state.notices.map(({ text }) => text), ...unreadNoteLines(state)]),
-    ...labelled("Spent", [`${count(state.spend.calls, "engine call")}, ${describeSpend(state.spend)}`]),
-  ];
+    ],
+    "Written by": last ? [last.authors.join(", ")] : [],
+    "Gates": gateLines(facts),
+    "Tests": edited ? [`the checks run files that the change edits, so read those: ${edited}`] : [],
+    ...reviewSections(state),
+    "Notes": [...state.notices.map(({ text }) => text), ...unreadNoteLines(state)],
+    "Spent": [`${count(state.spend.calls, "engine call")}, ${describeSpend(state.spend)}`],
+  }, facts.modes.flatMap(({ view }) => view?.summary?.(facts) ?? []));
 }
 
 export function summaryData(facts: Facts) {
-  const { state } = facts;
+  const { state, modes } = facts;
   return {
-    gates: gateData(state, gatesOf(facts)),
-    browser_flows: facts.browser?.verdicts.map(flowData),
+    gates: gateData(facts, gatesOf(facts)),
     rounds: state.series.rounds,
     independent: state.series.rounds.at(-1)?.independent ?? null,
-    ...evolutionData(state),
     follow_ups: followUps(state.series),
-    experiments: state.experiments &&
-      { attempts: state.experiments.attempts, result: state.experiments.result },
-    design: state.design && designData(state.design),
     notices: state.notices,
     rerank: state.lastCall?.route?.rerank ?? null,
     unread_notes: state.control.unreadNotes,
+    ...modes.reduce((all, { view }) => ({ ...all, ...view?.summaryData?.(facts) }), {}),
   };
 }

@@ -1,5 +1,6 @@
 import { normalize } from "pathe";
 import * as v from "valibot";
+import { NOBODY } from "../app/user.ts";
 import { confine } from "../platform/confine.ts";
 import type { Context, Progress } from "../platform/context.ts";
 import { openSession, type Session } from "../platform/repository.ts";
@@ -9,7 +10,7 @@ import type { Client } from "./client.ts";
 import { replyText } from "./reply.ts";
 import { insistWritable } from "./sandbox.ts";
 import type { Call, Tool } from "./tool.ts";
-import { askUser } from "./user.ts";
+import { type Asking, askUser } from "./user.ts";
 
 /** Opened by the first call that finds a repository, so that the server also starts where there is none. */
 let session: Session | undefined;
@@ -42,16 +43,20 @@ async function perform(
   if (tool.effect === "adds" || tool.effect === "changes") {
     insistWritable(client.sandbox, confine(session, typeof input.path === "string" ? input.path : ".").real);
   }
+  const asking: Asking = {
+    client,
+    agreed,
+    repeat: (later, text) => perform(tool, later, client, given, text),
+  };
   const call: Call = {
     ...session,
     signal: context.signal,
     report: context.report,
-    ask: (question) =>
-      askUser(
-        context,
-        { client, agreed, repeat: (later, text) => perform(tool, later, client, given, text) },
-        question,
-      ),
+    user: {
+      ...NOBODY,
+      reach: "dialog",
+      confirm: (question) => askUser(context, asking, question).then(() => true),
+    },
   };
   return await (await tool.load())(call, input);
 }

@@ -1,22 +1,15 @@
 import * as v from "valibot";
+import type { User } from "../app/user.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 
 /** Both engines pass a reply of this size to the model uncut. */
 export const MAX_REPLY_BYTES = 32_000;
 
-/** Something that only the user may agree to. */
-export interface Question {
-  /** Everything that a yes covers, and last the question itself. */
-  lines: string[];
-  /** What puts the same question in their terminal. */
-  command: string;
-}
-
 /** One call of a tool, in the checkout that the server was started in. `signal` is the caller's cancel. */
 export interface Call extends Session {
-  /** Refuses unless the user says yes. The call may be made again from its start, with their yes in hand. */
-  ask(question: Question): Promise<void>;
+  /** Their `confirm` refuses unless they say yes. The call may be made again from its start, with that yes in hand. */
+  user: User;
 }
 
 /** Each as MCP's annotations, less those that are the default. Codex runs "reads" and "adds" unasked. */

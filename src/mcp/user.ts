@@ -1,3 +1,4 @@
+import type { Question } from "../app/user.ts";
 import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { plain, type Result } from "../platform/result.ts";
@@ -5,7 +6,7 @@ import { masker } from "../platform/secrets.ts";
 import { encode, linesOf, oneLine } from "../platform/text.ts";
 import type { Client } from "./client.ts";
 import { paginate } from "./pages.ts";
-import type { Question, ToolHandler } from "./tool.ts";
+import type { ToolHandler } from "./tool.ts";
 
 // The three ways from a tool to the user: a form, the client's own permission prompt, their terminal.
 
@@ -68,7 +69,7 @@ function leaveForConfirm({ repeat }: Asking, lines: string[], inTerminal: string
 /** Returns only if the user has seen all of the question, and said yes. */
 export async function askUser({ env, signal }: Context, asking: Asking, question: Question): Promise<void> {
   const { client, agreed } = asking;
-  const lines = linesOf(question.lines.map(masker(env)).map(plain).join("\n"));
+  const lines = linesOf((question.inFull ?? [question.text]).map(masker(env)).map(plain).join("\n"));
   if (agreed === gist(lines)) return;
   const inTerminal =
     `Ask the user to run this in their own terminal, and do not run it yourself: ${question.command}`;
@@ -80,12 +81,6 @@ export async function askUser({ env, signal }: Context, asking: Asking, question
     const cause = fits ? "No answer came from the user" : "The question is too long for a dialog";
     refuse("OAH_USER_NOT_REACHED", `${cause}, so nothing was done.`, { next: inTerminal });
   }
-}
-
-/** A yes counts only for what was shown. `now` is the question as it would be put after the yes, if at all. */
-export function insistUnchanged(shown: Question, now: Question | null): void {
-  if (JSON.stringify(now?.lines) === JSON.stringify(shown.lines)) return;
-  refuse("OAH_QUESTION_CHANGED", "The task changed while the user was being asked, so nothing was done.");
 }
 
 /** That this runs at all is the user's yes: the client has shown them `shown`, and they allowed the call. */

@@ -1,11 +1,7 @@
 import { agents } from "./codes/agents.ts";
-import { design } from "./codes/design.ts";
 import { editing } from "./codes/editing.ts";
 import { engines } from "./codes/engines.ts";
 import type { CodeEntry } from "./codes/entry.ts";
-import { evidence } from "./codes/evidence.ts";
-import { evolution } from "./codes/evolution.ts";
-import { experiments } from "./codes/experiments.ts";
 import { factory } from "./codes/factory.ts";
 import { gates } from "./codes/gates.ts";
 import { git } from "./codes/git.ts";
@@ -24,11 +20,10 @@ import { receipts } from "./codes/receipts.ts";
 import { review } from "./codes/review.ts";
 import { setup } from "./codes/setup.ts";
 import { tasks } from "./codes/tasks.ts";
-import { teams } from "./codes/teams.ts";
 import { wiki } from "./codes/wiki.ts";
 import { workers } from "./codes/workers.ts";
 
-/** Every code that oah prints. Messages fall back on these remedies, and docs/troubleshooting.md lists them. */
+/** Every code that oah prints, apart from the modes' own. Messages fall back on these remedies, and docs/troubleshooting.md lists them. */
 export const CODE_GROUPS = {
   "Commands and the machine": machine,
   "git": git,
@@ -39,14 +34,9 @@ export const CODE_GROUPS = {
   "Gates": gates,
   "Review": review,
   "Landing": landing,
-  "Policy, CI and gaps": policy,
+  "Policy and CI": policy,
   "Receipts": receipts,
   "Pull requests": pulls,
-  "Browser evidence": evidence,
-  "Design": design,
-  "Evaluation and evolution": evolution,
-  "Experiments": experiments,
-  "Teams": teams,
   "Remediation and the factory": factory,
   "Installing": installing,
   "Set-up": setup,
@@ -61,6 +51,10 @@ export const CODE_GROUPS = {
 } satisfies Record<string, Record<string, CodeEntry>>;
 
 type KeysOfEach<Group> = Group extends unknown ? keyof Group : never;
-export type Code = KeysOfEach<typeof CODE_GROUPS[keyof typeof CODE_GROUPS]>;
+/** Each mode adds the names of its own codes here. */
+// deno-lint-ignore no-empty-interface
+export interface ModeCodes {}
+export type Code = KeysOfEach<typeof CODE_GROUPS[keyof typeof CODE_GROUPS]> | ModeCodes[keyof ModeCodes];
 
+/** With the modes' codes, once those are in use. */
 export const CODES: Record<Code, CodeEntry> = Object.assign({}, ...Object.values(CODE_GROUPS));

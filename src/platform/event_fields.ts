@@ -1,8 +1,9 @@
 // The fields without which a stored event is damaged. Hooks load this, so it is plain data.
 // A field that an older store may lack is not listed. scripts/event_types.ts holds the table to the events' types.
+// A mode lists the fields of its own events.
 
 /** Names of fields. One that holds an object, a list of objects or null may come with the fields of those. */
-type Fields = readonly (string | { readonly [field: string]: Fields })[];
+export type Fields = readonly (string | { readonly [field: string]: Fields })[];
 
 const RULES = ["config", "gates", "policy", "fromCheckout"] as const;
 const BEFORE = ["head", "tree", "untracked"] as const;
@@ -13,7 +14,6 @@ const ROUND = [
   ...["confidence", "outcome", "reasons", "touchedChecks", "reversed"],
   { findings: ["id", ...FINDING] },
 ] as const;
-const SPEC_FILES = [{ files: ["packet", "ledger"] }] as const;
 
 export const EVENT_FIELDS = {
   "opened": [{
@@ -84,61 +84,29 @@ export const EVENT_FIELDS = {
 
   "lane-opened": ["lane", { place: ["worktree", "start", "scope"] }],
   "in-lane": ["lane", { event: ["type"] }],
-  "design-scored": ["plan", "questions", { score: ["clarity", "ambiguity", "weak"] }],
-  "design-answered": ["number", "question", { reply: ["kind"] }],
-  "design-clarified": ["text"],
-  "design-reopened": ["numbers"],
-  "design-overridden": ["reason"],
-  "evolving": ["maxGenerations", "approvesChecks"],
-  "evaluated": [{
-    evaluation: ["approved", "content", "tree", "met", "shortfalls", "lost", "parts", "additions"],
-  }],
-  "wondered": [{ wonder: ["assumptions", "questions"] }],
-  "reflected": [{
-    proposal: ["added", "withdrawn", "gates", "paths", "summary", "similarity", "unapproved"],
-  }],
-  "proposal-declined": ["why"],
-  "generation-began": SPEC_FILES,
-  "rolled-back": SPEC_FILES,
-  "evolution-extended": ["maxGenerations"],
-  "evolution-ended": ["how"],
-  "aimed": [{ aim: ["command", "better", "repeats", "tries", "direction", "protect"] }],
-  "tries-set": ["tries"],
-  "measured": ["ms"],
-  "base-measured": ["values", "shape", { instrument: ["files", "folders"] }],
-  "attempted": [{ attempt: ["idea", "fate", "why", { comparison: ["before", "after"] }] }],
-  "experiments-ended": ["why"],
-  "result-measured": ["subject", "isGain", { comparison: ["before", "after"] }],
-  "teamed": ["size", "launcher"],
-  "step-started": ["step", "start"],
-  "step-snagged": ["step", { snag: ["kind", "details"] }],
-  "step-freed": ["step"],
-  "step-skipped": ["step", "reason"],
-  "step-merging": ["step", "work", "onto"],
-  "step-merged": ["step", { conflict: ["paths", "tree"] }],
-  "step-resolved": ["step"],
-  "step-joined": ["step", "tree", "paths", "reply"],
-  "steps-held": ["tree"],
   "pull-seen": [{ pull: ["number", "url"] }],
   "objected": ["head", { objections: ["id", "key", "source", "title", "detail"] }],
   "threads-resolved": ["keys"],
   "issue-taken": ["number"],
   "issue-asked": ["subject"],
   "issue-heard": ["how", "replies"],
-  "gap-opened": ["text", "wanted"],
-  "gap-enshrined": ["content", { enshrined: ["gate", "entry", "blob", "alone"] }],
-  "gap-tried": [{ trial: ["subject", "tried", "verdict", "why", "output", "tests"] }],
-  "gap-attested": ["text"],
-  "gap-fix-named": ["paths"],
 
   "evidence": ["outcome", "why", "output", "ms", "flaky"],
-  "browser-run": ["outcome", "details", "output", "command", "flows", "tree"],
   "step-lease": ["task", "step", "scope"],
   "lesson": [
     "cause",
     { lesson: ["key", "kind", "level", "repeats", "seen", "paths"], evidence: ["detail", "paths"] },
   ],
 } as const satisfies Record<string, Fields>;
+
+type Needed<T> = { [K in keyof T]-?: undefined extends T[K] ? never : K }[keyof T];
+type Item<T> = T extends (infer Each)[] ? Each : NonNullable<T>;
+type FieldsOf<T> =
+  readonly (Needed<T> | { [K in keyof T]?: K extends Needed<T> ? FieldsOf<Item<T[K]>> : never })[];
+/** Has each of these events that has fields, and names only fields that are required. */
+export type FieldTable<Event extends { type: string }> = {
+  [E in Event as Needed<E> extends "type" ? never : E["type"]]: FieldsOf<E>;
+};
 
 type Stored = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import type { Verified } from "../policy/browser/verify.ts";
+import type { Verified } from "../modes/browser/verify.ts";
 import type { Report } from "./gather.ts";
 import { type Content, tag } from "./html.ts";
 import { badge, firstOf, section } from "./parts.ts";

@@ -9,11 +9,11 @@ import { gatesOf } from "../loop/rules.ts";
 import { inspect, statusFrom, type TaskStatus } from "../loop/status.ts";
 import type { Stop } from "../loop/stop.ts";
 import { gateData } from "../loop/summary.ts";
+import type { Verified } from "../modes/browser/verify.ts";
 import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
-import type { Verified } from "../policy/browser/verify.ts";
 import { touchedChecks } from "../review/brief.ts";
 import { scanForSecrets } from "../scan/scan.ts";
 import type { GateRecord, LandingLine, TaskEvent } from "../task/events.ts";
@@ -64,7 +64,7 @@ async function recordedGates(state: TaskState, head: string | null, history: Rec
   const standing = await checked(() => standingGates(state));
   const runs = history.filter((event) => event.type === "gate-ran");
   return [...own.value ?? [], ...standing.value ?? []].map((gate) => {
-    const [record] = gateData(state, [{
+    const [record] = gateData({ state, modes: [] }, [{
       ...{ gate, key: "", approved: true, evidence: null },
       state: state.waivers[gate.digest] ? "waived" : "unrun",
     }]);
@@ -95,8 +95,8 @@ async function look(task: Task, running: boolean, offline: boolean) {
   const assessed = task.state.ending ? null : await checked(() => assess(task, { offline }));
   if (!assessed?.value) return { ...await inspect(task, running), assessed };
   const facts: Facts | BareFacts = assessed.value.facts;
-  const step = nextStep(facts);
-  return { facts, step, status: statusFrom(task, facts, step, running), assessed };
+  const next = nextStep(facts);
+  return { facts, next, status: statusFrom(task, facts, next, running), assessed };
 }
 
 /** Reads a task in any state. It takes no lock and records nothing. */
@@ -105,7 +105,7 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
   const running = task.isRunning;
   // A fetch could get in the way of the run's own.
   const unasked = running ? "while the task is running" : offline ? "(--offline)" : null;
-  const { facts, step, status, assessed } = await look(task, running, unasked !== null);
+  const { facts, next, status, assessed } = await look(task, running, unasked !== null);
   const { state } = facts;
   const { ending, accepted, base, branch, series } = state;
   const everything = store.history<TaskEvent>(task.name);
@@ -131,10 +131,10 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
   const at = Date.now();
   return {
     ...{ state, status, checks, diff, impact, at },
-    stop: step.kind === "stop" && status.state === "needs you" ? step.stop : null,
+    stop: next.kind === "stop" && status.state === "needs you" ? next.stop : null,
     packet: agreed?.value ?? (facts.snapshot ? facts.packet.value : null),
     spans: spansOf(history, running ? at : null),
-    gates: facts.snapshot ? gateData(state, gatesOf(facts)) : await recordedGates(state, head, history),
+    gates: facts.snapshot ? gateData(facts, gatesOf(facts)) : await recordedGates(state, head, history),
     flows: (facts.snapshot && facts.browser?.verdicts) || [],
     touched: facts.snapshot
       ? touchedChecks(facts.changes.map(({ path }) => path), gatesOf(facts))

@@ -1,5 +1,4 @@
 import { basename, join } from "pathe";
-import experimentsNote from "../../templates/briefs/review-experiments.md" with { type: "text" };
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
@@ -65,8 +64,7 @@ export function reviewBrief(
       ? "; it was green before the work, so it proves nothing"
       : "");
   return fill(template, {
-    intent: state.accepted!.intent +
-      (state.experiments ? fill(experimentsNote, { command: state.experiments.aim.command }) : ""),
+    intent: state.accepted!.intent + (state.adjustments.forReviewer ?? ""),
     scope: showScope(state.scope),
     head,
     diff: diffNote,

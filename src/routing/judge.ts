@@ -108,8 +108,7 @@ export async function judgeCall(task: Task, occasion: Occasion, asked: Asked = {
   ]);
   const grounds = { ...signs, ...axesFrom({ ...signs, dependents }), asked: asked.tier, opinion };
   const first = judge(grounds);
-  if (state.team && occasion.stage === "plan") {
-    // Every worker relies on the plan, and none of them sees the whole.
+  if (state.adjustments.raisesPlanTier && occasion.stage === "plan") {
     const floor = highest("high", shifted(first.tier, 1), signs.stated.floor);
     return judge({ ...grounds, stated: { ...signs.stated, floor } });
   }

@@ -1,8 +1,3 @@
-import type { DesignEvent } from "../modes/design/state.ts";
-import type { EvolutionEvent } from "../modes/evolve/state.ts";
-import type { GapEvent } from "../modes/gap/state.ts";
-import type { ExperimentsEvent } from "../modes/optimize/state.ts";
-import type { TeamEvent, TeamStep } from "../modes/team/state.ts";
 import type { Code } from "../platform/codes.ts";
 import type { Stage, Tier } from "../platform/config.ts";
 import type { Spend } from "../platform/context.ts";
@@ -62,6 +57,17 @@ export interface Places extends Pick<Origin, "checkout" | "worktree" | "branch" 
   corner: string;
 }
 
+/** One worker's part of a plan. */
+export interface PlanStep {
+  id: string;
+  instructions: string;
+  /** Empty for a step that only reads. */
+  scope: string[];
+  after: string[];
+  /** The planner's choice among `[team] engines`. */
+  engine: string | null;
+}
+
 export interface Lease {
   task: string;
   agent: string | null;
@@ -88,7 +94,9 @@ export interface Acceptance {
 export type Outcome = "passed" | "failed" | "timeout" | "unrunnable";
 
 export type Purpose =
-  | { kind: "plan" | "build" | "review" | "resolve" | "commit" | "third-way" | "free" }
+  | { kind: "plan" | "build" | "review" | "resolve" | "commit" | "third-way" }
+  /** `step` lets a mode know its own calls. */
+  | { kind: "free"; step?: string }
   /** `failures` gives each gate's failure signature; `met` counts the gates that pass. */
   | { kind: "repair"; failures: Record<string, string>; met: number }
   | { kind: "fix"; findings: string[] };
@@ -167,6 +175,8 @@ export interface Failure {
   resetAt?: number;
   /** Where a usage limit binds only one model or family: the engine's name for it. */
   limited?: string;
+  /** Claude Code ran in bare mode, which reads no subscription's sign-in. */
+  isBare?: true;
 }
 
 export interface CallEnd {
@@ -282,14 +292,9 @@ export interface Inheritance {
 }
 
 /** `content` is always the digest of the worktree's files, from `contentOf`. */
-export type TaskEvent =
-  | DesignEvent
-  | EvolutionEvent
-  | ExperimentsEvent
-  | TeamEvent
+export type CoreEvent =
   | PullEvent
   | RemedyEvent
-  | GapEvent
   | LaneOpened
   /** `usd` is what a call that starts may cost, and so what no other lane may spend meanwhile. */
   | { type: "in-lane"; lane: string; event: TaskEvent; usd?: number }
@@ -316,7 +321,7 @@ export type TaskEvent =
   | { type: "moved"; places: Places; copiedFrom?: string }
   | { type: "packages-changed" }
   | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
-  | { type: "drafted"; packet: string; ledger: string; steps?: TeamStep[] }
+  | { type: "drafted"; packet: string; ledger: string; steps?: PlanStep[] }
   | { type: "draft-written" }
   | { type: "replanned" }
   | { type: "accepted"; acceptance: Acceptance }
@@ -342,7 +347,7 @@ export type TaskEvent =
   | { type: "recorded"; path: string; blob: string; digest: string; key: string }
   /** `clean` is null where a commit hook left changes behind. */
   | { type: "committed"; head: string; content: string; clean: Survey | null; diff?: KnownDiff }
-  | { type: "commit-failed"; content: string; output: string[] }
+  | { type: "commit-failed"; content: string; output: string[]; hasSecrets?: true }
   | { type: "commit-guided"; subject: string | null }
   | { type: "panel-called"; first: Round; triggers: Trigger[]; seats: number }
   | { type: "voted"; ballot: Ballot }
@@ -365,3 +370,9 @@ export type TaskEvent =
   | { type: "landing"; head: string; checks: LandingLine[] }
   | { type: "ci-excepted"; head: string; reason: string }
   | { type: "noticed"; code: Code; text: string };
+
+/** Each mode adds its own events here. */
+// deno-lint-ignore no-empty-interface
+export interface ModeEvents {}
+
+export type TaskEvent = CoreEvent | ModeEvents[keyof ModeEvents];

@@ -1,9 +1,4 @@
 // How each event changes a task's state.
-import { updateDesign } from "../modes/design/state.ts";
-import { updateEvolution } from "../modes/evolve/state.ts";
-import { updateGap } from "../modes/gap/state.ts";
-import { updateExperiments } from "../modes/optimize/state.ts";
-import { updateTeam } from "../modes/team/state.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
@@ -13,6 +8,7 @@ import type { CallEnd, TaskEvent } from "./events.ts";
 import { updateRemedy } from "./feedback_state.ts";
 import { updateTakeover } from "./inherited.ts";
 import { updateLanes, withCall } from "./lanes.ts";
+import { modesInUse } from "./mode.ts";
 import { updatePull } from "./pull_state.ts";
 import { updateRecord } from "./record_state.ts";
 import { isOutage, isUsers, updateSeries } from "./review_state.ts";
@@ -85,17 +81,6 @@ const COMMAND_ENDS = new Set<TaskEvent["type"]>([
   "worktree-lost",
 ]);
 
-const PARTS = [
-  updateDesign,
-  updateEvolution,
-  updateExperiments,
-  updateTeam,
-  updatePull,
-  updateRemedy,
-  updateGap,
-  updateTakeover,
-];
-
 /** Applies one event in place. */
 export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   state.lastEventAt = event.at;
@@ -103,7 +88,10 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   updateSeries(state.series, event, state.openCall);
   updateControl(state.control, event);
   updateAttempts(state.attempts, event, state.openCall ?? state.lastCall);
-  for (const update of PARTS) update(state, event);
+  updatePull(state, event);
+  updateRemedy(state, event);
+  updateTakeover(state, event);
+  for (const mode of modesInUse()) mode.fold?.(state, event);
   if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
   if (event.type === "gate-ran" || event.type === "set-up" || event.type === "waited") {
     state.workedMs += event.ms;
@@ -249,7 +237,12 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.commitFailure = null;
       break;
     case "commit-failed":
-      state.commitFailure = { content: event.content, output: event.output, fix: false };
+      state.commitFailure = {
+        content: event.content,
+        output: event.output,
+        fix: false,
+        hasSecrets: event.hasSecrets,
+      };
       break;
     case "commit-guided":
       state.subject = event.subject ?? state.subject;

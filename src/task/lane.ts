@@ -79,6 +79,7 @@ export class Lane extends Task {
     return {
       ...lane.own,
       ...{ base, rules, settings, kept, accepted, ledger, notes, notices, limits, series, record },
+      adjustments: task.adjustments,
       ...budgetBeside(task, runningLanes(task).filter((other) => other !== lane)),
       routes: {
         ...routes,

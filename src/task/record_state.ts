@@ -14,6 +14,8 @@ const DECISIONS_PER_CALL = 3;
 export interface RecordState {
   openedAt: number;
   remarks: Remark[];
+  /** What a conversation with the user came to. The page has it whole, in place of the packet's questions. */
+  conversation?: { course: string[]; decided: string[]; assumed: string[] };
   /** Null until the page is first written. */
   path: string | null;
   /** The digest of the text that oah wrote last. */

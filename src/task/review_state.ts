@@ -99,6 +99,11 @@ function decide(series: Series, decision: Decision): void {
   series.decision = decision;
 }
 
+/** The code that they were about has been replaced. The user's own findings stay open. */
+export function dropReviewersFindings(series: Series): void {
+  Object.assign(series, { open: series.open.filter(isUsers), undecided: false });
+}
+
 export function updateSeries(series: Series, event: TaskEvent, call: CallStart | null): void {
   if (event.type === "reviewed") {
     const { round } = event;
@@ -133,9 +138,7 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
     for (const finding of findingsById(series, raised)) {
       finding.history.push("The code was then edited by hand.");
     }
-    Object.assign(series, { open: series.open.filter(isUsers), undecided: false });
-  } else if (event.type === "generation-began" || event.type === "rolled-back") {
-    Object.assign(series, { open: series.open.filter(isUsers), undecided: false });
+    dropReviewersFindings(series);
   } else if (event.type === "decided") {
     decide(series, event.decision);
   } else if (event.type === "extended") {

@@ -1,11 +1,7 @@
 import { dirname } from "pathe";
-import type { DesignState } from "../modes/design/state.ts";
-import type { EvolutionState } from "../modes/evolve/state.ts";
-import type { GapState } from "../modes/gap/state.ts";
-import type { ExperimentsState } from "../modes/optimize/state.ts";
-import type { TeamState } from "../modes/team/state.ts";
 import type { Code } from "../platform/codes.ts";
 import type { Spend } from "../platform/context.ts";
+import type { Refusal } from "../platform/errors.ts";
 import { type Attempts, noAttempts } from "./attempts.ts";
 import type { Survey } from "./content.ts";
 import { type ControlState, idleControl } from "./control_state.ts";
@@ -43,6 +39,24 @@ export interface Sync {
   startedAt: number | null;
   /** The tree that each conflicted tree was resolved to. */
   resolutions: Record<string, string>;
+}
+
+/** How a mode changes the ordinary steps. Its fold sets these, so that no code below the loop has to know it. */
+export interface Adjustments {
+  /** The task's own gates pass on the base, and guard what works in place of proving the change. */
+  gatesOnlyGuard?: boolean;
+  /** Paths that no worker may change, and what the user is told that they are. */
+  frozen?: { paths: string[]; what: string };
+  /** Why each of these gates cannot be waived, by its `ref`. */
+  unwaivable?: Record<string, Refusal>;
+  /** Follows the intent in a reviewer's brief. */
+  forReviewer?: string;
+  /** Much depends on the plan, so it gets a stronger model. */
+  raisesPlanTier?: boolean;
+  /** Ends the subject of a later commit that changes the packet. */
+  commitNote?: string;
+  /** What is uncommitted may still be undone, so it is not to be published. */
+  isOnTrial?: boolean;
 }
 
 /** A fold over one task's events. Gates are named by their digests. */
@@ -108,7 +122,7 @@ export interface TaskState extends Origin, Places {
   commits: number;
   /** The last commit that oah made, and what it holds. */
   lastCommit: { head: string; clean: Survey | null; diff?: KnownDiff } | null;
-  commitFailure: { content: string; output: string[]; fix: boolean } | null;
+  commitFailure: { content: string; output: string[]; fix: boolean; hasSecrets?: true } | null;
   subject: string | null;
   series: Series;
   record: RecordState;
@@ -123,17 +137,13 @@ export interface TaskState extends Origin, Places {
   pushed: string | null;
   ciExceptions: Record<string, string>;
   notices: { code: Code; text: string }[];
-  // What only some tasks have. Each is folded in parts/, and is absent until its first event.
+  adjustments: Adjustments;
+  // What only some tasks have. Each is absent until its first event. A mode adds its own state in the same way.
   /** The teammate from whose branch or receipt the task last took work. */
   inheritedFrom?: string;
-  gap?: GapState;
   remedy?: RemedyState;
   pull?: PullState;
   lanes?: LanesOf<TaskState>;
-  team?: TeamState;
-  experiments?: ExperimentsState;
-  evolution?: EvolutionState;
-  design?: DesignState;
 }
 
 export function initialState(origin: Origin, at: number): TaskState {
@@ -193,5 +203,6 @@ export function initialState(origin: Origin, at: number): TaskState {
     pushed: null,
     ciExceptions: {},
     notices: [],
+    adjustments: {},
   };
 }

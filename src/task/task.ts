@@ -9,14 +9,17 @@ import type { Session } from "../platform/repository.ts";
 import { type Snapshot, takeSnapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
 import { remaining } from "./budget.ts";
-import { type CallStart, type TaskEvent } from "./events.ts";
+import type { CallStart, TaskEvent } from "./events.ts";
 import { folded } from "./fold.ts";
 import { heldFolder, holdNow, namedBy } from "./held.ts";
+import { modesInUse } from "./mode.ts";
 import type { TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
 /** Event types that other tasks look up by this task's name. */
-const INDEXED = new Set<TaskEvent["type"]>(["opened", "closed", "lease", "reviewed", "gap-opened"]);
+const INDEXED = new Set<TaskEvent["type"]>(["opened", "closed", "lease", "reviewed"]);
+const isIndexed = (type: TaskEvent["type"]): boolean =>
+  INDEXED.has(type) || modesInUse().some(({ indexed }) => indexed?.includes(type));
 
 /** A name becomes a branch and a folder, so it must suit git and every file system. */
 export function checkTaskName(name: string): string {
@@ -131,7 +134,7 @@ export class Task {
     this.hold(events.flatMap(namedBy));
     store.transact(() => {
       for (const event of events) {
-        store.append(event, { task: this.name, key: INDEXED.has(event.type) ? this.name : undefined });
+        store.append(event, { task: this.name, key: isIndexed(event.type) ? this.name : undefined });
       }
     });
     this.#catchUp();

@@ -1,6 +1,5 @@
 // Each task has a page of its own and touches no other, so that two tasks cannot conflict over the wiki.
 import template from "../../templates/wiki/record.md" with { type: "text" };
-import { assumptionLine, decisionLines, designLines, openQuestions } from "../modes/design/decisions.ts";
 import { lstat, removeAndPrune, writeText } from "../platform/files.ts";
 import { homeFolder, isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
@@ -39,7 +38,7 @@ function remarkLines(remarks: Remark[], tidy: (text: string, max: number) => str
 
 /** The page: the goal, its reason, and what was settled on the way. `paths` are the files that the work changes. */
 export function renderRecord(
-  { name, record, design }: Pick<TaskState, "name" | "record" | "design">,
+  { name, record }: Pick<TaskState, "name" | "record">,
   { title, sections }: Pick<Packet, "title" | "sections">,
   paths: string[],
   mask: (text: string) => string,
@@ -47,9 +46,8 @@ export function renderRecord(
   const plain = (text: string, max: number) => shortened(storable(mask(text)), max);
   const tidy = (text: string, max = MAX_LINE) => escaped(plain(text, max));
   const labelled = (label: string, items: string[]) => items.map((item) => `${label}: ${tidy(item)}`);
-  // A design is recorded whole, in place of the first few lines that the packet has of it.
   const whole = (label: string, items: string[]) => items.map((item) => `${label}: ${tidy(item, Infinity)}`);
-  const decided = design ? decisionLines(design) : [];
+  const { course = [], decided = [], assumed = [] } = record.conversation ?? {};
   const more = paths.length - MAX_PATHS;
   const named = paths.slice(0, MAX_PATHS).map((path) => tidy(path, 120)).join(", ");
   const lines = [
@@ -57,10 +55,10 @@ export function renderRecord(
     ...labelled("Why", sections["Problem"] ? [sections["Problem"]] : []),
     ...labelled("Constraint", itemsOf(sections["Constraints"]).filter((item) => !decided.includes(item))),
     ...labelled("Not a goal", itemsOf(sections["Non-goals"])),
-    ...labelled("Question", design ? [] : itemsOf(sections["Open questions"])),
-    ...whole("Design", designLines(design)),
+    ...labelled("Question", record.conversation ? [] : itemsOf(sections["Open questions"])),
+    ...whole("Design", course),
     ...whole(`Decided by ${USER}`, decided),
-    ...whole("Assumed", openQuestions(design).map(assumptionLine)),
+    ...whole("Assumed", assumed),
     ...remarkLines(record.remarks, tidy),
     ...(named ? [`Paths: ${named}${more > 0 ? ` and ${more} more` : ""}`] : []),
   ];

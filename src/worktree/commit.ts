@@ -22,15 +22,13 @@ function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
   // Also after the task's commits were squashed back into the worktree.
   const isFirst = head === state.start || head === state.base;
   const last = series.rounds.at(-1);
-  const generation = dirty.includes(packetFile(name)) ? state.evolution?.generations.at(-1) : undefined;
+  const note = dirty.includes(packetFile(name)) ? state.adjustments.commitNote : undefined;
   const suffix = isFirst
     ? ""
     : dirty.every((path) => path === record.path)
     ? " (wiki)"
-    : generation
-    ? ` (${generation.rolledBackTo ? "back to " : ""}generation ${
-      generation.rolledBackTo ?? generation.number
-    })`
+    : note
+    ? ` (${note})`
     : last?.outcome === "converged" || !last
     ? " (follow-up)"
     : ` (review ${last.round})`;

@@ -20,9 +20,9 @@ function holdsNewer(folder: string, since: number): boolean {
  * A folder that the open call wrote in is taken away, and set-up makes it anew. Only what was changed is kept.
  */
 export function renewPackages(task: Task, before: string[], now: string[]): void {
-  const { own, worktree, experiments, openCall } = task.state;
-  // Without set-up, the gates may depend on what the worker installed. Experiments began with passing gates.
-  const suspects = experiments ? now : task.settings.worktree.setup.length > 0 ? before : [];
+  const { own, worktree, adjustments, openCall } = task.state;
+  // Without set-up, the gates may depend on what the worker installed, unless they passed before it began.
+  const suspects = adjustments.gatesOnlyGuard ? now : task.settings.worktree.setup.length > 0 ? before : [];
   const written = suspects.filter((path) =>
     own && lstat(`${worktree}/${path}`)?.isDirectory && holdsNewer(`${worktree}/${path}`, openCall!.startedAt)
   );

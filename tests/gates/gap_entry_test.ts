@@ -1,6 +1,7 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { parseLedger } from "../../src/gates/ledger.ts";
+import { failedWith } from "../../src/gates/runner.ts";
 import { entriesIn, gapTitle, renderEntry, withEntry } from "../../src/modes/gap/standing_gate.ts";
 import { verdictOn } from "../../src/modes/gap/trial.ts";
 
@@ -33,7 +34,7 @@ Deno.test("whatever a gap is called, its gate reads back as the same check, once
 });
 
 Deno.test("a failure counts by itself only where something ran and failed", () => {
-  const on = (output, why = "exit 1", outcome = "failed") => verdictOn({ outcome, why, output });
+  const on = (output, more = {}) => verdictOn({ outcome: "failed", output, ...more });
   const nothingRan = [
     "sh: 0: cannot open t.sh: No such file",
     "Error: Cannot find module './new'",
@@ -48,7 +49,10 @@ Deno.test("a failure counts by itself only where something ran and failed", () =
     "./a_test.go:5:2: undefined: Fixed",
   ];
   for (const output of nothingRan) assert.equal(on(output), "doubtful", output);
-  assert.deepEqual([on("", "exit 127"), on("", "no result", "timeout")], ["doubtful", "doubtful"]);
+  assert.deepEqual([on("", failedWith({ stdout: "", stderr: "" }, 127)), on("", { outcome: "timeout" })], [
+    "doubtful",
+    "doubtful",
+  ]);
   const ran = [
     "AssertionError: 1 !== 2",
     "running 0 tests\nFAILED. 0 passed; 1 failed",

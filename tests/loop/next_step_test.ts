@@ -1,6 +1,7 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { nextStep } from "../../src/loop/next_step.ts";
+import { nameOfNext } from "../../src/loop/step.ts";
 import { call, edits, factsAt, G1, NOW, repairs, reviewed, S1, STAGES, starts } from "../support/facts.ts";
 import { forAll } from "../support/unit.ts";
 
@@ -9,7 +10,7 @@ async function nextAt(stage, options) {
   const next = nextStep(await factsAt(stage, options));
   return next.kind === "stop"
     ? [next.stop.code, ...next.stop.choices.map(({ name }) => name)].join(" ")
-    : next.kind;
+    : nameOfNext(next);
 }
 
 async function assertTable(rows) {

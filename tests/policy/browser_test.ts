@@ -1,9 +1,9 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { usersDecision } from "../../src/guard/programs.ts";
+import assert from "node:assert/strict";
+import { usersDecision } from "../../src/guard/users_only.ts";
+import { judgeFlows, stated } from "../../src/modes/browser/flows.ts";
+import { faultsOf, flowsOf, parseReport } from "../../src/modes/browser/report.ts";
 import { OahError } from "../../src/platform/errors.ts";
-import { judgeFlows, stated } from "../../src/policy/browser/flows.ts";
-import { faultsOf, flowsOf, parseReport } from "../../src/policy/browser/report.ts";
 import { parsePolicy } from "../../src/policy/policy.ts";
 
 const policyOf = (browserEvidence = {}) =>

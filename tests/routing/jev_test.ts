@@ -1,7 +1,7 @@
 // The real SDK, in this process, against a stand-in for Jev on loopback.
+import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import * as fc from "fast-check";
 import { openRun } from "../../src/app/open.ts";
 import { runTask } from "../../src/loop/run.ts";
 import { openSession } from "../../src/platform/repository.ts";
@@ -60,7 +60,7 @@ Deno.test("in a run Jev sets the tier; a planted key reaches only its header, an
     ARTIFICIAL_ANALYSIS_API_KEY: `${KEY}-aa`,
   });
   const task = await openRun(session, { request: `greet, as in ${SOURCE}`, task: "t", yes: true });
-  assert.equal((await runTask(task)).step.kind, "ready");
+  assert.equal((await runTask(task)).next.kind, "ready");
 
   assert.deepEqual(["plan", "initial", "review"].map((stage) => world.envOf(stage).OAH_TIER), [
     "medium",

@@ -1,6 +1,7 @@
 // What oah does outside any project. The platform is given as a value, and every program is a stand-in.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { NOBODY } from "../../src/app/user.ts";
 import { init } from "../../src/cli/commands/init.ts";
 import { act } from "../../src/cli/setting_up.ts";
 import { UNLAZY_URL } from "../../src/gates/unlazy.ts";
@@ -16,7 +17,7 @@ import { treeOf } from "./support.ts";
 function machine(world, platform, ...programs) {
   for (const name of programs) standIn(world, name);
   const { signal } = new AbortController();
-  return { cwd: world.root, env: world.env, platform, signal, report() {}, interactive: false };
+  return { cwd: world.root, env: world.env, platform, signal, report() {}, user: NOBODY };
 }
 
 Deno.test("each system gets the maker's command that it can run", async () => {
@@ -52,7 +53,7 @@ Deno.test("a companion takes a person's own yes, and Linux's screen reader is no
 
 Deno.test("on a Mac, init --yes installs no companion, even one that is named", async () => {
   await using world = makeWorld();
-  const terminal = { ...machine(world, "darwin", "brew", "curl"), cwd: world.repo, show() {} };
+  const terminal = { ...machine(world, "darwin", "brew", "curl"), cwd: world.repo };
   const { data } = await init(
     terminal,
     { yes: true, withOrca: true, withAside: true, withoutHooks: true },

@@ -1,6 +1,10 @@
 // A task's facts without a repository: the state comes from the real fold, and the worktree is described in words.
 import { parseLedger } from "../../src/gates/ledger.ts";
+import { bareFacts } from "../../src/loop/facts.ts";
+import { modesOf } from "../../src/loop/mode.ts";
 import { draftFrom } from "../../src/loop/planning.ts";
+import { behaviour as browser } from "../../src/modes/browser/behaviour.ts";
+import "../../src/modes/index.ts";
 import { parseConfig } from "../../src/platform/config.ts";
 import { folded } from "../../src/task/fold.ts";
 import { acceptanceOf } from "../../src/task/intent.ts";
@@ -110,7 +114,7 @@ function statusOf(gate, state) {
 }
 
 /** `mode` holds the events that come with the opening, `then` those after the stage, and the rest is what is seen. */
-export function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
+export async function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
   const passed = Object.values(WAY).slice(0, STAGES.indexOf(stage) + 1);
   const state = [
     { type: "opened", origin: ORIGIN },
@@ -122,7 +126,7 @@ export function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
       (state, event, index) => folded(state, { ...structuredClone(event), id: index + 1, at: NOW }),
       null,
     );
-  if (!state.prepared || state.ending) return { state, snapshot: null };
+  if (!state.prepared || state.ending) return await bareFacts(state);
   const view = Object.assign({}, ...passed.map(([, view]) => view), seen);
   const {
     own = "unapproved",
@@ -136,7 +140,8 @@ export function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
   const settings = parseConfig(ORIGIN.settings);
   return {
     ...{ state, now: NOW, settings, judging: settings, env: {}, content: state.content, recordBlob: null },
-    ...{ changes: [], strays: [], guarded: [], needsSetup: false, rebase: null },
+    ...{ changes: [], strays: [], guarded: [], needsSetup: false, rebase: null, baseProblem: null },
+    modes: [...await modesOf(state), ...rest.browser ? [browser] : []],
     snapshot: { head, tree: head, branch, dirty, conflicted, staged: [], untracked: [] },
     packet: { value: packet, problem: null },
     ledger: {

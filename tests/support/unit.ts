@@ -1,6 +1,7 @@
 // For tests that import src/ and call one rule at a time.
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import "../../src/modes/index.ts";
 import { CODES } from "../../src/platform/codes.ts";
 import { OahError } from "../../src/platform/errors.ts";
 

@@ -1,6 +1,7 @@
 // A scratch repository with a local remote and a scripted engine, for driving the built oah as a user would.
 import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
+import "../../src/modes/index.ts";
 
 export const OAH = resolve(Deno.env.get("OAH_BIN") ?? join(import.meta.dirname, "../../dist/bin/oah"));
 const STAGES = ["plan", "initial", "review", "correction"];

@@ -1,9 +1,8 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { isClear, scoreOf } from "../../src/modes/design/ambiguity.ts";
-import { answerDesign, MAX_ANSWER } from "../../src/modes/design/answers.ts";
 import { decisionLines, designData, openQuestions, overrideLine } from "../../src/modes/design/decisions.ts";
-import { designStep, dueQuestion } from "../../src/modes/design/next.ts";
+import { dueQuestion, MAX_ANSWER, untilClear } from "../../src/modes/design/next.ts";
 import { hasCode, newQuestions } from "../../src/modes/design/rounds.ts";
 import { clarity, LONG_NAMES, NO_NAME, PROOF, question, WHO } from "../support/design.ts";
 import { forAll, refuses } from "../support/unit.ts";
@@ -18,12 +17,12 @@ class Conversation extends Story {
   };
 
   get step() {
-    return designStep(this.state);
+    return untilClear({ state: this.state });
   }
 
-  /** A stop's code, an action's kind, or "plan". */
+  /** A stop's code, a step's name, or "plan". */
   get next() {
-    return this.step?.stop?.code ?? this.step?.kind ?? "plan";
+    return this.step?.code ?? this.step?.name ?? "plan";
   }
 
   plan(all, ...questions) {
@@ -33,8 +32,9 @@ class Conversation extends Story {
 
   answer(...answers) {
     for (const [choice, text] of answers.map((each) => [each].flat())) {
-      assert.ok(this.step.stop.choices.some(({ name }) => name === choice), `${choice} is not offered`);
-      answerDesign(this.task, this.step.stop, choice, text);
+      const offered = this.step.choices.find(({ name }) => name === choice);
+      assert.ok(offered, `${choice} is not offered`);
+      offered.effect(this.task, { choice, text: text ?? "" });
     }
     return this;
   }
@@ -84,7 +84,7 @@ Deno.test("a question is put once, whatever its case and punctuation", () => {
 
 Deno.test("a batch is asked without a call, and a clear plan whose recommendations are taken needs none", () => {
   const talk = after("design-begun").plan(0.9, NO_NAME, WHO);
-  assert.equal(talk.answer("take").step.stop.message, WHO.question);
+  assert.equal(talk.answer("take").step.message, WHO.question);
   assert.equal(talk.answer("unknown").next, "conclude");
   assert.equal(after("design-begun").plan(0.9, WHO).answer(["say", "A cron job"]).next, "plan");
   assert.equal(after("design-begun").plan(0.9, WHO).answer("na").next, "plan");
@@ -94,16 +94,16 @@ Deno.test("a batch is asked without a call, and a clear plan whose recommendatio
 
 Deno.test("what is put off comes back last while the plan is ambiguous, and by itself costs no call", () => {
   const talk = after().plan(0.5, NO_NAME, WHO).answer("later", "take").plan(0.6, PROOF);
-  assert.equal(talk.step.stop.message, PROOF.question);
-  assert.equal(talk.answer("later").step.stop.message, NO_NAME.question);
+  assert.equal(talk.step.message, PROOF.question);
+  assert.equal(talk.answer("later").step.message, NO_NAME.question);
   assert.equal(talk.answer("later").next, "OAH_INTENT_AMBIGUOUS");
-  assert.equal(talk.answer("ask").step.stop.message, PROOF.question);
+  assert.equal(talk.answer("ask").step.message, PROOF.question);
 });
 
 Deno.test("going back keeps the answer until it is changed, and every later one", () => {
   const talk = after().plan(0.5, NO_NAME, WHO, PROOF).answer(["say", "Nothing"], ["say", "Cron"]);
-  assert.match(talk.answer("back", "back").step.stop.details.join("\n"), /You said +Nothing/);
-  assert.equal(talk.answer(["say", "A hint"], "keep").step.stop.message, PROOF.question);
+  assert.match(talk.answer("back", "back").step.details.join("\n"), /You said +Nothing/);
+  assert.equal(talk.answer(["say", "A hint"], "keep").step.message, PROOF.question);
   const { questions } = designData(talk.state.design);
   assert.deepEqual(questions.map(({ answer }) => answer), ["A hint", "Cron", null]);
   assert.deepEqual(questions[0].replaced, ["Nothing"]);
@@ -114,7 +114,7 @@ Deno.test("--yes takes recommendations once, and then stops with all that is ope
   assert.equal(talk.next, "assume");
   talk.record({ type: "design-assumed" });
   assert.equal(talk.next, "plan");
-  const { stop } = talk.plan(0.6, WHO).step;
+  const stop = talk.plan(0.6, WHO).step;
   assert.equal(stop.code, "OAH_INTENT_AMBIGUOUS");
   assert.match(stop.details.join("\n"), /1\. What is printed[^]*taken by --yes[^]*2\. Who runs/);
   // The reply may contradict an assumption, so none outlives it.
@@ -138,7 +138,7 @@ Deno.test("whatever is chosen, no words are lost, and nothing ambiguous is draft
     let [seen, hasOverridden] = [[], false];
     for (const [index, { pick, all, asks }] of moves.entries()) {
       const { step, state: { design } } = talk;
-      if (step?.kind === "conclude") {
+      if (step?.name === "conclude") {
         assert.ok(isClear(design.scores.at(-1)) || (hasOverridden && overrideLine(design)));
         const own = design.questions.filter(({ reply }) => reply?.kind === "say").map(({ reply }) =>
           reply.text
@@ -156,9 +156,9 @@ Deno.test("whatever is chosen, no words are lost, and nothing ambiguous is draft
             question(`${index} ${each.question}`, "r")
           ),
         );
-      } else if (step.kind === "assume") talk.record({ type: "design-assumed" });
+      } else if (step.name === "assume") talk.record({ type: "design-assumed" });
       else {
-        const choices = step.stop.choices.filter(({ name }) => name !== "discard");
+        const choices = step.choices.filter(({ name }) => name !== "discard");
         const { name } = choices[pick % choices.length];
         if (name === "say") said.push(`<words ${index}>`);
         hasOverridden ||= name === "override";

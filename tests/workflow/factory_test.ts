@@ -1,12 +1,12 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { readConversation, withNote } from "../../src/factory/conversation.ts";
 import { nextMove } from "../../src/factory/next_move.ts";
 import { questionFor } from "../../src/factory/questions.ts";
 import { MAX_QUOTED, threadKey, weighThreads } from "../../src/github/feedback/objections.ts";
 import { quote, shownText } from "../../src/github/feedback/quoting.ts";
 import { isSettled, resolvable } from "../../src/github/feedback/resolving.ts";
-import { usersDecision } from "../../src/guard/programs.ts";
+import { usersDecision } from "../../src/guard/users_only.ts";
 import { forAll } from "../support/unit.ts";
 
 const user = (login) => ({ __typename: "User", login });

@@ -1,9 +1,9 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { frozenPaths } from "../../src/modes/optimize/frozen.ts";
+import assert from "node:assert/strict";
 import { instrumentOf, tamperedWith } from "../../src/modes/optimize/instrument.ts";
 import { chanceOf, weigh } from "../../src/modes/optimize/noise.ts";
 import { readNumber } from "../../src/modes/optimize/reading.ts";
+import { frozenPaths } from "../../src/modes/optimize/state.ts";
 import { forAll } from "../support/unit.ts";
 import { put } from "../support/world.ts";
 

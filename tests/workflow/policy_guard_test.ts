@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { usersDecision } from "../../src/guard/programs.ts";
+import { usersDecision } from "../../src/guard/users_only.ts";
 
 Deno.test("writing a workflow and approving a gap's check are the user's; looking is anyone's", () => {
   const isUsers = (line) => usersDecision({ program: "oah", args: line.split(" ") }) !== null;

@@ -1,4 +1,5 @@
 // One task's state, folded from events as the store would give them.
+import "../../src/modes/index.ts";
 import { parseConfig } from "../../src/platform/config.ts";
 import { apply } from "../../src/task/fold.ts";
 import { initialState } from "../../src/task/state.ts";

@@ -1,8 +1,8 @@
 import { dirname } from "pathe";
+import { evidenceFolder, keptFolder } from "../../modes/browser/artifacts.ts";
 import { listFolder, lstat, remove, removeCheckout, scratchFolder } from "../../platform/files.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
-import { evidenceFolder, keptFolder } from "../../policy/browser/artifacts.ts";
 import { shelfOf, tryMove } from "../../review/spares.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { dataFolderOf } from "../../worktree/origin.ts";

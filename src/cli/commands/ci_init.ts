@@ -43,17 +43,21 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   const preview = [
     ...changes.filter(({ path }) => dryRun || due.includes(path)).flatMap(({ text }) => linesOf(text)),
     ...remarks,
-    ...describeChanges(session, planned, dryRun || !(yes || terminal.interactive) ? "Would" : "Will"),
+    ...describeChanges(
+      session,
+      planned,
+      dryRun || !(yes || terminal.user.reach === "terminal") ? "Would" : "Will",
+    ),
   ];
   if (dryRun || (due.length === 0 && !kept)) return { data, lines: [...preview, ...closing] };
   if (kept) return { data, refusal: kept };
-  if (!yes && !terminal.interactive) {
+  if (!yes && terminal.user.reach === "none") {
     const message = "There is no terminal to ask on. Nothing was written.";
     const next = "Add --yes to this command.";
     return { data, lines: preview, refusal: { code: "OAH_CI_UNCONFIRMED", message, next } };
   }
   if (!yes) {
-    terminal.show(preview);
+    terminal.user.show(preview);
     if (!await ask(terminal, `Write ${due.join(" and ")}?`, !force)) {
       refuse("OAH_SETUP_DECLINED", "Nothing was written.");
     }

@@ -1,19 +1,19 @@
 import { normalize } from "pathe";
+import { drive } from "../../app/drive.ts";
+import { landTask } from "../../app/land.ts";
 import { openRun } from "../../app/open.ts";
-import { withControl } from "../../loop/control.ts";
+import { NOBODY } from "../../app/user.ts";
 import { remove } from "../../platform/files.ts";
 import { shellWord } from "../../platform/shell_words.ts";
 import { linesOf } from "../../platform/text.ts";
 import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
-import { drive } from "../drive.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
-import { checkAndLand } from "./land.ts";
 
 async function playDemo(terminal: Terminal, folder: string, scripted: boolean): Promise<Result> {
   const session = await makeDemoProject(terminal, folder, scripted);
   // A real planner's checks are commands that nobody has read yet, so a person who is there is asked.
-  const yes = scripted || !terminal.interactive;
-  terminal.show([
+  const yes = scripted || terminal.user.reach === "none";
+  terminal.user.show([
     scripted
       ? "No model is involved: a script plays the engines. The checks, commits and landing are real."
       : "Your installed engines do the work.",
@@ -22,20 +22,16 @@ async function playDemo(terminal: Terminal, folder: string, scripted: boolean): 
     `$ oah run "${DEMO_REQUEST}"${yes ? " --yes" : ""}`,
   ]);
   const task = await openRun(session, { request: DEMO_REQUEST, task: "greet", yes });
-  const ran = await drive(terminal, task, {});
+  const ran = await drive(terminal.user, task, {});
   if (ran.success?.code !== "OAH_READY") {
     return { ...ran, next: `cd ${shellWord(session.root)}, then: oah status` };
   }
-  terminal.show([`${ran.success.code}: ${ran.success.message}`, "", "$ oah land"]);
+  terminal.user.show([`${ran.success.code}: ${ran.success.message}`, "", "$ oah land"]);
   const landing = {
     confirm: task.state.finishedAt!,
     acceptUnverifiedCi: "the demo's remote is a local folder",
   };
-  const landed = await withControl(
-    task,
-    "land",
-    (task) => checkAndLand({ ...terminal, interactive: false }, task, landing),
-  );
+  const landed = await landTask({ ...NOBODY, show: terminal.user.show }, task, landing);
   if (landed.refusal) return landed;
   const log = await session.git.run(["log", "--no-show-signature", "--format=  %h %s", "origin/main"]);
   return {

@@ -32,7 +32,7 @@ function installMissing(terminal: Terminal, { machine }: Diagnosis, yes?: boolea
   return act(
     terminal,
     actions,
-    (action) => yes || (terminal.interactive && ask(terminal, `${actionLine(action)}?`, true)),
+    (action) => yes || (terminal.user.reach === "terminal" && ask(terminal, `${actionLine(action)}?`, true)),
   );
 }
 

@@ -1,33 +1,30 @@
-import { resolve } from "pathe";
-import { type GapRequest, openGap } from "../../app/gap.ts";
+import type { DriveOptions } from "../../app/drive.ts";
+import { addGap, type GapRequest } from "../../app/gap.ts";
 import { type Gap, listGaps } from "../../modes/gap/list.ts";
 import { median } from "../../modes/optimize/noise.ts";
-import { refuse } from "../../platform/errors.ts";
-import { requireText } from "../../platform/files.ts";
+import type { Refusal } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { duration } from "../../platform/text.ts";
 import { inColumns } from "../columns.ts";
-import { drive, type DriveFlags } from "../drive.ts";
+import { wordsIn } from "../request.ts";
 import type { Handler } from "../result.ts";
 
 const HOUR_MS = 3_600_000;
 
-type AddFlags = Omit<GapRequest, "request"> & DriveFlags & { file?: string };
+const NO_REGRESSION: Refusal = {
+  code: "OAH_USAGE",
+  message: "Give the regression either in words or with --file.",
+  next: 'oah gap add "what went wrong"',
+};
 
-export const add: Handler<AddFlags> = async (terminal, flags, [words]) => {
-  if ((words === undefined) === (flags.file === undefined)) {
-    refuse("OAH_USAGE", "Give the regression either in words or with --file.", {
-      next: 'oah gap add "what went wrong"',
-    });
-  }
-  const request = words ?? requireText(resolve(terminal.cwd, flags.file!));
-  const task = await openGap(await openSession(terminal), { ...flags, request });
-  terminal.report({
-    kind: "did",
-    ok: true,
-    text: `gap recorded; task ${task.name} in ${task.state.worktree}`,
-  });
-  return await drive(terminal, task, flags);
+export const add: Handler<Omit<GapRequest, "request"> & DriveOptions & { file?: string }> = async (
+  terminal,
+  flags,
+  [words],
+) => {
+  const request = wordsIn(terminal, flags, words, NO_REGRESSION);
+  if (request === undefined) return { refusal: NO_REGRESSION };
+  return await addGap(terminal.user, await openSession(terminal), { ...flags, request });
 };
 
 function span(ms: number): string {

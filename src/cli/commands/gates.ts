@@ -1,3 +1,4 @@
+import { singleStep } from "../../app/drive.ts";
 import { checkStep, checkVerdict } from "../../app/single_steps.ts";
 import { attestGate, waiveGate } from "../../gates/consent.ts";
 import { findGate, type GateStatus } from "../../gates/status.ts";
@@ -9,7 +10,6 @@ import { openSession } from "../../platform/repository.ts";
 import { shellWord } from "../../platform/shell_words.ts";
 import type { Task } from "../../task/task.ts";
 import type { Handler, Result, Terminal } from "../result.ts";
-import { singleStep } from "../single_step.ts";
 import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
 
 export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; timeout?: number }> = async (
@@ -22,8 +22,8 @@ export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; tim
     const facts = await checkStep(task, { ...flags, timeoutSeconds: flags.timeout });
     const gates = gatesOf(facts);
     return {
-      data: { gates: gateData(facts.state, gates) },
-      lines: gateLines(facts.state, gates),
+      data: { gates: gateData(facts, gatesOf(facts)) },
+      lines: gateLines(facts),
       refusal: checkVerdict(facts),
     };
   });

@@ -107,9 +107,9 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   const { yes, dryRun, force } = flags;
   const wish: InitWish = { named: namedIn(flags), force, language: flags.lang };
   const questions = openQuestions(session, wish);
-  const isAsking = terminal.interactive && !yes && !dryRun;
+  const isAsking = terminal.user.reach === "terminal" && !yes && !dryRun;
   const tools = await checkEngines(session, wish);
-  terminal.show([...findingLines(tools), ""]);
+  terminal.user.show([...findingLines(tools), ""]);
   const plan = await planInit(session, {
     ...wish,
     answered: isAsking ? await askOptions(terminal, questions) : {},
@@ -134,7 +134,7 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   }
   const isShown = !yes && toWrite.length + toRemove.length + plan.actions.length > 0;
   if (isShown) {
-    terminal.show(["", ...planLines(session, plan, "Will"), ...obstacleLines(plan.obstacles), ""]);
+    terminal.user.show(["", ...planLines(session, plan, "Will"), ...obstacleLines(plan.obstacles), ""]);
     if (!isAsking) refuse("OAH_INIT_ANSWERS_REQUIRED", "Nothing was written, since that needs your yes.");
     if (!await ask(terminal, "Go ahead?", true)) {
       refuse("OAH_SETUP_DECLINED", "Nothing was written.", { next: "oah init" });
@@ -151,7 +151,7 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   const undone = acted.filter(({ result }) => result !== "done");
   const applied = await applyInit(session, plan, undone.map(({ action }) => action.option));
   const [written, removed] = [pathsOf(applied, "add", "update"), pathsOf(applied, "remove")];
-  if (isShown) terminal.show(["", `Changed ${count(unique([...written, ...removed]).length, "file")}.`]);
+  if (isShown) terminal.user.show(["", `Changed ${count(unique([...written, ...removed]).length, "file")}.`]);
   const committed = await offerCommit(terminal, session, isAsking, flags.commit);
   const failures = acted.flatMap(({ action, problem }) =>
     problem ? [{ option: action.option, problem }] : []

@@ -55,12 +55,12 @@ export const approve: Handler<{ check?: string; expect?: string; yes?: boolean }
       ? []
       : ["Without a check, every task will stop for your word. To give it one, add: --check COMMAND"],
   ];
-  if (!flags.yes && !terminal.interactive) {
+  if (!flags.yes && terminal.user.reach === "none") {
     refuse("OAH_LESSON_APPROVAL_REQUIRED", "Every later task would have to meet this gate:", {
       details: shown,
     });
   }
-  terminal.show(shown);
+  terminal.user.show(shown);
   if (
     !flags.yes &&
     !await (await import("../prompts.ts")).askYes(terminal.signal, "Hold every later task to this gate?")

@@ -1,4 +1,5 @@
 import { resolve } from "pathe";
+import { singleStep } from "../../app/drive.ts";
 import {
   checkPacket,
   lintLedger,
@@ -15,7 +16,6 @@ import type { Stated } from "../../task/difficulty.ts";
 import { intentProblem } from "../../task/intent.ts";
 import { showScope } from "../../task/scope.ts";
 import type { Handler } from "../result.ts";
-import { singleStep } from "../single_step.ts";
 import { namedTask, type TaskFlag, taskName } from "../tasks.ts";
 
 export const create: Handler<TaskFlag & Stated & { from?: string; scope?: string[] }> = async (

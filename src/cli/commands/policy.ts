@@ -1,6 +1,6 @@
 import { resolve } from "pathe";
 import { explainBranch, type Explained, explainTask } from "../../app/policy.ts";
-import { labelled } from "../../loop/confirmation.ts";
+import { labelled } from "../../loop/screen.ts";
 import { checked, refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { splitNul } from "../../platform/git.ts";

@@ -1,7 +1,7 @@
 import { waitUntilIdle } from "../../app/background.ts";
 import { addNote, entryLine, journal } from "../../app/journal.ts";
 import { awaitOutcome, cancelResult, outcome } from "../../app/outcome.ts";
-import { labelled } from "../../loop/confirmation.ts";
+import { labelled } from "../../loop/screen.ts";
 import { inspect } from "../../loop/status.ts";
 import { laneLines } from "../../modes/team/view.ts";
 import type { Handler } from "../result.ts";
@@ -19,15 +19,15 @@ export const watch: Handler<TaskFlag & { step?: string }> = async (terminal, fla
   const task = await namedTask(terminal, flags, args);
   if (flags.step !== undefined) {
     const { followStep } = await import("../../modes/team/follow.ts");
-    return await followStep(task, flags.step, terminal.show);
+    return await followStep(task, flags.step, terminal.user.show);
   }
   if (task.isRunning) {
     const steps = labelled("Steps", laneLines(task.state, true));
-    terminal.show([`Watching ${task.name}. Ctrl-C stops only the watching.`, ...steps]);
+    terminal.user.show([`Watching ${task.name}. Ctrl-C stops only the watching.`, ...steps]);
   }
   let seen = 0;
-  const follow = () => {
-    const fresh = journal(task, seen);
+  const follow = async () => {
+    const fresh = await journal(task, seen);
     if (fresh.length === 0) return;
     const past = fresh.filter(({ progress }) => progress.kind !== "doing");
     for (const { progress } of seen === 0 ? past.slice(-REPLAYED_ENTRIES) : past) terminal.report(progress);
@@ -57,7 +57,7 @@ export const log: Handler<TaskFlag & { message?: string }> = async (terminal, fl
   const task = await namedTask(terminal, flags, args);
   if (flags.message !== undefined) {
     addNote(task, flags.message);
-    const isReady = (await inspect(task)).step.kind === "ready";
+    const isReady = (await inspect(task)).next.kind === "ready";
     return {
       data: { task: task.name },
       lines: [
@@ -68,7 +68,7 @@ export const log: Handler<TaskFlag & { message?: string }> = async (terminal, fl
       next: isReady ? `oah fix ${task.name} "what to change"` : undefined,
     };
   }
-  const entries = journal(task);
+  const entries = await journal(task);
   return {
     data: {
       task: task.name,

@@ -1,5 +1,6 @@
 import { resolve } from "pathe";
 import { sendToBackground } from "../../app/background.ts";
+import { singleStep } from "../../app/drive.ts";
 import { callStep, type ReviewOptions, reviewStep } from "../../app/engine_steps.ts";
 import { finishStep } from "../../app/single_steps.ts";
 import { reviewLines } from "../../loop/summary.ts";
@@ -11,7 +12,6 @@ import type { Asked } from "../../routing/judge.ts";
 import { routeData } from "../../routing/route.ts";
 import type { Task } from "../../task/task.ts";
 import type { Handler, Result } from "../result.ts";
-import { singleStep } from "../single_step.ts";
 import { namedTask, type TaskFlag } from "../tasks.ts";
 
 interface CallFlags extends TaskFlag, Asked {

@@ -16,8 +16,8 @@ const incomplete = (problems: Refusal[]): Refusal | null =>
   };
 
 async function confirm(terminal: Terminal, plan: string[], again: string): Promise<void> {
-  terminal.show([...plan, ""]);
-  if (!terminal.interactive) {
+  terminal.user.show([...plan, ""]);
+  if (terminal.user.reach === "none") {
     refuse("OAH_UNINSTALL_UNCONFIRMED", "Nothing was removed, since that needs your yes.", {
       next: `${again} --yes`,
     });

@@ -68,7 +68,13 @@ export const log: Handler<LogFlags> = async (terminal, { body, date, kind, task:
   if (task && date !== undefined) refuse("OAH_USAGE", `The record of ${task.name} has that task's own date.`);
   if (task) {
     // An agent runs this command too, and its words must not pass for the user's.
-    const line = addRemark(wiki, task, { title, body }, terminal.interactive ? USER : AGENT, kind);
+    const line = addRemark(
+      wiki,
+      task,
+      { title, body },
+      terminal.user.reach === "terminal" ? USER : AGENT,
+      kind,
+    );
     return { data: { task: task.name }, lines: [line] };
   }
   const isDue = isRolloverDue(wiki, addLogEntry(wiki, { title, body, kind }, date));
@@ -103,7 +109,7 @@ export const maintain: Handler<TaskFlag> = async (terminal, flags) => {
   const task = taskHere(wiki, flags.task);
   if (task) {
     const [{ singleStep }, { recordStep }] = await Promise.all([
-      import("../single_step.ts"),
+      import("../../app/drive.ts"),
       import("../../app/single_steps.ts"),
     ]);
     return await singleStep(task, async (task) => {

@@ -1,4 +1,5 @@
-import { command, group, many, oneOf } from "../spec.ts";
+import { many, oneOf } from "../../platform/flags.ts";
+import { command, group } from "../spec.ts";
 
 const rules = () => import("../commands/rules.ts");
 const lang = oneOf(["en", "ko"], "The language (default: the block's own, else en)");

@@ -1,4 +1,5 @@
-import { command, text, toggle } from "../spec.ts";
+import { text, toggle, usersOnly } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 
 export const ciCheckRoutes = {
   check: command({
@@ -9,7 +10,10 @@ export const ciCheckRoutes = {
     flags: {
       base: text("sha", "The commit whose rules judge the change"),
       head: text("sha", "The commit to judge"),
-      gates: toggle("Also run the base's standing gates and the branch's own checks, unasked"),
+      gates: usersOnly(
+        "run a branch's checks unapproved",
+        toggle("Also run the base's standing gates and the branch's own checks, unasked"),
+      ),
     },
     load: async () => (await import("../commands/ci_check.ts")).check,
   }),

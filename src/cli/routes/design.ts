@@ -1,4 +1,5 @@
-import { command, taskName, text, toggle } from "../spec.ts";
+import { text, toggle, usersOnly } from "../../platform/flags.ts";
+import { command, taskName } from "../spec.ts";
 import { running } from "./flags.ts";
 
 const { maxCalls, maxMinutes, maxUsd, floor } = running;
@@ -12,7 +13,10 @@ export const designRoutes = {
     flags: {
       file: text("path", "Read the request from a file"),
       task: taskName("Name the task (default: from the request)"),
-      yes: toggle("Take each recommended answer, and list it as an assumption"),
+      yes: usersOnly(
+        "accept a plan and approve its checks unseen",
+        toggle("Take each recommended answer, and list it as an assumption"),
+      ),
       base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
       here: toggle("Work on this checkout's current branch"),
       firstCommit: toggle("In an empty repository, make an empty first commit"),

@@ -1,5 +1,5 @@
+import { oneOf } from "../../platform/flags.ts";
 import { AXES } from "../../task/axes.ts";
-import { oneOf } from "../spec.ts";
 
 const tiers = (brief: string) => oneOf(["low", "medium", "high", "max"], brief);
 

@@ -1,4 +1,5 @@
-import { amount, command, text } from "../spec.ts";
+import { amount, text } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 
 const FILE = { file: "A UTF-8 text file in this worktree" };
 

@@ -1,7 +1,10 @@
-import { command, group, many, taskName, text, toggle } from "../spec.ts";
+import { many, text, toggle, usersOnly } from "../../platform/flags.ts";
+import { command, group, taskName } from "../spec.ts";
 import { task } from "./flags.ts";
 
 const evidence = () => import("../commands/evidence.ts");
+// A report, or a command other than the configured one, is taken at its word.
+const VOUCHES = "vouch for browser evidence";
 const flags = {
   task,
   here: toggle("This checkout's files, although a task is open"),
@@ -20,7 +23,10 @@ export const evidenceRoutes = {
       flags: {
         ...flags,
         task: taskName("Default: this worktree's task or the only open one; with none open, this checkout"),
+        base: usersOnly(VOUCHES, flags.base),
+        flow: usersOnly(VOUCHES, flags.flow),
       },
+      usersOnlyArgs: VOUCHES,
       load: async () => (await evidence()).record,
     }),
     verify: command({

@@ -1,4 +1,5 @@
-import { amount, command, text, toggle, whole } from "../spec.ts";
+import { amount, text, toggle, whole } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 
 export const factoryRoutes = {
   factory: command({
@@ -17,6 +18,8 @@ export const factoryRoutes = {
       maxMinutes: amount("n", "Its limit on working time (default 480)"),
       maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
     },
+    usersOnly: "accept plans and push branches for the repository's issues, unseen",
+    unless: "list",
     load: async () => (await import("../commands/factory.ts")).factory,
   }),
 };

@@ -1,4 +1,5 @@
-import { amount, many, taskName, text, toggle, whole } from "../spec.ts";
+import { amount, changesBudget, many, text, toggle, usersOnly, whole } from "../../platform/flags.ts";
+import { taskName } from "../spec.ts";
 import { floor } from "./difficulty.ts";
 
 // Arguments and flags that several commands share.
@@ -10,15 +11,22 @@ export const scope = many("path", "A folder or file that may change; `repo` for 
 export const ttlHours = amount("hours", "How long the lease lasts (default 4, at most 168)");
 export const timeoutSeconds = amount("seconds", "End the engine call after this long");
 export const noWait = toggle("Refuse, instead of waiting, while another task holds the paths");
-export const offline = toggle("Go on without asking the remote for teammates' leases; this is recorded");
+export const offline = usersOnly(
+  "work without asking for teammates' leases",
+  toggle("Go on without asking the remote for teammates' leases; this is recorded"),
+);
 export const background = toggle("Go on without this terminal; see `oah watch` and `oah wait`");
-/** For every command that sets the run loop going. */
-export const running = {
-  background,
+const limits = {
   maxCalls: whole("n", "The task's limit on engine calls (default 60)"),
   maxMinutes: amount("n", "Its limit on working time (default 480)"),
   maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
-  floor,
-  noWait,
-  offline,
+};
+/** For a command that opens a task and runs it. */
+export const starting = { background, ...limits, floor, noWait, offline };
+/** For a command that runs a task which has its limits already. */
+export const running = {
+  ...starting,
+  maxCalls: changesBudget(limits.maxCalls),
+  maxMinutes: changesBudget(limits.maxMinutes),
+  maxUsd: changesBudget(limits.maxUsd),
 };

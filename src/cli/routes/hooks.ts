@@ -1,4 +1,5 @@
-import { command, group, toggle } from "../spec.ts";
+import { toggle } from "../../platform/flags.ts";
+import { command, group } from "../spec.ts";
 
 const hooks = () => import("../commands/hooks.ts");
 const KINDS = { "[kind...]": "claude, codex, git, or one hook such as stop or pre-push (default: all)" };

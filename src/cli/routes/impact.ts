@@ -1,4 +1,5 @@
-import { amount, command, many, text, toggle } from "../spec.ts";
+import { amount, many, text, toggle } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 
 export const impactRoutes = {
   impact: command({

@@ -1,5 +1,6 @@
 import { buildRouteMap } from "@stricli/core";
-import { command, oneOf, text, toggle } from "../spec.ts";
+import { oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 import { TASK, task } from "./flags.ts";
 
 const lessons = () => import("../commands/lessons.ts");
@@ -28,18 +29,21 @@ export const learningRoutes = {
         brief: "Raise a lesson by one level",
         args: LESSON,
         flags: {},
+        usersOnly: "promote a lesson",
         load: async () => (await lessons()).promote,
       }),
       demote: command({
         brief: "Lower a lesson by one level",
         args: LESSON,
         flags: {},
+        usersOnly: "demote a lesson",
         load: async () => (await lessons()).demote,
       }),
       forget: command({
         brief: "Drop a lesson, so that its count starts again",
         args: LESSON,
         flags: {},
+        usersOnly: "forget a lesson",
         load: async () => (await lessons()).forget,
       }),
       approve: command({
@@ -50,6 +54,7 @@ export const learningRoutes = {
           expect: text("text", "What its output must contain"),
           yes: toggle("Write without asking"),
         },
+        usersOnly: "approve a lesson",
         load: async () => (await lessons()).approve,
       }),
       export: command({
@@ -86,7 +91,10 @@ export const learningRoutes = {
         args: { "[name...]": "A skill of oah's, or one in the repository that --from names" },
         flags: {
           all: toggle("Every skill that there is"),
-          from: text("address", "A git repository: an https or ssh address, or a folder"),
+          from: usersOnly(
+            "install skills from another source",
+            text("address", "A git repository: an https or ssh address, or a folder"),
+          ),
           ref: text("ref", "Its branch, tag or whole commit id (default: its default branch)"),
           ...where,
           dryRun: toggle("Only show what would be installed"),
@@ -97,6 +105,7 @@ export const learningRoutes = {
         brief: "Refresh oah's installed skills, and show which of the others have a newer commit",
         args: { "[name...]": "Only these. A third party's pin moves only when it is named" },
         flags: { check: toggle("Change nothing"), ...where },
+        usersOnly: "install skills from another source",
         load: async () => (await skills()).update,
       }),
       remove: command({

@@ -1,5 +1,6 @@
 import { buildRouteMap } from "@stricli/core";
-import { command, many, oneOf, text, toggle } from "../spec.ts";
+import { many, oneOf, text, toggle } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 import { axes, tier } from "./difficulty.ts";
 import { TASK, task } from "./flags.ts";
 

@@ -1,6 +1,7 @@
-import { command, group, many, text, toggle } from "../spec.ts";
+import { many, text, toggle, usersOnly } from "../../platform/flags.ts";
+import { command, group } from "../spec.ts";
 import { ciCheckRoutes } from "./ci_check.ts";
-import { running, task } from "./flags.ts";
+import { starting, task } from "./flags.ts";
 
 const gap = () => import("../commands/gap.ts");
 const policy = () => import("../commands/policy.ts");
@@ -36,13 +37,16 @@ export const policyRoutes = {
       args: { "[regression]": "What went wrong, in your own words" },
       flags: {
         file: text("path", "Read it from a file"),
-        check: text("command", "A command that fails because of it, in place of the planner's"),
+        check: usersOnly(
+          "approve a gap's checks",
+          text("command", "A command that fails because of it, in place of the planner's"),
+        ),
         expect: text("text", "What that command prints when all is well"),
         task: text("name", "Name the task (default: from your words)"),
-        yes: toggle("Accept the drafted intent and approve its checks"),
+        yes: usersOnly("approve a gap's checks", toggle("Accept the drafted intent and approve its checks")),
         base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
         here: toggle("Work on this checkout's current branch"),
-        ...running,
+        ...starting,
       },
       load: async () => (await gap()).add,
     }),
@@ -66,6 +70,8 @@ export const policyRoutes = {
         dryRun: toggle("Only show the workflow and the ruleset"),
         force: toggle("Replace a workflow that you wrote or edited"),
       },
+      usersOnly: "write a workflow for GitHub",
+      unless: "dryRun",
       load: async () => (await import("../commands/ci_init.ts")).init,
     }),
     ...ciCheckRoutes,

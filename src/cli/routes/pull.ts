@@ -1,4 +1,5 @@
-import { command, toggle } from "../spec.ts";
+import { toggle } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 import { TASK, task } from "./flags.ts";
 
 export const pullRoutes = {
@@ -11,6 +12,7 @@ export const pullRoutes = {
       yes: toggle("Push without asking"),
       draft: toggle("Open it as a draft"),
     },
-    load: async () => (await import("../commands/pull.ts")).pullRequest,
+    usersOnly: "push a task and open its pull request",
+    load: async () => (await import("../commands/pr.ts")).pr,
   }),
 };

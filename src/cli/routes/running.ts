@@ -1,19 +1,13 @@
-import { LAUNCHERS } from "../../modes/team/state.ts";
-import { amount, command, many, oneOf, text, toggle, whole } from "../spec.ts";
+import { MODES } from "../../modes/index.ts";
+import { amount, type Flag, many, oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 import { tier } from "./difficulty.ts";
-import { running, TASK, task, timeoutSeconds } from "./flags.ts";
+import { running, starting, TASK, task, timeoutSeconds } from "./flags.ts";
 
-const asking = () => import("../commands/asking.ts");
 const steering = () => import("../commands/steering.ts");
 
-const tries = whole("n", "With --optimize: how many attempts in all (default 20)");
-
-const launcher = oneOf([...LAUNCHERS], "With --team: where each worker is shown (default process)");
-const evolving = {
-  evolve: toggle("Grow the spec and build again, until it stops changing"),
-  maxGenerations: whole("n", "With --evolve: how many generations at most (default 5)"),
-  approveNewChecks: toggle("With --evolve: let the checks that it adds run unasked"),
-};
+const flagsOfModes = (command: "run" | "resume"): Record<never, Flag> =>
+  Object.assign({}, ...MODES.map(({ flags }) => flags?.[command]));
 
 export const runningRoutes = {
   run: command({
@@ -24,23 +18,17 @@ export const runningRoutes = {
     flags: {
       file: text("path", "Read the request from a file"),
       task: text("name", "Name the task (default: from the request)"),
-      yes: toggle("Accept the drafted intent and approve its checks"),
+      yes: usersOnly(
+        "accept a plan and approve its checks unseen",
+        toggle("Accept the drafted intent and approve its checks"),
+      ),
       base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
       here: toggle("Work on this checkout's current branch"),
       firstCommit: toggle("In an empty repository, make an empty first commit"),
-      ...evolving,
-      team: whole("n", "Plan the work as steps, and run up to this many workers at a time"),
-      launcher,
-      optimize: text("command", "Run experiments on the number that this command prints last"),
-      minimize: toggle("With --optimize: lower is better"),
-      maximize: toggle("With --optimize: higher is better"),
-      direction: text("path", "With --optimize: a file of directions, read anew for each attempt"),
-      protect: many("path", "With --optimize: one more file or folder that no worker may change"),
-      repeats: whole("n", "With --optimize: runs of each side of a comparison (default 5)"),
-      tries,
-      ...running,
+      ...flagsOfModes("run"),
+      ...starting,
     },
-    load: async () => (await asking()).run,
+    load: async () => (await import("../commands/run.ts")).run,
   }),
   land: command({
     brief: "Check everything again, and land the reviewed commit",
@@ -49,18 +37,26 @@ export const runningRoutes = {
       task,
       check: toggle("Only show the checks"),
       merge: toggle("Check, confirm and land (the default)"),
-      confirm: text("sha", "The full id of the commit, in place of typing y"),
-      push: toggle("Push the task's branch, with a pull request where one is needed, and wait for CI"),
+      confirm: usersOnly("land a task", text("sha", "The full id of the commit, in place of typing y")),
+      push: usersOnly(
+        "land a task",
+        toggle("Push the task's branch, with a pull request where one is needed, and wait for CI"),
+      ),
       wait: toggle("Wait for CI on a commit that is pushed"),
       method: oneOf(
         ["merge", "squash", "rebase"],
         "Merge the pull request this way (default: the first that is allowed)",
       ),
       timeoutSeconds: amount("seconds", "How long to wait for CI (default 3600)"),
-      acceptUnverifiedCi: text("why", "Land this commit although CI could not be verified"),
+      acceptUnverifiedCi: usersOnly(
+        "land a task",
+        text("why", "Land this commit although CI could not be verified"),
+      ),
       offline: toggle("With --check: ask neither the remote nor GitHub"),
     },
-    load: async () => (await import("../commands/land.ts")).landTask,
+    usersOnly: "land a task",
+    unless: "check",
+    load: async () => (await import("../commands/land.ts")).land,
   }),
   status: command({
     brief: "Show open tasks, their leases and their next steps",
@@ -77,14 +73,14 @@ export const runningRoutes = {
     args: TASK,
     flags: {
       task,
-      yes: toggle("Accept the drafted intent and approve its checks"),
-      ...evolving,
-      tries,
-      team: whole("n", "For a team: how many workers at a time from now on"),
-      launcher,
+      yes: usersOnly(
+        "accept a plan and approve its checks unseen",
+        toggle("Accept the drafted intent and approve its checks"),
+      ),
+      ...flagsOfModes("resume"),
       ...running,
     },
-    load: async () => (await asking()).resume,
+    load: async () => (await import("../commands/resume.ts")).resume,
   }),
   answer: command({
     brief: "Answer the question that a task stopped at, and go on",
@@ -101,7 +97,8 @@ export const runningRoutes = {
       timeout: text("time", "With amend: its time limit, such as 45m"),
       ...running,
     },
-    load: async () => (await asking()).answer,
+    usersOnly: "answer a question that oah has for you",
+    load: async () => (await import("../commands/answer.ts")).answer,
   }),
   watch: command({
     brief: "Follow a task live, until it is ready or needs you",
@@ -144,7 +141,10 @@ export const runningRoutes = {
     args: { ...TASK, "[text]": "What should change" },
     flags: {
       task,
-      fromPr: toggle("Correct the pull request's failed checks and open threads, and push after a yes"),
+      fromPr: usersOnly(
+        "correct a pull request, push to it and resolve its bots' threads",
+        toggle("Correct the pull request's failed checks and open threads, and push after a yes"),
+      ),
       yes: toggle("With --from-pr: push without asking"),
       wait: toggle("With --from-pr: wait for CI, then resolve the bots' threads that were addressed"),
       finding: many("id", "Correct only this finding"),
@@ -153,12 +153,12 @@ export const runningRoutes = {
       timeoutSeconds,
       ...running,
     },
-    load: async () => (await asking()).fix,
+    load: async () => (await import("../commands/fix.ts")).fix,
   }),
   sync: command({
     brief: "Rebase onto the moved target branch, then check and review again",
     args: TASK,
     flags: { task, ...running },
-    load: async () => (await asking()).sync,
+    load: async () => (await import("../commands/sync.ts")).sync,
   }),
 };

@@ -1,4 +1,5 @@
-import { command, oneOf, text, toggle } from "../spec.ts";
+import { oneOf, text, toggle } from "../../platform/flags.ts";
+import { command } from "../spec.ts";
 
 const OPTIONS = {
   Rules: "the rules block in AGENTS.md and the oah skill",

@@ -1,5 +1,6 @@
 import { buildRouteMap } from "@stricli/core";
-import { amount, command, group, many, oneOf, text, toggle } from "../spec.ts";
+import { amount, many, oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
+import { command, group } from "../spec.ts";
 import { axes, floor, tier } from "./difficulty.ts";
 import { agent, background, offline, scope, TASK, task, timeoutSeconds, ttlHours } from "./flags.ts";
 
@@ -49,6 +50,7 @@ export const stepRoutes = {
       brief: "Accept the intent and scope as they now stand",
       args: TASK,
       flags: { task },
+      usersOnly: "accept a task's intent",
       load: async () => (await packets()).accept,
     }),
   }),
@@ -78,7 +80,10 @@ export const stepRoutes = {
       agent,
       reason: text("text", "Recorded with the release"),
       force: toggle("Also where another agent or worktree holds it"),
-      teammate: toggle("End the shared claim of this name that another clone holds"),
+      teammate: usersOnly(
+        "end a teammate's lease",
+        toggle("End the shared claim of this name that another clone holds"),
+      ),
       abandon: toggle("Close the task for good, in any state; any work is kept"),
     },
     load: async () => (await leases()).release,
@@ -124,7 +129,7 @@ export const stepRoutes = {
       args: TASK,
       flags: {
         task,
-        approve: toggle("Approve the checks as they are written"),
+        approve: usersOnly("approve a task's checks", toggle("Approve the checks as they are written")),
         rerun: toggle("Ignore stored evidence"),
         timeout: amount("seconds", "Time limit for each check, this once"),
       },
@@ -134,12 +139,14 @@ export const stepRoutes = {
       brief: "Vouch for a gate that has no check",
       args: { ...TASK, "[gate]": "Such as G2", "[text]": "What you saw" },
       flags: { task, evidence: text("text", "What you saw, in place of the argument") },
+      usersOnly: "attest a gate",
       load: async () => (await gates()).attest,
     }),
     waive: command({
       brief: "Go on without a gate, for this task only",
       args: { ...TASK, "[gate]": "Such as G2 or S1", "[text]": "Why" },
       flags: { task, reason: text("text", "Why, in place of the argument") },
+      usersOnly: "waive a gate",
       load: async () => (await gates()).waive,
     }),
   }),
@@ -181,9 +188,18 @@ export const stepRoutes = {
         args: TASK,
         flags: {
           task,
-          decision: text("text", "Your ruling on the findings that stopped the review"),
-          extraRound: toggle("Allow one round more than [review] max_rounds"),
-          extraAttempt: toggle("Allow one more attempt after failed calls"),
+          decision: usersOnly(
+            "decide on a review's findings",
+            text("text", "Your ruling on the findings that stopped the review"),
+          ),
+          extraRound: usersOnly(
+            "allow more reviews than the limit",
+            toggle("Allow one round more than [review] max_rounds"),
+          ),
+          extraAttempt: usersOnly(
+            "allow more reviews than the limit",
+            toggle("Allow one more attempt after failed calls"),
+          ),
           tier,
           timeoutSeconds,
         },

@@ -1,4 +1,5 @@
-import { amount, command, group, many, oneOf, taskName, text, toggle } from "../spec.ts";
+import { amount, many, oneOf, text, toggle } from "../../platform/flags.ts";
+import { command, group, taskName } from "../spec.ts";
 
 const wiki = () => import("../commands/wiki.ts");
 

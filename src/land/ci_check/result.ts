@@ -1,4 +1,4 @@
-import { labelled } from "../../loop/confirmation.ts";
+import { labelled } from "../../loop/screen.ts";
 import type { Result } from "../../platform/result.ts";
 import { capped, count, shortSha } from "../../platform/text.ts";
 import { followUps } from "../../task/review_state.ts";

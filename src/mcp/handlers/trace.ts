@@ -1,5 +1,5 @@
 import { entryLine, journal } from "../../app/journal.ts";
-import { labelled } from "../../loop/confirmation.ts";
+import { labelled } from "../../loop/screen.ts";
 import { count, duration, unique } from "../../platform/text.ts";
 import { callsIn, costOf, tokensOf } from "../../report/cost.ts";
 import { type Span, spansOf, timeOf } from "../../report/spans.ts";
@@ -25,13 +25,16 @@ function spendLines(calls: Span[]): string[] {
   return [...stages, spendLine("total", calls)];
 }
 
-export const trace: ToolHandler<{ task?: string; page?: number }> = (call, { task: name, page = 1 }) => {
+export const trace: ToolHandler<{ task?: string; page?: number }> = async (
+  call,
+  { task: name, page = 1 },
+) => {
   const task = findTask(call, name);
   const spans = spansOf(call.store.history<TaskEvent>(task.name), task.isRunning ? Date.now() : null);
   const lines = [
     ...labelled("Spend", spendLines(callsIn(spans))),
     "Timeline",
-    ...journal(task).flatMap(entryLine),
+    ...(await journal(task)).flatMap(entryLine),
   ];
   return { lines: pageOf(lines, page, "page") };
 };

@@ -1,10 +1,9 @@
 // What the base's policy asks of a task in a browser, and what has been shown.
 import { failureSignature } from "../../gates/signature.ts";
-import type { Change } from "../../platform/git.ts";
 import { sha256 } from "../../platform/text.ts";
-import { type Verification, verifyFlows } from "../../policy/browser/verify.ts";
-import { demandsOf, parsePolicy, type Policy } from "../../policy/policy.ts";
+import type { Policy } from "../../policy/policy.ts";
 import type { Task } from "../../task/task.ts";
+import { type Verification, verifyFlows } from "./verify.ts";
 
 export interface Browser extends Verification {
   /** What gets the evidence, if anything is configured. */
@@ -28,15 +27,12 @@ export function lacksOf({ last, verdicts }: Verification): string[] {
   return isRunAtFault ? last.details : lacking.map(({ name, lack }) => `${name}: ${lack}`);
 }
 
-/** Undefined where the change needs no flow. */
 export async function browserFacts(
   task: Task,
   content: string,
-  changes: Change[],
-): Promise<Browser | undefined> {
-  const policy = parsePolicy(task.state.rules.policy);
-  const { browserFlows } = demandsOf(policy, changes.map(({ path }) => path));
-  if (browserFlows.length === 0) return undefined;
+  policy: Policy,
+  browserFlows: string[],
+): Promise<Browser> {
   const verification = await verifyFlows(task.session, content, policy, browserFlows);
   const lacks = lacksOf(verification);
   const signature = await failureSignature("", lacks.join("\n"));

@@ -1,8 +1,8 @@
 // Browser evidence in the run loop. To a repair, and to the signs of being stuck, it is one more standing gate.
 import type { GateStatus } from "../../gates/status.ts";
 import type { Facts } from "../../loop/facts.ts";
-import { RETRY } from "../../loop/rules.ts";
-import type { Stop } from "../../loop/stop.ts";
+import { type Due, freeStep, paidStep, type Step } from "../../loop/step.ts";
+import { retry, type Stop } from "../../loop/stop.ts";
 import { afterFailure } from "../../loop/stuck.ts";
 import { lastLines } from "../../platform/text.ts";
 import type { Approach } from "../../task/events.ts";
@@ -10,11 +10,20 @@ import type { Browser } from "./facts.ts";
 
 export const BROWSER_GATE = "browser-flows";
 
-export type BrowserAction = { kind: "browse" } | {
-  kind: "mend-flows";
-  gate: GateStatus;
-  approach: Approach | null;
-};
+const work = () => import("./perform.ts");
+
+const BROWSE = freeStep(
+  "browse",
+  "run the browser flows",
+  async (task, facts) => await (await work()).browse(task, facts, facts.browser!.command!),
+);
+
+const repairFlows = (gate: GateStatus, approach: Approach | null): Step =>
+  paidStep(
+    "mend-flows",
+    "repair a browser flow",
+    async (task, facts) => await (await work()).repairFlows(task, facts, gate, approach),
+  );
 
 function asGate({ command, last, lacks, signature, verdicts }: Browser): GateStatus {
   const check = { command: command!, expect: null, cwd: null, inputs: [], timeoutSeconds: null };
@@ -35,24 +44,24 @@ function asGate({ command, last, lacks, signature, verdicts }: Browser): GateSta
 }
 
 /** Where a command is configured, oah runs it once the gates pass, and has what it finds corrected. */
-export function untilFlowsPass(facts: Facts): BrowserAction | Stop | null {
+export function untilFlowsPass(facts: Facts): Due {
   const { browser, state } = facts;
   if (!browser?.command || browser.lacks.length === 0) return null;
   const { last, command, verdicts, lacks } = browser;
   const isAltered = verdicts.some(({ isAltered }) => isAltered);
-  if (!last || !browser.hasRun || last.id < state.retryAfter || isAltered) return { kind: "browse" };
+  if (!last || !browser.hasRun || last.id < state.retryAfter || isAltered) return BROWSE;
   if (last.outcome === "timeout" || last.outcome === "unrunnable") {
     return {
       code: "OAH_EVIDENCE_UNRUNNABLE",
       message: "The browser tests could not run. That says nothing about the work, so nothing was corrected.",
       details: [`$ ${command}`, ...lacks, ...lastLines(last.output, 10).map((line) => `    | ${line}`)],
-      choices: [RETRY],
+      choices: [retry()],
       next: `Or with another command: oah evidence record --task ${state.name} -- COMMAND`,
     };
   }
   const gate = asGate(browser);
   const way = afterFailure(facts, [gate]);
-  if (!("code" in way)) return { kind: "mend-flows", gate, ...way };
+  if (!("code" in way)) return repairFlows(gate, way.approach);
   // The policy is the repository's, so no one task can waive it.
   const choices = way.choices.filter(({ name }) => name !== "waive");
   return {

@@ -1,16 +1,18 @@
 // Getting a task's browser evidence. The caller holds the task.
 import flowsBrief from "../../../templates/briefs/flows.md" with { type: "text" };
 import { takeCheckSlot } from "../../gates/check.ts";
+import type { GateStatus } from "../../gates/status.ts";
 import { type Facts, observeWork } from "../../loop/facts.ts";
 import { doJob, repairJob } from "../../loop/jobs.ts";
 import { capped, duration, fill } from "../../platform/text.ts";
-import type { BrowserRun } from "../../policy/browser/verify.ts";
+import type { Approach } from "../../task/events.ts";
 import type { Task } from "../../task/task.ts";
 import { beginCommand, endCheck } from "../../worktree/commands.ts";
 import { withNet } from "../../worktree/net/net.ts";
 import { withoutPush } from "../../worktree/no_push.ts";
-import { BROWSER_GATE, type BrowserAction } from "./next.ts";
+import { BROWSER_GATE } from "./next.ts";
 import { runCommand } from "./run.ts";
+import type { BrowserRun } from "./verify.ts";
 
 /** Runs the command as a check is run: in its turn, unable to push, and cleaned up after. */
 export async function browse(
@@ -53,10 +55,14 @@ export async function browse(
   return { run, facts };
 }
 
-export async function performInBrowser(task: Task, facts: Facts, action: BrowserAction): Promise<unknown> {
-  const { command, verdicts, expected } = facts.browser!;
-  if (action.kind === "browse") return await browse(task, facts, command!);
-  const job = repairJob(facts, [action.gate], action.approach);
+export async function repairFlows(
+  task: Task,
+  facts: Facts,
+  gate: GateStatus,
+  approach: Approach | null,
+): Promise<unknown> {
+  const { verdicts, expected } = facts.browser!;
+  const job = repairJob(facts, [gate], approach);
   const flows = verdicts.map(({ name }) =>
     `- ${name}${Object.hasOwn(expected, name) ? ` ${JSON.stringify(expected[name])}` : ""}`
   );

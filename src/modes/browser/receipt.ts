@@ -2,10 +2,10 @@
 import type { Facts } from "../../loop/facts.ts";
 import type { Session } from "../../platform/repository.ts";
 import { unique } from "../../platform/text.ts";
-import { judgeFlows, namesThatHold } from "../../policy/browser/flows.ts";
-import { verifyFlows } from "../../policy/browser/verify.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Receipt } from "../../receipts/receipt.ts";
+import { judgeFlows, namesThatHold } from "./flows.ts";
+import { verifyFlows } from "./verify.ts";
 
 /** The flows that hold for the task's content. What the policy itself spells out needs no cleaning. */
 export function flowsForReceipt(

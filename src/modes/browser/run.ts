@@ -11,12 +11,12 @@ import { maskedEnd, masker } from "../../platform/secrets.ts";
 import { realPath } from "../../platform/site.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
 import { among, capped, sha256 } from "../../platform/text.ts";
-import { evidenceFolder, keepArtifacts } from "../../policy/browser/artifacts.ts";
-import { changedSince } from "../../policy/browser/freshness.ts";
-import { faultsOf, flowsOf, parseReport } from "../../policy/browser/report.ts";
-import type { Report } from "../../policy/browser/test_run.ts";
-import type { BrowserRun } from "../../policy/browser/verify.ts";
 import { wikiFolderIn } from "../../task/content.ts";
+import { evidenceFolder, keepArtifacts } from "./artifacts.ts";
+import { changedSince } from "./freshness.ts";
+import { faultsOf, flowsOf, parseReport } from "./report.ts";
+import type { Report } from "./test_run.ts";
+import type { BrowserRun } from "./verify.ts";
 
 const MAX_REPORT_BYTES = 32 << 20;
 /** A manifest may give its time in whole seconds. */

@@ -1,5 +1,5 @@
 import { count } from "../../platform/text.ts";
-import type { Verified } from "../../policy/browser/verify.ts";
+import type { Verified } from "./verify.ts";
 
 export function flowLine({ name, lack, flow }: Verified): string {
   if (lack !== null || !flow) return `not verified  ${name}: ${lack}`;

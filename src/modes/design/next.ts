@@ -1,20 +1,75 @@
-// The design conversation's part of `nextStep`.
-import { labelled } from "../../loop/confirmation.ts";
+// The design conversation's steps and questions.
 import type { Facts } from "../../loop/facts.ts";
-import { DISCARD } from "../../loop/rules.ts";
-import type { Choice, Stop } from "../../loop/stop.ts";
-import type { Refusal } from "../../platform/errors.ts";
+import { labelled } from "../../loop/screen.ts";
+import { type Due, freeStep } from "../../loop/step.ts";
+import { acceptPlan, type Answer, type Choice, DISCARD, type Stop } from "../../loop/stop.ts";
+import { type Refusal, refuse } from "../../platform/errors.ts";
 import { packetFile } from "../../platform/paths.ts";
-import type { TaskState } from "../../task/state.ts";
+import { masker } from "../../platform/secrets.ts";
+import type { Task } from "../../task/task.ts";
+import { storable } from "../../wiki/markdown.ts";
 import { isClear, MAX_AMBIGUITY, shortfallOf, trendOf } from "./ambiguity.ts";
 import { assumptionOn, openQuestions, rulingOn } from "./decisions.ts";
-import type { DesignState, Question } from "./state.ts";
+import type { DesignEvent, DesignState, Question, Reply } from "./state.ts";
+import { choiceIn } from "./words.ts";
 
-export type DesignStep = { kind: "assume" | "conclude" } | { kind: "stop"; stop: Stop };
+const answering = () => import("./perform.ts");
 
-const BACK: Choice = { name: "back", does: "go back one question; its answer stays unless you change it" };
-const ASK: Choice = { name: "ask", does: "go through the open questions one at a time" };
-const OVERRIDE: Choice = { name: "override", does: "go on in spite of the ambiguity, which is recorded" };
+const ASSUME = freeStep(
+  "assume",
+  "take the recommended answers",
+  async (task) => (await answering()).assume(task),
+);
+const CONCLUDE = freeStep(
+  "conclude",
+  "write the design down",
+  async (task, facts) => await (await answering()).conclude(task, facts),
+);
+
+export const MAX_ANSWER = 8000;
+
+/** The words go into committed files, so a key that was pasted with them does not. */
+function wordsOf(task: Task, text: string): string {
+  if (text.length > MAX_ANSWER) {
+    refuse("OAH_USAGE", `An answer has at most ${MAX_ANSWER} characters, and this has ${text.length}.`, {
+      next: `oah answer ${task.name} say "a shorter answer"`,
+    });
+  }
+  return storable(masker(task.session.env)(text).replace(/\r\n?/g, "\n")).normalize("NFC").trim();
+}
+
+/** A choice that takes no words refuses any, since they would be lost. */
+function wordless(name: string, does: string, event: DesignEvent): Choice {
+  const effect: Choice["effect"] = (task, { text }) => {
+    if (wordsOf(task, text)) {
+      refuse("OAH_USAGE", `"${name}" takes no words, so yours would be lost.`, {
+        next: `oah answer ${task.name} say "your answer"`,
+      });
+    }
+    task.record(event);
+  };
+  return { name, does, effect };
+}
+
+function say(does: string, needs: string, event: (text: string) => DesignEvent): Choice {
+  const effect: Choice["effect"] = (task, { text }) =>
+    task.record(event(wordsOf(task, text) || refuse("OAH_USAGE", 'With "say", give your answer.')));
+  return { name: "say", does, needs, effect };
+}
+
+const clarified = (text: string): DesignEvent => ({ type: "design-clarified", text });
+
+const OVERRIDE: Choice = {
+  name: "override",
+  does: "go on in spite of the ambiguity, which is recorded",
+  effect: (task, { text }) => task.record({ type: "design-overridden", reason: wordsOf(task, text) }),
+};
+
+/** The user's own words need no `say`, unless they could be a mistyped choice. */
+function readLine(line: string): Answer {
+  const choice = choiceIn(line) ?? (/^[\w-]*$/.test(line) ? line : null);
+  return choice === null ? { choice: "say", text: line } : { choice };
+}
 
 export const dueQuestion = ({ questions }: DesignState): Question | undefined =>
   questions.find(({ isDue }) => isDue);
@@ -25,8 +80,20 @@ export function previousQuestion(design: DesignState): Question | undefined {
   return design.questions.slice(0, due && design.questions.indexOf(due)).findLast(({ reply }) => reply);
 }
 
-const goingBack = (design: DesignState): Choice[] => previousQuestion(design) ? [BACK] : [];
-const asking = (design: DesignState): Choice[] => openQuestions(design).length > 0 ? [ASK] : [];
+const reopening = (name: string, does: string, questions: Question[]): Choice[] =>
+  questions.length === 0
+    ? []
+    : [wordless(name, does, { type: "design-reopened", numbers: questions.map(({ number }) => number) })];
+
+const goingBack = (design: DesignState): Choice[] =>
+  reopening(
+    "back",
+    "go back one question; its answer stays unless you change it",
+    [previousQuestion(design) ?? []].flat(),
+  );
+
+const asking = (design: DesignState): Choice[] =>
+  reopening("ask", "go through the open questions one at a time", openQuestions(design));
 
 /** The answer that stands, for a question that the user has gone back to. */
 export function standingAnswer(question: Question): string | null {
@@ -46,10 +113,27 @@ function ambiguityLines({ scores }: DesignState): string[] {
 
 function questionStop(design: DesignState, question: Question): Stop {
   const standing = standingAnswer(question);
-  const keep: Choice[] = standing === null ? [] : [{ name: "keep", does: "keep your answer" }];
+  const answered = (reply: Reply): DesignEvent => (
+    { type: "design-answered", number: question.number, question: question.question, reply }
+  );
+  const plain = (kind: "take" | "unknown" | "later" | "na", does: string) =>
+    wordless(kind, does, answered({ kind }));
+  const choices = [
+    ...standing === null ? [] : [wordless("keep", "keep your answer", answered(question.reply!))],
+    plain("take", "take the recommended answer"),
+    say("answer in your own words", "your answer", (text) => answered({ kind: "say", text })),
+    plain("unknown", "you don't know; the recommendation becomes an assumption"),
+    plain("later", "put it off"),
+    plain("na", "it is not applicable"),
+    ...goingBack(design),
+    ...(isClear(design.scores.at(-1)!) ? [] : [OVERRIDE]),
+    DISCARD,
+  ];
   return {
     code: "OAH_DESIGN_QUESTION",
     message: question.question,
+    isOneOfSeveral: true,
+    readLine,
     details: [
       ...labelled("Question", [`${design.questions.indexOf(question) + 1} of ${design.questions.length}`]),
       ...labelled("Why", [question.why]),
@@ -57,17 +141,9 @@ function questionStop(design: DesignState, question: Question): Stop {
       ...labelled("You said", standing === null ? [] : [standing]),
       ...labelled("Ambiguity", ambiguityLines(design)),
     ],
-    choices: [
-      ...keep,
-      { name: "take", does: "take the recommended answer" },
-      { name: "say", does: "answer in your own words", needs: "your answer" },
-      { name: "unknown", does: "you don't know; the recommendation becomes an assumption" },
-      { name: "later", does: "put it off" },
-      { name: "na", does: "it is not applicable" },
-      ...goingBack(design),
-      ...(isClear(design.scores.at(-1)!) ? [] : [OVERRIDE]),
-      DISCARD,
-    ],
+    choices,
+    converse: async (dialogue) =>
+      await (await import("./conversation.ts")).converse(dialogue, design, question, choices),
   };
 }
 
@@ -76,6 +152,7 @@ function ambiguousStop(design: DesignState): Stop {
   return {
     code: "OAH_INTENT_AMBIGUOUS",
     message: `The request is too ambiguous to build: ${shortfallOf(design.scores.at(-1)!)}.`,
+    readLine,
     details: [
       ...open.flatMap((question, index) => [
         `${index + 1}. ${question.question}`,
@@ -85,7 +162,7 @@ function ambiguousStop(design: DesignState): Stop {
       ...labelled("Ambiguity", ambiguityLines(design)),
     ],
     choices: [
-      { name: "say", does: "clear it up in your own words, and plan again", needs: "what you mean" },
+      say("clear it up in your own words, and plan again", "what you mean", clarified),
       ...asking(design),
       ...goingBack(design),
       OVERRIDE,
@@ -95,16 +172,16 @@ function ambiguousStop(design: DesignState): Stop {
 }
 
 /** Null where the planner is due, and where there is no conversation or it is over. */
-export function designStep({ design, draft, trusted }: TaskState): DesignStep | null {
+export function untilClear({ state: { design, draft, trusted } }: Facts): Due {
   const score = design?.scores.at(-1);
   if (!design || !score || draft) return null;
   const due = design.override ? undefined : dueQuestion(design);
-  if (due && (!trusted || design.isAttended)) return { kind: "stop", stop: questionStop(design, due) };
-  if (due && !design.hasAssumed) return { kind: "assume" };
+  if (due && (!trusted || design.isAttended)) return questionStop(design, due);
+  if (due && !design.hasAssumed) return ASSUME;
   if (design.news === "changes") return null;
   // The plan was made as if its recommendations were taken, so taking them costs no call.
-  if (isClear(score) || design.override) return { kind: "conclude" };
-  return design.news === "expected" ? null : { kind: "stop", stop: ambiguousStop(design) };
+  if (isClear(score) || design.override) return CONCLUDE;
+  return design.news === "expected" ? null : ambiguousStop(design);
 }
 
 /** Where `oah design` ends. `shown` is the confirmation, which a yes accepts. */
@@ -113,17 +190,19 @@ export function designedStop({ state, packet, ledger }: Facts, shown: string[]):
   if (!design?.holds || accepted) return null;
   // Planning again would write over edits made by hand.
   const isAsDrafted = draft?.packet === packet.value?.text && draft?.ledger === ledger.value?.text;
-  const change: Choice = { name: "say", does: "have it planned again", needs: "what should change" };
+  const change = say("have it planned again", "what should change", clarified);
   return {
     code: "OAH_DESIGNED",
     message: `${name} is designed, and no code is written yet.`,
+    isResult: true,
+    readLine: isAsDrafted ? readLine : undefined,
     details: [
       ...shown,
       ...labelled("Packet", [`${worktree}/${packetFile(name)}`]),
       ...labelled("Record", record.path ? [`${worktree}/${record.path}`] : []),
     ],
     choices: [
-      { name: "yes", does: "build this, and let these checks run" },
+      acceptPlan("build this, and let these checks run"),
       ...(isAsDrafted ? [change, ...asking(design), ...goingBack(design)] : []),
       DISCARD,
     ],
@@ -131,7 +210,7 @@ export function designedStop({ state, packet, ledger }: Facts, shown: string[]):
 }
 
 /** For the single steps, which must not get around an unfinished conversation. */
-export function designRule(state: TaskState): Refusal | null {
+export function unfinishedDesign({ state }: Facts): Refusal | null {
   return !state.design || state.draft ? null : {
     code: "OAH_INTENT_AMBIGUOUS",
     message: `The design conversation of ${state.name} is not over.`,

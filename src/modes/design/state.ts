@@ -1,6 +1,8 @@
 import type { Recorded } from "../../platform/store.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import type { TaskState } from "../../task/state.ts";
 import { isClear } from "./ambiguity.ts";
+import { assumptionLine, decisionLines, designLines, openQuestions } from "./decisions.ts";
 
 export type Dimension = "goal" | "constraints" | "success" | "context";
 export type Clarity = Record<Dimension, number>;
@@ -68,11 +70,6 @@ export interface DesignState {
   override: { reason: string } | null;
 }
 
-interface Holder {
-  design?: DesignState;
-  draft: object | null;
-}
-
 const noDesign = (): DesignState => ({
   isWanted: false,
   holds: false,
@@ -118,12 +115,12 @@ function answer(design: DesignState, question: Question, reply: Reply): void {
 }
 
 /** A draft, and the word to build in spite of doubts, were for the conversation as it stood. */
-function reopen(state: Holder, design: DesignState): void {
+function reopen(state: TaskState, design: DesignState): void {
   state.draft = null;
   design.override = null;
 }
 
-export function updateDesign(state: Holder, event: Recorded<TaskEvent>): void {
+export function updateDesign(state: TaskState, event: Recorded<TaskEvent>): void {
   // A later `--yes` says to go on and build. That of `oah design` itself comes before the design.
   if (event.type === "trusted" && state.design) state.design.holds = false;
   if (!event.type.startsWith("design-")) return;
@@ -164,4 +161,9 @@ export function updateDesign(state: Holder, event: Recorded<TaskEvent>): void {
       design.override = { reason: event.reason };
       break;
   }
+  state.record.conversation = {
+    course: designLines(design),
+    decided: decisionLines(design),
+    assumed: openQuestions(design).map(assumptionLine),
+  };
 }

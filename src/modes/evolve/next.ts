@@ -1,26 +1,58 @@
 // The steps of `--evolve`. The ordinary steps build and evaluate each generation; these begin where those come to rest.
-import type { GateStatus } from "../../gates/status.ts";
 import type { Facts } from "../../loop/facts.ts";
-import { DISCARD, gatesOf } from "../../loop/rules.ts";
-import { type Choice, type Stop, stopAt } from "../../loop/stop.ts";
+import { gatesOf } from "../../loop/rules.ts";
+import { type Due, freeStep, nameOfNext, type Next, paidStep, type Step } from "../../loop/step.ts";
+import { checkOf, FINISH } from "../../loop/steps.ts";
+import { type Choice, DISCARD, recording, type Stop, stopAt } from "../../loop/stop.ts";
+import { STEER } from "../../loop/stuck.ts";
 import type { Code } from "../../platform/codes.ts";
 import { count } from "../../platform/text.ts";
 import { findingsById, isBlocking, type Series } from "../../task/review_state.ts";
 import { type EvolutionState, presentOf, type Proposal } from "./state.ts";
-import { generationLines, growthLines } from "./view.ts";
+import { describeProgress, generationLines, growthLines } from "./view.ts";
 
 export const SAME_SPEC = 0.95;
 const STAGNANT_GENERATIONS = 3;
 const STUCK: Code[] = ["OAH_GATES_UNMET", "OAH_STUCK_STAGNANT", "OAH_STUCK_OSCILLATING"];
 
-export type EvolutionAction =
-  | { kind: "evaluate"; approved: boolean }
-  | { kind: "roll-back" | "wonder" | "reflect" | "next-generation" | "write-spec" | "converge" };
+const work = () => import("./perform.ts");
+const asking = () => import("./ask.ts");
 
-type Next = EvolutionAction | { kind: "check"; gates: GateStatus[] } | Stop;
-
-/** What the ordinary steps would do next. */
-type Ordinary = { kind: string; stop?: Stop };
+const evaluateAs = (approved: boolean): Step =>
+  freeStep(
+    "evaluate",
+    "weigh the generation",
+    async (task, facts) => (await work()).evaluate(task, facts, approved),
+  );
+const ROLL_BACK = freeStep(
+  "roll-back",
+  "go back to the best generation",
+  async (task, facts) => await (await work()).backToBest(task, facts),
+);
+const WONDER = paidStep(
+  "wonder",
+  "ask what is not known",
+  async (task, facts) => await (await asking()).wonder(task, facts),
+);
+const REFLECT = paidStep(
+  "reflect",
+  "draft the next spec",
+  async (task, facts) => await (await asking()).reflect(task, facts),
+);
+const NEXT_GENERATION = freeStep(
+  "next-generation",
+  "begin the next generation",
+  async (task, facts) => await (await work()).nextGeneration(task, facts),
+);
+export const WRITE_SPEC = freeStep(
+  "write-spec",
+  "write the spec down",
+  async (task) => await (await work()).writeSpec(task),
+);
+const CONVERGE = freeStep("converge", "end the evolution", (task) => {
+  task.record({ type: "evolution-ended", how: "converged" });
+  task.session.report({ kind: "did", ok: true, text: describeProgress(task.state.evolution!) });
+});
 
 /** Corrections did not cure the findings, and none of them is a matter for the user. */
 function isOnlyUncured(series: Series): boolean {
@@ -33,9 +65,12 @@ function isOnlyUncured(series: Series): boolean {
 }
 
 /** Null while the generation is under way, or waits for something that only the user can say. */
-function restOf({ state }: Facts, { kind, stop }: Ordinary): "approved" | "stuck" | null {
+function restOf({ state }: Facts, ordinary: Next): "approved" | "stuck" | null {
+  const stop = ordinary.kind === "stop" ? ordinary.stop : null;
   // A person is asked to look at the last generation only.
-  if (kind === "finish" || kind === "ready" || stop?.code === "OAH_GATES_MANUAL") return "approved";
+  if (
+    ordinary.kind === "ready" || nameOfNext(ordinary) === FINISH.name || stop?.code === "OAH_GATES_MANUAL"
+  ) return "approved";
   if (stop?.code === "OAH_REVIEW_NEEDS_DECISION") return isOnlyUncured(state.series) ? "stuck" : null;
   return stop && STUCK.includes(stop.code) ? "stuck" : null;
 }
@@ -50,11 +85,17 @@ export function fallsBack(evolution: EvolutionState): boolean {
     evolution.atStake === null;
 }
 
-function keepChoice(evolution: EvolutionState, approved: boolean): Choice {
+function keepChoice(evolution: EvolutionState, approved: boolean, stop: Code): Choice {
   const { number, rolledBackTo } = presentOf(evolution);
   const kept = approved ? rolledBackTo ?? number : fallsBack(evolution) ? evolution.best!.number : null;
   const does = kept ? `take generation ${kept}, which is approved` : "go on as a plain run";
-  return { name: "keep", does: `stop evolving, and ${does}` };
+  const ended = { type: "evolution-ended", how: "settled", stop } as const;
+  return {
+    name: "keep",
+    does: `stop evolving, and ${does}`,
+    effect: async (task, _, facts) =>
+      fallsBack(evolution) ? await (await work()).backToBest(task, facts, ended) : task.record(ended),
+  };
 }
 
 function failure(
@@ -63,15 +104,20 @@ function failure(
   code: Code,
   message: string,
   more: string,
+  maxGenerations = evolution.maxGenerations,
 ): Stop {
-  const [keep, goOn]: [Choice, Choice] = [keepChoice(evolution, approved), { name: "more", does: more }];
-  const steer: Choice = { name: "fix", does: "tell the worker what to try", needs: "what to try" };
+  const keep = keepChoice(evolution, approved, code);
+  const goOn: Choice = {
+    name: "more",
+    does: more,
+    effect: recording(() => ({ type: "evolution-extended", maxGenerations })),
+  };
   const { proposal } = evolution;
   const details = [
     ...generationLines(evolution),
     ...proposal && !isEmpty(proposal) ? ["proposed next:", ...growthLines(proposal)] : [],
   ];
-  const choices = approved || fallsBack(evolution) ? [keep, goOn] : [steer, goOn, keep];
+  const choices = approved || fallsBack(evolution) ? [keep, goOn] : [STEER, goOn, keep];
   return stopAt({ code, message, details }, ...choices, DISCARD);
 }
 
@@ -89,23 +135,33 @@ function untilAllowed(evolution: EvolutionState, proposal: Proposal, approved: b
     paths.length > 0 && "a wider scope",
     hasNewChecks && "to run checks that you have not approved",
   ];
+  const code = paths.length > 0 ? "OAH_EVOLVE_SCOPE" : "OAH_EVOLVE_UNAPPROVED";
   return stopAt(
     {
-      code: paths.length > 0 ? "OAH_EVOLVE_SCOPE" : "OAH_EVOLVE_UNAPPROVED",
+      code,
       message: `Generation ${presentOf(evolution).number + 1} wants ${wants.filter(Boolean).join(", and ")}:`,
       details: [proposal.summary, ...growthLines(proposal)],
     },
-    { name: "yes", does: "allow that, and build it" },
-    { name: "dismiss", does: "turn it down, and have another spec proposed", needs: "why" },
-    keepChoice(evolution, approved),
+    {
+      name: "yes",
+      does: "allow that, and build it",
+      effect: (task, _, facts) => NEXT_GENERATION.perform(task, facts, {}),
+    },
+    {
+      name: "dismiss",
+      does: "turn it down, and have another spec proposed",
+      needs: "why",
+      effect: recording((why) => ({ type: "proposal-declined", why })),
+    },
+    keepChoice(evolution, approved, code),
   );
 }
 
-function afterReflection(evolution: EvolutionState, proposal: Proposal, approved: boolean): Next {
-  if (approved && isEmpty(proposal)) return { kind: "converge" };
+function afterReflection(evolution: EvolutionState, proposal: Proposal, approved: boolean): Due {
+  if (approved && isEmpty(proposal)) return CONVERGE;
   const { number, wonder } = presentOf(evolution);
-  const fail = (code: Code, message: string, more = "build the proposed spec all the same") =>
-    failure(evolution, approved, code, message, more);
+  const fail = (code: Code, message: string) =>
+    failure(evolution, approved, code, message, "build the proposed spec all the same");
   const wasTold = evolution.askedAt === number;
   if (!wasTold && proposal.returnsTo !== null) {
     return fail(
@@ -121,13 +177,20 @@ function afterReflection(evolution: EvolutionState, proposal: Proposal, approved
   }
   if (number >= evolution.maxGenerations) {
     const message = `The spec has not converged in ${count(number, "generation")}.`;
-    return fail("OAH_EVOLVE_CAPPED", message, "allow as many generations again");
+    return failure(
+      evolution,
+      approved,
+      "OAH_EVOLVE_CAPPED",
+      message,
+      "allow as many generations again",
+      2 * evolution.maxGenerations,
+    );
   }
-  return untilAllowed(evolution, proposal, approved) ?? { kind: "next-generation" };
+  return untilAllowed(evolution, proposal, approved) ?? NEXT_GENERATION;
 }
 
 /** What comes in place of the ordinary next step, if anything does. */
-export function evolving(facts: Facts, ordinary: Ordinary): Next | null {
+export function evolving(facts: Facts, ordinary: Next): Due {
   const { evolution } = facts.state;
   const rest = evolution && !evolution.ended ? restOf(facts, ordinary) : null;
   if (!evolution || !rest) return null;
@@ -137,20 +200,22 @@ export function evolving(facts: Facts, ordinary: Ordinary): Next | null {
     if (evaluation?.content !== facts.content || evaluation.approved !== approved) {
       // Standing gates wait for the task's own to pass, but a regression may be in one of them.
       const gates = gatesOf(facts).filter(({ state }) => state === "unrun");
-      return gates.length > 0 ? { kind: "check", gates } : { kind: "evaluate", approved };
+      return gates.length > 0 ? checkOf(gates) : evaluateAs(approved);
     }
     if (evaluation.lost.length > 0) {
-      if (evolution.atStake === null) return { kind: "roll-back" };
+      if (evolution.atStake === null) return ROLL_BACK;
       const why = `Generation ${evolution.best!.number} met ${evaluation.lost.join(", ")}. ` +
         `oah has not rolled back to it, since that would undo ${evolution.atStake}.`;
-      return { ...ordinary.stop!, details: [...ordinary.stop!.details ?? [], why] };
+      return ordinary.kind === "stop"
+        ? { ...ordinary.stop, details: [...ordinary.stop.details ?? [], why] }
+        : null;
     }
-    if (approved && built && built.similarity >= SAME_SPEC) return { kind: "converge" };
+    if (approved && built && built.similarity >= SAME_SPEC) return CONVERGE;
   }
   if (isStagnant(evolution)) {
     const message = `${STAGNANT_GENERATIONS} generations in a row were not approved, and came no nearer.`;
     return failure(evolution, approved, "OAH_EVOLVE_STAGNATED", message, "let it go on");
   }
-  if (!wonder) return { kind: "wonder" };
-  return evolution.proposal ? afterReflection(evolution, evolution.proposal, approved) : { kind: "reflect" };
+  if (!wonder) return WONDER;
+  return evolution.proposal ? afterReflection(evolution, evolution.proposal, approved) : REFLECT;
 }

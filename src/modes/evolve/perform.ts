@@ -1,10 +1,11 @@
+import generationTemplate from "../../../templates/briefs/generation.md" with { type: "text" };
 import { allow, bindLedger } from "../../gates/consent.ts";
 import { acceptIntent } from "../../loop/accept.ts";
 import type { Facts } from "../../loop/facts.ts";
+import type { Job } from "../../loop/jobs.ts";
 import { gatesOf } from "../../loop/rules.ts";
-import type { Choice, Stop } from "../../loop/stop.ts";
 import { isWithin, ledgerFile, packetFile, TASKS_FOLDER } from "../../platform/paths.ts";
-import { shortSha } from "../../platform/text.ts";
+import { fill, shortSha } from "../../platform/text.ts";
 import { unmetTitle } from "../../review/assessment.ts";
 import { describeFinding } from "../../review/verdict.ts";
 import type { TaskEvent } from "../../task/events.ts";
@@ -12,11 +13,9 @@ import { isBlocking } from "../../task/review_state.ts";
 import type { Task } from "../../task/task.ts";
 import { rollBack } from "../../worktree/rollback.ts";
 import { rewrite } from "../../worktree/set_aside.ts";
-import { reflect, wonder } from "./ask.ts";
-import { type EvolutionAction, fallsBack } from "./next.ts";
 import { filesOf, grown, partsOf, readSpec, shrunk, specOf } from "./spec.ts";
 import { type Evaluation, presentOf } from "./state.ts";
-import { describeProgress, fateOf, growthLines, originOf } from "./view.ts";
+import { fateOf, growthLines, originOf } from "./view.ts";
 
 function evaluationOf(facts: Facts, approved: boolean): Evaluation {
   const { state: { series, evolution }, content, snapshot } = facts;
@@ -47,7 +46,7 @@ function evaluationOf(facts: Facts, approved: boolean): Evaluation {
   };
 }
 
-function evaluate(task: Task, facts: Facts, approved: boolean): void {
+export function evaluate(task: Task, facts: Facts, approved: boolean): void {
   task.record({ type: "evaluated", evaluation: evaluationOf(facts, approved) });
   const present = presentOf(task.state.evolution!);
   task.session.report({
@@ -58,7 +57,7 @@ function evaluate(task: Task, facts: Facts, approved: boolean): void {
 }
 
 /** The files and the spec go back together. A scope that the user widened stays. */
-async function backToBest(task: Task, facts: Facts, ...also: TaskEvent[]): Promise<void> {
+export async function backToBest(task: Task, facts: Facts, ...also: TaskEvent[]): Promise<void> {
   const { snapshot, state: { record, evolution } } = facts;
   const { number, evaluation: { tree, additions } } = evolution!.best!;
   const later = evolution!.generations.slice(number);
@@ -75,7 +74,7 @@ async function backToBest(task: Task, facts: Facts, ...also: TaskEvent[]): Promi
   );
 }
 
-async function nextGeneration(task: Task, facts: Facts): Promise<void> {
+export async function nextGeneration(task: Task, facts: Facts): Promise<void> {
   const proposal = task.state.evolution!.proposal!;
   const next = await grown(specOf(facts), proposal);
   task.session.store.transact(() => {
@@ -90,7 +89,7 @@ async function nextGeneration(task: Task, facts: Facts): Promise<void> {
 }
 
 /** It can be done again from the start after a crash. */
-async function writeSpec(task: Task): Promise<void> {
+export async function writeSpec(task: Task): Promise<void> {
   const { evolution, accepted, ledger: approved } = task.state;
   const { packet, ledger, gates } = await readSpec(task.name, evolution!.unwritten!);
   rewrite(task, packetFile(task.name), packet.text, [accepted?.packet]);
@@ -100,42 +99,21 @@ async function writeSpec(task: Task): Promise<void> {
   task.record({ type: "spec-written" });
 }
 
-export async function evolve(task: Task, facts: Facts, action: EvolutionAction): Promise<void> {
-  switch (action.kind) {
-    case "evaluate":
-      return evaluate(task, facts, action.approved);
-    case "roll-back":
-      return await backToBest(task, facts);
-    case "wonder":
-      return await wonder(task, facts);
-    case "reflect":
-      return await reflect(task, facts);
-    case "next-generation":
-      return await nextGeneration(task, facts);
-    case "write-spec":
-      return await writeSpec(task);
-    case "converge":
-      task.record({ type: "evolution-ended", how: "converged" });
-      return task.session.report({ kind: "did", ok: true, text: describeProgress(task.state.evolution!) });
-  }
-}
-
-/** `yes`, `dismiss`, `more` or `keep`, at one of evolution's own stops. */
-export async function answerEvolution(
-  task: Task,
-  facts: Facts,
-  { code }: Stop,
-  choice: Choice["name"],
-  text: string,
-): Promise<void> {
-  const evolution = task.state.evolution!;
-  if (choice === "yes") return await nextGeneration(task, facts);
-  if (choice === "dismiss") return task.record({ type: "proposal-declined", why: text });
-  if (choice === "more") {
-    const maxGenerations = evolution.maxGenerations * (code === "OAH_EVOLVE_CAPPED" ? 2 : 1);
-    return task.record({ type: "evolution-extended", maxGenerations });
-  }
-  const ended = { type: "evolution-ended", how: "settled", stop: code } as const;
-  if (fallsBack(evolution)) await backToBest(task, facts, ended);
-  else task.record(ended);
+/** What is new in a later generation of `--evolve`, and what the one before it left undone. */
+export function generationJob({ state: { evolution } }: Facts): Job | null {
+  const [before, present] = evolution?.generations.slice(-2) ?? [];
+  if (!present) return null;
+  const { shortfalls } = before!.evaluation!;
+  const ending = before!.rolledBackTo === null ? "is not approved" : "was rolled back";
+  const changes = [
+    ...growthLines(present.proposal!),
+    ...shortfalls.map((line) => `Generation ${before!.number} ${ending}: ${line}`),
+  ].join("\n");
+  const text = fill(generationTemplate, {
+    number: String(present.number),
+    summary: present.proposal!.summary,
+    changes,
+  });
+  const label = `build generation ${present.number}`;
+  return { stage: "initial", purpose: { kind: "build" }, label, role: "builder", text };
 }

@@ -1,15 +1,10 @@
 import { refuse } from "../../platform/errors.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { TaskState } from "../../task/state.ts";
+import type { EvolveFlags } from "./mode.ts";
 import type { EvolutionState } from "./state.ts";
 
 const GENERATIONS = { usual: 5, most: 30 };
-
-export interface EvolveFlags {
-  evolve?: boolean;
-  maxGenerations?: number;
-  approveNewChecks?: boolean;
-}
 
 const usage = (why: string): never => refuse("OAH_USAGE", why, { next: 'oah run "what you want" --evolve' });
 
@@ -39,10 +34,13 @@ export function evolvingFrom(
 
 /** The same for a task that is open, such as one that was designed first. */
 export function evolvingFor(
-  { name, own, experiments, evolution }: TaskState,
+  { name, own, adjustments, evolution }: TaskState,
   flags: EvolveFlags,
 ): TaskEvent[] {
-  const events = evolvingFrom({ ...flags, here: !own, optimize: experiments?.aim.command }, evolution);
+  const events = evolvingFrom(
+    { ...flags, here: !own, ...adjustments.gatesOnlyGuard && { optimize: "" } },
+    evolution,
+  );
   if (events.length > 0 && evolution?.ended) {
     refuse("OAH_USAGE", `The evolution of ${name} has ended.`, {
       next: `oah fix ${name} "what should change"`,

@@ -1,7 +1,9 @@
 import type { Code } from "../../platform/codes.ts";
 import type { Recorded } from "../../platform/store.ts";
 import type { Addition } from "../../task/additions.ts";
-import type { Acceptance, TaskEvent } from "../../task/events.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { dropReviewersFindings } from "../../task/review_state.ts";
+import type { TaskState } from "../../task/state.ts";
 
 export interface AddedGate {
   id: string;
@@ -101,12 +103,6 @@ export interface EvolutionState {
   ended: { how: "converged" | "settled"; stop?: Code } | null;
 }
 
-interface Host {
-  evolution?: EvolutionState;
-  accepted: Acceptance | null;
-  implemented: boolean;
-}
-
 const AT_STAKE: Partial<Record<TaskEvent["type"], string>> = {
   adopted: "your own edits",
   kept: "changes that you chose to keep",
@@ -128,7 +124,7 @@ function outdoes(now: Evaluation, best: Evaluation | undefined): boolean {
   return now.lost.length === 0 && (now.approved || (!best.approved && now.met.length > best.met.length));
 }
 
-export function updateEvolution(state: Host, event: Recorded<TaskEvent>): void {
+export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type === "evolving") {
     state.evolution = {
       ...{ generations: [newGeneration(1, null)], declined: [], best: null, atStake: null },
@@ -137,6 +133,7 @@ export function updateEvolution(state: Host, event: Recorded<TaskEvent>): void {
       maxGenerations: event.maxGenerations,
       approvesChecks: event.approvesChecks,
     };
+    state.adjustments.commitNote ??= "generation 1";
   }
   const { evolution } = state;
   if (!evolution) return;
@@ -169,9 +166,13 @@ export function updateEvolution(state: Host, event: Recorded<TaskEvent>): void {
       evolution.generations.push(newGeneration(present.number + 1, evolution.proposal));
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       state.implemented = false;
+      state.adjustments.commitNote = `generation ${present.number + 1}`;
+      dropReviewersFindings(state.series);
       break;
     case "rolled-back":
       present.rolledBackTo = evolution.best!.number;
+      state.adjustments.commitNote = `back to generation ${present.rolledBackTo}`;
+      dropReviewersFindings(state.series);
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       break;
     case "spec-written":

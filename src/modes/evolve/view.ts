@@ -1,4 +1,3 @@
-import { labelled } from "../../loop/confirmation.ts";
 import { count } from "../../platform/text.ts";
 import { describeAddition } from "../../task/additions.ts";
 import { showPath } from "../../task/scope.ts";
@@ -61,7 +60,7 @@ export function describeProgress(evolution: EvolutionState): string {
 
 /** How the spec grew from what the user accepted. */
 export function evolutionLines({ evolution }: TaskState): string[] {
-  return labelled("Evolution", evolution ? [describeProgress(evolution), ...generationLines(evolution)] : []);
+  return evolution ? [describeProgress(evolution), ...generationLines(evolution)] : [];
 }
 
 export function evolutionData({ evolution }: TaskState) {
@@ -88,4 +87,13 @@ export function evolutionData({ evolution }: TaskState) {
       generations,
     },
   };
+}
+
+export function mayEvolve({ evolution }: TaskState): string[] {
+  return !evolution || evolution.ended ? [] : [
+    `up to ${count(evolution.maxGenerations, "generation")}, which may add to this and cannot take from it`,
+    evolution.approvesChecks
+      ? "their new checks run without your approval"
+      : "you are asked about new checks",
+  ];
 }

@@ -1,4 +1,4 @@
-import sharpenTemplate from "../../../templates/briefs/gap-sharpen.md" with { type: "text" };
+import improveTemplate from "../../../templates/briefs/gap-sharpen.md" with { type: "text" };
 import { parseLedger, withAttributes } from "../../gates/ledger.ts";
 import type { Facts } from "../../loop/facts.ts";
 import { doJob } from "../../loop/jobs.ts";
@@ -10,13 +10,12 @@ import { capped, fill, lastLines } from "../../platform/text.ts";
 import { editTree } from "../../platform/trees.ts";
 import { contentOf } from "../../task/content.ts";
 import type { Task } from "../../task/task.ts";
-import { type GapAction, gapGate, standingBlob, trialMessage } from "./next.ts";
+import { gapGate, standingBlob, trialMessage } from "./next.ts";
 import { gapTitle, renderEntry, withEntry, withoutEntry } from "./standing_gate.ts";
-import { GAP_GATE, SHARPEN_LABEL, standingIdOf } from "./state.ts";
-import { tryWithoutFix } from "./trial.ts";
+import { GAP_GATE, standingIdOf } from "./state.ts";
 
 /** The user's own check takes the place of the planner's. */
-async function setCheck(task: Task): Promise<void> {
+export async function setCheck(task: Task): Promise<void> {
   const { packet, ledger } = task.state.draft!;
   const { check, expect } = task.state.gap!.wanted!;
   const gate = (await parseLedger(ledger, ledgerFile(task.name), false)).find(({ id }) => id === GAP_GATE)!;
@@ -25,7 +24,7 @@ async function setCheck(task: Task): Promise<void> {
 }
 
 /** The scope rule has passed, so the file on disk is the base's, or one that the user stands behind. */
-async function enshrine(task: Task, facts: Facts): Promise<void> {
+export async function addStandingGate(task: Task, facts: Facts): Promise<void> {
   const { git } = task;
   const { worktree, gap, rules, base } = facts.state;
   const { gate } = gapGate(facts)!;
@@ -56,33 +55,27 @@ async function enshrine(task: Task, facts: Facts): Promise<void> {
   }
 }
 
-async function mergeStanding(task: Task): Promise<void> {
+export async function mergeStanding(task: Task): Promise<void> {
   const { worktree, gap } = task.state;
   const theirs = await task.git.show("HEAD", STANDING_FILE);
-  const text = withEntry(theirs, standingIdOf(task.name), gap!.enshrined!.entry);
+  const text = withEntry(theirs, standingIdOf(task.name), gap!.standing!.entry);
   writeExactly(`${worktree}/${STANDING_FILE}`, text);
   await task.git.run([...ANY_LINE_ENDS, "update-index", "--add", "--", STANDING_FILE]);
 }
 
-function sharpen(task: Task, facts: Facts): Promise<unknown> {
+export function improveCheck(task: Task, facts: Facts): Promise<unknown> {
   const trial = facts.state.gap!.trial!;
-  const text = fill(sharpenTemplate, {
+  const text = fill(improveTemplate, {
     finding: trialMessage(trial),
     tests: capped(trial.tests).join(", ") || "none",
     output: lastLines(trial.output, 12).map((line) => `    | ${line}`).join("\n") || "    (none)",
   });
-  return doJob(task, facts, { stage: "correction", purpose: { kind: "free" }, label: SHARPEN_LABEL, text });
-}
-
-export function performForGap(task: Task, facts: Facts, { kind }: GapAction): Promise<unknown> {
-  const performers = {
-    "set-gap-check": setCheck,
-    "enshrine": enshrine,
-    "merge-standing": mergeStanding,
-    "try-gap": tryWithoutFix,
-    "sharpen": sharpen,
-  };
-  return performers[kind](task, facts);
+  return doJob(task, facts, {
+    stage: "correction",
+    purpose: { kind: "free", step: "sharpen" },
+    label: "make the check catch the regression",
+    text,
+  });
 }
 
 /** The user's word that a file which was taken for a test is part of the fix. */

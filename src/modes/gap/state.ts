@@ -1,5 +1,6 @@
 import type { Recorded } from "../../platform/store.ts";
-import type { CallStart, TaskEvent } from "../../task/events.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import type { TaskState } from "../../task/state.ts";
 
 /** What the gap's check did on the old files with only the task's tests added, and then with the fix too. */
 export interface Trial {
@@ -19,7 +20,7 @@ export interface Trial {
 }
 
 /** The gap's entry in the worktree's standing gates. */
-export interface Enshrined {
+export interface StandingEntry {
   gate: string;
   entry: string;
   /** Of the whole file. */
@@ -31,14 +32,13 @@ export interface Enshrined {
 export type GapEvent =
   | { type: "gap-opened"; text: string; wanted: { check: string; expect: string } | null }
   | { type: "gap-check-set" }
-  | { type: "gap-enshrined"; enshrined: Enshrined; content: string }
+  | { type: "gap-enshrined"; enshrined: StandingEntry; content: string }
   | { type: "gap-tried"; trial: Trial }
   | { type: "gap-attested"; text: string }
   | { type: "gap-fix-named"; paths: string[] };
 
 /** The task's gate that must catch the regression. */
 export const GAP_GATE = "G1";
-export const SHARPEN_LABEL = "make the check catch the regression";
 
 export interface GapState {
   text: string;
@@ -47,26 +47,26 @@ export interface GapState {
   /** The check that the user gave, and whether the present draft has it. */
   wanted: { check: string; expect: string } | null;
   isDrafted: boolean;
-  enshrined: Enshrined | null;
+  standing: StandingEntry | null;
   /** `attested` is what the user saw in a doubtful failure. */
   trial: (Trial & { attested?: string }) | null;
   /** Files that look like tests, and that the user says are the fix. */
   fix: string[];
-  sharpened: number;
+  /** How often a worker was asked for a better check. */
+  improvements: number;
 }
 
-export const isGapGate = ({ gap }: { gap?: GapState }, { ref }: { ref: string }): boolean =>
-  gap !== undefined && ref === GAP_GATE;
 export const standingIdOf = (task: string): string => `gap-${task}`;
 
-export function updateGap(
-  state: { gap?: GapState; openCall: CallStart | null },
-  event: Recorded<TaskEvent>,
-): void {
+export function updateGap(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type === "gap-opened") {
     state.gap = {
       ...{ text: event.text, openedAt: event.at, closedAt: null, wanted: event.wanted, isDrafted: false },
-      ...{ enshrined: null, trial: null, fix: [], sharpened: 0 },
+      ...{ standing: null, trial: null, fix: [], improvements: 0 },
+    };
+    const message = `${GAP_GATE} is the check that closes this gap, so it cannot be waived.`;
+    state.adjustments.unwaivable = {
+      [GAP_GATE]: { code: "OAH_GAP_UNPROVEN", message, next: `oah resume ${state.name}` },
     };
   }
   const { gap } = state;
@@ -77,7 +77,7 @@ export function updateGap(
       gap.isDrafted = event.type !== "drafted";
       break;
     case "gap-enshrined":
-      gap.enshrined = event.enshrined;
+      gap.standing = event.enshrined;
       break;
     case "gap-tried":
       gap.trial = event.trial;
@@ -92,9 +92,11 @@ export function updateGap(
     case "retried":
       if (gap.trial?.verdict === "broken") gap.trial = null;
       break;
-    case "call-finished":
-      if (state.openCall?.label.startsWith(SHARPEN_LABEL) && !event.end.failure) gap.sharpened++;
+    case "call-finished": {
+      const { purpose } = state.openCall!;
+      if (purpose.kind === "free" && purpose.step === "sharpen" && !event.end.failure) gap.improvements++;
       break;
+    }
     case "closed":
       gap.closedAt = event.at;
       break;

@@ -14,7 +14,7 @@ import type { Task } from "../../task/task.ts";
 import { gapGate, trialSubject } from "./next.ts";
 import type { Trial } from "./state.ts";
 
-type Run = Pick<Evidence, "outcome" | "why" | "output">;
+type Run = Pick<Evidence, "outcome" | "why" | "output" | "isInconclusive">;
 
 /** How shells, interpreters and test runners say that there was nothing to run. */
 const NOTHING_RAN = new RegExp(
@@ -31,10 +31,10 @@ const NO_TESTS = /running 0 tests|\b0 passed\b/;
 const SOME_FAILED = /\b[1-9]\d* failed\b/;
 
 export function verdictOn(
-  { outcome, why, output }: Run,
+  { outcome, output, isInconclusive }: Run,
 ): Trial["verdict"] {
   if (outcome === "passed") return "passes";
-  const isDoubtful = outcome !== "failed" || /^(exit 12[67]|the folder|it rewrote)/.test(why) ||
+  const isDoubtful = outcome !== "failed" || isInconclusive ||
     NOTHING_RAN.test(output) || (NO_TESTS.test(output) && !SOME_FAILED.test(output));
   return isDoubtful ? "doubtful" : "shown";
 }

@@ -11,10 +11,9 @@ import type { TaskEvent } from "../../task/events.ts";
 import { coveredBy, isProtected } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import { rollBack } from "../../worktree/rollback.ts";
-import { frozenPaths } from "./frozen.ts";
 import { tamperedWith } from "./instrument.ts";
 import { compare } from "./measure.ts";
-import type { Attempt, Comparison, Fate } from "./state.ts";
+import { type Attempt, type Comparison, type Fate, frozenPaths } from "./state.ts";
 import { bestValue, describeAttempt, describeChange, showValue } from "./view.ts";
 
 const MAX_DIRECTION = 16_000;

@@ -1,31 +1,62 @@
 import type { Facts } from "../../loop/facts.ts";
 import * as rules from "../../loop/rules.ts";
-import { type Stop, stopAt } from "../../loop/stop.ts";
+import { type Due, freeStep, isStop, paidStep, type Step } from "../../loop/step.ts";
+import { SET_UP } from "../../loop/steps.ts";
+import { amend, askForFix, DISCARD, recording, retry, type Stop, stopAt, waive } from "../../loop/stop.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { count } from "../../platform/text.ts";
 import { limitsOf, remaining } from "../../task/budget.ts";
 import { coveredBy, showScope } from "../../task/scope.ts";
-import type { TaskState } from "../../task/state.ts";
-import { frozenPaths } from "./frozen.ts";
-import type { ExperimentsState } from "./state.ts";
+import { type ExperimentsState, frozenPaths } from "./state.ts";
 import { describeAttempt, describeChange, resultSubject } from "./view.ts";
 
 /** Kept back for the review and its corrections. */
 const RESERVED = { calls: 4, share: 0.15 };
 const MAX_EMPTY_IN_A_ROW = 2;
 
-export type ExperimentAction =
-  | { kind: "measure-base" | "try-idea" | "judge-idea" | "restore-best" | "measure-result" }
-  | { kind: "end-experiments"; why: string };
+const measuring = () => import("./perform.ts");
+const attempting = () => import("./attempt.ts");
+
+const MEASURE_BASE = freeStep(
+  "measure-base",
+  "measure the base",
+  async (task, facts) => await (await measuring()).measureBase(task, facts),
+);
+const TRY_IDEA = paidStep(
+  "try-idea",
+  "try an idea",
+  async (task, facts) => await (await attempting()).tryIdea(task, facts),
+);
+const JUDGE_IDEA = freeStep(
+  "judge-idea",
+  "check and measure an idea",
+  async (task, facts) => await (await attempting()).judgeIdea(task, facts),
+);
+const RESTORE_BEST = freeStep(
+  "restore-best",
+  "bring back the best files",
+  async (task, facts) => await (await attempting()).restoreBest(task, facts),
+);
+const MEASURE_RESULT = freeStep(
+  "measure-result",
+  "measure the result",
+  async (task, facts) => await (await measuring()).measureResult(task, facts),
+);
+const endBecause = (why: string): Step =>
+  freeStep(
+    "end-experiments",
+    "end the experiments",
+    (task) => task.record({ type: "experiments-ended", why }),
+  );
 
 /** Comes before the rules on scope and intent: an attempt that breaks those is undone, and nobody is woken. */
-export function beforeAnyRule(
+export function untilJudged(
   { state: { experiments, setUpAt }, needsSetup }: Facts,
-): ExperimentAction | { kind: "set-up" } | null {
+): Due {
   if (!experiments) return null;
-  if (experiments.held?.isLost) return { kind: "restore-best" };
-  if (experiments.trial && needsSetup && setUpAt === null) return { kind: "set-up" };
-  return !experiments.base ? { kind: "measure-base" } : experiments.trial && { kind: "judge-idea" };
+  if (experiments.held?.isLost) return RESTORE_BEST;
+  if (experiments.trial && needsSetup && setUpAt === null) return SET_UP;
+  return !experiments.base ? MEASURE_BASE : experiments.trial && JUDGE_IDEA;
 }
 
 function reasonToEnd(
@@ -52,7 +83,7 @@ function unfitToStart(facts: Facts): Stop | null {
       message: `All of the scope (${
         showScope(state.scope)
       }) belongs to the measuring command, so nothing may change.`,
-    }, rules.DISCARD);
+    }, DISCARD);
   }
   // No attempt could be kept while such a gate is red.
   const red = rules.gatesOf(facts).find(({ gate, state }) =>
@@ -61,16 +92,16 @@ function unfitToStart(facts: Facts): Stop | null {
   if (!red || state.started) return null;
   const message =
     `${red.gate.ref} must guard what works today, but does not pass on the base: ${red.evidence?.why}.`;
-  return { ...rules.gateStop(facts, red), message, choices: [rules.AMEND, rules.WAIVE, rules.RETRY] };
+  return { ...rules.gateStop(facts, red), message, choices: [amend(red), waive(red), retry()] };
 }
 
-export function whileExperimenting(facts: Facts): ExperimentAction | Stop | null {
+export function whileExperimenting(facts: Facts): Due {
   const { experiments, name } = facts.state;
   if (!experiments) return null;
   const { ended, attempts } = experiments;
   if (!ended) {
     const why = reasonToEnd(facts, experiments);
-    return unfitToStart(facts) ?? (why ? { kind: "end-experiments", why } : { kind: "try-idea" });
+    return unfitToStart(facts) ?? (why ? endBecause(why) : TRY_IDEA);
   }
   return !rules.changeRule(facts) ? null : stopAt(
     {
@@ -79,17 +110,21 @@ export function whileExperimenting(facts: Facts): ExperimentAction | Stop | null
       details: attempts.map(describeAttempt).slice(-10),
       next: `oah report ${name}`,
     },
-    { name: "more", does: "make as many attempts again" },
-    rules.DISCARD,
+    {
+      name: "more",
+      does: "make as many attempts again",
+      effect: recording(() => ({ type: "tries-set", tries: 2 * Math.max(1, attempts.length) })),
+    },
+    DISCARD,
   );
 }
 
 /** The figure that the user is given is of the very files that land, also after a correction or a sync. */
-export function untilMeasured(facts: Facts): ExperimentAction | Stop | null {
+export function untilMeasured(facts: Facts): Due {
   const { experiments } = facts.state;
   if (!experiments) return null;
   const { result } = experiments;
-  if (result?.subject !== resultSubject(facts)) return { kind: "measure-result" };
+  if (result?.subject !== resultSubject(facts)) return MEASURE_RESULT;
   return result.isGain || result.kept ? null : stopAt(
     {
       code: "OAH_OPTIMIZE_GAIN_LOST",
@@ -97,9 +132,13 @@ export function untilMeasured(facts: Facts): ExperimentAction | Stop | null {
         describeChange(result.comparison)
       }.`,
     },
-    { name: "fix", does: "tell the worker what to bring back", needs: "what to do" },
-    { name: "keep", does: "go on all the same, which the summary will say" },
-    rules.DISCARD,
+    askForFix("tell the worker what to bring back", "what to do"),
+    {
+      name: "keep",
+      does: "go on all the same, which the summary will say",
+      effect: recording(() => ({ type: "result-kept" })),
+    },
+    DISCARD,
   );
 }
 
@@ -108,12 +147,9 @@ export function measureRule(facts: Facts): Refusal | null {
   const { name, experiments } = facts.state;
   const next = untilMeasured(facts);
   if (!next) return null;
-  return "code" in next ? { ...next, next: `oah resume ${name}` } : {
+  return isStop(next) ? { ...next, next: `oah resume ${name}` } : {
     code: "OAH_OPTIMIZE_UNMEASURED",
     message: "These files have not been measured against the base.",
     next: `oah resume ${name}${experiments!.ended ? "" : " --tries 1"}`,
   };
 }
-
-export const doubledTries = ({ experiments }: TaskState): number =>
-  2 * Math.max(1, experiments!.attempts.length);

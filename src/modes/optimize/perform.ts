@@ -3,16 +3,14 @@ import { checked, insist } from "../../platform/errors.ts";
 import { isPaperwork } from "../../platform/paths.ts";
 import { coveredBy } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
-import { judgeIdea, restoreBest, tryIdea } from "./attempt.ts";
-import { frozenPaths } from "./frozen.ts";
 import { instrumentOf } from "./instrument.ts";
 import { compare, measureAlone } from "./measure.ts";
-import type { ExperimentAction } from "./next.ts";
 import { median } from "./noise.ts";
+import { frozenPaths } from "./state.ts";
 import { describeChange, resultSubject, showValue } from "./view.ts";
 
 /** It comes before the first paid call, so a command that cannot be measured costs nothing. */
-async function measureBase(task: Task, { snapshot, state }: Facts): Promise<void> {
+export async function measureBase(task: Task, { snapshot, state }: Facts): Promise<void> {
   const { value, problem } = await checked(() => measureAlone(task, snapshot));
   const next =
     `It ran in ${state.worktree}, which holds only committed files. Once it works there: oah resume ${task.name}\n` +
@@ -27,7 +25,7 @@ async function measureBase(task: Task, { snapshot, state }: Facts): Promise<void
   });
 }
 
-async function measureResult(task: Task, facts: Facts): Promise<void> {
+export async function measureResult(task: Task, facts: Facts): Promise<void> {
   const { state, snapshot, changes } = facts;
   const isFrozen = coveredBy(frozenPaths(state));
   // Both sides are measured by the same script, also where that came in with the user's own commits.
@@ -43,16 +41,4 @@ async function measureResult(task: Task, facts: Facts): Promise<void> {
     ok: isGain,
     text: `the result against the base: ${describeChange(comparison)}`,
   });
-}
-
-export async function experiment(task: Task, facts: Facts, action: ExperimentAction): Promise<void> {
-  if (action.kind === "end-experiments") return task.record({ type: "experiments-ended", why: action.why });
-  const steps = {
-    "measure-base": measureBase,
-    "try-idea": tryIdea,
-    "judge-idea": judgeIdea,
-    "restore-best": restoreBest,
-    "measure-result": measureResult,
-  };
-  await steps[action.kind](task, facts);
 }

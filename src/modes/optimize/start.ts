@@ -3,31 +3,20 @@ import { refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { parseScope } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
+import type { OptimizeFlags } from "./mode.ts";
 import type { Aim } from "./state.ts";
 
 /** With fewer than 3 runs of each side, even a second look cannot tell a gain from luck. */
 const REPEATS = { least: 3, usual: 5, most: 30 };
 const USUAL_TRIES = 20;
 
-export interface AimFlags {
-  optimize?: string;
-  minimize?: boolean;
-  maximize?: boolean;
-  direction?: string;
-  protect?: string[];
-  repeats?: number;
-  tries?: number;
-  here?: boolean;
-}
-
-/** Null for a run that optimizes nothing. */
-export function aimFrom(flags: AimFlags, cwd: string): Aim | null {
+export function aimFrom(flags: OptimizeFlags & { here?: boolean }, cwd: string): Aim {
   const { optimize, minimize, maximize, repeats = REPEATS.usual, tries = USUAL_TRIES } = flags;
   const next = 'oah run --optimize "COMMAND" --minimize';
   if (optimize === undefined) {
     const stray = (["minimize", "maximize", "direction", "protect", "repeats", "tries"] as const)
       .find((name) => flags[name] !== undefined);
-    return stray ? refuse("OAH_USAGE", `--${stray} goes with --optimize.`, { next }) : null;
+    refuse("OAH_USAGE", `--${stray} goes with --optimize.`, { next });
   }
   if (!optimize.trim()) refuse("OAH_USAGE", "--optimize needs the command that measures.", { next });
   if (!minimize === !maximize) {

@@ -1,5 +1,20 @@
+import reviewNote from "../../../templates/briefs/review-experiments.md" with { type: "text" };
 import type { Recorded } from "../../platform/store.ts";
+import { fill } from "../../platform/text.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import { covers, widen } from "../../task/scope.ts";
+import type { TaskState } from "../../task/state.ts";
+
+/**
+ * The measuring command's files, which no worker of an `--optimize` task may change. A folder that it names is
+ * one of them, unless the scope lies in there: then it is what is being measured.
+ */
+export function frozenPaths({ experiments, scope }: Pick<TaskState, "experiments" | "scope">): string[] {
+  if (!experiments?.base) return [];
+  const { files, folders } = experiments.base.instrument;
+  const apart = folders.filter((folder) => !scope.some((path) => covers([folder], path)));
+  return widen(experiments.aim.protect, [...files, ...apart]);
+}
 
 /** What `--optimize` was given. No file holds it, so no worker can change it. */
 export interface Aim {
@@ -78,16 +93,12 @@ export interface ExperimentsState {
   result: { subject: string; comparison: Comparison; isGain: boolean; kept: boolean } | null;
 }
 
-interface Host {
-  experiments?: ExperimentsState;
-  workedMs: number;
-  implemented: boolean;
-}
-
-export function updateExperiments(state: Host, event: Recorded<TaskEvent>): void {
+export function updateExperiments(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type === "aimed") {
     const nothingYet = { base: null, attempts: [], askedAt: 0, trial: null, ended: null, result: null };
     state.experiments = { aim: event.aim, ...nothingYet };
+    state.adjustments.gatesOnlyGuard = true;
+    state.adjustments.forReviewer = fill(reviewNote, { command: event.aim.command });
   }
   const { experiments } = state;
   if (!experiments) return;
@@ -151,5 +162,13 @@ export function updateExperiments(state: Host, event: Recorded<TaskEvent>): void
     case "result-kept":
       experiments.result!.kept = true;
       break;
+  }
+  state.adjustments.isOnTrial = experiments.trial !== null;
+  if (event.type === "base-measured" || event.type === "scoped") {
+    const scope = event.type === "scoped" ? event.scope : state.scope;
+    state.adjustments.frozen = {
+      paths: frozenPaths({ experiments, scope }),
+      what: "The measuring command's files",
+    };
   }
 }

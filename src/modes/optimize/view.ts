@@ -1,8 +1,7 @@
 import { capped, count } from "../../platform/text.ts";
 import type { TaskState } from "../../task/state.ts";
-import { frozenPaths } from "./frozen.ts";
 import { median } from "./noise.ts";
-import type { Attempt, Comparison, ExperimentsState } from "./state.ts";
+import { type Attempt, type Comparison, type ExperimentsState, frozenPaths } from "./state.ts";
 
 /** Whole numbers stay exact; others get four digits. */
 export const showValue = (value: number): string =>
@@ -51,7 +50,7 @@ export function presentResult(state: TaskState): ExperimentsState["result"] {
   return result?.subject === resultSubject({ state, content: state.content }) ? result : null;
 }
 
-export function resultLines(state: TaskState): string[] {
+export function measuredLines(state: TaskState): string[] {
   const result = presentResult(state);
   if (!result) return [];
   const [{ aim, attempts, ended }, { comparison, isGain }] = [state.experiments!, result];

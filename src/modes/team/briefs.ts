@@ -1,9 +1,10 @@
 import conflictTemplate from "../../../templates/briefs/step-conflict.md" with { type: "text" };
 import readTemplate from "../../../templates/briefs/step-read.md" with { type: "text" };
 import stepTemplate from "../../../templates/briefs/step.md" with { type: "text" };
+import debuggerTemplate from "../../../templates/briefs/steps-done.md" with { type: "text" };
 import type { Facts } from "../../loop/facts.ts";
 import { briefFor } from "../../loop/jobs.ts";
-import { shortened } from "../../platform/section.ts";
+import { fitSection, shortened } from "../../platform/section.ts";
 import { bullets, capped, fill } from "../../platform/text.ts";
 import { rolePrompt } from "../../skills/roles.ts";
 import { overlap, showScope } from "../../task/scope.ts";
@@ -75,4 +76,19 @@ export function conflictBrief(
     background: section("The user says", bullets(step.told, "")),
   });
   return within(facts, { ...step, scope: [...step.scope, ...paths] }, job);
+}
+
+const MAX_STEPS_BYTES = 4000;
+
+function whoWrote({ id, instructions, end }: StepState): string {
+  const outcome = end?.how === "joined" ? capped(end.paths, 4).join(", ") || "no file" : "not done";
+  return `- ${id} (${outcome}): ${shortened(instructions, 200)}`;
+}
+
+/** Goes ahead of a correction's own job: the debugger's role, and which step wrote what. */
+export async function debuggerPrompt(task: Task): Promise<string> {
+  const steps = task.state.team!.steps.filter(({ scope }) => scope.length > 0);
+  return `${await rolePrompt(task, "debugger")}\n\n${
+    fitSection(debuggerTemplate, steps, whoWrote, MAX_STEPS_BYTES).text
+  }`;
 }

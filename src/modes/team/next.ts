@@ -1,10 +1,12 @@
-// Which of a team's steps may run, and what a step that cannot go on asks of the user. Pure.
-import { type Choice, type Stop, stopAt } from "../../loop/stop.ts";
+// Which of a team's steps may run, and what a step that cannot go on asks of the user.
+import type { Facts } from "../../loop/facts.ts";
+import { type Due, paidStep } from "../../loop/step.ts";
+import { type Choice, recording, type Stop } from "../../loop/stop.ts";
 import type { Config } from "../../platform/config.ts";
 import { capped, count } from "../../platform/text.ts";
 import { coveredBy, overlap, showScope, widen } from "../../task/scope.ts";
 import type { TaskState } from "../../task/state.ts";
-import { laneOf, type StepState, type TeamState } from "./state.ts";
+import { laneOf, type StepState, type TeamEvent, type TeamState } from "./state.ts";
 
 export const teamEngines = ({ team, stages }: Config): string[] =>
   team.engines.length > 0 ? team.engines : [stages.initial];
@@ -43,51 +45,105 @@ export function startable(team: TeamState, running: string[], resting: string[] 
   return busy.slice(running.length);
 }
 
-const RETRY: Choice = { name: "retry", does: "try each failed step again, on its work so far" };
-const TELL: Choice = { name: "fix", does: "tell the step's worker what to do", needs: "what to do" };
-const SKIP: Choice = { name: "dismiss", does: "go on without the step; its worktree stays", needs: "why" };
-const UNDO: Choice = { name: "undo", does: "put them back, and take the rest of the step" };
+const RUN_STEPS = paidStep(
+  "run-steps",
+  "run the team's steps",
+  async (task, facts) => await (await import("./coordinator.ts")).runSteps(task, facts),
+);
+
+const freed = ({ id }: StepState, more: { text?: string; widened?: string[] } = {}): TeamEvent => (
+  { type: "step-freed", step: id, ...more }
+);
+
+const hasFailed = ({ snag }: StepState): boolean => snag?.kind === "failed" || snag?.kind === "setup";
+
+function choicesAt({ team, scope }: TaskState, step: StepState) {
+  const paths = step.snag!.details;
+  // One cause, such as a registry that was down, may have failed many.
+  const again = hasFailed(step) ? team!.steps.filter(hasFailed) : [step];
+  return {
+    retry: (does = "try each failed step again, on its work so far"): Choice => (
+      { name: "retry", does, effect: (task) => task.record(...again.map((each) => freed(each))) }
+    ),
+    undo: {
+      name: "undo",
+      does: "put them back, and take the rest of the step",
+      async effect(task) {
+        await (await import("./worktrees.ts")).undoInStep(task, step, paths);
+        task.record(freed(step));
+      },
+    } satisfies Choice,
+    widen: {
+      name: "widen",
+      does: "add them to the scope",
+      async effect(task, _, { packet }) {
+        // A step's lease lies inside the task's.
+        if (!paths.every(coveredBy(scope))) {
+          await (await import("../../loop/accept.ts")).rescope(task, packet.value!, widen(scope, paths));
+        }
+        task.record(freed(step, { widened: paths }));
+      },
+    } satisfies Choice,
+    always: [{
+      name: "fix",
+      does: "tell the step's worker what to do",
+      needs: "what to do",
+      effect: recording((text) => freed(step, { text })),
+    }, {
+      name: "dismiss",
+      does: "go on without the step; its worktree stays",
+      needs: "why",
+      effect: recording((reason) => ({ type: "step-skipped", step: step.id, reason })),
+    }],
+  };
+}
 
 function snagStop(state: TaskState, step: StepState): Stop {
   const { kind, details } = step.snag!;
   const { worktree } = state.lanes!.byId.get(laneOf(step))!.own;
-  const about = { details: [...capped(details, 16), `Its work is in ${worktree}`], step: step.id };
-  const stop = (code: Stop["code"], what: string, ...choices: Choice[]) =>
-    stopAt({ ...about, code, message: `Step ${step.id} ${what}` }, ...choices, TELL, SKIP);
+  const { retry, undo, widen, always } = choicesAt(state, step);
+  const stop = (code: Stop["code"], what: string, ...choices: Choice[]): Stop => ({
+    code,
+    message: `Step ${step.id} ${what}`,
+    details: [...capped(details, 16), `Its work is in ${worktree}`],
+    about: { step: step.id },
+    choices: [...choices, ...always],
+  });
   switch (kind) {
     case "failed":
-      return stop("OAH_STEP_FAILED", `failed ${details.length} times:`, RETRY);
+      return stop("OAH_STEP_FAILED", `failed ${details.length} times:`, retry());
     case "setup":
-      return stop("OAH_STEP_FAILED", "could not be set up:", RETRY);
+      return stop("OAH_STEP_FAILED", "could not be set up:", retry());
     case "submodule":
       return stop(
         "OAH_STEP_FAILED",
         "changed files in a submodule, which a team cannot bring together:",
-        RETRY,
+        retry(),
       );
     case "protected":
-      return stop("OAH_STEP_SCOPE_EXCEEDED", "changed files that are oah's own:", UNDO);
+      return stop("OAH_STEP_SCOPE_EXCEEDED", "changed files that are oah's own:", undo);
     case "strays":
       return stop(
         "OAH_STEP_SCOPE_EXCEEDED",
         `changed ${count(details.length, "file")} outside its scope (${
           showScope(scopeOf(step, state.scope))
         }):`,
-        { name: "widen", does: "add them to the scope" },
-        UNDO,
+        widen,
+        undo,
       );
     case "conflict":
-      return stop("OAH_STEP_CONFLICT", "conflicts with work that is already in, and the corrections left:", {
-        name: "retry",
-        does: "take what you resolved there and staged with git add; the rest is corrected again",
-      });
+      return stop(
+        "OAH_STEP_CONFLICT",
+        "conflicts with work that is already in, and the corrections left:",
+        retry("take what you resolved there and staged with git add; the rest is corrected again"),
+      );
   }
 }
 
 /** A team's way to `implemented`. The user is asked only once no other step can move. */
-export function whileTeamWorks(state: TaskState): { kind: "run-steps" } | Stop | null {
+export function whileTeamWorks({ state }: Facts): Due {
   const { team, implemented } = state;
   if (!team || implemented || team.isDone || team.steps.length === 0) return null;
   const snagged = team.steps.find(({ snag }) => snag);
-  return snagged && startable(team, []).length === 0 ? snagStop(state, snagged) : { kind: "run-steps" };
+  return snagged && startable(team, []).length === 0 ? snagStop(state, snagged) : RUN_STEPS;
 }

@@ -5,11 +5,11 @@ import { refuse } from "../../platform/errors.ts";
 import { stat } from "../../platform/files.ts";
 import { masker } from "../../platform/secrets.ts";
 import { capped, fill } from "../../platform/text.ts";
+import type { PlanStep } from "../../task/events.ts";
 import type { Plan } from "../../task/plan.ts";
 import { coveredBy, isProtected, parseScope, showPath, showScope } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import { teamEngines } from "./next.ts";
-import type { TeamStep } from "./state.ts";
 
 const MAX_STEPS = 100;
 const MAX_INSTRUCTIONS = 4000;
@@ -24,7 +24,7 @@ export interface Bounds {
   isFolder(path: string): boolean;
 }
 
-function namesAFile({ instructions, scope }: TeamStep, { isFolder }: Bounds): boolean {
+function namesAFile({ instructions, scope }: PlanStep, { isFolder }: Bounds): boolean {
   const text = instructions.normalize("NFC").replaceAll("\\", "/");
   return scope.some((path) =>
     path === "."
@@ -35,7 +35,7 @@ function namesAFile({ instructions, scope }: TeamStep, { isFolder }: Bounds): bo
   );
 }
 
-function faultsOf(step: TeamStep, steps: TeamStep[], bounds: Bounds): string[] {
+function faultsOf(step: PlanStep, steps: PlanStep[], bounds: Bounds): string[] {
   const { id, instructions, scope, after, engine } = step;
   if (instructions.length > MAX_INSTRUCTIONS) {
     return [`Step "${id.slice(0, 50)}" has more than ${MAX_INSTRUCTIONS} characters of instructions.`];
@@ -57,17 +57,17 @@ function faultsOf(step: TeamStep, steps: TeamStep[], bounds: Bounds): string[] {
 }
 
 /** The steps that could never start, since they wait for each other or for such a step. */
-function inCycles(steps: TeamStep[]): string[] {
+function inCycles(steps: PlanStep[]): string[] {
   const rest = steps.filter(({ after }) => after.some((other) => steps.some(({ id }) => id === other)));
   return rest.length === steps.length ? rest.map(({ id }) => id) : inCycles(rest);
 }
 
 /** The planner's steps, or a refusal that names every fault, for the planner to read. */
-export function checkSteps(written: Plan["steps"], bounds: Bounds): TeamStep[] {
+export function checkSteps(written: Plan["steps"], bounds: Bounds): PlanStep[] {
   if (written.length === 0 || written.length > MAX_STEPS) {
     refuse("OAH_PLAN_INVALID", `A team needs 1 to ${MAX_STEPS} steps, and the plan has ${written.length}.`);
   }
-  const steps = written.map(({ id, instructions, scope, after, engine }): TeamStep => ({
+  const steps = written.map(({ id, instructions, scope, after, engine }): PlanStep => ({
     id: id.trim(),
     instructions: instructions.trim(),
     scope: parseScope(scope, `Step "${id.slice(0, 50)}": `),
@@ -84,7 +84,7 @@ export function checkSteps(written: Plan["steps"], bounds: Bounds): TeamStep[] {
   return steps;
 }
 
-export function stepsFrom({ session, state, settings }: Task, plan: Plan): TeamStep[] {
+export function stepsFrom({ session, state, settings }: Task, plan: Plan): PlanStep[] {
   const mask = masker(session.env);
   return checkSteps(plan.steps.map((step) => ({ ...step, instructions: mask(step.instructions) })), {
     scope: parseScope(plan.scope),

@@ -7,15 +7,11 @@ import { readRuleFile } from "../../platform/site.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { Task } from "../../task/task.ts";
 import { findLauncher } from "./launcher.ts";
+import type { TeamFlags } from "./mode.ts";
 import { teamEngines } from "./next.ts";
 import type { Launcher } from "./state.ts";
 
 const MAX_SIZE = 64;
-
-export interface TeamFlags {
-  team?: number;
-  launcher?: Launcher;
-}
 
 function teamed(session: Session, settings: Config | null, size: number, launcher: Launcher): TaskEvent {
   if (size > MAX_SIZE) refuse("OAH_USAGE", `--team takes at most ${MAX_SIZE} workers.`);

@@ -1,22 +1,9 @@
 import type { Recorded } from "../../platform/store.ts";
-import type { CallEnd, CallStart, Failure, TaskEvent } from "../../task/events.ts";
-import type { LanesOf } from "../../task/lanes.ts";
-import type { RecordState } from "../../task/record_state.ts";
-import type { PastRoutes } from "../../task/route.ts";
+import type { CallEnd, CallStart, Failure, PlanStep, TaskEvent } from "../../task/events.ts";
+import type { TaskState } from "../../task/state.ts";
 
 export const LAUNCHERS = ["process", "tmux", "orca"] as const;
 export type Launcher = typeof LAUNCHERS[number];
-
-/** One worker's part of a plan. */
-export interface TeamStep {
-  id: string;
-  instructions: string;
-  /** Empty for a step that only reads. */
-  scope: string[];
-  after: string[];
-  /** The planner's choice among `[team] engines`. */
-  engine: string | null;
-}
 
 /** Why a step cannot go on without the user. */
 export interface Snag {
@@ -52,7 +39,7 @@ const ATTEMPTS = 2;
 /** The other failures say nothing about the step: the engine was out of reach, or oah was stopped. */
 const STEPS_OWN: Failure["kind"][] = ["crash", "timeout", "answer"];
 
-export interface StepState extends TeamStep {
+export interface StepState extends PlanStep {
   /** The commit that its changes are on top of. Null until it starts. */
   start: string | null;
   built: boolean;
@@ -79,23 +66,19 @@ export interface TeamState {
   held: { tree: string; isLost: boolean } | null;
 }
 
-interface Host {
-  team?: TeamState;
-  lanes?: LanesOf<{ openCall: CallStart | null; record: RecordState }>;
-  started: boolean;
-  implemented: boolean;
-  record: RecordState;
-  routes: PastRoutes;
-}
+export const laneOf = ({ id }: Pick<PlanStep, "id">): string => `step-${id.toLowerCase()}`;
 
-export const laneOf = ({ id }: Pick<TeamStep, "id">): string => `step-${id.toLowerCase()}`;
-
-const waiting = (step: TeamStep): StepState => ({
+const waiting = (step: PlanStep): StepState => ({
   ...step,
   ...{ start: null, built: false, failures: [], told: [], merge: null, snag: null, end: null },
 });
 
-function noteCall(state: Host, step: StepState, { purpose, route }: CallStart, { failure }: CallEnd): void {
+function noteCall(
+  state: TaskState,
+  step: StepState,
+  { purpose, route }: CallStart,
+  { failure }: CallEnd,
+): void {
   if (failure) {
     if (STEPS_OWN.includes(failure.kind) && step.failures.push(failure.message) >= ATTEMPTS) {
       step.snag = { kind: "failed", details: step.failures };
@@ -108,7 +91,7 @@ function noteCall(state: Host, step: StepState, { purpose, route }: CallStart, {
   if (purpose.kind === "build") state.routes.built = route?.tier ?? state.routes.built;
 }
 
-function updateStep(state: Host, step: StepState, event: Extract<TeamEvent, { step: string }>): void {
+function updateStep(state: TaskState, step: StepState, event: Extract<TeamEvent, { step: string }>): void {
   switch (event.type) {
     case "step-started":
       Object.assign(step, { start: event.start, built: false, merge: null });
@@ -143,7 +126,7 @@ function updateStep(state: Host, step: StepState, event: Extract<TeamEvent, { st
   }
 }
 
-export function updateTeam(state: Host, event: Recorded<TaskEvent>): void {
+export function updateTeam(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type === "teamed") {
     state.team = {
       steps: [],
@@ -153,6 +136,8 @@ export function updateTeam(state: Host, event: Recorded<TaskEvent>): void {
       size: event.size,
       launcher: event.launcher,
     };
+    // Every worker relies on the plan, and none of them sees the whole.
+    state.adjustments.raisesPlanTier = true;
   }
   const { team } = state;
   if (!team) return;

@@ -7,12 +7,13 @@ import { lockAny } from "../../platform/locks.ts";
 import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { realPath } from "../../platform/site.ts";
 import { updateSubmodules } from "../../platform/submodules.ts";
-import { capped } from "../../platform/text.ts";
-import { contentAt } from "../../task/content.ts";
-import type { Lane } from "../../task/lane.ts";
+import { capped, shortSha } from "../../platform/text.ts";
+import { contentAt, contentOf } from "../../task/content.ts";
+import { Lane } from "../../task/lane.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
 import { worktreeEnv } from "../../worktree/environment.ts";
+import { putBack } from "../../worktree/overwrite.ts";
 import { emptyWorktree, keepFromUnfinished } from "../../worktree/remove_worktree.ts";
 import { bringScopeIn, removeUnfinished } from "../../worktree/worktree.ts";
 import { laneOf, type StepState } from "./state.ts";
@@ -71,4 +72,23 @@ export async function removeStep(lane: Lane): Promise<void> {
   // Installed packages take long to delete, and the other lanes go on meanwhile.
   await emptyWorktree(lane);
   await withRecords(lane, () => removeUnfinished(lane));
+}
+
+export async function undoInStep(task: Task, step: StepState, paths: string[]): Promise<void> {
+  const lane = await Lane.open(task, laneOf(step));
+  const { tree } = await lane.snapshot();
+  // The user may have put some back by hand.
+  const changed = new Set((await lane.git.changes(step.start!, tree)).map(({ path }) => path));
+  await putBack(lane, tree, step.start!, paths.filter((path) => changed.has(path)));
+  lane.record({
+    type: "undone",
+    paths,
+    from: tree,
+    content: await contentOf(lane.git, await lane.snapshot()),
+  });
+  task.notice(
+    "OAH_CHANGES_UNDONE",
+    `You had step ${step.id}'s changes to ${capped(paths, 4).join(", ")} undone. ` +
+      `They are in the git tree ${shortSha(tree)}.`,
+  );
 }

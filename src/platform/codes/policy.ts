@@ -7,6 +7,4 @@ export const policy = {
   OAH_CI_RELEASE_UNKNOWN: entry(2, "This build has no release address for the workflow to download oah from.", "oah ci init --release-url URL"),
   OAH_CI_UNCONFIRMED: entry(2, "`ci init` has no terminal to ask on.", "oah ci init --yes"),
   OAH_CI_WORKFLOW_EDITED: entry(1, "The workflow file is not as oah left it.", "Add --dry-run to see what oah would write, or --force to replace the file."),
-  OAH_GAP_NOT_REPRODUCED: entry(1, "A gap's check passes on the base, or there is none.", 'oah answer TASK amend --check "COMMAND"'),
-  OAH_GAP_UNPROVEN: entry(1, "A gap's check has not been seen to fail without the fix. It cannot be waived.", "oah resume"),
 };

@@ -9,7 +9,7 @@ import { isAtAddress, isInPlace, tasksAstray } from "../places.ts";
 /** For the process that holds the task. */
 export async function noticeTaskMoves(task: Task): Promise<void> {
   const { session: { commonDir }, state } = task;
-  const lanes = state.team?.isDone ? [] : [...state.lanes?.byId.values() ?? []];
+  const lanes = state.implemented ? [] : [...state.lanes?.byId.values() ?? []];
   const isLaneAstray = lanes.some(({ own }) => !isCheckoutOf(commonDir, own.worktree));
   if (!state.prepared && !state.started && isCheckoutOf(commonDir, state.checkout)) return;
   if (isLaneAstray || !isInPlace(commonDir, state)) await (await import("./mend.ts")).mendTask(task);

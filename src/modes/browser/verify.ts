@@ -1,8 +1,8 @@
 // The evidence that a clone holds for one content.
 import type { Session } from "../../platform/repository.ts";
 import type { Recorded } from "../../platform/store.ts";
+import type { Policy } from "../../policy/policy.ts";
 import type { Outcome } from "../../task/events.ts";
-import type { Policy } from "../policy.ts";
 import { alteration } from "./artifacts.ts";
 import { type Flow, type FlowVerdict, judgeFlows, stated } from "./flows.ts";
 

@@ -6,6 +6,17 @@ import type { Task } from "../../task/task.ts";
 import { writeRecord } from "../../wiki/record.ts";
 import { assumptionOn, decisionLines, openQuestions } from "./decisions.ts";
 
+/** What `--yes` does in the user's place. */
+export function assume(task: Task): void {
+  const open = openQuestions(task.state.design).filter(({ isDue }) => isDue);
+  task.record({ type: "design-assumed" });
+  task.session.report({
+    kind: "shown",
+    title: "Assumed by --yes:",
+    lines: open.map(({ question, recommended }) => `${question} → ${recommended}`),
+  });
+}
+
 /**
  * Drafts the last plan, and writes the decision record. oah itself puts the user's decisions among the
  * constraints, so that they bind the builder and the reviewer whatever the planner made of them.
@@ -13,7 +24,7 @@ import { assumptionOn, decisionLines, openQuestions } from "./decisions.ts";
 export async function conclude(task: Task, facts: Facts): Promise<void> {
   const design = task.state.design!;
   const plan: Plan = JSON.parse(design.plan!);
-  const draft = await draftedBy(task, {
+  const draft = await draftedBy(task, facts, {
     ...plan,
     constraints: [...plan.constraints, ...decisionLines(design)],
     questions: openQuestions(design).map((each) => ({ ...each, recommended: assumptionOn(each) })),

@@ -1,5 +1,5 @@
 // What browser evidence is, and when it is enough. Local landing and CI both judge by `judgeFlows`.
-import type { Policy } from "../policy.ts";
+import type { Policy } from "../../policy/policy.ts";
 
 export interface Artifact {
   name: string;

@@ -1,0 +1,154 @@
+// The ordinary steps: what each is called, whether it is paid for, and what it does.
+import type { GateStatus } from "../gates/status.ts";
+import { insist } from "../platform/errors.ts";
+import { adoptWork, HUMAN } from "../task/authors.ts";
+import type { Approach } from "../task/events.ts";
+import type { Facts } from "./facts.ts";
+import type { Job } from "./jobs.ts";
+import { waitOutOutage } from "./outage.ts";
+import { freeStep, paidStep, type Step } from "./step.ts";
+
+const base = () => import("../worktree/base.ts");
+const worktree = () => import("../worktree/worktree.ts");
+const planning = () => import("./planning.ts");
+const work = () => import("./perform.ts");
+type Jobs = typeof import("./jobs.ts");
+
+/** A step that is one call of a worker. */
+export const workerStep = (name: string, label: string, jobOf: (jobs: Jobs, facts: Facts) => Job): Step =>
+  paidStep(name, label, async (task, facts) => {
+    const jobs = await import("./jobs.ts");
+    await jobs.doJob(task, facts, jobOf(jobs, facts));
+  });
+
+export const PREPARE = freeStep(
+  "prepare",
+  "make the worktree",
+  async (task) => await (await worktree()).prepareWorktree(task),
+);
+
+export const RECOVER = freeStep(
+  "recover",
+  "close what was cut off",
+  async (task) => await (await import("./recovery.ts")).closeLooseEnds(task),
+);
+
+export const ADOPT = freeStep(
+  "adopt",
+  "take up changes made by hand",
+  async (task, { snapshot, content }) => {
+    task.session.report({ kind: "did", ok: true, text: "adopted your own changes" });
+    await adoptWork(task, snapshot, content, HUMAN);
+  },
+);
+
+export const SET_UP = freeStep(
+  "set-up",
+  "set the worktree up",
+  async (task, { snapshot }) => await (await worktree()).setUpWorktree(task, snapshot),
+);
+
+export const WAIT = freeStep("wait", "wait for the engine's service", waitOutOutage);
+
+export const PLAN = paidStep(
+  "plan",
+  "plan",
+  async (task, facts) => await (await planning()).plan(task, facts),
+);
+
+export const replanFor = (green: GateStatus[]): Step =>
+  paidStep(
+    "replan",
+    "ask for checks that can fail",
+    async (task, facts) => await (await planning()).replan(task, facts, green),
+  );
+
+export const WRITE_DRAFT = freeStep(
+  "write-draft",
+  "write the plan down",
+  async (task) => (await planning()).writeDraft(task),
+);
+
+export const acceptShown = (lines: string[]): Step =>
+  freeStep("accept", "accept the plan", async (task, facts) => {
+    task.session.report({ kind: "shown", title: "Accepted by --yes:", lines });
+    await (await import("./accept.ts")).acceptAll(task, facts);
+  });
+
+export const LEASE = freeStep("lease", "take the lease", async (task, _, options) => {
+  await (await import("../leases/turn.ts")).takeTurn(task, options);
+  await (await worktree()).bringScopeIn(task);
+});
+
+export const BASELINE = freeStep(
+  "baseline",
+  "run the gates on the base",
+  async (task, facts) => await (await work()).takeBaseline(task, facts),
+);
+
+export const BUILD = workerStep("build", "build", (jobs, facts) => jobs.buildJob(facts));
+
+export const checkOf = (gates: GateStatus[]): Step =>
+  freeStep(
+    "check",
+    "run the gates",
+    async (task, facts) =>
+      await (await import("../gates/check.ts")).checkGates(task, gates.map(({ gate }) => gate), facts),
+  );
+
+export const repairOf = (gates: GateStatus[], approach: Approach | null): Step =>
+  workerStep("repair", "repair a failed gate", (jobs, facts) => jobs.repairJob(facts, gates, approach));
+
+export const THIRD_WAY = workerStep(
+  "third-way",
+  "find a third way",
+  (jobs, facts) => jobs.thirdWayJob(facts),
+);
+
+export const COMMIT = freeStep("commit", "commit", async (task, facts) => {
+  // The user's hooks may take minutes.
+  task.session.report({ kind: "doing", text: "commit", spend: task.state.spend });
+  await (await work()).commit(task, facts);
+});
+
+export const SATISFY_HOOKS = workerStep(
+  "satisfy-hooks",
+  "correct what the commit hooks refused",
+  (jobs, facts) => jobs.hooksJob(facts),
+);
+
+export const REVIEW = paidStep(
+  "review",
+  "review",
+  async (task, facts) => await (await work()).review(task, facts),
+);
+
+export const PANEL = paidStep(
+  "panel",
+  "ask the panel",
+  async (task, facts) => await (await import("./panel.ts")).sitPanel(task, facts),
+);
+
+export const CORRECT = workerStep("correct", "correct the findings", (jobs, facts) => jobs.fixJob(facts));
+
+export const FINISH = freeStep("finish", "finish", async (task, facts) => {
+  insist(await (await import("../leases/holding.ts")).teammateConflict(task));
+  (await work()).finish(task, facts);
+});
+
+export const RESOLVE = paidStep("resolve", "resolve conflicts", async (task, facts) => {
+  const [{ doJob, resolveJob }, { refuseIfRebaseMoved }] = await Promise.all([import("./jobs.ts"), base()]);
+  await doJob(task, facts, resolveJob(facts)).finally(() => refuseIfRebaseMoved(task, facts.snapshot.head));
+});
+
+export const CONTINUE_REBASE = freeStep(
+  "continue-rebase",
+  "go on with the rebase",
+  async (task, { snapshot }) => await (await base()).continueRebase(task, snapshot),
+);
+
+export const SETTLE_REBASE = freeStep(
+  "settle-rebase",
+  "record the rebase",
+  async (task, { snapshot }) => await (await base()).settleRebase(task, snapshot),
+);

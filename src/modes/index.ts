@@ -1,0 +1,12 @@
+import { useModes } from "../task/mode.ts";
+import { browser } from "./browser/mode.ts";
+import { design } from "./design/mode.ts";
+import { evolve } from "./evolve/mode.ts";
+import { gap } from "./gap/mode.ts";
+import { optimize } from "./optimize/mode.ts";
+import { team } from "./team/mode.ts";
+
+/** Within one phase of the loop, and on each screen, an earlier mode goes first. */
+export const MODES = [design, evolve, team, optimize, gap, browser];
+
+useModes(MODES);

@@ -1,0 +1,30 @@
+import plannerNote from "../../../templates/briefs/plan-experiments.md" with { type: "text" };
+import type { Behaviour } from "../../loop/mode.ts";
+import { fill } from "../../platform/text.ts";
+import type { OptimizeFlags } from "./mode.ts";
+import { measureRule, untilJudged, untilMeasured, whileExperimenting } from "./next.ts";
+import { aimLines, measuredLines } from "./view.ts";
+
+export const behaviour: Behaviour<OptimizeFlags> = {
+  async start({ cwd }, flags) {
+    const { aimFrom, requestFor } = await import("./start.ts");
+    const aim = aimFrom(flags, cwd);
+    return { events: [{ type: "aimed", aim }], request: requestFor(aim), commands: [aim.command] };
+  },
+  resume: async (task, { tries }) => (await import("./start.ts")).setTries(task, tries!),
+  next: { unsettled: untilJudged, build: whileExperimenting, verify: untilMeasured },
+  refuses: { finish: measureRule },
+  planning: {
+    brief({ state }) {
+      const { command, better } = state.experiments!.aim;
+      return { request: fill(plannerNote, { command, better }) };
+    },
+  },
+  view: {
+    plan: ({ state }, scope) => [{ after: "Scope", label: "Measure", lines: aimLines(state, scope) }],
+    summary: ({ state }) => [{ after: "Written by", label: "Measured", lines: measuredLines(state) }],
+    summaryData: ({ state: { experiments } }) => (
+      { experiments: { attempts: experiments!.attempts, result: experiments!.result } }
+    ),
+  },
+};
