@@ -59,5 +59,5 @@ Deno.test("a failure counts by itself only where something ran and failed", () =
     "expected 200, got 404 Not Found",
   ];
   for (const output of ran) assert.equal(on(output), "shown", output);
-  assert.equal(on("No such file", "", "passed"), "passes");
+  assert.equal(on("No such file", { outcome: "passed" }), "passes");
 });
