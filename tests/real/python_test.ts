@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { marks, plansCheck, worktreeOf } from "../e2e/first_day/support.ts";
+import { marks, plansCheck, worktreeOf } from "../support/first_day.ts";
 import { makeWorld, writes } from "../support/world.ts";
 
 const greeter = (body) => writes("src/greet.py", `def greet(name):\n    return ${body}\n`);

@@ -7,7 +7,7 @@ import { linksOf } from "../../src/wiki/links.ts";
 import { parsePage } from "../../src/wiki/pages.ts";
 import { renderRecord, withoutMachinePaths } from "../../src/wiki/record.ts";
 import { forAll, textFrom } from "../support/unit.ts";
-import { Story } from "../workflow/story.ts";
+import { Story } from "../support/story.ts";
 
 const KEY = "a-key-that-must-not-be-written";
 const mask = masker({ OPENAI_API_KEY: KEY });
