@@ -3,6 +3,9 @@ import { dirname, join } from "node:path";
 import { clean, keepsThenRemoves, makeOld, whyKept } from "../support/cleaning.ts";
 import { exists, plans, readyWorld, until } from "../support/world.ts";
 
+Deno.test("clean removes a landed worktree only when nothing would be lost, and never through a link", (t) =>
+  keepsThenRemoves(t, /untracked|later commit|edited copy|further up/));
+
 Deno.test("clean keeps a landed worktree for every kind of work or link", (t) => keepsThenRemoves(t, /./));
 
 Deno.test("clean keeps what is not oah's, was abandoned or is in use, and clears what a crash left", async () => {

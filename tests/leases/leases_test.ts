@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { raceForLeases } from "../support/lease_race.ts";
 import { openTask } from "../support/ledgers.ts";
 import { makeWorld } from "../support/world.ts";
+
+Deno.test("claim races: of sixteen processes that want one path, one wins", () => raceForLeases(2));
 
 const HOUR_MS = 3_600_000;
 /** Under a millisecond, so the lease is over before the next command starts. */

@@ -1,4 +1,4 @@
-// Each limit of docs/limits.md, from above. tests/soak/limits_test.ts comes from below.
+// Each limit of docs/limits.md, from above. tests/soak/large_input_test.ts comes from below.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { capped, capsOf, fed, MIB, numbered } from "../support/capped.ts";

@@ -1,4 +1,4 @@
-// A share of the crash tests. tests/long and tests/soak have the rest.
+// Kills at chosen moments. recovery_test.ts has the rarer cases, and tests/soak kills at every event.
 import assert from "node:assert/strict";
 import {
   ageLease,

@@ -1,4 +1,4 @@
-// That the loop acts on each pattern. The rules themselves are in tests/workflow/stuck_test.ts.
+// That the loop acts on each pattern. The rules themselves are in stuck_test.ts.
 import assert from "node:assert/strict";
 import { APPROVES, BUILDS, finding, makeWorld, plans, reviews, writes } from "../support/world.ts";
 

@@ -1,4 +1,4 @@
-// What the quick and the long tests of `oah clean` share.
+// What the tests of `oah clean` share.
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { APPROVES, BUILDS, exists, makeWorld, plans } from "./world.ts";

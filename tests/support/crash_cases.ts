@@ -1,4 +1,4 @@
-// Cases that the quick crash tests and the long ones both run, with different engines.
+// Cases that crash_test.ts and recovery_test.ts in tests/loop both run, with different engines.
 import assert from "node:assert/strict";
 import { mustKillAt } from "./crash.ts";
 import { RUN } from "./crash_story.ts";

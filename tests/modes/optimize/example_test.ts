@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { makeWorld } from "../../support/world.ts";
 
-const EXAMPLE = join(import.meta.dirname, "../../examples/optimize");
+const EXAMPLE = join(import.meta.dirname, "../../../examples/optimize");
 
 Deno.test("on the example's real times, both gains are kept, and the noise and both cheats are not", async () => {
   const stages = ["plan", "initial", "review", "correction"].map((stage) => `${stage} = "scripted"`).join(
