@@ -145,7 +145,7 @@ Deno.test("a task is dropped during a call, and after a crash in one, with its w
 Deno.test("a team is dropped after a crash, and the worktree of its unfinished step is named", async () => {
   await using world = teamWorld([
     step("a", { turns: [`${does("a")}; ${holdsAt("call")}`] }),
-    step("b", { after: ["a"] }),
+    step("b", { after: ["a"], turns: [] }),
   ]);
   await killWhenHeld(world, [...RUN, "--team", "2"], "call");
   const [folder] = /\S+steps\/t\.a/.exec((await drop(world, 0)).all);
@@ -160,7 +160,7 @@ Deno.test("a task is dropped after a failed set-up, with a submodule, and withou
     `git config --global protocol.file.allow always; git init -q ../lib; git -C ../lib commit -qm Lib --allow-empty
     git submodule -q add "$WORLD/lib" lib; git commit -qm Submodule; git push -q; touch ../down`,
   );
-  (await world.script({ plan: [plans()] }).run()).refused("OAH_SETUP_FAILED", 69);
+  (await world.run()).refused("OAH_SETUP_FAILED", 69);
   const { worktree } = await world.status();
   world.sh("rm ../down");
   (await world.oah(

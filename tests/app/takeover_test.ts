@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { offerReceipt } from "../../src/land/receipt.ts";
+import { openSession } from "../../src/platform/repository.ts";
+import { Task } from "../../src/task/task.ts";
 import { edits, EXCEPT_CI, linesIn, readyTask, scriptedWorld } from "../support/landing.ts";
 import { blocking, cloneAs, publish, pushByHand, receiptsOn } from "../support/receipts.ts";
 import {
@@ -98,11 +101,6 @@ Deno.test("a task goes back and forth, and each review is paid for once", async 
 Deno.test("an unfinished task goes on with its open finding, and a yes covers no command pushed since", async () => {
   await using world = scriptedWorld({ review: [reviews(finding()), APPROVES], correction: [FIXES] });
   (await world.run("--max-calls", "3")).refused("OAH_BUDGET_EXHAUSTED");
-  const [{ openSession }, { Task }, { offerReceipt }] = await Promise.all([
-    import("../../src/platform/repository.ts"),
-    import("../../src/task/task.ts"),
-    import("../../src/receipts/receipt.ts"),
-  ]);
   const context = {
     cwd: world.repo,
     env: world.env,

@@ -13,6 +13,7 @@ import {
   launchesOf,
 } from "../support/engine_stand_ins.ts";
 import { assertEnded, counted, hangingPids, HANGS, takeRuns } from "../support/ledgers.ts";
+import { CLAUDE_BUILDS, CLAUDE_PLANS, DEAF, hanging, standInWorld } from "../support/unattended.ts";
 import { APPROVES, BUILDS, GREETING, makeWorld, manualWorld, PLAN, plans, put } from "../support/world.ts";
 
 const STAGES = ["plan", "initial", "review", "correction"];
@@ -21,6 +22,9 @@ const SAYS = { claude: claudeSays, codex: codexSays };
 /** A file that oah keeps of task t's call, such as `002-initial`. */
 const kept = (world, call, file) => world.read(`.git/oah/runs/t/${call}/${file}`);
 const valueOf = ({ args }, flag) => args.includes(flag) ? args[args.indexOf(flag) + 1] : null;
+/** A Codex that writes gets oah's list of writable places in place of `-s`. */
+const PROFILE = 'default_permissions="oah"';
+const sandboxOf = (launch) => valueOf(launch, "-s") ?? launch.args.find((arg) => arg === PROFILE);
 
 for (const [engine, says] of Object.entries(SAYS)) {
   Deno.test(`a stand-in ${engine} takes every stage, writes only where it must, and each call is kept`, async () => {
@@ -38,10 +42,12 @@ for (const [engine, says] of Object.entries(SAYS)) {
     const launches = launchesOf(world);
     assert.deepEqual(launches.map(({ stage }) => stage), ["plan", "initial", "correction", "review"]);
     assert.deepEqual(
-      launches.map((launch) => valueOf(launch, engine === "claude" ? "--permission-mode" : "-s")),
+      launches.map((launch) =>
+        engine === "claude" ? valueOf(launch, "--permission-mode") : sandboxOf(launch)
+      ),
       engine === "claude"
         ? ["dontAsk", "acceptEdits", "acceptEdits", "dontAsk"]
-        : ["read-only", "workspace-write", "workspace-write", "read-only"],
+        : ["read-only", PROFILE, PROFILE, "read-only"],
     );
     for (const launch of launches) {
       assert.doesNotMatch(launch.args.join(" "), /danger|bypass|yolo|--trust|trust_level/i);
@@ -219,4 +225,16 @@ Deno.test("worktree mismatch: with spaces and non-ASCII in every path, engines a
   assert.equal(json.gates[0].on_base, "failed");
   assert.equal(world.sh(`git show 'oah/t:${folder}/${file}'`), "안녕");
   assert.equal(world.sh("git status --porcelain"), "M bin/greet");
+});
+
+Deno.test("an engine that gives its result and never exits is ended, and its work counts", async () => {
+  await using world = standInWorld().script({
+    plan: [CLAUDE_PLANS],
+    initial: [`${CLAUDE_BUILDS}; ${DEAF}`],
+    review: [codexSays(APPROVAL)],
+  });
+  assert.match((await world.run()).ok().stdout, /^OAH_READY: /m);
+  using worker = await hanging(world);
+  await worker.assertGone();
+  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
 });

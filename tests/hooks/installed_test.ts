@@ -87,12 +87,9 @@ Deno.test("Stop lets go once the gates are met or the task is cancelled, and run
 });
 
 Deno.test("Stop does not hold a lead whose run waits for the user", async () => {
-  await using world = makeWorld().script({
-    plan: [plans()],
-    initial: [`${BUILDS}; echo x >stray`],
-    review: [APPROVES],
-  });
+  await using world = makeWorld().script({ plan: [plans()], initial: [`${BUILDS}; echo x >stray`] });
   assert.equal((await world.run("--here")).code, 1);
+  assert.deepEqual(world.calls, ["plan", "initial"]);
   assert.match((await fire(world, eventsOf("claude", world.repo).event("SessionStart"))).text, /t holds src/);
   assert.equal(await decisionOf(world, eventsOf("claude", world.repo).stop()), "none");
 });

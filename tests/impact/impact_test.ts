@@ -6,7 +6,7 @@ import { APPROVES, BUILDS, makeWorld, plans, writes } from "../support/world.ts"
 
 const SHOP = {
   "src/cart.js": "// total is the sum\nexport function total() {}\n",
-  "src/till.js": 'import { total } from "../e2e/cart.js";\nlog("total");\n',
+  "src/till.js": 'import { total } from "./cart.js";\nlog("total");\n',
   "src/old.js": "export const old = 1;\n",
   "app/main.js": 'import "../src/old.js";\nconst total = 1;\n',
   "tests/till.test.js": 'import "../src/till.js";\n',
@@ -162,7 +162,7 @@ Deno.test("the code tools give impact, an outline and references", async () => {
   assert.match(await call("code_outline", { path: "../home/.gitconfig" }), /^OAH_PATH_OUTSIDE/);
   assert.match(await call("code_outline", { path: "src/hi.sh" }), /^OAH_IMPACT_NO_OUTLINE/);
   const own =
-    'src/cart.js:2 [definition] export function total() {}\nsrc/till.js:1 import { total } from "../e2e/cart.js";';
+    'src/cart.js:2 [definition] export function total() {}\nsrc/till.js:1 import { total } from "./cart.js";';
   assert.equal(await call("code_references", { name: "total", path: "src/cart.js" }), own);
   assert.equal(
     await call("code_references", { name: "total" }),

@@ -166,12 +166,12 @@ Deno.test("nor does it get past local landing, even where the user keeps those f
   await using world = makeWorld(STRICT).script({
     plan: [plans({ scope: ["src", ".secretlintignore", ".gitleaks.toml"] })],
     initial: [[BUILDS, ...edits].join("\n")],
-    correction: ["true", "true", "true", "true"],
-    review: [APPROVES],
+    correction: ["true", "true", "true"],
   });
   (await world.run()).refused("OAH_PROTECTED_CHANGED");
   const kept = await world.oah("answer", "keep");
   assert.match(kept.all, /standing:S1.*failed/);
+  assert.ok(!world.calls.includes("review"));
   const { worktree } = await world.status();
   const head = world.sh("git add -A && git commit -qm 'By hand' && git rev-parse HEAD", worktree);
   const all = ["lease", "review", "gates", "required checks", "secret scan"];

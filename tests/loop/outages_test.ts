@@ -51,7 +51,7 @@ Deno.test("a run stops at once for what waiting cannot cure, and waits for the r
 Deno.test("a silent engine is ended and started again, twice at most", async () => {
   await using world = makeWorld({ config: "idle_min = 0.008" });
   world.script({
-    plan: Array(4).fill(`bash -c 'set -m; sleep 600 & echo $PPID $! >>"$WORLD/silent"'; exec sleep 600`),
+    plan: Array(3).fill(`bash -c 'set -m; sleep 600 & echo $PPID $! >>"$WORLD/silent"'; exec sleep 600`),
   });
   assert.match((await world.run()).refused("OAH_ENGINE_TIMEOUT").stderr, /of silence/);
   assert.equal((await world.status()).spend.calls, 3);

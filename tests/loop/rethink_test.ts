@@ -31,7 +31,7 @@ Deno.test("files that return to a rejected state get one third way, and are neve
   await using world = makeWorld().script({
     plan: [plans()],
     initial: [BUILDS],
-    review: [reviews(finding({ title: "Too short" })), reviews(finding({ title: "Too long" })), APPROVES],
+    review: [reviews(finding({ title: "Too short" })), reviews(finding({ title: "Too long" }))],
     correction: [other, BUILDS, other],
   });
   assert.match((await world.run()).refused("OAH_STUCK_OSCILLATING").stderr, /Tried:/);

@@ -7,6 +7,7 @@
 //     const text = yield call.read("a.txt");
 //     return call.say(`It holds ${text}`);
 //   }
+import { reportUnplayed } from "../support/unplayed.ts";
 
 const quote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
@@ -172,7 +173,7 @@ export class ModelServer {
   #server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => this.#handle(request));
   url = `http://127.0.0.1:${this.#server.addr.port}`;
 
-  /** Queues turns. Each new call takes the next one, whichever CLI makes it. */
+  /** Queues turns. Each new call takes the next one, whichever CLI makes it. One that is left fails the test. */
   script(...turns) {
     this.#turns.push(...turns);
   }
@@ -227,7 +228,8 @@ export class ModelServer {
     }
   }
 
-  [Symbol.asyncDispose]() {
-    return this.#server.shutdown();
+  async [Symbol.asyncDispose]() {
+    await this.#server.shutdown();
+    reportUnplayed(this.#turns.map((_, index) => `the model's turn ${this.calls.length + index + 1}`));
   }
 }

@@ -16,7 +16,7 @@ async function twoCommits() {
     plan: [plans()],
     initial: [BUILDS],
     review: [reviews(finding()), APPROVES, APPROVES],
-    correction: [`${FIXES}; ${writes("src/more", "more")}`, RESOLVES, RESOLVES, RESOLVES],
+    correction: [`${FIXES}; ${writes("src/more", "more")}`],
   });
   (await world.run()).ok();
   return world;
@@ -79,7 +79,7 @@ Deno.test("a sync without a conflict is finished by resume, wherever it is kille
 
 Deno.test("a sync with two conflicts loses no commit and no resolution, wherever it is killed", async () => {
   await using world = await twoCommits();
-  world.pushAsTeammate({ "src/hi.sh": 'echo "Hello!"; echo Welcome\n' });
+  world.repeat("correction", RESOLVES).pushAsTeammate({ "src/hi.sh": 'echo "Hello!"; echo Welcome\n' });
   assert.equal((await syncThroughKills(world)).match(/^Oah-Task: t$/gm).length, 2);
   (await world.land()).ok();
   assert.equal(

@@ -1,4 +1,4 @@
-// Engines and checks that print a gigabyte, or never exit. Peak memory is read from /proc, so this needs Linux.
+// Engines and checks that print a gigabyte, or never stop. Peak memory is read from /proc, so this needs Linux.
 import assert from "node:assert/strict";
 import { APPROVAL, codexSays } from "../support/engine_stand_ins.ts";
 import {
@@ -85,12 +85,4 @@ Deno.test("an engine that floods without end is ended at its deadline, with all 
   const { peak } = usageAt(world, "late");
   console.log(`tiny lines without end: peak ${peak} MiB`);
   assert.ok(peak < MAX_MIB);
-});
-
-Deno.test("an engine that gives its result and never exits is ended, and its work counts", async () => {
-  await using world = claudeWorld(`${CLAUDE_BUILDS}; ${DEAF}`);
-  await survives(world, "no exit");
-  using worker = await hanging(world);
-  await worker.assertGone();
-  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
 });

@@ -22,17 +22,20 @@ Deno.test("32 workers at once finish with no store error or lost step", async ()
   assert.deepEqual([json.spend.calls, worktreesOf(world)], [34, 2]);
 });
 
-/** Two steps that conflict in the lock file, and one after both. Every turn can be played twice. */
+/** Two steps that conflict in the lock file, and one after both. A call that a kill cuts off is made again. */
 function conflictWorld() {
-  const turns = (id) =>
-    Array(4).fill(`if [ "$OAH_STAGE" = correction ]; then echo a b >package-lock.json; else
-      ${writes(`src/${id}/package.json`, "{}")}; echo ${id} >package-lock.json; fi`);
+  const turn = (id) =>
+    `if [ "$OAH_STAGE" = correction ]; then echo a b >package-lock.json; else
+      ${writes(`src/${id}/package.json`, "{}")}; echo ${id} >package-lock.json; fi`;
   const steps = [
-    ...["a", "b"].map((id) => step(id, { scope: [`src/${id}/package.json`], turns: turns(id) })),
-    step("c", { after: ["a", "b"], turns: Array(2).fill(`cp package-lock.json ${fileOf("c")}`) }),
+    ...["a", "b"].map((id) => step(id, { scope: [`src/${id}/package.json`], turns: [] })),
+    step("c", { after: ["a", "b"], turns: [] }),
   ];
   return teamWorld(steps, { files: { "package-lock.json": "none\n" }, config: '[worktree]\nsetup = "true"' })
-    .script({ review: [APPROVES, APPROVES] });
+    .script({ review: [APPROVES] }).repeat("step-a", turn("a")).repeat("step-b", turn("b")).repeat(
+      "step-c",
+      `cp package-lock.json ${fileOf("c")}`,
+    );
 }
 
 Deno.test("a team that is killed at any of its events resumes, and repeats no call that had returned", async () => {

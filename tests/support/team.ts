@@ -9,7 +9,11 @@ while [ -e "$turn.$n.brief" ]; do n=$((n + 1)); done
 cat >"$turn.$n.brief"
 env >"$turn.$n.env"
 echo $$ >"$turn.$n.pid"
-[ -e "$turn.$n.sh" ] || { echo "unscripted call $n of step $OAH_STEP" >&2; exit 97; }
+if [ ! -e "$turn.$n.sh" ]; then
+  [ -e "$turn.rest.sh" ] || { echo "unscripted call $n of step $OAH_STEP" >&2; exit 97; }
+  n=rest
+  : >"$turn.rest.brief"
+fi
 . "$turn.$n.sh"
 `;
 

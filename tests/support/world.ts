@@ -1,6 +1,7 @@
 // A scratch repository with a local remote and a scripted engine, for driving the built oah as a user would.
 import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
+import { reportUnplayed } from "./unplayed.ts";
 
 export const OAH = resolve(Deno.env.get("OAH_BIN") ?? join(import.meta.dirname, "../../dist/bin/oah"));
 const STAGES = ["plan", "initial", "review", "correction"];
@@ -99,7 +100,11 @@ while [ -e "$turns/$OAH_STAGE.$n.brief" ]; do n=$((n + 1)); done
 cat >"$turns/$OAH_STAGE.$n.brief"
 env >"$turns/$OAH_STAGE.$n.env"
 echo "$OAH_STAGE" >>"$turns/calls"
-[ -e "$turns/$OAH_STAGE.$n.sh" ] || { echo "unscripted $OAH_STAGE call $n" >&2; exit 97; }
+if [ ! -e "$turns/$OAH_STAGE.$n.sh" ]; then
+  [ -e "$turns/$OAH_STAGE.rest.sh" ] || { echo "unscripted $OAH_STAGE call $n" >&2; exit 97; }
+  n=rest
+  : >"$turns/$OAH_STAGE.rest.brief"
+fi
 . "$turns/$OAH_STAGE.$n.sh"
 `;
 
@@ -182,13 +187,22 @@ export class World {
     return `[stages]\n${stages}\n\n[engines.critic]\n${command}\n\n[engines.builder]\n${command}\n${extra}\n`;
   }
 
-  /** Adds turns: `{ plan: [plans()], initial: [BUILDS], review: [reviews(finding()), APPROVES] }`. */
+  /**
+   * Adds turns: `{ plan: [plans()], initial: [BUILDS], review: [reviews(finding()), APPROVES] }`.
+   * One that is never played fails the test.
+   */
   script(turns) {
     for (const stage of STAGES) {
       for (const turn of turns[stage] ?? []) {
         put(join(this.turns, `${stage}.${++this.#scripted[stage]}.sh`), `${turn}\n`);
       }
     }
+    return this;
+  }
+
+  /** Where a kill decides how many calls there are: every call past `part`'s script plays `turn`, and one must. */
+  repeat(part, turn) {
+    put(join(this.turns, `${part}.rest.sh`), `${turn}\n`);
     return this;
   }
 
@@ -277,7 +291,16 @@ export class World {
       child.kill("SIGTERM");
       await child.done;
     }
+    reportUnplayed(this.#unplayedTurns());
     Deno.removeSync(this.root, { recursive: true });
+  }
+
+  /** Every scripted engine keeps the brief of turn `part.N.sh` as `part.N.brief`. */
+  #unplayedTurns() {
+    return [...Deno.readDirSync(this.turns)].flatMap(({ name }) =>
+      name.match(/^.+\.(?:\d+|rest)(?=\.sh$)/) ?? []
+    )
+      .filter((turn) => !exists(join(this.turns, `${turn}.brief`))).sort();
   }
 }
 

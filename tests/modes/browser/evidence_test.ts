@@ -70,7 +70,7 @@ Deno.test("a flow that stays broken stops the run, and cannot be waived", async 
 });
 
 Deno.test("tests that cannot run start no correction", async () => {
-  await using world = uiWorld({ command: "no-such-runner" }).script(story());
+  await using world = uiWorld({ command: "no-such-runner" }).script(story({ review: [] }));
   assert.match((await world.run()).refused("OAH_EVIDENCE_UNRUNNABLE").stderr, /wrote no report \(exit 127\)/);
   assert.deepEqual(world.calls, ["plan", "initial"]);
 });
