@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { eventsOf, filesUnder, fire, lessonsIn } from "../support/hooks.ts";
-import { APPROVES, BUILDS, exists, makeWorld, manualWorld, PLAN, plans } from "../support/world.ts";
+import { BUILDS, exists, makeWorld, manualWorld, PLAN, plans } from "../support/world.ts";
 
 /** As people save them: a BOM, CRLF, tabs, an empty list, no last line end. */
 const THEIRS = {

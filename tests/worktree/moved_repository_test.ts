@@ -5,7 +5,7 @@ import { eventsOf, fire } from "../support/hooks.ts";
 import { connect } from "../support/mcp_client.ts";
 import { assertLands, contentsOf, relocate, STAGES, worktreeOf } from "../support/moves.ts";
 import { awaits, does, marks, step, teamWorld } from "../support/team.ts";
-import { APPROVES, BUILDS, exists, isAlive, makeWorld, plans, until } from "../support/world.ts";
+import { APPROVES, BUILDS, exists, isAlive, makeWorld, manualWorld, plans, until } from "../support/world.ts";
 
 const SHARED = { config: "[leases]\nshared = true" };
 
@@ -116,7 +116,7 @@ Deno.test("a moved home takes along the repository, its shared lease, submodules
 });
 
 Deno.test("a hook and a running MCP server follow a move by themselves", async () => {
-  await using world = await STAGES.manual();
+  await using world = await manualWorld();
   await using client = await connect(world);
   await client.call("status");
   relocate(world, "mv", "first");
@@ -142,12 +142,13 @@ Deno.test("a store from before addresses were kept tells a move from a copy", as
 Deno.test("a run whose repository is moved under it names that, and resumes in the new place", async () => {
   await using world = makeWorld().script({
     plan: [plans()],
-    initial: [`${BUILDS}; mv "$WORLD/repo" "$WORLD/moved"`, "true"],
+    initial: [`${BUILDS}; mv "$WORLD/repo" "$WORLD/moved"`],
     review: [APPROVES],
   });
   (await world.run()).refused("OAH_REPOSITORY_MOVED", 69);
   world.repo = join(world.root, "moved");
   (await world.oah("resume", "t")).ok();
+  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
   (await world.land()).ok();
 });
 

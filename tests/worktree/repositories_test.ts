@@ -17,7 +17,7 @@ Deno.test("submodules are checked out for the gates, also when the base moves th
   await wholeLoop(world, { moved });
   assert.equal(world.read("lib/version"), "1\n");
 
-  world.script({ plan: [plans({ scope: ["src", "lib"] })], review: [APPROVES] });
+  world.script({ plan: [plans({ scope: ["src", "lib"] })] });
   world.script({ initial: [`${BUILDS}; cd lib; echo x >new; git add new; git commit -qm Unpushed`] });
   world.sh(
     "git pull -q --no-recurse-submodules; git checkout -q HEAD~3 -- src; git commit -qm Back -- src; git push -q",

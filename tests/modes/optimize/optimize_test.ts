@@ -56,7 +56,7 @@ Deno.test("only a true gain is kept, whatever else a worker tries, and the resul
 });
 
 Deno.test("a command that cannot be measured costs no call, and bad flags are named", async () => {
-  await using world = optimizing([]);
+  await using world = optimizing([], { plan: [], review: [] });
   const run = (...flags) => world.oah("run", "--yes", ...flags);
   assert.match(
     (await run("--optimize", "echo 3 of 4", "--minimize")).refused("OAH_OPTIMIZE_UNMEASURABLE").stderr,

@@ -365,7 +365,7 @@ Deno.test("Orca, through a stand-in, shows a step's masked log, and its failure 
 });
 
 Deno.test("flags that do not go with a team are refused before any call", async () => {
-  await using world = teamWorld([step("a")], { config: '[team]\nengines = ["builder", "nobody"]' });
+  await using world = teamWorld([], { plan: [], config: '[team]\nengines = ["builder", "nobody"]' });
   for (
     const flags of [
       "--team 2 --here",
