@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import project from "../deno.json" with { type: "json" };
-import { withFewerChunks } from "./join_chunks.ts";
 import { stamped } from "./stamp.ts";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
@@ -84,14 +83,7 @@ const mended = (code: string): string => withoutEagerRequire(withoutSdkDefaults(
 /** Writes the bundle of one module, and returns the name to import it by. */
 export async function writeEntry(entry: string, folder: string): Promise<string> {
   const [minified, readable] = await Promise.all([bundle([entry], "--minify"), bundle([entry])]);
-  const first = `${basename(entry, ".ts")}.js`;
-  const chunks = new Map([...minified].map(([name, code]) => [name, mended(code)]));
-  const files = await withFewerChunks(chunks, first, async (modules, sources) => {
-    await using draft = await draftFolder();
-    for (const [name, code] of sources) Deno.writeTextFileSync(`${draft.path}/${name}`, code);
-    const others = [...chunks.keys()].map((name) => `--external=./${name}`);
-    return await bundle(modules.map((name) => `${draft.path}/${name}`), "--minify", ...others);
-  });
+  const files = new Map([...minified].map(([name, code]) => [name, mended(code)]));
   if (!keepsEveryUsing([...files.values()].join("\n"), [...readable.values()].join("\n"))) {
     throw new Error("minifying dropped a `using`; write that one with try and finally");
   }
@@ -104,7 +96,7 @@ export async function writeEntry(entry: string, folder: string): Promise<string>
     );
     Deno.writeTextFileSync(`${folder}/${hash}-${name}`, withHiddenImports(renamed));
   }
-  return `${hash}-${first}`;
+  return `${hash}-${basename(entry, ".ts")}.js`;
 }
 
 /**
