@@ -1,5 +1,5 @@
 import { parse } from "smol-toml";
-import stripJsonComments from "strip-json-comments";
+import { parseJsonc } from "../platform/schema.ts";
 import type { Conditions, Facts, Offers } from "./facts.ts";
 
 // Settings files decide what an import means. They may hold anything, so each value is checked as it is taken.
@@ -17,7 +17,7 @@ function mapValues<T>(value: unknown, convert: (inner: unknown) => T): Record<st
 }
 
 function readJson(text: string): Facts {
-  const json = table(JSON.parse(stripJsonComments(text, { trailingCommas: true })));
+  const json = table(parseJsonc(text));
   const options = table(json.compilerOptions);
   const dependencies = Object.entries({ ...table(json.dependencies), ...table(json.devDependencies) });
   const offers: Offers = {

@@ -2,8 +2,9 @@ import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { refuse } from "./errors.ts";
 import { CONFIG_FILE, WIKI_FOLDER } from "./paths.ts";
-import { placeInToml, type Source, suggestion, validate } from "./schema.ts";
+import { locateKey, type Source, suggestion, validate } from "./schema.ts";
 import { readRuleFile, type Top } from "./site.ts";
+import { walkToml } from "./toml.ts";
 
 export const STAGES = ["plan", "initial", "review", "correction"] as const;
 export type Stage = typeof STAGES[number];
@@ -197,7 +198,7 @@ function checkEngineNames(config: Config, source: Source): Config {
   for (const [name, { command }] of Object.entries(config.engines)) {
     const hint = command || BUILT_IN.includes(name) ? "" : suggestion(name, BUILT_IN);
     if (!hint) continue;
-    const where = placeInToml(source, ["engines", name]);
+    const where = locateKey(source, ["engines", name], walkToml);
     refuse("OAH_CONFIG_UNKNOWN_KEY", `${where}: engines.${name} has no command.${hint}`);
   }
   return config;
@@ -212,7 +213,7 @@ export function parseConfig(text: string | null, name = CONFIG_FILE): Config {
     unknownKey: "OAH_CONFIG_UNKNOWN_KEY",
   } as const;
   try {
-    return checkEngineNames(validate(schema, parse(source.text), source), source);
+    return checkEngineNames(validate(schema, parse(source.text), source, walkToml), source);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]!.replace("Invalid TOML document: ", "");

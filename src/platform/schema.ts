@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { parse, type ParseError, visit } from "jsonc-parser";
 import * as v from "valibot";
 import type { Code } from "./codes.ts";
 import { messageOf, refuse } from "./errors.ts";
@@ -44,64 +45,30 @@ type Path = readonly unknown[];
 
 const nameOf = (path: Path): string => shortened(path.join("."), 200);
 
-/** Where a key or an item starts. The parsers keep no positions, so the text is read again for them. */
-type Place = { path: Path; line: number; repeated?: boolean };
+/** Tells of each key or item and its line. The parsers keep no positions, so the text is read again for them. */
+export type Walk = (text: string, found: (path: Path, line: number) => void) => void;
 
-const TOML_KEY = /[\w-]+|"[^"]*"|'[^']*'/g;
+const walkJson: Walk = (text, found) => {
+  const onValue = (_at: number, _length: number, line: number, _column: number, path: () => Path) =>
+    found(path(), line + 1);
+  visit(text, {
+    onObjectProperty: (key, _at, _length, line, _column, path) => found([...path(), key], line + 1),
+    onObjectBegin: onValue,
+    onArrayBegin: onValue,
+    onLiteralValue: (_value, ...place) => onValue(...place),
+  });
+};
 
-function* tomlPlaces(text: string): Generator<Place> {
-  const keysIn = (written: string) => (written.match(TOML_KEY) ?? []).map((key) => key.replace(/["']/g, ""));
-  let table: string[] = [];
-  for (const [index, line] of linesOf(text).entries()) {
-    const header = /^\[\[?([^[\],]+)\]\]?\s*(#|$)/.exec(line.trim())?.[1];
-    const key = /^([^=#[]+)=/.exec(line)?.[1];
-    if (header) table = keysIn(header);
-    if (header || key) yield { path: [...table, ...keysIn(key ?? "")], line: index + 1 };
-  }
-}
-
-/** `text` must be valid JSON. Each path holds only until the next place is asked for. */
-function* jsonPlaces(text: string): Generator<Place> {
-  const path: (string | number)[] = [];
-  /** The keys so far of each open object; null for an array. */
-  const open: (Set<string> | null)[] = [];
-  let [line, previous] = [1, ""];
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\r\n?|[\n{}[\],:]|[\w.+-]+/g)) {
-    if (/^[\r\n]/.test(token)) {
-      line++;
-      continue;
-    }
-    const keys = open.at(-1);
-    if (token === "}" || token === "]") {
-      open.pop();
-      path.pop();
-    } else if (previous === "{" || previous === "[" || previous === ",") {
-      const key = path[path.length - 1] = keys ? JSON.parse(token) : Number(path.at(-1)) + 1;
-      yield { path, line, repeated: keys?.has(key) };
-      keys?.add(key);
-    }
-    if (token === "{" || token === "[") {
-      open.push(token === "{" ? new Set() : null);
-      path.push(-1);
-    }
-    previous = token;
-  }
-}
-
-/** The first line that has the most of `wanted`, so a missing key is reported where its table starts. */
-function lineOf(places: Iterable<Place>, wanted: Path): number {
+/** `file:line` of the first line that has the most of `wanted`, so a missing key is reported where its table starts. */
+export function locateKey({ name, text }: Source, wanted: Path, walk = walkJson): string {
   let best = { shared: 0, line: 1 };
-  for (const { path, line } of places) {
+  walk(text, (path, line) => {
     const differs = wanted.findIndex((key, index) => key !== path[index]);
     const shared = differs < 0 ? wanted.length : differs;
     if (shared > best.shared) best = { shared, line };
-  }
-  return best.line;
+  });
+  return `${name}:${best.line}`;
 }
-
-/** `file:line` of one key in a JSON source. */
-export const placeInJson = ({ name, text }: Source, path: Path): string =>
-  `${name}:${lineOf(jsonPlaces(text), path)}`;
 
 type Nested = {
   type?: string;
@@ -131,18 +98,14 @@ function unknownKey(schema: Nested, value: unknown, path: Path = []): { path: Pa
   return null;
 }
 
-/** `file:line` of one key in a TOML source. */
-export const placeInToml = ({ name, text }: Source, path: Path): string =>
-  `${name}:${lineOf(tomlPlaces(text), path)}`;
-
-/** Refuses with the file, line and key of the first thing wrong. The source is TOML unless `places` says so. */
+/** Refuses with the file, line and key of the first thing wrong. */
 export function validate<S extends v.GenericSchema>(
   schema: S,
   value: unknown,
   source: Source,
-  places = tomlPlaces,
+  walk: Walk,
 ): v.InferOutput<S> {
-  const where = (path: Path) => `${source.name}:${lineOf(places(source.text), path)}`;
+  const where = (path: Path) => locateKey(source, path, walk);
   // First, since a mistyped key also makes the right one go missing.
   const unknown = unknownKey(schema as Nested, value);
   if (unknown) {
@@ -164,62 +127,51 @@ export function validate<S extends v.GenericSchema>(
   refuse(source.invalid, `${where(path)}: ${nameOf(path) || "the top level"}${fault}.${hint}`);
 }
 
-function jsonError(text: string): string | null {
-  try {
-    JSON.parse(text);
-    return null;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
-
-/** V8 gives no position for an unexpected token, so this looks for the shortest start of the text that has it. */
-function offsetOfToken(text: string): number {
-  let [good, bad] = [0, text.length];
-  while (bad - good > 1) {
-    const middle = (good + bad) >> 1;
-    if (jsonError(text.slice(0, middle))?.startsWith("Unexpected token")) bad = middle;
-    else good = middle;
-  }
-  return good;
-}
-
-function checkDepth({ name, text, invalid }: Source): void {
-  for (let at = 0, depth = 0, inString = false; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') inString = !inString;
-    else if (inString) at += Number(character === "\\");
-    else if (character === "]" || character === "}") depth--;
-    else if ((character === "[" || character === "{") && ++depth > MAX_DEPTH) {
-      refuse(
-        invalid,
-        `${name}:${linesOf(text.slice(0, at)).length}: it nests more than ${MAX_DEPTH} levels deep.`,
-      );
+/** The value, and a refusal's words for the first key that appears twice: JSON.parse would silently keep the last. */
+function parseStrictly({ name, text, invalid }: Source): { value: unknown; repeated?: string } {
+  const at = (offset: number) => `${name}:${linesOf(text.trimEnd().slice(0, offset)).length}`;
+  /** The keys so far of each open object or list. */
+  const open: Set<string>[] = [];
+  const begin = (offset: number) => {
+    if (open.push(new Set()) <= MAX_DEPTH) return;
+    refuse(invalid, `${at(offset)}: it nests more than ${MAX_DEPTH} levels deep.`);
+  };
+  // V8 words the fault better, but often gives no position.
+  const parseOrRefuse = (faultAt: number): unknown => {
+    try {
+      return JSON.parse(text);
+    } catch (error) {
+      const cause = messageOf(error).replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, "");
+      refuse(invalid, `${at(faultAt)}: not valid JSON (${cause.replace(/\s/g, " ")}).`);
     }
-  }
+  };
+  let repeated: string | undefined;
+  visit(text, {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectEnd: () => open.pop(),
+    onArrayEnd: () => open.pop(),
+    onObjectProperty(key, offset, _length, _line, _column, path) {
+      if (open.at(-1)!.has(key)) repeated ??= `${at(offset)}: ${nameOf([...path(), key])} appears twice.`;
+      open.at(-1)!.add(key);
+    },
+    onError: (_code, offset) => parseOrRefuse(offset),
+  }, { disallowComments: true });
+  return { value: parseOrRefuse(text.length), repeated };
 }
 
-export function parseJson(source: Source): unknown {
-  const { name, text, invalid } = source;
-  checkDepth(source);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const message = messageOf(error);
-    const offset = message.startsWith("Unexpected token")
-      ? offsetOfToken(text)
-      : Number(/ at position (\d+)/.exec(message)?.[1] ?? text.length);
-    const line = linesOf(text.trimEnd().slice(0, offset)).length;
-    const cause = message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, "").replace(/\s/g, " ");
-    refuse(invalid, `${name}:${line}: not valid JSON (${cause}).`);
-  }
-}
+export const parseJson = (source: Source): unknown => parseStrictly(source).value;
 
 export function readJson<S extends v.GenericSchema>(schema: S, source: Source): v.InferOutput<S> {
-  const value = parseJson(source);
-  // JSON.parse would keep the last of the two, and say nothing.
-  for (const { path, line, repeated } of jsonPlaces(source.text)) {
-    if (repeated) refuse(source.invalid, `${source.name}:${line}: ${nameOf(path)} appears twice.`);
-  }
-  return validate(schema, value, source, jsonPlaces);
+  const { value, repeated } = parseStrictly(source);
+  if (repeated) refuse(source.invalid, repeated);
+  return validate(schema, value, source, walkJson);
+}
+
+/** `JSON.parse` for other tools' manifests, which may have comments and trailing commas. */
+export function parseJsonc(text: string): ReturnType<typeof JSON.parse> {
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true });
+  if (errors.length > 0) throw new SyntaxError("not valid JSON");
+  return value;
 }

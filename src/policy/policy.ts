@@ -3,7 +3,7 @@ import picomatch from "picomatch/posix.js";
 import * as v from "valibot";
 import { refuse } from "../platform/errors.ts";
 import { POLICY_FILE } from "../platform/paths.ts";
-import { placeInJson, readJson, suggestion } from "../platform/schema.ts";
+import { locateKey, readJson, suggestion } from "../platform/schema.ts";
 import { among, unique } from "../platform/text.ts";
 
 /** Each is compiled, which past this takes seconds. */
@@ -89,7 +89,7 @@ export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
   const tiers = Object.keys(policy.riskTierRules);
   const orphan = Object.keys(policy.mergePolicy).find((tier) => !Object.hasOwn(policy.riskTierRules, tier));
   if (orphan !== undefined) {
-    const where = placeInJson(source, ["mergePolicy", orphan]);
+    const where = locateKey(source, ["mergePolicy", orphan]);
     const hint = suggestion(orphan, tiers);
     refuse(
       "OAH_POLICY_INVALID",
@@ -100,7 +100,7 @@ export function parsePolicy(text: string | null, name = POLICY_FILE): Policy {
   const isAsked = among(flows);
   const unasked = Object.keys(policy.browserEvidence).find((flow) => !isAsked(flow));
   if (unasked !== undefined) {
-    const where = placeInJson(source, ["browserEvidence", unasked]);
+    const where = locateKey(source, ["browserEvidence", unasked]);
     refuse(
       "OAH_POLICY_INVALID",
       `${where}: browserEvidence has the flow "${unasked}", which no tier asks for.${

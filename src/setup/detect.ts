@@ -1,6 +1,6 @@
-import stripJsonComments from "strip-json-comments";
 import type { Platform } from "../platform/context.ts";
 import { exists, listFolder, stat } from "../platform/files.ts";
+import { parseJsonc } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
 import { LOCK_FILES } from "../task/lock_files.ts";
 
@@ -12,9 +12,12 @@ export function reader(root: string) {
 }
 
 /** A manifest that does not parse is the project's own tools' matter; here it only means "nothing detected". */
-function manifest(text: string): Record<string, Record<string, unknown> | undefined> {
+function manifest(
+  text: string,
+  parse: typeof parseJsonc = JSON.parse,
+): Record<string, Record<string, unknown> | undefined> {
   try {
-    return JSON.parse(text.replace(/^\ufeff/, "")) ?? {};
+    return parse(text.replace(/^\ufeff/, "")) ?? {};
   } catch {
     return {};
   }
@@ -90,7 +93,7 @@ function pythonTests(root: string, platform: Platform): string | null {
 
 export function detectTestCommand(root: string, platform: Platform): string | null {
   const { has, text } = reader(root);
-  const deno = manifest(stripJsonComments(text("deno.json") || text("deno.jsonc"), { trailingCommas: true }));
+  const deno = manifest(text("deno.json") || text("deno.jsonc"), parseJsonc);
   const others: [boolean, string][] = [
     [Boolean(deno.tasks?.test), "deno task test"],
     [has("deno.json", "deno.jsonc"), "deno test"],

@@ -1,6 +1,6 @@
 import { dirname, join } from "pathe";
-import stripJsonComments from "strip-json-comments";
 import { lstat, readText } from "../../platform/files.ts";
+import { parseJsonc } from "../../platform/schema.ts";
 import { unique } from "../../platform/text.ts";
 import { commandWords, touchedChecks } from "../../review/brief.ts";
 import { manifestOf } from "../../task/lock_files.ts";
@@ -12,8 +12,7 @@ const BENCH_PATH = /(^|[/._-])bench(es|marks?)?([/._-]|$)/i;
 function scriptsIn(folder: string): Map<string, string> {
   return new Map(["package.json", "deno.json", "deno.jsonc"].flatMap((name) => {
     try {
-      const text = stripJsonComments(readText(`${folder}/${name}`) ?? "{}", { trailingCommas: true });
-      const { scripts, tasks } = JSON.parse(text);
+      const { scripts, tasks } = parseJsonc(readText(`${folder}/${name}`) ?? "{}");
       return Object.entries<string | { command?: string }>({ ...scripts, ...tasks })
         .map(([key, script]) => [key, typeof script === "string" ? script : script.command ?? ""] as const);
     } catch {

@@ -1,5 +1,6 @@
-import { parse, TomlError } from "smol-toml";
+import { TomlError } from "smol-toml";
 import { refuse } from "../errors.ts";
+import { parseToml, type Statement, statementsOf } from "../toml.ts";
 import {
   append,
   cutParagraph,
@@ -13,57 +14,6 @@ import {
 } from "./part.ts";
 
 // Whole lines are spliced, so that the user's comments and order stay. The parser checks each result.
-
-interface Statement {
-  path: string[];
-  isHeader: boolean;
-  from: number;
-  to: number;
-}
-
-function attempt(text: string): Record<string, unknown> | TomlError {
-  try {
-    return parse(text, { integersAsBigInt: "asNeeded" });
-  } catch (error) {
-    if (error instanceof TomlError) return error;
-    throw error;
-  }
-}
-
-/** oah's own keys lie nowhere near this deep. */
-const MAX_KEYS = 20;
-
-function keysOf(value: unknown, depth = 0): string[] {
-  const [first] = isTable(value) && depth < MAX_KEYS ? Object.entries(value) : [];
-  return first ? [first[0], ...keysOf(first[1], depth + 1)] : [];
-}
-
-/** Strings of all four kinds, comments, brackets and line ends. */
-const TOKEN =
-  /"""[^"\\]*(?:(?:\\[^]|"(?!""))[^"\\]*)*"{3,5}|'{3}[^]*?'{3,5}|"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*'|#[^\n]*|[[\]{}\n]|$/g;
-
-const KEY = /^(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'|[^="']+)*/;
-
-/** `text` must be valid TOML. A statement ends at the first line end outside its strings and brackets. */
-function statementsOf(text: string): Statement[] {
-  const found: Statement[] = [];
-  let [from, depth, table] = [0, 0, [] as string[]];
-  for (const { 0: token, index } of text.matchAll(TOKEN)) {
-    if (token === "[" || token === "{") depth++;
-    if (token === "]" || token === "}") depth--;
-    if (depth > 0 || (token !== "\n" && token !== "")) continue;
-    const to = index + token.length;
-    const source = text.slice(from, to).trimStart();
-    if (source && !source.startsWith("#")) {
-      const isHeader = source.startsWith("[");
-      if (isHeader) table = keysOf(attempt(source));
-      const key = isHeader ? [] : keysOf(attempt(`${KEY.exec(source)![0]}=0`));
-      found.push({ path: [...table, ...key], isHeader, from, to });
-    }
-    from = to;
-  }
-  return found;
-}
 
 const printKey = (key: string) => /^[\w-]+$/.test(key) ? key : JSON.stringify(key);
 const printPair = ([key, value]: [string, Json]): string => `${printKey(key)} = ${print(value)}`;
@@ -115,10 +65,10 @@ function cut(text: string, at: readonly string[]): string {
 export function editToml(text: string, { at, value }: EntryPart, name: string): Edit {
   const lookUp = (root: unknown) =>
     at.reduce((table, key) => isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined, root);
-  const parsed = attempt(text);
+  const parsed = parseToml(text);
   if (parsed instanceof TomlError) refuse("OAH_SETTINGS_INVALID", `${name}:${parsed.line}: not valid TOML.`);
   const verified = (result: string, isRight: (found: unknown) => boolean) => {
-    const after = attempt(result);
+    const after = parseToml(result);
     if (!(after instanceof TomlError) && isRight(lookUp(after))) return result;
     refuse(
       "OAH_SETTINGS_INVALID",
@@ -133,7 +83,7 @@ export function editToml(text: string, { at, value }: EntryPart, name: string): 
     isTable(value)
       ? Object.entries(value).reduce((sofar, [key, each]) => {
         const isSet = isTable(old) && holds(old[key], each);
-        return isSet || attempt(sofar) instanceof TomlError ? sofar : setKey(sofar, [...at, key], each);
+        return isSet || parseToml(sofar) instanceof TomlError ? sofar : setKey(sofar, [...at, key], each);
       }, text)
       : setKey(text, at, value);
   return {
