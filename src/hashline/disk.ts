@@ -4,7 +4,7 @@ import { type Context, sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { DRAFT_SUFFIX, lstat, makeFolder, remove, rename, stat } from "../platform/files.ts";
 import { privateFolder } from "./snapshots.ts";
-import { MAX_FILE_BYTES, TextFile } from "./text_file.ts";
+import { MAX_FILE_BYTES, TextFile } from "./text/text_file.ts";
 
 const LOCK_WAIT_MS = 10_000;
 

@@ -8,7 +8,7 @@ import { isSame } from "./relocate.ts";
 import { CONTEXT_LINES, note, type Notice, type Reply, reply, REPLY_BUDGET, slipNotice } from "./reply.ts";
 import { makeChanges } from "./slips/slips.ts";
 import { branchOf, Snapshots } from "./snapshots.ts";
-import { placesAfter, type Range, type TextFile } from "./text_file.ts";
+import { placesAfter, type Range, type TextFile } from "./text/text_file.ts";
 import { shownAfter, spanOf, stillShown, type Verdict, verify } from "./verify.ts";
 import { display, refuseCutLines, widened } from "./view.ts";
 

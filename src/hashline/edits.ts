@@ -1,7 +1,7 @@
 import { refuse } from "../platform/errors.ts";
 import { MAX_INPUT_BYTES } from "../platform/files.ts";
 import type { WrittenEdit } from "./edit_schema.ts";
-import type { Change, Range } from "./text_file.ts";
+import type { NumberedChange, Range } from "./text/text_file.ts";
 
 const MAX_EDITS = 1000;
 
@@ -18,8 +18,6 @@ export interface Edit extends Range {
   anchors: Anchor[];
   lines: string[];
 }
-
-export type NumberedChange = Change & Pick<Edit, "number">;
 
 const invalid = (number: number, fault: string): never =>
   refuse("OAH_EDIT_INVALID", `Edit ${number} ${fault}.`);

@@ -1,6 +1,6 @@
 // Finds the lines of a snapshot in the file as it is now. Equal text is not enough, since `}` stands in many
 // places: lines are known by their landmarks, which occur exactly once in both versions and have kept their order.
-import type { Range } from "./text_file.ts";
+import type { Range } from "./text/text_file.ts";
 
 type Prints = Float64Array;
 type Step = 1 | -1;

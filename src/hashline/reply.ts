@@ -2,7 +2,7 @@ import type { Code } from "../platform/codes.ts";
 import type { Result } from "../platform/result.ts";
 import { capped } from "../platform/text.ts";
 import type { Finding } from "./slips/slips.ts";
-import type { TextFile } from "./text_file.ts";
+import type { TextFile } from "./text/text_file.ts";
 import type { Budget, View } from "./view.ts";
 
 /** How much of a file the reply to an edit shows. */

@@ -6,8 +6,8 @@ import { normalize } from "pathe";
 import type { Env } from "../platform/context.ts";
 import { listFolder, lstat, remove } from "../platform/files.ts";
 import { encode } from "../platform/text.ts";
+import { digest } from "./text/xxhash32.ts";
 import type { Snapshot } from "./verify.ts";
-import { digest } from "./xxhash32.ts";
 
 /** Each snapshot counts as its size in these units, rounded up. */
 const UNIT_BYTES = 32 << 10;

@@ -3,7 +3,7 @@ import { refuse } from "../platform/errors.ts";
 import { count } from "../platform/text.ts";
 import type { Edit } from "./edits.ts";
 import { commonStart, isSame, Relocator } from "./relocate.ts";
-import { type Change, placesAfter, type Range, type TextFile } from "./text_file.ts";
+import { type Change, placesAfter, type Range, type TextFile } from "./text/text_file.ts";
 
 export interface Snapshot {
   prints: Float64Array;

@@ -1,5 +1,5 @@
 import { refuse } from "../platform/errors.ts";
-import { type Change, MARGIN_BYTES, type Range, type TextFile } from "./text_file.ts";
+import { type Change, MARGIN_BYTES, type Range, type TextFile } from "./text/text_file.ts";
 
 const CUT_LINE_LENGTH = 500;
 

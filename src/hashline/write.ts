@@ -6,7 +6,7 @@ import { checkPlaceholders, guarded, type Writer } from "./guard.ts";
 import { type Notice, reply, REPLY_BUDGET } from "./reply.ts";
 import { tagsInNewFile } from "./slips/prefixes.ts";
 import { Snapshots } from "./snapshots.ts";
-import { TextFile } from "./text_file.ts";
+import { TextFile } from "./text/text_file.ts";
 import { display } from "./view.ts";
 
 /** The author knows the text, so the reply spends few lines on its tags. */

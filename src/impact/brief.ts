@@ -8,8 +8,8 @@ import type { Task } from "../task/task.ts";
 import { edgesWhere, type Graph } from "./graph.ts";
 import { impactOfChange } from "./impact.ts";
 import { languageOf } from "./languages.ts";
+import { isTest, stemOf, within } from "./languages/paths.ts";
 import { linkMentions, MAX_AMBIGUITY, readMentions } from "./mentions.ts";
-import { isTest, stemOf, within } from "./paths.ts";
 import { type Dependant, isGate } from "./query.ts";
 import { describeDependant } from "./show.ts";
 

@@ -4,8 +4,8 @@ import { exists, makeFolder, remove } from "../platform/files.ts";
 import { oneAtATime } from "../platform/one_at_a_time.ts";
 import { outboxOf, type Sender } from "../platform/outbox.ts";
 import { VERSION } from "../platform/version.ts";
-import type { Facts, Offers } from "./facts.ts";
 import type { Graph } from "./graph.ts";
+import type { Facts, Offers } from "./languages/facts.ts";
 
 /** Raise it whenever the same files would give other facts or another graph. */
 const FORMAT = `7 ${VERSION}`;

@@ -1,7 +1,7 @@
 import { withCache } from "./cache.ts";
 import { edgesWhere, isCode } from "./graph.ts";
+import { within } from "./languages/paths.ts";
 import type { Site } from "./map.ts";
-import { within } from "./paths.ts";
 
 /** How many files outside `paths`, which are files or folders, use one inside directly. `tree` is an object id. */
 export function fanOut(site: Site, tree: string, paths: string[]): Promise<number> {

@@ -1,9 +1,9 @@
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch/posix.js";
 import { ledgerFile, STANDING_FILE } from "../platform/paths.ts";
-import type { GateFacts } from "./facts.ts";
 import type { Graph } from "./graph.ts";
-import { folderOf, isTest, nameOf, under, upFrom } from "./paths.ts";
+import type { GateFacts } from "./languages/facts.ts";
+import { folderOf, isTest, nameOf, under, upFrom } from "./languages/paths.ts";
 
 export interface GateUse {
   ledger: string;

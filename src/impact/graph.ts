@@ -1,4 +1,4 @@
-import type { GateFacts, Label } from "./facts.ts";
+import type { GateFacts, Label } from "./languages/facts.ts";
 
 /** An edge is four numbers: its source and target in `paths`, its label in `labels`, and its line. */
 export const EDGE_SIZE = 4;

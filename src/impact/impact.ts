@@ -6,8 +6,8 @@ import { withCache } from "./cache.ts";
 import { deletedSince } from "./files.ts";
 import type { Graph } from "./graph.ts";
 import { historyOf } from "./history.ts";
+import { folderOf, nameOf, under, within } from "./languages/paths.ts";
 import { mapOfCheckout, mapOfTree, type Site } from "./map.ts";
-import { folderOf, nameOf, under, within } from "./paths.ts";
 import { type Impact, impactOf, SQL_TARGET } from "./query.ts";
 
 const isWork = (path: string): boolean => !isPaperwork(path);

@@ -1,5 +1,5 @@
-import type { Language } from "./facts.ts";
-import { extensionOf } from "./paths.ts";
+import type { Language } from "./languages/facts.ts";
+import { extensionOf } from "./languages/paths.ts";
 
 const LOADERS = {
   javascript: async () => (await import("./languages/javascript.ts")).javascript,

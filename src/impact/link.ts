@@ -1,9 +1,9 @@
 import { memo } from "../platform/memo.ts";
 import type { Cache } from "./cache.ts";
-import type { Facts, Label, Link, Linker, Project } from "./facts.ts";
 import { keyOf, type Listing, whyUnread } from "./files.ts";
 import { EDGE_SIZE, type Graph } from "./graph.ts";
 import { type LanguageName, languageOf, loadLanguage } from "./languages.ts";
+import type { Facts, Label, Link, Linker, Project } from "./languages/facts.ts";
 import { linkMentions } from "./mentions.ts";
 import { linkSql } from "./sql.ts";
 

@@ -1,6 +1,6 @@
 import { parse } from "smol-toml";
 import { parseJsonc } from "../platform/schema.ts";
-import type { Conditions, Facts, Offers } from "./facts.ts";
+import type { Conditions, Facts, Offers } from "./languages/facts.ts";
 
 // Settings files decide what an import means. They may hold anything, so each value is checked as it is taken.
 

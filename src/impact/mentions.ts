@@ -1,6 +1,6 @@
 import { once } from "../platform/memo.ts";
-import { type Facts, type Link, type Linker, type Project, sightings } from "./facts.ts";
-import { extensionOf, folderOf, nameOf, nearest, stemOf, under } from "./paths.ts";
+import { type Facts, type Link, type Linker, type Project, sightings } from "./languages/facts.ts";
+import { extensionOf, folderOf, nameOf, nearest, stemOf, under } from "./languages/paths.ts";
 
 /** A name that more files share says nothing. */
 export const MAX_AMBIGUITY = 3;

@@ -2,8 +2,8 @@ import { isPaperwork } from "../platform/paths.ts";
 import { gatesOver, type GateUse } from "./gates.ts";
 import { type Edge, edgeAt, edgesWhere, type Graph, isCode, usesOf } from "./graph.ts";
 import { companionsOf, type History } from "./history.ts";
+import { extensionOf, isTest, stemOf, subjectOf } from "./languages/paths.ts";
 import { isDocument } from "./mentions.ts";
-import { extensionOf, isTest, stemOf, subjectOf } from "./paths.ts";
 
 /** Best first. */
 export const KINDS = [

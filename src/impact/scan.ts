@@ -1,10 +1,10 @@
 import { parseLedger } from "../gates/ledger.ts";
 import { isPaperwork, isWithin, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import { maskedSource } from "../platform/secrets.ts";
-import { type Facts, MAX_NAME } from "./facts.ts";
 import { languageOf, loadLanguage } from "./languages.ts";
+import { type Facts, MAX_NAME } from "./languages/facts.ts";
+import { extensionOf, nameOf } from "./languages/paths.ts";
 import { readMentions } from "./mentions.ts";
-import { extensionOf, nameOf } from "./paths.ts";
 import { isSql, readEmbeddedSql, readSql } from "./sql.ts";
 
 export const MAX_FILE_BYTES = 1 << 20;

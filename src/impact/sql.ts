@@ -7,8 +7,8 @@ import {
   type Linker,
   type Project,
   sightings,
-} from "./facts.ts";
-import { extensionOf } from "./paths.ts";
+} from "./languages/facts.ts";
+import { extensionOf } from "./languages/paths.ts";
 
 /** The schema is dropped, since most queries leave it out. */
 const OBJECT = String.raw`(?:[\\"\`[]*\w+[\\"\`\]]*\.)?[\\"\`[]*(?<name>[a-z_]\w*)`;

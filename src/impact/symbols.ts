@@ -1,11 +1,11 @@
 import { refuse } from "../platform/errors.ts";
 import { splitNul } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
-import type { Definition } from "./facts.ts";
 import { readFromDisk } from "./files.ts";
 import { impactHere } from "./impact.ts";
 import { languageOf, loadLanguage } from "./languages.ts";
-import { extensionOf } from "./paths.ts";
+import type { Definition } from "./languages/facts.ts";
+import { extensionOf } from "./languages/paths.ts";
 import { textOf } from "./scan.ts";
 import { isSql, outlineSql, sqlCode } from "./sql.ts";
 

@@ -1,4 +1,4 @@
-import { nameOf } from "../impact/paths.ts";
+import { nameOf } from "../impact/languages/paths.ts";
 import { type Dependant, type Impact, isDirect, isGate } from "../impact/query.ts";
 import { summarize } from "../impact/show.ts";
 import { unique } from "../platform/text.ts";

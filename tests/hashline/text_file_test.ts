@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { TextFile } from "../../src/hashline/text_file.ts";
-import { fingerprint, viewOf } from "../../src/hashline/xxhash32.ts";
+import { TextFile } from "../../src/hashline/text/text_file.ts";
+import { fingerprint, viewOf } from "../../src/hashline/text/xxhash32.ts";
 import { encode } from "../../src/platform/text.ts";
 import { fileOf } from "../support/hashline_trials.ts";
 import { forAll, refuses } from "../support/unit.ts";

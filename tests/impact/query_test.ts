@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { expectedTargets } from "../../src/impact/brief.ts";
-import { isTest } from "../../src/impact/paths.ts";
+import { isTest } from "../../src/impact/languages/paths.ts";
 import { impactOf } from "../../src/impact/query.ts";
 import { mermaidLines } from "../../src/impact/show.ts";
 import { edgesOf, empty, graphOf } from "./support.ts";

@@ -2,7 +2,7 @@
 // A hunk is `{ name, file, from, to, lines }`: the lines of a file, and new ones for a range of them.
 import { changesOf, parseEdits } from "../../src/hashline/edits.ts";
 import { makeChanges } from "../../src/hashline/slips/slips.ts";
-import { TextFile } from "../../src/hashline/text_file.ts";
+import { TextFile } from "../../src/hashline/text/text_file.ts";
 import { verify } from "../../src/hashline/verify.ts";
 import { encode } from "../../src/platform/text.ts";
 

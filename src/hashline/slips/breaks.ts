@@ -1,6 +1,6 @@
 // The same text comes back with its line breaks elsewhere: several lines as one, or one as several.
 import { count } from "../../platform/text.ts";
-import type { Range } from "../text_file.ts";
+import type { Range } from "../text/text_file.ts";
 import type { Spot, Suspicion } from "./spot.ts";
 import { codeOf } from "./syntax.ts";
 

@@ -1,7 +1,6 @@
 // Looks for the six slips that models make when they write edits. One is repaired only where no correct edit
 // could look the same. Any other is written as sent, with a warning.
-import type { NumberedChange } from "../edits.ts";
-import { placesAfter, type TextFile } from "../text_file.ts";
+import { type NumberedChange, placesAfter, type TextFile } from "../text/text_file.ts";
 import { mergedLines, rewrappedLines } from "./breaks.ts";
 import { echoedBoundaries } from "./echo.ts";
 import { lostIndentation } from "./indentation.ts";

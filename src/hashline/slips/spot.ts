@@ -1,4 +1,4 @@
-import type { Range, TextFile } from "../text_file.ts";
+import type { Range, TextFile } from "../text/text_file.ts";
 import { codeOf, depthOf, type Language } from "./syntax.ts";
 
 export interface Suspicion {

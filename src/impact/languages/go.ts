@@ -10,8 +10,8 @@ import {
   type Linker,
   type Project,
   sightings,
-} from "../facts.ts";
-import { folderOf, nameOf, nearest, under } from "../paths.ts";
+} from "./facts.ts";
+import { folderOf, nameOf, nearest, under } from "./paths.ts";
 import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 const DEFINERS: Definers = {

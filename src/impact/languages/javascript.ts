@@ -1,7 +1,7 @@
 import jsTokens from "js-tokens";
-import { blank, type Facts, type Import, type Language, lineFinder } from "../facts.ts";
-import { extensionOf } from "../paths.ts";
+import { blank, type Facts, type Import, type Language, lineFinder } from "./facts.ts";
 import { linkScripts } from "./javascript_links.ts";
+import { extensionOf } from "./paths.ts";
 
 /** Whatever could be an import. Lexing stops after the last, which in most files is near the top. */
 const POSSIBLE_IMPORT = /\b(?:from|import|require)\s*(?:\(\s*)?(?:["'`]|\/[*/])/g;

@@ -10,9 +10,9 @@ import {
   type Link,
   type Linker,
   type Project,
-} from "../facts.ts";
-import { folderOf, nameOf, nearest, under, upFrom } from "../paths.ts";
+} from "./facts.ts";
 import { mapped } from "./path_maps.ts";
+import { folderOf, nameOf, nearest, under, upFrom } from "./paths.ts";
 
 const TYPED = [".ts", ".tsx", ".d.ts", ".mts", ".cts"];
 const PLAIN = [".js", ".jsx", ".mjs", ".cjs"];

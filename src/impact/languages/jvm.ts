@@ -13,8 +13,8 @@ import {
   type Linker,
   type Project,
   sightings,
-} from "../facts.ts";
-import { nearest } from "../paths.ts";
+} from "./facts.ts";
+import { nearest } from "./paths.ts";
 
 // Java and Kotlin import each other's names, so they are one language here.
 

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from "@lezer/common";
-import { type Definition, lineFinder } from "../facts.ts";
+import { type Definition, lineFinder } from "./facts.ts";
 import { type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 // The map reads these two languages with lexers, which are faster. An outline needs the grammar.

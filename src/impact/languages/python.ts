@@ -8,8 +8,8 @@ import {
   lineFinder,
   type Linker,
   type Project,
-} from "../facts.ts";
-import { folderOf, nameOf, nearest, under, upFrom } from "../paths.ts";
+} from "./facts.ts";
+import { folderOf, nameOf, nearest, under, upFrom } from "./paths.ts";
 import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
 
 /** Parsing stops after the last of these, which in most files is near the top. */

@@ -9,8 +9,8 @@ import {
   type Linker,
   type Offers,
   type Project,
-} from "../facts.ts";
-import { folderOf, nameOf, nearest, stemOf, under } from "../paths.ts";
+} from "./facts.ts";
+import { folderOf, nameOf, nearest, stemOf, under } from "./paths.ts";
 import { codeOf, type Definers, outlineOf, parse } from "./syntax.ts";
 
 const DEFINERS: Definers = {

@@ -1,5 +1,5 @@
 import type { Parser, SyntaxNode, Tree } from "@lezer/common";
-import { blank, type Definition, lineFinder } from "../facts.ts";
+import { blank, type Definition, lineFinder } from "./facts.ts";
 
 // What every Lezer grammar is asked in the same way.
 

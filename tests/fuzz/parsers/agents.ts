@@ -10,7 +10,7 @@ import { invocationsIn } from "../../../src/guard/shell.ts";
 import { EDITS } from "../../../src/hashline/edit_schema.ts";
 import { changesOf, parseEdits } from "../../../src/hashline/edits.ts";
 import { makeChanges } from "../../../src/hashline/slips/slips.ts";
-import { TextFile } from "../../../src/hashline/text_file.ts";
+import { TextFile } from "../../../src/hashline/text/text_file.ts";
 import { failureInBatch, outcomeOf, readPayload, toolCallOf } from "../../../src/hooks/payload.ts";
 import { placeholderIn } from "../../../src/lessons/placeholders.ts";
 import { PipeTransport } from "../../../src/mcp/stdio.ts";

@@ -11,7 +11,7 @@ import { leaksIn } from "../../../src/scan/gitleaks.ts";
 import { detectToolchains } from "../../../src/setup/ci/toolchains.ts";
 import { earlierChoices } from "../../../src/setup/ci/workflow.ts";
 import { detectSetup, detectTestCommand } from "../../../src/setup/detect.ts";
-import { entryIn } from "../../../src/setup/hooks/engine_files.ts";
+import { entryIn } from "../../../src/setup/engine_hooks.ts";
 import { versionIn } from "../../../src/setup/tools.ts";
 import { readPin } from "../../../src/skills/pin.ts";
 import { scratch } from "../../support/unit.ts";

@@ -1,8 +1,8 @@
 import { basename } from "pathe";
-import { eventsOf, type HookEngine, type HookEvent } from "../../engines/hooks.ts";
-import { refuseWorker } from "../../loop/control.ts";
-import { insist, refuse } from "../../platform/errors.ts";
-import type { Session } from "../../platform/repository.ts";
+import { eventsOf, type HookEngine, type HookEvent } from "../engines/hooks.ts";
+import { refuseWorker } from "../loop/control.ts";
+import { insist, refuse } from "../platform/errors.ts";
+import type { Session } from "../platform/repository.ts";
 import {
   applyChanges,
   type Change,
@@ -10,9 +10,9 @@ import {
   type Planned,
   recordedChanges,
   undoChanges,
-} from "../changes.ts";
-import { CLAUDE_FILES, engineChange, entryIn } from "./engine_files.ts";
-import { ABOUT_GIT, BACKUP, GIT_HOOKS, type GitHook, gitHook, type GitHookName } from "./git_file.ts";
+} from "./changes.ts";
+import { CLAUDE_FILES, engineChange, entryIn } from "./engine_hooks.ts";
+import { ABOUT_GIT, BACKUP, GIT_HOOKS, type GitHook, gitHook, type GitHookName } from "./git_hooks.ts";
 
 export type Hook = { source: HookEngine; hook: HookEvent } | { source: "git"; hook: GitHookName };
 

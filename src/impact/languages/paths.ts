@@ -1,5 +1,5 @@
 // Paths here are git's: relative to the top, with forward slashes. The top itself is "".
-import { memo } from "../platform/memo.ts";
+import { memo } from "../../platform/memo.ts";
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);

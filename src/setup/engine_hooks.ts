@@ -1,11 +1,11 @@
 import { basename, dirname } from "pathe";
-import { hookCommand, type HookEngine, type HookEvent, hookGroup } from "../../engines/hooks.ts";
-import { ownProgram } from "../../engines/kit.ts";
-import { exists, readText } from "../../platform/files.ts";
-import { findProgram } from "../../platform/programs.ts";
-import type { Session } from "../../platform/repository.ts";
-import { isTable, type Json } from "../../platform/settings_edit/part.ts";
-import { type Change, recordedChanges } from "../changes.ts";
+import { hookCommand, type HookEngine, type HookEvent, hookGroup } from "../engines/hooks.ts";
+import { ownProgram } from "../engines/kit.ts";
+import { exists, readText } from "../platform/files.ts";
+import { findProgram } from "../platform/programs.ts";
+import type { Session } from "../platform/repository.ts";
+import { isTable, type Json } from "../platform/settings_edit/part.ts";
+import { type Change, recordedChanges } from "./changes.ts";
 
 export const CLAUDE_FILES = { local: ".claude/settings.local.json", shared: ".claude/settings.json" };
 const CODEX_FILE = ".codex/hooks.json";

@@ -1,6 +1,6 @@
 // A file as lines, kept as its own bytes, so that whatever no edit touches is written back as it was.
-import { refuse } from "../platform/errors.ts";
-import { encode } from "../platform/text.ts";
+import { refuse } from "../../platform/errors.ts";
+import { encode } from "../../platform/text.ts";
 import { fingerprint, viewOf } from "./xxhash32.ts";
 
 export const MAX_FILE_BYTES = 16 << 20;
@@ -29,6 +29,9 @@ export interface Range {
 export interface Change extends Range {
   lines: string[];
 }
+
+/** `number` is the place in its batch of the edit that asks for it, from 1. */
+export type NumberedChange = Change & { number: number };
 
 /** Building this class costs a millisecond, so it waits for the first line that needs it. */
 let letterOrDigit: RegExp | undefined;

@@ -1,16 +1,16 @@
 import { dirname, join, normalize } from "pathe";
 import { parse } from "smol-toml";
-import { lastFiring } from "../../engines/firings.ts";
-import { type HookEvent, trustHash, trustKey } from "../../engines/hooks.ts";
-import { readText } from "../../platform/files.ts";
-import { homeFolder } from "../../platform/paths.ts";
-import { findProgram } from "../../platform/programs.ts";
-import type { Session } from "../../platform/repository.ts";
-import { unique } from "../../platform/text.ts";
-import { type Change, planChanges } from "../changes.ts";
-import { engineChange, type Entry, entryIn, fullPath } from "./engine_files.ts";
-import { gitHook } from "./git_file.ts";
-import { chooseHooks, type Hook } from "./install.ts";
+import { lastFiring } from "../engines/firings.ts";
+import { type HookEvent, trustHash, trustKey } from "../engines/hooks.ts";
+import { readText } from "../platform/files.ts";
+import { homeFolder } from "../platform/paths.ts";
+import { findProgram } from "../platform/programs.ts";
+import type { Session } from "../platform/repository.ts";
+import { unique } from "../platform/text.ts";
+import { type Change, planChanges } from "./changes.ts";
+import { engineChange, type Entry, entryIn, fullPath } from "./engine_hooks.ts";
+import { gitHook } from "./git_hooks.ts";
+import { chooseHooks, type Hook } from "./hooks.ts";
 
 export interface HookStatus {
   /** `claude-worker` and `codex-worker` are the hooks that workers get with each call. */
