@@ -1,7 +1,7 @@
 import agentTemplate from "../../templates/routing/agent.md" with { type: "text" };
 import wording from "../../templates/routing/jev.json" with { type: "json" };
-import { BUILT_IN_ENGINES, findEngine } from "../engines/engine.ts";
-import { type Config, type Tier, TIERS } from "../platform/config.ts";
+import { findEngine } from "../engines/engine.ts";
+import { BUILT_IN_ENGINES, type Config, type Tier, TIERS } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
 import { type Checked, checked } from "../platform/errors.ts";
 import { readKey, storeKeyCommand } from "../platform/keychain.ts";

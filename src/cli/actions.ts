@@ -1,7 +1,7 @@
 // How `oah ci check` talks to GitHub Actions. Names, titles and output are the branch's text, and stay text.
 import { inert } from "../github/markdown.ts";
 import { type CommitVerdict, firstBlocker } from "../land/ci_check/check.ts";
-import type { Place } from "../land/ci_check/lines.ts";
+import type { Place } from "../land/line.ts";
 import { gateState, overview } from "../land/ci_check/result.ts";
 import type { Env } from "../platform/context.ts";
 import { plain } from "../platform/result.ts";

@@ -1,4 +1,5 @@
 import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" };
+import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import { insist } from "../platform/errors.ts";
 import { makeFolder, remove, writeText } from "../platform/files.ts";
 import { maskedEnd } from "../platform/secrets.ts";
@@ -14,7 +15,7 @@ import type { Task } from "../task/task.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { holds, probeBarriers } from "./barrier.ts";
 import { conventionsSection } from "./conventions.ts";
-import { BUILT_IN_ENGINES, configFor, engineFor } from "./engine.ts";
+import { configFor, engineFor } from "./engine.ts";
 import { launchEngine, type LaunchRequest } from "./launch.ts";
 import { Letters, outboxIn } from "./letters.ts";
 import { recall } from "./memory.ts";

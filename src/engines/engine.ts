@@ -14,7 +14,6 @@ const ADAPTERS = new Map([["claude", claude], ["codex", codex]]);
 const BYPASS = /^--(allow-)?dangerously-|^--yolo$|bypassPermissions|danger-full-access/;
 
 export const adapterFor = (name: string): Adapter => ADAPTERS.get(name) ?? command;
-export const BUILT_IN_ENGINES: readonly string[] = [...ADAPTERS.keys()];
 
 /** Those that a config gives work to. */
 export const enginesOf = ({ stages, team }: Config): string[] =>

@@ -1,9 +1,9 @@
 // Each engine gets its own keys and folders, and no other's.
 import { basename, join } from "pathe";
-import type { Config } from "../platform/config.ts";
+import { BUILT_IN_ENGINES, type Config } from "../platform/config.ts";
 import type { Context, Env } from "../platform/context.ts";
 import { homeFolder } from "../platform/paths.ts";
-import { adapterFor, BUILT_IN_ENGINES, enginesOf } from "./engine.ts";
+import { adapterFor, enginesOf } from "./engine.ts";
 
 /** These say nothing of an AI CLI, and folders of such names hold other things. */
 const NO_ENGINE =

@@ -9,6 +9,7 @@ import { masker } from "../platform/secrets.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { capped, duration, unique } from "../platform/text.ts";
 import { skillsFolder } from "../skills/picks.ts";
+import { APPROACH_ROLES } from "../skills/roles.ts";
 import { remaining } from "../task/budget.ts";
 import type { Approach, CallEnd, Failure } from "../task/events.ts";
 import { MARK, markOf } from "../task/process_marks.ts";
@@ -32,7 +33,6 @@ const ROLES: Record<Stage, string> = {
   review: "reviewer",
   correction: "corrector",
 };
-const APPROACH_ROLES: Record<Approach, string> = { "rethink": "rethinker", "third-way": "architect" };
 
 export interface LaunchRequest {
   stage: Stage;

@@ -8,14 +8,13 @@ import { targetName } from "../platform/remote.ts";
 import { demandsOf, parsePolicy } from "../policy/policy.ts";
 import type { Task } from "../task/task.ts";
 import { fetchTip } from "../worktree/target.ts";
+import { failed, type Line } from "./line.ts";
 import {
   forwardLine,
   gatesLine,
   impactLine,
   intentLine,
   leaseLine,
-  type Line,
-  line,
   reviewLine,
   scanLine,
   scopeLine,
@@ -71,7 +70,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   const [intent, impact, forward, scan, remote] = await Promise.all([
     intentLine(task, facts),
     impactLine(task, facts, fetched.value),
-    fetched.problem ? line("fast-forward", fetched.problem, "") : forwardLine(task, facts, fetched.value),
+    fetched.problem ? failed("fast-forward", fetched.problem) : forwardLine(task, facts, fetched.value),
     scanLine(task, facts),
     readRemote(task, head, { required: demands.requiredChecks, base: state.base, reason }, options),
   ]);

@@ -10,17 +10,9 @@ import { targetName } from "../platform/remote.ts";
 import { inTurn, shellWord } from "../platform/shell_words.ts";
 import { capped, linesOf, shortSha } from "../platform/text.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../scan/scan.ts";
-import type { LandingLine } from "../task/events.ts";
 import { showScope } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
-
-export interface Line extends LandingLine {
-  blocker: Refusal | null;
-}
-
-export function line(check: string, blocker: Refusal | null, note: string): Line {
-  return { check, state: blocker ? "failed" : "passed", note: blocker?.message ?? note, blocker };
-}
+import { type Line, line, skipped } from "./line.ts";
 
 export async function leaseLine(task: Task, { state, snapshot, now }: Facts, offline = false): Promise<Line> {
   const why = state.lease
@@ -128,7 +120,7 @@ export async function impactLine(task: Task, { state, snapshot }: Facts, tip: st
   const change = { task: state.name, base: state.base, tree: snapshot.head };
   const seenFrom = tip && tip !== state.base && tip !== snapshot.head ? tip : undefined;
   const { value, problem } = await checked(() => impactOfChange(task.session, { ...change, seenFrom }));
-  if (problem) return { check: "impact", state: "skipped", note: problem.message, blocker: null };
+  if (problem) return skipped("impact", problem.message);
   return line(
     "impact",
     null,

@@ -1,15 +1,14 @@
 import type { Ci } from "../github/ci.ts";
 import type { Facts } from "../loop/facts.ts";
 import { reviewOf } from "../loop/rules.ts";
-import type { Refusal } from "../platform/errors.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import { count } from "../platform/text.ts";
 import { namesThatHold } from "../policy/browser/flows.ts";
 import { judgeChange, type Known, type Ruling } from "../policy/judge.ts";
 import type { Demands } from "../policy/policy.ts";
-import type { LandingLine } from "../task/events.ts";
 import { approversOf } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
+import { failed, type Line, passed } from "./line.ts";
 
 /** What this clone has seen of the task's commit. */
 export function knownOf(_task: Task, facts: Facts, ci: Ci | null): Promise<Known> {
@@ -36,18 +35,13 @@ export function requiredLine(
   known: Known,
   ci: Ci | null,
   name: string,
-): LandingLine & { blocker: Refusal | null } {
+): Line {
   const check = "required checks";
   const open = judgeChange(demands, known).filter(({ state }) => state !== "met");
   const blocking = open.find(({ demand }) => demand !== "checks");
   if (blocking) {
     const { code, message } = blocking;
-    return {
-      check,
-      state: "failed",
-      note: message,
-      blocker: { code, message, next: remedy(blocking, name) },
-    };
+    return failed(check, { code, message, next: remedy(blocking, name) });
   }
   if (open[0]) {
     // These are CI results, so the CI line is the one that blocks.
@@ -59,5 +53,5 @@ export function requiredLine(
     ...demands.reviewers > 1 ? [count(demands.reviewers, "reviewer")] : [],
     ...demands.browserFlows.map((flow) => `browser flow ${flow}`),
   ];
-  return { check, state: "passed", note: met.join(", ") || "the policy names none", blocker: null };
+  return passed(check, met.join(", ") || "the policy names none");
 }

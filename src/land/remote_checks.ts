@@ -11,7 +11,7 @@ import { targetName } from "../platform/remote.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import { shortSha, unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
-import { type Line, line } from "./local_checks.ts";
+import { type Line, passed, skipped } from "./line.ts";
 
 const CHECK = "pull request";
 const WAYS: Record<MergeMethod, string> = { merge: "a merge commit", squash: "a squash", rebase: "a rebase" };
@@ -82,7 +82,7 @@ async function mergeStanding(
   }
   const approved = approvers.length > 0 ? `, approved by ${approvers.join(", ")},` : "";
   return {
-    line: line(CHECK, null, `#${number}${approved} lands by ${WAYS[method]}`),
+    line: passed(CHECK, `#${number}${approved} lands by ${WAYS[method]}`),
     merge: { pull, method },
   };
 }
@@ -102,8 +102,8 @@ async function adviceOn(
       ? missingApprovals(rules, read.value)
       : [`its reviews could not be read: ${read.why}`],
   ];
-  if (remarks.length === 0) return line(CHECK, null, `#${number} is at this commit, and lands with it`);
-  return { ...line(CHECK, null, `no rule asks for #${number}, but ${remarks.join("; ")}`), state: "skipped" };
+  if (remarks.length === 0) return passed(CHECK, `#${number} is at this commit, and lands with it`);
+  return skipped(CHECK, `no rule asks for #${number}, but ${remarks.join("; ")}`);
 }
 
 async function pullStanding(
@@ -220,7 +220,7 @@ export function ciLine(
 ): Line {
   const check = "CI";
   if (!ci) {
-    return { check, state: "skipped", note: "there is no remote, so CI does not apply", blocker: null };
+    return skipped(check, "there is no remote, so CI does not apply");
   }
   const blocked = (state: Line["state"], code: Code, lead: string, next: string[]): Line => (
     { check, state, note: ci.why, blocker: { code, message: `CI ${lead}${ci.why}.`, next: next.join("\n") } }
@@ -228,7 +228,7 @@ export function ciLine(
   const [land, flag, steps] = [`oah land ${name}`, exceptionFlag(ci), ci.steps ?? []];
   switch (ci.state) {
     case "passed":
-      return line(check, null, ci.why);
+      return passed(check, ci.why);
     case "failed":
       return blocked("failed", "OAH_LAND_CI_FAILED", "", [
         `oah fix ${name} ${open ? "--from-pr" : '"what CI reports"'}`,

@@ -8,6 +8,7 @@ import type { Ending } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { type Assessment, checkConfirmation, land } from "./assess.ts";
 import { type Behind, catchUp, clearForPull, localBranchBehind } from "./checkout.ts";
+import { lineData } from "./line.ts";
 
 /** Whether the user wants their own branch fast-forwarded to what has landed. */
 export type MayCatchUp = (behind: Behind) => Promise<boolean> | boolean;
@@ -23,12 +24,7 @@ export function landingData({ facts, head, lines, remote: { ci, open, merge }, e
     head,
     base: facts.state.base,
     target: targetName(facts.state.target),
-    checks: lines.map(({ check, state, note, blocker }) => ({
-      name: check,
-      state,
-      note,
-      code: blocker?.code ?? null,
-    })),
+    checks: lines.map(lineData),
     ci: { state: lines.at(-1)!.state, results: ci?.results ?? [], exception },
     pull_request: open && { number: open.number, url: open.url, method: merge?.method ?? null },
     ...summaryData(facts),

@@ -1,5 +1,5 @@
 import { type Call, callEngine, type CallRequest, finishCall } from "../engines/call.ts";
-import { BUILT_IN_ENGINES } from "../engines/engine.ts";
+import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import type { Checked } from "../platform/errors.ts";
 import { contentOf } from "../task/content.ts";
 import type { Failure, TaskEvent } from "../task/events.ts";

@@ -10,7 +10,7 @@ import { gapForBuilder } from "../modes/gap/briefs.ts";
 import { makeFolder, writeText } from "../platform/files.ts";
 import { decode, encode, fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
-import { type Role, rolePrompt } from "../skills/roles.ts";
+import { APPROACH_ROLES, type Role, rolePrompt } from "../skills/roles.ts";
 import type { Approach } from "../task/events.ts";
 import { findingsById, isUsers } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
@@ -31,8 +31,6 @@ export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label" | "
 
 /** What a brief may quote of failed commands' output. */
 const OUTPUT_BYTES = 1800;
-
-const APPROACH_ROLES: Record<Approach, Role> = { "rethink": "rethinker", "third-way": "architect" };
 
 const quoted = (text: string): string => linesOf(text.trimEnd()).map((line) => `    | ${line}`).join("\n");
 

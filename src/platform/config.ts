@@ -12,8 +12,7 @@ export const TIERS = ["low", "medium", "high", "max"] as const;
 export type Tier = typeof TIERS[number];
 export const PROFILES = ["efficient", "balanced", "performance"] as const;
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
-
-const BUILT_IN = ["claude", "codex"];
+export const BUILT_IN_ENGINES: readonly string[] = ["claude", "codex"];
 
 const word = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const words = v.optional(v.array(word), []);
@@ -196,7 +195,7 @@ export function engineSettings(config: Config, name: string): EngineSettings {
 /** Any name may be an engine's, so the settings under a mistyped one would be lost. */
 function checkEngineNames(config: Config, source: Source): Config {
   for (const [name, { command }] of Object.entries(config.engines)) {
-    const hint = command || BUILT_IN.includes(name) ? "" : suggestion(name, BUILT_IN);
+    const hint = command || BUILT_IN_ENGINES.includes(name) ? "" : suggestion(name, BUILT_IN_ENGINES);
     if (!hint) continue;
     const where = locateKey(source, ["engines", name], walkToml);
     refuse("OAH_CONFIG_UNKNOWN_KEY", `${where}: engines.${name} has no command.${hint}`);

@@ -1,8 +1,9 @@
 import { answerSchema, readAnswer } from "../engines/answer.ts";
 import { type Call, callEngine, type CallRequest, holdToFloor, unreadCall } from "../engines/call.ts";
 import { callRefusal } from "../engines/call_refusal.ts";
-import { BUILT_IN_ENGINES, engineFor } from "../engines/engine.ts";
+import { engineFor } from "../engines/engine.ts";
 import type { GateStatus } from "../gates/status.ts";
+import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { masker } from "../platform/secrets.ts";
 import { count } from "../platform/text.ts";

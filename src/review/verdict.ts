@@ -101,12 +101,6 @@ export function judge(
   return { round, findings, outcome, reasons, reversed };
 }
 
-/** The minor findings of all rounds, each once. */
-export function followUps({ findings }: Series): Finding[] {
-  const repeated = new Set(findings.map(({ repeats }) => repeats));
-  return findings.filter((finding) => !isBlocking(finding) && !repeated.has(finding.id));
-}
-
 export function describeFinding({ id, severity, title, path, line }: Finding): string {
   return `${id} ${severity} ${title}${path ? ` (${path}${line ? `:${line}` : ""})` : ""}`;
 }

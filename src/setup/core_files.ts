@@ -1,7 +1,6 @@
 import template from "../../templates/config.toml" with { type: "text" };
-import { BUILT_IN_ENGINES } from "../engines/engine.ts";
 import { renderLedger } from "../gates/ledger.ts";
-import { parseConfig } from "../platform/config.ts";
+import { BUILT_IN_ENGINES, parseConfig } from "../platform/config.ts";
 import { exists, readText } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
 import { CONFIG_FILE, IGNORE_FILE, STANDING_FILE } from "../platform/paths.ts";

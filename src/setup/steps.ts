@@ -1,6 +1,5 @@
 import { checkJev, tierAgents } from "../app/models.ts";
-import { BUILT_IN_ENGINES } from "../engines/engine.ts";
-import { type Config, parseConfig, readConfig } from "../platform/config.ts";
+import { BUILT_IN_ENGINES, type Config, parseConfig, readConfig } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";

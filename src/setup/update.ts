@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { BUILT_IN_ENGINES, findEngine } from "../engines/engine.ts";
+import { findEngine } from "../engines/engine.ts";
 import { UNLAZY_PIN } from "../gates/unlazy.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { updateLock, updateRecord } from "../loop/updates.ts";
-import { type Config, parseConfig, readConfig } from "../platform/config.ts";
+import { BUILT_IN_ENGINES, type Config, parseConfig, readConfig } from "../platform/config.ts";
 import { type Context, sleep } from "../platform/context.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import { readText, writeText } from "../platform/files.ts";

@@ -15,6 +15,7 @@ import { refuse } from "../platform/errors.ts";
 import { suggestion } from "../platform/schema.ts";
 import { checkText, listFolder, lstat, requireText } from "../platform/files.ts";
 import { encode, linesOf, shortSha } from "../platform/text.ts";
+import type { Approach } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { ROLES_FOLDER, rolesAndSkillsAt } from "./committed.ts";
 
@@ -39,6 +40,8 @@ export const ROLES = {
 };
 
 export type Role = keyof typeof ROLES;
+
+export const APPROACH_ROLES: Record<Approach, Role> = { "rethink": "rethinker", "third-way": "architect" };
 
 const ROLE_NAMES = Object.keys(ROLES) as Role[];
 

@@ -5,8 +5,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { answerSchema } from "../../src/engines/answer.ts";
-import { adapterFor, BUILT_IN_ENGINES } from "../../src/engines/engine.ts";
-import { engineSettings, parseConfig } from "../../src/platform/config.ts";
+import { adapterFor } from "../../src/engines/engine.ts";
+import { BUILT_IN_ENGINES, engineSettings, parseConfig } from "../../src/platform/config.ts";
 
 const SRC = join(import.meta.dirname, "../../src");
 

@@ -12,6 +12,7 @@ import { fetchReceipts, readReceipts } from "../../receipts/notes.ts";
 import { decidingReceipt } from "../../receipts/proof.ts";
 import { type CommitSubject, readSubject } from "../../receipts/subject.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../../scan/scan.ts";
+import { failed, type Line, passed, skipped } from "../line.ts";
 import * as commit from "./lines.ts";
 import { findRange, tipOf } from "./range.ts";
 
@@ -19,22 +20,22 @@ export interface CommitVerdict {
   subject: CommitSubject;
   demands: Demands;
   gates: commit.GateLine[];
-  lines: commit.CommitLine[];
+  lines: Line[];
 }
 
 export const firstBlocker = ({ lines }: Pick<CommitVerdict, "lines">): Refusal | null =>
   lines.find(({ blocker }) => blocker)?.blocker ?? null;
 
-async function scanLine(session: Session, { base, head }: CommitSubject): Promise<commit.CommitLine> {
+async function scanLine(session: Session, { base, head }: CommitSubject): Promise<Line> {
   const check = "secret scan";
   const { value: scan, problem } = await checked(() => scanForSecrets(session, { base, head }));
   if (problem) {
-    return commit.failed(check, { ...problem, next: "See to what the scanner reports, and check again." });
+    return failed(check, { ...problem, next: "See to what the scanner reports, and check again." });
   }
-  if (scan.leaks.length === 0) return commit.passed(check, `${scan.scanner} found nothing in any commit`);
+  if (scan.leaks.length === 0) return passed(check, `${scan.scanner} found nothing in any commit`);
   const next = "Revoke it, take it out of the branch's history, and push again.\n" +
     `If it is no secret, land an exemption first (${exemptionFile(scan)}).`;
-  return { ...commit.failed(check, { ...describeLeaks(scan), next }), places: scan.leaks.slice(0, 10) };
+  return { ...failed(check, { ...describeLeaks(scan), next }), places: scan.leaks.slice(0, 10) };
 }
 
 /** Judges a change by its base's rules. All that git can tell is read before any command of the branch's runs. */
@@ -63,7 +64,7 @@ export async function judgeCommit(
     rules,
     ...isQueued
       ? [
-        commit.skipped(
+        skipped(
           "receipt",
           "the merge queue made this commit; the pull request's own check saw to that",
         ),

@@ -5,7 +5,7 @@ import { describeIndependence } from "../../loop/summary.ts";
 import { flowsOfCommit } from "../../modes/browser/receipt.ts";
 import type { Code } from "../../platform/codes.ts";
 import { parseConfig } from "../../platform/config.ts";
-import { checked, type Refusal } from "../../platform/errors.ts";
+import { checked } from "../../platform/errors.ts";
 import type { Git } from "../../platform/git.ts";
 import { RULE_PATHS, STANDING_FILE } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
@@ -16,8 +16,8 @@ import { type Demands, parsePolicy } from "../../policy/policy.ts";
 import { reviewProblem, statedOf } from "../../receipts/proof.ts";
 import type { ReceiptGate } from "../../receipts/receipt.ts";
 import type { CommitSubject } from "../../receipts/subject.ts";
-import type { LandingLine } from "../../task/events.ts";
 import { rulesAt } from "../../worktree/init_files.ts";
+import { failed, type Line, passed, skipped } from "../line.ts";
 
 const SCANNER_FILES = [".gitleaks.toml", ".gitleaksignore", ".secretlintignore"];
 const BY_HAND = [
@@ -27,18 +27,6 @@ const BY_HAND = [
   inTurn("oah review", "oah finish", "oah pr"),
 ].join("\n");
 
-export interface Place {
-  path: string;
-  line?: number;
-}
-
-export interface CommitLine extends LandingLine {
-  blocker: Refusal | null;
-  /** What does not block, but a person who merges should know. */
-  warnings?: (Partial<Place> & { text: string })[];
-  places?: Place[];
-}
-
 export interface GateLine {
   gate: Gate;
   name: string;
@@ -47,29 +35,13 @@ export interface GateLine {
   output: string[];
 }
 
-export const passed = (check: string, note: string): CommitLine => ({
-  check,
-  state: "passed",
-  note,
-  blocker: null,
-});
-export const skipped = (check: string, note: string): CommitLine => ({
-  check,
-  state: "skipped",
-  note,
-  blocker: null,
-});
-export const failed = (check: string, blocker: Refusal): CommitLine => (
-  { check, state: "failed", note: blocker.message, blocker }
-);
-
 /** The commands that give the head a receipt, or a better one. */
 function howToProve({ tasks: [task] }: CommitSubject): string {
   return task ? `oah resume ${task.name}, then: oah pr ${task.name}` : BY_HAND;
 }
 
 /** The task's proof: its receipt, its intent and its review. A change that brings no task needs none of its own. */
-export function receiptLines(subject: CommitSubject): CommitLine[] {
+export function receiptLines(subject: CommitSubject): Line[] {
   const { head, tasks: [task], receipt, ignored } = subject;
   const warnings = ignored.map((why) => ({ text: `A receipt on ${shortSha(head)} does not count: ${why}.` }));
   const lacking = (check: string, code: Code, message: string) =>
@@ -141,7 +113,7 @@ export function gatesLine(
   gates: GateLine[],
   ran: boolean,
   isQueued: boolean,
-): CommitLine {
+): Line {
   const { receipt, tasks, base, fork } = subject;
   const inState = (...states: GateLine["state"][]) => gates.filter(({ state }) => states.includes(state));
   const names = (some: GateLine[]) => capped(some.map(({ name }) => name), 8).join(", ");
@@ -204,9 +176,9 @@ export async function knownFrom(
 }
 
 /** One line for each demand but the required checks, which are CI's results and not the commit's. */
-export function policyLines(subject: CommitSubject, demands: Demands, known: Known): CommitLine[] {
+export function policyLines(subject: CommitSubject, demands: Demands, known: Known): Line[] {
   const checks = { docs: "docs", reviewers: "reviewers", flows: "browser flows" };
-  return judgeChange(demands, known).flatMap(({ demand, state, code, message, missing }): CommitLine[] => {
+  return judgeChange(demands, known).flatMap(({ demand, state, code, message, missing }): Line[] => {
     if (demand === "checks") return [];
     if (state === "met") return [passed(checks[demand], message)];
     if (state === "unknown") {
@@ -219,7 +191,7 @@ export function policyLines(subject: CommitSubject, demands: Demands, known: Kno
 }
 
 /** New rules do not judge the change that brings them, but broken ones would stop every change after it. */
-export async function rulesLine(git: Git, { base, head, paths, rules }: CommitSubject): Promise<CommitLine> {
+export async function rulesLine(git: Git, { base, head, paths, rules }: CommitSubject): Promise<Line> {
   const changed = paths.filter((path) => RULE_PATHS.includes(path) || SCANNER_FILES.includes(path));
   const { problem } = await checked(async () => {
     if (changed.length === 0) return;

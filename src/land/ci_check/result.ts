@@ -2,6 +2,7 @@ import { labelled } from "../../loop/confirmation.ts";
 import type { Result } from "../../platform/result.ts";
 import { capped, count, shortSha } from "../../platform/text.ts";
 import { followUps } from "../../task/review_state.ts";
+import { lineData } from "../line.ts";
 import { checkLines } from "../result.ts";
 import { type CommitVerdict, firstBlocker } from "./check.ts";
 import type { GateLine } from "./lines.ts";
@@ -43,12 +44,7 @@ export function verdictResult(verdict: CommitVerdict): Result {
     data: {
       ...{ base, merge_base: fork, head, task: tasks[0]?.name ?? null, tiers: demands.tiers },
       required_checks: demands.requiredChecks,
-      checks: lines.map(({ check, state, note, blocker }) => ({
-        name: check,
-        state,
-        note,
-        code: blocker?.code ?? null,
-      })),
+      checks: lines.map(lineData),
       gates: gates.map(({ name, gate, state, remark }) => (
         { id: name, title: gate.title, standing: gate.standing, state, remark }
       )),

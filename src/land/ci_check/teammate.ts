@@ -11,9 +11,9 @@ import type { Session } from "../../platform/repository.ts";
 import type { Result } from "../../platform/result.ts";
 import { shortSha } from "../../platform/text.ts";
 import { readSubject } from "../../receipts/subject.ts";
+import { failed, type Line, passed } from "../line.ts";
 import { ciLine, exceptionFlag } from "../remote_checks.ts";
 import { judgeCommit } from "./check.ts";
-import { type CommitLine, failed, passed } from "./lines.ts";
 import { findRange } from "./range.ts";
 import { verdictResult } from "./result.ts";
 
@@ -89,7 +89,7 @@ export async function checkTeammatesTask(
       : [`oah land ${name} --check  # once CI has passed`],
     ...flag ? [`oah land ${name} --check ${flag}`] : [],
   ].join("\n");
-  const last: CommitLine = { ...line, blocker: blocker && { ...blocker, next } };
+  const last: Line = { ...line, blocker: blocker && { ...blocker, next } };
   const result = verdictResult({ ...verdict, lines: [...verdict.lines, forward, last] });
   const data = {
     ...result.data,
