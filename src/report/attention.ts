@@ -191,10 +191,7 @@ function aboutDiff({ diff }: Report): Warning[] {
 
 /** The worst first. */
 export function warningsOf(report: Report): Warning[] {
-  const isSaid = (text: string) =>
-    report.gates.some(({ id, flaky }) => flaky && text.startsWith(`${id} is flaky`));
-  const notices = report.state.notices.filter(({ text }) => !isSaid(text))
-    .map(({ text }) => warn(null, "notice", text, "info"));
+  const notices = report.notices.map((text) => warn(null, "notice", text, "info"));
   return [aboutGates, aboutReview, aboutGain, aboutGrowth, aboutDesign, aboutNotes, aboutLanding, aboutDiff]
     .flatMap((about) => about(report))
     .sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad")).concat(notices);

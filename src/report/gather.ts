@@ -36,6 +36,8 @@ export interface Report {
   packet: Packet | null;
   spans: Span[];
   gates: GateRecord[];
+  /** Those that no gate shows already. */
+  notices: string[];
   /** Of an open task. A landed one has them in its landing checks. */
   flows: Verified[];
   /** The changed files that the checks run. */
@@ -99,6 +101,17 @@ async function look(task: Task, running: boolean, offline: boolean) {
   return { facts, step, status: statusFrom(task, facts, step, running), assessed };
 }
 
+/** The notice of a flaky gate follows that gate's run. */
+function noticesBeside(gates: GateRecord[], state: TaskState, history: Recorded<TaskEvent>[]): string[] {
+  const shown = new Set<string>();
+  let isFlaky = false;
+  for (const event of history) {
+    if (event.type === "gate-ran") isFlaky = gates.some(({ id, flaky }) => flaky && id === event.ref);
+    if (isFlaky && event.type === "noticed" && event.code === "OAH_GATE_FLAKY") shown.add(event.text);
+  }
+  return state.notices.map(({ text }) => text).filter((text) => !shown.has(text));
+}
+
 /** Reads a task in any state. It takes no lock and records nothing. */
 export async function gather(task: Task, offline: boolean): Promise<Report> {
   const { git, store } = task.session;
@@ -129,12 +142,14 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
     ? (await checked(() => impactOfChange(task.session, { task: state.name, base, tree }))).value
     : null;
   const at = Date.now();
+  const gates = facts.snapshot ? gateData(state, gatesOf(facts)) : await recordedGates(state, head, history);
   return {
     ...{ state, status, checks, diff, impact, at },
     stop: step.kind === "stop" && status.state === "needs you" ? step.stop : null,
     packet: agreed?.value ?? (facts.snapshot ? facts.packet.value : null),
     spans: spansOf(history, running ? at : null),
-    gates: facts.snapshot ? gateData(state, gatesOf(facts)) : await recordedGates(state, head, history),
+    gates,
+    notices: noticesBeside(gates, state, history),
     flows: (facts.snapshot && facts.browser?.verdicts) || [],
     touched: facts.snapshot
       ? touchedChecks(facts.changes.map(({ path }) => path), gatesOf(facts))

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { upTo } from "../platform/schema.ts";
+import { unique } from "../platform/text.ts";
 import type { Finding, Round } from "../task/events.ts";
-import { isBlocking, type Series, type TrackedFinding } from "../task/review_state.ts";
+import { isBlocking, isGrave, type Series, type TrackedFinding } from "../task/review_state.ts";
 
 const MAX_FINDINGS = 200;
 
@@ -76,10 +77,11 @@ function whyTheUserDecides(finding: Finding, series: Series): string | null {
   return finding.fix_kind === "stored-format" ? "its fix changes a stored format" : null;
 }
 
-/** Gives the findings lasting ids, and says what follows from them. */
+/** Gives the findings lasting ids, and says what follows from them. A panel's P0 goes to the user before all else. */
 export function judge(
   answer: Pick<ReviewAnswer, "findings">,
   series: Series,
+  isPanel = false,
 ): Pick<Round, "round" | "findings" | "outcome" | "reasons" | "reversed"> {
   const round = series.rounds.length + 1;
   const findings = answer.findings.map((finding, index): Finding => ({
@@ -88,8 +90,11 @@ export function judge(
     repeats: earlierOf(finding, series)?.id ?? null,
   }));
   const blocking = findings.filter(isBlocking);
-  const reasons = blocking.flatMap((finding) => {
-    const why = whyTheUserDecides(finding, series);
+  const grave = isPanel ? blocking.filter(isGrave) : [];
+  const reasons = unique([...grave, ...blocking]).flatMap((finding) => {
+    const why = grave.includes(finding)
+      ? "a panel member rates it P0, which no vote overrules"
+      : whyTheUserDecides(finding, series);
     return why ? `${finding.id} needs you because ${why}.` : [];
   });
   const outcome = blocking.length === 0

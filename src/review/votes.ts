@@ -58,17 +58,9 @@ export function conclude(sitting: Sitting, series: Series): Round {
   const minor = series.rounds.length < first.round ? first.findings : [];
   const bySeverity = [...minor, ...raised].sort((a, b) => a.severity.localeCompare(b.severity));
   const findings = [...Map.groupBy(bySeverity, likeness).values()].map(([worst]) => worst!);
-  const judged = judge({ findings }, series);
-  const grave = judged.findings.filter(isGrave).map(({ id }) => id);
-  const reasons = [
-    ...grave.map((id) => `${id} needs you because a panel member rates it P0, which no vote overrules.`),
-    ...judged.reasons.filter((reason) => !grave.some((id) => reason.startsWith(`${id} `))),
-  ];
   return {
     ...first,
-    ...judged,
-    reasons,
-    outcome: grave.length > 0 ? "needs-decision" : judged.outcome,
+    ...judge({ findings }, series, true),
     panel: { triggers, seats, votes: ballots.map(({ findings: _, ...vote }) => vote) },
   };
 }
