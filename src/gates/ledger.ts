@@ -1,4 +1,5 @@
 import { refuse } from "../platform/errors.ts";
+import { fenceMark } from "../platform/markdown.ts";
 import { suggestion } from "../platform/schema.ts";
 import { digestOf, linesOf, oneLine } from "../platform/text.ts";
 import { expectationProblem } from "./expectation.ts";
@@ -119,7 +120,7 @@ function readDrafts(text: string, fail: Fail): { drafts: Draft[]; abandoned: Map
   let current: Draft | null = null;
   let fence: { mark: string; index: number } | null = null;
   for (const [index, line] of lines.entries()) {
-    const mark = /^\s*(```+(?!`)(?=[^`]*$)|~~~+)/.exec(line)?.[1];
+    const mark = fenceMark(line);
     const [, id, title] = GATE.exec(line) ?? [];
     const [, which, reason] = /^\s*(?:[-*+]\s+)?ABANDON\s*:\s*(\S+?):?\s+(\S.*)$/is.exec(line) ?? [];
     if (fence) fence = mark?.startsWith(fence.mark) && line.endsWith(mark) ? null : fence;

@@ -1,4 +1,5 @@
 import type { Env } from "../platform/context.ts";
+import { replaceFenced } from "../platform/markdown.ts";
 import { masker, privateIn } from "../platform/secrets.ts";
 import { MAX_TEXT, plainLine } from "./receipt.ts";
 
@@ -19,7 +20,7 @@ export function publishable(env: Env, checkouts: string[]): (text: string, max?:
   const roots = longestFirst(checkouts);
   const others = longestFirst([env.HOME, env.USERPROFILE, env.OAH_DATA_DIR, env.XDG_DATA_HOME]);
   return (written, max = MAX_TEXT) => {
-    let text = mask(written).replace(/```[^]*?(```|$)/g, "[code]").slice(0, 4 * max);
+    let text = replaceFenced(mask(written), "[code]").slice(0, 4 * max);
     for (const root of roots) text = text.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, "");
     for (const folder of [...roots, ...others]) text = text.replaceAll(folder, "~/");
     text = plainLine(text.replace(LOCAL_PATH, "[path]"));

@@ -1,5 +1,6 @@
 import type { ChoiceQuestion, ScoreQuestion } from "@typesafe-ai/sdk";
 import wording from "../../templates/routing/jev.json" with { type: "json" };
+import { replaceCodeBlocks } from "../platform/markdown.ts";
 import { capped, linesOf, oneLine } from "../platform/text.ts";
 
 export const MAX_REQUEST = 16_000;
@@ -35,17 +36,12 @@ export function skillQuestions(skills: Skill[]): Questions {
   );
 }
 
-/** Open to the end of the text if need be. */
-const FENCED = /(`{3,}|~{3,})[^]*?(?:\1|$)/g;
-/** After an empty line, and no item of a list. */
-const INDENTED = /(?<=\n[ \t]*\n)(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+\.) ).*(?:\n+(?: {4}|\t).*)*/g;
 /** These name the task, and say nothing of the work. */
 const BOOKKEEPING = /^(?:<!-- OAH_INTENT:\w+ -->|(?:Intent-ID|Revision|Status):.*)$\n*/gm;
 
 /** An intent may quote source. */
 const proseOf = (intent: string): string =>
-  [FENCED, INDENTED].reduce((text, code) => text.replace(code, "(code left out)"), linesOf(intent).join("\n"))
-    .replace(BOOKKEEPING, "").trim();
+  replaceCodeBlocks(linesOf(intent).join("\n"), "(code left out)").replace(BOOKKEEPING, "").trim();
 
 /** Null where the questions alone are too long. The limit counts the request as it is sent. */
 export function jevRequest(

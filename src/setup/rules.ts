@@ -2,6 +2,7 @@ import english from "../../templates/agents/rules.en.md" with { type: "text" };
 import korean from "../../templates/agents/rules.ko.md" with { type: "text" };
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { readText, stat } from "../platform/files.ts";
+import { withoutCodeOrComments } from "../platform/markdown.ts";
 import type { Session } from "../platform/repository.ts";
 import { realPath } from "../platform/site.ts";
 import { encode, linesOf } from "../platform/text.ts";
@@ -51,10 +52,9 @@ function blockText(root: string, language: Language): string {
 function reachesClaude(root: string): boolean {
   if (realPath(`${root}/CLAUDE.md`) === realPath(`${root}/AGENTS.md`)) return true;
   const own = (readText(`${root}/CLAUDE.md`) ?? "")
-    .replace(new RegExp(`${MARKERS.begin}.*?${MARKERS.end}`, "s"), "")
-    // Claude Code imports nothing from code or comments.
-    .replace(/```.*?```|`[^`\n]*`|<!--.*?(?:-->|$)/gs, "");
-  return /(^|\s)@(\.\/)?AGENTS\.md(\s|$)/.test(own);
+    .replace(new RegExp(`${MARKERS.begin}.*?${MARKERS.end}`, "s"), "");
+  // Claude Code imports nothing from code or comments.
+  return /(^|\s)@(\.\/)?AGENTS\.md(\s|$)/.test(withoutCodeOrComments(own));
 }
 
 /** Without a `language`, the block keeps the one that it has. */

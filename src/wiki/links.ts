@@ -1,6 +1,6 @@
 import { dirname, join } from "pathe";
+import { proseOf } from "../platform/markdown.ts";
 import { isWithin } from "../platform/paths.ts";
-import { proseOf } from "./markdown.ts";
 import type { Page, WikiSettings } from "./pages.ts";
 
 const WIKILINK = /\[\[([^[\]\n|#^]*?)\\?(?:[|#^][^[\]\n]*)?\]\]/;

@@ -1,9 +1,10 @@
+import { sectionStarts, unescaped, withoutComments } from "../platform/markdown.ts";
 import { shortened } from "../platform/section.ts";
 import type { Store } from "../platform/store.ts";
 import { linesOf } from "../platform/text.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { followUps } from "../task/review_state.ts";
-import { dayOf, sectionStarts, unescaped, withoutComments } from "./markdown.ts";
+import { dayOf } from "./markdown.ts";
 import type { Page } from "./pages.ts";
 
 /** One thing that a search can find. */

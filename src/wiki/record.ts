@@ -2,6 +2,7 @@
 import template from "../../templates/wiki/record.md" with { type: "text" };
 import { assumptionLine, decisionLines, designLines, openQuestions } from "../modes/design/decisions.ts";
 import { lstat, removeAndPrune, writeText } from "../platform/files.ts";
+import { escaped } from "../platform/markdown.ts";
 import { homeFolder, isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
@@ -13,7 +14,7 @@ import { type Recording, recordKey, USER, versionOf } from "../task/record_state
 import { isCarried } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { dayOf, escaped, storable } from "./markdown.ts";
+import { dayOf, storable } from "./markdown.ts";
 import { canHold } from "./pages.ts";
 
 const MAX_LINE = 400;

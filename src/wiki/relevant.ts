@@ -1,6 +1,6 @@
+import { unescaped } from "../platform/markdown.ts";
 import { shortened } from "../platform/section.ts";
 import { unique } from "../platform/text.ts";
-import { unescaped } from "./markdown.ts";
 import type { Note } from "./notes.ts";
 import { type Hit, rank } from "./search.ts";
 import type { Word } from "./terms.ts";

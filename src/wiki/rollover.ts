@@ -5,12 +5,12 @@ import * as v from "valibot";
 import { allLeases, leaseConflict } from "../leases/lease.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, MAX_INPUT_BYTES, remove, writeText } from "../platform/files.ts";
+import { sectionStarts } from "../platform/markdown.ts";
 import { readJson } from "../platform/schema.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import { encode } from "../platform/text.ts";
 import { covers, showPath } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
-import { sectionStarts } from "./markdown.ts";
 import { ARCHIVE_NAME, logFile, placeOf, type Wiki } from "./pages.ts";
 import { changeWiki, journalFile, lockWiki, readShared, withLineEndsOf } from "./shared_pages.ts";
 

@@ -1,8 +1,8 @@
 import MiniSearch from "minisearch";
 import { refuse } from "../platform/errors.ts";
+import { unescaped } from "../platform/markdown.ts";
 import { shortened } from "../platform/section.ts";
 import { linesOf, unique } from "../platform/text.ts";
-import { unescaped } from "./markdown.ts";
 import { followUpNotes, type Note, notesIn } from "./notes.ts";
 import { readPages, type Wiki } from "./pages.ts";
 import { type Word, wordReader } from "./terms.ts";

@@ -3,6 +3,7 @@ import { relative } from "pathe";
 import { isWorker } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { lstat, readText, writeText } from "../platform/files.ts";
+import { escaped, sectionStarts } from "../platform/markdown.ts";
 import { post } from "../platform/outbox.ts";
 import { isWithin } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
@@ -10,7 +11,7 @@ import { shortened } from "../platform/section.ts";
 import { count } from "../platform/text.ts";
 import { findTask, openTaskNames, Task } from "../task/task.ts";
 import { FIRST_TEXTS } from "./first_files.ts";
-import { dayOf, escaped, frontMatter, sectionStarts, storable } from "./markdown.ts";
+import { dayOf, frontMatter, storable } from "./markdown.ts";
 import { indexFile, logFile, type Page, parsePage, placeOf, templateFile, type Wiki } from "./pages.ts";
 import { changeWiki, readShared, withLineEndsOf } from "./shared_pages.ts";
 

@@ -1,4 +1,5 @@
 // Text from GitHub, made fit for a brief.
+import { withoutHiddenComments } from "../../platform/markdown.ts";
 import { oneLine } from "../../platform/text.ts";
 
 // deno-lint-ignore no-control-regex
@@ -12,8 +13,7 @@ export const visibleLines = (text: string): string[] =>
 
 /** Markdown without the HTML comments that GitHub does not show. In code, it does show them. */
 export function shownText(markdown: string): string {
-  const codeOrComment = /(```[^]*?(?:```|$)|`[^`\n]*`)|<!--[^]*?(?:-->|$)/g;
-  return visibleLines(markdown.replace(codeOrComment, "$1")).join("\n").trim();
+  return visibleLines(withoutHiddenComments(markdown)).join("\n").trim();
 }
 
 /** A name for one line of a summary. */
