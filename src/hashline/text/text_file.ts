@@ -165,7 +165,7 @@ export class TextFile {
   tagged(from: number, to: number): string {
     const { bytes, starts } = this;
     const out = scratchOf(starts[to]! - starts[from]! + (to - from) * MARGIN_BYTES);
-    const [source, target] = [this.#view, viewOf(out)];
+    const target = viewOf(out);
     let [at, digits] = [0, String(from + 1).length];
     let nextPower = 10 ** digits;
     for (let index = from; index < to; index++) {
@@ -176,19 +176,7 @@ export class TextFile {
       target.setInt32(at + digits, MARKS[this.#tagByte(index, index)]!, true);
       at += digits + 4;
       // For a line of usual length, a call that copies costs more than this loop.
-      let next = starts[index]!;
-      const end = textEnd(bytes, next, starts[index + 1]!);
-      const shift = at - next;
-      if (end - next < 8) {
-        for (; next < end; next++) out[next + shift] = bytes[next]!;
-      } else {
-        // No eight bytes of UTF-8 are a NaN, so a double carries them unchanged.
-        for (; next < end - 8; next += 8) {
-          target.setFloat64(next + shift, source.getFloat64(next, true), true);
-        }
-        target.setFloat64(end - 8 + shift, source.getFloat64(end - 8, true), true);
-      }
-      at = end + shift;
+      for (let next = starts[index]!, end = this.#end(index); next < end; next++) out[at++] = bytes[next]!;
       out[at++] = LF;
     }
     return decoder.decode(out.subarray(0, Math.max(at - 1, 0)));
