@@ -62,10 +62,10 @@ export interface Kit {
   catalogueWithoutPatch(): Promise<string | null>;
 }
 
-export type Reply = Omit<CallEnd, "ms">;
+type Reply = Omit<CallEnd, "ms">;
 
 /** Follows one call's output, line by line. */
-export interface Reader {
+interface Reader {
   /** Returns true for the engine's final event. */
   line(text: string): boolean;
   /** Whether the engine is waiting for a command that it started. */

@@ -2,7 +2,7 @@
 import { makeFolder, stat } from "../platform/files.ts";
 import { post, type Sender } from "../platform/outbox.ts";
 
-export interface Firing {
+interface Firing {
   at: Date;
   /** Set if the hook could not do its work that time. */
   error: string | null;

@@ -47,7 +47,7 @@ export interface LaunchRequest {
 }
 
 /** The open call of a task. */
-export interface Start {
+interface Start {
   engine: Engine;
   barrier: Barrier;
   route: Route;

@@ -3,7 +3,7 @@ import type { Occasion } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 
 /** Gives one section of a brief, heading included, of at most `maxBytes`; or nothing. */
-export type Memory = (task: Task, occasion: Occasion, maxBytes: number) => Promise<string>;
+type Memory = (task: Task, occasion: Occasion, maxBytes: number) => Promise<string>;
 
 /** The most that a small task's brief holds beside its intent. */
 export const BRIEF_BYTES = 6000;

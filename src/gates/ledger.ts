@@ -212,7 +212,7 @@ export async function parseLedger(text: string, file: string, standing: boolean)
   }));
 }
 
-export interface GateOutline {
+interface GateOutline {
   title: string;
   check: string | null;
   expect: string | null;

@@ -28,7 +28,7 @@ export interface Evidence {
   signature?: string;
 }
 
-export type GateState =
+type GateState =
   | Exclude<Outcome, "passed">
   | "met"
   | "unrun"

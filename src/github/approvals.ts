@@ -69,7 +69,7 @@ const owner = v.object({
   ),
 });
 
-export interface MergeState {
+interface MergeState {
   /** GitHub's `mergeStateStatus`. */
   status: string;
   decision: string | null;

@@ -19,7 +19,7 @@ const push = v.object({
   repository: v.optional(v.object({ default_branch: v.optional(v.string()) })),
 });
 
-export interface CiEvent {
+interface CiEvent {
   /** A commit, or the branch to judge against, or null for the default branch. */
   base: string | { branch: string } | null;
   head: string;

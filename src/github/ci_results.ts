@@ -43,7 +43,7 @@ export const workflowRuns = v.object({
   })),
 });
 
-export interface Listings {
+interface Listings {
   checks: v.InferOutput<typeof checkRuns>["check_runs"];
   statuses: v.InferOutput<typeof statuses>["statuses"];
   workflows: v.InferOutput<typeof workflowRuns>["workflow_runs"];

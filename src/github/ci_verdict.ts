@@ -44,7 +44,7 @@ export const naming = (checks: string[], why: string): string =>
   `${checks.map(oneLine).join(", ")}${FAILED}${why}`;
 
 /** A reason that was given for something else, or that a script always gives, covers no failure. */
-export function namedIn(reason = ""): (check: string) => boolean {
+function namedIn(reason = ""): (check: string) => boolean {
   const list = reason.includes(FAILED) ? `, ${reason.slice(0, reason.indexOf(FAILED))}, ` : "";
   return (check) => list.includes(`, ${oneLine(check)}, `);
 }

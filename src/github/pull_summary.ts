@@ -4,7 +4,7 @@ import type { Receipt, ReceiptGate } from "../receipts/receipt.ts";
 import type { Packet } from "../task/packet.ts";
 import type { Item, Summary } from "./pull_body.ts";
 
-export interface Proof {
+interface Proof {
   receipt: Receipt;
   packet: Packet;
   /** By gate id. */

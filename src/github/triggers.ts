@@ -5,7 +5,7 @@ import type { Git } from "../platform/git.ts";
 import { yamlValue } from "../platform/yaml.ts";
 import { workflowFiles } from "./push.ts";
 
-export interface Triggers {
+interface Triggers {
   any: boolean;
   /** Some workflow runs for a pull request, and not for a push of the branch. */
   needsPull: boolean;

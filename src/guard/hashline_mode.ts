@@ -4,7 +4,7 @@ import { CONFIG_FILE } from "../platform/paths.ts";
 import { readRuleFile } from "../platform/site.ts";
 import type { Caller } from "./caller.ts";
 
-export type HashlineMode = Config["edit"]["hashline"];
+type HashlineMode = Config["edit"]["hashline"];
 
 type Servers = { mcpServers?: Record<string, unknown>; projects?: Record<string, Servers> };
 

@@ -15,7 +15,7 @@ function regularFile({ real, name }: Confined): Deno.FileInfo {
   return info;
 }
 
-export interface Loaded {
+interface Loaded {
   file: TextFile;
   /** From just before it was read. */
   info: Deno.FileInfo;

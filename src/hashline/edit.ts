@@ -12,7 +12,7 @@ import { placesAfter, type Range, type TextFile } from "./text/text_file.ts";
 import { shownAfter, spanOf, stillShown, type Verdict, verify } from "./verify.ts";
 import { display, refuseCutLines, widened } from "./view.ts";
 
-export interface EditRequest {
+interface EditRequest {
   path: string;
   rev: string;
   /** Called once the path is allowed, so that edits which cannot be parsed count as that file's mistake. */

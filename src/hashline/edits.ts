@@ -5,7 +5,7 @@ import type { NumberedChange, Range } from "./text/text_file.ts";
 
 const MAX_EDITS = 1000;
 
-export interface Anchor {
+interface Anchor {
   index: number;
   tag: string;
 }

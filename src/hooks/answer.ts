@@ -89,7 +89,7 @@ export interface Input {
   excess?: Error;
 }
 
-export interface Answer {
+interface Answer {
   /** What the engine is to read, if anything. */
   reply: object | null;
   /** Set if the hook itself failed, and let the call through. */

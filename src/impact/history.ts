@@ -48,7 +48,7 @@ export async function historyOf(
   return history;
 }
 
-export interface Companion {
+interface Companion {
   path: string;
   target: string;
   together: number;

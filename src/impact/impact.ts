@@ -47,7 +47,7 @@ async function forkPoint({ git }: Session, revision: string): Promise<string> {
   return await git.ask(["merge-base", commit, "HEAD"]) ?? commit;
 }
 
-export interface Asked {
+interface Asked {
   files: string[];
   /** Adds whatever changed since this revision. With no files either, it is what is uncommitted. */
   since?: string;
@@ -71,7 +71,7 @@ export async function impactHere(
   });
 }
 
-export interface Change {
+interface Change {
   task: string;
   base: string;
   /** A tree or commit. */

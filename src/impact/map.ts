@@ -77,7 +77,7 @@ export async function mapOfTree(site: Site, cache: Cache, tree: string, base = t
   return await graphOf(site, cache, key, listing);
 }
 
-export interface CheckoutMap extends Pick<Checkout, "head"> {
+interface CheckoutMap extends Pick<Checkout, "head"> {
   graph: Graph;
   /** What differs from `base`, committed or not. */
   changed: string[];

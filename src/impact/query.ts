@@ -18,7 +18,7 @@ export const KINDS = [
   "mention",
   "cochange",
 ] as const;
-export type Kind = typeof KINDS[number];
+type Kind = typeof KINDS[number];
 
 export interface Dependant {
   path: string;
@@ -41,7 +41,7 @@ export interface Impact {
   skipped: { path: string; reason: string }[];
 }
 
-export interface Question {
+interface Question {
   /** Files, and SQL objects such as `db_table:users`. */
   targets: string[];
   /** Files that are on the map only so that their dependants can be found. */

@@ -43,7 +43,7 @@ export async function outline(root: string, path: string): Promise<Definition[]>
     refuse("OAH_IMPACT_NO_OUTLINE", `${path} is not in a language that oah can outline.`);
 }
 
-export interface Reference {
+interface Reference {
   path: string;
   line: number;
   text: string;

@@ -50,7 +50,7 @@ export interface PullOptions {
   closes?: number | null;
 }
 
-export interface Published {
+interface Published {
   number: number;
   url: string;
   head: string;

@@ -17,7 +17,7 @@ const CHECK = "pull request";
 const WAYS: Record<MergeMethod, string> = { merge: "a merge commit", squash: "a squash", rebase: "a rebase" };
 
 /** How a task's pull request stands. */
-export interface PullStanding {
+interface PullStanding {
   /** Null where none is open, and none is needed. */
   line: Line | null;
   /** Set where the landing merges this, in place of a push to the target. */

@@ -13,7 +13,7 @@ const PATIENCE_MS = 120_000;
 const MAX_POLL_MS = 15_000;
 
 /** A push that would bring a landing nearer. */
-export interface Push {
+interface Push {
   /** It opens or updates a pull request too. */
   withPull: boolean;
   /** There is reason to offer it unasked. */

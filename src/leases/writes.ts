@@ -9,13 +9,13 @@ import { covers, findStrays, isProtected, showScope } from "../task/scope.ts";
 import { allLeases, describeLease, isLive } from "./lease.ts";
 
 /** At most one of the two is set. */
-export interface WriteVerdict {
+interface WriteVerdict {
   refusal?: Refusal;
   /** The write may go ahead, but the path is another worktree's. */
   warning?: string;
 }
 
-export interface Leases {
+interface Leases {
   /** The live leases that bind a caller in this worktree. */
   own: Lease[];
   others: Lease[];

@@ -22,7 +22,7 @@ const MAX_COMMAND = 2000;
 const SAME_FINDING = 0.6;
 const FILLER = new Set("a an and are be by for in is it its of on that the to when with".split(" "));
 
-export interface FailedGate {
+interface FailedGate {
   title: string;
   standing: boolean;
   check: { command: string; expect: string | null; cwd: string | null };

@@ -9,7 +9,7 @@ import { type Kind, KINDS } from "./kinds.ts";
 import { ENFORCED, type Level, REMOVED, RULE } from "./ladder.ts";
 import { type Evidence, type Lesson, type LessonEvent, lessonOf, standing } from "./record.ts";
 
-export interface LessonView {
+interface LessonView {
   id: string;
   kind: Kind;
   level: Level;

@@ -19,7 +19,7 @@ export type Progress =
   | { kind: "notice"; code: Code; text: string };
 
 /** The addresses of the only two services that oah itself talks to. */
-export interface Services {
+interface Services {
   epoch: string;
   typesafe: string;
 }

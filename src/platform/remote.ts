@@ -135,7 +135,7 @@ function refuseAbsent(target: Target): never {
   });
 }
 
-export interface Fetched {
+interface Fetched {
   target: Target;
   tip: string;
 }

@@ -3,7 +3,7 @@ import { type Span, WORD_START } from "./secret_shapes.ts";
 import type { Secret } from "./secret_values.ts";
 import { encode } from "./text.ts";
 
-export interface Sighting extends Span {
+interface Sighting extends Span {
   secret: Secret;
 }
 

@@ -68,7 +68,7 @@ const UNSPEAKABLE = /[^aeiouy\W\d_]{6}/i;
 const tally = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
 /** A word, a number or a stand-in. Hiding it would damage ordinary text, and finding it would prove nothing. */
-export function isPlain(value: string): boolean {
+function isPlain(value: string): boolean {
   if (STAND_IN.test(value) || NUMERAL.test(value)) return true;
   if (/^\d+$/.test(value)) return DULL_NUMBER.test(value);
   if (TO_FILL_IN.test(value) && !/\d{3}/.test(value)) return true;

@@ -1,6 +1,6 @@
 import { encode } from "./text.ts";
 
-export interface Section<T> {
+interface Section<T> {
   /** Empty where no item fits. */
   text: string;
   shown: T[];

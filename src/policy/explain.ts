@@ -7,7 +7,7 @@ export interface Match {
   glob: string;
 }
 
-export interface Explanation {
+interface Explanation {
   tiers: { tier: string; matches: Match[]; asks: Policy["mergePolicy"][string] | null }[];
   /** The changed paths that fall in no tier. */
   untiered: string[];

@@ -23,7 +23,7 @@ export interface Paperwork {
   gates: Gate[];
 }
 
-export interface CommittedTask {
+interface CommittedTask {
   name: string;
   paperwork: Checked<Paperwork>;
   /** What its author last said of its gates. */

@@ -14,7 +14,7 @@ import type { Tone } from "./parts.ts";
 /** These can make code read differently from how it runs. */
 const DECEPTIVE = /^\+.*[\u200b\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/su;
 
-export interface Verdict {
+interface Verdict {
   tone: Tone;
   headline: string;
   text: string;

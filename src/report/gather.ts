@@ -23,7 +23,7 @@ import type { Task } from "../task/task.ts";
 import { type Diff, readDiff } from "./diff.ts";
 import { type Span, spansOf } from "./spans.ts";
 
-export interface Check extends LandingLine {
+interface Check extends LandingLine {
   blocker?: Refusal | null;
 }
 

@@ -5,11 +5,11 @@ const MAX_TEXT = 4000;
 /** Control characters, and those that reorder text or take no room. */
 const INVISIBLE = /[^\P{Cc}\t\n]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
 
-export type Mask = (text: string) => string;
+type Mask = (text: string) => string;
 /** A string is always text. Only the literal parts of an `html` template are markup. */
 export type Content = Html | Clipped | string | number | false | null | undefined | readonly Content[];
 
-export class Html {
+class Html {
   constructor(readonly markup: TemplateStringsArray, readonly values: Content[]) {}
 }
 

@@ -21,12 +21,12 @@ import type { Subject } from "./standing.ts";
 import { independence, reviewSchema } from "./verdict.ts";
 
 /** One reviewer's answer, read and checked. */
-export type Opinion =
+type Opinion =
   & Pick<Round, "engine" | "model" | "independent" | "authors" | "summary" | "confidence" | "touchedChecks">
   & Pick<Round, "assessment">
   & { findings: Omit<Finding, "id">[] };
 
-export interface Inquiry extends Omit<CallRequest, "stage" | "purpose" | "brief" | "access" | "tree"> {
+interface Inquiry extends Omit<CallRequest, "stage" | "purpose" | "brief" | "access" | "tree"> {
   question: string;
   /** Goes ahead of the brief. */
   preface?: string;

@@ -17,7 +17,7 @@ const MAX_INLINE_BYTES = 100_000;
 const MAX_PARTS_BYTES = 2 << 20;
 const TOKEN_LENGTH = 6;
 
-export interface Delivery {
+interface Delivery {
   /** Tells the reviewer where the diff is. */
   note: string;
   appendix?: string;
@@ -26,7 +26,7 @@ export interface Delivery {
   whyUnread(quoted: string, log: string): string | null;
 }
 
-export interface Parcel extends Pick<ReviewCopy, "diffFile" | "diffFolder"> {
+interface Parcel extends Pick<ReviewCopy, "diffFile" | "diffFolder"> {
   base: string;
   /** On the last line of `diffFile`. */
   token: string;

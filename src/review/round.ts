@@ -10,7 +10,7 @@ import type { Subject } from "./standing.ts";
 import { judge } from "./verdict.ts";
 import { seatsFor, triggersOf } from "./votes.ts";
 
-export interface Reviewed {
+interface Reviewed {
   call: Call;
   problem: Refusal | null;
 }

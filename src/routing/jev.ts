@@ -15,7 +15,7 @@ const KEYCHAIN = "keychain";
 type Answered = { type: "jev-answered"; answers: Record<string, Answer> };
 type Failed = { type: "jev-failed"; failure: string };
 
-export interface Verdict {
+interface Verdict {
   rerank: string;
   answers?: Record<string, Answer>;
 }

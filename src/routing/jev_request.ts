@@ -8,7 +8,7 @@ const MAX_PATHS = 100;
 const MAX_SKILLS = 16;
 
 /** All that Jev may learn of a task. */
-export interface Subject {
+interface Subject {
   intent: string;
   scope: string[];
 }

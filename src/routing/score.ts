@@ -57,7 +57,7 @@ export interface Opinion {
   answer?: { tier: Tier; confidence: number; counts: boolean };
 }
 
-export interface Grounds {
+interface Grounds {
   stage: Stage;
   axes: Axes;
   why: Record<keyof Axes, string>;

@@ -25,7 +25,7 @@ const NO_MODEL = new RegExp(
 /** As an assistant or a web page hands a file on. */
 const FENCE = /^\s*```\w*(?=[\r\n])|(?<=[\r\n])```(?=\s*$)/g;
 
-export interface ScoreFile {
+interface ScoreFile {
   name: string;
   text: string;
 }

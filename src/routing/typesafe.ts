@@ -10,7 +10,7 @@ export interface Answer {
 }
 
 /** `lasts` marks a failure that the next request would probably meet too. */
-export type Reply = { answers: Record<string, Answer> } | { failure: string; lasts: boolean };
+type Reply = { answers: Record<string, Answer> } | { failure: string; lasts: boolean };
 
 const confidence = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 

@@ -10,7 +10,7 @@ import { scanWithGitleaks } from "./gitleaks.ts";
 import { knownIn, newLeaks } from "./known_values.ts";
 import { describeLeak, type Leak, placeOf, type Range } from "./leak.ts";
 
-export interface Scan {
+interface Scan {
   scanner: "gitleaks" | "secretlint";
   leaks: Leak[];
 }

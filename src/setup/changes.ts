@@ -19,7 +19,7 @@ export type { Change, Place };
  * `outdated` is oah's own part in another form. `edited` is a whole file that differs and is not as oah
  * left it: it stays unless forced. `blocked` comes with its `problem`.
  */
-export type State = "missing" | "current" | "outdated" | "edited" | "blocked";
+type State = "missing" | "current" | "outdated" | "edited" | "blocked";
 
 export interface Planned {
   change: Change;

@@ -21,7 +21,7 @@ const HOOKS: Hook[] = [
   ...GIT_HOOKS.map((hook) => ({ source: "git" as const, hook })),
 ];
 
-export interface HookOptions extends ChangeOptions {
+interface HookOptions extends ChangeOptions {
   /** Sources and hooks by name. None means all. */
   kinds?: string[];
   shared?: boolean;

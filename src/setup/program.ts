@@ -13,7 +13,7 @@ import { shellCommand } from "./tools.ts";
 const PATH_MARK = "# added by the oah installer";
 const FISH_FILE = ".config/fish/conf.d/oah.fish";
 
-export interface Installation {
+interface Installation {
   prefix: string;
   /** Relative to the prefix. */
   paths: string[];

@@ -16,7 +16,7 @@ export interface Action {
   run(install: Installer): Promise<unknown> | void;
 }
 
-export interface Manner {
+interface Manner {
   language?: Language;
   /** The changes are about to be written, so an engine may be asked for what goes into them. */
   fresh?: boolean;

@@ -31,7 +31,7 @@ const outcome = v.object({
 });
 const pass = v.object({ at: v.string(), results: v.array(outcome) });
 export type Outcome = v.InferOutput<typeof outcome>;
-export type Pass = v.InferOutput<typeof pass>;
+type Pass = v.InferOutput<typeof pass>;
 
 interface Updatable {
   name: string;

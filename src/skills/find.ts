@@ -14,7 +14,7 @@ import { checkSkillSize, MAX_SKILL_BYTES, parseSkill, type Skill, SKILL_FILE } f
 /** In one folder. */
 const MAX_SKILLS = 500;
 
-export interface Found {
+interface Found {
   /** One for each name: the project's before the user's, and the user's before oah's own. */
   skills: Skill[];
   /** Why each of the others cannot be used. */

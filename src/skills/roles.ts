@@ -65,7 +65,7 @@ export async function asRole(task: Task, role: Role, brief: string): Promise<str
   return `${await rolePrompt(task, role)}\n\n${brief}`;
 }
 
-export interface Catalogue {
+interface Catalogue {
   roles: { name: Role; file: string | null; prompt: string }[];
   /** Why each other file in the folder has no effect. */
   skipped: string[];

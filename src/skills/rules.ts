@@ -2,7 +2,7 @@ import type { Config, Stage } from "../platform/config.ts";
 import type { Rule, Skill } from "./skill.ts";
 
 /** What skills are picked by. */
-export interface Situation {
+interface Situation {
   stage: Stage;
   /** Such as `repair` or `fix`. */
   purpose: string;

@@ -4,7 +4,7 @@ import type { CallStart, TaskEvent } from "./events.ts";
 const REMEMBERED = 50;
 
 /** Corrections made for one gate since it last passed. */
-export interface Repairs {
+interface Repairs {
   count: number;
   /** The failure that the last correction was given, and how many in a row were given that same one. */
   signature: string;

@@ -16,7 +16,7 @@ export type LaneOpened = { type: "lane-opened"; lane: string; place: LanePlace |
 
 export type Stretch = [from: number, to: number];
 
-export interface LaneOf<State> {
+interface LaneOf<State> {
   own: State;
   /** What its running call may cost. */
   usd: number;

@@ -8,7 +8,7 @@ import { type Survey, surveyDisk, surveyStaged, unindexed } from "./survey.ts";
 
 const DAY_MS = 86_400_000;
 
-export interface Problem {
+interface Problem {
   kind:
     | "unreadable"
     | "broken-link"

@@ -6,7 +6,7 @@ export function dayOf(at: number): string {
 /** Text that oah will read back from a file: control characters and broken ones would not survive that. */
 export const storable = (text: string): string => text.toWellFormed().replace(/[^\P{Cc}\t\n]|\ufffd/gu, " ");
 
-export interface Properties {
+interface Properties {
   title: string;
   date: string;
   sources: string[];

@@ -25,7 +25,7 @@ export interface Hit {
   inTitle: Word[];
 }
 
-export interface Ranking {
+interface Ranking {
   hits: Hit[];
   /** A note's lines, those with most of the query's words first. */
   bestLines(note: Note): string[];
@@ -86,7 +86,7 @@ export function rank(notes: Note[], query: string, { prefixes = false } = {}): R
   };
 }
 
-export interface Found extends Pick<Note, "kind" | "where" | "title" | "date"> {
+interface Found extends Pick<Note, "kind" | "where" | "title" | "date"> {
   score: number;
   excerpt: string[];
 }

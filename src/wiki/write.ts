@@ -122,7 +122,7 @@ export function fileNameFor(title: string): string {
   return `${/^(con|prn|aux|nul|com\d|lpt\d|agents|claude|gemini)$/.test(name) ? `${name}-note` : name}.md`;
 }
 
-export interface NewPage extends Words {
+interface NewPage extends Words {
   kind?: NoteKind;
   sources?: string[];
   tags?: string[];

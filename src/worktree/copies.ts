@@ -49,7 +49,7 @@ interface Memory {
   versions: Record<string, string>;
 }
 
-export interface Copies extends Memory {
+interface Copies extends Memory {
   copies: Copy[];
 }
 

@@ -8,7 +8,7 @@ import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { linesOf, unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 
-export interface Checkouts {
+interface Checkouts {
   worktree: string;
   others: string[];
 }

@@ -29,7 +29,7 @@ const ENDS = new Set<TaskEvent["type"]>([
   "command-ended",
 ]);
 
-export interface Span {
+interface Span {
   what: "setup" | "check" | "commit" | "call";
   from: number;
   to: number;
@@ -76,7 +76,7 @@ export function draftsOf(task: Task, path: string): string[] {
 }
 
 /** A file's times. The second changes also when it is moved or unpacked, and Deno gives it in whole seconds. */
-export interface Times {
+interface Times {
   writtenAt: number;
   changedAt: number;
 }

@@ -116,7 +116,7 @@ export function carryInitFiles(rules: Rules, checkout: string, worktree: string,
 }
 
 /** One of `init`'s uncommitted writes that a landed commit holds too. */
-export interface InitCopy {
+interface InitCopy {
   path: string;
   text: string;
   /** The file without that write; null where nothing is left of it. */

@@ -24,7 +24,7 @@ import { checkTaskName } from "../task/task.ts";
 import { changedByInit, loadRules } from "./init_files.ts";
 import { isRebasing } from "./pending.ts";
 
-export interface Wish {
+interface Wish {
   name: string;
   request: string | null;
   /** `worktree` and `here` are the two ways of `oah run`; `manual` joins the checkout as it is, offline. */

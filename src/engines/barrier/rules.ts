@@ -81,7 +81,7 @@ function stagingRules(cwd: string): WriteRule[] {
   ];
 }
 
-export interface Workplace {
+interface Workplace {
   cwd: string;
   /** A stage that only reads gets no right to the user's own checkout, even if it is started there. */
   edits: boolean;

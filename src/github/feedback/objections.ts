@@ -10,7 +10,7 @@ import { handsOn, isCollaborator, isListedBot, nameOf, type Said, type Trust } f
 export const MAX_QUOTED = 4000;
 const MAX_COMMENTS = 8;
 
-export interface Weighed {
+interface Weighed {
   objections: Objection[];
   /** What does not count and why, one line each. None of it holds the words themselves. */
   ignored: string[];
@@ -18,7 +18,7 @@ export interface Weighed {
 
 export const keyOf = async (...parts: unknown[]): Promise<string> => (await digestOf(...parts)).slice(0, 16);
 export const detailOf = (lines: string[]): string => fill(template, { quote: lines.join("\n") }).trimEnd();
-export const placeOf = ({ path, line }: Thread): string =>
+const placeOf = ({ path, line }: Thread): string =>
   `${label(path ?? "the change", 200)}${line ? `:${line}` : ""}`;
 
 /** Why these words do not count, or null where they do. */

@@ -28,7 +28,7 @@ export interface Finding {
   repaired: boolean;
 }
 
-export interface Made {
+interface Made {
   result: TextFile;
   changes: NumberedChange[];
   findings: Finding[];

@@ -1,7 +1,7 @@
 // A file is read once, into facts that depend on its content alone. Linking then finds the files they name.
 
 /** A piece of text, and the first line that holds it. */
-export type Sighting = [text: string, line: number];
+type Sighting = [text: string, line: number];
 
 export interface Import {
   specifier: string;

@@ -19,7 +19,7 @@ export interface Remote {
 }
 
 /** `commit` is empty where the ref does not exist. */
-export interface Version {
+interface Version {
   commit: string;
   claims: Claim[];
 }

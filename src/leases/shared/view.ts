@@ -3,7 +3,7 @@ import { readText, writeText } from "../../platform/files.ts";
 import type { Session } from "../../platform/repository.ts";
 import type { Seen } from "./board.ts";
 
-export interface View {
+interface View {
   remote: string;
   at: number;
   /** This clone's name on the board. */

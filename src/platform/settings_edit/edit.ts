@@ -17,7 +17,7 @@ function editFile(text: string, part: FilePart): Edit {
   };
 }
 
-export interface FileEdit {
+interface FileEdit {
   found: Edit["found"];
   put(): string;
   /** Null where nothing is left of the file. */

@@ -20,7 +20,7 @@ export function keptFile(stateDir: string, content: string, { sha256, name }: Ar
   return `${keptFolder(stateDir, content)}/${sha256.slice(0, 16)}-${name}`;
 }
 
-export interface Keeping {
+interface Keeping {
   stateDir: string;
   content: string;
   /** Relative paths start at the first. A report cannot have oah read a file outside all of them. */

@@ -19,7 +19,7 @@ export interface Flow<A = Artifact> {
 }
 
 /** As much of a flow as a receipt carries. */
-export interface Stated extends Pick<Flow, "name" | "entrypoint" | "account"> {
+interface Stated extends Pick<Flow, "name" | "entrypoint" | "account"> {
   assertions: number;
   artifacts: unknown[];
 }

@@ -25,7 +25,7 @@ export interface CiWish {
   factory?: boolean;
 }
 
-export interface CiPlan {
+interface CiPlan {
   project: Project;
   changes: (Change & { kind: "file" })[];
   remarks: string[];

@@ -20,7 +20,7 @@ export interface Entry {
 }
 
 /** One path that differs from the head commit. */
-export interface Uncommitted {
+interface Uncommitted {
   path: string;
   isTracked: boolean;
   /** Its blob in the head commit. */
@@ -35,7 +35,7 @@ export interface Uncommitted {
   isCopied: boolean;
 }
 
-export interface Stamp {
+interface Stamp {
   size: number;
   /** Changes with every write. */
   version: string;
@@ -190,7 +190,7 @@ async function copyFiles(git: Git, folder: string, files: Uncommitted[]): Promis
 }
 
 /** git in a checkout, with the objects of its copies at hand. */
-export const copyingGit = ({ env }: Git, { root, keptIn }: Checkout): Git =>
+const copyingGit = ({ env }: Git, { root, keptIn }: Checkout): Git =>
   new Git(root, keptIn ? { ...env, GIT_DIR: keptIn, GIT_WORK_TREE: root } : env);
 
 /** An untracked file that is older than `last`, and was not in it under any name, was ignored then. */

@@ -24,7 +24,7 @@ export interface ConfigFile {
   identity: string | null;
 }
 
-export interface Setting {
+interface Setting {
   key: string;
   before: string[];
   after: string[];
