@@ -93,21 +93,18 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   insist(budgetProblem(task.state, task.settings));
   const { spend, content } = task.state;
   const call: CallStart = {
-    ...{
-      number: task.nextCall,
-      stage,
-      purpose,
-      content,
-      route,
-      engine: engine.name,
-      label: `${request.label} (${engine.name})`,
-    },
-    ...{
-      override: request.override ?? null,
-      before: request.before ?? null,
-      approach: request.approach ?? null,
-    },
-    ...{ question: request.question ?? null, token: request.token ?? null },
+    number: task.nextCall,
+    stage,
+    purpose,
+    content,
+    route,
+    engine: engine.name,
+    label: `${request.label} (${engine.name})`,
+    override: request.override ?? null,
+    before: request.before ?? null,
+    approach: request.approach ?? null,
+    question: request.question ?? null,
+    token: request.token ?? null,
   };
   const folder = makeFolder(task.callFolder(call));
   task.record({ type: "call-started", call });

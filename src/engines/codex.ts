@@ -47,9 +47,12 @@ async function equipment(kit: Kit, platform: Platform): Promise<string[]> {
     ...await trustedHooks(kit, platform),
     ...await withoutPatch(kit),
     ...setting("mcp_servers.oah", {
-      ...{ ...kit.server, env_vars: kit.variables, default_tools_approval_mode: "approve" },
+      ...kit.server,
+      env_vars: kit.variables,
+      default_tools_approval_mode: "approve",
       // Otherwise Codex starts without a server that takes a second to answer.
-      ...{ enabled: true, required: true },
+      enabled: true,
+      required: true,
     }),
   ];
 }

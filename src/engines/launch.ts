@@ -72,7 +72,12 @@ async function prepare(task: Task, { engine, barrier, route, request, folder }: 
     : [];
   const prefix = rules ? barrier.wrap(rules) : [];
   const launch: Launch = {
-    ...{ settings, cwd, access, schema, host: session, ask: askEngine({ ...session, cwd }, engine) },
+    settings,
+    cwd,
+    access,
+    schema,
+    host: session,
+    ask: askEngine({ ...session, cwd }, engine),
     readable: request.readable ?? null,
     skills: exists(skillsFolder(folder)) ? skillsFolder(folder) : undefined,
     maxUsd: task.usdForCall,
@@ -145,7 +150,14 @@ export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
     );
     using errors = new Transcript(`${folder}/stderr.log`, mask, (line) => stderr.push(`${line}\n`));
     exit = await runProgram(task.session, {
-      ...{ argv, cwd, env, totalMs, idleMs, input: brief, isBusy: reader.isBusy, finished: finished.signal },
+      argv,
+      cwd,
+      env,
+      totalMs,
+      idleMs,
+      input: brief,
+      isBusy: reader.isBusy,
+      finished: finished.signal,
       onStdout: (text) => events.push(text),
       onStderr: (text) => errors.push(text),
     });

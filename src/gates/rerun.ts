@@ -59,16 +59,20 @@ function openScratchTask(
   task.record({
     type: "opened",
     origin: {
-      ...{
-        name: "ci",
-        request: null,
-        own: true,
-        checkout: session.root,
-        worktree: worktreeIn(folder),
-        branch: null,
-      },
-      ...{ target: { remote: null, branch: "" }, base, start: head, rules, settings: rules.config },
-      ...{ kept: {}, content, remarks: [] },
+      name: "ci",
+      request: null,
+      own: true,
+      checkout: session.root,
+      worktree: worktreeIn(folder),
+      branch: null,
+      target: { remote: null, branch: "" },
+      base,
+      start: head,
+      rules,
+      settings: rules.config,
+      kept: {},
+      content,
+      remarks: [],
     },
   }, { type: "adopted", author: null, content, commits: [] });
   return task;

@@ -51,7 +51,9 @@ const OWNERS = listing(
 const state = v.object({
   data: v.object({
     repository: v.object({
-      ...{ merge: v.boolean(), squash: v.boolean(), rebase: v.boolean() },
+      merge: v.boolean(),
+      squash: v.boolean(),
+      rebase: v.boolean(),
       pullRequest: v.object({
         reviewDecision: v.nullable(v.string()),
         mergeStateStatus: v.string(),
@@ -139,8 +141,10 @@ export function mergeStateIn(
   // Only their names are at stake, and a token may not be allowed to read teams.
   const asked = requests?.kind === "read" ? requests.value.filter(({ asCodeOwner }) => asCodeOwner) : [];
   const value: MergeState = {
-    ...{ status: pull.mergeStateStatus, decision: pull.reviewDecision },
-    ...{ approvers: who("APPROVED"), objectors: who("CHANGES_REQUESTED") },
+    status: pull.mergeStateStatus,
+    decision: pull.reviewDecision,
+    approvers: who("APPROVED"),
+    objectors: who("CHANGES_REQUESTED"),
     queue: pull.isInMergeQueue ? "entered" : pull.isMergeQueueEnabled || rules.queue ? "required" : "none",
     methods: MERGE_METHODS.filter((method) => allowed[method] && rules.methods.includes(method)),
     owners: asked.flatMap(({ requestedReviewer: who }) => who?.login ?? who?.combinedSlug ?? []),

@@ -42,8 +42,11 @@ function unionOfAll(parts: Partial<BranchRules>[]): BranchRules {
   const checks = parts.flatMap(({ checks }) => checks ?? []);
   return {
     checks: [...new Map(checks.map((check) => [JSON.stringify(check), check])).values()],
-    ...{ pullOnly: any("pullOnly"), queue: any("queue"), threads: any("threads") },
-    ...{ codeOwners: any("codeOwners"), lastPush: any("lastPush") },
+    pullOnly: any("pullOnly"),
+    queue: any("queue"),
+    threads: any("threads"),
+    codeOwners: any("codeOwners"),
+    lastPush: any("lastPush"),
     approvals: parts.reduce((most, { approvals }) => Math.max(most, approvals ?? 0), 0),
     methods: MERGE_METHODS.filter((method) =>
       parts.every(({ methods }) => methods?.includes(method) ?? true)

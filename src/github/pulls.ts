@@ -94,8 +94,13 @@ export function pullsIn(answer: Pages): Read<Pull[]> {
   if (read.kind !== "read") return read;
   const nodes = read.value.flatMap(({ data }) => data.repository.pullRequests.nodes);
   const value = nodes.filter(({ isCrossRepository }) => !isCrossRepository).map((pull): Pull => ({
-    ...{ number: pull.number, url: pull.url, body: pull.body, draft: pull.isDraft },
-    ...{ base: pull.baseRefName, head: pull.headRefOid, mergeCommit: pull.mergeCommit?.oid ?? null },
+    number: pull.number,
+    url: pull.url,
+    body: pull.body,
+    draft: pull.isDraft,
+    base: pull.baseRefName,
+    head: pull.headRefOid,
+    mergeCommit: pull.mergeCommit?.oid ?? null,
     state: pull.state.toLowerCase() as Pull["state"],
     commits: pull.commits.nodes.map(({ commit }) => commit.oid),
   }));

@@ -98,7 +98,11 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   // CI needs the push, reviewers should not be asked before it has passed, and going without it is the last resort.
   const beforeCi = (remote.needsPush && ci?.state !== "failed") || mayExcept ? pull?.blocker : null;
   return {
-    ...{ facts, head, remote, exception, tip: fetched.value },
+    facts,
+    head,
+    remote,
+    exception,
+    tip: fetched.value,
     lines: [...local, ...pull ? [pull] : [], last],
     blocker: unproven ?? beforeCi ?? last.blocker ?? pull?.blocker ?? null,
     isProven: !unproven,

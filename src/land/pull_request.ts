@@ -62,7 +62,9 @@ async function describeTask(task: Task, facts: Facts, isReady: boolean) {
   const { session: { env, root }, state: { worktree, checkout } } = task;
   const receipt = await makeReceipt(task, facts);
   const summary = summarize({
-    ...{ receipt, isReady, packet: facts.packet.value! },
+    receipt,
+    isReady,
+    packet: facts.packet.value!,
     checks: new Map(gatesOf(facts).flatMap(({ gate }) => gate.check ? [[gate.ref, gate.check]] : [])),
     clean: publishable(env, [worktree, checkout, root]),
   });

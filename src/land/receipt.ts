@@ -49,7 +49,12 @@ function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" 
     rounds: series.rounds.map((each) => {
       const { round, base, head, content, intent, outcome, panel } = each;
       return {
-        ...{ round, base, head, content, intent, outcome },
+        round,
+        base,
+        head,
+        content,
+        intent,
+        outcome,
         ...reviewer(each),
         panel: panel &&
           {
@@ -68,7 +73,11 @@ function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" 
       const { id, severity, in_scope, fix_kind, repeats } = each;
       const isOpen = series.open.includes(id);
       return {
-        ...{ id, severity, in_scope, fix_kind, repeats },
+        id,
+        severity,
+        in_scope,
+        fix_kind,
+        repeats,
         line: Number.isSafeInteger(each.line) && each.line! > 0 ? each.line : null,
         title: clean(each.title),
         // A pull request's findings quote CI's output, which no receipt holds.

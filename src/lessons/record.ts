@@ -88,7 +88,10 @@ export function recordMistake(store: Store, mistake: Mistake): Lesson | null {
       const before = lessonOf(store, key);
       const { level, repeats } = before ?? BOTTOM;
       const lesson: Lesson = {
-        ...{ key, kind, subject, seen: (before?.seen ?? 0) + 1 },
+        key,
+        kind,
+        subject,
+        seen: (before?.seen ?? 0) + 1,
         ...(counts ? climb({ level, repeats }, topLevel(kind)) : { level, repeats }),
         gated: gated || (before?.gated ?? false),
         paths: [...new Set([...paths, ...before?.paths ?? []])].slice(0, MAX_PATHS),

@@ -79,7 +79,11 @@ export function viewOf(store: Store, lesson: Lesson, evidence: number): LessonVi
     event.evidence ? { ...event.evidence, at: new Date(event.at).toISOString() } : []
   );
   return {
-    ...{ id: key, kind, level, seen, paths },
+    id: key,
+    kind,
+    level,
+    seen,
+    paths,
     title: wording[kind].title + (subject ? `: ${subject.title}` : ""),
     advice: adviceOf(lesson),
     defence: defenceOf(lesson),

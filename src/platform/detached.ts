@@ -6,8 +6,14 @@ export function startDetached(context: Lookup, args: string[]): Deno.ChildProces
   const program = ownCommand(context);
   if (!program) refuse("OAH_BACKGROUND_FAILED", `oah's own launcher is not in ${ownFolder()}.`);
   const child = new Deno.Command(program, {
-    ...{ args, cwd: context.cwd, clearEnv: true, env: context.env, detached: true },
-    ...{ stdin: "null", stdout: "null", stderr: "null" },
+    args,
+    cwd: context.cwd,
+    clearEnv: true,
+    env: context.env,
+    detached: true,
+    stdin: "null",
+    stdout: "null",
+    stderr: "null",
   }).spawn();
   child.unref();
   return child;

@@ -67,7 +67,10 @@ async function recordedGates(state: TaskState, head: string | null, history: Rec
   const runs = history.filter((event) => event.type === "gate-ran");
   return [...own.value ?? [], ...standing.value ?? []].map((gate) => {
     const [record] = gateData(state, [{
-      ...{ gate, key: "", approved: true, evidence: null },
+      gate,
+      key: "",
+      approved: true,
+      evidence: null,
       state: state.waivers[gate.digest] ? "waived" : "unrun",
     }]);
     const last = runs.findLast((run) => run.gate === gate.digest);
@@ -144,7 +147,12 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
   const at = Date.now();
   const gates = facts.snapshot ? gateData(state, gatesOf(facts)) : await recordedGates(state, head, history);
   return {
-    ...{ state, status, checks, diff, impact, at },
+    state,
+    status,
+    checks,
+    diff,
+    impact,
+    at,
     stop: step.kind === "stop" && status.state === "needs you" ? step.stop : null,
     packet: agreed?.value ?? (facts.snapshot ? facts.packet.value : null),
     spans: spansOf(history, running ? at : null),

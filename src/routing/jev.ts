@@ -87,7 +87,10 @@ export async function askJev(task: Task, questions: Questions, quoted: string[] 
   announce(task);
   const { sendToJev } = await import("./typesafe.ts");
   const reply = await sendToJev(request, {
-    ...{ address, key: key.value, timeoutMs: timeout_seconds * 1000, signal: session.signal },
+    address,
+    key: key.value,
+    timeoutMs: timeout_seconds * 1000,
+    signal: session.signal,
   });
   if ("failure" in reply) {
     if (reply.lasts) pause(session, SERVICE, reply.failure);

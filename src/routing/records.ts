@@ -35,15 +35,28 @@ const withoutFolders = (model: string | null): string | null => model?.replace(/
 function recordOf({ stage, purpose, engine }: CallStart, route: Route, end: CallEnd, at: number): CallRecord {
   const { axes, tier, floor, profile, effort, rerank, confidence } = route;
   return {
-    ...{ day: new Date(at).toISOString().slice(0, 10), stage, purpose: purpose.kind, engine, axes },
-    ...{ tier, floor, tier_from: route.tierFrom, raised_by: route.raisedBy, rerank, confidence, profile },
-    ...{
-      model_from: route.modelFrom,
-      model_asked: withoutFolders(route.model),
-      model_ran: withoutFolders(end.model),
-    },
-    ...{ effort, outcome: end.failure?.kind ?? "ok", gates_passed: null, review_rounds: null },
-    ...{ usd: end.usd, tokens: end.tokens, ms: end.ms },
+    day: new Date(at).toISOString().slice(0, 10),
+    stage,
+    purpose: purpose.kind,
+    engine,
+    axes,
+    tier,
+    floor,
+    tier_from: route.tierFrom,
+    raised_by: route.raisedBy,
+    rerank,
+    confidence,
+    profile,
+    model_from: route.modelFrom,
+    model_asked: withoutFolders(route.model),
+    model_ran: withoutFolders(end.model),
+    effort,
+    outcome: end.failure?.kind ?? "ok",
+    gates_passed: null,
+    review_rounds: null,
+    usd: end.usd,
+    tokens: end.tokens,
+    ms: end.ms,
   };
 }
 

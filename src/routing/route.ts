@@ -57,8 +57,13 @@ export async function routeOf(
   const { stage, judgement, setbacks, preferred } = call;
   const { profile } = config.models;
   const wish = {
-    ...{ ...judgement, engine: engine.name, settings: engine.settings, profile, preferred },
-    ...{ unavailable: setbacks.unavailable, isReview: stage === "review" },
+    ...judgement,
+    engine: engine.name,
+    settings: engine.settings,
+    profile,
+    preferred,
+    unavailable: setbacks.unavailable,
+    isReview: stage === "review",
   };
   return { ...judgement, ...chooseAround(wish, ladder, setbacks, Date.now()), profile };
 }
@@ -87,8 +92,13 @@ export async function modelsForCall(
   const { tier, floor } = await judgeCall(task, occasion, asked);
   const { ladder } = await offerOf(task.session, await withFetchSwitch(task, config), engine, "due");
   return alternatives({
-    ...{ tier, floor, engine: engine.name, settings: engine.settings, profile: config.models.profile },
-    ...{ unavailable: task.state.routes.unavailable, isReview: occasion.stage === "review" },
+    tier,
+    floor,
+    engine: engine.name,
+    settings: engine.settings,
+    profile: config.models.profile,
+    unavailable: task.state.routes.unavailable,
+    isReview: occasion.stage === "review",
   }, ladder);
 }
 

@@ -59,13 +59,12 @@ export function tally(records: CallRecord[]): { chosen: Chosen[]; performed: Per
     const counts = (field: "tier" | "tier_from" | "raised_by" | "model_from" | "rerank") =>
       counted(calls.flatMap((call) => call[field]));
     return {
-      ...{
-        calls: calls.length,
-        tier: counts("tier"),
-        tier_from: counts("tier_from"),
-        raised_by: counts("raised_by"),
-      },
-      ...{ model_from: counts("model_from"), rerank: counts("rerank") },
+      calls: calls.length,
+      tier: counts("tier"),
+      tier_from: counts("tier_from"),
+      raised_by: counts("raised_by"),
+      model_from: counts("model_from"),
+      rerank: counts("rerank"),
       mean_confidence: mean(calls.map(({ confidence }) => confidence)),
     };
   });

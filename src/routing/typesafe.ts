@@ -43,8 +43,13 @@ export async function sendToJev(
 ): Promise<Reply> {
   // With each of these given, none comes from the process's environment.
   const client = new TypeSafeClient({
-    ...{ apiKey: to.key, baseURL: to.address, defaultModel: request.model, logLevel: "off" },
-    ...{ timeout: to.timeoutMs, retry: { maxRetries: 0 }, compression: false },
+    apiKey: to.key,
+    baseURL: to.address,
+    defaultModel: request.model,
+    logLevel: "off",
+    timeout: to.timeoutMs,
+    retry: { maxRetries: 0 },
+    compression: false,
   });
   try {
     return readReply(await client.systemOne(request, { signal: to.signal }), request);

@@ -43,7 +43,10 @@ function networkFinding(): Finding {
   const ok = !isWider && hosts.every(mayReach);
   const allowed = isWider ? "any host" : `only ${hosts.filter(mayReach).join(" and ") || "no host"}`;
   return {
-    ...{ name: "network", need: "recommended", ok, detail: `oah itself may reach ${allowed}` },
+    name: "network",
+    need: "recommended",
+    ok,
+    detail: `oah itself may reach ${allowed}`,
     ...(ok ? {} : { fix: "Start oah by its installed command, which sets its permissions." }),
   };
 }

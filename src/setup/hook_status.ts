@@ -110,7 +110,12 @@ export async function hookStatus(session: Session, kinds?: string[]): Promise<Ho
     { ...each, ...await installationOf(session, each, config), ...fired(each.source, each.hook) }
   )));
   const perCall = hooks.map(({ source, hook }): HookStatus => ({
-    ...{ source: `${source}-worker`, hook, state: "per call", file: null, problem: null, trust: null },
+    source: `${source}-worker`,
+    hook,
+    state: "per call",
+    file: null,
+    problem: null,
+    trust: null,
     ...fired(`${source}-worker`, hook),
   }));
   return [...installed, ...perCall.filter(({ last_fired }) => last_fired)];

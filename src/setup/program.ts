@@ -56,8 +56,14 @@ function removeAfterExit({ env }: Context, installation: Installation): void {
   const [program, ...args] = shellCommand(removeOnWindows, "windows");
   const job = JSON.stringify({ ...installation, pid: Deno.pid, isAlone: isAlone(installation) });
   new Deno.Command(program!, {
-    ...{ args, cwd: dirname(installation.prefix), clearEnv: true, env: { ...env, OAH_REMOVAL: job } },
-    ...{ detached: true, stdin: "null", stdout: "null", stderr: "null" },
+    args,
+    cwd: dirname(installation.prefix),
+    clearEnv: true,
+    env: { ...env, OAH_REMOVAL: job },
+    detached: true,
+    stdin: "null",
+    stdout: "null",
+    stderr: "null",
   }).spawn().unref();
 }
 

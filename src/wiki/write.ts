@@ -144,7 +144,9 @@ export function newPage(
   const tidy = (items: string[]) =>
     items.map((item) => shortened(masker(wiki.session.env)(item), 500)).filter(Boolean);
   const properties = {
-    ...{ title, date, sources: tidy(sources) },
+    title,
+    date,
+    sources: tidy(sources),
     // Obsidian's tags have no spaces.
     tags: tidy(tags).map((tag) => tag.replace(/^#/, "").replaceAll(" ", "-")),
   };

@@ -44,7 +44,11 @@ export function tasksAstray({ commonDir, store }: Repository): string[] {
 }
 
 export const placesOf = ({ checkout, worktree, corner, branch, target }: TaskState): Places => ({
-  ...{ checkout, worktree, corner, branch, target },
+  checkout,
+  worktree,
+  corner,
+  branch,
+  target,
 });
 
 /** Records where a task now is. Hooks find a lease by its worktree, so that follows. */

@@ -40,7 +40,10 @@ export async function readFeedback(
   const failures = await readFailures(hub, head, ci);
   const weighed = [await weighReviews(reviews, trust), await weighThreads(threads, trust)];
   return {
-    ...{ number, head, ci, threads },
+    number,
+    head,
+    ci,
+    threads,
     objections: [...failures, ...weighed.flatMap(({ objections }) => objections)],
     ignored: [...ignoredChecks(ci), ...weighed.flatMap(({ ignored }) => ignored)],
   };

@@ -42,7 +42,11 @@ export function verdictResult(verdict: CommitVerdict): Result {
       "",
     ],
     data: {
-      ...{ base, merge_base: fork, head, task: tasks[0]?.name ?? null, tiers: demands.tiers },
+      base,
+      merge_base: fork,
+      head,
+      task: tasks[0]?.name ?? null,
+      tiers: demands.tiers,
       required_checks: demands.requiredChecks,
       checks: lines.map(lineData),
       gates: gates.map(({ name, gate, state, remark }) => (

@@ -75,8 +75,13 @@ export class TeamBoard {
     const user = await this.#remote.git.ask(["config", "user.name"]);
     const now = Date.now();
     return {
-      ...{ clone: this.clone, kind, name, by: sharedName(masker(this.session.env)(user || "someone")) },
-      ...{ scope: scope.map(sharedPath), renewedAt: now, expiresAt: now + Math.ceil(termMs) },
+      clone: this.clone,
+      kind,
+      name,
+      by: sharedName(masker(this.session.env)(user || "someone")),
+      scope: scope.map(sharedPath),
+      renewedAt: now,
+      expiresAt: now + Math.ceil(termMs),
     };
   }
 

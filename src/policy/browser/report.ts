@@ -43,8 +43,14 @@ function readTests(name: string, text: string): Report {
     folder: null,
     errors: [],
     tests: flows.map(({ name, status, entrypoint, account, assertions, artifacts }) => ({
-      ...{ title: name, flows: [name], status, error: "", couldNotRun: false, assertions },
-      ...{ entrypoints: [entrypoint], accounts: account ? [account] : [] },
+      title: name,
+      flows: [name],
+      status,
+      error: "",
+      couldNotRun: false,
+      assertions,
+      entrypoints: [entrypoint],
+      accounts: account ? [account] : [],
       attachments: artifacts.map((path) => ({ name: path, path })),
     })),
   };
@@ -64,12 +70,12 @@ export function parseReport(name: string, text: string, mask = (text: string) =>
     errors: report.errors.map((error) => plain(error, mask)),
     tests: report.tests.map((test) => ({
       ...test,
-      ...{ title: plain(test.title, mask), error: plain(test.error, mask), flows: unique(all(test.flows)) },
-      ...{
-        entrypoints: all(test.entrypoints),
-        accounts: all(test.accounts),
-        assertions: all(test.assertions),
-      },
+      title: plain(test.title, mask),
+      error: plain(test.error, mask),
+      flows: unique(all(test.flows)),
+      entrypoints: all(test.entrypoints),
+      accounts: all(test.accounts),
+      assertions: all(test.assertions),
     })),
   };
 }

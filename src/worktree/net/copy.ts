@@ -254,7 +254,16 @@ export async function takeCopy(
     isSame(stagedIn) ? last?.stagedTree ?? null : treeOf(git, folder, stagedIn(files)),
   ]);
   return {
-    ...{ root, keptIn, gitDir: gitFolder(root), head: header("oid"), branch: header("head"), ...moment },
-    ...{ files, leftOut: listed.length - files.length, wereIgnored, tree, stagedTree },
+    root,
+    keptIn,
+    gitDir: gitFolder(root),
+    head: header("oid"),
+    branch: header("head"),
+    ...moment,
+    files,
+    leftOut: listed.length - files.length,
+    wereIgnored,
+    tree,
+    stagedTree,
   };
 }

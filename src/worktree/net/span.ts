@@ -104,8 +104,14 @@ export function openSpan(
       ];}
   }
   const span: Span = {
-    ...{ ...occasion, worktree: own ? worktree : null, commonDir, lockFile },
-    ...{ hookPlaces, hooks, config, refs },
+    ...occasion,
+    worktree: own ? worktree : null,
+    commonDir,
+    lockFile,
+    hookPlaces,
+    hooks,
+    config,
+    refs,
   };
   writeText(`${folder}/span.json`, JSON.stringify(span), 0o600);
   return span;
