@@ -1,4 +1,5 @@
 import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" };
+import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import { insist } from "../platform/errors.ts";
 import { makeFolder, remove, writeText } from "../platform/files.ts";
 import { maskedEnd } from "../platform/secrets.ts";
@@ -14,7 +15,7 @@ import type { Task } from "../task/task.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { holds, probeBarriers } from "./barrier.ts";
 import { conventionsSection } from "./conventions.ts";
-import { BUILT_IN_ENGINES, configFor, engineFor } from "./engine.ts";
+import { configFor, engineFor } from "./engine.ts";
 import { launchEngine, type LaunchRequest } from "./launch.ts";
 import { Letters, outboxIn } from "./letters.ts";
 import { recall } from "./memory.ts";
@@ -92,21 +93,18 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   insist(budgetProblem(task.state, task.settings));
   const { spend, content } = task.state;
   const call: CallStart = {
-    ...{
-      number: task.nextCall,
-      stage,
-      purpose,
-      content,
-      route,
-      engine: engine.name,
-      label: `${request.label} (${engine.name})`,
-    },
-    ...{
-      override: request.override ?? null,
-      before: request.before ?? null,
-      approach: request.approach ?? null,
-    },
-    ...{ question: request.question ?? null, token: request.token ?? null },
+    number: task.nextCall,
+    stage,
+    purpose,
+    content,
+    route,
+    engine: engine.name,
+    label: `${request.label} (${engine.name})`,
+    override: request.override ?? null,
+    before: request.before ?? null,
+    approach: request.approach ?? null,
+    question: request.question ?? null,
+    token: request.token ?? null,
   };
   const folder = makeFolder(task.callFolder(call));
   task.record({ type: "call-started", call });

@@ -9,6 +9,7 @@ import { masker } from "../platform/secrets.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { capped, duration, unique } from "../platform/text.ts";
 import { skillsFolder } from "../skills/picks.ts";
+import { APPROACH_ROLES } from "../skills/roles.ts";
 import { remaining } from "../task/budget.ts";
 import type { Approach, CallEnd, Failure } from "../task/events.ts";
 import { MARK, markOf } from "../task/process_marks.ts";
@@ -32,7 +33,6 @@ const ROLES: Record<Stage, string> = {
   review: "reviewer",
   correction: "corrector",
 };
-const APPROACH_ROLES: Record<Approach, string> = { "rethink": "rethinker", "third-way": "architect" };
 
 export interface LaunchRequest {
   stage: Stage;
@@ -47,7 +47,7 @@ export interface LaunchRequest {
 }
 
 /** The open call of a task. */
-export interface Start {
+interface Start {
   engine: Engine;
   barrier: Barrier;
   route: Route;
@@ -72,7 +72,12 @@ async function prepare(task: Task, { engine, barrier, route, request, folder }: 
     : [];
   const prefix = rules ? barrier.wrap(rules) : [];
   const launch: Launch = {
-    ...{ settings, cwd, access, schema, host: session, ask: askEngine({ ...session, cwd }, engine) },
+    settings,
+    cwd,
+    access,
+    schema,
+    host: session,
+    ask: askEngine({ ...session, cwd }, engine),
     readable: request.readable ?? null,
     skills: exists(skillsFolder(folder)) ? skillsFolder(folder) : undefined,
     maxUsd: task.usdForCall,
@@ -145,7 +150,14 @@ export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
     );
     using errors = new Transcript(`${folder}/stderr.log`, mask, (line) => stderr.push(`${line}\n`));
     exit = await runProgram(task.session, {
-      ...{ argv, cwd, env, totalMs, idleMs, input: brief, isBusy: reader.isBusy, finished: finished.signal },
+      argv,
+      cwd,
+      env,
+      totalMs,
+      idleMs,
+      input: brief,
+      isBusy: reader.isBusy,
+      finished: finished.signal,
       onStdout: (text) => events.push(text),
       onStderr: (text) => errors.push(text),
     });

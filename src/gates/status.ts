@@ -30,7 +30,7 @@ export interface Evidence {
   isInconclusive?: boolean;
 }
 
-export type GateState =
+type GateState =
   | Exclude<Outcome, "passed">
   | "met"
   | "unrun"

@@ -6,8 +6,8 @@ import { withCache } from "./cache.ts";
 import { deletedSince } from "./files.ts";
 import type { Graph } from "./graph.ts";
 import { historyOf } from "./history.ts";
+import { folderOf, nameOf, under, within } from "./languages/paths.ts";
 import { mapOfCheckout, mapOfTree, type Site } from "./map.ts";
-import { folderOf, nameOf, under, within } from "./paths.ts";
 import { type Impact, impactOf, SQL_TARGET } from "./query.ts";
 
 const isWork = (path: string): boolean => !isPaperwork(path);
@@ -47,7 +47,7 @@ async function forkPoint({ git }: Session, revision: string): Promise<string> {
   return await git.ask(["merge-base", commit, "HEAD"]) ?? commit;
 }
 
-export interface Asked {
+interface Asked {
   files: string[];
   /** Adds whatever changed since this revision. With no files either, it is what is uncommitted. */
   since?: string;
@@ -71,7 +71,7 @@ export async function impactHere(
   });
 }
 
-export interface Change {
+interface Change {
   task: string;
   base: string;
   /** A tree or commit. */

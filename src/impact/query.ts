@@ -2,8 +2,8 @@ import { isPaperwork } from "../platform/paths.ts";
 import { gatesOver, type GateUse } from "./gates.ts";
 import { type Edge, edgeAt, edgesWhere, type Graph, isCode, usesOf } from "./graph.ts";
 import { companionsOf, type History } from "./history.ts";
+import { extensionOf, isTest, stemOf, subjectOf } from "./languages/paths.ts";
 import { isDocument } from "./mentions.ts";
-import { extensionOf, isTest, stemOf, subjectOf } from "./paths.ts";
 
 /** Best first. */
 export const KINDS = [
@@ -18,7 +18,7 @@ export const KINDS = [
   "mention",
   "cochange",
 ] as const;
-export type Kind = typeof KINDS[number];
+type Kind = typeof KINDS[number];
 
 export interface Dependant {
   path: string;
@@ -41,7 +41,7 @@ export interface Impact {
   skipped: { path: string; reason: string }[];
 }
 
-export interface Question {
+interface Question {
   /** Files, and SQL objects such as `db_table:users`. */
   targets: string[];
   /** Files that are on the map only so that their dependants can be found. */

@@ -1,11 +1,11 @@
 import { refuse } from "../platform/errors.ts";
 import { splitNul } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
-import type { Definition } from "./facts.ts";
 import { readFromDisk } from "./files.ts";
 import { impactHere } from "./impact.ts";
 import { languageOf, loadLanguage } from "./languages.ts";
-import { extensionOf } from "./paths.ts";
+import type { Definition } from "./languages/facts.ts";
+import { extensionOf } from "./languages/paths.ts";
 import { textOf } from "./scan.ts";
 import { isSql, outlineSql, sqlCode } from "./sql.ts";
 
@@ -43,7 +43,7 @@ export async function outline(root: string, path: string): Promise<Definition[]>
     refuse("OAH_IMPACT_NO_OUTLINE", `${path} is not in a language that oah can outline.`);
 }
 
-export interface Reference {
+interface Reference {
   path: string;
   line: number;
   text: string;

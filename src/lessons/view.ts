@@ -9,7 +9,7 @@ import { type Kind, KINDS } from "./kinds.ts";
 import { ENFORCED, type Level, REMOVED, RULE } from "./ladder.ts";
 import { type Evidence, type Lesson, type LessonEvent, lessonOf, standing } from "./record.ts";
 
-export interface LessonView {
+interface LessonView {
   id: string;
   kind: Kind;
   level: Level;
@@ -79,7 +79,11 @@ export function viewOf(store: Store, lesson: Lesson, evidence: number): LessonVi
     event.evidence ? { ...event.evidence, at: new Date(event.at).toISOString() } : []
   );
   return {
-    ...{ id: key, kind, level, seen, paths },
+    id: key,
+    kind,
+    level,
+    seen,
+    paths,
     title: wording[kind].title + (subject ? `: ${subject.title}` : ""),
     advice: adviceOf(lesson),
     defence: defenceOf(lesson),

@@ -2,8 +2,9 @@ import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { refuse } from "./errors.ts";
 import { CONFIG_FILE, WIKI_FOLDER } from "./paths.ts";
-import { placeInToml, type Source, suggestion, validate } from "./schema.ts";
+import { locateKey, type Source, suggestion, validate } from "./schema.ts";
 import { readRuleFile, type Top } from "./site.ts";
+import { walkToml } from "./toml.ts";
 
 export const STAGES = ["plan", "initial", "review", "correction"] as const;
 export type Stage = typeof STAGES[number];
@@ -11,8 +12,7 @@ export const TIERS = ["low", "medium", "high", "max"] as const;
 export type Tier = typeof TIERS[number];
 export const PROFILES = ["efficient", "balanced", "performance"] as const;
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
-
-const BUILT_IN = ["claude", "codex"];
+export const BUILT_IN_ENGINES: readonly string[] = ["claude", "codex"];
 
 const word = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const words = v.optional(v.array(word), []);
@@ -195,9 +195,9 @@ export function engineSettings(config: Config, name: string): EngineSettings {
 /** Any name may be an engine's, so the settings under a mistyped one would be lost. */
 function checkEngineNames(config: Config, source: Source): Config {
   for (const [name, { command }] of Object.entries(config.engines)) {
-    const hint = command || BUILT_IN.includes(name) ? "" : suggestion(name, BUILT_IN);
+    const hint = command || BUILT_IN_ENGINES.includes(name) ? "" : suggestion(name, BUILT_IN_ENGINES);
     if (!hint) continue;
-    const where = placeInToml(source, ["engines", name]);
+    const where = locateKey(source, ["engines", name], walkToml);
     refuse("OAH_CONFIG_UNKNOWN_KEY", `${where}: engines.${name} has no command.${hint}`);
   }
   return config;
@@ -212,7 +212,7 @@ export function parseConfig(text: string | null, name = CONFIG_FILE): Config {
     unknownKey: "OAH_CONFIG_UNKNOWN_KEY",
   } as const;
   try {
-    return checkEngineNames(validate(schema, parse(source.text), source), source);
+    return checkEngineNames(validate(schema, parse(source.text), source, walkToml), source);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]!.replace("Invalid TOML document: ", "");

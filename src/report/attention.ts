@@ -14,7 +14,7 @@ import type { Tone } from "./parts.ts";
 /** These can make code read differently from how it runs. */
 const DECEPTIVE = /^\+.*[\u200b\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/su;
 
-export interface Verdict {
+interface Verdict {
   tone: Tone;
   headline: string;
   text: string;
@@ -191,10 +191,7 @@ function aboutDiff({ diff }: Report): Warning[] {
 
 /** The worst first. */
 export function warningsOf(report: Report): Warning[] {
-  const isSaid = (text: string) =>
-    report.gates.some(({ id, flaky }) => flaky && text.startsWith(`${id} is flaky`));
-  const notices = report.state.notices.filter(({ text }) => !isSaid(text))
-    .map(({ text }) => warn(null, "notice", text, "info"));
+  const notices = report.notices.map((text) => warn(null, "notice", text, "info"));
   return [aboutGates, aboutReview, aboutGain, aboutGrowth, aboutDesign, aboutNotes, aboutLanding, aboutDiff]
     .flatMap((about) => about(report))
     .sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad")).concat(notices);

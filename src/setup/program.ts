@@ -13,7 +13,7 @@ import { shellCommand } from "./tools.ts";
 const PATH_MARK = "# added by the oah installer";
 const FISH_FILE = ".config/fish/conf.d/oah.fish";
 
-export interface Installation {
+interface Installation {
   prefix: string;
   /** Relative to the prefix. */
   paths: string[];
@@ -56,8 +56,14 @@ function removeAfterExit({ env }: Context, installation: Installation): void {
   const [program, ...args] = shellCommand(removeOnWindows, "windows");
   const job = JSON.stringify({ ...installation, pid: Deno.pid, isAlone: isAlone(installation) });
   new Deno.Command(program!, {
-    ...{ args, cwd: dirname(installation.prefix), clearEnv: true, env: { ...env, OAH_REMOVAL: job } },
-    ...{ detached: true, stdin: "null", stdout: "null", stderr: "null" },
+    args,
+    cwd: dirname(installation.prefix),
+    clearEnv: true,
+    env: { ...env, OAH_REMOVAL: job },
+    detached: true,
+    stdin: "null",
+    stdout: "null",
+    stderr: "null",
   }).spawn().unref();
 }
 

@@ -1,14 +1,13 @@
 import { checkJev, tierAgents } from "../app/models.ts";
-import { BUILT_IN_ENGINES } from "../engines/engine.ts";
-import { type Config, parseConfig, readConfig } from "../platform/config.ts";
+import { BUILT_IN_ENGINES, type Config, parseConfig, readConfig } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import { serverChanges, skillChanges } from "./agents.ts";
 import { aside, orca } from "./companions.ts";
 import type { Finding } from "./finding.ts";
-import { hookChanges, uninstallHooks } from "./hooks/install.ts";
-import { hookAdvice, hookStatus } from "./hooks/status.ts";
+import { hookAdvice, hookStatus } from "./hook_status.ts";
+import { hookChanges, uninstallHooks } from "./hooks.ts";
 import { rulesChanges, rulesWarnings } from "./rules.ts";
 import { ownSkillChanges } from "./skills.ts";
 import { setting, type Step } from "./step.ts";

@@ -12,9 +12,10 @@ import rethinker from "../../templates/roles/rethinker.md" with { type: "text" }
 import reviewer from "../../templates/roles/reviewer.md" with { type: "text" };
 import { readCommitted } from "../platform/committed.ts";
 import { refuse } from "../platform/errors.ts";
-import { suggestion } from "../platform/schema.ts";
 import { checkText, listFolder, lstat, requireText } from "../platform/files.ts";
+import { suggestion } from "../platform/schema.ts";
 import { encode, linesOf, shortSha } from "../platform/text.ts";
+import type { Approach } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { ROLES_FOLDER, rolesAndSkillsAt } from "./committed.ts";
 
@@ -40,6 +41,8 @@ export const ROLES = {
 
 export type Role = keyof typeof ROLES;
 
+export const APPROACH_ROLES: Record<Approach, Role> = { "rethink": "rethinker", "third-way": "architect" };
+
 const ROLE_NAMES = Object.keys(ROLES) as Role[];
 
 const isFileOf = (role: Role, path: string): boolean => path.toLowerCase() === `${ROLES_FOLDER}/${role}.md`;
@@ -62,7 +65,7 @@ export async function asRole(task: Task, role: Role, brief: string): Promise<str
   return `${await rolePrompt(task, role)}\n\n${brief}`;
 }
 
-export interface Catalogue {
+interface Catalogue {
   roles: { name: Role; file: string | null; prompt: string }[];
   /** Why each other file in the folder has no effect. */
   skipped: string[];

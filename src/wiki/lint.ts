@@ -1,14 +1,13 @@
 import { parseDocument } from "yaml";
 import { encode } from "../platform/text.ts";
 import { dayOf } from "./markdown.ts";
-import type { Page, Wiki, WikiSettings } from "./pages.ts";
-import { logFile } from "./pages.ts";
+import { logFile, type Page, type Wiki, type WikiSettings } from "./pages.ts";
 import { refuseIfInterrupted } from "./shared_pages.ts";
 import { type Survey, surveyDisk, surveyStaged, unindexed } from "./survey.ts";
 
 const DAY_MS = 86_400_000;
 
-export interface Problem {
+interface Problem {
   kind:
     | "unreadable"
     | "broken-link"

@@ -3,13 +3,16 @@ import assert from "node:assert/strict";
 import { threadCpuUsage } from "node:process";
 import { inertCode } from "../../src/github/markdown.ts";
 import { codeOf, languageOf } from "../../src/hashline/slips/syntax.ts";
+import { withoutComments } from "../../src/platform/markdown.ts";
 import { withScope } from "../../src/task/packet.ts";
 import { findStrays } from "../../src/task/scope.ts";
-import { withoutComments } from "../../src/wiki/markdown.ts";
+import { grown } from "../fuzz/cases.ts";
+import { PARSERS } from "../fuzz/parsers.ts";
+import { linksAmong } from "../fuzz/parsers/projects.ts";
+import { refusalOf } from "../support/unit.ts";
 import { grown } from "./cases.ts";
 import { PARSERS } from "./parsers.ts";
 import { linksAmong } from "./parsers/projects.ts";
-import { refusalOf } from "../support/unit.ts";
 
 /** Several times what the slowest case needs, so that a busy machine cannot fail the test. */
 const CPU_CAP_MS = 10_000;

@@ -1,11 +1,11 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { parse } from "yaml";
 import { parseConfig } from "../../src/platform/config.ts";
+import { escaped, sectionStarts } from "../../src/platform/markdown.ts";
 import { Store } from "../../src/platform/store.ts";
 import { linksOf } from "../../src/wiki/links.ts";
 import { problemsIn } from "../../src/wiki/lint.ts";
-import { escaped, sectionStarts } from "../../src/wiki/markdown.ts";
 import { parsePage, readPages } from "../../src/wiki/pages.ts";
 import { recoverRollover, rollOver } from "../../src/wiki/rollover.ts";
 import { addLogEntry, fileNameFor, newPage } from "../../src/wiki/write.ts";

@@ -11,7 +11,7 @@ import { usersDecision } from "../../../src/guard/users_only.ts";
 import { EDITS } from "../../../src/hashline/edit_schema.ts";
 import { changesOf, parseEdits } from "../../../src/hashline/edits.ts";
 import { makeChanges } from "../../../src/hashline/slips/slips.ts";
-import { TextFile } from "../../../src/hashline/text_file.ts";
+import { TextFile } from "../../../src/hashline/text/text_file.ts";
 import { failureInBatch, outcomeOf, readPayload, toolCallOf } from "../../../src/hooks/payload.ts";
 import { placeholderIn } from "../../../src/lessons/placeholders.ts";
 import { PipeTransport } from "../../../src/mcp/stdio.ts";

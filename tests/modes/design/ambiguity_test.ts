@@ -9,8 +9,6 @@ import {
 } from "../../../src/modes/design/decisions.ts";
 import { dueQuestion, MAX_ANSWER, untilClear } from "../../../src/modes/design/next.ts";
 import { hasCode, newQuestions } from "../../../src/modes/design/rounds.ts";
-import { scoreOf } from "../../../src/routing/score.ts";
-import { openQuestions } from "../../../src/setup/init.ts";
 import { clarity, LONG_NAMES, NO_NAME, PROOF, question, WHO } from "../../support/design.ts";
 import { Story } from "../../support/story.ts";
 import { forAll, refuses } from "../../support/unit.ts";

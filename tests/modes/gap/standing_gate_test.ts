@@ -1,10 +1,9 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { parseLedger } from "../../../src/gates/ledger.ts";
-import { failedWith, verdictOn } from "../../../src/gates/runner.ts";
+import { failedWith } from "../../../src/gates/runner.ts";
 import { entriesIn, gapTitle, renderEntry, withEntry } from "../../../src/modes/gap/standing_gate.ts";
 import { verdictOn } from "../../../src/modes/gap/trial.ts";
-import { entriesIn } from "../../../src/worktree/net/copy.ts";
 
 const CHECK = { command: "a | b", expect: "/x|/", cwd: "sub", inputs: ["src/**", "t"], timeoutSeconds: 90 };
 const S1 = "- [ ] S1: Tests\n  CHECK: true";
