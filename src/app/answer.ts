@@ -3,6 +3,7 @@ import { adoptEdits, answerStop, type Asked, chosen, currentStop } from "../loop
 import { refuseWorker, withControl } from "../loop/control.ts";
 import { labelled } from "../loop/screen.ts";
 import type { Answer } from "../loop/stop.ts";
+import { oah } from "../platform/advice.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
@@ -29,7 +30,7 @@ function answerQuestion(task: Task, asked: Asked | null, answer: Answer): Questi
       ...given("Time limit", answer.timeout),
       text,
     ],
-    command: `oah answer ${task.name}`,
+    command: oah`answer ${task.name}`,
   };
 }
 
@@ -75,7 +76,7 @@ async function discard(user: User, task: Task, reason?: string): Promise<Result>
     refuseWorker(task.session);
     const text = `Answer "discard": drop ${task.name}? Any work in it is kept.`;
     const request = labelled("Request", task.state.request ? [task.state.request] : []);
-    await user.confirm({ text, inFull: [...request, text], command: `oah answer ${task.name} discard` });
+    await user.confirm({ text, inFull: [...request, text], command: oah`answer ${task.name} discard` });
   }
   return await dropTask(task, reason);
 }
@@ -94,7 +95,7 @@ export async function answerTask(
     // A yes must not approve a command that somebody pushed after the question was shown.
     if (answer?.choice.toLowerCase() === "yes" && held.state.pushed !== pushed) {
       refuse("OAH_QUESTION_CHANGED", `Commits were pushed to the branch of ${task.name} since it asked.`, {
-        next: `oah resume ${task.name}`,
+        next: oah`resume ${task.name}`,
       });
     }
     return answer && answerNow(held, answer);

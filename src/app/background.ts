@@ -1,5 +1,6 @@
 import { inheritedBillingVariables } from "../engines/billing.ts";
 import { lockTask, refuseWorker } from "../loop/control.ts";
+import { advise, oah } from "../platform/advice.ts";
 import { sleep } from "../platform/context.ts";
 import { startDetached } from "../platform/detached.ts";
 import { refuse } from "../platform/errors.ts";
@@ -24,7 +25,7 @@ async function startInBackground(task: Task, args: string[]): Promise<number> {
     if (task.state.control.turns > turns) return child.pid;
     if (isOver) {
       refuse("OAH_BACKGROUND_FAILED", `The background process did not take over ${task.name}.`, {
-        next: `oah resume ${task.name}`,
+        next: oah`resume ${task.name}`,
       });
     }
   }
@@ -49,7 +50,7 @@ export async function sendToBackground(task: Task, args: string[]): Promise<Resu
   return {
     data: { task: name, branch, worktree, pid },
     success: { code: "OAH_BACKGROUND", message: `${name} goes on in the background.` },
-    next: `oah watch ${name}\noah wait ${name}\noah cancel ${name}`,
+    next: advise(oah`watch ${name}`, oah`wait ${name}`, oah`cancel ${name}`),
   };
 }
 

@@ -5,6 +5,7 @@ import { withControl } from "../loop/control.ts";
 import { type Position, type RunOptions, runTask } from "../loop/run.ts";
 import { inspect } from "../loop/status.ts";
 import { type Stop, stopData } from "../loop/stop.ts";
+import { advise, oah } from "../platform/advice.ts";
 import type { Tier } from "../platform/config.ts";
 import { checked, insist, type Refusal } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
@@ -60,7 +61,7 @@ export async function runAndAsk(
 async function tell(task: Task, { success, refusal, next }: Result): Promise<void> {
   const news = refusal ?? success;
   if (news && !task.session.signal.aborted) {
-    await notify(task, { ...news, next: next ?? refusal?.next ?? `oah status ${task.name}` });
+    await notify(task, { ...news, next: next ?? refusal?.next ?? oah`status ${task.name}` });
   }
 }
 
@@ -88,7 +89,7 @@ async function runToResult(user: User, task: Task, options: RunOptions): Promise
     message: `${task.name} waits for your answer.`,
     details: [],
   });
-  return stop.isOneOfSeveral ? { ...left, next: `oah resume ${task.name}` } : left;
+  return stop.isOneOfSeveral ? { ...left, next: oah`resume ${task.name}` } : left;
 }
 
 /**
@@ -136,7 +137,7 @@ export async function singleStep(
     const waits = due.kind === "stop" ? [status.doing] : [];
     const next = due.kind === "stop" || due.kind === "ready"
       ? status.next
-      : status.next && `${status.next}  # ${status.doing}`;
+      : advise(status.next)?.noting(status.doing);
     return { ...result, data, lines: [...result.lines ?? [], ...waits], next: result.next ?? next };
   }
   // Choices are offered only where `oah answer` would take them.

@@ -4,6 +4,7 @@ import { abandon, ifPossible } from "../loop/abandon.ts";
 import { letGo, lockTask, refuseWorker } from "../loop/control.ts";
 import { refuseIfEnded } from "../loop/facts.ts";
 import { clearOrphans, closeLooseEnds, settleLanding } from "../loop/recovery.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
 import type { Result } from "../platform/result.ts";
@@ -46,7 +47,7 @@ export async function dropTask(task: Task, reason?: string): Promise<Result> {
   await shareEndings(task);
   task.session.store.flush();
   if (task.state.ending?.how !== "abandoned") {
-    refuse("OAH_TASK_CLOSED", `${task.name} has landed meanwhile.`, { next: `oah status ${task.name}` });
+    refuse("OAH_TASK_CLOSED", `${task.name} has landed meanwhile.`, { next: oah`status ${task.name}` });
   }
   return {
     data: { task: task.name, state: "abandoned" },

@@ -8,6 +8,7 @@ import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
 import { dueIn, refusedByMode } from "../loop/mode.ts";
 import { plan, writeDraft } from "../loop/planning.ts";
 import * as rules from "../loop/rules.ts";
+import { oah } from "../platform/advice.ts";
 import type { Stage } from "../platform/config.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
@@ -42,7 +43,7 @@ function reviewVerdict(facts: Facts): Refusal | null {
     code: "OAH_REVIEW_CHANGES_REQUESTED",
     message: "The review wants these corrected:",
     details: findingsById(series, series.open).map(describeFinding),
-    next: `oah fix ${name}`,
+    next: oah`fix ${name}`,
   };
 }
 
@@ -63,7 +64,7 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
     if (!options.decision.trim()) refuse("OAH_USAGE", "--decision needs your ruling in words.");
     if (!["undecided", "unchanged", "open"].includes(rules.reviewOf(facts))) {
       refuse("OAH_NOTHING_ASKED", "No finding is waiting for a decision.", {
-        next: `oah review ${task.name}`,
+        next: oah`review ${task.name}`,
       });
     }
     task.record({ type: "decided", decision: { text: options.decision.trim(), then: "review" } });
@@ -116,7 +117,7 @@ export async function callStep(
   const configured = configFor(task, stage).stages[stage];
   if (engine !== configured && order.override === undefined) {
     refuse("OAH_STAGE_ENGINE_MISMATCH", `The ${stage} stage belongs to ${configured}, not ${engine}.`, {
-      next: `oah call ${configured} --stage ${stage}, or add --override-stage, which is recorded.`,
+      next: oah`call ${configured} --stage ${stage}`.noting("or add --override-stage, which is recorded"),
     });
   }
   const options = { ...order, override: engine === configured ? undefined : order.override };

@@ -7,6 +7,7 @@ import { browse } from "../modes/browser/perform.ts";
 import { readEarlierRun, runCommand, type Subject } from "../modes/browser/run.ts";
 import { type BrowserRun, verifyFlows } from "../modes/browser/verify.ts";
 import { flowData, flowLine } from "../modes/browser/view.ts";
+import { type Advice, oah } from "../platform/advice.ts";
 import { parseConfig, readConfig } from "../platform/config.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { datedName, OWN_REFS } from "../platform/own_refs.ts";
@@ -53,8 +54,8 @@ async function subjectOf(session: Session, { task, base }: Order): Promise<Judge
   return { session, git, snapshot, content, policy: parsePolicy(rules.policy), demanded, command };
 }
 
-function recordCommand({ command }: Judged, { task }: Order): string {
-  return `oah evidence record${task ? ` --task ${task.name}` : ""}${command ? "" : " -- COMMAND"}`;
+function recordCommand({ command }: Judged, { task }: Order): Advice {
+  return oah`evidence record ${task && ["--task", task.name]} ${!command && ["--", "COMMAND"]}`;
 }
 
 function runRefusal({ outcome, details, output }: BrowserRun): Refusal | null {
@@ -142,7 +143,7 @@ export async function recordEvidence(
   const command = () =>
     order.command ?? subject.command ??
       refuse("OAH_USAGE", "Give a report or a command, or set [evidence] command in .oah/config.toml.", {
-        next: "oah evidence record -- npx playwright test --reporter=json",
+        next: oah`evidence record -- npx playwright test --reporter=json`,
       });
   let run: BrowserRun;
   if (task && report === undefined) {
@@ -161,5 +162,5 @@ export async function recordEvidence(
   const refusal = runRefusal(run);
   if (refusal) return { refusal };
   const result = await verifyEvidence(session, order);
-  return { ...result, next: task && !result.refusal ? `oah resume ${task.name}` : undefined };
+  return { ...result, next: task && !result.refusal ? oah`resume ${task.name}` : undefined };
 }

@@ -5,6 +5,7 @@ import { observeWork } from "../loop/facts.ts";
 import { doJob, fixJob } from "../loop/jobs.ts";
 import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
 import * as rules from "../loop/rules.ts";
+import { advise, oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import { ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Result } from "../platform/result.ts";
@@ -20,14 +21,18 @@ export async function addFeedback(task: Task, text: string, isPassedOn = false):
   if (!text.trim()) refuse("OAH_USAGE", "Say what should change.");
   if (!task.state.accepted) {
     refuse("OAH_INTENT_NOT_ACCEPTED", "Nothing is built yet, and fix would leave the plan as it is.", {
-      next:
-        `Edit the plan in ${task.state.worktree}/${TASKS_FOLDER}/${task.name}, then: oah resume ${task.name}\nOr ask anew, with the change in the request, after: oah answer ${task.name} discard`,
+      next: advise(
+        oah`resume ${task.name}`.after(
+          `Edit the plan in ${task.state.worktree}/${TASKS_FOLDER}/${task.name}, then:`,
+        ),
+        oah`answer ${task.name} discard`.after("Or ask anew, with the change in the request, after:"),
+      ),
     });
   }
   const isDecision = rules.reviewStop(await observeWork(task))?.code === "OAH_REVIEW_NEEDS_DECISION";
   if (isDecision && isPassedOn) {
     refuse("OAH_REVIEW_NEEDS_DECISION", "The review waits for the user's decision, behind another step.", {
-      next: `oah resume ${task.name}`,
+      next: oah`resume ${task.name}`,
     });
   }
   task.record(isDecision ? { type: "decided", decision: { text, then: "fix" } } : { type: "feedback", text });
@@ -45,7 +50,7 @@ async function fixStep(task: Task, ids: string[], options: CallOptions): Promise
   const unknown = ids.find((id) => !series.open.includes(id));
   if (series.open.length === 0 || unknown) {
     refuse("OAH_FIX_NOT_REQUESTED", unknown ? `${unknown} is not an open finding.` : "No finding is open.", {
-      next: `oah fix ${task.name} "what should change"`,
+      next: oah`fix ${task.name} "what should change"`,
     });
   }
   await holdLease(task);

@@ -22,6 +22,7 @@ import { assess } from "../land/assess.ts";
 import { exceptionFlag } from "../land/remote_checks.ts";
 import { waitForCi } from "../land/wait.ts";
 import { withControl } from "../loop/control.ts";
+import { advise, oah } from "../platform/advice.ts";
 import { checked, insist, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import { count, shortSha } from "../platform/text.ts";
@@ -44,7 +45,7 @@ async function readPullOf(task: Task): Promise<Reading> {
   if (pull?.state !== "open") {
     const { name } = task;
     refuse("OAH_FIX_NO_PULL", pull ? `#${pull.number} was ${pull.state}.` : `${name} has no pull request.`, {
-      next: `oah ${pull?.state === "merged" ? "land" : "pr"} ${name}`,
+      next: oah`${pull?.state === "merged" ? "land" : "pr"} ${name}`,
     });
   }
   const [hub, trust] = [
@@ -98,17 +99,17 @@ async function settleThreads(task: Task, reading: Reading): Promise<Result> {
     ...others > 0 ? [`${count(others, "open thread")} left for people to resolve.`] : [],
     ...left > 0 ? [`${count(left, "objection")} still to be taken up.`] : [],
   ];
-  const again = `oah fix ${name} --from-pr`;
+  const again = oah`fix ${name} --from-pr`;
   if (ci.state === "failed") {
     const flag = exceptionFlag(ci);
-    const next = left > 0 ? again : [
-      `Run the check again on GitHub, or: oah fix ${name} "what should change"`,
-      ...flag ? [`If the change is not the cause: oah land ${name} ${flag}`] : [],
-    ].join("\n");
+    const next = left > 0 ? again : advise(
+      oah`fix ${name} "what should change"`.after("Run the check again on GitHub, or:"),
+      flag && oah`land ${name} ${flag}`.after("If the change is not the cause:"),
+    );
     return { data, lines, refusal: { code: "OAH_FIX_CI_FAILED", message: `CI ${ci.why}.`, next } };
   }
-  const then = waiting > 0 ? `${again} --wait` : `oah land ${name} --wait`;
-  return { data, lines, next: left > 0 ? again : [...ci.steps ?? [], then].join("\n") };
+  const then = waiting > 0 ? again.with("--wait") : oah`land ${name} --wait`;
+  return { data, lines, next: left > 0 ? again : advise(...ci.steps ?? [], then) };
 }
 
 export interface FromPullFlags {
@@ -121,14 +122,14 @@ const CI_WAIT_MS = 3_600_000;
 /** The commands that these steps name for going on know nothing of the threads. */
 async function orAgain(
   task: Task,
-  flags: string,
+  flag: string,
   codes: string[],
   step: () => Promise<unknown>,
 ): Promise<void> {
   const { problem } = await checked(step);
   insist(
     problem && codes.includes(problem.code)
-      ? { ...problem, next: `oah fix ${task.name} --from-pr ${flags}` }
+      ? { ...problem, next: oah`fix ${task.name} --from-pr ${flag}` }
       : problem,
   );
 }

@@ -1,6 +1,7 @@
 import { parseLedger, renderLedger } from "../gates/ledger.ts";
 import type { ModeStart } from "../loop/mode.ts";
 import { gapTitle } from "../modes/gap/standing_gate.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
@@ -9,7 +10,7 @@ import { openRun, type RunRequest } from "./open.ts";
 import type { User } from "./user.ts";
 
 const MAX_TEXT = 20_000;
-const NEXT = { next: 'oah gap add "what went wrong" --check "COMMAND"' };
+const NEXT = { next: oah`gap add "what went wrong" --check "COMMAND"` };
 
 export interface GapRequest extends RunRequest {
   check?: string;

@@ -12,6 +12,7 @@ import {
 } from "../land/result.ts";
 import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../land/wait.ts";
 import { summaryLines } from "../loop/summary.ts";
+import { oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
@@ -47,7 +48,7 @@ async function seeToCi(
     text: push.question,
     inFull: [`${task.name} is at ${now.head}.`, push.question],
     isExpected: true,
-    command: `oah land ${task.name}`,
+    command: oah`land ${task.name}`,
   };
   const pushes = push && (flags.push || (push.isExpected && await user.confirm(question!)));
   if (pushes) {
@@ -79,7 +80,7 @@ async function landingQuestion(task: Task, now: Assessment, why?: string): Promi
       ...(behind?.clean ? [`Your ${behind.branch} is then fast-forwarded to it.`] : []),
       `Land ${now.head} ${landingPlace(task, now)}?`,
     ],
-    command: `oah land ${task.name}`,
+    command: oah`land ${task.name}`,
   };
 }
 
@@ -104,7 +105,7 @@ async function checkAndLand(
   if (isBlocked(now, proposedReason)) return flags.explain?.(now) ?? refused(now.blocker!);
 
   const where = `${shortSha(now.head)} ${landingPlace(task, now)}`;
-  const next = `oah land ${task.name} --confirm ${now.head}${method ? ` --method ${method}` : ""}`;
+  const next = oah`land ${task.name} --confirm ${now.head} ${method && ["--method", method]}`;
   if (flags.check) {
     const code = now.exception === null ? "OAH_LAND_READY" : "OAH_LAND_READY_WITH_CI_EXCEPTION";
     return { data: landingData(now), success: { code, message: `${task.name} can land as ${where}.` }, next };

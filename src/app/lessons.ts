@@ -5,6 +5,7 @@ import { ENFORCED, type Level } from "../lessons/ladder.ts";
 import { keep, type Lesson } from "../lessons/record.ts";
 import { findLesson } from "../lessons/view.ts";
 import { refuseWorker } from "../loop/control.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { STANDING_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
@@ -19,7 +20,7 @@ export function moveLesson(session: Session, id: string, by: 1 | -1): Lesson {
     const found = findLesson(store, id);
     const level = found.level + by;
     if (level < 0) {
-      refuse("OAH_LESSON_AT_LIMIT", `${found.key} is at L0.`, { next: `oah lessons forget ${found.key}` });
+      refuse("OAH_LESSON_AT_LIMIT", `${found.key} is at L0.`, { next: oah`lessons forget ${found.key}` });
     }
     if (level > topLevel(found.kind)) {
       refuse("OAH_LESSON_AT_LIMIT", `${found.key} is at L${found.level}, the highest for its kind.`);
@@ -72,7 +73,7 @@ export async function proposeGate(
   }
   if (level < ENFORCED) {
     refuse("OAH_LESSON_NO_PROPOSAL", `${key} is at L${level}, and a gate is proposed at L3.`, {
-      next: `oah lessons promote ${key}`,
+      next: oah`lessons promote ${key}`,
     });
   }
   const title = kind === "finding" ? `The change is free of: ${subject.title}` : subject.title;

@@ -1,3 +1,4 @@
+import type { NextAdvice } from "../platform/advice.ts";
 import type { Code } from "../platform/codes.ts";
 import { captureProgram } from "../platform/process.ts";
 import { findProgram, findShell } from "../platform/programs.ts";
@@ -9,7 +10,10 @@ import type { Task } from "../task/task.ts";
 const TIMEOUT_MS = 15_000;
 
 /** Calls `[notify] command`. The text goes in the environment and on stdin, so that it never becomes part of a command. */
-export async function notify(task: Task, news: { code: Code; message: string; next: string }): Promise<void> {
+export async function notify(
+  task: Task,
+  news: { code: Code; message: string; next: NextAdvice },
+): Promise<void> {
   const { command } = task.settings.notify;
   if (!command) return;
   const { session, state } = task;
@@ -17,7 +21,7 @@ export async function notify(task: Task, news: { code: Code; message: string; ne
   const program = findProgram(name, { ...session, cwd: state.checkout });
   const event = news.code === "OAH_READY" ? "ready" : "needs-you";
   const mask = masker(session.env);
-  const [message, next] = [news.message, news.next].map((text) =>
+  const [message, next] = [news.message, String(news.next)].map((text) =>
     mask(text).replaceAll("\0", "").slice(0, 4000)
   );
   const result = program && await captureProgram(session, {

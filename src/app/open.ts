@@ -4,6 +4,7 @@ import { pinnedUnlazy } from "../gates/unlazy.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { refuseIfEnded } from "../loop/facts.ts";
 import type { ModeStart } from "../loop/mode.ts";
+import { oah } from "../platform/advice.ts";
 import { parseConfig, STAGES } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, MAX_INPUT_BYTES } from "../platform/files.ts";
@@ -60,7 +61,7 @@ export async function checkReadiness(session: Session, origin: Origin): Promise<
     : openTaskNames(session).find((name) => new Task(session, name).state.worktree === session.root);
   if (sharing) {
     refuse("OAH_CHECKOUT_DIRTY", `--here needs this checkout to itself, but ${sharing} is open in it.`, {
-      next: `oah status ${sharing}`,
+      next: oah`status ${sharing}`,
     });
   }
 }
@@ -80,7 +81,7 @@ const placeInWish = (line: number): string => line === 1 ? "The task's name" : "
 export async function openRun(session: Session, wish: RunRequest): Promise<Task> {
   refuseWorker(session);
   const [request, modes] = [wish.request.trim(), wish.modes ?? []];
-  if (!request) refuse("OAH_USAGE", "The request is empty.", { next: 'oah run "what you want"' });
+  if (!request) refuse("OAH_USAGE", "The request is empty.", { next: oah`run "what you want"` });
   if (request.length > MAX_INPUT_BYTES) refuse("OAH_USAGE", "The request is larger than 1 MiB.");
   if (wish.here && wish.base) {
     refuse("OAH_USAGE", "--here works on the current branch, so it cannot take --base.");
@@ -114,7 +115,7 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
       if (opened) return task;
     }
     if (wish.task) {
-      const next = task.exists && !task.state.ending ? `oah resume ${task.name}` : undefined;
+      const next = task.exists && !task.state.ending ? oah`resume ${task.name}` : undefined;
       refuse(
         "OAH_TASK_EXISTS",
         `The name ${stem} is taken by a task, a task folder or the branch oah/${stem}.`,

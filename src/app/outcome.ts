@@ -2,6 +2,7 @@ import type { Position } from "../loop/run.ts";
 import { inspect, mishap, statusFrom } from "../loop/status.ts";
 import { answerCommand, choicesOf, type Stop } from "../loop/stop.ts";
 import { reviewLines, summaryData, summaryLines } from "../loop/summary.ts";
+import { oah } from "../platform/advice.ts";
 import type { Result } from "../platform/result.ts";
 import { linesOf, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
@@ -71,7 +72,7 @@ export async function awaitOutcome(task: Task, seconds: number): Promise<Result>
     refusal: {
       code: "OAH_STILL_RUNNING",
       message: `${task.name}: ${status.doing}.`,
-      next: `oah wait ${task.name}`,
+      next: oah`wait ${task.name}`,
     },
   };
 }
@@ -84,6 +85,6 @@ export async function cancelResult(task: Task): Promise<Result> {
   return {
     data: { task: task.name, cancelled },
     lines: [line],
-    next: `oah ${cancelled ? "resume" : "status"} ${task.name}`,
+    next: oah`${cancelled ? "resume" : "status"} ${task.name}`,
   };
 }

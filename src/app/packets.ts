@@ -5,6 +5,7 @@ import { refuseWorker } from "../loop/control.ts";
 import { observeWork } from "../loop/facts.ts";
 import { draftFrom } from "../loop/planning.ts";
 import { gatesOf, intentRule, ledgerShapeRule } from "../loop/rules.ts";
+import { oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import { exists, requireText, writeText } from "../platform/files.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
@@ -40,7 +41,7 @@ export async function newPacket(
   const files = await joinTask(session, name, ({ state: { worktree } }) => {
     const present = Object.keys(texts).find((file) => exists(`${worktree}/${file}`));
     if (present) {
-      refuse("OAH_PACKET_EXISTS", `${present} exists already.`, { next: `oah packet check ${name}` });
+      refuse("OAH_PACKET_EXISTS", `${present} exists already.`, { next: oah`packet check ${name}` });
     }
     for (const [file, text] of Object.entries(texts)) writeText(`${worktree}/${file}`, text);
     return Object.keys(texts);
@@ -83,7 +84,7 @@ export async function newLedger(task: Task): Promise<string> {
   refuseWorker(task.session);
   const file = ledgerFile(task.name);
   if (exists(ledgerPath(task))) {
-    refuse("OAH_PACKET_EXISTS", `${file} exists already.`, { next: `oah gates lint ${task.name}` });
+    refuse("OAH_PACKET_EXISTS", `${file} exists already.`, { next: oah`gates lint ${task.name}` });
   }
   const gates = (await requirePacket(task)).conditions.map(({ id, text }) => ({
     title: text,

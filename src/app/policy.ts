@@ -1,6 +1,7 @@
 // What the policy asks of a task's change, or of a branch's.
 import { knownOf } from "../land/policy_check.ts";
 import { observeWork } from "../loop/facts.ts";
+import { oah } from "../platform/advice.ts";
 import { readConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { POLICY_FILE } from "../platform/paths.ts";
@@ -63,7 +64,7 @@ export async function explainBranch({ git }: Session, revision?: string): Promis
   const target = revision === undefined ? await findTarget(git, preflight, true) : null;
   const name = target ? targetName(target) : revision!;
   const invalid = (why: string) =>
-    refuse("OAH_BASE_INVALID", `${name} ${why}.`, { next: "oah policy explain --base BRANCH" });
+    refuse("OAH_BASE_INVALID", `${name} ${why}.`, { next: oah`policy explain --base BRANCH` });
   const base = await git.commitOf(target ? targetRef(target) : name) ?? invalid("names no commit");
   const [{ policy }, { tree }, shared] = await Promise.all([
     rulesAt(git, base),

@@ -9,6 +9,7 @@ import {
 } from "../land/pull_request.ts";
 import { landedEarlier } from "../land/result.ts";
 import { summaryLines } from "../loop/summary.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import type { Task } from "../task/task.ts";
@@ -24,11 +25,11 @@ async function askToPush(user: User, { name }: Task, plan: PullPlan, { draft }: 
   user.show([...summary, "", ...lines.slice(0, -1)]);
   if (user.reach === "none") {
     refuse("OAH_PR_CONFIRM_REQUIRED", `This needs your yes: ${text}`, {
-      next: `oah pr ${name} --yes${draft ? " --draft" : ""}`,
+      next: oah`pr ${name} --yes ${draft && "--draft"}`,
     });
   }
-  if (!await user.confirm({ text, inFull: [...summary, ...lines], command: `oah pr ${name}` })) {
-    refuse("OAH_PR_CANCELLED", "Nothing was pushed.", { next: `oah pr ${name}` });
+  if (!await user.confirm({ text, inFull: [...summary, ...lines], command: oah`pr ${name}` })) {
+    refuse("OAH_PR_CANCELLED", "Nothing was pushed.", { next: oah`pr ${name}` });
   }
 }
 

@@ -1,11 +1,11 @@
 // Setting a task going: `oah run`, `design`, `resume` and `sync`.
 import { loadModes, type ModeStart } from "../loop/mode.ts";
 import { labelled } from "../loop/screen.ts";
+import { oah } from "../platform/advice.ts";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { targetName } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
-import { commandLine } from "../platform/shell_words.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { openTaskNames, Task } from "../task/task.ts";
 import { drive, type DriveOptions } from "./drive.ts";
@@ -20,7 +20,7 @@ export interface RunFlags extends Omit<RunRequest, "request" | "modes">, DriveOp
 export const NO_REQUEST: Refusal = {
   code: "OAH_USAGE",
   message: "Give the request either in words or with --file.",
-  next: 'oah run "what you want"',
+  next: oah`run "what you want"`,
 };
 
 /** The modes that one of the flags belongs to. */
@@ -47,7 +47,7 @@ function runQuestion({ request, task, base, yes }: RunRequest, needsFirstCommit:
         : []),
       "Go ahead?",
     ],
-    command: commandLine(["oah", "run", ...flags, "--background", "--", request]),
+    command: oah`run ${flags} --background -- ${request}`,
   };
 }
 
@@ -103,7 +103,7 @@ export async function designRequest(
   if (others.length > 0) {
     const names = underWay.map(({ name }) => name);
     refuse("OAH_TASK_AMBIGUOUS", `Several designs are under way: ${names.join(", ")}.`, {
-      next: `oah design --task ${names[0]}`,
+      next: oah`design --task ${names[0]}`,
     });
   }
   const begun: TaskEvent = { type: "design-begun" };
@@ -119,7 +119,7 @@ export async function designRequest(
   }
   if (request === undefined) {
     refuse("OAH_USAGE", "No design is under way, so say what you want.", {
-      next: 'oah design "what you want"',
+      next: oah`design "what you want"`,
     });
   }
   return await openAndDrive(user, session, { ...flags, request, modes: [{ events: [begun] }] }, flags);

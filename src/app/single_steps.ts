@@ -12,6 +12,7 @@ import { finish, takeBaseline } from "../loop/perform.ts";
 import * as rules from "../loop/rules.ts";
 import { performSteps } from "../loop/run.ts";
 import { isStop } from "../loop/step.ts";
+import { oah } from "../platform/advice.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
 import type { Acceptance } from "../task/events.ts";
@@ -80,7 +81,7 @@ export function checkVerdict(facts: Facts): Refusal | null {
   return isExpected
     ? {
       ...problem,
-      next: `That is right before the work. Do it, or have it done: oah resume ${facts.state.name}`,
+      next: oah`resume ${facts.state.name}`.after("That is right before the work. Do it, or have it done:"),
     }
     : problem;
 }
@@ -143,7 +144,7 @@ export async function syncStep(task: Task): Promise<boolean> {
   if (facts.snapshot.dirty.length > 0) {
     refuse("OAH_CHECKOUT_DIRTY", "A rebase needs these committed first:", {
       details: capped(facts.snapshot.dirty),
-      next: `Commit them, or have oah do it: oah resume ${task.name}`,
+      next: oah`resume ${task.name}`.after("Commit them, or have oah do it:"),
     });
   }
   await adoptUnseen(task, facts);

@@ -63,7 +63,7 @@ function statusLines(seen: Inspected, inFull: boolean): string[] {
     "Notes": inFull ? state.notices.map(({ text }) => text) : [],
     "Spent": state.spend.calls > 0 && facts.snapshot ? [describeBudget(state, facts.settings)] : [],
     "Activity": [`${duration(Math.max(0, Date.now() - Date.parse(status.last_activity)))} ago`],
-    "Next": next?.split("\n") ?? [],
+    "Next": next?.toString().split("\n") ?? [],
   }, facts.modes.flatMap(({ view }) => view?.status?.(facts, shown) ?? []));
   return [`${state.name}${status.title ? `: ${status.title}` : ""}`, ...lines.map((line) => `  ${line}`)];
 }

@@ -3,6 +3,7 @@ import { findPublished, type Published } from "../github/published.ts";
 import { checkoutOf } from "../github/push.ts";
 import { refuseWorker, withControl } from "../loop/control.ts";
 import { followPushedBranch } from "../loop/recovery.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, readText } from "../platform/files.ts";
 import { CONFIG_FILE, packetFile } from "../platform/paths.ts";
@@ -44,9 +45,9 @@ async function makeRoom(
   { name, branch, worktree, start }: Origin,
   head: string,
 ): Promise<void> {
-  const again = `oah resume ${name}`;
+  const again = oah`resume ${name}`;
   const stop = (message: string, first: string) =>
-    refuse("OAH_TAKEOVER_REFUSED", message, { next: inTurn(first, again) });
+    refuse("OAH_TAKEOVER_REFUSED", message, { next: again.afterRunning(first) });
   const [checkout, local] = await Promise.all([
     checkoutOf(git, branch!),
     git.commitOf(`refs/heads/${branch}`),
@@ -112,7 +113,7 @@ export async function takeOver(session: Session, name: string): Promise<Task | n
   const task = new Task(session, name);
   const refuseIfOpen = () => {
     if (!task.exists || task.state.ending) return;
-    refuse("OAH_TASK_EXISTS", `${name} is open in this clone already.`, { next: `oah resume ${name}` });
+    refuse("OAH_TASK_EXISTS", `${name} is open in this clone already.`, { next: oah`resume ${name}` });
   };
   refuseIfOpen();
   const published = await findPublished(session, { name });

@@ -2,6 +2,7 @@
 import type { Seen } from "../leases/shared/board.ts";
 import { TeamBoard } from "../leases/shared/team_board.ts";
 import { refuseWorker } from "../loop/control.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 
@@ -16,7 +17,7 @@ export async function fetchLeases(session: Session): Promise<void> {
 /** Ends another clone's claim. Its holder finds out when it next renews, finishes or lands. */
 export async function endTeammatesClaim(session: Session, name: string | undefined): Promise<Seen[]> {
   refuseWorker(session, "lease");
-  const next = "oah status --fetch";
+  const next = oah`status --fetch`;
   if (name === undefined) refuse("OAH_USAGE", "--teammate needs the name of the teammate's task.", { next });
   const board = await TeamBoard.of(session);
   using _lock = await board.lock();

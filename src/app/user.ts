@@ -2,6 +2,7 @@
 import type { Asked } from "../loop/answer.ts";
 import { withControl } from "../loop/control.ts";
 import type { Answer } from "../loop/stop.ts";
+import type { Advice } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import type { Command } from "../task/events.ts";
@@ -15,7 +16,7 @@ export interface Question {
   /** Enter means yes. */
   isExpected?: boolean;
   /** What puts the same question in a terminal. */
-  command?: string;
+  command?: Advice;
 }
 
 export interface User {

@@ -59,7 +59,9 @@ function jobSummary(verdict: CommitVerdict, mask: (text: string) => string): str
   const text = (cell: string) => inert(shortened(mask(cell), MAX_CELL));
   const facts = overview(verdict).flatMap(([label, each]) => each.map((line) => [label, line]));
   const notes = lines.flatMap(({ warnings = [] }) => warnings.map((warning) => ["Note", warning.text]));
-  const remedies = lines.flatMap(({ check, blocker }) => blocker?.next ? [[check, blocker.next]] : []);
+  const remedies = lines.flatMap(({ check, blocker }) =>
+    blocker?.next ? [[check, String(blocker.next)]] : []
+  );
   return [
     `## oah: ${shortSha(subject.head)} ${firstBlocker(verdict) ? "does not meet" : "meets"} its base's rules`,
     "",

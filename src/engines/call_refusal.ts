@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { budgetProblem } from "../task/budget.ts";
@@ -16,7 +17,7 @@ export function callRefusal(
   { engine, label, folder }: Call,
   { kind, message, isBare }: Failure,
 ): Refusal {
-  const resume = `oah resume ${task.name}`;
+  const resume = oah`resume ${task.name}`;
   const refusal = {
     message: `${label} could not run: ${message}`,
     details: [`Its stderr.log, events and brief are in ${folder}`],
@@ -26,22 +27,24 @@ export function callRefusal(
     return {
       ...refusal,
       code: "OAH_ENGINE_AUTH",
-      next: `${cause}, or set ANTHROPIC_API_KEY, then: ${resume}`,
+      next: resume.after(`${cause}, or set ANTHROPIC_API_KEY, then:`),
     };
   }
   if (kind === "auth") {
-    return { ...refusal, code: "OAH_ENGINE_AUTH", next: `Sign in (${SIGN_IN[engine]}), then: ${resume}` };
+    return { ...refusal, code: "OAH_ENGINE_AUTH", next: resume.after(`Sign in (${SIGN_IN[engine]}), then:`) };
   }
   if (kind === "denied") {
-    const next = `Put right what ${engine} says of the account or the network, then: ${resume}`;
+    const next = resume.after(`Put right what ${engine} says of the account or the network, then:`);
     return { ...refusal, code: "OAH_ENGINE_DENIED", next };
   }
   if (kind === "billing") {
-    const next = `Add credit or raise the limit for ${engine}, as it says, then: ${resume}`;
+    const next = resume.after(`Add credit or raise the limit for ${engine}, as it says, then:`);
     return { ...refusal, code: "OAH_ENGINE_BILLING", next };
   }
   if (kind === "model") {
-    const next = `Name a model that your account has in ${CONFIG_FILE} (see: oah models), then: ${resume}`;
+    const next = resume.after(
+      `Name a model that your account has in ${CONFIG_FILE} (see: oah models), then:`,
+    );
     return { ...refusal, code: "OAH_ENGINE_FAILED", next };
   }
   if (kind === "request") {
@@ -49,15 +52,18 @@ export function callRefusal(
       ...refusal,
       code: "OAH_ENGINE_REFUSED",
       details: ["The same request will probably fail again.", ...refusal.details],
-      next:
-        `Start a smaller or reworded task, or name another model or engine in ${CONFIG_FILE}, then: ${resume}`,
+      next: resume.after(
+        `Start a smaller or reworded task, or name another model or engine in ${CONFIG_FILE}, then:`,
+      ),
     };
   }
   if (kind === "limit" || kind === "overload") {
-    return { ...refusal, code: "OAH_ENGINE_LIMIT", next: `Later: ${resume}` };
+    return { ...refusal, code: "OAH_ENGINE_LIMIT", next: resume.after("Later:") };
   }
   if (kind === "floor") {
-    const next = `Pin a model by its full id, which does not fall back (see: oah models), then: ${resume}`;
+    const next = resume.after(
+      "Pin a model by its full id, which does not fall back (see: oah models), then:",
+    );
     return {
       ...refusal,
       code: "OAH_MODEL_BELOW_FLOOR",

@@ -1,6 +1,7 @@
 // What oah tells Codex with `-c`, and how it finds out what this Codex can do.
-import * as v from "valibot";
 import { join } from "pathe";
+import * as v from "valibot";
+import { oah } from "../platform/advice.ts";
 import type { Env } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { stat } from "../platform/files.ts";
@@ -116,7 +117,7 @@ export async function withoutServers({ ask, host, unknownSettings }: Launch): Pr
       "Codex did not list its MCP servers, so oah cannot keep them from a stage that only reads.",
       {
         details: lastLines(stderr, 3),
-        next: "Correct what `codex mcp list` reports, then: oah resume",
+        next: oah`resume`.after("Correct what `codex mcp list` reports, then:"),
       },
     );
   }

@@ -5,6 +5,7 @@ import { reportIgnored } from "../github/feedback/feedback.ts";
 import { hubOf } from "../github/feedback/reader.ts";
 import { forgetWriters, type Trust, trustIn } from "../github/feedback/trust.ts";
 import { refuseWorker } from "../loop/control.ts";
+import { oah } from "../platform/advice.ts";
 import type { Code } from "../platform/codes.ts";
 import { parseConfig, readConfig } from "../platform/config.ts";
 import { sleep } from "../platform/context.ts";
@@ -149,6 +150,6 @@ export async function runFactory(
   } catch (error) {
     if (pollSeconds === null || !session.signal.aborted) throw error;
     const lines = ["The factory has stopped. Work under way is kept, and goes on when it starts again."];
-    return { data: { issues: [...known.values()] }, lines, next: "oah factory" };
+    return { data: { issues: [...known.values()] }, lines, next: oah`factory` };
   }
 }

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
@@ -15,7 +16,7 @@ export function approvalProblem(
   { name, ledger: approved, touched, inheritedFrom }: TaskState,
   ledger: Ledger,
 ): Refusal | null {
-  const next = `oah gates check ${name} --approve`;
+  const next = oah`gates check ${name} --approve`;
   // A command that the user knows, such as `npm test`, would now run somebody else's code.
   const isHandedOver = inheritedFrom !== undefined && !approved;
   const unapproved = ledger.gates.filter(({ state }) => isHandedOver || state === "unapproved");
@@ -100,7 +101,7 @@ export async function amendGate(
 export function attestGate(task: Task, { gate, key }: GateStatus, seen: string): void {
   if (gate.check) {
     refuse("OAH_GATE_NOT_MANUAL", `${gate.ref} has a check, and only that can meet it.`, {
-      next: `oah gates check ${task.name}`,
+      next: oah`gates check ${task.name}`,
     });
   }
   const evidence: Evidence = {

@@ -1,4 +1,5 @@
 // Runs gates on a commit with the code that runs a task's, in a worktree and a store that last for this command only.
+import { oah } from "../platform/advice.ts";
 import type { Config } from "../platform/config.ts";
 import type { Progress } from "../platform/context.ts";
 import { checked, refuse } from "../platform/errors.ts";
@@ -86,8 +87,9 @@ async function runIn(task: Task, gates: Gate[]): Promise<Map<Gate, Evidence | nu
   if (problem) {
     refuse(problem.code, problem.message, {
       details: problem.details,
-      next:
-        "Correct the cause, or install what [worktree] setup needs in a step before: oah ci check --gates",
+      next: oah`ci check --gates`.after(
+        "Correct the cause, or install what [worktree] setup needs in a step before:",
+      ),
     });
   }
   // Asking for the gates to be run is the consent, and it ends with this store. So would any lesson.

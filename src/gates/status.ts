@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { ledgerFile, STANDING_FILE } from "../platform/paths.ts";
@@ -89,7 +90,7 @@ export function readLedger(task: Task, ground: Promise<Ground>): Promise<Checked
   return checked(async () => {
     const file = ledgerFile(task.name);
     const text = readText(ledgerPath(task)) ??
-      refuse("OAH_GATES_MISSING", `${file} does not exist.`, { next: `oah gates new ${task.name}` });
+      refuse("OAH_GATES_MISSING", `${file} does not exist.`, { next: oah`gates new ${task.name}` });
     await refuseSecretIn(task.session, task.state, text, (line) => `${task.state.worktree}/${file}:${line}`);
     const gates = (await Promise.all([parseLedger(text, file, false), standingGates(task.state)])).flat();
     return { text, gates: await Promise.all(gates.map(async (gate) => statusOf(task, gate, await ground))) };

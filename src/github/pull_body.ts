@@ -1,5 +1,6 @@
 // oah's part of a pull request's description.
 import template from "../../templates/pull-request.md" with { type: "text" };
+import { oah } from "../platform/advice.ts";
 import { OahError, refuse } from "../platform/errors.ts";
 import { editBlock } from "../platform/settings_edit/block.ts";
 import { fill } from "../platform/text.ts";
@@ -45,8 +46,9 @@ function between(body: string, text: string): string {
       .put();
   } catch (error) {
     if (!(error instanceof OahError)) throw error;
-    const next =
-      `Edit it on GitHub, so that it has ${BEGIN} and ${END} once each or not at all. Then: oah pr`;
+    const next = oah`pr`.after(
+      `Edit it on GitHub, so that it has ${BEGIN} and ${END} once each or not at all. Then:`,
+    );
     throw new OahError({ ...error.refusal, next });
   }
 }
@@ -61,7 +63,7 @@ export function withSummary(body: string, summary: Summary): string {
     "OAH_PR_FAILED",
     `The description leaves no room for the summary in GitHub's ${MAX_BODY} characters.`,
     {
-      next: "Shorten it on GitHub, then: oah pr",
+      next: oah`pr`.after("Shorten it on GitHub, then:"),
     },
   );
 }

@@ -1,4 +1,5 @@
 // Landing through a pull request, whether oah merges it or someone else did.
+import { oah } from "../platform/advice.ts";
 import { sleep } from "../platform/context.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import { targetName } from "../platform/remote.ts";
@@ -101,11 +102,11 @@ export async function mergePull(
     refuse(
       "OAH_LAND_OUTCOME_UNCERTAIN",
       `oah asked GitHub to merge #${number}, and cannot see the result on ${targetName(task.state.target)}.`,
-      { details: answer.kind === "answer" ? [] : [answer.why], next: `oah land ${task.name}` },
+      { details: answer.kind === "answer" ? [] : [answer.why], next: oah`land ${task.name}` },
     );
   }
   if (await fetchTip(task) !== tip) refuseMoved(task);
   refuse("OAH_LAND_MERGE_REFUSED", `GitHub did not merge #${number}: ${refusal.why}.`, {
-    next: `See to that, then: oah land ${task.name}`,
+    next: oah`land ${task.name}`.after("See to that, then:"),
   });
 }

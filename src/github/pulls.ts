@@ -1,5 +1,6 @@
 // A task's pull request on GitHub.
 import * as v from "valibot";
+import { oah } from "../platform/advice.ts";
 import type { Code } from "../platform/codes.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
@@ -136,7 +137,7 @@ export async function requireRepository(task: Task): Promise<GitHubRepository> {
     refuse(
       "OAH_PR_UNAVAILABLE",
       `${remote ? `${remote} is not on GitHub` : "There is no remote"}, so there can be no pull request.`,
-      { next: `oah land ${task.name}` },
+      { next: oah`land ${task.name}` },
     );
 }
 

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { checked, insist, refuse } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
@@ -32,7 +33,7 @@ export function refuseMoved(task: Task): never {
     "OAH_LAND_BASE_MOVED",
     `${targetName(task.state.target)} moved while oah was checking. Nothing landed.`,
     {
-      next: `oah sync ${task.name}`,
+      next: oah`sync ${task.name}`,
     },
   );
 }
@@ -113,7 +114,7 @@ async function pushTarget(
   if (/^remote: .*Changes must be made through (a pull request|the merge queue)/m.test(pushed.stderr)) {
     task.record({ type: "pull-demanded" });
     refuse("OAH_LAND_PULL_REQUIRED", `${targetName(target)} takes only pull requests. Nothing landed.`, {
-      next: `oah land ${task.name} --push`,
+      next: oah`land ${task.name} --push`,
     });
   }
   refuse("OAH_LAND_PUSH_FAILED", `${targetName(target)} did not take ${shortSha(head)}.`, { details });

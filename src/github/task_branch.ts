@@ -1,4 +1,5 @@
 // The task's branch on the remote, which other people may push to as well.
+import { advise, oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Git } from "../platform/git.ts";
 import { listedCommit, QUIET_FETCH } from "../platform/remote.ts";
@@ -48,7 +49,7 @@ export async function checkRemoteBranch(task: Task, head: string): Promise<strin
     `${remoteOf(task)}/${remoteBranchOf(task)} holds commits that this task does not have.`,
     {
       next: pushed || pull?.open
-        ? `Take them up: oah resume ${name}`
+        ? oah`resume ${name}`.after("Take them up:")
         : `Look at them, then bring them into ${worktree} or delete that branch.`,
     },
   );
@@ -73,11 +74,12 @@ function refuseByHand(task: Task, tip: string, why: string, details: string[] = 
   const git = `git -C ${shellWord(task.state.worktree)}`;
   refuse("OAH_PR_DIVERGED", `${remote}/${branch} is at ${shortSha(tip)}, ${why}.`, {
     details,
-    next: `To keep both: ${git} merge ${shortSha(tip)}\nTo keep only what is there: ${git} reset --keep ${
-      shortSha(tip)
-    }\nThen: oah resume ${task.name}\nTo drop what is there, and close its pull request: git push --delete ${
-      operands(remote, branch)
-    }`,
+    next: advise(
+      `To keep both: ${git} merge ${shortSha(tip)}`,
+      `To keep only what is there: ${git} reset --keep ${shortSha(tip)}`,
+      oah`resume ${task.name}`.after("Then:"),
+      `To drop what is there, and close its pull request: git push --delete ${operands(remote, branch)}`,
+    ),
   });
 }
 

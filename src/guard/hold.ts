@@ -3,6 +3,7 @@ import { leasesAt } from "../leases/writes.ts";
 import { type Facts, observe } from "../loop/facts.ts";
 import { nextStep } from "../loop/next_step.ts";
 import "../modes/index.ts";
+import { advise, oah } from "../platform/advice.ts";
 import { type Context, isWorker } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { openSession } from "../platform/repository.ts";
@@ -43,16 +44,16 @@ const isUsersGate = ({ state }: GateStatus): boolean => state === "unattested" |
 
 function unmet(facts: Facts): Refusal | null {
   const { state: { name, ledger: approved }, ledger } = facts;
-  const wayOut = `If that cannot be done, say why and run: oah cancel ${name}`;
+  const wayOut = (lead = "") => oah`cancel ${name}`.after(`${lead}If that cannot be done, say why and run:`);
   if (ledger.problem) {
     // A lease can be held with no gates at all.
     const hasNone = ledger.problem.code === "OAH_GATES_MISSING" && !approved;
-    return hasNone ? null : { ...ledger.problem, next: `Put the ledger right. ${wayOut}` };
+    return hasNone ? null : { ...ledger.problem, next: wayOut("Put the ledger right. ") };
   }
   const open = ledger.value.gates.filter((gate) => !isSettled(gate));
   if (open.every(isUsersGate)) return null;
   const next = nextStep(facts);
-  const approve = open.some(({ state }) => state === "unapproved") ? " --approve" : "";
+  const approve = open.some(({ state }) => state === "unapproved") && "--approve";
   return {
     code: "OAH_GATES_UNMET",
     message: `${name} is not done: its gates are unmet for the files as they are now.`,
@@ -60,7 +61,7 @@ function unmet(facts: Facts): Refusal | null {
       ...capped(open.map(({ gate, state }) => `${gate.ref} ${state}: ${gate.title.slice(0, 120)}`), 8),
       ...next.kind === "stop" ? [`${next.stop.code}: ${next.stop.message}`] : [],
     ],
-    next: `Finish the work, then run: oah gates check ${name}${approve}\n${wayOut}`,
+    next: advise(oah`gates check ${name} ${approve}`.after("Finish the work, then run:"), wayOut()),
   };
 }
 

@@ -1,6 +1,7 @@
 import { OWN_PUSH } from "../github/push.ts";
 import { describeLease } from "../leases/lease.ts";
 import { leasesAt } from "../leases/writes.ts";
+import { advise, oah } from "../platform/advice.ts";
 import { isWorker } from "../platform/context.ts";
 import { OahError, refuse } from "../platform/errors.ts";
 import { isAbsent } from "../platform/git.ts";
@@ -22,7 +23,7 @@ export function updatesIn(input: string): Update[] {
   return linesOf(input).filter((line) => line.trim()).map((line, index) => {
     const [, name, local, remote] = /^(.+) ([0-9a-f]{40,64}) \S+ ([0-9a-f]{40,64})$/.exec(line.trim()) ??
       refuse("OAH_USAGE", `Line ${index + 1} of the input is not one that git gives a pre-push hook.`, {
-        next: "oah hook --help",
+        next: oah`hook --help`,
       });
     return { name: name!, local: local!, remote: remote! };
   });
@@ -72,8 +73,10 @@ export async function checkPush(session: Session, input: string): Promise<void> 
   const [lease] = leasesAt(session).own;
   if (lease) {
     refuse("OAH_PUSH_LEASED", `Nothing is pushed from here while ${describeLease(lease, Date.now())}.`, {
-      next:
-        `oah finish ${lease.task}, then: oah land ${lease.task}\nOr give the lease up: oah release ${lease.task}`,
+      next: advise(
+        oah`land ${lease.task}`.after(`${oah`finish ${lease.task}`}, then:`),
+        oah`release ${lease.task}`.after("Or give the lease up:"),
+      ),
     });
   }
   const leaks = await leaksIn(session, updates.filter(({ local }) => !isAbsent(local)));

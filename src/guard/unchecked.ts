@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { isWorker } from "../platform/context.ts";
 import { OahError, type Refusal } from "../platform/errors.ts";
 import type { Caller } from "./caller.ts";
@@ -25,6 +26,8 @@ export function denialOfUnchecked(
     message: `oah's hook could not check this, so nothing was done: ${cause}.`,
     next: refusal?.code === "OAH_HOOK_UNCHECKED"
       ? refusal.next ?? "Do it in smaller, plainer steps, and write files with your edit tool."
-      : "Try once more. If that fails too, say so in your reply. The cause is also in: oah hooks status",
+      : oah`hooks status`.after(
+        "Try once more. If that fails too, say so in your reply. The cause is also in:",
+      ),
   };
 }

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { type Bounds, confine } from "../platform/confine.ts";
 import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
@@ -17,7 +18,7 @@ export interface Page {
 export function readFile(place: Bounds & Pick<Context, "env">, path: string, page: Page = {}): Reply {
   const { offset = 1, limit = Infinity, maxBytes = Infinity } = page;
   if (![offset, limit].every((value) => value >= 1 && value === Math.floor(value))) {
-    refuse("OAH_USAGE", "offset and limit are whole numbers from 1.", { next: "oah read --help" });
+    refuse("OAH_USAGE", "offset and limit are whole numbers from 1.", { next: oah`read --help` });
   }
   const confined = confine(place, path);
   const { file } = load(confined);

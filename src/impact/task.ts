@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import type { Session } from "../platform/repository.ts";
@@ -15,7 +16,7 @@ export async function impactOfTask(session: Session, name: string, files: string
   }
   const tree = ending?.how === "landed" ? ending.head : state.finishedAt;
   if (!tree || files.length > 0) {
-    refuse("OAH_IMPACT_UNKNOWN", `${state.name} has no worktree to look in.`, { next: "oah impact FILE" });
+    refuse("OAH_IMPACT_UNKNOWN", `${state.name} has no worktree to look in.`, { next: oah`impact FILE` });
   }
   return await impactOfChange(session, { task: state.name, base, tree });
 }

@@ -3,6 +3,7 @@ import { exceptionFor } from "../github/ci_verdict.ts";
 import { mergePull } from "../github/pull_merge.ts";
 import { moveTarget } from "../github/push.ts";
 import { type Facts, observeWork } from "../loop/facts.ts";
+import { oah } from "../platform/advice.ts";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { targetName } from "../platform/remote.ts";
 import { demandsOf, parsePolicy } from "../policy/policy.ts";
@@ -59,7 +60,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
     checked(() =>
       isOffline
         ? refuse("OAH_REMOTE_UNREACHABLE", `${targetName(target)} was not fetched (--offline).`, {
-          next: `oah land ${name}`,
+          next: oah`land ${name}`,
         })
         : fetchTip(task)
     ),
@@ -113,7 +114,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
 export function checkConfirmation(task: Task, confirmed: string, head: string): void {
   if (confirmed.toLowerCase() === head) return;
   refuse("OAH_LAND_CONFIRM_MISMATCH", `You confirmed ${confirmed}, but the commit to land is ${head}.`, {
-    next: `oah land ${task.name} --check`,
+    next: oah`land ${task.name} --check`,
   });
 }
 

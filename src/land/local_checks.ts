@@ -4,6 +4,7 @@ import { allLeases, leaseConflict } from "../leases/lease.ts";
 import type { Facts } from "../loop/facts.ts";
 import * as rules from "../loop/rules.ts";
 import { describeIndependence } from "../loop/summary.ts";
+import { advise, oah } from "../platform/advice.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { targetName } from "../platform/remote.ts";
@@ -23,7 +24,7 @@ export async function leaseLine(task: Task, { state, snapshot, now }: Facts, off
   const unfinished: Refusal | null = why === null ? null : {
     code: "OAH_LAND_LEASE_OPEN",
     message: `${state.name} ${why}.`,
-    next: `oah ${state.request === null ? "finish" : "resume"} ${state.name}`,
+    next: oah`${state.request === null ? "finish" : "resume"} ${state.name}`,
   };
   const here = unfinished ?? leaseConflict(state.name, state.scope, allLeases(task.session), now);
   if (here || !isShared(state)) return line("lease", here, "finished, and its paths are free");
@@ -38,7 +39,7 @@ export async function leaseLine(task: Task, { state, snapshot, now }: Facts, off
   }
   const { value, problem } = await checked(() => teammateConflict(task));
   const unasked = problem &&
-    { ...problem, next: problem.code === "OAH_LEASES_UNREACHABLE" ? `oah land ${state.name}` : problem.next };
+    { ...problem, next: problem.code === "OAH_LEASES_UNREACHABLE" ? oah`land ${state.name}` : problem.next };
   return line("lease", unasked ?? value, `finished, and its paths are free in every clone${past}`);
 }
 
@@ -68,7 +69,7 @@ export function scopeLine(facts: Facts): Line {
   const dirty: Refusal | null = snapshot.dirty.length === 0 ? null : {
     code: "OAH_LAND_DIRTY_TREE",
     message: `Not committed: ${capped(snapshot.dirty, 4).join(", ")}.`,
-    next: `oah resume ${state.name}`,
+    next: oah`resume ${state.name}`,
   };
   return line(
     "scope",
@@ -92,7 +93,7 @@ export function reviewLine(facts: Facts): Line {
     );
   }
   const message = `${shortSha(facts.snapshot.head)} has no review that approves it.`;
-  return line("review", { code: "OAH_LAND_REVIEW_REQUIRED", message, next: `oah resume ${name}` }, "");
+  return line("review", { code: "OAH_LAND_REVIEW_REQUIRED", message, next: oah`resume ${name}` }, "");
 }
 
 export function gatesLine(facts: Facts): Line {
@@ -103,7 +104,7 @@ export function gatesLine(facts: Facts): Line {
   const note = `${rules.gatesOf(facts).length - waived.length} met${
     waived.length > 0 ? `; waived by ${waivers.join(" and ")}: ${waived.join(", ")}` : ""
   }`;
-  const next = `oah resume ${facts.state.name}`;
+  const next = oah`resume ${facts.state.name}`;
   return line(
     "gates",
     problem && { code: "OAH_LAND_GATES_UNMET", message: problem.message, details: problem.details, next },
@@ -140,7 +141,7 @@ export async function forwardLine(task: Task, { state, snapshot }: Facts, tip: s
   const moved: Refusal | null = tip === state.base && descends ? null : {
     code: "OAH_LAND_BASE_MOVED",
     message: `${name} is now at ${shortSha(tip)}; the proof was made on ${shortSha(state.base)}.`,
-    next: `oah sync ${state.name}`,
+    next: oah`sync ${state.name}`,
   };
   return line("fast-forward", moved, `${name} is still at ${shortSha(tip)}`);
 }
@@ -149,14 +150,17 @@ export async function scanLine(task: Task, { state, snapshot }: Facts): Promise<
   const { value: scan, problem } = await checked(() =>
     scanForSecrets(task.session, { base: state.base, head: snapshot.head })
   );
+  const reset = `git -C ${shellWord(state.worktree)} reset --soft ${shortSha(state.base)}`;
   const found: Refusal | null = !scan?.leaks.length ? null : {
     ...describeLeaks(scan),
-    next:
-      `Take it out of the history (git -C ${shellWord(state.worktree)} reset --soft ${
-        shortSha(state.base)
-      }), ` +
-      `remove it from the files, then: oah resume ${state.name}\n` +
-      `If it is no secret, land an exemption first (${exemptionFile(scan)}), then: oah sync ${state.name}`,
+    next: advise(
+      oah`resume ${state.name}`.after(
+        `Take it out of the history (${reset}), remove it from the files, then:`,
+      ),
+      oah`sync ${state.name}`.after(
+        `If it is no secret, land an exemption first (${exemptionFile(scan)}), then:`,
+      ),
+    ),
   };
   return line("secret scan", problem ?? found, `${scan?.scanner} found nothing in any commit`);
 }

@@ -2,7 +2,7 @@ import type { Ci } from "../github/ci.ts";
 import type { Facts } from "../loop/facts.ts";
 import { reviewOf } from "../loop/rules.ts";
 import { namesThatHold } from "../modes/browser/flows.ts";
-import { shellWord } from "../platform/shell_words.ts";
+import { advise, type NextAdvice, oah } from "../platform/advice.ts";
 import { count } from "../platform/text.ts";
 import { judgeChange, type Known, type Ruling } from "../policy/judge.ts";
 import type { Demands } from "../policy/policy.ts";
@@ -22,11 +22,11 @@ export function knownOf(_task: Task, facts: Facts, ci: Ci | null): Promise<Known
   });
 }
 
-function remedy({ demand, missing }: Ruling, name: string): string {
-  if (demand === "docs") return `oah fix ${name} ${shellWord(`update ${missing[0]}`)}`;
+function remedy({ demand, missing }: Ruling, name: string): NextAdvice {
+  if (demand === "docs") return oah`fix ${name} ${`update ${missing[0]}`}`;
   return demand === "flows"
-    ? `oah evidence verify ${name}  # says why\noah resume ${name}`
-    : `oah review ${name}`;
+    ? advise(oah`evidence verify ${name}`.noting("says why"), oah`resume ${name}`)!
+    : oah`review ${name}`;
 }
 
 /** The landing line for what the base's policy asks. */

@@ -17,6 +17,7 @@ import { type Facts, observeWork } from "../loop/facts.ts";
 import { commitKnownWork } from "../loop/known_work.ts";
 import { nextStep } from "../loop/next_step.ts";
 import { checkoutRule, gatesOf, intentRule } from "../loop/rules.ts";
+import { oah } from "../platform/advice.ts";
 import { sleep } from "../platform/context.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
@@ -92,14 +93,14 @@ export async function planPull(task: Task): Promise<PullPlan> {
   const { head } = facts.snapshot;
   insist(scopeLine(facts).blocker ?? (await intentLine(task, facts)).blocker);
   if (head === facts.state.base) {
-    refuse("OAH_NO_CHANGES", `${task.name} has no commit to push.`, { next: `oah resume ${task.name}` });
+    refuse("OAH_NO_CHANGES", `${task.name} has no commit to push.`, { next: oah`resume ${task.name}` });
   }
   insist((await scanLine(task, facts)).blocker);
   const isReady = nextStep(facts).kind === "ready";
   const [pull] = await Promise.all([findPull(task), checkRemoteBranch(task, head)]);
   if (pull?.state === "merged") {
     refuse("OAH_PR_FAILED", `Pull request #${pull.number} is merged already.`, {
-      next: `oah land ${task.name}`,
+      next: oah`land ${task.name}`,
     });
   }
   const open = pull?.state === "open" ? pull : null;
@@ -150,7 +151,7 @@ export async function publishPull(
   const { head, title, summary, isReady } = await planPull(task);
   if (agreed && agreed.head !== head) {
     refuse("OAH_QUESTION_CHANGED", "The task changed while you were being asked, so nothing was pushed.", {
-      next: `oah pr ${task.name}`,
+      next: oah`pr ${task.name}`,
     });
   }
   const repository = await requireRepository(task);
@@ -172,6 +173,6 @@ export function pullResult({ name }: Task, published: Published): Result {
       code: created ? "OAH_PR_OPENED" : "OAH_PR_UPDATED",
       message: `Pull request #${number} is at ${shortSha(head)}: ${url}`,
     },
-    next: ready ? `oah land ${name} --wait` : `oah resume ${name}`,
+    next: ready ? oah`land ${name} --wait` : oah`resume ${name}`,
   };
 }

@@ -3,6 +3,7 @@ import { refuseWorker } from "../loop/control.ts";
 import { type Facts, observeWork } from "../loop/facts.ts";
 import { gatesOf, intentRule, reviewOf } from "../loop/rules.ts";
 import { flowsForReceipt } from "../modes/browser/receipt.ts";
+import { oah } from "../platform/advice.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import { capped } from "../platform/text.ts";
 import { type NotesRemote, pushReceipt } from "../receipts/notes.ts";
@@ -94,7 +95,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
   const { state, snapshot, content, changes } = facts;
   if (snapshot.dirty.length > 0) {
     refuse("OAH_LAND_DIRTY_TREE", `Not committed: ${capped(snapshot.dirty, 4).join(", ")}.`, {
-      next: `oah resume ${state.name}`,
+      next: oah`resume ${state.name}`,
     });
   }
   const { env, root } = task.session;

@@ -6,9 +6,9 @@ import { naming, unmetChecks } from "../github/ci_verdict.ts";
 import type { GitHubRepository } from "../github/client.ts";
 import { type Pull, readPull, remoteBranchOf, repositoryOf } from "../github/pulls.ts";
 import { supersedes } from "../github/task_branch.ts";
+import { advise, type NextAdvice, oah, type Word } from "../platform/advice.ts";
 import type { Code } from "../platform/codes.ts";
 import { targetName } from "../platform/remote.ts";
-import { shellWord } from "../platform/shell_words.ts";
 import { shortSha, unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { type Line, passed, skipped } from "./line.ts";
@@ -33,7 +33,7 @@ export interface Remote extends PullStanding {
   open: Pull | null;
 }
 
-function held(state: Line["state"], code: Code, message: string, next: string): PullStanding {
+function held(state: Line["state"], code: Code, message: string, next: NextAdvice): PullStanding {
   return { line: { check: CHECK, state, note: message, blocker: { code, message, next } } };
 }
 
@@ -45,13 +45,13 @@ async function mergeStanding(
   wanted?: MergeMethod,
 ): Promise<PullStanding> {
   const { number, url } = pull;
-  const land = `oah land ${task.name}`;
-  const refused = (why: string, next: string) =>
+  const land = oah`land ${task.name}`;
+  const refused = (why: string, next: NextAdvice) =>
     held("pending", "OAH_LAND_MERGE_REFUSED", `#${number} ${why}.`, next);
   if (pull.base !== task.state.target.branch) {
-    return refused(`would be merged into ${pull.base}`, `Change its base at ${url}, then: ${land}`);
+    return refused(`would be merged into ${pull.base}`, land.after(`Change its base at ${url}, then:`));
   }
-  if (pull.draft) return refused("is a draft", `Mark it ready at ${url}, then: ${land}`);
+  if (pull.draft) return refused("is a draft", land.after(`Mark it ready at ${url}, then:`));
   const read = await readMergeState(task.session, repository, number, rules);
   if (read.kind !== "read") return refused(`could not be read from GitHub: ${read.why}`, land);
   const { queue, methods, approvers } = read.value;
@@ -62,22 +62,22 @@ async function mergeStanding(
       "pending",
       "OAH_LAND_APPROVAL_REQUIRED",
       message,
-      `Ask its reviewers (${url}), then: ${land}`,
+      land.after(`Ask its reviewers (${url}), then:`),
     );
   }
   if (queue !== "none") {
-    const [message, first] = queue === "entered" ? [`#${number} is in the merge queue.`, "Once"] : [
+    const [message, first] = queue === "entered" ? [`#${number} is in the merge queue.`, null] : [
       `${pull.base} has a merge queue. oah does not add to it, since it merges onto commits that oah has not checked.`,
-      `gh pr merge ${url} --match-head-commit ${pull.head}\nOnce`,
+      `gh pr merge ${url} --match-head-commit ${pull.head}`,
     ];
-    return held("pending", "OAH_LAND_MERGE_QUEUE", message, `${first} it is merged: ${land}`);
+    return held("pending", "OAH_LAND_MERGE_QUEUE", message, advise(first, land.after("Once it is merged:"))!);
   }
   const obstacle = obstacleIn(read.value);
-  if (obstacle) return refused(`will not be merged by GitHub: ${obstacle}`, `See ${url}, then: ${land}`);
+  if (obstacle) return refused(`will not be merged by GitHub: ${obstacle}`, land.after(`See ${url}, then:`));
   const method = methods.find((method) => method === (wanted ?? method));
   if (!method) {
     return methods[0]
-      ? refused(`can be merged only by ${methods.join(" or ")}`, `${land} --method ${methods[0]}`)
+      ? refused(`can be merged only by ${methods.join(" or ")}`, land.with("--method", methods[0]))
       : refused("has no merge method that both the repository and the branch's rules allow", `See ${url}`);
   }
   const approved = approvers.length > 0 ? `, approved by ${approvers.join(", ")},` : "";
@@ -115,13 +115,18 @@ async function pullStanding(
   const { name, target } = task.state;
   const unpushed = (message: string): PullStanding => (
     {
-      ...held("pending", "OAH_LAND_PULL_REQUIRED", message, `oah pr ${name}\noah land ${name} --push`),
+      ...held(
+        "pending",
+        "OAH_LAND_PULL_REQUIRED",
+        message,
+        advise(oah`pr ${name}`, oah`land ${name} --push`)!,
+      ),
       needsPush: true,
     }
   );
   if (pull?.state === "merged") {
     const message = `#${pull.number} is merged on GitHub.`;
-    return { ...held("failed", "OAH_LAND_OUTCOME_UNCERTAIN", message, `oah land ${name}`), isMerged: true };
+    return { ...held("failed", "OAH_LAND_OUTCOME_UNCERTAIN", message, oah`land ${name}`), isMerged: true };
   }
   if (pull?.state !== "open") {
     if (!rules.pullOnly) return { line: null };
@@ -132,7 +137,7 @@ async function pullStanding(
     const message = `#${pull.number} is at ${
       shortSha(pull.head)
     }, with commits that this task does not have.`;
-    return held("failed", "OAH_PR_DIVERGED", message, `oah resume ${name}`);
+    return held("failed", "OAH_PR_DIVERGED", message, oah`resume ${name}`);
   }
   if (pull.head !== head) return unpushed(`#${pull.number} is still at ${shortSha(pull.head)}.`);
   return rules.pullOnly
@@ -150,7 +155,7 @@ export async function readRemote(
   const { session, state: { target, pull: known } } = task;
   const needsPull = Boolean(known?.demanded || method);
   const unable = (why: string): PullStanding =>
-    held("failed", "OAH_PR_UNAVAILABLE", `This landing needs a pull request, but ${why}.`, "oah doctor");
+    held("failed", "OAH_PR_UNAVAILABLE", `This landing needs a pull request, but ${why}.`, oah`doctor`);
   const plain = (ci: Ci | null): Remote => (
     {
       ci,
@@ -207,10 +212,10 @@ export function withEnforced(policy: Line, { ci, demands: { required, enforced }
 }
 
 /** The flag for an exception, where one is possible. For failed checks the reason has to name them. */
-export function exceptionFlag({ state, isBinding, blamed = [], advisory = [] }: Ci): string | null {
+export function exceptionFlag({ state, isBinding, blamed = [], advisory = [] }: Ci): Word[] | null {
   if (isBinding || (state !== "unverified" && state !== "failed")) return null;
-  const why = state === "failed" ? shellWord(naming([...blamed, ...advisory], "why")) : '"why"';
-  return `--accept-unverified-ci ${why}`;
+  const why = state === "failed" ? naming([...blamed, ...advisory], "why") : { blank: "why" };
+  return ["--accept-unverified-ci", why];
 }
 
 export function ciLine(
@@ -222,23 +227,23 @@ export function ciLine(
   if (!ci) {
     return skipped(check, "there is no remote, so CI does not apply");
   }
-  const blocked = (state: Line["state"], code: Code, lead: string, next: string[]): Line => (
-    { check, state, note: ci.why, blocker: { code, message: `CI ${lead}${ci.why}.`, next: next.join("\n") } }
+  const blocked = (state: Line["state"], code: Code, lead: string, next: NextAdvice[]): Line => (
+    { check, state, note: ci.why, blocker: { code, message: `CI ${lead}${ci.why}.`, next: advise(...next) } }
   );
-  const [land, flag, steps] = [`oah land ${name}`, exceptionFlag(ci), ci.steps ?? []];
+  const [land, flag, steps] = [oah`land ${name}`, exceptionFlag(ci), ci.steps ?? []];
   switch (ci.state) {
     case "passed":
       return passed(check, ci.why);
     case "failed":
       return blocked("failed", "OAH_LAND_CI_FAILED", "", [
-        `oah fix ${name} ${open ? "--from-pr" : '"what CI reports"'}`,
-        ...flag ? [`If the change is not the cause: ${land} ${flag}`] : [],
+        open ? oah`fix ${name} --from-pr` : oah`fix ${name} "what CI reports"`,
+        ...flag ? [land.with(...flag).after("If the change is not the cause:")] : [],
       ]);
     case "pending":
     case "unreadable":
       return blocked("pending", "OAH_LAND_CI_PENDING", ci.state === "pending" ? "is " : "", [
         ...steps,
-        `${land} --wait`,
+        land.with("--wait"),
       ]);
   }
   if (exception !== null) {
@@ -247,7 +252,7 @@ export function ciLine(
   const isOut = (open !== null && !needsPush) || ci.isSettled;
   return blocked("unverified", "OAH_LAND_CI_UNVERIFIED", "is unverified: ", [
     ...steps,
-    ...ci.results === null || ci.isOtherwiseGreen ? [] : [`${land} ${isOut ? "--wait" : "--push"}`],
-    ...flag ? [`${land} ${flag}`] : [],
+    ...ci.results === null || ci.isOtherwiseGreen ? [] : [land.with(isOut ? "--wait" : "--push")],
+    ...flag ? [land.with(...flag)] : [],
   ]);
 }

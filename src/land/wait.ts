@@ -2,6 +2,7 @@
 import { hasResults, readCi } from "../github/ci.ts";
 import { limitLeft } from "../github/client.ts";
 import { remoteBranchOf, repositoryOf } from "../github/pulls.ts";
+import { oah } from "../platform/advice.ts";
 import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { duration } from "../platform/text.ts";
@@ -79,7 +80,7 @@ export async function waitForCi(task: Task, { head, remote }: Assessment, timeou
     if (!isUnderWay && !(isQuiet && isPatient)) return;
     if (waited + limit >= timeoutMs) {
       refuse("OAH_LAND_CI_WAITING", `CI has no verdict after ${duration(waited)}; ${ci.why}.`, {
-        next: `oah land ${task.name} --wait`,
+        next: oah`land ${task.name} --wait`,
       });
     }
     session.report({ kind: "doing", text: `CI: ${ci.why}` });

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import { duration } from "../platform/text.ts";
@@ -42,8 +43,9 @@ export function leaseConflict(task: string, scope: string[], leases: Lease[], no
   return rival === undefined ? null : {
     code: "OAH_LEASE_CONFLICT",
     message: `${describeLease(rival, now)}.`,
-    next:
-      `Run this again once ${rival.task} has finished. To end its claim now: oah release ${rival.task} --force`,
+    next: oah`release ${rival.task} --force`.after(
+      `Run this again once ${rival.task} has finished. To end its claim now:`,
+    ),
   };
 }
 
@@ -60,7 +62,7 @@ export function notHolder(state: TaskState, root: string, agent: string | undefi
 }
 
 export function missingLease({ name, lease }: TaskState, now: number): Refusal | null {
-  const next = `oah start ${name}`;
+  const next = oah`start ${name}`;
   if (!lease) return { code: "OAH_LEASE_NOT_FOUND", message: `${name} holds no lease.`, next };
   return now < lease.expiresAt
     ? null
@@ -71,7 +73,7 @@ export const termMs = ({ ttlHours = LEASE_HOURS }: Terms): number => ttlHours * 
 
 export function checkTerms(name: string, scope: string[], { agent, ttlHours = LEASE_HOURS }: Terms): void {
   if (scope.length === 0) {
-    refuse("OAH_SCOPE_EMPTY", `${name} has no scope.`, { next: `oah start ${name} --scope PATH` });
+    refuse("OAH_SCOPE_EMPTY", `${name} has no scope.`, { next: oah`start ${name} --scope PATH` });
   }
   if (!(ttlHours > 0 && ttlHours <= MAX_LEASE_HOURS)) {
     refuse("OAH_USAGE", `--ttl-hours must be more than 0 and at most ${MAX_LEASE_HOURS}.`);

@@ -1,4 +1,5 @@
 import { relative } from "pathe";
+import { oah } from "../platform/advice.ts";
 import { type Env, isWorker } from "../platform/context.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
@@ -61,9 +62,9 @@ function outside(path: string, own: Lease[], env: Env): WriteVerdict {
       message: `${path} is outside this worktree's lease (${held}, in ${own[0]!.worktree}).`,
       next: isWorker(env)
         ? "Leave it as it is, also in the shell. If the task needs it changed, say so in your reply."
-        : `Stay within the lease, or widen it: oah renew ${
-          own[0]!.task
-        } --scope PATH (once for each path, old and new)`,
+        : oah`renew ${own[0]!.task} --scope PATH`.after("Stay within the lease, or widen it:").noting(
+          "once for each path, old and new",
+        ),
     },
   };
 }

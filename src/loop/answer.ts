@@ -1,3 +1,4 @@
+import { advise, oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Task } from "../task/task.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
@@ -30,13 +31,13 @@ export async function adoptEdits(task: Task): Promise<boolean> {
 export function chosen(task: Task, asked: Asked | null, answer: Answer): Asked & { choice: Choice } {
   if (!asked?.stop.choices.length) {
     refuse("OAH_NOTHING_ASKED", `${task.name} is not waiting for an answer.`, {
-      next: `oah resume ${task.name}`,
+      next: oah`resume ${task.name}`,
     });
   }
   const { code, choices } = asked.stop;
   const choice = choices.find(({ name }) => name === answer.choice.toLowerCase());
   if (!choice) {
-    const next = choices.map((each) => answerCommand(task.name, each)).join("\n");
+    const next = advise(...choices.map((each) => answerCommand(task.name, each)));
     refuse("OAH_USAGE", `"${answer.choice}" does not answer ${code}.`, { next });
   }
   const isAmended = [answer.check, answer.expect, answer.timeout].some((value) => value !== undefined);

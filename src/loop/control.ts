@@ -1,5 +1,6 @@
 import { extendLease, shareEndings } from "../leases/holding.ts";
 import { isLive, needsRenewal } from "../leases/lease.ts";
+import { advise, oah } from "../platform/advice.ts";
 import { type Context, type OnSpawn, type Progress, sleep } from "../platform/context.ts";
 import { insist, messageOf, OahError, type Refusal, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
@@ -41,7 +42,7 @@ export async function lockTask(task: Task): Promise<Disposable> {
     await sleep(20, task.session.signal);
   }
   refuse("OAH_TASK_BUSY", `Another oah process is working on ${task.name}.`, {
-    next: `oah watch ${task.name}\noah cancel ${task.name}`,
+    next: advise(oah`watch ${task.name}`, oah`cancel ${task.name}`),
   });
 }
 
@@ -55,7 +56,12 @@ export function letGo(task: Task, refusal: Refusal | null): void {
   task.record({
     type: "let-go",
     refusal: refusal &&
-      { code: refusal.code, message: refusal.message, details: refusal.details, next: refusal.next },
+      {
+        code: refusal.code,
+        message: refusal.message,
+        details: refusal.details,
+        next: refusal.next?.toString(),
+      },
   });
 }
 
@@ -181,7 +187,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
     const error = signal.aborted
       ? new OahError({
         ...signal.reason.refusal,
-        next: `oah ${command === "land" ? "land" : "resume"} ${task.name}`,
+        next: oah`${command === "land" ? "land" : "resume"} ${task.name}`,
       })
       : thrown;
     const refusal: Refusal = error instanceof OahError

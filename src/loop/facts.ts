@@ -1,5 +1,6 @@
 import type { Ground } from "../gates/inputs.ts";
 import { type Ledger, readLedger, standingGates } from "../gates/status.ts";
+import { oah } from "../platform/advice.ts";
 import type { Config } from "../platform/config.ts";
 import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
 import { checkSize, exists, MAX_INPUT_BYTES, stat } from "../platform/files.ts";
@@ -149,7 +150,9 @@ export async function observeWork(task: Task): Promise<Facts> {
 }
 
 export function refuseMissing({ state, name }: Task): never {
-  const next = state.own ? `oah resume ${name}` : `To drop the task: oah release ${name} --abandon --force`;
+  const next = state.own
+    ? oah`resume ${name}`
+    : oah`release ${name} --abandon --force`.after("To drop the task:");
   refuse("OAH_WORKTREE_MISSING", whyMissing(state), { next });
 }
 

@@ -1,4 +1,5 @@
 // What a command that holds a task does about a worktree that is gone or behind.
+import { oah } from "../platform/advice.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { isCheckoutOf } from "../platform/worktree_links.ts";
@@ -38,10 +39,10 @@ export async function readyWorktree(task: Task, command: Command): Promise<void>
 export function moveBehind({ session: { commonDir }, state, name }: Task, symptom: Refusal): Refusal | null {
   if (!exists(`${commonDir}/HEAD`)) {
     const message = `The repository in ${commonDir} was moved or deleted while oah worked on it.`;
-    return { code: "OAH_REPOSITORY_MOVED", message, next: `In its new place: oah resume ${name}` };
+    return { code: "OAH_REPOSITORY_MOVED", message, next: oah`resume ${name}`.after("In its new place:") };
   }
   const isLost = state.prepared && !state.ending && !isCheckoutOf(commonDir, state.worktree);
   return isLost && /^OAH_(GIT_|IO_|INTERNAL)/.test(symptom.code)
-    ? { code: "OAH_WORKTREE_MISSING", message: whyMissing(state), next: `oah resume ${name}` }
+    ? { code: "OAH_WORKTREE_MISSING", message: whyMissing(state), next: oah`resume ${name}` }
     : null;
 }

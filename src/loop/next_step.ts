@@ -2,6 +2,7 @@
 import { approvalProblem } from "../gates/consent.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { needsRenewal } from "../leases/lease.ts";
+import { oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { capped, oneLine } from "../platform/text.ts";
 import { budgetProblem, doubled, remaining } from "../task/budget.ts";
@@ -43,7 +44,7 @@ function duringSync({ state, rebase }: Facts): Due {
       code: "OAH_SYNC_CONFLICT",
       message: `The correction left conflicts in ${state.worktree}:`,
       details: capped(rebase.unresolved),
-      next: `Resolve them there and "git add" them, then: oah resume ${state.name}`,
+      next: oah`resume ${state.name}`.after('Resolve them there and "git add" them, then:'),
     },
     retry("have the worker try again"),
     {
@@ -61,8 +62,9 @@ function confirm(facts: Facts, why: Refusal & Pick<Stop, "gate">, others: Choice
   const modes = askModes(facts, (mode) => mode.confirm?.(facts, shown));
   if (modes) return modes;
   if (state.trusted && !state.started) return steps.acceptShown(shown);
-  const edit =
-    `To change anything first, edit the files in ${state.worktree}/.oah/tasks/${state.name}, then: oah resume ${state.name}`;
+  const edit = oah`resume ${state.name}`.after(
+    `To change anything first, edit the files in ${state.worktree}/.oah/tasks/${state.name}, then:`,
+  );
   const yes = acceptPlan("accept this, and let these checks run");
   // What a worker rewrote is more likely to need undoing than accepting.
   const isRewritten = state.touched.length > 0;
@@ -80,7 +82,7 @@ function untilAgreed(facts: Facts): Due {
   const undo = state.accepted
     ? [rules.undoPaperwork("put the packet and the gates back as you agreed to them")]
     : [];
-  const onBase = `Correct that on ${state.target.branch}, then: oah sync ${state.name}`;
+  const onBase = oah`sync ${state.name}`.after(`Correct that on ${state.target.branch}, then:`);
   const broken = stopIf(packet.problem ?? revisionProblem(state, packet.value), ...undo) ??
     stopIf(baseProblem && { ...baseProblem, next: onBase }) ??
     stopIf(rules.ledgerShapeRule(facts), ...undo);
@@ -124,7 +126,7 @@ function whileBaseIsRed(facts: Facts): Due {
       retry(),
       DISCARD,
     ],
-    next: `Or land a fix for it first, then: oah sync ${name}`,
+    next: oah`sync ${name}`.after("Or land a fix for it first, then:"),
   };
 }
 

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { clockTime, duration } from "../platform/text.ts";
@@ -53,7 +54,7 @@ export async function waitOutOutage(task: Task): Promise<void> {
       `${why}. The next try would be at ${when}, which is past the task's --max-minutes.`,
       {
         details: [`It said: ${state.lastCall?.failure?.message}`],
-        next: `oah resume ${task.name}  # later, or now with a higher --max-minutes`,
+        next: oah`resume ${task.name}`.noting("later, or now with a higher --max-minutes"),
       },
     );
   }

@@ -4,6 +4,7 @@ import preface from "../../templates/briefs/panel.md" with { type: "text" };
 import { type CallOptions, finishCall } from "../engines/call.ts";
 import { needsTheUser } from "../engines/call_refusal.ts";
 import type { GateStatus } from "../gates/status.ts";
+import { oah } from "../platform/advice.ts";
 import { insist, type Refusal } from "../platform/errors.ts";
 import { count, digestOf, fill, linesOf } from "../platform/text.ts";
 import { askReviewer, remarkOn } from "../review/ask.ts";
@@ -97,7 +98,7 @@ function adjourn(task: Task, absences: Absence[]): Refusal {
       failure: { kind: "crash", message: [message, ...details].join(" ") },
     });
   }
-  return { code: "OAH_PANEL_SHORT", message, details, next: `oah review ${task.name}` };
+  return { code: "OAH_PANEL_SHORT", message, details, next: oah`review ${task.name}` };
 }
 
 /** Asks every member that has not voted, all at once. Returns why the panel has not decided, or null. */

@@ -1,8 +1,9 @@
 import { approvalProblem, attestGate } from "../gates/consent.ts";
 import { coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
+import { advise, oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
-import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
+import { operands, shellWord } from "../platform/shell_words.ts";
 import { capped, count, lastLines, linesOf } from "../platform/text.ts";
 import { awaitsPanel, type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
@@ -48,7 +49,7 @@ export const gatesOf = ({ ledger }: Facts): GateStatus[] => ledger.value?.gates 
 export function checkoutRule({ state, snapshot, rebase, isBranchGone }: Facts): Refusal | null {
   const { branch, worktree, name } = state;
   if (rebase) {
-    const next = state.syncing ? `oah resume ${name}` : "Finish it, or end it with: git rebase --abort";
+    const next = state.syncing ? oah`resume ${name}` : "Finish it, or end it with: git rebase --abort";
     return { code: "OAH_REBASE_IN_PROGRESS", message: `A rebase is under way in ${worktree}.`, next };
   }
   if (snapshot.conflicted.length > 0) {
@@ -63,13 +64,13 @@ export function checkoutRule({ state, snapshot, rebase, isBranchGone }: Facts): 
     return {
       code: "OAH_BRANCH_DELETED",
       message: `The task's branch ${branch} was deleted. To drop the task too: oah release ${name} --abandon`,
-      next: inTurn(again, `oah resume ${name}`),
+      next: oah`resume ${name}`.afterRunning(again),
     };
   }
   return branch === null || snapshot.branch === branch ? null : {
     code: "OAH_BRANCH_CHANGED",
     message: `${worktree} is on ${snapshot.branch ?? "a detached head"}, but the task's branch is ${branch}.`,
-    next: inTurn(`git -C ${shellWord(worktree)} switch ${operands(branch)}`, `oah resume ${name}`),
+    next: oah`resume ${name}`.afterRunning(`git -C ${shellWord(worktree)} switch ${operands(branch)}`),
   };
 }
 
@@ -198,7 +199,9 @@ export function gateStop({ state }: Facts, status: GateStatus): Stop {
       `${gate.ref} could not run: ${evidence?.why}. That says nothing about the work, so nothing was corrected.`,
     choices: [retry(), ...amending, ...waiving],
     next: status.state === "timeout"
-      ? `oah gates check ${state.name} --timeout SECONDS  # more time, this once; a TIMEOUT line in the ledger gives it always`
+      ? oah`gates check ${state.name} --timeout SECONDS`.noting(
+        "more time, this once; a TIMEOUT line in the ledger gives it always",
+      )
       : undefined,
   };
 }
@@ -212,18 +215,19 @@ export function gatesRule(facts: Facts): Refusal | null {
   if (problem || !verdict) return problem ?? refusedByMode("gates", facts);
   const id = verdict.gate.ref;
   const next = verdict.state === "unattested"
-    ? `oah gates attest ${name} ${id} "what you saw"`
+    ? oah`gates attest ${name} ${id} "what you saw"`
     : facts.state.adjustments.unwaivable?.[id]
-    ? `oah resume ${name}`
-    : `${
-      verdict.state === "abandoned" ? "" : `oah gates check ${name} --rerun  # once you have seen to it\n`
-    }oah gates waive ${name} ${id} "why"`;
+    ? oah`resume ${name}`
+    : advise(
+      verdict.state === "abandoned" && oah`gates check ${name} --rerun`.noting("once you have seen to it"),
+      oah`gates waive ${name} ${id} "why"`,
+    );
   return verdict.state !== "unrun" ? { ...gateStop(facts, verdict), next } : {
     code: "OAH_GATES_STALE",
     message: `No evidence for these files yet: ${
       unmet.filter(({ state }) => state === "unrun").map(({ gate }) => gate.ref).join(", ")
     }.`,
-    next: `oah gates check ${facts.state.name}`,
+    next: oah`gates check ${facts.state.name}`,
   };
 }
 
@@ -269,7 +273,7 @@ export function reviewStop(facts: Facts): Stop | null {
       count(facts.judging.review.max_rounds ?? 0, "round")
     } that [review] max_rounds allows.`;
     return stopAt(
-      { code: "OAH_REVIEW_ROUNDS_EXHAUSTED", message, next: `oah review ${name} --extra-round` },
+      { code: "OAH_REVIEW_ROUNDS_EXHAUSTED", message, next: oah`review ${name} --extra-round` },
       {
         name: "more",
         does: "allow one more round",
@@ -284,7 +288,7 @@ export function reviewStop(facts: Facts): Stop | null {
         count(series.failures.length, "attempt")
       }. That is neither approval nor rejection.`,
       details: series.failures.slice(-3).map(({ message }) => `The reviewer failed: ${message}`),
-      next: `oah review ${name} --extra-attempt`,
+      next: oah`review ${name} --extra-attempt`,
     }, {
       name: "more",
       does: "allow one more attempt",
@@ -308,7 +312,7 @@ export function reviewStop(facts: Facts): Stop | null {
         ? "The correction changed nothing, so these findings stand:"
         : last.reasons.join(" "),
       details,
-      next: `oah review ${name} --decision "your ruling"`,
+      next: oah`review ${name} --decision "your ruling"`,
     },
     {
       name: "fix",

@@ -1,5 +1,6 @@
 import { isShared } from "../leases/holding.ts";
 import { takeTurn, type TurnOptions } from "../leases/turn.ts";
+import { oah } from "../platform/advice.ts";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { unique } from "../platform/text.ts";
 import { budgetProblem } from "../task/budget.ts";
@@ -76,7 +77,7 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Pos
       refuse(
         "OAH_NO_PROGRESS",
         `The same steps keep coming back (${names}): something changes the files each time.`,
-        { next: `Look at ${task.state.worktree}, then: oah resume ${task.name}` },
+        { next: oah`resume ${task.name}`.after(`Look at ${task.state.worktree}, then:`) },
       );
     }
     const { calls } = task.state.spend;

@@ -1,4 +1,5 @@
 import { isLive } from "../leases/lease.ts";
+import { type NextAdvice, oah } from "../platform/advice.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { stat } from "../platform/files.ts";
 import { targetName } from "../platform/remote.ts";
@@ -34,7 +35,7 @@ export function leaseData(lease: Lease) {
 
 /** How the last run or call ended, where that is something to tell: it died, was stopped, or failed. */
 export function mishap({ name, control }: TaskState, next: Next): Refusal | null {
-  const resume = `oah resume ${name}`;
+  const resume = oah`resume ${name}`;
   if (next.kind === "ended") return null;
   if (control.holder) {
     return {
@@ -59,7 +60,7 @@ function outlook(
   task: Task,
   next: Next,
   running: boolean,
-): { state: string; doing: string; next: string | null } {
+): { state: string; doing: string; next: NextAdvice | null } {
   const { name, control, ending } = task.state;
   if (next.kind === "ended") return { state: ending!.how, doing: "", next: null };
   const { doing, holder } = control;
@@ -71,13 +72,13 @@ function outlook(
       : next.kind !== "work" || nameOfNext(next) === RECOVER.name
       ? holder?.command === "land" ? "land" : "at work"
       : labelOf(next.steps);
-    return { state: "running", doing: text, next: `oah watch ${name}` };
+    return { state: "running", doing: text, next: oah`watch ${name}` };
   }
   if (nameOfNext(next) === PREPARE.name && task.state.prepared) {
     return {
       state: "paused",
       doing: `make the worktree again. ${whyMissing(task.state)}`,
-      next: `oah resume ${name}`,
+      next: oah`resume ${name}`,
     };
   }
   const trouble = running ? null : mishap(task.state, next);
@@ -90,16 +91,16 @@ function outlook(
     return {
       state,
       doing: `${trouble.code}: ${trouble.message}`,
-      next: trouble.next ?? `oah resume ${name}`,
+      next: trouble.next ?? oah`resume ${name}`,
     };
   }
-  if (next.kind === "ready") return { state: "ready", doing: "land", next: `oah land ${name}` };
+  if (next.kind === "ready") return { state: "ready", doing: "land", next: oah`land ${name}` };
   if (next.kind !== "stop") {
-    return { state: "paused", doing: labelOf(next.steps), next: `oah resume ${name}` };
+    return { state: "paused", doing: labelOf(next.steps), next: oah`resume ${name}` };
   }
   const { stop } = next;
   const [recommended] = stop.choices;
-  const command = recommended ? answerCommand(name, recommended) : stop.next ?? `oah resume ${name}`;
+  const command = recommended ? answerCommand(name, recommended) : stop.next ?? oah`resume ${name}`;
   return { state: "needs you", doing: `${stop.code}: ${stop.message}`, next: command };
 }
 
@@ -152,7 +153,7 @@ export async function inspect(
   let next: Next = seen.problem ? { kind: "stop", stop: stopAt(seen.problem) } : nextStep(facts);
   if (next.kind === "stop" && running && task.state.control.doing) {
     // `oah answer` would find the task busy.
-    const instead = `Answer in the terminal that runs it, or: oah cancel ${task.name}`;
+    const instead = oah`cancel ${task.name}`.after("Answer in the terminal that runs it, or:");
     next = { kind: "stop", stop: { ...next.stop, choices: [], next: instead } };
   }
   return { facts, next, status: statusFrom(task, facts, next, running) };

@@ -2,6 +2,7 @@
 import { amendGate, type Amendment, waiveGate } from "../gates/consent.ts";
 import type { Gate } from "../gates/ledger.ts";
 import type { GateStatus } from "../gates/status.ts";
+import { type Advice, advise, oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
@@ -92,20 +93,21 @@ export const waive = (status: GateStatus): Choice => ({
   effect: (task, { text }) => waiveGate(task, status, text),
 });
 
-export function answerCommand(task: string, { name, needs, amends }: Choice): string {
-  const words = amends ? ' --check "COMMAND" --expect "TEXT"' : needs ? ` "${needs}"` : "";
-  return `oah answer ${task} ${name}${words}`;
+export function answerCommand(task: string, { name, needs, amends }: Choice): Advice {
+  const answer = oah`answer ${task} ${name}`;
+  if (amends) return answer.with("--check", { blank: "COMMAND" }, "--expect", { blank: "TEXT" });
+  return needs ? answer.with({ blank: needs }) : answer;
 }
 
 /** A stop's choices, as commands with what each does. */
-export function choicesOf(task: string, refusal: Refusal | Stop): string | undefined {
+export function choicesOf(task: string, refusal: Refusal | Stop): Advice | undefined {
   const choices = "choices" in refusal ? refusal.choices : [];
   const lines = choices.map((choice, index) =>
-    `${answerCommand(task, choice)}  # ${
-      index === 0 && choices.length > 1 ? "recommended: " : ""
-    }${choice.does}`
+    answerCommand(task, choice).noting(
+      `${index === 0 && choices.length > 1 ? "recommended: " : ""}${choice.does}`,
+    )
   );
-  return [...lines, refusal.next].filter(Boolean).join("\n") || undefined;
+  return advise(...lines, refusal.next);
 }
 
 /** All that the user is shown of a stop. */

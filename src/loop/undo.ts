@@ -1,5 +1,6 @@
 // The user's `undo`: files go back to what was agreed, and what they held is kept.
 import { restoreLedger } from "../gates/consent.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
@@ -32,8 +33,9 @@ export async function undoPaths(task: Task, { state, snapshot }: Facts, paths: s
         details: [
           "Usually it was committed against .gitattributes: with CRLF under `text`, or without Git LFS.",
         ],
-        next:
-          `oah answer ${task.name} widen  # commits it as git would. For all tasks, commit: git add --renormalize .`,
+        next: oah`answer ${task.name} widen`.noting(
+          "commits it as git would. For all tasks, commit: git add --renormalize .",
+        ),
       },
     );
   }

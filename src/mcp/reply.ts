@@ -1,5 +1,6 @@
+import { Advice, advise } from "../platform/advice.ts";
 import type { Env } from "../platform/context.ts";
-import { nextOf, plain, type Result, resultLines } from "../platform/result.ts";
+import { plain, type Result, resultLines } from "../platform/result.ts";
 import { masker } from "../platform/secrets.ts";
 import { decode, encode } from "../platform/text.ts";
 import { MAX_REPLY_BYTES } from "./tool.ts";
@@ -16,12 +17,19 @@ function bounded(text: string, maxBytes: number): string {
   return `${decode(kept)}\n[cut: ${bytes.length - kept.length} more bytes. Ask for less.]`;
 }
 
+/** `oah watch` draws in a terminal, and has no tool. After a start there is only one thing to do. */
+function forTools({ next, refusal, success }: Result): Advice | undefined {
+  const lines = advise(next ?? refusal?.next)?.lines.map((line) =>
+    line.command?.[0] === "watch" ? { ...line, command: line.command.with(0, "wait") } : line
+  );
+  return lines && new Advice(success?.code === "OAH_BACKGROUND" ? lines.slice(0, 1) : lines);
+}
+
 /** What the model reads. However long the rest is, the code and the next step are there at the end. */
 export function replyText(result: Result, env: Env): string {
   const mask = masker(env);
   const safe = (lines: string[]) => lines.map((line) => plain(mask(line))).join("\n");
-  // `oah watch` draws in a terminal, and has no tool.
-  const step = nextOf(result)?.replace(/^oah watch\b/m, "oah wait");
+  const step = forTools(result);
   const { shown, refused } = resultLines({ ...result, lines: [], next: step });
   const ending = [...shown, ...refused];
   const isNext = ending.findIndex((line) => line.startsWith("Next:"));

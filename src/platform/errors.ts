@@ -1,3 +1,4 @@
+import type { NextAdvice } from "./advice.ts";
 import type { Code } from "./codes.ts";
 
 /** Why oah will not go on, as data, so that a pure rule can return one and a door can render it. */
@@ -7,7 +8,7 @@ export interface Refusal {
   /** Evidence, one line each. */
   details?: string[];
   /** What to type next. Without it, the code's remedy is shown. */
-  next?: string;
+  next?: NextAdvice;
 }
 
 export class OahError extends Error {

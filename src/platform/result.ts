@@ -1,3 +1,4 @@
+import type { NextAdvice } from "./advice.ts";
 import { type Code, CODES } from "./codes.ts";
 import type { Env } from "./context.ts";
 import { messageOf, OahError, type Refusal } from "./errors.ts";
@@ -12,7 +13,7 @@ export interface Result {
   /** A result with a code of its own, such as `OAH_READY`. */
   success?: { code: Code; message: string };
   refusal?: Refusal | null;
-  next?: string | null;
+  next?: NextAdvice | null;
 }
 
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -37,7 +38,7 @@ export function refusalFrom(error: unknown, env: Env): Refusal {
 }
 
 export const nextOf = ({ next, refusal }: Result): string | null =>
-  next ?? (refusal ? refusal.next ?? CODES[refusal.code].remedy : null);
+  (next ?? (refusal && (refusal.next ?? CODES[refusal.code].remedy)))?.toString() ?? null;
 
 export const refusalLines = (
   { code, message, details = [] }: Refusal,

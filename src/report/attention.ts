@@ -2,6 +2,7 @@ import { describeIndependence, unreadNoteLines } from "../loop/summary.ts";
 import { assumptionLine, openQuestions, overrideLine } from "../modes/design/decisions.ts";
 import { describeProgress } from "../modes/evolve/view.ts";
 import { describeChange, presentResult } from "../modes/optimize/view.ts";
+import type { NextAdvice } from "../platform/advice.ts";
 import { capped, count, shortSha } from "../platform/text.ts";
 import { describeFinding } from "../review/verdict.ts";
 import type { GateRecord } from "../task/events.ts";
@@ -19,7 +20,7 @@ interface Verdict {
   headline: string;
   text: string;
   details: string[];
-  next: string | null;
+  next: NextAdvice | null;
 }
 
 export interface Warning {

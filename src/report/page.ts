@@ -32,7 +32,7 @@ function verdictBlock(report: Report): Content {
   const { tone, headline, text, details, next } = verdictOf(report);
   const warnings = warningsOf(report);
   return tag`<section id="verdict" class="${tone}"><div class="call"><div><h2>${headline}</h2><p>${text}</p></div>${
-    next && tag`<pre class="command">${next}</pre>`
+    next && tag`<pre class="command">${String(next)}</pre>`
   }</div>${details.length > 0 && tag`<pre>${details.join("\n")}</pre>`}${
     warnings.length > 0 &&
     tag`<div class="warnings">${firstOf(warnings, MAX_WARNINGS, "warning", warningRow)}</div>`

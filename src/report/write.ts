@@ -1,4 +1,5 @@
 import { endedTaskNames, reportFile } from "../app/archive.ts";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { lstat, writeText } from "../platform/files.ts";
 import type { Session } from "../platform/repository.ts";
@@ -20,7 +21,7 @@ export async function writeReport(task: Task, options: { out?: string; offline?:
   // The page is moved into place, which would replace a link or a device.
   if (options.out !== undefined && lstat(path)?.isFile === false) {
     refuse("OAH_USAGE", `--out needs the name of a file, and ${path} is something else.`, {
-      next: `oah report ${task.name} --out report.html`,
+      next: oah`report ${task.name} --out report.html`,
     });
   }
   writeText(path, await renderPage(await gather(task, options.offline ?? false), session.env), 0o600);

@@ -3,6 +3,7 @@ import { type Call, callEngine, type CallRequest, holdToFloor, unreadCall } from
 import { callRefusal } from "../engines/call_refusal.ts";
 import { engineFor } from "../engines/engine.ts";
 import type { GateStatus } from "../gates/status.ts";
+import { oah } from "../platform/advice.ts";
 import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { masker } from "../platform/secrets.ts";
@@ -99,5 +100,5 @@ export async function askReviewer(
   const code = answered?.problem?.code === "OAH_REVIEW_CANARY_MISSING"
     ? answered.problem.code
     : "OAH_REVIEW_OUTPUT_INVALID";
-  return { call, opinion: null, problem: { ...problem, code, next: `oah review ${task.name}` } };
+  return { call, opinion: null, problem: { ...problem, code, next: oah`review ${task.name}` } };
 }

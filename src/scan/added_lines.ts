@@ -1,4 +1,5 @@
 // The lines that commits add, as every kind of scan reads them.
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { stat } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
@@ -41,7 +42,7 @@ async function* streamLines(git: Git, args: string[]): AsyncGenerator<string[]> 
   if (!success) {
     refuse("OAH_LAND_SCAN_FAILED", "git could not list the commits.", {
       details: lastLines(complaint, 5),
-      next: "See to what git reports, then: oah land",
+      next: oah`land`.after("See to what git reports, then:"),
     });
   }
 }

@@ -1,6 +1,7 @@
 import { isAbsolute, normalize } from "pathe";
 import { parse } from "smol-toml";
 import * as v from "valibot";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, makeFolder, scratchFolder, writeText } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
@@ -84,8 +85,8 @@ export async function scanWithGitleaks(
     refuse("OAH_LAND_SCAN_FAILED", "gitleaks could not scan the commits.", {
       details: lastLines(result.stderr, 5),
       next: /unknown (command|flag)/.test(result.stderr)
-        ? `Upgrade ${program} to 8.19 or later, or remove it to use the built-in scan; then: oah land`
-        : `See to what ${program} reports, then: oah land`,
+        ? oah`land`.after(`Upgrade ${program} to 8.19 or later, or remove it to use the built-in scan; then:`)
+        : oah`land`.after(`See to what ${program} reports, then:`),
     });
   }
   return leaks;

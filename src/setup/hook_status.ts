@@ -2,6 +2,7 @@ import { dirname, join, normalize } from "pathe";
 import { parse } from "smol-toml";
 import { lastFiring } from "../engines/firings.ts";
 import { type HookEvent, trustHash, trustKey } from "../engines/hooks.ts";
+import { oah } from "../platform/advice.ts";
 import { readText } from "../platform/files.ts";
 import { homeFolder } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
@@ -85,7 +86,7 @@ async function installationOf(
       return { ...found, file: path, trust: null };
     }
     const problem = `${objection!.message} ${
-      objection!.next ?? `To go ahead: oah hooks install ${hook} --force`
+      objection!.next ?? oah`hooks install ${hook} --force`.after("To go ahead:")
     }`;
     return { state: "blocked", problem, file: path, trust: null };
   }

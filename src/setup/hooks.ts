@@ -1,6 +1,7 @@
 import { basename } from "pathe";
 import { eventsOf, type HookEngine, type HookEvent } from "../engines/hooks.ts";
 import { refuseWorker } from "../loop/control.ts";
+import { oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import {
@@ -36,7 +37,7 @@ export function chooseHooks(kinds: string[] = []): Hook[] {
       "OAH_USAGE",
       `There is no hook "${unknown}". Name claude, codex, git, or one that the status lists.`,
       {
-        next: "oah hooks status",
+        next: oah`hooks status`,
       },
     );
   }

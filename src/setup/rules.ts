@@ -1,5 +1,6 @@
 import english from "../../templates/agents/rules.en.md" with { type: "text" };
 import korean from "../../templates/agents/rules.ko.md" with { type: "text" };
+import { oah } from "../platform/advice.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { readText, stat } from "../platform/files.ts";
 import { withoutCodeOrComments } from "../platform/markdown.ts";
@@ -92,6 +93,6 @@ export async function rulesDrift(session: Session, language?: Language): Promise
     code: "OAH_RULES_DRIFT",
     message: "The rules are not as oah would write them.",
     details,
-    next: `oah rules sync${language ? ` --lang ${language}` : ""}`,
+    next: oah`rules sync ${language && ["--lang", language]}`,
   };
 }

@@ -1,5 +1,6 @@
 // Puts skills where the engines look for them, so that interactive sessions have them too.
 import { basename, dirname } from "pathe";
+import { oah } from "../platform/advice.ts";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { suggestion } from "../platform/schema.ts";
@@ -52,7 +53,7 @@ export function ownSkillChanges(place: Place, where: Where = {}, names = [...OWN
   return names.flatMap((name) => {
     const text = OWN_SKILLS.get(name) ??
       refuse("OAH_SKILL_NOT_FOUND", `oah has no skill ${name}.${suggestion(name, [...OWN_SKILLS.keys()])}`, {
-        next: "oah skills list, or for another's skill: oah skills install NAME --from ADDRESS",
+        next: oah`skills install NAME --from ADDRESS`.after("oah skills list, or for another's skill:"),
       });
     return parentsOf(place, where).map((parent) => file(`${parent}/${name}/${SKILL_FILE}`, text, "a skill"));
   });

@@ -1,5 +1,6 @@
 // A third party's skill, read from one commit of a git repository. Nothing of it is checked out or run.
 import { basename, dirname, relative, resolve } from "pathe";
+import { oah } from "../platform/advice.ts";
 import { type Committed, listWithLinks, readCommitted } from "../platform/committed.ts";
 import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
@@ -151,7 +152,7 @@ export async function fetchSkills(
       : `${source.url} has no skill ${missing}.${suggestion(missing, known)}`;
     refuse("OAH_SKILL_NOT_FOUND", message, {
       details: capped(known, 50),
-      next: "oah skills install NAME --from ADDRESS",
+      next: oah`skills install NAME --from ADDRESS`,
     });
   }
   const skills: Fetched[] = [];

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import type { Config } from "../platform/config.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { count, describeSpend, duration } from "../platform/text.ts";
@@ -45,7 +46,7 @@ export function budgetProblem(state: TaskState, settings: Config): Refusal | nul
     code: "OAH_BUDGET_EXHAUSTED",
     message: `${state.name} is not done, and has reached its --max-${first}.`,
     details: [describeBudget(state, settings), ...cause],
-    next: `oah resume ${state.name} --max-${first} N  # a new total`,
+    next: oah`resume ${state.name} ${`--max-${first}`} N`.noting("a new total"),
   };
 }
 

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
@@ -15,7 +16,7 @@ export function readPacket(task: Task): Promise<Checked<Packet>> {
   return checked(async () => {
     const text = readText(packetPath(task)) ??
       refuse("OAH_PACKET_MISSING", `${packetFile(task.name)} does not exist.`, {
-        next: `oah packet new ${task.name}`,
+        next: oah`packet new ${task.name}`,
       });
     await refuseSecretIn(task.session, task.state, text, (line) => `${packetPath(task)}:${line}`);
     return await parsePacket(text, task.name);
@@ -49,14 +50,14 @@ export function revisionProblem({ name, accepted }: TaskState, packet: Packet): 
     }:${line}: the intent changed after revision ${accepted.revision} was accepted${
       isBlanks ? ", but only in spaces, tabs or line breaks" : ""
     }.`,
-    next: `Set "Revision: ${accepted.revision + 1}" in it, then: oah intent accept ${name}`,
+    next: oah`intent accept ${name}`.after(`Set "Revision: ${accepted.revision + 1}" in it, then:`),
   };
 }
 
 /** The packet's own Status line is a claim. Only a recorded acceptance of this very text counts. */
 export function intentProblem(state: TaskState, packet: Packet): Refusal | null {
   const { name, accepted } = state;
-  const next = `oah intent accept ${name}`;
+  const next = oah`intent accept ${name}`;
   if (!accepted) {
     return { code: "OAH_INTENT_NOT_ACCEPTED", message: `The intent of ${name} is not accepted yet.`, next };
   }

@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import type { Code } from "../platform/codes.ts";
 import { type Config, parseConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
@@ -191,7 +192,7 @@ export function findTask(session: Session, name?: string): Task {
   const open = names.map((each) => new Task(session, each));
   const here = open.filter((task) => task.state.worktree === session.root);
   const [only, ...others] = here.length > 0 ? here : open;
-  if (!only) refuse("OAH_TASK_NOT_FOUND", "There is no open task.", { next: 'oah run "what you want"' });
+  if (!only) refuse("OAH_TASK_NOT_FOUND", "There is no open task.", { next: oah`run "what you want"` });
   if (others.length > 0) {
     refuse(
       "OAH_TASK_AMBIGUOUS",

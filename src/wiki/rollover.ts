@@ -3,11 +3,11 @@
 import { basename } from "pathe";
 import * as v from "valibot";
 import { allLeases, leaseConflict } from "../leases/lease.ts";
+import { oah } from "../platform/advice.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, MAX_INPUT_BYTES, remove, writeText } from "../platform/files.ts";
 import { sectionStarts } from "../platform/markdown.ts";
 import { readJson } from "../platform/schema.ts";
-import { shellWord } from "../platform/shell_words.ts";
 import { encode } from "../platform/text.ts";
 import { covers, showPath } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
@@ -104,8 +104,8 @@ const summaryOf = ({ archive, moved }: Journal): Rollover => (
 
 function whyNotHere({ session, dir }: Wiki, task: Task | null, paths: string[]): Refusal | null {
   if (task && !paths.every((path) => covers(task.state.scope, path))) {
-    const flags = [...task.state.scope, dir].map((path) => `--scope ${shellWord(showPath(path))}`).join(" ");
-    const next = `Run it outside the task, or widen the scope: oah start ${task.name} ${flags}`;
+    const flags = [...task.state.scope, dir].flatMap((path) => ["--scope", showPath(path)]);
+    const next = oah`start ${task.name} ${flags}`.after("Run it outside the task, or widen the scope:");
     return { code: "OAH_SCOPE_EXCEEDED", message: `${dir} is outside the scope of ${task.name}.`, next };
   }
   return leaseConflict(task?.name ?? "", paths, allLeases(session), Date.now());

@@ -1,5 +1,6 @@
 // Inside a task, oah leaves the index and the log alone: two branches that both add a line there would conflict.
 import { relative } from "pathe";
+import { oah } from "../platform/advice.ts";
 import { isWorker } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { lstat, readText, writeText } from "../platform/files.ts";
@@ -71,7 +72,7 @@ export function addRemark(
         count(text.length, "character")
       }.`,
       {
-        next: 'Shorten it, or write a page: oah wiki new "TITLE"',
+        next: oah`wiki new "TITLE"`.after("Shorten it, or write a page:"),
       },
     );
   }

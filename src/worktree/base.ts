@@ -1,3 +1,4 @@
+import { oah } from "../platform/advice.ts";
 import { parseConfig } from "../platform/config.ts";
 import { checked, insist, refuse } from "../platform/errors.ts";
 import { remove } from "../platform/files.ts";
@@ -39,11 +40,18 @@ async function snapshotAfterMove(task: Task): Promise<Snapshot> {
 }
 
 /** On a base whose rules cannot be read, a task could do nothing more, not even move on to one that mends them. */
-async function insistOnRules(task: Task, base: string, then = `oah sync ${task.name}`): Promise<void> {
+async function insistOnRules(
+  task: Task,
+  base: string,
+  then = oah`sync ${task.name}`,
+  how = "then:",
+): Promise<void> {
   const { problem } = await checked(async () =>
     parseConfig((await rulesAt(task.git, base)).config, `${shortSha(base)}:${CONFIG_FILE}`)
   );
-  insist(problem && { ...problem, next: `Correct that on ${targetName(task.state.target)}, then: ${then}` });
+  insist(
+    problem && { ...problem, next: then.after(`Correct that on ${targetName(task.state.target)}, ${how}`) },
+  );
 }
 
 /** Records a new base, whose rules now judge the task. What the user had kept stays kept. */
@@ -71,7 +79,12 @@ export async function followBase(task: Task): Promise<void> {
   // Work on the target branch itself, or work that has arrived there, is still this task's.
   const hasArrived = task.state.finishedAt !== null && await task.git.contains(shared, task.state.finishedAt);
   if (hasArrived || (!target.remote && snapshot.branch === target.branch)) return;
-  await insistOnRules(task, shared, `fetch and rebase again in ${worktree}, and oah resume ${task.name}`);
+  await insistOnRules(
+    task,
+    shared,
+    oah`resume ${task.name}`,
+    `then: fetch and rebase again in ${worktree}, and`,
+  );
   await moveBase(
     task,
     shared,
@@ -155,7 +168,7 @@ async function rebase(task: Task, ...args: string[]): Promise<void> {
     refuse("OAH_GIT_FAILED", `The rebase onto ${targetName(state.target)} failed in ${state.worktree}.`, {
       // After a signature fails, git's hints, in any language, are longer than its cause.
       details: lastLines(result.stderr.replace(/^hint:.*/gm, ""), 20),
-      next: `Correct the cause, then: oah sync ${task.name}`,
+      next: oah`sync ${task.name}`.after("Correct the cause, then:"),
     });
   }
 }
@@ -214,7 +227,7 @@ export async function refuseIfRebaseMoved(task: Task, stoppedAt: string): Promis
     "OAH_SYNC_CONFLICT",
     "The worker moved the rebase on by itself, which can drop commits. The branch is as it was before.",
     {
-      next: `oah sync ${task.name}`,
+      next: oah`sync ${task.name}`,
     },
   );
 }

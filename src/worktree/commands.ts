@@ -1,4 +1,5 @@
 import { dirname } from "pathe";
+import { oah } from "../platform/advice.ts";
 import { insist, messageOf, type Refusal } from "../platform/errors.ts";
 import { DRAFT_SUFFIX, remove } from "../platform/files.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
@@ -68,7 +69,7 @@ function diskProblem({ name, session, state }: Task): Refusal | null {
       return {
         code: "OAH_IO_FAILED",
         message: messageOf(error),
-        next: `Free some space, then: oah resume ${name}`,
+        next: oah`resume ${name}`.after("Free some space, then:"),
       };
     } finally {
       remove(probe);

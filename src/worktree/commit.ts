@@ -1,4 +1,5 @@
 import { isAbsolute, join } from "pathe";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
 import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
@@ -97,7 +98,7 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
     if (DISK_FULL.test(result.stderr)) {
       refuse("OAH_IO_FAILED", `The disk is too full for a commit in ${state.worktree}.`, {
         details: output.slice(-4),
-        next: `Free some space, then: oah resume ${task.name}`,
+        next: oah`resume ${task.name}`.after("Free some space, then:"),
       });
     }
     // A formatter may rewrite files and then refuse. That is no person's edit.

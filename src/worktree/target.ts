@@ -1,4 +1,5 @@
 import { isAbsolute } from "pathe";
+import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
@@ -37,7 +38,7 @@ export async function fetchTip(task: Task): Promise<string> {
     refuse(
       "OAH_TARGET_RENAMED",
       `${targetName(target)} was renamed or deleted, and ${targetName(found.target)} lacks the task's base.`,
-      { next: `Bring that branch back, or drop the task: oah release ${task.name} --abandon` },
+      { next: oah`release ${task.name} --abandon`.after("Bring that branch back, or drop the task:") },
     );
   }
   retarget(task, found.target);

@@ -1,4 +1,5 @@
 import { dirname } from "pathe";
+import { advise, oah } from "../platform/advice.ts";
 import type { Env } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
@@ -58,7 +59,7 @@ export function removeUnfinished({ session, state: { worktree } }: Task): void {
 /** Clears the way for a worktree that has to be made again. */
 async function giveUpWorktree(task: Task): Promise<void> {
   const { session, name, state: { worktree, branch, corner, copiedFrom } } = task;
-  const next = (first: string) => `${first}, then: oah resume ${name}`;
+  const next = (first: string) => oah`resume ${name}`.after(`${first}, then:`);
   if (listFolder(worktree).length > 0) {
     refuse("OAH_WORKTREE_MISSING", `${worktree} holds files, but is no longer a git worktree.`, {
       next: next("Move that folder away"),
@@ -142,11 +143,13 @@ export async function setUpWorktree(task: Task, before: Snapshot): Promise<void>
   if (failure) {
     refuse("OAH_SETUP_FAILED", `The set-up command \`${failure.command}\` ${failure.how} in ${worktree}.`, {
       details: lastLines(failure.output, 12),
-      next:
-        `Correct the cause, or [worktree] setup in ${checkout}/${CONFIG_FILE}, then: oah resume ${task.name}` +
-        (task.state.started
-          ? `\noah fix ${task.name} "what broke the set-up"  # to have a worker correct it`
-          : ""),
+      next: advise(
+        oah`resume ${task.name}`.after(
+          `Correct the cause, or [worktree] setup in ${checkout}/${CONFIG_FILE}, then:`,
+        ),
+        task.state.started &&
+          oah`fix ${task.name} "what broke the set-up"`.noting("to have a worker correct it"),
+      ),
     });
   }
 }

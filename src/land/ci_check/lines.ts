@@ -3,6 +3,7 @@ import { type Gate, parseLedger } from "../../gates/ledger.ts";
 import { coverageProblem, type Evidence } from "../../gates/status.ts";
 import { describeIndependence } from "../../loop/summary.ts";
 import { flowsOfCommit } from "../../modes/browser/receipt.ts";
+import { type Advice, advise, type NextAdvice, oah } from "../../platform/advice.ts";
 import type { Code } from "../../platform/codes.ts";
 import { parseConfig } from "../../platform/config.ts";
 import { checked } from "../../platform/errors.ts";
@@ -20,12 +21,12 @@ import { rulesAt } from "../../worktree/init_files.ts";
 import { failed, type Line, passed, skipped } from "../line.ts";
 
 const SCANNER_FILES = [".gitleaks.toml", ".gitleaksignore", ".secretlintignore"];
-const BY_HAND = [
-  "oah packet new NAME --scope PATH  # on the branch, for a receipt; fill it in",
-  "oah gates new  # fill it in, and commit both",
-  inTurn("oah intent accept", "oah start", "oah gates check --approve"),
-  inTurn("oah review", "oah finish", "oah pr"),
-].join("\n");
+const BY_HAND = advise(
+  oah`packet new NAME --scope PATH`.noting("on the branch, for a receipt; fill it in"),
+  oah`gates new`.noting("fill it in, and commit both"),
+  oah`gates check --approve`.afterRunning(inTurn(`${oah`intent accept`}`, `${oah`start`}`)),
+  oah`pr`.afterRunning(inTurn(`${oah`review`}`, `${oah`finish`}`)),
+)!;
 
 export interface GateLine {
   gate: Gate;
@@ -36,8 +37,8 @@ export interface GateLine {
 }
 
 /** The commands that give the head a receipt, or a better one. */
-function howToProve({ tasks: [task] }: CommitSubject): string {
-  return task ? `oah resume ${task.name}, then: oah pr ${task.name}` : BY_HAND;
+function howToProve({ tasks: [task] }: CommitSubject): Advice {
+  return task ? oah`pr ${task.name}`.after(`${oah`resume ${task.name}`}, then:`) : BY_HAND;
 }
 
 /** The task's proof: its receipt, its intent and its review. A change that brings no task needs none of its own. */
@@ -118,11 +119,13 @@ export function gatesLine(
   const inState = (...states: GateLine["state"][]) => gates.filter(({ state }) => states.includes(state));
   const names = (some: GateLine[]) => capped(some.map(({ name }) => name), 8).join(", ");
   const warnings = inState("waived").map(({ name, remark }) => ({ text: `${name} was waived: ${remark}` }));
-  const behind = base === fork
-    ? ""
-    : `\nThe branch is behind its base: oah sync${tasks[0] ? ` ${tasks[0].name}` : ", or rebase it"}`;
-  const unmet = (message: string, details: string[], next: string) => (
-    { ...failed("gates", { code: "OAH_LAND_GATES_UNMET", message, details, next: next + behind }), warnings }
+  const sync = oah`sync ${tasks[0]?.name}`.after("The branch is behind its base:");
+  const behind = base !== fork && (tasks[0] ? sync : sync.noting("or rebase it"));
+  const unmet = (message: string, details: string[], next: NextAdvice) => (
+    {
+      ...failed("gates", { code: "OAH_LAND_GATES_UNMET", message, details, next: advise(next, behind) }),
+      warnings,
+    }
   );
   const broken = tasks.find(({ paperwork }) => paperwork.problem)?.paperwork.problem;
   if (broken) return failed("gates", { ...broken, next: howToProve(subject) });
@@ -134,7 +137,7 @@ export function gatesLine(
         `${name}: ${gate.title} (${remark})`,
         ...output.map((line) => `    | ${line}`),
       ]),
-      tasks[0] ? `oah fix ${tasks[0].name} "what the gate reports"` : "Correct it, and push again.",
+      tasks[0] ? oah`fix ${tasks[0].name} "what the gate reports"` : "Correct it, and push again.",
     );
   }
   const own = tasks[0]?.paperwork.value?.gates ?? [];
@@ -184,8 +187,10 @@ export function policyLines(subject: CommitSubject, demands: Demands, known: Kno
     if (state === "unknown") {
       return [skipped(checks[demand], `${message} The pull request's own check saw to that.`)];
     }
-    const record = demand === "flows" ? "oah evidence record\n" : "";
-    const next = demand === "docs" ? `Update ${missing[0]}, and push again.` : record + howToProve(subject);
+    const record = demand === "flows" && oah`evidence record`;
+    const next = demand === "docs"
+      ? `Update ${missing[0]}, and push again.`
+      : advise(record, howToProve(subject));
     return [failed(checks[demand], { code, message, next })];
   });
 }

@@ -1,4 +1,5 @@
 // Finds the commits that `oah ci check` judges, in a checkout that may lack them.
+import { oah } from "../../platform/advice.ts";
 import { checked, refuse } from "../../platform/errors.ts";
 import { stat } from "../../platform/files.ts";
 import { fetchTarget, QUIET_FETCH, type Target, targetRef } from "../../platform/remote.ts";
@@ -43,7 +44,7 @@ export async function findRange(
     await git.commitOf(name) ??
       (isObjectId(name)
         ? name
-        : refuse("OAH_BASE_INVALID", `${name} names no commit.`, { next: "oah ci check --help" }))
+        : refuse("OAH_BASE_INVALID", `${name} names no commit.`, { next: oah`ci check --help` }))
   ));
   const here = await wholeRange(session, names);
   if (here) return here;

@@ -1,4 +1,5 @@
 import { labelled } from "../../loop/screen.ts";
+import { Advice, advise } from "../../platform/advice.ts";
 import type { Result } from "../../platform/result.ts";
 import { capped, count, shortSha } from "../../platform/text.ts";
 import { followUps } from "../../task/review_state.ts";
@@ -27,7 +28,8 @@ export function overview({ subject, demands }: CommitVerdict): [label: string, l
 export function verdictResult(verdict: CommitVerdict): Result {
   const { subject: { base, fork, head, receipt, tasks, ignored }, demands, gates, lines } = verdict;
   const warnings = lines.flatMap((line) => line.warnings?.map(({ text }) => text) ?? []);
-  const remedies = new Set(lines.flatMap(({ blocker }) => blocker?.next?.split("\n") ?? []));
+  const remedies = advise(...lines.map(({ blocker }) => blocker?.next))?.lines ?? [];
+  const distinct = [...new Map(remedies.map((line) => [JSON.stringify(line), line])).values()];
   const blocker = firstBlocker(verdict);
   const gateLines = gates.map((line) =>
     `${gateState(line).padEnd(9)}  ${line.name}: ${line.gate.title}${line.remark && ` (${line.remark})`}`
@@ -56,6 +58,6 @@ export function verdictResult(verdict: CommitVerdict): Result {
       ignored_receipts: ignored,
       warnings,
     },
-    refusal: blocker && { ...blocker, next: [...remedies].join("\n") || undefined },
+    refusal: blocker && { ...blocker, next: distinct.length > 0 ? new Advice(distinct) : undefined },
   };
 }

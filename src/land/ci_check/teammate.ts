@@ -4,6 +4,7 @@ import { type Ci, type CiQuestion, readCi, unreadCi } from "../../github/ci.ts";
 import { exceptionFor } from "../../github/ci_verdict.ts";
 import { findGitHubRepository } from "../../github/client.ts";
 import { findPublished, type Published } from "../../github/published.ts";
+import { advise, oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
 import { packetFile } from "../../platform/paths.ts";
 import { targetName } from "../../platform/remote.ts";
@@ -67,7 +68,7 @@ export async function checkTeammatesTask(
     reason,
   });
   const exception = reason ? exceptionFor(ci, reason) : null;
-  const takeOver = `oah resume ${name}  # takes the task over, so that it can land from here`;
+  const takeOver = oah`resume ${name}`.noting("takes the task over, so that it can land from here");
   const forward = range.fork === tip
     ? passed("fast-forward", `${targetName(target)} is still at ${shortSha(tip)}`)
     : failed(
@@ -77,18 +78,18 @@ export async function checkTeammatesTask(
         message: `${targetName(target)} is now at ${shortSha(tip)}; the proof was made on ${
           shortSha(range.fork)
         }.`,
-        next: `${takeOver}\noah sync ${name}`,
+        next: advise(takeOver, oah`sync ${name}`),
       },
     );
   const { blocker, ...line } = ciLine({ ci, open: null }, exception, name);
   const flag = exceptionFlag(ci);
-  const next = [
+  const check = oah`land ${name} --check`;
+  const mayPass = !flag || ci.state !== "unverified" || Boolean(ci.steps?.length);
+  const next = advise(
     ...ci.steps ?? [],
-    ...flag && ci.state === "unverified" && !ci.steps?.length
-      ? []
-      : [`oah land ${name} --check  # once CI has passed`],
-    ...flag ? [`oah land ${name} --check ${flag}`] : [],
-  ].join("\n");
+    mayPass && check.noting("once CI has passed"),
+    flag && check.with(...flag),
+  );
   const last: Line = { ...line, blocker: blocker && { ...blocker, next } };
   const result = verdictResult({ ...verdict, lines: [...verdict.lines, forward, last] });
   const data = {

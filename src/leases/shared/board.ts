@@ -1,4 +1,5 @@
 // The board is the list of claims that all clones share. These are its rules; `ref.ts` keeps it on the remote.
+import { oah } from "../../platform/advice.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { capped, duration } from "../../platform/text.ts";
 import { overlap, showPath } from "../../task/scope.ts";
@@ -70,7 +71,8 @@ export function conflictWith(rival: Seen | undefined, now: number): Refusal | nu
   return rival === undefined ? null : {
     code: "OAH_LEASE_CONFLICT",
     message: `${describeClaim(rival, now)}.`,
-    next: `Run this again once ${rival.name} has finished. ` +
-      `To end its claim now: oah release ${rival.name} --teammate`,
+    next: oah`release ${rival.name} --teammate`.after(
+      `Run this again once ${rival.name} has finished. To end its claim now:`,
+    ),
   };
 }

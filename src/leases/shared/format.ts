@@ -1,5 +1,6 @@
 // The board as text. Anyone who can push may have written it, so it is data and nothing in it is trusted.
 import * as v from "valibot";
+import { oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
 import { encode } from "../../platform/text.ts";
 import { BOARD_REF, type Claim } from "./board.ts";
@@ -62,7 +63,7 @@ export function parseBoard(text: string, remote: string): Claim[] {
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output.claims;
   if (typeof value?.version === "number" && value.version > VERSION) {
-    refuse("OAH_LEASES_UNREADABLE", `A newer oah wrote ${BOARD_REF} on ${remote}.`, { next: "oah update" });
+    refuse("OAH_LEASES_UNREADABLE", `A newer oah wrote ${BOARD_REF} on ${remote}.`, { next: oah`update` });
   }
   const isOverfull = Array.isArray(value?.claims) && value.claims.length > MAX_CLAIMS;
   refuseUnreadable(remote, isOverfull ? `has more than ${MAX_CLAIMS} leases` : "is not a list of leases");

@@ -8,6 +8,7 @@ import type { Assessment } from "../../land/assess.ts";
 import { checkLines, landedEarlier } from "../../land/result.ts";
 import { refuseIfEnded } from "../../loop/facts.ts";
 import type { Answer } from "../../loop/stop.ts";
+import { advise } from "../../platform/advice.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { checkText } from "../../platform/files.ts";
 import type { Result } from "../../platform/result.ts";
@@ -20,14 +21,9 @@ const IN_BACKGROUND = { background: true };
 /** Clients allow a call a minute. */
 const CI_WAIT_SECONDS = 30;
 
-function thenWait(result: Result): Result {
-  const { task } = result.data as { task?: string } ?? {};
-  return result.success?.code === "OAH_BACKGROUND" ? { ...result, next: `oah wait ${task}` } : result;
-}
-
 export const run: ToolHandler<RunRequest> = async (call, { request, ...flags }) => {
   checkText(request, "request");
-  return thenWait(await runRequest(call.user, call, request, { ...flags, ...IN_BACKGROUND }));
+  return await runRequest(call.user, call, request, { ...flags, ...IN_BACKGROUND });
 };
 
 function refusalOf(task: Task, now: Assessment): Refusal {
@@ -37,7 +33,7 @@ function refusalOf(task: Task, now: Assessment): Refusal {
     ? "Ask"
     : `${isSettled ? "Once that is done" : "If CI has yet to start"}, answer land again. Otherwise ask`;
   const ask = `${wait} the user why this may land without CI, and answer land with that as text.`;
-  return { ...now.blocker!, next: [...steps, ask].join("\n") };
+  return { ...now.blocker!, next: advise(...steps, ask) };
 }
 
 async function land({ user }: Call, task: Task, why = ""): Promise<Result> {
@@ -59,7 +55,7 @@ export const answer: ToolHandler<Answer & { task?: string }> = async (call, { ta
   }
   refuseIfEnded(task);
   if (choice === "cancel") return await cancelResult(task);
-  if (choice === "sync") return thenWait(await syncTask(user, task, IN_BACKGROUND));
-  if (choice === "resume") return thenWait(await resumeTask(user, task, IN_BACKGROUND));
-  return thenWait(await answerTask(user, task, given, IN_BACKGROUND));
+  if (choice === "sync") return await syncTask(user, task, IN_BACKGROUND);
+  if (choice === "resume") return await resumeTask(user, task, IN_BACKGROUND);
+  return await answerTask(user, task, given, IN_BACKGROUND);
 };

@@ -4,6 +4,7 @@ import type { Facts } from "../../loop/facts.ts";
 import { type Due, freeStep, paidStep, type Step } from "../../loop/step.ts";
 import { retry, type Stop } from "../../loop/stop.ts";
 import { afterFailure } from "../../loop/stuck.ts";
+import { advise, oah } from "../../platform/advice.ts";
 import { lastLines } from "../../platform/text.ts";
 import type { Approach } from "../../task/events.ts";
 import type { Browser } from "./facts.ts";
@@ -56,7 +57,7 @@ export function untilFlowsPass(facts: Facts): Due {
       message: "The browser tests could not run. That says nothing about the work, so nothing was corrected.",
       details: [`$ ${command}`, ...lacks, ...lastLines(last.output, 10).map((line) => `    | ${line}`)],
       choices: [retry()],
-      next: `Or with another command: oah evidence record --task ${state.name} -- COMMAND`,
+      next: oah`evidence record --task ${state.name} -- COMMAND`.after("Or with another command:"),
     };
   }
   const gate = asGate(browser);
@@ -79,8 +80,11 @@ export function flowsRule({ browser, state }: Facts): Stop | null {
     message: "The policy asks for browser evidence, and no [evidence] command is configured to get it.",
     details: browser.lacks,
     choices: [],
-    next:
-      `oah evidence record --task ${state.name} -- COMMAND  # such as: npx playwright test --reporter=json\n` +
-      `oah resume ${state.name}`,
+    next: advise(
+      oah`evidence record --task ${state.name} -- COMMAND`.noting(
+        "such as: npx playwright test --reporter=json",
+      ),
+      oah`resume ${state.name}`,
+    ),
   };
 }

@@ -1,6 +1,7 @@
 // Makes a `BrowserRun`: by running the tests, or from a report that was made earlier.
 import { dirname } from "pathe";
 import { builtinRunner } from "../../gates/runner.ts";
+import { oah } from "../../platform/advice.ts";
 import type { Env } from "../../platform/context.ts";
 import { checked, refuse } from "../../platform/errors.ts";
 import { exists, scratchFolder, stat } from "../../platform/files.ts";
@@ -125,7 +126,7 @@ export async function readEarlierRun(subject: Subject, file: string): Promise<Br
       : "";
     refuse("OAH_EVIDENCE_STALE", `${file} is of a run that began before these files changed:`, {
       details: capped(newer),
-      next: `${hint}Have oah run the tests: oah evidence record -- COMMAND`,
+      next: oah`evidence record -- COMMAND`.after(`${hint}Have oah run the tests:`),
     });
   }
   const result = await resultOf(subject, report, dirname(file));

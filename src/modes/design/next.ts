@@ -3,6 +3,7 @@ import type { Facts } from "../../loop/facts.ts";
 import { labelled } from "../../loop/screen.ts";
 import { type Due, freeStep } from "../../loop/step.ts";
 import { acceptPlan, type Answer, type Choice, DISCARD, type Stop } from "../../loop/stop.ts";
+import { oah } from "../../platform/advice.ts";
 import { type Refusal, refuse } from "../../platform/errors.ts";
 import { packetFile } from "../../platform/paths.ts";
 import { masker } from "../../platform/secrets.ts";
@@ -32,7 +33,7 @@ export const MAX_ANSWER = 8000;
 function wordsOf(task: Task, text: string): string {
   if (text.length > MAX_ANSWER) {
     refuse("OAH_USAGE", `An answer has at most ${MAX_ANSWER} characters, and this has ${text.length}.`, {
-      next: `oah answer ${task.name} say "a shorter answer"`,
+      next: oah`answer ${task.name} say "a shorter answer"`,
     });
   }
   return storable(masker(task.session.env)(text).replace(/\r\n?/g, "\n")).normalize("NFC").trim();
@@ -43,7 +44,7 @@ function wordless(name: string, does: string, event: DesignEvent): Choice {
   const effect: Choice["effect"] = (task, { text }) => {
     if (wordsOf(task, text)) {
       refuse("OAH_USAGE", `"${name}" takes no words, so yours would be lost.`, {
-        next: `oah answer ${task.name} say "your answer"`,
+        next: oah`answer ${task.name} say "your answer"`,
       });
     }
     task.record(event);
@@ -214,6 +215,6 @@ export function unfinishedDesign({ state }: Facts): Refusal | null {
   return !state.design || state.draft ? null : {
     code: "OAH_INTENT_AMBIGUOUS",
     message: `The design conversation of ${state.name} is not over.`,
-    next: `oah resume ${state.name}`,
+    next: oah`resume ${state.name}`,
   };
 }

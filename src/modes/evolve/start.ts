@@ -1,3 +1,4 @@
+import { oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { TaskState } from "../../task/state.ts";
@@ -6,7 +7,7 @@ import type { EvolutionState } from "./state.ts";
 
 const GENERATIONS = { usual: 5, most: 30 };
 
-const usage = (why: string): never => refuse("OAH_USAGE", why, { next: 'oah run "what you want" --evolve' });
+const usage = (why: string): never => refuse("OAH_USAGE", why, { next: oah`run "what you want" --evolve` });
 
 /** The event that makes a run evolve, or none. What the flags leave unsaid stays as in `present`. */
 export function evolvingFrom(
@@ -43,7 +44,7 @@ export function evolvingFor(
   );
   if (events.length > 0 && evolution?.ended) {
     refuse("OAH_USAGE", `The evolution of ${name} has ended.`, {
-      next: `oah fix ${name} "what should change"`,
+      next: oah`fix ${name} "what should change"`,
     });
   }
   return events;

@@ -4,6 +4,7 @@ import type { Facts } from "../../loop/facts.ts";
 import { mayReplan } from "../../loop/rules.ts";
 import { type Due, freeStep, paidStep } from "../../loop/step.ts";
 import { amend, askForFix, type Choice, DISCARD, recording, retry, type Stop } from "../../loop/stop.ts";
+import { oah } from "../../platform/advice.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { ledgerFile, STANDING_FILE } from "../../platform/paths.ts";
 import { capped, lastLines } from "../../platform/text.ts";
@@ -92,7 +93,7 @@ export function untilStanding(facts: Facts): Due {
     message: `${ledgerFile(name)} needs a gate ${GAP_GATE} with a command that shows the regression.`,
     gate: GAP_GATE,
     choices: gate ? [amend(gapGate(facts)!), DISCARD] : [DISCARD],
-    next: `Or edit that file, then: oah resume ${name}`,
+    next: oah`resume ${name}`.after("Or edit that file, then:"),
   };
 }
 
@@ -153,7 +154,7 @@ export function gapRule(facts: Facts): Refusal | null {
     message: isProven
       ? `${GAP_GATE} is not in ${STANDING_FILE} yet.`
       : `${GAP_GATE} has not been seen to fail without this fix.`,
-    next: `oah resume ${name}`,
+    next: oah`resume ${name}`,
   };
 }
 

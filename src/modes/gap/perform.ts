@@ -2,6 +2,7 @@ import improveTemplate from "../../../templates/briefs/gap-sharpen.md" with { ty
 import { parseLedger, withAttributes } from "../../gates/ledger.ts";
 import type { Facts } from "../../loop/facts.ts";
 import { doJob } from "../../loop/jobs.ts";
+import { oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
 import { ANY_LINE_ENDS } from "../../platform/git.ts";
 import { ledgerFile, STANDING_FILE } from "../../platform/paths.ts";
@@ -85,7 +86,7 @@ export function nameFix(task: Task, written: string): void {
   if (!tests.includes(path)) {
     refuse("OAH_USAGE", `${written} is none of the files that were taken for tests.`, {
       details: capped(tests),
-      next: `oah answer ${task.name} widen PATH`,
+      next: oah`answer ${task.name} widen PATH`,
     });
   }
   task.record({ type: "gap-fix-named", paths: [path] });

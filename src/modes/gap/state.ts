@@ -1,3 +1,4 @@
+import { oah } from "../../platform/advice.ts";
 import type { Recorded } from "../../platform/store.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { TaskState } from "../../task/state.ts";
@@ -66,7 +67,7 @@ export function updateGap(state: TaskState, event: Recorded<TaskEvent>): void {
     };
     const message = `${GAP_GATE} is the check that closes this gap, so it cannot be waived.`;
     state.adjustments.unwaivable = {
-      [GAP_GATE]: { code: "OAH_GAP_UNPROVEN", message, next: `oah resume ${state.name}` },
+      [GAP_GATE]: { code: "OAH_GAP_UNPROVEN", message, next: oah`resume ${state.name}` },
     };
   }
   const { gap } = state;

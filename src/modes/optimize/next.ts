@@ -3,6 +3,7 @@ import * as rules from "../../loop/rules.ts";
 import { type Due, freeStep, isStop, paidStep, type Step } from "../../loop/step.ts";
 import { SET_UP } from "../../loop/steps.ts";
 import { amend, askForFix, DISCARD, recording, retry, type Stop, stopAt, waive } from "../../loop/stop.ts";
+import { oah } from "../../platform/advice.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { count } from "../../platform/text.ts";
 import { limitsOf, remaining } from "../../task/budget.ts";
@@ -108,7 +109,7 @@ export function whileExperimenting(facts: Facts): Due {
       code: "OAH_OPTIMIZE_NO_GAIN",
       message: `Nothing was kept of ${count(attempts.length, "attempt")}; ${ended}.`,
       details: attempts.map(describeAttempt).slice(-10),
-      next: `oah report ${name}`,
+      next: oah`report ${name}`,
     },
     {
       name: "more",
@@ -147,9 +148,9 @@ export function measureRule(facts: Facts): Refusal | null {
   const { name, experiments } = facts.state;
   const next = untilMeasured(facts);
   if (!next) return null;
-  return isStop(next) ? { ...next, next: `oah resume ${name}` } : {
+  return isStop(next) ? { ...next, next: oah`resume ${name}` } : {
     code: "OAH_OPTIMIZE_UNMEASURED",
     message: "These files have not been measured against the base.",
-    next: `oah resume ${name}${experiments!.ended ? "" : " --tries 1"}`,
+    next: oah`resume ${name} ${!experiments!.ended && ["--tries", "1"]}`,
   };
 }

@@ -1,4 +1,5 @@
 import type { Facts } from "../../loop/facts.ts";
+import { advise, oah } from "../../platform/advice.ts";
 import { checked, insist } from "../../platform/errors.ts";
 import { isPaperwork } from "../../platform/paths.ts";
 import { coveredBy } from "../../task/scope.ts";
@@ -12,9 +13,12 @@ import { describeChange, resultSubject, showValue } from "./view.ts";
 /** It comes before the first paid call, so a command that cannot be measured costs nothing. */
 export async function measureBase(task: Task, { snapshot, state }: Facts): Promise<void> {
   const { value, problem } = await checked(() => measureAlone(task, snapshot));
-  const next =
-    `It ran in ${state.worktree}, which holds only committed files. Once it works there: oah resume ${task.name}\n` +
-    `oah release ${task.name} --abandon  # to start over with another command`;
+  const next = advise(
+    oah`resume ${task.name}`.after(
+      `It ran in ${state.worktree}, which holds only committed files. Once it works there:`,
+    ),
+    oah`release ${task.name} --abandon`.noting("to start over with another command"),
+  );
   insist(problem?.code === "OAH_OPTIMIZE_UNMEASURABLE" ? { ...problem, next } : problem);
   const instrument = instrumentOf(state.worktree, state.experiments!.aim.command);
   task.record({ type: "base-measured", ...value!, instrument });

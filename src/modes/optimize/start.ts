@@ -1,4 +1,5 @@
 import { resolve } from "pathe";
+import { oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { parseScope } from "../../task/scope.ts";
@@ -12,7 +13,7 @@ const USUAL_TRIES = 20;
 
 export function aimFrom(flags: OptimizeFlags & { here?: boolean }, cwd: string): Aim {
   const { optimize, minimize, maximize, repeats = REPEATS.usual, tries = USUAL_TRIES } = flags;
-  const next = 'oah run --optimize "COMMAND" --minimize';
+  const next = oah`run --optimize "COMMAND" --minimize`;
   if (optimize === undefined) {
     const stray = (["minimize", "maximize", "direction", "protect", "repeats", "tries"] as const)
       .find((name) => flags[name] !== undefined);

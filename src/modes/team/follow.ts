@@ -1,4 +1,5 @@
 // A step's live log, for a person to look at. The logs on disk are masked already.
+import { oah } from "../../platform/advice.ts";
 import { sleep } from "../../platform/context.ts";
 import { refuse } from "../../platform/errors.ts";
 import { listFolder, stat } from "../../platform/files.ts";
@@ -66,7 +67,7 @@ export async function followStep(task: Task, id: string, show: (lines: string[])
   const step = steps.find((each) => each.id.toLowerCase() === id.toLowerCase()) ??
     refuse("OAH_USAGE", `${task.name} has no step ${id}.`, {
       details: steps.length > 0 ? [`Its steps: ${capped(steps.map(({ id }) => id), 20).join(", ")}`] : [],
-      next: `oah status ${task.name}`,
+      next: oah`status ${task.name}`,
     });
   const folder = task.laneFolder(laneOf(step));
   const fresh = tailer();

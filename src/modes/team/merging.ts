@@ -1,4 +1,5 @@
 // A step whose paths have changed under it is merged in its own worktree, so that a conflict holds up no other step.
+import { oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
 import { updateSubmodules } from "../../platform/submodules.ts";
 import { among, capped, lastLines } from "../../platform/text.ts";
@@ -41,7 +42,7 @@ export async function mergeStep(lane: Lane, { id, merge }: StepState): Promise<v
   if (!result.ok && paths.length === 0) {
     refuse("OAH_GIT_FAILED", `Step ${id} could not be merged in ${lane.state.worktree}.`, {
       details: lastLines(result.stderr, 8),
-      next: `Correct the cause, then: oah resume ${lane.name}`,
+      next: oah`resume ${lane.name}`.after("Correct the cause, then:"),
     });
   }
   parent.record(

@@ -4,6 +4,7 @@ import { callRefusal } from "../../engines/call_refusal.ts";
 import { runWorker } from "../../engines/worker.ts";
 import type { Facts } from "../../loop/facts.ts";
 import { persevere } from "../../loop/lanes.ts";
+import { oah } from "../../platform/advice.ts";
 import { checked, insist, refuse } from "../../platform/errors.ts";
 import { exists, lstat } from "../../platform/files.ts";
 import { maskedEnd } from "../../platform/secrets.ts";
@@ -57,7 +58,7 @@ export async function openStep({ task, joiner, width }: Crew, step: StepState): 
   }
   if (step.start === null && lstat(worktree)) {
     refuse("OAH_TASK_EXISTS", `${worktree} is there already, and is not this task's.`, {
-      next: `Move it away, then: oah resume ${task.name}`,
+      next: oah`resume ${task.name}`.after("Move it away, then:"),
     });
   }
   if (step.start === null || isLost) {

@@ -1,3 +1,4 @@
+import { oah } from "../../platform/advice.ts";
 import { readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { exists, readText } from "../../platform/files.ts";
@@ -35,7 +36,7 @@ function systemsIn(words: string[]): System[] {
   const named = words.flatMap((word) => word.toLowerCase().split(/[\s,]+/)).filter(Boolean);
   const systems = Object.keys(RUNNERS) as System[];
   if (named.length === 0 || named.some((name) => !Object.hasOwn(RUNNERS, name))) {
-    refuse("OAH_USAGE", `--os takes ${systems.join(", ")}.`, { next: "oah ci init --os linux,windows" });
+    refuse("OAH_USAGE", `--os takes ${systems.join(", ")}.`, { next: oah`ci init --os linux,windows` });
   }
   return systems.filter((system) => named.includes(system));
 }

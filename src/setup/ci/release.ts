@@ -1,8 +1,11 @@
+import { oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
 import { REPOSITORY_URL, VERSION } from "../../platform/version.ts";
 
 const MAX_URL = 1000;
-const NEXT = { next: "oah ci init --release-url URL  # the folder that holds the release's SHA256SUMS" };
+const NEXT = {
+  next: oah`ci init --release-url URL`.noting("the folder that holds the release's SHA256SUMS"),
+};
 
 const folderIn = (repository: string) => `${repository}/releases/download/v${VERSION}`;
 
