@@ -1,7 +1,8 @@
 // The hooks' table of what only the user may do. A hook cannot afford to load the commands that declare it.
 import type { RouteMap } from "@stricli/core";
-import { routes } from "../src/cli/routes.ts";
-import { type Declared, type Parsing, SPECS } from "../src/cli/spec.ts";
+import { routes } from "../src/cli/routes/index.ts";
+import { type Declared, SPECS } from "../src/cli/routes/spec.ts";
+import type { Parsing } from "../src/cli/terminal/result.ts";
 import type { UsersOnly } from "../src/guard/users_only.ts";
 
 function ruleFor({ usersOnly, unless, usersOnlyArgs, flags }: Declared): UsersOnly {

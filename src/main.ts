@@ -5,9 +5,9 @@ async function quickly(args: string[]): Promise<number | null> {
   if ((line === "hook" || line === "hook worker") && !Deno.stdin.isTerminal()) {
     return (await import("./cli/hook.ts")).runHook(args.length > 1);
   }
-  if (args[0] === "read") return (await import("./cli/commands/quick_read.ts")).quickly(args);
-  if (args[0] === "edit") return (await import("./cli/commands/quick_edit.ts")).quickly(args);
-  return args[0] === "status" ? (await import("./cli/commands/quick_status.ts")).quickly(args) : null;
+  if (args[0] === "read") return (await import("./cli/quick_read.ts")).quickly(args);
+  if (args[0] === "edit") return (await import("./cli/quick_edit.ts")).quickly(args);
+  return args[0] === "status" ? (await import("./cli/quick_status.ts")).quickly(args) : null;
 }
 
 Deno.exit(await quickly(Deno.args) ?? await (await import("./cli/app.ts")).runCli(Deno.args));

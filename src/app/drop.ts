@@ -1,17 +1,19 @@
 // Dropping a task asks nothing of its worktree, config or remote: whatever is wrong with those may be the reason.
 import { shareEndings } from "../leases/holding.ts";
+import { isLive, notHolder } from "../leases/lease.ts";
 import { abandon, ifPossible } from "../loop/abandon.ts";
 import { letGo, lockTask, refuseWorker } from "../loop/control.ts";
 import { refuseIfEnded } from "../loop/facts.ts";
 import { clearOrphans, closeLooseEnds, settleLanding } from "../loop/recovery.ts";
 import { oah } from "../platform/advice.ts";
-import { refuse } from "../platform/errors.ts";
+import { insist, refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
 import type { Result } from "../platform/result.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import type { Task } from "../task/task.ts";
 import { isRebasing } from "../worktree/pending.ts";
 import { cancel } from "./cancel.ts";
+import { isOnlyLease, releaseLease } from "./leases.ts";
 
 /** Where the work of an abandoned task is. */
 async function whatStays({ session, state: { own, worktree, branch, lanes } }: Task): Promise<string[]> {
@@ -53,4 +55,22 @@ export async function dropTask(task: Task, reason?: string): Promise<Result> {
     data: { task: task.name, state: "abandoned" },
     lines: [[`${task.name} is abandoned.`, ...await whatStays(task)].join(" ")],
   };
+}
+
+/** `oah release`: gives up the lease, or with `abandon` the whole task. */
+export async function releaseTask(
+  task: Task,
+  flags: { agent?: string; reason?: string; force?: boolean; abandon?: boolean },
+): Promise<Result> {
+  if (flags.abandon && !(task.state.lease && isOnlyLease(task))) {
+    const { state, session } = task;
+    // Another agent's work is not dropped by mistake.
+    if (!flags.force && isLive(state.lease, Date.now())) {
+      const problem = notHolder(state, session.root, flags.agent);
+      insist(problem && { ...problem, next: oah`release ${task.name} --abandon --force` });
+    }
+    return await dropTask(task, flags.reason);
+  }
+  await releaseLease(task, flags);
+  return { data: { task: task.name }, lines: [`Released the lease of ${task.name}.`] };
 }

@@ -1,9 +1,26 @@
 import { buildApplication, run } from "@stricli/core";
 import { REPOSITORY_URL, VERSION } from "../platform/version.ts";
-import { withMarkedValues } from "./flag_values.ts";
-import { routes } from "./routes.ts";
-import type { Parsing } from "./spec.ts";
-import { write } from "./write.ts";
+import { routes } from "./routes/index.ts";
+import type { Parsing } from "./terminal/result.ts";
+import { write } from "./terminal/write.ts";
+
+// stricli takes `--flag=value` for a positional argument if the value is empty or holds a line break.
+// Such a value passes through it as a mark, made with the one character that no argument can hold.
+const UNSEEN = /^(--[a-z][\w.-]+=|-[a-z]=)(|.*[\n\r\u2028\u2029][^]*)$/i;
+
+export function withMarkedValues(given: string[]): { args: string[]; restored<T>(parsed: T): T } {
+  const values: string[] = [];
+  const args = given.map((arg) =>
+    arg.replace(UNSEEN, (_, flag, value) => `${flag}\0${values.push(value) - 1}\0`)
+  );
+  const restored = (parsed: unknown): unknown => {
+    if (typeof parsed === "string") return parsed.replace(/\0(\d+)\0/g, (_, index) => values[index]!);
+    if (Array.isArray(parsed)) return parsed.map(restored);
+    if (typeof parsed !== "object" || parsed === null) return parsed;
+    return Object.fromEntries(Object.entries(parsed).map(([name, value]) => [name, restored(value)]));
+  };
+  return { args, restored: restored as <T>(parsed: T) => T };
+}
 
 export const app = buildApplication(routes, {
   name: "oah",
@@ -20,7 +37,7 @@ const withShortUsage = (help: string): string =>
 export async function runCli(args: string[]): Promise<number> {
   if (args[0] === "__complete") {
     const [{ execute }, { complete }] = await Promise.all([
-      import("./execute.ts"),
+      import("./terminal/execute.ts"),
       import("./commands/completions.ts"),
     ]);
     return await execute(false, (terminal) => complete(terminal, app, args[1] ?? ""));
@@ -46,7 +63,7 @@ export async function runCli(args: string[]): Promise<number> {
     );
     return 0;
   }
-  const [{ execute, usage }, handler] = await Promise.all([import("./execute.ts"), choice?.[0]()]);
+  const [{ execute, usage }, handler] = await Promise.all([import("./terminal/execute.ts"), choice?.[0]()]);
   const offline = choice !== null && "offline" in choice[1] && choice[1].offline === true;
   return await execute(
     json,

@@ -1,7 +1,8 @@
+import template from "../../templates/briefs/conventions.md" with { type: "text" };
 import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" };
 import { BUILT_IN_ENGINES } from "../platform/config.ts";
-import { insist } from "../platform/errors.ts";
-import { makeFolder, remove, writeText } from "../platform/files.ts";
+import { checked, insist } from "../platform/errors.ts";
+import { makeFolder, readText, remove, writeText } from "../platform/files.ts";
 import { maskedEnd } from "../platform/secrets.ts";
 import { duration, fill, oneLine } from "../platform/text.ts";
 import type { Asked } from "../routing/judge.ts";
@@ -14,11 +15,26 @@ import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { holds, probeBarriers } from "./barrier.ts";
-import { conventionsSection } from "./conventions.ts";
 import { configFor, engineFor } from "./engine.ts";
 import { launchEngine, type LaunchRequest } from "./launch.ts";
 import { Letters, outboxIn } from "./letters.ts";
 import { recall } from "./memory.ts";
+
+/** Only Claude Code reads these by itself. */
+const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md"];
+
+/** The part of a brief that points another engine at them. A file that only imports AGENTS.md says nothing. */
+export async function conventionsSection(engine: string, worktree: string): Promise<string> {
+  if (engine === "claude") return "";
+  const files: string[] = [];
+  for (const file of CLAUDE_FILES) {
+    const { value, problem } = await checked(() => readText(`${worktree}/${file}`));
+    if (problem || value?.split("\n").some((line) => !/^(<!--.*|@(\.\/)?AGENTS\.md|)$/.test(line.trim()))) {
+      files.push(`\`${file}\``);
+    }
+  }
+  return files.length > 0 ? fill(template, { files: files.join(" and ") }) : "";
+}
 
 const KEPT_REPLY = 2000;
 

@@ -6,22 +6,48 @@ import { limitLeft } from "../github/client.ts";
 import { takeObjections } from "../github/feedback/feedback.ts";
 import { addressedKeys, requiredChecks } from "../github/feedback/resolving.ts";
 import { remoteBranchOf } from "../github/pulls.ts";
+import { probeWorkflowRight, WORKFLOWS } from "../github/workflow_right.ts";
 import { publishPull } from "../land/pull_request.ts";
 import type { KeyClaim } from "../leases/shared/keys.ts";
 import { withControl } from "../loop/control.ts";
+import { type Position, runTask } from "../loop/run.ts";
 import { sleep } from "../platform/context.ts";
 import { checked, insist, refuse } from "../platform/errors.ts";
 import { duration, fill, shortSha } from "../platform/text.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { findingsById } from "../task/review_state.ts";
+import { covers } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { post, readIssue, whyIgnored } from "./issues.ts";
 import { pullOf, type Shift, type View } from "./look.ts";
 import { type Outcome, unreported } from "./next_move.ts";
-import { runIfPushable } from "./pushable.ts";
 import { cleanerFor, fenced, type Problem } from "./questions.ts";
 import { collaborators, passOnReplies, subjectAt } from "./replies.ts";
 import { taskFor } from "./tasks.ts";
+
+// Finding out between the plan and the build whether GitHub would take the change.
+
+/** Whether the plan names a workflow: in its scope, or in its words where the scope is wider. */
+function plansWorkflows({ facts }: Position): boolean {
+  const { accepted, ledger } = facts.state;
+  const scope = facts.snapshot && facts.packet.value?.scope || [];
+  return scope.some((path) => covers([WORKFLOWS], path)) ||
+    (covers(scope, WORKFLOWS) && `${accepted?.packet} ${ledger?.text}`.includes(WORKFLOWS));
+}
+
+/** No builder is paid for a change that could not be pushed, since a runner's work ends with the runner. */
+export async function runIfPushable(task: Task): Promise<Position> {
+  if (!task.state.started && !task.state.pushed) {
+    const planned = await runTask(task, { noWait: true, untilAgreed: true });
+    if (planned.next.kind === "stop") return planned;
+    if (plansWorkflows(planned)) {
+      const { session, state: { target }, settings: { preflight } } = task;
+      const branch = `${remoteBranchOf(task)}-probe`;
+      insist(await probeWorkflowRight(session.git, target.remote!, branch, preflight.fetch_timeout * 1000));
+    }
+  }
+  return await runTask(task, { noWait: true });
+}
 
 /** GitHub counts requests by the hour. */
 const LONGEST_LIMIT_MS = 61 * 60_000;

@@ -3,8 +3,8 @@ import instructions from "../../templates/agents/server.md" with { type: "text" 
 import type { Context } from "../platform/context.ts";
 import { OahError } from "../platform/errors.ts";
 import { VERSION } from "../platform/version.ts";
-import { type Client, SANDBOX_STATE, traitsOf } from "./client.ts";
-import { listing, selectTools } from "./groups.ts";
+import { type Client, SANDBOX_STATE, traitsOf } from "./calls/client.ts";
+import { listing, selectTools } from "./groups/index.ts";
 import { type Pipes, PipeTransport } from "./stdio.ts";
 
 /** A person may be away for a night. The SDK's own limit is a minute. */
@@ -56,7 +56,7 @@ export async function serve(context: Context, pipes: Pipes, groups?: string[]): 
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `No tool is named ${params.name}.`);
     const signal = interruptOn(mcpReq.signal);
     const client = { ...clientOf(server), sandbox: params._meta?.[SANDBOX_STATE] };
-    const reply = import("./call.ts").then(({ callTool }) =>
+    const reply = import("./calls/call.ts").then(({ callTool }) =>
       callTool(tool, { ...context, signal }, client, params.arguments)
     );
     underWay.add(reply);

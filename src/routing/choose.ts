@@ -1,11 +1,36 @@
-import { type Config, type EngineSettings, type Tier } from "../platform/config.ts";
+import { type Config, EFFORTS, type EngineSettings, type Tier } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { unique } from "../platform/text.ts";
 import { type Choice, nameOf } from "../task/route.ts";
-import { effortFor, isTooLittle } from "./effort.ts";
 import { answersTo, isBelow, type Ladder, markOf, newestOfEach, type Rated } from "./ladder.ts";
 import { highest, shifted } from "./tiers.ts";
+
+/** For a model whose levels are not listed. Every model that either CLI lists takes these. */
+const USUAL_LEVELS = ["low", "medium", "high", "xhigh"];
+/** Some models end at `xhigh`, and that is enough for any floor. */
+const LEAST: Record<Tier, string> = { low: "none", medium: "medium", high: "high", max: "xhigh" };
+
+/** Levels that oah does not know, such as Codex's `ultra`, come after those that it does. */
+function rank(effort: string): number {
+  const index = (EFFORTS as readonly string[]).indexOf(effort);
+  return index < 0 ? EFFORTS.length : index;
+}
+
+export const isTooLittle = (effort: string | null, floor: Tier): boolean =>
+  effort !== null && rank(effort) < rank(LEAST[floor]);
+
+/** A pinned effort as it is; else the tier's own, or the nearest that the model and its cap allow. */
+export function effortFor(model: Rated | undefined, settings: EngineSettings, tier: Tier): string | null {
+  const levels = model?.efforts ?? USUAL_LEVELS;
+  const pinned = settings.tiers[tier].effort || settings.effort;
+  // Codex's further levels are other ways of working, such as delegating or going on for days, and not more thought.
+  if (pinned === "highest") return EFFORTS.findLast((effort) => levels.includes(effort)) ?? null;
+  if (pinned) return pinned;
+  const caps = Object.entries(settings.effort_caps).filter(([name]) => model && answersTo(model, name));
+  const most = Math.min(rank(tier), ...caps.map(([, cap]) => rank(cap)));
+  return levels.findLast((level) => rank(level) <= most) ?? levels[0] ?? null;
+}
 
 /** Scores are estimates, so a model this near to a mark is as good as one on it. Floors have no such slack. */
 const TOLERANCE = 0.02;

@@ -1,6 +1,7 @@
 import project from "../../deno.json" with { type: "json" };
 import { parseLedger } from "../gates/ledger.ts";
 import { pinnedUnlazy } from "../gates/unlazy.ts";
+import { lookAtBoard } from "../leases/shared/team_board.ts";
 import { type Config, parseConfig } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
 import { checked } from "../platform/errors.ts";
@@ -10,14 +11,36 @@ import { openSession, type Session } from "../platform/repository.ts";
 import { readRuleFile } from "../platform/site.ts";
 import { count, unique } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
-import { parsePolicy } from "../policy/policy.ts";
+import { parsePolicy, type Policy } from "../policy/policy.ts";
 import { planChanges } from "./changes.ts";
 import { companionFindings } from "./companions.ts";
 import { examine, type Finding, refusedAs } from "./finding.ts";
 import { type Option, OPTIONS, STEPS } from "./steps.ts";
-import { teamFindings } from "./team_findings.ts";
 import { engineFindings, toolFinding } from "./tool_findings.ts";
 import { workOnMachine } from "./work.ts";
+
+function evidenceFinding({ evidence: { command } }: Config, { mergePolicy }: Policy): Finding[] {
+  const flows = unique(Object.values(mergePolicy).flatMap(({ browserFlows }) => browserFlows)).join(", ");
+  if (!flows) return [];
+  const about = { name: "evidence", need: "recommended" } as const;
+  return [
+    command ? { ...about, ok: true, detail: `${flows}, by: ${command}` } : {
+      ...about,
+      ok: false,
+      detail: `the policy asks for ${flows}, and a run will stop to ask for that`,
+      fix: "Set [evidence] command in .oah/config.toml.",
+    },
+  ];
+}
+
+/** Shared leases and browser flows, where the project uses them. */
+export async function teamFindings(session: Session, config: Config, policy: Policy): Promise<Finding[]> {
+  const leases = async () => `shared, ${count((await lookAtBoard(session)).length, "claim")} on the remote`;
+  return [
+    ...config.leases.shared ? [await examine("leases", "required", leases)] : [],
+    ...evidenceFinding(config, policy),
+  ];
+}
 
 export interface Diagnosis {
   machine: Finding[];

@@ -6,7 +6,6 @@ import { updateAttempts } from "./attempts.ts";
 import { updateControl } from "./control_state.ts";
 import type { CallEnd, TaskEvent } from "./events.ts";
 import { updateRemedy } from "./feedback_state.ts";
-import { updateTakeover } from "./inherited.ts";
 import { updateLanes, withCall } from "./lanes.ts";
 import { modesInUse } from "./mode.ts";
 import { updatePull } from "./pull_state.ts";
@@ -14,6 +13,28 @@ import { updateRecord } from "./record_state.ts";
 import { isOutage, isUsers, updateSeries } from "./review_state.ts";
 import { noteRoute } from "./route.ts";
 import { initialState, type TaskState } from "./state.ts";
+
+export function updateTakeover(state: TaskState, event: Recorded<TaskEvent>): void {
+  if (event.type !== "inherited") return;
+  const { series } = state;
+  const { rounds, findings, open } = event;
+  series.rounds.push(...rounds);
+  series.findings.push(...findings.map((finding) => ({ ...finding, history: [] })));
+  series.open = unique([...series.open.filter((id) => rounds.length === 0 || isUsers(id)), ...open]);
+  if (rounds.length > 0) {
+    const undecided = rounds.at(-1)!.outcome === "needs-decision" && open.some((id) => !isUsers(id));
+    Object.assign(series, { undecided, decision: null, failures: [] });
+  }
+  state.record.remarks.push(...event.remarks);
+  state.inheritedFrom = event.from ?? "another clone";
+  state.waivers = { ...event.waivers, ...state.waivers };
+  state.onBase = { ...event.onBase, ...state.onBase };
+  if (event.spend.calls > state.spend.calls) state.spend = event.spend;
+  state.authors = unique([...state.authors, ...rounds.at(-1)?.authors ?? []]);
+  state.commits ||= 1;
+  state.started = true;
+  state.implemented ||= event.implemented;
+}
 
 function addAuthor(state: TaskState, author: string): void {
   state.uncommittedAuthors = [...state.uncommittedAuthors.filter((each) => each !== author), author];

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Pastes } from "../../src/cli/pastes.ts";
+import { Pastes } from "../../src/cli/terminal/pastes.ts";
 
 Deno.test("typed keys reach the prompt as they are, and pasted line breaks do not end the answer", () => {
   const pastes = new Pastes();

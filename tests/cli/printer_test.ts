@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { write } from "../../src/cli/terminal/write.ts";
 import { plain } from "../../src/platform/result.ts";
-import { write } from "../../src/cli/write.ts";
 import { forAll, textFrom } from "../support/unit.ts";
 
 Deno.test("ordinary text is printed as it is, colours are dropped, and other control codes are shown", () => {

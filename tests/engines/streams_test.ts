@@ -1,7 +1,7 @@
 // What keeps an engine's output, a long series and the live line within bounds.
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { fitLive, wrap } from "../../src/cli/printer.ts";
+import assert from "node:assert/strict";
+import { fitLive, wrap } from "../../src/cli/terminal/printer.ts";
 import { claude } from "../../src/engines/claude.ts";
 import { codex } from "../../src/engines/codex.ts";
 import { Transcript } from "../../src/engines/transcript.ts";
@@ -9,9 +9,9 @@ import { ByteTail } from "../../src/platform/byte_tail.ts";
 import { masker } from "../../src/platform/secrets.ts";
 import { reviewBrief } from "../../src/review/brief.ts";
 import { judge } from "../../src/review/verdict.ts";
+import { Story } from "../support/story.ts";
 import { forAll, scratch } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
-import { Story } from "../support/story.ts";
 
 function transcribe(pieces, env = {}) {
   using folder = scratch();

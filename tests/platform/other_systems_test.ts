@@ -1,7 +1,7 @@
 // Branches for Windows and macOS that have no test beside their own module's. The platform is given as a value.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { environmentFrom, interruptSignals } from "../../src/cli/environment.ts";
+import { environmentFrom, interruptSignals } from "../../src/cli/terminal/environment.ts";
 import { codex } from "../../src/engines/codex.ts";
 import { hookGroup } from "../../src/engines/hooks.ts";
 import { workerHookCommand } from "../../src/engines/kit.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { annotationLine } from "../../src/cli/actions.ts";
-import { withoutCommands } from "../../src/cli/printer.ts";
+import { annotationLine } from "../../src/cli/terminal/actions.ts";
+import { withoutCommands } from "../../src/cli/terminal/printer.ts";
 import { parseLedger } from "../../src/gates/ledger.ts";
 import { changeIn } from "../../src/github/ci_event.ts";
 import { plain } from "../../src/platform/result.ts";

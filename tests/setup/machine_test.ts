@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { NOBODY } from "../../src/app/user.ts";
 import { init } from "../../src/cli/commands/init.ts";
-import { act } from "../../src/cli/setting_up.ts";
+import { act } from "../../src/cli/terminal/setting_up.ts";
 import { UNLAZY_URL } from "../../src/gates/unlazy.ts";
 import { recordedChanges, undoChanges } from "../../src/setup/changes.ts";
 import { aside, companionFindings, isSignedIn, orca } from "../../src/setup/companions.ts";

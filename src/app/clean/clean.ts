@@ -1,6 +1,13 @@
+import { dirname } from "pathe";
 import { refuseWorker } from "../../loop/control.ts";
-import { exists } from "../../platform/files.ts";
+import { laneOf, type StepState } from "../../modes/team/state.ts";
+import { removeStep, workLeftIn, worktreeOf } from "../../modes/team/worktrees.ts";
+import { checked } from "../../platform/errors.ts";
+import { exists, lstat } from "../../platform/files.ts";
+import { isWithin } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
+import { realPath } from "../../platform/site.ts";
+import { Lane } from "../../task/lane.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { followTargetOffline } from "../../worktree/target.ts";
 import { endedTaskNames } from "../archive.ts";
@@ -8,9 +15,35 @@ import { noticeMerges } from "../merged.ts";
 import { cleanAside, listAside } from "./aside.ts";
 import { cleanEvidence, cleanLogs, cleanReports, cleanScratch } from "./files.ts";
 import { cleanRefs } from "./refs.ts";
-import { cleanSteps } from "./steps.ts";
-import { Sweep } from "./sweep.ts";
+import { HELD, linkOnTheWay, Sweep } from "./sweep.ts";
 import { cleanWorktrees } from "./worktrees.ts";
+
+async function whyKept(lane: Lane, { id, end }: StepState): Promise<string | null> {
+  const { worktree } = lane.state;
+  if (end?.how !== "joined") return `the work of step ${id} has not gone in`;
+  if (lane.isRunning) return HELD;
+  if (isWithin(realPath(worktree), realPath(lane.session.cwd))) return "it is the current folder";
+  const link = linkOnTheWay(dirname(dirname(dirname(worktree))), worktree);
+  if (link) return link;
+  const { value, problem } = await checked(() => workLeftIn(lane, end.tree));
+  return problem ? `it could not be examined: ${problem.message}` : value;
+}
+
+/** A team removes the worktree of each step that joins. These are the ones that it could not, or had to keep. */
+export async function cleanSteps(sweep: Sweep, tasks: Task[]): Promise<void> {
+  for (const task of tasks) {
+    for (const step of task.state.team?.steps ?? []) {
+      const path = worktreeOf(task.state, step);
+      if (step.start === null || !lstat(path)) continue;
+      const lane = await Lane.open(task, laneOf(step));
+      await sweep.settle(
+        { kind: "worktree", task: task.name, path },
+        await whyKept(lane, step),
+        () => removeStep(lane),
+      );
+    }
+  }
+}
 
 /** Removes what oah made and nobody needs any more. The store stays, so every task can still be reported. */
 export async function clean(

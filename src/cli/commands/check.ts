@@ -1,5 +1,5 @@
 import { assertAbsent, assertContains, assertExists, assertJson } from "../../gates/assertions.ts";
-import type { Handler, Result } from "../result.ts";
+import type { Handler, Result } from "../terminal/result.ts";
 
 /** The bare code on a line of its own, so that a gate can EXPECT it. */
 const OK: Result = { data: { code: "OAH_CHECK_OK" }, lines: ["OAH_CHECK_OK"] };

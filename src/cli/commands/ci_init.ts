@@ -6,8 +6,8 @@ import { linesOf } from "../../platform/text.ts";
 import { applyChanges, describeChanges, planChanges } from "../../setup/changes.ts";
 import { type CiWish, planCi } from "../../setup/ci/plan.ts";
 import { checkNames, rulesetFor } from "../../setup/ci/workflow.ts";
-import type { Handler } from "../result.ts";
-import { ask } from "../setting_up.ts";
+import type { Handler } from "../terminal/result.ts";
+import { ask } from "../terminal/setting_up.ts";
 
 type Flags = CiWish & Partial<Record<"yes" | "dryRun" | "force", boolean>>;
 

@@ -3,7 +3,7 @@ import type { Item } from "../../app/clean/sweep.ts";
 import { type Refusal, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
-import type { Handler } from "../result.ts";
+import type { Handler } from "../terminal/result.ts";
 
 const LOG_DAYS = 14;
 

@@ -7,8 +7,7 @@ import { checked, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { linesOf } from "../../platform/text.ts";
 import { openTaskNames } from "../../task/task.ts";
-import type { Handler, Result, Terminal } from "../result.ts";
-import type { Parsing } from "../spec.ts";
+import type { Handler, Parsing, Result, Terminal } from "../terminal/result.ts";
 
 const SCRIPTS = new Map(Object.entries({ bash, zsh, fish, powershell, pwsh: powershell }));
 

@@ -7,7 +7,7 @@ import { remove } from "../../platform/files.ts";
 import { shellWord } from "../../platform/shell_words.ts";
 import { linesOf } from "../../platform/text.ts";
 import { DEMO_REQUEST, makeDemoProject } from "../../setup/demo.ts";
-import type { Handler, Result, Terminal } from "../result.ts";
+import type { Handler, Result, Terminal } from "../terminal/result.ts";
 
 async function playDemo(terminal: Terminal, folder: string, scripted: boolean): Promise<Result> {
   const session = await makeDemoProject(terminal, folder, scripted);

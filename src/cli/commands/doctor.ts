@@ -2,8 +2,8 @@ import { refuseWorker } from "../../loop/control.ts";
 import { count } from "../../platform/text.ts";
 import { diagnose, type Diagnosis } from "../../setup/doctor.ts";
 import type { Action } from "../../setup/step.ts";
-import type { Handler, Terminal } from "../result.ts";
-import { act, actedData, actedLine, actionLine, ask, findingLines } from "../setting_up.ts";
+import type { Handler, Terminal } from "../terminal/result.ts";
+import { act, actedData, actedLine, actionLine, ask, findingLines } from "../terminal/setting_up.ts";
 
 const HEADINGS = { required: "Required", recommended: "Recommended", optional: "Optional" };
 

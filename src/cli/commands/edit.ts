@@ -4,8 +4,8 @@ import { refuse } from "../../platform/errors.ts";
 import { MAX_INPUT_BYTES } from "../../platform/files.ts";
 import { readJson } from "../../platform/schema.ts";
 import { findSite } from "../../platform/site.ts";
-import type { Caller, Result } from "../result.ts";
-import { readStdin } from "../stdin.ts";
+import type { Caller, Result } from "../terminal/result.ts";
+import { readStdin } from "../terminal/stdin.ts";
 
 /** JSON's quotes and escapes come on top of the new text. */
 const MAX_STDIN_BYTES = 4 * MAX_INPUT_BYTES;

@@ -4,8 +4,8 @@ import { refuse } from "../../platform/errors.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import { posixWord } from "../../platform/shell_words.ts";
 import { findTask, openTaskNames } from "../../task/task.ts";
-import type { Handler } from "../result.ts";
-import { type TaskFlag, taskName } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { type TaskFlag, taskName } from "../terminal/tasks.ts";
 
 type Flags = TaskFlag & { here?: boolean; base?: string; flow?: string[] };
 

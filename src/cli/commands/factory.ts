@@ -2,7 +2,7 @@ import { DEFAULT_CORRECTIONS, DEFAULT_LABEL, DEFAULT_POLL_SECONDS } from "../../
 import { listIssues, runFactory } from "../../factory/factory.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
-import type { Handler } from "../result.ts";
+import type { Handler } from "../terminal/result.ts";
 
 /** GitHub's own limit. */
 const MAX_LABEL = 50;

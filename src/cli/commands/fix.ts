@@ -4,8 +4,8 @@ import type { FromPullFlags } from "../../app/fix_from_pr.ts";
 import type { Tier } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
-import type { Handler } from "../result.ts";
-import { splitTask, type TaskFlag } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { splitTask, type TaskFlag } from "../terminal/tasks.ts";
 
 interface FixFlags extends TaskFlag, DriveOptions, FromPullFlags {
   fromPr?: boolean;

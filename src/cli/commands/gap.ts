@@ -5,9 +5,9 @@ import { median } from "../../modes/optimize/noise.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { duration } from "../../platform/text.ts";
-import { inColumns } from "../columns.ts";
-import { wordsIn } from "../request.ts";
-import type { Handler } from "../result.ts";
+import { inColumns } from "../terminal/columns.ts";
+import { wordsIn } from "../terminal/request.ts";
+import type { Handler } from "../terminal/result.ts";
 
 const HOUR_MS = 3_600_000;
 

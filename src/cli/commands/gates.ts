@@ -1,5 +1,7 @@
 import { singleStep } from "../../app/drive.ts";
+import { lintLedger, newLedger } from "../../app/packets.ts";
 import { checkStep, checkVerdict } from "../../app/single_steps.ts";
+import { gatesResult } from "../../app/status.ts";
 import { attestGate, waiveGate } from "../../gates/consent.ts";
 import { findGate, type GateStatus } from "../../gates/status.ts";
 import { observeWork } from "../../loop/facts.ts";
@@ -8,9 +10,10 @@ import { gateData, gateLines } from "../../loop/summary.ts";
 import { insist, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { shellWord } from "../../platform/shell_words.ts";
+import { count } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
-import type { Handler, Result, Terminal } from "../result.ts";
-import { namedTask, splitTask, type TaskFlag } from "../tasks.ts";
+import type { Handler, Result, Terminal } from "../terminal/result.ts";
+import { namedTask, splitTask, type TaskFlag } from "../terminal/tasks.ts";
 
 export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; timeout?: number }> = async (
   terminal,
@@ -67,3 +70,27 @@ export const attest: Handler<TaskFlag & { evidence?: string }> = (terminal, flag
 
 export const waive: Handler<TaskFlag & { reason?: string }> = (terminal, flags, args) =>
   settle(terminal, { ...flags, words: flags.reason }, args, "waive", waiveGate);
+
+export const status: Handler<TaskFlag> = async (terminal, flags, args) =>
+  await gatesResult(await namedTask(terminal, flags, args));
+
+export const create: Handler<TaskFlag> = async (terminal, flags, args) => {
+  const task = await namedTask(terminal, flags, args);
+  const file = await newLedger(task);
+  return {
+    data: { task: task.name, file },
+    lines: [`Wrote ${file}`],
+    next: `Give each gate its CHECK, then: oah gates lint ${task.name}`,
+  };
+};
+
+export const lint: Handler<TaskFlag & { strict?: boolean }> = async (terminal, flags, args) => {
+  const task = await namedTask(terminal, flags, args);
+  const { gates, warnings } = await lintLedger(task);
+  const summary = `${count(gates, "gate")}, ${count(warnings.length, "warning")}.`;
+  return {
+    data: { task: task.name, gates, warnings },
+    lines: [...warnings, summary],
+    refusal: flags.strict && warnings.length > 0 ? { code: "OAH_GATES_WEAK", message: summary } : null,
+  };
+};

@@ -3,7 +3,7 @@ import { KINDS } from "../../impact/query.ts";
 import { DEFAULT_LIMIT, impactLines, mermaidLines } from "../../impact/show.ts";
 import { refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
-import type { Handler } from "../result.ts";
+import type { Handler } from "../terminal/result.ts";
 
 interface Flags {
   changedSince?: string;

@@ -19,8 +19,8 @@ import {
 } from "../../setup/init.ts";
 import type { Language } from "../../setup/rules.ts";
 import { type Option, OPTIONS, STEPS } from "../../setup/steps.ts";
-import type { Handler, Terminal } from "../result.ts";
-import { act, actedData, actedLine, actionLine, ask, findingLines } from "../setting_up.ts";
+import type { Handler, Terminal } from "../terminal/result.ts";
+import { act, actedData, actedLine, actionLine, ask, findingLines } from "../terminal/setting_up.ts";
 
 type Flags =
   & Partial<Record<"yes" | "dryRun" | "force" | "commit" | `with${"" | "out"}${Capitalize<Option>}`, boolean>>

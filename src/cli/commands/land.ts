@@ -1,8 +1,8 @@
 import { type LandFlags, landTask } from "../../app/land.ts";
 import { refuse } from "../../platform/errors.ts";
 import { Task } from "../../task/task.ts";
-import type { Handler } from "../result.ts";
-import { type TaskFlag, taskName, taskOrElse } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { type TaskFlag, taskName, taskOrElse } from "../terminal/tasks.ts";
 
 export const land: Handler<TaskFlag & LandFlags & { merge?: boolean }> = async (terminal, flags, args) => {
   if (flags.check && (flags.merge || flags.confirm !== undefined)) {

@@ -5,7 +5,7 @@ import { refuse } from "../../platform/errors.ts";
 import { STANDING_FILE } from "../../platform/paths.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
-import type { Handler } from "../result.ts";
+import type { Handler } from "../terminal/result.ts";
 
 /** Of the mistakes that were seen only once. */
 const SHOWN_AT_BOTTOM = 10;
@@ -63,7 +63,10 @@ export const approve: Handler<{ check?: string; expect?: string; yes?: boolean }
   terminal.user.show(shown);
   if (
     !flags.yes &&
-    !await (await import("../prompts.ts")).askYes(terminal.signal, "Hold every later task to this gate?")
+    !await (await import("../terminal/prompts.ts")).askYes(
+      terminal.signal,
+      "Hold every later task to this gate?",
+    )
   ) {
     refuse("OAH_LESSON_APPROVAL_REQUIRED", "Nothing was written.");
   }

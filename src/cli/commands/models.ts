@@ -10,8 +10,8 @@ import { leftOut } from "../../routing/choose.ts";
 import type { Rated } from "../../routing/ladder.ts";
 import { keepScores } from "../../routing/scores.ts";
 import { creditFor } from "../../routing/sources.ts";
-import { inColumns } from "../columns.ts";
-import type { Handler, Terminal } from "../result.ts";
+import { inColumns } from "../terminal/columns.ts";
+import type { Handler, Terminal } from "../terminal/result.ts";
 
 function engineLines({ engine, catalogue, ladder, tiers }: EngineChoices): string[] {
   const rows = TIERS.map((tier) => {

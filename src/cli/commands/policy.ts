@@ -12,8 +12,8 @@ import { doubtsAbout, type Match } from "../../policy/explain.ts";
 import { policyJsonSchema } from "../../policy/json_schema.ts";
 import { parsePolicy } from "../../policy/policy.ts";
 import { findTask, openTaskNames, Task } from "../../task/task.ts";
-import type { Handler } from "../result.ts";
-import { type TaskFlag, taskName } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { type TaskFlag, taskName } from "../terminal/tasks.ts";
 
 const SHOWN_PATHS = 6;
 

@@ -1,7 +1,7 @@
 import { type Page, readFile } from "../../hashline/read.ts";
 import { refuse } from "../../platform/errors.ts";
 import { checkoutsAround, realPath } from "../../platform/site.ts";
-import type { Caller, Result } from "../result.ts";
+import type { Caller, Result } from "../terminal/result.ts";
 
 export function read({ cwd, env }: Caller, { offset, limit }: Page, [path]: string[]): Result {
   const checkout = checkoutsAround(realPath(cwd)).next().value ??

@@ -4,8 +4,8 @@ import { refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { openSession } from "../../platform/repository.ts";
 import { describeChoice, routeData } from "../../routing/route.ts";
-import type { Handler } from "../result.ts";
-import { taskName } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { taskName } from "../terminal/tasks.ts";
 
 export const explain: Handler<Question & { requestFile?: string }> = async (terminal, flags, args) => {
   if (flags.request !== undefined && flags.requestFile !== undefined) {

@@ -1,8 +1,8 @@
 import { resolve } from "pathe";
 import { openSession } from "../../platform/repository.ts";
 import { taskToReport, writeReport } from "../../report/write.ts";
-import type { Handler } from "../result.ts";
-import { type TaskFlag, taskName } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { type TaskFlag, taskName } from "../terminal/tasks.ts";
 
 export const report: Handler<TaskFlag & { out?: string; offline?: boolean }> = async (
   terminal,

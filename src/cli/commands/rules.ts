@@ -2,7 +2,7 @@ import { refuseWorker } from "../../loop/control.ts";
 import { openSession } from "../../platform/repository.ts";
 import { applyChanges, describeChanges } from "../../setup/changes.ts";
 import { type Language, rulesChanges, rulesDrift, rulesWarnings } from "../../setup/rules.ts";
-import type { Handler } from "../result.ts";
+import type { Handler } from "../terminal/result.ts";
 
 const IN_STEP = "The rules are up to date.";
 

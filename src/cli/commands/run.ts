@@ -1,7 +1,7 @@
 import { type RunFlags, runRequest } from "../../app/run.ts";
 import { openSession } from "../../platform/repository.ts";
-import { wordsIn } from "../request.ts";
-import type { Handler } from "../result.ts";
+import { wordsIn } from "../terminal/request.ts";
+import type { Handler } from "../terminal/result.ts";
 
 export const run: Handler<RunFlags & { file?: string }> = async (terminal, flags, [words]) => {
   const request = wordsIn(terminal, flags, words);

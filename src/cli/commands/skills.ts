@@ -21,8 +21,8 @@ import { picksOf } from "../../skills/picks.ts";
 import { readPin } from "../../skills/pin.ts";
 import { rolesIn } from "../../skills/roles.ts";
 import { describeRules } from "../../skills/rules.ts";
-import type { Handler, Terminal } from "../result.ts";
-import { namedTask, type TaskFlag } from "../tasks.ts";
+import type { Handler, Terminal } from "../terminal/result.ts";
+import { namedTask, type TaskFlag } from "../terminal/tasks.ts";
 
 type WhereFlags = Where & { project?: boolean; force?: boolean };
 

@@ -1,8 +1,8 @@
 import { statusResult } from "../../app/status.ts";
 import { fetchLeases } from "../../app/teammates.ts";
 import { openSession } from "../../platform/repository.ts";
-import type { Handler } from "../result.ts";
-import { type TaskFlag, taskName } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { type TaskFlag, taskName } from "../terminal/tasks.ts";
 
 /** Apart from the plain form, whose bundle has no use for the remote. */
 export const status: Handler<TaskFlag & { fetch?: boolean }> = async (terminal, flags, args) => {

@@ -1,7 +1,7 @@
 import type { DriveOptions } from "../../app/drive.ts";
 import { syncTask } from "../../app/run.ts";
-import type { Handler } from "../result.ts";
-import { namedTask, type TaskFlag } from "../tasks.ts";
+import type { Handler } from "../terminal/result.ts";
+import { namedTask, type TaskFlag } from "../terminal/tasks.ts";
 
 export const sync: Handler<TaskFlag & DriveOptions> = async (terminal, flags, args) =>
   await syncTask(terminal.user, await namedTask(terminal, flags, args), flags);

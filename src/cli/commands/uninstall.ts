@@ -3,8 +3,8 @@ import { openSession, type Session } from "../../platform/repository.ts";
 import { count, unique } from "../../platform/text.ts";
 import { describeChanges } from "../../setup/changes.ts";
 import { planGlobalRemoval, type Removal, uninstallProject } from "../../setup/uninstall.ts";
-import type { Handler, Result, Terminal } from "../result.ts";
-import { act, actedData, actedLine, actionLine, ask } from "../setting_up.ts";
+import type { Handler, Result, Terminal } from "../terminal/result.ts";
+import { act, actedData, actedLine, actionLine, ask } from "../terminal/setting_up.ts";
 
 type Flags = Partial<Record<"global" | "program" | "yes" | "dryRun", boolean>>;
 

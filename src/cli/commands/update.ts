@@ -1,5 +1,5 @@
 import { refuse } from "../../platform/errors.ts";
-import { describeChanges } from "../../setup/changes.ts";
+import { describeChanges, type Place } from "../../setup/changes.ts";
 import { isProject } from "../../setup/draft.ts";
 import {
   type Outcome,
@@ -8,9 +8,8 @@ import {
   updateStatus,
   updateTools,
 } from "../../setup/update.ts";
-import type { Place } from "../../setup/changes.ts";
-import type { Handler, Result } from "../result.ts";
-import { placeOf } from "../setting_up.ts";
+import type { Handler, Result } from "../terminal/result.ts";
+import { placeOf } from "../terminal/setting_up.ts";
 
 function outcomeLine({ name, result, before, after, why }: Outcome): string {
   const versions = before === after ? before : `${before ?? "unknown"} to ${after ?? "unknown"}`;

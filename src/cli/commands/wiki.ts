@@ -9,8 +9,8 @@ import { isRolloverDue, recoverRollover, type Rollover, rollOver } from "../../w
 import { describeSearch, searchWiki } from "../../wiki/search.ts";
 import { surveyDisk, unindexed } from "../../wiki/survey.ts";
 import { addLogEntry, addRemark, addToIndex, newPage, type NoteKind, taskHere } from "../../wiki/write.ts";
-import type { Handler, Terminal } from "../result.ts";
-import type { TaskFlag } from "../tasks.ts";
+import type { Handler, Terminal } from "../terminal/result.ts";
+import type { TaskFlag } from "../terminal/tasks.ts";
 
 const LATEST = 20;
 

@@ -1,5 +1,5 @@
 import { many, oneOf } from "../../platform/flags.ts";
-import { command, group } from "../spec.ts";
+import { command, group } from "./spec.ts";
 
 const rules = () => import("../commands/rules.ts");
 const lang = oneOf(["en", "ko"], "The language (default: the block's own, else en)");

@@ -1,5 +1,5 @@
 import { amount, text } from "../../platform/flags.ts";
-import { command } from "../spec.ts";
+import { command } from "./spec.ts";
 
 const FILE = { file: "A UTF-8 text file in this worktree" };
 

@@ -1,6 +1,6 @@
 import { many, text, toggle, usersOnly } from "../../platform/flags.ts";
-import { command, group, taskName } from "../spec.ts";
 import { task } from "./flags.ts";
+import { command, group, taskName } from "./spec.ts";
 
 const evidence = () => import("../commands/evidence.ts");
 // A report, or a command other than the configured one, is taken at its word.

@@ -1,5 +1,5 @@
 import { amount, text, toggle, whole } from "../../platform/flags.ts";
-import { command } from "../spec.ts";
+import { command } from "./spec.ts";
 
 export const factoryRoutes = {
   factory: command({

@@ -1,5 +1,5 @@
 import { toggle } from "../../platform/flags.ts";
-import { command, group } from "../spec.ts";
+import { command, group } from "./spec.ts";
 
 const hooks = () => import("../commands/hooks.ts");
 const KINDS = { "[kind...]": "claude, codex, git, or one hook such as stop or pre-push (default: all)" };
@@ -41,6 +41,6 @@ export const hookRoutes = {
       "[url]": "From git",
     },
     flags: {},
-    load: async () => (await hooks()).hook,
+    load: async () => (await import("../commands/hook.ts")).hook,
   }),
 };

@@ -1,5 +1,5 @@
 import { amount, many, text, toggle } from "../../platform/flags.ts";
-import { command } from "../spec.ts";
+import { command } from "./spec.ts";
 
 export const impactRoutes = {
   impact: command({

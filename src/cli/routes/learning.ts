@@ -1,7 +1,7 @@
 import { buildRouteMap } from "@stricli/core";
 import { oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
-import { command } from "../spec.ts";
 import { TASK, task } from "./flags.ts";
+import { command } from "./spec.ts";
 
 const lessons = () => import("../commands/lessons.ts");
 const skills = () => import("../commands/skills.ts");

@@ -1,8 +1,7 @@
 import { buildRouteMap } from "@stricli/core";
 import { many, oneOf, text, toggle } from "../../platform/flags.ts";
-import { command } from "../spec.ts";
-import { axes, tier } from "./difficulty.ts";
-import { TASK, task } from "./flags.ts";
+import { axes, TASK, task, tier } from "./flags.ts";
+import { command } from "./spec.ts";
 
 const models = () => import("../commands/models.ts");
 
@@ -44,12 +43,12 @@ export const modelRoutes = {
       report: command({
         brief: "Count how models were chosen here, and how each did",
         flags: {},
-        load: async () => (await import("../commands/model_report.ts")).report,
+        load: async () => (await import("../commands/models_report.ts")).report,
       }),
       export: command({
         brief: "Print one JSON line for each call, with no prompts, paths or task names",
         flags: {},
-        load: async () => (await import("../commands/model_report.ts")).exportCalls,
+        load: async () => (await import("../commands/models_report.ts")).exportCalls,
       }),
     },
   }),

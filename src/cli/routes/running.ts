@@ -1,10 +1,46 @@
 import { MODES } from "../../modes/index.ts";
 import { amount, type Flag, many, oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
-import { command } from "../spec.ts";
-import { tier } from "./difficulty.ts";
-import { running, starting, TASK, task, timeoutSeconds } from "./flags.ts";
+import { running, starting, TASK, task, tier, timeoutSeconds } from "./flags.ts";
+import { command, taskName } from "./spec.ts";
 
-const steering = () => import("../commands/steering.ts");
+export const pullRoutes = {
+  pr: command({
+    brief: "Push the task's branch, and open or update its pull request",
+    about: "It scans for secrets and asks first. In the description it writes only between its own markers.",
+    args: TASK,
+    flags: {
+      task,
+      yes: toggle("Push without asking"),
+      draft: toggle("Open it as a draft"),
+    },
+    usersOnly: "push a task and open its pull request",
+    load: async () => (await import("../commands/pr.ts")).pr,
+  }),
+};
+
+const { maxCalls, maxMinutes, maxUsd, floor } = running;
+
+export const designRoutes = {
+  design: command({
+    brief: "Work out a big or vague request, one question at a time",
+    about:
+      "Ends with a packet and a decision record, and writes no code. Enter takes the recommended answer.",
+    args: { "[request]": "What you want. Default: go on with the design that is under way" },
+    flags: {
+      file: text("path", "Read the request from a file"),
+      task: taskName("Name the task (default: from the request)"),
+      yes: usersOnly(
+        "accept a plan and approve its checks unseen",
+        toggle("Take each recommended answer, and list it as an assumption"),
+      ),
+      base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
+      here: toggle("Work on this checkout's current branch"),
+      firstCommit: toggle("In an empty repository, make an empty first commit"),
+      ...{ maxCalls, maxMinutes, maxUsd, floor },
+    },
+    load: async () => (await import("../commands/design.ts")).design,
+  }),
+};
 
 const flagsOfModes = (command: "run" | "resume"): Record<never, Flag> =>
   Object.assign({}, ...MODES.map(({ flags }) => flags?.[command]));
@@ -104,7 +140,7 @@ export const runningRoutes = {
     brief: "Follow a task live, until it is ready or needs you",
     args: TASK,
     flags: { task, step: text("id", "For a team: follow what this step's worker says and does") },
-    load: async () => (await steering()).watch,
+    load: async () => (await import("../commands/watch.ts")).watch,
   }),
   report: command({
     brief: "Write one HTML page with a task's proof, cost and diff, and print its path",
@@ -120,19 +156,19 @@ export const runningRoutes = {
     brief: "Wait for a run or call, and exit as it did",
     args: TASK,
     flags: { task, timeoutSeconds: amount("seconds", "Exit 75 after this long (default 540)") },
-    load: async () => (await steering()).wait,
+    load: async () => (await import("../commands/wait.ts")).wait,
   }),
   cancel: command({
     brief: "Stop a run and everything that it started; the work is kept",
     args: TASK,
     flags: { task },
-    load: async () => (await steering()).cancelTask,
+    load: async () => (await import("../commands/cancel.ts")).cancel,
   }),
   log: command({
     brief: "Show what a task has done, or leave a message for its engines",
     args: TASK,
     flags: { task, message: text("text", "Goes into the next brief, and each one after it") },
-    load: async () => (await steering()).log,
+    load: async () => (await import("../commands/log.ts")).log,
   }),
   fix: command({
     brief: "Correct the open findings, or something that you name",

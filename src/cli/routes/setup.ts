@@ -1,5 +1,15 @@
 import { oneOf, text, toggle } from "../../platform/flags.ts";
-import { command } from "../spec.ts";
+import { command } from "./spec.ts";
+
+export const shellRoutes = {
+  completions: command({
+    brief: "Print the script that completes oah's commands in your shell",
+    about: "Its first line says how to load it.",
+    args: { shell: "bash, zsh, fish or powershell" },
+    flags: {},
+    load: async () => (await import("../commands/completions.ts")).completions,
+  }),
+};
 
 const OPTIONS = {
   Rules: "the rules block in AGENTS.md and the oah skill",

@@ -1,15 +1,22 @@
 import { buildRouteMap } from "@stricli/core";
 import { amount, many, oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
-import { command, group } from "../spec.ts";
-import { axes, floor, tier } from "./difficulty.ts";
-import { agent, background, offline, scope, TASK, task, timeoutSeconds, ttlHours } from "./flags.ts";
+import {
+  agent,
+  axes,
+  background,
+  floor,
+  offline,
+  scope,
+  TASK,
+  task,
+  tier,
+  timeoutSeconds,
+  ttlHours,
+} from "./flags.ts";
+import { command, group } from "./spec.ts";
 
-const packets = () => import("../commands/packets.ts");
-const leases = () => import("../commands/leases.ts");
 const gates = () => import("../commands/gates.ts");
 const checks = () => import("../commands/check.ts");
-const steps = () => import("../commands/steps.ts");
-const looking = () => import("../commands/looking.ts");
 const regex = toggle("The text is a regular expression");
 
 export const stepRoutes = {
@@ -24,13 +31,13 @@ export const stepRoutes = {
         ...axes,
         floor,
       },
-      load: async () => (await packets()).create,
+      load: async () => (await import("../commands/packet.ts")).create,
     }),
     check: command({
       brief: "Check that the packet is well formed and accepted",
       args: TASK,
       flags: { task, allowDraft: toggle("A draft passes too") },
-      load: async () => (await packets()).check,
+      load: async () => (await import("../commands/packet.ts")).check,
     }),
   }),
   intent: group("Show or accept what a task is for", {
@@ -38,39 +45,39 @@ export const stepRoutes = {
       brief: "Print the intent, with its revision and digest",
       args: TASK,
       flags: { task },
-      load: async () => (await packets()).show,
+      load: async () => (await import("../commands/intent.ts")).show,
     }),
     check: command({
       brief: "Check that the intent is the one that was accepted",
       args: TASK,
       flags: { task },
-      load: async () => (await packets()).checkIntent,
+      load: async () => (await import("../commands/intent.ts")).check,
     }),
     accept: command({
       brief: "Accept the intent and scope as they now stand",
       args: TASK,
       flags: { task },
       usersOnly: "accept a task's intent",
-      load: async () => (await packets()).accept,
+      load: async () => (await import("../commands/intent.ts")).accept,
     }),
   }),
   preflight: command({
     brief: "See whether it is safe to start",
     args: { "[task]": "Whose scope to look at" },
     flags: { task, touch: many("path", "A path that you mean to change"), offline: toggle("Do not fetch") },
-    load: async () => (await leases()).check,
+    load: async () => (await import("../commands/preflight.ts")).check,
   }),
   start: command({
     brief: "Take a lease on the task's paths",
     args: TASK,
     flags: { task, scope, agent, note: text("text", "Shown with the lease"), ttlHours, offline },
-    load: async () => (await leases()).start,
+    load: async () => (await import("../commands/start.ts")).start,
   }),
   renew: command({
     brief: "Extend a lease",
     args: TASK,
     flags: { task, scope, agent, ttlHours, offline },
-    load: async () => (await leases()).renew,
+    load: async () => (await import("../commands/renew.ts")).renew,
   }),
   release: command({
     brief: "Give up a lease",
@@ -86,7 +93,7 @@ export const stepRoutes = {
       ),
       abandon: toggle("Close the task for good, in any state; any work is kept"),
     },
-    load: async () => (await leases()).release,
+    load: async () => (await import("../commands/release.ts")).release,
   }),
   call: command({
     brief: "Make one engine call at one stage",
@@ -103,26 +110,26 @@ export const stepRoutes = {
       timeoutSeconds,
       background,
     },
-    load: async () => (await steps()).call,
+    load: async () => (await import("../commands/call.ts")).call,
   }),
   gates: group("Define, run and settle a task's checks", {
     new: command({
       brief: "Write a ledger with one gate for each success condition",
       args: TASK,
       flags: { task },
-      load: async () => (await packets()).createLedger,
+      load: async () => (await gates()).create,
     }),
     lint: command({
       brief: "Check the ledger, and warn of gates that prove little",
       args: TASK,
       flags: { task, strict: toggle("Refuse on a warning") },
-      load: async () => (await packets()).lint,
+      load: async () => (await gates()).lint,
     }),
     status: command({
       brief: "Show each gate against the files as they are now; runs nothing",
       args: TASK,
       flags: { task },
-      load: async () => (await looking()).gatesStatus,
+      load: async () => (await gates()).status,
     }),
     check: command({
       brief: "Run the gates whose inputs have changed",
@@ -203,13 +210,13 @@ export const stepRoutes = {
           tier,
           timeoutSeconds,
         },
-        load: async () => (await steps()).review,
+        load: async () => (await import("../commands/review.ts")).review,
       }),
       summary: command({
         brief: "Show the gates, rounds and follow-ups; runs nothing",
         args: TASK,
         flags: { task },
-        load: async () => (await looking()).summary,
+        load: async () => (await import("../commands/review.ts")).summary,
       }),
     },
   }),
@@ -217,6 +224,6 @@ export const stepRoutes = {
     brief: "Hold the diff to the scope and the gates, and release the lease",
     args: TASK,
     flags: { task, agent, summary: text("text", "Recorded with the finish"), offline },
-    load: async () => (await steps()).finish,
+    load: async () => (await import("../commands/finish.ts")).finish,
   }),
 };

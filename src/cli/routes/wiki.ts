@@ -1,5 +1,5 @@
 import { amount, many, oneOf, text, toggle } from "../../platform/flags.ts";
-import { command, group, taskName } from "../spec.ts";
+import { command, group, taskName } from "./spec.ts";
 
 const wiki = () => import("../commands/wiki.ts");
 

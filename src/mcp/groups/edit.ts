@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { EDITS } from "../../hashline/edit_schema.ts";
-import { described, tool } from "../tool.ts";
+import { described, tool } from "../calls/tool.ts";
 
 const handlers = () => import("../handlers/edit.ts");
 const path = v.string();

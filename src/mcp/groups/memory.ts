@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { described, tool } from "../tool.ts";
+import { described, tool } from "../calls/tool.ts";
 
 const handlers = () => import("../handlers/memory.ts");
 

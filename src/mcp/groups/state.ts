@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { described, tool } from "../tool.ts";
+import { described, tool } from "../calls/tool.ts";
 
 const words = (meaning: string) => v.optional(described(v.string(), meaning));
 const task = words("Default: the only open task");
-const looking = () => import("../handlers/looking.ts");
-const asking = () => import("../handlers/asking.ts");
+const status = () => import("../handlers/status.ts");
+const steer = () => import("../handlers/steer.ts");
 
 const pageNumber = (meaning: string) =>
   v.optional(described(v.pipe(v.number(), v.integer(), v.minValue(1)), meaning));
@@ -18,7 +18,7 @@ export const stateTools = [
       diff: pageNumber("Show this page of the task's diff, from 1"),
     },
     effect: "reads",
-    load: async () => (await looking()).status,
+    load: async () => (await status()).status,
   }),
   tool({
     name: "run",
@@ -32,7 +32,7 @@ export const stateTools = [
     },
     effect: "starts",
     leads: true,
-    load: async () => (await asking()).run,
+    load: async () => (await steer()).run,
   }),
   tool({
     name: "answer",
@@ -51,7 +51,7 @@ export const stateTools = [
     },
     effect: "reaches",
     leads: true,
-    load: async () => (await asking()).answer,
+    load: async () => (await steer()).answer,
   }),
   tool({
     name: "confirm",
@@ -60,7 +60,7 @@ export const stateTools = [
     effect: "reaches",
     leads: true,
     prompts: true,
-    load: async () => (await import("../user.ts")).confirm,
+    load: async () => (await import("../calls/user.ts")).confirm,
   }),
   tool({
     name: "wait",
@@ -69,14 +69,14 @@ export const stateTools = [
     input: { task },
     effect: "reads",
     leads: true,
-    load: async () => (await looking()).wait,
+    load: async () => (await status()).wait,
   }),
   tool({
     name: "gates",
     description: "A task's checks, and whether each is met by its files as they are now. Runs nothing.",
     input: { task },
     effect: "reads",
-    load: async () => (await looking()).gates,
+    load: async () => (await status()).gates,
   }),
 ];
 

@@ -3,7 +3,7 @@ import { DEFAULT_LIMIT, impactLines } from "../../impact/show.ts";
 import * as symbols from "../../impact/symbols.ts";
 import { confine } from "../../platform/confine.ts";
 import { capped, count } from "../../platform/text.ts";
-import type { ToolHandler } from "../tool.ts";
+import type { ToolHandler } from "../calls/tool.ts";
 
 export const impact: ToolHandler<{ paths?: string[]; since?: string; limit?: number }> = async (
   call,

@@ -2,7 +2,7 @@ import { editFile } from "../../hashline/edit.ts";
 import type { WrittenEdit } from "../../hashline/edit_schema.ts";
 import { readFile } from "../../hashline/read.ts";
 import { writeFile } from "../../hashline/write.ts";
-import { MAX_REPLY_BYTES, type ToolHandler } from "../tool.ts";
+import { MAX_REPLY_BYTES, type ToolHandler } from "../calls/tool.ts";
 
 const PAGE_LINES = 2000;
 /** For the rev and the line that says where to read on. */

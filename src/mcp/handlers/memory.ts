@@ -3,7 +3,7 @@ import { AGENT } from "../../task/record_state.ts";
 import { openWiki } from "../../wiki/pages.ts";
 import { describeSearch, searchWiki } from "../../wiki/search.ts";
 import { addRemark, newPage, type NoteKind, taskHere, type Words } from "../../wiki/write.ts";
-import type { ToolHandler } from "../tool.ts";
+import type { ToolHandler } from "../calls/tool.ts";
 
 const MAX_LESSONS = 20;
 

@@ -5,8 +5,8 @@ import { callsIn, costOf, tokensOf } from "../../report/cost.ts";
 import { type Span, spansOf, timeOf } from "../../report/spans.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { findTask } from "../../task/task.ts";
-import { pageOf } from "../pages.ts";
-import type { ToolHandler } from "../tool.ts";
+import { pageOf } from "../calls/pages.ts";
+import type { ToolHandler } from "../calls/tool.ts";
 
 function spendLine(name: string, calls: Span[]): string {
   const [input, output] = [tokensOf(calls, "input").text, tokensOf(calls, "output").text];

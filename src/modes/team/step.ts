@@ -5,8 +5,11 @@ import { runWorker } from "../../engines/worker.ts";
 import type { Facts } from "../../loop/facts.ts";
 import { persevere } from "../../loop/lanes.ts";
 import { oah } from "../../platform/advice.ts";
+import type { Context, Env } from "../../platform/context.ts";
 import { checked, insist, refuse } from "../../platform/errors.ts";
 import { exists, lstat } from "../../platform/files.ts";
+import { lockAny } from "../../platform/locks.ts";
+import { dataFolder } from "../../platform/paths.ts";
 import { maskedEnd } from "../../platform/secrets.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
 import { capped, count, shortSha, unique } from "../../platform/text.ts";
@@ -24,9 +27,24 @@ import { conflictBrief, MAX_FINDINGS, stepBrief } from "./briefs.ts";
 import type { Joiner } from "./joining.ts";
 import { mergeStep } from "./merging.ts";
 import { engineOf, onlyReads, scopeOf } from "./next.ts";
-import { takePorts } from "./ports.ts";
 import { laneOf, type Snag, type StepState } from "./state.ts";
 import { leaseStep, prepareStep, worktreeOf } from "./worktrees.ts";
+
+/** The ranges end below 32768, where Linux begins to hand out ports by itself. */
+const FIRST_PORT = 20_000;
+const PORTS = 100;
+const RANGES = 120;
+
+/** A range that no other worker of this user has, in any team or repository, until it is disposed of. */
+export async function takePorts(context: Context): Promise<Disposable & { env: Env }> {
+  const files = Array.from({ length: RANGES }, (_, range) => `${dataFolder(context)}/ports/${range}.lock`);
+  const lock = await lockAny(files, context.signal);
+  const first = FIRST_PORT + PORTS * files.indexOf(lock.path);
+  return {
+    env: { PORT: String(first), OAH_PORTS: `${first}-${first + PORTS - 1}` },
+    [Symbol.dispose]: () => lock[Symbol.dispose](),
+  };
+}
 
 const MAX_CORRECTIONS = 2;
 

@@ -1,7 +1,7 @@
 // What people write or download.
 import assert from "node:assert/strict";
 import { nameFor } from "../../../src/app/open.ts";
-import { Pastes } from "../../../src/cli/pastes.ts";
+import { Pastes } from "../../../src/cli/terminal/pastes.ts";
 import { expectationProblem, patternOf } from "../../../src/gates/expectation.ts";
 import { parseLedger } from "../../../src/gates/ledger.ts";
 import { weakGates } from "../../../src/gates/lint.ts";
@@ -12,7 +12,7 @@ import { editPart } from "../../../src/platform/settings_edit/edit.ts";
 import { demandsOf, parsePolicy } from "../../../src/policy/policy.ts";
 import { identityOf } from "../../../src/routing/names.ts";
 import { readScoreFiles } from "../../../src/routing/score_files.ts";
-import { releaseFolder } from "../../../src/setup/ci/release.ts";
+import { releaseFolder } from "../../../src/setup/ci/plan.ts";
 import { parseSource } from "../../../src/skills/fetch.ts";
 import { parseSkill } from "../../../src/skills/skill.ts";
 import { markAccepted, parsePacket, withScope } from "../../../src/task/packet.ts";

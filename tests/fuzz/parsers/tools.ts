@@ -1,7 +1,7 @@
 // What git, GitHub, checks and other clones send, and the filters that such text passes on its way out.
 import assert from "node:assert/strict";
-import { annotationLine } from "../../../src/cli/actions.ts";
-import { withoutCommands, wrap } from "../../../src/cli/printer.ts";
+import { annotationLine } from "../../../src/cli/terminal/actions.ts";
+import { withoutCommands, wrap } from "../../../src/cli/terminal/printer.ts";
 import { comment, readConversation, withNote } from "../../../src/factory/conversation.ts";
 import { requestFor } from "../../../src/factory/replies.ts";
 import { failureSignature } from "../../../src/gates/signature.ts";
@@ -17,7 +17,7 @@ import { updatesIn } from "../../../src/guard/pre_push.ts";
 import { formatBoard, parseBoard } from "../../../src/leases/shared/format.ts";
 import { faultsOf, flowsOf, parseReport } from "../../../src/modes/browser/report.ts";
 import { verdictOn } from "../../../src/modes/gap/trial.ts";
-import { readNumber } from "../../../src/modes/optimize/reading.ts";
+import { readNumber } from "../../../src/modes/optimize/measure.ts";
 import { listCommitted } from "../../../src/platform/committed.ts";
 import { Git } from "../../../src/platform/git.ts";
 import { parseProcessTable } from "../../../src/platform/process_table.ts";

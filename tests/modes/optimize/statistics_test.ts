@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { instrumentOf, tamperedWith } from "../../../src/modes/optimize/instrument.ts";
+import { readNumber } from "../../../src/modes/optimize/measure.ts";
 import { chanceOf, weigh } from "../../../src/modes/optimize/noise.ts";
-import { readNumber } from "../../../src/modes/optimize/reading.ts";
 import { frozenPaths } from "../../../src/modes/optimize/state.ts";
 import { forAll } from "../../support/unit.ts";
 import { put } from "../../support/world.ts";

@@ -1,0 +1,12 @@
+// Agents run `edit` all the time, so its plain form does without the parser and its tree of commands.
+import { edit } from "./commands/edit.ts";
+import { executeQuietly } from "./terminal/quietly.ts";
+
+/** The exit code, or null for a command line that the parser must look at. */
+export async function quickly([, path = "-", flag, rev = "-", ...rest]: string[]): Promise<number | null> {
+  const json = rest[0] === "--json";
+  if (path.startsWith("-") || flag !== "--rev" || rev.startsWith("-") || rest.length > Number(json)) {
+    return null;
+  }
+  return await executeQuietly(json, (caller) => edit(caller, { rev }, [path]));
+}

@@ -1,0 +1,105 @@
+import { NOBODY, type User } from "../../app/user.ts";
+import "../../modes/index.ts";
+import { CODES } from "../../platform/codes.ts";
+import { OahError, type Refusal } from "../../platform/errors.ts";
+import { nextOf, refusalFrom, resultLines } from "../../platform/result.ts";
+import { oneLine } from "../../platform/text.ts";
+import { noticeMoves } from "../../worktree/moves/notice.ts";
+import { interruptSignals, surroundings } from "./environment.ts";
+import { Printer } from "./printer.ts";
+import type { Result, Terminal } from "./result.ts";
+import { isExact, writeExact } from "./write.ts";
+
+const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
+const SERVICES = { epoch: "https://epoch.ai", typesafe: "https://api.typesafe.ai" };
+
+export function usage(complaint: string, args: string[]): Result {
+  const command = args[0] && !args[0].startsWith("-") && !complaint.startsWith("No command")
+    ? `${args[0]} `
+    : "";
+  return {
+    refusal: {
+      code: "OAH_USAGE",
+      message: oneLine(complaint).replace(
+        /--\w+/g,
+        (flag) => flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`),
+      ),
+      next: `oah ${command}--help`,
+    },
+  };
+}
+
+/** Children run in process groups of their own, so a Ctrl-C reaches them only through this signal. */
+function listenForInterrupt(signals: Deno.Signal[]): AbortSignal {
+  const controller = new AbortController();
+  // Listening undoes `nohup`, whose sign is that no output goes to the terminal.
+  const showsInTerminal = Deno.stdout.isTerminal() || Deno.stderr.isTerminal();
+  for (const signal of signals) {
+    Deno.addSignalListener(signal, () => {
+      if (signal === "SIGHUP" && !showsInTerminal) return;
+      controller.abort(new OahError(INTERRUPTED));
+      // Long enough to end a process tree; whatever still has not returned by then will not.
+      setTimeout(() => Deno.exit(CODES.OAH_INTERRUPTED.exit), 5000);
+    });
+  }
+  return controller.signal;
+}
+
+function userAt(printer: Printer, signal: AbortSignal, json: boolean): User {
+  const show = (lines: string[]) => json || printer.data(lines);
+  if (json || ![Deno.stdin, Deno.stderr, Deno.stdout].every((stream) => stream.isTerminal())) {
+    return { ...NOBODY, show };
+  }
+  const prompts = () => import("./prompts.ts");
+  return {
+    reach: "terminal",
+    show,
+    confirm: async ({ text, isExpected }) => await (await prompts()).askYes(signal, text, isExpected),
+    words: async (question) => await (await prompts()).askText(signal, question),
+    answer: async (task, { stop }, apply) => await (await prompts()).putStop(printer, task, stop, apply),
+  };
+}
+
+/** Runs one command and renders whatever comes of it. Returns the exit code. */
+export async function execute(
+  json: boolean,
+  command: (terminal: Terminal) => Promise<Result> | Result,
+): Promise<number> {
+  const outside = surroundings();
+  const { env } = outside;
+  const printer = new Printer(env);
+  const signal = listenForInterrupt(interruptSignals(outside.platform));
+  let result: Result;
+  try {
+    result = await command({
+      ...outside,
+      signal,
+      services: env.OAH_NO_FETCH ? undefined : SERVICES,
+      onOpen: noticeMoves,
+      argv: Deno.args,
+      report: (progress) => printer.progress(progress),
+      user: userAt(printer, signal, json),
+    });
+  } catch (error) {
+    const refusal = refusalFrom(error, env);
+    // Whatever else broke after a Ctrl-C broke because of it.
+    result = { refusal: signal.aborted && refusal.code !== INTERRUPTED.code ? INTERRUPTED : refusal };
+  }
+  const { data, success, refusal } = result;
+  if (json) {
+    const next = nextOf(result);
+    const verdict = refusal
+      ? { code: refusal.code, message: refusal.message, details: refusal.details ?? [] }
+      : success;
+    printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) }, isExact(result));
+    if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
+  } else if (isExact(result)) {
+    writeExact(result);
+    if (refusal) printer.say(resultLines({ ...result, lines: [] }).refused);
+  } else {
+    const { shown, refused } = resultLines(result);
+    printer.data("verbatim" in result ? result.lines!.flatMap((text) => text.split("\n")) : shown);
+    if (refusal) printer.say(refused);
+  }
+  return refusal ? CODES[refusal.code].exit : 0;
+}
