@@ -11,6 +11,8 @@ const MAX_PATH = 1024;
 
 /** Two spellings that any common file system would take for one path fold to the same text. */
 function fold(path: string): string {
+  // Loading Unicode's tables costs every hook and edit a third of a millisecond.
+  if (/^[ -~]*$/.test(path)) return path.toUpperCase();
   return path.normalize("NFD").toLowerCase().toUpperCase().normalize("NFC");
 }
 
