@@ -1,8 +1,8 @@
 import { shareEndings } from "../leases/holding.ts";
 import { isLive } from "../leases/lease.ts";
-import { CANCELLED, letGo, lockTask, refuseWorker } from "../loop/control.ts";
+import { CANCELLED, lockTask, recordEnd, refuseWorker } from "../loop/control.ts";
 import { refuseIfEnded } from "../loop/facts.ts";
-import { clearOrphans, closeLooseEnds } from "../loop/recovery.ts";
+import { clearOrphans, recoverOpenWork } from "../loop/recovery.ts";
 import { sleep } from "../platform/context.ts";
 import { signalProcess } from "../platform/process_tree.ts";
 import type { Task } from "../task/task.ts";
@@ -42,8 +42,8 @@ export async function cancel(task: Task): Promise<boolean> {
   const { control } = task.state;
   if (control.holder) {
     await clearOrphans(task, control.child, false);
-    await closeLooseEnds(task);
-    letGo(task, CANCELLED);
+    await recoverOpenWork(task);
+    recordEnd(task, CANCELLED);
   }
   await shareEndings(task);
   return true;

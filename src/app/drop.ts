@@ -2,9 +2,9 @@
 import { shareEndings } from "../leases/holding.ts";
 import { isLive, notHolder } from "../leases/lease.ts";
 import { abandon, ifPossible } from "../loop/abandon.ts";
-import { letGo, lockTask, refuseWorker } from "../loop/control.ts";
+import { lockTask, recordEnd, refuseWorker } from "../loop/control.ts";
 import { refuseIfEnded } from "../loop/facts.ts";
-import { clearOrphans, closeLooseEnds, settleLanding } from "../loop/recovery.ts";
+import { clearOrphans, recoverOpenWork, settleLanding } from "../loop/recovery.ts";
 import { oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import { exists, listFolder } from "../platform/files.ts";
@@ -41,10 +41,10 @@ export async function dropTask(task: Task, reason?: string): Promise<Result> {
     const startedAt = Math.round(performance.timeOrigin);
     task.record({ type: "took-over", pid: Deno.pid, startedAt, command: "step" });
     if (holder) await ifPossible(task, "end what it left running", () => clearOrphans(task, child, true));
-    await ifPossible(task, "close its last step", () => closeLooseEnds(task));
+    await ifPossible(task, "close its last step", () => recoverOpenWork(task));
     await ifPossible(task, "see whether it has landed", () => settleLanding(task, false));
     if (!task.state.ending) await abandon(task, reason);
-    letGo(task, null);
+    recordEnd(task, null);
   }
   await shareEndings(task);
   task.session.store.flush();

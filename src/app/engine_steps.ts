@@ -38,11 +38,11 @@ export interface ReviewOptions extends CallOptions {
 }
 
 function reviewVerdict(facts: Facts): Refusal | null {
-  const { name, series } = facts.state;
+  const { name, reviews } = facts.state;
   return rules.reviewOf(facts) !== "open" ? rules.reviewStop(facts) : {
     code: "OAH_REVIEW_CHANGES_REQUESTED",
     message: "The review wants these corrected:",
-    details: findingsById(series, series.open).map(describeFinding),
+    details: findingsById(reviews, reviews.open).map(describeFinding),
     next: oah`fix ${name}`,
   };
 }
@@ -77,7 +77,7 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
   }
   // The ruling belongs in the task's record.
   facts = await commitKnownWork(task, facts);
-  const last = task.state.series.rounds.at(-1);
+  const last = task.state.reviews.rounds.at(-1);
   // The policy may have come to ask for a panel since this commit was approved.
   const owed = rules.reviewOf(facts) === "approved" && !last!.panel && await panelAfter(task, last!);
   if (owed) task.record(owed);
@@ -85,7 +85,7 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
     insist((await reviewOnce(task, rules.subjectOf(facts), rules.gatesOf(facts), options)).problem);
   }
   if (rules.reviewOf(facts) === "due" && rules.needsPanel(facts)) {
-    insist(await (await import("../loop/panel.ts")).sitPanel(task, facts, options));
+    insist(await (await import("../loop/panel.ts")).askPanel(task, facts, options));
   }
   return reviewVerdict(facts);
 }

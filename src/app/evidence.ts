@@ -4,7 +4,7 @@ import { observeWork } from "../loop/facts.ts";
 import { keptFile } from "../modes/browser/artifacts.ts";
 import { commandOf, lacksOf } from "../modes/browser/facts.ts";
 import { browse } from "../modes/browser/perform.ts";
-import { readEarlierRun, runCommand, type Subject } from "../modes/browser/run.ts";
+import { readEarlierRun, runCommand, type TestedFiles } from "../modes/browser/run.ts";
 import { type BrowserRun, verifyFlows } from "../modes/browser/verify.ts";
 import { flowData, flowLine } from "../modes/browser/view.ts";
 import { type Advice, oah } from "../platform/advice.ts";
@@ -32,7 +32,7 @@ export interface Order {
   flows?: string[];
 }
 
-interface Judged extends Subject {
+interface Judged extends TestedFiles {
   policy: Policy;
   demanded: string[];
   command: string | null;
@@ -68,7 +68,7 @@ function runRefusal({ outcome, details, output }: BrowserRun): Refusal | null {
 }
 
 /** Where there is evidence of other content, which files make the difference. */
-async function absence({ session, git, snapshot }: Subject): Promise<Refusal> {
+async function absence({ session, git, snapshot }: TestedFiles): Promise<Refusal> {
   const other = session.store.latestOfEach<BrowserRun>("browser-run").find(({ outcome }) =>
     outcome === "passed"
   );
@@ -114,7 +114,7 @@ export async function verifyEvidence(session: Session, order: Order): Promise<Re
 }
 
 /** A task knows what its checks left behind. A bare checkout cannot tell that from the user's work. */
-async function runInCheckout(subject: Subject, command: string): Promise<BrowserRun> {
+async function runInCheckout(subject: TestedFiles, command: string): Promise<BrowserRun> {
   const { session, git, snapshot, content } = subject;
   const settings = readConfig(session.git);
   const env = withoutServiceKeys(session.env, settings, settings.gates.input_env);

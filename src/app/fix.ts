@@ -45,16 +45,16 @@ export const fixTask = (user: User, task: Task, text: string, options: DriveOpti
 async function fixStep(task: Task, ids: string[], options: CallOptions): Promise<void> {
   const facts = await observeWork(task);
   insist(rules.checkoutRule(facts) ?? rules.intentRule(facts));
-  const { series } = task.state;
-  if (series.undecided) insist(rules.reviewStop(facts));
-  const unknown = ids.find((id) => !series.open.includes(id));
-  if (series.open.length === 0 || unknown) {
+  const { reviews } = task.state;
+  if (reviews.undecided) insist(rules.reviewStop(facts));
+  const unknown = ids.find((id) => !reviews.open.includes(id));
+  if (reviews.open.length === 0 || unknown) {
     refuse("OAH_FIX_NOT_REQUESTED", unknown ? `${unknown} is not an open finding.` : "No finding is open.", {
       next: oah`fix ${task.name} "what should change"`,
     });
   }
   await holdLease(task);
-  const asked = ids.length > 0 ? ids : [...series.open];
+  const asked = ids.length > 0 ? ids : [...reviews.open];
   await adoptUnseen(task, facts);
   const isOther = options.engine !== undefined && options.engine !== task.settings.stages.correction;
   await doJob(task, facts, fixJob(facts, asked), { ...options, override: isOther ? "--engine" : undefined });

@@ -1,5 +1,5 @@
 // `oah fix --from-pr`, before the run and after it.
-import { groundOf } from "../github/feedback/demands.ts";
+import { targetRulesOf } from "../github/feedback/demands.ts";
 import {
   type Feedback,
   readFeedback,
@@ -7,7 +7,7 @@ import {
   takeObjections,
   untaken,
 } from "../github/feedback/feedback.ts";
-import { type Hub, hubOf } from "../github/feedback/reader.ts";
+import { type GitHubReader, readerFor } from "../github/feedback/reader.ts";
 import {
   addressedKeys,
   isClean,
@@ -31,15 +31,15 @@ import { drive, type DriveOptions } from "./drive.ts";
 import { askAndPublish } from "./pull_request.ts";
 import type { User } from "./user.ts";
 
-export interface Reading {
-  hub: Hub;
+export interface PullReading {
+  github: GitHubReader;
   trust: Trust;
   pull: Pull;
   feedback: Feedback;
 }
 
 /** The bots are the base commit's, so a change cannot list one of its own. */
-async function readPullOf(task: Task): Promise<Reading> {
+async function readPullOf(task: Task): Promise<PullReading> {
   const pull = await findPull(task);
   notePull(task, pull);
   if (pull?.state !== "open") {
@@ -48,41 +48,41 @@ async function readPullOf(task: Task): Promise<Reading> {
       next: oah`${pull?.state === "merged" ? "land" : "pr"} ${name}`,
     });
   }
-  const [hub, trust] = [
-    await hubOf(task.session, task.state.target.remote),
-    trustIn(task.judging.review.bots),
+  const [github, trust] = [
+    await readerFor(task.session, task.state.target.remote),
+    trustIn(task.baseSettings.review.bots),
   ];
   const { target, base, rules } = task.state;
-  const ground = groundOf(hub, target.branch, base, rules.policy);
-  return { hub, trust, pull, feedback: await readFeedback(hub, trust, ground, pull) };
+  const targetRules = targetRulesOf(github, target.branch, base, rules.policy);
+  return { github, trust, pull, feedback: await readFeedback(github, trust, targetRules, pull) };
 }
 
 /** Returns what was read, and the ids of the new findings. */
-async function takeFromPull(task: Task): Promise<Reading & { ids: string[] }> {
+async function takeFromPull(task: Task): Promise<PullReading & { ids: string[] }> {
   const reading = await readPullOf(task);
-  reportIgnored(reading.hub, reading.feedback);
-  return { ...reading, ids: await takeObjections(reading.hub, task, reading.feedback) };
+  reportIgnored(reading.github, reading.feedback);
+  return { ...reading, ids: await takeObjections(reading.github, task, reading.feedback) };
 }
 
 /** The bots' threads that the task has addressed at the pull request's head. */
-async function addressedThreads(task: Task, { feedback, trust }: Reading): Promise<Thread[]> {
-  const { remedy, finishedAt } = task.state;
-  if (!remedy || finishedAt !== feedback.head) return [];
-  const keys = (await addressedKeys(task, feedback.head)).filter((key) => !remedy.resolved.includes(key));
+async function addressedThreads(task: Task, { feedback, trust }: PullReading): Promise<Thread[]> {
+  const { fromGitHub, finishedAt } = task.state;
+  if (!fromGitHub || finishedAt !== feedback.head) return [];
+  const keys = (await addressedKeys(task, feedback.head)).filter((key) => !fromGitHub.resolved.includes(key));
   return await resolvable(feedback.threads, keys, trust);
 }
 
 /** Resolves what may be resolved, and says how the pull request stands. */
-async function settleThreads(task: Task, reading: Reading): Promise<Result> {
-  const { hub, trust, pull, feedback } = reading;
+async function settleThreads(task: Task, reading: PullReading): Promise<Result> {
+  const { github, trust, pull, feedback } = reading;
   const { ci, head, number } = feedback;
-  const { name, base, remedy } = task.state;
+  const { name, base, fromGitHub } = task.state;
   const due = await addressedThreads(task, reading);
-  const proof = { base, earlier: remedy?.taken.at(-1)?.head ?? head };
+  const proof = { base, earlier: fromGitHub?.taken.at(-1)?.head ?? head };
   const mayResolve = due.length > 0 &&
-    await isClean(hub, ci, { ...proof, required: await requiredChecks(task, head) });
+    await isClean(github, ci, { ...proof, required: await requiredChecks(task, head) });
   let resolved = 0;
-  for await (const key of resolveEach(hub, trust, feedback, mayResolve ? due : [])) {
+  for await (const key of resolveEach(github, trust, feedback, mayResolve ? due : [])) {
     task.record({ type: "threads-resolved", keys: [key] });
     resolved++;
   }

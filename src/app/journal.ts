@@ -10,7 +10,7 @@ import type { Task } from "../task/task.ts";
 
 const MAX_MESSAGE = 8000;
 
-export interface Entry {
+export interface JournalEntry {
   id: number;
   at: number;
   progress: Progress;
@@ -31,7 +31,7 @@ function progressOf(event: Recorded<TaskEvent>, modes: Behaviour[]): Progress | 
 }
 
 /** What a person in front of the run saw, or would have seen. */
-export async function journal(task: Task, afterId = 0): Promise<Entry[]> {
+export async function journal(task: Task, afterId = 0): Promise<JournalEntry[]> {
   const modes = await modesOf(task.state);
   return task.session.store.history<TaskEvent>(task.name, afterId).flatMap((event) => {
     const progress = progressOf(event, modes);
@@ -39,7 +39,7 @@ export async function journal(task: Task, afterId = 0): Promise<Entry[]> {
   });
 }
 
-export function entryLine({ at, progress }: Entry): string[] {
+export function entryLine({ at, progress }: JournalEntry): string[] {
   if (progress.kind === "doing" || progress.kind === "shown") return [];
   return [
     `${clockTime(at)} ${

@@ -38,7 +38,7 @@ export function forgetLesson(session: Session, id: string): Lesson {
   return lesson;
 }
 
-export interface Proposal {
+export interface ProposedGate {
   lesson: Lesson;
   gate: Gate;
   /** The gate as it will stand in the file. */
@@ -64,7 +64,7 @@ export async function proposeGate(
   session: Session,
   id: string,
   wish: { check?: string; expect?: string },
-): Promise<Proposal> {
+): Promise<ProposedGate> {
   refuseWorker(session);
   const lesson = findLesson(session.store, id);
   const { key, kind, level, subject } = lesson;
@@ -91,7 +91,7 @@ export async function proposeGate(
 }
 
 /** Only the checkout's file changes. Tasks are held to the gate once it is committed on their base. */
-export async function adoptGate(session: Session, { lesson, entry }: Proposal): Promise<void> {
+export async function adoptGate(session: Session, { lesson, entry }: ProposedGate): Promise<void> {
   const { path, text } = await withEntry(session, lesson.key, entry);
   writeExactly(path, text);
   const gated = { ...findLesson(session.store, lesson.key), gated: true };

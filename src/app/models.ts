@@ -5,18 +5,18 @@ import { BUILT_IN_ENGINES, type Config, type Tier, TIERS } from "../platform/con
 import type { Context } from "../platform/context.ts";
 import { type Checked, checked } from "../platform/errors.ts";
 import { readKey, storeKeyCommand } from "../platform/keychain.ts";
-import type { Change } from "../platform/settings_edit/journal.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { fill, unique } from "../platform/text.ts";
 import type { Freshness } from "../routing/catalogue.ts";
 import { choose } from "../routing/choose.ts";
 import type { Rated } from "../routing/ladder.ts";
 import { type Offer, offerOf } from "../routing/offer.ts";
-import type { Choice } from "../task/route.ts";
+import type { ModelChoice } from "../task/route.ts";
 
 export interface EngineChoices extends Offer {
   engine: string;
   /** For a call that has no floor. */
-  tiers: Record<Tier, Checked<Choice>>;
+  tiers: Record<Tier, Checked<ModelChoice>>;
 }
 
 /** The choice for each tier, of each of these engines that is installed. */
@@ -51,7 +51,7 @@ export async function tierAgents(
   context: Context,
   config: Config,
   look: Freshness["look"],
-): Promise<Change[]> {
+): Promise<SettingsChange[]> {
   const [claude] = await choicesFor(context, config, look, ["claude"]);
   if (!claude) return [];
   // A change is told only by the rebuild that finds it.
@@ -73,7 +73,7 @@ export async function tierAgents(
   });
 }
 
-export interface Check {
+export interface ModelCheck {
   name: string;
   ok: boolean;
   detail: string;
@@ -81,7 +81,7 @@ export interface Check {
 }
 
 /** Says where Jev's key is, never what it is. The keychain is left alone unless Jev is enabled. */
-export async function checkJev(context: Context, { rerank }: Config): Promise<Check> {
+export async function checkJev(context: Context, { rerank }: Config): Promise<ModelCheck> {
   const name = "TypeSafe Jev";
   const { key_name: keyName } = rerank.typesafe;
   if (!rerank.enabled) return { name, ok: true, detail: "not enabled" };

@@ -1,5 +1,5 @@
 import type { Position } from "../loop/run.ts";
-import { inspect, mishap, statusFrom } from "../loop/status.ts";
+import { inspect, lastFailure, statusFrom } from "../loop/status.ts";
 import { answerCommand, choicesOf, type Stop } from "../loop/stop.ts";
 import { reviewLines, summaryData, summaryLines } from "../loop/summary.ts";
 import { oah } from "../platform/advice.ts";
@@ -49,7 +49,7 @@ export async function outcome(task: Task): Promise<Result> {
       ? { data: status, refusal }
       : { data: { ...status, ...lastCall }, lines, next: status.next };
   }
-  const refusal = next.kind === "ready" ? null : mishap(task.state, next);
+  const refusal = next.kind === "ready" ? null : lastFailure(task.state, next);
   if (refusal) return { data: status, refusal };
   if (next.kind !== "work") {
     return resultOf(task, { facts, next });

@@ -5,7 +5,7 @@ import { type Config, readConfig, type Stage } from "../platform/config.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import { withFetchSwitch } from "../routing/consent.ts";
-import { type Asked, judgeCall, judgeWork } from "../routing/judge.ts";
+import { judgeCall, judgeWork, type StatedDifficulty } from "../routing/judge.ts";
 import { routeOf } from "../routing/route.ts";
 import { highest } from "../routing/tiers.ts";
 import { occasionOf } from "../task/call_context.ts";
@@ -15,7 +15,7 @@ import { type Judgement, noSetbacks, type Route, type Setbacks } from "../task/r
 import { parseScope } from "../task/scope.ts";
 import { checkTaskName, findTask, type Task } from "../task/task.ts";
 
-export interface Question extends Asked {
+export interface WorkToRate extends StatedDifficulty {
   task?: string;
   stage?: Stage;
   engine?: string;
@@ -43,19 +43,24 @@ interface Judged {
 export const isDesignJudged = ({ store }: Session, task: string): boolean =>
   store.latest("design-judged", task) !== null;
 
-function stageOf({ stage, kind, request, scope }: Question): Stage {
+function stageOf({ stage, kind, request, scope }: WorkToRate): Stage {
   if (stage) return stage;
   if (kind === "design" || kind === "packet" || (request !== undefined && !kind && !scope)) return "plan";
   return kind?.endsWith("review") ? "review" : "initial";
 }
 
-async function judgeTask(task: Task, stage: Stage, question: Question): Promise<Judged> {
+async function judgeTask(task: Task, stage: Stage, question: WorkToRate): Promise<Judged> {
   const { session, state } = task;
   const config = await withFetchSwitch(task, configFor(task, stage));
   const judged = { task: task.name, config, setbacks: state.routes };
   if (state.accepted) {
-    const occasion = await occasionOf(task, stage, { kind: "free" }, (await observeWork(task)).snapshot.tree);
-    return { ...judged, judgement: await judgeCall(task, occasion, question) };
+    const callContext = await occasionOf(
+      task,
+      stage,
+      { kind: "free" },
+      (await observeWork(task)).snapshot.tree,
+    );
+    return { ...judged, judgement: await judgeCall(task, callContext, question) };
   }
   const draft = (await readPacket(task)).value;
   const stated = {
@@ -73,7 +78,7 @@ async function judgeTask(task: Task, stage: Stage, question: Question): Promise<
 }
 
 /** Judging a design puts that on record under the task's name, which need not be in use yet. */
-async function judgeDescribed(session: Session, stage: Stage, question: Question): Promise<Judged> {
+async function judgeDescribed(session: Session, stage: Stage, question: WorkToRate): Promise<Judged> {
   const { task = null, request = "", scope = [], tier } = question;
   const config = readConfig(session.git);
   const work = { stage, request, scope: parseScope(scope), stated: statedOnly(question) };
@@ -85,7 +90,7 @@ async function judgeDescribed(session: Session, stage: Stage, question: Question
 }
 
 /** What a call would be given and why: of a task, or of work that the question itself describes. */
-export async function recommend(session: Session, question: Question): Promise<Recommendation> {
+export async function recommend(session: Session, question: WorkToRate): Promise<Recommendation> {
   const stage = stageOf(question);
   const hasAxes = Object.keys(statedOnly(question)).length > 0 || question.tier !== undefined;
   const isDescribed = question.request !== undefined || question.scope !== undefined ||

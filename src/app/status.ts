@@ -59,7 +59,7 @@ function statusLines(seen: Inspected, inFull: boolean): string[] {
     "Pull": pullLines(state),
     "Lease": leaseLine(state),
     "Gates": inFull && facts.snapshot && state.accepted ? gateLines(facts) : [],
-    ...inFull && state.series.rounds.length > 0 && reviewSections(state),
+    ...inFull && state.reviews.rounds.length > 0 && reviewSections(state),
     "Notes": inFull ? state.notices.map(({ text }) => text) : [],
     "Spent": state.spend.calls > 0 && facts.snapshot ? [describeBudget(state, facts.settings)] : [],
     "Activity": [`${duration(Math.max(0, Date.now() - Date.parse(status.last_activity)))} ago`],
@@ -70,7 +70,7 @@ function statusLines(seen: Inspected, inFull: boolean): string[] {
 
 function detailOf(seen: Inspected) {
   const [{ facts, status }, stop] = [seen, stopOf(seen)];
-  const { accepted, scope, series, notices, ending } = facts.state;
+  const { accepted, scope, reviews, notices, ending } = facts.state;
   const intent = accepted && { revision: accepted.revision, digest: accepted.digest };
   return {
     ...status,
@@ -79,7 +79,7 @@ function detailOf(seen: Inspected) {
     stop: stop && stopData(stop),
     ending,
     pull_request: ending ? null : facts.state.pull?.open ?? null,
-    rounds: series.rounds,
+    rounds: reviews.rounds,
     notices,
     ...(facts.snapshot ? summaryData(facts) : {}),
   };

@@ -6,7 +6,7 @@ import type { Captured, Exit } from "../platform/process.ts";
 import { lastLines } from "../platform/text.ts";
 import type { CallEnd, Failure } from "../task/events.ts";
 import type { WriteRule } from "./barrier/rules.ts";
-import type { Gap } from "./barrier/system.ts";
+import type { Unavailable } from "./barrier/system.ts";
 import type { HookEvent, HookGroup } from "./hooks.ts";
 
 export type Host = Pick<Context, "env" | "platform">;
@@ -43,7 +43,7 @@ export interface Launch {
 /** What a probe found out about an engine's own sandbox. */
 export interface OwnSandbox {
   /** Set if the system refuses it. */
-  gap?: Gap;
+  gap?: Unavailable;
   /** Set if the probe failed for some other reason. */
   doubt?: string;
   unknownSettings: string[];

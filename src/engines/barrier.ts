@@ -7,7 +7,7 @@ import { unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { askEngine } from "./ask.ts";
 import type { WriteRule } from "./barrier/rules.ts";
-import { type Gap, probeSystem, type SystemSandbox } from "./barrier/system.ts";
+import { probeSystem, type SystemSandbox, type Unavailable } from "./barrier/system.ts";
 import { type Engine, enginesOf, findEngine } from "./engine.ts";
 
 export interface Barrier {
@@ -17,7 +17,7 @@ export interface Barrier {
   isOwn: boolean;
   /** The words to put before the engine's command. */
   wrap(rules: WriteRule[]): string[];
-  gap?: Gap;
+  gap?: Unavailable;
   /** Why a probe of the engine's own sandbox showed nothing. */
   doubt?: string;
   /** Settings that this version of the engine would stop at. */

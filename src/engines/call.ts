@@ -5,12 +5,12 @@ import { checked, insist } from "../platform/errors.ts";
 import { makeFolder, readText, remove, writeText } from "../platform/files.ts";
 import { maskedEnd } from "../platform/secrets.ts";
 import { duration, fill, oneLine } from "../platform/text.ts";
-import type { Asked } from "../routing/judge.ts";
+import type { StatedDifficulty } from "../routing/judge.ts";
 import { describeRoute, fellBelowFloor, routeCall } from "../routing/route.ts";
 import { budgetProblem } from "../task/budget.ts";
 import { occasionOf } from "../task/call_context.ts";
 import type { CallEnd, CallStart, Purpose, TaskEvent } from "../task/events.ts";
-import { endStrays } from "../task/process_marks.ts";
+import { endOrphans } from "../task/process_marks.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { withNet } from "../worktree/net/net.ts";
@@ -39,7 +39,7 @@ export async function conventionsSection(engine: string, worktree: string): Prom
 const KEPT_REPLY = 2000;
 
 /** What the user may choose for one call. */
-export interface CallOptions extends Asked {
+export interface CallOptions extends StatedDifficulty {
   engine?: string;
   /** Recorded when `engine` is not the stage's own. */
   override?: string;
@@ -95,16 +95,16 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   insist(budgetProblem(task.state, task.settings));
   const { stage, purpose } = request;
   const engine = engineFor(task, stage, request.engine);
-  const [barrier, occasion, conventions] = await Promise.all([
+  const [barrier, callContext, conventions] = await Promise.all([
     probeBarriers(task, engine),
     occasionOf(task, stage, purpose, request.tree),
     // The branch's own instructions must not act on its judge.
     request.access === "review" ? "" : conventionsSection(engine.name, task.state.worktree),
   ]);
-  const route = await routeCall(task, configFor(task, stage), engine, occasion, request);
+  const route = await routeCall(task, configFor(task, stage), engine, callContext, request);
   const notes = task.state.notes.map((note) => `- ${note}`).join("\n");
   const ending = conventions + (notes && fill(notesTemplate, { notes }));
-  const remembered = await recall(task, occasion, request.brief + ending);
+  const remembered = await recall(task, callContext, request.brief + ending);
   // Another lane may have taken the last call meanwhile. Nothing is awaited from here until this one is on record.
   insist(budgetProblem(task.state, task.settings));
   const { spend, content } = task.state;
@@ -145,7 +145,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
       end: request.schema ? end : { ...end, reply: lastOf(task, end.reply) },
     });
     // A server that it left could answer a check with old code, and a watcher could go on editing.
-    await endStrays(task, task.state.openCall!.startedAt, call);
+    await endOrphans(task, task.state.openCall!.startedAt, call);
     return end;
   });
   return request.schema ? openCallAs(task, end) : { ...openCallAs(task, end), end };

@@ -77,7 +77,7 @@ export function findEngine(config: Config, name: string, lookup: Lookup): Engine
 /** Where the work is in the user's own checkout, its config is part of the change, and must not pick the judge. */
 export function configFor(task: Task, stage: Stage): Config {
   const { own, rules } = task.state;
-  return stage === "review" && !own && rules.config !== null ? task.judging : task.settings;
+  return stage === "review" && !own && rules.config !== null ? task.baseSettings : task.settings;
 }
 
 export function engineFor(task: Task, stage: Stage, name?: string): Engine {

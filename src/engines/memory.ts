@@ -1,9 +1,9 @@
 import { encode } from "../platform/text.ts";
-import type { Occasion } from "../task/call_context.ts";
+import type { CallContext } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 
 /** Gives one section of a brief, heading included, of at most `maxBytes`; or nothing. */
-type Memory = (task: Task, occasion: Occasion, maxBytes: number) => Promise<string>;
+type Memory = (task: Task, callContext: CallContext, maxBytes: number) => Promise<string>;
 
 /** The most that a small task's brief holds beside its intent. */
 export const BRIEF_BYTES = 6000;
@@ -31,10 +31,10 @@ export function sharesBeside(ownBytes: number): number[] {
 }
 
 /** What the project remembers that bears on this call, in the room that `brief` leaves. */
-export async function recall(task: Task, occasion: Occasion, brief: string): Promise<string> {
-  const shares = sharesBeside(encode(brief).length - encode(occasion.text).length);
+export async function recall(task: Task, callContext: CallContext, brief: string): Promise<string> {
+  const shares = sharesBeside(encode(brief).length - encode(callContext.text).length);
   const sections = await Promise.all(
-    MEMORIES.map(async ({ load }, index) => (await load())(task, occasion, shares[index]!)),
+    MEMORIES.map(async ({ load }, index) => (await load())(task, callContext, shares[index]!)),
   );
   return sections.filter(Boolean).map((section) => `\n${section.trimEnd()}\n`).join("");
 }

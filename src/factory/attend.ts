@@ -10,8 +10,8 @@ import { checked, insist, OahError, type Refusal } from "../platform/errors.ts";
 import { count, fill, shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { type Issue, post, readIssue } from "./issues.ts";
-import { look, type Shift, type View } from "./look.ts";
-import { correctionsUsed, LIMIT_CODE, type Outcome, unreported } from "./next_move.ts";
+import { type FactoryPass, type IssueView, look } from "./look.ts";
+import { correctionsUsed, type IssueResult, LIMIT_CODE, unreported } from "./next_move.ts";
 import { cleanerFor, type Problem, questionFor, subjectOf } from "./questions.ts";
 import { type Stuck, work } from "./work.ts";
 
@@ -23,7 +23,7 @@ const DUE = {
 };
 const IN_THE_WAY: Code[] = ["OAH_LEASE_CONFLICT", "OAH_LEASE_EXPIRED", "OAH_TASK_BUSY"];
 
-export function outcomeOf(view: View | { ignored: string }): Outcome {
+export function outcomeOf(view: IssueView | { ignored: string }): IssueResult {
   if ("ignored" in view) return { state: "ignored", why: view.ignored };
   const { move, feedback } = view;
   if (move.kind !== "rest") return { state: "due", why: DUE[move.kind] };
@@ -32,7 +32,12 @@ export function outcomeOf(view: View | { ignored: string }): Outcome {
 }
 
 /** The task gives its paths back meanwhile, since an answer may take days. */
-async function ask(shift: Shift, view: View, claim: KeyClaim, { problem, subject }: Stuck): Promise<Outcome> {
+async function ask(
+  factoryPass: FactoryPass,
+  view: IssueView,
+  claim: KeyClaim,
+  { problem, subject }: Stuck,
+): Promise<IssueResult> {
   const { task, talk, issue, pull } = view;
   const head = pull?.head ?? null;
   if (task.exists && !task.state.ending) {
@@ -44,17 +49,17 @@ async function ask(shift: Shift, view: View, claim: KeyClaim, { problem, subject
     return { state: "waiting", why: `it waits for an answer to ${problem.code}` };
   }
   const { note, text } = questionFor(problem, { subject, head, clean: cleanerFor(task) });
-  shift.hub.session.report({
+  factoryPass.github.session.report({
     kind: "shown",
     title: `${problem.code}: ${problem.message}`,
     lines: problem.details ?? [],
   });
   await claim.renew();
-  await post(shift.hub, issue.number, note, text);
+  await post(factoryPass.github, issue.number, note, text);
   return { state: "asked", why: `it waits for an answer to ${problem.code}` };
 }
 
-async function limitQuestion({ talk, feedback }: View): Promise<Stuck> {
+async function limitQuestion({ talk, feedback }: IssueView): Promise<Stuck> {
   const { objections, number } = feedback!;
   const open = unreported(talk, objections.map(({ key }) => key));
   const problem: Problem = {
@@ -66,17 +71,22 @@ async function limitQuestion({ talk, feedback }: View): Promise<Stuck> {
   return { problem, subject: await subjectOf(problem, null) };
 }
 
-async function resolve({ hub, trust }: Shift, { issue, feedback, threads }: View): Promise<Outcome> {
+async function resolve(
+  { github, trust }: FactoryPass,
+  { issue, feedback, threads }: IssueView,
+): Promise<IssueResult> {
   const keys: string[] = [];
   const { problem } = await checked(async () => {
-    for await (const key of resolveEach(hub, trust, feedback!, threads)) keys.push(key);
+    for await (const key of resolveEach(github, trust, feedback!, threads)) keys.push(key);
   });
   const values = {
     pull: `${feedback!.number}`,
     head: shortSha(feedback!.head),
     threads: count(keys.length, "thread"),
   };
-  if (keys.length > 0) await post(hub, issue.number, { kind: "resolved", keys }, fill(resolvedText, values));
+  if (keys.length > 0) {
+    await post(github, issue.number, { kind: "resolved", keys }, fill(resolvedText, values));
+  }
   insist(problem);
   return { state: "resolved", why: `${values.threads} on #${values.pull}` };
 }
@@ -92,36 +102,40 @@ function wouldBePaidAgain(task: Task, { code }: Refusal): boolean {
   return lastCall !== null && (pushed === null || pushed !== finishedAt);
 }
 
-async function makeMove(shift: Shift, view: View, claim: KeyClaim): Promise<Outcome> {
-  const { session } = shift.hub;
-  if (view.feedback) reportIgnored(shift.hub, view.feedback);
-  if (view.move.kind === "resolve") return await resolve(shift, view);
-  if (view.move.kind === "give-up") return await ask(shift, view, claim, await limitQuestion(view));
-  const { value, problem } = await checked(() => work(shift, view, claim));
+async function makeMove(factoryPass: FactoryPass, view: IssueView, claim: KeyClaim): Promise<IssueResult> {
+  const { session } = factoryPass.github;
+  if (view.feedback) reportIgnored(factoryPass.github, view.feedback);
+  if (view.move.kind === "resolve") return await resolve(factoryPass, view);
+  if (view.move.kind === "give-up") return await ask(factoryPass, view, claim, await limitQuestion(view));
+  const { value, problem } = await checked(() => work(factoryPass, view, claim));
   session.signal.throwIfAborted();
-  if (value) return "state" in value ? value : await ask(shift, view, claim, value);
+  if (value) return "state" in value ? value : await ask(factoryPass, view, claim, value);
   if (IN_THE_WAY.includes(problem.code)) return { state: "postponed", why: problem.message };
   const stuck = { problem, subject: await subjectOf(problem, null) };
-  if (!isEnvironmental(problem)) return await ask(shift, view, claim, stuck);
+  if (!isEnvironmental(problem)) return await ask(factoryPass, view, claim, stuck);
   // This clone can go on for free. The comment keeps fresh runners from paying for the same work again and again.
-  if (wouldBePaidAgain(view.task, problem)) await checked(() => ask(shift, view, claim, stuck));
+  if (wouldBePaidAgain(view.task, problem)) await checked(() => ask(factoryPass, view, claim, stuck));
   throw new OahError(problem);
 }
 
 /** Another factory may act until the claim is had, so what was seen before that is looked at again. */
-export async function attend(shift: Shift, issue: Issue): Promise<Outcome> {
-  const { hub } = shift;
-  const first = outcomeOf(await look(shift, issue));
+export async function attend(factoryPass: FactoryPass, issue: Issue): Promise<IssueResult> {
+  const { github } = factoryPass;
+  const first = outcomeOf(await look(factoryPass, issue));
   if (first.state !== "due") return first;
-  const claimed = await checked(() => claimKey(hub.session, `issue:${issue.number}`));
+  const claimed = await checked(() => claimKey(github.session, `issue:${issue.number}`));
   if (claimed.problem?.code === "OAH_LEASE_CONFLICT") {
     return { state: "claimed", why: "another factory has it" };
   }
   insist(claimed.problem);
   await using claim = claimed.value!;
-  forgetWriters(shift.trust);
-  const view = await look(shift, await readIssue(hub, issue.number));
+  forgetWriters(factoryPass.trust);
+  const view = await look(factoryPass, await readIssue(github, issue.number));
   if ("ignored" in view || view.move.kind === "rest") return outcomeOf(view);
-  hub.session.report({ kind: "did", ok: true, text: `#${issue.number} is claimed: ${DUE[view.move.kind]}` });
-  return await makeMove(shift, view, claim);
+  github.session.report({
+    kind: "did",
+    ok: true,
+    text: `#${issue.number} is claimed: ${DUE[view.move.kind]}`,
+  });
+  return await makeMove(factoryPass, view, claim);
 }

@@ -34,13 +34,13 @@ const note = v.variant("kind", [
   v.object({ kind: v.literal("resolved"), keys }),
 ]);
 
-export type Note = v.InferOutput<typeof note>;
-export type NoteOf<Kind> = Extract<Note, { kind: Kind }>;
+export type Marker = v.InferOutput<typeof note>;
+export type NoteOf<Kind> = Extract<Marker, { kind: Kind }>;
 
 export const comment = v.object({ ...said.entries, viewerDidAuthor: v.optional(v.boolean(), false) });
 export type Comment = v.InferOutput<typeof comment>;
 
-export interface Question extends NoteOf<"question"> {
+export interface IssueQuestion extends NoteOf<"question"> {
   /** What was asked. */
   text: string;
   /** How many corrections had been made by then. */
@@ -49,17 +49,17 @@ export interface Question extends NoteOf<"question"> {
 }
 
 export interface Conversation {
-  questions: Question[];
+  questions: IssueQuestion[];
   corrections: NoteOf<"corrected">[];
   resolved: string[];
   /** What collaborators have written, with the question where it is an answer. */
-  replies: { id: string; by: string; text: string; to: Question | null }[];
+  replies: { id: string; by: string; text: string; to: IssueQuestion | null }[];
 }
 
-export const withNote = (note: Note, text: string): string =>
+export const withNote = (note: Marker, text: string): string =>
   `<!-- oah-factory ${JSON.stringify(note).replaceAll(">", "\\u003e")} -->\n${text}`;
 
-function noteIn(body: string): Note | null {
+function noteIn(body: string): Marker | null {
   try {
     return v.parse(note, JSON.parse(MARKER.exec(body)?.[1] ?? ""));
   } catch {
@@ -76,7 +76,7 @@ function mayBeFactory(comment: Comment, trust: Trust): boolean {
 }
 
 /** What a reply chooses. Quoted lines choose nothing: they may be the question's own examples. */
-function choiceIn(reply: string, { choices, plain }: Question): { choice: string; text: string } | null {
+function choiceIn(reply: string, { choices, plain }: IssueQuestion): { choice: string; text: string } | null {
   const own = reply.split("\n").filter((line) => !/^\s*>/.test(line)).join("\n").trim();
   const [, written, words = ""] = COMMAND.exec(own) ?? [];
   if (written === undefined) return own && plain ? { choice: plain, text: reply } : null;

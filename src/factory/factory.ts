@@ -1,8 +1,8 @@
 // Passes over the issues: once, or until the user stops it.
 import consent from "../../templates/factory/consent.md" with { type: "text" };
-import { groundOf } from "../github/feedback/demands.ts";
+import { targetRulesOf } from "../github/feedback/demands.ts";
 import { reportIgnored } from "../github/feedback/feedback.ts";
-import { hubOf } from "../github/feedback/reader.ts";
+import { readerFor } from "../github/feedback/reader.ts";
 import { forgetWriters, type Trust, trustIn } from "../github/feedback/trust.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { oah } from "../platform/advice.ts";
@@ -17,8 +17,8 @@ import type { Result } from "../platform/result.ts";
 import { count, fill, linesOf, shortSha } from "../platform/text.ts";
 import { attend, outcomeOf } from "./attend.ts";
 import { type Issue, readIssue, readLabelled } from "./issues.ts";
-import { look, type Orders, type Shift } from "./look.ts";
-import type { Outcome } from "./next_move.ts";
+import { type FactoryPass, look, type Orders } from "./look.ts";
+import type { IssueResult } from "./next_move.ts";
 
 /** Every issue would meet these, and only the operator can cure them. */
 const FATAL: Code[] = [
@@ -33,7 +33,7 @@ const FATAL: Code[] = [
 /** How long someone who had no write access is not asked about again. */
 const STRANGER_MS = 15 * 60_000;
 
-type Report = Outcome & { number: number };
+type Report = IssueResult & { number: number };
 
 /** What a factory that polls keeps from one pass to the next. */
 interface Memory {
@@ -47,22 +47,27 @@ async function beginShift(
   session: Session,
   orders: Orders,
   writes?: Trust["writes"],
-): Promise<{ shift: Shift; issues: Issue[] }> {
+): Promise<{ factoryPass: FactoryPass; issues: Issue[] }> {
   const { preflight } = readConfig(session.git);
   const known = await findTarget(session.git, preflight);
-  const hub = await hubOf(session, known.remote);
-  const issues = orders.issue ? [await readIssue(hub, orders.issue)] : await readLabelled(hub, orders.label);
+  const github = await readerFor(session, known.remote);
+  const issues = orders.issue
+    ? [await readIssue(github, orders.issue)]
+    : await readLabelled(github, orders.label);
   const { target, tip: base } = await fetchDefault(session.git, known, preflight);
   const config = parseConfig(await session.git.show(base, CONFIG_FILE), `${shortSha(base)}:${CONFIG_FILE}`);
-  const ground = groundOf(hub, target.branch, base, await session.git.show(base, POLICY_FILE));
+  const targetRules = targetRulesOf(github, target.branch, base, await session.git.show(base, POLICY_FILE));
   return {
-    shift: { ...orders, hub, ground, trust: trustIn(config.review.bots, writes) },
+    factoryPass: { ...orders, github, targetRules, trust: trustIn(config.review.bots, writes) },
     issues,
   };
 }
 
 const lineOf = ({ number, state, why }: Report): string => `#${number} ${state}: ${why}`;
-const failure = ({ code, message }: Refusal): Outcome => ({ state: "failed", why: `${code}: ${message}` });
+const failure = ({ code, message }: Refusal): IssueResult => ({
+  state: "failed",
+  why: `${code}: ${message}`,
+});
 
 function resultOf(reports: Report[], { label }: Orders, data: object = {}): Result {
   const failed = reports.filter(({ state }) => state === "failed");
@@ -78,12 +83,12 @@ function resultOf(reports: Report[], { label }: Orders, data: object = {}): Resu
 }
 
 export async function listIssues(session: Session, orders: Orders): Promise<Result> {
-  const { shift, issues } = await beginShift(session, orders);
+  const { factoryPass, issues } = await beginShift(session, orders);
   const reports: Report[] = [];
   for (const issue of issues) {
-    const { value: view, problem } = await checked(() => look(shift, issue));
+    const { value: view, problem } = await checked(() => look(factoryPass, issue));
     session.signal.throwIfAborted();
-    if (view && "feedback" in view && view.feedback) reportIgnored(shift.hub, view.feedback);
+    if (view && "feedback" in view && view.feedback) reportIgnored(factoryPass.github, view.feedback);
     reports.push({ number: issue.number, ...view ? outcomeOf(view) : failure(problem) });
   }
   const due = reports.filter(({ state }) => state === "due").map(({ number }) => number);
@@ -96,9 +101,9 @@ async function pass(session: Session, orders: Orders, memory: Memory): Promise<v
   }
   forgetWriters(memory);
   const { known, writes } = memory;
-  const { shift, issues } = await beginShift(session, orders, writes);
+  const { factoryPass, issues } = await beginShift(session, orders, writes);
   const seeTo = async (issue: Issue) => {
-    const { value, problem } = await checked(() => attend(shift, issue));
+    const { value, problem } = await checked(() => attend(factoryPass, issue));
     session.signal.throwIfAborted();
     if (problem && FATAL.includes(problem.code)) insist(problem);
     const report = { number: issue.number, ...value ?? failure(problem) };
@@ -116,7 +121,7 @@ async function pass(session: Session, orders: Orders, memory: Memory): Promise<v
 
 async function announce(session: Session, { label, limits, maxCorrections }: Orders): Promise<void> {
   const { preflight, budget } = readConfig(session.git);
-  const { repository } = await hubOf(session, (await findTarget(session.git, preflight, true)).remote);
+  const { repository } = await readerFor(session, (await findTarget(session.git, preflight, true)).remote);
   const { calls = budget.max_calls, minutes = budget.max_minutes, usd = budget.max_usd } = limits;
   const text = fill(consent, {
     ...{ label, repository: repository.path, corrections: count(maxCorrections, "correction") },

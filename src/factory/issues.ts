@@ -1,7 +1,7 @@
 // A repository's issues, as GitHub has them.
 import * as v from "valibot";
 import { graphql, repositoryVariables, request, shaped } from "../github/client.ts";
-import { type Hub, PAGE, readAll, valueOf } from "../github/feedback/reader.ts";
+import { type GitHubReader, PAGE, readAll, valueOf } from "../github/feedback/reader.ts";
 import {
   actor,
   handsOn,
@@ -13,7 +13,7 @@ import {
   type Trust,
 } from "../github/feedback/trust.ts";
 import { refuse } from "../platform/errors.ts";
-import { comment, type Conversation, type Note, readConversation, withNote } from "./conversation.ts";
+import { comment, type Conversation, type Marker, readConversation, withNote } from "./conversation.ts";
 
 export const issue = v.object({
   ...said.entries,
@@ -40,9 +40,9 @@ const COMMENTS = `query($owner: String!, $name: String!, $number: Int!, $endCurs
   repository(owner: $owner, name: $name) { issue(number: $number) {
     comments(first: 100, after: $endCursor) { ${PAGE} nodes { ${SAID} viewerDidAuthor } } } } }`;
 
-export function readLabelled(hub: Hub, label: string): Promise<Issue[]> {
-  const variables = { ...repositoryVariables(hub.repository), label };
-  return readAll(hub, "The issues", {
+export function readLabelled(github: GitHubReader, label: string): Promise<Issue[]> {
+  const variables = { ...repositoryVariables(github.repository), label };
+  return readAll(github, "The issues", {
     query: LABELLED,
     variables,
     path: ["repository", "issues"],
@@ -50,7 +50,7 @@ export function readLabelled(hub: Hub, label: string): Promise<Issue[]> {
   });
 }
 
-export async function readIssue({ session, repository }: Hub, number: number): Promise<Issue> {
+export async function readIssue({ session, repository }: GitHubReader, number: number): Promise<Issue> {
   const answer = await graphql(session, repository, ONE, { ...repositoryVariables(repository), number });
   const shape = v.object({ data: v.object({ repository: v.object({ issue }) }) });
   return valueOf(`Issue #${number}`, shaped(shape, answer)).data.repository.issue;
@@ -58,7 +58,7 @@ export async function readIssue({ session, repository }: Hub, number: number): P
 
 /** Why the factory leaves an issue alone, or null. Its title and its text must both be a collaborator's. */
 export async function whyIgnored(
-  hub: Hub,
+  github: GitHubReader,
   trust: Trust,
   issue: Issue,
   label: string,
@@ -68,25 +68,30 @@ export async function whyIgnored(
     return `it does not have the label "${label}"`;
   }
   const hands = [...handsOn(issue), ...issue.timelineItems.nodes.map(({ actor }) => actor)];
-  await learnWho(hub, trust, hands);
+  await learnWho(github, trust, hands);
   const at = hands.findIndex((who) => !isCollaborator(who, trust));
   return at < 0
     ? null
     : `it was ${at === 0 ? "written" : "last edited"} by ${nameOf(hands[at] ?? null)}, not by a collaborator`;
 }
 
-export async function readTalk(hub: Hub, trust: Trust, number: number): Promise<Conversation> {
-  const comments = await readAll(hub, `The comments on #${number}`, {
+export async function readTalk(github: GitHubReader, trust: Trust, number: number): Promise<Conversation> {
+  const comments = await readAll(github, `The comments on #${number}`, {
     query: COMMENTS,
-    variables: { ...repositoryVariables(hub.repository), number },
+    variables: { ...repositoryVariables(github.repository), number },
     path: ["repository", "issue", "comments"],
     node: comment,
   });
-  await learnWho(hub, trust, comments.flatMap(handsOn));
+  await learnWho(github, trust, comments.flatMap(handsOn));
   return readConversation(comments, trust);
 }
 
-export async function post({ session, repository }: Hub, number: number, note: Note, text: string) {
+export async function post(
+  { session, repository }: GitHubReader,
+  number: number,
+  note: Marker,
+  text: string,
+) {
   const body = withNote(note, text);
   const answer = await request(session, repository, "POST", `issues/${number}/comments`, { body });
   if (answer.kind !== "answer") {

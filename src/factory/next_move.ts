@@ -12,11 +12,11 @@ export interface Standing {
   task: { ended: boolean; parked: boolean; taken: string[] } | null;
 }
 
-export type Move =
+export type IssueMove =
   | { kind: "build" | "correct" | "resolve" | "give-up" }
   | { kind: "rest"; state: "waiting" | "open" | "done"; why: string };
 
-export interface Outcome {
+export interface IssueResult {
   state:
     | "ignored"
     | "due"
@@ -47,7 +47,7 @@ export function correctionsUsed({ questions, corrections }: Conversation): numbe
 }
 
 /** What the factory does next about one issue, from its facts alone. */
-export function nextMove(standing: Standing, maxCorrections: number): Move {
+export function nextMove(standing: Standing, maxCorrections: number): IssueMove {
   const { talk, pull, objections, hasResolvable, task } = standing;
   if (pull && pull.state !== "open") {
     return { kind: "rest", state: "done", why: `its pull request #${pull.number} was ${pull.state}` };
@@ -55,7 +55,11 @@ export function nextMove(standing: Standing, maxCorrections: number): Move {
   if (!pull && task?.ended) return { kind: "rest", state: "done", why: "its task has ended in this clone" };
   const last = talk.questions.at(-1);
   const unanswered = last && !last.answer ? last : null;
-  const waiting: Move = { kind: "rest", state: "waiting", why: `it waits for an answer to ${last?.code}` };
+  const waiting: IssueMove = {
+    kind: "rest",
+    state: "waiting",
+    why: `it waits for an answer to ${last?.code}`,
+  };
   // A push does away with a question, and so does the operator who takes the task further by hand.
   const hasMovedOn = unanswered?.head !== (pull?.head ?? null) || (task && !task.ended && !task.parked);
   if (unanswered && unanswered.code !== LIMIT_CODE && !hasMovedOn) return waiting;

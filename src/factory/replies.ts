@@ -6,7 +6,7 @@ import type { Asked } from "../loop/answer.ts";
 import { gatesOf } from "../loop/rules.ts";
 import { fill } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
-import type { Conversation, Question } from "./conversation.ts";
+import type { Conversation, IssueQuestion } from "./conversation.ts";
 import type { Issue } from "./issues.ts";
 import { subjectOf } from "./questions.ts";
 
@@ -35,7 +35,7 @@ export function requestFor({ number, title, body }: Issue, { replies }: Conversa
 
 /** Gives the engines what collaborators have written since. An answer to this very task's stop goes its own way. */
 export function passOnReplies(task: Task, { replies }: Conversation): void {
-  const { told, asked } = task.state.remedy!;
+  const { told, asked } = task.state.fromGitHub!;
   const fresh = replies.filter(({ id }) => !told.includes(id));
   if (fresh.length === 0) return;
   const isOwnAnswer = ({ to }: Reply) => to && to.answer?.choice !== "retry" && asked.includes(to.subject);
@@ -48,7 +48,7 @@ export function passOnReplies(task: Task, { replies }: Conversation): void {
 
 export function subjectAt({ facts, stop }: Asked): Promise<string> {
   const gate = facts.snapshot && gatesOf(facts).find(({ gate }) => gate.ref === stop.gate)?.gate.digest;
-  const lastObjection = stop.code === "OAH_FIX_UNHEEDED" && facts.state.remedy?.taken.at(-1)?.key;
+  const lastObjection = stop.code === "OAH_FIX_UNHEEDED" && facts.state.fromGitHub?.taken.at(-1)?.key;
   return subjectOf(stop, [gate || null, lastObjection || null]);
 }
 
@@ -56,7 +56,7 @@ export function subjectAt({ facts, stop }: Asked): Promise<string> {
  * The collaborators, as the user of a task. A machine that starts the issue afresh meets the same stops again,
  * so every answer counts, once for each task.
  */
-export function collaborators(questions: Question[]): User {
+export function collaborators(questions: IssueQuestion[]): User {
   let hasAccepted = false;
   const answer: User["answer"] = async (task, asked, apply) => {
     const { stop } = asked;
@@ -68,7 +68,7 @@ export function collaborators(questions: Question[]): User {
     }
     const subject = await subjectAt(asked);
     const reply = questions.find((each) =>
-      each.subject === subject && each.answer && !task.state.remedy!.used.includes(each.answer.id) &&
+      each.subject === subject && each.answer && !task.state.fromGitHub!.used.includes(each.answer.id) &&
       stop.choices.some(({ name }) => name === each.answer!.choice)
     )?.answer;
     if (!reply) return false;

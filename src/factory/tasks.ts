@@ -8,7 +8,7 @@ import { withControl } from "../loop/control.ts";
 import { exists } from "../platform/files.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
-import type { Shift, View } from "./look.ts";
+import type { FactoryPass, IssueView } from "./look.ts";
 import { requestFor } from "./replies.ts";
 
 /** Whether another machine has built the issue and pushed it since this clone began. */
@@ -33,8 +33,8 @@ async function setAside({ session, state: { branch, worktree } }: Task): Promise
 }
 
 export async function taskFor(
-  { hub: { session }, limits }: Shift,
-  { task, issue, talk }: View,
+  { github: { session }, limits }: FactoryPass,
+  { task, issue, talk }: IssueView,
 ): Promise<Task> {
   if (task.exists && !task.state.ending && await isOvertaken(task)) {
     await withControl(task, "step", (held) => abandon(held).then(() => ({})));
@@ -45,6 +45,6 @@ export async function taskFor(
     await openRun(session, { request: requestFor(issue, talk), task: task.name, yes: true });
     start.push({ type: "issue-heard", how: "told", replies: talk.replies.map(({ id }) => id) });
   }
-  if (!task.state.remedy?.issue) task.record(...start);
+  if (!task.state.fromGitHub?.issue) task.record(...start);
   return task;
 }

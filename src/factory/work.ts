@@ -19,8 +19,8 @@ import { findingsById } from "../task/review_state.ts";
 import { covers } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { post, readIssue, whyIgnored } from "./issues.ts";
-import { pullOf, type Shift, type View } from "./look.ts";
-import { type Outcome, unreported } from "./next_move.ts";
+import { type FactoryPass, type IssueView, pullOf } from "./look.ts";
+import { type IssueResult, unreported } from "./next_move.ts";
 import { cleanerFor, fenced, type Problem } from "./questions.ts";
 import { collaborators, passOnReplies, subjectAt } from "./replies.ts";
 import { taskFor } from "./tasks.ts";
@@ -58,13 +58,18 @@ export interface Stuck {
 }
 
 /** The comment by which any factory knows that these objections have had their correction. */
-async function reportCorrection({ hub }: Shift, { issue, talk, pull }: View, task: Task, head: string) {
-  const all = task.state.remedy!.taken;
+async function reportCorrection(
+  { github }: FactoryPass,
+  { issue, talk, pull }: IssueView,
+  task: Task,
+  head: string,
+) {
+  const all = task.state.fromGitHub!.taken;
   const keys = unreported(talk, all.map(({ key }) => key));
   const taken = all.filter(({ key }) => keys.includes(key));
   if (taken.length === 0) return;
   const from = taken.at(-1)!.head;
-  const findings = findingsById(task.state.series, taken.map(({ id }) => id)).map(describeFinding);
+  const findings = findingsById(task.state.reviews, taken.map(({ id }) => id)).map(describeFinding);
   const addressed = (await addressedKeys(task, head)).filter((key) => keys.includes(key));
   const note = {
     kind: "corrected",
@@ -79,52 +84,69 @@ async function reportCorrection({ hub }: Shift, { issue, talk, pull }: View, tas
     result: from === head ? "It changed nothing." : `It is now at ${shortSha(head)}.`,
     findings: fenced(findings, cleanerFor(task)),
   });
-  await post(hub, issue.number, note, text);
+  await post(github, issue.number, note, text);
 }
 
 /** A run takes long, so whether its result is still wanted is asked again before the push. */
-async function publish(shift: Shift, view: View, claim: KeyClaim, task: Task): Promise<Outcome> {
-  const { hub, trust, label } = shift;
+async function publish(
+  factoryPass: FactoryPass,
+  view: IssueView,
+  claim: KeyClaim,
+  task: Task,
+): Promise<IssueResult> {
+  const { github, trust, label } = factoryPass;
   const { number } = view.issue;
-  const ignored = await whyIgnored(hub, trust, await readIssue(hub, number), label);
+  const ignored = await whyIgnored(github, trust, await readIssue(github, number), label);
   if (ignored) return { state: "ignored", why: `${ignored}, so nothing was pushed` };
   await claim.renew();
-  const pull = await pullOf(hub, number);
+  const pull = await pullOf(github, number);
   if (pull && pull.state !== "open") {
     return { state: "done", why: `its pull request #${pull.number} was ${pull.state}` };
   }
   const { head, url } = await publishPull(task, { closes: number });
   if (!view.pull) return { state: "opened", why: url };
-  await reportCorrection(shift, view, task, head);
+  await reportCorrection(factoryPass, view, task, head);
   return { state: "corrected", why: url };
 }
 
 /** The work is paid for and may be lost with this machine, so a rate limit is waited out, once. */
-async function publishPatiently(shift: Shift, view: View, claim: KeyClaim, task: Task): Promise<Outcome> {
-  const { value, problem } = await checked(() => publish(shift, view, claim, task));
+async function publishPatiently(
+  factoryPass: FactoryPass,
+  view: IssueView,
+  claim: KeyClaim,
+  task: Task,
+): Promise<IssueResult> {
+  const { value, problem } = await checked(() => publish(factoryPass, view, claim, task));
   if (!problem) return value;
-  const left = limitLeft(shift.hub.repository);
+  const left = limitLeft(factoryPass.github.repository);
   if (left === 0 || left > LONGEST_LIMIT_MS) insist(problem);
   task.session.report({ kind: "doing", text: `waiting ${duration(left)} for GitHub's rate limit` });
   await sleep(left + 1000, task.session.signal);
-  return await publish(shift, view, claim, task);
+  return await publish(factoryPass, view, claim, task);
 }
 
-export async function work(shift: Shift, view: View, claim: KeyClaim): Promise<Outcome | Stuck> {
+export async function work(
+  factoryPass: FactoryPass,
+  view: IssueView,
+  claim: KeyClaim,
+): Promise<IssueResult | Stuck> {
   const { talk, pull, feedback } = view;
-  const { result } = await withControl(await taskFor(shift, view), "run", async (task) => {
+  const { result } = await withControl(await taskFor(factoryPass, view), "run", async (task) => {
     if (task.state.ending) refuse("OAH_TASK_CLOSED", `${remoteBranchOf(task)} has landed.`);
     nameBillingVariables(task);
     passOnReplies(task, talk);
     // A correction that broke off is finished first, so that each is one comment and one count.
-    const isUnderWay = unreported(talk, task.state.remedy!.taken.map(({ key }) => key)).length > 0;
+    const isUnderWay = unreported(talk, task.state.fromGitHub!.taken.map(({ key }) => key)).length > 0;
     if (feedback && !isUnderWay) {
       const objections = feedback.objections.filter(({ key }) => unreported(talk, [key]).length > 0);
-      await takeObjections({ ...shift.hub, session: task.session }, task, { ...feedback, objections });
+      await takeObjections({ ...factoryPass.github, session: task.session }, task, {
+        ...feedback,
+        objections,
+      });
     }
     const user = collaborators(talk.questions.filter(({ head }) => head === (pull?.head ?? null)));
     const { facts, next } = await runAndAsk(user, task, () => runIfPushable(task));
-    if (next.kind !== "stop") return { result: await publishPatiently(shift, view, claim, task) };
+    if (next.kind !== "stop") return { result: await publishPatiently(factoryPass, view, claim, task) };
     const { stop } = next;
     return { result: { problem: stop, subject: await subjectAt({ facts, stop }) }, refusal: stop };
   });

@@ -11,7 +11,7 @@ import { beginCommand, endCheck } from "../worktree/commands.ts";
 import { sparingCopies } from "../worktree/copies.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { withoutPush } from "../worktree/no_push.ts";
-import { evidenceKey, type Ground } from "./inputs.ts";
+import { evidenceKey, type GateInputs } from "./inputs.ts";
 import type { Gate } from "./ledger.ts";
 import { builtinRunner, type Verdict } from "./runner.ts";
 import { failureSignature } from "./signature.ts";
@@ -24,19 +24,19 @@ export interface CheckOptions {
   timeoutSeconds?: number;
 }
 
-async function groundAt(task: Task, snapshot: Snapshot, env: Env): Promise<Ground> {
+async function groundAt(task: Task, snapshot: Snapshot, env: Env): Promise<GateInputs> {
   return { snapshot, env, content: await contentOf(task.git, snapshot) };
 }
 
-async function runOnce(task: Task, gate: Gate, ground: Ground, env: Env, options: CheckOptions) {
+async function runOnce(task: Task, gate: Gate, gateInputs: GateInputs, env: Env, options: CheckOptions) {
   const check = gate.check!;
   const { worktree } = task.state;
-  const { runner, check_timeout } = task.judging.gates;
+  const { runner, check_timeout } = task.baseSettings.gates;
   const totalMs = (options.timeoutSeconds ?? check.timeoutSeconds ?? check_timeout) * 1000;
   const run = runner === "unlazy" ? unlazyRunner : builtinRunner;
   const start = (traced: Env) =>
     run({ ...task.session, cwd: worktree, env: { ...env, ...traced } }, check, totalMs);
-  beginCommand(task, "check", ground.snapshot);
+  beginCommand(task, "check", gateInputs.snapshot);
   const attempt: Promise<Verdict> = stat(join(worktree, check.cwd ?? ""))?.isDirectory
     ? sparingCopies(task, () => withNet(task, { kind: "check", label: `gate ${gate.ref}` }, start))
     : Promise.resolve({
@@ -48,25 +48,32 @@ async function runOnce(task: Task, gate: Gate, ground: Ground, env: Env, options
     });
   // Also an interrupted check is cleaned up after.
   await attempt.catch(() => {});
-  const { after, rewritten } = await endCheck(task, ground.snapshot);
+  const { after, rewritten } = await endCheck(task, gateInputs.snapshot);
   const verdict = await attempt;
   const why = `it rewrote tracked files: ${capped(rewritten, 6).join(", ")}`;
   return {
     verdict: rewritten.length > 0
       ? { ...verdict, outcome: "failed" as const, why, isInconclusive: true }
       : verdict,
-    ground: await groundAt(task, after, ground.env),
+    gateInputs: await groundAt(task, after, gateInputs.env),
     rewrote: rewritten.length > 0,
   };
 }
 
-async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env: Env, options: CheckOptions) {
+async function runGate(
+  task: Task,
+  gate: Gate,
+  key: string,
+  gateInputs: GateInputs,
+  env: Env,
+  options: CheckOptions,
+) {
   const { session } = task;
   const label = `gate ${gate.ref}: ${gate.title}`;
   session.report({ kind: "doing", text: label, spend: task.state.spend });
-  const first = await runOnce(task, gate, ground, env, options);
+  const first = await runOnce(task, gate, gateInputs, env, options);
   const again = gate.standing && first.verdict.outcome === "failed" && !first.rewrote;
-  const last = again ? await runOnce(task, gate, first.ground, env, options) : first;
+  const last = again ? await runOnce(task, gate, first.gateInputs, env, options) : first;
   const { outcome, why, output, ms, isInconclusive } = last.verdict;
   const flaky = again && outcome === "passed";
   const kept = maskedEnd(output, session.env);
@@ -82,7 +89,7 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
     isInconclusive,
   };
   // A check may write to its own ignored inputs, such as caches; that must not void what it showed.
-  const keys = unique([key, await evidenceKey(task, gate, last.ground)]);
+  const keys = unique([key, await evidenceKey(task, gate, last.gateInputs)]);
   session.store.transact(() => {
     for (const each of keys) session.store.append(evidence, { key: each });
     task.record({
@@ -93,7 +100,7 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
       ms: ms + (again ? first.verdict.ms : 0),
     });
   });
-  const isBeforeWork = ground.content === task.state.content && !task.state.started;
+  const isBeforeWork = gateInputs.content === task.state.content && !task.state.started;
   if (outcome === "failed" && !isBeforeWork && !task.state.redAdopted.includes(gate.digest)) {
     const { recordFailedGate } = await import("../lessons/from_checks.ts");
     await recordFailedGate(task, {
@@ -101,7 +108,7 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
       check: gate.check!,
       why,
       output: kept,
-      tree: ground.snapshot.tree,
+      tree: gateInputs.snapshot.tree,
     });
   }
   const result = outcome === "passed"
@@ -120,7 +127,7 @@ async function runGate(task: Task, gate: Gate, key: string, ground: Ground, env:
         `It counts as met. To try it again: oah gates check ${task.name} --rerun`,
     );
   }
-  return last.ground;
+  return last.gateInputs;
 }
 
 /** Checks run `[gates] jobs` at a time in a repository. */
@@ -143,19 +150,19 @@ export async function takeCheckSlot(
 export async function checkGates(
   task: Task,
   gates: Gate[],
-  seen: Ground,
+  seen: GateInputs,
   options: CheckOptions = {},
 ): Promise<void> {
   const { session } = task;
   const { lock, waited } = await takeCheckSlot(task);
   using _slot = lock;
-  let ground = waited ? await groundAt(task, await task.snapshot(), seen.env) : seen;
-  const env = await withoutPush(session, ground.env);
+  let gateInputs = waited ? await groundAt(task, await task.snapshot(), seen.env) : seen;
+  const env = await withoutPush(session, gateInputs.env);
   for (const gate of gates) {
-    const { state, key } = await statusOf(task, gate, ground);
+    const { state, key } = await statusOf(task, gate, gateInputs);
     const hasVerdict = state === "met" || state === "failed";
     const due = state === "unrun" || state === "timeout" || state === "unrunnable" ||
       (hasVerdict && options.rerun);
-    if (gate.check && due) ground = await runGate(task, gate, key, ground, env, options);
+    if (gate.check && due) gateInputs = await runGate(task, gate, key, gateInputs, env, options);
   }
 }

@@ -17,7 +17,7 @@ const EMPTY_TREES = [
 const MAX_HASHED_PROGRAM = 1 << 20;
 
 /** The files and environment that a task's gates would run against right now. */
-export interface Ground {
+export interface GateInputs {
   snapshot: Snapshot;
   content: string;
   env: Env;
@@ -49,7 +49,11 @@ async function ignoredInputs(git: Git, globs: string[], pathspecs: string[]): Pr
   return [...paths, await git.run(["hash-object", "--no-filters", "--stdin-paths"], { input })];
 }
 
-async function narrowedInputs(git: Git, globs: string[], { snapshot, content }: Ground): Promise<unknown> {
+async function narrowedInputs(
+  git: Git,
+  globs: string[],
+  { snapshot, content }: GateInputs,
+): Promise<unknown> {
   const paperwork = [TASKS_FOLDER, recordsFolder(await wikiFolderIn(git, snapshot.tree))];
   const pathspecs = [
     ...globs.map((glob) => `:(glob)${join(glob)}`),
@@ -101,17 +105,17 @@ export const attestationKey = (task: string, { digest }: Gate, content: string):
   digestOf(task, digest, content);
 
 /** Evidence is stored under this key, so it is found again exactly while nothing that matters has changed. */
-export async function evidenceKey(task: Task, gate: Gate, ground: Ground): Promise<string> {
+export async function evidenceKey(task: Task, gate: Gate, gateInputs: GateInputs): Promise<string> {
   const { check } = gate;
-  if (!check) return await attestationKey(task.name, gate, ground.content);
+  if (!check) return await attestationKey(task.name, gate, gateInputs.content);
   const [files, program, copies] = await Promise.all([
-    check.inputs.length > 0 ? narrowedInputs(task.git, check.inputs, ground) : ground.content,
-    programInput(task, check, ground.env),
+    check.inputs.length > 0 ? narrowedInputs(task.git, check.inputs, gateInputs) : gateInputs.content,
+    programInput(task, check, gateInputs.env),
     task.settings.worktree.copy.length > 0
-      ? import("../worktree/copies.ts").then(({ copiesAsInput }) => copiesAsInput(task, ground.snapshot))
+      ? import("../worktree/copies.ts").then(({ copiesAsInput }) => copiesAsInput(task, gateInputs.snapshot))
       : [],
   ]);
-  const { input_env: names, runner } = task.judging.gates;
-  const variables = names.map((name) => [name, ground.env[name] ?? null]);
+  const { input_env: names, runner } = task.baseSettings.gates;
+  const variables = names.map((name) => [name, gateInputs.env[name] ?? null]);
   return await digestOf(gate.checkDigest, files, program, variables, runner, Deno.build.target, ...copies);
 }

@@ -32,8 +32,8 @@ interface Subject {
 
 class CommitTask extends Task {
   /** Both runners read a ledger alike, and a CI machine has only the built-in one. */
-  override get judging(): Config {
-    const config = super.judging;
+  override get baseSettings(): Config {
+    const config = super.baseSettings;
     return { ...config, gates: { ...config.gates, runner: "builtin" } };
   }
 
@@ -98,9 +98,9 @@ async function runIn(task: Task, gates: Gate[]): Promise<Map<Gate, Evidence | nu
   const shown = new Map<Gate, Evidence | null>();
   for (const gate of gates) {
     const snapshot = await task.snapshot();
-    const ground = { snapshot, env: worktreeEnv(task), content: await contentOf(task.git, snapshot) };
-    const { key } = await statusOf(task, gate, ground);
-    await checkGates(task, [gate], ground);
+    const gateInputs = { snapshot, env: worktreeEnv(task), content: await contentOf(task.git, snapshot) };
+    const { key } = await statusOf(task, gate, gateInputs);
+    await checkGates(task, [gate], gateInputs);
     shown.set(gate, task.session.store.latest<Evidence>("evidence", key));
   }
   return shown;

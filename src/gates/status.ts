@@ -9,7 +9,7 @@ import { refuseSecretIn } from "../task/exact_text.ts";
 import type { Packet } from "../task/packet.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { evidenceKey, type Ground } from "./inputs.ts";
+import { evidenceKey, type GateInputs } from "./inputs.ts";
 import { type Gate, parseLedger } from "./ledger.ts";
 
 /** Shared by all tasks of a repository, under the key of `evidenceKey`. */
@@ -70,9 +70,9 @@ function stateOf(task: TaskState, { gate, approved, evidence }: Omit<GateStatus,
     : evidence.outcome;
 }
 
-export async function statusOf(task: Task, gate: Gate, ground: Ground): Promise<GateStatus> {
+export async function statusOf(task: Task, gate: Gate, gateInputs: GateInputs): Promise<GateStatus> {
   const { store } = task.session;
-  const key = await evidenceKey(task, gate, ground);
+  const key = await evidenceKey(task, gate, gateInputs);
   const approved = !gate.check || store.latest("approval", gate.checkDigest) !== null;
   const facts = { gate, key, approved, evidence: store.latest<Evidence>("evidence", key) };
   return { ...facts, state: stateOf(task.state, facts) };
@@ -86,14 +86,17 @@ export function standingGates({ rules, base }: Pick<TaskState, "rules" | "base">
   );
 }
 
-export function readLedger(task: Task, ground: Promise<Ground>): Promise<Checked<Ledger>> {
+export function readLedger(task: Task, gateInputs: Promise<GateInputs>): Promise<Checked<Ledger>> {
   return checked(async () => {
     const file = ledgerFile(task.name);
     const text = readText(ledgerPath(task)) ??
       refuse("OAH_GATES_MISSING", `${file} does not exist.`, { next: oah`gates new ${task.name}` });
     await refuseSecretIn(task.session, task.state, text, (line) => `${task.state.worktree}/${file}:${line}`);
     const gates = (await Promise.all([parseLedger(text, file, false), standingGates(task.state)])).flat();
-    return { text, gates: await Promise.all(gates.map(async (gate) => statusOf(task, gate, await ground))) };
+    return {
+      text,
+      gates: await Promise.all(gates.map(async (gate) => statusOf(task, gate, await gateInputs))),
+    };
   });
 }
 

@@ -5,11 +5,11 @@ import type { Session } from "../platform/repository.ts";
 import { capped, count } from "../platform/text.ts";
 import { type BranchRules, MERGE_METHODS, type MergeMethod } from "./branch_rules.ts";
 import {
-  type Answer,
+  type GitHubAnswer,
   type GitHubRepository,
   graphql,
   graphqlPages,
-  type Pages,
+  type PagedAnswer,
   type Read,
   repositoryVariables,
   shaped,
@@ -92,7 +92,7 @@ export async function readMergeState(
 ): Promise<Read<MergeState>> {
   const variables = { ...repositoryVariables(repository), number };
   const list = (query: string) => graphqlPages(session, repository, query, variables);
-  async function settled(pauses: number[]): Promise<Answer> {
+  async function settled(pauses: number[]): Promise<GitHubAnswer> {
     const answer = await graphql(session, repository, STATE, variables);
     const read = shaped(state, answer);
     const isUnknown = read.kind === "read" &&
@@ -112,7 +112,7 @@ export async function readMergeState(
   );
 }
 
-function listIn<S extends v.GenericSchema>(answer: Pages, node: S): Read<v.InferOutput<S>[]> {
+function listIn<S extends v.GenericSchema>(answer: PagedAnswer, node: S): Read<v.InferOutput<S>[]> {
   const pullRequest = v.object({ list: v.object({ nodes: v.array(node) }) });
   const read = shaped(
     v.array(v.object({ data: v.object({ repository: v.object({ pullRequest }) }) })),
@@ -124,7 +124,12 @@ function listIn<S extends v.GenericSchema>(answer: Pages, node: S): Read<v.Infer
 
 export function mergeStateIn(
   rules: BranchRules,
-  answers: [state: Answer, opinions: Pages, threads: Pages | null, owners: Pages | null],
+  answers: [
+    state: GitHubAnswer,
+    opinions: PagedAnswer,
+    threads: PagedAnswer | null,
+    owners: PagedAnswer | null,
+  ],
 ): Read<MergeState> {
   const read = shaped(state, answers[0]);
   const opinions = listIn(answers[1], opinion);

@@ -2,10 +2,10 @@
 import * as v from "valibot";
 import type { Session } from "../platform/repository.ts";
 import {
-  type Answer,
+  type GitHubAnswer,
   type GitHubRepository,
   graphql,
-  type Pages,
+  type PagedAnswer,
   type Read,
   readPages,
   repositoryVariables,
@@ -192,7 +192,10 @@ async function readProtection(
 }
 
 /** What the rulesets and the branch's summary say. Where it `isProtected`, there is more to ask for. */
-export function rulesIn(listing: Pages, answer: Answer): Read<{ rules: BranchRules; isProtected: boolean }> {
+export function rulesIn(
+  listing: PagedAnswer,
+  answer: GitHubAnswer,
+): Read<{ rules: BranchRules; isProtected: boolean }> {
   const [rulesets, summary] = [shaped(v.array(v.array(rule)), listing), shaped(branch, answer)];
   // A private repository on the free plan can have no rules. Any other refusal may hide some.
   const isFree = rulesets.kind === "error" && rulesets.status === 403 &&

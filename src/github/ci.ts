@@ -13,11 +13,11 @@ import {
 } from "./ci_results.ts";
 import { type Ci, type CiDemands, judgeCi, type OnBase, unmetChecks } from "./ci_verdict.ts";
 import {
-  type Failure,
   findGitHubRepository,
+  type GitHubFailure,
   type GitHubRepository,
   isDenied,
-  type Pages,
+  type PagedAnswer,
   readPages,
   shaped,
   withSecondToken,
@@ -38,9 +38,9 @@ export interface CiQuestion extends CiDemands {
 }
 
 export interface ResultPages {
-  checks: Pages;
-  statuses: Pages;
-  workflows: Pages;
+  checks: PagedAnswer;
+  statuses: PagedAnswer;
+  workflows: PagedAnswer;
   /** `checks` holds the jobs of Actions, and no other app's check runs. */
   isJobsOnly?: true;
 }
@@ -48,7 +48,7 @@ export interface ResultPages {
 /** Null where the listing cannot be read, or has fewer items than it says. */
 function itemsOf<Page extends { total_count?: number }, Item>(
   schema: v.GenericSchema<unknown, Page>,
-  answer: Pages,
+  answer: PagedAnswer,
   pick: (page: Page) => Item[],
 ): Item[] | null {
   const read = shaped(v.array(schema), answer);
@@ -60,7 +60,10 @@ function itemsOf<Page extends { total_count?: number }, Item>(
 const jobs = v.object({ total_count: v.optional(v.number()), jobs: v.array(v.looseObject({})) });
 
 /** The jobs of the workflow runs, in the form of the check runs that they are. */
-async function jobsAsChecks(list: (path: string) => Promise<Pages>, workflows: Pages): Promise<Pages> {
+async function jobsAsChecks(
+  list: (path: string) => Promise<PagedAnswer>,
+  workflows: PagedAnswer,
+): Promise<PagedAnswer> {
   const runs = itemsOf(workflowRuns, workflows, (page) => page.workflow_runs);
   if (!runs) return workflows;
   const pages: unknown[] = [];
@@ -103,7 +106,7 @@ const isUnknownCommit = ({ checks, statuses, isJobsOnly }: ResultPages): boolean
   return answer.kind === "error" && (answer.status === 422 || Boolean(isJobsOnly && answer.status === 404));
 };
 
-export function resultsIn(answers: ResultPages, commit: string): CiResult[] | Failure {
+export function resultsIn(answers: ResultPages, commit: string): CiResult[] | GitHubFailure {
   const isUnknown = isUnknownCommit(answers);
   const checks = isUnknown ? [] : itemsOf(checkRuns, answers.checks, (page) => page.check_runs);
   const reported = isUnknown ? [] : itemsOf(statuses, answers.statuses, (page) => page.statuses);
@@ -119,7 +122,7 @@ const signIn = ({ host }: GitHubRepository): string => `gh auth login --hostname
 /** CI that GitHub did not show. Waiting does not mend a token. */
 export function unreadCi(
   repository: GitHubRepository,
-  failure: Failure,
+  failure: GitHubFailure,
   lead = "could not be read from GitHub",
 ): Ci {
   if (failure.kind === "unavailable") return { state: "unverified", why: failure.why, results: null };
@@ -137,7 +140,7 @@ async function readOnBase(
   repository: GitHubRepository,
   base: string,
   names: string[],
-): Promise<OnBase | Failure> {
+): Promise<OnBase | GitHubFailure> {
   for (const [key, { at }] of remembered) if (Date.now() - at > BASE_MEMORY_MS) remembered.delete(key);
   const history = await session.git.ask(["rev-list", "--first-parent", `--max-count=${BASE_COMMITS}`, base]);
   const onBase: OnBase = new Map();

@@ -4,7 +4,15 @@ import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import { clockTime, duration } from "../platform/text.ts";
-import { causeIn, complaintIn, isUsageError, limitIn, repliesIn, type Reply, replyIn } from "./gh_output.ts";
+import {
+  causeIn,
+  complaintIn,
+  type HttpReply,
+  isUsageError,
+  limitIn,
+  repliesIn,
+  replyIn,
+} from "./gh_output.ts";
 
 const TIMEOUT_MS = 60_000;
 const EXIT_NO_LOGIN = 4;
@@ -20,13 +28,13 @@ export interface GitHubRepository {
   path: string;
 }
 
-export type Failure =
+export type GitHubFailure =
   /** oah has no way to ask. */
   | { kind: "unavailable"; why: string }
   | { kind: "error"; status: number | null; why: string };
 
-export type Pages = { kind: "pages"; pages: unknown[] } | Failure;
-export type Answer = { kind: "answer"; body: unknown } | Failure;
+export type PagedAnswer = { kind: "pages"; pages: unknown[] } | GitHubFailure;
+export type GitHubAnswer = { kind: "answer"; body: unknown } | GitHubFailure;
 type Variables = Record<string, string | number>;
 
 /** GitHub is github.com, a ghe.com host, or the host that `GH_HOST` names. */
@@ -59,13 +67,18 @@ export function limitLeft({ host }: GitHubRepository): number {
   return Math.max(0, ...["rest", "graphql"].map((api) => (limits.get(`${host} ${api}`) ?? 0) - Date.now()));
 }
 
-const limited = (until: number): Failure => (
+const limited = (until: number): GitHubFailure => (
   { kind: "error", status: 429, why: `its rate limit holds until ${clockTime(until)}` }
 );
 
 type Gh = (args: string[], input?: string) => Promise<Captured>;
 
-async function failureOf(gh: Gh, host: string, { code, stderr }: Captured, last: Reply): Promise<Failure> {
+async function failureOf(
+  gh: Gh,
+  host: string,
+  { code, stderr }: Captured,
+  last: HttpReply,
+): Promise<GitHubFailure> {
   if (isUsageError(stderr)) {
     return { kind: "unavailable", why: `gh is too old (${causeIn(stderr)}); see https://cli.github.com` };
   }
@@ -88,7 +101,7 @@ async function callApi(
   { host }: GitHubRepository,
   args: string[],
   input?: string,
-): Promise<Captured & { kind: "printed" } | Failure> {
+): Promise<Captured & { kind: "printed" } | GitHubFailure> {
   const program = findProgram("gh", session);
   if (!program) return { kind: "unavailable", why: "gh is not installed" };
   const { GH_FORCE_TTY: _tty, CLICOLOR_FORCE: _colour, GH_DEBUG: _debug, ...env } = session.git.env;
@@ -117,7 +130,7 @@ async function callApi(
   }
 }
 
-function asPages(result: Awaited<ReturnType<typeof callApi>>): Pages {
+function asPages(result: Awaited<ReturnType<typeof callApi>>): PagedAnswer {
   if (result.kind !== "printed") return result;
   if (result.isCut) return { kind: "error", status: null, why: "its answer is larger than 8 MiB" };
   try {
@@ -128,7 +141,7 @@ function asPages(result: Awaited<ReturnType<typeof callApi>>): Pages {
   }
 }
 
-const asAnswer = (answer: Pages): Answer =>
+const asAnswer = (answer: PagedAnswer): GitHubAnswer =>
   answer.kind === "pages" ? { kind: "answer", body: answer.pages[0] } : answer;
 
 /** `path` is below the repository's own, unless it starts with a slash. Its parts must be URL-encoded. */
@@ -136,7 +149,8 @@ const endpoint = (repository: GitHubRepository, path: string): string =>
   path.startsWith("/") ? path.slice(1) : `repos/${repository.path}${path && `/${path}`}`;
 
 /** Whether the token lacks a permission. */
-export const isDenied = (answer: Answer | Pages): boolean => answer.kind === "error" && answer.status === 403;
+export const isDenied = (answer: GitHubAnswer | PagedAnswer): boolean =>
+  answer.kind === "error" && answer.status === 403;
 
 /** Where GH_TOKEN and GITHUB_TOKEN differ, gh takes the first. This is the session in which it takes the second. */
 export function withSecondToken(session: Session): Session | null {
@@ -150,7 +164,7 @@ export async function readPages(
   session: Session,
   repository: GitHubRepository,
   path: string,
-): Promise<Pages> {
+): Promise<PagedAnswer> {
   return asPages(await callApi(session, repository, ["--paginate", endpoint(repository, path)]));
 }
 
@@ -161,7 +175,7 @@ export async function request(
   method: "GET" | "POST" | "PATCH" | "PUT" | "DELETE",
   path: string,
   body?: object,
-): Promise<Answer> {
+): Promise<GitHubAnswer> {
   const args = ["--method", method, endpoint(repository, path), ...body ? ["--input", "-"] : []];
   return asAnswer(asPages(await callApi(session, repository, args, body && JSON.stringify(body))));
 }
@@ -187,7 +201,7 @@ export async function graphql(
   repository: GitHubRepository,
   query: string,
   variables: Variables,
-): Promise<Answer> {
+): Promise<GitHubAnswer> {
   const input = JSON.stringify({ query, variables });
   return asAnswer(asPages(await callApi(session, repository, ["graphql", "--input", "-"], input)));
 }
@@ -201,7 +215,7 @@ export async function graphqlPages(
   repository: GitHubRepository,
   query: string,
   variables: Variables,
-): Promise<Pages> {
+): Promise<PagedAnswer> {
   // A `--field` that starts with @ would name a file, so text goes by `--raw-field`.
   const fields = Object.entries(variables).map(([name, value]) =>
     `--${typeof value === "string" ? "raw-" : ""}field=${name}=${value}`
@@ -221,10 +235,10 @@ interface Shape<T> {
   "~standard": { types?: { output: T }; validate(value: unknown): unknown };
 }
 
-export type Read<T> = { kind: "read"; value: T } | Failure;
+export type Read<T> = { kind: "read"; value: T } | GitHubFailure;
 
 /** An answer's body, or the list of its pages, if it has the expected shape. No pages at all is no answer. */
-export function shaped<T>(shape: Shape<T>, answer: Answer | Pages): Read<T> {
+export function shaped<T>(shape: Shape<T>, answer: GitHubAnswer | PagedAnswer): Read<T> {
   if (answer.kind !== "answer" && answer.kind !== "pages") return answer;
   const given = answer.kind === "answer" ? answer.body : answer.pages.length > 0 ? answer.pages : null;
   const { value, issues } = shape["~standard"].validate(given) as { value: T; issues?: unknown };

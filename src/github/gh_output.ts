@@ -5,7 +5,7 @@ import { linesOf, oneLine } from "../platform/text.ts";
 const UNSTATED_WAIT_MS = 60_000;
 const STATUS_LINE = /^HTTP\/[\d.]{1,3} (\d{3})\b/;
 
-export interface Reply {
+export interface HttpReply {
   /** Null where gh printed no head, or that was cut off. */
   status: number | null;
   /** By their names in lower case. */
@@ -13,7 +13,7 @@ export interface Reply {
   body: string;
 }
 
-export function replyIn(text: string): Reply {
+export function replyIn(text: string): HttpReply {
   const status = STATUS_LINE.exec(text)?.[1];
   if (!status) return { status: null, headers: new Map(), body: text };
   const gap = /\n\r?\n/.exec(text);
@@ -29,11 +29,11 @@ export function replyIn(text: string): Reply {
 }
 
 /** One for each page. No line of JSON can start as a status line does. */
-export const repliesIn = (stdout: string): Reply[] =>
+export const repliesIn = (stdout: string): HttpReply[] =>
   stdout.split(/\n(?=HTTP\/[\d.]{1,3} \d{3}\b)/).map(replyIn);
 
 /** gh itself prints only the last line of a message of several, and none of a validation's reasons. */
-export function complaintIn({ body }: Reply): string {
+export function complaintIn({ body }: HttpReply): string {
   try {
     const { message, errors } = JSON.parse(body);
     const reasons = [errors ?? []].flat().map((error) => error?.message ?? error);
@@ -54,7 +54,7 @@ export const isUsageError = (stderr: string): boolean =>
   /^unknown (shorthand )?(flag|command)\b/m.test(stderr);
 
 /** How long a refused request must rest, or null where it met no rate limit. GraphQL refuses with status 200. */
-export function limitIn(reply: Reply, now: number): { waitMs: number; isStated: boolean } | null {
+export function limitIn(reply: HttpReply, now: number): { waitMs: number; isStated: boolean } | null {
   const { status, headers } = reply;
   const secondsIn = (name: string) =>
     /^\d{1,10}$/.test(headers.get(name) ?? "") ? Number(headers.get(name)) : null;

@@ -14,20 +14,20 @@ export const END = "<!-- oah:end -->";
 const CAPS = [200, 50, 20, 10, 5, 2, 0];
 
 /** Only `lead` is oah's own Markdown. `text` and `code` are anybody's words. */
-export interface Item {
+export interface SummaryItem {
   lead: string;
   text?: string;
   code?: string;
-  below?: Item[];
+  below?: SummaryItem[];
 }
 
 export interface Summary {
   /** oah's own Markdown. It holds the counts, so that a shortened summary hides no waiver. */
   verdict: string;
-  sections: { heading: string; items: Item[] }[];
+  sections: { heading: string; items: SummaryItem[] }[];
 }
 
-function itemLines({ lead, text, code, below = [] }: Item): string[] {
+function itemLines({ lead, text, code, below = [] }: SummaryItem): string[] {
   const words = [lead, text && inert(text), code && inertCode(code)].filter(Boolean).join(" ");
   return [`- ${words}`, ...below.flatMap(itemLines).map((line) => `  ${line}`)];
 }

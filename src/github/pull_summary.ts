@@ -2,7 +2,7 @@
 import { count, linesOf, shortSha } from "../platform/text.ts";
 import type { Receipt, ReceiptGate } from "../receipts/receipt.ts";
 import type { Packet } from "../task/packet.ts";
-import type { Item, Summary } from "./pull_body.ts";
+import type { Summary, SummaryItem } from "./pull_body.ts";
 
 interface Proof {
   receipt: Receipt;
@@ -26,7 +26,7 @@ const FATES = {
   none: "reviewed again",
 };
 
-function gateItem(gate: ReceiptGate, { checks, clean }: Proof): Item {
+function gateItem(gate: ReceiptGate, { checks, clean }: Proof): SummaryItem {
   const check = checks.get(gate.id);
   const before = gate.state === "met" ? BEFORE[gate.on_base ?? ""] ?? "" : "";
   return {
@@ -42,12 +42,12 @@ function gateItem(gate: ReceiptGate, { checks, clean }: Proof): Item {
   };
 }
 
-function intentItems({ packet, clean }: Proof): Item[] {
-  const prose = (lead: string, heading: string): Item[] => {
+function intentItems({ packet, clean }: Proof): SummaryItem[] {
+  const prose = (lead: string, heading: string): SummaryItem[] => {
     const text = clean(packet.sections[heading] ?? "", 2000);
     return text && text !== "None." ? [{ lead: `**${lead}:**`, text }] : [];
   };
-  const list = (lead: string, heading: string): Item[] =>
+  const list = (lead: string, heading: string): SummaryItem[] =>
     linesOf(packet.sections[heading] ?? "").filter((line) => line.trim() && line !== "None.")
       .map((line) => ({ lead: `**${lead}:**`, text: clean(line.replace(/^\s*[-*] /, "")) }));
   return [
@@ -76,7 +76,7 @@ export function summarize(proof: Proof): Summary {
   const described = ({ id, severity, title, path, line }: Receipt["findings"][number]) =>
     `${id} ${severity} ${title}${path ? ` (${path}${line ? `:${line}` : ""})` : ""}`;
   const isSerious = ({ severity }: { severity: string }) => severity === "P0" || severity === "P1";
-  const sections: Record<string, Item[]> = {
+  const sections: Record<string, SummaryItem[]> = {
     "Intent": intentItems(proof),
     "Gates": gates.map((gate) => gateItem(gate, proof)),
     "Browser flows": proof.receipt.flows.map(({ name, entrypoint, account, assertions }) => ({

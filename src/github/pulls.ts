@@ -7,11 +7,11 @@ import type { Session } from "../platform/repository.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import {
-  type Failure,
   findGitHubRepository,
+  type GitHubFailure,
   type GitHubRepository,
   graphqlPages,
-  type Pages,
+  type PagedAnswer,
   type Read,
   repositoryVariables,
   request,
@@ -72,8 +72,8 @@ export interface Pull {
 export const remoteBranchOf = ({ name }: Pick<TaskState, "name">): string => `oah/${name}`;
 
 /** The commits that the task has been at, as far as anyone else can have seen them. */
-export function pastHeads({ pushed, finishedAt, series }: TaskState): string[] {
-  return [pushed, finishedAt, ...series.rounds.map(({ head }) => head)].filter((head) => head !== null);
+export function pastHeads({ pushed, finishedAt, reviews }: TaskState): string[] {
+  return [pushed, finishedAt, ...reviews.rounds.map(({ head }) => head)].filter((head) => head !== null);
 }
 
 export async function repositoryOf({ session, state: { target } }: Task): Promise<GitHubRepository | null> {
@@ -90,7 +90,7 @@ export async function listPulls(
   return pullsIn(await graphqlPages(session, repository, PULLS, variables));
 }
 
-export function pullsIn(answer: Pages): Read<Pull[]> {
+export function pullsIn(answer: PagedAnswer): Read<Pull[]> {
   const read = shaped(pages, answer);
   if (read.kind !== "read") return read;
   const nodes = read.value.flatMap(({ data }) => data.repository.pullRequests.nodes);
@@ -127,7 +127,7 @@ export async function readPull(task: Task, repository: GitHubRepository): Promis
   return read.kind === "read" ? { kind: "read", value: ownPull(task.state, read.value) } : read;
 }
 
-function refuseFailure({ kind, why }: Failure, doing: string, code: Code = "OAH_PR_FAILED"): never {
+function refuseFailure({ kind, why }: GitHubFailure, doing: string, code: Code = "OAH_PR_FAILED"): never {
   refuse(kind === "unavailable" ? "OAH_PR_UNAVAILABLE" : code, `${doing}: ${why}.`);
 }
 

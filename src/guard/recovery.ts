@@ -11,7 +11,7 @@ import { type Caller, type FileEdit, noteMistake, type Ruling, type ToolCall } f
 import { shownPath, textToEdit } from "./edits.ts";
 import { hashlineMode } from "./hashline_mode.ts";
 
-export interface Outcome {
+export interface ToolResult {
   /** Null where the engine does not say: Codex gives a command's output without its exit code. */
   failed: boolean | null;
   text: string;
@@ -65,7 +65,7 @@ async function afterFailedEdit(caller: Caller, { edits }: ToolCall, text: string
   return await hashlineMode(caller) === "off" ? [failedEdit] : [failedEdit, pointer];
 }
 
-async function advice(caller: Caller, call: ToolCall, { failed, text }: Outcome): Promise<string[]> {
+async function advice(caller: Caller, call: ToolCall, { failed, text }: ToolResult): Promise<string[]> {
   const { script, edits } = call;
   const mayBeHashline = script === null
     ? edits.every(({ how }) => how === "hashline")
@@ -82,6 +82,6 @@ async function advice(caller: Caller, call: ToolCall, { failed, text }: Outcome)
 }
 
 /** After a tool: the way on from a failure, or what is wrong with an edit that went through. */
-export async function ruleOnOutcome(caller: Caller, call: ToolCall, outcome: Outcome): Promise<Ruling> {
+export async function ruleOnOutcome(caller: Caller, call: ToolCall, outcome: ToolResult): Promise<Ruling> {
   return { notes: (await advice(caller, call, outcome)).slice(0, 6).map((note) => note.trim()) };
 }

@@ -5,11 +5,19 @@ import type { WrittenEdit } from "./edit_schema.ts";
 import { changesOf, type Edit, parseEdits } from "./edits.ts";
 import { checkPlaceholders, guarded, type Writer } from "./guard.ts";
 import { isSame } from "./relocate.ts";
-import { CONTEXT_LINES, note, type Notice, type Reply, reply, REPLY_BUDGET, slipNotice } from "./reply.ts";
+import {
+  CONTEXT_LINES,
+  type EditReply,
+  note,
+  type Notice,
+  reply,
+  REPLY_BUDGET,
+  slipNotice,
+} from "./reply.ts";
 import { makeChanges } from "./slips/slips.ts";
 import { branchOf, Snapshots } from "./snapshots.ts";
-import { placesAfter, type Range, type TextFile } from "./text/text_file.ts";
-import { shownAfter, spanOf, stillShown, type Verdict, verify } from "./verify.ts";
+import { type LineRange, placesAfter, type TextFile } from "./text/text_file.ts";
+import { type EditCheck, shownAfter, spanOf, stillShown, verify } from "./verify.ts";
 import { display, refuseCutLines, widened } from "./view.ts";
 
 interface EditRequest {
@@ -20,7 +28,7 @@ interface EditRequest {
 }
 
 /** Shows `ranges` of `file`, under a rev that vouches for them and for what is `known` already. */
-type Show = (file: TextFile, ranges: Range[], known: Uint8Array, notices?: Notice[]) => Reply;
+type Show = (file: TextFile, ranges: LineRange[], known: Uint8Array, notices?: Notice[]) => EditReply;
 
 function shower(snapshots: Snapshots, branch: string): Show {
   return (file, ranges, known, notices) => {
@@ -30,12 +38,12 @@ function shower(snapshots: Snapshots, branch: string): Show {
   };
 }
 
-function unknownRev(show: Show, file: TextFile, rev: string, edits: Edit[]): Reply {
+function unknownRev(show: Show, file: TextFile, rev: string, edits: Edit[]): EditReply {
   const message = `${file.name} has no snapshot ${JSON.stringify(rev.slice(0, 40))}. Nothing was written.`;
   return { ...show(file, edits, new Uint8Array(file.count)), refusal: { code: "OAH_REV_UNKNOWN", message } };
 }
 
-function mismatch(show: Show, file: TextFile, known: Uint8Array, verdicts: Verdict[]): Reply {
+function mismatch(show: Show, file: TextFile, known: Uint8Array, verdicts: EditCheck[]): EditReply {
   const astray = verdicts.filter(({ fault, shift }) => fault || shift !== 0).map(({ edit }) => edit);
   const [first, ...details] = capped(verdicts.flatMap(({ fault }) => fault ?? []));
   const message = `${file.name}: ${first} Nothing was written.`;

@@ -1,7 +1,7 @@
 import { refuse } from "../platform/errors.ts";
 import { MAX_INPUT_BYTES } from "../platform/files.ts";
 import type { WrittenEdit } from "./edit_schema.ts";
-import type { NumberedChange, Range } from "./text/text_file.ts";
+import type { LineRange, NumberedChange } from "./text/text_file.ts";
 
 const MAX_EDITS = 1000;
 
@@ -11,7 +11,7 @@ interface Anchor {
 }
 
 /** Its range is the lines that it relies on: those that it replaces, or the one that it goes beside. */
-export interface Edit extends Range {
+export interface Edit extends LineRange {
   /** Its place in the batch, from 1. */
   number: number;
   kind: "replace" | "after" | "before";

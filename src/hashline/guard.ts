@@ -9,7 +9,7 @@ import type { Context } from "../platform/context.ts";
 import { checked, insist, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import type { Site } from "../platform/site.ts";
-import { note, type Notice, type Reply } from "./reply.ts";
+import { type EditReply, note, type Notice } from "./reply.ts";
 
 export type Writer = Site & Pick<Context, "platform"> & { signal?: AbortSignal };
 
@@ -29,7 +29,7 @@ const MISTAKES: Partial<Record<Code, Detectable>> = {
 export async function guarded(
   writer: Writer,
   path: string,
-  write: (confined: Confined, notices: Notice[]) => Promise<Reply> | Reply,
+  write: (confined: Confined, notices: Notice[]) => Promise<EditReply> | EditReply,
 ): Promise<Result> {
   const confined = confine(writer, path);
   const { value, problem } = await checked(() => {

@@ -4,18 +4,18 @@ import type { Context } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { count } from "../platform/text.ts";
 import { load } from "./disk.ts";
-import { type Reply, reply } from "./reply.ts";
+import { type EditReply, reply } from "./reply.ts";
 import { Snapshots } from "./snapshots.ts";
 import { display } from "./view.ts";
 
-export interface Page {
+export interface LinePage {
   /** The first line, from 1. */
   offset?: number;
   limit?: number;
   maxBytes?: number;
 }
 
-export function readFile(place: Bounds & Pick<Context, "env">, path: string, page: Page = {}): Reply {
+export function readFile(place: Bounds & Pick<Context, "env">, path: string, page: LinePage = {}): EditReply {
   const { offset = 1, limit = Infinity, maxBytes = Infinity } = page;
   if (![offset, limit].every((value) => value >= 1 && value === Math.floor(value))) {
     refuse("OAH_USAGE", "offset and limit are whole numbers from 1.", { next: oah`read --help` });

@@ -1,6 +1,6 @@
 // Finds the lines of a snapshot in the file as it is now. Equal text is not enough, since `}` stands in many
 // places: lines are known by their landmarks, which occur exactly once in both versions and have kept their order.
-import type { Range } from "./text/text_file.ts";
+import type { LineRange } from "./text/text_file.ts";
 
 type Prints = Float64Array;
 type Step = 1 | -1;
@@ -81,7 +81,7 @@ export class Relocator {
   }
 
   /** How far the range has moved. Null if a line of it has changed, or if it could be in two places. */
-  shiftOf(range: Range): number | null {
+  shiftOf(range: LineRange): number | null {
     const { from, to } = range;
     const [above, below] = [this.#landmark(from - 1, -1), this.#landmark(to, 1)];
     const holdsAbove = this.#holds(above.at + 1, to, above.shift);
@@ -119,7 +119,7 @@ export class Relocator {
   }
 
   /** Where what became of the range is likeliest to be. For showing, never for writing. */
-  guess({ from, to }: Range): Range {
+  guess({ from, to }: LineRange): LineRange {
     const shifts = [this.#landmark(from - 1, -1).shift, this.#landmark(to, 1).shift];
     return { from: from + Math.min(...shifts), to: to + Math.max(...shifts) };
   }
@@ -128,7 +128,7 @@ export class Relocator {
    * Whether the change between two landmarks surely lies beyond the range's edge there. It need not if a line at
    * that edge has gained or lost a twin, or if the neighbour was copied: then the range may be a copy as well.
    */
-  #isSureEdge({ from, to }: Range, upper: Landmark, lower: Landmark, step: Step): boolean {
+  #isSureEdge({ from, to }: LineRange, upper: Landmark, lower: Landmark, step: Step): boolean {
     let neighbour = step < 0 ? from - 1 : to;
     while (this.#fates[neighbour] === REPEATS) neighbour += step;
     const between = this.#nowBetween(upper, lower);

@@ -1,7 +1,7 @@
 import type { Code } from "../platform/codes.ts";
 import type { Result } from "../platform/result.ts";
 import { capped } from "../platform/text.ts";
-import type { Finding } from "./slips/slips.ts";
+import type { FoundSlip } from "./slips/slips.ts";
 import type { TextFile } from "./text/text_file.ts";
 import type { Budget, View } from "./view.ts";
 
@@ -14,7 +14,7 @@ export interface Notice {
   message: string;
 }
 
-export interface Reply extends Result {
+export interface EditReply extends Result {
   data: {
     path: string;
     rev: string;
@@ -28,14 +28,14 @@ export interface Reply extends Result {
 
 export const note = (message: string): Notice => ({ code: "OAH_EDIT_NOTE", message });
 
-export function slipNotice({ number, slip, sign, repaired }: Finding): Notice {
+export function slipNotice({ number, slip, sign, repaired }: FoundSlip): Notice {
   return repaired ? { code: "OAH_SLIP_REPAIRED", message: `Edit ${number}: repaired ${slip}; ${sign}.` } : {
     code: "OAH_SLIP_SUSPECTED",
     message: `Edit ${number}: warning, possibly ${slip}; ${sign}. It was written as sent, so check it.`,
   };
 }
 
-export function reply(file: TextFile, rev: string, { text, cutAt }: View, notices: Notice[] = []): Reply {
+export function reply(file: TextFile, rev: string, { text, cutAt }: View, notices: Notice[] = []): EditReply {
   const nextLine = cutAt === null ? null : cutAt + 1;
   const lines = [
     `rev:${rev}`,

@@ -7,7 +7,7 @@ import type { Env } from "../platform/context.ts";
 import { listFolder, lstat, remove } from "../platform/files.ts";
 import { encode } from "../platform/text.ts";
 import { digest } from "./text/xxhash32.ts";
-import type { Snapshot } from "./verify.ts";
+import type { ShownFile } from "./verify.ts";
 
 /** Each snapshot counts as its size in these units, rounded up. */
 const UNIT_BYTES = 32 << 10;
@@ -75,7 +75,7 @@ export class Snapshots {
   }
 
   /** `current` stands in for a lost snapshot if the rev is the digest of exactly these lines. */
-  load(rev: string, current: Float64Array): Snapshot | null {
+  load(rev: string, current: Float64Array): ShownFile | null {
     if (!REV.test(rev)) return null;
     const saved = this.#folder && unlessFailing(() => {
       const bytes = Deno.readFileSync(`${this.#folder}/${this.#key}-${rev}`);
@@ -95,7 +95,7 @@ export class Snapshots {
    * Returns the rev: the digest of the lines, and `branch`. What is shown under one rev adds up, since a file is
    * read in pages. Every write puts the same bytes in the same place, so processes need no lock.
    */
-  save({ prints, shown }: Snapshot, branch = ""): string {
+  save({ prints, shown }: ShownFile, branch = ""): string {
     const content = digest(prints);
     const folder = this.#folder;
     const saved = folder && unlessFailing(() => {

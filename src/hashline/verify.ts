@@ -3,28 +3,28 @@ import { refuse } from "../platform/errors.ts";
 import { count } from "../platform/text.ts";
 import type { Edit } from "./edits.ts";
 import { commonStart, isSame, Relocator } from "./relocate.ts";
-import { type Change, placesAfter, type Range, type TextFile } from "./text/text_file.ts";
+import { type LineChange, type LineRange, placesAfter, type TextFile } from "./text/text_file.ts";
 
-export interface Snapshot {
+export interface ShownFile {
   prints: Float64Array;
   /** 1 for each line that was shown under this rev, at this number. */
   shown: Uint8Array;
 }
 
-export interface Verdict {
+export interface EditCheck {
   /** Where the edit's lines are now, or, with a fault, where to look for them. */
   edit: Edit;
   shift: number;
   fault: string | null;
 }
 
-export const spanOf = ({ from, to }: Range): string =>
+export const spanOf = ({ from, to }: LineRange): string =>
   to - from > 1 ? `lines ${from + 1}-${to}` : `line ${from + 1}`;
 
-export function verify(edits: Edit[], { prints, shown }: Snapshot, file: TextFile): Verdict[] {
+export function verify(edits: Edit[], { prints, shown }: ShownFile, file: TextFile): EditCheck[] {
   const relocator = isSame(prints, file.prints) ? null : new Relocator(prints, file.prints);
   return edits.map((edit) => {
-    const faulty = (fault: string, place: Range = relocator?.guess(edit) ?? edit): Verdict => (
+    const faulty = (fault: string, place: LineRange = relocator?.guess(edit) ?? edit): EditCheck => (
       { edit: { ...edit, ...place }, shift: 0, fault: `Edit ${edit.number}: ${fault}.` }
     );
     if (edit.anchors.length === 0) {
@@ -55,7 +55,7 @@ export function verify(edits: Edit[], { prints, shown }: Snapshot, file: TextFil
 // were. Otherwise it would let the next edit overwrite a change that its author has never seen.
 
 /** The lines of `file` that are still as the snapshot showed them. */
-export function stillShown({ prints, shown }: Snapshot, file: TextFile): Uint8Array {
+export function stillShown({ prints, shown }: ShownFile, file: TextFile): Uint8Array {
   const kept = new Uint8Array(file.count);
   const start = commonStart(prints, file.prints);
   kept.set(shown.subarray(0, start));
@@ -67,7 +67,7 @@ export function stillShown({ prints, shown }: Snapshot, file: TextFile): Uint8Ar
 }
 
 /** Of the lines in `shown`, those that `changes` neither replace nor move. */
-export function shownAfter(shown: Uint8Array, changes: Change[], count: number): Uint8Array {
+export function shownAfter(shown: Uint8Array, changes: LineChange[], count: number): Uint8Array {
   const kept = new Uint8Array(count);
   kept.set(shown.subarray(0, changes[0]?.from));
   placesAfter(changes).forEach(({ to }, index) => {

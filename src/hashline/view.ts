@@ -1,5 +1,5 @@
 import { refuse } from "../platform/errors.ts";
-import { type Change, MARGIN_BYTES, type Range, type TextFile } from "./text/text_file.ts";
+import { type LineChange, type LineRange, MARGIN_BYTES, type TextFile } from "./text/text_file.ts";
 
 const CUT_LINE_LENGTH = 500;
 
@@ -20,8 +20,8 @@ export interface View {
   cutAt: number | null;
 }
 
-function merged(ranges: Range[], count: number): Range[] {
-  const stretches: Range[] = [];
+function merged(ranges: LineRange[], count: number): LineRange[] {
+  const stretches: LineRange[] = [];
   for (const range of ranges.toSorted((a, b) => a.from - b.from)) {
     const [from, to] = [Math.max(range.from, 0), Math.min(range.to, count)];
     const last = stretches.at(-1);
@@ -31,13 +31,13 @@ function merged(ranges: Range[], count: number): Range[] {
   return stretches;
 }
 
-export const widened = ({ from, to }: Range, lines: number): Range => ({
+export const widened = ({ from, to }: LineRange, lines: number): LineRange => ({
   from: from - lines,
   to: to + lines,
 });
 
 /** Shows as much of `ranges` as the budget allows. Only a line that could never fit is cut. */
-export function display(file: TextFile, ranges: Range[], budget: Budget): View {
+export function display(file: TextFile, ranges: LineRange[], budget: Budget): View {
   const shown = new Uint8Array(file.count);
   const stretches: string[] = [];
   let { lines, bytes } = budget;
@@ -68,7 +68,7 @@ export function display(file: TextFile, ranges: Range[], budget: Budget): View {
 }
 
 /** A line that was shown cut and is sent back like that would lose the rest of its text. */
-export function refuseCutLines(file: TextFile, changes: Change[]): void {
+export function refuseCutLines(file: TextFile, changes: LineChange[]): void {
   for (const { from, to, lines } of changes) {
     let marks: Set<string> | undefined;
     for (let index = from; index < to; index++) {

@@ -2,7 +2,7 @@
 import type { HookEngine } from "../engines/hooks.ts";
 import type { FileEdit, ToolCall } from "../guard/caller.ts";
 import { editsInPatch } from "../guard/patch.ts";
-import type { Outcome } from "../guard/recovery.ts";
+import type { ToolResult } from "../guard/recovery.ts";
 import type { Env } from "../platform/context.ts";
 
 export type Payload = Record<string, unknown>;
@@ -72,7 +72,7 @@ export function toolCallOf({ tool_name, tool_input, tool_response }: Payload): T
 }
 
 /** A response is a string, a command's two outputs, or an MCP result with or without its wrapper. */
-export function outcomeOf({ hook_event_name, tool_name, tool_response, error }: Payload): Outcome {
+export function outcomeOf({ hook_event_name, tool_name, tool_response, error }: Payload): ToolResult {
   if (hook_event_name === "PostToolUseFailure") return { failed: true, text: textOf(error) };
   if (typeof tool_response === "string") {
     const hasFailed = /^(Exit code: [1-9]|apply_patch verification failed|<tool_use_error>|Error\b)/.test(

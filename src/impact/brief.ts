@@ -3,7 +3,7 @@ import review from "../../templates/impact/review.md" with { type: "text" };
 import work from "../../templates/impact/work.md" with { type: "text" };
 import { checked } from "../platform/errors.ts";
 import { fitSection, shortened } from "../platform/section.ts";
-import type { Occasion } from "../task/call_context.ts";
+import type { CallContext } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 import { edgesWhere, type Graph } from "./graph.ts";
 import { impactOfChange } from "./impact.ts";
@@ -35,7 +35,7 @@ function calledInProse(text: string, paths: string[]): string[] {
 }
 
 /** Before there is a change: the files that the request or the scope names, or where nothing depends on those, all of the scope. */
-export function expectedTargets(graph: Graph, { text, scope }: Occasion): string[] {
+export function expectedTargets(graph: Graph, { text, scope }: CallContext): string[] {
   const { paths } = graph;
   const files = new Set(paths);
   const project = { paths, has: (path: string) => files.has(path), offers: () => ({}) };
@@ -48,19 +48,19 @@ export function expectedTargets(graph: Graph, { text, scope }: Occasion): string
 }
 
 /** A brief's section on what depends on the task's files. */
-export async function impactSection(task: Task, occasion: Occasion, maxBytes: number): Promise<string> {
+export async function impactSection(task: Task, callContext: CallContext, maxBytes: number): Promise<string> {
   const { name, base } = task.state;
   const site = { ...task.session, git: task.git };
-  const change = { task: name, base, tree: occasion.tree };
+  const change = { task: name, base, tree: callContext.tree };
   // The map advises, so a call goes ahead without it.
   const { value } = await checked(() =>
-    impactOfChange(site, change, (graph) => expectedTargets(graph, occasion))
+    impactOfChange(site, change, (graph) => expectedTargets(graph, callContext))
   );
   site.signal.throwIfAborted();
   // The brief lists the gates that count, and a far importer is not worth its bytes.
   const worthy = (value?.results ?? []).filter((each) => !isGate(each) && (each.depth <= 2 || each.test));
   const { text, shown } = fitSection(
-    HEADINGS[occasion.stage],
+    HEADINGS[callContext.stage],
     worthy.slice(0, MAX_LINES),
     lineOf,
     maxBytes - ROOM_FOR_COUNT,

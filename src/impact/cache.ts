@@ -5,7 +5,7 @@ import { oneAtATime } from "../platform/one_at_a_time.ts";
 import { outboxOf, type Sender } from "../platform/outbox.ts";
 import { VERSION } from "../platform/version.ts";
 import type { Graph } from "./graph.ts";
-import type { Facts, Offers } from "./languages/facts.ts";
+import type { Offers, SourceFacts } from "./languages/facts.ts";
 
 /** Raise it whenever the same files would give other facts or another graph. */
 const FORMAT = `7 ${VERSION}`;
@@ -27,7 +27,7 @@ const checksum = (edges: Uint32Array): number =>
 export class Cache {
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
-  #unsaved = new Map<string, Facts>();
+  #unsaved = new Map<string, SourceFacts>();
 
   constructor(file: string) {
     this.#db = new DatabaseSync(file);
@@ -56,7 +56,7 @@ export class Cache {
   }
 
   /** Saves in batches, so that memory stays flat and an interrupted scan keeps its work. */
-  add(key: string, facts: Facts): void {
+  add(key: string, facts: SourceFacts): void {
     if (this.#unsaved.set(key, facts).size >= 500) this.flush();
   }
 
@@ -72,7 +72,7 @@ export class Cache {
   }
 
   /** Without its offers. */
-  facts(key: string): Facts {
+  facts(key: string): SourceFacts {
     return JSON.parse(this.#get<{ rest: string }>("SELECT rest FROM facts WHERE key = ?", key)!.rest);
   }
 

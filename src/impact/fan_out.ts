@@ -1,10 +1,10 @@
 import { withCache } from "./cache.ts";
 import { edgesWhere, isCode } from "./graph.ts";
 import { within } from "./languages/paths.ts";
-import type { Site } from "./map.ts";
+import type { MapSession } from "./map.ts";
 
 /** How many files outside `paths`, which are files or folders, use one inside directly. `tree` is an object id. */
-export function fanOut(site: Site, tree: string, paths: string[]): Promise<number> {
+export function fanOut(site: MapSession, tree: string, paths: string[]): Promise<number> {
   return withCache(site, async (cache) => {
     // A task asks the same before each call, and reading a large graph takes longer than all the rest of routing.
     const key = JSON.stringify([tree, paths]);

@@ -5,7 +5,7 @@ import { decode, encode } from "../platform/text.ts";
 import { MAX_FILE_BYTES, readingOf, reasonToSkip, TOO_LARGE } from "./scan.ts";
 
 /** Each path with the id of its content, or with `!` and the reason why that is not read. */
-export type Listing = Map<string, string>;
+export type FileListing = Map<string, string>;
 
 /** Keeps a partial clone from fetching what it lacks, one object at a time. */
 export const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
@@ -23,8 +23,8 @@ function listed(path: string, mode: string, id: string): string {
   return reason ? `!${reason}` : UNREAD[mode] ?? id;
 }
 
-export async function listTree(git: Git, tree: string): Promise<Listing> {
-  const listing: Listing = new Map();
+export async function listTree(git: Git, tree: string): Promise<FileListing> {
+  const listing: FileListing = new Map();
   for (const entry of splitNul(await git.run(["ls-tree", "-r", "-z", "--full-tree", tree]))) {
     const tab = entry.indexOf("\t");
     const path = entry.slice(tab + 1);
@@ -34,8 +34,8 @@ export async function listTree(git: Git, tree: string): Promise<Listing> {
 }
 
 /** `unwatched` are the files whose edits git does not report: assume-unchanged and skip-worktree. */
-async function listIndex(git: Git): Promise<{ listing: Listing; unwatched: string[] }> {
-  const listing: Listing = new Map();
+async function listIndex(git: Git): Promise<{ listing: FileListing; unwatched: string[] }> {
+  const listing: FileListing = new Map();
   const unwatched: string[] = [];
   for (const entry of splitNul(await git.run(["ls-files", "--stage", "-v", "-z"], { env: OFFLINE }))) {
     const tab = entry.indexOf("\t");
@@ -68,9 +68,9 @@ export function readFromDisk(root: string, path: string): Uint8Array | string | 
   }
 }
 
-export interface Checkout {
+export interface ListedCheckout {
   head: string | null;
-  listing: Listing;
+  listing: FileListing;
   /** The paths that are not committed as they stand, deleted ones included. */
   dirty: string[];
 }
@@ -82,7 +82,7 @@ export interface Checkout {
 export async function listCheckout(
   git: Git,
   see: (path: string, id: string, bytes: Uint8Array) => Promise<void>,
-): Promise<Checkout> {
+): Promise<ListedCheckout> {
   const misnamed = new Set<string>();
   const isMisnamed = (path: string) => path.includes("\ufffd") && Boolean(misnamed.add(path));
   const [{ head, dirty, deleted }, { listing, unwatched }] = await Promise.all([

@@ -1,7 +1,7 @@
 import { stat } from "../platform/files.ts";
 import type { Cache } from "./cache.ts";
 import { OFFLINE } from "./files.ts";
-import type { Site } from "./map.ts";
+import type { MapSession } from "./map.ts";
 
 const COMMITS = 500;
 /** A larger commit is a sweep, and says nothing about which files belong together. */
@@ -19,7 +19,7 @@ export interface History {
 }
 
 export async function historyOf(
-  { git, commonDir }: Site,
+  { git, commonDir }: MapSession,
   cache: Cache,
   commit: string | null,
 ): Promise<History> {

@@ -7,7 +7,7 @@ import { deletedSince } from "./files.ts";
 import type { Graph } from "./graph.ts";
 import { historyOf } from "./history.ts";
 import { folderOf, nameOf, under, within } from "./languages/paths.ts";
-import { mapOfCheckout, mapOfTree, type Site } from "./map.ts";
+import { mapOfCheckout, mapOfTree, type MapSession } from "./map.ts";
 import { type Impact, impactOf, SQL_TARGET } from "./query.ts";
 
 const isWork = (path: string): boolean => !isPaperwork(path);
@@ -82,7 +82,7 @@ interface Change {
 
 /** What depends on a task's change. `otherwise` picks the targets where there is none yet. */
 export function impactOfChange(
-  site: Site,
+  site: MapSession,
   { task, base, tree, seenFrom }: Change,
   otherwise: (graph: Graph) => string[] = () => [],
 ): Promise<Impact> {

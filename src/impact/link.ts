@@ -1,14 +1,14 @@
 import { memo } from "../platform/memo.ts";
 import type { Cache } from "./cache.ts";
-import { keyOf, type Listing, whyUnread } from "./files.ts";
+import { type FileListing, keyOf, whyUnread } from "./files.ts";
 import { EDGE_SIZE, type Graph } from "./graph.ts";
 import { type LanguageName, languageOf, loadLanguage } from "./languages.ts";
-import type { Facts, Label, Link, Linker, Project } from "./languages/facts.ts";
+import type { Label, Link, Linker, Project, SourceFacts } from "./languages/facts.ts";
 import { linkMentions } from "./mentions.ts";
 import { linkSql } from "./sql.ts";
 
 /** Null where a name is too long or too deep to follow. Any other failure is the cache's. */
-function linksOf(path: string, facts: Facts, linkers: Linker[]): Link[] | null {
+function linksOf(path: string, facts: SourceFacts, linkers: Linker[]): Link[] | null {
   try {
     return linkers.flatMap((linker) => linker(path, facts));
   } catch (error) {
@@ -57,7 +57,7 @@ class Builder {
   }
 
   /** Keeps the first link to each file, so `linkers` come best first; and one for each SQL object. */
-  addFile(place: number, facts: Facts, linkers: Linker[]): void {
+  addFile(place: number, facts: SourceFacts, linkers: Linker[]): void {
     const { paths, skipped, gates, scripts } = this.graph;
     const path = paths[place]!;
     const links = linksOf(path, facts, linkers);
@@ -106,7 +106,7 @@ function editedSince(
 }
 
 /** The cache must hold the facts of every file in the listing. Returns `earlier` itself where nothing changed. */
-export async function link(cache: Cache, listing: Listing, earlier: Graph | undefined): Promise<Graph> {
+export async function link(cache: Cache, listing: FileListing, earlier: Graph | undefined): Promise<Graph> {
   const paths = [...listing.keys()].sort();
   const ids = paths.map((path) => listing.get(path)!);
   const edited = cache.transact("DEFERRED", () => editedSince(cache, earlier, paths, ids));

@@ -1,6 +1,6 @@
 import { parse } from "smol-toml";
 import { parseJsonc } from "../platform/schema.ts";
-import type { Conditions, Facts, Offers } from "./languages/facts.ts";
+import type { Conditions, Offers, SourceFacts } from "./languages/facts.ts";
 
 // Settings files decide what an import means. They may hold anything, so each value is checked as it is taken.
 
@@ -16,7 +16,7 @@ function mapValues<T>(value: unknown, convert: (inner: unknown) => T): Record<st
   }
 }
 
-function readJson(text: string): Facts {
+function readJson(text: string): SourceFacts {
   const json = table(parseJsonc(text));
   const options = table(json.compilerOptions);
   const dependencies = Object.entries({ ...table(json.dependencies), ...table(json.devDependencies) });
@@ -50,7 +50,7 @@ function readJson(text: string): Facts {
 }
 
 /** `entries` starts with the library, and `declares` holds its name where it has one of its own. */
-function readCargo(text: string): Facts {
+function readCargo(text: string): SourceFacts {
   const cargo = parse(text);
   const dependencies = [cargo, ...Object.values(table(cargo.target))].flatMap((section) =>
     ["dependencies", "dev-dependencies", "build-dependencies"].flatMap((key) =>
@@ -69,11 +69,11 @@ function readCargo(text: string): Facts {
   return { offers };
 }
 
-const readGoModule = (text: string): Facts => ({
+const readGoModule = (text: string): SourceFacts => ({
   offers: { name: /^[ \t]*module\s+"?([^\s"]+)/m.exec(text)?.[1] },
 });
 
-function readPnpmWorkspace(text: string): Facts {
+function readPnpmWorkspace(text: string): SourceFacts {
   const list = /^packages:([^]*?)(?=^\w|$(?![^]))/m.exec(text.replace(/#.*/g, ""))?.[1] ?? "";
   return {
     offers: { workspaces: list.split(/^[ \t]*-\s|[\s,"'[\]]+/m).filter((glob) => glob && glob !== "-") },

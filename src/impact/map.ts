@@ -3,11 +3,11 @@ import type { Session } from "../platform/repository.ts";
 import { count } from "../platform/text.ts";
 import type { Cache } from "./cache.ts";
 import {
-  type Checkout,
   deletedSince,
+  type FileListing,
   keyOf,
   listCheckout,
-  type Listing,
+  type ListedCheckout,
   listTree,
   readBlobs,
   whyUnread,
@@ -18,14 +18,19 @@ import { scan, TOO_LARGE } from "./scan.ts";
 
 // Nothing here is ever marked stale: each answer starts from a listing of what is there now.
 
-export type Site = Pick<Session, "env" | "git" | "commonDir" | "stateDir" | "signal" | "report">;
+export type MapSession = Pick<Session, "env" | "git" | "commonDir" | "stateDir" | "signal" | "report">;
 
 const MISSING = "!not in this clone";
 /** From this many new files on, the wait is worth a word. */
 const MANY_FILES = 3000;
 
 /** Scans what the cache lacks. Files that git does not have are marked in the listing. */
-async function scanNew({ git, signal, report }: Site, cache: Cache, listing: Listing, earlier?: Graph) {
+async function scanNew(
+  { git, signal, report }: MapSession,
+  cache: Cache,
+  listing: FileListing,
+  earlier?: Graph,
+) {
   const known = new Map(earlier?.paths.map((path, place) => [path, earlier.ids[place]]));
   const unknown = cache.transact(
     "DEFERRED",
@@ -50,7 +55,7 @@ async function scanNew({ git, signal, report }: Site, cache: Cache, listing: Lis
   cache.prune(listing.size, () => [...listing].map(([path, id]) => keyOf(path, id)));
 }
 
-async function graphOf(site: Site, cache: Cache, key: string, listing: Listing): Promise<Graph> {
+async function graphOf(site: MapSession, cache: Cache, key: string, listing: FileListing): Promise<Graph> {
   const own = cache.graph(key);
   const earlier = own ?? cache.graph(null);
   await scanNew(site, cache, listing, earlier);
@@ -60,14 +65,14 @@ async function graphOf(site: Site, cache: Cache, key: string, listing: Listing):
 }
 
 /** Deleted files stay on the map as they were, so that whatever still imports one is found. */
-async function bringBack(git: Git, listing: Listing, base: string, paths: string[]): Promise<void> {
+async function bringBack(git: Git, listing: FileListing, base: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const before = await listTree(git, base);
   for (const path of paths) if (before.has(path)) listing.set(path, before.get(path)!);
 }
 
 /** The map of a tree or commit, given by its id, with the files that were deleted since `base`. */
-export async function mapOfTree(site: Site, cache: Cache, tree: string, base = tree): Promise<Graph> {
+export async function mapOfTree(site: MapSession, cache: Cache, tree: string, base = tree): Promise<Graph> {
   const deleted = await deletedSince(site.git, base, tree);
   const key = deleted.length > 0 ? `${tree} ${base}` : tree;
   const kept = cache.graph(key);
@@ -77,7 +82,7 @@ export async function mapOfTree(site: Site, cache: Cache, tree: string, base = t
   return await graphOf(site, cache, key, listing);
 }
 
-interface CheckoutMap extends Pick<Checkout, "head"> {
+interface CheckoutMap extends Pick<ListedCheckout, "head"> {
   graph: Graph;
   /** What differs from `base`, committed or not. */
   changed: string[];
@@ -86,7 +91,7 @@ interface CheckoutMap extends Pick<Checkout, "head"> {
 }
 
 /** The map of the files on disk, with those that were deleted since `base`, or else since the last commit. */
-export async function mapOfCheckout(site: Site, cache: Cache, base?: string): Promise<CheckoutMap> {
+export async function mapOfCheckout(site: MapSession, cache: Cache, base?: string): Promise<CheckoutMap> {
   const { git } = site;
   const { head, listing, dirty } = await listCheckout(git, async (path, id, bytes) => {
     site.signal.throwIfAborted();

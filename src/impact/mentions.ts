@@ -1,5 +1,5 @@
 import { once } from "../platform/memo.ts";
-import { type Facts, type Link, type Linker, type Project, sightings } from "./languages/facts.ts";
+import { type Link, type Linker, type Project, sightings, type SourceFacts } from "./languages/facts.ts";
 import { extensionOf, folderOf, nameOf, nearest, stemOf, under } from "./languages/paths.ts";
 
 /** A name that more files share says nothing. */
@@ -48,7 +48,7 @@ function withoutEscapes(address: string): string {
 }
 
 /** `imported` is null where the language's imports are not understood, and names have to stand in for them. */
-export function readMentions(text: string, path: string, imported: Set<string> | null): Facts {
+export function readMentions(text: string, path: string, imported: Set<string> | null): SourceFacts {
   const found = pathsIn(text, [WITH_FOLDER, imported ? QUOTED : WITH_EXTENSION]);
   const paths = sightings(text, found.filter(([each]) => !imported?.has(each)));
   if (imported || isData(path)) return { paths };

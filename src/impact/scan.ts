@@ -2,7 +2,7 @@ import { parseLedger } from "../gates/ledger.ts";
 import { isPaperwork, isWithin, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import { maskedSource } from "../platform/secrets.ts";
 import { languageOf, loadLanguage } from "./languages.ts";
-import { type Facts, MAX_NAME } from "./languages/facts.ts";
+import { MAX_NAME, type SourceFacts } from "./languages/facts.ts";
 import { extensionOf, nameOf } from "./languages/paths.ts";
 import { readMentions } from "./mentions.ts";
 import { isSql, readEmbeddedSql, readSql } from "./sql.ts";
@@ -51,7 +51,7 @@ function isMinified(text: string): boolean {
     text.split("\n", Math.ceil(text.length / 500) + 1).length * 500 <= text.length + 500;
 }
 
-async function readGates(text: string, path: string): Promise<Facts> {
+async function readGates(text: string, path: string): Promise<SourceFacts> {
   const gates = (await parseLedger(text, path, false)).flatMap(({ id, check, abandoned }) =>
     check && !abandoned
       ? [{
@@ -67,13 +67,13 @@ async function readGates(text: string, path: string): Promise<Facts> {
 }
 
 /** `extends` and `importMap` may name a file of any name. Other JSON is data, and need not parse. */
-async function readInheritable(text: string): Promise<Facts> {
+async function readInheritable(text: string): Promise<SourceFacts> {
   if (!/"(compilerOptions|extends|imports|scopes)"\s*:/.test(text)) return {};
   const { MANIFEST_READERS } = await import("./manifests.ts");
   return await Promise.try(() => ({ offers: MANIFEST_READERS.json(text).offers })).catch(() => ({}));
 }
 
-type Reader = (text: string, path: string) => Facts | Promise<Facts>;
+type Reader = (text: string, path: string) => SourceFacts | Promise<SourceFacts>;
 
 async function readerOf(path: string): Promise<Reader> {
   const [language, manifest] = [languageOf(path), manifestKind(path)];
@@ -86,12 +86,12 @@ async function readerOf(path: string): Promise<Reader> {
 }
 
 /** Never fails on content: what cannot be understood is marked as skipped. */
-export async function scan(path: string, bytes: Uint8Array): Promise<Facts> {
+export async function scan(path: string, bytes: Uint8Array): Promise<SourceFacts> {
   const text = textOf(bytes);
   if (text === null) return { skipped: BINARY };
   if (/^([cm]?js|css|svg)$/.test(extensionOf(path)) && isMinified(text)) return { skipped: "minified" };
   const attempt = (read: Reader) =>
-    Promise.try(read, text, path).catch((): Facts => ({ skipped: "it does not parse" }));
+    Promise.try(read, text, path).catch((): SourceFacts => ({ skipped: "it does not parse" }));
   const structure = await attempt(await readerOf(path));
   structure.imports &&= structure.imports.filter(({ specifier }) => specifier.length <= MAX_NAME);
   // A packet or a record names every file that its task was about, and depends on none.

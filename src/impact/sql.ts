@@ -2,11 +2,11 @@ import { once } from "../platform/memo.ts";
 import {
   blank,
   type Definition,
-  type Facts,
   lineFinder,
   type Linker,
   type Project,
   sightings,
+  type SourceFacts,
 } from "./languages/facts.ts";
 import { extensionOf } from "./languages/paths.ts";
 
@@ -63,14 +63,14 @@ export function outlineSql(text: string): Definition[] {
     }));
 }
 
-export function readSql(text: string): Facts {
+export function readSql(text: string): SourceFacts {
   const code = sqlCode(text);
   const used = [DEFINITION, ATTACHMENT, USE, CALL].flatMap((pattern) => namesIn(code, pattern));
   const declares = [...new Set(outlineSql(text).map(({ kind, name }) => `${kind} ${name}`))];
   return { objects: sightings(code, used), offers: { declares } };
 }
 
-export function readEmbeddedSql(text: string): Facts {
+export function readEmbeddedSql(text: string): SourceFacts {
   if (!HINT.test(text)) return {};
   const used = [...text.matchAll(STATEMENT)].flatMap(({ 0: statement, index }) =>
     namesIn(statement, USE, index)

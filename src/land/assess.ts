@@ -21,7 +21,7 @@ import {
   scopeLine,
 } from "./local_checks.ts";
 import { knownOf, requiredLine } from "./policy_check.ts";
-import { ciLine, readRemote, type Remote, withEnforced } from "./remote_checks.ts";
+import { ciLine, readRemote, type RemoteChecks, withEnforced } from "./remote_checks.ts";
 
 export interface Assessment {
   facts: Facts;
@@ -29,7 +29,7 @@ export interface Assessment {
   /** The target's commit at the time of these checks. */
   tip: string | null;
   lines: Line[];
-  remote: Remote;
+  remote: RemoteChecks;
   exception: string | null;
   /** The first reason why it cannot land. */
   blocker: Refusal | null;

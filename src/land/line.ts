@@ -2,7 +2,7 @@
 import type { Refusal } from "../platform/errors.ts";
 import type { LandingLine } from "../task/events.ts";
 
-export interface Place {
+export interface FilePosition {
   path: string;
   line?: number;
 }
@@ -10,8 +10,8 @@ export interface Place {
 export interface Line extends LandingLine {
   blocker: Refusal | null;
   /** What does not block, but a person who merges should know. */
-  warnings?: (Partial<Place> & { text: string })[];
-  places?: Place[];
+  warnings?: (Partial<FilePosition> & { text: string })[];
+  places?: FilePosition[];
 }
 
 export const passed = (check: string, note: string): Line => ({

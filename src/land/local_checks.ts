@@ -79,8 +79,8 @@ export function scopeLine(facts: Facts): Line {
 }
 
 export function reviewLine(facts: Facts): Line {
-  const { name, series } = facts.state;
-  const last = series.rounds.at(-1);
+  const { name, reviews } = facts.state;
+  const last = reviews.rounds.at(-1);
   // Uncommitted edits are the scope line's matter; the review is of the commit.
   const approved = last &&
     rules.reviewOf({ ...facts, content: facts.snapshot.dirty.length > 0 ? last.content : facts.content }) ===

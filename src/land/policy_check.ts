@@ -4,7 +4,7 @@ import { reviewOf } from "../loop/rules.ts";
 import { namesThatHold } from "../modes/browser/flows.ts";
 import { advise, type NextAdvice, oah } from "../platform/advice.ts";
 import { count } from "../platform/text.ts";
-import { judgeChange, type Known, type Ruling } from "../policy/judge.ts";
+import { judgeChange, type Known, type PolicyRuling } from "../policy/judge.ts";
 import type { Demands } from "../policy/policy.ts";
 import { approversOf } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
@@ -12,7 +12,7 @@ import { failed, type Line, passed } from "./line.ts";
 
 /** What this clone has seen of the task's commit. */
 export function knownOf(_task: Task, facts: Facts, ci: Ci | null): Promise<Known> {
-  const last = facts.state.series.rounds.at(-1);
+  const last = facts.state.reviews.rounds.at(-1);
   // Uncommitted edits are the scope line's matter; the review is of the commit.
   const content = last && facts.snapshot.dirty.length > 0 ? last.content : facts.content;
   return Promise.resolve({
@@ -22,7 +22,7 @@ export function knownOf(_task: Task, facts: Facts, ci: Ci | null): Promise<Known
   });
 }
 
-function remedy({ demand, missing }: Ruling, name: string): NextAdvice {
+function remedy({ demand, missing }: PolicyRuling, name: string): NextAdvice {
   if (demand === "docs") return oah`fix ${name} ${`update ${missing[0]}`}`;
   return demand === "flows"
     ? advise(oah`evidence verify ${name}`.noting("says why"), oah`resume ${name}`)!

@@ -144,7 +144,7 @@ async function openPullAt(task: Task, head: string): Promise<Pull | null> {
  */
 export async function publishPull(
   task: Task,
-  { draft = false, closes = task.state.remedy?.issue }: PullOptions = {},
+  { draft = false, closes = task.state.fromGitHub?.issue }: PullOptions = {},
   agreed?: Pick<PullPlan, "head">,
 ): Promise<Published> {
   refuseWorker(task.session);

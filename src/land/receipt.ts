@@ -12,7 +12,7 @@ import { MAX_DETAIL, type Receipt, RECEIPT_VERSION, type ReceiptGate } from "../
 import type { Round } from "../task/events.ts";
 import type { Vote } from "../task/panel.ts";
 import { approversOf } from "../task/review_state.ts";
-import { findStrays } from "../task/scope.ts";
+import { findOutOfScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { pushingGit } from "../worktree/target.ts";
@@ -42,12 +42,12 @@ function gateOf({ waivers, onBase }: TaskState, status: GateStatus, clean: Clean
   };
 }
 
-function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" | "findings"> {
+function reviewsOf({ reviews }: TaskState, clean: Clean): Pick<Receipt, "rounds" | "findings"> {
   const reviewer = ({ engine, model, independent, confidence }: Round | Vote) => (
     { engine: clean(engine), model: model && clean(model), independent, confidence }
   );
   return {
-    rounds: series.rounds.map((each) => {
+    rounds: reviews.rounds.map((each) => {
       const { round, base, head, content, intent, outcome, panel } = each;
       return {
         round,
@@ -70,9 +70,9 @@ function reviewsOf({ series }: TaskState, clean: Clean): Pick<Receipt, "rounds" 
         findings: each.findings.map(({ id }) => id),
       };
     }),
-    findings: series.findings.map((each) => {
+    findings: reviews.findings.map((each) => {
       const { id, severity, in_scope, fix_kind, repeats } = each;
-      const isOpen = series.open.includes(id);
+      const isOpen = reviews.open.includes(id);
       return {
         id,
         severity,
@@ -101,8 +101,8 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
   const { env, root } = task.session;
   const clean = publishable(env, [state.worktree, state.checkout, root]);
   const accepted = intentRule(facts) ? null : state.accepted;
-  const reviews = reviewsOf(state, clean);
-  const approving = reviewOf(facts) === "approved" ? approversOf(state.series.rounds.at(-1)!) : [];
+  const reviewData = reviewsOf(state, clean);
+  const approving = reviewOf(facts) === "approved" ? approversOf(state.reviews.rounds.at(-1)!) : [];
   return {
     version: RECEIPT_VERSION,
     task: state.name,
@@ -118,7 +118,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
         digest: accepted.digest,
         scope: state.scope,
       },
-    kept: findStrays(
+    kept: findOutOfScope(
       { ...state, kept: {} },
       changes.filter(({ path, blob }) => state.kept[path]?.blob === blob),
       [],
@@ -128,7 +128,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
       { verb, by: clean(by), text: clean(text), about: about && clean(about) }
     )),
     gates: gatesOf(facts).map((status) => gateOf(state, status, clean)),
-    ...reviews,
+    ...reviewData,
     reviewers: approving.map(({ engine, model }) => ({
       engine: clean(engine),
       model: model && clean(model),
@@ -136,7 +136,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
     flows: flowsForReceipt(facts, clean),
     spend: state.spend,
     // A task that was taken through the single steps by hand has had no build.
-    implemented: state.implemented || state.finishedAt !== null || state.series.rounds.length > 0,
+    implemented: state.implemented || state.finishedAt !== null || state.reviews.rounds.length > 0,
     finished: state.finishedAt === snapshot.head,
   };
 }

@@ -27,7 +27,7 @@ interface PullStanding {
   isMerged?: true;
 }
 
-export interface Remote extends PullStanding {
+export interface RemoteChecks extends PullStanding {
   ci: Ci | null;
   demands: CiQuestion;
   open: Pull | null;
@@ -151,12 +151,12 @@ export async function readRemote(
   head: string,
   asked: Omit<CiQuestion, "enforced">,
   { offline, method }: { offline?: boolean; method?: MergeMethod },
-): Promise<Remote> {
+): Promise<RemoteChecks> {
   const { session, state: { target, pull: known } } = task;
   const needsPull = Boolean(known?.demanded || method);
   const unable = (why: string): PullStanding =>
     held("failed", "OAH_PR_UNAVAILABLE", `This landing needs a pull request, but ${why}.`, oah`doctor`);
-  const plain = (ci: Ci | null): Remote => (
+  const plain = (ci: Ci | null): RemoteChecks => (
     {
       ci,
       demands: { ...asked, enforced: [] },
@@ -198,7 +198,7 @@ export async function readRemote(
 }
 
 /** Adds the checks that GitHub requires to the line for those of the policy. The CI line is the one that blocks. */
-export function withEnforced(policy: Line, { ci, demands: { required, enforced } }: Remote): Line {
+export function withEnforced(policy: Line, { ci, demands: { required, enforced } }: RemoteChecks): Line {
   if (policy.blocker || enforced.length === 0 || !ci) return policy;
   const unmet = unmetChecks(ci.results ?? [], { required, enforced });
   if (unmet.length === 0) {
@@ -219,7 +219,7 @@ export function exceptionFlag({ state, isBinding, blamed = [], advisory = [] }: 
 }
 
 export function ciLine(
-  { ci, needsPush, open }: Pick<Remote, "ci" | "needsPush" | "open">,
+  { ci, needsPush, open }: Pick<RemoteChecks, "ci" | "needsPush" | "open">,
   exception: string | null,
   name: string,
 ): Line {

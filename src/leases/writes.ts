@@ -6,7 +6,7 @@ import { exists } from "../platform/files.ts";
 import { isWithin } from "../platform/paths.ts";
 import { checkoutsAround, pathFrom, realPath, type Site } from "../platform/site.ts";
 import type { Lease } from "../task/events.ts";
-import { covers, findStrays, isProtected, showScope } from "../task/scope.ts";
+import { covers, findOutOfScope, isProtected, showScope } from "../task/scope.ts";
 import { allLeases, describeLease, isLive } from "./lease.ts";
 
 /** At most one of the two is set. */
@@ -95,7 +95,7 @@ export function judgeWrite(site: Site, path: string, { own, others } = leasesAt(
   if (own.length > 0 && checkout.root !== root) return outside(real, own, env);
 
   const allows = ({ task, scope }: Lease) =>
-    findStrays({ name: task, scope, kept: {} }, [{ path: inside, blob: "" }], []).length === 0;
+    findOutOfScope({ name: task, scope, kept: {} }, [{ path: inside, blob: "" }], []).length === 0;
   const isWithheld = isWorker(env) && isProtected(inside);
   if (!isWithheld && own.some(allows)) return {};
   // A rebase can stop at a conflict in any file. What was changed is held to the scope afterwards.

@@ -1,16 +1,16 @@
 import head from "../../templates/briefs/lessons.md" with { type: "text" };
 import { fitSection, shortened } from "../platform/section.ts";
-import type { Occasion } from "../task/call_context.ts";
+import type { CallContext } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 import { NOTE, RULE } from "./ladder.ts";
 import type { Lesson } from "./record.ts";
 import { adviceOf, bearsOn, livingLessons } from "./view.ts";
 
 /** A planner can forestall a finding and a reviewer can look for it. The other mistakes are workers' alone. */
-const concerns = ({ kind }: Lesson, { stage }: Occasion): boolean =>
+const concerns = ({ kind }: Lesson, { stage }: CallContext): boolean =>
   kind === "finding" || stage === "initial" || stage === "correction";
 
-function isTouched(lesson: Lesson, { scope, changed, text }: Occasion): boolean {
+function isTouched(lesson: Lesson, { scope, changed, text }: CallContext): boolean {
   return bearsOn(lesson, [...scope, ...changed]) || lesson.paths.some((path) => text.includes(path));
 }
 
@@ -21,12 +21,12 @@ function lineOf(lesson: Lesson): string {
 }
 
 /** Rules, and then notes. Where not all rules fit, those that were learnt on the call's own paths come first. */
-export function lessonsSection(task: Task, occasion: Occasion, maxBytes: number): Promise<string> {
+export function lessonsSection(task: Task, callContext: CallContext, maxBytes: number): Promise<string> {
   const offered = livingLessons(task.session.store).filter((lesson) =>
-    concerns(lesson, occasion) &&
-    (lesson.level >= RULE || (lesson.level === NOTE && isTouched(lesson, occasion)))
+    concerns(lesson, callContext) &&
+    (lesson.level >= RULE || (lesson.level === NOTE && isTouched(lesson, callContext)))
   );
-  const rank = (lesson: Lesson) => lesson.level < RULE ? 2 : isTouched(lesson, occasion) ? 0 : 1;
+  const rank = (lesson: Lesson) => lesson.level < RULE ? 2 : isTouched(lesson, callContext) ? 0 : 1;
   offered.sort((a, b) => rank(a) - rank(b));
   return Promise.resolve(fitSection(head, offered, lineOf, maxBytes).text);
 }

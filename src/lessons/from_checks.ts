@@ -10,9 +10,9 @@ import {
   keep,
   type Lesson,
   type LessonEvent,
+  type LessonTopic,
   type Mistake,
   recordMistake,
-  type Subject,
 } from "./record.ts";
 import { livingLessons, proposesGate } from "./view.ts";
 
@@ -81,8 +81,8 @@ export function likeness(a: string, b: string): number {
 }
 
 /** Reviewers word one fault in many ways, so the most alike of the known ones is taken for it. */
-async function subjectOf(task: Task, finding: Finding, known: Lesson[]): Promise<Subject> {
-  const { findings } = task.state.series;
+async function subjectOf(task: Task, finding: Finding, known: Lesson[]): Promise<LessonTopic> {
+  const { findings } = task.state.reviews;
   let first = finding;
   while (first.repeats) first = findings.find(({ id }) => id === first.repeats)!;
   const title = excerpt(masker(task.session.env)(first.title));
@@ -95,8 +95,8 @@ async function subjectOf(task: Task, finding: Finding, known: Lesson[]): Promise
 }
 
 /** The last round's findings by lesson. One that merely stands there again, uncorrected or dismissed, is no new mistake. */
-async function lastFindings(task: Task): Promise<[Subject, Finding[]][]> {
-  const { rounds, findings } = task.state.series;
+async function lastFindings(task: Task): Promise<[LessonTopic, Finding[]][]> {
+  const { rounds, findings } = task.state.reviews;
   const fresh = (rounds.at(-1)?.findings ?? []).filter(({ repeats }) => {
     const earlier = findings.find(({ id }) => id === repeats);
     return !earlier || (earlier.corrected && !earlier.dismissed);

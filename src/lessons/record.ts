@@ -16,14 +16,14 @@ export interface Mistake {
   paths?: string[];
   task?: string | null;
   /** For a gate or a finding: which lesson of the kind it is. */
-  subject?: Subject;
+  subject?: LessonTopic;
   /** A standing gate caught it. */
   gated?: boolean;
   /** False keeps the evidence, but does not count it towards the next level. */
   counts?: boolean;
 }
 
-export interface Subject {
+export interface LessonTopic {
   key: string;
   title: string;
   /** A failed gate's check. It is shown and proposed, never run. */
@@ -34,7 +34,7 @@ export interface Lesson extends Rung {
   /** What the user calls it. */
   key: string;
   kind: Kind;
-  subject: Subject | null;
+  subject: LessonTopic | null;
   /** A standing gate holds it, so none is proposed. */
   gated: boolean;
   /** How often it was seen, at any level. */
@@ -43,7 +43,7 @@ export interface Lesson extends Rung {
   paths: string[];
 }
 
-export interface Evidence {
+export interface LessonEvidence {
   detail: string;
   paths: string[];
   task: string | null;
@@ -54,7 +54,7 @@ export interface LessonEvent {
   type: "lesson";
   cause: "mistake" | "promoted" | "demoted" | "approved" | "dismissed" | "forgotten";
   lesson: Lesson;
-  evidence: Evidence | null;
+  evidence: LessonEvidence | null;
 }
 
 /** The first line, cut between words, so that the store cannot be handed half a key that it would not mask. */

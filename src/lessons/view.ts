@@ -7,7 +7,7 @@ import { capped, count, fill } from "../platform/text.ts";
 import { overlap } from "../task/scope.ts";
 import { type Kind, KINDS } from "./kinds.ts";
 import { ENFORCED, type Level, REMOVED, RULE } from "./ladder.ts";
-import { type Evidence, type Lesson, type LessonEvent, lessonOf, standing } from "./record.ts";
+import { type Lesson, type LessonEvent, type LessonEvidence, lessonOf, standing } from "./record.ts";
 
 interface LessonView {
   id: string;
@@ -22,7 +22,7 @@ interface LessonView {
   /** It waits for `oah lessons approve`. */
   gate_proposed: boolean;
   /** Newest first. */
-  evidence: (Evidence & { at: string })[];
+  evidence: (LessonEvidence & { at: string })[];
 }
 
 const TOOL_WORDS = {

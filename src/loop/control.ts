@@ -15,7 +15,7 @@ import { followBase } from "../worktree/base.ts";
 import { noticeTaskMoves } from "../worktree/moves/notice.ts";
 import { refuseIfEnded } from "./facts.ts";
 import { moveBehind, readyWorktree } from "./missing_worktree.ts";
-import { clearOrphans, closeLooseEnds, endOnStop, followPushedBranch, settleLanding } from "./recovery.ts";
+import { clearOrphans, endOnStop, followPushedBranch, recoverOpenWork, settleLanding } from "./recovery.ts";
 import { refreshSettings } from "./settings.ts";
 import { awaitUpdates, startUpdatesIfDue } from "./updates.ts";
 
@@ -47,7 +47,7 @@ export async function lockTask(task: Task): Promise<Disposable> {
 }
 
 /** Records how a command ended. A run that the user stopped also gives its paths back. */
-export function letGo(task: Task, refusal: Refusal | null): void {
+export function recordEnd(task: Task, refusal: Refusal | null): void {
   const { control, lease } = task.state;
   const wasStopped = refusal?.code === "OAH_CANCELLED" || refusal?.code === "OAH_INTERRUPTED";
   if (wasStopped && lease && control.holder?.command === "run") {
@@ -128,8 +128,8 @@ function keepWatch(
 async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
   try {
     // Now, so that edits which the user makes next are not taken for those of a step that broke off.
-    await closeLooseEnds(task);
-    letGo(task, refusal);
+    await recoverOpenWork(task);
+    recordEnd(task, refusal);
   } catch {
     // With a full disk this cannot be recorded. The task then reads as died, and resumes the same way.
   }
@@ -169,7 +169,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
     if (dead) await clearOrphans(task, child, true);
     await noticeTaskMoves(task);
     whileHeld.use(await (await import("../worktree/net/net.ts")).spreadNet(task));
-    await closeLooseEnds(task);
+    await recoverOpenWork(task);
     await settleLanding(task, command === "land");
     if (!task.state.ending && task.state.prepared && exists(`${task.state.worktree}/.git`)) {
       if (command === "run") await followPushedBranch(task);

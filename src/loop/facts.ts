@@ -1,4 +1,4 @@
-import type { Ground } from "../gates/inputs.ts";
+import type { GateInputs } from "../gates/inputs.ts";
 import { type Ledger, readLedger, standingGates } from "../gates/status.ts";
 import { oah } from "../platform/advice.ts";
 import type { Config } from "../platform/config.ts";
@@ -11,7 +11,7 @@ import { type Survey, survey } from "../task/content.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
 import { type Recording, setRecordApart } from "../task/record_state.ts";
-import { findStrays, guardedWith } from "../task/scope.ts";
+import { findOutOfScope, guardedWith } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { worktreeEnv } from "../worktree/environment.ts";
@@ -20,16 +20,16 @@ import { whyMissing } from "../worktree/places.ts";
 import { type Behaviour, modesOf } from "./mode.ts";
 
 /** What is recorded about a task, and what is in its worktree right now. */
-export interface Facts extends Ground, Recording {
+export interface Facts extends GateInputs, Recording {
   state: TaskState;
   modes: Behaviour[];
   now: number;
   settings: Config;
-  judging: Config;
+  baseSettings: Config;
   packet: Checked<Packet>;
   ledger: Checked<Ledger>;
-  strays: string[];
-  /** Those of `strays` that no wider scope would cover. */
+  outOfScope: string[];
+  /** Those of `outOfScope` that no wider scope would cover. */
   guarded: string[];
   needsSetup: boolean;
   /** The worktree is not on the task's branch, and there is no such branch. */
@@ -63,7 +63,11 @@ async function changesOf({ git, state: { base, lastCommit } }: Task, tree: strin
   return known && known.base === base ? [...known.changes] : await git.changes(base, tree);
 }
 
-async function groundOf(task: Task, looking: Promise<Snapshot>, surveying: Promise<Survey>): Promise<Ground> {
+async function gateInputsOf(
+  task: Task,
+  looking: Promise<Snapshot>,
+  surveying: Promise<Survey>,
+): Promise<GateInputs> {
   const [snapshot, env, { content }] = await Promise.all([
     looking,
     Promise.try(worktreeEnv, task),
@@ -85,15 +89,15 @@ async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promis
   const { changes, recordBlob } = setRecordApart(state, all);
   const isGuarded = guardedWith(wiki, state.adjustments.frozen?.paths ?? []);
   const staged = snapshot.staged.filter((path) => path !== state.record.path);
-  const strays = findStrays(state, changes, staged, isGuarded);
+  const outOfScope = findOutOfScope(state, changes, staged, isGuarded);
   return {
     changes,
     recordBlob,
     needsSetup: setup,
     isBranchGone: state.branch !== null && snapshot.branch !== state.branch &&
       await task.git.commitOf(`refs/heads/${state.branch}`) === null,
-    strays,
-    guarded: strays.filter(isGuarded),
+    outOfScope,
+    guarded: outOfScope.filter(isGuarded),
     rebase: rebasing ? { unresolved } : null,
   };
 }
@@ -114,24 +118,24 @@ export async function observe(task: Task): Promise<Facts | BareFacts> {
   // Whatever needs no snapshot is done while git looks at the files.
   if (state.lastCommit) changesOf(task, state.lastCommit.head).catch(() => {});
   const surveying = surveyOf(task, looking);
-  const grounding = groundOf(task, looking, surveying);
-  const [ground, compared, packet, ledger, modes] = await Promise.all([
-    grounding,
+  const readingInputs = gateInputsOf(task, looking, surveying);
+  const [gateInputs, compared, packet, ledger, modes] = await Promise.all([
+    readingInputs,
     compare(task, looking, surveying),
     readPacket(task),
-    readLedger(task, grounding),
+    readLedger(task, readingInputs),
     modesOf(state),
   ]);
   const standing = ledger.problem && !state.rules.fromCheckout
     ? await checked(() => standingGates(state))
     : null;
   const facts: Facts = {
-    ...ground,
+    ...gateInputs,
     ...compared,
     state,
     modes,
     settings: task.settings,
-    judging: task.judging,
+    baseSettings: task.baseSettings,
     packet,
     ledger,
     baseProblem: standing?.problem ?? null,

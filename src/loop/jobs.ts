@@ -70,7 +70,7 @@ function withApproach(job: Job, approach: Approach | null): Job {
 }
 
 export function thirdWayJob(facts: Facts): Job {
-  const findings = facts.state.series.findings.filter(({ corrected }) => corrected).slice(-10).map(
+  const findings = facts.state.reviews.findings.filter(({ corrected }) => corrected).slice(-10).map(
     findingWithHistory,
   );
   const text = [
@@ -102,11 +102,11 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
   }, approach);
 }
 
-export function fixJob(facts: Facts, ids = facts.state.series.open): Job {
-  const { series } = facts.state;
-  const asked = findingsById(series, ids);
+export function fixJob(facts: Facts, ids = facts.state.reviews.open): Job {
+  const { reviews } = facts.state;
+  const asked = findingsById(reviews, ids);
   // What was tried for a repeated finding, and ruled on it, stands with the earlier one.
-  const earlier = findingsById(series, asked.flatMap(({ repeats }) => repeats ?? []));
+  const earlier = findingsById(reviews, asked.flatMap(({ repeats }) => repeats ?? []));
   const background = earlier.length > 0
     ? ["", "They repeat these:", "", ...earlier.map(findingWithHistory)]
     : [];
@@ -116,7 +116,7 @@ export function fixJob(facts: Facts, ids = facts.state.series.open): Job {
     label: `fix ${ids.join(", ")}`,
     role: "corrector",
     text: [...asked.map(findingWithHistory), ...background].join("\n"),
-  }, series.rounds.at(-1)?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
+  }, reviews.rounds.at(-1)?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
 }
 
 export function resolveJob({ rebase }: Facts): Job {

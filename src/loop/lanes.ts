@@ -21,7 +21,7 @@ function outgrewShare(lane: Lane): boolean {
  * What the run loop is to a task: `act` makes the lane's call, and is done again after an outage, a silence or a model
  * that is out of reach. It must throw the refusal of a call that failed.
  */
-export async function persevere<T>(lane: Lane, act: (lane: Lane) => Promise<T>): Promise<T> {
+export async function withRetries<T>(lane: Lane, act: (lane: Lane) => Promise<T>): Promise<T> {
   for (;;) {
     lane.session.signal.throwIfAborted();
     if (Date.now() < retryAt(lane.state)) await waitOutOutage(lane);
@@ -46,7 +46,7 @@ export async function inLanes<T>(
 ): Promise<Checked<T>[]> {
   const lanes = await openLanes(task, ids);
   const ends = await Promise.allSettled(
-    lanes.map((lane, index) => checked(() => persevere(lane, () => act(lane, index)))),
+    lanes.map((lane, index) => checked(() => withRetries(lane, () => act(lane, index)))),
   );
   task.session.signal.throwIfAborted();
   return ends.map((end) => {

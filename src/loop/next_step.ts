@@ -190,7 +190,7 @@ function beforeAll(facts: Facts): Due {
   const { state, needsSetup } = facts;
   const hasAnswer = state.openCall?.question && state.openCall.returned?.failure === null;
   // A set-up that the work has broken waits for the correction that the user asked for.
-  const awaitsFix = state.setUpAt === null && state.series.open.some(isUsers);
+  const awaitsFix = state.setUpAt === null && state.reviews.open.some(isUsers);
   return ((state.openCall && !hasAnswer) || state.openCommand ? steps.RECOVER : null) ??
     dueIn("sync", facts) ??
     duringSync(facts) ??

@@ -16,7 +16,7 @@ import { conclude, tally, twoThirdsOf } from "../review/votes.ts";
 import { budgetProblem, remaining } from "../task/budget.ts";
 import type { Failure } from "../task/events.ts";
 import type { Lane } from "../task/lane.ts";
-import { isBlocking, isOutage, type Sitting } from "../task/review_state.ts";
+import { isBlocking, isOutage, type PendingPanel } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
 import { inLanes } from "./lanes.ts";
@@ -32,7 +32,7 @@ interface Absence {
 
 async function vote(
   lane: Lane,
-  { first, seats, number }: Sitting,
+  { first, seats, number }: PendingPanel,
   { seat, engine, model }: Voice & { seat: number },
   gates: GateStatus[],
   options: CallOptions,
@@ -71,9 +71,9 @@ async function vote(
 
 /** Records the round, if the votes so far decide it. */
 async function concludePanel(task: Task): Promise<boolean> {
-  const { series } = task.state;
-  if (!series.sitting || tally(series.sitting) === "short") return false;
-  const round = conclude(series.sitting, series);
+  const { reviews } = task.state;
+  if (!reviews.pendingPanel || tally(reviews.pendingPanel) === "short") return false;
+  const round = conclude(reviews.pendingPanel, reviews);
   task.record({ type: "reviewed", round });
   task.session.report({ kind: "did", ok: round.outcome === "converged", text: panelLines(round).join("; ") });
   await learnFrom(task, round);
@@ -84,7 +84,7 @@ async function concludePanel(task: Task): Promise<boolean> {
 function adjourn(task: Task, absences: Absence[]): Refusal {
   const budget = budgetProblem(task.state, task.settings);
   if (budget) return budget;
-  const { seats, ballots } = task.state.series.sitting!;
+  const { seats, ballots } = task.state.reviews.pendingPanel!;
   const waits = absences.some(({ failure }) => failure && (isOutage(failure) || failure.kind === "budget"));
   const needsUser = ({ failure }: Absence) => !failure || (needsTheUser(failure) && failure.kind !== "model");
   if (absences.every(needsUser)) insist(absences[0]?.problem ?? null);
@@ -102,15 +102,15 @@ function adjourn(task: Task, absences: Absence[]): Refusal {
 }
 
 /** Asks every member that has not voted, all at once. Returns why the panel has not decided, or null. */
-export async function sitPanel(
+export async function askPanel(
   task: Task,
   facts: Facts,
   options: CallOptions = {},
 ): Promise<Refusal | null> {
   // Its commit is gone, and it is left only to hand over a P0.
-  if (!awaitsPanel(task.state.series, subjectOf(facts)) && await concludePanel(task)) return null;
-  const sitting = task.state.series.sitting!;
-  const { first, seats, triggers, number, ballots } = sitting;
+  if (!awaitsPanel(task.state.reviews, subjectOf(facts)) && await concludePanel(task)) return null;
+  const pendingPanel = task.state.reviews.pendingPanel!;
+  const { first, seats, triggers, number, ballots } = pendingPanel;
   const laneOf = ({ seat }: { seat: number }) => `panel-${number}-${seat}`;
   const stateOf = (member: { seat: number }) => task.state.lanes?.byId.get(laneOf(member))?.own;
   const missing = (await voicesFor(task, first, seats, options))
@@ -118,7 +118,7 @@ export async function sitPanel(
     .filter(({ seat }) => !ballots.some((ballot) => ballot.seat === seat));
   // A usage limit may last for hours, so the others get one try at deciding without that member.
   const ready = missing.filter((each) => !stateOf(each)?.outage);
-  const due = ready.length > 0 && task.state.series.failures.length === 0 ? ready : missing;
+  const due = ready.length > 0 && task.state.reviews.failures.length === 0 ? ready : missing;
   const { answered = [], unasked = [] } = Object.groupBy(
     due,
     (each) => stateOf(each)?.openCall?.returned ? "answered" : "unasked",
@@ -131,10 +131,10 @@ export async function sitPanel(
   const ends = await inLanes(
     task,
     members.map(laneOf),
-    (lane, index) => vote(lane, sitting, members[index]!, gatesOf(facts), options),
+    (lane, index) => vote(lane, pendingPanel, members[index]!, gatesOf(facts), options),
   );
   // A member that the budget kept out might have a P0.
-  const isCutShort = members.length < due.length && tally(task.state.series.sitting!) === "approved";
+  const isCutShort = members.length < due.length && tally(task.state.reviews.pendingPanel!) === "approved";
   if (!isCutShort && await concludePanel(task)) return null;
   return adjourn(
     task,

@@ -4,7 +4,7 @@ import { exists } from "../platform/files.ts";
 import { endOrphan } from "../platform/process_tree.ts";
 import type { ControlState } from "../task/control_state.ts";
 import { busyLanes, lanesBusySince } from "../task/lanes.ts";
-import { endStrays } from "../task/process_marks.ts";
+import { endOrphans } from "../task/process_marks.ts";
 import type { Task } from "../task/task.ts";
 import { restartAgain } from "../worktree/base.ts";
 import { endBrokenCommand } from "../worktree/commands.ts";
@@ -33,8 +33,8 @@ export async function clearOrphans(
   const ended = child && await endOrphan(child, platform, patienceMs) ? [child.pid] : [];
   // Only those of the step that was cut off: an earlier set-up or check may have started a server that the user shares.
   const since = (openCall && !openCall.returned ? openCall : openCommand ?? syncing)?.startedAt;
-  if (since) ended.push(...await endStrays(task, since));
-  else if (openCall) ended.push(...await endStrays(task, openCall.startedAt, openCall));
+  if (since) ended.push(...await endOrphans(task, since));
+  else if (openCall) ended.push(...await endOrphans(task, openCall.startedAt, openCall));
   for (const pid of new Set(ended)) {
     report({ kind: "did", ok: true, text: `ended process ${pid}, which the last run left behind` });
   }
@@ -44,8 +44,8 @@ export async function clearOrphans(
 }
 
 /** Brings the record up to what really happened to a call or a command that was cut off. */
-export async function closeLooseEnds(task: Task): Promise<void> {
-  await Promise.all((await lanesAtWork(task)).map(closeLooseEnds));
+export async function recoverOpenWork(task: Task): Promise<void> {
+  await Promise.all((await lanesAtWork(task)).map(recoverOpenWork));
   if (!task.state.prepared || !exists(`${task.state.worktree}/.git`)) return;
   await closeBrokenCall(task);
   const command = task.state.openCommand;
@@ -84,7 +84,7 @@ export async function followPushedBranch(task: Task): Promise<void> {
   task.session.report({ kind: "did", ok: false, text: problem.message });
 }
 
-/** On a stop, ends what does not follow the session's signal: git in a slow hook, and the present step's strays. */
+/** On a stop, ends what does not follow the session's signal: git in a slow hook, and the present step's orphans. */
 export function endOnStop(task: Task): AsyncDisposable {
   const { signal, platform } = task.session;
   let ending: Promise<unknown> | undefined;
@@ -93,7 +93,7 @@ export function endOnStop(task: Task): AsyncDisposable {
     const since = lanesBusySince(task.state) ?? (openCommand ?? openCall)?.startedAt;
     ending = Promise.all([
       child?.what === "git" && endOrphan(child, platform, STOP_PATIENCE_MS),
-      since && endStrays(task, since),
+      since && endOrphans(task, since),
     ]);
   };
   signal.addEventListener("abort", end);

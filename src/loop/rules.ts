@@ -5,7 +5,7 @@ import type { Refusal } from "../platform/errors.ts";
 import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { operands, shellWord } from "../platform/shell_words.ts";
 import { capped, count, lastLines, linesOf } from "../platform/text.ts";
-import { awaitsPanel, type ReviewStanding, reviewStanding, type Subject } from "../review/standing.ts";
+import { awaitsPanel, type ReviewStanding, reviewStanding, type ReviewSubject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
 import { intentProblem } from "../task/intent.ts";
 import { recordKey, versionOf } from "../task/record_state.ts";
@@ -87,7 +87,7 @@ export function ledgerRule(facts: Facts): Refusal | null {
   return ledgerShapeRule(facts) ?? approvalProblem(facts.state, facts.ledger.value!);
 }
 
-export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
+export function scopeRule({ state, outOfScope, guarded }: Facts): Stop | null {
   const { frozen } = state.adjustments;
   if (guarded.length > 0) {
     return stopAt(
@@ -108,19 +108,19 @@ export function scopeRule({ state, strays, guarded }: Facts): Stop | null {
       },
     );
   }
-  return strays.length === 0 ? null : stopAt(
+  return outOfScope.length === 0 ? null : stopAt(
     {
       code: "OAH_SCOPE_EXCEEDED",
-      message: `${count(strays.length, "changed file")} outside the scope (${showScope(state.scope)}):`,
-      details: capped(strays),
+      message: `${count(outOfScope.length, "changed file")} outside the scope (${showScope(state.scope)}):`,
+      details: capped(outOfScope),
     },
     {
       name: "widen",
       does: "add them to the scope",
       effect: async (task, _, { packet }) =>
-        await (await accepting()).rescope(task, packet.value!, widen(state.scope, strays)),
+        await (await accepting()).rescope(task, packet.value!, widen(state.scope, outOfScope)),
     },
-    undoPaths("put them back as they were", strays),
+    undoPaths("put them back as they were", outOfScope),
   );
 }
 
@@ -231,19 +231,19 @@ export function gatesRule(facts: Facts): Refusal | null {
   };
 }
 
-export function subjectOf({ state, snapshot, content }: Facts): Subject {
+export function subjectOf({ state, snapshot, content }: Facts): ReviewSubject {
   return { base: state.base, head: snapshot.head, content, intent: state.accepted?.digest ?? "" };
 }
 
 export function reviewOf(facts: Facts): ReviewStanding {
-  return reviewStanding(facts.state.series, subjectOf(facts), facts.judging.review);
+  return reviewStanding(facts.state.reviews, subjectOf(facts), facts.baseSettings.review);
 }
 
 /** A P0 that a member has given reaches the user even if the commit has changed since. */
 export function needsPanel(facts: Facts): boolean {
-  const { series } = facts.state;
-  return awaitsPanel(series, subjectOf(facts)) ||
-    Boolean(series.sitting?.ballots.some(({ findings }) => findings.some(isGrave)));
+  const { reviews } = facts.state;
+  return awaitsPanel(reviews, subjectOf(facts)) ||
+    Boolean(reviews.pendingPanel?.ballots.some(({ findings }) => findings.some(isGrave)));
 }
 
 /** Whether oah keeps the task's page in the wiki. It leaves alone one that the user has edited and kept. */
@@ -265,12 +265,12 @@ export function needsCommit(facts: Facts): boolean {
 
 /** Why the review cannot go on without the user, or null where it can. */
 export function reviewStop(facts: Facts): Stop | null {
-  const { name, series } = facts.state;
+  const { name, reviews } = facts.state;
   const standing = reviewOf(facts);
-  const last = series.rounds.at(-1);
+  const last = reviews.rounds.at(-1);
   if (standing === "out-of-rounds") {
     const message = `The review has used the ${
-      count(facts.judging.review.max_rounds ?? 0, "round")
+      count(facts.baseSettings.review.max_rounds ?? 0, "round")
     } that [review] max_rounds allows.`;
     return stopAt(
       { code: "OAH_REVIEW_ROUNDS_EXHAUSTED", message, next: oah`review ${name} --extra-round` },
@@ -285,9 +285,9 @@ export function reviewStop(facts: Facts): Stop | null {
     return stopAt({
       code: "OAH_REVIEW_ATTEMPTS_EXHAUSTED",
       message: `The review could not run in ${
-        count(series.failures.length, "attempt")
+        count(reviews.failures.length, "attempt")
       }. That is neither approval nor rejection.`,
-      details: series.failures.slice(-3).map(({ message }) => `The reviewer failed: ${message}`),
+      details: reviews.failures.slice(-3).map(({ message }) => `The reviewer failed: ${message}`),
       next: oah`review ${name} --extra-attempt`,
     }, {
       name: "more",
@@ -296,7 +296,7 @@ export function reviewStop(facts: Facts): Stop | null {
     });
   }
   if (!last || (standing !== "undecided" && standing !== "unchanged")) return null;
-  const findings = series.findings.filter((finding) =>
+  const findings = reviews.findings.filter((finding) =>
     isBlocking(finding) && last.findings.some(({ id }) => id === finding.id)
   );
   const details = findings.flatMap((finding) => [

@@ -34,7 +34,7 @@ export function leaseData(lease: Lease) {
 }
 
 /** How the last run or call ended, where that is something to tell: it died, was stopped, or failed. */
-export function mishap({ name, control }: TaskState, next: Next): Refusal | null {
+export function lastFailure({ name, control }: TaskState, next: Next): Refusal | null {
   const resume = oah`resume ${name}`;
   if (next.kind === "ended") return null;
   if (control.holder) {
@@ -81,7 +81,7 @@ function outlook(
       next: oah`resume ${name}`,
     };
   }
-  const trouble = running ? null : mishap(task.state, next);
+  const trouble = running ? null : lastFailure(task.state, next);
   if (trouble && next.kind !== "ready") {
     const state = {
       OAH_RUN_DIED: "died",

@@ -30,7 +30,7 @@ export const PREPARE = freeStep(
 export const RECOVER = freeStep(
   "recover",
   "close what was cut off",
-  async (task) => await (await import("./recovery.ts")).closeLooseEnds(task),
+  async (task) => await (await import("./recovery.ts")).recoverOpenWork(task),
 );
 
 export const ADOPT = freeStep(
@@ -126,7 +126,7 @@ export const REVIEW = paidStep(
 export const PANEL = paidStep(
   "panel",
   "ask the panel",
-  async (task, facts) => await (await import("./panel.ts")).sitPanel(task, facts),
+  async (task, facts) => await (await import("./panel.ts")).askPanel(task, facts),
 );
 
 export const CORRECT = workerStep("correct", "correct the findings", (jobs, facts) => jobs.fixJob(facts));

@@ -4,7 +4,7 @@ import { capped, count, describeSpend, oneLine, shortSha } from "../platform/tex
 import { assessmentLines, panelLines } from "../review/describe.ts";
 import { describeFinding } from "../review/verdict.ts";
 import type { GateRecord, Round } from "../task/events.ts";
-import { followUps, isBlocking, type Series, type TrackedFinding } from "../task/review_state.ts";
+import { followUps, isBlocking, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
 import { askModes } from "./mode.ts";
@@ -79,20 +79,20 @@ function roundLines(round: Round): string[] {
   ];
 }
 
-export function fateOf(finding: TrackedFinding, { open }: Series) {
+export function fateOf(finding: TrackedFinding, { open }: Reviews) {
   if (open.includes(finding.id)) return "open";
   if (finding.dismissed) return "dismissed by you";
   return finding.corrected ? "sent to a correction" : isBlocking(finding) ? "reviewed again" : "follow-up";
 }
 
 /** The review's part of a screen. */
-export function reviewSections({ series }: TaskState): Record<string, string[]> {
+export function reviewSections({ reviews }: TaskState): Record<string, string[]> {
   return {
-    "Review": series.rounds.length > 0 ? series.rounds.flatMap(roundLines) : ["none yet"],
-    "Findings": series.findings.filter(isBlocking).map((each) =>
-      `${describeFinding(each)}: ${fateOf(each, series)}`
+    "Review": reviews.rounds.length > 0 ? reviews.rounds.flatMap(roundLines) : ["none yet"],
+    "Findings": reviews.findings.filter(isBlocking).map((each) =>
+      `${describeFinding(each)}: ${fateOf(each, reviews)}`
     ),
-    "Follow-ups": followUps(series).map(describeFinding),
+    "Follow-ups": followUps(reviews).map(describeFinding),
   };
 }
 
@@ -110,7 +110,7 @@ export function unreadNoteLines({ name, control, ending }: TaskState): string[] 
 export function summaryLines(facts: Facts): string[] {
   const { state, snapshot, changes } = facts;
   const files = changes.map(({ path }) => path).filter((path) => !isWithin(TASKS_FOLDER, path));
-  const last = state.series.rounds.at(-1);
+  const last = state.reviews.rounds.at(-1);
   const edited = capped(last?.touchedChecks ?? [], 6).join(", ");
   return screen({
     "Task": [`${state.name}: ${state.accepted?.title ?? ""}`],
@@ -132,9 +132,9 @@ export function summaryData(facts: Facts) {
   const { state, modes } = facts;
   return {
     gates: gateData(facts, gatesOf(facts)),
-    rounds: state.series.rounds,
-    independent: state.series.rounds.at(-1)?.independent ?? null,
-    follow_ups: followUps(state.series),
+    rounds: state.reviews.rounds,
+    independent: state.reviews.rounds.at(-1)?.independent ?? null,
+    follow_ups: followUps(state.reviews),
     notices: state.notices,
     rerank: state.lastCall?.route?.rerank ?? null,
     unread_notes: state.control.unreadNotes,

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { refuse } from "./errors.ts";
 import { CONFIG_FILE, WIKI_FOLDER } from "./paths.ts";
 import { locateKey, type Source, suggestion, validate } from "./schema.ts";
-import { readRuleFile, type Top } from "./site.ts";
+import { type CheckoutRoot, readRuleFile } from "./site.ts";
 import { walkToml } from "./toml.ts";
 
 export const STAGES = ["plan", "initial", "review", "correction"] as const;
@@ -220,4 +220,4 @@ export function parseConfig(text: string | null, name = CONFIG_FILE): Config {
   }
 }
 
-export const readConfig = (top: Top): Config => parseConfig(readRuleFile(top, CONFIG_FILE));
+export const readConfig = (top: CheckoutRoot): Config => parseConfig(readRuleFile(top, CONFIG_FILE));

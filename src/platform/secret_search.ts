@@ -1,9 +1,9 @@
 // Finds known values in a text, however the program that wrote it has spelled them.
-import { type Span, WORD_START } from "./secret_shapes.ts";
+import { type SecretRange, WORD_START } from "./secret_shapes.ts";
 import type { Secret } from "./secret_values.ts";
 import { encode } from "./text.ts";
 
-interface Sighting extends Span {
+interface Sighting extends SecretRange {
   secret: Secret;
 }
 
@@ -93,8 +93,8 @@ export function sightingsIn(text: string, secrets: readonly Secret[]): Sighting[
 }
 
 /** The starts of values that were cut off, as test runners and oah itself cut long lines. */
-export function stumpsIn(text: string, secrets: readonly Secret[]): Span[] {
-  const found: Span[] = [];
+export function stumpsIn(text: string, secrets: readonly Secret[]): SecretRange[] {
+  const found: SecretRange[] = [];
   for (const { value } of secrets) {
     for (const start of value.length > HEAD_LENGTH ? placesOf(value.slice(0, HEAD_LENGTH), text) : []) {
       let end = start + HEAD_LENGTH;

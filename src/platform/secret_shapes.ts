@@ -1,7 +1,7 @@
 // Text that is a secret by its form alone. A test holds this to cover every rule of the built-in scanner.
 import { isPasswordFor } from "./secret_values.ts";
 
-export interface Span {
+export interface SecretRange {
   start: number;
   end: number;
 }
@@ -48,14 +48,14 @@ const SIGN_IN =
   /:\/\/([^\s/:"]{0,256}):((?:[^\s/"\\]|\\[^\snrt"]){1,300})@(\[[\d:a-f]{1,40}\]|[\w.-]{0,256})/g;
 
 /** The passwords inside addresses. */
-export function passwordsIn(text: string): Span[] {
+export function passwordsIn(text: string): SecretRange[] {
   return [...text.matchAll(SIGN_IN)].flatMap(({ index, 1: user, 2: password, 3: host }) => {
     const start = index + "://:".length + user!.length;
     return isPasswordFor(host!, password!) ? [{ start, end: start + password!.length }] : [];
   });
 }
 
-export function shapesIn(text: string): Span[] {
+export function shapesIn(text: string): SecretRange[] {
   const keys = [...SHAPES, SLACK_HOOK].flatMap((shape) =>
     [...text.matchAll(shape)].map(({ index, 0: whole, 1: secret = whole }) => {
       const end = index + whole.length;

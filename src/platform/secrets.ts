@@ -3,7 +3,7 @@ import type { Env } from "./context.ts";
 import { copiedSecrets, expectChanges, type Repository, watchCopies, watchedEnv } from "./copied_secrets.ts";
 import { secretsInEnv } from "./secret_reading.ts";
 import { sightingsIn, stumpsIn } from "./secret_search.ts";
-import { shapesIn, type Span } from "./secret_shapes.ts";
+import { type SecretRange, shapesIn } from "./secret_shapes.ts";
 import type { Secret } from "./secret_values.ts";
 
 export const MASK = "[secret]";
@@ -33,7 +33,7 @@ function withoutOpenEscape(text: string): string {
 }
 
 /** Secrets that overlap become one mask, so that no part of either is left. */
-function without(text: string, spans: Span[], keepsLines: boolean): string {
+function without(text: string, spans: SecretRange[], keepsLines: boolean): string {
   let [rest, done] = ["", 0];
   for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
     if (start >= done) rest += withoutOpenEscape(text.slice(done, start)) + MASK;

@@ -96,10 +96,10 @@ export function refuseIfCutOff(cwd: string): void {
 }
 
 /** The top of a checkout, with the environment for git. */
-export type Top = Pick<Context, "cwd" | "env">;
+export type CheckoutRoot = Pick<Context, "cwd" | "env">;
 
 /** The committed text of a file that is not on disk, if the checkout is sparse. No other checkout starts git. */
-function leftOut({ cwd, env }: Top, path: string): string | null {
+function leftOut({ cwd, env }: CheckoutRoot, path: string): string | null {
   const gitDir = checkoutAt(cwd)?.gitDir;
   if (!gitDir || !exists(`${gitDir}/info/sparse-checkout`)) return null;
   const ask = (...args: string[]) =>
@@ -111,11 +111,11 @@ function leftOut({ cwd, env }: Top, path: string): string | null {
 }
 
 /** One of the files in `.oah`, which holds also where a sparse checkout leaves that folder out. */
-export const readRuleFile = (top: Top, path: string): string | null =>
+export const readRuleFile = (top: CheckoutRoot, path: string): string | null =>
   readText(`${top.cwd}/${path}`) ?? leftOut(top, path);
 
 /** Written anew, such a file would lose all that is committed in it. */
-export function refuseLeftOut(top: Top, path: string): void {
+export function refuseLeftOut(top: CheckoutRoot, path: string): void {
   if (exists(`${top.cwd}/${path}`) || leftOut(top, path) === null) return;
   refuse("OAH_FILE_UNREADABLE", `Your sparse checkout leaves out ${path}.`, {
     next: `git sparse-checkout add ${dirname(path)}`,

@@ -12,7 +12,7 @@ export interface Known {
   passedChecks: string[] | null;
 }
 
-export interface Ruling {
+export interface PolicyRuling {
   demand: "docs" | "reviewers" | "flows" | "checks";
   state: "met" | "unmet" | "unknown";
   /** The docs, flows or checks that are not shown. */
@@ -23,16 +23,16 @@ export interface Ruling {
   message: string;
 }
 
-function byName(wanted: string[], shown: string[] | null): Pick<Ruling, "state" | "missing"> {
+function byName(wanted: string[], shown: string[] | null): Pick<PolicyRuling, "state" | "missing"> {
   const missing = wanted.filter((name) => !shown?.includes(name));
   return { state: missing.length === 0 ? "met" : shown ? "unmet" : "unknown", missing };
 }
 
 /** One ruling for each thing that the policy asks of a change. Local landing and CI both judge by this. */
-export function judgeChange(demands: Demands, known: Known): Ruling[] {
+export function judgeChange(demands: Demands, known: Known): PolicyRuling[] {
   const { staleDocs, reviewers, asksForReview, browserFlows, requiredChecks, tiers } = demands;
   const asks = `The policy (${tiers.join(", ")}) asks for`;
-  const rulings: Ruling[] = [];
+  const rulings: PolicyRuling[] = [];
   if (staleDocs.length > 0) {
     const message = `The policy wants these to change with the code: ${staleDocs.join(", ")}.`;
     rulings.push({ demand: "docs", ...byName(staleDocs, []), code: "OAH_LAND_CHECKS_REQUIRED", message });

@@ -46,15 +46,15 @@ export async function lastReceipt(
 }
 
 /** The rounds and findings that go beyond this clone's. Where the two histories differ, this clone's stands. */
-function reviewsFrom({ series }: Pick<TaskState, "series">, receipt: Receipt) {
-  const continues = series.rounds.every(({ head }, index) => receipt.rounds[index]?.head === head);
-  const isNew = ({ id }: { id: string }) => !series.findings.some((known) => known.id === id);
+function reviewsFrom({ reviews }: Pick<TaskState, "reviews">, receipt: Receipt) {
+  const continues = reviews.rounds.every(({ head }, index) => receipt.rounds[index]?.head === head);
+  const isNew = ({ id }: { id: string }) => !reviews.findings.some((known) => known.id === id);
   const stated = continues ? receipt.findings.filter(isNew) : [];
   const findings = stated.map(({ fate, ...finding }) => (
     { ...finding, corrected: fate === "corrected", dismissed: fate === "dismissed" }
   ));
   const summary = `From ${receipt.by}'s receipt.`;
-  const rounds = (continues ? receipt.rounds.slice(series.rounds.length) : []).map((round): Round => ({
+  const rounds = (continues ? receipt.rounds.slice(reviews.rounds.length) : []).map((round): Round => ({
     ...round,
     findings: findings.filter(({ id }) => round.findings.includes(id)),
     summary,
@@ -104,13 +104,13 @@ export async function inheritance(
   const kept = changes.filter(({ path }) => wasKept(path));
   return () => {
     const { state } = task;
-    const reviews = reviewsFrom(state, receipt);
+    const reviewData = reviewsFrom(state, receipt);
     const isKnown = ({ verb, text }: { verb: string; text: string }) =>
       state.record.remarks.some((known) => known.verb === verb && known.text === text);
     const inherited: TaskEvent = {
       type: "inherited",
       from: by,
-      ...reviews,
+      ...reviewData,
       waivers: Object.fromEntries(
         waived.map(({ gate, said, by }) => [gate.digest, { ref: gate.ref, reason: said, by }]),
       ),
@@ -136,7 +136,7 @@ export async function inheritance(
       store.append(evidence, { key: keys[index] });
     });
     const taken = [
-      ...reviews.rounds.length > 0 ? [count(reviews.rounds.length, "review round")] : [],
+      ...reviewData.rounds.length > 0 ? [count(reviewData.rounds.length, "review round")] : [],
       ...waived.map(({ gate }) => `the waiver of ${gate.ref}`),
       ...attested.map(({ gate }) => `the attestation of ${gate.ref}`),
       ...kept.map(({ path }) => `the change to ${path}`),

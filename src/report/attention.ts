@@ -104,10 +104,10 @@ function aboutGates({ gates, touched }: Report): Warning[] {
   return touched.length > 0 ? [...warnings, warn("diff", "tests changed", tests)] : warnings;
 }
 
-function aboutReview({ state: { series } }: Report): Warning[] {
-  const last = series.rounds.at(-1);
-  const findings = series.findings.flatMap((finding) =>
-    series.open.includes(finding.id)
+function aboutReview({ state: { reviews } }: Report): Warning[] {
+  const last = reviews.rounds.at(-1);
+  const findings = reviews.findings.flatMap((finding) =>
+    reviews.open.includes(finding.id)
       ? warn("review", "open finding", describeFinding(finding), "bad")
       : finding.dismissed
       ? warn("review", "dismissed", describeFinding(finding))

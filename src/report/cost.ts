@@ -3,20 +3,20 @@ import { capped, count, describeSpend, duration, unique } from "../platform/text
 import type { Report } from "./gather.ts";
 import { type Content, tag } from "./html.ts";
 import { figure, percent, remark, section } from "./parts.ts";
-import { LANES, type Span, timeOf } from "./spans.ts";
+import { LANES, type TimelineSpan, timeOf } from "./spans.ts";
 
-export const callsIn = (spans: Span[]): Span[] => spans.filter(({ call }) => call);
+export const callsIn = (spans: TimelineSpan[]): TimelineSpan[] => spans.filter(({ call }) => call);
 
 /** A call that has not returned has no price yet, which is not a price of zero either. */
-export function spendOf(calls: Span[]) {
+export function spendOf(calls: TimelineSpan[]) {
   const prices = calls.flatMap(({ call }) => call?.end?.usd ?? []);
   const usd = prices.reduce((sum, price) => sum + price, 0);
   return { calls: calls.length, usd, unpriced: calls.length - prices.length };
 }
 
-export const costOf = (calls: Span[]): string => describeSpend(spendOf(calls));
+export const costOf = (calls: TimelineSpan[]): string => describeSpend(spendOf(calls));
 
-export function tokensOf(calls: Span[], side: "input" | "output"): { sum: number; text: string } {
+export function tokensOf(calls: TimelineSpan[], side: "input" | "output"): { sum: number; text: string } {
   const known = calls.flatMap(({ call }) => call?.end?.tokens?.[side] ?? []);
   const sum = known.reduce((total, tokens) => total + tokens, 0);
   const text = known.length === 0
@@ -25,7 +25,7 @@ export function tokensOf(calls: Span[], side: "input" | "output"): { sum: number
   return { sum, text };
 }
 
-function row(name: Content, engine: Content, calls: Span[], share: Content = null): Content {
+function row(name: Content, engine: Content, calls: TimelineSpan[], share: Content = null): Content {
   const numbers = [
     String(calls.length),
     duration(timeOf(calls)),
@@ -37,7 +37,7 @@ function row(name: Content, engine: Content, calls: Span[], share: Content = nul
   }<td class="share">${share}<td class="cost">${costOf(calls)}\n`;
 }
 
-function engineOf(calls: Span[]): Content {
+function engineOf(calls: TimelineSpan[]): Content {
   const models = capped(unique(calls.flatMap(({ call }) => call?.end?.model ?? [])), 3);
   return tag`${calls[0]?.call?.engine} <span class="dim">${models.join(", ")}</span>`;
 }
@@ -45,8 +45,8 @@ function engineOf(calls: Span[]): Content {
 export function costSection({ spans }: Report): Content {
   const calls = callsIn(spans);
   if (calls.length === 0) return section("cost", "Cost and tokens", null, remark("No engine was called."));
-  const byEngine = (some: Span[]) => [...Map.groupBy(some, ({ call }) => call!.engine).values()];
-  const tokens = (some: Span[]) => tokensOf(some, "input").sum + tokensOf(some, "output").sum;
+  const byEngine = (some: TimelineSpan[]) => [...Map.groupBy(some, ({ call }) => call!.engine).values()];
+  const tokens = (some: TimelineSpan[]) => tokensOf(some, "input").sum + tokensOf(some, "output").sum;
   const groups = STAGES.flatMap((stage) => byEngine(calls.filter(({ lane }) => lane === stage)));
   const most = Math.max(...groups.map(tokens));
   const stages = groups.map((some) => {

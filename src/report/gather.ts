@@ -21,7 +21,7 @@ import { type Packet, parsePacket } from "../task/packet.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { type Diff, readDiff } from "./diff.ts";
-import { type Span, spansOf } from "./spans.ts";
+import { spansOf, type TimelineSpan } from "./spans.ts";
 
 interface Check extends LandingLine {
   blocker?: Refusal | null;
@@ -34,7 +34,7 @@ export interface Report {
   /** The question that the task waits at. */
   stop: Stop | null;
   packet: Packet | null;
-  spans: Span[];
+  spans: TimelineSpan[];
   gates: GateRecord[];
   /** Those that no gate shows already. */
   notices: string[];
@@ -123,12 +123,12 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
   const unasked = running ? "while the task is running" : offline ? "(--offline)" : null;
   const { facts, next, status, assessed } = await look(task, running, unasked !== null);
   const { state } = facts;
-  const { ending, accepted, base, branch, series } = state;
+  const { ending, accepted, base, branch, reviews } = state;
   const everything = store.history<TaskEvent>(task.name);
   // A name that only held a lease may have been used before.
   const history = everything.slice(everything.findLastIndex(({ type }) => type === "opened"));
   const head = status.head ?? (state.own ? await git.commitOf(`refs/heads/${branch}`) : null) ??
-    state.finishedAt ?? series.rounds.at(-1)?.head ?? null;
+    state.finishedAt ?? reviews.rounds.at(-1)?.head ?? null;
   const tree = facts.snapshot?.tree ?? await abandonedWork(task) ?? head;
   const diff = await checked(() =>
     tree ? readDiff(git, base, tree) : refuse("OAH_NO_CHANGES", "The task has no commit or worktree to show.")
@@ -161,7 +161,7 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
     flows: (facts.snapshot && facts.browser?.verdicts) || [],
     touched: facts.snapshot
       ? touchedChecks(facts.changes.map(({ path }) => path), gatesOf(facts))
-      : series.rounds.at(-1)?.touchedChecks ?? [],
+      : reviews.rounds.at(-1)?.touchedChecks ?? [],
     unassessed: assessed?.problem ?? null,
   };
 }

@@ -39,7 +39,7 @@ function verdictBlock(report: Report): Content {
   }</section>\n`;
 }
 
-function tiles({ gates, state: { series }, diff, spans }: Report): Content {
+function tiles({ gates, state: { reviews }, diff, spans }: Report): Content {
   const tile = (id: string, name: string, value: string, note: Content) =>
     tag`<a href="#${id}"><span>${name}</span><b>${value}</b><span>${note}</span></a>`;
   const inState = (wanted: string) => gates.filter(({ state }) => state === wanted).length;
@@ -49,7 +49,12 @@ function tiles({ gates, state: { series }, diff, spans }: Report): Content {
   const waived = inState("waived") > 0 && `${inState("waived")} waived`;
   return tag`<nav>${[
     tile("gates", "Gates met", `${inState("met")} of ${gates.length}`, waived),
-    tile("review", "Review", count(series.rounds.length, "round"), count(series.findings.length, "finding")),
+    tile(
+      "review",
+      "Review",
+      count(reviews.rounds.length, "round"),
+      count(reviews.findings.length, "finding"),
+    ),
     tile("diff", "Change", files ? count(files.length, "file") : "none", files && linesChanged(files)),
     tile("timeline", "Working time", duration(timeOf(spans)), count(spend.calls, "engine call")),
     tile("cost", "Cost", cost, unknown && `+ ${unknown}`),

@@ -2,7 +2,7 @@ import { describeIndependence, fateOf } from "../loop/summary.ts";
 import { count, duration, linesOf, shortSha, withoutColour } from "../platform/text.ts";
 import { assessmentLines, panelLines } from "../review/describe.ts";
 import type { GateRecord, LandingLine, Round } from "../task/events.ts";
-import { findingsById, isBlocking, type Series, type TrackedFinding } from "../task/review_state.ts";
+import { findingsById, isBlocking, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import { isFailing, weaknessOf } from "./attention.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, tag } from "./html.ts";
@@ -81,26 +81,26 @@ const FATE_TONES = {
   "follow-up": "plain",
 } as const;
 
-function fateBadge(finding: TrackedFinding, series: Series): Content {
-  const fate = fateOf(finding, series);
+function fateBadge(finding: TrackedFinding, reviews: Reviews): Content {
+  const fate = fateOf(finding, reviews);
   return badge(FATE_TONES[fate], fate);
 }
 
-function findingBlock(finding: TrackedFinding, series: Series): Content {
+function findingBlock(finding: TrackedFinding, reviews: Reviews): Content {
   const { id, severity, title, path, line, detail, repeats, history } = finding;
   const place = [id, path && `${path}${line ? `:${line}` : ""}`, repeats && `repeats ${repeats}`];
   return tag`<div class="finding"><h4><b class="${isBlocking(finding) ? "serious" : "dim"}">${severity}</b> ${
     clip(title, 300)
-  } ${fateBadge(finding, series)}</h4><p class="dim"><code>${
+  } ${fateBadge(finding, reviews)}</h4><p class="dim"><code>${
     clip(place.filter(Boolean).join(" · "), 300)
   }</code></p>${prose(detail)}${
     history.length > 0 && tag`<div class="done">${firstOf(history, 3, "answer", prose)}</div>`
   }</div>`;
 }
 
-function roundItem(round: Round, series: Series): Content {
+function roundItem(round: Round, reviews: Reviews): Content {
   const { engine, model, head, confidence, summary, reasons } = round;
-  const findings = findingsById(series, round.findings.map(({ id }) => id))
+  const findings = findingsById(reviews, round.findings.map(({ id }) => id))
     .sort((a, b) => a.severity.localeCompare(b.severity));
   const facts = [
     `at ${shortSha(head)}`,
@@ -117,23 +117,23 @@ function roundItem(round: Round, series: Series): Content {
       prose(`Member ${seat}, ${engine}, ${approves ? "approved" : "objected"}: ${summary}`)
     ),
     prose(reasons.join("\n")),
-    firstOf(findings, MAX_FINDINGS, "finding", (finding) => findingBlock(finding, series)),
+    firstOf(findings, MAX_FINDINGS, "finding", (finding) => findingBlock(finding, reviews)),
   ]);
 }
 
-export function reviewSection({ state: { series } }: Report): Content {
-  const { rounds } = series;
+export function reviewSection({ state: { reviews } }: Report): Content {
+  const { rounds } = reviews;
   const raised = new Set(rounds.flatMap(({ findings }) => findings.map(({ id }) => id)));
-  const yours = series.findings.filter(({ id }) => !raised.has(id));
+  const yours = reviews.findings.filter(({ id }) => !raised.has(id));
   const authors = rounds.at(-1)?.authors.join(", ");
   return section("review", "Review", authors && `of a change written by ${authors}`, [
     rounds.length === 0 && remark("There has been no review."),
     rounds.length > MAX_ROUNDS && remark(`Cut: the first ${count(rounds.length - MAX_ROUNDS, "round")}.`),
-    rounds.slice(-MAX_ROUNDS).map((round) => roundItem(round, series)),
+    rounds.slice(-MAX_ROUNDS).map((round) => roundItem(round, reviews)),
     yours.length > 0 &&
     item(
       badge("plain", "from you"),
-      firstOf(yours, MAX_FINDINGS, "request", (each) => findingBlock(each, series)),
+      firstOf(yours, MAX_FINDINGS, "request", (each) => findingBlock(each, reviews)),
     ),
   ]);
 }

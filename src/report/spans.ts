@@ -3,9 +3,9 @@ import type { Recorded } from "../platform/store.ts";
 import type { CallEnd, CallStart, TaskEvent } from "../task/events.ts";
 import { laneHistories, lengthOf, type Stretch } from "../task/lanes.ts";
 
-export type Lane = Stage | "set-up" | "gates" | "measuring" | "waiting";
+export type TimelineRow = Stage | "set-up" | "gates" | "measuring" | "waiting";
 
-export const LANES: Record<Lane, string> = {
+export const LANES: Record<TimelineRow, string> = {
   "set-up": "Set-up",
   "plan": "Plan",
   "initial": "Build",
@@ -17,8 +17,8 @@ export const LANES: Record<Lane, string> = {
 };
 
 /** One stretch of work. Only those of a task's lanes overlap. */
-export interface Span {
-  lane: Lane;
+export interface TimelineSpan {
+  lane: TimelineRow;
   /** The id of the task's lane that it ran in, beside others. */
   strand?: string;
   label: string;
@@ -32,22 +32,22 @@ export interface Span {
 }
 
 /** Time that lanes share counts once. */
-export const timeOf = (spans: Span[]): number =>
+export const timeOf = (spans: TimelineSpan[]): number =>
   spans.reduce((sum, { strand, ms }) => sum + (strand ? 0 : ms), 0) +
   lengthOf(spans.flatMap(({ strand, at, ms }): Stretch[] => strand ? [[at, at + ms]] : []));
 
-function callSpan({ stage, label, engine }: CallStart, at: number, end: CallEnd): Span {
+function callSpan({ stage, label, engine }: CallStart, at: number, end: CallEnd): TimelineSpan {
   const { failure, ms } = end;
   const result = failure ? `failed, ${failure.message}` : "done";
   return { lane: stage, label, at, ms, state: failure ? "failed" : "ok", result, call: { engine, end } };
 }
 
-function ownSpans(history: Recorded<TaskEvent>[], now: number | null): Span[] {
-  const spans: Span[] = [];
+function ownSpans(history: Recorded<TaskEvent>[], now: number | null): TimelineSpan[] {
+  const spans: TimelineSpan[] = [];
   let open: Recorded<{ call: CallStart }> | null = null;
   let returned: CallEnd | null = null;
   let started = false;
-  const ended = ({ at, ms }: Recorded<{ ms: number }>, span: Omit<Span, "at" | "ms" | "call">) =>
+  const ended = ({ at, ms }: Recorded<{ ms: number }>, span: Omit<TimelineSpan, "at" | "ms" | "call">) =>
     spans.push({ ...span, at: at - ms, ms, call: null });
   for (const event of history) {
     started ||= event.type === "adopted" || event.type === "step-started" ||
@@ -80,7 +80,7 @@ function ownSpans(history: Recorded<TaskEvent>[], now: number | null): Span[] {
 }
 
 /** `now` is null unless the task is running. */
-export function spansOf(history: Recorded<TaskEvent>[], now: number | null): Span[] {
+export function spansOf(history: Recorded<TaskEvent>[], now: number | null): TimelineSpan[] {
   const own = ownSpans(history, now);
   const inLanes = [...laneHistories(history)].flatMap(([strand, events]) =>
     ownSpans(events, now).map((span) => ({ ...span, strand }))

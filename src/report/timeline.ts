@@ -3,7 +3,7 @@ import { costOf } from "./cost.ts";
 import type { Report } from "./gather.ts";
 import { clip, type Content, tag } from "./html.ts";
 import { dateAndTime, percent, remark, section } from "./parts.ts";
-import { type Lane, LANES, type Span, timeOf } from "./spans.ts";
+import { LANES, type TimelineRow, type TimelineSpan, timeOf } from "./spans.ts";
 
 /** Widths are in percent of the chart. */
 const MIN_BAR = 0.6;
@@ -15,7 +15,7 @@ const MAX_PAUSES = 40;
 const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
 
 interface Bar {
-  span: Span;
+  span: TimelineSpan;
   x: number;
   width: number;
   /** How long nothing ran before it. */
@@ -23,10 +23,10 @@ interface Bar {
 }
 
 /** End to end, so that a night spent waiting for an answer does not flatten the work. */
-function layOut(spans: Span[]): Bar[] {
+function layOut(spans: TimelineSpan[]): Bar[] {
   const total = timeOf(spans);
   let elapsed = 0;
-  let furthest: Span | undefined;
+  let furthest: TimelineSpan | undefined;
   return spans.map((span) => {
     const pause = furthest ? span.at - furthest.at - furthest.ms : 0;
     const start = elapsed + (span.strand && furthest?.strand ? Math.min(pause, 0) : 0);
@@ -38,7 +38,7 @@ function layOut(spans: Span[]): Bar[] {
 
 /** Leaves out the bars that an earlier one like them would cover anyway. Failures go on top. */
 function distinct(bars: Bar[]): Bar[] {
-  const drawnTo = new Map<Span["state"], number>();
+  const drawnTo = new Map<TimelineSpan["state"], number>();
   return bars.filter(({ span, x, width }) => {
     if (x + width - MIN_BAR / 2 < (drawnTo.get(span.state) ?? 0)) return false;
     drawnTo.set(span.state, x + width);
@@ -63,13 +63,13 @@ function ticksFor(total: number): { x: number; text: string }[] {
   }));
 }
 
-function chart(spans: Span[]): Content {
+function chart(spans: TimelineSpan[]): Content {
   const bars = layOut(spans);
   const ticks = ticksFor(timeOf(spans));
   const pauses = bars.filter(({ pause }) => pause >= PAUSE_MS).slice(0, MAX_PAUSES);
   const rule = (kind: string, x: number) => tag`<line class="${kind}" x1="${x}%" x2="${x}%" y2="100%"/>`;
   const rules = [ticks.map(({ x }) => rule("tick", x)), pauses.map(({ x }) => rule("pause", x))];
-  const row = (name: Content, lane: Lane, own: Bar[]) =>
+  const row = (name: Content, lane: TimelineRow, own: Bar[]) =>
     tag`<b>${name}</b><svg class="lane ${lane}" role="img" aria-label="${
       count(own.length, "step")
     }">${rules}${distinct(own).map(drawBar)}</svg><span>${
@@ -77,7 +77,7 @@ function chart(spans: Span[]): Content {
     }</span>\n`;
   // What ran side by side has a row each, under the kind of work that its first call was.
   const strands = [...Map.groupBy(bars, ({ span }) => span.strand)].filter(([strand]) => strand);
-  const lanes = (Object.keys(LANES) as Lane[]).map((lane) => {
+  const lanes = (Object.keys(LANES) as TimelineRow[]).map((lane) => {
     const own = bars.filter(({ span }) => span.lane === lane && !span.strand);
     const beside = strands.filter(([, all]) =>
       (all.find(({ span }) => span.call) ?? all[0]!).span.lane === lane
@@ -88,7 +88,7 @@ function chart(spans: Span[]): Content {
     ];
   });
   const axis = ticks.map(({ x, text }) => tag`<text x="${x}%" y="16">${text}</text>`);
-  const has = (state: Span["state"]) => spans.some((span) => span.state === state);
+  const has = (state: TimelineSpan["state"]) => spans.some((span) => span.state === state);
   const legend = [
     has("failed") && tag`<span class="failed">failed</span>`,
     has("baseline") && tag`<span class="baseline">failed before the work, as it should</span>`,
@@ -98,7 +98,7 @@ function chart(spans: Span[]): Content {
   return tag`<div class="chart">${lanes}<b></b><svg class="axis">${axis}</svg></div><p class="legend">${legend}</p>`;
 }
 
-function stepTable(spans: Span[]): Content {
+function stepTable(spans: TimelineSpan[]): Content {
   const rows = spans.slice(-MAX_STEPS).map((span) =>
     tag`<tr><td class="dim">${clockTime(span.at)}<td><i class="dot ${span.lane}"></i>${
       clip(span.label, 200)

@@ -18,7 +18,7 @@ import { assess } from "./assessment.ts";
 import { reviewBrief, touchedChecks } from "./brief.ts";
 import { asFile, withinToolLimits } from "./delivery.ts";
 import { makeReviewCopy } from "./snapshot.ts";
-import type { Subject } from "./standing.ts";
+import type { ReviewSubject } from "./standing.ts";
 import { independence, reviewSchema } from "./verdict.ts";
 
 /** One reviewer's answer, read and checked. */
@@ -46,7 +46,7 @@ export function remarkOn({ findings }: Pick<Opinion, "findings">): string {
  */
 export async function askReviewer(
   task: Task,
-  subject: Subject,
+  subject: ReviewSubject,
   gates: GateStatus[],
   { preface = "", ...request }: Inquiry,
 ): Promise<{ call: Call; opinion: Opinion | null; problem: Refusal | null }> {
@@ -83,7 +83,7 @@ export async function askReviewer(
     const unread = delivery.whyUnread(answer.token, `${call.folder}/events.jsonl`);
     if (unread) refuse("OAH_REVIEW_CANARY_MISSING", unread);
     return {
-      ...assess(answer, conditions, state.series, subject.content),
+      ...assess(answer, conditions, state.reviews, subject.content),
       engine: call.engine,
       model: call.end.model,
       independent: independence(call.engine, authors, UNKNOWN),

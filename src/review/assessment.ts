@@ -3,8 +3,8 @@ import { refuse } from "../platform/errors.ts";
 import { among, oneLine } from "../platform/text.ts";
 import type { Finding } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
-import type { Assessment } from "../task/panel.ts";
-import { findingsById, type Series } from "../task/review_state.ts";
+import type { IntentFit } from "../task/panel.ts";
+import { findingsById, type Reviews } from "../task/review_state.ts";
 import type { ReviewAnswer } from "./verdict.ts";
 
 const MAX_DRIFT = 0.3;
@@ -14,7 +14,7 @@ type Unnumbered = Omit<Finding, "id">;
 export const unmetTitle = (condition: string): string => `${condition} is not met`;
 
 /** An answer may leave the conditions unjudged, but not some of them. */
-function verdictsOn(conditions: Packet["conditions"], answer: ReviewAnswer): Assessment["conditions"] {
+function verdictsOn(conditions: Packet["conditions"], answer: ReviewAnswer): IntentFit["conditions"] {
   if (!answer.conditions) return null;
   const given = answer.conditions.map((each) => ({ ...each, id: each.id.trim().toUpperCase() }));
   const isCondition = among(conditions.map(({ id }) => id));
@@ -45,9 +45,9 @@ function serious(title: string, detail: string, path: string | null = null): Unn
 }
 
 /** The titles of what the user has ruled acceptable in exactly these files. */
-function dismissedIn(series: Series, content: string): string[] {
-  const raised = series.rounds.flatMap((round) => round.content === content ? round.findings : []);
-  return findingsById(series, raised.map(({ id }) => id)).flatMap(({ title, dismissed }) =>
+function dismissedIn(reviews: Reviews, content: string): string[] {
+  const raised = reviews.rounds.flatMap((round) => round.content === content ? round.findings : []);
+  return findingsById(reviews, raised.map(({ id }) => id)).flatMap(({ title, dismissed }) =>
     dismissed ? title : []
   );
 }
@@ -56,9 +56,9 @@ function dismissedIn(series: Series, content: string): string[] {
 export function assess(
   answer: ReviewAnswer,
   conditions: Packet["conditions"],
-  series: Series,
+  reviews: Reviews,
   content: string,
-): { assessment: Assessment; findings: Unnumbered[] } {
+): { assessment: IntentFit; findings: Unnumbered[] } {
   const verdicts = verdictsOn(conditions, answer);
   const { drift, gamed_checks: gamed } = answer;
   const shortfalls = [
@@ -71,7 +71,7 @@ export function assess(
     ...gamed.map(({ title, detail, path }) => serious(`Gamed check: ${oneLine(title)}`, detail, path)),
   ];
   // Otherwise a ruling would only bring the same question back: the reviewer still has to call the condition unmet.
-  const dismissed = dismissedIn(series, content);
+  const dismissed = dismissedIn(reviews, content);
   return {
     assessment: { conditions: verdicts, drift: drift?.score ?? null },
     findings: [...answer.findings, ...shortfalls.filter(({ title }) => !dismissed.includes(title))],

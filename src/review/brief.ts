@@ -3,7 +3,7 @@ import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { bullets, capped, count, fill } from "../platform/text.ts";
-import { isUsers, type Series, type TrackedFinding } from "../task/review_state.ts";
+import { isUsers, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import { describeFinding } from "./verdict.ts";
@@ -38,7 +38,7 @@ export function findingWithHistory(finding: TrackedFinding): string {
 }
 
 /** So that a long series does not make each brief larger and dearer than the last. */
-function earlierFindings({ findings, open }: Series): string {
+function earlierFindings({ findings, open }: Reviews): string {
   const firstRecent = findings.length - RECENT_FINDINGS;
   // The user's words and rulings hold for good.
   const shown = findings.filter(({ id, dismissed }, index) =>
@@ -72,6 +72,6 @@ export function reviewBrief(
       "\n",
     ),
     touched: bullets(capped(touched, 100)),
-    findings: earlierFindings(state.series) || "None.",
+    findings: earlierFindings(state.reviews) || "None.",
   });
 }

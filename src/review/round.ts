@@ -6,7 +6,7 @@ import { reviewersFor } from "../routing/judge.ts";
 import type { Round, TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { askReviewer, remarkOn } from "./ask.ts";
-import type { Subject } from "./standing.ts";
+import type { ReviewSubject } from "./standing.ts";
 import { judge } from "./verdict.ts";
 import { seatsFor, triggersOf } from "./votes.ts";
 
@@ -20,7 +20,7 @@ export async function panelAfter(task: Task, first: Round): Promise<TaskEvent | 
   if (first.outcome !== "converged") return null;
   const changes = await task.git.changes(first.base, first.head);
   const reviewers = await reviewersFor(task, changes.map(({ path }) => path));
-  const triggers = triggersOf(first, task.state.series.rounds.slice(0, first.round - 1), reviewers);
+  const triggers = triggersOf(first, task.state.reviews.rounds.slice(0, first.round - 1), reviewers);
   return triggers.length === 0 ? null : { type: "panel-called", first, triggers, seats: seatsFor(reviewers) };
 }
 
@@ -31,22 +31,22 @@ export async function learnFrom(task: Task, { findings }: Round): Promise<void> 
 /** The one fresh reviewer. Its answer is the round, unless it calls for a panel. */
 export async function reviewOnce(
   task: Task,
-  subject: Subject,
+  subject: ReviewSubject,
   gates: GateStatus[],
   options: CallOptions = {},
 ): Promise<Reviewed> {
-  const { series, accepted } = task.state;
+  const { reviews, accepted } = task.state;
   const { call, opinion, problem } = await askReviewer(task, subject, gates, {
     ...options,
-    label: `review ${series.rounds.length + 1}`,
-    question: await digestOf("review", subject, series.rounds.length),
+    label: `review ${reviews.rounds.length + 1}`,
+    question: await digestOf("review", subject, reviews.rounds.length),
   });
   if (!opinion) {
     finishCall(task, call);
     return { call, problem };
   }
   const added = accepted!.added ? { added: await digestOf(accepted!.added) } : {};
-  const round: Round = { ...subject, ...added, ...opinion, ...judge(opinion, series) };
+  const round: Round = { ...subject, ...added, ...opinion, ...judge(opinion, reviews) };
   const panel = await panelAfter(task, round);
   finishCall(task, call, [panel ?? { type: "reviewed", round }], remarkOn(round));
   if (!panel) await learnFrom(task, round);

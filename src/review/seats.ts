@@ -1,7 +1,7 @@
 import { configFor, type Engine, engineFor } from "../engines/engine.ts";
 import { checked } from "../platform/errors.ts";
 import { unique } from "../platform/text.ts";
-import type { Asked } from "../routing/judge.ts";
+import type { StatedDifficulty } from "../routing/judge.ts";
 import { modelsForCall } from "../routing/route.ts";
 import { occasionOf } from "../task/call_context.ts";
 import type { Round } from "../task/events.ts";
@@ -35,11 +35,16 @@ function candidates(task: Task): string[] {
   return unique(review.panel.length > 0 ? review.panel : [...Object.values(stages), ...Object.keys(engines)]);
 }
 
-export async function voicesFor(task: Task, first: Round, seats: number, asked: Asked): Promise<Voice[]> {
+export async function voicesFor(
+  task: Task,
+  first: Round,
+  seats: number,
+  asked: StatedDifficulty,
+): Promise<Voice[]> {
   const config = configFor(task, "review");
-  const occasion = await occasionOf(task, "review", { kind: "review" }, first.head);
+  const callContext = await occasionOf(task, "review", { kind: "review" }, first.head);
   const voicesOf = async (engine: Engine): Promise<Voice[]> => {
-    const others = await modelsForCall(task, config, engine, occasion, asked);
+    const others = await modelsForCall(task, config, engine, callContext, asked);
     return [{ engine: engine.name }, ...others.map((model) => ({ engine: engine.name, model }))];
   };
   const offers: Voice[][] = [];

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { upTo } from "../platform/schema.ts";
 import { unique } from "../platform/text.ts";
 import type { Finding, Round } from "../task/events.ts";
-import { isBlocking, isGrave, type Series, type TrackedFinding } from "../task/review_state.ts";
+import { isBlocking, isGrave, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 
 const MAX_FINDINGS = 200;
 
@@ -43,14 +43,14 @@ export const likeness = ({ title, path }: Pick<Finding, "title" | "path">): stri
   `${path}\0${title.slice(0, 1000).toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
 
 /** A reviewer may forget to name the repeat, so the same title on the same file counts too. */
-function earlierOf(finding: Omit<Finding, "id">, series: Series): TrackedFinding | undefined {
+function earlierOf(finding: Omit<Finding, "id">, reviews: Reviews): TrackedFinding | undefined {
   const wanted = likeness(finding);
-  return series.findings.find(({ id }) => id === finding.repeats?.trim().toUpperCase()) ??
-    series.findings.findLast((each) => likeness(each) === wanted);
+  return reviews.findings.find(({ id }) => id === finding.repeats?.trim().toUpperCase()) ??
+    reviews.findings.findLast((each) => likeness(each) === wanted);
 }
 
 /** A fault that was corrected, stayed away for a round, and came back with the next correction. Once, that gets a third way. */
-function isReversal(finding: Finding, { findings, rounds }: Series): boolean {
+function isReversal(finding: Finding, { findings, rounds }: Reviews): boolean {
   const earlier = findings.find(({ id }) => id === finding.repeats);
   const last = rounds.at(-1);
   const stayedAway = last?.outcome === "changes-requested" &&
@@ -61,15 +61,15 @@ function isReversal(finding: Finding, { findings, rounds }: Series): boolean {
   );
 }
 
-function whyTheUserDecides(finding: Finding, series: Series): string | null {
-  const earlier = series.findings.find(({ id }) => id === finding.repeats);
+function whyTheUserDecides(finding: Finding, reviews: Reviews): string | null {
+  const earlier = reviews.findings.find(({ id }) => id === finding.repeats);
   // The reviewer has just read the user's ruling on this very point.
-  const wasRuledOn = series.rounds.at(-1)?.findings.some((each) =>
+  const wasRuledOn = reviews.rounds.at(-1)?.findings.some((each) =>
     isBlocking(each) && [each.id, each.repeats].includes(finding.repeats)
   );
-  if (earlier && wasRuledOn && series.decision?.then === "review") return null;
+  if (earlier && wasRuledOn && reviews.decision?.then === "review") return null;
   if (earlier?.dismissed) return `it repeats ${earlier.id}, which you dismissed`;
-  if (earlier?.corrected && !isReversal(finding, series)) {
+  if (earlier?.corrected && !isReversal(finding, reviews)) {
     return `it repeats ${earlier.id}, which was already corrected`;
   }
   if (!finding.in_scope) return "it lies outside the task's scope";
@@ -80,21 +80,21 @@ function whyTheUserDecides(finding: Finding, series: Series): string | null {
 /** Gives the findings lasting ids, and says what follows from them. A panel's P0 goes to the user before all else. */
 export function judge(
   answer: Pick<ReviewAnswer, "findings">,
-  series: Series,
+  reviews: Reviews,
   isPanel = false,
 ): Pick<Round, "round" | "findings" | "outcome" | "reasons" | "reversed"> {
-  const round = series.rounds.length + 1;
+  const round = reviews.rounds.length + 1;
   const findings = answer.findings.map((finding, index): Finding => ({
     ...finding,
     id: `R${round}-F${index + 1}`,
-    repeats: earlierOf(finding, series)?.id ?? null,
+    repeats: earlierOf(finding, reviews)?.id ?? null,
   }));
   const blocking = findings.filter(isBlocking);
   const grave = isPanel ? blocking.filter(isGrave) : [];
   const reasons = unique([...grave, ...blocking]).flatMap((finding) => {
     const why = grave.includes(finding)
       ? "a panel member rates it P0, which no vote overrules"
-      : whyTheUserDecides(finding, series);
+      : whyTheUserDecides(finding, reviews);
     return why ? `${finding.id} needs you because ${why}.` : [];
   });
   const outcome = blocking.length === 0
@@ -102,7 +102,7 @@ export function judge(
     : reasons.length > 0
     ? "needs-decision"
     : "changes-requested";
-  const reversed = blocking.filter((finding) => isReversal(finding, series)).map(({ id }) => id);
+  const reversed = blocking.filter((finding) => isReversal(finding, reviews)).map(({ id }) => id);
   return { round, findings, outcome, reasons, reversed };
 }
 

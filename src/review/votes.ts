@@ -1,7 +1,7 @@
 // When a panel is called, how large it is, and what its votes come to.
 import type { Ballot, Finding, Round } from "../task/events.ts";
 import type { Trigger } from "../task/panel.ts";
-import { isBlocking, isGrave, type Series, type Sitting } from "../task/review_state.ts";
+import { isBlocking, isGrave, type PendingPanel, type Reviews } from "../task/review_state.ts";
 import { judge, likeness } from "./verdict.ts";
 
 const MIN_SEATS = 3;
@@ -33,7 +33,7 @@ export function triggersOf(first: Round, earlier: Round[], reviewers: number): T
 }
 
 /** Two thirds are counted of the seats, so a member that could not run never helps an approval. */
-export function tally({ seats, ballots }: Sitting): "approved" | "rejected" | "grave" | "short" {
+export function tally({ seats, ballots }: PendingPanel): "approved" | "rejected" | "grave" | "short" {
   if (ballots.some(({ findings }) => findings.some(isGrave))) return "grave";
   const approvals = ballots.filter(({ approves }) => approves).length;
   if (approvals >= twoThirdsOf(seats)) return "approved";
@@ -47,20 +47,20 @@ function outvoted(finding: Omit<Finding, "id">, { seat, engine }: Ballot): Omit<
 }
 
 /** The round that a panel's decision makes. Several members' findings of one fault count once, at their most serious. */
-export function conclude(sitting: Sitting, series: Series): Round {
-  const { first, triggers, seats } = sitting;
-  const ballots = sitting.ballots.toSorted((a, b) => a.seat - b.seat);
-  const isApproved = tally(sitting) === "approved";
+export function conclude(pendingPanel: PendingPanel, reviews: Reviews): Round {
+  const { first, triggers, seats } = pendingPanel;
+  const ballots = pendingPanel.ballots.toSorted((a, b) => a.seat - b.seat);
+  const isApproved = tally(pendingPanel) === "approved";
   const raised = ballots.flatMap((ballot) =>
     ballot.findings.map((finding) => isApproved && isBlocking(finding) ? outvoted(finding, ballot) : finding)
   );
   // A first round that is on record already has given its own findings.
-  const minor = series.rounds.length < first.round ? first.findings : [];
+  const minor = reviews.rounds.length < first.round ? first.findings : [];
   const bySeverity = [...minor, ...raised].sort((a, b) => a.severity.localeCompare(b.severity));
   const findings = [...Map.groupBy(bySeverity, likeness).values()].map(([worst]) => worst!);
   return {
     ...first,
-    ...judge({ findings }, series, true),
+    ...judge({ findings }, reviews, true),
     panel: { triggers, seats, votes: ballots.map(({ findings: _, ...vote }) => vote) },
   };
 }

@@ -11,7 +11,7 @@ const VERSION_MS = HOUR_MS;
 /** Raised when a list that was kept earlier lacks something that a choice depends on. */
 const FORM = 2;
 
-export interface Program {
+export interface EngineProgram {
   name: string;
   argv: string[];
 }
@@ -45,7 +45,7 @@ function stampOf(path: string): string {
   return `${Deno.realPathSync(path)} ${size} ${mtime?.getTime()} ${ino}`;
 }
 
-async function ask(context: Context, { argv }: Program, args: string[], input?: string) {
+async function ask(context: Context, { argv }: EngineProgram, args: string[], input?: string) {
   const { CLAUDECODE: _session, OAH_STAGE: _stage, ...env } = context.env;
   // The list is shared by all projects, so no project's settings may shape it.
   const cwd = env.HOME || env.USERPROFILE || context.cwd;
@@ -62,7 +62,7 @@ async function ask(context: Context, { argv }: Program, args: string[], input?: 
 
 async function list(
   context: Context,
-  program: Program,
+  program: EngineProgram,
   listing: Listing,
 ): Promise<Pick<Catalogue, "models" | "isMetered"> | string> {
   const { stdout, failure } = await ask(context, program, listing.args, listing.input);
@@ -88,7 +88,7 @@ function newsOf(engine: string, before: Listed[], now: Listed[]): string | undef
 /** The models of an installed CLI, from the cache while that holds. Null for a command engine. */
 export async function catalogueOf(
   context: Context,
-  program: Program,
+  program: EngineProgram,
   { ttlHours, look }: Freshness,
 ): Promise<Catalogue | null> {
   const listing = LISTINGS.get(program.name);

@@ -2,7 +2,7 @@ import { type Config, EFFORTS, type EngineSettings, type Tier } from "../platfor
 import { refuse } from "../platform/errors.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { unique } from "../platform/text.ts";
-import { type Choice, nameOf } from "../task/route.ts";
+import { type ModelChoice, nameOf } from "../task/route.ts";
 import { answersTo, isBelow, type Ladder, markOf, newestOfEach, type Rated } from "./ladder.ts";
 import { highest, shifted } from "./tiers.ts";
 
@@ -54,7 +54,7 @@ export interface Wish {
 }
 
 /** `rated` is missing only where the engine lists nothing and nothing is named. */
-type Pick = Omit<Choice, "effort"> & { rated?: Rated };
+type Pick = Omit<ModelChoice, "effort"> & { rated?: Rated };
 
 const pinnedEffort = ({ settings, tier }: Wish): string => settings.tiers[tier].effort || settings.effort;
 
@@ -218,7 +218,7 @@ export const leftOut = ({ models }: Ladder): string[] =>
   models.flatMap(({ id, extra }) => extra ? `${id} runs only where the config names it: ${extra}.` : []);
 
 /** A pin is never replaced. Where a review could run only below its floor, it is refused. */
-export function choose(wish: Wish, ladder: Ladder): Choice {
+export function choose(wish: Wish, ladder: Ladder): ModelChoice {
   const { engine, floor, isReview } = wish;
   const pin = pinned(wish, ladder);
   checkEffort(wish, pin ? [pin.rated!] : ladder.models);
@@ -248,7 +248,7 @@ export const hasChoice = (wish: Wish, ladder: Ladder): boolean =>
   !pinned(wish, ladder) && firstFit(wish, ladder) !== null;
 
 /** What `choose` gives, and then what it would give if each of the earlier ones were out. */
-export function choicesInTurn(wish: Wish, ladder: Ladder): Choice[] {
+export function choicesInTurn(wish: Wish, ladder: Ladder): ModelChoice[] {
   const choices = [choose(wish, ladder)];
   for (;;) {
     const rest = { ...wish, passedOver: choices.map(({ model }) => nameOf(wish.engine, model)) };

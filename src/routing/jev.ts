@@ -5,19 +5,19 @@ import { digestOf } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { isFresh } from "./cache.ts";
 import { jevRequest, MAX_REQUEST, type Questions } from "./jev_request.ts";
-import type { Answer } from "./typesafe.ts";
+import type { JevAnswer } from "./typesafe.ts";
 
 /** After an outage, calls do not each wait for it again. */
 const PAUSE_MS = 5 * 60_000;
 const SERVICE = "typesafe";
 const KEYCHAIN = "keychain";
 
-type Answered = { type: "jev-answered"; answers: Record<string, Answer> };
+type Answered = { type: "jev-answered"; answers: Record<string, JevAnswer> };
 type Failed = { type: "jev-failed"; failure: string };
 
 interface Verdict {
   rerank: string;
-  answers?: Record<string, Answer>;
+  answers?: Record<string, JevAnswer>;
 }
 
 /** Looks at the whole of what could be sent, so that cutting cannot hide half of a secret from it. */

@@ -13,7 +13,7 @@ interface Subject {
   scope: string[];
 }
 
-export interface Skill {
+export interface SkillSummary {
   name: string;
   description: string;
 }
@@ -26,7 +26,7 @@ const cut = (text: string, max: number): string => text.slice(0, max).toWellForm
 export const TIER_QUESTION: Questions = { tier: { type: "choice", ...wording.tier } };
 
 /** Each is named by its skill's place in the list. */
-export function skillQuestions(skills: Skill[]): Questions {
+export function skillQuestions(skills: SkillSummary[]): Questions {
   return Object.fromEntries(
     skills.slice(0, MAX_SKILLS).map(({ name, description }, index) => [`skill${index}`, {
       type: "score",

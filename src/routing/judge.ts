@@ -6,7 +6,7 @@ import { readRuleFile } from "../platform/site.ts";
 import { digestOf } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
 import { AXES, type Axes } from "../task/axes.ts";
-import type { Occasion } from "../task/call_context.ts";
+import type { CallContext } from "../task/call_context.ts";
 import { type Stated, statedOnly } from "../task/difficulty.ts";
 import { statedIn } from "../task/packet.ts";
 import { findingsById, isUsers } from "../task/review_state.ts";
@@ -20,7 +20,7 @@ import { axesFrom, pathsOf, type Signs } from "./signs.ts";
 import { highest, highestIn, shifted } from "./tiers.ts";
 
 /** What the user says of one call. */
-export type Asked = Partial<Axes> & { tier?: Tier };
+export type StatedDifficulty = Partial<Axes> & { tier?: Tier };
 
 /** A policy that cannot be read may have called anything risky. */
 async function policyOn(text: string | null, paths: string[]): Promise<Signs["policy"]> {
@@ -67,7 +67,11 @@ async function dependentsOf(
 }
 
 /** The accepted packet's word, under the call's own. A flag lowers neither the risk nor a review's kind. */
-function statedFor({ accepted, name, routes }: TaskState, { stage }: Occasion, asked: Asked): Stated {
+function statedFor(
+  { accepted, name, routes }: TaskState,
+  { stage }: CallContext,
+  asked: StatedDifficulty,
+): Stated {
   const written = accepted ? statedIn(accepted.packet, name) : {};
   const stated = { ...written, ...statedOnly(asked), floor: highest(written.floor, routes.floor) };
   if (written.risk) stated.risk = highestIn(AXES.risk, written.risk, asked.risk);
@@ -75,44 +79,56 @@ function statedFor({ accepted, name, routes }: TaskState, { stage }: Occasion, a
   return stated;
 }
 
-async function signsOf(task: Task, occasion: Occasion, asked: Asked): Promise<Signs> {
+async function signsOf(task: Task, callContext: CallContext, asked: StatedDifficulty): Promise<Signs> {
   const { state } = task;
-  const { stage, text, scope, changed } = occasion;
-  const policy = await keptPolicyOn(task, pathsOf(occasion));
+  const { stage, text, scope, changed } = callContext;
+  const policy = await keptPolicyOn(task, pathsOf(callContext));
   const request = state.accepted ? "" : text;
-  return { stage, request, scope, changed, dependents: 0, policy, stated: statedFor(state, occasion, asked) };
+  return {
+    stage,
+    request,
+    scope,
+    changed,
+    dependents: 0,
+    policy,
+    stated: statedFor(state, callContext, asked),
+  };
 }
 
 /** Without the impact map, so it costs nothing. The kind and the risk do not depend on that. */
-export async function axesOf(task: Task, occasion: Occasion): Promise<Axes> {
-  return axesFrom(await signsOf(task, occasion, {})).axes;
+export async function axesOf(task: Task, callContext: CallContext): Promise<Axes> {
+  return axesFrom(await signsOf(task, callContext, {})).axes;
 }
 
 /** How often the work that this call corrects has failed. New findings, and the user's own, start no series. */
-function failuresBefore({ attempts, series }: TaskState, { purpose }: Occasion): number {
+function failuresBefore({ attempts, reviews }: TaskState, { purpose }: CallContext): number {
   if (purpose.kind === "third-way") return 2;
   if (purpose.kind === "repair") {
     return 1 +
       Math.max(0, ...Object.keys(purpose.failures).map((gate) => attempts.repairs[gate]?.count ?? 0));
   }
   if (purpose.kind !== "fix" || purpose.findings.every(isUsers)) return 0;
-  return findingsById(series, purpose.findings).some(({ repeats }) => repeats !== null) ? 2 : 1;
+  return findingsById(reviews, purpose.findings).some(({ repeats }) => repeats !== null) ? 2 : 1;
 }
 
-export async function judgeCall(task: Task, occasion: Occasion, asked: Asked = {}): Promise<Judgement> {
+export async function judgeCall(
+  task: Task,
+  callContext: CallContext,
+  asked: StatedDifficulty = {},
+): Promise<Judgement> {
   const { state } = task;
   const [signs, dependents, opinion] = await Promise.all([
-    signsOf(task, occasion, asked),
-    dependentsOf(task.session, state.base, occasion),
+    signsOf(task, callContext, asked),
+    dependentsOf(task.session, state.base, callContext),
     opinionOn(task),
   ]);
   const grounds = { ...signs, ...axesFrom({ ...signs, dependents }), asked: asked.tier, opinion };
   const first = judge(grounds);
-  if (state.adjustments.raisesPlanTier && occasion.stage === "plan") {
+  if (state.adjustments.raisesPlanTier && callContext.stage === "plan") {
     const floor = highest("high", shifted(first.tier, 1), signs.stated.floor);
     return judge({ ...grounds, stated: { ...signs.stated, floor } });
   }
-  const failures = failuresBefore(state, occasion);
+  const failures = failuresBefore(state, callContext);
   return failures === 0
     ? first
     : judge({ ...grounds, retry: shifted(state.routes.built ?? first.tier, failures) });

@@ -3,12 +3,12 @@ import { type Config, type EngineSettings, TIERS } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
 import { unique } from "../platform/text.ts";
-import { type Catalogue, catalogueOf, type Freshness, type Program } from "./catalogue.ts";
+import { type Catalogue, catalogueOf, type EngineProgram, type Freshness } from "./catalogue.ts";
 import { type Ladder, ladderOf } from "./ladder.ts";
 import { currentScores, lastFailure } from "./scores.ts";
 import type { Scores } from "./sources.ts";
 
-export type Routable = Program & { settings: EngineSettings };
+export type Routable = EngineProgram & { settings: EngineSettings };
 
 /** What one engine has to choose from. */
 export interface Offer {

@@ -1,7 +1,7 @@
 import type { Config, Tier } from "../platform/config.ts";
 import type { Task } from "../task/task.ts";
 import { isSwitchedOn } from "./consent.ts";
-import type { Skill } from "./jev_request.ts";
+import type { SkillSummary } from "./jev_request.ts";
 import type { Opinion } from "./score.ts";
 
 const NOT_ENABLED = "unused(not-enabled)";
@@ -32,7 +32,7 @@ export async function opinionOn(task: Task): Promise<Opinion> {
 /** The same skills, the most useful first. Without an answer they keep their order. */
 export async function reorderSkills(
   task: Task,
-  skills: Skill[],
+  skills: SkillSummary[],
 ): Promise<{ names: string[]; rerank: string }> {
   const names = skills.map(({ name }) => name);
   const unused = await whyNot(task) ?? (skills.length < 2 ? "unused(nothing to order)" : null);

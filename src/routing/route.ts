@@ -1,12 +1,12 @@
 import type { Code } from "../platform/codes.ts";
 import type { Config, Stage } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
-import type { Occasion } from "../task/call_context.ts";
+import type { CallContext } from "../task/call_context.ts";
 import type { Failure } from "../task/events.ts";
 import {
-  type Choice,
   freeAt,
   type Judgement,
+  type ModelChoice,
   nameOf,
   type Route,
   type Setbacks,
@@ -15,7 +15,7 @@ import {
 import type { Task } from "../task/task.ts";
 import { alternatives, choicesInTurn, hasChoice, type Wish } from "./choose.ts";
 import { withFetchSwitch } from "./consent.ts";
-import { type Asked, judgeCall } from "./judge.ts";
+import { judgeCall, type StatedDifficulty } from "./judge.ts";
 import { isBelow, type Ladder } from "./ladder.ts";
 import { offerOf, type Routable } from "./offer.ts";
 
@@ -25,7 +25,7 @@ export function chooseAround(
   ladder: Ladder,
   setbacks: Pick<Setbacks, "limited">,
   now: number,
-): Choice & { spares: Spares } {
+): ModelChoice & { spares: Spares } {
   const all = choicesInTurn(wish, ladder).map((choice) => ({
     choice,
     name: nameOf(wish.engine, choice.model),
@@ -72,11 +72,11 @@ export async function routeCall(
   task: Task,
   config: Config,
   engine: Routable,
-  occasion: Occasion,
-  asked: Asked & { model?: string },
+  callContext: CallContext,
+  asked: StatedDifficulty & { model?: string },
 ): Promise<Route> {
-  const judgement = await judgeCall(task, occasion, asked);
-  const call = { stage: occasion.stage, judgement, setbacks: task.state.routes, preferred: asked.model };
+  const judgement = await judgeCall(task, callContext, asked);
+  const call = { stage: callContext.stage, judgement, setbacks: task.state.routes, preferred: asked.model };
   const notice = (code: Code, text: string) => task.notice(code, text);
   return routeOf(task.session, await withFetchSwitch(task, config), engine, call, notice);
 }
@@ -86,10 +86,10 @@ export async function modelsForCall(
   task: Task,
   config: Config,
   engine: Routable,
-  occasion: Occasion,
-  asked: Asked,
+  callContext: CallContext,
+  asked: StatedDifficulty,
 ): Promise<string[]> {
-  const { tier, floor } = await judgeCall(task, occasion, asked);
+  const { tier, floor } = await judgeCall(task, callContext, asked);
   const { ladder } = await offerOf(task.session, await withFetchSwitch(task, config), engine, "due");
   return alternatives({
     tier,
@@ -98,7 +98,7 @@ export async function modelsForCall(
     settings: engine.settings,
     profile: config.models.profile,
     unavailable: task.state.routes.unavailable,
-    isReview: occasion.stage === "review",
+    isReview: callContext.stage === "review",
   }, ladder);
 }
 

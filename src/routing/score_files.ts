@@ -4,7 +4,7 @@ import { refuse } from "../platform/errors.ts";
 import { capped, linesOf, oneLine, withoutColour } from "../platform/text.ts";
 import { blendedPrice } from "./listings.ts";
 import { identityOf, keyOf } from "./names.ts";
-import type { Row, Scores, Source, Table } from "./sources.ts";
+import type { Row, Scores, ScoreSource, Table } from "./sources.ts";
 import { isHtml } from "./trouble.ts";
 
 const MAX_BYTES = 16 << 20;
@@ -51,7 +51,7 @@ const wordsIn = (label: string): string =>
   label.slice(0, MAX_NAME).normalize("NFKC").toLowerCase().match(/[\p{L}\d]+/gu)?.join(" ") ?? "";
 
 /** A model is measured at several efforts. Its best stands for it. */
-function tableOf(source: Source, entries: Entry[]): Table[] {
+function tableOf(source: ScoreSource, entries: Entry[]): Table[] {
   const rows = entries.flatMap(({ name, score, price }): Row[] =>
     Number.isFinite(score) && name.trim()
       ? [{ ...identityOf(name.slice(0, MAX_NAME)), name: oneLine(name).slice(0, 100), score: score!, price }]

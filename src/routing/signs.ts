@@ -20,7 +20,7 @@ export interface Signs {
   stated: Stated;
 }
 
-/** A value of one axis, with its ground. */
+/** A value of one axis, with its reason. */
 type Found<Axis extends keyof Axes> = [value: Axes[Axis], why: string];
 
 const RISK_WORD = /^(o?auth[nz]?|authentication|authori[sz]ation|security|billing|payments?|migrations?)$/;

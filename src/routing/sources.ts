@@ -10,7 +10,7 @@ export const SOURCES = {
   "eci": { title: "Epoch Capabilities Index", credit: EPOCH },
   "swe-bench": { title: "SWE-bench Verified", credit: EPOCH },
 };
-export type Source = keyof typeof SOURCES;
+export type ScoreSource = keyof typeof SOURCES;
 
 export interface Row extends Identity {
   name: string;
@@ -19,7 +19,7 @@ export interface Row extends Identity {
 }
 
 export interface Table {
-  source: Source;
+  source: ScoreSource;
   /** When it was fetched or imported. */
   at: number;
   rows: Row[];

@@ -3,14 +3,14 @@ import * as v from "valibot";
 import type { JevRequest } from "./jev_request.ts";
 import { isHtml, troubleOf } from "./trouble.ts";
 
-export interface Answer {
+export interface JevAnswer {
   /** The option chosen, or the place on the scale. */
   value: string | number;
   confidence: number;
 }
 
 /** `lasts` marks a failure that the next request would probably meet too. */
-type Reply = { answers: Record<string, Answer> } | { failure: string; lasts: boolean };
+type Reply = { answers: Record<string, JevAnswer> } | { failure: string; lasts: boolean };
 
 const confidence = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 
@@ -22,11 +22,11 @@ function readReply(body: unknown, { questions }: JevRequest): Reply {
       type === "choice"
         ? v.pipe(
           v.object({ choice: v.picklist(Object.keys(criteria)), confidence }),
-          v.transform(({ choice, confidence }): Answer => ({ value: choice, confidence })),
+          v.transform(({ choice, confidence }): JevAnswer => ({ value: choice, confidence })),
         )
         : v.pipe(
           v.object({ score: v.number(), confidence }),
-          v.transform(({ score, confidence }): Answer => ({ value: score, confidence })),
+          v.transform(({ score, confidence }): JevAnswer => ({ value: score, confidence })),
         ),
     ] as const
   );

@@ -3,9 +3,9 @@ import * as v from "valibot";
 import skill from "../../skills/oah/SKILL.md" with { type: "text" };
 import type { Config } from "../platform/config.ts";
 import { readText } from "../platform/files.ts";
+import type { Change } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
 import { unique } from "../platform/text.ts";
-import type { Change } from "./changes.ts";
 
 const CODEX_CONFIG = ".codex/config.toml";
 

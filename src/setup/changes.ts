@@ -4,16 +4,14 @@ import { stat } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
 import { isWithin } from "../platform/paths.ts";
 import { contentOf, editPart } from "../platform/settings_edit/edit.ts";
-import { type Change, isSamePart, readJournal } from "../platform/settings_edit/journal.ts";
+import { isSamePart, readJournal, type SettingsChange } from "../platform/settings_edit/journal.ts";
 import { contentDigest, mendFor, takeBack } from "../platform/settings_edit/mend.ts";
 import { isTable } from "../platform/settings_edit/part.ts";
 import { realPath } from "../platform/site.ts";
 import { unique } from "../platform/text.ts";
-import { Draft, isGlobal, isInProject, isProject, journalFolder, type Place } from "./draft.ts";
+import { isGlobal, isInProject, isProject, journalFolder, SetupDraft, type SetupTarget } from "./draft.ts";
 
 // Every write to a user's file is described as a `Change`, and planned, shown, made and undone here.
-
-export type { Change, Place };
 
 /**
  * `outdated` is oah's own part in another form. `edited` is a whole file that differs and is not as oah
@@ -22,7 +20,7 @@ export type { Change, Place };
 type State = "missing" | "current" | "outdated" | "edited" | "blocked";
 
 export interface Planned {
-  change: Change;
+  change: SettingsChange;
   /** As it was found. */
   state: State;
   action: "add" | "update" | "remove" | "keep";
@@ -36,7 +34,7 @@ export interface ChangeOptions {
   dryRun?: boolean;
 }
 
-async function stateOf(draft: Draft, change: Change): Promise<State> {
+async function stateOf(draft: SetupDraft, change: SettingsChange): Promise<State> {
   const { text } = draft.file(change.path);
   const { found } = editPart(text, change, change.path);
   if (found === "missing") return found;
@@ -52,12 +50,12 @@ async function stateOf(draft: Draft, change: Change): Promise<State> {
 }
 
 /** Marks a file in which oah's part is about to go, and is neither as oah would write it nor as oah left it. */
-async function noteEdits(draft: Draft, change: Change): Promise<void> {
+async function noteEdits(draft: SetupDraft, change: SettingsChange): Promise<void> {
   const { place } = draft;
   const file = draft.file(change.path);
   // The draft's text, which no longer has the other parts that oah added to a file of its own.
   const { before, text } = file;
-  const foundAs = (part: Change) => editPart(text, part, part.path).found;
+  const foundAs = (part: SettingsChange) => editPart(text, part, part.path).found;
   if (before === null || text === null || foundAs(change) !== "different") return;
   const written = draft.journal(change).changes.find((each) => isSamePart(each, change));
   const isAsLeft = written?.kind === "file"
@@ -71,7 +69,7 @@ async function noteEdits(draft: Draft, change: Change): Promise<void> {
   if (committed === null || contentOf(committed) !== contentOf(before)) file.losesEdits = true;
 }
 
-async function put(draft: Draft, change: Change, state: State): Promise<void> {
+async function put(draft: SetupDraft, change: SettingsChange, state: State): Promise<void> {
   await noteEdits(draft, change);
   const [file, journal] = [draft.file(change.path), draft.journal(change)];
   const after = editPart(file.text, change, change.path).put();
@@ -88,13 +86,13 @@ async function put(draft: Draft, change: Change, state: State): Promise<void> {
   Object.assign(file, { text: after, executable: change.kind === "file" && change.executable });
 }
 
-async function take(draft: Draft, change: Change): Promise<void> {
+async function take(draft: SetupDraft, change: SettingsChange): Promise<void> {
   await noteEdits(draft, change);
   const [file, journal] = [draft.file(change.path), draft.journal(change)];
   file.text = await takeBack(journal, change, file.text);
 }
 
-function forget(draft: Draft, change: Change): void {
+function forget(draft: SetupDraft, change: SettingsChange): void {
   const journal = draft.journal(change);
   journal.changes = journal.changes.filter((each) => !isSamePart(each, change));
   if (journal.changes.some(({ path }) => path === change.path)) return;
@@ -104,7 +102,7 @@ function forget(draft: Draft, change: Change): void {
 const EXCLUDED = { kind: "block", begin: "# OAH:LOCAL:BEGIN", end: "# OAH:LOCAL:END" } as const;
 
 /** Has git pass over the files that hold machine paths, in the list that is never committed itself. */
-async function excludeLocalFiles(draft: Draft): Promise<void> {
+async function excludeLocalFiles(draft: SetupDraft): Promise<void> {
   if (!isProject(draft.place)) return;
   const path = `${draft.place.commonDir}/info/exclude`;
   const { changes } = draft.journal({ path });
@@ -112,7 +110,12 @@ async function excludeLocalFiles(draft: Draft): Promise<void> {
     changes.filter((each) => each.local && !isAbsolute(each.path)).map((each) => each.path),
   );
   const text = local.map((each) => `/${each.replace(/[\\*?[]/g, "\\$&")}`).join("\n");
-  const change: Change = { ...EXCLUDED, path, text, about: "files with machine paths stay out of commits" };
+  const change: SettingsChange = {
+    ...EXCLUDED,
+    path,
+    text,
+    about: "files with machine paths stay out of commits",
+  };
   if (local.length > 0) {
     const state = await stateOf(draft, change);
     if (state !== "current") await put(draft, change, state);
@@ -122,26 +125,26 @@ async function excludeLocalFiles(draft: Draft): Promise<void> {
   }
 }
 
-async function trackedAmong(place: Place, changes: readonly Change[]): Promise<string[]> {
+async function trackedAmong(place: SetupTarget, changes: readonly SettingsChange[]): Promise<string[]> {
   const paths = changes.filter((each) => each.local && !isAbsolute(each.path)).map((each) => each.path);
   if (paths.length === 0 || !isProject(place)) return [];
   return splitNul(await place.git.run(["--literal-pathspecs", "ls-files", "-z", "--", ...paths]));
 }
 
 /** A checkout may come from anyone, and so may its links. */
-function refuseEscape(draft: Draft, { path }: Change, force?: boolean): void {
+function refuseEscape(draft: SetupDraft, { path }: SettingsChange, force?: boolean): void {
   const real = realPath(draft.fullPath(path));
   if (force || isAbsolute(path) || isInProject(draft.place, real)) return;
   refuse("OAH_LINK_OUTSIDE", `${path} leads out of the project, to ${real}.`);
 }
 
 async function walk(
-  place: Place,
-  changes: readonly Change[],
+  place: SetupTarget,
+  changes: readonly SettingsChange[],
   dryRun: boolean | undefined,
-  act: (draft: Draft, change: Change) => Promise<Pick<Planned, "state" | "action">>,
+  act: (draft: SetupDraft, change: SettingsChange) => Promise<Pick<Planned, "state" | "action">>,
 ): Promise<Planned[]> {
-  const draft = new Draft(place);
+  const draft = new SetupDraft(place);
   const planned: Planned[] = [];
   for (const change of changes) {
     const { value, problem } = await checked(() => act(draft, change));
@@ -163,8 +166,8 @@ async function walk(
 
 /** Writes what is missing or outdated: all of it, or with a refusal none. A dry run refuses nothing. */
 export async function applyChanges(
-  place: Place,
-  changes: readonly Change[],
+  place: SetupTarget,
+  changes: readonly SettingsChange[],
   { force, dryRun }: ChangeOptions = {},
 ): Promise<Planned[]> {
   const tracked = await trackedAmong(place, changes);
@@ -184,13 +187,16 @@ export async function applyChanges(
 }
 
 /** What `applyChanges` would do, which is also the status of each change. */
-export const planChanges = (place: Place, changes: readonly Change[], force = false): Promise<Planned[]> =>
-  applyChanges(place, changes, { force, dryRun: true });
+export const planChanges = (
+  place: SetupTarget,
+  changes: readonly SettingsChange[],
+  force = false,
+): Promise<Planned[]> => applyChanges(place, changes, { force, dryRun: true });
 
 /** Takes oah's parts out. A file that nobody has touched since gets its earlier bytes back. */
 export function undoChanges(
-  place: Place,
-  changes: readonly Change[],
+  place: SetupTarget,
+  changes: readonly SettingsChange[],
   { force, dryRun }: ChangeOptions = {},
 ): Promise<Planned[]> {
   return walk(place, changes.toReversed(), dryRun, async (draft, change) => {
@@ -209,7 +215,7 @@ export function undoChanges(
 }
 
 /** What oah has written here, oldest first. These serve to undo, not to apply: whole files lack their text. */
-export const recordedChanges = (place: Place, global = false): Change[] =>
+export const recordedChanges = (place: SetupTarget, global = false): SettingsChange[] =>
   readJournal(journalFolder(place, global)).changes.filter((each) =>
     each.kind !== "block" || each.begin !== EXCLUDED.begin
   );
@@ -225,7 +231,7 @@ const VERBS = {
 
 /** One line for each file and action. */
 export function describeChanges(
-  place: Place,
+  place: SetupTarget,
   planned: readonly Planned[],
   tense: "Would" | "Will" | "Did",
 ): string[] {

@@ -5,10 +5,11 @@ import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { claudeUserFile, codexFolder } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { linesOf } from "../platform/text.ts";
-import { applyChanges, type Change, planChanges } from "./changes.ts";
-import type { Finding } from "./finding.ts";
-import type { Action, Step } from "./step.ts";
+import { applyChanges, planChanges } from "./changes.ts";
+import type { DoctorFinding } from "./finding.ts";
+import type { Action, InitOption } from "./step.ts";
 import { brew, installLine, probe, type Way, winget } from "./tools.ts";
 
 const ORCA = {
@@ -40,7 +41,7 @@ function installing(what: string, line: string | null, shown = line): Action[] {
     : [];
 }
 
-export const orca: Step = {
+export const orca: InitOption = {
   question: `[global] Add Orca, ${ORCA.adds}?`,
   byDefault: false,
   actions: (context) => hasOrca(context) ? [] : installing("Orca", installLine(ORCA.ways, context)),
@@ -51,10 +52,10 @@ export const orca: Step = {
 };
 
 /** With each engine that is installed, in the user's own settings. A server of that name is left as it is. */
-async function missingRegistrations(context: Context): Promise<Change[]> {
+async function missingRegistrations(context: Context): Promise<SettingsChange[]> {
   const server = { command: "aside", args: ["mcp"] };
   const entry = { kind: "entry", about: "Aside's MCP server" } as const;
-  const byEngine: Record<string, Change> = {
+  const byEngine: Record<string, SettingsChange> = {
     claude: {
       ...entry,
       path: claudeUserFile(context.env),
@@ -100,7 +101,7 @@ async function asideActions(context: Context): Promise<Action[]> {
   ];
 }
 
-export const aside: Step = {
+export const aside: InitOption = {
   question: `[global] Add Aside, ${ASIDE.adds}?`,
   byDefault: false,
   unavailable: ({ platform }) => platform === "linux" ? "Aside has no browser for Linux." : null,
@@ -115,7 +116,7 @@ export function isSignedIn(output: string): boolean {
   return /^[\s*]*u\d+\s+\S+\s+signed in(\s|$)/.test(current ?? "");
 }
 
-async function asideFinding(context: Context): Promise<Finding> {
+async function asideFinding(context: Context): Promise<DoctorFinding> {
   const finding = { name: "aside", need: "optional", ok: false, fix: "oah init --with-aside" } as const;
   const path = findProgram("aside", context);
   if (!path) return { ...finding, detail: `not found; ${ASIDE.adds}` };
@@ -127,7 +128,7 @@ async function asideFinding(context: Context): Promise<Finding> {
     : { ...finding, ok: true, detail: "signed in and registered", fix: undefined };
 }
 
-export async function companionFindings(context: Context): Promise<Finding[]> {
+export async function companionFindings(context: Context): Promise<DoctorFinding[]> {
   const named = { name: "orca", need: "optional" } as const;
   const fix = installLine(ORCA.ways, context) ? "oah init --with-orca" : `Install it from ${ORCA.page}`;
   return [

@@ -2,13 +2,12 @@ import template from "../../templates/config.toml" with { type: "text" };
 import { renderLedger } from "../gates/ledger.ts";
 import { BUILT_IN_ENGINES, parseConfig } from "../platform/config.ts";
 import { exists, readText } from "../platform/files.ts";
-import { splitNul } from "../platform/git.ts";
+import { type Change, splitNul } from "../platform/git.ts";
 import { CONFIG_FILE, IGNORE_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { wikiChanges } from "../wiki/first_files.ts";
-import type { Change } from "./changes.ts";
 import { detectSetup, detectTestCommand } from "./detect.ts";
 
 const IGNORED = [

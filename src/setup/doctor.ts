@@ -14,12 +14,12 @@ import { VERSION } from "../platform/version.ts";
 import { parsePolicy, type Policy } from "../policy/policy.ts";
 import { planChanges } from "./changes.ts";
 import { companionFindings } from "./companions.ts";
-import { examine, type Finding, refusedAs } from "./finding.ts";
+import { type DoctorFinding, examine, refusedAs } from "./finding.ts";
 import { type Option, OPTIONS, STEPS } from "./steps.ts";
 import { engineFindings, toolFinding } from "./tool_findings.ts";
 import { workOnMachine } from "./work.ts";
 
-function evidenceFinding({ evidence: { command } }: Config, { mergePolicy }: Policy): Finding[] {
+function evidenceFinding({ evidence: { command } }: Config, { mergePolicy }: Policy): DoctorFinding[] {
   const flows = unique(Object.values(mergePolicy).flatMap(({ browserFlows }) => browserFlows)).join(", ");
   if (!flows) return [];
   const about = { name: "evidence", need: "recommended" } as const;
@@ -34,7 +34,11 @@ function evidenceFinding({ evidence: { command } }: Config, { mergePolicy }: Pol
 }
 
 /** Shared leases and browser flows, where the project uses them. */
-export async function teamFindings(session: Session, config: Config, policy: Policy): Promise<Finding[]> {
+export async function teamFindings(
+  session: Session,
+  config: Config,
+  policy: Policy,
+): Promise<DoctorFinding[]> {
   const leases = async () => `shared, ${count((await lookAtBoard(session)).length, "claim")} on the remote`;
   return [
     ...config.leases.shared ? [await examine("leases", "required", leases)] : [],
@@ -43,12 +47,12 @@ export async function teamFindings(session: Session, config: Config, policy: Pol
 }
 
 export interface Diagnosis {
-  machine: Finding[];
+  machine: DoctorFinding[];
   /** Null outside a repository. */
-  project: Finding[] | null;
+  project: DoctorFinding[] | null;
 }
 
-function ownFinding(context: Context): Finding {
+function ownFinding(context: Context): DoctorFinding {
   const finding = { name: "oah", need: "recommended", version: VERSION } as const;
   return findProgram("oah", context) ? { ...finding, ok: true, detail: VERSION } : {
     ...finding,
@@ -59,7 +63,7 @@ function ownFinding(context: Context): Finding {
 }
 
 /** It asks the runtime what it would allow, and connects to nothing. */
-function networkFinding(): Finding {
+function networkFinding(): DoctorFinding {
   const hosts = project.permissions.oah.net;
   const mayReach = (host: string) => Deno.permissions.querySync({ name: "net", host }).state === "granted";
   const isWider = mayReach("any-other-host.invalid");
@@ -74,14 +78,14 @@ function networkFinding(): Finding {
   };
 }
 
-async function leaseFindings(place: Context | Session): Promise<Finding[]> {
+async function leaseFindings(place: Context | Session): Promise<DoctorFinding[]> {
   const { value } = await checked(() => workOnMachine(place));
   const fix = "Upgrade no engine until it has finished. It outlasts one upgrade of oah, but not two.";
   return (value ?? []).map((detail) => ({ name: "at work", need: "recommended", ok: false, detail, fix }));
 }
 
 /** An option counts as in use once any of its parts is there, also in a clone where `init` never ran. */
-async function optionFindings(session: Session, option: Option): Promise<Finding[]> {
+async function optionFindings(session: Session, option: Option): Promise<DoctorFinding[]> {
   const step = STEPS[option];
   const { value: planned, problem } = await checked(async () =>
     planChanges(session, await step.changes?.(session) ?? [])
@@ -105,7 +109,7 @@ async function optionFindings(session: Session, option: Option): Promise<Finding
   ];
 }
 
-async function projectFindings(session: Session, config: Config | null): Promise<Finding[]> {
+async function projectFindings(session: Session, config: Config | null): Promise<DoctorFinding[]> {
   const read = (path: string) => readRuleFile(session.git, path);
   const store = await examine("store", "required", () => `intact, ${count(session.store.verify(), "event")}`);
   const settings = await examine("config", "required", async () => {

@@ -4,24 +4,29 @@ import type { Context } from "../platform/context.ts";
 import { exists, listFolder, lstat } from "../platform/files.ts";
 import { dataFolder, isWithin } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { type Change, type Journal, readJournal, writeJournal } from "../platform/settings_edit/journal.ts";
+import {
+  type Journal,
+  readJournal,
+  type SettingsChange,
+  writeJournal,
+} from "../platform/settings_edit/journal.ts";
 import { readExactly, writeExactly } from "../platform/settings_edit/user_file.ts";
 import { realPath } from "../platform/site.ts";
 
 /** Outside a repository there are only global changes. */
-export type Place = Session | Context;
+export type SetupTarget = Session | Context;
 
-export const isProject = (place: Place): place is Session => "commonDir" in place;
+export const isProject = (place: SetupTarget): place is Session => "commonDir" in place;
 
-export function isInProject(place: Place, path: string): boolean {
+export function isInProject(place: SetupTarget, path: string): boolean {
   return isProject(place) &&
     [place.root, place.commonDir].some((top) => isWithin(top, path) || isWithin(realPath(top), path));
 }
 
-export const isGlobal = (place: Place, { path }: Pick<Change, "path">): boolean =>
+export const isGlobal = (place: SetupTarget, { path }: Pick<SettingsChange, "path">): boolean =>
   isAbsolute(path) && !isInProject(place, path);
 
-export const journalFolder = (place: Place, global: boolean): string =>
+export const journalFolder = (place: SetupTarget, global: boolean): string =>
   global || !isProject(place) ? dataFolder(place) : place.stateDir;
 
 interface DraftFile {
@@ -33,13 +38,13 @@ interface DraftFile {
 }
 
 /** Files and journals as they would be. Nothing is written before `save`, so a refusal leaves no half. */
-export class Draft {
+export class SetupDraft {
   /** By real path, since one file may be a link to another. */
   readonly #files = new Map<string, DraftFile>();
   readonly #journals = new Map<string, { before: string; journal: Journal }>();
   readonly #spareFolders: string[] = [];
 
-  constructor(readonly place: Place) {}
+  constructor(readonly place: SetupTarget) {}
 
   fullPath(path: string): string {
     return resolve(isProject(this.place) ? this.place.root : this.place.cwd, path);
@@ -54,7 +59,7 @@ export class Draft {
     return this.#files.get(real)!;
   }
 
-  journal(change: Pick<Change, "path">): Journal {
+  journal(change: Pick<SettingsChange, "path">): Journal {
     const folder = journalFolder(this.place, isGlobal(this.place, change));
     if (!this.#journals.has(folder)) {
       const journal = readJournal(folder);
@@ -63,7 +68,7 @@ export class Draft {
     return this.#journals.get(folder)!.journal;
   }
 
-  noteNewFolders(change: Change): void {
+  noteNewFolders(change: SettingsChange): void {
     const { folders } = this.journal(change);
     for (let folder = dirname(change.path); !exists(this.fullPath(folder)); folder = dirname(folder)) {
       if (folder === dirname(folder)) return;
@@ -72,7 +77,7 @@ export class Draft {
   }
 
   /** For a file that came with a clone, in which git made the folders for its sake. */
-  pruneAbove(change: Change): void {
+  pruneAbove(change: SettingsChange): void {
     if (isAbsolute(change.path)) return;
     for (let folder = dirname(change.path); folder !== "."; folder = dirname(folder)) {
       this.#spareFolders.push(folder);

@@ -4,8 +4,9 @@ import { ownProgram } from "../engines/kit.ts";
 import { exists, readText } from "../platform/files.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { isTable, type Json } from "../platform/settings_edit/part.ts";
-import { type Change, recordedChanges } from "./changes.ts";
+import { recordedChanges } from "./changes.ts";
 
 export const CLAUDE_FILES = { local: ".claude/settings.local.json", shared: ".claude/settings.json" };
 const CODEX_FILE = ".codex/hooks.json";
@@ -15,7 +16,7 @@ export const ABOUT = { claude: "hooks for Claude Code", codex: "hooks for Codex"
 const MARK = 'oah hook"';
 
 /** An entry in a settings file that runs `oah hook`, and where it stands. */
-export interface Entry {
+export interface HookEntry {
   group: number;
   index: number;
   matcher: string | undefined;
@@ -35,7 +36,7 @@ function codexFile({ root, commonDir }: Session): string {
 }
 
 /** A file that cannot be read has none; planning a change to it says what is wrong. */
-export function entryIn(session: Session, path: string, event: HookEvent): Entry | null {
+export function entryIn(session: Session, path: string, event: HookEvent): HookEntry | null {
   let groups: unknown;
   try {
     groups = JSON.parse(readText(fullPath(session, path)) ?? "{}").hooks[event];
@@ -70,7 +71,12 @@ function placeFor(
 }
 
 /** `path` is given to name the same entry in another file. */
-export function engineChange(session: Session, engine: HookEngine, event: HookEvent, shared = false): Change {
+export function engineChange(
+  session: Session,
+  engine: HookEngine,
+  event: HookEvent,
+  shared = false,
+): SettingsChange {
   const [path, local] = placeFor(session, engine, event, shared);
   const program = local && !findProgram("oah", session) ? ownProgram(session) : "oah";
   const value = hookGroup(event, hookCommand(program)) as unknown as Json;

@@ -4,7 +4,7 @@ import { nextOf } from "../platform/result.ts";
 /** Only what is required can fail `oah doctor`. */
 export type Need = "required" | "recommended" | "optional";
 
-export interface Finding {
+export interface DoctorFinding {
   name: string;
   need: Need;
   ok: boolean;
@@ -15,7 +15,7 @@ export interface Finding {
   install?: string;
 }
 
-export const refusedAs = (name: string, need: Need, refusal: Refusal): Finding => (
+export const refusedAs = (name: string, need: Need, refusal: Refusal): DoctorFinding => (
   { name, need, ok: false, detail: refusal.message, fix: nextOf({ refusal })! }
 );
 
@@ -24,7 +24,7 @@ export async function examine(
   name: string,
   need: Need,
   look: () => string | Promise<string>,
-): Promise<Finding> {
+): Promise<DoctorFinding> {
   const { value, problem } = await checked(look);
   return problem ? refusedAs(name, need, problem) : { name, need, ok: true, detail: value };
 }

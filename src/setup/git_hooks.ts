@@ -4,13 +4,13 @@ import prePush from "../../templates/hooks/pre-push.sh" with { type: "text" };
 import { ownProgram } from "../engines/kit.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { exists, lstat, stat } from "../platform/files.ts";
+import type { Change } from "../platform/git.ts";
 import { isWithin } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { readExactly } from "../platform/settings_edit/user_file.ts";
 import { posixWord } from "../platform/shell_words.ts";
 import { realPath } from "../platform/site.ts";
 import { fill } from "../platform/text.ts";
-import type { Change } from "./changes.ts";
 
 const SCRIPTS = { "pre-push": prePush, "pre-commit": preCommit };
 export type GitHookName = keyof typeof SCRIPTS;

@@ -7,9 +7,10 @@ import { readText } from "../platform/files.ts";
 import { homeFolder } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { unique } from "../platform/text.ts";
-import { type Change, planChanges } from "./changes.ts";
-import { engineChange, type Entry, entryIn, fullPath } from "./engine_hooks.ts";
+import { planChanges } from "./changes.ts";
+import { engineChange, entryIn, fullPath, type HookEntry } from "./engine_hooks.ts";
 import { gitHook } from "./git_hooks.ts";
 import { chooseHooks, type Hook } from "./hooks.ts";
 
@@ -46,7 +47,7 @@ async function trustIn(
   config: CodexConfig,
   file: string,
   event: HookEvent,
-  entry: Entry,
+  entry: HookEntry,
 ): Promise<HookStatus["trust"]> {
   // On Windows Codex writes its paths with backslashes.
   const at = <T>(table: Record<string, T> | undefined, key: string) =>
@@ -66,7 +67,7 @@ const STATES = {
   blocked: "blocked",
 } as const;
 
-async function stateOf(session: Session, change: Change) {
+async function stateOf(session: Session, change: SettingsChange) {
   // Only installing needs to know whether git tracks the file.
   const { state, problem } = (await planChanges(session, [{ ...change, local: false }], true))[0]!;
   return { state: STATES[state], problem: problem?.message ?? null };

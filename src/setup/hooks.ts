@@ -4,14 +4,8 @@ import { refuseWorker } from "../loop/control.ts";
 import { oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
-import {
-  applyChanges,
-  type Change,
-  type ChangeOptions,
-  type Planned,
-  recordedChanges,
-  undoChanges,
-} from "./changes.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
+import { applyChanges, type ChangeOptions, type Planned, recordedChanges, undoChanges } from "./changes.ts";
 import { CLAUDE_FILES, engineChange, entryIn } from "./engine_hooks.ts";
 import { ABOUT_GIT, BACKUP, GIT_HOOKS, type GitHook, gitHook, type GitHookName } from "./git_hooks.ts";
 
@@ -44,17 +38,17 @@ export function chooseHooks(kinds: string[] = []): Hook[] {
   return HOOKS.filter((each) => kinds.length === 0 || kinds.some((kind) => names(kind, each)));
 }
 
-function engineChanges(session: Session, hooks: Hook[], shared?: boolean): Change[] {
+function engineChanges(session: Session, hooks: Hook[], shared?: boolean): SettingsChange[] {
   return hooks.flatMap(({ source, hook }) =>
     source === "git" ? [] : engineChange(session, source, hook, shared)
   );
 }
 
-const isOahsAlone = (session: Session, change: Change): boolean =>
+const isOahsAlone = (session: Session, change: SettingsChange): boolean =>
   change.kind !== "item" || !entryIn(session, change.path, change.at[1] as HookEvent)?.isMixed;
 
 /** Claude Code's entries as they would stand in its local file, for those that are in the shared one. */
-const localTwins = (changes: Change[]): Change[] =>
+const localTwins = (changes: SettingsChange[]): SettingsChange[] =>
   changes.filter(({ path }) => path === CLAUDE_FILES.shared).map((change) => ({
     ...change,
     path: CLAUDE_FILES.local,
@@ -64,7 +58,7 @@ const gitHooks = (session: Session, hooks: Hook[]): Promise<GitHook[]> =>
   Promise.all(hooks.flatMap(({ source, hook }) => source === "git" ? gitHook(session, hook) : []));
 
 /** What `oah init` writes. A git hook that would need `--force` is left out, and the status says so. */
-export async function hookChanges(session: Session, kinds?: string[]): Promise<Change[]> {
+export async function hookChanges(session: Session, kinds?: string[]): Promise<SettingsChange[]> {
   const hooks = chooseHooks(kinds);
   return [
     ...engineChanges(session, hooks).filter((each) => isOahsAlone(session, each)),
@@ -84,14 +78,14 @@ export async function installHooks(
     if (name !== "pre-commit" || hooks.length === 1) insist(objection);
     return objection ? [] : changes;
   });
-  const mine = (changes: Change[]) => changes.filter((each) => isOahsAlone(session, each));
+  const mine = (changes: SettingsChange[]) => changes.filter((each) => isOahsAlone(session, each));
   const engines = engineChanges(session, hooks, shared);
   const planned = await applyChanges(session, [...mine(engines), ...git], options);
   return [...planned, ...await undoChanges(session, mine(localTwins(engines)), options)];
 }
 
 /** Also what was written before `core.hooksPath` changed. */
-function gitChangesToUndo(session: Session, { name, path, changes }: GitHook): Change[] {
+function gitChangesToUndo(session: Session, { name, path, changes }: GitHook): SettingsChange[] {
   const recorded = [
     ...recordedChanges(session),
     ...recordedChanges(session, true).filter((each) => each.path.startsWith(path)),

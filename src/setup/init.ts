@@ -6,16 +6,17 @@ import { ANY_LINE_ENDS } from "../platform/git.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { editPart } from "../platform/settings_edit/edit.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { openStore, refuseLeftOut } from "../platform/site.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { unique } from "../platform/text.ts";
 import { changedByInit } from "../worktree/init_files.ts";
 import { type Answers, keepAnswers, readAnswers } from "./answers.ts";
-import { applyChanges, type Change, planChanges, type Planned, undoChanges } from "./changes.ts";
+import { applyChanges, planChanges, type Planned, undoChanges } from "./changes.ts";
 import { coreChanges } from "./core_files.ts";
 import { isGlobal } from "./draft.ts";
-import type { Finding } from "./finding.ts";
-import type { Language } from "./rules.ts";
+import type { DoctorFinding } from "./finding.ts";
+import type { RulesLanguage } from "./rules.ts";
 import type { Action } from "./step.ts";
 import { type Option, OPTIONS, STEPS } from "./steps.ts";
 import { engineFindings } from "./tool_findings.ts";
@@ -26,7 +27,7 @@ export interface InitWish {
   /** What the user has just answered. */
   answered?: Answers;
   force?: boolean;
-  language?: Language;
+  language?: RulesLanguage;
 }
 
 /** An option that cannot be set up, which does not hold up the others. */
@@ -66,7 +67,7 @@ export function openQuestions(session: Session, wish: InitWish): Option[] {
   return OPTIONS.filter((option) => known[option] === undefined && !STEPS[option].unavailable?.(session));
 }
 
-export function checkEngines(session: Session, { force }: InitWish): Promise<Finding[]> {
+export function checkEngines(session: Session, { force }: InitWish): Promise<DoctorFinding[]> {
   const text = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
   return engineFindings(session, text === null ? null : parseConfig(text));
 }
@@ -104,7 +105,7 @@ export async function planInit(session: Session, wish: InitWish = { named: {} })
     obstacles: [],
     remarks,
   };
-  const owners = new Map<Change, Option | null>(changes.map((change) => [change, null]));
+  const owners = new Map<SettingsChange, Option | null>(changes.map((change) => [change, null]));
   for (const option of OPTIONS) {
     const unavailable = STEPS[option].unavailable?.(session);
     if (unavailable) {
@@ -166,7 +167,7 @@ export async function applyInit(
 }
 
 /** What only the user can still do for the options that were just written, such as trusting Codex's hooks. */
-export async function leftToDo(session: Session, { writes }: InitPlan): Promise<Finding[]> {
+export async function leftToDo(session: Session, { writes }: InitPlan): Promise<DoctorFinding[]> {
   const written = unique(writes.flatMap(({ option, action }) => action === "keep" ? [] : option ?? []));
   const found = await Promise.all(written.map((option) => STEPS[option].findings?.(session) ?? []));
   return found.flat().filter(({ ok }) => !ok);

@@ -5,12 +5,13 @@ import { type Refusal, refuse } from "../platform/errors.ts";
 import { readText, stat } from "../platform/files.ts";
 import { withoutCodeOrComments } from "../platform/markdown.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { realPath } from "../platform/site.ts";
 import { encode, linesOf } from "../platform/text.ts";
-import { type Change, planChanges } from "./changes.ts";
+import { planChanges } from "./changes.ts";
 
 const RULES = { en: english, ko: korean };
-export type Language = keyof typeof RULES;
+export type RulesLanguage = keyof typeof RULES;
 
 const LOCAL_RULES = ".oah/rules.local.md";
 const MARKERS = {
@@ -24,12 +25,12 @@ const MAX_BLOCK_BYTES = 6 * 1024;
 const CODEX_READS_BYTES = 32 * 1024;
 
 /** The block names its own language, so that everyone who has the file syncs it to the same one. */
-const heading = (language: Language) =>
+const heading = (language: RulesLanguage) =>
   `<!-- Written by: oah rules sync --lang ${language}. Add your own rules in ${LOCAL_RULES}. -->`;
 
-const languageIn = (agents: string): Language => agents.includes(heading("ko")) ? "ko" : "en";
+const languageIn = (agents: string): RulesLanguage => agents.includes(heading("ko")) ? "ko" : "en";
 
-function blockText(root: string, language: Language): string {
+function blockText(root: string, language: RulesLanguage): string {
   const local = linesOf(readText(`${root}/${LOCAL_RULES}`) ?? "");
   const marker = local.findIndex((line) => line.includes("<!-- OAH:RULES:"));
   if (marker >= 0) {
@@ -59,10 +60,15 @@ function reachesClaude(root: string): boolean {
 }
 
 /** Without a `language`, the block keeps the one that it has. */
-export function rulesChanges({ root }: Session, language?: Language): Change[] {
+export function rulesChanges({ root }: Session, language?: RulesLanguage): SettingsChange[] {
   const text = blockText(root, language ?? languageIn(readText(`${root}/AGENTS.md`) ?? ""));
-  const rules: Change = { ...MARKERS, path: "AGENTS.md", text, about: "how an AI leads oah" };
-  const link: Change = { ...MARKERS, path: "CLAUDE.md", text: "@AGENTS.md", about: "imports AGENTS.md" };
+  const rules: SettingsChange = { ...MARKERS, path: "AGENTS.md", text, about: "how an AI leads oah" };
+  const link: SettingsChange = {
+    ...MARKERS,
+    path: "CLAUDE.md",
+    text: "@AGENTS.md",
+    about: "imports AGENTS.md",
+  };
   return reachesClaude(root) ? [rules] : [rules, link];
 }
 
@@ -81,7 +87,7 @@ export function rulesWarnings({ root }: Session): string[] {
 }
 
 /** Null where the files hold what `oah rules sync` would write. */
-export async function rulesDrift(session: Session, language?: Language): Promise<Refusal | null> {
+export async function rulesDrift(session: Session, language?: RulesLanguage): Promise<Refusal | null> {
   const stale = (await planChanges(session, rulesChanges(session, language))).filter(({ state }) =>
     state !== "current"
   );

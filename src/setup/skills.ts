@@ -4,22 +4,16 @@ import { oah } from "../platform/advice.ts";
 import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { suggestion } from "../platform/schema.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { capped, unique } from "../platform/text.ts";
 import { SKILL_FOLDERS } from "../skills/committed.ts";
-import { type Fetched, fetchSkills, parseSource, type Source } from "../skills/fetch.ts";
+import { type Fetched, fetchSkills, parseSource, type SkillSource } from "../skills/fetch.ts";
 import { foldersWith, userFolders } from "../skills/find.ts";
 import { OWN_SKILLS } from "../skills/own.ts";
 import { changedBetween, installedFiles, type Pin, PIN_FILE, pinOf, readPin } from "../skills/pin.ts";
 import { SKILL_FILE } from "../skills/skill.ts";
-import {
-  applyChanges,
-  type Change,
-  type ChangeOptions,
-  type Place,
-  type Planned,
-  undoChanges,
-} from "./changes.ts";
-import { Draft, isProject } from "./draft.ts";
+import { applyChanges, type ChangeOptions, type Planned, undoChanges } from "./changes.ts";
+import { isProject, SetupDraft, type SetupTarget } from "./draft.ts";
 
 export interface Where {
   /** In the home folder, for all of the user's projects. */
@@ -40,16 +34,25 @@ export interface SkillUpdate {
 }
 
 /** Named as a change names its file: from the checkout, or absolute. */
-function parentsOf(place: Place, { global, target }: Where): string[] {
+function parentsOf(place: SetupTarget, { global, target }: Where): string[] {
   const [claude, codex] = global || !isProject(place) ? userFolders(place.env) : SKILL_FOLDERS;
   return target ? [{ claude, codex }[target]] : [claude, codex];
 }
 
-const full = (place: Place, path: string): string => new Draft(place).fullPath(path);
-const file = (path: string, text: string, about: string): Change => ({ kind: "file", path, text, about });
+const full = (place: SetupTarget, path: string): string => new SetupDraft(place).fullPath(path);
+const file = (path: string, text: string, about: string): SettingsChange => ({
+  kind: "file",
+  path,
+  text,
+  about,
+});
 
 /** oah's own skills. Workers get them without this. */
-export function ownSkillChanges(place: Place, where: Where = {}, names = [...OWN_SKILLS.keys()]): Change[] {
+export function ownSkillChanges(
+  place: SetupTarget,
+  where: Where = {},
+  names = [...OWN_SKILLS.keys()],
+): SettingsChange[] {
   return names.flatMap((name) => {
     const text = OWN_SKILLS.get(name) ??
       refuse("OAH_SKILL_NOT_FOUND", `oah has no skill ${name}.${suggestion(name, [...OWN_SKILLS.keys()])}`, {
@@ -60,14 +63,14 @@ export function ownSkillChanges(place: Place, where: Where = {}, names = [...OWN
 }
 
 /** Each third party's skill, with the folders that hold it. */
-function pinnedSkills(place: Place, where: Where): Map<string, string[]> {
+function pinnedSkills(place: SetupTarget, where: Where): Map<string, string[]> {
   const folders = parentsOf(place, where).flatMap((parent) =>
     foldersWith(full(place, parent), PIN_FILE).map((folder) => `${parent}/${basename(folder)}`)
   );
   return Map.groupBy(folders, (folder) => basename(folder));
 }
 
-function installedOwn(place: Place, where: Where, names?: string[]): Change[] {
+function installedOwn(place: SetupTarget, where: Where, names?: string[]): SettingsChange[] {
   return ownSkillChanges(place, where, names?.filter((name) => OWN_SKILLS.has(name))).filter(({ path }) =>
     exists(full(place, path)) && !exists(full(place, `${dirname(path)}/${PIN_FILE}`))
   );
@@ -78,7 +81,7 @@ function refuseToReplace(what: string, details: string[] = []): never {
 }
 
 /** The files of the pinned skill in a folder, as they are now. Edits to them stop everything, unless forced. */
-async function presentFiles(place: Place, folder: string, force?: boolean): Promise<Change[]> {
+async function presentFiles(place: SetupTarget, folder: string, force?: boolean): Promise<SettingsChange[]> {
   const pin = readPin(full(place, folder));
   const files = pin ? await installedFiles(full(place, folder), pin) : [];
   const edited = files.filter((each) => each.edited).map(({ path }) => path);
@@ -88,11 +91,11 @@ async function presentFiles(place: Place, folder: string, force?: boolean): Prom
 
 /** Puts a commit's files in the place of whatever earlier commit's are in these folders. */
 async function putFetched(
-  place: Place,
+  place: SetupTarget,
   wanted: [string, Fetched][],
   options: ChangeOptions,
 ): Promise<Planned[]> {
-  const [old, fresh]: [Change[], Change[]] = [[], []];
+  const [old, fresh]: [SettingsChange[], SettingsChange[]] = [[], []];
   for (const [folder, skill] of wanted) {
     const isOthers = exists(full(place, `${folder}/${SKILL_FILE}`)) &&
       readPin(full(place, folder))?.url !== skill.url;
@@ -126,8 +129,8 @@ async function putFetched(
 
 /** `names` is null for all that the source has. */
 export async function installFrom(
-  place: Place,
-  source: Source,
+  place: SetupTarget,
+  source: SkillSource,
   names: string[] | null,
   options: Where & ChangeOptions,
 ): Promise<{ skills: Fetched[]; folders: string[] }> {
@@ -139,7 +142,7 @@ export async function installFrom(
   return { skills, folders: wanted.map(([folder]) => folder) };
 }
 
-function requireInstalled(place: Place, where: Where, names: string[]): void {
+function requireInstalled(place: SetupTarget, where: Where, names: string[]): void {
   const installed = unique([
     ...pinnedSkills(place, where).keys(),
     ...installedOwn(place, where).map(({ path }) => basename(dirname(path))),
@@ -153,7 +156,13 @@ function requireInstalled(place: Place, where: Where, names: string[]): void {
   );
 }
 
-async function updatePinned(place: Place, name: string, folders: string[], move: boolean, force?: boolean) {
+async function updatePinned(
+  place: SetupTarget,
+  name: string,
+  folders: string[],
+  move: boolean,
+  force?: boolean,
+) {
   const pins = folders.map((folder) => readPin(full(place, folder))!);
   const [{ url, ref, commit }] = pins as [Pin];
   const [skill] = await fetchSkills(place, parseSource(place, url, ref), [name]) as [Fetched];
@@ -172,7 +181,7 @@ async function updatePinned(place: Place, name: string, folders: string[], move:
 
 /** Refreshes oah's own skills. A third party's pin moves only where the user names the skill. */
 export async function updateSkills(
-  place: Place,
+  place: SetupTarget,
   names: string[],
   options: Where & ChangeOptions = {},
 ): Promise<{ own: Planned[]; pinned: SkillUpdate[] }> {
@@ -203,7 +212,7 @@ export async function updateSkills(
 }
 
 export async function removeSkills(
-  place: Place,
+  place: SetupTarget,
   names: string[],
   options: Where & ChangeOptions,
 ): Promise<Planned[]> {

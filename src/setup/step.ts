@@ -1,9 +1,10 @@
 import type { Context } from "../platform/context.ts";
+import type { Change } from "../platform/git.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import type { Change, Planned } from "./changes.ts";
-import type { Finding } from "./finding.ts";
-import type { Language } from "./rules.ts";
+import type { Planned } from "./changes.ts";
+import type { DoctorFinding } from "./finding.ts";
+import type { RulesLanguage } from "./rules.ts";
 
 /** Runs a maker's command with the user's terminal, so that oah never sees a password. It refuses on failure. */
 export type Installer = (line: string) => Promise<void>;
@@ -17,7 +18,7 @@ export interface Action {
 }
 
 interface Manner {
-  language?: Language;
+  language?: RulesLanguage;
   /** The changes are about to be written, so an engine may be asked for what goes into them. */
   fresh?: boolean;
 }
@@ -27,7 +28,7 @@ export const setting = (at: string[], value: string | boolean, about: string): C
 );
 
 /** One option of `init`. `doctor`, `update` and `uninstall` work from the same description. */
-export interface Step {
+export interface InitOption {
   question: string;
   /** The answer that Enter and `--yes` give. */
   byDefault: boolean;
@@ -44,5 +45,5 @@ export interface Step {
   /** What would keep it from working, for `init` and `doctor` to show. */
   remarks?(session: Session): string[] | Promise<string[]>;
   /** What `doctor` shows beside the state of the changes. */
-  findings?(session: Session): Promise<Finding[]>;
+  findings?(session: Session): Promise<DoctorFinding[]>;
 }

@@ -5,26 +5,26 @@ import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import { serverChanges, skillChanges } from "./agents.ts";
 import { aside, orca } from "./companions.ts";
-import type { Finding } from "./finding.ts";
+import type { DoctorFinding } from "./finding.ts";
 import { hookAdvice, hookStatus } from "./hook_status.ts";
 import { hookChanges, uninstallHooks } from "./hooks.ts";
 import { rulesChanges, rulesWarnings } from "./rules.ts";
 import { ownSkillChanges } from "./skills.ts";
-import { setting, type Step } from "./step.ts";
+import { type InitOption, setting } from "./step.ts";
 import { unlazy } from "./unlazy.ts";
 
 /** `init --force` replaces a config that does not parse, and `uninstall` must get past one. */
 const configOf = async ({ git }: Session): Promise<Config> =>
   (await checked(() => readConfig(git))).value ?? parseConfig(null);
 
-const rules: Step = {
+const rules: InitOption = {
   question: "Teach Claude Code and Codex to use oah, with a block in AGENTS.md and a skill?",
   byDefault: true,
   changes: (session, manner) => [...rulesChanges(session, manner?.language), ...skillChanges()],
   remarks: rulesWarnings,
 };
 
-const mcp: Step = {
+const mcp: InitOption = {
   question: "Give them oah's tools over MCP?",
   byDefault: true,
   changes: async (session) => serverChanges(session, await configOf(session)),
@@ -34,10 +34,10 @@ const hookKinds = (
   session: Session,
 ) => [...BUILT_IN_ENGINES.filter((name) => findProgram(name, session)), "git"];
 
-async function hookFindings(session: Session): Promise<Finding[]> {
+async function hookFindings(session: Session): Promise<DoctorFinding[]> {
   const rows = await hookStatus(session, hookKinds(session));
   const need = "recommended";
-  const fired = [...Map.groupBy(rows, ({ source }) => source)].map(([source, own]): Finding => {
+  const fired = [...Map.groupBy(rows, ({ source }) => source)].map(([source, own]): DoctorFinding => {
     const last = own.flatMap(({ last_fired }) => last_fired ?? []).sort().at(-1);
     const error = own.find(({ error }) => error)?.error;
     const detail = error ? `last failed: ${error}` : last ? `last fired ${last}` : "have not fired yet";
@@ -45,10 +45,10 @@ async function hookFindings(session: Session): Promise<Finding[]> {
   });
   // What is not installed is on the option's own line.
   const advice = hookAdvice(session, rows).filter((line) => !line.startsWith("oah hooks install"));
-  return [...fired, ...advice.map((detail): Finding => ({ name: "hooks", need, ok: false, detail }))];
+  return [...fired, ...advice.map((detail): DoctorFinding => ({ name: "hooks", need, ok: false, detail }))];
 }
 
-const hooks: Step = {
+const hooks: InitOption = {
   question: "Add hooks that hold agents to a task's paths, and check each push for secrets?",
   byDefault: true,
   changes: (session) => hookChanges(session, hookKinds(session)),
@@ -56,7 +56,7 @@ const hooks: Step = {
   findings: hookFindings,
 };
 
-const agents: Step = {
+const agents: InitOption = {
   question: "Give Claude Code a subagent for each tier of difficulty?",
   byDefault: false,
   unavailable: (context) =>
@@ -65,13 +65,13 @@ const agents: Step = {
     tierAgents(session, await configOf(session), manner?.fresh ? "due" : "kept"),
 };
 
-const skills: Step = {
+const skills: InitOption = {
   question: "Copy oah's skills into the project, for your own sessions? Workers have them anyway.",
   byDefault: false,
   changes: (session) => ownSkillChanges(session),
 };
 
-const jev: Step = {
+const jev: InitOption = {
   question:
     "Let TypeSafe Jev judge how hard each task is, and order its skills? It is sent the intent, the " +
     "scope's paths and the skills' descriptions, never a file. It needs TYPESAFE_API_KEY.",
@@ -85,7 +85,7 @@ const jev: Step = {
   },
 };
 
-const updates: Step = {
+const updates: InitOption = {
   question: "[global] Update the engines and skills in the background, once a day, when no task is at work?",
   byDefault: false,
   setting: setting(["updates", "after_finish"], true, "tools are updated after the last lease ends"),

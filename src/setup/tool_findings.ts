@@ -9,8 +9,8 @@ import { checked } from "../platform/errors.ts";
 import type { Captured } from "../platform/process.ts";
 import { findProgram } from "../platform/programs.ts";
 import { lastLines } from "../platform/text.ts";
-import { examine, type Finding, type Need } from "./finding.ts";
-import { installLine, probe, type Tool, TOOLS, versionIn } from "./tools.ts";
+import { type DoctorFinding, examine, type Need } from "./finding.ts";
+import { installLine, type Prerequisite, probe, TOOLS, versionIn } from "./tools.ts";
 
 type ToolName = keyof typeof TOOLS;
 const OLDEST: Partial<Record<ToolName, string>> = { git: "2.31", node: "16" };
@@ -25,8 +25,8 @@ export async function toolFinding(
   name: ToolName,
   need: Need,
   argv = [findProgram(name, context)].filter((path) => path !== null),
-): Promise<Finding> {
-  const { purpose, page, ways }: Tool = TOOLS[name];
+): Promise<DoctorFinding> {
+  const { purpose, page, ways }: Prerequisite = TOOLS[name];
   const install = installLine(ways, context) ?? undefined;
   const bad = { name, need, ok: false, fix: install ?? `Install it from ${page}` };
   if (argv.length === 0) return { ...bad, detail: `not found; ${purpose}`, install };
@@ -47,7 +47,12 @@ function codexBypass({ env }: Context): string | null {
 }
 
 /** Only the exit code is read. The output may name an account or part of a key. */
-async function signInFinding(context: Context, name: string, need: Need, argv: string[]): Promise<Finding> {
+async function signInFinding(
+  context: Context,
+  name: string,
+  need: Need,
+  argv: string[],
+): Promise<DoctorFinding> {
   const words = name === "claude" ? ["auth", "status"] : ["login", "status"];
   const { ok, ended, code } = await probe(context, [...argv, ...words]);
   const finding = { name: `${name} sign-in`, need, ok };
@@ -66,7 +71,12 @@ async function signInFinding(context: Context, name: string, need: Need, argv: s
     : { ...finding, detail: "not signed in", fix: SIGN_IN[name] };
 }
 
-async function engineFinding(context: Context, config: Config, name: string, need: Need): Promise<Finding[]> {
+async function engineFinding(
+  context: Context,
+  config: Config,
+  name: string,
+  need: Need,
+): Promise<DoctorFinding[]> {
   const { value: engine, problem } = await checked(() => findEngine(config, name, context));
   const isOwn = name === "claude" || name === "codex";
   // A command engine is not started, since any start of it may be a call that costs money.
@@ -82,7 +92,7 @@ async function barrierFindings(
   context: Context,
   config: Config,
   names: readonly string[],
-): Promise<Finding[]> {
+): Promise<DoctorFinding[]> {
   const found = await Promise.all(names.map(async (name) => {
     const { value: engine } = await checked(() => findEngine(config, name, context));
     return engine ? [{ ...await barrierOf(context, engine), engine: name }] : [];
@@ -107,7 +117,7 @@ async function barrierFindings(
 }
 
 /** With a config, the engines of its stages are required. Without one, those that `init` would choose. */
-export async function engineFindings(context: Context, config: Config | null): Promise<Finding[]> {
+export async function engineFindings(context: Context, config: Config | null): Promise<DoctorFinding[]> {
   const names = config ? enginesOf(config) : BUILT_IN_ENGINES;
   const settings = config ?? parseConfig(null);
   const engines = await Promise.all([

@@ -1,7 +1,7 @@
+import { inheritable } from "../engines/containment.ts";
 import type { Context, Platform } from "../platform/context.ts";
 import { type Captured, captureProgram } from "../platform/process.ts";
 import { findProgram, type Lookup } from "../platform/programs.ts";
-import { inheritable } from "../engines/containment.ts";
 import { envForTools } from "../platform/service_keys.ts";
 
 /** A maker's own command for bash, or for PowerShell on Windows, and the program that it needs. */
@@ -11,7 +11,7 @@ export interface Way {
   line: string;
 }
 
-export interface Tool {
+export interface Prerequisite {
   /** What oah wants it for. */
   purpose: string;
   page: string;
@@ -74,7 +74,7 @@ export const TOOLS = {
     page: "https://nodejs.org/en/download",
     ways: [brew("node"), winget("OpenJS.NodeJS.LTS"), ...linux("nodejs")],
   },
-} satisfies Record<string, Tool>;
+} satisfies Record<string, Prerequisite>;
 
 /** The command that installs a tool on this machine, or null where only its page can help. */
 export function installLine(ways: readonly Way[], lookup: Lookup): string | null {

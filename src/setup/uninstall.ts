@@ -7,12 +7,13 @@ import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
 import { CONFIG_FILE, dataFolder, SPARES_FOLDER, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { isSamePart } from "../platform/settings_edit/journal.ts";
+import { isSamePart, type SettingsChange } from "../platform/settings_edit/journal.ts";
 import { count } from "../platform/text.ts";
 import { openTaskNames, Task } from "../task/task.ts";
 import { keepAnswers } from "./answers.ts";
-import { type Change, type Place, type Planned, recordedChanges, undoChanges } from "./changes.ts";
+import { type Planned, recordedChanges, undoChanges } from "./changes.ts";
 import { IGNORE_BLOCK, unignoredSecrets } from "./core_files.ts";
+import type { SetupTarget } from "./draft.ts";
 import { ABOUT } from "./engine_hooks.ts";
 import { ABOUT_GIT } from "./git_hooks.ts";
 import { programRemoval } from "./program.ts";
@@ -50,7 +51,7 @@ function removeWithin(folder: string, names: string[]): void {
 }
 
 /** What is on record, and what is there by its marks alone, as in a teammate's clone. Hooks take themselves out. */
-async function ownChanges(session: Session): Promise<Change[]> {
+async function ownChanges(session: Session): Promise<SettingsChange[]> {
   const steps = Object.values(STEPS).filter(({ undo }) => !undo);
   const found = await Promise.all(steps.map((step) => checked(() => step.changes?.(session))));
   const known = [IGNORE_BLOCK, ...found.flatMap(({ value }) => value ?? [])];
@@ -63,7 +64,11 @@ async function ownChanges(session: Session): Promise<Change[]> {
 }
 
 /** One file that cannot be edited does not keep oah's parts in the others. */
-async function undoWhatCanBe(place: Place, changes: Change[], dryRun: boolean): Promise<Planned[]> {
+async function undoWhatCanBe(
+  place: SetupTarget,
+  changes: SettingsChange[],
+  dryRun: boolean,
+): Promise<Planned[]> {
   const planned = await undoChanges(place, changes, { dryRun: true });
   if (dryRun) return planned;
   const blocked = planned.filter(({ problem }) => problem);

@@ -7,7 +7,7 @@ import { Git } from "../platform/git.ts";
 import { findProgram } from "../platform/programs.ts";
 import { envForTools } from "../platform/service_keys.ts";
 import { shortSha } from "../platform/text.ts";
-import { type Action, setting, type Step } from "./step.ts";
+import { type Action, type InitOption, setting } from "./step.ts";
 
 const FETCH = { timeoutMs: 300_000, env: { GIT_TERMINAL_PROMPT: "0" } };
 const MARK = ".git/installed-by-oah";
@@ -38,7 +38,7 @@ export async function pinUnlazy(context: Context, pin = UNLAZY_PIN): Promise<voi
   rename(`${draft.path}/unlazy`, git.cwd);
 }
 
-export const unlazy: Step = {
+export const unlazy: InitOption = {
   question: "[global] Run checks through unlazy, in place of the built-in runner? It needs Node.",
   byDefault: false,
   setting: setting(["gates", "runner"], "unlazy", "checks run through unlazy"),

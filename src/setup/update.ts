@@ -13,7 +13,7 @@ import { readJson } from "../platform/schema.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortSha } from "../platform/text.ts";
 import { applyChanges, planChanges, type Planned } from "./changes.ts";
-import { isGlobal, isProject, type Place } from "./draft.ts";
+import { isGlobal, isProject, type SetupTarget } from "./draft.ts";
 import { updateSkills } from "./skills.ts";
 import { STEPS } from "./steps.ts";
 import { whyFailed } from "./tool_findings.ts";
@@ -30,7 +30,7 @@ const outcome = v.object({
   why: v.nullable(v.string()),
 });
 const pass = v.object({ at: v.string(), results: v.array(outcome) });
-export type Outcome = v.InferOutput<typeof outcome>;
+export type UpdateResult = v.InferOutput<typeof outcome>;
 type Pass = v.InferOutput<typeof pass>;
 
 interface Updatable {
@@ -43,7 +43,7 @@ interface Updatable {
 /** The command that started an unattended update is still letting go of its task. */
 const SETTLE = { tries: 15, ms: 200 };
 
-async function updatables(place: Place, config: Config): Promise<Updatable[]> {
+async function updatables(place: SetupTarget, config: Config): Promise<Updatable[]> {
   const engines = await Promise.all(
     BUILT_IN_ENGINES.map((name) => checked(() => findEngine(config, name, place))),
   );
@@ -65,7 +65,7 @@ async function updatables(place: Place, config: Config): Promise<Updatable[]> {
   ];
 }
 
-async function updateOne(context: Context, { name, version, update }: Updatable): Promise<Outcome> {
+async function updateOne(context: Context, { name, version, update }: Updatable): Promise<UpdateResult> {
   context.report({ kind: "doing", text: `updating ${name}` });
   const before = await version();
   const { value, problem } = await checked(update);
@@ -77,7 +77,7 @@ async function updateOne(context: Context, { name, version, update }: Updatable)
 }
 
 /** A third party's skill is only looked at: its pin moves when the user names it. */
-async function skillOutcomes(place: Place, global: boolean): Promise<Outcome[]> {
+async function skillOutcomes(place: SetupTarget, global: boolean): Promise<UpdateResult[]> {
   const { value, problem } = await checked(() => updateSkills(place, [], { global }));
   const where = global ? " (home folder)" : "";
   const unversioned = { name: `oah's skills${where}`, before: null, after: null };
@@ -87,7 +87,7 @@ async function skillOutcomes(place: Place, global: boolean): Promise<Outcome[]> 
     ...(value.own.length > 0
       ? [{ ...unversioned, result: isChanged ? "updated" : "current", why: null } as const]
       : []),
-    ...value.pinned.map(({ name, from, result, problem }): Outcome => ({
+    ...value.pinned.map(({ name, from, result, problem }): UpdateResult => ({
       name: `skill ${name}${where}`,
       result: result === "available" ? "needs-confirmation" : result,
       before: from && shortSha(from),
@@ -99,14 +99,14 @@ async function skillOutcomes(place: Place, global: boolean): Promise<Outcome[]> 
   ];
 }
 
-const configAt = (place: Place) => isProject(place) ? readConfig(place.git) : parseConfig(null);
+const configAt = (place: SetupTarget) => isProject(place) ? readConfig(place.git) : parseConfig(null);
 
-export async function updatableNames(place: Place): Promise<string[]> {
+export async function updatableNames(place: SetupTarget): Promise<string[]> {
   return [...(await updatables(place, configAt(place))).map(({ name }) => name), "installed skills"];
 }
 
 /** One pass over the tools, while no task on this machine is at work. Tasks that start meanwhile wait for it. */
-export async function updateTools(place: Place, unattended = false): Promise<Pass> {
+export async function updateTools(place: SetupTarget, unattended = false): Promise<Pass> {
   refuseWorker(place);
   const config = configAt(place);
   using _lock = tryLock(updateLock(place)) ?? refuse("OAH_UPDATE_BUSY", "Another oah update is under way.");
@@ -116,7 +116,7 @@ export async function updateTools(place: Place, unattended = false): Promise<Pas
     work = await workOnMachine(place);
   }
   if (work.length > 0) refuse("OAH_UPDATE_DEFERRED", "Nothing is updated under a task:", { details: work });
-  const results: Outcome[] = [];
+  const results: UpdateResult[] = [];
   for (const each of await updatables(place, config)) results.push(await updateOne(place, each));
   // Nobody expects their checkout to change by itself.
   if (isProject(place) && !unattended) results.push(...await skillOutcomes(place, false));
@@ -142,7 +142,9 @@ export async function refreshProject(session: Session, dryRun = false): Promise<
   return await applyChanges(session, outdated.map(({ change }) => change), { dryRun });
 }
 
-export function updateStatus(place: Place): { automatic: boolean; running: boolean; last: Pass | null } {
+export function updateStatus(
+  place: SetupTarget,
+): { automatic: boolean; running: boolean; last: Pass | null } {
   const [name, text] = [updateRecord(place), readText(updateRecord(place))];
   return {
     automatic: configAt(place).updates.after_finish,

@@ -5,7 +5,7 @@ import type { Session } from "../platform/repository.ts";
 import { hasStore, Store } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
 import { openTaskNames, Task } from "../task/task.ts";
-import { isProject, type Place } from "./draft.ts";
+import { isProject, type SetupTarget } from "./draft.ts";
 
 /** One line for each task that holds a lease or is being worked on. Landing needs no engine, and does not count. */
 export function workIn(session: Session): string[] {
@@ -19,7 +19,7 @@ export function workIn(session: Session): string[] {
 }
 
 /** The same, for every repository that oah knows on this machine. A store that cannot be read runs no task. */
-export async function workOnMachine(place: Place): Promise<string[]> {
+export async function workOnMachine(place: SetupTarget): Promise<string[]> {
   const own = isProject(place) && hasStore(place.stateDir) ? [place.stateDir] : [];
   const folders = unique([...own, ...knownStateFolders(place)]);
   const found = await Promise.all(folders.map((stateDir) =>

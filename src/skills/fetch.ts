@@ -21,13 +21,13 @@ const NOTICE = /^(third.party.)?notices?\b/i;
 /** What could leave the folder, or pass for a repository or for oah's record, on some file system. */
 const UNSAFE_PATH = /(^|\/)(\.git|git~1|\.oah-source\.json)(\/|$)|[. ](\/|$)|[\\:\p{Cc}]/iu;
 
-export interface Source {
+export interface SkillSource {
   url: string;
   /** The branch, tag or commit that was asked for. */
   ref: string;
 }
 
-export interface Fetched extends Source {
+export interface Fetched extends SkillSource {
   name: string;
   commit: string;
   /** The file that holds the licence, or else the licence that the front matter names. */
@@ -47,7 +47,7 @@ function folderAt(path: string): string | null {
 }
 
 /** The address goes into a file that is committed, so it may hold no password. */
-export function parseSource({ cwd }: Context, address: string, ref = "HEAD"): Source {
+export function parseSource({ cwd }: Context, address: string, ref = "HEAD"): SkillSource {
   if (address.length > MAX_ADDRESS) {
     refuse("OAH_USAGE", `The address is longer than ${MAX_ADDRESS} characters.`);
   }
@@ -63,7 +63,7 @@ export function parseSource({ cwd }: Context, address: string, ref = "HEAD"): So
   return { url: folder ?? address, ref };
 }
 
-async function fetchCommit(git: Git, { url, ref }: Source): Promise<string> {
+async function fetchCommit(git: Git, { url, ref }: SkillSource): Promise<string> {
   await git.run(["init", "--quiet", "--bare", "--template="]);
   const fetched = await git.attempt(["fetch", "--quiet", "--no-tags", "--depth=1", "--", url, ref], {
     env: { GIT_ALLOW_PROTOCOL: "https:ssh:file", GIT_TERMINAL_PROMPT: "0" },
@@ -136,7 +136,7 @@ async function readSkill(git: Git, all: Committed[], name: string, main: Committ
 /** `names` is null for every skill that the repository has. */
 export async function fetchSkills(
   context: Context,
-  source: Source,
+  source: SkillSource,
   names: string[] | null,
 ): Promise<Fetched[]> {
   using scratch = scratchFolder(`${dataFolder(context)}/fetched`);

@@ -14,7 +14,7 @@ interface Situation {
   fileMatching(globs: string[]): Promise<string | undefined>;
 }
 
-export interface Choice {
+export interface SkillChoice {
   skill: Skill;
   reason: string;
 }
@@ -121,7 +121,7 @@ export async function pickSkills(
   skills: Skill[],
   settings: Config["skills"],
   now: Situation,
-): Promise<Choice[]> {
+): Promise<SkillChoice[]> {
   const usable = skills.filter((skill) => !isExcluded(skill, settings));
   const chosen = new Map(
     usable.filter(({ name }) => isAskedFor(name, now.text)).map((skill) => [skill, "the request names it"]),

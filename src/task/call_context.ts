@@ -6,7 +6,7 @@ import type { Task } from "./task.ts";
 const MAX_REQUEST = 2000;
 
 /** What one engine call is about, for everything that is chosen to fit it. */
-export interface Occasion {
+export interface CallContext {
   stage: Stage;
   purpose: Purpose;
   /** The accepted intent, or before there is one the request. */
@@ -24,7 +24,7 @@ export async function occasionOf(
   stage: Stage,
   purpose: Purpose,
   tree: string,
-): Promise<Occasion> {
+): Promise<CallContext> {
   const { accepted, request, scope, base } = task.state;
   const { changes } = setRecordApart(task.state, await task.git.changes(base, tree));
   const changed = changes.map(({ path }) => path);
@@ -32,6 +32,6 @@ export async function occasionOf(
 }
 
 /** The intent rewords the request, so what the user named in the request is kept beside it. */
-export function allThatWasAsked({ state }: Task, { text }: Occasion): string {
+export function allThatWasAsked({ state }: Task, { text }: CallContext): string {
   return state.request && state.request !== text ? `${state.request.slice(0, MAX_REQUEST)}\n${text}` : text;
 }

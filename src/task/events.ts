@@ -6,9 +6,9 @@ import type { Change } from "../platform/git.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import type { Survey } from "./content.ts";
-import type { RemedyEvent } from "./feedback_state.ts";
+import type { FeedbackEvent } from "./feedback_state.ts";
 import type { LaneOpened } from "./lanes.ts";
-import type { Assessment, Panel, Trigger, Vote } from "./panel.ts";
+import type { IntentFit, Panel, Trigger, Vote } from "./panel.ts";
 import type { Merge, PullEvent } from "./pull_state.ts";
 import type { Route } from "./route.ts";
 
@@ -222,7 +222,7 @@ export interface Round {
   reversed: string[];
   /** The digest of what `--evolve` had added to the intent. */
   added?: string;
-  assessment?: Assessment;
+  assessment?: IntentFit;
   panel?: Panel;
 }
 
@@ -294,7 +294,7 @@ export interface Inheritance {
 /** `content` is always the digest of the worktree's files, from `contentOf`. */
 export type CoreEvent =
   | PullEvent
-  | RemedyEvent
+  | FeedbackEvent
   | LaneOpened
   /** `usd` is what a call that starts may cost, and so what no other lane may spend meanwhile. */
   | { type: "in-lane"; lane: string; event: TaskEvent; usd?: number }

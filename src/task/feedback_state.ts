@@ -12,7 +12,7 @@ export interface Objection {
   line: number | null;
 }
 
-export type RemedyEvent =
+export type FeedbackEvent =
   /** `head` is the pull request's, and `id` the finding that an objection becomes. */
   | { type: "objected"; head: string; objections: (Objection & { id: string })[] }
   | { type: "threads-resolved"; keys: string[] }
@@ -29,7 +29,7 @@ export interface Taken extends Pick<Objection, "key" | "source" | "path"> {
   left?: true;
 }
 
-export interface RemedyState {
+export interface FeedbackState {
   taken: Taken[];
   /** The keys of the threads that oah has resolved. One that somebody opens again stays open. */
   resolved: string[];
@@ -43,35 +43,43 @@ export interface RemedyState {
   used: string[];
 }
 
-export function updateRemedy(state: { remedy?: RemedyState }, event: Recorded<TaskEvent>): void {
-  const remedy = () =>
-    state.remedy ??= { taken: [], resolved: [], issue: null, asked: [], parked: false, told: [], used: [] };
+export function updateFeedback(state: { fromGitHub?: FeedbackState }, event: Recorded<TaskEvent>): void {
+  const fromGitHub = () =>
+    state.fromGitHub ??= {
+      taken: [],
+      resolved: [],
+      issue: null,
+      asked: [],
+      parked: false,
+      told: [],
+      used: [],
+    };
   switch (event.type) {
     case "objected":
       for (const { id, key, source, path } of event.objections) {
-        remedy().taken.push({ id, key, source, path, head: event.head });
+        fromGitHub().taken.push({ id, key, source, path, head: event.head });
       }
       break;
     case "left-as-is":
-      for (const taken of state.remedy?.taken ?? []) {
-        if (taken.head === state.remedy!.taken.at(-1)!.head) taken.left = true;
+      for (const taken of state.fromGitHub?.taken ?? []) {
+        if (taken.head === state.fromGitHub!.taken.at(-1)!.head) taken.left = true;
       }
       break;
     case "threads-resolved":
-      remedy().resolved.push(...event.keys);
+      fromGitHub().resolved.push(...event.keys);
       break;
     case "issue-taken":
-      remedy().issue = event.number;
+      fromGitHub().issue = event.number;
       break;
     case "issue-asked":
-      remedy().asked.push(event.subject);
-      remedy().parked = true;
+      fromGitHub().asked.push(event.subject);
+      fromGitHub().parked = true;
       break;
     case "issue-heard":
-      remedy()[event.how].push(...event.replies);
+      fromGitHub()[event.how].push(...event.replies);
       break;
     case "took-over":
-      if (state.remedy && event.command === "run") state.remedy.parked = false;
+      if (state.fromGitHub && event.command === "run") state.fromGitHub.parked = false;
       break;
   }
 }

@@ -5,25 +5,25 @@ import { unique } from "../platform/text.ts";
 import { updateAttempts } from "./attempts.ts";
 import { updateControl } from "./control_state.ts";
 import type { CallEnd, TaskEvent } from "./events.ts";
-import { updateRemedy } from "./feedback_state.ts";
+import { updateFeedback } from "./feedback_state.ts";
 import { updateLanes, withCall } from "./lanes.ts";
 import { modesInUse } from "./mode.ts";
 import { updatePull } from "./pull_state.ts";
 import { updateRecord } from "./record_state.ts";
-import { isOutage, isUsers, updateSeries } from "./review_state.ts";
+import { isOutage, isUsers, updateReviews } from "./review_state.ts";
 import { noteRoute } from "./route.ts";
 import { initialState, type TaskState } from "./state.ts";
 
 export function updateTakeover(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type !== "inherited") return;
-  const { series } = state;
+  const { reviews } = state;
   const { rounds, findings, open } = event;
-  series.rounds.push(...rounds);
-  series.findings.push(...findings.map((finding) => ({ ...finding, history: [] })));
-  series.open = unique([...series.open.filter((id) => rounds.length === 0 || isUsers(id)), ...open]);
+  reviews.rounds.push(...rounds);
+  reviews.findings.push(...findings.map((finding) => ({ ...finding, history: [] })));
+  reviews.open = unique([...reviews.open.filter((id) => rounds.length === 0 || isUsers(id)), ...open]);
   if (rounds.length > 0) {
     const undecided = rounds.at(-1)!.outcome === "needs-decision" && open.some((id) => !isUsers(id));
-    Object.assign(series, { undecided, decision: null, failures: [] });
+    Object.assign(reviews, { undecided, decision: null, failures: [] });
   }
   state.record.remarks.push(...event.remarks);
   state.inheritedFrom = event.from ?? "another clone";
@@ -105,12 +105,12 @@ const COMMAND_ENDS = new Set<TaskEvent["type"]>([
 /** Applies one event in place. */
 export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   state.lastEventAt = event.at;
-  updateRecord(state.record, event, state.openCall, state.series);
-  updateSeries(state.series, event, state.openCall);
+  updateRecord(state.record, event, state.openCall, state.reviews);
+  updateReviews(state.reviews, event, state.openCall);
   updateControl(state.control, event);
   updateAttempts(state.attempts, event, state.openCall ?? state.lastCall);
   updatePull(state, event);
-  updateRemedy(state, event);
+  updateFeedback(state, event);
   updateTakeover(state, event);
   for (const mode of modesInUse()) mode.fold?.(state, event);
   if (COMMAND_ENDS.has(event.type)) state.openCommand = null;

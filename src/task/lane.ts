@@ -74,11 +74,11 @@ export class Lane extends Task {
   override get state(): TaskState {
     const task = this.parent.state;
     const lane = task.lanes!.byId.get(this.id)!;
-    const { base, rules, settings, kept, accepted, ledger, notes, notices, limits, series, record, routes } =
+    const { base, rules, settings, kept, accepted, ledger, notes, notices, limits, reviews, record, routes } =
       task;
     return {
       ...lane.own,
-      ...{ base, rules, settings, kept, accepted, ledger, notes, notices, limits, series, record },
+      ...{ base, rules, settings, kept, accepted, ledger, notes, notices, limits, reviews, record },
       adjustments: task.adjustments,
       ...budgetBeside(task, runningLanes(task).filter((other) => other !== lane)),
       routes: {
@@ -97,8 +97,8 @@ export class Lane extends Task {
     return this.parent.settings;
   }
 
-  override get judging(): Config {
-    return this.parent.judging;
+  override get baseSettings(): Config {
+    return this.parent.baseSettings;
   }
 
   override get logFolder(): string {

@@ -1,7 +1,7 @@
 // What a round's receipt says beside its findings.
 
 /** Null is what the reviewer did not judge. */
-export interface Assessment {
+export interface IntentFit {
   conditions: { id: string; met: boolean; why: string }[] | null;
   /** From 0, exactly what was asked, to 1, something else altogether. */
   drift: number | null;

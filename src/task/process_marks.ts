@@ -12,6 +12,6 @@ export async function markOf(task: Task, call?: Pick<CallStart, "number">): Prom
 }
 
 /** Ends what the task, or one call of it, has started since then, such as a `server &`. Returns the process ids. */
-export async function endStrays(task: Task, since: number, call?: CallStart): Promise<number[]> {
+export async function endOrphans(task: Task, since: number, call?: CallStart): Promise<number[]> {
   return await endMarked(`${MARK}=${await markOf(task, call)}`, since, task.session.platform);
 }

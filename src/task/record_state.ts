@@ -2,7 +2,7 @@ import type { Change } from "../platform/git.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { linesOf } from "../platform/text.ts";
 import type { Acceptance, CallStart, Remark, TaskEvent } from "./events.ts";
-import { isBlocking, type Series } from "./review_state.ts";
+import { isBlocking, type Reviews } from "./review_state.ts";
 
 export const USER = "the user";
 export const AGENT = "an agent";
@@ -30,7 +30,7 @@ export function noRecord(openedAt: number): RecordState {
   return { openedAt, remarks: [], path: null, digest: null, key: null, versions: {} };
 }
 
-function remarksIn(event: TaskEvent, call: CallStart | null, { rounds }: Series): Remark[] {
+function remarksIn(event: TaskEvent, call: CallStart | null, { rounds }: Reviews): Remark[] {
   switch (event.type) {
     case "decided": {
       const { text, then } = event.decision;
@@ -54,9 +54,9 @@ export function updateRecord(
   record: RecordState,
   event: TaskEvent,
   call: CallStart | null,
-  series: Series,
+  reviews: Reviews,
 ): void {
-  record.remarks.push(...remarksIn(event, call, series));
+  record.remarks.push(...remarksIn(event, call, reviews));
   if (event.type !== "recorded") return;
   record.path = event.path;
   record.key = event.key;

@@ -10,7 +10,7 @@ export interface TrackedFinding extends Finding {
 }
 
 /** A panel that has been called and has not decided. The round is on record only once it has. */
-export interface Sitting extends Omit<Panel, "votes"> {
+export interface PendingPanel extends Omit<Panel, "votes"> {
   /** Counts the panels of a task. */
   number: number;
   /** The approval of the first reviewer. */
@@ -19,7 +19,7 @@ export interface Sitting extends Omit<Panel, "votes"> {
 }
 
 /** The review part of a task's state. */
-export interface Series {
+export interface Reviews {
   rounds: Round[];
   /** The reviewer's findings, the user's own (`U1`) and the pull request's (`PR1`). */
   findings: TrackedFinding[];
@@ -32,7 +32,7 @@ export interface Series {
   failures: Failure[];
   extraRounds: number;
   extraAttempts: number;
-  sitting: Sitting | null;
+  pendingPanel: PendingPanel | null;
   panels: number;
 }
 
@@ -49,7 +49,7 @@ const spendsAttempt = ({ kind }: Failure): boolean => ["timeout", "idle", "crash
 /** The user's own finding, or one that they took from the pull request. Only a correction closes these. */
 export const isUsers = (id: string): boolean => id.startsWith("U") || id.startsWith("PR");
 
-export function emptySeries(): Series {
+export function noReviews(): Reviews {
   return {
     rounds: [],
     findings: [],
@@ -59,7 +59,7 @@ export function emptySeries(): Series {
     failures: [],
     extraRounds: 0,
     extraAttempts: 0,
-    sitting: null,
+    pendingPanel: null,
     panels: 0,
   };
 }
@@ -71,8 +71,8 @@ export function approversOf(round: Round): Pick<Round, "engine" | "model">[] {
   return [round, ...members].map(({ engine, model }) => ({ engine, model }));
 }
 
-export function findingsById(series: Series, ids: string[]): TrackedFinding[] {
-  return series.findings.filter((finding) => ids.includes(finding.id));
+export function findingsById(reviews: Reviews, ids: string[]): TrackedFinding[] {
+  return reviews.findings.filter((finding) => ids.includes(finding.id));
 }
 
 /** The minor findings of all rounds, each once. */
@@ -88,65 +88,68 @@ const tracked = (finding: Finding): TrackedFinding => ({
   dismissed: false,
 });
 
-function decide(series: Series, decision: Decision): void {
-  const ids = series.rounds.at(-1)?.findings.filter(isBlocking).map((finding) => finding.id) ?? [];
-  for (const finding of findingsById(series, ids)) {
+function decide(reviews: Reviews, decision: Decision): void {
+  const ids = reviews.rounds.at(-1)?.findings.filter(isBlocking).map((finding) => finding.id) ?? [];
+  for (const finding of findingsById(reviews, ids)) {
     finding.history.push(`The user decided: ${decision.text}`);
     finding.dismissed = decision.then === "dismiss";
   }
-  series.open = [...series.open.filter(isUsers), ...(decision.then === "fix" ? ids : [])];
-  series.undecided = false;
-  series.decision = decision;
+  reviews.open = [...reviews.open.filter(isUsers), ...(decision.then === "fix" ? ids : [])];
+  reviews.undecided = false;
+  reviews.decision = decision;
 }
 
 /** The code that they were about has been replaced. The user's own findings stay open. */
-export function dropReviewersFindings(series: Series): void {
-  Object.assign(series, { open: series.open.filter(isUsers), undecided: false });
+export function dropReviewersFindings(reviews: Reviews): void {
+  Object.assign(reviews, { open: reviews.open.filter(isUsers), undecided: false });
 }
 
-export function updateSeries(series: Series, event: TaskEvent, call: CallStart | null): void {
+export function updateReviews(reviews: Reviews, event: TaskEvent, call: CallStart | null): void {
   if (event.type === "reviewed") {
     const { round } = event;
-    series.rounds.push(round);
-    series.findings.push(...round.findings.map(tracked));
-    series.open = [...series.open.filter(isUsers), ...round.findings.filter(isBlocking).map(({ id }) => id)];
-    Object.assign(series, { undecided: round.outcome === "needs-decision", decision: null });
-    Object.assign(series, { failures: [], extraAttempts: 0, sitting: null });
+    reviews.rounds.push(round);
+    reviews.findings.push(...round.findings.map(tracked));
+    reviews.open = [
+      ...reviews.open.filter(isUsers),
+      ...round.findings.filter(isBlocking).map(({ id }) => id),
+    ];
+    Object.assign(reviews, { undecided: round.outcome === "needs-decision", decision: null });
+    Object.assign(reviews, { failures: [], extraAttempts: 0, pendingPanel: null });
   } else if (event.type === "panel-called") {
     const { first, triggers, seats } = event;
-    series.sitting = { first, triggers, seats, number: ++series.panels, ballots: [] };
-    Object.assign(series, { failures: [], extraAttempts: 0 });
+    reviews.pendingPanel = { first, triggers, seats, number: ++reviews.panels, ballots: [] };
+    Object.assign(reviews, { failures: [], extraAttempts: 0 });
   } else if (event.type === "voted") {
-    series.sitting!.ballots.push(event.ballot);
+    reviews.pendingPanel!.ballots.push(event.ballot);
   } else if (event.type === "panel-adjourned") {
-    series.failures.push(event.failure);
+    reviews.failures.push(event.failure);
   } else if (event.type === "call-finished" && call) {
     const { failure, reply } = event.end;
     if (call.purpose.kind === "review" && failure && spendsAttempt(failure)) {
-      series.failures.push(failure);
+      reviews.failures.push(failure);
     }
     if (call.purpose.kind !== "fix" || failure) return;
     const { findings } = call.purpose;
-    for (const finding of findingsById(series, findings)) {
+    for (const finding of findingsById(reviews, findings)) {
       finding.history.push(`${call.engine} was asked to correct it and replied: ${reply || "(nothing)"}`);
       finding.corrected = true;
     }
-    series.open = series.open.filter((id) => !findings.includes(id));
-    series.decision = null;
+    reviews.open = reviews.open.filter((id) => !findings.includes(id));
+    reviews.decision = null;
   } else if (event.type === "adopted") {
-    const raised = series.open.filter((id) => !isUsers(id));
-    for (const finding of findingsById(series, raised)) {
+    const raised = reviews.open.filter((id) => !isUsers(id));
+    for (const finding of findingsById(reviews, raised)) {
       finding.history.push("The code was then edited by hand.");
     }
-    dropReviewersFindings(series);
+    dropReviewersFindings(reviews);
   } else if (event.type === "decided") {
-    decide(series, event.decision);
+    decide(reviews, event.decision);
   } else if (event.type === "extended") {
-    series[event.what === "round" ? "extraRounds" : "extraAttempts"]++;
+    reviews[event.what === "round" ? "extraRounds" : "extraAttempts"]++;
   } else if (event.type === "feedback") {
-    const id = `U${series.findings.filter(({ id }) => id.startsWith("U")).length + 1}`;
+    const id = `U${reviews.findings.filter(({ id }) => id.startsWith("U")).length + 1}`;
     const place = { path: null, line: null, in_scope: true, fix_kind: "local", repeats: null } as const;
-    series.findings.push(
+    reviews.findings.push(
       tracked({
         id,
         severity: "P1",
@@ -155,12 +158,12 @@ export function updateSeries(series: Series, event: TaskEvent, call: CallStart |
         ...place,
       }),
     );
-    series.open.push(id);
+    reviews.open.push(id);
   } else if (event.type === "objected") {
     for (const { id, title, detail, path, line } of event.objections) {
       const kind = { severity: "P1", in_scope: true, fix_kind: "local", repeats: null } as const;
-      series.findings.push(tracked({ id, title, detail, path, line, ...kind }));
-      series.open.push(id);
+      reviews.findings.push(tracked({ id, title, detail, path, line, ...kind }));
+      reviews.open.push(id);
     }
   }
 }

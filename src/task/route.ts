@@ -16,7 +16,7 @@ export interface Judgement {
   why: string[];
 }
 
-export interface Choice {
+export interface ModelChoice {
   /** Null leaves it to the engine. */
   model: string | null;
   effort: string | null;
@@ -33,7 +33,7 @@ export interface Spares {
 }
 
 /** The model and effort that a call is given, and how they were chosen. */
-export type Route = Judgement & Choice & { profile: string; spares?: Spares };
+export type Route = Judgement & ModelChoice & { profile: string; spares?: Spares };
 
 /** The models that have failed in a task. */
 export interface Setbacks {

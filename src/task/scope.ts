@@ -103,7 +103,7 @@ type Bounds = Pick<TaskState, "name" | "scope" | "kept">;
  * The changes that nobody agreed to. The task's packet and ledger are left to acceptance and approval.
  * `staged` counts too, since the next plain `git commit` would take it along.
  */
-export function findStrays(
+export function findOutOfScope(
   { name, scope, kept }: Bounds,
   changes: Change[],
   staged: string[],

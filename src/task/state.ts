@@ -20,11 +20,11 @@ import type {
   Outcome,
   Places,
 } from "./events.ts";
-import type { RemedyState } from "./feedback_state.ts";
+import type { FeedbackState } from "./feedback_state.ts";
 import type { LanesOf } from "./lanes.ts";
 import type { PullState } from "./pull_state.ts";
 import { noRecord, type RecordState } from "./record_state.ts";
-import { emptySeries, type Series } from "./review_state.ts";
+import { noReviews, type Reviews } from "./review_state.ts";
 import { noRoutes, type PastRoutes } from "./route.ts";
 
 export interface Sync {
@@ -124,7 +124,7 @@ export interface TaskState extends Origin, Places {
   lastCommit: { head: string; clean: Survey | null; diff?: KnownDiff } | null;
   commitFailure: { content: string; output: string[]; fix: boolean; hasSecrets?: true } | null;
   subject: string | null;
-  series: Series;
+  reviews: Reviews;
   record: RecordState;
   /** The content that a correction of the user's own finding was given, and its reply. */
   unheeded: { content: string; reply: string } | null;
@@ -141,7 +141,7 @@ export interface TaskState extends Origin, Places {
   // What only some tasks have. Each is absent until its first event. A mode adds its own state in the same way.
   /** The teammate from whose branch or receipt the task last took work. */
   inheritedFrom?: string;
-  remedy?: RemedyState;
+  fromGitHub?: FeedbackState;
   pull?: PullState;
   lanes?: LanesOf<TaskState>;
 }
@@ -193,7 +193,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     lastCommit: null,
     commitFailure: null,
     subject: null,
-    series: emptySeries(),
+    reviews: noReviews(),
     record: noRecord(at),
     unheeded: null,
     finishedAt: null,

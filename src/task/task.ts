@@ -74,7 +74,7 @@ export class Task {
   }
 
   /** How work is judged: the base commit's config. */
-  get judging(): Config {
+  get baseSettings(): Config {
     const { rules, base } = this.state;
     return this.#config(
       rules.config,

@@ -9,7 +9,7 @@ const INLINE =
 const DEFINITION = /^ {0,3}\[[^^[\]\n][^[\]\n]*\]:[ \t]*(?:<([^<>\n]*)>|(\S+))[ \t]*(?:["'(].*)?$/;
 const LINK = new RegExp([WIKILINK, INLINE, DEFINITION].map(({ source }) => source).join("|"), "gm");
 
-export interface Link {
+export interface WikiLink {
   from: string;
   line: number;
   /** The target as it is written. */
@@ -39,7 +39,7 @@ function byName(files: string[], roots: string[]): Map<string, string[]> {
 }
 
 /** The pages' links to files of the repository, which are `files`. Addresses on the web are not followed. */
-export function linksOf(pages: Page[], files: string[], { dir, link_roots }: WikiSettings): Link[] {
+export function linksOf(pages: Page[], files: string[], { dir, link_roots }: WikiSettings): WikiLink[] {
   const named = byName(files, [dir, ...link_roots]);
   const exact = new Set(["."]);
   for (const file of files) {

@@ -3,7 +3,7 @@ import { encode } from "../platform/text.ts";
 import { dayOf } from "./markdown.ts";
 import { logFile, type Page, type Wiki, type WikiSettings } from "./pages.ts";
 import { refuseIfInterrupted } from "./shared_pages.ts";
-import { type Survey, surveyDisk, surveyStaged, unindexed } from "./survey.ts";
+import { surveyDisk, surveyStaged, unindexed, type WikiSurvey } from "./survey.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -71,7 +71,7 @@ function sizeProblems({ path, kind, body, firstLine }: Page, wiki: WikiSettings)
 }
 
 /** Task records and the log tell of the past, so only their links are judged. */
-export function problemsIn(survey: Survey, wiki: WikiSettings, now = Date.now()): Problem[] {
+export function problemsIn(survey: WikiSurvey, wiki: WikiSettings, now = Date.now()): Problem[] {
   const { pages, links, unreadable } = survey;
   const notes = pages.filter(({ kind }) => kind === "note");
   const linked = new Set(links.filter(({ from, to }) => from !== to).map(({ to }) => to));

@@ -5,7 +5,7 @@ import { MAX_INPUT_BYTES } from "../platform/files.ts";
 import { isPaperwork } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { encode, fill } from "../platform/text.ts";
-import { allThatWasAsked, type Occasion } from "../task/call_context.ts";
+import { allThatWasAsked, type CallContext } from "../task/call_context.ts";
 import { wikiFolderIn } from "../task/content.ts";
 import type { Task } from "../task/task.ts";
 import { followUpNotes, notesIn } from "./notes.ts";
@@ -47,12 +47,12 @@ export function quoteWithin(excerpts: Excerpt[], maxBytes: number): string {
 /** A brief's section: the few notes that bear on the task, and for a worker how to add to them. */
 export async function recallNotes(
   task: Task,
-  occasion: Occasion,
+  callContext: CallContext,
   maxBytes: number,
 ): Promise<string> {
   if (!task.settings.wiki.enabled) return "";
-  const { stage, scope, changed } = occasion;
-  const query = [...scope, allThatWasAsked(task, occasion)].join("\n");
+  const { stage, scope, changed } = callContext;
+  const query = [...scope, allThatWasAsked(task, callContext)].join("\n");
   const files = [...scope, ...changed.filter((path) => !isPaperwork(path))];
   const key = [task.state.base, ...files, query].join("\n");
   if (searches.get(task)?.key !== key) searches.set(task, { key, excerpts: search(task, query, files) });

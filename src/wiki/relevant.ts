@@ -2,8 +2,8 @@ import { unescaped } from "../platform/markdown.ts";
 import { shortened } from "../platform/section.ts";
 import { unique } from "../platform/text.ts";
 import type { Note } from "./notes.ts";
-import { type Hit, rank } from "./search.ts";
-import type { Word } from "./terms.ts";
+import { rank, type SearchHit } from "./search.ts";
+import type { SearchWord } from "./terms.ts";
 
 const MAX_NOTES = 3;
 const MAX_LINES = 4;
@@ -24,9 +24,9 @@ export interface Excerpt {
 }
 
 /** One shared word is chance, unless it is in the title. A word that most notes have is no word. */
-function isTelling(hits: Hit[], total: number): (hit: Hit) => boolean {
+function isTelling(hits: SearchHit[], total: number): (hit: SearchHit) => boolean {
   const holders = Map.groupBy(hits.flatMap(({ words }) => words), (word) => word);
-  const isRare = (word: Word) => holders.get(word)!.length <= Math.max(4, total / 2);
+  const isRare = (word: SearchWord) => holders.get(word)!.length <= Math.max(4, total / 2);
   return ({ words, inTitle }) => words.filter(isRare).length >= 2 || inTitle.some(isRare);
 }
 

@@ -5,7 +5,7 @@ import { shortened } from "../platform/section.ts";
 import { linesOf, unique } from "../platform/text.ts";
 import { followUpNotes, type Note, notesIn } from "./notes.ts";
 import { readPages, type Wiki } from "./pages.ts";
-import { type Word, wordReader } from "./terms.ts";
+import { type SearchWord, wordReader } from "./terms.ts";
 
 const MAX_QUERY = 4000;
 const MAX_LIMIT = 100;
@@ -17,22 +17,22 @@ const PREFIX = /^[a-z]{4,}$/;
 const LABEL =
   /^- (?:Goal|Why|Paths|Constraint|Not a goal|Question|(?:Decided|Dismissed|Asked|Waived|Noted) by (?:the user|a worker|an agent|[\w.-]+)):?/gm;
 
-export interface Hit {
+export interface SearchHit {
   note: Note;
   score: number;
   /** The query's words that it has, and those of them in its title. */
-  words: Word[];
-  inTitle: Word[];
+  words: SearchWord[];
+  inTitle: SearchWord[];
 }
 
 interface Ranking {
-  hits: Hit[];
+  hits: SearchHit[];
   /** A note's lines, those with most of the query's words first. */
   bestLines(note: Note): string[];
 }
 
-const termsOf = ({ terms, doubtful }: Word): string[] => doubtful ? [...terms, doubtful] : terms;
-const isAmong = (found: Set<string>) => ({ terms }: Word) =>
+const termsOf = ({ terms, doubtful }: SearchWord): string[] => doubtful ? [...terms, doubtful] : terms;
+const isAmong = (found: Set<string>) => ({ terms }: SearchWord) =>
   2 * terms.filter((term) => found.has(term)).length >= terms.length;
 
 /** Ranks by BM25, times the number of the query's words that a note has. */
@@ -64,7 +64,7 @@ export function rank(notes: Note[], query: string, { prefixes = false } = {}): R
     boostTerm: (term) => weights.get(term)!,
     prefix: (term) => stems.includes(term),
   });
-  const hits = results.map(({ id, score, queryTerms, match }): Hit => {
+  const hits = results.map(({ id, score, queryTerms, match }): SearchHit => {
     const words = asked.filter(isAmong(new Set(queryTerms)));
     const titled = Object.keys(match).filter((term) => match[term]!.includes("title"));
     const inTitle = words.filter(isAmong(new Set(titled.map((term) => askedFor(term)!))));

@@ -2,7 +2,7 @@ import { readConfig } from "../platform/config.ts";
 import type { Env } from "../platform/context.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { isWithin } from "../platform/paths.ts";
-import { type Link, linksOf } from "./links.ts";
+import { linksOf, type WikiLink } from "./links.ts";
 import {
   indexFile,
   type Page,
@@ -13,12 +13,12 @@ import {
   type WikiSettings,
 } from "./pages.ts";
 
-export interface Survey extends Pages {
-  links: Link[];
+export interface WikiSurvey extends Pages {
+  links: WikiLink[];
 }
 
 /** A link to a file that git ignores is broken for everybody else. */
-export async function surveyDisk(wiki: Wiki): Promise<Survey> {
+export async function surveyDisk(wiki: Wiki): Promise<WikiSurvey> {
   const list = async (...flags: string[]) =>
     splitNul(await wiki.session.git.run(["ls-files", "-z", ...flags]));
   const [listed, deleted] = await Promise.all([
@@ -31,7 +31,12 @@ export async function surveyDisk(wiki: Wiki): Promise<Survey> {
 }
 
 /** `args` give a listing in the form of `ls-tree` or `ls-files --stage`. */
-async function surveyListing(git: Git, settings: WikiSettings, args: string[], env?: Env): Promise<Survey> {
+async function surveyListing(
+  git: Git,
+  settings: WikiSettings,
+  args: string[],
+  env?: Env,
+): Promise<WikiSurvey> {
   // Before the first commit there is no HEAD to list.
   const entries = splitNul((await git.attempt(args, { env })).stdout).map((entry) => {
     const [, mode, blob, path] = /^(\d+) (?:[a-z]{4,6} )?(\w+)[^\t]*\t(.+)$/s.exec(entry)!;
@@ -41,10 +46,11 @@ async function surveyListing(git: Git, settings: WikiSettings, args: string[], e
   return { pages, unreadable: [], links: linksOf(pages, entries.map(({ path }) => path), settings) };
 }
 
-export const surveyStaged = (git: Git, settings: WikiSettings, env?: Env): Promise<Survey> =>
+export const surveyStaged = (git: Git, settings: WikiSettings, env?: Env): Promise<WikiSurvey> =>
   surveyListing(git, settings, ["ls-files", "-z", "--stage"], env);
 
-const describeLink = ({ from, line, written }: Link): string => `${from}:${line}: ${written} leads nowhere.`;
+const describeLink = ({ from, line, written }: WikiLink): string =>
+  `${from}:${line}: ${written} leads nowhere.`;
 
 /**
  * For a pre-commit hook: the links that this commit would break or add broken, and whether that is to stop it.
@@ -52,7 +58,8 @@ const describeLink = ({ from, line, written }: Link): string => `${from}:${line}
  */
 export async function newBrokenLinks(git: Git, env?: Env): Promise<{ lines: string[]; blocks: boolean }> {
   const { wiki } = readConfig(git);
-  const brokenIn = async (survey: Promise<Survey>) => (await survey).links.filter(({ to }) => to === null);
+  const brokenIn = async (survey: Promise<WikiSurvey>) =>
+    (await survey).links.filter(({ to }) => to === null);
   const now = wiki.enabled ? await brokenIn(surveyStaged(git, wiki, env)) : [];
   const before = now.length > 0
     ? await brokenIn(surveyListing(git, wiki, ["ls-tree", "-r", "-z", "HEAD"]))
@@ -64,7 +71,7 @@ export async function newBrokenLinks(git: Git, env?: Env): Promise<{ lines: stri
 }
 
 /** The notes that the index links neither to, nor to a folder of. */
-export function unindexed({ pages, links }: Survey, dir: string): Page[] {
+export function unindexed({ pages, links }: WikiSurvey, dir: string): Page[] {
   const targets = links.flatMap(({ from, to }) =>
     from === indexFile(dir) && to && to !== dir && isWithin(dir, to) ? to : []
   );

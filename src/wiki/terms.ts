@@ -2,7 +2,7 @@
 // ending, and the rest is taken in overlapping pairs of syllables. That needs no dictionary.
 import { stemmer } from "stemmer";
 
-export interface Word {
+export interface SearchWord {
   /** A text has the word if it has half of these. */
   terms: string[];
   /** The last pair, where the syllable that was taken for a particle may belong to the noun, as in 접근경로. */
@@ -42,7 +42,7 @@ function pairsOf(text: string): string[] {
   return letters.length < 2 ? letters : letters.slice(1).map((letter, index) => letters[index] + letter);
 }
 
-function koreanWord(run: string): Word | null {
+function koreanWord(run: string): SearchWord | null {
   const stem = STEM.exec(run)?.[1] ?? run;
   // After a foreign word, as in Redis에서, the ending stands alone.
   if (FILLER.has(run) || (ONLY_ENDING.test(run) && !/^[이가의와과로도만]{2}/.test(run))) return null;
@@ -55,7 +55,7 @@ function koreanWord(run: string): Word | null {
   return { terms: pairsOf(stem), doubtful: isDoubtful ? run.slice(stem.length - 1, stem.length + 1) : null };
 }
 
-function spacedWord(run: string): Word | null {
+function spacedWord(run: string): SearchWord | null {
   const parts = run.split(CAMEL_HUMP);
   const terms = (parts.length > 1 ? [run, ...parts] : parts)
     .map((part) => part.toLowerCase().normalize("NFD").replace(/[\u0300-\u036f]/g, ""))
@@ -64,8 +64,8 @@ function spacedWord(run: string): Word | null {
 }
 
 /** Returns a function that splits a text into its telling words. It remembers them, so make one for each search. */
-export function wordReader(): (text: string) => Word[] {
-  const known = new Map<string, Word | null>();
+export function wordReader(): (text: string) => SearchWord[] {
+  const known = new Map<string, SearchWord | null>();
   const read = (run: string) =>
     run.length > 64 && !IS_PAIRED.test(run)
       ? null
@@ -75,7 +75,7 @@ export function wordReader(): (text: string) => Word[] {
       ? { terms: pairsOf(run), doubtful: null }
       : spacedWord(run);
   return (text) => {
-    const words: Word[] = [];
+    const words: SearchWord[] = [];
     // macOS writes Hangul in file names as separate letters.
     for (const run of text.normalize("NFKC").match(RUN) ?? []) {
       let word = known.get(run);

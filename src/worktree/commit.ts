@@ -19,10 +19,10 @@ const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspa
 
 /** Later commits keep the title's start, where a project's commit rules want their prefix. */
 function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
-  const { name, accepted, subject, series, record } = state;
+  const { name, accepted, subject, reviews, record } = state;
   // Also after the task's commits were squashed back into the worktree.
   const isFirst = head === state.start || head === state.base;
-  const last = series.rounds.at(-1);
+  const last = reviews.rounds.at(-1);
   const note = dirty.includes(packetFile(name)) ? state.adjustments.commitNote : undefined;
   const suffix = isFirst
     ? ""

@@ -99,7 +99,7 @@ export function worktreeEnv({ session, state, settings }: Task): Env {
   const others = unique([checkout, session.root, ...checkoutsOf(session.commonDir)]);
   // Checks and git's hooks run code that a worker wrote.
   const inherited = withoutServiceKeys(
-    state.remedy?.issue ? withoutGitHubTokens(session.env) : session.env,
+    state.fromGitHub?.issue ? withoutGitHubTokens(session.env) : session.env,
     settings,
     settings.gates.input_env,
   );

@@ -13,7 +13,7 @@ import {
   stateFolder,
 } from "../platform/paths.ts";
 import { contentOf, editPart } from "../platform/settings_edit/edit.ts";
-import { type Change, type Journal, readJournal } from "../platform/settings_edit/journal.ts";
+import { type Journal, readJournal, type SettingsChange } from "../platform/settings_edit/journal.ts";
 import { contentDigest, takeBack } from "../platform/settings_edit/mend.ts";
 import { readExactly, writeExactly } from "../platform/settings_edit/user_file.ts";
 import { checkoutsAround, realPath } from "../platform/site.ts";
@@ -26,28 +26,32 @@ import type { Rules } from "../task/events.ts";
 /** The changes on record that may be committed, by the file that git sees them in. */
 function initWrites(
   { cwd, env }: Pick<Git, "cwd" | "env">,
-): { journal: Journal; writes: Map<string, Change[]> } {
+): { journal: Journal; writes: Map<string, SettingsChange[]> } {
   const root = realPath(cwd);
   const journal = readJournal(stateFolder(env, checkoutsAround(root).next().value?.commonDir ?? root));
   const files = Map.groupBy(
     journal.changes.filter(({ path }) => !isAbsolute(path)),
     ({ path }) => relative(root, realPath(`${root}/${path}`)),
   );
-  const mayGo = ([path, changes]: [string, Change[]]) =>
+  const mayGo = ([path, changes]: [string, SettingsChange[]]) =>
     !isAbsolute(path) && !/^\.(\.|git)\//.test(path) && !RULE_PATHS.includes(path) &&
     !changes.some(({ local }) => local);
   return { journal, writes: new Map([...files].filter(mayGo)) };
 }
 
-const isWhole = (changes: Change[]) => changes.some(({ kind }) => kind === "file");
+const isWhole = (changes: SettingsChange[]) => changes.some(({ kind }) => kind === "file");
 const same = (a: string | null, b: string | null) =>
   a === null || b === null ? a === b : contentOf(a) === contentOf(b);
-const holdsPart = (text: string | null, change: Change) =>
+const holdsPart = (text: string | null, change: SettingsChange) =>
   editPart(text, change, change.path).found === "current";
-const without = (text: string | null, parts: Change[]) =>
+const without = (text: string | null, parts: SettingsChange[]) =>
   parts.reduceRight((rest, part) => editPart(rest, part, part.path).take(), text);
 
-async function restOf(journal: Journal, text: string | null, parts: Change[]): Promise<string | null> {
+async function restOf(
+  journal: Journal,
+  text: string | null,
+  parts: SettingsChange[],
+): Promise<string | null> {
   for (const part of parts.toReversed()) text = await takeBack(journal, part, text);
   return text;
 }
@@ -90,7 +94,12 @@ export async function changedByInit(git: Git, status: Status): Promise<string[]>
 }
 
 /** What a worktree's file becomes. Null leaves it as it is. */
-function carriedText(path: string, changes: Change[], local: string, present: string | null): string | null {
+function carriedText(
+  path: string,
+  changes: SettingsChange[],
+  local: string,
+  present: string | null,
+): string | null {
   if (isWhole(changes)) return present === null ? local : null;
   const parts = changes.filter((change) => holdsPart(local, change));
   if (present !== null) return parts.reduce((text, part) => editPart(text, part, part.path).put(), present);
@@ -127,7 +136,12 @@ interface InitCopy {
 }
 
 /** Whether nothing is lost when an uncommitted file gives way to the landed one. */
-async function isSpare(path: string, changes: Change[], text: string, landed: string): Promise<boolean> {
+async function isSpare(
+  path: string,
+  changes: SettingsChange[],
+  text: string,
+  landed: string,
+): Promise<boolean> {
   if (same(text, landed)) return true;
   // A gap's gate comes after the others.
   if (path === STANDING_FILE && contentOf(landed).startsWith(`${contentOf(text).trimEnd()}\n`)) return true;

@@ -61,7 +61,7 @@ export async function followTargetOffline(task: Task): Promise<void> {
 /** The task's worktree where the remote can be reached from there, so that a pre-push hook sees what is pushed. */
 export async function pushingGit(task: Task, remote: string): Promise<Git> {
   // That hook has the token to push with, and in a factory's worktree it may be a worker's that nobody has seen.
-  if (task.state.remedy?.issue) return usersGit(task);
+  if (task.state.fromGitHub?.issue) return usersGit(task);
   const urls = linesOf(await task.git.ask(["remote", "get-url", "--push", "--all", "--", remote]) ?? "");
   const isRelative = (url: string) => !isAbsolute(url) && !/^(~|[^/]+:)/.test(url);
   return urls.some(isRelative) ? usersGit(task) : task.git;

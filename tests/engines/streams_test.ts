@@ -91,7 +91,7 @@ Deno.test("a long series leaves old findings out of the brief, but never the use
   for (let n = 1; n <= 100; n++) {
     story.record({
       type: "reviewed",
-      round: judge({ findings: [finding({ title: `Case ${n}.` })] }, story.state.series),
+      round: judge({ findings: [finding({ title: `Case ${n}.` })] }, story.state.reviews),
     });
     if (n === 2) story.record({ type: "decided", decision: { text: "It is meant so.", then: "dismiss" } });
   }

@@ -5,7 +5,7 @@ import { inertCode } from "../../src/github/markdown.ts";
 import { codeOf, languageOf } from "../../src/hashline/slips/syntax.ts";
 import { withoutComments } from "../../src/platform/markdown.ts";
 import { withScope } from "../../src/task/packet.ts";
-import { findStrays } from "../../src/task/scope.ts";
+import { findOutOfScope } from "../../src/task/scope.ts";
 import { grown } from "../fuzz/cases.ts";
 import { PARSERS } from "../fuzz/parsers.ts";
 import { linksAmong } from "../fuzz/parsers/projects.ts";
@@ -139,7 +139,7 @@ Deno.test("settings and modules that are reached in many ways are read once", as
 Deno.test("many lock files among many changes are each judged by their own manifests", async () => {
   const paths = [...times(50_000, (index) => `a${index}/package-lock.json`), "a7/b/package.json"];
   const changes = paths.map((path) => ({ path, blob: "a" }));
-  const strays = await promptly(() => findStrays({ name: "t", scope: ["a7/b"], kept: {} }, changes, []));
+  const strays = await promptly(() => findOutOfScope({ name: "t", scope: ["a7/b"], kept: {} }, changes, []));
   assert.deepEqual([strays.length, strays.includes(paths[7])], [49_999, false]);
 });
 

@@ -1,5 +1,5 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { missingApprovals, obstacleIn } from "../../src/github/approvals.ts";
 import { unionOf } from "../../src/github/branch_rules.ts";
 import { resultsFor } from "../../src/github/ci_results.ts";
@@ -81,7 +81,7 @@ Deno.test("a pull request is the task's only if it is on record or holds one of 
   const state = {
     pushed: null,
     finishedAt: "b",
-    series: { rounds: [{ head: "a" }] },
+    reviews: { rounds: [{ head: "a" }] },
     target: { branch: "main" },
   };
   const pull = (number, more) => ({

@@ -1,12 +1,12 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { failureSignature } from "../../src/gates/signature.ts";
 import { fixJob, repairJob } from "../../src/loop/jobs.ts";
 import { afterFailure, afterOscillation } from "../../src/loop/stuck.ts";
 import { judge } from "../../src/review/verdict.ts";
+import { Story } from "../support/story.ts";
 import { forAll } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
-import { Story } from "../support/story.ts";
 
 const factsOf = ({ state }, gates = []) => ({ state, content: state.content, ledger: { value: { gates } } });
 
@@ -94,7 +94,7 @@ Deno.test("a return to a rejected state gets one third way, unless the user aske
 Deno.test("a corrected finding that comes back after another correction gets one third way, then the user", () => {
   const story = new Story();
   const ways = ["Too slow", "Too big", "Too slow", "Too big"].map((title) => {
-    const round = judge({ findings: [finding({ title })] }, story.state.series);
+    const round = judge({ findings: [finding({ title })] }, story.state.reviews);
     story.record({ type: "reviewed", round });
     if (round.outcome === "needs-decision") return round.outcome;
     const job = fixJob(factsOf(story));

@@ -1,11 +1,11 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import * as v from "valibot";
 import { assess } from "../../src/review/assessment.ts";
 import { fillSeats } from "../../src/review/seats.ts";
 import { judge, reviewSchema } from "../../src/review/verdict.ts";
 import { conclude, seatsFor, tally, triggersOf } from "../../src/review/votes.ts";
-import { approversOf, emptySeries, updateSeries } from "../../src/task/review_state.ts";
+import { approversOf, noReviews, updateReviews } from "../../src/task/review_state.ts";
 import { forAll, refuses } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
 
@@ -15,7 +15,7 @@ const answer = (fields) => v.parse(reviewSchema, { summary: "", confidence: 1, f
 const FIRST = { round: 1, intent: "i", content: "c", confidence: 0.9, outcome: "converged", findings: [] };
 
 Deno.test("an unmet condition, drift and a gamed check each block, until the user rules on those very files", () => {
-  const roundOf = (fields, series = emptySeries(), content = "c") => (
+  const roundOf = (fields, series = noReviews(), content = "c") => (
     { content, ...judge(assess(answer(fields), CONDITIONS, series, content), series) }
   );
   for (const fields of [{}, { conditions: MET, drift: { score: 0.3 }, gamed_checks: [] }]) {
@@ -27,10 +27,10 @@ Deno.test("an unmet condition, drift and a gamed check each block, until the use
     { gamed_checks: [{ title: "Ada is special-cased", detail: "" }] },
   ];
   for (const fields of blocking) {
-    const [series, round] = [emptySeries(), roundOf(fields)];
+    const [series, round] = [noReviews(), roundOf(fields)];
     assert.equal(round.outcome, "changes-requested");
-    updateSeries(series, { type: "reviewed", round }, null);
-    updateSeries(series, { type: "decided", decision: { text: "So be it.", then: "dismiss" } }, null);
+    updateReviews(series, { type: "reviewed", round }, null);
+    updateReviews(series, { type: "decided", decision: { text: "So be it.", then: "dismiss" } }, null);
     assert.equal(roundOf(fields, series).outcome, "converged");
     assert.equal(roundOf(fields, series, "other files").outcome, "needs-decision");
   }
@@ -43,7 +43,7 @@ Deno.test("an answer that judges some conditions must judge each once, and score
   }], /AC9/]];
   for (const [conditions, why] of cases) {
     await refuses(
-      () => assess(answer({ conditions }), CONDITIONS, emptySeries(), "c"),
+      () => assess(answer({ conditions }), CONDITIONS, noReviews(), "c"),
       "OAH_ANSWER_INVALID",
       why,
     );
@@ -89,7 +89,7 @@ Deno.test("a panel approves by two thirds of its seats, never over a P0, and the
         : isEnough("yes", "absent")
         ? null
         : "changes-requested";
-      const round = tally(sitting) === "short" ? null : conclude(sitting, emptySeries());
+      const round = tally(sitting) === "short" ? null : conclude(sitting, noReviews());
       assert.equal(round?.outcome ?? null, expected);
       if (round) assert.equal(approversOf(round).length >= reviewers, expected === "converged");
       seen.add(expected);

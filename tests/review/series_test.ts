@@ -1,14 +1,14 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { reviewStanding } from "../../src/review/standing.ts";
 import { independence, judge } from "../../src/review/verdict.ts";
-import { emptySeries, followUps, updateSeries } from "../../src/task/review_state.ts";
+import { followUps, noReviews, updateReviews } from "../../src/task/review_state.ts";
 import { forAll } from "../support/unit.ts";
 import { finding } from "../support/world.ts";
 
 /** One task's reviews, folded from the events that the workflow records. */
 class Story {
-  series = emptySeries();
+  series = noReviews();
   now = { base: "base", head: "head", content: "content", intent: "intent" };
 
   constructor(limits = {}) {
@@ -16,11 +16,11 @@ class Story {
   }
 
   record(event, purpose = null) {
-    updateSeries(this.series, event, purpose && { engine: "critic", purpose });
+    updateReviews(this.reviews, event, purpose && { engine: "critic", purpose });
   }
 
   review(...findings) {
-    const round = { ...this.now, ...judge({ findings }, this.series) };
+    const round = { ...this.now, ...judge({ findings }, this.reviews) };
     this.record({ type: "call-finished", end: { failure: null } }, { kind: "review" });
     this.record({ type: "reviewed", round });
     return round;
@@ -30,7 +30,7 @@ class Story {
     this.record({ type: "call-finished", end: { failure: { kind, message: kind }, reply: "" } }, purpose);
   }
 
-  fix({ findings = this.series.open, edits = true } = {}) {
+  fix({ findings = this.reviews.open, edits = true } = {}) {
     this.record({ type: "call-finished", end: { failure: null, reply: "Done." } }, { kind: "fix", findings });
     if (edits) this.edit();
   }
@@ -44,7 +44,7 @@ class Story {
   }
 
   get standing() {
-    return reviewStanding(this.series, this.now, this.limits);
+    return reviewStanding(this.reviews, this.now, this.limits);
   }
 }
 
@@ -70,7 +70,7 @@ Deno.test("P0 and P1 block, and need the user when out of scope or not local; P2
       : ["converged", "approved"];
     assert.deepEqual([round.outcome, story.standing], expected);
     assert.deepEqual(round.reasons.map((reason) => reason.split(" ")[0]), forUser);
-    assert.deepEqual(story.series.open, ids(isSerious));
+    assert.deepEqual(story.reviews.open, ids(isSerious));
   });
 });
 
@@ -84,7 +84,7 @@ Deno.test("a corrected finding that comes back goes to the user, named by its id
     const { outcome, findings: [{ id, repeats }], reasons } = story.review(finding(changes));
     assert.deepEqual([outcome, id, repeats], ["needs-decision", "R2-F1", "R1-F1"]);
     assert.match(reasons[0], /R1-F1, which was already corrected/);
-    assert.match(story.series.findings[0].history[0], /critic .*Done\./);
+    assert.match(story.reviews.findings[0].history[0], /critic .*Done\./);
   }
 });
 
@@ -105,7 +105,7 @@ Deno.test("a finding stays open until a correction for it has succeeded", () => 
   story.review(finding(), finding({ title: "Another" }));
   story.fail("crash", { kind: "fix", findings: ["R1-F1", "R1-F2"] });
   story.fix({ findings: ["R1-F2"] });
-  assert.deepEqual([story.series.open, story.standing, story.series.failures], [["R1-F1"], "open", []]);
+  assert.deepEqual([story.reviews.open, story.standing, story.reviews.failures], [["R1-F1"], "open", []]);
 });
 
 Deno.test("a correction that changed nothing is not reviewed again unless the user says so", () => {
@@ -125,7 +125,7 @@ Deno.test("a decision leads to a correction or another round, and never approves
     story.review(finding({ fix_kind: "design" }));
     story.decide(then);
     assert.equal(story.standing, standing, then);
-    assert.match(story.series.findings[0].history.join(), /It is meant so\./);
+    assert.match(story.reviews.findings[0].history.join(), /It is meant so\./);
   }
 });
 
@@ -163,7 +163,7 @@ Deno.test("the user's own finding reopens an approved task, and only a correctio
   story.record({ type: "adopted" });
   story.review();
   story.decide("dismiss");
-  assert.deepEqual([story.standing, story.series.open], ["open", ["U1"]]);
+  assert.deepEqual([story.standing, story.reviews.open], ["open", ["U1"]]);
   story.fix();
   assert.equal(story.standing, "due");
 });
@@ -174,7 +174,7 @@ Deno.test("an edit by hand answers the reviewer's findings, and is reviewed", ()
   story.edit();
   story.record({ type: "adopted" });
   assert.equal(story.standing, "due");
-  assert.match(story.series.findings[0].history.join(), /by hand/);
+  assert.match(story.reviews.findings[0].history.join(), /by hand/);
 });
 
 Deno.test("failed calls spend attempts and no round, and an interrupt or an outage spends neither", () => {
@@ -185,7 +185,7 @@ Deno.test("failed calls spend attempts and no round, and an interrupt or an outa
   assert.equal(story.standing, "out-of-attempts");
   story.record({ type: "extended", what: "attempt" });
   assert.equal(story.standing, "due");
-  assert.deepEqual([story.review().round, story.standing, story.series.failures], [1, "approved", []]);
+  assert.deepEqual([story.review().round, story.standing, story.reviews.failures], [1, "approved", []]);
 });
 
 Deno.test("rounds are limited only by max_rounds, which the user can raise and a new base starts afresh", () => {
@@ -220,7 +220,7 @@ Deno.test("whatever happened, approval rests on a last round that saw this work 
       if (name === "review") approved = values.some(isSerious) ? null : story.now;
       if (story.standing === "approved") assert.deepEqual(story.now, approved);
     }
-    const ids = story.series.findings.map(({ id }) => id);
+    const ids = story.reviews.findings.map(({ id }) => id);
     assert.equal(new Set(ids).size, ids.length);
   });
 });
@@ -231,7 +231,7 @@ Deno.test("minor findings of every round are follow-ups, each once, unless one b
   story.review(finding(), minor("Once"), minor("Twice"), minor("Worse"));
   story.fix();
   story.review(minor("Twice"), finding({ title: "Worse" }));
-  assert.deepEqual(followUps(story.series).map(({ id, title }) => `${id} ${title}`), [
+  assert.deepEqual(followUps(story.reviews).map(({ id, title }) => `${id} ${title}`), [
     "R1-F2 Once",
     "R2-F1 Twice",
   ]);

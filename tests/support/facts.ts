@@ -139,8 +139,16 @@ export async function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
   } = view;
   const settings = parseConfig(ORIGIN.settings);
   return {
-    ...{ state, now: NOW, settings, judging: settings, env: {}, content: state.content, recordBlob: null },
-    ...{ changes: [], strays: [], guarded: [], needsSetup: false, rebase: null, baseProblem: null },
+    ...{
+      state,
+      now: NOW,
+      settings,
+      baseSettings: settings,
+      env: {},
+      content: state.content,
+      recordBlob: null,
+    },
+    ...{ changes: [], outOfScope: [], guarded: [], needsSetup: false, rebase: null, baseProblem: null },
     modes: [...await modesOf(state), ...rest.browser ? [browser] : []],
     snapshot: { head, tree: head, branch, dirty, conflicted, staged: [], untracked: [] },
     packet: { value: packet, problem: null },

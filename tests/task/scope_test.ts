@@ -1,8 +1,8 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import {
   covers,
-  findStrays,
+  findOutOfScope,
   isProtected,
   overlap,
   parseScope,
@@ -82,7 +82,7 @@ Deno.test("any text is refused, or gives a path inside the repository that reads
 });
 
 const strays = (scope, changed, { staged = [], kept = {} } = {}) =>
-  findStrays(
+  findOutOfScope(
     { name: "t", scope: parseScope(scope), kept },
     changed.map((path) => ({ path, blob: "1" })),
     staged,

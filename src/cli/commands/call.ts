@@ -5,12 +5,12 @@ import { callStep } from "../../app/engine_steps.ts";
 import type { Stage } from "../../platform/config.ts";
 import { requireText } from "../../platform/files.ts";
 import { linesOf } from "../../platform/text.ts";
-import type { Asked } from "../../routing/judge.ts";
+import type { StatedDifficulty } from "../../routing/judge.ts";
 import type { Handler } from "../terminal/result.ts";
 import { namedTask, type TaskFlag } from "../terminal/tasks.ts";
 import { lastRoute, reviewResult } from "./review.ts";
 
-interface CallFlags extends TaskFlag, Asked {
+interface CallFlags extends TaskFlag, StatedDifficulty {
   stage?: Stage;
   message?: string;
   promptFile?: string;

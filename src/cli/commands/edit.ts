@@ -4,7 +4,7 @@ import { refuse } from "../../platform/errors.ts";
 import { MAX_INPUT_BYTES } from "../../platform/files.ts";
 import { readJson } from "../../platform/schema.ts";
 import { findSite } from "../../platform/site.ts";
-import type { Caller, Result } from "../terminal/result.ts";
+import type { QuietCaller, Result } from "../terminal/result.ts";
 import { readStdin } from "../terminal/stdin.ts";
 
 /** JSON's quotes and escapes come on top of the new text. */
@@ -19,7 +19,7 @@ function textOf(bytes: Uint8Array): string {
   }
 }
 
-export function edit(caller: Caller, { rev }: { rev?: string }, [path]: string[]): Promise<Result> {
+export function edit(caller: QuietCaller, { rev }: { rev?: string }, [path]: string[]): Promise<Result> {
   if (!rev || Deno.stdin.isTerminal()) {
     refuse("OAH_USAGE", "oah edit needs --rev from `oah read`, and the edits as JSON on stdin.", {
       next: "oah edit --help",

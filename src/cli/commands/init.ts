@@ -17,14 +17,14 @@ import {
   planInit,
   uncommittedInitFiles,
 } from "../../setup/init.ts";
-import type { Language } from "../../setup/rules.ts";
+import type { RulesLanguage } from "../../setup/rules.ts";
 import { type Option, OPTIONS, STEPS } from "../../setup/steps.ts";
 import type { Handler, Terminal } from "../terminal/result.ts";
 import { act, actedData, actedLine, actionLine, ask, findingLines } from "../terminal/setting_up.ts";
 
 type Flags =
   & Partial<Record<"yes" | "dryRun" | "force" | "commit" | `with${"" | "out"}${Capitalize<Option>}`, boolean>>
-  & { lang?: Language };
+  & { lang?: RulesLanguage };
 
 function namedIn(flags: Flags): Answers {
   return Object.fromEntries(OPTIONS.flatMap((option) => {

@@ -1,5 +1,5 @@
 import { resolve } from "pathe";
-import { type Question, recommend } from "../../app/recommend.ts";
+import { recommend, type WorkToRate } from "../../app/recommend.ts";
 import { refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
 import { openSession } from "../../platform/repository.ts";
@@ -7,7 +7,7 @@ import { describeChoice, routeData } from "../../routing/route.ts";
 import type { Handler } from "../terminal/result.ts";
 import { taskName } from "../terminal/tasks.ts";
 
-export const explain: Handler<Question & { requestFile?: string }> = async (terminal, flags, args) => {
+export const explain: Handler<WorkToRate & { requestFile?: string }> = async (terminal, flags, args) => {
   if (flags.request !== undefined && flags.requestFile !== undefined) {
     refuse("OAH_USAGE", "Give --request or --request-file, not both.", { next: "oah recommend --help" });
   }

@@ -13,7 +13,7 @@ import { namedTask, type TaskFlag } from "../terminal/tasks.ts";
 export const lastRoute = ({ lastCall }: Task["state"]) => lastCall?.route ? routeData(lastCall.route) : null;
 
 export function reviewResult({ state }: Task, refusal: Refusal | null): Result {
-  const round = state.series.rounds.at(-1);
+  const round = state.reviews.rounds.at(-1);
   const converged = {
     code: "OAH_REVIEW_CONVERGED",
     message: `Nothing serious is left in ${shortSha(round?.head ?? "")}.`,
@@ -35,5 +35,5 @@ export const summary: Handler<TaskFlag> = async (terminal, flags, args) => {
   const facts = await observe(task);
   return facts.snapshot
     ? { data: { task: task.name, ...summaryData(facts) }, lines: summaryLines(facts) }
-    : { data: { task: task.name, rounds: facts.state.series.rounds }, lines: reviewLines(facts.state) };
+    : { data: { task: task.name, rounds: facts.state.reviews.rounds }, lines: reviewLines(facts.state) };
 };

@@ -1,12 +1,12 @@
 import { refuseWorker } from "../../loop/control.ts";
 import { openSession } from "../../platform/repository.ts";
 import { applyChanges, describeChanges } from "../../setup/changes.ts";
-import { type Language, rulesChanges, rulesDrift, rulesWarnings } from "../../setup/rules.ts";
+import { rulesChanges, rulesDrift, type RulesLanguage, rulesWarnings } from "../../setup/rules.ts";
 import type { Handler } from "../terminal/result.ts";
 
 const IN_STEP = "The rules are up to date.";
 
-export const sync: Handler<{ lang?: Language }> = async (terminal, { lang }) => {
+export const sync: Handler<{ lang?: RulesLanguage }> = async (terminal, { lang }) => {
   const session = await openSession(terminal);
   refuseWorker(session);
   const done = (await applyChanges(session, rulesChanges(session, lang))).filter(({ action }) =>
@@ -19,7 +19,7 @@ export const sync: Handler<{ lang?: Language }> = async (terminal, { lang }) => 
   };
 };
 
-export const check: Handler<{ lang?: Language }> = async (terminal, { lang }) => {
+export const check: Handler<{ lang?: RulesLanguage }> = async (terminal, { lang }) => {
   const session = await openSession(terminal);
   const [refusal, warnings] = [await rulesDrift(session, lang), rulesWarnings(session)];
   return { data: { warnings }, lines: [...refusal ? [] : [IN_STEP], ...warnings], refusal };

@@ -5,7 +5,8 @@ import { openSession } from "../../platform/repository.ts";
 import { suggestion } from "../../platform/schema.ts";
 import { shortened } from "../../platform/section.ts";
 import { capped, shortSha } from "../../platform/text.ts";
-import { applyChanges, describeChanges, type Place, type Planned } from "../../setup/changes.ts";
+import { applyChanges, describeChanges, type Planned } from "../../setup/changes.ts";
+import type { SetupTarget } from "../../setup/draft.ts";
 import {
   installFrom,
   ownSkillChanges,
@@ -88,7 +89,7 @@ export const roles: Handler<object> = async (terminal, _flags, [name]) => {
   };
 };
 
-async function placeFor(terminal: Terminal, { project, global }: WhereFlags): Promise<Place> {
+async function placeFor(terminal: Terminal, { project, global }: WhereFlags): Promise<SetupTarget> {
   refuseWorker(terminal);
   if (project && global) refuse("OAH_USAGE", "Give --project or --global, not both.");
   return global ? terminal : await openSession(terminal);

@@ -1,22 +1,22 @@
 import { refuse } from "../../platform/errors.ts";
-import { describeChanges, type Place } from "../../setup/changes.ts";
-import { isProject } from "../../setup/draft.ts";
+import { describeChanges } from "../../setup/changes.ts";
+import { isProject, type SetupTarget } from "../../setup/draft.ts";
 import {
-  type Outcome,
   refreshProject,
   updatableNames,
+  type UpdateResult,
   updateStatus,
   updateTools,
 } from "../../setup/update.ts";
 import type { Handler, Result } from "../terminal/result.ts";
 import { placeOf } from "../terminal/setting_up.ts";
 
-function outcomeLine({ name, result, before, after, why }: Outcome): string {
+function outcomeLine({ name, result, before, after, why }: UpdateResult): string {
   const versions = before === after ? before : `${before ?? "unknown"} to ${after ?? "unknown"}`;
   return `${name}: ${result}${versions ? `, ${versions}` : ""}${why ? ` (${why})` : ""}`;
 }
 
-function status(place: Place): Result {
+function status(place: SetupTarget): Result {
   const { automatic, running, last } = updateStatus(place);
   return {
     data: { automatic, running, last },

@@ -2,7 +2,7 @@
 import { inert } from "../../github/markdown.ts";
 import { type CommitVerdict, firstBlocker } from "../../land/ci_check/check.ts";
 import { gateState, overview } from "../../land/ci_check/result.ts";
-import type { Place } from "../../land/line.ts";
+import type { FilePosition } from "../../land/line.ts";
 import type { Env } from "../../platform/context.ts";
 import { plain } from "../../platform/result.ts";
 import { masker } from "../../platform/secrets.ts";
@@ -16,7 +16,7 @@ const MAX_ANNOTATIONS = 10;
 const MAX_ROWS = 50;
 const MAX_CELL = 600;
 
-interface Annotation extends Partial<Place> {
+interface Annotation extends Partial<FilePosition> {
   level: "error" | "warning";
   title: string;
   text: string;

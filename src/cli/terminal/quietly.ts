@@ -1,12 +1,12 @@
 // Agents read and edit all the time. When that goes well, it needs no printer, signal handlers or table of codes.
 import { surroundings } from "./environment.ts";
-import type { Caller, Result } from "./result.ts";
+import type { QuietCaller, Result } from "./result.ts";
 import { isExact, writeExact } from "./write.ts";
 
 /** `execute`, for a command that Ctrl-C may simply end. */
 export async function executeQuietly(
   json: boolean,
-  command: (caller: Caller) => Promise<Result> | Result,
+  command: (caller: QuietCaller) => Promise<Result> | Result,
 ): Promise<number> {
   const outcome = (async () => await command(surroundings()))();
   const result = await outcome.catch(() => null);

@@ -13,7 +13,7 @@ export interface Terminal extends Opening {
 }
 
 /** All that a command needs if it starts no program, reports no progress and asks nothing. */
-export type Caller = Pick<Context, "cwd" | "env" | "platform"> & { signal?: AbortSignal };
+export type QuietCaller = Pick<Context, "cwd" | "env" | "platform"> & { signal?: AbortSignal };
 
 export type Handler<Flags> = (terminal: Terminal, flags: Flags, args: string[]) => Promise<Result> | Result;
 

@@ -2,8 +2,8 @@
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
 import { envForTools } from "../../platform/service_keys.ts";
-import type { Place } from "../../setup/changes.ts";
-import type { Finding } from "../../setup/finding.ts";
+import type { SetupTarget } from "../../setup/draft.ts";
+import type { DoctorFinding } from "../../setup/finding.ts";
 import type { Action, Installer } from "../../setup/step.ts";
 import { shellCommand } from "../../setup/tools.ts";
 import type { Terminal } from "./result.ts";
@@ -13,7 +13,7 @@ export async function ask({ signal }: Terminal, question: string, byDefault: boo
 }
 
 /** The repository, where there is one. */
-export async function placeOf(terminal: Terminal): Promise<Place> {
+export async function placeOf(terminal: Terminal): Promise<SetupTarget> {
   const { value, problem } = await checked(() => openSession(terminal, { recording: false }));
   if (problem && problem.code !== "OAH_NOT_A_REPO") refuse(problem.code, problem.message, problem);
   return value ?? terminal;
@@ -57,7 +57,7 @@ export const actedLine = ({ action, result }: Acted<Action>): string =>
   `${RESULTS[result]}: ${actionLine(action)}`;
 export const actedData = ({ action, result }: Acted<Action>) => ({ about: action.about, result });
 
-export function findingLines(findings: Finding[]): string[] {
+export function findingLines(findings: DoctorFinding[]): string[] {
   const width = Math.max(...findings.map(({ name }) => name.length));
   return findings.flatMap(({ name, need, ok, detail, fix }) => [
     `${ok ? "✓" : { required: "✗", recommended: "!", optional: "-" }[need]} ${name.padEnd(width)}  ${detail}`,

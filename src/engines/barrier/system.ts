@@ -6,7 +6,7 @@ import { lastLines } from "../../platform/text.ts";
 import type { WriteRule } from "./rules.ts";
 
 /** Why a sandbox cannot be had, and what the user can do about it. */
-export interface Gap {
+export interface Unavailable {
   why: string;
   fix: string;
 }
@@ -51,7 +51,7 @@ export const blockedFix = (platform: Platform): string => FIXES[platform] ?? "Ru
 
 export type SystemSandbox =
   | { name: string; wrap(rules: WriteRule[]): string[]; gap?: undefined }
-  | { gap: Gap };
+  | { gap: Unavailable };
 
 const PROBE_MS = 20_000;
 

@@ -4,10 +4,10 @@ import { among, unique } from "../../platform/text.ts";
 import type { Objection } from "../../task/feedback_state.ts";
 import { type Ci, listResults, type ResultPages } from "../ci.ts";
 import { NO_VERDICT } from "../ci_results.ts";
-import { isDenied, type Pages, readLog, request, shaped, withSecondToken } from "../client.ts";
+import { isDenied, type PagedAnswer, readLog, request, shaped, withSecondToken } from "../client.ts";
 import { detailOf, keyOf, MAX_QUOTED } from "./objections.ts";
 import { label, quote, visibleLines } from "./quoting.ts";
-import { type Hub, valueOf } from "./reader.ts";
+import { type GitHubReader, valueOf } from "./reader.ts";
 
 const NOT_FAILED = [null, "success", "neutral", "skipped", "pending", ...NO_VERDICT];
 
@@ -57,7 +57,7 @@ export function ignoredChecks({ results, blamed = [] }: Ci): string[] {
 
 /** Why each check failed that the change has to answer for. */
 export async function readFailures(
-  { session, repository }: Hub,
+  { session, repository }: GitHubReader,
   head: string,
   { blamed = [] }: Ci,
 ): Promise<FailedCheck[]> {
@@ -67,7 +67,7 @@ export async function readFailures(
 }
 
 export function failuresIn(answers: ResultPages, head: string, names: string[]): Promise<FailedCheck[]> {
-  const list = <S extends v.GenericSchema>(pages: Pages, key: string, item: S) =>
+  const list = <S extends v.GenericSchema>(pages: PagedAnswer, key: string, item: S) =>
     valueOf("The failed checks", shaped(v.array(v.object({ [key]: v.array(item) })), pages))
       .flatMap((page) => page[key]!) as v.InferOutput<S>[];
   const runs = list(answers.checks, "check_runs", checkRun);
@@ -108,7 +108,7 @@ export function failingPart(log: string): string {
 
 /** The check has failed whether or not more can be learnt, so what cannot be read is only said to be missing. */
 export async function describeFailure(
-  { session, repository }: Hub,
+  { session, repository }: GitHubReader,
   { key, title, conclusion, said, run }: FailedCheck,
 ): Promise<Objection> {
   const share = MAX_QUOTED / 4;

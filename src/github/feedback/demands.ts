@@ -4,10 +4,10 @@ import { demandsOf, parsePolicy } from "../../policy/policy.ts";
 import { readBranchRules, type RequiredCheck } from "../branch_rules.ts";
 import type { CiQuestion } from "../ci.ts";
 import { readPages, shaped } from "../client.ts";
-import { type Hub, valueOf } from "./reader.ts";
+import { type GitHubReader, valueOf } from "./reader.ts";
 
 /** What pull requests go into. */
-export interface Ground {
+export interface TargetRules {
   base: string;
   /** The text of the base's policy. */
   policy: string | null;
@@ -15,12 +15,12 @@ export interface Ground {
 }
 
 /** The branch's rules are read once, and only if there is a pull request to judge. */
-export function groundOf(
-  { session, repository }: Hub,
+export function targetRulesOf(
+  { session, repository }: GitHubReader,
   branch: string,
   base: string,
   policy: string | null,
-): Ground {
+): TargetRules {
   let checks: RequiredCheck[] | undefined;
   const enforced = async () =>
     checks ??= valueOf(`The rules of ${branch}`, await readBranchRules(session, repository, branch)).checks;
@@ -30,7 +30,7 @@ export function groundOf(
 const files = v.array(v.array(v.object({ filename: v.string(), previous_filename: v.nullish(v.string()) })));
 
 async function requiredOf(
-  { session, repository }: Hub,
+  { session, repository }: GitHubReader,
   text: string | null,
   number: number,
 ): Promise<string[]> {
@@ -42,7 +42,14 @@ async function requiredOf(
   return demandsOf(policy, paths).requiredChecks;
 }
 
-export async function questionOf(hub: Hub, ground: Ground, number: number): Promise<CiQuestion> {
-  const [required, enforced] = await Promise.all([requiredOf(hub, ground.policy, number), ground.enforced()]);
-  return { required, enforced, base: ground.base };
+export async function questionOf(
+  github: GitHubReader,
+  targetRules: TargetRules,
+  number: number,
+): Promise<CiQuestion> {
+  const [required, enforced] = await Promise.all([
+    requiredOf(github, targetRules.policy, number),
+    targetRules.enforced(),
+  ]);
+  return { required, enforced, base: targetRules.base };
 }

@@ -4,9 +4,9 @@ import type { Objection } from "../../task/feedback_state.ts";
 import type { Task } from "../../task/task.ts";
 import { type Ci, readCi } from "../ci.ts";
 import { describeFailure, type FailedCheck, ignoredChecks, readFailures } from "./checks.ts";
-import { type Ground, questionOf } from "./demands.ts";
+import { questionOf, type TargetRules } from "./demands.ts";
 import { weighReviews, weighThreads } from "./objections.ts";
-import { type Hub, unreadable } from "./reader.ts";
+import { type GitHubReader, unreadable } from "./reader.ts";
 import { readChangeRequests, readOpenThreads, type Thread } from "./threads.ts";
 import { handsOn, learnWho, type Trust } from "./trust.ts";
 
@@ -24,20 +24,24 @@ export interface Feedback {
 }
 
 export async function readFeedback(
-  hub: Hub,
+  github: GitHubReader,
   trust: Trust,
-  ground: Ground,
+  targetRules: TargetRules,
   { number, head }: { number: number; head: string },
 ): Promise<Feedback> {
-  const question = await questionOf(hub, ground, number);
+  const question = await questionOf(github, targetRules, number);
   const [ci, threads, reviews] = await Promise.all([
-    readCi(hub.session, hub.remote, head, question),
-    readOpenThreads(hub, number),
-    readChangeRequests(hub, number),
+    readCi(github.session, github.remote, head, question),
+    readOpenThreads(github, number),
+    readChangeRequests(github, number),
   ]);
   if (!ci.results) unreadable("The checks", ci.why.replace(/^[a-z ]*could not be read from GitHub: /, ""));
-  await learnWho(hub, trust, [...threads.flatMap(({ comments }) => comments), ...reviews].flatMap(handsOn));
-  const failures = await readFailures(hub, head, ci);
+  await learnWho(
+    github,
+    trust,
+    [...threads.flatMap(({ comments }) => comments), ...reviews].flatMap(handsOn),
+  );
+  const failures = await readFailures(github, head, ci);
   const weighed = [await weighReviews(reviews, trust), await weighThreads(threads, trust)];
   return {
     number,
@@ -49,26 +53,30 @@ export async function readFeedback(
   };
 }
 
-export function reportIgnored({ session }: Hub, { number, ignored }: Feedback): void {
+export function reportIgnored({ session }: GitHubReader, { number, ignored }: Feedback): void {
   if (ignored.length > 0) {
     session.report({ kind: "shown", title: `Ignored on #${number}:`, lines: capped(ignored, 30) });
   }
 }
 
 export function untaken({ state }: Task, { objections }: Feedback): Feedback["objections"] {
-  return objections.filter(({ key }) => !state.remedy?.taken.some((taken) => taken.key === key));
+  return objections.filter(({ key }) => !state.fromGitHub?.taken.some((taken) => taken.key === key));
 }
 
 /** Makes findings of the objections that the task has not had yet, and returns their ids. */
-export async function takeObjections(hub: Hub, task: Task, feedback: Feedback): Promise<string[]> {
+export async function takeObjections(
+  github: GitHubReader,
+  task: Task,
+  feedback: Feedback,
+): Promise<string[]> {
   // A task that was taken over has inherited some findings, though not what they were made from.
   const before = Math.max(
     0,
-    ...task.state.series.findings.map(({ id }) => Number(/^PR(\d+)$/.exec(id)?.[1] ?? 0)),
+    ...task.state.reviews.findings.map(({ id }) => Number(/^PR(\d+)$/.exec(id)?.[1] ?? 0)),
   );
   const objections: (Objection & { id: string })[] = [];
   for (const each of untaken(task, feedback).slice(0, MAX_AT_ONCE)) {
-    const objection = "source" in each ? each : await describeFailure(hub, each);
+    const objection = "source" in each ? each : await describeFailure(github, each);
     objections.push({ ...objection, id: `PR${before + objections.length + 1}` });
   }
   if (objections.length === 0) return [];

@@ -6,18 +6,18 @@ import {
   findGitHubRepository,
   type GitHubRepository,
   graphqlPages,
-  type Pages,
+  type PagedAnswer,
   type Read,
   shaped,
 } from "../client.ts";
 
-export interface Hub {
+export interface GitHubReader {
   session: Session;
   remote: string;
   repository: GitHubRepository;
 }
 
-export async function hubOf(session: Session, remote: string | null): Promise<Hub> {
+export async function readerFor(session: Session, remote: string | null): Promise<GitHubReader> {
   const repository = remote === null ? null : await findGitHubRepository(session, remote);
   if (remote === null || !repository) {
     refuse("OAH_NOT_ON_GITHUB", remote ? `${remote} is not on GitHub.` : "This repository has no remote.");
@@ -38,7 +38,7 @@ export const PAGE = "totalCount pageInfo { hasNextPage endCursor }";
 
 /** Every node of the GraphQL connection at `path`. */
 export async function readAll<S extends v.GenericSchema>(
-  { session, repository }: Hub,
+  { session, repository }: GitHubReader,
   what: string,
   ask: { query: string; variables: Record<string, string | number>; path: string[]; node: S },
 ): Promise<v.InferOutput<S>[]> {
@@ -46,7 +46,7 @@ export async function readAll<S extends v.GenericSchema>(
 }
 
 export function nodesIn<S extends v.GenericSchema>(
-  answer: Pages,
+  answer: PagedAnswer,
   what: string,
   ask: { path: string[]; node: S },
 ): v.InferOutput<S>[] {

@@ -1,7 +1,7 @@
 // Resolving the threads that only bots have written in, once they are addressed.
 import * as v from "valibot";
 import { demandsOf, parsePolicy } from "../../policy/policy.ts";
-import type { Series } from "../../task/review_state.ts";
+import type { Reviews } from "../../task/review_state.ts";
 import type { Task } from "../../task/task.ts";
 import { hasResults } from "../ci.ts";
 import { unmetChecks } from "../ci_verdict.ts";
@@ -9,12 +9,12 @@ import { request, shaped } from "../client.ts";
 import { hasWorkflows } from "../push.ts";
 import type { Feedback } from "./feedback.ts";
 import { isBotOnly, threadKey } from "./objections.ts";
-import { type Hub, valueOf } from "./reader.ts";
+import { type GitHubReader, valueOf } from "./reader.ts";
 import { readComments, resolveThread, type Thread } from "./threads.ts";
 import type { Trust } from "./trust.ts";
 
 /** A finding that the reviewer raised again is settled only if that one is. */
-export function isSettled({ findings, open }: Pick<Series, "findings" | "open">, id: string): boolean {
+export function isSettled({ findings, open }: Pick<Reviews, "findings" | "open">, id: string): boolean {
   const finding = findings.find((each) => each.id === id);
   return Boolean(finding?.corrected && !finding.dismissed && !open.includes(id)) &&
     findings.filter(({ repeats }) => repeats === id).every((repeat) =>
@@ -27,10 +27,10 @@ export function isSettled({ findings, open }: Pick<Series, "findings" | "open">,
  * changed since, and the reviewer, who was shown it, lets it rest.
  */
 export async function addressedKeys(task: Task, head: string): Promise<string[]> {
-  const { remedy, series } = task.state;
+  const { fromGitHub, reviews } = task.state;
   const keys: string[] = [];
-  for (const { id, key, source, path, left, head: then } of remedy?.taken ?? []) {
-    if (source !== "thread" || left || then === head || !isSettled(series, id)) continue;
+  for (const { id, key, source, path, left, head: then } of fromGitHub?.taken ?? []) {
+    if (source !== "thread" || left || then === head || !isSettled(reviews, id)) continue;
     const changes = await task.git.commitOf(then) ? await task.git.changes(then, head) : [];
     if (changes.some((change) => change.path === path)) keys.push(key);
   }
@@ -58,7 +58,7 @@ export async function requiredChecks({ git, state: { base, rules } }: Task, head
  * project with no workflow at `base` and no results for the `earlier` head either.
  */
 export async function isClean(
-  { session, remote }: Hub,
+  { session, remote }: GitHubReader,
   { state, results, isBinding, isOtherwiseGreen }: Feedback["ci"],
   { base, earlier, required }: { base: string; earlier: string; required: string[] },
 ): Promise<boolean> {
@@ -69,20 +69,20 @@ export async function isClean(
 
 /** Looks at the head and at each thread again just before resolving it. Yields the key of each that it resolved. */
 export async function* resolveEach(
-  hub: Hub,
+  github: GitHubReader,
   trust: Trust,
   { number, head }: Feedback,
   threads: Thread[],
 ): AsyncGenerator<string> {
   const pull = v.object({ state: v.string(), head: v.object({ sha: v.string() }) });
   for (const thread of threads) {
-    const answer = await request(hub.session, hub.repository, "GET", `pulls/${number}`);
+    const answer = await request(github.session, github.repository, "GET", `pulls/${number}`);
     const now = valueOf(`#${number}`, shaped(pull, answer));
     if (now.state !== "open" || now.head.sha !== head) return;
     const key = await threadKey(thread.id, thread.comments);
-    const comments = await readComments(hub, thread.id);
+    const comments = await readComments(github, thread.id);
     if ((await resolvable([{ ...thread, comments }], [key], trust)).length === 0) continue;
-    await resolveThread(hub, thread.id);
+    await resolveThread(github, thread.id);
     yield key;
   }
 }

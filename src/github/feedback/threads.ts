@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { refuse } from "../../platform/errors.ts";
 import { graphql, repositoryVariables, shaped } from "../client.ts";
-import { type Hub, PAGE, readAll } from "./reader.ts";
+import { type GitHubReader, PAGE, readAll } from "./reader.ts";
 import { SAID, type Said, said } from "./trust.ts";
 
 export const thread = v.object({
@@ -26,41 +26,41 @@ const COMMENTS = `query($id: ID!, $endCursor: String) { node(id: $id) { ... on P
 const RESOLVE =
   `mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { isResolved } } }`;
 
-export function readComments(hub: Hub, id: string): Promise<Said[]> {
+export function readComments(github: GitHubReader, id: string): Promise<Said[]> {
   const ask = { query: COMMENTS, variables: { id }, path: ["node", "comments"], node: said };
-  return readAll(hub, "A review thread", ask);
+  return readAll(github, "A review thread", ask);
 }
 
 /** The threads that are not resolved, each with all its comments. */
-export async function readOpenThreads(hub: Hub, number: number): Promise<Thread[]> {
+export async function readOpenThreads(github: GitHubReader, number: number): Promise<Thread[]> {
   const fields =
     `id isResolved isOutdated path line comments(first: 100) { totalCount nodes { ${SAID} state } }`;
-  const all = await readAll(hub, `The review threads of #${number}`, {
+  const all = await readAll(github, `The review threads of #${number}`, {
     query: ofPull("reviewThreads", fields),
-    variables: { ...repositoryVariables(hub.repository), number },
+    variables: { ...repositoryVariables(github.repository), number },
     path: ["repository", "pullRequest", "reviewThreads"],
     node: thread,
   });
   const open: Thread[] = [];
   for (const { isResolved, comments: { totalCount, nodes }, ...rest } of all) {
     if (isResolved) continue;
-    open.push({ ...rest, comments: nodes.length < totalCount ? await readComments(hub, rest.id) : nodes });
+    open.push({ ...rest, comments: nodes.length < totalCount ? await readComments(github, rest.id) : nodes });
   }
   return open;
 }
 
 /** The reviews that ask for changes, and that their authors have not since replaced with an approval. */
-export async function readChangeRequests(hub: Hub, number: number): Promise<Said[]> {
-  const reviews = await readAll(hub, `The reviews of #${number}`, {
+export async function readChangeRequests(github: GitHubReader, number: number): Promise<Said[]> {
+  const reviews = await readAll(github, `The reviews of #${number}`, {
     query: ofPull("latestOpinionatedReviews", `state ${SAID}`),
-    variables: { ...repositoryVariables(hub.repository), number },
+    variables: { ...repositoryVariables(github.repository), number },
     path: ["repository", "pullRequest", "latestOpinionatedReviews"],
     node: v.object({ ...said.entries, state: v.string() }),
   });
   return reviews.filter(({ state }) => state === "CHANGES_REQUESTED");
 }
 
-export async function resolveThread({ session, repository }: Hub, id: string): Promise<void> {
+export async function resolveThread({ session, repository }: GitHubReader, id: string): Promise<void> {
   const resolved = v.object({ thread: v.object({ isResolved: v.literal(true) }) });
   const read = shaped(
     v.object({ data: v.object({ resolveReviewThread: resolved }) }),

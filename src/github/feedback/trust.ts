@@ -1,7 +1,7 @@
 // Whose words on GitHub count.
 import * as v from "valibot";
 import { request, shaped } from "../client.ts";
-import { type Hub, valueOf } from "./reader.ts";
+import { type GitHubReader, valueOf } from "./reader.ts";
 
 /** Null stands for a deleted account. */
 export const actor = v.nullable(v.object({ __typename: v.string(), login: v.string() }));
@@ -55,12 +55,12 @@ export const nameOf = (who: Actor): string =>
  * `authorAssociation` cannot tell: MEMBER is anyone in the organisation, COLLABORATOR includes read access,
  * and a private member shows as NONE to an app's token.
  */
-export async function learnWho(hub: Hub, { writes }: Trust, actors: Actor[]): Promise<void> {
+export async function learnWho(github: GitHubReader, { writes }: Trust, actors: Actor[]): Promise<void> {
   for (const who of actors) {
     const login = who?.__typename === "User" && who.login.toLowerCase();
     if (!login || writes.has(login)) continue;
     const path = `collaborators/${encodeURIComponent(login)}/permission`;
-    const answer = await request(hub.session, hub.repository, "GET", path);
+    const answer = await request(github.session, github.repository, "GET", path);
     const { permission } = answer.kind === "error" && answer.status === 404
       ? { permission: "none" }
       : valueOf(`The access of ${login}`, shaped(v.object({ permission: v.string() }), answer));

@@ -1,6 +1,6 @@
 // The same text comes back with its line breaks elsewhere: several lines as one, or one as several.
 import { count } from "../../platform/text.ts";
-import type { Range } from "../text/text_file.ts";
+import type { LineRange } from "../text/text_file.ts";
 import type { Spot, Suspicion } from "./spot.ts";
 import { codeOf } from "./syntax.ts";
 
@@ -10,7 +10,7 @@ const MAX_CANDIDATES = 200;
 const squash = (text: string): string => text.replace(/\s+/g, "");
 
 /** One line, and the several of another list that have its text. */
-interface Join extends Range {
+interface Join extends LineRange {
   line: number;
 }
 

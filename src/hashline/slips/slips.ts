@@ -20,7 +20,7 @@ const SLIPS = {
 /** A proof reads the whole file, so a batch gets only so many. */
 const MAX_PROOF_BYTES = 16 << 20;
 
-export interface Finding {
+export interface FoundSlip {
   /** Of the edit. */
   number: number;
   slip: string;
@@ -31,7 +31,7 @@ export interface Finding {
 interface Made {
   result: TextFile;
   changes: NumberedChange[];
-  findings: Finding[];
+  findings: FoundSlip[];
 }
 
 type Case = Suspicion & { spot: Spot; index: number };
@@ -53,7 +53,7 @@ function proved(file: TextFile, literal: TextFile, cases: Case[]): Case[] {
 export function makeChanges(file: TextFile, sent: NumberedChange[]): Made {
   const language = languageOf(file.name);
   const old = sent.map(({ from, to }) => file.lines(from, to));
-  const findings: Finding[] = [];
+  const findings: FoundSlip[] = [];
   const changes = [...sent];
   let result = file.with(changes);
   for (const [slip, detect] of Object.entries(SLIPS)) {

@@ -1,5 +1,5 @@
-import type { Range, TextFile } from "../text/text_file.ts";
-import { codeOf, depthOf, type Language } from "./syntax.ts";
+import type { LineRange, TextFile } from "../text/text_file.ts";
+import { codeOf, depthOf, type SlipSyntax } from "./syntax.ts";
 
 export interface Suspicion {
   /** What was seen, as a clause. */
@@ -20,10 +20,10 @@ export const indentOf = (line: string): string => /^[ \t]*/.exec(line)![0];
 export class Spot {
   constructor(
     private readonly result: TextFile,
-    private readonly place: Range,
+    private readonly place: LineRange,
     readonly old: string[],
     readonly lines: string[],
-    readonly language: Language | null,
+    readonly language: SlipSyntax | null,
   ) {}
 
   above(count = NEAR_LINES): string[] {

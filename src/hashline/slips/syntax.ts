@@ -1,7 +1,7 @@
 // Just enough of a language to tell its code from its strings and comments. Where this loses its way it says so,
 // and then nothing counts as proved.
 
-export interface Language {
+export interface SlipSyntax {
   name: "script" | "braces" | "python";
   /** Finds the next comment, string or backtick. A stray quote or comment opener is `broken`. */
   token: string;
@@ -16,27 +16,27 @@ const UNCLOSED_REGEX = raw`${REGEX_START}[^\n]{200}`;
 const REGEX = raw`${REGEX_START}(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`;
 const triple = (quote: string) => raw`${quote}{3}(?:[^\\]|\\[^])*?${quote}{3}`;
 
-const SCRIPT: Language = {
+const SCRIPT: SlipSyntax = {
   name: "script",
   token: raw`(?<comment>${SLASH_COMMENT})|${quoted('"')}|${
     quoted("'")
   }|${REGEX}|(?<broken>["']|/\*|${UNCLOSED_REGEX})|[\x60{}]`,
 };
 /** A single quote here holds one character, or starts a Rust lifetime. */
-const BRACES: Language = {
+const BRACES: SlipSyntax = {
   name: "braces",
   token: raw`(?<comment>${SLASH_COMMENT})|${triple('"')}|(?!""")${
     quoted('"')
   }|\x60[^\x60]*\x60|'(?:[^'\\\n]|\\.[^'\n]*)'|(?<broken>["\x60]|/\*)`,
 };
-const PYTHON: Language = {
+const PYTHON: SlipSyntax = {
   name: "python",
   token: raw`(?<comment>#.*)|${triple('"')}|${triple("'")}|(?!""")${quoted('"')}|(?!''')${
     quoted("'")
   }|(?<broken>["'])`,
 };
 
-export function languageOf(path: string): Language | null {
+export function languageOf(path: string): SlipSyntax | null {
   if (/\.([cm]?[jt]s|[jt]sx|jsonc?|css)$/i.test(path)) return SCRIPT;
   if (/\.(c|cc|cpp|cxx|h|hh|hpp|cs|go|java|kts?|rs|sol|swift)$/i.test(path)) return BRACES;
   return /\.pyi?$/i.test(path) ? PYTHON : null;
@@ -45,7 +45,7 @@ export function languageOf(path: string): Language | null {
 const TEMPLATE_TEXT = /(?:[^`\\$]|\\[^]|\$(?!\{))*(`|\$\{)/y;
 
 /** `text` without its comments, and with `""` for each string. Null if it ends within one, or has a stray quote. */
-export function codeOf(text: string, language: Language): string | null {
+export function codeOf(text: string, language: SlipSyntax): string | null {
   try {
     return withoutProse(text, language);
   } catch (error) {
@@ -55,7 +55,7 @@ export function codeOf(text: string, language: Language): string | null {
   }
 }
 
-function withoutProse(text: string, { token }: Language): string | null {
+function withoutProse(text: string, { token }: SlipSyntax): string | null {
   const tokens = new RegExp(token, "g");
   /** For each open brace, whether it is a template's `${`. */
   const braces: boolean[] = [];
@@ -92,17 +92,17 @@ export function depthOf(code: string): number | null {
 
 /** How many brackets of `code` have no partner within it. */
 export function unpaired(code: string): number {
-  let [open, strays] = [0, 0];
+  let [open, outOfScope] = [0, 0];
   for (const [bracket] of code.matchAll(/[()[\]{}]/g)) {
     if ("([{".includes(bracket)) open++;
     else if (open > 0) open--;
-    else strays++;
+    else outOfScope++;
   }
-  return open + strays;
+  return open + outOfScope;
 }
 
 /** Whether every bracket, string and comment in `text` is closed. */
-export function isClosed(text: string, language: Language): boolean {
+export function isClosed(text: string, language: SlipSyntax): boolean {
   const code = codeOf(text, language);
   return code !== null && depthOf(code) === 0;
 }

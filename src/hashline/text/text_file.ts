@@ -20,18 +20,18 @@ const MARKS = new Int32Array(256).map((_, byte) =>
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Lines count from 0 here, and `to` is the first line that is left out. */
-export interface Range {
+export interface LineRange {
   from: number;
   to: number;
 }
 
 /** Lines that take the place of a range, which is empty for an insertion. */
-export interface Change extends Range {
+export interface LineChange extends LineRange {
   lines: string[];
 }
 
 /** `number` is the place in its batch of the edit that asks for it, from 1. */
-export type NumberedChange = Change & { number: number };
+export type NumberedChange = LineChange & { number: number };
 
 /** Building this class costs a millisecond, so it waits for the first line that needs it. */
 let letterOrDigit: RegExp | undefined;
@@ -183,7 +183,7 @@ export class TextFile {
   }
 
   /** `changes` are in order and do not overlap. Only their own lines are hashed anew. */
-  with(changes: Change[]): TextFile {
+  with(changes: LineChange[]): TextFile {
     const growth = changes.reduce((sum, { from, to, lines }) => sum + lines.length - (to - from), 0);
     const prints = new Float64Array(this.count + growth);
     const starts = [this.starts[0]!];
@@ -216,7 +216,7 @@ export class TextFile {
   }
 
   /** A line that is only restated keeps its ending. A new one ends like the line that it replaces, or stands beside. */
-  #withEndings({ from, to, lines }: Change): string {
+  #withEndings({ from, to, lines }: LineChange): string {
     const places = Map.groupBy([...this.lines(from, to).entries()].reverse(), ([, line]) => line);
     return lines.map((line, index) => {
       const like = from + (places.get(line)?.pop()?.[0] ?? Math.min(index, to - from - 1));
@@ -250,7 +250,7 @@ export class TextFile {
 }
 
 /** Where each change's lines stand once all are made. */
-export function placesAfter(changes: Change[]): Range[] {
+export function placesAfter(changes: LineChange[]): LineRange[] {
   let growth = 0;
   return changes.map(({ from, to, lines }) => {
     const place = { from: from + growth, to: from + growth + lines.length };

@@ -46,7 +46,7 @@ export interface GateFacts {
   inputs: string[];
 }
 
-export interface Facts {
+export interface SourceFacts {
   /** Why the file, or its imports, could not be read. */
   skipped?: string;
   offers?: Offers;
@@ -87,7 +87,7 @@ export interface Project {
   offers(path: string): Offers;
 }
 
-export type Linker = (path: string, facts: Facts) => Link[];
+export type Linker = (path: string, facts: SourceFacts) => Link[];
 
 export interface Definition {
   kind: string;
@@ -98,7 +98,7 @@ export interface Definition {
 }
 
 export interface Language {
-  read(text: string, path: string): Facts;
+  read(text: string, path: string): SourceFacts;
   linker(project: Project): Linker;
   outline(text: string, path: string): Definition[] | Promise<Definition[]>;
   /** The text with its comments and strings blanked. */

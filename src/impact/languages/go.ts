@@ -1,7 +1,6 @@
 import { parser } from "@lezer/go";
 import { memo, once } from "../../platform/memo.ts";
 import {
-  type Facts,
   type Import,
   importLink,
   type Language,
@@ -10,6 +9,7 @@ import {
   type Linker,
   type Project,
   sightings,
+  type SourceFacts,
 } from "./facts.ts";
 import { folderOf, nameOf, nearest, under } from "./paths.ts";
 import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
@@ -23,7 +23,7 @@ const DEFINERS: Definers = {
 };
 
 /** A method, and whatever follows a dot, is written `.Name`. */
-function read(text: string): Facts {
+function read(text: string): SourceFacts {
   const tree = parse(parser, text);
   const lineAt = lineFinder(text);
   const imports: Import[] = [];

@@ -1,5 +1,5 @@
 import jsTokens from "js-tokens";
-import { blank, type Facts, type Import, type Language, lineFinder } from "./facts.ts";
+import { blank, type Import, type Language, lineFinder, type SourceFacts } from "./facts.ts";
 import { linkScripts } from "./javascript_links.ts";
 import { extensionOf } from "./paths.ts";
 
@@ -41,7 +41,7 @@ function lex(text: string, jsx: boolean, see: (type: string, value: string, at: 
   }
 }
 
-function read(source: string, path: string): Facts {
+function read(source: string, path: string): SourceFacts {
   const text = scriptOf(source, path);
   const lineAt = lineFinder(text);
   let last = text.lastIndexOf("<reference");

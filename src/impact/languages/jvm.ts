@@ -4,7 +4,6 @@ import { once } from "../../platform/memo.ts";
 import {
   blank,
   type Definition,
-  type Facts,
   type Import,
   importLink,
   type Language,
@@ -13,6 +12,7 @@ import {
   type Linker,
   type Project,
   sightings,
+  type SourceFacts,
 } from "./facts.ts";
 import { nearest } from "./paths.ts";
 
@@ -108,7 +108,7 @@ const HEADER = /(?<=^|;)[ \t]*(package|import)\s+(?:static\s+)?([\w$.`\xc0-\ufff
 const LOCAL = /\b[a-z]\w*(?=:(?!:))|(?<=\bva[lr] )\w+\b(?![.<?])/g;
 const DOTTED = new RegExp(`(?<![\\w$])${NAME.source}(?:\\.${NAME.source})*`, "g");
 
-function read(text: string, path: string): Facts {
+function read(text: string, path: string): SourceFacts {
   const lineAt = lineFinder(text);
   const imports: Import[] = [];
   let name = "";

@@ -1,13 +1,13 @@
 import { parser } from "@lezer/python";
 import { memo, once } from "../../platform/memo.ts";
 import {
-  type Facts,
   type Import,
   importLink,
   type Language,
   lineFinder,
   type Linker,
   type Project,
+  type SourceFacts,
 } from "./facts.ts";
 import { folderOf, nameOf, nearest, under, upFrom } from "./paths.ts";
 import { codeOf, type Definers, outlineOf, parse, textOf } from "./syntax.ts";
@@ -32,7 +32,7 @@ function specifiersIn(statement: string): string[] {
   return module === undefined ? names : names.map((name) => `${module}:${name}`);
 }
 
-function read(text: string): Facts {
+function read(text: string): SourceFacts {
   let end = 0;
   for (const { 0: match, index } of text.matchAll(POSSIBLE_IMPORT)) end = index + match.length;
   const lineAt = lineFinder(text);

@@ -1,7 +1,6 @@
 import { parser } from "@lezer/rust";
 import { memo } from "../../platform/memo.ts";
 import {
-  type Facts,
   type Import,
   importLink,
   type Language,
@@ -9,6 +8,7 @@ import {
   type Linker,
   type Offers,
   type Project,
+  type SourceFacts,
 } from "./facts.ts";
 import { folderOf, nameOf, nearest, stemOf, under } from "./paths.ts";
 import { codeOf, type Definers, outlineOf, parse } from "./syntax.ts";
@@ -47,7 +47,7 @@ function pathsIn(tree: string): string[] {
 }
 
 /** A specifier is `inline modules|path`, since a path means something else inside `mod tests { }`. */
-function read(text: string): Facts {
+function read(text: string): SourceFacts {
   const lineAt = lineFinder(text);
   const imports = new Map<string, Import>();
   const modules: NonNullable<Offers["modules"]> = [];

@@ -96,14 +96,14 @@ async function targetOfPush({ git, report }: Session, usual: Target, pushed: str
   return target;
 }
 
-export interface CiWish {
+export interface CiCheckOptions {
   base?: string;
   head?: string;
   gates?: boolean;
 }
 
 /** The preflight that holds for every change, whoever made it. It waits for nothing, and records nothing. */
-export async function checkForCi(session: Session, wish: CiWish): Promise<CommitVerdict> {
+export async function checkForCi(session: Session, wish: CiCheckOptions): Promise<CommitVerdict> {
   const { git, env } = session;
   if (wish.gates) refuseWorker(session);
   if (wish.gates && env.GITHUB_EVENT_NAME === "pull_request_target") {

@@ -12,7 +12,7 @@ const SUBJECT = "oah leases [skip ci]\n\n";
 const READ_TRIES = 30;
 const FETCH_FAILURES = 3;
 
-export interface Remote {
+export interface LeaseRemote {
   git: Git;
   name: string;
   timeoutMs: number;
@@ -24,14 +24,14 @@ interface Version {
   claims: Claim[];
 }
 
-function refuseUnreachable({ name }: Remote, { stderr }: Pick<GitResult, "stderr">): never {
+function refuseUnreachable({ name }: LeaseRemote, { stderr }: Pick<GitResult, "stderr">): never {
   refuse("OAH_LEASES_UNREACHABLE", `Leases are shared through ${name}, which could not be reached.`, {
     details: lastLines(stderr, 6),
   });
 }
 
 /** Null if the commit is not here. */
-async function claimsIn({ git, name }: Remote, commit: string): Promise<Claim[] | null> {
+async function claimsIn({ git, name }: LeaseRemote, commit: string): Promise<Claim[] | null> {
   const size = await git.ask(["cat-file", "-s", commit]);
   if (size === null) return null;
   if (Number(size) > MAX_BOARD_BYTES) refuseUnreadable(name, "is larger than 1 MiB");
@@ -39,7 +39,7 @@ async function claimsIn({ git, name }: Remote, commit: string): Promise<Claim[] 
   return parseBoard(text.slice(text.indexOf(SUBJECT) + SUBJECT.length), name);
 }
 
-export async function readRef(remote: Remote): Promise<Version> {
+export async function readRef(remote: LeaseRemote): Promise<Version> {
   const { git, name, timeoutMs } = remote;
   for (let tries = 0, failures = 0; tries < READ_TRIES; tries++) {
     const listed = await git.attempt(["ls-remote", "--", name, BOARD_REF], { timeoutMs });
@@ -61,7 +61,7 @@ export async function readRef(remote: Remote): Promise<Version> {
 
 /** Replaces the board only if it still is `expected`. The remote compares and swaps in one step. */
 export async function swapRef(
-  remote: Remote,
+  remote: LeaseRemote,
   expected: string,
   claims: Claim[],
 ): Promise<{ commit: string; pushed: GitResult }> {

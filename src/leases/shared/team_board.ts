@@ -10,7 +10,7 @@ import { lastLines } from "../../platform/text.ts";
 import { Task } from "../../task/task.ts";
 import { BOARD_REF, type Claim, conflictWith, rivalOf, type Seen, timed, withClaim } from "./board.ts";
 import { CLAIM_NAME, formatBoard, sharedName, sharedPath } from "./format.ts";
-import { readRef, type Remote, swapRef } from "./ref.ts";
+import { type LeaseRemote, readRef, swapRef } from "./ref.ts";
 import { readView, saveView } from "./view.ts";
 
 /** Each lost swap is another clone's won one, so this is how many clones may race at once. */
@@ -35,7 +35,12 @@ async function remoteName({ git }: Session, { preflight }: Config): Promise<stri
 }
 
 /** Not through the session's own git, which would put a renewal on record in place of a running engine. */
-function remoteAt(session: Session, name: string, { preflight }: Config, checkout = session.root): Remote {
+function remoteAt(
+  session: Session,
+  name: string,
+  { preflight }: Config,
+  checkout = session.root,
+): LeaseRemote {
   return { git: new Git(checkout, session.git.env), name, timeoutMs: preflight.fetch_timeout * 1000 };
 }
 
@@ -48,7 +53,7 @@ export async function lookAtBoard(session: Session): Promise<Claim[]> {
 /** The board of one remote, as this clone reads and changes it. */
 export class TeamBoard {
   readonly clone: string;
-  readonly #remote: Remote;
+  readonly #remote: LeaseRemote;
   readonly #skewMs: number;
 
   /** git reads a remote such as `../project.git` from `checkout`. */

@@ -9,7 +9,7 @@ import { readJson } from "../../platform/schema.ts";
 import type { Client } from "./client.ts";
 import { replyText } from "./reply.ts";
 import { insistWritable } from "./sandbox.ts";
-import type { Call, Tool } from "./tool.ts";
+import type { McpCall, Tool } from "./tool.ts";
 import { type Asking, askUser } from "./user.ts";
 
 /** Opened by the first call that finds a repository, so that the server also starts where there is none. */
@@ -48,7 +48,7 @@ async function perform(
     agreed,
     repeat: (later, text) => perform(tool, later, client, given, text),
   };
-  const call: Call = {
+  const call: McpCall = {
     ...session,
     signal: context.signal,
     report: context.report,

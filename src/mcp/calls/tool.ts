@@ -7,7 +7,7 @@ import type { Result } from "../../platform/result.ts";
 export const MAX_REPLY_BYTES = 32_000;
 
 /** One call of a tool, in the checkout that the server was started in. `signal` is the caller's cancel. */
-export interface Call extends Session {
+export interface McpCall extends Session {
   /** Their `confirm` refuses unless they say yes. The call may be made again from its start, with that yes in hand. */
   user: User;
 }
@@ -29,7 +29,7 @@ export type InputOf<Entries extends v.ObjectEntries> = v.InferOutput<
 >;
 
 /** The model gets the result as the terminal would: `lines`, the code, `next`. A refusal is a tool error. */
-export type ToolHandler<Input> = (call: Call, input: Input) => Promise<Result> | Result;
+export type ToolHandler<Input> = (call: McpCall, input: Input) => Promise<Result> | Result;
 
 export interface Tool<Entries extends v.ObjectEntries = v.ObjectEntries> {
   name: string;

@@ -14,7 +14,7 @@ import { checkText } from "../../platform/files.ts";
 import type { Result } from "../../platform/result.ts";
 import { oneLine } from "../../platform/text.ts";
 import { findTask, type Task } from "../../task/task.ts";
-import type { Call, ToolHandler } from "../calls/tool.ts";
+import type { McpCall, ToolHandler } from "../calls/tool.ts";
 
 /** The work belongs to a process of its own, which outlives this server and the AI that started it. */
 const IN_BACKGROUND = { background: true };
@@ -36,7 +36,7 @@ function refusalOf(task: Task, now: Assessment): Refusal {
   return { ...now.blocker!, next: advise(...steps, ask) };
 }
 
-async function land({ user }: Call, task: Task, why = ""): Promise<Result> {
+async function land({ user }: McpCall, task: Task, why = ""): Promise<Result> {
   return await landTask(user, task, {
     proposedReason: oneLine(why),
     timeoutSeconds: CI_WAIT_SECONDS,

@@ -18,8 +18,8 @@ export interface Browser extends Verification {
 }
 
 /** The base's comes first, as with everything that judges a change. */
-export const commandOf = ({ judging, settings }: Task): string | null =>
-  judging.evidence.command ?? settings.evidence.command ?? null;
+export const commandOf = ({ baseSettings, settings }: Task): string | null =>
+  baseSettings.evidence.command ?? settings.evidence.command ?? null;
 
 export function lacksOf({ last, verdicts }: Verification): string[] {
   const lacking = verdicts.filter(({ lack }) => lack !== null);

@@ -32,7 +32,7 @@ export async function browse(
       { session, git, snapshot, content },
       command,
       { ...guarded, ...traced },
-      task.judging.gates.check_timeout,
+      task.baseSettings.gates.check_timeout,
     ));
   await attempt.catch(() => {});
   const { rewritten } = await endCheck(task, snapshot);

@@ -1,7 +1,7 @@
 // The parts of Playwright's `JSONReport` that evidence is made of.
 import * as v from "valibot";
 import { refuse } from "../../platform/errors.ts";
-import type { Attachment, Report, Test } from "./test_run.ts";
+import type { Attachment, Test, TestReport } from "./test_run.ts";
 
 const MAX_DEPTH = 50;
 
@@ -35,7 +35,7 @@ const report = v.object({
   stats: v.object({ startTime: v.pipe(v.string(), v.transform(Date.parse), v.finite()) }),
 });
 
-export function testsOfPlaywright(value: unknown, name: string): Report {
+export function testsOfPlaywright(value: unknown, name: string): TestReport {
   function read<S extends v.GenericSchema>(schema: S, part: unknown, depth: number): v.InferOutput<S> {
     const result = v.safeParse(schema, part, { abortEarly: true });
     if (result.success && depth <= MAX_DEPTH) return result.output;

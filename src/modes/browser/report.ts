@@ -5,7 +5,7 @@ import { parseJson, readJson } from "../../platform/schema.ts";
 import { oneLine, unique } from "../../platform/text.ts";
 import type { Flow } from "./flows.ts";
 import { testsOfPlaywright } from "./playwright.ts";
-import type { Attachment, Report, Test } from "./test_run.ts";
+import type { Attachment, Test, TestReport } from "./test_run.ts";
 
 const MAX_FLOWS = 200;
 const MAX_ARTIFACTS = 100;
@@ -33,7 +33,7 @@ const manifest = v.strictObject({
   })),
 });
 
-function readTests(name: string, text: string): Report {
+function readTests(name: string, text: string): TestReport {
   const source = { name, text, invalid: "OAH_EVIDENCE_INVALID" } as const;
   const value = parseJson(source);
   if (value !== null && typeof value === "object" && "suites" in value) return testsOfPlaywright(value, name);
@@ -62,7 +62,7 @@ function plain(text: string, mask: (text: string) => string): string {
   return oneLine(bare.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ")).slice(0, MAX_TEXT);
 }
 
-export function parseReport(name: string, text: string, mask = (text: string) => text): Report {
+export function parseReport(name: string, text: string, mask = (text: string) => text): TestReport {
   const report = readTests(name, text);
   const all = (texts: string[]) => texts.map((each) => plain(each, mask)).filter(Boolean);
   return {
@@ -81,7 +81,7 @@ export function parseReport(name: string, text: string, mask = (text: string) =>
 }
 
 /** Why the run is no evidence of anything. One test that did not pass is enough. */
-export function faultsOf({ errors, tests }: Report): string[] {
+export function faultsOf({ errors, tests }: TestReport): string[] {
   const faults = [
     ...errors.map((error) => `the run failed: ${error}`),
     ...tests.filter(({ status }) => status !== "passed").map(({ title, status, error }) =>
@@ -112,7 +112,7 @@ function flowOf(name: string, tests: Test[]): Flow<Attachment> {
   };
 }
 
-export function flowsOf({ tests }: Report): Flow<Attachment>[] {
+export function flowsOf({ tests }: TestReport): Flow<Attachment>[] {
   const named = tests.flatMap((test) => test.flows.map((name) => ({ name, test })));
   const byName = Map.groupBy(named, ({ name }) => name);
   if (byName.size > MAX_FLOWS) refuse("OAH_EVIDENCE_INVALID", `The report has more than ${MAX_FLOWS} flows.`);

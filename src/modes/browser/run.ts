@@ -16,7 +16,7 @@ import { wikiFolderIn } from "../../task/content.ts";
 import { evidenceFolder, keepArtifacts } from "./artifacts.ts";
 import { changedSince } from "./freshness.ts";
 import { faultsOf, flowsOf, parseReport } from "./report.ts";
-import type { Report } from "./test_run.ts";
+import type { TestReport } from "./test_run.ts";
 import type { BrowserRun } from "./verify.ts";
 
 const MAX_REPORT_BYTES = 32 << 20;
@@ -24,7 +24,7 @@ const MAX_REPORT_BYTES = 32 << 20;
 const CLOCK_SLACK_MS = 1000;
 
 /** The files that are tested. */
-export interface Subject {
+export interface TestedFiles {
   session: Session;
   git: Git;
   snapshot: Snapshot;
@@ -39,7 +39,7 @@ const unpassed = (outcome: Result["outcome"], ...details: string[]): Result => (
   flows: [],
 });
 
-function readReport(path: string, name: string, env: Env): Report {
+function readReport(path: string, name: string, env: Env): TestReport {
   const info = stat(path);
   if (!info?.isFile) refuse("OAH_EVIDENCE_INVALID", `${name} is not a file.`);
   if (info.size > MAX_REPORT_BYTES) refuse("OAH_EVIDENCE_INVALID", `${name} is larger than 32 MiB.`);
@@ -49,7 +49,11 @@ function readReport(path: string, name: string, env: Env): Report {
   return parseReport(name, text, masker(env));
 }
 
-async function resultOf({ session, git, content }: Subject, report: Report, folder: string): Promise<Result> {
+async function resultOf(
+  { session, git, content }: TestedFiles,
+  report: TestReport,
+  folder: string,
+): Promise<Result> {
   const faults = capped(faultsOf(report));
   if (faults.length > 0) {
     return unpassed(report.tests.some(({ couldNotRun }) => couldNotRun) ? "unrunnable" : "failed", ...faults);
@@ -65,7 +69,7 @@ async function resultOf({ session, git, content }: Subject, report: Report, fold
 
 /** The command is told of a new file for its report, so that no earlier one can be taken for it. */
 export async function runCommand(
-  subject: Subject,
+  subject: TestedFiles,
   command: string,
   env: Env,
   seconds: number,
@@ -109,7 +113,7 @@ export async function runCommand(
 }
 
 /** Refuses a report that may be of other files than those that are there now. */
-export async function readEarlierRun(subject: Subject, file: string): Promise<BrowserRun> {
+export async function readEarlierRun(subject: TestedFiles, file: string): Promise<BrowserRun> {
   const { session, git, snapshot } = subject;
   const report = readReport(file, file, session.env);
   if (report.folder !== null && !isWithin(realPath(git.cwd), realPath(report.folder))) {

@@ -14,7 +14,7 @@ export interface Test {
   attachments: Attachment[];
 }
 
-export interface Report {
+export interface TestReport {
   startedAt: number;
   /** Where the tests were, if the report says. */
   folder: string | null;

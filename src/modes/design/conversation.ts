@@ -3,13 +3,13 @@ import type { Answer, Choice, Dialogue } from "../../loop/stop.ts";
 import { fill } from "../../platform/text.ts";
 import { MAX_AMBIGUITY, trendOf } from "./ambiguity.ts";
 import { MAX_ANSWER, standingAnswer } from "./next.ts";
-import type { DesignState, Question } from "./state.ts";
+import type { DesignQuestion, DesignState } from "./state.ts";
 import { ALL_WORDS, choiceIn, wordsFor } from "./words.ts";
 
 export async function converse(
   dialogue: Dialogue,
   design: DesignState,
-  question: Question,
+  question: DesignQuestion,
   choices: Choice[],
 ): Promise<Answer | null> {
   const standing = standingAnswer(question);

@@ -2,7 +2,7 @@
 import { count, oneLine } from "../../platform/text.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { isClear, MAX_AMBIGUITY, shortfallOf, trendOf } from "./ambiguity.ts";
-import type { DesignState, Question } from "./state.ts";
+import type { DesignQuestion, DesignState } from "./state.ts";
 
 const ASSUMED_SINCE = {
   assumed: "taken by --yes",
@@ -11,21 +11,22 @@ const ASSUMED_SINCE = {
 };
 
 /** The user's own ruling on a question, or null where they have made none. */
-export function rulingOn({ reply, recommended }: Question): string | null {
+export function rulingOn({ reply, recommended }: DesignQuestion): string | null {
   if (reply?.kind === "say") return reply.text;
   return reply?.kind === "take" ? recommended : reply?.kind === "na" ? "Not applicable." : null;
 }
 
 /** Those on which the user has not ruled. The plan goes by their recommendations. */
-export const openQuestions = (design: DesignState | undefined): Question[] =>
+export const openQuestions = (design: DesignState | undefined): DesignQuestion[] =>
   design?.questions.filter((question) => rulingOn(question) === null) ?? [];
 
-export function assumptionOn({ reply, recommended }: Question): string {
+export function assumptionOn({ reply, recommended }: DesignQuestion): string {
   const since = reply && ASSUMED_SINCE[reply.kind as keyof typeof ASSUMED_SINCE];
   return since ? `${recommended} (${since})` : recommended;
 }
 
-const decisionOn = (question: Question): string => oneLine(`${question.question} → ${rulingOn(question)}`);
+const decisionOn = (question: DesignQuestion): string =>
+  oneLine(`${question.question} → ${rulingOn(question)}`);
 
 const clarificationLine = (text: string): string => oneLine(`Also: ${text}`);
 
@@ -36,7 +37,7 @@ export function decisionLines({ questions, clarifications }: DesignState): strin
   ];
 }
 
-export const assumptionLine = (question: Question): string =>
+export const assumptionLine = (question: DesignQuestion): string =>
   oneLine(`${question.question} → ${assumptionOn(question)}`);
 
 /** Null unless the work goes ahead on an ambiguous plan. */

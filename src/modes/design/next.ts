@@ -11,7 +11,7 @@ import type { Task } from "../../task/task.ts";
 import { storable } from "../../wiki/markdown.ts";
 import { isClear, MAX_AMBIGUITY, shortfallOf, trendOf } from "./ambiguity.ts";
 import { assumptionOn, openQuestions, rulingOn } from "./decisions.ts";
-import type { DesignEvent, DesignState, Question, Reply } from "./state.ts";
+import type { DesignEvent, DesignQuestion, DesignReply, DesignState } from "./state.ts";
 import { choiceIn } from "./words.ts";
 
 const answering = () => import("./perform.ts");
@@ -72,16 +72,16 @@ function readLine(line: string): Answer {
   return choice === null ? { choice: "say", text: line } : { choice };
 }
 
-export const dueQuestion = ({ questions }: DesignState): Question | undefined =>
+export const dueQuestion = ({ questions }: DesignState): DesignQuestion | undefined =>
   questions.find(({ isDue }) => isDue);
 
 /** The answered one before the question that is due; with none due, the last. */
-export function previousQuestion(design: DesignState): Question | undefined {
+export function previousQuestion(design: DesignState): DesignQuestion | undefined {
   const due = dueQuestion(design);
   return design.questions.slice(0, due && design.questions.indexOf(due)).findLast(({ reply }) => reply);
 }
 
-const reopening = (name: string, does: string, questions: Question[]): Choice[] =>
+const reopening = (name: string, does: string, questions: DesignQuestion[]): Choice[] =>
   questions.length === 0
     ? []
     : [wordless(name, does, { type: "design-reopened", numbers: questions.map(({ number }) => number) })];
@@ -97,7 +97,7 @@ const asking = (design: DesignState): Choice[] =>
   reopening("ask", "go through the open questions one at a time", openQuestions(design));
 
 /** The answer that stands, for a question that the user has gone back to. */
-export function standingAnswer(question: Question): string | null {
+export function standingAnswer(question: DesignQuestion): string | null {
   const { reply } = question;
   return rulingOn(question) ?? (reply?.kind === "unknown" ? assumptionOn(question) : null);
 }
@@ -112,9 +112,9 @@ function ambiguityLines({ scores }: DesignState): string[] {
   ];
 }
 
-function questionStop(design: DesignState, question: Question): Stop {
+function questionStop(design: DesignState, question: DesignQuestion): Stop {
   const standing = standingAnswer(question);
-  const answered = (reply: Reply): DesignEvent => (
+  const answered = (reply: DesignReply): DesignEvent => (
     { type: "design-answered", number: question.number, question: question.question, reply }
   );
   const plain = (kind: "take" | "unknown" | "later" | "na", does: string) =>

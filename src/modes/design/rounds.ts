@@ -11,7 +11,7 @@ import type { Plan } from "../../task/plan.ts";
 import type { Task } from "../../task/task.ts";
 import { isClear, MAX_AMBIGUITY, scoreOf, trendOf } from "./ambiguity.ts";
 import { assumptionLine, decisionLines, openQuestions } from "./decisions.ts";
-import type { Asked, Clarity, DesignEvent, Score } from "./state.ts";
+import type { Clarity, DesignEvent, PlannersQuestion, Score } from "./state.ts";
 
 const MAX_QUESTIONS = 12;
 const MAX_QUESTION_TEXT = 1000;
@@ -29,12 +29,12 @@ async function projectIn({ git }: Task, tree: string): Promise<Score["project"]>
 const gistOf = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 /** The plan's questions, once each and without those that have been put before. */
-export function newQuestions(questions: Asked[], earlier: Asked[]): Asked[] {
+export function newQuestions(questions: PlannersQuestion[], earlier: PlannersQuestion[]): PlannersQuestion[] {
   const known = new Set(earlier.map(({ question }) => gistOf(question)));
   return questions.filter(({ question }) => !known.has(gistOf(question)) && known.add(gistOf(question)));
 }
 
-function checkQuestions(questions: Asked[]): void {
+function checkQuestions(questions: PlannersQuestion[]): void {
   const fail = (why: string) => refuse("OAH_ANSWER_INVALID", `its answer: ${why}.`);
   if (questions.length > MAX_QUESTIONS) {
     fail(`questions has ${questions.length} items, over ${MAX_QUESTIONS}`);

@@ -16,14 +16,14 @@ export interface Score {
   weak: Dimension[];
 }
 
-export interface Asked {
+export interface PlannersQuestion {
   question: string;
   why: string;
   recommended: string;
 }
 
 /** `take` is the recommendation on the user's word, and `assumed` the same on nobody's. */
-export type Reply =
+export type DesignReply =
   | { kind: "say"; text: string }
   | { kind: "take" | "assumed" | "unknown" | "later" | "na" };
 
@@ -31,8 +31,8 @@ export type DesignEvent =
   /** The user asked for the conversation itself. */
   | { type: "design-begun" }
   /** `plan` is the planner's whole answer as JSON, which is drafted if nothing changes it. */
-  | { type: "design-scored"; score: Score; plan: string; questions: Asked[] }
-  | { type: "design-answered"; number: number; question: string; reply: Reply }
+  | { type: "design-scored"; score: Score; plan: string; questions: PlannersQuestion[] }
+  | { type: "design-answered"; number: number; question: string; reply: DesignReply }
   /** `--yes` takes the recommendation of each question that is due. */
   | { type: "design-assumed" }
   /** Words that are about no single question. */
@@ -40,11 +40,11 @@ export type DesignEvent =
   | { type: "design-reopened"; numbers: number[] }
   | { type: "design-overridden"; reason: string };
 
-export interface Question extends Asked {
+export interface DesignQuestion extends PlannersQuestion {
   /** From 1, in the order in which they first came. */
   number: number;
   /** It stays in force while the question is put again. */
-  reply: Reply | null;
+  reply: DesignReply | null;
   /** What the user had said before they went back and changed it. */
   replaced: string[];
   isDue: boolean;
@@ -58,7 +58,7 @@ export interface DesignState {
   scores: Score[];
   plan: string | null;
   /** In the order in which they are put. */
-  questions: Question[];
+  questions: DesignQuestion[];
   lastNumber: number;
   clarifications: string[];
   /** What the last plan has not seen: answers that it had assumed, or some that may change it. */
@@ -85,7 +85,7 @@ const noDesign = (): DesignState => ({
 });
 
 /** What was put off comes back after the new questions, for as long as the plan stays ambiguous. */
-function startRound(design: DesignState, score: Score, asked: Asked[]): void {
+function startRound(design: DesignState, score: Score, asked: PlannersQuestion[]): void {
   const answered = design.questions.filter(({ reply }) => reply).map((each) => ({ ...each, isDue: false }));
   const putOff = isClear(score) ? [] : answered.filter(({ reply }) => reply!.kind === "later");
   // Those that come with a clear plan are assumptions, unless the user has come to be asked.
@@ -99,10 +99,10 @@ function startRound(design: DesignState, score: Score, asked: Asked[]): void {
   Object.assign(design, { news: "none", isAttended: false });
 }
 
-const departs = (reply: Reply | null): boolean => reply?.kind === "say" || reply?.kind === "na";
-const isRuling = (reply: Reply | null): boolean => departs(reply) || reply?.kind === "take";
+const departs = (reply: DesignReply | null): boolean => reply?.kind === "say" || reply?.kind === "na";
+const isRuling = (reply: DesignReply | null): boolean => departs(reply) || reply?.kind === "take";
 
-function answer(design: DesignState, question: Question, reply: Reply): void {
+function answer(design: DesignState, question: DesignQuestion, reply: DesignReply): void {
   const before = question.reply;
   question.isDue = false;
   if (JSON.stringify(before) === JSON.stringify(reply)) return;

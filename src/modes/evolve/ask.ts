@@ -27,7 +27,7 @@ import { generationLines, growthLines } from "./view.ts";
 const ATTEMPTS = 2;
 
 function standingOf(facts: Facts, evolution: EvolutionState): string {
-  const { accepted, scope, series } = facts.state;
+  const { accepted, scope, reviews } = facts.state;
   const declined = evolution.declined.flatMap(({ proposal, why }) => [
     `the user turned this down, saying: ${why}`,
     ...growthLines(proposal),
@@ -40,7 +40,7 @@ function standingOf(facts: Facts, evolution: EvolutionState): string {
     ),
     changed: bullets(capped(facts.changes.map(({ path }) => path), 50)),
     history: [...generationLines(evolution), ...declined].join("\n"),
-    remarks: bullets(followUps(series).slice(-20).map(describeFinding)),
+    remarks: bullets(followUps(reviews).slice(-20).map(describeFinding)),
   });
 }
 

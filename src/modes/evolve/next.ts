@@ -7,7 +7,7 @@ import { type Choice, DISCARD, recording, type Stop, stopAt } from "../../loop/s
 import { STEER } from "../../loop/stuck.ts";
 import type { Code } from "../../platform/codes.ts";
 import { count } from "../../platform/text.ts";
-import { findingsById, isBlocking, type Series } from "../../task/review_state.ts";
+import { findingsById, isBlocking, type Reviews } from "../../task/review_state.ts";
 import { type EvolutionState, presentOf, type Proposal } from "./state.ts";
 import { describeProgress, generationLines, growthLines } from "./view.ts";
 
@@ -55,12 +55,12 @@ const CONVERGE = freeStep("converge", "end the evolution", (task) => {
 });
 
 /** Corrections did not cure the findings, and none of them is a matter for the user. */
-function isOnlyUncured(series: Series): boolean {
-  return series.rounds.at(-1)!.findings.filter(isBlocking).every((
+function isOnlyUncured(reviews: Reviews): boolean {
+  return reviews.rounds.at(-1)!.findings.filter(isBlocking).every((
     { severity, in_scope, fix_kind, repeats },
   ) =>
     severity === "P1" && in_scope && fix_kind === "local" &&
-    !findingsById(series, repeats ? [repeats] : []).some(({ dismissed }) => dismissed)
+    !findingsById(reviews, repeats ? [repeats] : []).some(({ dismissed }) => dismissed)
   );
 }
 
@@ -71,7 +71,7 @@ function restOf({ state }: Facts, ordinary: Next): "approved" | "stuck" | null {
   if (
     ordinary.kind === "ready" || nameOfNext(ordinary) === FINISH.name || stop?.code === "OAH_GATES_MANUAL"
   ) return "approved";
-  if (stop?.code === "OAH_REVIEW_NEEDS_DECISION") return isOnlyUncured(state.series) ? "stuck" : null;
+  if (stop?.code === "OAH_REVIEW_NEEDS_DECISION") return isOnlyUncured(state.reviews) ? "stuck" : null;
   return stop && STUCK.includes(stop.code) ? "stuck" : null;
 }
 

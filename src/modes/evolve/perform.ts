@@ -18,12 +18,12 @@ import { type Evaluation, presentOf } from "./state.ts";
 import { fateOf, growthLines, originOf } from "./view.ts";
 
 function evaluationOf(facts: Facts, approved: boolean): Evaluation {
-  const { state: { series, evolution }, content, snapshot } = facts;
+  const { state: { reviews, evolution }, content, snapshot } = facts;
   const best = evolution!.best?.evaluation;
   const spec = specOf(facts);
   const gates = gatesOf(facts);
   const failed = gates.filter(({ state }) => state === "failed");
-  const last = series.rounds.at(-1);
+  const last = reviews.rounds.at(-1);
   const findings = !approved && last?.content === content ? last.findings.filter(isBlocking) : [];
   const unmet = spec.packet.conditions.filter(({ id }) =>
     findings.some(({ title }) => title === unmetTitle(id))

@@ -167,12 +167,12 @@ export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): v
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       state.implemented = false;
       state.adjustments.commitNote = `generation ${present.number + 1}`;
-      dropReviewersFindings(state.series);
+      dropReviewersFindings(state.reviews);
       break;
     case "rolled-back":
       present.rolledBackTo = evolution.best!.number;
       state.adjustments.commitNote = `back to generation ${present.rolledBackTo}`;
-      dropReviewersFindings(state.series);
+      dropReviewersFindings(state.reviews);
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       break;
     case "spec-written":

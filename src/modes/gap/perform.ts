@@ -1,4 +1,4 @@
-import improveTemplate from "../../../templates/briefs/gap-sharpen.md" with { type: "text" };
+import improveTemplate from "../../../templates/briefs/gap-improve-test.md" with { type: "text" };
 import { parseLedger, withAttributes } from "../../gates/ledger.ts";
 import type { Facts } from "../../loop/facts.ts";
 import { doJob } from "../../loop/jobs.ts";

@@ -84,7 +84,7 @@ async function rule(task: Task, facts: Facts, paths: string[]): Promise<Ruling> 
   }
   if (paths.length === 0) return ruling("no change");
   const isFrozen = coveredBy(frozenPaths(task.state));
-  const barred = new Set([...tamperedWith(paths), ...facts.strays]);
+  const barred = new Set([...tamperedWith(paths), ...facts.outOfScope]);
   const forbidden = paths.filter((path) => isProtected(path) || isFrozen(path) || barred.has(path));
   if (forbidden.length > 0) return ruling("broke the rules", `it changed ${capped(forbidden, 4).join(", ")}`);
   const failed = await failedGate(task, facts);

@@ -6,14 +6,14 @@ import { findShell } from "../../platform/programs.ts";
 import { masker } from "../../platform/secrets.ts";
 import type { Snapshot } from "../../platform/snapshot.ts";
 import { capped, lastLines, linesOf, oneLine, withoutColour } from "../../platform/text.ts";
-import { endStrays } from "../../task/process_marks.ts";
+import { endOrphans } from "../../task/process_marks.ts";
 import type { Task } from "../../task/task.ts";
 import { beginCommand, endCheck } from "../../worktree/commands.ts";
 import { worktreeEnv } from "../../worktree/environment.ts";
 import { withNet } from "../../worktree/net/net.ts";
 import { withoutPush } from "../../worktree/no_push.ts";
 import { overwrite } from "../../worktree/overwrite.ts";
-import { type Finding, weigh } from "./noise.ts";
+import { type Effect, weigh } from "./noise.ts";
 import type { Comparison } from "./state.ts";
 
 /** Digits inside a word, as in `p95`, are part of a name. */
@@ -54,7 +54,7 @@ function unmeasurable(task: Task, why: string, output = ""): never {
 async function runCommand(task: Task): Promise<Reading> {
   const { session, state } = task;
   const { aim, base } = state.experiments!;
-  const totalMs = task.judging.gates.check_timeout * 1000;
+  const totalMs = task.baseSettings.gates.check_timeout * 1000;
   // Python trusts a cached module of the same size and second, which a swap of files can leave.
   const env = { ...await withoutPush(session, worktreeEnv(task)), PYTHONDONTWRITEBYTECODE: "1" };
   const argv = [findShell(session), "-c", aim.command];
@@ -80,7 +80,7 @@ async function sample(task: Task, now: Snapshot, earlier?: Earlier): Promise<Rea
   const running = runCommand(task);
   await running.catch(() => {});
   // A process that one side left running would slow the other.
-  await endStrays(task, since);
+  await endOrphans(task, since);
   if (earlier) await overwrite(task, now.tree, earlier.paths);
   const { rewritten } = await endCheck(task, now);
   const reading = await running;
@@ -117,7 +117,7 @@ export function compare(
   label: string,
   now: Snapshot,
   earlier: Earlier,
-): Promise<{ comparison: Comparison; finding: Finding }> {
+): Promise<{ comparison: Comparison; finding: Effect }> {
   return measuring(task, label, async () => {
     const comparison: Comparison = { before: [], after: [] };
     for (let pair = 0;; pair++) {

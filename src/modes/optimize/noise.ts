@@ -39,13 +39,13 @@ export function chanceOf({ before, after }: Comparison, better: Aim["better"]): 
   return total(orders.slice(wins)) / total(orders);
 }
 
-export type Finding = "gain" | "worse" | "noise";
+export type Effect = "gain" | "worse" | "noise";
 
 /** Null while more runs are needed: first `repeats` of each, and as many again if that looks promising. */
 export function weigh(
   comparison: Comparison,
   { better, repeats }: Pick<Aim, "better" | "repeats">,
-): Finding | null {
+): Effect | null {
   const runs = comparison.after.length;
   if (runs !== repeats && runs < 2 * repeats) return null;
   const chance = chanceOf(comparison, better);

@@ -74,7 +74,7 @@ export type ExperimentsEvent =
   | { type: "result-kept" };
 
 /** An attempt that has no verdict yet. Between attempts the worktree holds the best files, so `from` is those. */
-export interface Trial {
+export interface OpenAttempt {
   from: string;
   reply: string | null;
   editedByHand: boolean;
@@ -86,7 +86,7 @@ export interface ExperimentsState {
   attempts: Attempt[];
   /** How many of the attempts were made before the user last asked for more. */
   askedAt: number;
-  trial: Trial | null;
+  trial: OpenAttempt | null;
   /** The best files, for as long as no commit holds them. */
   held?: { head: string; tree: string; isLost: boolean };
   ended: string | null;

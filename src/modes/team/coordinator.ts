@@ -7,7 +7,7 @@ import { Joiner } from "./joining.ts";
 import { panesFor } from "./launcher.ts";
 import { onlyReads, scopeOf, startable } from "./next.ts";
 import { laneOf, type StepState } from "./state.ts";
-import { type Crew, openStep, runStep } from "./step.ts";
+import { openStep, runStep, type TeamContext } from "./step.ts";
 import { removeStep, workLeftIn, worktreeOf } from "./worktrees.ts";
 
 /** A run that was cut off may have left the worktree of a step that had joined, or git's record of it. */
@@ -46,16 +46,16 @@ export async function runSteps(task: Task, facts: Facts): Promise<void> {
     await clearLeftover(task, step);
   }
   const width = Math.min(team.size, team.steps.filter(({ end }) => !end).length);
-  const crew: Crew = { task, facts, joiner, width };
+  const shared: TeamContext = { task, facts, joiner, width };
   await using panes = await panesFor(task);
   const running = new Map<string, Promise<void>>();
   const troubles = new Map<string, unknown>();
   const removals: Promise<unknown>[] = [];
 
   const work = async (step: StepState) => {
-    const lane = await openStep(crew, step);
+    const lane = await openStep(shared, step);
     panes.show(step.id);
-    await runStep(crew, step, lane);
+    await runStep(shared, step, lane);
     // One that cannot be removed now, as while a file is held open, is left to `oah clean`.
     if (step.end) removals.push(removeStep(lane).catch(() => {}));
   };

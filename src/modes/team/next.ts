@@ -98,7 +98,7 @@ function choicesAt({ team, scope }: TaskState, step: StepState) {
   };
 }
 
-function snagStop(state: TaskState, step: StepState): Stop {
+function blockedStop(state: TaskState, step: StepState): Stop {
   const { kind, details } = step.snag!;
   const { worktree } = state.lanes!.byId.get(laneOf(step))!.own;
   const { retry, undo, widen, always } = choicesAt(state, step);
@@ -144,6 +144,6 @@ function snagStop(state: TaskState, step: StepState): Stop {
 export function whileTeamWorks({ state }: Facts): Due {
   const { team, implemented } = state;
   if (!team || implemented || team.isDone || team.steps.length === 0) return null;
-  const snagged = team.steps.find(({ snag }) => snag);
-  return snagged && startable(team, []).length === 0 ? snagStop(state, snagged) : RUN_STEPS;
+  const blocked = team.steps.find(({ snag }) => snag);
+  return blocked && startable(team, []).length === 0 ? blockedStop(state, blocked) : RUN_STEPS;
 }

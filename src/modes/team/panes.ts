@@ -8,14 +8,14 @@ const TIMEOUT_MS = 20_000;
 const PASSED =
   /^(PATH|PATHEXT|HOME|USER|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|COMSPEC|SHELL|TERM|LANG|LC_\w+|TMPDIR|TE?MP|TMUX\w*|XDG_\w+|DENO_DIR|ORCA_\w+)$/i;
 
-export interface Host {
+export interface PaneHost {
   task: Task;
   /** tmux, or Orca's CLI. */
   program: string;
   oah: string;
 }
 
-function ask({ task: { session, state }, program }: Host, args: string[]): Promise<Captured> {
+function ask({ task: { session, state }, program }: PaneHost, args: string[]): Promise<Captured> {
   const env: Env = Object.fromEntries(Object.entries(session.env).filter(([name]) => PASSED.test(name)));
   const { platform, signal } = session;
   return captureProgram({ platform, signal }, {
@@ -27,7 +27,7 @@ function ask({ task: { session, state }, program }: Host, args: string[]): Promi
 }
 
 const watching = (
-  { task, oah }: Host,
+  { task, oah }: PaneHost,
   step?: string,
 ): string[] => [oah, "watch", task.name, ...step ? ["--step", step] : []];
 
@@ -39,7 +39,7 @@ const withStore = (words: string[], folder: string | undefined): string[] =>
  * One window: `oah watch`, and beside it a pane for each step at work. Inside tmux it joins the user's session;
  * otherwise it is on a server of oah's own, which ends with its last pane.
  */
-export function tmuxPanes(host: Host): (step: string) => Promise<void> {
+export function tmuxPanes(host: PaneHost): (step: string) => Promise<void> {
   const { session, name } = host.task;
   const isInside = Boolean(session.env.TMUX);
   const title = `oah-${name.replaceAll(".", "_")}`;
@@ -91,7 +91,7 @@ export function orcaCommand(words: string[], { platform, env }: Pick<Context, "p
 }
 
 /** A terminal for each step, in the user's checkout: that is the worktree that Orca knows. */
-export function orcaPanes(host: Host): (step: string) => Promise<void> {
+export function orcaPanes(host: PaneHost): (step: string) => Promise<void> {
   const { session, state: { name, checkout } } = host.task;
   const orca = async (...args: string[]) => {
     const { stdout, stderr, ended } = await ask(host, [...args, "--json"]);

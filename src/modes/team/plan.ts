@@ -18,13 +18,13 @@ const MIN_LETTERS = 16;
 const STEP_ID = /^[A-Za-z0-9][\w-]{0,39}$/;
 const PATH = /(?<![\w.-])[\w.-]*\w[./][\w./-]*\w/g;
 
-export interface Bounds {
+export interface StepBounds {
   scope: string[];
   engines: string[];
   isFolder(path: string): boolean;
 }
 
-function namesAFile({ instructions, scope }: PlanStep, { isFolder }: Bounds): boolean {
+function namesAFile({ instructions, scope }: PlanStep, { isFolder }: StepBounds): boolean {
   const text = instructions.normalize("NFC").replaceAll("\\", "/");
   return scope.some((path) =>
     path === "."
@@ -35,7 +35,7 @@ function namesAFile({ instructions, scope }: PlanStep, { isFolder }: Bounds): bo
   );
 }
 
-function faultsOf(step: PlanStep, steps: PlanStep[], bounds: Bounds): string[] {
+function faultsOf(step: PlanStep, steps: PlanStep[], bounds: StepBounds): string[] {
   const { id, instructions, scope, after, engine } = step;
   if (instructions.length > MAX_INSTRUCTIONS) {
     return [`Step "${id.slice(0, 50)}" has more than ${MAX_INSTRUCTIONS} characters of instructions.`];
@@ -63,7 +63,7 @@ function inCycles(steps: PlanStep[]): string[] {
 }
 
 /** The planner's steps, or a refusal that names every fault, for the planner to read. */
-export function checkSteps(written: Plan["steps"], bounds: Bounds): PlanStep[] {
+export function checkSteps(written: Plan["steps"], bounds: StepBounds): PlanStep[] {
   if (written.length === 0 || written.length > MAX_STEPS) {
     refuse("OAH_PLAN_INVALID", `A team needs 1 to ${MAX_STEPS} steps, and the plan has ${written.length}.`);
   }

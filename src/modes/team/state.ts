@@ -6,7 +6,7 @@ export const LAUNCHERS = ["process", "tmux", "orca"] as const;
 export type Launcher = typeof LAUNCHERS[number];
 
 /** Why a step cannot go on without the user. */
-export interface Snag {
+export interface Blockage {
   kind: "failed" | "setup" | "strays" | "protected" | "conflict" | "submodule";
   details: string[];
 }
@@ -20,7 +20,7 @@ export interface Conflict {
 export type TeamEvent =
   | { type: "teamed"; size: number; launcher: Launcher }
   | { type: "step-started"; step: string; start: string }
-  | { type: "step-snagged"; step: string; snag: Snag }
+  | { type: "step-snagged"; step: string; snag: Blockage }
   /** The user's answer to a snag. With `text`, the worker is called again. */
   | { type: "step-freed"; step: string; text?: string; widened?: string[] }
   | { type: "step-skipped"; step: string; reason: string }
@@ -49,7 +49,7 @@ export interface StepState extends PlanStep {
   told: string[];
   /** `conflict` is undefined until git has merged. */
   merge: { work: string; onto: string; conflict?: Conflict; corrections: number } | null;
-  snag: Snag | null;
+  snag: Blockage | null;
   end:
     | { how: "joined"; tree: string; paths: string[]; reply: string }
     | { how: "skipped"; reason: string }

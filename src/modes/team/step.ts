@@ -3,7 +3,7 @@ import { callEngine, type CallRequest, finishCall } from "../../engines/call.ts"
 import { callRefusal } from "../../engines/call_refusal.ts";
 import { runWorker } from "../../engines/worker.ts";
 import type { Facts } from "../../loop/facts.ts";
-import { persevere } from "../../loop/lanes.ts";
+import { withRetries } from "../../loop/lanes.ts";
 import { oah } from "../../platform/advice.ts";
 import type { Context, Env } from "../../platform/context.ts";
 import { checked, insist, refuse } from "../../platform/errors.ts";
@@ -17,7 +17,7 @@ import { privateCommit } from "../../platform/trees.ts";
 import { HUMAN } from "../../task/authors.ts";
 import { survey } from "../../task/content.ts";
 import { Lane } from "../../task/lane.ts";
-import { findStrays, guardedWith } from "../../task/scope.ts";
+import { findOutOfScope, guardedWith } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import { copiesAreBehind } from "../../worktree/copies.ts";
 import { needsSetup, unresolvedFiles } from "../../worktree/pending.ts";
@@ -27,7 +27,7 @@ import { conflictBrief, MAX_FINDINGS, stepBrief } from "./briefs.ts";
 import type { Joiner } from "./joining.ts";
 import { mergeStep } from "./merging.ts";
 import { engineOf, onlyReads, scopeOf } from "./next.ts";
-import { laneOf, type Snag, type StepState } from "./state.ts";
+import { type Blockage, laneOf, type StepState } from "./state.ts";
 import { leaseStep, prepareStep, worktreeOf } from "./worktrees.ts";
 
 /** The ranges end below 32768, where Linux begins to hand out ports by itself. */
@@ -49,7 +49,7 @@ export async function takePorts(context: Context): Promise<Disposable & { env: E
 const MAX_CORRECTIONS = 2;
 
 /** What all steps of one run share. */
-export interface Crew {
+export interface TeamContext {
   task: Task;
   facts: Facts;
   joiner: Joiner;
@@ -58,14 +58,14 @@ export interface Crew {
 }
 
 /** One step at work. `step` is part of the task's state, and so always current. */
-interface Desk extends Crew {
+interface StepContext extends TeamContext {
   step: StepState;
   lane: Lane;
   /** The whole reply of a step that only reads. The store keeps just the end of a reply. */
   findings?: string;
 }
 
-export async function openStep({ task, joiner, width }: Crew, step: StepState): Promise<Lane> {
+export async function openStep({ task, joiner, width }: TeamContext, step: StepState): Promise<Lane> {
   const worktree = worktreeOf(task.state, step);
   const isLost = task.state.lanes?.byId.get(laneOf(step))?.own.prepared && !lstat(worktree);
   if (isLost) {
@@ -89,49 +89,59 @@ export async function openStep({ task, joiner, width }: Crew, step: StepState): 
   return await Lane.open(task, laneOf(step), width);
 }
 
-function snag({ task, step }: Desk, kind: Snag["kind"], details: string[]): void {
+function block({ task, step }: StepContext, kind: Blockage["kind"], details: string[]): void {
   task.record({ type: "step-snagged", step: step.id, snag: { kind, details } });
 }
 
 type Ask = Pick<CallRequest, "stage" | "purpose" | "label" | "brief" | "engine">;
 
-async function read(desk: Desk, { tree }: Snapshot, request: Ask & Pick<CallRequest, "env">): Promise<void> {
-  const { lane } = desk;
+async function read(
+  context: StepContext,
+  { tree }: Snapshot,
+  request: Ask & Pick<CallRequest, "env">,
+): Promise<void> {
+  const { lane } = context;
   const call = await callEngine(lane, { ...request, access: "read", tree });
-  desk.findings = maskedEnd(call.end.reply, lane.session.env, MAX_FINDINGS);
+  context.findings = maskedEnd(call.end.reply, lane.session.env, MAX_FINDINGS);
   finishCall(lane, call);
   insist(call.end.failure && callRefusal(lane, call, call.end.failure));
 }
 
 /** A failure that is the step's own is on record and decides its next move. Any other is thrown. */
-async function callWorker(desk: Desk, first: Snapshot, ask: Ask, alsoScope: string[] = []): Promise<void> {
-  const { task, lane, step } = desk;
+async function callWorker(
+  context: StepContext,
+  first: Snapshot,
+  ask: Ask,
+  alsoScope: string[] = [],
+): Promise<void> {
+  const { task, lane, step } = context;
   using ports = await takePorts(lane.session);
   leaseStep(lane, step.id, [...scopeOf(step, task.state.scope), ...alsoScope]);
   const request = { ...ask, env: { OAH_STEP: step.id, ...ports.env } };
   const [failures, firstCall] = [step.failures.length, lane.nextCall];
   const { problem } = await checked(() =>
-    persevere(lane, async () => {
+    withRetries(lane, async () => {
       const snapshot = lane.nextCall === firstCall ? first : await lane.snapshot();
-      await (onlyReads(step) ? read(desk, snapshot, request) : runWorker(lane, snapshot, request));
+      await (onlyReads(step) ? read(context, snapshot, request) : runWorker(lane, snapshot, request));
     })
   );
   if (step.failures.length <= failures) insist(problem);
 }
 
-async function setUp(desk: Desk, snapshot: Snapshot): Promise<void> {
-  const { problem } = await checked(() => setUpWorktree(desk.lane, snapshot));
-  if (problem?.code === "OAH_SETUP_FAILED") snag(desk, "setup", [problem.message, ...problem.details ?? []]);
-  else insist(problem);
+async function setUp(context: StepContext, snapshot: Snapshot): Promise<void> {
+  const { problem } = await checked(() => setUpWorktree(context.lane, snapshot));
+  if (problem?.code === "OAH_SETUP_FAILED") {
+    block(context, "setup", [problem.message, ...problem.details ?? []]);
+  } else insist(problem);
 }
 
-async function build(desk: Desk, snapshot: Snapshot): Promise<void> {
-  const { task, facts, lane, step } = desk;
+async function build(context: StepContext, snapshot: Snapshot): Promise<void> {
+  const { task, facts, lane, step } = context;
   // An earlier step may have broken the set-up. A worker that the user has sent in goes ahead without it.
   const isBare = lane.state.setUpAt === null && step.told.length === 0;
-  if (isBare && await needsSetup(lane, snapshot)) return await setUp(desk, snapshot);
-  if (await copiesAreBehind(lane, snapshot)) return await setUp(desk, snapshot);
-  await callWorker(desk, snapshot, {
+  if (isBare && await needsSetup(lane, snapshot)) return await setUp(context, snapshot);
+  if (await copiesAreBehind(lane, snapshot)) return await setUp(context, snapshot);
+  await callWorker(context, snapshot, {
     stage: "initial",
     purpose: { kind: onlyReads(step) ? "free" : "build" },
     label: `step ${step.id}`,
@@ -140,24 +150,29 @@ async function build(desk: Desk, snapshot: Snapshot): Promise<void> {
   });
 }
 
-async function resolve(desk: Desk, snapshot: Snapshot): Promise<void> {
-  const { task, facts, lane, step } = desk;
+async function resolve(context: StepContext, snapshot: Snapshot): Promise<void> {
+  const { task, facts, lane, step } = context;
   const { conflict, corrections } = step.merge!;
   // A correction that broke off may have removed the markers, and not yet put the other side back.
   const left = lane.state.lastCall?.failure
     ? conflict!.paths
     : await unresolvedFiles(lane.git, conflict!, snapshot);
   if (left.length === 0) return task.record({ type: "step-resolved", step: step.id });
-  if (corrections >= MAX_CORRECTIONS) return snag(desk, "conflict", left);
-  if (await copiesAreBehind(lane, snapshot)) return await setUp(desk, snapshot);
+  if (corrections >= MAX_CORRECTIONS) return block(context, "conflict", left);
+  if (await copiesAreBehind(lane, snapshot)) return await setUp(context, snapshot);
   const brief = conflictBrief(task, facts, step, left);
   const label = `resolve conflicts of step ${step.id}`;
-  await callWorker(desk, snapshot, { stage: "correction", purpose: { kind: "resolve" }, label, brief }, left);
+  await callWorker(
+    context,
+    snapshot,
+    { stage: "correction", purpose: { kind: "resolve" }, label, brief },
+    left,
+  );
 }
 
 /** Checks what is really in the worktree against the step's lease, and joins it. */
-async function handIn(desk: Desk, snapshot: Snapshot): Promise<void> {
-  const { task, joiner, lane, step } = desk;
+async function handIn(context: StepContext, snapshot: Snapshot): Promise<void> {
+  const { task, joiner, lane, step } = context;
   const { tree, dirtySubmodules } = snapshot;
   const start = step.start!;
   const [changes, { content, wiki }] = await Promise.all([
@@ -167,16 +182,16 @@ async function handIn(desk: Desk, snapshot: Snapshot): Promise<void> {
   const changed = changes.map(({ path }) => path);
   const paths = onlyReads(step) ? [] : changed;
   const guarded = paths.filter(guardedWith(wiki));
-  if (guarded.length > 0) return snag(desk, "protected", guarded);
+  if (guarded.length > 0) return block(context, "protected", guarded);
   const bounds = { name: task.name, scope: scopeOf(step, task.state.scope), kept: {} };
-  const strays = onlyReads(step) ? [] : findStrays(bounds, changes, []);
-  if (strays.length > 0) return snag(desk, "strays", strays);
+  const outOfScope = onlyReads(step) ? [] : findOutOfScope(bounds, changes, []);
+  if (outOfScope.length > 0) return block(context, "strays", outOfScope);
   // A submodule's new commit would be only in this worktree, and go with it.
   const submodules = [
     ...dirtySubmodules,
     ...paths.filter((path) => exists(`${lane.state.worktree}/${path}/.git`)),
   ];
-  if (submodules.length > 0) return snag(desk, "submodule", unique(submodules));
+  if (submodules.length > 0) return block(context, "submodule", unique(submodules));
   if (changed.length > paths.length) {
     await holdAside(lane, tree);
     task.notice(
@@ -188,7 +203,7 @@ async function handIn(desk: Desk, snapshot: Snapshot): Promise<void> {
 
   const { authors, lastCall, content: known } = lane.state;
   const byHand = paths.length > 0 && content !== known ? [HUMAN] : [];
-  const reply = desk.findings ?? lastCall!.reply;
+  const reply = context.findings ?? lastCall!.reply;
   const work = {
     step: step.id,
     start,
@@ -210,12 +225,12 @@ async function handIn(desk: Desk, snapshot: Snapshot): Promise<void> {
 }
 
 /** Works on a step until it has joined or is at a snag. */
-export async function runStep(crew: Crew, step: StepState, lane: Lane): Promise<void> {
-  const desk: Desk = { ...crew, step, lane };
+export async function runStep(shared: TeamContext, step: StepState, lane: Lane): Promise<void> {
+  const context: StepContext = { ...shared, step, lane };
   while (!step.end && !step.snag) {
     lane.session.signal.throwIfAborted();
     if (!lane.state.prepared) await prepareStep(lane, step.start!);
     else if (step.merge && !step.merge.conflict) await mergeStep(lane, step);
-    else await (step.merge ? resolve : step.built ? handIn : build)(desk, await lane.snapshot());
+    else await (step.merge ? resolve : step.built ? handIn : build)(context, await lane.snapshot());
   }
 }

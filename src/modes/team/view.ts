@@ -24,7 +24,7 @@ export function plannedLines({ team }: TaskState, settings: Config, scope: strin
   return [`${count(team.steps.length, "step")}, up to ${team.size} at a time`, ...lines];
 }
 
-const SNAGS = {
+const BLOCKAGES = {
   failed: "its worker failed",
   setup: "its set-up failed",
   strays: "it left its scope",
@@ -40,7 +40,7 @@ function standing(step: StepState, team: TeamState, lane: TaskState | undefined,
   const { end, snag } = step;
   if (end?.how === "skipped") return { state: "skipped", note: oneLine(end.reason) };
   if (end) return { state: "done", note: onlyReads(step) ? "only read" : count(end.paths.length, "file") };
-  if (snag) return { state: "needs you", note: SNAGS[snag.kind] };
+  if (snag) return { state: "needs you", note: BLOCKAGES[snag.kind] };
   const awaited = waitsFor(step, team);
   if (!lane) return { state: "waiting", note: awaited.length > 0 ? `for ${awaited.join(", ")}` : "" };
   if (!running) return { state: "paused", note: "" };

@@ -1,13 +1,21 @@
 import { refuse } from "../errors.ts";
 import { linesOf } from "../text.ts";
-import { append, type BlockPart, cutParagraph, type Edit, lineEndOf, splice, withLineEnd } from "./part.ts";
+import {
+  append,
+  type BlockPart,
+  cutParagraph,
+  lineEndOf,
+  type SettingsEdit,
+  splice,
+  withLineEnd,
+} from "./part.ts";
 
 const markerLines = (
   text: string,
   marker: string,
 ) => [...text.matchAll(new RegExp(`^[ \\t]*${RegExp.escape(marker)}[ \\t]*(\\r?\\n|$)`, "gm"))];
 
-export function editBlock(text: string, part: BlockPart, name: string): Edit {
+export function editBlock(text: string, part: BlockPart, name: string): SettingsEdit {
   const block = withLineEnd(`${part.begin}\n${part.text.trimEnd()}\n${part.end}\n`, lineEndOf(text));
   const [begins, ends] = [markerLines(text, part.begin), markerLines(text, part.end)];
   const [begin, end] = [begins[0], ends[0]];

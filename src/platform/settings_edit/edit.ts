@@ -1,6 +1,6 @@
 import { editBlock } from "./block.ts";
 import { editJson } from "./json.ts";
-import { type Edit, type FilePart, lineEndOf, type Part, withLineEnd } from "./part.ts";
+import { type FilePart, lineEndOf, type Part, type SettingsEdit, withLineEnd } from "./part.ts";
 import { editToml } from "./toml.ts";
 
 const BOM = "\ufeff";
@@ -8,7 +8,7 @@ const BOM = "\ufeff";
 /** What is compared of a text, however an editor or git saved it. */
 export const contentOf = (text: string): string => withLineEnd(text.replace(BOM, ""), "\n");
 
-function editFile(text: string, part: FilePart): Edit {
+function editFile(text: string, part: FilePart): SettingsEdit {
   return {
     found: contentOf(text) === contentOf(part.text) ? "current" : "different",
     // A script with CRLF would not start.
@@ -18,7 +18,7 @@ function editFile(text: string, part: FilePart): Edit {
 }
 
 interface FileEdit {
-  found: Edit["found"];
+  found: SettingsEdit["found"];
   put(): string;
   /** Null where nothing is left of the file. */
   take(): string | null;

@@ -4,7 +4,7 @@ import { readJson } from "../schema.ts";
 import type { Part } from "./part.ts";
 
 /** One part of oah's in one of the user's files. */
-export type Change = Part & {
+export type SettingsChange = Part & {
   /** Relative to the checkout; or absolute, and then global unless it lies in the repository. */
   path: string;
   /** What it is for, in a few words. */
@@ -14,7 +14,7 @@ export type Change = Part & {
 };
 
 /** Turns what `take` leaves into what was there before `put`. Null stands for no file. */
-export interface Mend {
+export interface UndoPatch {
   path: string;
   /** The digest of what `take` leaves. */
   left: string;
@@ -26,8 +26,8 @@ export interface Mend {
 /** What oah has written in one project, or outside any. It holds no copy of a user's settings. */
 export interface Journal {
   /** Oldest first. A whole file has the digest of its content in place of its text. */
-  changes: Change[];
-  mends: Mend[];
+  changes: SettingsChange[];
+  mends: UndoPatch[];
   /** The folders that oah made, named as the changes name their files. */
   folders: string[];
 }
@@ -48,8 +48,8 @@ export function writeJournal(folder: string, journal: Journal): void {
 }
 
 /** Whether two changes are forms of the same part. */
-export function isSamePart(a: Change, b: Change): boolean {
-  const identity = (change: Change) =>
+export function isSamePart(a: SettingsChange, b: SettingsChange): boolean {
+  const identity = (change: SettingsChange) =>
     JSON.stringify(
       change.kind === "file"
         ? null

@@ -3,13 +3,13 @@ import { refuse } from "../errors.ts";
 import { parseJson } from "../schema.ts";
 import { linesOf } from "../text.ts";
 import {
-  type Edit,
   type EntryPart,
   holds,
   isTable,
   type ItemPart,
   type Json,
   lineEndOf,
+  type SettingsEdit,
   splice,
 } from "./part.ts";
 
@@ -55,7 +55,7 @@ function cut(text: string, node: Node): string {
   return next ? splice(text, member.offset, next.offset) : cut(text, member.parent);
 }
 
-export function editJson(given: string, part: EntryPart | ItemPart, name: string): Edit {
+export function editJson(given: string, part: EntryPart | ItemPart, name: string): SettingsEdit {
   const text = given.trim() ? given : `{}${lineEndOf(given)}`;
   parseJson({ name, text, invalid: "OAH_SETTINGS_INVALID" });
   let node = parseTree(text)!;
@@ -68,7 +68,7 @@ export function editJson(given: string, part: EntryPart | ItemPart, name: string
       `${place}: ${what} must be ${type === "object" ? "an object" : "a list"}.`,
     );
   };
-  const missing = (put: () => string): Edit => ({ found: "missing", put, take: () => given });
+  const missing = (put: () => string): SettingsEdit => ({ found: "missing", put, take: () => given });
   for (const [depth, key] of part.at.entries()) {
     const child = demand("object", depth).findLast(({ children }) => children![0]!.value === key);
     if (!child) {

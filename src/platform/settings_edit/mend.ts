@@ -1,12 +1,16 @@
 import { digestOf } from "../text.ts";
 import { contentOf, editPart } from "./edit.ts";
-import type { Change, Journal, Mend } from "./journal.ts";
+import type { Journal, SettingsChange, UndoPatch } from "./journal.ts";
 import { splice } from "./part.ts";
 
 export const contentDigest = (text: string): Promise<string> => digestOf(contentOf(text));
 
 /** Null where `take` alone gives `before` back, which is the usual case. */
-export async function mendFor(change: Change, before: string | null, after: string): Promise<Mend | null> {
+export async function mendFor(
+  change: SettingsChange,
+  before: string | null,
+  after: string,
+): Promise<UndoPatch | null> {
   const left = editPart(after, change, change.path).take();
   if (left === before) return null;
   const [a, b] = [left ?? "", before ?? ""];
@@ -20,7 +24,7 @@ export async function mendFor(change: Change, before: string | null, after: stri
 /** `text` without the part: the very bytes from before, if nobody has touched it. It uses up that mend. */
 export async function takeBack(
   journal: Journal,
-  change: Change,
+  change: SettingsChange,
   text: string | null,
 ): Promise<string | null> {
   const left = editPart(text, change, change.path).take();

@@ -43,7 +43,7 @@ export interface ItemPart {
 export type Part = FilePart | BlockPart | EntryPart | ItemPart;
 
 /** One part in one text. `take` undoes `put` exactly, except for what was empty before. */
-export interface Edit {
+export interface SettingsEdit {
   found: "missing" | "current" | "different";
   put(): string;
   take(): string;

@@ -4,12 +4,12 @@ import { parseToml, type Statement, statementsOf } from "../toml.ts";
 import {
   append,
   cutParagraph,
-  type Edit,
   type EntryPart,
   holds,
   isTable,
   type Json,
   lineEndOf,
+  type SettingsEdit,
   splice,
 } from "./part.ts";
 
@@ -62,7 +62,7 @@ function cut(text: string, at: readonly string[]): string {
   return text.slice(0, end) + rest;
 }
 
-export function editToml(text: string, { at, value }: EntryPart, name: string): Edit {
+export function editToml(text: string, { at, value }: EntryPart, name: string): SettingsEdit {
   const lookUp = (root: unknown) =>
     at.reduce((table, key) => isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined, root);
   const parsed = parseToml(text);

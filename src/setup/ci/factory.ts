@@ -18,9 +18,9 @@ import {
   installOah,
   renderWorkflow,
   RUNNERS,
-  type Step,
+  type WorkflowStep,
 } from "./steps.ts";
-import { type Project, toolSteps, WORKFLOW_FILE, WORKFLOW_NAME } from "./workflow.ts";
+import { type CiProject, toolSteps, WORKFLOW_FILE, WORKFLOW_NAME } from "./workflow.ts";
 
 const TIMER_FILE = `${WORKFLOWS}/oah-factory-timer.yml`;
 const BRANCHES = "oah/factory-";
@@ -58,7 +58,7 @@ const ENGINES = new Map([
 const namesIn = ({ stages }: Config): string[] => unique(Object.values(stages));
 const enginesOf = (config: Config) => namesIn(config).flatMap((name) => ENGINES.get(name) ?? []);
 
-function engineSteps(config: Config): Step[] {
+function engineSteps(config: Config): WorkflowStep[] {
   const releases = enginesOf(config).map(({ release }) => release);
   return [
     ...releases.length > 0
@@ -101,10 +101,10 @@ const timerWorkflow = (): string =>
     jobs: { start: startJob() },
   }, TIMER_HEADING);
 
-function factoryWorkflow(root: string, project: Project, config: Config): string {
+function factoryWorkflow(root: string, project: CiProject, config: Config): string {
   const reading = { actions: "read", checks: "read", statuses: "read" };
   const access = (level: string) => ({ ...reading, contents: level, issues: level, "pull-requests": level });
-  const signIn: Step = { name: "Let git ask gh for the token", run: signInScript };
+  const signIn: WorkflowStep = { name: "Let git ask gh for the token", run: signInScript };
   return renderWorkflow({
     name: "oah factory",
     on: {
@@ -190,7 +190,7 @@ function factoryRemarks(config: Config): string[] {
   ];
 }
 
-export function planFactory(root: string, project: Project, config: Config) {
+export function planFactory(root: string, project: CiProject, config: Config) {
   const file = (path: string, text: string, about: string) => ({ kind: "file", path, text, about } as const);
   return {
     changes: [

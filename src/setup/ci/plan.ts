@@ -2,6 +2,7 @@ import { oah } from "../../platform/advice.ts";
 import { readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { exists, readText } from "../../platform/files.ts";
+import type { Change } from "../../platform/git.ts";
 import { POLICY_FILE } from "../../platform/paths.ts";
 import { findTarget } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
@@ -10,12 +11,11 @@ import { readStatus } from "../../platform/snapshot.ts";
 import { unique } from "../../platform/text.ts";
 import { REPOSITORY_URL, VERSION } from "../../platform/version.ts";
 import { parsePolicy } from "../../policy/policy.ts";
-import type { Change } from "../changes.ts";
 import { detectSetup, detectTestCommand } from "../detect.ts";
 import { planFactory } from "./factory.ts";
 import { RUNNERS, type System } from "./steps.ts";
 import { detectToolchains } from "./toolchains.ts";
-import { checkNames, ciWorkflow, earlierChoices, type Project, WORKFLOW_FILE } from "./workflow.ts";
+import { checkNames, type CiProject, ciWorkflow, earlierChoices, WORKFLOW_FILE } from "./workflow.ts";
 
 const MAX_URL = 1000;
 const NEXT = {
@@ -55,7 +55,7 @@ export interface CiWish {
 }
 
 interface CiPlan {
-  project: Project;
+  project: CiProject;
   changes: (Change & { kind: "file" })[];
   remarks: string[];
 }
@@ -70,7 +70,7 @@ function systemsIn(words: string[]): System[] {
 }
 
 /** Each choice comes from a flag, else from the workflow that is there, else from the project's files. */
-async function readProject({ root, git }: Session, wish: CiWish): Promise<Project> {
+async function readProject({ root, git }: Session, wish: CiWish): Promise<CiProject> {
   if (wish.test !== undefined && (!wish.test.trim() || wish.test.length > MAX_COMMAND)) {
     refuse("OAH_USAGE", `--test takes a command of up to ${MAX_COMMAND} characters.`);
   }
@@ -96,7 +96,7 @@ async function readProject({ root, git }: Session, wish: CiWish): Promise<Projec
   return { release, branch, toolchains, hasSubmodules, hasLfs: lfs.ok, setup, tests };
 }
 
-function remarksOn({ git }: Session, project: Project): string[] {
+function remarksOn({ git }: Session, project: CiProject): string[] {
   const tests = unique(Object.values(project.tests));
   const { mergePolicy } = parsePolicy(readRuleFile(git, POLICY_FILE));
   const elsewhere = unique(Object.values(mergePolicy).flatMap(({ requiredChecks }) => requiredChecks))

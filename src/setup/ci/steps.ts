@@ -7,7 +7,7 @@ import oahScript from "../../../templates/ci/install-oah.sh" with { type: "text"
 import { refuse } from "../../platform/errors.ts";
 import { VERSION } from "../../platform/version.ts";
 
-export interface Step {
+export interface WorkflowStep {
   name?: string;
   id?: string;
   if?: string;
@@ -35,7 +35,7 @@ const GITLEAKS = {
   GITLEAKS_SHA256: "551f6fc83ea457d62a0d98237cbad105af8d557003051f41f3e7ca7b3f2470eb",
 };
 
-export const action = (name: keyof typeof PINS, inputs: Step["with"]): Step => (
+export const action = (name: keyof typeof PINS, inputs: WorkflowStep["with"]): WorkflowStep => (
   { uses: `${name}@${PINS[name][0]}`, with: inputs }
 );
 
@@ -48,7 +48,7 @@ export function literal(text: string, what: string): string {
 }
 
 /** `whole` brings every branch with its history, and `lfs` the large files of the commit that is checked out. */
-export const checkout = ({ whole = false, lfs = false, ref = "" } = {}): Step =>
+export const checkout = ({ whole = false, lfs = false, ref = "" } = {}): WorkflowStep =>
   action("actions/checkout", {
     ...ref ? { ref } : {},
     ...whole && { "fetch-depth": 0 },
@@ -56,18 +56,25 @@ export const checkout = ({ whole = false, lfs = false, ref = "" } = {}): Step =>
     "persist-credentials": false,
   });
 
-export const checkOutSubmodules = (): Step => ({ name: "Check out the submodules", run: submodulesScript });
+export const checkOutSubmodules = (): WorkflowStep => ({
+  name: "Check out the submodules",
+  run: submodulesScript,
+});
 
 /** For Linux. `release` is the folder that holds SHA256SUMS. */
-export const installOah = (release: string): Step => ({
+export const installOah = (release: string): WorkflowStep => ({
   name: "Install oah",
   env: { OAH_VERSION: VERSION, OAH_RELEASE: literal(release, "The release address") },
   run: oahScript,
 });
 
-export const installGitleaks = (): Step => ({ name: "Install gitleaks", env: GITLEAKS, run: gitleaksScript });
+export const installGitleaks = (): WorkflowStep => ({
+  name: "Install gitleaks",
+  env: GITLEAKS,
+  run: gitleaksScript,
+});
 
-export const fetchReceipts = (): Step => ({
+export const fetchReceipts = (): WorkflowStep => ({
   name: "Fetch the receipts",
   env: { TOKEN: "${{ github.token }}" },
   run: fetchReceiptsScript,

@@ -1,10 +1,10 @@
 import { reader } from "../detect.ts";
-import { action, type Step } from "./steps.ts";
+import { action, type WorkflowStep } from "./steps.ts";
 
 export interface Toolchain {
   name: string;
   /** They put its programs on the runner. */
-  steps: Step[];
+  steps: WorkflowStep[];
   /** They install the project's packages, where no lock file says how. */
   packages: string[];
 }
@@ -26,7 +26,7 @@ export function detectToolchains(root: string, commands: string[]): Toolchain[] 
     ...has("setup.py") || /^\[(project|build-system)\]/m.test(text("pyproject.toml")) ? ["-e ."] : [],
     ...starts("pytest") ? ["pytest"] : [],
   ];
-  const known: [applies: boolean, name: string, steps: Step[], packages?: string[]][] = [
+  const known: [applies: boolean, name: string, steps: WorkflowStep[], packages?: string[]][] = [
     [has("package.json") || starts("node|npm|npx"), "Node", [
       action("actions/setup-node", version("node", [".nvmrc", ".node-version"], "lts/*")),
       // Newer releases of Node come without corepack.

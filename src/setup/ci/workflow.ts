@@ -11,8 +11,8 @@ import {
   literal,
   renderWorkflow,
   RUNNERS,
-  type Step,
   type System,
+  type WorkflowStep,
 } from "./steps.ts";
 import type { Toolchain } from "./toolchains.ts";
 
@@ -22,7 +22,7 @@ const HEADING = "Written by `oah ci init`. Edit it as you like: oah then replace
 const TEST_STEP = "Test";
 const HEAD = "${{ github.event.pull_request.head.sha || github.sha }}";
 
-export interface Project {
+export interface CiProject {
   release: string;
   /** The default branch. */
   branch: string;
@@ -38,29 +38,29 @@ export interface Project {
 const testJob = (system: string) => system === "linux" ? "test" : `test-${system}`;
 
 /** A job's id is the name of its check. */
-export const checkNames = ({ tests }: Project): string[] => [
+export const checkNames = ({ tests }: CiProject): string[] => [
   "oah-preflight",
   "oah-gates",
   ...Object.keys(tests).map(testJob),
 ];
 
-const commands = (name: string, lines: string[]): Step[] =>
+const commands = (name: string, lines: string[]): WorkflowStep[] =>
   lines.length === 0 ? [] : [{ name, run: lines.map((line) => literal(line, `\`${line}\``)).join("\n") }];
 
 /** What a job needs before it can run the project's commands. */
-export const toolSteps = ({ toolchains }: Pick<Project, "toolchains">): Step[] => [
+export const toolSteps = ({ toolchains }: Pick<CiProject, "toolchains">): WorkflowStep[] => [
   ...toolchains.flatMap(({ steps }) => steps),
   ...commands("Install packages", toolchains.flatMap(({ packages }) => packages)),
 ];
 
-export function ciWorkflow(project: Project): string {
+export function ciWorkflow(project: CiProject): string {
   const { release, branch, setup, tests, hasLfs: lfs } = project;
   // What is on the default branch has been judged, and has no base left to be judged by.
   const isProposed =
     "github.event_name == 'pull_request' || github.ref_name != github.event.repository.default_branch";
-  const judging = [fetchReceipts(), installOah(release), installGitleaks()];
+  const baseSettings = [fetchReceipts(), installOah(release), installGitleaks()];
   const tools = [...project.hasSubmodules ? [checkOutSubmodules()] : [], ...toolSteps(project)];
-  const judge = (name: string, flags = ""): Step => ({
+  const judge = (name: string, flags = ""): WorkflowStep => ({
     name,
     env: {
       TARGET: "${{ github.base_ref }}",
@@ -69,7 +69,7 @@ export function ciWorkflow(project: Project): string {
     // A push has no base of its own.
     run: `oah ci check \${TARGET:+"--base=refs/remotes/origin/$TARGET"} --head "$COMMIT"${flags}`,
   });
-  const job = (system: System, minutes: number, steps: Step[]) => (
+  const job = (system: System, minutes: number, steps: WorkflowStep[]) => (
     { "runs-on": RUNNERS[system], "timeout-minutes": minutes, steps }
   );
   const needs = "oah-preflight";
@@ -83,7 +83,7 @@ export function ciWorkflow(project: Project): string {
     permissions: { contents: "read" },
     defaults: { run: { shell: "bash" } },
     jobs: {
-      [needs]: job("linux", 15, [checkout({ whole: true }), ...judging, {
+      [needs]: job("linux", 15, [checkout({ whole: true }), ...baseSettings, {
         ...judge("Policy, receipt and secrets"),
         if: isProposed,
       }]),
@@ -93,7 +93,7 @@ export function ciWorkflow(project: Project): string {
         ...job("linux", 60, [
           // The gates run on the head, and by then there is no token to fetch its large files with.
           checkout({ whole: true, ...lfs && { lfs, ref: HEAD } }),
-          ...judging,
+          ...baseSettings,
           ...tools,
           judge("Run the gates again", " --gates"),
         ]),
@@ -114,7 +114,7 @@ export function ciWorkflow(project: Project): string {
 }
 
 /** What GitHub takes under Settings, Rules, Rulesets, "Import a ruleset". */
-export const rulesetFor = (project: Project) => ({
+export const rulesetFor = (project: CiProject) => ({
   name: "oah",
   target: "branch",
   enforcement: "active",
@@ -149,7 +149,7 @@ const written = v.object({
 });
 
 /** The choices in a workflow that oah wrote before, so that they need not be given again. */
-export function earlierChoices(text: string | null): { release?: string; tests: Project["tests"] } {
+export function earlierChoices(text: string | null): { release?: string; tests: CiProject["tests"] } {
   const parsed = v.safeParse(written, yamlValue(text ?? ""));
   const jobs = parsed.success ? parsed.output.jobs : {};
   const env = jobs["oah-preflight"]?.steps.find((step) => step.env?.OAH_RELEASE)?.env;

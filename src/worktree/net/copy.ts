@@ -14,7 +14,7 @@ const EDITORS_OWN = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|~\
 /** How many fields precede the path in each kind of `git status --porcelain=v2` entry. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "u": 10, "?": 1 };
 
-export interface Entry {
+export interface CopiedFile {
   mode: string;
   blob: string;
 }
@@ -26,7 +26,7 @@ interface Uncommitted {
   /** Its blob in the head commit. */
   committed: string | null;
   /** What the index holds, if that is not what is committed. */
-  staged: Entry | null;
+  staged: CopiedFile | null;
   /** The file on disk is what the index holds. */
   isAsIndexed: boolean;
   /** Null where no file is on disk. */
@@ -43,13 +43,13 @@ interface Stamp {
   identity: string | null;
 }
 
-export interface Checkout {
+export interface CopiedCheckout {
   root: string;
   /** For a submodule: the git folder of the repository around it, which keeps its copies. */
   keptIn: string | null;
 }
 
-export interface Copy extends Checkout {
+export interface Copy extends CopiedCheckout {
   gitDir: string;
   head: string | null;
   branch: string | null;
@@ -143,7 +143,7 @@ async function newTree(git: Git, folder: string, flags: string[], lines: string[
 export const treeOf = (
   git: Git,
   folder: string,
-  entries: Iterable<[string, Entry]>,
+  entries: Iterable<[string, CopiedFile]>,
 ): Promise<string | null> =>
   newTree(
     git,
@@ -152,7 +152,7 @@ export const treeOf = (
     [...entries].map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`),
   );
 
-export async function entriesIn(git: Git, tree: string | null): Promise<Map<string, Entry>> {
+export async function entriesIn(git: Git, tree: string | null): Promise<Map<string, CopiedFile>> {
   const listing = tree ? await git.run(["ls-tree", "-r", "-z", "--full-tree", tree]) : "";
   return new Map(
     splitNul(listing).map((line) => {
@@ -190,7 +190,7 @@ async function copyFiles(git: Git, folder: string, files: Uncommitted[]): Promis
 }
 
 /** git in a checkout, with the objects of its copies at hand. */
-const copyingGit = ({ env }: Git, { root, keptIn }: Checkout): Git =>
+const copyingGit = ({ env }: Git, { root, keptIn }: CopiedCheckout): Git =>
   new Git(root, keptIn ? { ...env, GIT_DIR: keptIn, GIT_WORK_TREE: root } : env);
 
 /** An untracked file that is older than `last`, and was not in it under any name, was ignored then. */
@@ -212,7 +212,7 @@ function formerlyIgnored(root: string, listed: Listed[], last: Copy): string[] {
 export async function takeCopy(
   { env }: Git,
   folder: string,
-  { root, keptIn, passOver }: Checkout & { passOver: PassOver },
+  { root, keptIn, passOver }: CopiedCheckout & { passOver: PassOver },
   last?: Copy,
 ): Promise<Copy> {
   const git = new Git(root, env);
@@ -244,7 +244,7 @@ export async function takeCopy(
 
   const onDisk = (some: Uncommitted[]) => some.map(({ path, stamp }) => [path, stamp?.version]);
   const stagedIn = (some: Uncommitted[]) =>
-    some.flatMap(({ path, staged }) => staged ? [[path, staged] as [string, Entry]] : []);
+    some.flatMap(({ path, staged }) => staged ? [[path, staged] as [string, CopiedFile]] : []);
   const isSame = (view: (some: Uncommitted[]) => unknown) =>
     JSON.stringify(view(files)) === JSON.stringify(view(last?.files ?? []));
   const isSameOnDisk = isSame(onDisk);

@@ -12,7 +12,7 @@ import { unique } from "../../platform/text.ts";
 import { gatherHeld, holdOpenTasks } from "../../task/held_refs.ts";
 import { Lane } from "../../task/lane.ts";
 import type { Task } from "../../task/task.ts";
-import { closeSpan, type Occasion, openSpan, type Span, spansIn } from "./span.ts";
+import { closeSpan, openSpan, type Span, spansIn, type WatchedWork } from "./span.ts";
 import { readTrace, traceEnv } from "./trace.ts";
 import { Watch, type Witness } from "./watch.ts";
 
@@ -110,7 +110,7 @@ class Net implements AsyncDisposable {
   }
 
   /** Returns the span's folder. */
-  async begin(task: Task, occasion: Occasion): Promise<string> {
+  async begin(task: Task, activity: WatchedWork): Promise<string> {
     const at = `${this.#folder}/${datedName()}`;
     const hookPlaces = this.#hookPlaces().catch(() => []);
     await this.#try(async () => {
@@ -119,9 +119,9 @@ class Net implements AsyncDisposable {
       }
     });
     await this.#try(async () => {
-      this.#spans.set(at, openSpan(task, at, occasion, await hookPlaces, this.#watch.sharedRefs));
+      this.#spans.set(at, openSpan(task, at, activity, await hookPlaces, this.#watch.sharedRefs));
     });
-    if (occasion.kind === "call") this.#timer ??= setInterval(() => this.#look(), REFRESH_MS);
+    if (activity.kind === "call") this.#timer ??= setInterval(() => this.#look(), REFRESH_MS);
     return at;
   }
 
@@ -161,11 +161,11 @@ class Net implements AsyncDisposable {
  */
 export async function withNet<T>(
   task: Task,
-  occasion: Occasion,
+  activity: WatchedWork,
   act: (traced: Env) => Promise<T>,
 ): Promise<T> {
   await using net = Net.of(task);
-  const at = await net.begin(task, occasion);
+  const at = await net.begin(task, activity);
   try {
     return await act(traceEnv(`${at}/trace`));
   } finally {

@@ -6,9 +6,9 @@ import type { PassOver } from "../../platform/snapshot.ts";
 import { linesOf } from "../../platform/text.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
-import type { Checkout } from "./copy.ts";
+import type { CopiedCheckout } from "./copy.ts";
 
-export interface Place extends Checkout {
+export interface WatchedCheckout extends CopiedCheckout {
   /** The other tasks that work there. */
   tasks: Task[];
   /** Otherwise oah made it. */
@@ -35,7 +35,7 @@ function submodulesIn(root: string): string[] {
   });
 }
 
-export function placesAround(task: Task, others: Task[]): Place[] {
+export function placesAround(task: Task, others: Task[]): WatchedCheckout[] {
   const { commonDir } = task.session;
   const main = basename(commonDir) === ".git" ? [dirname(commonDir)] : [];
   const users = [task.state.checkout, ...main, ...task.state.own ? [] : [task.state.worktree]];
@@ -51,7 +51,7 @@ export function placesAround(task: Task, others: Task[]): Place[] {
     const litter = new Set(
       there.flatMap(({ state }) => [...state.installed, ...state.own ? [] : state.leftovers]),
     );
-    const place: Place = {
+    const place: WatchedCheckout = {
       root,
       keptIn: null,
       tasks: there.map(({ each }) => each).filter((each) => each !== task),

@@ -7,18 +7,18 @@ const MAX_BYTES = 8 << 20;
 const MAX_DEPTH = 3;
 
 /** `bytes` is in base64, and null for a file that is too large to keep. */
-export type Hook = { link: string } | { bytes: string | null; mode: number };
+export type GitHookFile = { link: string } | { bytes: string | null; mode: number };
 /** By absolute path. */
-export type Hooks = Record<string, Hook>;
+export type Hooks = Record<string, GitHookFile>;
 
 export interface HookChange {
   path: string;
-  before: Hook | undefined;
-  after: Hook | undefined;
+  before: GitHookFile | undefined;
+  after: GitHookFile | undefined;
 }
 
 /** No link is followed: one may lead to tracked files, which change with the user's branch. */
-function hooksAt(path: string, depth: number): [string, Hook][] {
+function hooksAt(path: string, depth: number): [string, GitHookFile][] {
   const info = lstat(path);
   if (info?.isSymlink) return [[path, { link: Deno.readLinkSync(path) }]];
   if (info?.isFile) {
@@ -39,15 +39,16 @@ export function hooksChanged(before: Hooks, after: Hooks): HookChange[] {
     .filter((change) => JSON.stringify(change.before) !== JSON.stringify(change.after));
 }
 
-export const isKept = (hook: Hook | undefined): boolean => !hook || "link" in hook || hook.bytes !== null;
+export const isKept = (hook: GitHookFile | undefined): boolean =>
+  !hook || "link" in hook || hook.bytes !== null;
 
-export function textOf(hook: Hook | undefined): string {
+export function textOf(hook: GitHookFile | undefined): string {
   if (!hook) return "";
   return "link" in hook ? hook.link : new TextDecoder().decode(Uint8Array.fromBase64(hook.bytes ?? ""));
 }
 
 /** Through a rename, so that git never runs half a hook, and no link is written through. */
-export function writeHook(path: string, hook: Hook): void {
+export function writeHook(path: string, hook: GitHookFile): void {
   const draft = `${path}.${Deno.pid}${DRAFT_SUFFIX}`;
   makeFolder(dirname(path));
   remove(draft);

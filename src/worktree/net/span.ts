@@ -36,7 +36,7 @@ import { keepHook, keepHooksPath } from "./worktree_hooks.ts";
 const WELCOME_HOOK = /\boah hook |\bgit lfs /;
 const FINDS_HOOKS = /^(--git-common-dir|--(absolute-)?git-dir|hooks(\/.*)?)$/s;
 
-export interface Occasion {
+export interface WatchedWork {
   kind: "call" | "setup" | "check" | "commit";
   /** Follows "During". */
   label: string;
@@ -47,7 +47,7 @@ export interface Occasion {
 }
 
 /** On disk for as long as it is open, so that the next command can close it after a crash. */
-export interface Span extends Occasion {
+export interface Span extends WatchedWork {
   /** Null where the task works in the user's own checkout. */
   worktree: string | null;
   commonDir: string;
@@ -85,7 +85,7 @@ export function spansIn(folder: string): [string, Span][] {
 export function openSpan(
   task: Task,
   folder: string,
-  occasion: Occasion,
+  activity: WatchedWork,
   hookPlaces: string[],
   refs: SharedRefs,
 ) {
@@ -104,7 +104,7 @@ export function openSpan(
       ];}
   }
   const span: Span = {
-    ...occasion,
+    ...activity,
     worktree: own ? worktree : null,
     commonDir,
     lockFile,

@@ -5,7 +5,7 @@ import { type Git, isAbsent, splitNul } from "../../platform/git.ts";
 import { plainGit } from "../../platform/own_refs.ts";
 import { gitFolder } from "../../platform/snapshot.ts";
 import { decode, linesOf, unique } from "../../platform/text.ts";
-import { type Copy, entriesIn, type Entry, reflogOf, stampOf, touchedSince, treeOf } from "./copy.ts";
+import { type CopiedFile, type Copy, entriesIn, reflogOf, stampOf, touchedSince, treeOf } from "./copy.ts";
 import { readSharedRefs, type SharedRefs } from "./shared_refs.ts";
 
 /** The reflog's words for a commit that was made of the checkout's files. A fetched one may touch the same paths. */
@@ -14,8 +14,8 @@ const AUTOSTASHES = ["rebase-merge/autostash", "rebase-apply/autostash", "MERGE_
 
 export interface Vanished {
   /** The versions that were on disk, and those that were staged. */
-  files: Map<string, Entry>;
-  staged: Map<string, Entry>;
+  files: Map<string, CopiedFile>;
+  staged: Map<string, CopiedFile>;
   /** Gone too, and too large to have been copied. */
   uncopied: string[];
   /** Some file has other content now. That is what an edit looks like, so nothing is said of it. */
@@ -23,7 +23,7 @@ export interface Vanished {
 }
 
 /** Each line is a commit, with the one that it is to be compared with. */
-async function writtenBy(git: Git, lines: string[]): Promise<[string, Entry][]> {
+async function writtenBy(git: Git, lines: string[]): Promise<[string, CopiedFile][]> {
   if (lines.length === 0) return [];
   const fields = splitNul(
     await git.run(["diff-tree", "--stdin", "-r", "-z", "--root", "--no-renames", "--no-commit-id"], {
@@ -32,7 +32,7 @@ async function writtenBy(git: Git, lines: string[]): Promise<[string, Entry][]> 
   );
   return fields.flatMap((path, at) => {
     const [, mode = "", , blob = ""] = at % 2 === 1 ? fields[at - 1]!.split(" ") : [];
-    return blob && !isAbsent(blob) ? [[path, { mode, blob }] as [string, Entry]] : [];
+    return blob && !isAbsent(blob) ? [[path, { mode, blob }] as [string, CopiedFile]] : [];
   });
 }
 
@@ -88,7 +88,12 @@ async function putAwaySince(git: Git, before: Copy, refsBefore: SharedRefs, now:
 }
 
 /** Those of `gone` that git takes for renamed to one of `arrived`, perhaps with edits. */
-async function renamed(git: Git, folder: string, gone: [string, Entry][], arrived: [string, Entry][]) {
+async function renamed(
+  git: Git,
+  folder: string,
+  gone: [string, CopiedFile][],
+  arrived: [string, CopiedFile][],
+) {
   if (gone.length === 0 || arrived.length === 0) return [];
   const [from, to] = await Promise.all([treeOf(git, folder, gone), treeOf(git, folder, arrived)]);
   const fields = splitNul(

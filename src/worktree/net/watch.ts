@@ -17,7 +17,7 @@ import { HUMAN, UNKNOWN } from "../../task/authors.ts";
 import type { TaskState } from "../../task/state.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { type Copy, takeCopy, touchedSince } from "./copy.ts";
-import { type Place, placesAround } from "./places.ts";
+import { placesAround, type WatchedCheckout } from "./places.ts";
 import { rescue } from "./rescue.ts";
 import { readSharedRefs, type SharedRefs } from "./shared_refs.ts";
 import { readJournal } from "./span.ts";
@@ -96,7 +96,7 @@ export class Watch {
     return this.task.session.store.history(name, after).at(-1)?.id ?? after;
   }
 
-  #copyOf(place: Place): Promise<Copy> {
+  #copyOf(place: WatchedCheckout): Promise<Copy> {
     return takeCopy(this.#git, this.folder, place, this.#kept.get(place.root)?.copy);
   }
 
@@ -119,7 +119,12 @@ export class Watch {
   }
 
   /** Reports what vanished from one checkout. Returns whether the old copy holds versions that are now nowhere else. */
-  async #compare(kept: Kept, place: Place | undefined, now: Copy | null, witness: Witness): Promise<boolean> {
+  async #compare(
+    kept: Kept,
+    place: WatchedCheckout | undefined,
+    now: Copy | null,
+    witness: Witness,
+  ): Promise<boolean> {
     const { copy, refs } = kept;
     if (touchedSince(copy).length === 0) return false;
     if (await this.#isWorkersBusiness(kept, witness)) return true;

@@ -3,7 +3,7 @@ import { exists, listFolder, readText, remove, writeText } from "../../platform/
 import { posixWord } from "../../platform/shell_words.ts";
 import { gitFolder } from "../../platform/snapshot.ts";
 import type { Task } from "../../task/task.ts";
-import { type Hook, writeHook } from "./shared_hooks.ts";
+import { type GitHookFile, writeHook } from "./shared_hooks.ts";
 
 /** It goes with the worktree. */
 const folderOf = (worktree: string): string => `${gitFolder(worktree)}/oah-hooks`;
@@ -11,7 +11,7 @@ const folderOf = (worktree: string): string => `${gitFolder(worktree)}/oah-hooks
 export const keepHooksPath = (worktree: string, path: string): void =>
   writeText(`${folderOf(worktree)}/path`, path);
 
-export const keepHook = (worktree: string, name: string, hook: Hook): void =>
+export const keepHook = (worktree: string, name: string, hook: GitHookFile): void =>
   writeHook(`${folderOf(worktree)}/installed/${name}`, hook);
 
 /** The options with which git runs the hooks of this worktree's set-up. Where the user has the same hook, theirs runs. */

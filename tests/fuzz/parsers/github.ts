@@ -101,7 +101,7 @@ const PULL = {
     commits: { nodes: [{ commit: { oid: SHA } }] },
   },
 };
-const TASK = { pushed: SHA, finishedAt: null, series: { rounds: [] }, target: { branch: "main" } };
+const TASK = { pushed: SHA, finishedAt: null, reviews: { rounds: [] }, target: { branch: "main" } };
 
 const ofRepository = (repository) => ({ data: { repository } });
 const listOf = (...nodes) => ofRepository({ pullRequest: { list: { nodes } } });

@@ -181,7 +181,7 @@ Deno.test("a step that fails or leaves its scope costs only itself, and its work
   })
     .script({ review: [APPROVES] });
   (await world.run("--team", "2")).refused("OAH_STEP_FAILED");
-  const stuck = { strays: "needs you", wider: "needs you", meddles: "needs you" };
+  const stuck = { outOfScope: "needs you", wider: "needs you", meddles: "needs you" };
   assert.deepEqual(await world.states(), { fails: "needs you", next: "waiting", ...stuck, fine: "done" });
 
   const strayed = (await world.oah("answer", "t", "fix", "You are done already.")).refused(
