@@ -5,11 +5,14 @@ import project from "../deno.json" with { type: "json" };
 const ROOT = join(import.meta.dirname, "..");
 /** From the bottom up. */
 const LAYERS = [
-  ["platform"],
-  "task gates review land policy engines routing impact wiki skills lessons hashline".split(" "),
-  ["workflow", "setup"],
-  ["cli", "mcp", "hooks", "main.ts"],
-];
+  "platform",
+  "task",
+  "html scan policy worktree leases lessons hashline gates impact wiki routing skills engines review receipts github",
+  "loop",
+  "modes",
+  "land app report guard factory setup",
+  "hooks mcp cli main.ts",
+].map((folders) => folders.split(" "));
 const DOORS = LAYERS.length - 1;
 
 const filesIn = (folder) =>
@@ -26,11 +29,11 @@ const specifiersIn = (code) =>
   )]
     .map((match) => match.slice(1).find(Boolean));
 
-const SOURCES = filesIn("src").map((path) => {
+const SOURCES = filesIn("src").filter((path) => path.endsWith(".ts")).map((path) => {
   const code = Deno.readTextFileSync(join(ROOT, path)).replace(/^\s*(\/\/|\/?\*).*$/gm, "");
   const specifiers = specifiersIn(code);
   const local = specifiers.filter((each) => each.startsWith(".")).map((each) => join(dirname(path), each));
-  return { path, code, specifiers, imports: local.filter((each) => each.startsWith("src/")) };
+  return { path, code, specifiers, imports: local.filter((each) => /^src\/.*\.ts$/.test(each)) };
 });
 const EDGES = SOURCES.flatMap(({ path, imports }) => imports.map((target) => [path, target]));
 
@@ -64,9 +67,35 @@ Deno.test("imports point down the layers or sideways, never up", () => {
   assert.deepEqual(EDGES.filter(([from, to]) => layerOf(to) > layerOf(from)), []);
 });
 
-Deno.test("no files, and no folders, import each other in a cycle", () => {
-  assert.equal(cycleIn(EDGES), null);
-  assert.equal(cycleIn(EDGES.map((edge) => edge.map(folderOf)).filter(([from, to]) => from !== to)), null);
+const between = (nameOf) => EDGES.map((edge) => edge.map(nameOf)).filter(([from, to]) => from !== to);
+
+Deno.test("no folders import each other in a cycle, and nor do subfolders", () => {
+  assert.equal(cycleIn(between(folderOf)), null);
+  assert.equal(cycleIn(between(dirname)), null);
+});
+
+Deno.test("no files need each other's values in order to load", () => {
+  // Types that describe each other, and code that is loaded on use, cannot be met half made.
+  const atLoad = SOURCES.flatMap(({ path, code }) =>
+    specifiersIn(code.replace(/^import type [^;]*;/gm, "").replaceAll("import(", "("))
+      .map((specifier) => [path, join(dirname(path), specifier)])
+  );
+  assert.ok(atLoad.length > EDGES.length / 2);
+  assert.equal(cycleIn(atLoad), null);
+});
+
+Deno.test("a mode knows no other mode", () => {
+  const modeOf = (path) => path.match(/^src\/modes\/(\w+)\//)?.[1];
+  assert.deepEqual(between(modeOf).filter(([from, to]) => from && to), []);
+});
+
+Deno.test("below the doors, what to do next holds oah's commands as words, not as text", () => {
+  const asText = /\bnext(?::| =)\s+["'`](?:[^"`\n]*: )?oah [a-z$]/;
+  assert.ok(asText.test("next: `Mend it, then: oah resume ${name}`"));
+  assert.deepEqual(
+    SOURCES.filter(({ path, code }) => layerOf(path) < DOORS && asText.test(code)).map(({ path }) => path),
+    [],
+  );
 });
 
 Deno.test("below the doors nothing prints, prompts, exits or reads the process's environment", () => {
@@ -75,7 +104,8 @@ Deno.test("below the doors nothing prints, prompts, exits or reads the process's
   // The browser's dialogs are globals in Deno; a file may have a function of its own by such a name.
   const dialogsIn = (code) =>
     ["alert", "confirm", "prompt"].filter((name) =>
-      new RegExp(`(?<![\\w.])${name}\\(`).test(code) && !new RegExp(`(function|const) ${name}\\b`).test(code)
+      new RegExp(`(?<![\\w.])${name}\\((?!\\w+: )`).test(code) &&
+      !new RegExp(`(function|const) ${name}\\b`).test(code)
     );
   const found = SOURCES.filter(({ path }) => layerOf(path) < DOORS)
     .flatMap(({ path, code }) =>

@@ -25,19 +25,21 @@ export async function cancel(task: Task): Promise<boolean> {
   }
   // While it holds its lock, its id is that very process.
   const isAtWork = () => task.isRunning && task.state.control.holder?.pid === holder.pid;
-  const stopsWithin = async (ms: number) => {
-    for (const deadline = Date.now() + ms; isAtWork() && Date.now() < deadline;) {
+  const endsWithin = async (ms: number, goesOn: () => boolean) => {
+    for (const deadline = Date.now() + ms; goesOn() && Date.now() < deadline;) {
       await sleep(10, session.signal);
     }
-    return !isAtWork();
+    return !goesOn();
   };
   task.record({ type: "cancel-requested" });
   // After a Ctrl-Z it could not hear the request.
   if (isAtWork() && session.platform !== "windows") signalProcess(holder.pid, "SIGCONT");
-  if (!await stopsWithin(PATIENCE_MS)) {
+  if (!await endsWithin(PATIENCE_MS, isAtWork)) {
     signalProcess(holder.pid, "SIGKILL");
-    await stopsWithin(DYING_MS);
+    await endsWithin(DYING_MS, isAtWork);
   }
+  // It keeps the lock for a moment after it has recorded its end.
+  await endsWithin(PATIENCE_MS, () => task.isRunning && !task.state.control.holder);
   using _lock = await lockTask(task);
   const { control } = task.state;
   if (control.holder) {

@@ -58,7 +58,10 @@ export interface Ledger {
 export const isSettled = ({ state }: GateStatus): boolean => state === "met" || state === "waived";
 export const ledgerPath = (task: Task): string => `${task.state.worktree}/${ledgerFile(task.name)}`;
 
-function stateOf(task: TaskState, { gate, approved, evidence }: Omit<GateStatus, "state">): GateState {
+export function gateState(
+  task: TaskState,
+  { gate, approved, evidence }: Omit<GateStatus, "state">,
+): GateState {
   const passed = evidence?.outcome === "passed" && approved && gate.abandoned === null;
   if (passed) return "met";
   if (task.waivers[gate.digest]) return "waived";
@@ -75,7 +78,7 @@ export async function statusOf(task: Task, gate: Gate, gateInputs: GateInputs): 
   const key = await evidenceKey(task, gate, gateInputs);
   const approved = !gate.check || store.latest("approval", gate.checkDigest) !== null;
   const facts = { gate, key, approved, evidence: store.latest<Evidence>("evidence", key) };
-  return { ...facts, state: stateOf(task.state, facts) };
+  return { ...facts, state: gateState(task.state, facts) };
 }
 
 export function standingGates({ rules, base }: Pick<TaskState, "rules" | "base">): Promise<Gate[]> {

@@ -1,9 +1,12 @@
 // The places at which a mode takes part in the loop. The loop knows modes by this alone.
 import type { Gate } from "../gates/ledger.ts";
+import type { Content } from "../html/markup.ts";
+import type { Warning } from "../html/parts.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import type { PlanStep, TaskEvent } from "../task/events.ts";
 import { type ModeOutline, modesInUse } from "../task/mode.ts";
+import type { Packet } from "../task/packet.ts";
 import type { Plan } from "../task/plan.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
@@ -54,6 +57,21 @@ interface Planning {
   afterwards?(task: Task): unknown;
 }
 
+export interface Reported {
+  state: TaskState;
+  facts: Facts | BareFacts;
+  isRunning: boolean;
+  /** The packet as it was last agreed. */
+  packet: Packet | null;
+}
+
+export interface ModeReport {
+  /** The ordinary section that the mode's own follows. */
+  after?: "tiles" | "intent" | "gates";
+  section?(reported: Reported): Content;
+  warnings?(reported: Reported): Warning[];
+}
+
 interface View {
   /** For the confirmation. `scope` is the packet's. */
   plan?(facts: Facts, scope: string[]): Section[];
@@ -67,6 +85,8 @@ interface View {
   summaryData?(facts: Facts): object;
   /** What to say of one gate: in the confirmation, and once it is met. */
   gate?(state: TaskState, gate: Gate, when: "planned" | "met"): string | null;
+  /** Its part of the HTML report. */
+  report?(): Promise<ModeReport>;
   /** The line of `oah log` for one of its events. */
   log?(event: TaskEvent): string | null;
 }

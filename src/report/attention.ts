@@ -1,14 +1,11 @@
+import { capitalised, type Tone, warn, type Warning } from "../html/parts.ts";
 import { describeIndependence, unreadNoteLines } from "../loop/summary.ts";
-import { assumptionLine, openQuestions, overrideLine } from "../modes/design/decisions.ts";
-import { describeProgress } from "../modes/evolve/view.ts";
-import { describeChange, presentResult } from "../modes/optimize/view.ts";
 import type { NextAdvice } from "../platform/advice.ts";
 import { capped, count, shortSha } from "../platform/text.ts";
 import { describeFinding } from "../review/verdict.ts";
 import type { GateRecord } from "../task/events.ts";
 import { MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
 import type { Report } from "./gather.ts";
-import type { Tone } from "./parts.ts";
 
 // What a reader must not miss, whether or not they scroll.
 
@@ -22,16 +19,6 @@ interface Verdict {
   details: string[];
   next: NextAdvice | null;
 }
-
-export interface Warning {
-  tone: Tone;
-  label: string;
-  text: string;
-  /** The section that has the rest. */
-  section: string | null;
-}
-
-const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 function readyVerdict({ status, checks, unassessed }: Report, where: string): Omit<Verdict, "details"> {
   const { next } = status;
@@ -86,10 +73,6 @@ export function weaknessOf({ state, flaky, standing, on_base, check }: GateRecor
 export const isFailing = ({ state }: GateRecord): boolean =>
   ["failed", "timeout", "unrunnable", "abandoned"].includes(state);
 
-const warn = (section: string | null, label: string, text: string, tone: Tone = "warn"): Warning => (
-  { section, label: capitalised(label), text, tone }
-);
-
 function aboutGates({ gates, touched }: Report): Warning[] {
   const warnings = gates.flatMap((gate) => {
     const text = `${gate.id}: ${gate.title}${gate.remark && ` (${gate.remark})`}`;
@@ -125,22 +108,8 @@ function aboutReview({ state: { reviews } }: Report): Warning[] {
   ];
 }
 
-function aboutGrowth({ state: { evolution }, packet }: Report): Warning[] {
-  const added = packet?.additions.map(({ id }) => id) ?? [];
-  return !evolution ? [] : [
-    evolution.ended?.how === "settled" &&
-    warn("evolution", "not converged", `It ${describeProgress(evolution)}.`),
-    added.length > 0 &&
-    warn("evolution", "spec grew", `Added after you accepted it: ${capped(added, 10).join(", ")}`, "info"),
-  ].filter((warning) => warning !== false);
-}
-
-function aboutGain({ state }: Report): Warning[] {
-  const result = presentResult(state);
-  return result && !result.isGain
-    ? [warn("experiments", "no gain", `Against the base it measures ${describeChange(result.comparison)}.`)]
-    : [];
-}
+const aboutModes = (report: Report): Warning[] =>
+  report.modes.flatMap(({ warnings }) => warnings?.(report) ?? []);
 
 const isDone = ({ state }: Report["status"]): boolean => state === "ready" || state === "landed";
 
@@ -156,15 +125,6 @@ function aboutLanding({ checks, status }: Report): Warning[] {
 /** Until a task is ready, a brief may still come. */
 function aboutNotes({ state, status }: Report): Warning[] {
   return isDone(status) ? unreadNoteLines(state).map((text) => warn("intent", "note unread", text)) : [];
-}
-
-function aboutDesign({ state: { design, draft } }: Report): Warning[] {
-  if (!draft) return [];
-  const override = design && overrideLine(design);
-  return [
-    ...(override ? [warn("intent", "ambiguous", override)] : []),
-    ...openQuestions(design).map((question) => warn("intent", "assumed", assumptionLine(question), "info")),
-  ];
 }
 
 function aboutDiff({ diff }: Report): Warning[] {
@@ -193,7 +153,7 @@ function aboutDiff({ diff }: Report): Warning[] {
 /** The worst first. */
 export function warningsOf(report: Report): Warning[] {
   const notices = report.notices.map((text) => warn(null, "notice", text, "info"));
-  return [aboutGates, aboutReview, aboutGain, aboutGrowth, aboutDesign, aboutNotes, aboutLanding, aboutDiff]
+  return [aboutGates, aboutReview, aboutModes, aboutNotes, aboutLanding, aboutDiff]
     .flatMap((about) => about(report))
     .sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad")).concat(notices);
 }

@@ -1,8 +1,8 @@
+import { type Content, tag } from "../html/markup.ts";
+import { figure, percent, remark, section } from "../html/parts.ts";
 import { STAGES } from "../platform/config.ts";
 import { capped, count, describeSpend, duration, unique } from "../platform/text.ts";
 import type { Report } from "./gather.ts";
-import { type Content, tag } from "./html.ts";
-import { figure, percent, remark, section } from "./parts.ts";
 import { LANES, type TimelineSpan, timeOf } from "./spans.ts";
 
 export const callsIn = (spans: TimelineSpan[]): TimelineSpan[] => spans.filter(({ call }) => call);

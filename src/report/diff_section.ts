@@ -1,9 +1,9 @@
+import { clip, type Content, tag } from "../html/markup.ts";
+import { badge, figure, firstOf, remark, section } from "../html/parts.ts";
 import { isPaperwork } from "../platform/paths.ts";
 import { count, shortSha } from "../platform/text.ts";
 import { type FileDiff, MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
 import type { Report } from "./gather.ts";
-import { clip, type Content, tag } from "./html.ts";
-import { badge, figure, firstOf, remark, section } from "./parts.ts";
 
 /** Longer files start folded. */
 const MAX_OPEN_LINES = 400;

@@ -4,12 +4,12 @@ import { impactOfChange } from "../impact/impact.ts";
 import type { Impact } from "../impact/query.ts";
 import { assess, type Assessment } from "../land/assess.ts";
 import type { BareFacts, Facts } from "../loop/facts.ts";
+import type { ModeReport, Reported } from "../loop/mode.ts";
 import { nextStep } from "../loop/next_step.ts";
 import { gatesOf } from "../loop/rules.ts";
 import { inspect, statusFrom, type TaskStatus } from "../loop/status.ts";
 import type { Stop } from "../loop/stop.ts";
 import { gateData } from "../loop/summary.ts";
-import type { Verified } from "../modes/browser/verify.ts";
 import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
@@ -17,7 +17,7 @@ import type { Recorded } from "../platform/store.ts";
 import { touchedChecks } from "../review/brief.ts";
 import { scanForSecrets } from "../scan/scan.ts";
 import type { GateRecord, LandingLine, TaskEvent } from "../task/events.ts";
-import { type Packet, parsePacket } from "../task/packet.ts";
+import { parsePacket } from "../task/packet.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { type Diff, readDiff } from "./diff.ts";
@@ -28,18 +28,15 @@ interface Check extends LandingLine {
 }
 
 /** Everything that the page shows. */
-export interface Report {
-  state: TaskState;
+export interface Report extends Reported {
   status: TaskStatus;
   /** The question that the task waits at. */
   stop: Stop | null;
-  packet: Packet | null;
   spans: TimelineSpan[];
   gates: GateRecord[];
   /** Those that no gate shows already. */
   notices: string[];
-  /** Of an open task. A landed one has them in its landing checks. */
-  flows: Verified[];
+  modes: ModeReport[];
   /** The changed files that the checks run. */
   touched: string[];
   checks: Check[];
@@ -158,7 +155,9 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
     spans: spansOf(history, running ? at : null),
     gates,
     notices: noticesBeside(gates, state, history),
-    flows: (facts.snapshot && facts.browser?.verdicts) || [],
+    facts,
+    isRunning: status.state === "running",
+    modes: await Promise.all(facts.modes.flatMap(({ view }) => view?.report?.() ?? [])),
     touched: facts.snapshot
       ? touchedChecks(facts.changes.map(({ path }) => path), gatesOf(facts))
       : reviews.rounds.at(-1)?.touchedChecks ?? [],

@@ -1,10 +1,10 @@
+import { clip, type Content, tag } from "../html/markup.ts";
+import { badge, firstOf, remark, section } from "../html/parts.ts";
 import { nameOf } from "../impact/languages/paths.ts";
 import { type Dependant, type Impact, isDirect, isGate } from "../impact/query.ts";
 import { summarize } from "../impact/show.ts";
 import { unique } from "../platform/text.ts";
 import type { Report } from "./gather.ts";
-import { clip, type Content, tag } from "./html.ts";
-import { badge, firstOf, remark, section } from "./parts.ts";
 
 const MAX_DRAWN = 10;
 const MAX_LISTED = 40;

@@ -1,22 +1,19 @@
 import skeleton from "../../templates/report/page.html" with { type: "text" };
 import style from "../../templates/report/style.css" with { type: "text" };
+import { clip, type Content, render, tag } from "../html/markup.ts";
+import { badge, dateAndTime, firstOf, type Warning } from "../html/parts.ts";
+import type { ModeReport } from "../loop/mode.ts";
 import type { Env } from "../platform/context.ts";
 import { isPaperwork } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { count, describeSpend, duration, fill, linesOf, sha256 } from "../platform/text.ts";
-import { verdictOf, type Warning, warningsOf } from "./attention.ts";
+import { verdictOf, warningsOf } from "./attention.ts";
 import { callsIn, costSection, spendOf } from "./cost.ts";
-import { experimentsSection } from "./curve.ts";
 import { diffSection, linesChanged } from "./diff_section.ts";
-import { evolutionSection } from "./evolution.ts";
-import { flowsSection } from "./flows.ts";
 import type { Report } from "./gather.ts";
-import { clip, type Content, render, tag } from "./html.ts";
 import { neighbourhoodSection } from "./neighbourhood.ts";
-import { badge, dateAndTime, firstOf } from "./parts.ts";
 import { gatesSection, intentSection, landingSection, reviewSection } from "./proof.ts";
 import { timeOf } from "./spans.ts";
-import { teamSection } from "./team.ts";
 import { timelineSection } from "./timeline.ts";
 
 const MAX_WARNINGS = 60;
@@ -61,6 +58,9 @@ function tiles({ gates, state: { reviews }, diff, spans }: Report): Content {
   ]}</nav>\n`;
 }
 
+const ofModes = (place: ModeReport["after"]) => (report: Report): Content =>
+  report.modes.filter(({ after }) => after === place).map(({ section }) => section?.(report));
+
 /** One page that needs nothing else, and can load or run nothing. */
 export async function renderPage(report: Report, env: Env): Promise<string> {
   const { task, title, branch, target } = report.status;
@@ -69,17 +69,19 @@ export async function renderPage(report: Report, env: Env): Promise<string> {
       branch ?? "detached"
     }</code> → <code>${target}</code></p><h1>${clip(title ?? task, 200)}</h1></header>\n`,
     [
-      ...[
-        verdictBlock,
-        tiles,
-        experimentsSection,
-        teamSection,
-        timelineSection,
-        costSection,
-        intentSection,
-        evolutionSection,
-      ],
-      ...[gatesSection, flowsSection, reviewSection, landingSection, neighbourhoodSection, diffSection],
+      verdictBlock,
+      tiles,
+      ofModes("tiles"),
+      timelineSection,
+      costSection,
+      intentSection,
+      ofModes("intent"),
+      gatesSection,
+      ofModes("gates"),
+      reviewSection,
+      landingSection,
+      neighbourhoodSection,
+      diffSection,
     ].map((part) => part(report)),
     tag`<footer>Written ${
       dateAndTime(report.at)

@@ -1,3 +1,5 @@
+import { clip, type Content, tag } from "../html/markup.ts";
+import { badge, firstOf, item, prose, remark, section, type Tone } from "../html/parts.ts";
 import { describeIndependence, fateOf } from "../loop/summary.ts";
 import { count, duration, linesOf, shortSha, withoutColour } from "../platform/text.ts";
 import { assessmentLines, panelLines } from "../review/describe.ts";
@@ -5,8 +7,6 @@ import type { GateRecord, LandingLine, Round } from "../task/events.ts";
 import { findingsById, isBlocking, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import { isFailing, weaknessOf } from "./attention.ts";
 import type { Report } from "./gather.ts";
-import { clip, type Content, tag } from "./html.ts";
-import { badge, firstOf, item, prose, remark, section, type Tone } from "./parts.ts";
 
 // The sections on what was asked for, and on what shows that it was done.
 

@@ -1,8 +1,8 @@
+import { clip, type Content, tag } from "../html/markup.ts";
+import { dateAndTime, percent, remark, section } from "../html/parts.ts";
 import { clockTime, count, duration } from "../platform/text.ts";
 import { costOf } from "./cost.ts";
 import type { Report } from "./gather.ts";
-import { clip, type Content, tag } from "./html.ts";
-import { dateAndTime, percent, remark, section } from "./parts.ts";
 import { LANES, type TimelineRow, type TimelineSpan, timeOf } from "./spans.ts";
 
 /** Widths are in percent of the chart. */

@@ -3,8 +3,8 @@ import * as v from "valibot";
 import skill from "../../skills/oah/SKILL.md" with { type: "text" };
 import type { Config } from "../platform/config.ts";
 import { readText } from "../platform/files.ts";
-import type { Change } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { unique } from "../platform/text.ts";
 
 const CODEX_CONFIG = ".codex/config.toml";
@@ -36,13 +36,13 @@ function forwardedNames(root: string, { gates, rerank }: Config): string[] {
   return unique([...present, ...FORWARDED, rerank.typesafe.key_name, ...gates.input_env]);
 }
 
-export function skillChanges(): Change[] {
+export function skillChanges(): SettingsChange[] {
   return [".claude", ".agents"].map((folder) => (
     { kind: "file", path: `${folder}/skills/oah/SKILL.md`, text: skill, about: "the oah skill" }
   ));
 }
 
-export function serverChanges({ root }: Session, config: Config): Change[] {
+export function serverChanges({ root }: Session, config: Config): SettingsChange[] {
   const entry = { kind: "entry", about: "oah's MCP tools" } as const;
   // The first two ask the user themselves, with what they need to see. The edit keeps to Codex's sandbox.
   const unasked = { approval_mode: "approve" };

@@ -2,10 +2,11 @@ import template from "../../templates/config.toml" with { type: "text" };
 import { renderLedger } from "../gates/ledger.ts";
 import { BUILT_IN_ENGINES, parseConfig } from "../platform/config.ts";
 import { exists, readText } from "../platform/files.ts";
-import { type Change, splitNul } from "../platform/git.ts";
+import { splitNul } from "../platform/git.ts";
 import { CONFIG_FILE, IGNORE_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { wikiChanges } from "../wiki/first_files.ts";
 import { detectSetup, detectTestCommand } from "./detect.ts";
@@ -29,9 +30,9 @@ export const IGNORE_BLOCK = {
   first: true,
   text: IGNORED.join("\n"),
   about: "keys and .env files stay out of commits",
-} as const satisfies Change;
+} as const satisfies SettingsChange;
 
-function ignoreChanges({ root }: Session): Change[] {
+function ignoreChanges({ root }: Session): SettingsChange[] {
   const present = new Set(linesOf(readText(`${root}/${IGNORE_FILE}`) ?? "").map((line) => line.trim()));
   const missing = IGNORED.filter((entry) => !present.has(entry));
   return missing.length === 0 || present.has(IGNORE_BLOCK.begin)
@@ -55,7 +56,7 @@ export const unignoredSecrets = (session: Session): Promise<string[]> =>
     ...IGNORED.map((entry) => entry.replace(/^!?/, (not) => `:(glob${not && ",exclude"})**/`)),
   );
 
-async function newConfig(session: Session, only: string | undefined): Promise<Change> {
+async function newConfig(session: Session, only: string | undefined): Promise<SettingsChange> {
   const [builder, reviewer] = [only ?? "claude", only ?? "codex"];
   const untracked = await untrackedFiles(session);
   const setup = detectSetup(session.root, untracked);
@@ -73,7 +74,7 @@ async function newConfig(session: Session, only: string | undefined): Promise<Ch
   };
 }
 
-function standingGate(check: string): Change {
+function standingGate(check: string): SettingsChange {
   const gate = { title: "The project's tests pass", check, expect: null, covers: [] };
   const text = renderLedger("Standing gates", "S", [gate]);
   return { kind: "file", path: STANDING_FILE, text, about: `every task must pass ${check}` };
@@ -83,7 +84,7 @@ function standingGate(check: string): Change {
 export async function coreChanges(
   session: Session,
   force = false,
-): Promise<{ changes: Change[]; remarks: string[] }> {
+): Promise<{ changes: SettingsChange[]; remarks: string[] }> {
   const config = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
   const { wiki } = parseConfig(config);
   const installed = BUILT_IN_ENGINES.filter((name) => findProgram(name, session));

@@ -4,9 +4,9 @@ import prePush from "../../templates/hooks/pre-push.sh" with { type: "text" };
 import { ownProgram } from "../engines/kit.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { exists, lstat, stat } from "../platform/files.ts";
-import type { Change } from "../platform/git.ts";
 import { isWithin } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { readExactly } from "../platform/settings_edit/user_file.ts";
 import { posixWord } from "../platform/shell_words.ts";
 import { realPath } from "../platform/site.ts";
@@ -23,7 +23,7 @@ const SHELL_SCRIPT = /^(?!#!)|^#!.*\b(ba|da|k|z)?sh\b/;
 export interface GitHook {
   name: GitHookName;
   path: string;
-  changes: Change[];
+  changes: SettingsChange[];
   /** Why the changes are not made unasked. With no changes, they cannot be made at all. */
   objection: Refusal | null;
 }
@@ -55,7 +55,7 @@ export async function gitHook(session: Session, name: GitHookName): Promise<GitH
   const head = `#!/bin/sh\n# Written by oah.\n${markers.begin}\n`;
   const tail = `${markers.end}\n[ ! -x "$0${BACKUP}" ] || exec "$0${BACKUP}" "$@"\n`;
   const about = ABOUT_GIT;
-  const whole: Change = {
+  const whole: SettingsChange = {
     kind: "file",
     path,
     about,

@@ -1,7 +1,7 @@
 import type { Context } from "../platform/context.ts";
-import type { Change } from "../platform/git.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import type { Planned } from "./changes.ts";
 import type { DoctorFinding } from "./finding.ts";
 import type { RulesLanguage } from "./rules.ts";
@@ -23,7 +23,7 @@ interface Manner {
   fresh?: boolean;
 }
 
-export const setting = (at: string[], value: string | boolean, about: string): Change => (
+export const setting = (at: string[], value: string | boolean, about: string): SettingsChange => (
   { kind: "entry", path: CONFIG_FILE, at, value, about }
 );
 
@@ -35,9 +35,9 @@ export interface InitOption {
   /** Why it is not on offer here. */
   unavailable?(context: Context): string | null;
   /** The key of the config that turns it on. */
-  setting?: Change;
+  setting?: SettingsChange;
   /** Its parts in the project's other files. */
-  changes?(session: Session, manner?: Manner): Change[] | Promise<Change[]>;
+  changes?(session: Session, manner?: Manner): SettingsChange[] | Promise<SettingsChange[]>;
   /** Where taking them out needs more than `undoChanges`. */
   undo?(session: Session, dryRun: boolean): Promise<Planned[]>;
   /** What is still to be done outside the project, in order. The changes depend on it. */

@@ -11,6 +11,32 @@ Deno.test("writing a workflow and approving a gap's check are the user's; lookin
   assert.deepEqual([...users, ...anyones].filter(isUsers), users);
 });
 
+Deno.test("a flag that is the user's is so on every command that has it", () => {
+  const isUsers = (line) => usersDecision({ program: "oah", args: line.split(" ") }) !== null;
+  const users = [
+    ...[
+      "sync --offline",
+      "gap add broke --offline",
+      "resume --offline",
+      "fix t --offline",
+      "finish --offline",
+    ],
+    ...["resume --tries 500", "resume t --tries=500", "resume --maxGenerations 9", "sync --max-usd $MORE"],
+    ...["review t --decision fine", "review round --extra-round", "land --check --push"],
+  ];
+  const anyones = [
+    ...["sync", "status --offline", "preflight --offline", "land --check --offline", "report --offline"],
+    ...[
+      "run faster --optimize m --tries 500",
+      "run x --max-calls 5",
+      "resume --team 2",
+      "review summary",
+      "constructor",
+    ],
+  ];
+  assert.deepEqual([...users, ...anyones].filter(isUsers), users);
+});
+
 const CALLERS = {
   worker: { engine: "claude", env: { OAH_WORKER: "1" } },
   claude: { engine: "claude", env: {} },

@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ENTER, openTerminal } from "../support/terminal.ts";
-import { APPROVES, BUILDS, FIXES, makeWorld, plans, readyWorld, until, writes } from "../support/world.ts";
 import {
   assertReady,
   assertStop,
@@ -15,6 +13,8 @@ import {
   SMOOTH,
   worktreeOf,
 } from "../support/first_day.ts";
+import { ENTER, openTerminal } from "../support/terminal.ts";
+import { APPROVES, BUILDS, FIXES, makeWorld, plans, readyWorld, until, writes } from "../support/world.ts";
 
 Deno.test("after OAH_READY, feedback and a hand edit are each gated and reviewed again", async () => {
   await using world = await readyWorld({ standing: mark("suite", '"$(sh src/hi.sh)"') });
@@ -110,4 +110,40 @@ Deno.test("a no at the confirmation builds nothing, and an edited plan is shown 
   await agreed.type(ENTER);
   assert.equal(await agreed.exit(), 0, agreed.text);
   assert.match(world.brief("initial"), /politely/);
+});
+
+Deno.test("a line that has moved to another section is among the changes", async () => {
+  const plan = plans({ constraints: ["Keep the public API"], non_goals: ["A new flag"] });
+  await using world = makeWorld().script({ plan: [plan], initial: [BUILDS], review: [APPROVES] });
+  (await world.run()).ok();
+  const path = `${(await world.status()).worktree}/.oah/tasks/t/PACKET.md`;
+  const swapped = {
+    "Keep the public API": "A new flag",
+    "A new flag": "Keep the public API",
+    "Revision: 1": "Revision: 2",
+  };
+  world.write(
+    path,
+    world.read(path).replace(new RegExp(Object.keys(swapped).join("|"), "g"), (text) => swapped[text]),
+  );
+  const { details } = (await world.oah("resume", "--json")).json;
+  const changed = details.slice(details.findIndex((line) => line.startsWith("Changed"))).map((line) =>
+    line.slice(11)
+  );
+  for (const text of ["Keep the public API", "A new flag"]) {
+    assert.ok(changed.includes(`- - ${text}`) && changed.includes(`+ - ${text}`), changed.join("\n"));
+  }
+});
+
+Deno.test("a fix that is asked for before the plan is accepted is refused, and never reaches a worker", async () => {
+  await using world = makeWorld().script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] });
+  await world.oah("run", "greet by name", "--task", "t");
+  const { json } = await world.oah("fix", "t", "use German", "--json");
+  assert.deepEqual([json.code, json.message], [
+    "OAH_INTENT_NOT_ACCEPTED",
+    "Nothing is built yet, and fix would leave the plan as it is.",
+  ]);
+  assert.match((await world.oah("answer", "yes")).ok().stdout, /^OAH_READY/m);
+  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
+  assert.doesNotMatch(world.brief("initial") + world.brief("review"), /German/);
 });

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { usersDecision } from "../../src/guard/users_only.ts";
 import { judgeFlows, stated } from "../../src/modes/browser/flows.ts";
-import { faultsOf, flowsOf, parseReport } from "../../src/modes/browser/report.ts";
+import { faultsOf, flowsOf, parseReport } from "../../src/modes/browser/test_report.ts";
 import { OahError } from "../../src/platform/errors.ts";
 import { parsePolicy } from "../../src/policy/policy.ts";
 

@@ -1,5 +1,6 @@
 // A task's facts without a repository: the state comes from the real fold, and the worktree is described in words.
 import { parseLedger } from "../../src/gates/ledger.ts";
+import { gateState } from "../../src/gates/status.ts";
 import { bareFacts } from "../../src/loop/facts.ts";
 import { modesOf } from "../../src/loop/mode.ts";
 import { draftFrom } from "../../src/loop/planning.ts";
@@ -106,26 +107,33 @@ const WAY = {
 };
 export const STAGES = Object.keys(WAY);
 
-function statusOf(gate, state) {
+/** The user's later word, such as a waiver or a retry, then counts by the real rule. */
+function statusOf(task, plain, state, id) {
+  const gate = { ...plain, ...{ abandoned: { abandoned: "no way" }, unattested: { check: null } }[state] };
   const outcome = { met: "passed", failed: "failed", timeout: "timeout", unrunnable: "unrunnable" }[state];
   const evidence = outcome &&
-    { id: 0, outcome, why: "exit 1", output: "", ms: 1, flaky: false, signature: "same" };
-  return { gate, state, approved: state !== "unapproved", key: gate.digest, evidence: evidence ?? null };
+    { id, outcome, why: "exit 1", output: "", ms: 1, flaky: false, signature: "same" };
+  const seen = { gate, approved: state !== "unapproved", key: gate.digest, evidence: evidence ?? null };
+  return { ...seen, state: state === "waived" ? state : gateState(task, seen) };
 }
 
-/** `mode` holds the events that come with the opening, `then` those after the stage, and the rest is what is seen. */
-export async function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
+/**
+ * `mode` holds the events that come with the opening, `then` those after the stage,
+ * `answers` those after the gates' evidence, and the rest is what is seen.
+ */
+export async function factsAt(stage, { mode = [], then = [], answers = [], ...seen } = {}) {
   const passed = Object.values(WAY).slice(0, STAGES.indexOf(stage) + 1);
-  const state = [
+  const before = [
     { type: "opened", origin: ORIGIN },
     ...mode,
     ...passed.flatMap(([events]) => events),
     ...then.flat(),
-  ]
-    .reduce(
-      (state, event, index) => folded(state, { ...structuredClone(event), id: index + 1, at: NOW }),
-      null,
-    );
+  ];
+  const seenAt = before.length + 0.5;
+  const state = [...before, ...answers].reduce(
+    (state, event, index) => folded(state, { ...structuredClone(event), id: index + 1, at: NOW }),
+    null,
+  );
   if (!state.prepared || state.ending) return await bareFacts(state);
   const view = Object.assign({}, ...passed.map(([, view]) => view), seen);
   const {
@@ -153,7 +161,10 @@ export async function factsAt(stage, { mode = [], then = [], ...seen } = {}) {
     snapshot: { head, tree: head, branch, dirty, conflicted, staged: [], untracked: [] },
     packet: { value: packet, problem: null },
     ledger: {
-      value: { text: draft.ledger, gates: [statusOf(G1, own), statusOf(S1, standing)] },
+      value: {
+        text: draft.ledger,
+        gates: [statusOf(state, G1, own, seenAt), statusOf(state, S1, standing, seenAt)],
+      },
       problem: null,
     },
     ...rest,

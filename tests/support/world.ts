@@ -260,6 +260,12 @@ export class World {
     return this.spawn(...words).done;
   }
 
+  /** For calling the source in this process, with the world's environment. */
+  async session(signal = new AbortController().signal) {
+    const { openSession } = await import("../../src/platform/repository.ts");
+    return await openSession({ cwd: this.repo, env: this.env, platform: Deno.build.os, signal, report() {} });
+  }
+
   async status(task = "t") {
     return (await this.oah("status", task, "--json")).ok().json;
   }

@@ -23,6 +23,7 @@ export const behaviour: Behaviour = {
   },
   next: { verify: untilFlowsPass, finish: flowsRule },
   view: {
+    report: () => import("./report.ts"),
     status: (facts, { inFull }) => inFull ? shown(facts) : [],
     summary: shown,
     summaryData: ({ browser }) => ({ browser_flows: browser?.verdicts.map(flowData) }),

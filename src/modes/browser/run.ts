@@ -15,7 +15,7 @@ import { among, capped, sha256 } from "../../platform/text.ts";
 import { wikiFolderIn } from "../../task/content.ts";
 import { evidenceFolder, keepArtifacts } from "./artifacts.ts";
 import { changedSince } from "./freshness.ts";
-import { faultsOf, flowsOf, parseReport } from "./report.ts";
+import { faultsOf, flowsOf, parseReport } from "./test_report.ts";
 import type { TestReport } from "./test_run.ts";
 import type { BrowserRun } from "./verify.ts";
 

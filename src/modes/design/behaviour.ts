@@ -14,6 +14,7 @@ export const behaviour: Behaviour = {
     afterwards: async (task) => (await rounds()).reportScore(task),
   },
   view: {
+    report: () => import("./report.ts"),
     plan: ({ state }) => [{ after: "Questions", label: "Design", lines: designLines(state.design) }],
     status: ({ state }, { inFull }) => [
       { after: "Pull", label: "Design", lines: inFull && state.accepted ? designLines(state.design) : [] },

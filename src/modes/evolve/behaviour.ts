@@ -12,6 +12,7 @@ export const behaviour: Behaviour<EvolveFlags> = {
   job: async (_, facts, job) =>
     job.purpose.kind === "build" ? (await import("./perform.ts")).generationJob(facts) ?? job : job,
   view: {
+    report: () => import("./report.ts"),
     plan: ({ state }) => [{ after: "Checks", label: "Evolves", lines: mayEvolve(state) }],
     status({ state }, { inFull, stop }) {
       // The mode's own stops list the generations themselves.

@@ -21,6 +21,7 @@ export const behaviour: Behaviour<OptimizeFlags> = {
     },
   },
   view: {
+    report: () => import("./report.ts"),
     plan: ({ state }, scope) => [{ after: "Scope", label: "Measure", lines: aimLines(state, scope) }],
     summary: ({ state }) => [{ after: "Written by", label: "Measured", lines: measuredLines(state) }],
     summaryData: ({ state: { experiments } }) => (

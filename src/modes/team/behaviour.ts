@@ -27,6 +27,7 @@ export const behaviour: Behaviour<TeamFlags> = {
     };
   },
   view: {
+    report: () => import("./report.ts"),
     plan: (
       { state, settings },
       scope,

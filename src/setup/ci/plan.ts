@@ -2,10 +2,10 @@ import { oah } from "../../platform/advice.ts";
 import { readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { exists, readText } from "../../platform/files.ts";
-import type { Change } from "../../platform/git.ts";
 import { POLICY_FILE } from "../../platform/paths.ts";
 import { findTarget } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
+import type { SettingsChange } from "../../platform/settings_edit/journal.ts";
 import { readRuleFile } from "../../platform/site.ts";
 import { readStatus } from "../../platform/snapshot.ts";
 import { unique } from "../../platform/text.ts";
@@ -56,7 +56,7 @@ export interface CiWish {
 
 interface CiPlan {
   project: CiProject;
-  changes: (Change & { kind: "file" })[];
+  changes: (SettingsChange & { kind: "file" })[];
   remarks: string[];
 }
 

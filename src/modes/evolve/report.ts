@@ -1,8 +1,9 @@
-import type { Generation } from "../modes/evolve/state.ts";
-import { describeProgress, fateOf, growthLines, isUndone, originOf } from "../modes/evolve/view.ts";
-import type { Report } from "./gather.ts";
-import { type Content, tag } from "./html.ts";
-import { badge, firstOf, item, prose, section } from "./parts.ts";
+import { type Content, tag } from "../../html/markup.ts";
+import { badge, firstOf, item, prose, section as pageSection, warn, type Warning } from "../../html/parts.ts";
+import type { Reported } from "../../loop/mode.ts";
+import { capped } from "../../platform/text.ts";
+import type { Generation } from "./state.ts";
+import { describeProgress, fateOf, growthLines, isUndone, originOf } from "./view.ts";
 
 const MAX_GENERATIONS = 60;
 
@@ -28,8 +29,10 @@ function generationItem(generation: Generation, undone: boolean): Content {
   ]);
 }
 
-export function evolutionSection({ state: { evolution } }: Report): Content {
-  return evolution && section(
+export const after = "intent";
+
+export function section({ state: { evolution } }: Reported): Content {
+  return evolution && pageSection(
     "evolution",
     "How the spec grew",
     describeProgress(evolution),
@@ -40,4 +43,14 @@ export function evolutionSection({ state: { evolution } }: Report): Content {
       (each) => generationItem(each, isUndone(evolution, each)),
     ),
   );
+}
+
+export function warnings({ state: { evolution }, packet }: Reported): Warning[] {
+  const added = packet?.additions.map(({ id }) => id) ?? [];
+  return !evolution ? [] : [
+    evolution.ended?.how === "settled" &&
+    warn("evolution", "not converged", `It ${describeProgress(evolution)}.`),
+    added.length > 0 &&
+    warn("evolution", "spec grew", `Added after you accepted it: ${capped(added, 10).join(", ")}`, "info"),
+  ].filter((warning) => warning !== false);
 }

@@ -1,10 +1,18 @@
-import { median } from "../modes/optimize/noise.ts";
-import type { ExperimentsState, Fate } from "../modes/optimize/state.ts";
-import { describeAttempt, describeChange, presentResult, showValue } from "../modes/optimize/view.ts";
-import { count } from "../platform/text.ts";
-import type { Report } from "./gather.ts";
-import { clip, type Content, tag } from "./html.ts";
-import { badge, firstOf, remark, section, type Tone } from "./parts.ts";
+import { clip, type Content, tag } from "../../html/markup.ts";
+import {
+  badge,
+  firstOf,
+  remark,
+  section as pageSection,
+  type Tone,
+  warn,
+  type Warning,
+} from "../../html/parts.ts";
+import type { Reported } from "../../loop/mode.ts";
+import { count } from "../../platform/text.ts";
+import { median } from "./noise.ts";
+import type { ExperimentsState, Fate } from "./state.ts";
+import { describeAttempt, describeChange, presentResult, showValue } from "./view.ts";
 
 const PLOT = { left: 70, right: 890, top: 12, bottom: 200 };
 const MAX_ROWS = 200;
@@ -60,13 +68,15 @@ function plot({ attempts, base }: ExperimentsState): Content {
   ]}</svg>`;
 }
 
-export function experimentsSection({ state }: Report): Content {
+export const after = "tiles";
+
+export function section({ state }: Reported): Content {
   const { experiments } = state;
   if (!experiments?.base) return null;
   const { aim, attempts } = experiments;
   const result = presentResult(state);
   const rows = attempts.map((attempt, index) => ({ ...attempt, n: index + 1 }));
-  return section(
+  return pageSection(
     "experiments",
     "Experiments",
     result
@@ -90,4 +100,11 @@ export function experimentsSection({ state }: Report): Content {
       ),
     ],
   );
+}
+
+export function warnings({ state }: Reported): Warning[] {
+  const result = presentResult(state);
+  return result && !result.isGain
+    ? [warn("experiments", "no gain", `Against the base it measures ${describeChange(result.comparison)}.`)]
+    : [];
 }

@@ -1,5 +1,5 @@
 import { count } from "../platform/text.ts";
-import { clip, type Content, tag } from "./html.ts";
+import { clip, type Content, tag } from "./markup.ts";
 
 // The small pieces that every section of the page is made of.
 
@@ -34,3 +34,17 @@ export function firstOf<T>(items: T[], max: number, noun: string, show: (item: T
 export function dateAndTime(at: number): string {
   return new Date(at).toString().replace(/^\w+ (\w+) 0?(\d+) (\d+) (\d+:\d+):\d+ (\S+).*/, "$2 $1 $3, $4 $5");
 }
+
+export interface Warning {
+  tone: Tone;
+  label: string;
+  text: string;
+  /** The section that has the rest. */
+  section: string | null;
+}
+
+export const warn = (section: string | null, label: string, text: string, tone: Tone = "warn"): Warning => (
+  { section, label: capitalised(label), text, tone }
+);
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,9 +1,9 @@
-import { teamData } from "../modes/team/view.ts";
-import { capped, count, describeSpend, duration } from "../platform/text.ts";
-import { showScope } from "../task/scope.ts";
-import type { Report } from "./gather.ts";
-import { clip, type Content, tag } from "./html.ts";
-import { badge, section, type Tone } from "./parts.ts";
+import { clip, type Content, tag } from "../../html/markup.ts";
+import { badge, section as pageSection, type Tone } from "../../html/parts.ts";
+import type { Reported } from "../../loop/mode.ts";
+import { capped, count, describeSpend, duration } from "../../platform/text.ts";
+import { showScope } from "../../task/scope.ts";
+import { teamData } from "./view.ts";
 
 const TONES: Record<string, Tone> = {
   "done": "good",
@@ -12,8 +12,10 @@ const TONES: Record<string, Tone> = {
   "skipped": "warn",
 };
 
-export function teamSection({ state, status }: Report): Content {
-  const team = teamData(state, status.state === "running");
+export const after = "tiles";
+
+export function section({ state, isRunning }: Reported): Content {
+  const team = teamData(state, isRunning);
   if (!team || team.steps.length === 0) return null;
   const rows = team.steps.map(({ id, state, note, instructions, scope, after, engines, spend, ms }) => {
     const facts = [
@@ -27,5 +29,10 @@ export function teamSection({ state, status }: Report): Content {
       clip(instructions, 600)
     }<br><span class="dim">${clip(facts, 600)}</span></p></div>\n`;
   });
-  return section("team", "Team", `${count(team.steps.length, "step")}, up to ${team.size} at a time`, rows);
+  return pageSection(
+    "team",
+    "Team",
+    `${count(team.steps.length, "step")}, up to ${team.size} at a time`,
+    rows,
+  );
 }
