@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-24.04, tasks: lint check test test:long test:soak }
+          - { os: ubuntu-24.04, tasks: lint check test test:slow test:soak }
           - { os: macos-15, tasks: test }
           - { os: windows-2025, tasks: test:portable }
     runs-on: ${{ matrix.os }}

@@ -58,11 +58,11 @@ jobs:
     strategy:
       matrix:
         include:
-          - { target: darwin-arm64, os: macos-15, binary: oah, tests: tests/e2e }
-          - { target: darwin-x64, os: macos-15-intel, binary: oah, tests: tests/e2e }
-          - { target: linux-arm64, os: ubuntu-24.04-arm, binary: oah, tests: tests/e2e }
-          - { target: linux-x64, os: ubuntu-24.04, binary: oah, tests: tests/e2e }
-          - { target: windows-x64, os: windows-2025, binary: oah.exe, tests: tests/e2e/portable_test.ts }
+          - { target: darwin-arm64, os: macos-15, binary: oah, tests: run -A tests/run.ts }
+          - { target: darwin-x64, os: macos-15-intel, binary: oah, tests: run -A tests/run.ts }
+          - { target: linux-arm64, os: ubuntu-24.04-arm, binary: oah, tests: run -A tests/run.ts }
+          - { target: linux-x64, os: ubuntu-24.04, binary: oah, tests: run -A tests/run.ts }
+          - { target: windows-x64, os: windows-2025, binary: oah.exe, tests: test -A --no-check tests/cli/portable_test.ts }
     runs-on: ${{ matrix.os }}
     environment: release
     timeout-minutes: 60
@@ -125,7 +125,9 @@ jobs:
           & $signtool verify /pa $env:OAH_BIN
 
       - name: Test the very binary that is published
-        run: deno test -A --no-check --parallel "$TESTS"
+        run: |
+          read -ra words <<<"$TESTS"
+          deno "${words[@]}"
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: ${{ matrix.target }}
