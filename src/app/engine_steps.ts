@@ -90,7 +90,7 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
   return reviewVerdict(facts);
 }
 
-export interface CallOrder extends CallOptions {
+interface CallOrder extends CallOptions {
   engine: string;
   stage: Stage;
   message?: string;

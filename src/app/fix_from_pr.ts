@@ -31,7 +31,7 @@ import { drive, type DriveOptions } from "./drive.ts";
 import { askAndPublish } from "./pull_request.ts";
 import type { User } from "./user.ts";
 
-export interface PullReading {
+interface PullReading {
   github: GitHubReader;
   trust: Trust;
   pull: Pull;
@@ -89,8 +89,13 @@ async function settleThreads(task: Task, reading: PullReading): Promise<Result> 
   const [waiting, left] = [mayResolve ? 0 : due.length, untaken(task, feedback).length];
   const others = feedback.threads.length - resolved - waiting;
   const data = {
-    ...{ task: name, number, url: pull.url, head, ci: { state: ci.state, why: ci.why } },
-    ...{ threads: { resolved, waiting, open: others }, untaken: left },
+    task: name,
+    number,
+    url: pull.url,
+    head,
+    ci: { state: ci.state, why: ci.why },
+    threads: { resolved, waiting, open: others },
+    untaken: left,
   };
   const lines = [
     `#${number} is at ${shortSha(head)}. CI: ${ci.state} (${ci.why}).`,

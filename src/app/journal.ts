@@ -10,7 +10,7 @@ import type { Task } from "../task/task.ts";
 
 const MAX_MESSAGE = 8000;
 
-export interface JournalEntry {
+interface JournalEntry {
   id: number;
   at: number;
   progress: Progress;

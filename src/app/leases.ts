@@ -15,7 +15,7 @@ import { parseScope } from "../task/scope.ts";
 import { findTask, Task } from "../task/task.ts";
 import { joinTask } from "./open.ts";
 
-export interface LeaseOrder extends Terms {
+interface LeaseOrder extends Terms {
   scope: string[];
 }
 

@@ -38,7 +38,7 @@ export function forgetLesson(session: Session, id: string): Lesson {
   return lesson;
 }
 
-export interface ProposedGate {
+interface ProposedGate {
   lesson: Lesson;
   gate: Gate;
   /** The gate as it will stand in the file. */

@@ -73,7 +73,7 @@ export async function tierAgents(
   });
 }
 
-export interface ModelCheck {
+interface ModelCheck {
   name: string;
   ok: boolean;
   detail: string;

@@ -18,12 +18,12 @@ import { coveredBy, parseScope } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { fetchTip } from "../worktree/target.ts";
 
-export interface Observation {
+interface Observation {
   level: "abort" | "warning" | "unproven";
   text: string;
 }
 
-export interface Preflight {
+interface Preflight {
   verdict: "PROCEED" | "PROCEED_WITH_WARNINGS" | "ABORT";
   observations: Observation[];
 }

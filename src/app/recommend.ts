@@ -23,7 +23,7 @@ export interface WorkToRate extends StatedDifficulty {
   scope?: string[];
 }
 
-export interface Recommendation {
+interface Recommendation {
   task: string | null;
   stage: Stage;
   engine: string;

@@ -26,17 +26,16 @@ import { prepareWorktree } from "../worktree/worktree.ts";
 import { checkReadiness } from "./open.ts";
 
 const WITHOUT_RECEIPT: TaskEvent = {
-  ...{
-    type: "inherited",
-    from: null,
-    rounds: [],
-    findings: [],
-    open: [],
-    waivers: {},
-    onBase: {},
-    remarks: [],
-  },
-  ...{ spend: { calls: 0, usd: 0, unpriced: 0 }, implemented: true },
+  type: "inherited",
+  from: null,
+  rounds: [],
+  findings: [],
+  open: [],
+  waivers: {},
+  onBase: {},
+  remarks: [],
+  spend: { calls: 0, usd: 0, unpriced: 0 },
+  implemented: true,
 };
 
 /** Nothing of the user's may be in the way: the branch is moved, and the folder is made afresh. */
@@ -84,9 +83,17 @@ async function originOf(session: Session, name: string, { target, tip, head, rec
     refuse("OAH_BASE_INVALID", `oah/${name} shares no history with ${targetName(target)}.`);
   const [rules, paperwork] = await Promise.all([loadRules(git, base, root), paperworkAt(git, start, name)]);
   const origin: Origin = {
-    ...{ name, request: paperwork.packet.title, own: true, checkout: root, branch: `oah/${name}` },
+    name,
+    request: paperwork.packet.title,
+    own: true,
+    checkout: root,
+    branch: `oah/${name}`,
     worktree: `${await dataFolderOf(session)}/worktrees/${name}`,
-    ...{ target, base, start, rules, kept: {} },
+    target,
+    base,
+    start,
+    rules,
+    kept: {},
     // Engines and set-up are this user's, never the branch's.
     settings: readText(`${root}/${CONFIG_FILE}`) ?? rules.config,
     content: await contentAt(git, start),

@@ -8,7 +8,7 @@ import { write } from "./terminal/write.ts";
 // Such a value passes through it as a mark, made with the one character that no argument can hold.
 const UNSEEN = /^(--[a-z][\w.-]+=|-[a-z]=)(|.*[\n\r\u2028\u2029][^]*)$/i;
 
-export function withMarkedValues(given: string[]): { args: string[]; restored<T>(parsed: T): T } {
+function withMarkedValues(given: string[]): { args: string[]; restored<T>(parsed: T): T } {
   const values: string[] = [];
   const args = given.map((arg) =>
     arg.replace(UNSEEN, (_, flag, value) => `${flag}\0${values.push(value) - 1}\0`)

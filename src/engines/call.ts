@@ -24,7 +24,7 @@ import { recall } from "./memory.ts";
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md"];
 
 /** The part of a brief that points another engine at them. A file that only imports AGENTS.md says nothing. */
-export async function conventionsSection(engine: string, worktree: string): Promise<string> {
+async function conventionsSection(engine: string, worktree: string): Promise<string> {
   if (engine === "claude") return "";
   const files: string[] = [];
   for (const file of CLAUDE_FILES) {

@@ -124,7 +124,9 @@ async function announce(session: Session, { label, limits, maxCorrections }: Ord
   const { repository } = await readerFor(session, (await findTarget(session.git, preflight, true)).remote);
   const { calls = budget.max_calls, minutes = budget.max_minutes, usd = budget.max_usd } = limits;
   const text = fill(consent, {
-    ...{ label, repository: repository.path, corrections: count(maxCorrections, "correction") },
+    label,
+    repository: repository.path,
+    corrections: count(maxCorrections, "correction"),
     budget: `${count(calls, "engine call")}, ${count(minutes, "minute")} and $${usd}`,
   });
   session.report({ kind: "shown", title: "The factory:", lines: linesOf(text.trimEnd()) });

@@ -80,7 +80,9 @@ export async function look(factoryPass: FactoryPass, issue: Issue): Promise<Issu
   const threads = feedback ? await threadsToResolve(factoryPass, talk, feedback) : [];
   const task = new Task(github.session, taskNameOf(issue.number));
   const move = nextMove({
-    ...{ talk, pull, hasResolvable: threads.length > 0 },
+    talk,
+    pull,
+    hasResolvable: threads.length > 0,
     objections: feedback?.objections.map(({ key }) => key) ?? [],
     task: task.exists
       ? {

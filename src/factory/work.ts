@@ -36,7 +36,7 @@ function plansWorkflows({ facts }: Position): boolean {
 }
 
 /** No builder is paid for a change that could not be pushed, since a runner's work ends with the runner. */
-export async function runIfPushable(task: Task): Promise<Position> {
+async function runIfPushable(task: Task): Promise<Position> {
   if (!task.state.started && !task.state.pushed) {
     const planned = await runTask(task, { noWait: true, untilAgreed: true });
     if (planned.next.kind === "stop") return planned;
@@ -80,7 +80,8 @@ async function reportCorrection(
     required: await requiredChecks(task, head),
   } as const;
   const text = fill(correctedText, {
-    ...{ round: `${talk.corrections.length + 1}`, pull: `${pull!.number}` },
+    round: `${talk.corrections.length + 1}`,
+    pull: `${pull!.number}`,
     result: from === head ? "It changed nothing." : `It is now at ${shortSha(head)}.`,
     findings: fenced(findings, cleanerFor(task)),
   });

@@ -17,7 +17,7 @@ import type { Due, Next } from "./step.ts";
 import type { Stop } from "./stop.ts";
 
 /** `nextStep` asks the modes at each of these, in this order. */
-export type Phase =
+type Phase =
   /** Before a rebase goes on. */
   | "sync"
   /** Work of the mode's own that must be settled before any rule looks at the files. */

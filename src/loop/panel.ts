@@ -54,13 +54,14 @@ async function vote(
   }
   const { independent, summary, confidence, findings } = opinion;
   const ballot = {
-    ...{
-      seat,
-      engine: opinion.engine,
-      model: opinion.model ?? lane.state.openCall!.route?.model ?? null,
-      independent,
-    },
-    ...{ summary, confidence, findings, approves: !findings.some(isBlocking) },
+    seat,
+    engine: opinion.engine,
+    model: opinion.model ?? lane.state.openCall!.route?.model ?? null,
+    independent,
+    summary,
+    confidence,
+    findings,
+    approves: !findings.some(isBlocking),
   };
   lane.session.store.transact(() => {
     lane.parent.record({ type: "voted", ballot });

@@ -29,7 +29,7 @@ function correctionsSinceCommit(task: Task): number {
 }
 
 /** Records a failed commit if it would add a known secret, and returns whether it did. An engine's work goes to a correction. */
-export async function holdForSecrets(task: Task, snapshot: Snapshot): Promise<boolean> {
+async function holdForSecrets(task: Task, snapshot: Snapshot): Promise<boolean> {
   const { session, state } = task;
   const leaks = await leaksToCommit(session, snapshot, () => publishedFor(session, state));
   if (leaks.length === 0) return false;

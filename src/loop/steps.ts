@@ -15,7 +15,7 @@ const work = () => import("./perform.ts");
 type Jobs = typeof import("./jobs.ts");
 
 /** A step that is one call of a worker. */
-export const workerStep = (name: string, label: string, jobOf: (jobs: Jobs, facts: Facts) => Job): Step =>
+const workerStep = (name: string, label: string, jobOf: (jobs: Jobs, facts: Facts) => Job): Step =>
   paidStep(name, label, async (task, facts) => {
     const jobs = await import("./jobs.ts");
     await jobs.doJob(task, facts, jobOf(jobs, facts));

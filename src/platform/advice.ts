@@ -4,7 +4,7 @@ import { inTurn, shellWord } from "./shell_words.ts";
 /** One argument, or a blank that the user is to fill with their own words. */
 export type Word = string | { blank: string };
 
-export interface AdviceLine {
+interface AdviceLine {
   /** A sentence, or what leads up to the command. */
   text?: string;
   /** A line for the shell, which must succeed before the command. */

@@ -10,7 +10,7 @@ import { hasStore, Store } from "./store.ts";
 import { decode } from "./text.ts";
 import { folderOf, isInUse, samePlace } from "./worktree_links.ts";
 
-export interface Checkout {
+interface Checkout {
   root: string;
   /** This worktree's own git folder. */
   gitDir: string;

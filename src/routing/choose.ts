@@ -17,11 +17,11 @@ function rank(effort: string): number {
   return index < 0 ? EFFORTS.length : index;
 }
 
-export const isTooLittle = (effort: string | null, floor: Tier): boolean =>
+const isTooLittle = (effort: string | null, floor: Tier): boolean =>
   effort !== null && rank(effort) < rank(LEAST[floor]);
 
 /** A pinned effort as it is; else the tier's own, or the nearest that the model and its cap allow. */
-export function effortFor(model: Rated | undefined, settings: EngineSettings, tier: Tier): string | null {
+function effortFor(model: Rated | undefined, settings: EngineSettings, tier: Tier): string | null {
   const levels = model?.efforts ?? USUAL_LEVELS;
   const pinned = settings.tiers[tier].effort || settings.effort;
   // Codex's further levels are other ways of working, such as delegating or going on for days, and not more thought.

@@ -34,7 +34,7 @@ function evidenceFinding({ evidence: { command } }: Config, { mergePolicy }: Pol
 }
 
 /** Shared leases and browser flows, where the project uses them. */
-export async function teamFindings(
+async function teamFindings(
   session: Session,
   config: Config,
   policy: Policy,

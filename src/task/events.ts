@@ -278,7 +278,7 @@ export type Ending =
   | { how: "abandoned" | "released" };
 
 /** What another clone had done, by its receipt. It adds to what this clone knows. */
-export interface Inheritance {
+interface Inheritance {
   /** Null where the branch came without a receipt. */
   from: string | null;
   rounds: Round[];

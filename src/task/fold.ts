@@ -14,7 +14,7 @@ import { isOutage, isUsers, updateReviews } from "./review_state.ts";
 import { noteRoute } from "./route.ts";
 import { initialState, type TaskState } from "./state.ts";
 
-export function updateTakeover(state: TaskState, event: Recorded<TaskEvent>): void {
+function updateTakeover(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type !== "inherited") return;
   const { reviews } = state;
   const { rounds, findings, open } = event;
@@ -287,8 +287,13 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "sync-started":
       state.syncing = {
-        ...{ onto: event.onto, from: event.from, head: event.head, startedAt: event.at },
-        ...{ attempts: 0, conflict: null, resolutions: {} },
+        onto: event.onto,
+        from: event.from,
+        head: event.head,
+        startedAt: event.at,
+        attempts: 0,
+        conflict: null,
+        resolutions: {},
       };
       break;
     case "sync-continued": {

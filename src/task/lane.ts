@@ -78,7 +78,17 @@ export class Lane extends Task {
       task;
     return {
       ...lane.own,
-      ...{ base, rules, settings, kept, accepted, ledger, notes, notices, limits, reviews, record },
+      base,
+      rules,
+      settings,
+      kept,
+      accepted,
+      ledger,
+      notes,
+      notices,
+      limits,
+      reviews,
+      record,
       adjustments: task.adjustments,
       ...budgetBeside(task, runningLanes(task).filter((other) => other !== lane)),
       routes: {

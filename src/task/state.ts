@@ -27,7 +27,7 @@ import { noRecord, type RecordState } from "./record_state.ts";
 import { noReviews, type Reviews } from "./review_state.ts";
 import { noRoutes, type PastRoutes } from "./route.ts";
 
-export interface Sync {
+interface Sync {
   onto: string;
   from: string;
   /** The commit that the branch was at. */
@@ -42,7 +42,7 @@ export interface Sync {
 }
 
 /** How a mode changes the ordinary steps. Its fold sets these, so that no code below the loop has to know it. */
-export interface Adjustments {
+interface Adjustments {
   /** The task's own gates pass on the base, and guard what works in place of proving the change. */
   gatesOnlyGuard?: boolean;
   /** Paths that no worker may change, and what the user is told that they are. */

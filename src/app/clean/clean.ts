@@ -30,7 +30,7 @@ async function whyKept(lane: Lane, { id, end }: StepState): Promise<string | nul
 }
 
 /** A team removes the worktree of each step that joins. These are the ones that it could not, or had to keep. */
-export async function cleanSteps(sweep: Sweep, tasks: Task[]): Promise<void> {
+async function cleanSteps(sweep: Sweep, tasks: Task[]): Promise<void> {
   for (const task of tasks) {
     for (const step of task.state.team?.steps ?? []) {
       const path = worktreeOf(task.state, step);

@@ -33,7 +33,9 @@ export const factory: Handler<Flags> = async (terminal, flags) => {
   if (issue !== null && issue > MAX_ISSUE) wrong("--issue takes the number of an issue.");
   const limits = Object.entries({ calls: flags.maxCalls, minutes: flags.maxMinutes, usd: flags.maxUsd });
   const orders = {
-    ...{ label: label.trim(), issue, maxCorrections: flags.maxCorrections ?? DEFAULT_CORRECTIONS },
+    label: label.trim(),
+    issue,
+    maxCorrections: flags.maxCorrections ?? DEFAULT_CORRECTIONS,
     limits: Object.fromEntries(limits.filter(([, limit]) => limit !== undefined)),
   };
   const session = await openSession(terminal, { recording: !flags.list });

@@ -53,8 +53,14 @@ export const list: Handler<object> = async (terminal) => {
   return {
     data: {
       gaps: gaps.map((gap) => ({
-        ...{ gate: gap.id, title: gap.title, state: gap.state, task: gap.task, branch: gap.branch },
-        ...{ opened_at: iso(gap.openedAt), closed_at: iso(gap.closedAt), gate_removed: gap.unguarded },
+        gate: gap.id,
+        title: gap.title,
+        state: gap.state,
+        task: gap.task,
+        branch: gap.branch,
+        opened_at: iso(gap.openedAt),
+        closed_at: iso(gap.closedAt),
+        gate_removed: gap.unguarded,
         seconds_to_close: gap.state === "closed" ? Math.round(ageOf(gap, now) / 1000) : null,
       })),
       median_seconds_to_close: usual && Math.round(usual / 1000),

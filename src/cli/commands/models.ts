@@ -45,8 +45,11 @@ function engineData({ engine, catalogue, ladder, tiers }: EngineChoices) {
     return [tier, { model, effort, model_from: modelFrom, reason: reason ?? tiers[tier].problem?.message }];
   });
   return {
-    ...{ engine, version: catalogue?.version || null, source: ladder.table?.source ?? null },
-    ...{ tiers: Object.fromEntries(choices), models: ladder.models.map(modelData) },
+    engine,
+    version: catalogue?.version || null,
+    source: ladder.table?.source ?? null,
+    tiers: Object.fromEntries(choices),
+    models: ladder.models.map(modelData),
   };
 }
 

@@ -2,7 +2,7 @@ import { many, text, toggle, usersOnly } from "../../platform/flags.ts";
 import { starting, task } from "./flags.ts";
 import { command, group } from "./spec.ts";
 
-export const ciCheckRoutes = {
+const ciCheckRoutes = {
   check: command({
     brief: "Judge a change by its base's policy, gates and receipts",
     about:

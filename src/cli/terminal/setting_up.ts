@@ -23,14 +23,19 @@ const installerFor = ({ cwd, env, platform, user, signal }: Terminal): Installer
   const [program, ...args] = shellCommand(line, platform);
   const shared = user.reach === "terminal" ? "inherit" : "null";
   const { success, code } = await new Deno.Command(program!, {
-    ...{ args, env: envForTools({ cwd, env }), clearEnv: true, signal },
-    ...{ stdin: shared, stdout: shared, stderr: "inherit" },
+    args,
+    env: envForTools({ cwd, env }),
+    clearEnv: true,
+    signal,
+    stdin: shared,
+    stdout: shared,
+    stderr: "inherit",
   }).spawn().status;
   signal.throwIfAborted();
   if (!success) refuse("OAH_TOOL_INSTALL_FAILED", `The install command exited with ${code}.`);
 };
 
-export interface Acted<A> {
+interface Acted<A> {
   action: A;
   result: "done" | "skipped" | "failed";
   problem: Refusal | null;

@@ -24,7 +24,7 @@ export const EFFECTS = {
   reaches: { destructiveHint: true, openWorldHint: true },
 } as const;
 
-export type InputOf<Entries extends v.ObjectEntries> = v.InferOutput<
+type InputOf<Entries extends v.ObjectEntries> = v.InferOutput<
   v.StrictObjectSchema<Entries, undefined>
 >;
 

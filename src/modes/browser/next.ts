@@ -33,13 +33,19 @@ function asGate({ command, last, lacks, signature, verdicts }: Browser): GateSta
   const { id, at, output, ms } = last!;
   return {
     gate: { ...names, standing: true, title, covers: [], check, abandoned: null, lines: {} },
-    ...{ state: "failed", approved: true, key: BROWSER_GATE },
+    state: "failed",
+    approved: true,
+    key: BROWSER_GATE,
     evidence: {
       type: "evidence",
       outcome: "failed",
       why: lacks.join("; "),
       flaky: false,
-      ...{ id, at, output, ms, signature },
+      id,
+      at,
+      output,
+      ms,
+      signature,
     },
   };
 }

@@ -106,7 +106,10 @@ export async function runCommand(
 
   const { value, problem } = await checked(result);
   return {
-    ...{ type: "browser-run", command: await sha256(command), tree: snapshot.tree, ms: ran.ms },
+    type: "browser-run",
+    command: await sha256(command),
+    tree: snapshot.tree,
+    ms: ran.ms,
     ...value ?? unpassed("failed", problem!.message.replace(/\.$/, "")),
     output: maskedEnd(ran.output, session.env),
   };

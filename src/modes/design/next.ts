@@ -76,7 +76,7 @@ export const dueQuestion = ({ questions }: DesignState): DesignQuestion | undefi
   questions.find(({ isDue }) => isDue);
 
 /** The answered one before the question that is due; with none due, the last. */
-export function previousQuestion(design: DesignState): DesignQuestion | undefined {
+function previousQuestion(design: DesignState): DesignQuestion | undefined {
   const due = dueQuestion(design);
   return design.questions.slice(0, due && design.questions.indexOf(due)).findLast(({ reply }) => reply);
 }

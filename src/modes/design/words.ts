@@ -2,7 +2,7 @@
 import WORDS from "../../../templates/design/words.json" with { type: "json" };
 import { oneLine } from "../../platform/text.ts";
 
-export type ChoiceWord = keyof typeof WORDS.en.choices;
+type ChoiceWord = keyof typeof WORDS.en.choices;
 
 export const ALL_WORDS = Object.keys(WORDS.en.choices) as ChoiceWord[];
 

@@ -62,7 +62,10 @@ async function ask(
   let problem: Refusal | null = null;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const call: Call = await consult(task, facts, {
-      ...{ question, schema, label: `${verb} ${generations.length}`, env: { OAH_ROLE: role } },
+      question,
+      schema,
+      label: `${verb} ${generations.length}`,
+      env: { OAH_ROLE: role },
       brief: problem ? `${brief}\n${problem.message}\n` : brief,
     }, read);
     const { failure } = call.end;

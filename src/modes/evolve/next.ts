@@ -79,7 +79,7 @@ export const isEmpty = ({ added, withdrawn, gates, paths }: Proposal): boolean =
   added.length + withdrawn.length + gates.length + paths.length === 0;
 
 /** Whether ending now means going back to an approved generation. */
-export function fallsBack(evolution: EvolutionState): boolean {
+function fallsBack(evolution: EvolutionState): boolean {
   const { evaluation, rolledBackTo } = presentOf(evolution);
   return !evaluation?.approved && rolledBackTo === null && evolution.best?.evaluation.approved === true &&
     evolution.atStake === null;

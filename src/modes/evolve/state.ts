@@ -49,7 +49,7 @@ export interface Evaluation {
   additions: Addition[];
 }
 
-export interface Wonder {
+interface Wonder {
   assumptions: string[];
   questions: { question: string; why: string }[];
   /** Most of the questions were asked in earlier generations. */
@@ -127,8 +127,14 @@ function outdoes(now: Evaluation, best: Evaluation | undefined): boolean {
 export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type === "evolving") {
     state.evolution = {
-      ...{ generations: [newGeneration(1, null)], declined: [], best: null, atStake: null },
-      ...{ proposal: null, unwritten: null, askedAt: 0, ended: null },
+      generations: [newGeneration(1, null)],
+      declined: [],
+      best: null,
+      atStake: null,
+      proposal: null,
+      unwritten: null,
+      askedAt: 0,
+      ended: null,
       ...state.evolution,
       maxGenerations: event.maxGenerations,
       approvesChecks: event.approvesChecks,

@@ -70,7 +70,13 @@ export function evolutionData({ evolution }: TaskState) {
     const { summary = null, similarity = null, added = [], withdrawn = [], gates = [], paths = [] } =
       proposal ?? {};
     return {
-      ...{ number, summary, similarity, added, withdrawn, gates, scope: paths },
+      number,
+      summary,
+      similarity,
+      added,
+      withdrawn,
+      gates,
+      scope: paths,
       approved: evaluation?.approved ?? null,
       regressed: evaluation?.lost ?? [],
       rolled_back_to: rolledBackTo,

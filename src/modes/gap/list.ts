@@ -35,7 +35,10 @@ async function landedGaps(git: Git, tip: string): Promise<Gap[]> {
     const [seconds, ...diff] = linesOf(commit);
     const added = diff.filter((line) => line.startsWith("+")).map((line) => line.slice(1));
     return entriesIn(added.join("\n")).map((entry): Gap => ({
-      ...{ ...OPEN, ...entry, state: "closed", closedAt: Math.max(entry.openedAt, Number(seconds) * 1000) },
+      ...OPEN,
+      ...entry,
+      state: "closed",
+      closedAt: Math.max(entry.openedAt, Number(seconds) * 1000),
       unguarded: !standing?.includes(` ${entry.id}:`),
     }));
   });

@@ -21,7 +21,7 @@ export interface Trial {
 }
 
 /** The gap's entry in the worktree's standing gates. */
-export interface StandingEntry {
+interface StandingEntry {
   gate: string;
   entry: string;
   /** Of the whole file. */
@@ -62,8 +62,15 @@ export const standingIdOf = (task: string): string => `gap-${task}`;
 export function updateGap(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type === "gap-opened") {
     state.gap = {
-      ...{ text: event.text, openedAt: event.at, closedAt: null, wanted: event.wanted, isDrafted: false },
-      ...{ standing: null, trial: null, fix: [], improvements: 0 },
+      text: event.text,
+      openedAt: event.at,
+      closedAt: null,
+      wanted: event.wanted,
+      isDrafted: false,
+      standing: null,
+      trial: null,
+      fix: [],
+      improvements: 0,
     };
     const message = `${GAP_GATE} is the check that closes this gap, so it cannot be waived.`;
     state.adjustments.unwaivable = {

@@ -39,7 +39,7 @@ export function readNumber(stdout: string): Reading | string {
 }
 
 /** The present files, but with `paths` as they are in `tree`. */
-export interface Earlier {
+interface Earlier {
   tree: string;
   paths: string[];
 }

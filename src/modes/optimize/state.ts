@@ -74,7 +74,7 @@ export type ExperimentsEvent =
   | { type: "result-kept" };
 
 /** An attempt that has no verdict yet. Between attempts the worktree holds the best files, so `from` is those. */
-export interface OpenAttempt {
+interface OpenAttempt {
   from: string;
   reply: string | null;
   editedByHand: boolean;

@@ -70,7 +70,11 @@ export function conflictBrief(
     end?.how === "joined" && overlap(end.paths, paths).length > 0
   );
   const job = fill(conflictTemplate, {
-    ...{ id: step.id, instructions: step.instructions, work, onto, files: bullets(paths, "") },
+    id: step.id,
+    instructions: step.instructions,
+    work,
+    onto,
+    files: bullets(paths, ""),
     rivals: rivals.map(({ id, instructions }) => `Step ${id}: ${instructions}`).join("\n\n") ||
       "It was made by hand, or came with a newer base.",
     background: section("The user says", bullets(step.told, "")),

@@ -6,7 +6,7 @@ import { oneLine } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import type { Launcher } from "./state.ts";
 
-export interface Panes extends AsyncDisposable {
+interface Panes extends AsyncDisposable {
   /** Returns at once. A pane that does not open costs a notice, and nothing else. */
   show(step: string): void;
 }

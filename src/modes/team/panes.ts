@@ -8,7 +8,7 @@ const TIMEOUT_MS = 20_000;
 const PASSED =
   /^(PATH|PATHEXT|HOME|USER|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|COMSPEC|SHELL|TERM|LANG|LC_\w+|TMPDIR|TE?MP|TMUX\w*|XDG_\w+|DENO_DIR|ORCA_\w+)$/i;
 
-export interface PaneHost {
+interface PaneHost {
   task: Task;
   /** tmux, or Orca's CLI. */
   program: string;

@@ -18,7 +18,7 @@ const MIN_LETTERS = 16;
 const STEP_ID = /^[A-Za-z0-9][\w-]{0,39}$/;
 const PATH = /(?<![\w.-])[\w.-]*\w[./][\w./-]*\w/g;
 
-export interface StepBounds {
+interface StepBounds {
   scope: string[];
   engines: string[];
   isFolder(path: string): boolean;

@@ -12,7 +12,7 @@ export interface Blockage {
 }
 
 /** Where a merge stopped: the files, and the tree as git left it. */
-export interface Conflict {
+interface Conflict {
   paths: string[];
   tree: string;
 }
@@ -70,7 +70,13 @@ export const laneOf = ({ id }: Pick<PlanStep, "id">): string => `step-${id.toLow
 
 const waiting = (step: PlanStep): StepState => ({
   ...step,
-  ...{ start: null, built: false, failures: [], told: [], merge: null, snag: null, end: null },
+  start: null,
+  built: false,
+  failures: [],
+  told: [],
+  merge: null,
+  snag: null,
+  end: null,
 });
 
 function noteCall(

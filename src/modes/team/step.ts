@@ -36,7 +36,7 @@ const PORTS = 100;
 const RANGES = 120;
 
 /** A range that no other worker of this user has, in any team or repository, until it is disposed of. */
-export async function takePorts(context: Context): Promise<Disposable & { env: Env }> {
+async function takePorts(context: Context): Promise<Disposable & { env: Env }> {
   const files = Array.from({ length: RANGES }, (_, range) => `${dataFolder(context)}/ports/${range}.lock`);
   const lock = await lockAny(files, context.signal);
   const first = FIRST_PORT + PORTS * files.indexOf(lock.path);

@@ -64,7 +64,10 @@ export function teamData({ team, lanes, scope, control, implemented }: TaskState
     const lane = lanes?.byId.get(laneOf(step))?.own;
     const { id, instructions, after, end } = step;
     return {
-      ...{ id, instructions, after, scope: scope.length > 0 ? scopeOf(step, scope) : step.scope },
+      id,
+      instructions,
+      after,
+      scope: scope.length > 0 ? scopeOf(step, scope) : step.scope,
       ...implemented && !end ? OVERTAKEN : standing(step, team, lane, running),
       engines: [
         ...new Set([
