@@ -75,7 +75,7 @@ export class Store {
   }
 
   /** `task` puts the event in that task's history; `key` makes it findable with `latest`. */
-  append(event: { type: string }, where: { task?: string; key?: string }): void {
+  append<Event extends { type: string }>(event: Event, where: { task?: string; key?: string }): void {
     const lacked = lackedField(event);
     // Written, it would make every later command refuse the store.
     if (lacked) throw new Error(`An event of the type ${event.type} lacks ${lacked}.`);

@@ -127,10 +127,7 @@ export async function followRepository(session: Session): Promise<void> {
     await relinkAll(session, move);
     for (const task of tasks()) await followTask(task, `${dataFolder(session)}/${corner}`, move);
     if (!move.isCopy && isSameFolder(address, commonDir)) keepCloneName(session, move);
-    else {store.append<{ type: string; name: string }>({
-        type: "clone-named",
-        name: newSecret().slice(0, 16),
-      }, { key: commonDir });}
+    else store.append({ type: "clone-named", name: newSecret().slice(0, 16) }, { key: commonDir });
   }
   try {
     writeAddress(stateDir, { ...identityOf(commonDir), corner, secret: address?.secret ?? newSecret() });
