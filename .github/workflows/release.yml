@@ -62,7 +62,12 @@ jobs:
           - { target: darwin-x64, os: macos-15-intel, binary: oah, tests: run -A tests/run.ts }
           - { target: linux-arm64, os: ubuntu-24.04-arm, binary: oah, tests: run -A tests/run.ts }
           - { target: linux-x64, os: ubuntu-24.04, binary: oah, tests: run -A tests/run.ts }
-          - { target: windows-x64, os: windows-2025, binary: oah.exe, tests: test -A --no-check tests/cli/portable_test.ts }
+          - {
+              target: windows-x64,
+              os: windows-2025,
+              binary: oah.exe,
+              tests: test -A --no-check tests/cli/portable_test.ts,
+            }
     runs-on: ${{ matrix.os }}
     environment: release
     timeout-minutes: 60
