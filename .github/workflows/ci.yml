@@ -53,4 +53,3 @@ jobs:
           sudo apt-get update -qq && sudo apt-get install -y bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: deno task test:real
-      - run: deno task test:real factory_soak.ts

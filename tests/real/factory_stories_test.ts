@@ -1,5 +1,4 @@
 // The long stories of the factory and of `fix --from-pr`, with the real gh against the GitHub stand-in.
-// They run only when named: deno task test:real factory_soak.ts
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { rates } from "../support/design.ts";
