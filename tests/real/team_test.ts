@@ -57,7 +57,7 @@ function tmuxWorld() {
   Deno.symlinkSync(tool("tmux"), join(world.bin, "tmux"));
   // The world's own servers only.
   Object.assign(world.env, { TMUX_TMPDIR: world.root, MY_API_KEY: "sk-not-a-real-key-0123456789" });
-  return world.script({ review: [scripted.APPROVES] });
+  return world;
 }
 
 /** The id of the pane that shows a step's log, once there is one. */
@@ -70,7 +70,7 @@ function paneOf(tmux, id) {
 }
 
 Deno.test("real tmux shows a pane for each worker on oah's own server, and closing one harms nothing", async () => {
-  await using world = tmuxWorld();
+  await using world = tmuxWorld().script({ review: [scripted.APPROVES] });
   const tmux = (words) => world.sh(`tmux -L oah ${words} 2>/dev/null || true`);
   const run = world.spawn("run", "greet", "--task", "t", "--yes", "--team", "2", "--launcher", "tmux");
   try {
