@@ -102,8 +102,8 @@ env >"$turns/$OAH_STAGE.$n.env"
 echo "$OAH_STAGE" >>"$turns/calls"
 if [ ! -e "$turns/$OAH_STAGE.$n.sh" ]; then
   [ -e "$turns/$OAH_STAGE.rest.sh" ] || { echo "unscripted $OAH_STAGE call $n" >&2; exit 97; }
+  cp "$turns/$OAH_STAGE.$n.brief" "$turns/$OAH_STAGE.rest.brief"
   n=rest
-  : >"$turns/$OAH_STAGE.rest.brief"
 fi
 . "$turns/$OAH_STAGE.$n.sh"
 `;
