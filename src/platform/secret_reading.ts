@@ -2,7 +2,7 @@
 // format nor give up on a file with a mistake in it. So one reader takes whatever gives a value a name.
 import type { Env } from "./context.ts";
 import { KEY_BEGIN, passwordsIn } from "./secret_shapes.ts";
-import { type Hint, hintOf, isSecret, looksRandom, type Secret } from "./secret_values.ts";
+import { type Hint, hintOf, isSecret, isTelling, looksRandom, type Secret } from "./secret_values.ts";
 import { linesOf } from "./text.ts";
 
 /** A value that may be a secret. `hint` is in place of the one that its name gives. */
@@ -75,7 +75,7 @@ function* namedValues(text: string, hasLines: boolean): Generator<Entry> {
     const isWholeLine = hasLines && sign !== "," && at(LINE_START, text, index) !== null;
     const isQuoted = /["'`]/.test(text[start] ?? "");
     // In the middle of a line, only a telling name sets a value apart from prose and from the parts of other values.
-    if (!isWholeLine && !(isQuoted && sign !== ",") && hintOf(name!) !== "secret") continue;
+    if (!isWholeLine && !(isQuoted && sign !== ",") && !isTelling(hintOf(name!))) continue;
     if (sign === "," && !isQuoted) continue;
     const { values, end } = readingsAt(text, start, isWholeLine);
     skipTo = end;
@@ -100,7 +100,7 @@ function* loneValues(text: string, file: string): Generator<Entry> {
 function* inAddresses(name: string, value: string, mayHoldKeys: boolean): Generator<Entry> {
   for (const { start, end } of passwordsIn(value)) {
     for (const each of [value.slice(start, end), decoded(value.slice(start, end))]) {
-      yield [name, each, "secret"];
+      yield [name, each, "password"];
     }
   }
   for (const [address] of mayHoldKeys ? value.matchAll(ADDRESS) : []) {
@@ -152,7 +152,7 @@ function* inPgpass(text: string): Generator<Entry> {
 /** A file that is named like a secret, and holds only that, perhaps after a user's name. */
 function* asWhole(file: string, text: string): Generator<Entry> {
   const only = text.trim();
-  if (hintOf(file) !== "secret" || /\n|^[A-Za-z_][\w.-]*\s?(?:=[^=]|: )|^\{|^export /.test(only)) return;
+  if (!isTelling(hintOf(file)) || /\n|^[A-Za-z_][\w.-]*\s?(?:=[^=]|: )|^\{|^export /.test(only)) return;
   for (const each of [only, only.slice(only.indexOf(":") + 1)]) yield ["", each, "secret"];
 }
 
@@ -172,7 +172,7 @@ function chosen(entries: Iterable<Entry>, describe: (name: string) => string): S
   for (const entry of entries) {
     for (const [name, value, hint] of partsOf(entry)) {
       if (secrets.has(value) || !isSecret(value, hint!)) continue;
-      if (hint !== "secret" && ++unnamed > MAX_SECRETS / 2) continue;
+      if (!isTelling(hint) && ++unnamed > MAX_SECRETS / 2) continue;
       if (secrets.size < MAX_SECRETS) secrets.set(value, { value, name: describe(name) });
     }
   }
@@ -191,16 +191,27 @@ export function secretsInFile(path: string, whole: string): Secret[] {
   return chosen(entries, (name) => `${name && name !== file ? name : "a value"} of ${path}`);
 }
 
+/** Shells and other programs call their working folder `PWD` too. */
+function isPlace(name: string, value: string): boolean {
+  if (/^(?:OLD)?PWD$/.test(name)) return true;
+  try {
+    return /^(?:[A-Za-z]:)?[\\/]\w/.test(value) && Boolean(Deno.lstatSync(value));
+  } catch {
+    return false;
+  }
+}
+
 /** Most variables are not the project's, so here a value's looks alone are not enough. */
 export function secretsInEnv(env: Env): Secret[] {
   const entries = Object.entries(env).flatMap(([name, value]): Entry[] => {
-    const isTelling = ["secret", "unsure"].includes(hintOf(name));
-    if (!isTelling && !/[:=]|-----/.test(value)) return [];
-    const inside = [...namedValues(value, false)].filter(([inner]) => hintOf(inner) === "secret");
+    const hint = hintOf(name);
+    const isNamed = (isTelling(hint) || hint === "unsure") && !isPlace(name, value);
+    if (!isNamed && !/[:=]|-----/.test(value)) return [];
+    const inside = [...namedValues(value, false)].filter(([inner]) => isTelling(hintOf(inner)));
     return [
-      ...isTelling ? [[name, value] as Entry] : [],
-      ...inside.map(([, each]): Entry => [name, each, "secret"]),
-      ...inAddresses(name, value, isTelling),
+      ...isNamed ? [[name, value] as Entry] : [],
+      ...inside.map(([inner, each]): Entry => [name, each, hintOf(inner)]),
+      ...inAddresses(name, value, isNamed),
       ...keyLines(name, value),
     ];
   });

@@ -8,6 +8,7 @@ import { masker } from "../../src/platform/secrets.ts";
 import { encode } from "../../src/platform/text.ts";
 import { lintLines } from "../../src/scan/secretlint.ts";
 import { COPIED, RECOGNISED } from "../support/secret_samples.ts";
+import { scratch } from "../support/unit.ts";
 
 const rulesFinding = async (text, path = "a.txt") =>
   (await lintLines([{ commit: "", path, line: 1, text }])).map(({ leak }) => leak.rule);
@@ -76,8 +77,10 @@ Deno.test("the secrets of a copied file are known however it is saved, and nothi
 Deno.test("variables are secret by any usual name, and by what is inside them", () => {
   const value = "tr0ub4dor";
   const names =
-    "PGPASSWORD DB_PASS DBPASS MYSQL_PWD AZURE_PAT GITHUB_PAT_2 SSH_PASSPHRASE npm_config__authToken";
-  for (const name of names.split(" ")) {
+    `PGPASSWORD DB_PASS DBPASS MYSQL_PWD AZURE_PAT GITHUB_PAT_2 SSH_PASSPHRASE npm_config__authToken
+    DBPWD ROOTPW GITHUBPAT ENCRYPTIONKEY PASSWORD_ROOT DB_PASSWORD_USER PRIMARY_KEY_SECRET CONFIG_KEY_PASSWORD
+    REDIS_AUTH_STRING BW_SESSION APP_PIN`;
+  for (const name of names.split(/\s+/)) {
     assert.equal(masker({ [name]: value })(`-p${value}.`), "-p[secret].", name);
   }
   for (
@@ -99,6 +102,56 @@ Deno.test("variables are secret by any usual name, and by what is inside them", 
   assert.equal(masker(harmless)(text), text);
   const slashed = "/Kq7Lm2Zx9R/t4Kp8VwQ7Lm2Zx9Rt4Kp8VwQ7Lm2";
   assert.equal(masker({ AWS_SECRET: slashed })(slashed), "[secret]");
+});
+
+Deno.test("a password is one whatever else it resembles, and a setting beside it is none", () => {
+  const isKnown = (name, value) => {
+    const inFile = secretsInBytes(".env", encode(`${name}='${value}'\n`)).some((each) =>
+      each.value === value
+    );
+    assert.equal(masker({ [name]: value })(value) === "[secret]", inFile, `${name}=${value}`);
+    return inFile;
+  };
+  const passwords = [
+    ...[
+      "8675309x",
+      "12345abc",
+      "8675309",
+      "4417-2290-8816",
+      "Summer2024!",
+      "Winter-Garden",
+      "ChangeMe-Xk9!z",
+    ],
+    ...["/dummy9Xk2+pw", "/dummy/9Xk2pw", "Xk2.dummy9.key", "dummy9.xk2.io"],
+    ...["dummy${9Xk2zz", "a9Xk2${b}!", "{dummy9Xk2}", "<dummy9Xk2>", "$(9Xk2zz"],
+  ];
+  const secrets = [
+    ...passwords.flatMap((value) => [["PGPASSWORD", value], ["PASSWORD_ROOT", value]]),
+    ...["/dummy9Xk2+pw", "{dummy9Xk2}", "12345abc"].map((value) => ["API_TOKEN", value]),
+    ["AZURE_STORAGE_PRIMARY_KEY", "dummy9Xk2Lq0Zr7Tb4Vn8Wm=="],
+    ["SECRET_DB", "Summer24!"],
+  ];
+  assert.deepEqual(secrets.filter(([name, value]) => !isKnown(name, value)), []);
+  const standIns = [
+    "${DB_PASS}",
+    "${S3_PW:-}",
+    "$DB_PASS",
+    "{{ db.password }}",
+    "<your password>",
+    "$(cat pw)",
+  ];
+  const settings = [
+    ...[...standIns, "postgres", "dev_password", "123456", "/run/secrets/db2"].map((
+      value,
+    ) => ["DB_PASS", value]),
+    ...`PRIMARY_KEY=id PRIMARY_KEY=customer_id_v2 TOKEN_TTL=3600s JWT_EXPIRES_IN=30days JWT_EXPIRY=604800
+      MAX_TOKENS=131072 PASSWORD_FILE=/tmp/tmp.Xk3jd9aB2c/pw PASSWORD_RESET_EMAIL=no-reply2024@shop.example.com
+      GOOGLE_CREDENTIALS=shop-481516-a81f0c.json SSH_KEY=~/.ssh/id_ed25519 STRIPE_PUBLIC_KEY=a81f0c2d77e94b3c`
+      .split(/\s+/).map((pair) => pair.split("=")),
+  ];
+  assert.deepEqual(settings.filter(([name, value]) => isKnown(name, value)), []);
+  using folder = scratch();
+  assert.equal(masker({ FIRST_PWD: folder.path })(folder.path), folder.path);
 });
 
 Deno.test("a value is hidden however a program spells it", () => {
