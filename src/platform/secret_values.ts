@@ -164,7 +164,9 @@ const STOCK_PASSWORD = new RegExp(
 const OWN_MACHINE = /^(?:[\w-]+|127\.0\.0\.1|\[::1\]|.*\.(?:localhost|test|example|invalid))$/i;
 
 /** In front of a real host, even a word is somebody's password. */
-export function isPasswordFor(host: string, password: string): boolean {
+export function isPasswordFor(host: string, written: string): boolean {
+  // Markdown and JSON put backslashes before signs, also before those of the mask.
+  const password = written.replace(/\\+(?=[^A-Za-z\d\\])/g, "");
   if (isStandIn(password) || STOCK_PASSWORD.test(password)) return false;
   return !isPlain(password, "password") || !(OWN_MACHINE.test(host) || isToFillIn(password));
 }

@@ -7,6 +7,7 @@ import { sightingsIn } from "../../src/platform/secret_search.ts";
 import { masker } from "../../src/platform/secrets.ts";
 import { encode } from "../../src/platform/text.ts";
 import { lintLines } from "../../src/scan/secretlint.ts";
+import { escaped } from "../../src/wiki/markdown.ts";
 import { COPIED, RECOGNISED } from "../support/secret_samples.ts";
 import { scratch } from "../support/unit.ts";
 
@@ -24,11 +25,10 @@ Deno.test("the mask hides whatever the scanner recognises, and what is left rais
       const masked = masker({})(`${lead}${before}${secret}${after} then`);
       assert.equal(masked, `${lead}${before}[secret]${after} then`, id);
     }
-    assert.deepEqual(
-      await rulesFinding(`${before}[secret]${after}`),
-      [],
-      id,
-    );
+    for (const mask of ["[secret]", escaped("[secret]"), "\\\\[secret\\\\]"]) {
+      const text = before + mask + after;
+      assert.deepEqual(await rulesFinding(text), [], text);
+    }
     const inJson = JSON.parse(masker({})(JSON.stringify([`\n${before}${secret}${after}`])));
     assert.deepEqual(inJson, [`\n${before}[secret]${after}`], id);
   }
@@ -37,7 +37,10 @@ Deno.test("the mask hides whatever the scanner recognises, and what is left rais
 Deno.test("a plain word in an address is a password only in front of a real host", async () => {
   const address = (password, host) => ["postgres://app:", password, "@", host, "/shop"].join("");
   for (
-    const text of [address("postgres", "db.corp.io"), address("shop", "db:5432"), address("${PW}", "a.io")]
+    const text of [
+      ...[address("postgres", "db.corp.io"), address("shop", "db:5432"), address("${PW}", "a.io")],
+      ...["<password>", "${DB_PASS}", "[secret]"].map((standIn) => escaped(address(standIn, "a.io"))),
+    ]
   ) {
     assert.equal(masker({})(text), text);
     assert.deepEqual(await rulesFinding(text), []);
