@@ -1,9 +1,10 @@
-// Tells the files that a person or a worker made from those that set-up, checks and commit hooks did, where git
-// cannot: by when they last changed. In doubt, a file is somebody's.
-import { basename } from "pathe";
+// Tells the files that a person or a worker made from installed packages and build output, where git cannot. A file is
+// a tool's only if both its place and its times say so. In doubt, it is somebody's.
+import { basename, dirname } from "pathe";
 import { isSameFile } from "../platform/aside.ts";
 import { DRAFT_SUFFIX, exists, listFolder, lstat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
+import { memo } from "../platform/memo.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { among, unique } from "../platform/text.ts";
 import type { TaskEvent } from "../task/events.ts";
@@ -14,9 +15,20 @@ import { holdsOneOf } from "./set_aside.ts";
 
 /** Nobody writes these by hand. */
 const BY_PRODUCT = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.DS_Store)$|\.(pyc|tsbuildinfo)$/;
-/** Tools fill these, also when a worker runs them. */
-const FILLED_BY_TOOLS =
-  /(^|\/)(node_modules|\.?venv|target|[^/]*\.egg-info|\.[^/]*cache|\.(gradle|tox|yarn|pnpm-store|bundle))\//;
+/** Only tools fill these, also when a worker runs them. */
+const PACKAGES =
+  /(^|\/)(node_modules|[^/]*\.egg-info|\.(gradle|tox|pnpm-store|yarn\/(cache|unplugged)|husky\/_))$/;
+/** A tool marks a folder as its own with one of these. */
+const MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+/** These build into the `target` beside them. */
+const MANIFESTS = ["Cargo.toml", "pom.xml", "build.sbt"];
+/** Tools write here, but people use the same names. */
+const OUTPUT_FOLDERS =
+  `dist _?build out target obj bin/(Debug|Release) vendor deps Pods \\.?venv coverage htmlcov
+  test-results playwright-report (__)?generated(__)? \\.[^/]*cache
+  \\.(next|nuxt|output|svelte-kit|astro|angular|turbo|vite|nyc_output|dart_tool|terraform|build|bundle|yarn)`;
+const OUTPUT = new RegExp(`(^|/)(${OUTPUT_FOLDERS.split(/\s+/).join("|")})/`);
+const OUTPUT_FILE = /(\.(o|class|lock|coverage|eslintcache|pnp\.[^/]+)|-lock\.(json|yaml))$/;
 /** Files get their times from a clock that moves in ticks. */
 const FILE_CLOCK_LAG_MS = 12;
 const SECOND_MS = 1000;
@@ -75,15 +87,26 @@ export function draftsOf(task: Task, path: string): string[] {
   );
 }
 
-/** A file's times. The second changes also when it is moved or unpacked, and Deno gives it in whole seconds. */
+/** A file's times. */
 export interface Times {
+  /** Null where the system does not keep it. */
+  bornAt: number | null;
   writtenAt: number;
+  /** Changes also when it is moved or unpacked. Deno gives it in whole seconds. */
   changedAt: number;
 }
 
-/** Whether a file came to be during one of the spans. `isTools` is for a place that tools fill. */
-export function isFromSpans(spans: Span[], { writtenAt, changedAt }: Times, isTools: boolean): boolean {
+/** Whether a file was both made and last written during the spans. `isTools` is for a place that only tools fill. */
+export function isFromSpans(
+  spans: Span[],
+  { bornAt, writtenAt, changedAt }: Times,
+  isTools: boolean,
+): boolean {
   const counted = spans.filter(({ what }) => isTools || what !== "call");
+  // A check that adds to somebody's file does not make it the check's.
+  if (bornAt && bornAt < writtenAt && !counted.some(({ from, to }) => from <= bornAt && bornAt <= to)) {
+    return false;
+  }
   return counted.some(({ from, to }) => {
     if (changedAt > to || changedAt + SECOND_MS <= from) return false;
     if (writtenAt >= from) return writtenAt <= to;
@@ -92,22 +115,38 @@ export function isFromSpans(spans: Span[], { writtenAt, changedAt }: Times, isTo
   });
 }
 
+/** Whether only tools fill a folder of the worktree, or one above it. */
+function toolsFolders(worktree: string): (folder: string) => boolean {
+  const holds = (folder: string, names: string[]) =>
+    names.some((name) => exists(`${worktree}/${folder}/${name}`));
+  const isTools: (folder: string) => boolean = memo((folder) =>
+    folder !== "." && (isTools(dirname(folder)) || PACKAGES.test(folder) || holds(folder, MARKS) ||
+      (basename(folder) === "target" && holds(dirname(folder), MANIFESTS)))
+  );
+  return isTools;
+}
+
 function fileJudge(task: Task): (path: string, info: Deno.FileInfo) => boolean {
   const { worktree, checkout, installed } = task.state;
   const spans = spansIn(historyOf(task));
-  const setups = spans.filter(({ what }) => what === "setup");
-  const isInstalled = among(installed);
-  return (path, { nlink, mtime, ctime }) => {
-    const isTools = FILLED_BY_TOOLS.test(path);
-    // pnpm and uv link to a store of their own, and every other link changes the time.
-    if (isTools && (nlink ?? 1) > 1) return false;
-    const times = { writtenAt: Number(mtime), changedAt: Number(ctime ?? mtime) };
+  const [isInstalled, isToolsFolder] = [among(installed), toolsFolders(worktree)];
+  const isMadeAgain = (path: string, { nlink, birthtime, mtime, ctime }: Deno.FileInfo): boolean => {
+    const times = {
+      bornAt: birthtime && Number(birthtime),
+      writtenAt: Number(mtime),
+      changedAt: Number(ctime ?? mtime),
+    };
     // People correct a copied file such as `.env` just while a check is failing on it.
-    const isCopy = isInstalled(path) && exists(`${checkout}/${path}`);
-    return !isFromSpans(isCopy ? setups : spans, times, isTools) &&
-      !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`) &&
-      !holdsOneOf(task, path, draftsOf(task, path));
+    if (isInstalled(path) && exists(`${checkout}/${path}`)) {
+      return spans.some((span) => span.what === "setup" && isFromSpans([span], times, false));
+    }
+    // pnpm and uv link to a store of their own, and every other link changes the time.
+    if (isToolsFolder(dirname(path))) return (nlink ?? 1) > 1 || isFromSpans(spans, times, true);
+    return (OUTPUT.test(path) || OUTPUT_FILE.test(path)) && isFromSpans(spans, times, false);
   };
+  return (path, info) =>
+    !isMadeAgain(path, info) && !isSameFile(`${worktree}/${path}`, `${checkout}/${path}`) &&
+    !holdsOneOf(task, path, draftsOf(task, path));
 }
 
 /** What is somebody's among these files and folders. A folder that holds nothing else is named whole. */

@@ -94,6 +94,34 @@ Deno.test("clean keeps what a person left in ignored places, also when told to d
   );
 });
 
+Deno.test("clean keeps what was saved during a check, what a check added to, and a worker's files in folders like a tool's", async () => {
+  const ignores = `${IGNORES[".gitignore"]}target/\n.cache/\n.venv/\n`;
+  await using world = makeWorld({
+    files: { ".gitignore": ignores, "crate/Cargo.toml": "" },
+    standing: `mkdir -p dist; date >dist/out; echo ran >>notes.local; echo ran >>dist/notes; ${
+      holdsAt("check")
+    }`,
+  });
+  const made = ["src/target/aim.js", "src/.cache/n.md"];
+  const installed = ["crate/target/debug/app", ".venv/pyvenv.cfg", ".venv/lib/a.py", "node_modules/a/a.js"];
+  const building = [BUILDS, ...[...made, ...installed].map((path) => writes(path, "worker's"))].join("; ");
+  world.script({ plan: [plans()], initial: [building], review: [APPROVES] });
+  await world.oah("run", "greet", "--task", "t");
+  const { worktree } = await world.status();
+  for (const path of ["notes.local", "dist/notes"]) world.write(`${worktree}/${path}`, "mine\n");
+  const run = world.oah("answer", "t", "yes");
+  await reached(world, "check");
+  world.write(`${worktree}/saved.local`, "mine\n");
+  release(world, "check");
+  (await run).ok();
+  (await world.land()).ok();
+  assert.match(keptVersions(world, (await world.oah("clean")).ok(), "notes.local")[0], /^mine\nran/);
+  assert.deepEqual(
+    filesIn(world, `${shelfOf(worktree)}/1`),
+    ["dist/notes", "notes.local", "saved.local", ...made].map((path) => `./${path}`).sort(),
+  );
+});
+
 Deno.test("a sync keeps ignored files that the new base or a replayed commit would write over", async () => {
   await using world = await readyWorld({ files: IGNORES });
   const { worktree } = await world.status();

@@ -56,19 +56,23 @@ Deno.test("a file is a tool's only if it came to be while that tool ran", () => 
     ...[command("check", 40_000), { type: "took-over", at: 90_000 }, { type: "check-ended", at: 90_100 }],
   ]);
   for (
-    const [what, writtenAt, changedAt, anywhere, amongPackages] of [
+    const [what, writtenAt, changedAt, anywhere, amongPackages, bornAt = null] of [
       ["written by set-up", 10_400, 10_000, true, true],
       ["written just before it", 10_100, 10_000, false, false],
       ["written just after it", 15_400, 15_000, false, false],
       ["unpacked by it", 0, 12_000, true, true],
       ["old, and moved in the second in which it ended", 0, 15_000, false, true],
       ["written by it, and renamed later", 10_400, 17_000, false, false],
+      ["made and written by it", 12_000, 12_000, true, true, 10_400],
+      ["made before it, and added to by it", 12_000, 12_000, false, false, 9000],
       ["written in a call", 21_000, 21_000, false, true],
       ["written while the planner read", 31_000, 31_000, false, false],
       ["written after a crash in a check", 60_000, 60_000, false, false],
     ]
   ) {
-    const verdicts = [false, true].map((isTools) => isFromSpans(spans, { writtenAt, changedAt }, isTools));
+    const verdicts = [false, true].map((isTools) =>
+      isFromSpans(spans, { bornAt, writtenAt, changedAt }, isTools)
+    );
     assert.deepEqual(verdicts, [anywhere, amongPackages], what);
   }
 });
