@@ -163,7 +163,8 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
   };
   new Letters(task, call.folder).read();
   remove(outboxIn(call.folder));
-  const { returned: _, ...start } = task.state.openCall!;
+  // `before` lists files by their exact names, which may hold a secret.
+  const { returned: _, before: __, ...start } = task.state.openCall!;
   writeText(`${call.folder}/result.json`, JSON.stringify({ ...start, ...end }, null, 2), 0o600);
   task.record({ type: "call-finished", end }, ...consequences);
   const result = end.failure

@@ -1,8 +1,11 @@
 import { DatabaseSync, type StatementSync } from "node:sqlite";
+import type { Env } from "../platform/context.ts";
 import { OahError } from "../platform/errors.ts";
 import { exists, makeFolder, remove } from "../platform/files.ts";
 import { oneAtATime } from "../platform/one_at_a_time.ts";
 import { outboxOf, type Sender } from "../platform/outbox.ts";
+import { sightingsIn } from "../platform/secret_search.ts";
+import { maskedValues } from "../platform/secrets.ts";
 import { VERSION } from "../platform/version.ts";
 import type { Facts, Offers } from "./facts.ts";
 import type { Graph } from "./graph.ts";
@@ -29,7 +32,7 @@ export class Cache {
   readonly #statements = new Map<string, StatementSync>();
   #unsaved = new Map<string, Facts>();
 
-  constructor(file: string) {
+  constructor(file: string, private readonly env: Env = {}) {
     this.#db = new DatabaseSync(file);
   }
 
@@ -97,6 +100,8 @@ export class Cache {
     text: string,
     bytes: Uint8Array | null = null,
   ): void {
+    // A file's name may hold a secret, and a masked name would be another file's.
+    if (sightingsIn(`${key} ${text}`, maskedValues(this.env)).length > 0) return;
     this.transact("IMMEDIATE", () => {
       this.#get(
         "INSERT OR REPLACE INTO kept (kind, key, text, bytes) VALUES (?, ?, ?, ?)",
@@ -134,8 +139,8 @@ export class Cache {
   }
 }
 
-async function inCache<T>(file: string, work: (cache: Cache) => Promise<T>): Promise<T> {
-  const cache = new Cache(file);
+async function inCache<T>(file: string, env: Env, work: (cache: Cache) => Promise<T>): Promise<T> {
+  const cache = new Cache(file, env);
   try {
     cache.open();
     return await work(cache);
@@ -154,13 +159,13 @@ async function inBestCache<T>(site: Sender, work: (cache: Cache) => Promise<T>):
       // A worker cannot write the shared one, and goes on from a copy.
       else if (!exists(file) && exists(shared)) Deno.copyFileSync(shared, file);
       makeFolder(folder);
-      return await inCache(file, work);
+      return await inCache(file, site.env, work);
     } catch (error) {
       if (error instanceof OahError) throw error;
       if ((error as { errcode?: number }).errcode === SQLITE_BUSY) break;
     }
   }
-  return await inCache(":memory:", work);
+  return await inCache(":memory:", site.env, work);
 }
 
 /** A team's steps ask at once. Side by side, each would hold a whole map in memory and redo what the first one saves. */

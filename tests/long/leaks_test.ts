@@ -104,6 +104,19 @@ Deno.test("a commit that would add a secret goes to a correction, then to the us
   assertNothingKept(world);
 });
 
+Deno.test("a secret in a file's name is not committed, and is in no log or cache", async () => {
+  await using world = secretWorld().script({
+    plan: [plans()],
+    initial: [`${BUILDS}; : >src/$DB_PASS.js`],
+    correction: ["echo '# more' >>src/hi.sh", "rm src/$DB_PASS.js"],
+    review: [APPROVES],
+  });
+  assertClean((await world.run()).ok().all + (await world.land()).ok().all, "the output");
+  // The store must name a file exactly, to tell it from what a check has left.
+  world.sh("rm .git/oah/state.db*");
+  assertNothingKept(world);
+});
+
 Deno.test("a known value blocks the landing in any commit, file or message, unless the base has it", async () => {
   const [old, key] = ["pub1ished-3306", ["shp", "at_", "3f9a1c7e5b2d8046".repeat(2)].join("")];
   await using world = secretWorld({
