@@ -60,6 +60,8 @@ Deno.test("an engine keeps its own keys and loses the others'", () => {
   assert.equal(kept(third(["gemini"]), "codex"), "OPENAI STRIPE");
   assert.equal(kept(third(["sh", "tools/ask-codex.sh"]), "mine"), "OPENAI GEMINI STRIPE");
   assert.equal(kept(`stages.correction = "claude"\n${third(["aider"])}`, "mine"), "OPENAI GEMINI STRIPE");
+  const only = ["plan", "initial", "correction"].map((stage) => `stages.${stage} = "mine"\n`).join("");
+  assert.equal(kept(only + third(["./agent.sh"]), "mine"), "ANTHROPIC CLAUDE OPENAI GEMINI STRIPE");
 });
 
 Deno.test("a command engine's folders go by its name and program, and never open the home's general ones", () => {
