@@ -6,6 +6,7 @@ import { clearOrphans, closeLooseEnds } from "../loop/recovery.ts";
 import { sleep } from "../platform/context.ts";
 import { signalProcess } from "../platform/process_tree.ts";
 import type { Task } from "../task/task.ts";
+import { recoverNet } from "../worktree/net/net.ts";
 
 /** How long the working process gets to stop by itself: enough to end a tree that ignores SIGTERM. */
 const PATIENCE_MS = 1100;
@@ -42,6 +43,7 @@ export async function cancel(task: Task): Promise<boolean> {
   const { control } = task.state;
   if (control.holder) {
     await clearOrphans(task, control.child, false);
+    await recoverNet(task);
     await closeLooseEnds(task);
     letGo(task, CANCELLED);
   }

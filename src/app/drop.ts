@@ -9,6 +9,7 @@ import { exists, listFolder } from "../platform/files.ts";
 import type { Result } from "../platform/result.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import type { Task } from "../task/task.ts";
+import { recoverNet } from "../worktree/net/net.ts";
 import { isRebasing } from "../worktree/pending.ts";
 import { cancel } from "./cancel.ts";
 
@@ -38,6 +39,7 @@ export async function dropTask(task: Task, reason?: string): Promise<Result> {
     const startedAt = Math.round(performance.timeOrigin);
     task.record({ type: "took-over", pid: Deno.pid, startedAt, command: "step" });
     if (holder) await ifPossible(task, "end what it left running", () => clearOrphans(task, child, true));
+    await recoverNet(task);
     await ifPossible(task, "close its last step", () => closeLooseEnds(task));
     await ifPossible(task, "see whether it has landed", () => settleLanding(task, false));
     if (!task.state.ending) await abandon(task, reason);

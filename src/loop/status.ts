@@ -39,7 +39,8 @@ export function mishap({ name, control }: TaskState, next: Next): Refusal | null
   if (control.holder) {
     return {
       code: "OAH_RUN_DIED",
-      message: "Its process is gone. Nothing that it had finished is lost.",
+      message:
+        "Its process is gone. Its finished steps stand. Whether uncommitted work vanished under it is told when you resume or drop it.",
       next: resume,
     };
   }

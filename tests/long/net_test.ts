@@ -1,6 +1,7 @@
 // The net under uncommitted work. These worlds have no write barrier, so a worker's damage is real.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { clean, whyKept } from "../support/cleaning.ts";
 import { holdsAt, killWhenHeld, reached, release } from "../support/crash.ts";
 import {
   assertSilent,
@@ -136,6 +137,36 @@ Deno.test("work is told of after an interrupt, and after a crash in the middle o
   assert.deepEqual(refsOf(world, "copies"), []);
 });
 
+Deno.test("after a crash, work is also told of when the task is cancelled or dropped, and clean keeps its copy", async () => {
+  await using world = makeWorld();
+  world.script({ plan: [plans()], initial: ["first", "second"].map((name) => `${WIPES}; ${holdsAt(name)}`) });
+  world.write("notes", "mine\n");
+  await killWhenHeld(world, RUN, "first");
+  assert.doesNotMatch((await world.oah("status", "t")).all, /Nothing .* lost/);
+  assert.match(whyKept(await clean(world, "--set-aside"), "refs/oah/copies/t"), /oah resume t/);
+  restore(world, await world.oah("cancel", "t"));
+  assert.equal(world.read("notes"), "mine\n");
+
+  await killWhenHeld(world, ["resume"], "second");
+  const dropped = (await world.oah("release", "t", "--abandon")).ok();
+  assert.match(whyKept(await clean(world, "--log-days", "0"), "refs/oah/lost/t"), /vanished/);
+  restore(world, dropped);
+  assert.equal(world.read("notes"), "mine\n");
+  assert.deepEqual(refsOf(world, "copies"), []);
+});
+
+Deno.test("a file that gets an older commit's content, or a worker's, has vanished, and one that is edited has not", async () => {
+  await using world = makeWorld({ files: tracked("a", "b", "edited") });
+  world.sh(
+    `echo two | tee -a a b; git commit -qam Two; git push -q; echo mine | tee -a a b edited src/hi.sh`,
+  );
+  const damage = `git show HEAD~:a >"$WORLD/repo/a"; cp src/hi.sh "$WORLD/repo/src"
+    ${IN_CHECKOUT} checkout -q HEAD~ -- b; echo more >>"$WORLD/repo/edited"`;
+  const notices = restore(world, (await building(world, damage).run()).ok());
+  assert.doesNotMatch(notices.join(), /edited/);
+  assert.equal(world.sh("tail -qn1 a b src/hi.sh edited"), "mine\nmine\nmine\nmore");
+});
+
 Deno.test("a reset to fetched commits, a dropped stash, an emptied file and a submodule's work count as vanished", async () => {
   await using world = makeWorld({ files: tracked("a", "b") });
   world.sh(`git init -q ../lib; echo v1 >../lib/code; git -C ../lib add code; git -C ../lib commit -qm v1
@@ -222,12 +253,26 @@ Deno.test("a task in the user's own checkout, and a team's steps, are above the 
   assert.equal(team.read("notes"), "mine\n");
 });
 
-Deno.test("what the user writes during a long call is copied too", async () => {
+Deno.test("a worker in the user's own checkout may delete a file that it has just made", async () => {
+  await using world = makeWorld();
+  world.sh("git switch -qc work");
+  const running = building(world, `echo x >src/trial; ${holdsAt("build")}; rm src/trial`).spawn(
+    ...RUN,
+    "--here",
+  );
+  await reached(world, "build");
+  const copied = () => refsOf(world, "copies").map((ref) => world.sh(`git ls-tree -r ${ref} || true`)).join();
+  await until(() => copied().includes("trial"), "the next look", 20_000);
+  release(world, "build");
+  assertSilent((await running.done).ok());
+});
+
+Deno.test("what the user writes during a call is copied within seconds", async () => {
   await using world = makeWorld();
   const running = building(world, `${holdsAt("build")}; ${WIPES}`).spawn(...RUN);
   await reached(world, "build");
   world.write("notes", "mine\n");
-  await until(() => refsOf(world, "copies").length > 0, "the next look", 60_000);
+  await until(() => refsOf(world, "copies").length > 0, "the next look", 10_000);
   release(world, "build");
   const run = await running.done;
   assert.equal(noticesOf(run, "OAH_WORK_VANISHED").length, 1);

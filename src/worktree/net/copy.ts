@@ -10,7 +10,8 @@ const MAX_FILES = 10_000;
 const MAX_FILE_BYTES = 10 << 20;
 const MAX_TOTAL_BYTES = 100 << 20;
 /** Editors make and delete these all the time. */
-const EDITORS_OWN = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|~\$[^/]*)$/;
+const EDITORS_OWN =
+  /(^|\/)(\.[^/]*\.sw[a-px]|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|~\$[^/]*)$|(~|___jb_\w+|\.crswap)$/;
 /** How many fields precede the path in each kind of `git status --porcelain=v2` entry. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "u": 10, "?": 1 };
 
@@ -33,6 +34,8 @@ export interface Uncommitted {
   stamp: Stamp | null;
   /** False for a file that is too large. */
   isCopied: boolean;
+  /** When a look first found it uncommitted. */
+  listedAt: number;
 }
 
 export interface Stamp {
@@ -89,7 +92,7 @@ export function touchedSince({ root, files, indexVersion }: Copy): Uncommitted[]
   );
 }
 
-type Listed = Omit<Uncommitted, "stamp" | "isCopied">;
+type Listed = Omit<Uncommitted, "stamp" | "isCopied" | "listedAt">;
 
 function listedIn(entry: string): Listed[] {
   const fields = entry.split(" ");
@@ -109,13 +112,15 @@ function listedIn(entry: string): Listed[] {
 }
 
 /** A folder of generated files must not crowd out the rest, so tracked files come first, then the least deep. */
-function withinLimits(root: string, listed: Listed[]): Uncommitted[] {
+function withinLimits(root: string, listed: Listed[], last?: Copy): Uncommitted[] {
+  const since = new Map(last?.files.map(({ path, listedAt }) => [path, listedAt]));
   const rank = ({ path, isTracked }: Listed) => isTracked ? 0 : path.split("/").length;
   const files = listed.map((file) => ({ file, rank: rank(file) })).sort((a, b) => a.rank - b.rank)
     .slice(0, MAX_FILES).map(({ file }) => ({
       ...file,
       stamp: stampOf(`${root}/${file.path}`),
       isCopied: false,
+      listedAt: since.get(file.path) ?? Date.now(),
     }));
   let bytes = 0;
   for (const file of files.filter(({ stamp }) => stamp).sort((a, b) => a.stamp!.size - b.stamp!.size)) {
@@ -240,7 +245,7 @@ export async function takeCopy(
   const listed = all.filter(({ path }) => !wasIgnored(path)).map((file) =>
     keptIn ? { ...file, staged: null } : file
   );
-  const files = withinLimits(root, listed);
+  const files = withinLimits(root, listed, last);
 
   const onDisk = (some: Uncommitted[]) => some.map(({ path, stamp }) => [path, stamp?.version]);
   const stagedIn = (some: Uncommitted[]) =>

@@ -5,7 +5,7 @@ import { checked } from "../../platform/errors.ts";
 import { exists, remove } from "../../platform/files.ts";
 import { once } from "../../platform/memo.ts";
 import { oneAtATime } from "../../platform/one_at_a_time.ts";
-import { datedName, plainGit } from "../../platform/own_refs.ts";
+import { datedName, dateOf, plainGit } from "../../platform/own_refs.ts";
 import { isWithin, netFolder } from "../../platform/paths.ts";
 import { checkoutsAround } from "../../platform/site.ts";
 import { unique } from "../../platform/text.ts";
@@ -14,12 +14,13 @@ import { Lane } from "../../task/lane.ts";
 import type { Task } from "../../task/task.ts";
 import { closeSpan, type Occasion, openSpan, type Span, spansIn } from "./span.ts";
 import { readTrace, traceEnv } from "./trace.ts";
-import { Watch, type Witness } from "./watch.ts";
+import { MAX_PAUSE_MS, Watch, type Witness } from "./watch.ts";
 
 /** The look that ends one span also begins the next, if only this much of oah's own work lies between them. */
 const FRESH_MS = 2000;
-/** What the user writes during a long call is copied too. */
-const REFRESH_MS = 15_000;
+/** What the user writes during a step is copied too: as often as takes one part in this many of the time. */
+const PATIENCE = 20;
+const MIN_PAUSE_MS = 1000;
 /** The git commands that can take uncommitted work away. */
 const DISCARDS =
   /^(checkout|checkout-index|clean|merge|read-tree|rebase|reset|restore|rm|stash|submodule.*|switch)$/;
@@ -34,7 +35,7 @@ class Net implements AsyncDisposable {
   /** The open spans, by their folders. */
   readonly #spans = new Map<string, Span>();
   #waitingLook: Promise<void> | null = null;
-  #timer: ReturnType<typeof setInterval> | null = null;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #users = 0;
 
   private constructor(private readonly task: Task) {
@@ -77,6 +78,7 @@ class Net implements AsyncDisposable {
     const runs = once(async () => (await Promise.all(spans.map(([at]) => readTrace(`${at}/trace`)))).flat());
     return {
       during: unique(spans.map(([, { label }]) => label)).join(" or "),
+      since: Math.min(...spans.map(([at]) => dateOf(at))),
       edits: spans.some(([, { edits }]) => edits),
       discardedIn: async (root) =>
         (await runs()).some(({ verb, worktree }) => worktree === root && DISCARDS.test(verb)),
@@ -91,9 +93,14 @@ class Net implements AsyncDisposable {
   async #recover(): Promise<void> {
     // Those of a repository that was moved or copied are about another place.
     const spans = spansIn(this.#folder).filter(([, span]) => span.commonDir === this.task.session.commonDir);
-    for (const [at, span] of spans) await this.#putBack(at, span);
     await this.#watch.recall();
-    await this.#watch.look(this.#witnessOf(spans));
+    try {
+      for (const [at, span] of spans) await this.#putBack(at, span);
+      await this.#watch.look(this.#witnessOf(spans));
+    } catch (error) {
+      await this.#watch.keepUncompared();
+      throw error;
+    }
     for (const [at] of spansIn(this.#folder)) remove(at);
   }
 
@@ -103,6 +110,16 @@ class Net implements AsyncDisposable {
       this.#waitingLook = null;
       await this.#watch.look(this.#witnessOf([...this.#spans]));
     });
+  }
+
+  /** Looks again and again, for as long as a span is open. */
+  #keepLooking(): void {
+    clearTimeout(this.#timer);
+    if (this.#spans.size === 0 || this.task.session.signal.aborted) return;
+    const isOutOfReach = [...this.#spans.values()].every(({ confined, worktree }) => confined && worktree);
+    const pause = isOutOfReach ? MAX_PAUSE_MS : Math.max(MIN_PAUSE_MS, PATIENCE * this.#watch.lookMs);
+    const due = this.#watch.lookedAt + Math.min(pause, MAX_PAUSE_MS) - Date.now();
+    this.#timer = setTimeout(() => this.#look().then(() => this.#keepLooking()), Math.max(MIN_PAUSE_MS, due));
   }
 
   settled(): Promise<void> {
@@ -121,7 +138,7 @@ class Net implements AsyncDisposable {
     await this.#try(async () => {
       this.#spans.set(at, openSpan(task, at, occasion, await hookPlaces, this.#watch.sharedRefs));
     });
-    if (occasion.kind === "call") this.#timer ??= setInterval(() => this.#look(), REFRESH_MS);
+    this.#keepLooking();
     return at;
   }
 
@@ -136,11 +153,8 @@ class Net implements AsyncDisposable {
       if (isTouched) await this.#watch.look(this.#witnessOf([...this.#spans]));
     });
     this.#spans.delete(at);
+    this.#keepLooking();
     await this.#try(() => Promise.resolve(remove(at)));
-    if (this.#timer !== null && ![...this.#spans.values()].some(({ kind }) => kind === "call")) {
-      clearInterval(this.#timer);
-      this.#timer = null;
-    }
     // Nothing is gone, so the look for the next span can run beside oah's own work.
     if (!isTouched && this.#users > 1 && !this.task.session.signal.aborted) this.#look();
   }
@@ -171,6 +185,12 @@ export async function withNet<T>(
   } finally {
     await net.end(at);
   }
+}
+
+/** Reports what went under a command that died, and puts back what it left changed. The caller holds the task. */
+export function recoverNet(task: Task): Promise<void> {
+  // A new net recovers before it does anything else.
+  return Net.of(task)[Symbol.asyncDispose]();
 }
 
 /**

@@ -21,6 +21,10 @@ const statesOf = ({ state }: Task): TaskState[] => [
   ...[...state.lanes?.byId.values() ?? []].map(({ own }) => own),
 ];
 
+/** Those that oah made for the task and its lanes. */
+export const worktreesOf = (task: Task): string[] =>
+  statesOf(task).filter(({ own }) => own).map(({ worktree }) => worktree);
+
 /** Whether this is the top of a checkout of that repository. A task of a copied repository may name the original's. */
 const isCheckoutOf = (commonDir: string, root: string): boolean =>
   exists(`${root}/.git`) && checkoutsAround(root).next().value?.commonDir === realPath(commonDir);

@@ -1,16 +1,40 @@
 // Which of a copy's files are gone, and were not committed, stashed or renamed.
 import { basename } from "pathe";
-import { readText, stat } from "../../platform/files.ts";
+import { isSameFile } from "../../platform/aside.ts";
+import { lstat, readText, stat } from "../../platform/files.ts";
 import { type Git, isAbsent, splitNul } from "../../platform/git.ts";
 import { plainGit } from "../../platform/own_refs.ts";
 import { gitFolder } from "../../platform/snapshot.ts";
 import { decode, linesOf, unique } from "../../platform/text.ts";
-import { type Copy, entriesIn, type Entry, reflogOf, stampOf, touchedSince, treeOf } from "./copy.ts";
+import {
+  type Copy,
+  entriesIn,
+  type Entry,
+  reflogOf,
+  stampOf,
+  touchedSince,
+  treeOf,
+  type Uncommitted,
+} from "./copy.ts";
 import { readSharedRefs, type SharedRefs } from "./shared_refs.ts";
 
 /** The reflog's words for a commit that was made of the checkout's files. A fetched one may touch the same paths. */
 const MADE_HERE = /^\w+ (\w+) [^\t]*\t(commit|cherry-pick|revert|am|rebase[^:]*\(continue\))/;
 const AUTOSTASHES = ["rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"];
+/** How far back a version is looked for, unless the step is known to have discarded work. */
+const RECENT_COMMITS = 1000;
+/** As many paths as every system takes on one command line. */
+const MAX_PATHS = 100;
+
+type Entries = Map<string, Entry>;
+
+/** What is known of the step under which the files changed. */
+export interface Step {
+  /** It ran a git command in that checkout that can take work away. */
+  hasDiscarded: boolean;
+  /** Where its workers write. */
+  worktrees: string[];
+}
 
 export interface Vanished {
   /** The versions that were on disk, and those that were staged. */
@@ -18,7 +42,7 @@ export interface Vanished {
   staged: Map<string, Entry>;
   /** Gone too, and too large to have been copied. */
   uncopied: string[];
-  /** Some file has other content now. That is what an edit looks like, so nothing is said of it. */
+  /** Some file has content that is new. That is an edit, so nothing is said of it. */
   isOverwritten: boolean;
 }
 
@@ -97,6 +121,43 @@ async function renamed(git: Git, folder: string, gone: [string, Entry][], arrive
   return fields.filter((_, at) => at % 3 === 1);
 }
 
+/** The blobs that commits have had at these paths. */
+async function versionsOf(git: Git, paths: string[], isThorough: boolean): Promise<Set<string>> {
+  const only = paths.length <= MAX_PATHS ? ["--", ...paths] : [];
+  // A partial clone would ask its remote for what it lacks.
+  const env = { GIT_LITERAL_PATHSPECS: "1", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "" };
+  const reach = isThorough && only.length > 0 ? only : [`--max-count=${RECENT_COMMITS}`];
+  const commits = await git.attempt(["rev-list", "HEAD", "--branches", "--remotes", "--tags", ...reach], {
+    env,
+  });
+  const { stdout } = await git.attempt(
+    ["diff-tree", "--stdin", "-r", "--root", "--no-renames", "--no-commit-id", ...only],
+    { env, input: `${commits.stdout}\n` },
+  );
+  return new Set(linesOf(stdout).flatMap((line) => line.split(" ", 4).slice(2)));
+}
+
+/** Those of `files` whose content nobody typed: it is some commit's, or came from a worker's file of the same path. */
+async function replaced(
+  git: Git,
+  root: string,
+  files: Uncommitted[],
+  [had, has]: [Entries, Entries],
+  step: Step,
+) {
+  if (files.length === 0) return [];
+  const committed = await versionsOf(plainGit(git, root), files.map(({ path }) => path), step.hasDiscarded);
+  const writtenAt = (path: string) => Number(lstat(path)?.mtime);
+  // The user may also copy their own edit into the worktree.
+  const isCopyOf = (ours: string, theirs: string) =>
+    ours !== theirs && writtenAt(theirs) <= writtenAt(ours) && isSameFile(ours, theirs);
+  const isCommitted = (entry?: Entry) => entry !== undefined && committed.has(entry.blob);
+  return files.filter(({ path }) => !isCommitted(had.get(path))).filter(({ path }) =>
+    isCommitted(has.get(path)) ||
+    step.worktrees.some((worktree) => isCopyOf(`${root}/${path}`, `${worktree}/${path}`))
+  );
+}
+
 /** `now` is a later copy of the same checkout, or null if that is gone. `git` may be in any checkout of the repository. */
 export async function findVanished(
   git: Git,
@@ -104,6 +165,7 @@ export async function findVanished(
   before: Copy,
   refsBefore: SharedRefs,
   now: Copy | null,
+  step: Step,
 ): Promise<Vanished> {
   const found: Vanished = { files: new Map(), staged: new Map(), uncopied: [], isOverwritten: false };
   const touched = touchedSince(before);
@@ -112,7 +174,9 @@ export async function findVanished(
   const listed = new Map(now?.files.map((file) => [file.path, file]));
   const stampNow = (path: string) => stampOf(`${before.root}/${path}`);
 
-  const suspects = touched.filter(({ path, stamp, staged, committed, isTracked, isAsIndexed }) => {
+  const overwritten: Uncommitted[] = [];
+  const suspects = touched.filter((old) => {
+    const { path, stamp, staged, committed, isTracked, isAsIndexed } = old;
     const [file, onDisk, blob] = [listed.get(path), stampNow(path), had.get(path)?.blob];
     if (!stamp || (blob && blob === committed)) {
       return staged !== null && staged.blob !== committed && !file?.staged;
@@ -123,9 +187,12 @@ export async function findVanished(
     // The reset may have come between the listing of `now` and its copying.
     const isAsCommitted = isTracked && (!file || has.get(path)?.blob === file.committed);
     if (isEmptied || isAsStaged || isAsCommitted) return true;
-    found.isOverwritten = true;
+    overwritten.push(old);
     return false;
   });
+  const unedited = now ? await replaced(git, now.root, overwritten, [had, has], step) : [];
+  suspects.push(...unedited);
+  found.isOverwritten = unedited.length < overwritten.length;
   if (suspects.length === 0) return found;
 
   const { own, other } = now

@@ -17,12 +17,14 @@ import { HUMAN, UNKNOWN } from "../../task/authors.ts";
 import type { TaskState } from "../../task/state.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { type Copy, takeCopy, touchedSince } from "./copy.ts";
-import { type Place, placesAround } from "./places.ts";
+import { type Place, placesAround, worktreesOf } from "./places.ts";
 import { rescue } from "./rescue.ts";
 import { readSharedRefs, type SharedRefs } from "./shared_refs.ts";
 import { readJournal } from "./span.ts";
 import { findVanished, pathsIn } from "./vanished.ts";
 
+/** The longest time between two looks under a step. */
+export const MAX_PAUSE_MS = 15_000;
 const MAX_EARLIER = 20;
 /** Looks at other tasks' worktrees take up at most one part in this many of the time, however many there are. */
 const PATIENCE = 10;
@@ -42,6 +44,7 @@ interface Kept {
 /** What was running while the files changed. */
 export interface Witness {
   during: string;
+  since: number;
   /** A worker may change the task's own worktree. */
   edits: boolean;
   /** Whether it ran a git command in that checkout that can take work away. */
@@ -73,6 +76,8 @@ export class Watch {
   sharedRefs: SharedRefs = { stash: [], branches: [] };
   /** When the last look ended. */
   lookedAt = 0;
+  /** How long it took. */
+  lookMs = 0;
 
   constructor(private readonly task: Task, private readonly folder: string) {
     this.#git = plainGit(task.session.git);
@@ -118,19 +123,27 @@ export class Watch {
     return !isDeleted && !await witness.discardedIn(root);
   }
 
+  /** In the user's own checkout, what came during a call and soon went again is the worker's trial. */
+  #withoutTrials(copy: Copy, { edits, since }: Witness): Copy {
+    if (!edits || copy.root !== this.task.state.worktree) return copy;
+    const from = Math.max(since, Date.now() - MAX_PAUSE_MS);
+    return { ...copy, files: copy.files.filter(({ listedAt }) => !(listedAt > from)) };
+  }
+
   /** Reports what vanished from one checkout. Returns whether the old copy holds versions that are now nowhere else. */
   async #compare(kept: Kept, place: Place | undefined, now: Copy | null, witness: Witness): Promise<boolean> {
-    const { copy, refs } = kept;
-    if (touchedSince(copy).length === 0) return false;
+    if (touchedSince(kept.copy).length === 0) return false;
     if (await this.#isWorkersBusiness(kept, witness)) return true;
-    const git = this.#git;
-    let gone = await findVanished(git, this.folder, copy, refs, now);
+    const [git, hasDiscarded] = [this.#git, await witness.discardedIn(kept.copy.root)];
+    const copy = hasDiscarded ? kept.copy : this.#withoutTrials(kept.copy, witness);
+    const step = { hasDiscarded, worktrees: worktreesOf(this.task) };
+    let gone = await findVanished(git, this.folder, copy, kept.refs, now, step);
     // A second look, since the first may have fallen between the steps of a `git stash pop` or of an editor's save.
     if (place && pathsIn(gone).length > 0) {
-      gone = await findVanished(git, this.folder, copy, refs, await this.#copyOf(place));
+      gone = await findVanished(git, this.folder, copy, kept.refs, await this.#copyOf(place), step);
     }
     if (pathsIn(gone).length > 0) await rescue(this.task, git, this.folder, witness.during, copy, gone);
-    return gone.isOverwritten;
+    return gone.isOverwritten || copy.files.length < kept.copy.files.length;
   }
 
   /** Gives each tree in `#kept` a ref, and takes the others' away. Those in `overwritten` stay a while longer. */
@@ -203,10 +216,23 @@ export class Watch {
     this.#kept = now;
     await this.#holdCopies(overwritten);
     this.lookedAt = Date.now();
+    this.lookMs = this.lookedAt - startedAt;
   }
 
   warn(what: string, error: unknown): void {
     this.task.notice("OAH_NET_FAILED", `oah could not look after ${what}: ${messageOf(error)}`);
+  }
+
+  /** For a dead command's copies that could not be compared. They may hold work that is nowhere else. */
+  async keepUncompared(): Promise<void> {
+    const refs = [...this.#refs];
+    [this.#refs, this.#kept] = [new Map(), new Map()];
+    await setRefs(
+      this.#git,
+      refs.flatMap(([tree, ref]) =>
+        [[ref.replace(OWN_REFS.copies, OWN_REFS.lost), tree], [ref, null]] as const
+      ),
+    );
   }
 
   /** Lets the copies go. What vanished has refs of its own. */
