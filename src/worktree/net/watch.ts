@@ -1,5 +1,6 @@
 // The copies of all checkouts that one task's command keeps, from look to look.
 import { resolve } from "pathe";
+import { sleep } from "../../platform/context.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { exists, makeFolder, readText, writeText } from "../../platform/files.ts";
 import type { Git } from "../../platform/git.ts";
@@ -16,7 +17,7 @@ import {
 import { HUMAN, UNKNOWN } from "../../task/authors.ts";
 import type { TaskState } from "../../task/state.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
-import { type Copy, takeCopy, touchedSince } from "./copy.ts";
+import { type Copy, stampOf, takeCopy, touchedSince } from "./copy.ts";
 import { type Place, placesAround, worktreesOf } from "./places.ts";
 import { rescue } from "./rescue.ts";
 import { readSharedRefs, type SharedRefs } from "./shared_refs.ts";
@@ -26,6 +27,9 @@ import { findVanished, pathsIn } from "./vanished.ts";
 /** The longest time between two looks under a step. */
 export const MAX_PAUSE_MS = 15_000;
 const MAX_EARLIER = 20;
+/** Before work is said to have vanished: how often to look again at most, and how long to wait first. */
+const MAX_LOOKS = 4;
+const SETTLE_MS = 100;
 /** Looks at other tasks' worktrees take up at most one part in this many of the time, however many there are. */
 const PATIENCE = 10;
 /** Up to this many are looked at every time. */
@@ -138,9 +142,14 @@ export class Watch {
     const copy = hasDiscarded ? kept.copy : this.#withoutTrials(kept.copy, witness);
     const step = { hasDiscarded, worktrees: worktreesOf(this.task) };
     let gone = await findVanished(git, this.folder, copy, kept.refs, now, step);
-    // A second look, since the first may have fallen between the steps of a `git stash pop` or of an editor's save.
-    if (place && pathsIn(gone).length > 0) {
+    // A look may fall between the steps of a `git stash pop` or of an editor's save, so the files must hold still for one.
+    for (let look = 0; place && look < MAX_LOOKS && pathsIn(gone).length > 0; look++) {
+      const versions = () =>
+        pathsIn(gone).map((path) => [path, stampOf(`${copy.root}/${path}`)?.version]).join();
+      const seen = versions();
+      await sleep(SETTLE_MS);
       gone = await findVanished(git, this.folder, copy, kept.refs, await this.#copyOf(place), step);
+      if (versions() === seen) break;
     }
     if (pathsIn(gone).length > 0) await rescue(this.task, git, this.folder, witness.during, copy, gone);
     return gone.isOverwritten || copy.files.length < kept.copy.files.length;
