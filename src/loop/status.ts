@@ -40,7 +40,8 @@ export function lastFailure({ name, control }: TaskState, next: Next): Refusal |
   if (control.holder) {
     return {
       code: "OAH_RUN_DIED",
-      message: "Its process is gone. Nothing that it had finished is lost.",
+      message:
+        "Its process is gone. Its finished steps stand. Whether uncommitted work vanished under it is told when you resume or drop it.",
       next: resume,
     };
   }

@@ -57,6 +57,8 @@ interface Adjustments {
   commitNote?: string;
   /** What is uncommitted may still be undone, so it is not to be published. */
   isOnTrial?: boolean;
+  /** Edits by hand before the work do not take the place of the build. */
+  alwaysBuilds?: boolean;
 }
 
 /** A fold over one task's events. Gates are named by their digests. */

@@ -26,8 +26,17 @@ export async function clearOwnLocks({ session, state: { own, worktree, branch } 
   await Promise.all([...locks, `${session.commonDir}/refs/heads/${branch}.lock`].map(removeIfStale));
 }
 
-/** Clears the locks on shared refs that oah's fetch, push, commit or rebase takes for an instant. */
+const locksUnder = (folder: string): string[] =>
+  listFolder(folder).flatMap(({ name, isDirectory }) =>
+    isDirectory ? locksUnder(`${folder}/${name}`) : name.endsWith(".lock") ? `${folder}/${name}` : []
+  );
+
+/** Clears the locks that oah takes for an instant: on its own refs, and for a fetch, push, commit or rebase. */
 export async function clearSharedLocks({ session, state }: Task): Promise<void> {
   const names = [targetRef(state.target), "packed-refs"];
-  await Promise.all(names.map((name) => removeIfStale(`${session.commonDir}/${name}.lock`)));
+  const locks = [
+    ...names.map((name) => `${session.commonDir}/${name}.lock`),
+    ...locksUnder(`${session.commonDir}/refs/oah`),
+  ];
+  await Promise.all(locks.map(removeIfStale));
 }

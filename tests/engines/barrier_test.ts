@@ -1,5 +1,5 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { isOpenAt, simplify } from "../../src/engines/barrier/rules.ts";
 import { sandboxArgs } from "../../src/engines/barrier/system.ts";
 import { inheritable } from "../../src/engines/containment.ts";
@@ -60,6 +60,8 @@ Deno.test("an engine keeps its own keys and loses the others'", () => {
   assert.equal(kept(third(["gemini"]), "codex"), "OPENAI STRIPE");
   assert.equal(kept(third(["sh", "tools/ask-codex.sh"]), "mine"), "OPENAI GEMINI STRIPE");
   assert.equal(kept(`stages.correction = "claude"\n${third(["aider"])}`, "mine"), "OPENAI GEMINI STRIPE");
+  const only = ["plan", "initial", "correction"].map((stage) => `stages.${stage} = "mine"\n`).join("");
+  assert.equal(kept(only + third(["./agent.sh"]), "mine"), "ANTHROPIC CLAUDE OPENAI GEMINI STRIPE");
 });
 
 Deno.test("a command engine's folders go by its name and program, and never open the home's general ones", () => {

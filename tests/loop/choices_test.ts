@@ -22,7 +22,11 @@ const isOnFiles = ({ code }, { name }) => ON_FILES.test(name) || ON_FILES.test(`
 /** The events that an answer records, where that is all that it does. */
 async function eventsOf(facts, stop, answer) {
   const events = [];
-  const session = { env: {}, report() {}, store: { latestOfEach: () => [], transact: (act) => act() } };
+  const session = {
+    env: {},
+    report() {},
+    store: { latestOfEach: () => [], newest: () => [], transact: (act) => act() },
+  };
   const task = { ...facts, name: "t", session, record: (...more) => events.push(...more), notice() {} };
   await answerStop(task, { facts, stop }, answer);
   return events;

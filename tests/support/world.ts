@@ -1,7 +1,6 @@
 // A scratch repository with a local remote and a scripted engine, for driving the built oah as a user would.
 import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
-import "../../src/modes/index.ts";
 import { reportUnplayed } from "./unplayed.ts";
 
 export const OAH = resolve(Deno.env.get("OAH_BIN") ?? join(import.meta.dirname, "../../dist/bin/oah"));
@@ -262,6 +261,7 @@ export class World {
 
   /** For calling the source in this process, with the world's environment. */
   async session(signal = new AbortController().signal) {
+    await import("../../src/modes/index.ts");
     const { openSession } = await import("../../src/platform/repository.ts");
     return await openSession({ cwd: this.repo, env: this.env, platform: Deno.build.os, signal, report() {} });
   }

@@ -134,6 +134,7 @@ function updateStep(state: TaskState, step: StepState, event: Extract<TeamEvent,
 
 export function updateTeam(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type === "teamed") {
+    state.adjustments.alwaysBuilds = true;
     state.team = {
       steps: [],
       isDone: false,

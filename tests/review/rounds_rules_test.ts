@@ -8,7 +8,7 @@ import { finding } from "../support/world.ts";
 
 /** One task's reviews, folded from the events that the workflow records. */
 class Story {
-  series = noReviews();
+  reviews = noReviews();
   now = { base: "base", head: "head", content: "content", intent: "intent" };
 
   constructor(limits = {}) {
