@@ -1,7 +1,8 @@
 // The program as JavaScript, and how it is run: the same for the portable package and the compiled binaries.
-import { createHash } from "node:crypto";
+import { isBuiltin } from "node:module";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
+import { rolldown } from "rolldown";
 import project from "../deno.json" with { type: "json" };
 import { stamped } from "./stamp.ts";
 
@@ -15,6 +16,8 @@ const V8_FLAGS = [
   "--heap-growing-percent=40",
   // At the usual 400 calls, a short command starts the optimizer and ends before it can gain by it.
   "--invocation-count-for-maglev=2000",
+  // Likewise, a pattern would be compiled to machine code at its second use.
+  "--regexp-tier-up-ticks=50",
 ];
 
 /** The user's own deno.json, package.json and lock files must have no say in how oah runs. */
@@ -40,63 +43,49 @@ export async function draftFolder(): Promise<{ path: string } & AsyncDisposable>
   return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }).catch(() => {}) };
 }
 
-/**
- * One dependency calls `require`, so the bundler imports node:module in the chunk that every command loads,
- * which doubles start-up time. All that is ever required is a built-in module, and that needs no import.
- */
-function withoutEagerRequire(code: string): string {
-  const eager = /import\{createRequire as (\w+)\} from "node:module";var ([\w$]+)=\1\(import\.meta\.url\);/;
-  const lazy = code.replace(eager, "var $2=id=>process.getBuiltinModule(id);");
-  if (lazy.includes('"node:module"')) throw new Error("the bundle still imports node:module");
-  return lazy;
-}
-
 /** The MCP SDK's defaults, Ajv and node:process. oah brings its own, and loading these would add a third to `oah mcp`. */
 const SDK_DEFAULTS = "@modelcontextprotocol/server/_shims";
 
-function withoutSdkDefaults(code: string): string {
-  return code.replace(new RegExp(`import(\\{[^}]*\\}from)?"${SDK_DEFAULTS}";`, "g"), "");
-}
+const REPLACED: Record<string, string> = {
+  [SDK_DEFAULTS]: "export let process, DefaultJsonSchemaValidator;",
+  // Loading node:module doubles start-up time, and all that a dependency ever requires is a built-in module.
+  "node:module": "export const createRequire = () => (id) => process.getBuiltinModule(id);",
+};
 
 /** At start-up Deno reads every file that a literal `import()` names. It cannot see through a call. */
 function withHiddenImports(code: string): string {
-  return code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
+  return code.replace(/\bimport\((["`]\.\/[\w-]+\.js["`])\)/g, "import(String($1))");
 }
 
-/** The files' texts by name. Splitting keeps the slow imports out of the commands that do not use them. */
-async function bundle(entries: string[], ...options: string[]): Promise<Map<string, string>> {
+/**
+ * Writes the bundle of one module, and returns the name to import it by. Deno finds the packages and splits off what is
+ * loaded on use. Each of its many pieces costs time to load, so Rolldown joins those that are always loaded together.
+ */
+export async function writeEntry(entry: string, folder: string): Promise<string> {
   await using draft = await draftFolder();
   const splitting = ["--code-splitting", "--outdir", draft.path];
-  await run(Deno.execPath(), ["bundle", ...options, `--external=${SDK_DEFAULTS}`, ...splitting, ...entries]);
-  const names = [...Deno.readDirSync(draft.path)].map(({ name }) => name);
-  return new Map(names.map((name) => [name, Deno.readTextFileSync(`${draft.path}/${name}`)]));
-}
-
-/** The minifier inlines a `using` variable that is read only once, and its resource is then never released. */
-function keepsEveryUsing(minified: string, readable: string): boolean {
-  // Declarations on consecutive lines are rightly merged into one.
-  return minified.match(/\busing [\w$]+=/g)?.length === readable.match(/(^ *(await )?using .*\n)+/gm)?.length;
-}
-
-const mended = (code: string): string => withoutEagerRequire(withoutSdkDefaults(stamped(code)));
-
-/** Writes the bundle of one module, and returns the name to import it by. */
-export async function writeEntry(entry: string, folder: string): Promise<string> {
-  const [minified, readable] = await Promise.all([bundle([entry], "--minify"), bundle([entry])]);
-  const files = new Map([...minified].map(([name, code]) => [name, mended(code)]));
-  if (!keepsEveryUsing([...files.values()].join("\n"), [...readable.values()].join("\n"))) {
-    throw new Error("minifying dropped a `using`; write that one with try and finally");
-  }
+  await run(Deno.execPath(), ["bundle", `--external=${SDK_DEFAULTS}`, ...splitting, entry]);
+  await using bundle = await rolldown({
+    input: `${draft.path}/${basename(entry, ".ts")}.js`,
+    cwd: draft.path,
+    platform: "neutral",
+    preserveEntrySignatures: "allow-extension",
+    external: (id) => isBuiltin(id) && !REPLACED[id],
+    plugins: [{ name: "replaced", resolveId: (id) => REPLACED[id] && id, load: (id) => REPLACED[id] }],
+  });
   // The names depend on the content, so that two versions can share a folder during an upgrade.
-  const hash = createHash("sha256").update([...files].flat().sort().join()).digest("hex").slice(0, 8);
-  for (const [name, code] of files) {
-    const renamed = code.replace(
-      /"\.\/([\w-]+\.js)"/g,
-      (whole, target) => files.has(target) ? `"./${hash}-${target}"` : whole,
-    );
-    Deno.writeTextFileSync(`${folder}/${hash}-${name}`, withHiddenImports(renamed));
+  const { output } = await bundle.generate({
+    entryFileNames: "[name]-[hash].js",
+    // Compressing inlines a `using` variable that is read only once, and its resource is then never released.
+    minify: { compress: false },
+    comments: false,
+    // One letter beyond Latin-1 would have V8 keep the whole file at two bytes a letter.
+    charset: "ascii",
+  });
+  for (const file of output.filter((each) => each.type === "chunk")) {
+    Deno.writeTextFileSync(`${folder}/${file.fileName}`, withHiddenImports(stamped(file.code)));
   }
-  return `${hash}-${basename(entry, ".ts")}.js`;
+  return output[0].fileName;
 }
 
 /**
@@ -105,7 +94,7 @@ export async function writeEntry(entry: string, folder: string): Promise<string>
  */
 export async function writeBundle(folder: string): Promise<void> {
   await Deno.mkdir(folder, { recursive: true });
-  let main = (await bundle(["src/main.ts"], "--minify", "--external=./cli/*")).get("main.js")!;
+  let main = await run(Deno.execPath(), ["bundle", "--minify", "--external=./cli/*", "src/main.ts"]);
   await Promise.all([...main.matchAll(/"\.\/(cli\/[\w/]+\.ts)"/g)].map(async ([specifier, path]) => {
     const name = await writeEntry(`src/${path}`, folder);
     main = main.replace(specifier, `"./${name}"`);

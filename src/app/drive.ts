@@ -146,3 +146,25 @@ export async function singleStep(
     ? { ...result, ...stopResult(task.name, { ...refusal, choices: due.stop.choices }, data) }
     : { ...result, data };
 }
+
+export type Hold = <T>(act: (held: Task) => Promise<T>) => Promise<T>;
+
+/**
+ * For a command that asks between its steps. It holds the task throughout, unless it asks in a dialog:
+ * then only for each step, so that the user can also answer in a terminal.
+ */
+export function inSteps(
+  user: User,
+  task: Task,
+  command: Command,
+  flow: (hold: Hold) => Promise<Result>,
+): Promise<Result> {
+  if (user.reach !== "dialog") return withControl(task, command, (held) => flow((act) => act(held)));
+  return flow(async (act) => {
+    const step = async (held: Task) => {
+      const value = await act(held);
+      return { value, refusal: (value as Result | undefined)?.refusal };
+    };
+    return (await withControl(task, command, step)).value;
+  });
+}

@@ -17,7 +17,8 @@ import type { Refusal } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
-import { type Hold, insistUnchanged, inSteps, type Question, type User } from "./user.ts";
+import { type Hold, inSteps } from "./drive.ts";
+import { insistUnchanged, type Question, type User } from "./user.ts";
 
 const CI_WAIT_SECONDS = 3600;
 

@@ -13,7 +13,8 @@ import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import type { Task } from "../task/task.ts";
-import { type Hold, inSteps, type User } from "./user.ts";
+import { type Hold, inSteps } from "./drive.ts";
+import type { User } from "./user.ts";
 
 export interface PullFlags extends Pick<PullOptions, "draft"> {
   yes?: boolean;

@@ -1,11 +1,8 @@
 // Whoever a command acts for, as far as it can ask them anything. Each door brings its own.
 import type { Asked } from "../loop/answer.ts";
-import { withControl } from "../loop/control.ts";
 import type { Answer } from "../loop/stop.ts";
 import type { Advice } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
-import type { Result } from "../platform/result.ts";
-import type { Command } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 
 export interface Question {
@@ -46,26 +43,4 @@ export const NOBODY: User = {
 export function insistUnchanged(shown: Question, now: Question | null): void {
   if (JSON.stringify(now?.inFull) === JSON.stringify(shown.inFull)) return;
   refuse("OAH_QUESTION_CHANGED", "The task changed while the user was being asked, so nothing was done.");
-}
-
-export type Hold = <T>(act: (held: Task) => Promise<T>) => Promise<T>;
-
-/**
- * For a command that asks between its steps. It holds the task throughout, unless it asks in a dialog:
- * then only for each step, so that the user can also answer in a terminal.
- */
-export function inSteps(
-  user: User,
-  task: Task,
-  command: Command,
-  flow: (hold: Hold) => Promise<Result>,
-): Promise<Result> {
-  if (user.reach !== "dialog") return withControl(task, command, (held) => flow((act) => act(held)));
-  return flow(async (act) => {
-    const step = async (held: Task) => {
-      const value = await act(held);
-      return { value, refusal: (value as Result | undefined)?.refusal };
-    };
-    return (await withControl(task, command, step)).value;
-  });
 }

@@ -24,7 +24,7 @@ interface EditRequest {
   path: string;
   rev: string;
   /** Called once the path is allowed, so that edits which cannot be parsed count as that file's mistake. */
-  edits(): WrittenEdit[];
+  edits(): WrittenEdit[] | Promise<WrittenEdit[]>;
 }
 
 /** Shows `ranges` of `file`, under a rev that vouches for them and for what is `known` already. */
@@ -53,7 +53,7 @@ function mismatch(show: Show, file: TextFile, known: Uint8Array, verdicts: EditC
 /** Makes the whole batch, or none of it. */
 export function editFile(writer: Writer, request: EditRequest): Promise<Result> {
   return guarded(writer, request.path, async (path, notices) => {
-    const edits = parseEdits(request.edits());
+    const edits = parseEdits(await request.edits());
     const rev = request.rev.trim().replace(/^rev:\s*/, "");
     const snapshots = new Snapshots(writer.env, path.real);
     using _lock = await lockForWriting(path, writer);

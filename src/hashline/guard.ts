@@ -42,6 +42,7 @@ export async function guarded(
   const byKind = Map.groupBy(refusal ? [refusal] : value!.data.notices, ({ code }) => MISTAKES[code]);
   for (const [kind, [first]] of byKind) {
     if (kind && store) {
+      (await import("../platform/secrets.ts")).maskRecords({ ...writer, store });
       reportMistake({ ...writer, store }, { kind, detail: first!.message, paths: [confined.name] });
     }
   }

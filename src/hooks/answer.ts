@@ -6,8 +6,9 @@ import { noticeMovesInHook } from "../guard/moves.ts";
 import type { Context, Env } from "../platform/context.ts";
 import { messageOf, type Refusal } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
-import { masker } from "../platform/secrets.ts";
-import { findSite, openStore, pathFrom } from "../platform/site.ts";
+import { masker, maskRecords } from "../platform/secrets.ts";
+import { findSite, pathFrom } from "../platform/site.ts";
+import { Store } from "../platform/store.ts";
 import {
   engineOf,
   failureInBatch,
@@ -23,7 +24,9 @@ import {
 function siteOf(anchor: string, cwd: string, env: Env): Caller["site"] {
   const site = findSite({ cwd: anchor, env });
   if (!site || !(site.store || exists(`${site.root}/.oah`))) return null;
-  return { ...site, cwd, store: site.store ?? openStore(site.stateDir, env) };
+  const inside = { ...site, cwd, store: site.store ?? new Store(site.stateDir) };
+  maskRecords(inside);
+  return inside;
 }
 
 function callerOf(payload: Payload, { cwd: started, env }: Pick<Context, "cwd" | "env">): Caller {

@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { STAGES } from "../platform/config.ts";
 import { targetName } from "../platform/remote.ts";

@@ -1,7 +1,7 @@
 import { agents } from "./codes/agents.ts";
 import { editing } from "./codes/editing.ts";
 import { engines } from "./codes/engines.ts";
-import type { CodeEntry } from "./codes/entry.ts";
+import { type CodeEntry, ENTRIES } from "./codes/entry.ts";
 import { factory } from "./codes/factory.ts";
 import { gates } from "./codes/gates.ts";
 import { git } from "./codes/git.ts";
@@ -57,4 +57,4 @@ export interface ModeCodes {}
 export type Code = KeysOfEach<typeof CODE_GROUPS[keyof typeof CODE_GROUPS]> | ModeCodes[keyof ModeCodes];
 
 /** With the modes' codes, once those are in use. */
-export const CODES: Record<Code, CodeEntry> = Object.assign({}, ...Object.values(CODE_GROUPS));
+export const CODES: Record<Code, CodeEntry> = Object.assign(ENTRIES, ...Object.values(CODE_GROUPS));

@@ -5,6 +5,7 @@ import { secretsInEnv } from "./secret_reading.ts";
 import { sightingsIn, stumpsIn } from "./secret_search.ts";
 import { type SecretRange, shapesIn } from "./secret_shapes.ts";
 import type { Secret } from "./secret_values.ts";
+import type { Store } from "./store.ts";
 
 export const MASK = "[secret]";
 
@@ -58,25 +59,15 @@ export function masker(env: Env): (text: string) => string {
   return (text) => masked(text, env);
 }
 
+/** Lets a store from `findSite` be written. */
+export function maskRecords(site: Repository & { store: Store }): void {
+  watchCopies(site, false);
+  site.store.mask = masker(site.env);
+}
+
 /** For code that reads a project's files, and is given no environment. Each line keeps its number. */
 export const maskedSource = (text: string): string => masked(text, watchedEnv() ?? NO_VARIABLES, true);
 
 /** The end of a program's output, as it is recorded. Masked before it is cut, so that half a key cannot slip through. */
 export const maskedEnd = (text: string, env: Env, length = 6000): string =>
   masker(env)(text.slice(-2 * length)).slice(-length);
-
-const PRIVATE_SHAPES: [what: string, shape: RegExp][] = [
-  [
-    "a password or key",
-    /\b\w{0,40}(?:passw(?:or)?d|secret|token|api[_-]?key)["']?\s{0,3}[:=]\s{0,3}["']?(?=[^\s"']{0,200}\d)[^\s"']{8}/i,
-  ],
-  ["an e-mail address", /[\w.+-]@(?!example\.(?:com|org|net)\b)(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,}\b/i],
-  ["a path in a home folder", /(?<![\w.-])(?:\/home\/|\/Users\/|[A-Za-z]:[\\/]+Users[\\/]+)[\p{L}\d]/u],
-  ["a private network's address", /\b(?:10\.\d{1,3}|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d{1,3}\.\d{1,3}\b/],
-];
-
-/** What kind of thing in `text` should not leave this machine, never the thing itself; or null. */
-export function privateIn(text: string, env: Env): string | null {
-  if (masker(env)(text) !== text) return "a password or key";
-  return PRIVATE_SHAPES.find(([, shape]) => shape.test(text))?.[0] ?? null;
-}

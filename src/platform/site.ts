@@ -1,11 +1,9 @@
 // Finds the repository by reading git's own files, for commands that have no time to start git.
 import { basename, dirname, isAbsolute, join, normalize, resolve } from "pathe";
 import type { Context } from "./context.ts";
-import { watchCopies } from "./copied_secrets.ts";
 import { refuse } from "./errors.ts";
 import { checkSize, checkText, exists, lstat, readText, stat } from "./files.ts";
 import { stateFolder } from "./paths.ts";
-import { masker } from "./secrets.ts";
 import { hasStore, Store } from "./store.ts";
 import { decode } from "./text.ts";
 import { folderOf, isInUse, samePlace } from "./worktree_links.ts";
@@ -122,7 +120,10 @@ export function refuseLeftOut(top: CheckoutRoot, path: string): void {
   });
 }
 
-export const openStore = (stateDir: string, env: Context["env"]): Store => new Store(stateDir, masker(env));
+/** Most edits record nothing, and are spared loading what a mask needs. */
+function noMaskYet(): never {
+  throw new Error("A site's store was written before maskRecords was called.");
+}
 
 /** Null outside a repository. From inside a submodule it is the checkout around it, if only that one uses oah. */
 export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | null {
@@ -132,8 +133,7 @@ export function findSite({ cwd, env }: Pick<Context, "cwd" | "env">): Site | nul
     const { root, commonDir } = checkout;
     const stateDir = stateFolder(env, commonDir);
     const site = { cwd, env, root, commonDir, stateDir, store: null };
-    watchCopies(site, false);
-    if (hasStore(stateDir)) return { ...site, store: openStore(stateDir, env) };
+    if (hasStore(stateDir)) return { ...site, store: new Store(stateDir, noMaskYet) };
     nearest ??= site;
     // A repository of its own, such as a project under a home folder that is in git too.
     if (commonDir === `${root}/.git`) break;

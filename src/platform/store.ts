@@ -58,7 +58,7 @@ export class Store {
   #hasWritten = false;
 
   /** Without a folder it is empty, and is kept nowhere. */
-  constructor(folder: string | null, private readonly mask: (text: string) => string = (text) => text) {
+  constructor(folder: string | null, public mask: (text: string) => string = (text) => text) {
     this.#path = folder === null ? ":memory:" : storeFile(folder);
     this.#db = this.#guard(() =>
       folder === null ? new DatabaseSync(this.#path) : openStoreFile(folder, SCHEMA)

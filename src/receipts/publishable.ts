@@ -1,6 +1,7 @@
 import type { Env } from "../platform/context.ts";
 import { replaceFenced } from "../platform/markdown.ts";
-import { masker, privateIn } from "../platform/secrets.ts";
+import { privateIn } from "../platform/privacy.ts";
+import { masker } from "../platform/secrets.ts";
 import { MAX_TEXT, plainLine } from "./receipt.ts";
 
 /** Paths below the folders that systems keep people's files in, and any path on a drive or a share. */

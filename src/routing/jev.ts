@@ -1,6 +1,6 @@
 import { type Key, readKey } from "../platform/keychain.ts";
 import type { Session } from "../platform/repository.ts";
-import { privateIn } from "../platform/secrets.ts";
+import { privateIn } from "../platform/privacy.ts";
 import { digestOf } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { isFresh } from "./cache.ts";

@@ -7,7 +7,8 @@ import { CONFIG_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { editPart } from "../platform/settings_edit/edit.ts";
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
-import { openStore, refuseLeftOut } from "../platform/site.ts";
+import { refuseLeftOut } from "../platform/site.ts";
+import { Store } from "../platform/store.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { unique } from "../platform/text.ts";
 import { changedByInit } from "../worktree/init_files.ts";
@@ -161,7 +162,7 @@ export async function applyInit(
   const changes = writes.map(({ change }) => fresh.find(({ path }) => path === change.path) ?? change);
   const written = await applyChanges(session, changes, { force });
   // Hooks know a repository that uses oah by its store.
-  openStore(session.stateDir, session.env).close();
+  new Store(session.stateDir).close();
   if (Object.keys(plan.answers).length > 0) keepAnswers(session, plan.answers);
   return [...removed, ...written];
 }

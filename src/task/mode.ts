@@ -1,6 +1,5 @@
 // What every command must know of a mode in order to read the store. The rest of a mode is loaded on use.
-import { CODES } from "../platform/codes.ts";
-import type { CodeEntry } from "../platform/codes/entry.ts";
+import { type CodeEntry, ENTRIES } from "../platform/codes/entry.ts";
 import { EVENT_FIELDS, type Fields } from "../platform/event_fields.ts";
 import type { Flag } from "../platform/flags.ts";
 import type { Recorded } from "../platform/store.ts";
@@ -30,7 +29,7 @@ let inUse: readonly ModeOutline[] | undefined;
 export function useModes(modes: readonly ModeOutline[]): void {
   inUse = modes;
   for (const { codes, fields } of modes) {
-    Object.assign(CODES, codes);
+    Object.assign(ENTRIES, codes);
     Object.assign(EVENT_FIELDS, fields);
   }
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { masker, privateIn } from "../../src/platform/secrets.ts";
+import { privateIn } from "../../src/platform/privacy.ts";
+import { masker } from "../../src/platform/secrets.ts";
 
 const VALUE = ["pw", "$&(.*)", "0123456789"].join("-");
 const filler = (length) => "A1".repeat(length / 2);

@@ -41,7 +41,7 @@ export const ROWS = {
     ["findings are corrected", "committed", { then: [OBJECTS] }, "correct"],
     ["a correction changed nothing", "committed", { then: [OBJECTS, call({ kind: "fix", findings: ["R1-F1"] })] }, "OAH_REVIEW_NEEDS_DECISION fix dismiss"],
     ["a finding is the user's to decide", "committed", { then: [reviewed("needs-decision", [{}])] }, "OAH_REVIEW_NEEDS_DECISION fix dismiss"],
-    ["the reviewer keeps failing", "committed", { then: times(5, call({ kind: "review" }, CRASH)) }, "OAH_REVIEW_ATTEMPTS_EXHAUSTED more"],
+    ["the reviewer keeps failing", "committed", { then: times(2, call({ kind: "review" }, CRASH)) }, "OAH_REVIEW_ATTEMPTS_EXHAUSTED more"],
     ["a panel was called", "committed", { then: [{ type: "panel-called", first: reviewed("converged").round, triggers: [], seats: 3 }] }, "panel"],
     ["the user's own finding", "finished", { then: [{ type: "feedback", text: "louder" }] }, "lease"],
     ["which a worker left as it was", "approved", { then: [{ type: "feedback", text: "louder" }, call({ kind: "fix", findings: ["U1"] }, null, { content: "new" })] }, "OAH_FIX_UNHEEDED fix dismiss"],

@@ -94,7 +94,7 @@ Deno.test("on Windows the entries are split at semicolons", () => {
 
 Deno.test("a worktree borrows a virtualenv's packages until it has its own, but never the other checkout's code", () => {
   using folder = scratch();
-  const [app, worktree] = [`${folder.path}/app`, `${folder.path}/tree`];
+  const [app, worktree] = [`${folder.root}/app`, `${folder.root}/tree`];
   const site = `${app}/.venv/lib/python3.12/site-packages`;
   put(`${site}/app.pth`, `import os\n${app}/src\n/opt/other\n`);
   put(`${site}/__editable___tool_finder.py`, `MAPPING: dict[str, str] = {'tool': '${app}/tools/tool'}\n`);

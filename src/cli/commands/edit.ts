@@ -1,8 +1,8 @@
+import * as v from "valibot";
 import { editFile } from "../../hashline/edit.ts";
-import { EDITS } from "../../hashline/edit_schema.ts";
+import { EDITS, type WrittenEdit } from "../../hashline/edit_schema.ts";
 import { refuse } from "../../platform/errors.ts";
 import { MAX_INPUT_BYTES } from "../../platform/files.ts";
-import { readJson } from "../../platform/schema.ts";
 import { findSite } from "../../platform/site.ts";
 import type { QuietCaller, Result } from "../terminal/result.ts";
 import { readStdin } from "../terminal/stdin.ts";
@@ -19,6 +19,18 @@ function textOf(bytes: Uint8Array): string {
   }
 }
 
+/** The reader that names a fault and its line is loaded only for text that may have one. */
+async function editsIn(text: string): Promise<WrittenEdit[]> {
+  const bare = (json: string) => json.replace(/\s/g, "");
+  try {
+    const value: unknown = JSON.parse(text);
+    // A key that appears twice is lost on the way back.
+    if (v.is(EDITS, value) && bare(JSON.stringify(value)) === bare(text)) return value;
+  } catch { /* It is named below. */ }
+  const { readJson } = await import("../../platform/schema.ts");
+  return readJson(EDITS, { name: "stdin", text, invalid: "OAH_EDIT_INVALID" });
+}
+
 export function edit(caller: QuietCaller, { rev }: { rev?: string }, [path]: string[]): Promise<Result> {
   if (!rev || Deno.stdin.isTerminal()) {
     refuse("OAH_USAGE", "oah edit needs --rev from `oah read`, and the edits as JSON on stdin.", {
@@ -28,6 +40,5 @@ export function edit(caller: QuietCaller, { rev }: { rev?: string }, [path]: str
   const site = findSite(caller) ??
     refuse("OAH_NOT_A_REPO", `${caller.cwd} is not inside a git checkout.`);
   const bytes = readStdin(MAX_STDIN_BYTES + 1);
-  const edits = () => readJson(EDITS, { name: "stdin", text: textOf(bytes), invalid: "OAH_EDIT_INVALID" });
-  return editFile({ ...caller, ...site }, { path: path!, rev, edits });
+  return editFile({ ...caller, ...site }, { path: path!, rev, edits: () => editsIn(textOf(bytes)) });
 }

@@ -23,7 +23,6 @@ export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; tim
   const task = await namedTask(terminal, flags, args);
   return await singleStep(task, async (task) => {
     const facts = await checkStep(task, { ...flags, timeoutSeconds: flags.timeout });
-    const gates = gatesOf(facts);
     return {
       data: { gates: gateData(facts, gatesOf(facts)) },
       lines: gateLines(facts),

@@ -2,13 +2,13 @@ import { NOBODY, type User } from "../../app/user.ts";
 import "../../modes/index.ts";
 import { CODES } from "../../platform/codes.ts";
 import { OahError, type Refusal } from "../../platform/errors.ts";
-import { nextOf, refusalFrom, resultLines } from "../../platform/result.ts";
+import { refusalFrom } from "../../platform/result.ts";
 import { oneLine } from "../../platform/text.ts";
 import { noticeMoves } from "../../worktree/moves/notice.ts";
 import { interruptSignals, surroundings } from "./environment.ts";
+import { printResult } from "./print_result.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
-import { isExact, writeExact } from "./write.ts";
 
 const INTERRUPTED: Refusal = { code: "OAH_INTERRUPTED", message: "Stopped. The work so far is kept." };
 const SERVICES = { epoch: "https://epoch.ai", typesafe: "https://api.typesafe.ai" };
@@ -85,21 +85,5 @@ export async function execute(
     // Whatever else broke after a Ctrl-C broke because of it.
     result = { refusal: signal.aborted && refusal.code !== INTERRUPTED.code ? INTERRUPTED : refusal };
   }
-  const { data, success, refusal } = result;
-  if (json) {
-    const next = nextOf(result);
-    const verdict = refusal
-      ? { code: refusal.code, message: refusal.message, details: refusal.details ?? [] }
-      : success;
-    printer.json({ ok: !refusal, ...data, ...verdict, ...(next ? { next } : {}) }, isExact(result));
-    if (refusal) printer.say([`${refusal.code}: ${refusal.message}`]);
-  } else if (isExact(result)) {
-    writeExact(result);
-    if (refusal) printer.say(resultLines({ ...result, lines: [] }).refused);
-  } else {
-    const { shown, refused } = resultLines(result);
-    printer.data("verbatim" in result ? result.lines!.flatMap((text) => text.split("\n")) : shown);
-    if (refusal) printer.say(refused);
-  }
-  return refusal ? CODES[refusal.code].exit : 0;
+  return printResult(printer, json, result);
 }

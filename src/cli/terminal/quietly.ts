@@ -8,10 +8,11 @@ export async function executeQuietly(
   json: boolean,
   command: (caller: QuietCaller) => Promise<Result> | Result,
 ): Promise<number> {
-  const outcome = (async () => await command(surroundings()))();
+  const caller = surroundings();
+  const outcome = (async () => await command(caller))();
   const result = await outcome.catch(() => null);
   if (json || !result || result.refusal || !isExact(result)) {
-    return (await import("./execute.ts")).execute(json, () => outcome);
+    return (await import("./print_result.ts")).printOutcome(caller.env, json, outcome);
   }
   writeExact(result);
   return 0;

@@ -10,3 +10,6 @@ export const entry = (exit: CodeEntry["exit"], cause: string, remedy: string): C
   cause,
   remedy,
 });
+
+/** Filled by codes.ts and by the modes, so that loading a mode does not load every code. */
+export const ENTRIES: Record<string, CodeEntry> = {};
