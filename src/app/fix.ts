@@ -42,7 +42,7 @@ export const fixTask = (user: User, task: Task, text: string, options: DriveOpti
   drive(user, task, options, (held) => addFeedback(held, text, user.reach === "dialog"));
 
 /** Corrects the open findings and commits the result. */
-async function fixStep(task: Task, ids: string[], options: CallOptions): Promise<void> {
+async function fixStep(task: Task, ids: string[], options: CallOptions, limits: DriveOptions): Promise<void> {
   const facts = await observeWork(task);
   insist(rules.checkoutRule(facts) ?? rules.intentRule(facts));
   const { reviews } = task.state;
@@ -54,6 +54,7 @@ async function fixStep(task: Task, ids: string[], options: CallOptions): Promise
     });
   }
   await holdLease(task);
+  recordLimits(task, limits);
   const asked = ids.length > 0 ? ids : [...reviews.open];
   await adoptUnseen(task, facts);
   const isOther = options.engine !== undefined && options.engine !== task.settings.stages.correction;
@@ -71,7 +72,6 @@ export const fixFindings = (
   limits: DriveOptions,
 ): Promise<Result> =>
   singleStep(task, async (held) => {
-    recordLimits(held, limits);
-    await fixStep(held, ids, call);
+    await fixStep(held, ids, call, limits);
     return { lines: held.state.lastCall?.reply.split("\n") };
   });

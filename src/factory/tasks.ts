@@ -1,10 +1,9 @@
 // The task for an issue: this clone's, the one that another machine has published, or a new one.
+import { dropTask } from "../app/drop.ts";
 import { openRun } from "../app/open.ts";
 import { takeOver } from "../app/takeover.ts";
 import { findPublished } from "../github/published.ts";
 import { pastHeads } from "../github/pulls.ts";
-import { abandon } from "../loop/abandon.ts";
-import { withControl } from "../loop/control.ts";
 import { exists } from "../platform/files.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
@@ -37,7 +36,7 @@ export async function taskFor(
   { task, issue, talk }: IssueView,
 ): Promise<Task> {
   if (task.exists && !task.state.ending && await isOvertaken(task)) {
-    await withControl(task, "step", (held) => abandon(held).then(() => ({})));
+    await dropTask(task);
   }
   if (task.exists && task.state.ending?.how === "abandoned") await setAside(task);
   const start: TaskEvent[] = [{ type: "issue-taken", number: issue.number }, { type: "budgeted", limits }];

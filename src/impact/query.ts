@@ -41,7 +41,7 @@ export interface Impact {
   skipped: { path: string; reason: string }[];
 }
 
-interface Question {
+interface ImpactQuery {
   /** Files, and SQL objects such as `db_table:users`. */
   targets: string[];
   /** Files that are on the map only so that their dependants can be found. */
@@ -78,7 +78,7 @@ function beyond(graph: Graph, targets: ReadonlySet<string>, first: Dependant[]):
   return found;
 }
 
-export function impactOf(graph: Graph, history: History, { targets, deleted, task }: Question): Impact {
+export function impactOf(graph: Graph, history: History, { targets, deleted, task }: ImpactQuery): Impact {
   const aimed = new Set(targets);
   const objects = new Map(targets.map((target) => [SQL_TARGET.exec(target)?.[1]?.toLowerCase(), target]));
   const isAimed = graph.paths.map((path) => aimed.has(path));

@@ -1,5 +1,6 @@
 import { refuse } from "../platform/errors.ts";
 import { splitNul } from "../platform/git.ts";
+import { proseOf } from "../platform/markdown.ts";
 import type { Session } from "../platform/repository.ts";
 import { readFromDisk } from "./files.ts";
 import { impactHere } from "./impact.ts";
@@ -21,10 +22,9 @@ function textAt(root: string, path: string): { text: string; why?: never } | { t
 }
 
 function headingsIn(text: string): Definition[] {
-  let isFenced = false;
+  const prose = proseOf(text).split("\n");
   return text.split("\n").flatMap((line, index) => {
-    if (/^\s*(```|~~~)/.test(line)) isFenced = !isFenced;
-    const [, marks, name] = (!isFenced && /^(#{1,6})\s+(.+)/.exec(line)) || [];
+    const [, marks, name] = (prose[index]!.startsWith("#") && /^(#{1,6})\s+(.+)/.exec(line)) || [];
     return name ? [{ kind: "heading", name, line: index + 1, depth: marks!.length - 1 }] : [];
   });
 }

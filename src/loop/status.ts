@@ -38,10 +38,12 @@ export function lastFailure({ name, control }: TaskState, next: Next): Refusal |
   const resume = oah`resume ${name}`;
   if (next.kind === "ended") return null;
   if (control.holder) {
-    return {
+    // A run words its result while it still holds the task.
+    const { pid, at } = control.holder;
+    return pid === Deno.pid && at === Math.round(performance.timeOrigin) ? null : {
       code: "OAH_RUN_DIED",
       message:
-        "Its process is gone. Its finished steps stand. Whether uncommitted work vanished under it is told when you resume or drop it.",
+        "Its process is gone. Its finished steps are kept, and oah looks for lost work when you resume or drop it.",
       next: resume,
     };
   }

@@ -2,7 +2,7 @@ import { dirname, join, normalize } from "pathe";
 import { parse } from "smol-toml";
 import { lastFiring } from "../engines/firings.ts";
 import { type HookEvent, trustHash, trustKey } from "../engines/hooks.ts";
-import { oah } from "../platform/advice.ts";
+import { type Advice, advise, oah } from "../platform/advice.ts";
 import { readText } from "../platform/files.ts";
 import { homeFolder } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
@@ -123,20 +123,14 @@ export async function hookStatus(session: Session, kinds?: string[]): Promise<Ho
   return [...installed, ...perCall.filter(({ last_fired }) => last_fired)];
 }
 
-/** What keeps these hooks from working, as steps for the user. */
-export function hookAdvice(session: Session, hooks: HookStatus[]): string[] {
-  const lacking = unique(
-    hooks.filter(({ state }) => state === "not installed" || state === "outdated").map(({ source }) =>
-      source
-    ),
-  );
+/** What keeps installed hooks from working, as steps for the user. */
+export function hookProblems(session: Session, hooks: HookStatus[]): string[] {
   const isUntrusted = hooks.some(({ trust }) => trust && trust !== "trusted");
   const needsPath = hooks.some(({ source, file, hook }) =>
     source !== "git" && file && entryIn(session, file, hook as HookEvent)?.hook.command === "oah hook"
   );
   return [
     ...unique(hooks.flatMap(({ problem }) => problem ?? [])),
-    ...lacking.length > 0 ? [`oah hooks install ${lacking.join(" ")}`] : [],
     ...needsPath && !findProgram("oah", session) ? ["Put oah on PATH: the hooks start it by name."] : [],
     ...isUntrusted
       ? [
@@ -144,4 +138,10 @@ export function hookAdvice(session: Session, hooks: HookStatus[]): string[] {
       ]
       : [],
   ];
+}
+
+export function hookAdvice(session: Session, hooks: HookStatus[]): Advice | undefined {
+  const lacking = hooks.filter(({ state }) => state === "not installed" || state === "outdated");
+  const install = lacking.length > 0 && oah`hooks install ${unique(lacking.map(({ source }) => source))}`;
+  return advise(install, ...hookProblems(session, hooks));
 }

@@ -6,7 +6,7 @@ import type { Session } from "../platform/repository.ts";
 import { serverChanges, skillChanges } from "./agents.ts";
 import { aside, orca } from "./companions.ts";
 import type { DoctorFinding } from "./finding.ts";
-import { hookAdvice, hookStatus } from "./hook_status.ts";
+import { hookProblems, hookStatus } from "./hook_status.ts";
 import { hookChanges, uninstallHooks } from "./hooks.ts";
 import { rulesChanges, rulesWarnings } from "./rules.ts";
 import { ownSkillChanges } from "./skills.ts";
@@ -44,7 +44,7 @@ async function hookFindings(session: Session): Promise<DoctorFinding[]> {
     return { name: `${source} hooks`, need, ok: !error, detail, ...error ? { fix: "oah hooks status" } : {} };
   });
   // What is not installed is on the option's own line.
-  const advice = hookAdvice(session, rows).filter((line) => !line.startsWith("oah hooks install"));
+  const advice = hookProblems(session, rows);
   return [...fired, ...advice.map((detail): DoctorFinding => ({ name: "hooks", need, ok: false, detail }))];
 }
 

@@ -159,6 +159,8 @@ Deno.test("the code tools give impact, an outline and references", async () => {
     /import +src\/till.js[^]*tests: tests\/till.test.js/,
   );
   assert.equal(await call("code_outline", { path: "src/cart.js" }), "2 function total");
+  world.write("notes.md", "# Top\n````md\n```sh\n# a comment\n```\n````\n~~~\n```\n~~~\n## Real `one`\n");
+  assert.match(await call("code_outline", { path: "notes.md" }), /^1 heading Top\n *10 +heading Real `one`$/);
   assert.match(await call("code_outline", { path: "../home/.gitconfig" }), /^OAH_PATH_OUTSIDE/);
   assert.match(await call("code_outline", { path: "src/hi.sh" }), /^OAH_IMPACT_NO_OUTLINE/);
   const own =

@@ -143,6 +143,9 @@ Deno.test("a fix that is asked for before the plan is accepted is refused, and n
     "OAH_INTENT_NOT_ACCEPTED",
     "Nothing is built yet, and fix would leave the plan as it is.",
   ]);
+  const withLimit = await world.oah("fix", "t", "--max-calls", "78", "--json");
+  assert.equal(withLimit.json.code, "OAH_INTENT_NOT_ACCEPTED");
+  assert.notEqual(withLimit.json.budget.calls, 78);
   assert.match((await world.oah("answer", "yes")).ok().stdout, /^OAH_READY/m);
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
   assert.doesNotMatch(world.brief("initial") + world.brief("review"), /German/);

@@ -21,8 +21,8 @@ export const install: Handler<{ shared?: boolean; force?: boolean; dryRun?: bool
 ) => {
   const session = await openSession(terminal);
   const result = changed(session, await installHooks(session, { ...flags, kinds }), flags.dryRun);
-  const advice = flags.dryRun ? [] : hookAdvice(session, await hookStatus(session, kinds));
-  return { ...result, next: advice.join("\n") || "oah hooks status" };
+  const advice = flags.dryRun ? null : hookAdvice(session, await hookStatus(session, kinds));
+  return { ...result, next: advice ?? "oah hooks status" };
 };
 
 export const uninstall: Handler<{ dryRun?: boolean }> = async (terminal, flags, kinds) => {
@@ -42,6 +42,6 @@ export const status: Handler<object> = async (terminal, _flags, kinds) => {
   return {
     data: { hooks },
     lines: hooks.map(statusLine),
-    next: hookAdvice(session, hooks).join("\n") || null,
+    next: hookAdvice(session, hooks) ?? null,
   };
 };
