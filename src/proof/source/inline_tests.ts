@@ -16,7 +16,9 @@ export function signOfTests(path: string): RegExp | undefined {
 function rustLayout(top: SyntaxNode, text: string): Layout {
   const { parts, places }: Layout = atEnd(text, []);
   const addDocs = (key: string, docs: SyntaxNode[], at: number) => {
-    const [from, to] = [docs[0]?.from ?? at, docs.at(-1)?.to ?? at];
+    const from = docs[0]?.from ?? at;
+    // A line comment takes in the first half of a CRLF.
+    const to = from + text.slice(from, docs.at(-1)?.to ?? at).trimEnd().length;
     const fit = (put: string) => docs.length > 0 ? put : `${put}\n`;
     parts.push({ key, from, to, fit, isProse: !/```|~~~/.test(text.slice(from, to)) });
   };

@@ -100,7 +100,8 @@ async function candidatesOf(file: ChangedFile, seed: string): Promise<Candidate[
     const tree = read(after);
     const errors = errorsIn(tree);
     let misses = 0;
-    faults = tree.length < after.length ? [] : faultsOf(tree, after, language, changedLines(hunks));
+    const changed = changedLines(hunks, language === "py" ? "#" : "//");
+    faults = tree.length < after.length ? [] : faultsOf(tree, after, language, changed);
     parses = (text) => {
       const mutated = misses < MAX_MISSES ? read(text) : null;
       if (mutated?.length === text.length && errorsIn(mutated) <= errors) return true;

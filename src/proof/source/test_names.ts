@@ -141,7 +141,8 @@ function markedTests(text: string, kinds: RegExp): Test[] {
     }
     const isSkipped = (open.at(-1) ?? false) || MARKS_SKIP.test(head);
     const name = MARKS_TEST.test(head) &&
-      (/\bfun `([^`]+)`/.exec(head) ?? /\b(?:fn|fun|void|Task) (\w+)/.exec(head) ?? /\s(\w+)\(/.exec(head))
+      (/\bfun `([^`]{1,500})`/.exec(head) ?? /\b(?:fn|fun|void|Task) (\w+)/.exec(head) ??
+        /\s(\w+)\(/.exec(head))
         ?.[1];
     if (name) tests.push({ name, isSkipped });
     else if (tests.length > 0 && SKIPS_ITSELF.test(head)) tests.at(-1)!.isSkipped = true;
@@ -170,7 +171,7 @@ function unpaired([old, now]: [Found[], Found[]], keyOf: (test: Found) => string
 }
 
 /**
- * Tests that the old versions of these files had and no new version has, and tests that ran and are now skipped,
+ * Tests that the old versions of these files had and no new version has, and tests that are newly skipped,
  * expected to fail, or shut out by an `only`. Each as "path: name".
  */
 export function lostTests(
@@ -181,9 +182,8 @@ export function lostTests(
   // Names repeat, so a test is looked for in its own file before it is taken to have moved.
   const changed = unpaired([all("before"), all("after")], (it) => `${it.isSkipped} ${it.path}\0${it.name}`);
   const [old, now] = unpaired(changed, ({ isSkipped, name }) => `${isSkipped} ${name}`);
-  const [removed, added] = unpaired([old, now], ({ name }) => name);
-  const isAdded = new Set(added);
-  const skipped = now.filter((test) => test.isSkipped && !isAdded.has(test));
+  const [removed] = unpaired([old, now], ({ name }) => name);
+  const skipped = now.filter(({ isSkipped }) => isSkipped);
   const named = (tests: Found[]) => tests.map(({ path, name }) => `${path}: ${name}`);
   return { removed: named(removed), skipped: named(skipped) };
 }
