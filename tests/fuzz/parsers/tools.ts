@@ -28,6 +28,8 @@ import { privateIn } from "../../../src/platform/privacy.ts";
 import { masker } from "../../../src/platform/secrets.ts";
 import { readStatus } from "../../../src/platform/snapshot.ts";
 import { listWorktrees } from "../../../src/platform/worktrees.ts";
+import { causeOfFailure } from "../../../src/proof/failure_cause.ts";
+import { readResults } from "../../../src/proof/results.ts";
 import { publishable } from "../../../src/receipts/publishable.ts";
 import { parseNote, standingReceipts } from "../../../src/receipts/receipt.ts";
 import { readDiff } from "../../../src/report/diff.ts";
@@ -279,6 +281,11 @@ export const FROM_TOOLS = {
         verdictOn({ outcome: "failed", why: "", output }),
       ]),
     samples: [OUTPUT],
+  },
+  "test results": {
+    read: (output) => causeOfFailure(output, readResults(output, "/project", [output])),
+    samples: ["node24_tap", "node24_spec", "jest", "mocha", "pytest_q", "pytest_junit", "go_v", "cargo"]
+      .map((name) => Deno.readTextFileSync(new URL(`../../proof/outputs/${name}.txt`, import.meta.url))),
   },
   "keys and private text": {
     read: (text) => [masker({})(text), privateIn(text, {}), publishable({}, ["/home/a"])(text)],
