@@ -7,7 +7,7 @@ const ROOT = join(import.meta.dirname, "..");
 const LAYERS = [
   "platform",
   "task",
-  "html scan policy worktree leases lessons hashline gates impact wiki routing skills engines review receipts github",
+  "html scan policy worktree leases lessons hashline gates impact wiki routing skills engines proof review receipts github",
   "loop",
   "modes",
   "land app report guard factory setup",

@@ -1,10 +1,12 @@
 // Running, attesting and waiving gates by hand.
-import type { CheckOptions } from "../gates/check.ts";
 import { attestGate, waiveGate } from "../gates/consent.ts";
+import type { CheckOptions } from "../gates/run.ts";
 import { findGate } from "../gates/status.ts";
 import { observeWork } from "../loop/facts.ts";
+import { probesOf, proofSummary } from "../loop/proof.ts";
 import { gatesOf } from "../loop/rules.ts";
-import { gateData, gateLines } from "../loop/summary.ts";
+import { screen } from "../loop/screen.ts";
+import { gateData, gateLines, proofSections } from "../loop/summary.ts";
 import { oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
@@ -16,8 +18,8 @@ export const runGates = (plain: Task, options: CheckOptions & { approve?: boolea
   singleStep(plain, async (task) => {
     const facts = await checkStep(task, options);
     return {
-      data: { gates: gateData(facts, gatesOf(facts)) },
-      lines: gateLines(facts),
+      data: { gates: gateData(facts, gatesOf(facts)), proof: proofSummary(facts) },
+      lines: [...gateLines(facts), ...probesOf(facts) ? ["", ...screen(proofSections(facts))] : []],
       refusal: checkVerdict(facts),
     };
   });

@@ -1,10 +1,12 @@
+import { proofSummary } from "../loop/proof.ts";
 import type { Position } from "../loop/run.ts";
 import { inspect, lastFailure, statusFrom } from "../loop/status.ts";
-import { answerCommand, choicesOf, type Stop } from "../loop/stop.ts";
+import { answerCommand, choicesOf, recommendedAt, type Stop } from "../loop/stop.ts";
 import { reviewLines, summaryData, summaryLines } from "../loop/summary.ts";
 import { oah } from "../platform/advice.ts";
 import type { Result } from "../platform/result.ts";
 import { linesOf, shortSha } from "../platform/text.ts";
+import { provenWord } from "../proof/verdict.ts";
 import type { Task } from "../task/task.ts";
 import { waitUntilIdle } from "./background.ts";
 import { cancel } from "./cancel.ts";
@@ -15,7 +17,7 @@ export function stopResult(task: string, stop: Stop, data: object = {}): Result 
   ));
   const { code, message, details = [] } = stop;
   return {
-    data: { ...data, choices, recommended: stop.choices[0]?.name ?? null },
+    data: { ...data, choices, recommended: recommendedAt(stop)?.name ?? null },
     ...stop.isResult ? { lines: ["", ...details, ""], success: { code, message } } : { refusal: stop },
     next: choicesOf(task, stop),
   };
@@ -32,7 +34,9 @@ export function resultOf(task: Task, { facts, next }: Position): Result {
     lines: ["", ...summaryLines(facts), ""],
     success: {
       code: "OAH_READY",
-      message: `${task.name} is proven and reviewed at ${shortSha(facts.snapshot.head)}.`,
+      message: `${task.name} is ${provenWord(proofSummary(facts).conditions)} and reviewed at ${
+        shortSha(facts.snapshot.head)
+      }.`,
     },
     next: status.next,
   };

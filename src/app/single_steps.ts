@@ -1,14 +1,15 @@
-import { checkGates, type CheckOptions } from "../gates/check.ts";
 import { approveLedger, bindLedger } from "../gates/consent.ts";
+import type { CheckOptions } from "../gates/run.ts";
 import { holdLease, teammateConflict } from "../leases/holding.ts";
 import { allLeases, leaseConflict, missingLease, notHolder } from "../leases/lease.ts";
 import { isUntouched } from "../leases/turn.ts";
 import { acceptIntent } from "../loop/accept.ts";
-import { greenOnBase } from "../loop/confirmation.ts";
 import { type Facts, observeWork } from "../loop/facts.ts";
 import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
 import { dueIn, refusedByMode } from "../loop/mode.ts";
-import { finish, takeBaseline } from "../loop/perform.ts";
+import { finish } from "../loop/perform.ts";
+import { hopelessGates, mutantsDecide, mutationOf, probesOf } from "../loop/proof.ts";
+import { prove, takeBaseline, tryMutants } from "../loop/prove.ts";
 import * as rules from "../loop/rules.ts";
 import { performSteps } from "../loop/run.ts";
 import { isStop } from "../loop/step.ts";
@@ -48,6 +49,13 @@ export async function acceptStep(task: Task): Promise<Acceptance> {
   return acceptance;
 }
 
+/** As in a run, but on files that need not be committed, and with mutants only where they decide. */
+async function proveByHand(task: Task, seen: Facts, options: CheckOptions): Promise<void> {
+  await prove(task, seen, options);
+  const facts = await observeWork(task);
+  if (probesOf(facts) && mutantsDecide(facts) && !mutationOf(facts)) await tryMutants(task, facts);
+}
+
 export async function checkStep(task: Task, options: CheckOptions & { approve?: boolean }): Promise<Facts> {
   let facts = await observeWork(task);
   insist(rules.checkoutRule(facts) ?? rules.ledgerShapeRule(facts));
@@ -59,10 +67,10 @@ export async function checkStep(task: Task, options: CheckOptions & { approve?: 
   const { state, ledger } = facts;
   if (!state.ledger) bindLedger(task, ledger.value!.text, rules.gatesOf(facts).map(({ gate }) => gate));
   if (state.started || facts.content !== state.content) {
-    await checkGates(task, rules.gatesOf(facts).map(({ gate }) => gate), facts, options);
+    await proveByHand(task, facts, options);
   } else {
     await takeBaseline(task, facts, options);
-    for (const { gate } of greenOnBase(task.state, rules.gatesOf(facts))) {
+    for (const { gate } of hopelessGates(await observeWork(task))) {
       task.notice(
         "OAH_GATES_ALREADY_GREEN",
         `${gate.ref} is already green before the work, so it proves nothing about the change.`,

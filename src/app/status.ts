@@ -2,11 +2,12 @@ import { isSettled } from "../gates/status.ts";
 import { isLive } from "../leases/lease.ts";
 import { teammatesStatus } from "../leases/teammates_view.ts";
 import { observeWork } from "../loop/facts.ts";
+import { probesOf } from "../loop/proof.ts";
 import { gatesOf, gatesRule } from "../loop/rules.ts";
 import { screen } from "../loop/screen.ts";
 import { inspect } from "../loop/status.ts";
 import { choicesOf, type Stop, stopData } from "../loop/stop.ts";
-import { gateData, gateLines, reviewSections, summaryData } from "../loop/summary.ts";
+import { gateData, gateLines, proofSections, reviewSections, summaryData } from "../loop/summary.ts";
 import { insist } from "../platform/errors.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
@@ -59,6 +60,7 @@ function statusLines(seen: Inspected, inFull: boolean): string[] {
     "Pull": pullLines(state),
     "Lease": leaseLine(state),
     "Gates": inFull && facts.snapshot && state.accepted ? gateLines(facts) : [],
+    ...inFull && facts.snapshot && probesOf(facts) && proofSections(facts),
     ...inFull && state.reviews.rounds.length > 0 && reviewSections(state),
     "Notes": inFull ? state.notices.map(({ text }) => text) : [],
     "Spent": state.spend.calls > 0 && facts.snapshot ? [describeBudget(state, facts.settings)] : [],

@@ -74,7 +74,7 @@ export async function runWorker(
   snapshot: Snapshot,
   request: Omit<CallRequest, "access" | "before" | "tree">,
 ): Promise<Call> {
-  const unseen = await listUnseen(task.git);
+  const unseen = await listUnseen(task);
   const { head, tree, untracked, repositories } = snapshot;
   const call = await callEngine(task, {
     ...request,

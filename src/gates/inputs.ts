@@ -119,3 +119,6 @@ export async function evidenceKey(task: Task, gate: Gate, gateInputs: GateInputs
   const variables = names.map((name) => [name, gateInputs.env[name] ?? null]);
   return await digestOf(gate.checkDigest, files, program, variables, runner, Deno.build.target, ...copies);
 }
+
+/** The clean room's evidence is kept apart from what a gate showed in a worker's folder. */
+export const cleanKey = (key: string): string => `clean-${key}`;

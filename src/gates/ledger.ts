@@ -20,6 +20,8 @@ export interface Gate {
   standing: boolean;
   title: string;
   covers: string[];
+  /** One that proves must fail without the change. One that keeps must only pass with it. */
+  kind: "proves" | "keeps";
   /** Null for a manual gate. */
   check: Check | null;
   abandoned: string | null;
@@ -32,7 +34,7 @@ export interface Gate {
 }
 
 const MAX_GATES = 1000;
-const ATTRIBUTES = ["CHECK", "EXPECT", "CWD", "COVERS", "OAH-INPUTS", "TIMEOUT", "EVIDENCE"];
+const ATTRIBUTES = ["CHECK", "EXPECT", "CWD", "COVERS", "OAH-INPUTS", "TIMEOUT", "KIND", "EVIDENCE"];
 const GATE = /^[-*+]\s+\[[\sxX]\]\s+([A-Za-z0-9][A-Za-z0-9._-]*)\s*:\s*(\S.*)$/s;
 /** Bullets, numbers, quotation and heading marks, and emphasis: what may stand before a line's first word. */
 const ORNAMENT = /^[^\p{L}\p{N}[<☐☑☒]*(?:\d+[.)][^\p{L}\p{N}[<☐☑☒]*)?/u;
@@ -186,23 +188,32 @@ function readCheck({ title, values, lines }: Draft, fail: Fail): Check | null {
   return { command, expect, cwd, inputs, timeoutSeconds };
 }
 
+function readKind({ values, lines }: Draft, fail: Fail): Gate["kind"] {
+  const kind = values.KIND?.toLowerCase() ?? "proves";
+  return kind === "proves" || kind === "keeps" ? kind : fail(lines.KIND!, "KIND is proves or keeps.");
+}
+
 /** Reads definitions only. A tick or an EVIDENCE line is somebody's claim, and changes nothing. */
 export async function parseLedger(text: string, file: string, standing: boolean): Promise<Gate[]> {
   const fail: Fail = (line, why) => refuse("OAH_GATES_INVALID", `${file}:${line + 1}: ${why}`);
   const { drafts, abandoned } = readDrafts(text, fail);
   if (drafts.length === 0 && !standing) fail(0, "the ledger has no gate.");
   const checks = drafts.map((draft) => readCheck(draft, fail));
+  const kinds = drafts.map((draft) => readKind(draft, fail));
   return await Promise.all(drafts.map(async ({ id, title, values, lines }, index): Promise<Gate> => {
     const check = checks[index] ?? null;
     const ref = standing ? `standing:${id}` : id;
     const covers = listIn(values.COVERS?.toUpperCase().replace(/[\s;]+/g, ","));
-    const [checkDigest, digest] = await Promise.all([digestOf(check), digestOf(ref, title, covers, check)]);
+    const kind = kinds[index]!;
+    const definition = [ref, title, covers, check, ...kind === "keeps" ? [kind] : []];
+    const [checkDigest, digest] = await Promise.all([digestOf(check), digestOf(...definition)]);
     return {
       id,
       ref,
       standing,
       title,
       covers,
+      kind,
       check,
       abandoned: abandoned.get(id) ?? null,
       checkDigest,
@@ -217,13 +228,15 @@ interface GateOutline {
   check: string | null;
   expect: string | null;
   covers: string[];
+  kind?: Gate["kind"];
 }
 
-function renderGate({ id, title, check, expect, covers }: GateOutline & { id: string }): string[] {
+function renderGate({ id, title, check, expect, covers, kind }: GateOutline & { id: string }): string[] {
   const values = {
     CHECK: check?.trim(),
     EXPECT: check?.trim() && expect?.trim(),
     COVERS: oneLine(covers.join(", ")),
+    KIND: check?.trim() && kind === "keeps" && kind,
   };
   const attributes = Object.entries(values).flatMap(([name, value]) => value ? `  ${name}: ${value}` : []);
   // With its space, it would be refused as a check on the wrong line.

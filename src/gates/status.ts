@@ -9,8 +9,10 @@ import { refuseSecretIn } from "../task/exact_text.ts";
 import type { Packet } from "../task/packet.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { evidenceKey, type GateInputs } from "./inputs.ts";
+import { cleanKey, evidenceKey, type GateInputs } from "./inputs.ts";
+import { failsAsKnown } from "./known.ts";
 import { type Gate, parseLedger } from "./ledger.ts";
+import type { TestResults } from "./results.ts";
 
 /** Shared by all tasks of a repository, under the key of `evidenceKey`. */
 export interface Evidence {
@@ -29,6 +31,8 @@ export interface Evidence {
   signature?: string;
   /** As in a runner's verdict. */
   isInconclusive?: boolean;
+  /** Where oah could read them from the output. */
+  tests?: TestResults;
 }
 
 type GateState =
@@ -46,6 +50,10 @@ export interface GateStatus {
   approved: boolean;
   key: string;
   evidence: Recorded<Evidence> | null;
+  /** The evidence is from the clean room, or is a person's word. Landing counts no other. */
+  isClean: boolean;
+  /** The check failed, but only in tests that the user has accepted as known. */
+  isKnown?: boolean;
 }
 
 export interface Ledger {
@@ -56,13 +64,16 @@ export interface Ledger {
 
 /** A waived gate no longer blocks, but is never shown as met. */
 export const isSettled = ({ state }: GateStatus): boolean => state === "met" || state === "waived";
+/** Its check has yet to pass or fail in the clean room. */
+export const awaitsRoom = ({ state, isClean }: GateStatus): boolean =>
+  state === "unrun" || (state === "met" && !isClean);
 export const ledgerPath = (task: Task): string => `${task.state.worktree}/${ledgerFile(task.name)}`;
 
 export function gateState(
   task: TaskState,
-  { gate, approved, evidence }: Omit<GateStatus, "state">,
+  { gate, approved, evidence, isKnown }: Omit<GateStatus, "state">,
 ): GateState {
-  const passed = evidence?.outcome === "passed" && approved && gate.abandoned === null;
+  const passed = (evidence?.outcome === "passed" || isKnown) && approved && gate.abandoned === null;
   if (passed) return "met";
   if (task.waivers[gate.digest]) return "waived";
   if (gate.abandoned !== null) return "abandoned";
@@ -77,7 +88,11 @@ export async function statusOf(task: Task, gate: Gate, gateInputs: GateInputs): 
   const { store } = task.session;
   const key = await evidenceKey(task, gate, gateInputs);
   const approved = !gate.check || store.latest("approval", gate.checkDigest) !== null;
-  const facts = { gate, key, approved, evidence: store.latest<Evidence>("evidence", key) };
+  const clean = store.latest<Evidence>("evidence", gate.check ? cleanKey(key) : key);
+  const local = gate.check && !gate.standing ? store.latest<Evidence>("evidence", key) : null;
+  const evidence = local && local.id > (clean?.id ?? 0) ? local : clean;
+  const isKnown = evidence !== null && failsAsKnown(store, evidence);
+  const facts = { gate, key, approved, evidence, isClean: evidence !== null && evidence === clean, isKnown };
   return { ...facts, state: gateState(task.state, facts) };
 }
 
@@ -138,7 +153,7 @@ export function findGate(gates: GateStatus[], name: string): GateStatus {
 }
 
 /** Everything that the user approves, exactly as it will run. */
-export function describeGate({ ref, title, covers, check }: Gate): string[] {
+export function describeGate({ ref, title, covers, kind, check }: Gate): string[] {
   const heading = `${ref}: ${title}${covers.length > 0 ? ` (${covers.join(", ")})` : ""}`;
   if (!check) return [heading, "    you check this one yourself"];
   const { command, expect, cwd, inputs, timeoutSeconds } = check;
@@ -147,6 +162,7 @@ export function describeGate({ ref, title, covers, check }: Gate): string[] {
     in: cwd,
     inputs: inputs.join(", "),
     timeout: timeoutSeconds && `${timeoutSeconds}s`,
+    keeps: kind === "keeps" && "it must pass afterwards, and need not fail without the change",
   };
   return [
     heading,

@@ -1,5 +1,6 @@
 // What a pull request says of a task: its receipt in words, with the intent and the checks.
 import { count, linesOf, shortSha } from "../platform/text.ts";
+import { provenWord, testLines } from "../proof/verdict.ts";
 import type { Receipt, ReceiptGate } from "../receipts/receipt.ts";
 import type { Packet } from "../task/packet.ts";
 import type { Summary, SummaryItem } from "./pull_body.ts";
@@ -14,10 +15,6 @@ interface Proof {
   clean(text: string, max?: number): string;
 }
 
-const BEFORE: Record<string, string> = {
-  failed: ", and it failed before the work",
-  passed: ", but it passed before the work too",
-};
 const INDEPENDENCE = { yes: "independent", no: "not independent", unknown: "independence unknown" };
 const FATES = {
   open: "open",
@@ -28,9 +25,8 @@ const FATES = {
 
 function gateItem(gate: ReceiptGate, { checks, clean }: Proof): SummaryItem {
   const check = checks.get(gate.id);
-  const before = gate.state === "met" ? BEFORE[gate.on_base ?? ""] ?? "" : "";
   return {
-    lead: `**${gate.state}**${gate.flaky ? " (flaky)" : ""}${before}:`,
+    lead: `**${gate.state}**${gate.flaky ? " (flaky)" : ""}:`,
     text: `${gate.id}: ${gate.title}`,
     below: [
       ...check ? [{ lead: "Runs", code: clean(check.command) }] : [],
@@ -59,25 +55,31 @@ function intentItems({ packet, clean }: Proof): SummaryItem[] {
   ];
 }
 
-function verdictOf({ receipt: { head, base, gates, rounds }, isReady }: Proof): string {
+function verdictOf({ receipt: { head, base, gates, rounds, proof }, isReady }: Proof): string {
   const tally = [...Map.groupBy(gates, ({ state }) => state)].map(([state, { length }]) =>
     `${length} ${state}`
   );
   const last = rounds.at(-1);
   return [
-    isReady ? "**Proven and reviewed**" : "**Not ready:** its gates or its review are not done",
+    isReady
+      ? `**${provenWord(proof?.conditions ?? []) === "proven" ? "Proven" : "Checked"} and reviewed**`
+      : "**Not ready:** its gates or its review are not done",
     ` at ${head}, on ${shortSha(base)}. Gates: ${tally.join(", ") || "none"}. `,
     `Review: ${last ? `${count(rounds.length, "round")}, ${INDEPENDENCE[last.independent]}` : "none yet"}.`,
   ].join("");
 }
 
 export function summarize(proof: Proof): Summary {
-  const { gates, rounds, findings } = proof.receipt;
+  const { gates, rounds, findings, proof: shown } = proof.receipt;
   const described = ({ id, severity, title, path, line }: Receipt["findings"][number]) =>
     `${id} ${severity} ${title}${path ? ` (${path}${line ? `:${line}` : ""})` : ""}`;
   const isSerious = ({ severity }: { severity: string }) => severity === "P0" || severity === "P1";
   const sections: Record<string, SummaryItem[]> = {
     "Intent": intentItems(proof),
+    "Proof": !shown ? [] : [
+      ...shown.conditions.map(({ id, shown, why }) => ({ lead: `**${shown}:**`, text: `${id}: ${why}` })),
+      ...testLines(shown).map((text) => ({ lead: "**tests:**", text })),
+    ],
     "Gates": gates.map((gate) => gateItem(gate, proof)),
     "Browser flows": proof.receipt.flows.map(({ name, entrypoint, account, assertions }) => ({
       lead: "**verified:**",

@@ -10,7 +10,7 @@ type Mask = (text: string) => string;
 export type Content = Html | Clipped | string | number | false | null | undefined | readonly Content[];
 
 class Html {
-  constructor(readonly markup: TemplateStringsArray, readonly values: Content[]) {}
+  constructor(readonly markup: readonly string[], readonly values: Content[]) {}
 }
 
 class Clipped {
@@ -19,6 +19,10 @@ class Clipped {
 
 /** Not named `html`, which would have `deno fmt` re-indent the markup, and so put spaces into the page. */
 export const tag = (markup: TemplateStringsArray, ...values: Content[]): Html => new Html(markup, values);
+
+/** A PNG. Its base64 holds no sign that markup could take for its own. */
+export const picture = (bytes: Uint8Array): Html =>
+  new Html([`<img alt="" src="data:image/png;base64,${bytes.toBase64()}">`], []);
 
 /** Text that is cut to `max` characters, but only after it is masked, so that half a key cannot slip through. */
 export const clip = (text: string, max: number): Content => new Clipped(text, max);

@@ -2,6 +2,7 @@
 import { isShared, teammateConflict } from "../leases/holding.ts";
 import { allLeases, leaseConflict } from "../leases/lease.ts";
 import type { Facts } from "../loop/facts.ts";
+import { proofSummary } from "../loop/proof.ts";
 import * as rules from "../loop/rules.ts";
 import { describeIndependence } from "../loop/summary.ts";
 import { advise, oah } from "../platform/advice.ts";
@@ -10,6 +11,7 @@ import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { targetName } from "../platform/remote.ts";
 import { inTurn, shellWord } from "../platform/shell_words.ts";
 import { capped, linesOf, shortSha } from "../platform/text.ts";
+import { tallyOf } from "../proof/verdict.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../scan/scan.ts";
 import { showScope } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
@@ -103,7 +105,7 @@ export function gatesLine(facts: Facts): Line {
   const waivers = [...new Set(isWaived.map(({ gate }) => facts.state.waivers[gate.digest]?.by ?? "you"))];
   const note = `${rules.gatesOf(facts).length - waived.length} met${
     waived.length > 0 ? `; waived by ${waivers.join(" and ")}: ${waived.join(", ")}` : ""
-  }`;
+  }; ${tallyOf(proofSummary(facts).conditions)}`;
   const next = oah`resume ${facts.state.name}`;
   return line(
     "gates",

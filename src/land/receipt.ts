@@ -1,6 +1,7 @@
 import type { GateStatus } from "../gates/status.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { type Facts, observeWork } from "../loop/facts.ts";
+import { probesOf, proofSummary } from "../loop/proof.ts";
 import { gatesOf, intentRule, reviewOf } from "../loop/rules.ts";
 import { flowsForReceipt } from "../modes/browser/receipt.ts";
 import { oah } from "../platform/advice.ts";
@@ -18,6 +19,7 @@ import type { Task } from "../task/task.ts";
 import { pushingGit } from "../worktree/target.ts";
 
 const MAX_REMARKS = 30;
+const MAX_TESTS = 100;
 
 type Clean = ReturnType<typeof publishable>;
 
@@ -39,6 +41,23 @@ function gateOf({ waivers, onBase }: TaskState, status: GateStatus, clean: Clean
     by: state === "waived" ? waivers[gate.digest]!.by : evidence?.by,
     on_base: onBase[gate.digest] ?? null,
     flaky: state === "met" && evidence!.flaky,
+  };
+}
+
+function proofOf(facts: Facts, clean: Clean): Receipt["proof"] {
+  const { conditions, removed_tests, skipped_tests, broken_tests } = proofSummary(facts);
+  const names = (all: string[]) => all.slice(0, MAX_TESTS).map((name) => clean(name));
+  return {
+    conditions: conditions.map((each) => ({
+      ...each,
+      text: clean(each.text, 120),
+      why: clean(each.why, 200),
+    })),
+    removed_tests: names(removed_tests),
+    skipped_tests: names(skipped_tests),
+    broken_tests: names(broken_tests),
+    from: probesOf(facts)?.from ?? facts.state.base,
+    fix: facts.state.proof.fix,
   };
 }
 
@@ -128,6 +147,7 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
       { verb, by: clean(by), text: clean(text), about: about && clean(about) }
     )),
     gates: gatesOf(facts).map((status) => gateOf(state, status, clean)),
+    proof: proofOf(facts, clean),
     ...reviewData,
     reviewers: approving.map(({ engine, model }) => ({
       engine: clean(engine),

@@ -8,7 +8,7 @@ import { unpushedSubmodules } from "../platform/submodules.ts";
 import { listWorktrees } from "../platform/worktrees.ts";
 import type { Task } from "../task/task.ts";
 import { emptyWorktree } from "../worktree/remove_worktree.ts";
-import { listUnseen } from "../worktree/unseen.ts";
+import { listOverlooked } from "../worktree/unseen.ts";
 
 /** For what is good to do, and no reason to keep a task. */
 export async function ifPossible(task: Task, what: string, act: () => Promise<unknown>): Promise<void> {
@@ -28,9 +28,9 @@ async function removeIfUnused(task: Task): Promise<void> {
   const entry = registered.find(({ path }) => path === real);
   if (!entry || entry.locked || entry.branch !== branch || isWithin(real, realPath(cwd))) return;
   if (!await isUntouched(task)) return;
-  const [{ dirty, staged, repositories }, { overlooked }, unpushed] = await Promise.all([
+  const [{ dirty, staged, repositories }, overlooked, unpushed] = await Promise.all([
     task.snapshot(),
-    listUnseen(task.git),
+    listOverlooked(task.git),
     unpushedSubmodules(task.git),
   ]);
   if (staged.length + overlooked.length + unpushed.length > 0) return;

@@ -10,9 +10,7 @@ import { acceptanceOf, packetPath, revisionProblem } from "../task/intent.ts";
 import { markAccepted, type Packet, parsePacket, withScope } from "../task/packet.ts";
 import type { Task } from "../task/task.ts";
 import { keep } from "../worktree/origin.ts";
-import { greenOnBase } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
-import { gatesOf } from "./rules.ts";
 import { refreshSettings } from "./settings.ts";
 
 export async function acceptIntent(task: Task, draft: Packet): Promise<Acceptance> {
@@ -42,12 +40,10 @@ export async function rescope(task: Task, packet: Packet, scope: string[]): Prom
     }));
 }
 
-/** The user's yes to the confirmation: the intent, the checks, and that some of them prove nothing. */
+/** The user's yes to the confirmation: the intent and the checks. */
 export async function acceptAll(task: Task, facts: Facts): Promise<void> {
   await acceptIntent(task, facts.packet.value!);
   approveLedger(task, facts.ledger.value!);
-  const green = greenOnBase(facts.state, gatesOf(facts));
-  if (green.length > 0) task.record({ type: "green-seen", gates: green.map(({ gate }) => gate.digest) });
 }
 
 export async function keepProtected(task: Task, { changes, guarded, snapshot }: Facts): Promise<void> {

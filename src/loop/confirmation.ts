@@ -6,14 +6,8 @@ import { capped, linesOf, shortSha } from "../platform/text.ts";
 import { describeAddition } from "../task/additions.ts";
 import type { Packet } from "../task/packet.ts";
 import { showScope } from "../task/scope.ts";
-import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
 import { screen } from "./screen.ts";
-
-/** The task's own gates that passed before any work was done. */
-export function greenOnBase({ onBase }: TaskState, gates: GateStatus[]): GateStatus[] {
-  return gates.filter(({ gate }) => !gate.standing && onBase[gate.digest] === "passed");
-}
 
 /** The lines that were taken out or put in. One that was moved is both. */
 export function lineChanges(before: string, after: string): string[] {
@@ -35,7 +29,6 @@ export function confirmation(facts: Facts, packet: Packet, gates: GateStatus[]):
   const section = (name: string) =>
     linesOf(packet.sections[name] ?? "").filter((line) => line.trim() && line !== "None.");
   const scope = packet.scope.length > 0 ? packet.scope : state.scope;
-  const green = greenOnBase(state, gates);
   const isNew = ({ gate }: GateStatus) =>
     state.ledger && !gate.standing && !state.ledger.gates.includes(gate.digest);
   const checks = gates.flatMap((status) => [
@@ -44,7 +37,6 @@ export function confirmation(facts: Facts, packet: Packet, gates: GateStatus[]):
       `    ${note}`
     ),
     ...(isNew(status) ? ["    new or changed since you last approved the checks"] : []),
-    ...(green.includes(status) ? ["    already green on the base: it proves nothing about the change"] : []),
   ]);
   const replaced = state.notices.filter(({ code }) => code === "OAH_GATES_REPLANNED").map(({ text }) => text);
   const unguarded = gates.some(({ gate }) => gate.standing)
@@ -60,6 +52,9 @@ export function confirmation(facts: Facts, packet: Packet, gates: GateStatus[]):
     "Questions": section("Open questions"),
     "Added": packet.additions.filter(({ kind }) => kind !== "condition").map(describeAddition),
     "Scope": [showScope(scope)],
+    "Tests": packet.changesTests.length > 0
+      ? [`what these expect will change: ${packet.changesTests.join(", ")}`]
+      : [],
     "Checks": [...checks, ...replaced, ...unguarded],
     "Base": [`${targetName(state.target)} at ${shortSha(state.base)}, where it will land`, ...state.remarks],
     "Engines": [STAGES.map((stage) => `${stage}: ${settings.stages[stage]}`).join(", ")],

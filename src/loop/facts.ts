@@ -14,7 +14,7 @@ import { type Recording, setRecordApart } from "../task/record_state.ts";
 import { findOutOfScope, guardedWith } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { worktreeEnv } from "../worktree/environment.ts";
+import { lookupEnv } from "../worktree/environment.ts";
 import { isRebasing, needsSetup, unresolvedFiles } from "../worktree/pending.ts";
 import { whyMissing } from "../worktree/places.ts";
 import { type Behaviour, modesOf } from "./mode.ts";
@@ -38,6 +38,8 @@ export interface Facts extends GateInputs, Recording {
   rebase: { unresolved: string[] } | null;
   /** What is wrong with the standing gates as the base has them, which no change in the worktree can mend. */
   baseProblem: Refusal | null;
+  /** How a person starts the app, where a gate waits for their look. */
+  startCommand?: string | null;
 }
 
 /** A task that has ended, or has no worktree to look into. */
@@ -70,7 +72,7 @@ async function gateInputsOf(
 ): Promise<GateInputs> {
   const [snapshot, env, { content }] = await Promise.all([
     looking,
-    Promise.try(worktreeEnv, task),
+    Promise.try(lookupEnv, task),
     surveying,
   ]);
   return { snapshot, env, content };
@@ -141,6 +143,9 @@ export async function observe(task: Task): Promise<Facts | BareFacts> {
     baseProblem: standing?.problem ?? null,
     now: Date.now(),
   };
+  if (ledger.value?.gates.some(({ state }) => state === "unattested")) {
+    facts.startCommand = (await import("../proof/pages.ts")).startCommandIn(state.worktree);
+  }
   for (const { observe } of modes) Object.assign(facts, await observe?.(task, facts));
   return facts;
 }

@@ -1,4 +1,6 @@
+import cleanRoomNote from "../../templates/briefs/clean-room.md" with { type: "text" };
 import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
+import sharpen from "../../templates/briefs/sharpen.md" with { type: "text" };
 import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" };
 import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
@@ -9,10 +11,12 @@ import { decode, encode, fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
 import { APPROACH_ROLES, type Role, rolePrompt } from "../skills/roles.ts";
 import type { Approach } from "../task/events.ts";
+import { SHARPEN } from "../task/proof_state.ts";
 import { findingsById } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
+import { hollowLines } from "./proof.ts";
 import { gatesOf } from "./rules.ts";
 import { metCount } from "./stuck.ts";
 
@@ -88,18 +92,25 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
     heading: [...describeGate(gate), `    result: ${evidence?.why}`],
     output: evidence?.output ?? "",
   })));
-  const setAside = facts.state.notices.filter(({ code }) => code === "OAH_SET_ASIDE").slice(-3).map((
-    { text },
-  ) => text);
+  const isFromRoom = gates.some(({ isClean }) => isClean);
   const signatures = gates.map(({ gate, evidence }) => [gate.digest, evidence?.signature ?? ""]);
   return withApproach({
     stage: "correction",
     purpose: { kind: "repair", failures: Object.fromEntries(signatures), met: metCount(facts) },
     label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
     role: "repairer",
-    text: [text, ...setAside].join("\n\n"),
+    text: isFromRoom ? `${text}\n\n${cleanRoomNote}` : text,
     log,
   }, approach);
+}
+
+export function sharpenJob(facts: Facts): Job {
+  return {
+    stage: "correction",
+    purpose: { kind: "free", step: SHARPEN },
+    label: "make the tests notice the change",
+    text: fill(sharpen, { found: hollowLines(facts).join("\n") }),
+  };
 }
 
 export function fixJob(facts: Facts, ids = facts.state.reviews.open): Job {

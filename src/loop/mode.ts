@@ -30,9 +30,7 @@ type Phase =
   | "baseline"
   /** Before the builder is called, and in place of that. */
   | "build"
-  /** Between the task's own gates and the standing ones. */
-  | "own-gates"
-  /** After all gates, and before the commit. */
+  /** Once the commit is proven, and before the review. */
   | "verify"
   /** After the review. */
   | "finish";

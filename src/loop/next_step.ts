@@ -1,6 +1,7 @@
 // The whole workflow, as one pure function. Each `??` chain is an order of priority.
 import { approvalProblem } from "../gates/consent.ts";
-import type { GateStatus } from "../gates/status.ts";
+import { addKnown, failuresOf } from "../gates/known.ts";
+import { awaitsRoom, describeGate, type GateStatus } from "../gates/status.ts";
 import { needsRenewal } from "../leases/lease.ts";
 import { oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
@@ -13,6 +14,15 @@ import { confirmation, lineChanges } from "./confirmation.ts";
 import type { BareFacts, Facts } from "./facts.ts";
 import { askModes, dueIn } from "./mode.ts";
 import { retryAt } from "./outage.ts";
+import {
+  hollowGates,
+  hollowStop,
+  hopelessGates,
+  mutantsDecide,
+  mutationOf,
+  probesOf,
+  testsChangedStop,
+} from "./proof.ts";
 import * as rules from "./rules.ts";
 import { labelled } from "./screen.ts";
 import { type Due, isStop, type Next, type Step } from "./step.ts";
@@ -103,6 +113,12 @@ function untilAgreed(facts: Facts): Due {
   );
 }
 
+const acceptAsKnown = ({ evidence }: GateStatus): Choice => ({
+  name: "known",
+  does: "accept these failing tests for this repository; any other failure still blocks",
+  effect: ({ session }) => addKnown(session.store, evidence!),
+});
+
 function whileBaseIsRed(facts: Facts): Due {
   const { name, redAdopted } = facts.state;
   const standing = rules.gatesOf(facts).filter(({ gate }) =>
@@ -114,7 +130,11 @@ function whileBaseIsRed(facts: Facts): Due {
   return !red ? null : {
     code: "OAH_BASE_RED",
     message: `${red.gate.ref} already fails on the base, before any work: ${red.evidence?.why}.`,
-    details: rules.evidenceLines(red),
+    details: [
+      ...rules.evidenceLines(red),
+      ...capped(failuresOf(red.evidence!) ?? []).map((name) => `    failed: ${name}`),
+      "It ran on a fresh checkout. If it passes in yours, see what [worktree] setup and copy lack.",
+    ],
     gate: red.gate.ref,
     choices: [
       {
@@ -122,6 +142,7 @@ function whileBaseIsRed(facts: Facts): Due {
         does: "have this task make it pass too",
         effect: recording(() => ({ type: "red-adopted", gates: [red.gate.digest] })),
       },
+      ...failuresOf(red.evidence!) ? [acceptAsKnown(red)] : [],
       waive(red),
       retry(),
       DISCARD,
@@ -131,32 +152,63 @@ function whileBaseIsRed(facts: Facts): Due {
 }
 
 function whileGatesAreGreen(facts: Facts): Due {
-  const green = rules.unseenGreen(facts);
+  const green = hopelessGates(facts);
   if (!green[0]) return null;
   if (rules.mayReplan(facts)) return steps.replanFor(green);
   const refs = green.map(({ gate }) => gate.ref);
-  const message = `Already green on the base, and so no proof of the change: ${refs.join(", ")}.`;
-  return confirm(facts, { code: "OAH_GATES_ALREADY_GREEN", message, gate: refs[0] }, [
-    amend(green[0]),
-    DISCARD,
-  ]);
+  const keep = recording(() => ({ type: "green-seen", gates: green.map(({ gate }) => gate.digest) }));
+  return {
+    code: "OAH_GATES_ALREADY_GREEN",
+    message: `Already green on the base, and so no proof of the change: ${refs.join(", ")}.`,
+    details: green.flatMap(({ gate }) => describeGate(gate)),
+    gate: refs[0],
+    choices: [
+      amend(green[0]),
+      { name: "yes", does: "behaviour is only to be kept, which the summary will say", effect: keep },
+      DISCARD,
+    ],
+  };
 }
 
 function beforeTheWork(facts: Facts): Due {
   const isRecorded = JSON.stringify(rules.ownOutcomes(facts)) === JSON.stringify(facts.state.onBase);
-  if (!isRecorded || rules.gatesOf(facts).some(({ state }) => state === "unrun")) return steps.BASELINE;
+  if (!isRecorded || rules.gatesOf(facts).some(awaitsRoom)) return steps.BASELINE;
   return whileBaseIsRed(facts) ?? dueIn("baseline", facts) ?? whileGatesAreGreen(facts);
 }
 
+/** For gates that have had their run. */
 function untilGatesPass(facts: Facts, gates: GateStatus[]): Due {
   const inState = (...states: GateStatus["state"][]) => gates.filter(({ state }) => states.includes(state));
-  if (inState("unrun").length > 0) return steps.checkOf(inState("unrun"));
   const [stuck] = inState("timeout", "unrunnable");
   if (stuck) return rules.gateStop(facts, stuck);
   const failed = inState("failed");
   if (failed.length === 0) return null;
   const way = afterFailure(facts, failed);
   return "code" in way ? way : steps.repairOf(failed, way.approach);
+}
+
+function untilOwnGatesPass(facts: Facts): Due {
+  const own = rules.gatesOf(facts).filter(({ gate, isClean }) => !gate.standing && !isClean);
+  const unrun = own.filter(({ state }) => state === "unrun");
+  return unrun.length > 0 ? steps.checkOf(unrun) : untilGatesPass(facts, own);
+}
+
+function whileHollow(facts: Facts): Due {
+  const stop = hollowStop(facts);
+  const canHelp = hollowGates(facts).some(({ run }) => run?.verdict !== "unrunnable");
+  return stop && canHelp && !facts.state.proof.isSharpened ? steps.SHARPEN_TESTS : stop;
+}
+
+function untilProven(facts: Facts): Due {
+  const gates = rules.gatesOf(facts);
+  if (gates.some(awaitsRoom)) return steps.PROVE;
+  return untilGatesPass(facts, gates) ?? (probesOf(facts) ? whileHollow(facts) : steps.PROVE);
+}
+
+/** They come after the review, when the code has stopped changing. As mere advice they do not reopen a finished task. */
+function untilMutated(facts: Facts): Due {
+  const isWanted = facts.state.finishedAt !== facts.snapshot.head || mutantsDecide(facts);
+  return isWanted && !mutationOf(facts) ? steps.MUTATE : null;
 }
 
 function untilCommitted(facts: Facts): Due {
@@ -226,16 +278,17 @@ function work(facts: Facts): Due {
     (review === "undecided" ? rules.reviewStop(facts) : null) ??
     (review === "open" ? steps.CORRECT : null) ??
     (rules.changeRule(facts) ? null : rules.feedbackRule(facts)) ??
-    untilGatesPass(facts, gates.filter(({ gate }) => !gate.standing)) ??
-    dueIn("own-gates", facts) ??
-    untilGatesPass(facts, gates.filter(({ gate }) => gate.standing)) ??
+    untilOwnGatesPass(facts) ??
     rules.changeRule(facts) ??
-    dueIn("verify", facts) ??
     untilCommitted(facts) ??
+    untilProven(facts) ??
+    dueIn("verify", facts) ??
     (review === "approved"
       ? null
       : rules.reviewStop(facts) ?? (rules.needsPanel(facts) ? steps.PANEL : steps.REVIEW)) ??
-    // A person is asked to look last, when the code has stopped changing.
+    untilMutated(facts) ??
+    // A person is asked last, when the code has stopped changing.
+    testsChangedStop(facts) ??
     waitingAt("unattested") ??
     dueIn("finish", facts) ??
     (state.finishedAt === snapshot.head && !state.lease ? null : steps.FINISH);

@@ -1,6 +1,5 @@
 // The work behind those of the ordinary steps that have no file of their own.
 import { needsTheUser } from "../engines/call_refusal.ts";
-import { checkGates, type CheckOptions } from "../gates/check.ts";
 import { insist } from "../platform/errors.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
@@ -14,8 +13,9 @@ import { publishedFor } from "../task/exact_text.ts";
 import type { Task } from "../task/task.ts";
 import { writeRecord } from "../wiki/record.ts";
 import { commitWork } from "../worktree/commit.ts";
-import { type Facts, observeWork } from "./facts.ts";
-import { gatesOf, keepsRecord, ownOutcomes, subjectOf } from "./rules.ts";
+import type { Facts } from "./facts.ts";
+import { proofSummary } from "./proof.ts";
+import { gatesOf, keepsRecord, subjectOf } from "./rules.ts";
 import { gateData } from "./summary.ts";
 
 // A secret in a commit stays in the branch's history, so oah looks before it commits.
@@ -52,16 +52,9 @@ async function holdForSecrets(task: Task, snapshot: Snapshot): Promise<boolean> 
   return true;
 }
 
-/** Runs all gates on the untouched files, and remembers how the task's own ones did. */
-export async function takeBaseline(task: Task, facts: Facts, options?: CheckOptions): Promise<void> {
-  const due = gatesOf(facts).filter(({ state }) => options || state === "unrun");
-  if (due.length > 0) await checkGates(task, due.map(({ gate }) => gate), facts, options);
-  task.record({ type: "baselined", outcomes: ownOutcomes(await observeWork(task)) });
-}
-
 export function finish(task: Task, facts: Facts, summary: string | null = null): void {
   const gates = gateData(facts, gatesOf(facts));
-  task.record({ type: "finished", head: facts.snapshot.head, summary, gates }, {
+  task.record({ type: "finished", head: facts.snapshot.head, summary, gates, proof: proofSummary(facts) }, {
     type: "lease",
     lease: null,
     reason: "finished",

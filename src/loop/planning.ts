@@ -1,4 +1,5 @@
 import { relative } from "pathe";
+import pagesNote from "../../templates/briefs/plan-pages.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
 import type { Call, CallOptions } from "../engines/call.ts";
@@ -10,6 +11,7 @@ import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { MASK } from "../platform/secrets.ts";
 import { realPath } from "../platform/site.ts";
 import { digestOf, fill } from "../platform/text.ts";
+import { hasPlaywright } from "../proof/pages.ts";
 import { asRole } from "../skills/roles.ts";
 import type { PlanStep, TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
@@ -103,6 +105,7 @@ async function askPlanner(
         request: [request, whereAsked(task.session), ...added.request].filter(Boolean).join("\n\n"),
         standing: standing.flatMap(describeGate).join("\n") || "None.",
         subjects,
+        pages: hasPlaywright(worktree) ? pagesNote : "",
         steps: added.steps ?? "Leave `steps` empty.",
         feedback: feedback && `\n# Before you answer\n\n${feedback}\n`,
       }),
@@ -160,7 +163,7 @@ export async function replan(task: Task, facts: Facts, green: GateStatus[]): Pro
     `${
       green.map(({ gate }) => gate.id).join(", ")
     } already passed before any work was done, and so proves nothing. ` +
-    "Answer with the whole plan again, with gates that fail today. Keep one that is green only if it guards against a regression.",
+    "Answer with the whole plan again, with gates that fail today. If behaviour is not meant to change, give them the kind keeps.",
   ].join("\n");
   const accept = async (answer: Plan): Promise<TaskEvent> => ({
     type: "drafted",

@@ -1,9 +1,9 @@
 import { approvalProblem, attestGate } from "../gates/consent.ts";
-import { coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
+import { awaitsRoom, coverageProblem, describeGate, type GateStatus, isSettled } from "../gates/status.ts";
 import { advise, oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
-import { operands, shellWord } from "../platform/shell_words.ts";
+import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { capped, count, lastLines, linesOf } from "../platform/text.ts";
 import { awaitsPanel, type ReviewStanding, reviewStanding, type ReviewSubject } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
@@ -12,9 +12,9 @@ import { recordKey, versionOf } from "../task/record_state.ts";
 import { isBlocking, isGrave } from "../task/review_state.ts";
 import { coveredBy, isCarried, isProtected, showScope, widen } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
-import { greenOnBase } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
 import { refusedByMode } from "./mode.ts";
+import { hopelessGates, proofRule } from "./proof.ts";
 import {
   amend,
   askForFix,
@@ -154,7 +154,7 @@ export function evidenceLines({ gate, evidence }: GateStatus): string[] {
 }
 
 /** Why one gate is not met, for a gate that no further run or correction is due for. */
-export function gateStop({ state }: Facts, status: GateStatus): Stop {
+export function gateStop({ state, startCommand }: Facts, status: GateStatus): Stop {
   const { gate, evidence } = status;
   const about = { gate: gate.ref, details: evidenceLines(status) };
   const amending = gate.standing ? [] : [amend(status)];
@@ -171,6 +171,11 @@ export function gateStop({ state }: Facts, status: GateStatus): Stop {
       ...about,
       code: "OAH_GATES_MANUAL",
       message: `${gate.ref} has no check, so it needs your own look at ${state.worktree}`,
+      details: [
+        ...about.details,
+        ...startCommand ? [`To start it: ${inTurn(`cd ${shellWord(state.worktree)}`, startCommand)}`] : [],
+      ],
+      hasNoDefault: true,
       choices: [
         {
           name: "attest",
@@ -208,11 +213,11 @@ export function gateStop({ state }: Facts, status: GateStatus): Stop {
 
 export function gatesRule(facts: Facts): Refusal | null {
   const { name } = facts.state;
-  const unmet = gatesOf(facts).filter((status) => !isSettled(status));
-  const verdict = unmet.find(({ state }) => state !== "unrun" && state !== "unattested") ??
-    unmet.find(({ state }) => state === "unrun") ?? unmet[0];
+  const unmet = gatesOf(facts).filter((status) => !isSettled(status) || awaitsRoom(status));
+  const verdict = unmet.find((status) => !awaitsRoom(status) && status.state !== "unattested") ??
+    unmet.find(awaitsRoom) ?? unmet[0];
   const problem = ledgerRule(facts);
-  if (problem || !verdict) return problem ?? refusedByMode("gates", facts);
+  if (problem || !verdict) return problem ?? proofRule(facts) ?? refusedByMode("gates", facts);
   const id = verdict.gate.ref;
   const next = verdict.state === "unattested"
     ? oah`gates attest ${name} ${id} "what you saw"`
@@ -222,10 +227,10 @@ export function gatesRule(facts: Facts): Refusal | null {
       verdict.state === "abandoned" && oah`gates check ${name} --rerun`.noting("once you have seen to it"),
       oah`gates waive ${name} ${id} "why"`,
     );
-  return verdict.state !== "unrun" ? { ...gateStop(facts, verdict), next } : {
+  return !awaitsRoom(verdict) ? { ...gateStop(facts, verdict), next } : {
     code: "OAH_GATES_STALE",
     message: `No evidence for these files yet: ${
-      unmet.filter(({ state }) => state === "unrun").map(({ gate }) => gate.ref).join(", ")
+      unmet.filter(awaitsRoom).map(({ gate }) => gate.ref).join(", ")
     }.`,
     next: oah`gates check ${facts.state.name}`,
   };
@@ -341,11 +346,7 @@ export function ownOutcomes(facts: Facts): TaskState["onBase"] {
   );
 }
 
-/** The task's own gates that pass on the base, where the user has not accepted that. */
-export const unseenGreen = (facts: Facts): GateStatus[] =>
-  greenOnBase(facts.state, gatesOf(facts)).filter(({ gate }) => !facts.state.greenSeen.includes(gate.digest));
-
 /** The planner is asked for better gates once, and only while the ledger is as it wrote it. */
 export const mayReplan = (facts: Facts): boolean =>
   !facts.state.replanned && facts.state.draft?.ledger === facts.ledger.value?.text &&
-  unseenGreen(facts).length > 0;
+  hopelessGates(facts).length > 0;

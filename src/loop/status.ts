@@ -14,7 +14,7 @@ import { nextStep } from "./next_step.ts";
 import type { Position } from "./run.ts";
 import { nameOfNext, type Next, type Step } from "./step.ts";
 import { PREPARE, RECOVER } from "./steps.ts";
-import { answerCommand, stopAt } from "./stop.ts";
+import { answerCommand, recommendedAt, stopAt } from "./stop.ts";
 
 export function leaseData(lease: Lease) {
   const { task, agent, scope, worktree, note, takenAt, expiresAt } = lease;
@@ -102,7 +102,7 @@ function outlook(
     return { state: "paused", doing: labelOf(next.steps), next: oah`resume ${name}` };
   }
   const { stop } = next;
-  const [recommended] = stop.choices;
+  const recommended = recommendedAt(stop);
   const command = recommended ? answerCommand(name, recommended) : stop.next ?? oah`resume ${name}`;
   return { state: "needs you", doing: `${stop.code}: ${stop.message}`, next: command };
 }

@@ -3,6 +3,7 @@ import type { GateStatus } from "../gates/status.ts";
 import { insist } from "../platform/errors.ts";
 import { adoptWork, HUMAN } from "../task/authors.ts";
 import type { Approach } from "../task/events.ts";
+import { SHARPEN } from "../task/proof_state.ts";
 import type { Facts } from "./facts.ts";
 import type { Job } from "./jobs.ts";
 import { waitOutOutage } from "./outage.ts";
@@ -11,6 +12,7 @@ import { freeStep, paidStep, type Step } from "./step.ts";
 const base = () => import("../worktree/base.ts");
 const worktree = () => import("../worktree/worktree.ts");
 const planning = () => import("./planning.ts");
+const proving = () => import("./prove.ts");
 const work = () => import("./perform.ts");
 type Jobs = typeof import("./jobs.ts");
 
@@ -83,7 +85,7 @@ export const LEASE = freeStep("lease", "take the lease", async (task, _, options
 export const BASELINE = freeStep(
   "baseline",
   "run the gates on the base",
-  async (task, facts) => await (await work()).takeBaseline(task, facts),
+  async (task, facts) => await (await proving()).takeBaseline(task, facts),
 );
 
 export const BUILD = workerStep("build", "build", (jobs, facts) => jobs.buildJob(facts));
@@ -95,6 +97,24 @@ export const checkOf = (gates: GateStatus[]): Step =>
     async (task, facts) =>
       await (await import("../gates/check.ts")).checkGates(task, gates.map(({ gate }) => gate), facts),
   );
+
+export const PROVE = freeStep(
+  "prove",
+  "prove it in the clean room",
+  async (task, facts) => await (await proving()).prove(task, facts),
+);
+
+export const MUTATE = freeStep(
+  "mutate",
+  "see whether the checks notice small faults",
+  async (task, facts) => await (await proving()).tryMutants(task, facts),
+);
+
+export const SHARPEN_TESTS = workerStep(
+  SHARPEN,
+  "have the tests notice the change",
+  (jobs, facts) => jobs.sharpenJob(facts),
+);
 
 export const repairOf = (gates: GateStatus[], approach: Approach | null): Step =>
   workerStep("repair", "repair a failed gate", (jobs, facts) => jobs.repairJob(facts, gates, approach));

@@ -27,6 +27,8 @@ export interface Choice {
 export interface Stop extends Refusal {
   /** The first is the recommended one. */
   choices: Choice[];
+  /** Only the user can know the answer, so none is recommended. */
+  hasNoDefault?: boolean;
   /** The gate that the choices are about. */
   gate?: string;
   /** What else `--json` says that they are about. */
@@ -48,6 +50,9 @@ export interface Dialogue {
   /** One line, for which `validate` gives no complaint. Null if the user leaves. */
   ask(prompt: string, validate: (line: string) => string | undefined): Promise<string | null>;
 }
+
+export const recommendedAt = (stop: Stop): Choice | undefined =>
+  stop.hasNoDefault ? undefined : stop.choices[0];
 
 export const stopAt = (refusal: Refusal, ...choices: Choice[]): Stop => ({ ...refusal, choices });
 
@@ -102,9 +107,10 @@ export function answerCommand(task: string, { name, needs, amends }: Choice): Ad
 /** A stop's choices, as commands with what each does. */
 export function choicesOf(task: string, refusal: Refusal | Stop): Advice | undefined {
   const choices = "choices" in refusal ? refusal.choices : [];
-  const lines = choices.map((choice, index) =>
+  const recommended = "choices" in refusal && choices.length > 1 && recommendedAt(refusal);
+  const lines = choices.map((choice) =>
     answerCommand(task, choice).noting(
-      `${index === 0 && choices.length > 1 ? "recommended: " : ""}${choice.does}`,
+      `${choice === recommended ? "recommended: " : ""}${choice.does}`,
     )
   );
   return advise(...lines, refusal.next);

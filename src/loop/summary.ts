@@ -1,6 +1,8 @@
+import { runsTests } from "../gates/commands.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import { capped, count, describeSpend, oneLine, shortSha } from "../platform/text.ts";
+import { conditionLines, mutantLines, testLines } from "../proof/verdict.ts";
 import { assessmentLines, panelLines } from "../review/describe.ts";
 import { describeFinding } from "../review/verdict.ts";
 import type { GateRecord, Round } from "../task/events.ts";
@@ -8,6 +10,7 @@ import { followUps, isBlocking, type Reviews, type TrackedFinding } from "../tas
 import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
 import { askModes } from "./mode.ts";
+import { proofSummary } from "./proof.ts";
 import { gatesOf } from "./rules.ts";
 import { screen } from "./screen.ts";
 
@@ -21,24 +24,24 @@ export function describeIndependence({ independent, engine }: Pick<Round, "indep
 /** What a reader should know beside a gate's state. */
 function gateRemark(
   facts: Pick<Facts, "state" | "modes">,
-  { gate, state, evidence }: GateStatus,
+  status: GateStatus,
 ): string {
-  const { onBase, waivers, started } = facts.state;
+  const { gate, state, evidence, isClean, isKnown } = status;
+  const { waivers } = facts.state;
   if (state === "waived") return `by ${waivers[gate.digest]?.by ?? "you"}: ${waivers[gate.digest]?.reason}`;
   if (state === "abandoned") return gate.abandoned ?? "";
   if (state !== "met") return state === "unrun" || state === "unapproved" ? "" : evidence?.why ?? "";
   if (!gate.check) return `attested by ${evidence?.by ?? "you"}: ${evidence?.why}`;
-  if (evidence?.flaky) return "flaky: it failed once, then passed";
-  if (gate.standing) return "";
-  const modes = askModes(facts, ({ view }) => view?.gate?.(facts.state, gate, "met"));
-  if (modes) return modes;
-  const before = onBase[gate.digest];
-  if (before === "passed") return "already green on the base, so it proves nothing";
-  return before === "failed"
-    ? "it failed before the work"
-    : started
-    ? "not seen to fail before the work"
-    : "";
+  const tests = evidence?.tests;
+  return [
+    evidence?.flaky && "flaky: it failed once, then passed",
+    !isClean && "not yet in the clean room",
+    tests
+      ? `${count(tests.passed, "test")} passed`
+      : runsTests(status) && "by its exit code: oah cannot read its output",
+    isKnown && count(tests!.failures.length, "known failure"),
+    !gate.standing && askModes(facts, ({ view }) => view?.gate?.(facts.state, gate, "met")),
+  ].filter(Boolean).join("; ");
 }
 
 export function gateLines(facts: Facts): string[] {
@@ -106,12 +109,20 @@ export function unreadNoteLines({ name, control, ending }: TaskState): string[] 
   );
 }
 
+export function proofSections(facts: Facts): Record<string, string[]> {
+  const proof = proofSummary(facts);
+  return {
+    "Proof": conditionLines(proof.conditions),
+    "Tests": testLines(proof),
+    "Mutants": mutantLines(proof.mutants),
+  };
+}
+
 /** The proof, as a person reads it before landing. */
 export function summaryLines(facts: Facts): string[] {
   const { state, snapshot, changes } = facts;
   const files = changes.map(({ path }) => path).filter((path) => !isWithin(TASKS_FOLDER, path));
   const last = state.reviews.rounds.at(-1);
-  const edited = capped(last?.touchedChecks ?? [], 6).join(", ");
   return screen({
     "Task": [`${state.name}: ${state.accepted?.title ?? ""}`],
     "Change": [
@@ -121,7 +132,7 @@ export function summaryLines(facts: Facts): string[] {
     ],
     "Written by": last ? [last.authors.join(", ")] : [],
     "Gates": gateLines(facts),
-    "Tests": edited ? [`the checks run files that the change edits, so read those: ${edited}`] : [],
+    ...proofSections(facts),
     ...reviewSections(state),
     "Notes": [...state.notices.map(({ text }) => text), ...unreadNoteLines(state)],
     "Spent": [`${count(state.spend.calls, "engine call")}, ${describeSpend(state.spend)}`],
@@ -132,6 +143,7 @@ export function summaryData(facts: Facts) {
   const { state, modes } = facts;
   return {
     gates: gateData(facts, gatesOf(facts)),
+    proof: proofSummary(facts),
     rounds: state.reviews.rounds,
     independent: state.reviews.rounds.at(-1)?.independent ?? null,
     follow_ups: followUps(state.reviews),

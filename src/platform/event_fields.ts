@@ -56,6 +56,12 @@ export const EVENT_FIELDS = {
   "green-seen": ["gates"],
   "red-adopted": ["gates"],
   "gate-ran": ["gate", "ref", "outcome", "ms"],
+  "room-used": ["label", "ms"],
+  "probed": [{ probes: ["subject", "from", "tests", "newTests", "oldTests", "removed", "skipped"] }],
+  "mutated": [{ mutation: ["subject", "noticed", "unnoticed", "untried"] }],
+  "hollow-excused": ["gates", "how", "text"],
+  "fix-named": ["path"],
+  "test-changes-kept": ["key"],
   "check-ended": ["leftovers"],
   "waived": ["gate", "ref", "reason"],
   "remarked": [{ remark: ["verb", "by", "text"] }],
@@ -92,6 +98,7 @@ export const EVENT_FIELDS = {
   "issue-heard": ["how", "replies"],
 
   "evidence": ["outcome", "why", "output", "ms", "flaky"],
+  "known-failures": ["tests"],
   "step-lease": ["task", "step", "scope"],
   "lesson": [
     "cause",

@@ -24,6 +24,11 @@ export const stateFolder = (env: Context["env"], commonDir: string): string =>
 /** Has a folder for each task whose command is under the safety net, or died there. */
 export const netFolder = (stateDir: string): string => `${stateDir}/net`;
 
+/** Has what browser tests wrote, in a folder for each content that they ran on. */
+export const evidenceFolder = (stateDir: string): string => `${stateDir}/evidence`;
+export const keptFolder = (stateDir: string, content: string): string =>
+  `${evidenceFolder(stateDir)}/${content.slice(0, 16)}`;
+
 /** Compares whole segments, so `src/a` does not hold `src/ab`. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);

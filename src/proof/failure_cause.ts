@@ -1,5 +1,5 @@
-import type { TestResults } from "./results.ts";
-import { anyOf, plainLines, PREFIX } from "./results/run.ts";
+import type { TestResults } from "../gates/results.ts";
+import { anyOf, plainLines, PREFIX } from "../gates/results/run.ts";
 
 type Cause = "missing" | "build" | "behaviour";
 

@@ -1,6 +1,7 @@
 // What one person states about one commit. A receipt from a remote is anybody's text, so it is read strictly.
 import * as v from "valibot";
 import { encode, linesOf } from "../platform/text.ts";
+import { SHOWN } from "../task/proof_state.ts";
 
 export const RECEIPT_VERSION = 1;
 const MAX_RECEIPT_BYTES = 256 << 10;
@@ -34,6 +35,16 @@ const gate = v.object({
   by: v.optional(text),
   on_base: v.nullable(v.picklist(["passed", "failed", "timeout", "unrunnable"])),
   flaky: v.boolean(),
+});
+
+const proof = v.object({
+  conditions: list(v.object({ id: text, text, shown: v.picklist(SHOWN), why: text })),
+  removed_tests: list(text),
+  skipped_tests: list(text),
+  broken_tests: list(text),
+  /** So that CI can try the same: the commit with the old code, and the files that only look like tests. */
+  from: objectId,
+  fix: list(path),
 });
 
 const finding = v.object({
@@ -109,6 +120,7 @@ const schema = v.object({
     about: v.optional(text),
   })),
   gates: list(gate),
+  proof: v.optional(proof),
   rounds: list(round, 200),
   findings: list(finding),
   /** Those who approved exactly this commit. */

@@ -2,6 +2,7 @@ import { capitalised, type Tone, warn, type Warning } from "../html/parts.ts";
 import { describeIndependence, unreadNoteLines } from "../loop/summary.ts";
 import type { NextAdvice } from "../platform/advice.ts";
 import { capped, count, shortSha } from "../platform/text.ts";
+import { provenWord, testLines } from "../proof/verdict.ts";
 import { describeFinding } from "../review/verdict.ts";
 import type { GateRecord } from "../task/events.ts";
 import { MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
@@ -20,7 +21,10 @@ interface Verdict {
   next: NextAdvice | null;
 }
 
-function readyVerdict({ status, checks, unassessed }: Report, where: string): Omit<Verdict, "details"> {
+function readyVerdict(
+  { status, checks, unassessed, proof }: Report,
+  where: string,
+): Omit<Verdict, "details"> {
   const { next } = status;
   const blocker = unassessed ??
     checks.find(({ blocker }) => blocker && !/^OAH_LAND_CI_(UNVERIFIED|PENDING)$/.test(blocker.code))
@@ -29,7 +33,7 @@ function readyVerdict({ status, checks, unassessed }: Report, where: string): Om
     return { tone: "bad", headline: "Cannot land yet", text: blocker.message, next: blocker.next ?? next };
   }
   const open = checks.filter(({ state }) => state === "pending" || state === "unverified");
-  const text = `Proven and reviewed. It would land as ${where}.`;
+  const text = `${capitalised(provenWord(proof?.conditions ?? []))} and reviewed. It would land as ${where}.`;
   if (open.length === 0) return { tone: "good", headline: "Ready to land", text, next };
   return { tone: "warn", headline: `Ready, but ${open.at(-1)!.check} is ${open.at(-1)!.state}`, text, next };
 }
@@ -64,16 +68,16 @@ export function verdictOf(report: Report): Verdict {
 }
 
 /** Why a gate that does not block is weaker proof than it looks. */
-export function weaknessOf({ state, flaky, standing, on_base, check }: GateRecord): string | null {
+export function weaknessOf({ state, flaky, check }: GateRecord): string | null {
   if (state === "waived") return "waived";
   if (state !== "met") return null;
-  return flaky ? "flaky" : !standing && on_base === "passed" ? "already green" : check ? null : "attested";
+  return flaky ? "flaky" : check ? null : "attested";
 }
 
 export const isFailing = ({ state }: GateRecord): boolean =>
   ["failed", "timeout", "unrunnable", "abandoned"].includes(state);
 
-function aboutGates({ gates, touched }: Report): Warning[] {
+function aboutGates({ gates, proof }: Report): Warning[] {
   const warnings = gates.flatMap((gate) => {
     const text = `${gate.id}: ${gate.title}${gate.remark && ` (${gate.remark})`}`;
     const weakness = weaknessOf(gate);
@@ -83,8 +87,12 @@ function aboutGates({ gates, touched }: Report): Warning[] {
       ? warn("gates", weakness, text)
       : [];
   });
-  const tests = `The checks run files that the change edits, so read those: ${capped(touched, 6).join(", ")}`;
-  return touched.length > 0 ? [...warnings, warn("diff", "tests changed", tests)] : warnings;
+  const unshown = proof?.conditions.filter(({ shown }) => shown === "not shown") ?? [];
+  return [
+    ...warnings,
+    ...unshown.map(({ id, text, why }) => warn("intent", "not shown", `${id}: ${text} (${why})`)),
+    ...(proof ? testLines(proof) : []).map((text) => warn("diff", "tests changed", text)),
+  ];
 }
 
 function aboutReview({ state: { reviews } }: Report): Warning[] {

@@ -2,6 +2,7 @@ import { clip, type Content, tag } from "../html/markup.ts";
 import { badge, figure, firstOf, remark, section } from "../html/parts.ts";
 import { isPaperwork } from "../platform/paths.ts";
 import { count, shortSha } from "../platform/text.ts";
+import type { Survivor } from "../task/proof_state.ts";
 import { type FileDiff, MAX_FILES, MAX_LINE_LENGTH } from "./diff.ts";
 import type { Report } from "./gather.ts";
 
@@ -24,7 +25,7 @@ function withoutPrivateKeys(lines: string[]): string[] {
   });
 }
 
-function rows(lines: string[]): Content {
+function rows(lines: string[], unnoticed: Survivor[]): Content {
   let [before, after] = [0, 0];
   return withoutPrivateKeys(lines).map((line) => {
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
@@ -35,9 +36,12 @@ function rows(lines: string[]): Content {
     }
     const kind = sign === "+" ? "add" : sign === "-" ? "del" : "same";
     const text = clip(line.slice(1).replace(/\r$/, "␍"), MAX_LINE_LENGTH);
+    const notes = unnoticed.filter(({ line }) => sign !== "-" && line === after).map(({ what }) =>
+      tag`<tr class="unchecked"><td><td><td><td>${badge("warn", "no check noticed")} ${what}</tr>\n`
+    );
     return tag`<tr class="${kind}"><td>${sign !== "+" && before++}<td>${
       sign !== "-" && after++
-    }<td>${sign}<td>${text}</tr>\n`;
+    }<td>${sign}<td>${text}</tr>\n${notes}`;
   });
 }
 
@@ -46,16 +50,18 @@ export function linesChanged(files: FileDiff[]): Content {
   return tag`<span class="stat"><ins>+${total("added")}</ins> <del>−${total("removed")}</del></span>`;
 }
 
-function fileBlock(file: FileDiff, isTest: boolean): Content {
+function fileBlock(file: FileDiff, unnoticed: Survivor[]): Content {
   const { path, renamedFrom, traits, lines, cut, withheld } = file;
   const isOpen = !isPaperwork(file.path) && lines.length <= MAX_OPEN_LINES;
   const badges = [
     traits.map((trait) => badge("plain", trait)),
-    isTest && badge("warn", "run by the checks"),
+    unnoticed.length > 0 && badge("warn", `${count(unnoticed.length, "fault")} unnoticed`),
     cut > 0 && !withheld && badge("warn", "cut"),
   ];
   const body = withheld ? remark(`Not shown. ${withheld}`) : [
-    lines.length > 0 ? tag`<table class="patch">${rows(lines)}</table>` : remark("No line changed."),
+    lines.length > 0
+      ? tag`<table class="patch">${rows(lines, unnoticed)}</table>`
+      : remark("No line changed."),
     cut > 0 && remark(`Cut: ${count(cut, "more line")}.`),
   ];
   return tag`<details class="file"${isOpen && tag` open`}><summary><code>${
@@ -63,12 +69,17 @@ function fileBlock(file: FileDiff, isTest: boolean): Content {
   }${path}</code>${badges}${linesChanged([file])}</summary>${body}</details>\n`;
 }
 
-export function diffSection({ diff, touched, status }: Report): Content {
+export function diffSection({ diff, proof, status }: Report): Content {
   if (!diff.value) return section("diff", "Diff", null, remark(diff.problem.message));
   const { base, tree, files } = diff.value;
   const aside = tag`<code>git diff ${shortSha(base)} ${shortSha(tree)}</code>${
     status.head && tree !== status.head && ", with work that is not committed"
   }`;
-  const body = firstOf(files, MAX_FILES, "file", (file) => fileBlock(file, touched.includes(file.path)));
+  const body = firstOf(
+    files,
+    MAX_FILES,
+    "file",
+    (file) => fileBlock(file, proof?.mutants?.unnoticed.filter(({ path }) => path === file.path) ?? []),
+  );
   return section("diff", "Diff", aside, files.length > 0 ? body : remark("No file has changed."));
 }

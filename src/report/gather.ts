@@ -6,6 +6,7 @@ import { assess, type Assessment } from "../land/assess.ts";
 import type { BareFacts, Facts } from "../loop/facts.ts";
 import type { ModeReport, Reported } from "../loop/mode.ts";
 import { nextStep } from "../loop/next_step.ts";
+import { probesOf, proofSummary } from "../loop/proof.ts";
 import { gatesOf } from "../loop/rules.ts";
 import { inspect, statusFrom, type TaskStatus } from "../loop/status.ts";
 import type { Stop } from "../loop/stop.ts";
@@ -14,10 +15,11 @@ import { type Checked, checked, type Refusal, refuse } from "../platform/errors.
 import { exists } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
-import { touchedChecks } from "../review/brief.ts";
+import { screenshotsOf } from "../proof/pages.ts";
 import { scanForSecrets } from "../scan/scan.ts";
 import type { GateRecord, LandingLine, TaskEvent } from "../task/events.ts";
 import { parsePacket } from "../task/packet.ts";
+import type { ProofSummary } from "../task/proof_state.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { type Diff, readDiff } from "./diff.ts";
@@ -37,8 +39,9 @@ export interface Report extends Reported {
   /** Those that no gate shows already. */
   notices: string[];
   modes: ModeReport[];
-  /** The changed files that the checks run. */
-  touched: string[];
+  /** Null until the commit has been through the probes. */
+  proof: ProofSummary | null;
+  screenshots: ReturnType<typeof screenshotsOf>;
   checks: Check[];
   /** Why an open task has no landing checks. */
   unassessed: Refusal | null;
@@ -68,6 +71,7 @@ async function recordedGates(state: TaskState, head: string | null, history: Rec
       key: "",
       approved: true,
       evidence: null,
+      isClean: false,
       state: state.waivers[gate.digest] ? "waived" : "unrun",
     }]);
     const last = runs.findLast((run) => run.gate === gate.digest);
@@ -158,9 +162,10 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
     facts,
     isRunning: status.state === "running",
     modes: await Promise.all(facts.modes.flatMap(({ view }) => view?.report?.() ?? [])),
-    touched: facts.snapshot
-      ? touchedChecks(facts.changes.map(({ path }) => path), gatesOf(facts))
-      : reviews.rounds.at(-1)?.touchedChecks ?? [],
+    proof: facts.snapshot
+      ? probesOf(facts) && proofSummary(facts)
+      : (state.finishedAt === head && state.proofAtFinish) || null,
+    screenshots: screenshotsOf(task.session.stateDir, facts.snapshot ? facts.content : state.content),
     unassessed: assessed?.problem ?? null,
   };
 }

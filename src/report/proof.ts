@@ -1,4 +1,4 @@
-import { clip, type Content, tag } from "../html/markup.ts";
+import { clip, type Content, picture, tag } from "../html/markup.ts";
 import { badge, firstOf, item, prose, remark, section, type Tone } from "../html/parts.ts";
 import { describeIndependence, fateOf } from "../loop/summary.ts";
 import { count, duration, linesOf, shortSha, withoutColour } from "../platform/text.ts";
@@ -19,6 +19,12 @@ const OUTCOMES: Record<Round["outcome"], [Tone, string]> = {
   "changes-requested": ["plain", "changes requested"],
   "needs-decision": ["warn", "needed your decision"],
 };
+const SHOWN_TONES = {
+  "proven": "good",
+  "behaviour kept": "plain",
+  "attested": "warn",
+  "not shown": "warn",
+} as const;
 const CHECK_TONES: Record<LandingLine["state"], Tone> = {
   passed: "good",
   failed: "bad",
@@ -27,17 +33,22 @@ const CHECK_TONES: Record<LandingLine["state"], Tone> = {
   skipped: "plain",
 };
 
-export function intentSection({ packet, gates, state: { request, notes, accepted } }: Report): Content {
+export function intentSection(
+  { packet, gates, proof, state: { request, notes, accepted } }: Report,
+): Content {
   const entry = (name: string, body: Content) => body && tag`<dt>${name}<dd>${body}`;
   const written = (heading: string) =>
     prose((packet?.sections[heading] ?? "").replace(/^\s*None\.\s*$/, "").replace(/^- /gm, "• "));
   const conditions = packet && firstOf(packet.conditions, MAX_GATES, "condition", ({ id, text }) => {
     const by = gates.filter(({ covers }) => covers.includes(id)).map((gate) => gate.id).join(", ");
     const isAdded = packet.additions.some((each) => each.id === id);
-    const aside = [isAdded && "added after you accepted", by && `checked by ${by}`].filter(Boolean).join(
-      ", ",
-    );
-    return tag`<p><code>${id}</code> ${text} <span class="dim">${aside}</span></p>`;
+    const found = proof?.conditions.find((each) => each.id === id);
+    const aside = [isAdded && "added after you accepted", found?.why ?? (by && `checked by ${by}`)].filter(
+      Boolean,
+    ).join(", ");
+    return tag`<p>${
+      found && tag`${badge(SHOWN_TONES[found.shown], found.shown)} `
+    }<code>${id}</code> ${text} <span class="dim">${aside}</span></p>`;
   });
   const entries = [
     entry("Request", prose(request ?? "")),
@@ -68,9 +79,15 @@ function gateItem(gate: GateRecord): Content {
   ]);
 }
 
-export function gatesSection({ gates }: Report): Content {
+export function gatesSection({ gates, screenshots }: Report): Content {
   const body = gates.length > 0 ? firstOf(gates, MAX_GATES, "gate", gateItem) : remark("No gate is defined.");
-  return section("gates", "Gates", "checks that oah ran itself", body);
+  const pictures = screenshots.map(({ gate, name, file }) =>
+    item(badge("plain", "screenshot"), [
+      tag`<p class="dim"><code>${gate}</code> ${name}</p>`,
+      picture(Deno.readFileSync(file)),
+    ])
+  );
+  return section("gates", "Gates", "checks that oah ran itself", [body, pictures]);
 }
 
 const FATE_TONES = {

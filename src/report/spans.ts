@@ -63,6 +63,8 @@ function ownSpans(history: Recorded<TaskEvent>[], now: number | null): TimelineS
       const state = outcome === "passed" ? "ok" : isBaseline ? "baseline" : "failed";
       const label = `gate ${ref}${started ? "" : " before the work"}`;
       ended(event, { lane: "gates", label, state, result: outcome });
+    } else if (event.type === "room-used") {
+      ended(event, { lane: "gates", label: event.label, state: "ok", result: "done" });
     } else if (event.type === "set-up") {
       const [state, result] = event.tree ? ["ok", "done"] as const : ["failed", "failed"] as const;
       ended(event, { lane: "set-up", label: "set-up", state, result });

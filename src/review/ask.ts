@@ -8,6 +8,7 @@ import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { masker } from "../platform/secrets.ts";
 import { count } from "../platform/text.ts";
+import { checkFilesAmong } from "../proof/test_files.ts";
 import { asRole } from "../skills/roles.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
 import type { Finding, Round } from "../task/events.ts";
@@ -15,7 +16,7 @@ import { parsePacket } from "../task/packet.ts";
 import { isBlocking } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
 import { assess } from "./assessment.ts";
-import { reviewBrief, touchedChecks } from "./brief.ts";
+import { reviewBrief } from "./brief.ts";
 import { asFile, withinToolLimits } from "./delivery.ts";
 import { makeReviewCopy } from "./snapshot.ts";
 import type { ReviewSubject } from "./standing.ts";
@@ -58,11 +59,11 @@ export async function askReviewer(
     authorsOf(task, subject.head),
     parsePacket(state.accepted!.packet, task.name),
   ]);
-  const touched = touchedChecks(changes.map(({ path }) => path), gates);
+  const touched = checkFilesAmong(changes.map(({ path }) => path));
   const parcel = { ...copy, base: subject.base, token, mask: masker(task.session.env) };
   const isBuiltIn = BUILT_IN_ENGINES.includes(engineFor(task, "review", request.engine).name);
   const delivery = isBuiltIn ? await withinToolLimits(parcel) : asFile(parcel);
-  const brief = preface + reviewBrief(state, subject.head, delivery.note, gates, touched);
+  const brief = preface + reviewBrief(state, subject, delivery.note, gates, touched);
   const call = await callEngine(task, {
     ...request,
     stage: "review",

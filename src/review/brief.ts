@@ -1,34 +1,18 @@
-import { basename, join } from "pathe";
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { describeGate, type GateStatus } from "../gates/status.ts";
-import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
-import { bullets, capped, count, fill } from "../platform/text.ts";
+import { bullets, capped, count, fill, lastLines, unique } from "../platform/text.ts";
+import { brokenTestLines, describeRun, testLines } from "../proof/verdict.ts";
+import type { Probes } from "../task/proof_state.ts";
 import { isUsers, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
+import type { ReviewSubject } from "./standing.ts";
 import { describeFinding } from "./verdict.ts";
 
 const RECENT_FINDINGS = 60;
-export const TEST_PATH =
-  /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|fixtures|testdata)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
-/** Files that decide what a test command really runs. */
-const RUNNER_CONFIG =
-  /^(package\.json|deno\.jsonc?|Makefile|justfile|pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|conftest\.py|Cargo\.toml|(jest|vitest|playwright)\.config\..*|\.mocharc.*)$/;
-
-export const commandWords = (command: string): string[] => command.split(/[\s;&|<>()"'=]+/).filter(Boolean);
-
-/** Each word of a gate's command, as a path. */
-export const namedBy = ({ check }: GateStatus["gate"]): string[] =>
-  commandWords(check?.command ?? "").map((word) => join(check?.cwd ?? ".", word));
-
-/** The changed files that the proof itself depends on: tests, runner settings, and what a check names. */
-export function touchedChecks(changed: string[], gates: GateStatus[]): string[] {
-  const named = new Set(gates.flatMap(({ gate }) => namedBy(gate)));
-  return changed.filter((path) =>
-    !isWithin(TASKS_FOLDER, path) &&
-    (TEST_PATH.test(path) || RUNNER_CONFIG.test(basename(path)) || named.has(path))
-  );
-}
+/** Of each gate's output, before and after. */
+const OUTPUT_LINES = 8;
+const GATES_WITH_OUTPUT = 8;
 
 export function findingWithHistory(finding: TrackedFinding): string {
   const notes = [finding.detail, ...finding.history].filter(Boolean).map((note) =>
@@ -51,27 +35,54 @@ function earlierFindings({ findings, open }: Reviews): string {
   ].join("\n");
 }
 
+function gateReport(
+  state: TaskState,
+  status: GateStatus,
+  probes: Probes | null,
+  withOutput: boolean,
+): string[] {
+  const quoted = (output = "") =>
+    withOutput ? lastLines(output, OUTPUT_LINES).map((line) => `    | ${line.slice(0, 200)}`) : [];
+  const { gate, evidence } = status;
+  const before = probes?.newTests.find((run) => run.gate === gate.digest);
+  const onBase = state.onBase[gate.digest];
+  return [
+    ...describeGate(gate),
+    ...before
+      ? [`    it ${describeRun(before)}`, ...quoted(before.output)]
+      : onBase
+      ? [`    on the base: ${onBase}`]
+      : [],
+    `    result: ${status.state}`,
+    ...quoted(evidence?.output),
+  ];
+}
+
 export function reviewBrief(
   state: TaskState,
-  head: string,
+  { head, base, content }: ReviewSubject,
   diffNote: string,
   gates: GateStatus[],
   touched: string[],
 ): string {
-  const note = ({ gate, state: result }: GateStatus) =>
-    result +
-    (state.onBase[gate.digest] === "passed" && !gate.standing
-      ? "; it was green before the work, so it proves nothing"
-      : "");
+  const probes = state.proof.probes?.base === base && state.proof.probes.content === content
+    ? state.proof.probes
+    : null;
+  const lost = probes
+    ? testLines({ removed_tests: probes.removed, skipped_tests: probes.skipped, broken_tests: [] })
+    : [];
+  const found = [...probes ? brokenTestLines(probes) : [], ...lost];
   return fill(template, {
     intent: state.accepted!.intent + (state.adjustments.forReviewer ?? ""),
     scope: showScope(state.scope),
     head,
     diff: diffNote,
-    gates: gates.flatMap((status) => [...describeGate(status.gate), `    result: ${note(status)}`]).join(
-      "\n",
-    ),
-    touched: bullets(capped(touched, 100)),
+    gates: gates.flatMap((status, index) => gateReport(state, status, probes, index < GATES_WITH_OUTPUT))
+      .join("\n"),
+    touched: [
+      bullets(capped(unique([...probes?.tests ?? [], ...touched]), 100)),
+      ...found.length > 0 ? ["", ...found] : [],
+    ].join("\n"),
     findings: earlierFindings(state.reviews) || "None.",
   });
 }

@@ -73,8 +73,10 @@ export function updateAttempts(attempts: Attempts, event: TaskEvent, call: CallS
     if (event.content !== call?.content && attempts.rejected.includes(event.content)) {
       attempts.returnedTo = event.content;
     }
-  } else if (event.type === "gate-ran" && event.outcome === "passed") delete attempts.repairs[event.gate];
-  else if (event.type === "committed") Object.assign(attempts, { mostMet: 0, fruitless: 0 });
+  } else if (event.type === "gate-ran") {
+    // A pass in the worker's own folder may be followed by the same failure in the clean room.
+    if (event.outcome === "passed" && event.isClean) delete attempts.repairs[event.gate];
+  } else if (event.type === "probed") Object.assign(attempts, { mostMet: 0, fruitless: 0 });
   else if (event.type === "feedback" || event.type === "objected" || event.type === "decided") {
     Object.assign(attempts, noAttempts(), { steered: true });
   } else if (["retried", "adopted", "based", "waived", "ledger-approved"].includes(event.type)) {

@@ -9,6 +9,7 @@ import type { Survey } from "./content.ts";
 import type { FeedbackEvent } from "./feedback_state.ts";
 import type { LaneOpened } from "./lanes.ts";
 import type { IntentFit, Panel, Trigger, Vote } from "./panel.ts";
+import type { ProofEvent, ProofSummary } from "./proof_state.ts";
 import type { Merge, PullEvent } from "./pull_state.ts";
 import type { Route } from "./route.ts";
 
@@ -88,6 +89,8 @@ export interface Acceptance {
   added?: string;
   packet: string;
   packetScope: string[];
+  /** The existing tests whose expectations the request changes. */
+  changesTests?: string[];
 }
 
 /** `timeout` and `unrunnable` mean "could not run", which is no verdict on the work. */
@@ -116,17 +119,16 @@ export interface Limits {
 /** What was checked out when a call or a command began. */
 export type Before = Pick<Snapshot, "head" | "tree" | "untracked">;
 
-/** What is on disk for a check to use, but would be in no diff and no commit. */
+/** What is on disk, but would be in no diff and no commit. */
 export interface Unseen {
+  /** Only in the user's own checkout. */
   ignored: string[];
-  /** Ignored folders of installed packages. */
-  packages?: string[];
   /** Tracked files that git has been told not to look at. */
   overlooked: string[];
 }
 
 export interface OpenCommand {
-  what: "check" | "setup" | "commit" | "plan" | "restart" | "join" | "rollback";
+  what: "check" | "setup" | "commit" | "plan" | "restart" | "join" | "rollback" | "room";
   before: Before;
   /** The base that a restart moves to. */
   onto?: string;
@@ -295,6 +297,7 @@ interface Inheritance {
 export type CoreEvent =
   | PullEvent
   | FeedbackEvent
+  | ProofEvent
   | LaneOpened
   /** `usd` is what a call that starts may cost, and so what no other lane may spend meanwhile. */
   | { type: "in-lane"; lane: string; event: TaskEvent; usd?: number }
@@ -338,7 +341,10 @@ export type CoreEvent =
   | { type: "baselined"; outcomes: Record<string, Outcome> }
   | { type: "green-seen"; gates: string[] }
   | { type: "red-adopted"; gates: string[] }
-  | { type: "gate-ran"; gate: string; ref: string; outcome: Outcome; ms: number }
+  /** `isClean` is set for a run in the clean room. */
+  | { type: "gate-ran"; gate: string; ref: string; outcome: Outcome; ms: number; isClean?: boolean }
+  /** The time of a probe, or of set-up in the clean room. */
+  | { type: "room-used"; label: string; ms: number }
   | { type: "check-ended"; leftovers: string[] }
   | { type: "waived"; gate: string; ref: string; reason: string }
   | { type: "retried" }
@@ -358,7 +364,7 @@ export type CoreEvent =
   | { type: "extended"; what: "round" | "attempt" }
   | { type: "feedback"; text: string }
   | { type: "left-as-is" }
-  | { type: "finished"; head: string; summary: string | null; gates: GateRecord[] }
+  | { type: "finished"; head: string; summary: string | null; gates: GateRecord[]; proof?: ProofSummary }
   /** `from` is the branch that is rebased, or the commit where there is no branch. */
   | { type: "sync-started"; onto: string; from: string; head: string }
   | { type: "sync-continued"; tree: string }

@@ -8,6 +8,7 @@ import type { CallEnd, TaskEvent } from "./events.ts";
 import { updateFeedback } from "./feedback_state.ts";
 import { updateLanes, withCall } from "./lanes.ts";
 import { modesInUse } from "./mode.ts";
+import { SHARPEN } from "./proof_state.ts";
 import { updatePull } from "./pull_state.ts";
 import { updateRecord } from "./record_state.ts";
 import { isOutage, isUsers, updateReviews } from "./review_state.ts";
@@ -34,6 +35,19 @@ function updateTakeover(state: TaskState, event: Recorded<TaskEvent>): void {
   state.commits ||= 1;
   state.started = true;
   state.implemented ||= event.implemented;
+}
+
+function updateProof({ proof, openCall }: TaskState, event: TaskEvent): void {
+  if (event.type === "probed") proof.probes = event.probes;
+  else if (event.type === "mutated") proof.mutation = event.mutation;
+  else if (event.type === "fix-named") proof.fix.push(event.path);
+  else if (event.type === "test-changes-kept") proof.keptTestChanges.push(event.key);
+  else if (event.type === "retried") proof.probes = proof.mutation = null;
+  else if (event.type === "hollow-excused") {
+    for (const gate of event.gates) proof.excused[gate] = { how: event.how, text: event.text };
+  } else if (event.type === "call-finished" && !event.end.failure) {
+    proof.isSharpened ||= openCall?.purpose.kind === "free" && openCall.purpose.step === SHARPEN;
+  }
 }
 
 function addAuthor(state: TaskState, author: string): void {
@@ -112,9 +126,13 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   updatePull(state, event);
   updateFeedback(state, event);
   updateTakeover(state, event);
+  updateProof(state, event);
   for (const mode of modesInUse()) mode.fold?.(state, event);
   if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
-  if (event.type === "gate-ran" || event.type === "set-up" || event.type === "waited") {
+  if (
+    event.type === "gate-ran" || event.type === "room-used" || event.type === "set-up" ||
+    event.type === "waited"
+  ) {
     state.workedMs += event.ms;
   }
   if ("content" in event && event.type !== "commit-failed") state.content = event.content;
@@ -283,6 +301,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
     case "finished":
       state.finishedAt = event.head;
       state.gatesAtFinish = event.gates;
+      state.proofAtFinish = event.proof;
       state.landing = null;
       break;
     case "sync-started":

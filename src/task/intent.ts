@@ -73,6 +73,10 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
       next,
     };
   }
+  if (packet.changesTests.join("\0") !== (accepted.changesTests ?? []).join("\0")) {
+    const message = `The Changed tests in ${packetFile(name)} changed after it was accepted.`;
+    return { code: "OAH_INTENT_NOT_CURRENT", message, next };
+  }
   if (state.touched.includes(packetFile(name)) && packet.text !== accepted.packet) {
     return { code: "OAH_INTENT_NOT_CURRENT", message: `A worker changed ${packetFile(name)}.`, next };
   }
@@ -88,8 +92,8 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
 }
 
 export function acceptanceOf(packet: Packet): Acceptance {
-  const { revision, digest, title, text, scope } = packet;
+  const { revision, digest, title, text, scope, changesTests } = packet;
   const added = addedTo(packet);
   const intent = added ? `${packet.intent}\n${added}` : packet.intent;
-  return { revision, digest, title, intent, added, packet: text, packetScope: scope };
+  return { revision, digest, title, intent, added, packet: text, packetScope: scope, changesTests };
 }

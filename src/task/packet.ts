@@ -23,6 +23,7 @@ const LOOKS_LIKE_CONDITION = /^(?:\d+[.)])?[^\p{L}\p{N}]*(?:x\][^\p{L}\p{N}]*)?A
 const SCOPE_HEADING = /^\s*#{2,6}\s*Scope[\s:]*$/i;
 /** The section's name with its letters swapped, or marked up in another way. */
 const LOOKS_LIKE_SCOPE_HEADING = /^(?:#{2,6}\s*(?:s[cope]{4}|scopes)|\*\*scope:?\*\*|scope)[\s:]*$/i;
+const TESTS_HEADING = /^\s*#{2,6}\s*Changed tests[\s:]*$/i;
 const PLAN_HEADING = /^\s*#{2,6}\s*Plan[\s:]*$/i;
 /** More likely a list, a quotation or a path with a remark than the name of a file. */
 const NEEDS_BACKTICKS = /`|^["']|^\[.?\] |[,;] |\s(?:[(#]|<!--|[-–—]+\s)/;
@@ -44,6 +45,8 @@ export interface Packet {
   conditions: { id: string; text: string }[];
   additions: Addition[];
   scope: string[];
+  /** The existing tests whose expectations the request changes. */
+  changesTests: string[];
   stated: Stated;
 }
 
@@ -107,19 +110,22 @@ function sectionEnd(lines: string[], heading: number): number {
 }
 
 function readScope(lines: string[], file: string, fail: Fail): string[] {
-  const [from, second] = headings(lines, SCOPE_HEADING);
-  if (from === undefined) {
-    const [slip] = headings(lines, LOOKS_LIKE_SCOPE_HEADING);
-    return slip === undefined ? [] : fail(slip, 'this heading is written "## Scope"');
-  }
-  if (second !== undefined) fail(second, '"## Scope" appears twice');
+  const [slip] = headings(lines, SCOPE_HEADING).length > 0 ? [] : headings(lines, LOOKS_LIKE_SCOPE_HEADING);
+  if (slip !== undefined) fail(slip, 'this heading is written "## Scope"');
+  return readPaths(lines, SCOPE_HEADING, file, fail);
+}
+
+function readPaths(lines: string[], heading: RegExp, file: string, fail: Fail): string[] {
+  const [from, second] = headings(lines, heading);
+  if (from === undefined) return [];
+  if (second !== undefined) fail(second, `"${lines[second]!.trim()}" appears twice`);
   return widen(
     [],
     lines.slice(from + 1, sectionEnd(lines, from)).flatMap((line, offset) => {
       const index = from + 1 + offset;
       if (/^(<!--.*-->)?$/.test(line.trim())) return [];
       const item = BULLET.exec(line.trim())?.[1] ??
-        fail(index, 'a path of the scope is written "- src/folder"');
+        fail(index, 'a path is written "- src/folder"');
       const [, , quoted] = /^(`{1,20})(?!`)((?:(?!\1).){0,2000})\1$/s.exec(item) ?? [];
       if (quoted === undefined && NEEDS_BACKTICKS.test(item)) {
         fail(index, "write one path on each line and nothing else, in backticks if this really is its name");
@@ -209,6 +215,7 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
     ],
     additions,
     scope: readScope(lines, file, fail),
+    changesTests: readPaths(lines, TESTS_HEADING, file, fail),
     stated: statedIn(text, task),
   };
 }

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import template from "../../templates/packet.md" with { type: "text" };
 import { bullets, fill, linesOf, oneLine, withoutColour } from "../platform/text.ts";
 import { PLACEHOLDER, scopeBullets } from "./packet.ts";
-import { parseScope } from "./scope.ts";
+import { parseScope, widen } from "./scope.ts";
 
 /** Text that a file gives back as it was written: a NUL or half a character would not survive that. */
 const storable = v.pipe(
@@ -17,6 +17,8 @@ export const line = v.pipe(
   v.check((value) => !/[\r\n]/.test(value.trim()), "must be a single line"),
 );
 
+export const gateKind = v.optional(v.picklist(["proves", "keeps"]), "proves");
+
 /** What a planner answers, and what `packet new --from` reads. */
 export const planSchema = v.object({
   title: text,
@@ -27,8 +29,15 @@ export const planSchema = v.object({
   non_goals: list,
   scope: v.array(text),
   gates: v.array(
-    v.object({ title: text, check: v.nullish(line, null), expect: v.nullish(line, null), covers: list }),
+    v.object({
+      title: text,
+      check: v.nullish(line, null),
+      expect: v.nullish(line, null),
+      covers: list,
+      kind: gateKind,
+    }),
   ),
+  changes_tests: list,
   clarity: v.optional(v.object({ goal: score, constraints: score, success: score, context: score })),
   questions: v.optional(v.array(v.object({ question: text, why: storable, recommended: storable })), []),
   steps: v.optional(
@@ -48,7 +57,12 @@ function prose(value: string): string {
 
 const listOf = (items: string[]): string => bullets(items.map(oneLine));
 
-export function renderPacket(task: string, plan: Omit<Plan, "gates" | "steps">): string {
+export function renderPacket(
+  task: string,
+  plan: Omit<Plan, "gates" | "steps" | "changes_tests"> & Partial<Plan>,
+): string {
+  const tests = parseScope(plan.changes_tests ?? []);
+  const section = tests.length > 0 ? `\n## Changed tests\n\n${scopeBullets(tests).join("\n")}\n` : "";
   return fill(template, {
     task,
     title: oneLine(plan.title),
@@ -60,8 +74,8 @@ export function renderPacket(task: string, plan: Omit<Plan, "gates" | "steps">):
     constraints: listOf(plan.constraints),
     non_goals: listOf(plan.non_goals),
     questions: listOf(plan.questions.map((each) => `${each.question} Assumed: ${each.recommended}`)),
-    scope: scopeBullets(parseScope(plan.scope)).join("\n"),
-  });
+    scope: scopeBullets(widen(parseScope(plan.scope), tests)).join("\n"),
+  }) + section;
 }
 
 export function blankPacket(task: string, scope: string[]): string {

@@ -22,6 +22,7 @@ import type {
 } from "./events.ts";
 import type { FeedbackState } from "./feedback_state.ts";
 import type { LanesOf } from "./lanes.ts";
+import { noProof, type ProofState, type ProofSummary } from "./proof_state.ts";
 import type { PullState } from "./pull_state.ts";
 import { noRecord, type RecordState } from "./record_state.ts";
 import { noReviews, type Reviews } from "./review_state.ts";
@@ -49,6 +50,8 @@ interface Adjustments {
   frozen?: { paths: string[]; what: string };
   /** Why each of these gates cannot be waived, by its `ref`. */
   unwaivable?: Record<string, Refusal>;
+  /** A gate that must itself be seen to fail without the change, and the code of the stop where it is not. */
+  mustProve?: { ref: string; code: Code };
   /** Follows the intent in a reviewer's brief. */
   forReviewer?: string;
   /** Much depends on the plan, so it gets a stronger model. */
@@ -113,8 +116,10 @@ export interface TaskState extends Origin, Places {
   leftovers: string[];
   installed: string[];
   onBase: Record<string, Outcome>;
+  /** Gates that pass on the base, and that the user has accepted as keeping behaviour. */
   greenSeen: string[];
   redAdopted: string[];
+  proof: ProofState;
   attempts: Attempts;
   routes: PastRoutes;
   /** A failure recorded before this event deserves another run. */
@@ -132,6 +137,7 @@ export interface TaskState extends Origin, Places {
   unheeded: { content: string; reply: string } | null;
   finishedAt: string | null;
   gatesAtFinish: GateRecord[];
+  proofAtFinish?: ProofSummary;
   /** The user confirmed this landing, and oah began it. */
   landing: { head: string; checks: LandingLine[] } | null;
   syncing: Sync | null;
@@ -187,6 +193,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     onBase: {},
     greenSeen: [],
     redAdopted: [],
+    proof: noProof(),
     attempts: noAttempts(),
     routes: noRoutes(),
     retryAfter: 0,

@@ -60,7 +60,7 @@ async function tidyAfterCheck(
 }
 
 /** The store may still have room in its log when the disk has none, so it is no witness. */
-function diskProblem({ name, session, state }: Task): Refusal | null {
+export function diskProblem({ name, session, state }: Task): Refusal | null {
   for (const folder of [session.stateDir, ...(state.own ? [dirname(state.worktree)] : [])]) {
     const probe = `${folder}/${Deno.pid}${DRAFT_SUFFIX}`;
     try {
@@ -144,6 +144,8 @@ async function undoCommand(task: Task, { what, before }: OpenCommand, now: Snaps
 export async function endBrokenCommand(task: Task, command: OpenCommand): Promise<void> {
   const { what, before } = command;
   if (what === "setup") return await endSetup(task, before, { copied: [], ms: 0, ok: false });
+  // The clean room is emptied before each use.
+  if (what === "room") return task.record({ type: "command-ended", content: task.state.content });
   // The user may have been at the files since, so everything is saved in git before anything is removed.
   const now = await task.snapshot();
   if (what === "commit" && now.head !== before.head) return void await endCommit(task);

@@ -6,10 +6,11 @@ import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { unpushedSubmodules } from "../platform/submodules.ts";
-import { lastLines, shortSha } from "../platform/text.ts";
+import { lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { AUTHOR_TRAILER } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
 import type { TaskEvent } from "../task/events.ts";
+import { SHARPEN } from "../task/proof_state.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
@@ -46,6 +47,28 @@ const SKIPS_CI = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]/gi;
 const inertSubject = (subject: string): string =>
   subject.replace(CLOSES_AN_ISSUE, "$& issue").replace(SKIPS_CI, "($1)");
 
+/** A commit that failed in the clean room is mended in place, so that no broken one lands. Null for any other. */
+async function amendedMessage({ git, state }: Task, { head }: Snapshot): Promise<string | null> {
+  const { lastCommit, lastCall, reviews, uncommittedAuthors } = state;
+  const purpose = lastCall?.purpose;
+  const isMending = purpose?.kind === "repair" || (purpose?.kind === "free" && purpose.step === SHARPEN);
+  const wasRead = [...reviews.rounds, reviews.pendingPanel?.first].some((round) => round?.head === head);
+  if (!isMending || head !== lastCommit?.head || wasRead || uncommittedAuthors.length === 0) return null;
+  const holders = await git.run([
+    "for-each-ref",
+    `--contains=${head}`,
+    "refs/heads",
+    "refs/remotes",
+    "refs/tags",
+  ]);
+  if (linesOf(holders).length > 1) return null;
+  const message = linesOf(
+    (await git.run(["log", "-1", "--no-show-signature", "--format=%B", head])).trimEnd(),
+  );
+  const trailers = uncommittedAuthors.map((author) => `${AUTHOR_TRAILER}: ${author}`);
+  return `${[...message, ...trailers.filter((line) => !message.includes(line))].join("\n")}\n`;
+}
+
 /** Hook managers such as husky make their folder at install time, so a new worktree may lack it. */
 async function reportMissingHooks(task: Task): Promise<void> {
   const { own, worktree, checkout, commits } = task.state;
@@ -72,6 +95,7 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
       .map((path) => `The submodule ${path} has commits that are on no remote. Push them first.`),
   ];
   if (problems.length > 0) return await fail(problems);
+  const amended = await amendedMessage(task, snapshot);
   beginCommand(task, "commit", snapshot);
   const ours = [
     packetFile(task.name),
@@ -87,8 +111,9 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
     "--quiet",
     "--cleanup=whitespace",
     "--file=-",
+    ...amended ? ["--amend", "--allow-empty"] : [],
   ], {
-    input: masker(session.env)(commitMessage(state, snapshot)),
+    input: masker(session.env)(amended ?? commitMessage(state, snapshot)),
   });
   session.signal.throwIfAborted();
   const nothingToCommit = !result.ok && await git.ask(["diff", "--cached", "--quiet"]) !== null;

@@ -158,7 +158,7 @@ export async function sparingCopies<T>(task: Task, command: () => Promise<T>): P
   }
 }
 
-function copyFile(from: string, to: string): void {
+export function copyFile(from: string, to: string): void {
   const { atime, mtime, size } = Deno.statSync(from);
   makeFolder(dirname(to));
   // Through a rename, so that no check meets half a file.

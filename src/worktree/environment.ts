@@ -23,7 +23,7 @@ function ifReadable<T>(read: () => T): T | null {
 }
 
 /** The same place in this worktree, for a path that points into another checkout. */
-function twinOf(entry: string, { worktree, others }: Checkouts): string | null {
+export function twinOf(entry: string, { worktree, others }: Checkouts): string | null {
   if (!isAbsolute(entry)) return null;
   // The longest first, since one checkout may sit inside another.
   const checkouts = [worktree, ...others].sort((a, b) => b.length - a.length);
@@ -36,15 +36,34 @@ function twinOf(entry: string, { worktree, others }: Checkouts): string | null {
   return holder === undefined || holder === worktree ? null : worktree + path.slice(holder.length);
 }
 
-/** The folders that a Python environment's editable installs import from. */
-function editableRoots(prefix: string): string[] {
-  const names = (folder: string) => ifReadable(() => listFolder(folder).map(({ name }) => name).sort()) ?? [];
-  const versions = names(`${prefix}/lib`).filter((name) => /^(python|pypy)/.test(name));
-  const sites = ["Lib", ...versions.map((name) => `lib/${name}`)].map((lib) =>
-    `${prefix}/${lib}/site-packages`
-  );
+const namesIn = (folder: string): string[] =>
+  ifReadable(() => listFolder(folder).map(({ name }) => name).sort()) ?? [];
+
+/** Where a Python under `prefix` installs packages. */
+function sitesUnder(prefix: string): string[] {
+  const versions = namesIn(`${prefix}/lib`).filter((name) => /^(python|pypy)/.test(name));
+  return ["Lib", ...versions.map((name) => `lib/${name}`)]
+    .flatMap((lib) => [`${prefix}/${lib}/site-packages`, `${prefix}/${lib}/dist-packages`]);
+}
+
+/** Where Pythons install packages when no environment is active: for the user, beside each program, and under pyenv. */
+function globalSites(env: Env, path: string[]): string[] {
+  const home = env.HOME || env.USERPROFILE || "";
+  const below = (folder: string) => namesIn(folder).map((name) => `${folder}/${name}`);
+  const prefixes = [
+    env.PYTHONUSERBASE || `${home}/.local`,
+    ...below(`${home}/Library/Python`),
+    ...below(`${env.PYENV_ROOT || `${home}/.pyenv`}/versions`),
+    ...path.filter(isAbsolute).flatMap((entry) => [entry, dirname(entry)]),
+  ];
+  const forUser = env.APPDATA ? below(`${env.APPDATA}/Python`).map((each) => `${each}/site-packages`) : [];
+  return [...unique(prefixes).flatMap(sitesUnder), ...forUser];
+}
+
+/** The folders that editable installs import from. */
+function editableRoots(sites: string[]): string[] {
   return sites.flatMap((site) =>
-    names(site).filter((name) => /\.pth$|^__editable__.*finder\.py$/.test(name)).flatMap((name) => {
+    namesIn(site).filter((name) => /\.pth$|^__editable__.*finder\.py$/.test(name)).flatMap((name) => {
       const text = ifReadable(() => readText(`${site}/${name}`)) ?? "";
       if (name.endsWith(".pth")) {
         return linesOf(text).filter((line) => !/^(#|import\s|\s*$)/.test(line)).map((line) =>
@@ -54,11 +73,17 @@ function editableRoots(prefix: string): string[] {
       const mapping = /^MAPPING\b.*/m.exec(text)?.[0] ?? "";
       return [...mapping.matchAll(/': '([^']+)'/g)].map(([, folder]) => dirname(folder!));
     })
-  ).filter((root) => !isWithin(prefix, root));
+  );
 }
 
+/** Variables that tell a tool where code is. */
+const CODE_PATHS =
+  `PATH PYTHONPATH MYPYPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH GOPATH GOWORK CPATH LIBRARY_PATH
+  LD_LIBRARY_PATH DYLD_LIBRARY_PATH PKG_CONFIG_PATH BUNDLE_GEMFILE VIRTUAL_ENV UV_PROJECT UV_PROJECT_ENVIRONMENT
+  INIT_CWD npm_config_local_prefix`.split(/\s+/);
+
 /** Makes programs and imports resolve to this worktree, so that a check cannot pass on another checkout. */
-export function redirect(env: Env, platform: Platform, checkouts: Checkouts): Env {
+export function redirect(env: Env, platform: Platform, checkouts: Checkouts, withImports = true): Env {
   const separator = listSeparator(platform);
   const entries = (name: string) => (env[name] ?? "").split(separator).filter(Boolean);
   const twin = (entry: string) => twinOf(entry, checkouts);
@@ -74,16 +99,32 @@ export function redirect(env: Env, platform: Platform, checkouts: Checkouts): En
       const here = twin(entry);
       return !here ? [entry] : borrowed && isWithin(borrowed, normalize(entry)) ? [here, entry] : [here];
     });
-  const imports = [
-    ...moved("PYTHONPATH"),
-    ...(borrowed ? editableRoots(borrowed).flatMap((root) => twin(root) ?? []) : []),
-  ];
-  return {
-    ...env,
-    PATH: moved("PATH").join(separator),
-    ...(env.VIRTUAL_ENV ? { VIRTUAL_ENV: twin(env.VIRTUAL_ENV) ?? env.VIRTUAL_ENV } : {}),
-    ...(imports.length > 0 ? { PYTHONPATH: unique(imports).join(separator) } : {}),
+  const sites = !withImports
+    ? []
+    : borrowed
+    ? sitesUnder(borrowed)
+    : active
+    ? []
+    : globalSites(env, entries("PATH"));
+  const editable = editableRoots(sites).filter((root) => !borrowed || !isWithin(borrowed, root));
+  const lists: Record<string, string[]> = {
+    ...Object.fromEntries(CODE_PATHS.map((name) => [name, moved(name)])),
+    PYTHONPATH: unique([...moved("PYTHONPATH"), ...editable.flatMap((root) => twin(root) ?? [])]),
+    VIRTUAL_ENV: env.VIRTUAL_ENV ? [twin(env.VIRTUAL_ENV) ?? env.VIRTUAL_ENV] : [],
   };
+  const changed = Object.entries(lists).filter(([name, list]) => `${list}` !== `${entries(name)}`);
+  return { ...env, ...Object.fromEntries(changed.map(([name, list]) => [name, list.join(separator)])) };
+}
+
+/** Cargo may be told to build every checkout in one folder, where it then takes one's output for another's. */
+function withOwnBuildFolder(env: Env, worktree: string): Env {
+  const names = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
+  const home = env.CARGO_HOME || `${env.HOME || env.USERPROFILE}/.cargo`;
+  const config = ifReadable(() => readText(`${home}/config.toml`)) ?? "";
+  const isShared = names.some((name) => env[name]) || /^[^#\n]*\b(target|build)-dir\b/m.test(config);
+  return isShared
+    ? { ...env, ...Object.fromEntries(names.map((name) => [name, `${worktree}/target`])) }
+    : env;
 }
 
 /** Nobody watches a factory's tasks, and the token that it pushes and comments with is not theirs. */
@@ -93,17 +134,30 @@ function withoutGitHubTokens(env: Env): Env {
   );
 }
 
-/** The environment of everything that runs in a task's worktree. */
-export function worktreeEnv({ session, state, settings }: Task): Env {
-  const { worktree, checkout } = state;
-  const others = unique([checkout, session.root, ...checkoutsOf(session.commonDir)]);
+/** The repository's checkouts, other than `folder`. */
+export const otherCheckouts = ({ session, state }: Task, folder: string): string[] =>
+  unique([state.checkout, state.worktree, session.root, ...checkoutsOf(session.commonDir)])
+    .filter((each) => each !== folder);
+
+/** The environment of everything that runs in a task's worktree, or for the task in another. */
+export const worktreeEnv = (task: Task, folder = task.state.worktree): Env => envFor(task, folder, true);
+
+/** As much of that as tells which program a check starts. It is quicker to make. */
+export const lookupEnv = (task: Task): Env => envFor(task, task.state.worktree, false);
+
+function envFor(task: Task, worktree: string, withImports: boolean): Env {
+  const { session, state, settings } = task;
   // Checks and git's hooks run code that a worker wrote.
   const inherited = withoutServiceKeys(
     state.fromGitHub?.issue ? withoutGitHubTokens(session.env) : session.env,
     settings,
     settings.gates.input_env,
   );
-  const env = redirect(inherited, session.platform, { worktree, others });
+  const checkouts = { worktree, others: otherCheckouts(task, worktree) };
+  const own = withImports && worktree !== state.checkout
+    ? withOwnBuildFolder(inherited, worktree)
+    : inherited;
+  const env = redirect(own, session.platform, checkouts, withImports);
   // Checks may call `oah check` however oah itself was started.
-  return { ...env, PATH: env.PATH + listSeparator(session.platform) + ownFolder(), PWD: worktree };
+  return { ...env, PATH: (env.PATH ?? "") + listSeparator(session.platform) + ownFolder(), PWD: worktree };
 }

@@ -14,7 +14,7 @@ import type { Task } from "../task/task.ts";
 import { holdsOneOf } from "./set_aside.ts";
 
 /** Nobody writes these by hand. */
-const BY_PRODUCT = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.DS_Store)$|\.(pyc|tsbuildinfo)$/;
+export const BY_PRODUCT = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.DS_Store)$|\.(pyc|tsbuildinfo)$/;
 /** Only tools fill these, also when a worker runs them. */
 const PACKAGES =
   /(^|\/)(node_modules|[^/]*\.egg-info|\.(gradle|tox|pnpm-store|yarn\/(cache|unplugged)|husky\/_))$/;

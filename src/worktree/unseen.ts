@@ -1,62 +1,41 @@
+// What would keep a worker's edit out of the commit, and the user's files that git does not watch.
 import { lstat } from "../platform/files.ts";
-import { type Git, joinNul, splitNul } from "../platform/git.ts";
+import { Git, joinNul, splitNul } from "../platform/git.ts";
 import { capped } from "../platform/text.ts";
 import type { Unseen } from "../task/events.ts";
-import type { Task } from "../task/task.ts";
-import { listIgnored } from "./handiwork.ts";
-import { isPackageFolder, renewPackages } from "./packages.ts";
+import { Task } from "../task/task.ts";
+import { BY_PRODUCT, listIgnored } from "./handiwork.ts";
 import { setAside } from "./set_aside.ts";
 
-/** Packages and caches, which tools make again by themselves and which no commit should hold. */
-const REPRODUCIBLE =
-  /(^|\/)(node_modules|\.?venv|vendor|target|__pycache__|[^/]*\.egg-info|\.[^/]*cache|\.(gradle|tox|yarn|pnpm-store|pnp\.[^/]+|bundle|husky|claude|codex|DS_Store))(\/|$)|\.(pyc|tsbuildinfo)$/;
-
-export async function listUnseen(git: Git): Promise<Unseen> {
-  const [paths, index] = await Promise.all([listIgnored(git), git.run(["ls-files", "-z", "-v"])]);
-  return {
-    ignored: paths.filter((path) => !REPRODUCIBLE.test(path)),
-    packages: paths.filter(isPackageFolder),
-    overlooked: splitNul(index).filter((entry) => /^[a-zS]/.test(entry)).map((entry) => entry.slice(2))
-      .filter((path) => lstat(`${git.cwd}/${path}`)),
-  };
+/** Tracked files that git has been told not to look at. */
+export async function listOverlooked(git: Git): Promise<string[]> {
+  return splitNul(await git.run(["ls-files", "-z", "-v"])).filter((entry) => /^[a-zS]/.test(entry))
+    .map((entry) => entry.slice(2)).filter((path) => lstat(`${git.cwd}/${path}`));
 }
 
-/**
- * Keeps the gates from passing on something that a worker made and the commit would lack. In the user's own
- * checkout nothing is moved, so there it is only named.
- */
+export async function listUnseen({ git, state }: Task): Promise<Unseen> {
+  const [ignored, overlooked] = await Promise.all([state.own ? [] : listIgnored(git), listOverlooked(git)]);
+  return { ignored: ignored.filter((path) => !BY_PRODUCT.test(path)), overlooked };
+}
+
+/** After a call: lets git see what the worker hid from it. Returns whether there was any such thing. */
 export async function exposeUnseen(task: Task, before: Unseen, repositories: string[]): Promise<boolean> {
   const { git, state } = task;
-  const now = await listUnseen(git);
-  renewPackages(task, before.packages ?? [], now.packages ?? []);
-  const added = (from: string[], to: string[]) => [...new Set(to).difference(new Set(from))];
-  const overlooked = added(before.overlooked, now.overlooked);
+  const overlooked = [...new Set(await listOverlooked(git)).difference(new Set(before.overlooked))];
   for (const flag of overlooked.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : []) {
     await git.run(["update-index", flag, "-z", "--stdin"], { input: joinNul(overlooked) });
   }
-  const ignored = added(before.ignored, now.ignored);
-  const gone = added(now.ignored, before.ignored).filter((path) => !lstat(`${git.cwd}/${path}`));
   if (state.own) {
-    setAside(task, ignored, "A worker made files that git ignores, so no gate may rest on them");
-    setAside(
-      task,
-      repositories.map((path) => `${path}.git`),
-      "A worker made a repository inside this one, which hid its files",
-    );
-  } else {
-    const unseen = [...ignored, ...repositories];
-    if (unseen.length > 0) {
-      task.notice(
-        "OAH_NOT_IN_COMMIT",
-        `The gates can see these, but the commit lacks them: ${capped(unseen, 6).join(", ")}.`,
-      );
-    }
-    if (gone.length > 0) {
-      task.notice(
-        "OAH_SHARED_STATE_CHANGED",
-        `Ignored files of yours went missing during a call: ${capped(gone, 6).join(", ")}.`,
-      );
-    }
+    const inner = repositories.map((path) => `${path}.git`);
+    setAside(task, inner, "A worker made a repository inside this one, which hid its files");
+    return overlooked.length + inner.length > 0;
   }
-  return overlooked.length > 0 || (state.own && repositories.length > 0);
+  const gone = before.ignored.filter((path) => !lstat(`${git.cwd}/${path}`));
+  if (gone.length > 0) {
+    task.notice(
+      "OAH_SHARED_STATE_CHANGED",
+      `Ignored files of yours went missing during a call: ${capped(gone, 6).join(", ")}.`,
+    );
+  }
+  return overlooked.length > 0;
 }

@@ -1,11 +1,14 @@
 import { dirname } from "pathe";
 import { advise, oah } from "../platform/advice.ts";
 import type { Env } from "../platform/context.ts";
-import { refuse } from "../platform/errors.ts";
+import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
+import { lockAny } from "../platform/locks.ts";
+import { oneAtATime } from "../platform/one_at_a_time.ts";
 import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
+import type { Session } from "../platform/repository.ts";
 import { shellWord } from "../platform/shell_words.ts";
 import { realPath } from "../platform/site.ts";
 import { settleIndex, type Snapshot } from "../platform/snapshot.ts";
@@ -50,9 +53,7 @@ export async function bringScopeIn(task: Task, git = task.git): Promise<void> {
 
 /** A crash may have left half a checkout, and half of git's record of it, which git then cannot read. */
 export function removeUnfinished({ session, state: { worktree } }: Task): void {
-  for (const record of recordsIn(session.commonDir)) {
-    if (folderOf(record) === realPath(worktree)) remove(record);
-  }
+  forgetWorktree(session, worktree);
   removeAnyway(worktree);
 }
 
@@ -112,44 +113,62 @@ export async function prepareWorktree(task: Task): Promise<void> {
   if (copiedFrom) await takeOriginalWork(task, copiedFrom, { content, implemented });
 }
 
+/** Runs `[worktree] setup` in a folder, up to the first command that fails. Returns the refusal for that. */
+export async function runSetup(
+  task: Task,
+  folder: string,
+  env: Env,
+  report = task.session.report,
+): Promise<Refusal | null> {
+  const { session, state } = task;
+  for (const command of task.settings.worktree.setup) {
+    report({ kind: "doing", text: `setup: ${command}` });
+    const argv = [findShell(session), "-c", command];
+    const result = await withNet(
+      task,
+      { kind: "setup", label: "the set-up", folder },
+      (traced) =>
+        captureProgram(session, { argv, cwd: folder, env: { ...env, ...traced }, totalMs: SETUP_TIMEOUT_MS }),
+    );
+    report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
+    if (result.ok) continue;
+    const how = result.ended === "timeout" ? "timed out" : `exited with ${result.code}`;
+    return {
+      code: "OAH_SETUP_FAILED",
+      message: `The set-up command \`${command}\` ${how} in ${folder}.`,
+      details: lastLines(bothOutputs(result), 12),
+      next: advise(
+        oah`resume ${task.name}`.after(
+          `Correct the cause, or [worktree] setup in ${state.checkout}/${CONFIG_FILE}, then:`,
+        ),
+        state.started && oah`fix ${task.name} "what broke the set-up"`.noting("to have a worker correct it"),
+      ),
+    };
+  }
+  return null;
+}
+
 export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
-  const { session } = task;
-  const { worktree, checkout } = task.state;
   beginCommand(task, "setup", before);
   const startedAt = Date.now();
   const copied = await followCopies(task);
-  let failure: { command: string; how: string; output: string } | null = null;
-  for (const command of task.settings.worktree.setup) {
-    session.report({ kind: "doing", text: `setup: ${command}` });
-    const argv = [findShell(session), "-c", command];
-    const run = (traced: Env) =>
-      captureProgram(session, {
-        argv,
-        cwd: worktree,
-        env: { ...worktreeEnv(task), ...traced },
-        totalMs: SETUP_TIMEOUT_MS,
-      });
-    const result = await sparingCopies(
-      task,
-      () => withNet(task, { kind: "setup", label: "the set-up" }, run),
-    );
-    session.report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
-    if (result.ok) continue;
-    const how = result.ended === "timeout" ? "timed out" : `exited with ${result.code}`;
-    failure = { command, how, output: bothOutputs(result) };
-    break;
-  }
+  const failure = await sparingCopies(task, () => runSetup(task, task.state.worktree, worktreeEnv(task)));
   await endSetup(task, before, { copied, ms: Date.now() - startedAt, ok: !failure });
-  if (failure) {
-    refuse("OAH_SETUP_FAILED", `The set-up command \`${failure.command}\` ${failure.how} in ${worktree}.`, {
-      details: lastLines(failure.output, 12),
-      next: advise(
-        oah`resume ${task.name}`.after(
-          `Correct the cause, or [worktree] setup in ${checkout}/${CONFIG_FILE}, then:`,
-        ),
-        task.state.started &&
-          oah`fix ${task.name} "what broke the set-up"`.noting("to have a worker correct it"),
-      ),
-    });
+  insist(failure);
+}
+
+const registering = oneAtATime();
+
+/** git reads the record of every worktree when it adds one, and fails on one that is half written. */
+export function withRecords<T>(session: Session, change: () => T | Promise<T>): Promise<T> {
+  return registering(async () => {
+    using _lock = await lockAny([`${session.stateDir}/locks/worktrees.lock`], session.signal);
+    return await change();
+  });
+}
+
+export function forgetWorktree({ commonDir }: Session, folder: string): void {
+  for (const record of recordsIn(commonDir)) {
+    if (folderOf(record) === realPath(folder)) remove(record);
   }
 }

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { causeOfFailure } from "../../src/proof/failure_cause.ts";
-import { readResults } from "../../src/proof/results.ts";
+import { readResults } from "../../src/gates/results.ts";
 
-const output = (name: string) => Deno.readTextFileSync(new URL(`outputs/${name}`, import.meta.url));
+const output = (name: string) => Deno.readTextFileSync(new URL(`../gates/outputs/${name}`, import.meta.url));
 const causeOf = (text: string) => causeOfFailure(text, readResults(text, "/project"));
 
 Deno.test("each runner's output gives its cause", () => {
-  for (const { name } of Deno.readDirSync(new URL("outputs", import.meta.url))) {
+  for (const { name } of Deno.readDirSync(new URL("../gates/outputs", import.meta.url))) {
     // The first throws as it loads. In the second, node counts a file without tests as a test.
     const isReal = ["deno_load.txt", "node24_none.txt"].includes(name);
     const isMissing = !isReal && /_(missing|load|none|crash)/.test(name);

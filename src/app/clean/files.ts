@@ -1,12 +1,14 @@
-import { dirname } from "pathe";
-import { evidenceFolder, keptFolder } from "../../modes/browser/artifacts.ts";
+import { basename, dirname } from "pathe";
+import { slotLock } from "../../gates/run.ts";
 import { listFolder, lstat, remove, removeCheckout, scratchFolder } from "../../platform/files.ts";
+import { tryLock } from "../../platform/locks.ts";
+import { evidenceFolder, keptFolder } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
+import { removeRoom, roomsIn } from "../../proof/room.ts";
 import { shelfOf, tryMove } from "../../review/spares.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { dataFolderOf } from "../../worktree/origin.ts";
-import { removeWorktreeIn } from "../../worktree/scratch_worktree.ts";
 import { reportFile } from "../archive.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 
@@ -49,7 +51,7 @@ export async function cleanEvidence(
   }
 }
 
-/** The copies that reviewers read or gates ran in: those that a crash left behind, and the spares. */
+/** The copies that reviewers read or gates ran in: those that a crash left behind, the clean rooms and the spares. */
 export async function cleanScratch(sweep: Sweep, session: Session): Promise<void> {
   const data = await dataFolderOf(session);
   // Listed before the locks are looked at, so that a run which starts in between has no folder in the list.
@@ -62,9 +64,14 @@ export async function cleanScratch(sweep: Sweep, session: Session): Promise<void
     const mayBeInUse = starts.some((start) => start - CLOCK_SLACK_MS <= changedAt(path));
     const why = linkOnTheWay(dirname(data), path) ?? (mayBeInUse ? "a running task may be using it" : null);
     await sweep.settle({ kind: "scratch", task: null, path }, why, async () => {
-      await removeWorktreeIn(session.git, path);
+      for (const room of pathsIn(roomsIn(path))) await removeRoom(session, room);
       await removeCheckout(path);
     });
+  }
+  for (const path of pathsIn(roomsIn(data))) {
+    using lock = tryLock(slotLock(session, basename(path)));
+    const why = linkOnTheWay(dirname(data), path) ?? (lock ? null : "checks are running in it");
+    await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeRoom(session, path));
   }
   for (const path of pathsIn(await shelfOf(session))) {
     await sweep.settle({ kind: "scratch", task: null, path }, linkOnTheWay(dirname(data), path), async () => {

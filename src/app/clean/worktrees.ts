@@ -12,7 +12,7 @@ import { filesToCopy } from "../../worktree/copies.ts";
 import { handiworkAmong } from "../../worktree/handiwork.ts";
 import { dataFolderOf } from "../../worktree/origin.ts";
 import { emptyWorktree } from "../../worktree/remove_worktree.ts";
-import { listUnseen } from "../../worktree/unseen.ts";
+import { listOverlooked } from "../../worktree/unseen.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 
 const listed = (what: string, paths: string[]): string | null =>
@@ -31,9 +31,9 @@ async function changedCopies(task: Task): Promise<string[]> {
 /** What would be lost with a landed task's worktree, or null if nothing would. */
 export async function workIn(task: Task, landed: string): Promise<string | null> {
   const { git, state: { branch } } = task;
-  const [status, { overlooked }, copies] = await Promise.all([
+  const [status, overlooked, copies] = await Promise.all([
     task.snapshot(),
-    listUnseen(git),
+    listOverlooked(git),
     changedCopies(task),
   ]);
   if (status.branch !== branch) return `it is now on ${status.branch ?? "a detached head"}`;

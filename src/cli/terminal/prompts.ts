@@ -1,6 +1,6 @@
 import { confirm, isCancel, log, select } from "@clack/prompts";
 import type { Gate } from "../../gates/ledger.ts";
-import type { Answer, Stop } from "../../loop/stop.ts";
+import { type Answer, recommendedAt, type Stop } from "../../loop/stop.ts";
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
 import { plain, refusalLines } from "../../platform/result.ts";
 import type { Task } from "../../task/task.ts";
@@ -54,14 +54,16 @@ async function askStop(stop: Stop, signal: AbortSignal): Promise<Answer | null> 
   if (stop.isPlan) {
     return await askYes(signal, "Build this, and let these checks run?", true) ? { choice: "yes" } : null;
   }
+  const recommended = recommendedAt(stop)?.name;
   while (!signal.aborted) {
     const picked = await select({
       message: "What now?",
       signal,
+      initialValue: recommended ?? "",
       options: [
-        ...stop.choices.map(({ name, does }, index) => ({
+        ...stop.choices.map(({ name, does }) => ({
           value: name as string,
-          label: `${name}: ${plain(does)}${index === 0 ? " (recommended)" : ""}`,
+          label: `${name}: ${plain(does)}${name === recommended ? " (recommended)" : ""}`,
         })),
         { value: "", label: "later: leave it as it is" },
       ],

@@ -1,4 +1,3 @@
-import { rerunGates } from "../../gates/rerun.ts";
 import { readCiEvent } from "../../github/ci_event.ts";
 import { refuseWorker } from "../../loop/control.ts";
 import { parseConfig } from "../../platform/config.ts";
@@ -8,18 +7,22 @@ import { chooseRemote, findTarget, type Target, targetName, targetRef } from "..
 import type { Session } from "../../platform/repository.ts";
 import { readRuleFile } from "../../platform/site.ts";
 import { type Demands, demandsOf, parsePolicy } from "../../policy/policy.ts";
+import { proveCommit, type Rerun } from "../../proof/for_ci.ts";
 import { fetchReceipts, readReceipts } from "../../receipts/notes.ts";
 import { decidingReceipt } from "../../receipts/proof.ts";
 import { type CommitSubject, readSubject } from "../../receipts/subject.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../../scan/scan.ts";
+import type { ConditionProof } from "../../task/proof_state.ts";
 import { failed, type Line, passed, skipped } from "../line.ts";
 import * as commit from "./lines.ts";
+import { claimOf, proofOf } from "./proof.ts";
 import { findRange, tipOf } from "./range.ts";
 
 export interface CommitVerdict {
   subject: CommitSubject;
   demands: Demands;
   gates: commit.GateLine[];
+  conditions: ConditionProof[];
   lines: Line[];
 }
 
@@ -53,13 +56,21 @@ export async function judgeCommit(
     scanLine(session, subject),
   ]);
   let gates = commit.statedGates(subject);
+  let rerun: Rerun | null = null;
   if (runGates) {
     const due = gates.filter(commit.isRunnable);
-    const shown = await rerunGates(session, subject, due.map(({ gate }) => gate));
+    const claim = await claimOf(session.git, subject);
+    const { evidence: shown } = rerun = await proveCommit(
+      session,
+      subject,
+      due.map(({ gate }) => gate),
+      claim,
+    );
     gates = gates.map((line) =>
       due.includes(line) ? commit.withEvidence(line, shown.get(line.gate) ?? null) : line
     );
   }
+  const { conditions, lines: proof } = proofOf(subject, rerun);
   const lines = [
     rules,
     ...isQueued
@@ -72,9 +83,10 @@ export async function judgeCommit(
       : commit.receiptLines(subject),
     ...commit.policyLines(subject, demands, { ...known, passedChecks: null }),
     commit.gatesLine(subject, gates, runGates, isQueued),
+    ...proof,
     scan,
   ];
-  return { subject, demands, gates, lines };
+  return { subject, demands, gates, conditions, lines };
 }
 
 /**

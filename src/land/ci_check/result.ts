@@ -2,6 +2,7 @@ import { labelled } from "../../loop/screen.ts";
 import { Advice, advise } from "../../platform/advice.ts";
 import type { Result } from "../../platform/result.ts";
 import { capped, count, shortSha } from "../../platform/text.ts";
+import { conditionLines } from "../../proof/verdict.ts";
 import { followUps } from "../../task/review_state.ts";
 import { lineData } from "../line.ts";
 import { checkLines } from "../result.ts";
@@ -11,13 +12,16 @@ import type { GateLine } from "./lines.ts";
 export const gateState = ({ state }: GateLine): string => state === "unrun" ? "not shown" : state;
 
 /** What a reader should know of the change, by label. */
-export function overview({ subject, demands }: CommitVerdict): [label: string, lines: string[]][] {
+export function overview(
+  { subject, demands, conditions }: CommitVerdict,
+): [label: string, lines: string[]][] {
   const { fork, base, head, paths, tasks, receipt } = subject;
   const behind = fork === base ? "" : `; the base has moved on to ${shortSha(base)}`;
   const minor = followUps({ findings: receipt?.findings ?? [] });
   return [
     ["Task", capped(tasks.map(({ name, paperwork }) => `${name}: ${paperwork.value?.packet.title ?? ""}`))],
     ["Change", [`${shortSha(fork)}..${shortSha(head)}, ${count(paths.length, "file")}${behind}`]],
+    ["Proof", capped(conditionLines(conditions), 50)],
     ["Tiers", [demands.tiers.join(", ") || "none"]],
     ["Required", [demands.requiredChecks.join(", ") || "the policy names no CI check"]],
     ["Follow-ups", capped(minor.map(({ id, severity, title }) => `${id} ${severity} ${title}`))],
@@ -54,6 +58,7 @@ export function verdictResult(verdict: CommitVerdict): Result {
       gates: gates.map(({ name, gate, state, remark }) => (
         { id: name, title: gate.title, standing: gate.standing, state, remark }
       )),
+      conditions: verdict.conditions,
       receipt,
       ignored_receipts: ignored,
       warnings,

@@ -2,7 +2,7 @@
 import { basename, resolve } from "pathe";
 import { refuse } from "../../platform/errors.ts";
 import { makeFolder, stat } from "../../platform/files.ts";
-import { isWithin } from "../../platform/paths.ts";
+import { isWithin, keptFolder } from "../../platform/paths.ts";
 import { realPath } from "../../platform/site.ts";
 import { decode, encode, sha256 } from "../../platform/text.ts";
 import type { Artifact, Flow } from "./flows.ts";
@@ -10,11 +10,6 @@ import type { Attachment } from "./test_run.ts";
 
 const MAX_ARTIFACT_BYTES = 128 << 20;
 const MAX_TOTAL_BYTES = 1 << 30;
-
-export const evidenceFolder = (stateDir: string): string => `${stateDir}/evidence`;
-
-export const keptFolder = (stateDir: string, content: string): string =>
-  `${evidenceFolder(stateDir)}/${content.slice(0, 16)}`;
 
 export function keptFile(stateDir: string, content: string, { sha256, name }: Artifact): string {
   return `${keptFolder(stateDir, content)}/${sha256.slice(0, 16)}-${name}`;

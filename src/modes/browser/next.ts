@@ -32,9 +32,10 @@ function asGate({ command, last, lacks, signature, verdicts }: Browser): GateSta
   const names = { id: BROWSER_GATE, ref: BROWSER_GATE, digest: BROWSER_GATE, checkDigest: BROWSER_GATE };
   const { id, at, output, ms } = last!;
   return {
-    gate: { ...names, standing: true, title, covers: [], check, abandoned: null, lines: {} },
+    gate: { ...names, standing: true, title, covers: [], kind: "keeps", check, abandoned: null, lines: {} },
     state: "failed",
     approved: true,
+    isClean: true,
     key: BROWSER_GATE,
     evidence: {
       type: "evidence",

@@ -1,44 +1,38 @@
 // Getting a task's browser evidence. The caller holds the task.
 import flowsBrief from "../../../templates/briefs/flows.md" with { type: "text" };
-import { takeCheckSlot } from "../../gates/check.ts";
 import type { GateStatus } from "../../gates/status.ts";
 import { type Facts, observeWork } from "../../loop/facts.ts";
 import { doJob, repairJob } from "../../loop/jobs.ts";
+import { inRoom } from "../../loop/prove.ts";
 import { capped, duration, fill } from "../../platform/text.ts";
 import type { Approach } from "../../task/events.ts";
 import type { Task } from "../../task/task.ts";
-import { beginCommand, endCheck } from "../../worktree/commands.ts";
-import { withNet } from "../../worktree/net/net.ts";
-import { withoutPush } from "../../worktree/no_push.ts";
 import { BROWSER_GATE } from "./next.ts";
 import { runCommand } from "./run.ts";
 import type { BrowserRun } from "./verify.ts";
 
-/** Runs the command as a check is run: in its turn, unable to push, and cleaned up after. */
+/** Runs the command as a check is run: in the clean room, and unable to push. */
 export async function browse(
   task: Task,
   seen: Facts,
   command: string,
 ): Promise<{ run: BrowserRun; facts: Facts }> {
-  const { session, git } = task;
-  const { lock, waited } = await takeCheckSlot(task);
-  using _slot = lock;
-  const { snapshot, content, env } = waited ? await observeWork(task) : seen;
-  session.report({ kind: "doing", text: "browser flows", spend: task.state.spend });
-  const guarded = await withoutPush(session, env);
-  beginCommand(task, "check", snapshot);
-  const attempt = withNet(task, { kind: "check", label: "the browser flows" }, (traced) =>
-    runCommand(
-      { session, git, snapshot, content },
-      command,
-      { ...guarded, ...traced },
-      task.baseSettings.gates.check_timeout,
-    ));
-  await attempt.catch(() => {});
-  const { rewritten } = await endCheck(task, snapshot);
+  const { session } = task;
+  const { snapshot, content } = seen;
+  const { value, rewritten } = await inRoom(task, seen, async ({ room, head }) => {
+    await room.checkOut(head);
+    session.report({ kind: "doing", text: "browser flows", spend: task.state.spend });
+    const tested = { session, git: room.git, snapshot, content };
+    return await room.use(
+      "the browser flows",
+      (env) => runCommand(tested, command, env, task.baseSettings.gates.check_timeout),
+    );
+  });
+  // The room's own files will be those of other runs, so only the copies are held to their digests.
+  for (const artifact of value.flows.flatMap(({ artifacts }) => artifacts)) artifact.source = null;
   const details = [`files changed while it ran: ${capped(rewritten, 6).join(", ")}`];
   const run: BrowserRun = {
-    ...await attempt,
+    ...value,
     ...rewritten.length > 0 && { outcome: "failed", details, flows: [] },
   };
   session.store.append(run, { key: content });
@@ -46,7 +40,14 @@ export async function browse(
   const facts = await observeWork(task);
   const [lack] = run.outcome === "passed" ? facts.browser?.lacks ?? [] : run.details;
   const outcome = lack && run.outcome === "passed" ? "failed" : run.outcome;
-  task.record({ type: "gate-ran", gate: BROWSER_GATE, ref: BROWSER_GATE, outcome, ms: run.ms });
+  task.record({
+    type: "gate-ran",
+    gate: BROWSER_GATE,
+    ref: BROWSER_GATE,
+    outcome,
+    ms: run.ms,
+    isClean: true,
+  });
   session.report({
     kind: "did",
     ok: !lack,

@@ -2,7 +2,7 @@
 import type { Facts } from "../../loop/facts.ts";
 import { gatesOf } from "../../loop/rules.ts";
 import { type Due, freeStep, nameOfNext, type Next, paidStep, type Step } from "../../loop/step.ts";
-import { checkOf, FINISH } from "../../loop/steps.ts";
+import { FINISH, PROVE } from "../../loop/steps.ts";
 import { type Choice, DISCARD, recording, type Stop, stopAt } from "../../loop/stop.ts";
 import { STEER } from "../../loop/stuck.ts";
 import type { Code } from "../../platform/codes.ts";
@@ -68,9 +68,8 @@ function isOnlyUncured(reviews: Reviews): boolean {
 function restOf({ state }: Facts, ordinary: Next): "approved" | "stuck" | null {
   const stop = ordinary.kind === "stop" ? ordinary.stop : null;
   // A person is asked to look at the last generation only.
-  if (
-    ordinary.kind === "ready" || nameOfNext(ordinary) === FINISH.name || stop?.code === "OAH_GATES_MANUAL"
-  ) return "approved";
+  const asksLast = stop?.code === "OAH_GATES_MANUAL" || stop?.code === "OAH_TESTS_CHANGED";
+  if (ordinary.kind === "ready" || nameOfNext(ordinary) === FINISH.name || asksLast) return "approved";
   if (stop?.code === "OAH_REVIEW_NEEDS_DECISION") return isOnlyUncured(state.reviews) ? "stuck" : null;
   return stop && STUCK.includes(stop.code) ? "stuck" : null;
 }
@@ -199,8 +198,7 @@ export function evolving(facts: Facts, ordinary: Next): Due {
   if (rolledBackTo === null) {
     if (evaluation?.content !== facts.content || evaluation.approved !== approved) {
       // Standing gates wait for the task's own to pass, but a regression may be in one of them.
-      const gates = gatesOf(facts).filter(({ state }) => state === "unrun");
-      return gates.length > 0 ? checkOf(gates) : evaluateAs(approved);
+      return gatesOf(facts).some(({ state }) => state === "unrun") ? PROVE : evaluateAs(approved);
     }
     if (evaluation.lost.length > 0) {
       if (evolution.atStake === null) return ROLL_BACK;

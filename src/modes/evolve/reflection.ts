@@ -5,7 +5,7 @@ import { memo } from "../../platform/memo.ts";
 import { upTo } from "../../platform/schema.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Addition } from "../../task/additions.ts";
-import { line, text } from "../../task/plan.ts";
+import { gateKind, line, text } from "../../task/plan.ts";
 import { covers, parseScope } from "../../task/scope.ts";
 import { meaningOf } from "./similarity.ts";
 import { checkPart, partsOf, type Spec } from "./spec.ts";
@@ -33,7 +33,10 @@ export const wonderSchema = v.object({
 
 export const reflectionSchema = v.object({
   summary: sentence,
-  conditions: upTo(MAX_LIST, v.object({ id, text: sentence, check: command, expect: command })),
+  conditions: upTo(
+    MAX_LIST,
+    v.object({ id, text: sentence, check: command, expect: command, kind: gateKind }),
+  ),
   assumptions: v.optional(upTo(MAX_LIST, v.object({ id, text: sentence }))),
   goals: v.optional(upTo(MAX_NEW, sentence), []),
   constraints: v.optional(upTo(MAX_NEW, sentence), []),
@@ -88,7 +91,7 @@ export function growthOf(spec: Spec, answer: Reflection, past: Past): Growth {
 
   const checks = new Set(partsOf(spec));
   const gates: AddedGate[] = [];
-  const listed = answer.conditions.map(({ id, text, check, expect }) => {
+  const listed = answer.conditions.map(({ id, text, check, expect, kind }) => {
     const condition = resolve("condition", id, text);
     const isBare = added.includes(condition) && !gates.some(({ covers }) => covers.includes(condition.id));
     if (!check?.trim()) {
@@ -96,7 +99,7 @@ export function growthOf(spec: Spec, answer: Reflection, past: Past): Growth {
     }
     if (isBare || !checks.has(checkPart(check, expect))) {
       const gate = { title: condition.text, check: check.trim(), expect: expect?.trim() || null };
-      gates.push({ id: newGateId(), ...gate, covers: [condition.id] });
+      gates.push({ id: newGateId(), ...gate, covers: [condition.id], ...kind === "keeps" && { kind } });
       checks.add(checkPart(check, expect));
     }
     return condition.id;

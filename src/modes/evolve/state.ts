@@ -11,6 +11,7 @@ export interface AddedGate {
   check: string;
   expect: string | null;
   covers: string[];
+  kind?: "keeps";
 }
 
 /** How one spec differs from the one before. It has no way to say that a condition or a gate goes. */

@@ -12,9 +12,10 @@ export function growthLines({ added, withdrawn, gates, paths }: Growth): string[
   return [
     ...added.map((each) => `+ ${describeAddition(each)}`),
     ...withdrawn.map((each) => `- ${describeAddition(each)}`),
-    ...gates.flatMap(({ id, covers, check, expect }) => [
+    ...gates.flatMap(({ id, covers, check, expect, kind }) => [
       `+ ${id} (check of ${covers.join(", ")}): $ ${check}`,
       ...expect ? [`    expect: ${expect}`] : [],
+      ...kind ? ["    keeps: it need not fail without the change"] : [],
     ]),
     ...paths.map((path) => `+ scope: ${showPath(path)}`),
   ].map((line) => `    ${line}`);

@@ -2,16 +2,8 @@ import planTemplate from "../../../templates/briefs/gap-plan.md" with { type: "t
 import workTemplate from "../../../templates/briefs/gap-work.md" with { type: "text" };
 import type { Behaviour } from "../../loop/mode.ts";
 import { fill } from "../../platform/text.ts";
-import {
-  beforeTheDraft,
-  duringGapSync,
-  gapRemark,
-  gapRule,
-  greenGapStop,
-  untilShown,
-  untilStanding,
-} from "./next.ts";
-import { GAP_GATE } from "./state.ts";
+import { beforeTheDraft, duringGapSync, gapRule, greenGapStop, untilStanding } from "./next.ts";
+import { GAP_GATE, standingIdOf } from "./state.ts";
 
 export const behaviour: Behaviour = {
   next: {
@@ -19,7 +11,6 @@ export const behaviour: Behaviour = {
     "draft": beforeTheDraft,
     "baseline": greenGapStop,
     "build": untilStanding,
-    "own-gates": untilShown,
   },
   refuses: { gates: gapRule },
   planning: {
@@ -35,7 +26,7 @@ export const behaviour: Behaviour = {
       if (ref !== GAP_GATE) return null;
       return when === "planned"
         ? "it must fail without the fix, and stays as a standing gate"
-        : gapRemark(state) ?? "not yet seen to fail without the fix";
+        : `it stays as the standing gate ${standingIdOf(state.name)}`;
     },
   },
 };

@@ -29,9 +29,6 @@ const codes = {
 const fields = {
   "gap-opened": ["text", "wanted"],
   "gap-enshrined": ["content", { enshrined: ["gate", "entry", "blob", "alone"] }],
-  "gap-tried": [{ trial: ["subject", "tried", "verdict", "why", "output", "tests"] }],
-  "gap-attested": ["text"],
-  "gap-fix-named": ["paths"],
 } as const satisfies FieldTable<GapEvent>;
 
 export const gap: Mode = {

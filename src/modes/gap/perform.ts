@@ -1,17 +1,12 @@
-import improveTemplate from "../../../templates/briefs/gap-improve-test.md" with { type: "text" };
 import { parseLedger, withAttributes } from "../../gates/ledger.ts";
 import type { Facts } from "../../loop/facts.ts";
-import { doJob } from "../../loop/jobs.ts";
-import { oah } from "../../platform/advice.ts";
-import { refuse } from "../../platform/errors.ts";
 import { ANY_LINE_ENDS } from "../../platform/git.ts";
 import { ledgerFile, STANDING_FILE } from "../../platform/paths.ts";
 import { readExactly, writeExactly } from "../../platform/settings_edit/user_file.ts";
-import { capped, fill, lastLines } from "../../platform/text.ts";
 import { editTree } from "../../platform/trees.ts";
 import { contentOf } from "../../task/content.ts";
 import type { Task } from "../../task/task.ts";
-import { gapGate, standingBlob, trialMessage } from "./next.ts";
+import { gapGate, standingBlob } from "./next.ts";
 import { gapTitle, renderEntry, withEntry, withoutEntry } from "./standing_gate.ts";
 import { GAP_GATE, standingIdOf } from "./state.ts";
 
@@ -62,32 +57,4 @@ export async function mergeStanding(task: Task): Promise<void> {
   const text = withEntry(theirs, standingIdOf(task.name), gap!.standing!.entry);
   writeExactly(`${worktree}/${STANDING_FILE}`, text);
   await task.git.run([...ANY_LINE_ENDS, "update-index", "--add", "--", STANDING_FILE]);
-}
-
-export function improveCheck(task: Task, facts: Facts): Promise<unknown> {
-  const trial = facts.state.gap!.trial!;
-  const text = fill(improveTemplate, {
-    finding: trialMessage(trial),
-    tests: capped(trial.tests).join(", ") || "none",
-    output: lastLines(trial.output, 12).map((line) => `    | ${line}`).join("\n") || "    (none)",
-  });
-  return doJob(task, facts, {
-    stage: "correction",
-    purpose: { kind: "free", step: "sharpen" },
-    label: "make the check catch the regression",
-    text,
-  });
-}
-
-/** The user's word that a file which was taken for a test is part of the fix. */
-export function nameFix(task: Task, written: string): void {
-  const { tests } = task.state.gap!.trial!;
-  const path = written.replaceAll("\\", "/").replace(/^\.\//, "");
-  if (!tests.includes(path)) {
-    refuse("OAH_USAGE", `${written} is none of the files that were taken for tests.`, {
-      details: capped(tests),
-      next: oah`answer ${task.name} widen PATH`,
-    });
-  }
-  task.record({ type: "gap-fix-named", paths: [path] });
 }

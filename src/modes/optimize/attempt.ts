@@ -3,6 +3,7 @@ import { checkGates } from "../../gates/check.ts";
 import { isSettled } from "../../gates/status.ts";
 import { type Facts, observeWork } from "../../loop/facts.ts";
 import { doJob } from "../../loop/jobs.ts";
+import { checkCleanly } from "../../loop/prove.ts";
 import { gatesOf } from "../../loop/rules.ts";
 import { checked, insist } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
@@ -70,7 +71,9 @@ async function failedGate(task: Task, seen: Facts): Promise<string | null> {
     if (open.state !== "unrun" || open.gate.ref === ran) {
       return `${open.gate.ref} (${open.evidence?.why ?? open.state})`;
     }
-    await checkGates(task, [open.gate], facts);
+    await (open.gate.standing
+      ? checkCleanly(task, facts, [open.gate])
+      : checkGates(task, [open.gate], facts));
     [facts, ran] = [await observeWork(task), open.gate.ref];
   }
 }

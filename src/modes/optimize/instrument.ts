@@ -1,8 +1,9 @@
 import { dirname, join } from "pathe";
+import { commandWords } from "../../gates/commands.ts";
 import { lstat, readText } from "../../platform/files.ts";
 import { parseJsonc } from "../../platform/schema.ts";
 import { unique } from "../../platform/text.ts";
-import { commandWords, touchedChecks } from "../../review/brief.ts";
+import { checkFilesAmong } from "../../proof/test_files.ts";
 import { manifestOf } from "../../task/lock_files.ts";
 import type { Instrument } from "./state.ts";
 
@@ -45,6 +46,6 @@ export function instrumentOf(root: string, command: string): Instrument {
 
 /** Changed files by which an attempt could fool its own measure or gates: tests, benchmarks, manifests and lock files. */
 export function tamperedWith(changed: string[]): string[] {
-  const tests = new Set(touchedChecks(changed, []));
+  const tests = new Set(checkFilesAmong(changed));
   return changed.filter((path) => tests.has(path) || BENCH_PATH.test(path) || manifestOf(path) !== null);
 }

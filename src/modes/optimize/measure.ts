@@ -1,4 +1,4 @@
-import { takeCheckSlot } from "../../gates/check.ts";
+import { takeCheckSlot } from "../../gates/run.ts";
 import { unfinished } from "../../gates/runner.ts";
 import { refuse } from "../../platform/errors.ts";
 import { bothOutputs, captureProgram } from "../../platform/process.ts";
@@ -90,7 +90,7 @@ async function sample(task: Task, now: Snapshot, earlier?: Earlier): Promise<Rea
 
 /** Other tasks' checks would disturb the runs, so these take their turn like a gate. */
 async function measuring<T>(task: Task, label: string, work: () => Promise<T>): Promise<T> {
-  using _slot = (await takeCheckSlot(task)).lock;
+  using _slot = await takeCheckSlot(task);
   task.session.report({ kind: "doing", text: label, spend: task.state.spend });
   const since = Date.now();
   try {

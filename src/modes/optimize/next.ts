@@ -38,6 +38,11 @@ const RESTORE_BEST = freeStep(
   "bring back the best files",
   async (task, facts) => await (await attempting()).restoreBest(task, facts),
 );
+const CLEAR_IGNORED = freeStep(
+  "clear-ignored",
+  "clear away a worker's ignored files",
+  async (task) => await (await import("./ignored.ts")).clearIgnored(task),
+);
 const MEASURE_RESULT = freeStep(
   "measure-result",
   "measure the result",
@@ -56,6 +61,7 @@ export function untilJudged(
 ): Due {
   if (!experiments) return null;
   if (experiments.held?.isLost) return RESTORE_BEST;
+  if (experiments.workedSince !== undefined) return CLEAR_IGNORED;
   if (experiments.trial && needsSetup && setUpAt === null) return SET_UP;
   return !experiments.base ? MEASURE_BASE : experiments.trial && JUDGE_IDEA;
 }

@@ -71,6 +71,7 @@ export type ExperimentsEvent =
   | { type: "experiments-ended"; why: string }
   /** The finished work against the base. `subject` names both. */
   | { type: "result-measured"; subject: string; comparison: Comparison; isGain: boolean }
+  | { type: "ignored-cleared" }
   | { type: "result-kept" };
 
 /** An attempt that has no verdict yet. Between attempts the worktree holds the best files, so `from` is those. */
@@ -89,6 +90,8 @@ export interface ExperimentsState {
   trial: OpenAttempt | null;
   /** The best files, for as long as no commit holds them. */
   held?: { head: string; tree: string; isLost: boolean };
+  /** When a worker began whose ignored files have not been cleared away yet. */
+  workedSince?: number;
   ended: string | null;
   result: { subject: string; comparison: Comparison; isGain: boolean; kept: boolean } | null;
 }
@@ -116,7 +119,11 @@ export function updateExperiments(state: TaskState, event: Recorded<TaskEvent>):
     case "base-measured":
       experiments.base = { values: event.values, shape: event.shape, instrument: event.instrument };
       break;
+    case "ignored-cleared":
+      experiments.workedSince = undefined;
+      break;
     case "call-started":
+      if (event.call.before) experiments.workedSince ??= event.at;
       if (event.call.purpose.kind === "build" && event.call.before && !experiments.ended) {
         experiments.trial ??= { from: event.call.before.tree, reply: null, editedByHand: false };
       }

@@ -3,8 +3,6 @@ import { dirname } from "pathe";
 import type { StepLease } from "../../leases/writes.ts";
 import { exists, lstat, makeFolder } from "../../platform/files.ts";
 import { isAbsent } from "../../platform/git.ts";
-import { lockAny } from "../../platform/locks.ts";
-import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { realPath } from "../../platform/site.ts";
 import { updateSubmodules } from "../../platform/submodules.ts";
 import { capped, shortSha } from "../../platform/text.ts";
@@ -15,7 +13,7 @@ import type { Task } from "../../task/task.ts";
 import { worktreeEnv } from "../../worktree/environment.ts";
 import { putBack } from "../../worktree/overwrite.ts";
 import { emptyWorktree, keepFromUnfinished } from "../../worktree/remove_worktree.ts";
-import { bringScopeIn, removeUnfinished } from "../../worktree/worktree.ts";
+import { bringScopeIn, removeUnfinished, withRecords } from "../../worktree/worktree.ts";
 import { laneOf, type StepState } from "./state.ts";
 
 /** Where the step's worktree is, or else where it would be made. */
@@ -24,20 +22,10 @@ export function worktreeOf({ corner, name, lanes }: TaskState, step: StepState):
   return known && lstat(known) ? known : `${corner}/steps/${name}.${step.id.toLowerCase()}`;
 }
 
-const registering = oneAtATime();
-
-/** git reads the record of every worktree when it adds one, and fails on one that is half written. */
-function withRecords<T>({ session }: Task, change: () => T | Promise<T>): Promise<T> {
-  return registering(async () => {
-    using _lock = await lockAny([`${session.stateDir}/locks/worktrees.lock`], session.signal);
-    return await change();
-  });
-}
-
 export async function prepareStep(lane: Lane, start: string): Promise<void> {
   const { worktree } = lane.state;
   await keepFromUnfinished(lane, start);
-  await withRecords(lane, () => {
+  await withRecords(lane.session, () => {
     if (lstat(worktree) || lane.state.control.child) removeUnfinished(lane);
     makeFolder(dirname(worktree));
     const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
@@ -71,7 +59,7 @@ export async function workLeftIn(lane: Lane, tree: string): Promise<string | nul
 export async function removeStep(lane: Lane): Promise<void> {
   // Installed packages take long to delete, and the other lanes go on meanwhile.
   await emptyWorktree(lane);
-  await withRecords(lane, () => removeUnfinished(lane));
+  await withRecords(lane.session, () => removeUnfinished(lane));
 }
 
 export async function undoInStep(task: Task, step: StepState, paths: string[]): Promise<void> {

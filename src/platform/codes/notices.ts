@@ -17,7 +17,6 @@ export const notices = {
   OAH_GATE_FLAKY: entry(0, "A standing gate failed, then passed on the same files.", "oah gates check --rerun"),
   OAH_REWRITE_UNDONE: entry(0, "Tracked files changed during a check, and were put back.", "If that was your edit: git restore --source=TREE -- PATH"),
   OAH_SET_ASIDE: entry(0, "Files that no commit holds were kept in the folder named, until `oah clean --set-aside`.", "If one belongs to the task, move it back, `git add -f` it, then: oah resume"),
-  OAH_NOT_IN_COMMIT: entry(0, "A worker made ignored files or a nested repository in your checkout.", "See that no gate depends on them, or `git add -f` them."),
   OAH_EDITS_CHANGED: entry(0, "A worker changed a file that held uncommitted edits of yours.", "To see your version: git diff TREE -- PATH"),
   OAH_SYNC_DROPPED: entry(0, "A commit is missing after a rebase.", "Unless the target has its change, run the command in the notice."),
   OAH_CHANGES_UNDONE: entry(0, "Changes were undone at your request.", "To get them back: git restore --source=TREE -- PATH"),

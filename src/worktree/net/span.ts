@@ -44,6 +44,8 @@ export interface WatchedWork {
   edits?: boolean;
   /** A barrier keeps it from git's shared files, so whatever changes there is the user's doing. */
   confined?: boolean;
+  /** Where it runs, if that may be another folder than the task's worktree. */
+  folder?: string;
 }
 
 /** On disk for as long as it is open, so that the next command can close it after a crash. */
@@ -105,7 +107,7 @@ export function openSpan(
   }
   const span: Span = {
     ...activity,
-    worktree: own ? worktree : null,
+    worktree: activity.folder && activity.folder !== worktree ? activity.folder : own ? worktree : null,
     commonDir,
     lockFile,
     hookPlaces,

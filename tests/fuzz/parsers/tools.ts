@@ -29,7 +29,7 @@ import { masker } from "../../../src/platform/secrets.ts";
 import { readStatus } from "../../../src/platform/snapshot.ts";
 import { listWorktrees } from "../../../src/platform/worktrees.ts";
 import { causeOfFailure } from "../../../src/proof/failure_cause.ts";
-import { readResults } from "../../../src/proof/results.ts";
+import { readResults } from "../../../src/gates/results.ts";
 import { publishable } from "../../../src/receipts/publishable.ts";
 import { parseNote, standingReceipts } from "../../../src/receipts/receipt.ts";
 import { readDiff } from "../../../src/report/diff.ts";
@@ -285,7 +285,7 @@ export const FROM_TOOLS = {
   "test results": {
     read: (output) => causeOfFailure(output, readResults(output, "/project", [output])),
     samples: ["node24_tap", "node24_spec", "jest", "mocha", "pytest_q", "pytest_junit", "go_v", "cargo"]
-      .map((name) => Deno.readTextFileSync(new URL(`../../proof/outputs/${name}.txt`, import.meta.url))),
+      .map((name) => Deno.readTextFileSync(new URL(`../../gates/outputs/${name}.txt`, import.meta.url))),
   },
   "keys and private text": {
     read: (text) => [masker({})(text), privateIn(text, {}), publishable({}, ["/home/a"])(text)],

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readResults } from "../../src/proof/results.ts";
+import { readResults } from "../../src/gates/results.ts";
 
 const output = (name: string) => Deno.readTextFileSync(new URL(`outputs/${name}.txt`, import.meta.url));
 const read = (text: string, reports?: string[]) => readResults(text, "/project", reports);

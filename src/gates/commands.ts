@@ -1,0 +1,28 @@
+// What can be told of a check from its words alone.
+import { join } from "pathe";
+import type { Gate } from "./ledger.ts";
+
+export const commandWords = (command: string): string[] => command.split(/[\s;&|<>()"'=]+/).filter(Boolean);
+
+/** Each word of a gate's command, as a path. */
+export const pathsNamedBy = ({ check }: Gate): string[] =>
+  commandWords(check?.command ?? "").map((word) => join(check?.cwd ?? ".", word.replace(/::.*/, "")));
+
+const READER =
+  /^[\s!(]*(?:cat|cmp|diff|[ef]?grep|git grep|rg|head|tail|jq|yq|awk|sed|wc|ls|cd|test|\[|\w*sum|oah check)(?:\s|$)/;
+const TESTS =
+  /(?<![a-z])(?:tests?|specs?|e2e|pytest|unittest|doctest|nextest|ctest|jest|vitest|mocha|tape|ava|bats|rspec|phpunit|tox|nox|make check|(?:mvnw?|gradlew?) (?:verify|check))(?![a-z])/i;
+
+const partsOf = (command: string): string[] =>
+  command.replace(/'[^']*'|"[^"]*"/g, (quoted) => quoted.replace(/[;&|]/g, " ")).split(/[;|]+|&&/)
+    .filter((part) => part.trim());
+
+/** It looks at files, and runs none. */
+export const onlyReads = ({ check }: Gate): boolean =>
+  check !== null && partsOf(check.command).every((part) => READER.test(part));
+
+export const runsTests = (
+  { gate, evidence }: { gate: Gate; evidence: { tests?: unknown } | null },
+): boolean =>
+  evidence?.tests !== undefined ||
+  partsOf(gate.check?.command ?? "").some((part) => !READER.test(part) && TESTS.test(part));

@@ -1,0 +1,94 @@
+// The steps that are taken in the clean room.
+import { forgetMended } from "../gates/known.ts";
+import type { Gate } from "../gates/ledger.ts";
+import type { CheckOptions } from "../gates/run.ts";
+import { awaitsRoom, isSettled, statusOf } from "../gates/status.ts";
+import { checkInRoom } from "../proof/gates.ts";
+import { mutate } from "../proof/mutation.ts";
+import { probe, type Proving } from "../proof/probes.ts";
+import { CleanRoom, commitOf } from "../proof/room.ts";
+import { mutantLines } from "../proof/verdict.ts";
+import { Task } from "../task/task.ts";
+import type { Facts } from "./facts.ts";
+import { mustFail, mutantsDecide, probesOf, proofSubject } from "./proof.ts";
+import { gatesOf, ownOutcomes } from "./rules.ts";
+
+type Visit = { room: CleanRoom; inputs: Facts; head: string };
+
+export async function inRoom<T>(task: Task, facts: Facts, act: (visit: Visit) => Promise<T>): Promise<T> {
+  using room = await CleanRoom.enter(task, facts.snapshot);
+  return await act({ room, inputs: facts, head: await commitOf(task.git, facts.snapshot) });
+}
+
+/** The facts with the evidence that has come since. The files are still those that were looked at. */
+async function withEvidence(task: Task, facts: Facts): Promise<Facts> {
+  const gates = await Promise.all(gatesOf(facts).map(({ gate }) => statusOf(task, gate, facts)));
+  return { ...facts, state: task.state, ledger: { value: { ...facts.ledger.value!, gates }, problem: null } };
+}
+
+/** The fault may lie in the user's own commits that a run started from. Any other commits are the task's work. */
+async function oldCodeOf({ git }: Task, { state, snapshot }: Facts): Promise<string> {
+  const { base, start, request, inheritedFrom } = state;
+  const isUsers = start !== base && request !== null && inheritedFrom === undefined &&
+    await git.contains(start, base) && await git.contains(snapshot.head, start);
+  return isUsers ? start : base;
+}
+
+async function provingOf(task: Task, facts: Facts, visit: Visit): Promise<Proving> {
+  const { state } = facts;
+  const passed = gatesOf(facts).filter(({ gate, state }) => gate.check && state === "met");
+  return {
+    ...visit,
+    task,
+    from: await oldCodeOf(task, facts),
+    gates: passed.map(({ gate, evidence }) => ({
+      gate,
+      evidence: evidence!,
+      mustFail: mustFail(state, gate),
+    })),
+    scope: state.scope,
+    changesTests: state.accepted?.changesTests ?? [],
+    fix: state.proof.fix,
+  };
+}
+
+/** Runs these gates on the present files, committed or not. */
+export const checkCleanly = (
+  task: Task,
+  facts: Facts,
+  gates: Gate[],
+  options?: CheckOptions,
+): Promise<void> => inRoom(task, facts, (visit) => checkInRoom(task, visit.room, visit, gates, options));
+
+/** Runs all gates on the untouched files, and remembers how the task's own ones did. */
+export async function takeBaseline(task: Task, facts: Facts, options?: CheckOptions): Promise<void> {
+  const due = gatesOf(facts).filter((status) => options || awaitsRoom(status));
+  if (due.length > 0) await checkCleanly(task, facts, due.map(({ gate }) => gate), options);
+  const now = await withEvidence(task, facts);
+  const runs = gatesOf(now).flatMap(({ gate, evidence }) =>
+    gate.standing && gate.check ? evidence ?? [] : []
+  );
+  if (runs.length > 0) forgetMended(task.session.store, runs);
+  task.record({ type: "baselined", outcomes: ownOutcomes(now) });
+}
+
+/** Runs the gates that are due, and if all pass, the first two probes. */
+export function prove(task: Task, seen: Facts, options?: CheckOptions): Promise<void> {
+  return inRoom(task, seen, async (visit) => {
+    const due = gatesOf(seen).filter((status) => options || awaitsRoom(status));
+    await checkInRoom(task, visit.room, visit, due.map(({ gate }) => gate), options);
+    const facts = await withEvidence(task, seen);
+    if (probesOf(facts) || !gatesOf(facts).every((status) => !status.gate.check || isSettled(status))) return;
+    const probes = await probe(await provingOf(task, facts, visit));
+    task.record({ type: "probed", probes: { subject: proofSubject(facts), ...probes } });
+  });
+}
+
+export function tryMutants(task: Task, facts: Facts): Promise<void> {
+  return inRoom(task, facts, async (visit) => {
+    const mutants = await mutate(await provingOf(task, facts, visit), mutantsDecide(facts));
+    task.record({ type: "mutated", mutation: { subject: proofSubject(facts), ...mutants } });
+    const [line] = mutantLines(mutants);
+    if (line) task.session.report({ kind: "did", ok: true, text: `mutants: ${line}` });
+  });
+}

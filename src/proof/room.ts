@@ -1,0 +1,229 @@
+// The clean room: a worktree that no engine has touched. It holds exactly one commit, with set-up run on that.
+import { runsTests } from "../gates/commands.ts";
+import type { Gate } from "../gates/ledger.ts";
+import { readResults, type TestResults } from "../gates/results.ts";
+import { checkEnv, evidenceOf, startCheck, takeCheckSlot } from "../gates/run.ts";
+import type { Verdict } from "../gates/runner.ts";
+import type { Evidence } from "../gates/status.ts";
+import type { Env, Progress } from "../platform/context.ts";
+import { insist, type Refusal } from "../platform/errors.ts";
+import { exists, lstat, makeFolder, removeAndPrune, removeCheckout } from "../platform/files.ts";
+import { Git, splitNul } from "../platform/git.ts";
+import { UNNOTICED } from "../platform/own_refs.ts";
+import type { Session } from "../platform/repository.ts";
+import { realPath } from "../platform/site.ts";
+import { readStatus, restorePaths, settleIndex } from "../platform/snapshot.ts";
+import { sparsePatternsOf } from "../platform/sparse.ts";
+import { updateSubmodules } from "../platform/submodules.ts";
+import { among } from "../platform/text.ts";
+import { privateCommit } from "../platform/trees.ts";
+import { isCheckoutOf } from "../platform/worktree_links.ts";
+import type { Before } from "../task/events.ts";
+import { Task } from "../task/task.ts";
+import { diskProblem } from "../worktree/commands.ts";
+import { copyFile, filesToCopy } from "../worktree/copies.ts";
+import { otherCheckouts } from "../worktree/environment.ts";
+import { withNet } from "../worktree/net/net.ts";
+import { dataFolderOf } from "../worktree/origin.ts";
+import { forgetWorktree, runSetup, withRecords } from "../worktree/worktree.ts";
+import { committedLinkOut, turnLinksInward } from "./links.ts";
+
+export const roomsIn = (folder: string): string => `${folder}/clean-rooms`;
+
+export async function removeRoom(session: Session, folder: string): Promise<void> {
+  forgetWorktree(session, folder);
+  await removeCheckout(folder);
+}
+
+const MAX_REPORTS = 2000;
+const MAX_REPORT_BYTES = 8 << 20;
+const NOT_PACKAGES = [":(glob,exclude)**/node_modules/**", ":(glob,exclude)**/site-packages/**"];
+
+const patternsText = async (git: Git): Promise<string | null> => {
+  const file = await sparsePatternsOf(git);
+  return file && Deno.readTextFileSync(file);
+};
+
+/** Whoever holds a slot for checks has its room. The folder stays for the next one, who empties it first. */
+export class CleanRoom implements Disposable {
+  readonly git: Git;
+  #commit: string | null = null;
+  /** What set-up made or changed, and git does not ignore. */
+  #installed = new Set<string>();
+  /** Why no check can count for this commit. */
+  #fault: string | null = null;
+
+  private constructor(
+    private readonly task: Task,
+    readonly folder: string,
+    private readonly slot: Disposable,
+    private readonly env: () => Promise<Env>,
+  ) {
+    this.git = task.session.git.beside(folder, task.session.onSpawn);
+  }
+
+  static async enter(task: Task, { head, tree, untracked }: Before, parent?: string): Promise<CleanRoom> {
+    using held = new DisposableStack();
+    const { slot } = held.use(await takeCheckSlot(task));
+    const folder = `${realPath(makeFolder(parent ?? roomsIn(await dataFolderOf(task.session))))}/${slot}`;
+    task.record({ type: "command-started", command: { what: "room", before: { head, tree, untracked } } });
+    return new CleanRoom(task, folder, held.move(), () => checkEnv(task, folder));
+  }
+
+  [Symbol.dispose](): void {
+    this.slot[Symbol.dispose]();
+    // After an interrupt it stays open, so that recovery ends what it had started.
+    if (this.task.session.signal.aborted) return;
+    this.task.record({ type: "command-ended", content: this.task.state.content });
+  }
+
+  /** False where a crash, a move or the last check has left it unfit. */
+  async #reuse(commit: string): Promise<boolean> {
+    const { git, folder, task } = this;
+    if (!isCheckoutOf(task.session.commonDir, folder)) return false;
+    if (await patternsText(git) !== await patternsText(task.git)) return false;
+    const inSubmodules = "git reset --quiet --hard && git clean -ffdxq";
+    const commands = [
+      ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit, "--"],
+      ["clean", "-ffdxq"],
+      ...exists(`${folder}/.gitmodules`)
+        ? [["submodule", "--quiet", "foreach", "--recursive", inSubmodules]]
+        : [],
+    ];
+    for (const args of commands) if (!(await git.attempt([...UNNOTICED, ...args])).ok) return false;
+    return true;
+  }
+
+  async #make(commit: string): Promise<void> {
+    const { git, folder, task } = this;
+    await removeCheckout(folder);
+    const add = [
+      "worktree",
+      "add",
+      "--quiet",
+      "--force",
+      "--force",
+      "--detach",
+      "--no-checkout",
+      folder,
+      commit,
+    ];
+    // From the task's worktree, whose sparse patterns it takes.
+    await withRecords(task.session, () => {
+      forgetWorktree(task.session, folder);
+      return task.git.run([...UNNOTICED, ...add]);
+    });
+    await git.run([...UNNOTICED, "checkout", "--quiet", "--force", "--no-recurse-submodules"]);
+    await settleIndex(git, task.session.signal);
+  }
+
+  /** Leaves nothing of what was there before. It refuses with OAH_SETUP_FAILED. */
+  async checkOut(commit: string): Promise<void> {
+    if (this.#commit === commit) return;
+    const { git, folder, task } = this;
+    this.#commit = null;
+    task.session.report({ kind: "doing", text: "making the clean room ready", spend: task.state.spend });
+    if (!await this.#reuse(commit)) await this.#make(commit);
+    await updateSubmodules(git, task.state.worktree);
+    const copies = (await filesToCopy(task, task.state.checkout)).filter((path) =>
+      !lstat(`${folder}/${path}`)
+    );
+    for (const path of copies) copyFile(`${task.state.checkout}/${path}`, `${folder}/${path}`);
+    insist(await this.setUp());
+    const others = otherCheckouts(task, folder);
+    const isBare = copies.length + task.settings.worktree.setup.length === 0;
+    this.#installed = new Set(isBare ? [] : (await readStatus(git)).dirty);
+    if (!isBare) await turnLinksInward(git, others);
+    this.#fault = committedLinkOut(folder, await task.git.changes(task.state.base, commit), others);
+    this.#commit = commit;
+  }
+
+  async setUp(): Promise<Refusal | null> {
+    const { task } = this;
+    if (task.settings.worktree.setup.length === 0) return null;
+    const startedAt = Date.now();
+    const report = (progress: Progress) => progress.kind === "doing" && task.session.report(progress);
+    const failure = await runSetup(task, this.folder, await this.env(), report);
+    task.record({ type: "room-used", label: "set-up in the clean room", ms: Date.now() - startedAt });
+    return failure;
+  }
+
+  /** Runs somebody's command here, and takes away what it left. Returns the tracked files that it rewrote too. */
+  async use<T>(label: string, act: (env: Env) => Promise<T>): Promise<{ value: T; rewritten: string[] }> {
+    const { git, folder, task } = this;
+    // Python would take a file that is changed within the same second for the one that it has compiled.
+    const env = { ...await this.env(), PYTHONDONTWRITEBYTECODE: "1" };
+    const value = await withNet(
+      task,
+      { kind: "check", label, folder },
+      (traced) => act({ ...env, ...traced }),
+    );
+    const { dirty, untracked } = await readStatus(git);
+    const isUntracked = among(untracked);
+    const changed = dirty.filter((path) => !this.#installed.has(path));
+    for (const path of changed.filter(isUntracked)) removeAndPrune(folder, path);
+    const rewritten = changed.filter((path) => !isUntracked(path));
+    await restorePaths(git, this.#commit!, rewritten);
+    return { value, rewritten };
+  }
+
+  /** The files outside the commit, with one of these endings, that were written since then. */
+  async filesWritten(since: number, ...endings: string[]): Promise<string[]> {
+    const patterns = [...endings.map((ending) => `*${ending}`), ...NOT_PACKAGES];
+    const paths = splitNul(await this.git.run(["ls-files", "-z", "--others", "--", ...patterns]));
+    return paths.map((path) => `${this.folder}/${path}`).filter((file) => {
+      const info = lstat(file);
+      // Files get their times from a clock that moves in ticks.
+      return info?.isFile && Number(info.mtime) >= since - 20 && info.size <= MAX_REPORT_BYTES;
+    });
+  }
+
+  /** The output may not name the tests, where a JUnit file does. */
+  async #resultsOf(gate: Gate, { output }: Verdict, since: number): Promise<TestResults | null> {
+    const tests = readResults(output, this.folder);
+    if (tests?.isComplete || !runsTests({ gate, evidence: { tests: tests ?? undefined } })) return tests;
+    const files = (await this.filesWritten(since, ".xml")).slice(0, MAX_REPORTS);
+    return readResults(output, this.folder, files.map((file) => Deno.readTextFileSync(file)));
+  }
+
+  /** `afterwards` can look at what the check wrote, before that is taken away. */
+  async run(gate: Gate, totalMs: number, afterwards?: (since: number) => Promise<void>): Promise<Evidence> {
+    const { task, folder } = this;
+    if (this.#fault) {
+      const verdict = {
+        outcome: "failed",
+        why: this.#fault,
+        output: "",
+        ms: 0,
+        isInconclusive: true,
+      } as const;
+      return await evidenceOf(task, verdict, null, []);
+    }
+    const { value: [verdict, tests], rewritten } = await this.use(`gate ${gate.ref}`, async (env) => {
+      const since = Date.now();
+      const verdict = await startCheck(task, gate, folder, env, totalMs);
+      await afterwards?.(since);
+      return [verdict, await this.#resultsOf(gate, verdict, since)] as const;
+    });
+    if (verdict.outcome !== "passed") insist(diskProblem(task));
+    return await evidenceOf(task, verdict, tests, rewritten);
+  }
+
+  /** For as long as `act` runs, one file has other content. */
+  async withFile<T>(path: string, text: string, act: () => Promise<T>): Promise<T> {
+    const [file, installed] = [`${this.folder}/${path}`, this.#installed];
+    const bytes = Deno.readFileSync(file);
+    this.#installed = new Set([...installed, path]);
+    Deno.writeTextFileSync(file, text);
+    try {
+      return await act();
+    } finally {
+      Deno.writeFileSync(file, bytes);
+      this.#installed = installed;
+    }
+  }
+}
+
+/** The commit that holds a snapshot's files. Work that is not committed gets one that only oah uses. */
+export const commitOf = async (git: Git, { head, tree }: Before): Promise<string> =>
+  tree === head ? head : await privateCommit(git, tree, head, "Work in progress");
