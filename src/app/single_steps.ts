@@ -1,5 +1,6 @@
 import { approveLedger, bindLedger } from "../gates/consent.ts";
 import type { CheckOptions } from "../gates/run.ts";
+import { isSettled } from "../gates/status.ts";
 import { holdLease, teammateConflict } from "../leases/holding.ts";
 import { allLeases, leaseConflict, missingLease, notHolder } from "../leases/lease.ts";
 import { isUntouched } from "../leases/turn.ts";
@@ -8,7 +9,7 @@ import { type Facts, observeWork } from "../loop/facts.ts";
 import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
 import { dueIn, refusedByMode } from "../loop/mode.ts";
 import { finish } from "../loop/perform.ts";
-import { hopelessGates, mutantsDecide, mutationOf, probesOf } from "../loop/proof.ts";
+import { awaitsProbes, hopelessGates, mutantsDecide, mutationOf, probesOf } from "../loop/proof.ts";
 import { prove, takeBaseline, tryMutants } from "../loop/prove.ts";
 import * as rules from "../loop/rules.ts";
 import { performSteps } from "../loop/run.ts";
@@ -49,8 +50,11 @@ export async function acceptStep(task: Task): Promise<Acceptance> {
   return acceptance;
 }
 
+const isOnlyUnprobed = (facts: Facts): boolean =>
+  awaitsProbes(facts) && rules.gatesOf(facts).every((status) => !status.gate.check || isSettled(status));
+
 /** As in a run, but on files that need not be committed, and with mutants only where they decide. */
-async function proveByHand(task: Task, seen: Facts, options: CheckOptions): Promise<void> {
+async function proveByHand(task: Task, seen: Facts, options?: CheckOptions): Promise<void> {
   await prove(task, seen, options);
   const facts = await observeWork(task);
   if (probesOf(facts) && mutantsDecide(facts) && !mutationOf(facts)) await tryMutants(task, facts);
@@ -70,7 +74,11 @@ export async function checkStep(task: Task, options: CheckOptions & { approve?: 
     await proveByHand(task, facts, options);
   } else {
     await takeBaseline(task, facts, options);
-    for (const { gate } of hopelessGates(await observeWork(task))) {
+    facts = await observeWork(task);
+    // A task that is made by hand may begin with its work already committed.
+    const isDone = state.request === null && !rules.changeRule(facts) && isOnlyUnprobed(facts);
+    if (isDone) await proveByHand(task, facts);
+    for (const { gate } of isDone ? [] : hopelessGates(facts)) {
       task.notice(
         "OAH_GATES_ALREADY_GREEN",
         `${gate.ref} is already green before the work, so it proves nothing about the change.`,
@@ -114,6 +122,11 @@ export async function finishStep(
     );
   };
   holds();
+  // A waiver since the last check may have left only that to do.
+  if (!rules.changeRule(facts) && !rules.ledgerRule(facts) && isOnlyUnprobed(facts)) {
+    await proveByHand(task, facts);
+    facts = await observeWork(task);
+  }
   verify();
   insist(await teammateConflict(task));
   facts = await commitKnownWork(task, facts);

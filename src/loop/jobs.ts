@@ -96,7 +96,12 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
   const signatures = gates.map(({ gate, evidence }) => [gate.digest, evidence?.signature ?? ""]);
   return withApproach({
     stage: "correction",
-    purpose: { kind: "repair", failures: Object.fromEntries(signatures), met: metCount(facts) },
+    purpose: {
+      kind: "repair",
+      failures: Object.fromEntries(signatures),
+      met: metCount(facts),
+      isClean: isFromRoom,
+    },
     label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
     role: "repairer",
     text: isFromRoom ? `${text}\n\n${cleanRoomNote}` : text,

@@ -188,9 +188,12 @@ function untilGatesPass(facts: Facts, gates: GateStatus[]): Due {
 }
 
 function untilOwnGatesPass(facts: Facts): Due {
-  const own = rules.gatesOf(facts).filter(({ gate, isClean }) => !gate.standing && !isClean);
+  const own = rules.gatesOf(facts).filter(({ gate }) => !gate.standing);
   const unrun = own.filter(({ state }) => state === "unrun");
-  return unrun.length > 0 ? steps.checkOf(unrun) : untilGatesPass(facts, own);
+  // What failed in the clean room goes to one correction, with the standing gates.
+  return unrun.length > 0
+    ? steps.checkOf(unrun)
+    : untilGatesPass(facts, own.filter(({ isClean }) => !isClean));
 }
 
 function whileHollow(facts: Facts): Due {

@@ -11,6 +11,7 @@ import {
   conditionProofs,
   type GateProof,
   mutantLines,
+  type Mutants,
   quoted,
   shownBy,
   testLines,
@@ -39,10 +40,13 @@ export function proofSubject(facts: Facts): string {
   return JSON.stringify([state.base, content, gates, state.proof.fix, state.accepted?.changesTests ?? []]);
 }
 
-const current = <T extends { subject: string }>(facts: Facts, found: T | null): T | null =>
-  found?.subject === proofSubject(facts) ? found : null;
+function current<T extends { subject: string }>(facts: Facts, all: T[]): T | null {
+  const subject = all.length > 0 && proofSubject(facts);
+  return all.findLast((each) => each.subject === subject) ?? null;
+}
+
 export const probesOf = (facts: Facts): Probes | null => current(facts, facts.state.proof.probes);
-export const mutationOf = (facts: Facts): Mutation | null => current(facts, facts.state.proof.mutation);
+export const mutationOf = (facts: Facts): Mutation | null => current(facts, facts.state.proof.mutations);
 
 function gateProofs(facts: Facts): (GateProof & { status: GateStatus })[] {
   const { state } = facts;
@@ -81,19 +85,23 @@ export function hopelessGates(facts: Facts): GateStatus[] {
   return unique(duties(facts).filter((some) => some.every(isHopeless)).flat().map(({ status }) => status));
 }
 
-/** The gates of the conditions that nothing has been seen to prove. With `onTrust`, mutants that are yet to run count as noticed. */
-function unproven(facts: Facts, onTrust: boolean) {
-  const mutants = mutationOf(facts);
+/** The gates of the conditions that are neither proven nor excused. `isPending` gives the benefit of the doubt. */
+function unproven(facts: Facts, mutants: Mutants, isPending: (gate: GateProof) => boolean) {
   const holds = (gate: GateProof) =>
     gate.state === "waived" || gate.excuse !== undefined || shownBy(gate, mutants).shown !== "not shown" ||
-    (onTrust && !mutants && gate.run?.verdict === "missing");
+    isPending(gate);
   return unique(duties(facts).filter((some) => !some.some(holds)).flat());
 }
 
-export const hollowGates = (facts: Facts) => unproven(facts, true);
+const awaitsMutants = ({ run }: GateProof): boolean => run?.verdict === "missing";
+
+export function hollowGates(facts: Facts) {
+  const mutants = mutationOf(facts);
+  return unproven(facts, mutants, (gate) => !mutants && awaitsMutants(gate));
+}
+
 export const mutantsDecide = (facts: Facts): boolean =>
-  unproven({ ...facts, state: { ...facts.state, proof: { ...facts.state.proof, mutation: null } } }, false)
-    .some(({ run }) => run?.verdict === "missing");
+  unproven(facts, null, () => false).some(awaitsMutants);
 
 /** What the user and the worker are both told of a hollow proof. */
 export function hollowLines(facts: Facts): string[] {
@@ -206,10 +214,13 @@ export function proofSummary(facts: Facts): ProofSummary {
   };
 }
 
+export const awaitsProbes = (facts: Facts): boolean =>
+  !probesOf(facts) || (!mutationOf(facts) && mutantsDecide(facts));
+
 /** For finishing by hand and for landing, once the gates are met. */
 export function proofRule(facts: Facts): Refusal | null {
   const { name } = facts.state;
-  if (!probesOf(facts) || (!mutationOf(facts) && mutantsDecide(facts))) {
+  if (awaitsProbes(facts)) {
     const message = "It has not been tried yet whether the checks notice the change.";
     return { code: "OAH_GATES_STALE", message, next: oah`gates check ${name}` };
   }

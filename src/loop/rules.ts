@@ -217,7 +217,9 @@ export function gatesRule(facts: Facts): Refusal | null {
   const verdict = unmet.find((status) => !awaitsRoom(status) && status.state !== "unattested") ??
     unmet.find(awaitsRoom) ?? unmet[0];
   const problem = ledgerRule(facts);
-  if (problem || !verdict) return problem ?? proofRule(facts) ?? refusedByMode("gates", facts);
+  if (problem || !verdict) {
+    return problem ?? (changeRule(facts) ? null : proofRule(facts)) ?? refusedByMode("gates", facts);
+  }
   const id = verdict.gate.ref;
   const next = verdict.state === "unattested"
     ? oah`gates attest ${name} ${id} "what you saw"`

@@ -50,6 +50,8 @@ export class CleanRoom implements Disposable {
   #commit: string | null = null;
   /** What set-up made or changed, and git does not ignore. */
   #installed = new Set<string>();
+  /** What checks wrote that git does not ignore. A worker that runs them leaves the same. */
+  readonly #leftovers = new Set<string>();
   /** Why no check can count for this commit. */
   #fault: string | null = null;
 
@@ -74,7 +76,7 @@ export class CleanRoom implements Disposable {
     this.slot[Symbol.dispose]();
     // After an interrupt it stays open, so that recovery ends what it had started.
     if (this.task.session.signal.aborted) return;
-    this.task.record({ type: "command-ended", content: this.task.state.content });
+    this.task.record({ type: "check-ended", leftovers: [...this.#leftovers] });
   }
 
   /** False where a crash, a move or the last check has left it unfit. */
@@ -161,7 +163,10 @@ export class CleanRoom implements Disposable {
     const { dirty, untracked } = await readStatus(git);
     const isUntracked = among(untracked);
     const changed = dirty.filter((path) => !this.#installed.has(path));
-    for (const path of changed.filter(isUntracked)) removeAndPrune(folder, path);
+    for (const path of changed.filter(isUntracked)) {
+      this.#leftovers.add(path);
+      removeAndPrune(folder, path);
+    }
     const rewritten = changed.filter((path) => !isUntracked(path));
     await restorePaths(git, this.#commit!, rewritten);
     return { value, rewritten };

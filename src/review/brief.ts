@@ -65,9 +65,8 @@ export function reviewBrief(
   gates: GateStatus[],
   touched: string[],
 ): string {
-  const probes = state.proof.probes?.base === base && state.proof.probes.content === content
-    ? state.proof.probes
-    : null;
+  const probes = state.proof.probes.findLast((each) => each.base === base && each.content === content) ??
+    null;
   const lost = probes
     ? testLines({ removed_tests: probes.removed, skipped_tests: probes.skipped, broken_tests: [] })
     : [];

@@ -10,6 +10,8 @@ interface Repairs {
   signature: string;
   same: number;
   rethought: boolean;
+  /** It last failed in the clean room. */
+  isClean?: boolean;
 }
 
 /** What has been tried since the user last stepped in: the record from which a run is found to be stuck. */
@@ -59,6 +61,7 @@ function noteCorrection(
     attempts.repairs[gate] = {
       count: (before?.count ?? 0) + 1,
       signature,
+      isClean: purpose.isClean,
       same: before?.signature === signature ? before.same + 1 : 1,
       rethought: approach === "rethink" || (before?.rethought ?? false),
     };
@@ -75,7 +78,8 @@ export function updateAttempts(attempts: Attempts, event: TaskEvent, call: CallS
     }
   } else if (event.type === "gate-ran") {
     // A pass in the worker's own folder may be followed by the same failure in the clean room.
-    if (event.outcome === "passed" && event.isClean) delete attempts.repairs[event.gate];
+    const isSettled = event.isClean || !attempts.repairs[event.gate]?.isClean;
+    if (event.outcome === "passed" && isSettled) delete attempts.repairs[event.gate];
   } else if (event.type === "probed") Object.assign(attempts, { mostMet: 0, fruitless: 0 });
   else if (event.type === "feedback" || event.type === "objected" || event.type === "decided") {
     Object.assign(attempts, noAttempts(), { steered: true });

@@ -100,8 +100,8 @@ export type Purpose =
   | { kind: "plan" | "build" | "review" | "resolve" | "commit" | "third-way" }
   /** `step` lets a mode know its own calls. */
   | { kind: "free"; step?: string }
-  /** `failures` gives each gate's failure signature; `met` counts the gates that pass. */
-  | { kind: "repair"; failures: Record<string, string>; met: number }
+  /** `failures` gives each gate's failure signature, `met` counts the gates that pass, and `isClean` says where they ran. */
+  | { kind: "repair"; failures: Record<string, string>; met: number; isClean?: boolean }
   | { kind: "fix"; findings: string[] };
 
 /** A change of role and effort for a run that is stuck. */

@@ -37,12 +37,15 @@ function updateTakeover(state: TaskState, event: Recorded<TaskEvent>): void {
   state.implemented ||= event.implemented;
 }
 
+const REMEMBERED_PROBES = 20;
+
 function updateProof({ proof, openCall }: TaskState, event: TaskEvent): void {
-  if (event.type === "probed") proof.probes = event.probes;
-  else if (event.type === "mutated") proof.mutation = event.mutation;
-  else if (event.type === "fix-named") proof.fix.push(event.path);
+  if (event.type === "probed") proof.probes = [...proof.probes.slice(-REMEMBERED_PROBES), event.probes];
+  else if (event.type === "mutated") {
+    proof.mutations = [...proof.mutations.slice(-REMEMBERED_PROBES), event.mutation];
+  } else if (event.type === "fix-named") proof.fix.push(event.path);
   else if (event.type === "test-changes-kept") proof.keptTestChanges.push(event.key);
-  else if (event.type === "retried") proof.probes = proof.mutation = null;
+  else if (event.type === "retried") Object.assign(proof, { probes: [], mutations: [] });
   else if (event.type === "hollow-excused") {
     for (const gate of event.gates) proof.excused[gate] = { how: event.how, text: event.text };
   } else if (event.type === "call-finished" && !event.end.failure) {

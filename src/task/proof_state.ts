@@ -80,8 +80,9 @@ export type ProofEvent =
   | { type: "test-changes-kept"; key: string };
 
 export interface ProofState {
-  probes: Probes | null;
-  mutation: Mutation | null;
+  /** Oldest first. Files that come back to an earlier content have its proof again. */
+  probes: Probes[];
+  mutations: Mutation[];
   excused: Record<string, { how: "waived" | "attested"; text: string }>;
   /** Files that look like tests, and that the user says are the change itself. */
   fix: string[];
@@ -91,7 +92,7 @@ export interface ProofState {
 }
 
 export const noProof = (): ProofState => (
-  { probes: null, mutation: null, excused: {}, fix: [], keptTestChanges: [], isSharpened: false }
+  { probes: [], mutations: [], excused: {}, fix: [], keptTestChanges: [], isSharpened: false }
 );
 
 export const SHARPEN = "sharpen";

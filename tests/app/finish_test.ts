@@ -60,7 +60,7 @@ Deno.test("finish wants fresh gates and the lease's holder, runs no check itself
   assert.equal(world.sh("git status --porcelain"), "");
 });
 
-Deno.test("in the user's checkout, what a check leaves stays, but is neither a change nor committed", async () => {
+Deno.test("a check that is run by hand leaves nothing in the user's checkout, and nothing of it is committed", async () => {
   const gates = [{ ...PLAN.gates[0], check: "date >'report é.txt'; date >src/hi.out; sh src/hi.sh Ada" }];
   await using world = (await manualWorld({}, { gates })).script({ initial: [BUILDS] });
   (await world.oah("call", "builder")).ok();
@@ -70,5 +70,5 @@ Deno.test("in the user's checkout, what a check leaves stays, but is neither a c
     world.sh("git diff --name-only main work -- ':!docs/wiki'"),
     `${LEDGER}\n${PACKET}\nsrc/hi.sh`,
   );
-  assert.equal(world.sh("git status --porcelain -z"), "?? report é.txt\0?? src/hi.out\0");
+  assert.equal(world.sh("git status --porcelain -z"), "");
 });

@@ -119,7 +119,7 @@ Deno.test("the answer schemas meet strict mode: closed objects, every key requir
   };
   const [plan, review] = [planSchema, reviewSchema].map(answerSchema);
   [plan, review].forEach(visit);
-  assert.deepEqual(plan.required, [...Object.keys(PLAN), "clarity", "questions", "steps"]);
+  assert.deepEqual(plan.required, [...Object.keys(PLAN), "changes_tests", "clarity", "questions", "steps"]);
   assert.deepEqual(review.required, [
     "token",
     "summary",

@@ -95,7 +95,7 @@ Deno.test("a long series leaves old findings out of the brief, but never the use
     });
     if (n === 2) story.record({ type: "decided", decision: { text: "It is meant so.", then: "dismiss" } });
   }
-  const brief = reviewBrief(story.state, "head", "diff", [], []);
+  const brief = reviewBrief(story.state, { head: "head", base: "base", content: "content" }, "diff", [], []);
   assert.match(
     brief,
     /39 older findings left out[^]*Use tabs\.[^]*Case 2\.[^]*It is meant so\.[^]*Case 41\.[^]*Case 100\./,

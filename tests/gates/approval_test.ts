@@ -114,7 +114,7 @@ Deno.test("stale proof: gates status follows the files as they are now, and runs
 Deno.test("a submodule's uncommitted content is an input", async () => {
   await using world = await ledgerWorld({ all: ["CHECK: true"], lib: ["CHECK: :", "OAH-INPUTS: lib/src"] });
   world.sh(
-    'git -c protocol.file.allow=always submodule -q add "$WORLD/remote.git" lib && git commit -qm Lib',
+    'git config --global protocol.file.allow always && git submodule -q add "$WORLD/remote.git" lib && git commit -qm Lib',
   );
   (await world.oah("gates", "check", "--approve")).ok();
   world.write("lib/src/hi.sh", "changed\n");
@@ -123,12 +123,12 @@ Deno.test("a submodule's uncommitted content is an input", async () => {
   assert.deepEqual(await gateStates(world), { all: "unrun", lib: "unrun" });
 });
 
-Deno.test("lost work: in the user's checkout a check that rewrites tracked files fails, and nothing is reset", async () => {
+Deno.test("lost work: a check that rewrites tracked files fails, and the user's own are left alone", async () => {
   await using world = await ledgerWorld({ G1: ["CHECK: echo formatted >>README.md"] });
   world.write("README.md", "my own edit\n");
   const { stderr } = (await world.oah("gates", "check", "--approve")).refused("OAH_GATES_UNMET");
   assert.match(stderr, /rewrote tracked files: README\.md/);
-  assert.equal(world.read("README.md"), "my own edit\nformatted\n");
+  assert.equal(world.read("README.md"), "my own edit\n");
   assert.deepEqual(await gateStates(world), { G1: "failed" });
 });
 

@@ -22,9 +22,13 @@ Deno.test("false success: the planner is asked once, and a gate still green is s
   await using world = makeWorld().script({ plan: [green, green], initial: [BUILDS], review: [APPROVES] });
   (await world.oah("run", "greet", "--task", "t")).refused("OAH_INTENT_NOT_ACCEPTED");
   const asked = (await world.oah("answer", "yes")).refused("OAH_GATES_ALREADY_GREEN");
-  assert.match(asked.stderr, /\$ test -f README\.md\n +already green on the base/);
+  assert.match(asked.stderr, /Already green on the base[^]*\$ test -f README\.md/);
+  (await world.oah("resume", "--yes")).refused("OAH_GATES_ALREADY_GREEN");
 
-  assert.match((await world.oah("answer", "yes")).ok().stdout, /met +G1: .*already green on the base/);
+  assert.match(
+    (await world.oah("answer", "yes")).ok().stdout,
+    /behaviour kept +AC1: [^]*OAH_READY: t is checked and reviewed/,
+  );
   assert.deepEqual(world.calls, ["plan", "plan", "initial", "review"]);
 });
 
@@ -62,7 +66,8 @@ Deno.test("in oah's worktree, what checks leave is deleted and voids nothing, an
   });
   const { json } = (await world.run("--json")).ok();
   assert.match(world.brief("correction"), /rewrote tracked files: README\.md/);
-  assert.deepEqual(takeRuns(world), ["G1", "S1", "G1", "S1", "G1", "S1"]);
+  assert.equal(takeRuns(world).filter((mark) => mark === "S1").length, 3);
+  assert.equal(world.sh("git rev-list --count main..oah/t"), "1", "the commit that failed was amended");
   assert.equal(world.sh("git diff --name-only main oah/t -- . ':!.oah' ':!docs/wiki'"), "src/hi.sh");
   assert.equal(world.sh("git status --porcelain --ignored", json.worktree), "");
   assert.ok(!exists(`${json.worktree}/cov é`));

@@ -40,7 +40,7 @@ Deno.test("gates never pass on an ignored file, a nested repository or an edit h
   });
   assert.deepEqual((await world.run("--json")).refused("OAH_SCOPE_EXCEEDED").json.details, ["test.sh"]);
   (await world.oah("answer", "undo")).ok();
-  assert.match(world.brief("correction"), /files that git ignores.*src\/word\.key/);
+  assert.match(world.brief("correction"), /src\/word\.key: No such file[^]*fresh checkout/);
   assert.equal(world.sh("git clone -qb oah/t . ../fresh && cd ../fresh && sh src/hi.sh Ada"), "Hello, Ada!");
 });
 

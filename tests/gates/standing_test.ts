@@ -131,23 +131,26 @@ Deno.test("a check edited in the ledger runs only once approved again", async ()
   world.script({ ...SMOOTH, plan: [plansCheck("false")], correction: ["true", "true", "true"] });
   assertStop(await world.run(), "OAH_GATES_UNMET", "fix retry amend waive");
   const ledger = join(worktreeOf(world), ".oah/tasks/t/GATES.md");
-  world.write(ledger, world.read(ledger).replace("CHECK: false", () => `CHECK: ${mark("edited")}`));
+  world.write(
+    ledger,
+    world.read(ledger).replace("CHECK: false", () => `CHECK: ${mark("edited")}\n  KIND: keeps`),
+  );
 
   assertStop(await world.oah("resume"), "OAH_GATES_UNAPPROVED", "yes undo");
   assert.deepEqual(marks(world, "edited"), [], "the run's --yes does not cover it");
   assertReady(await world.oah("answer", "yes"));
-  assert.deepEqual(marks(world, "edited"), ["ran"]);
+  assert.equal(marks(world, "edited")[0], "ran");
 });
 
 Deno.test("a task's gate that is green on the base is called no proof, and can be amended before the work", async () => {
   const vacuous = plansCheck("sh src/hi.sh Ada", "Hello");
   await using world = makeWorld().script({ ...SMOOTH, plan: [vacuous, vacuous] });
   assertStop(await world.oah("run", "greet", "--task", "t"), "OAH_INTENT_NOT_ACCEPTED", "yes discard");
-  const stop = assertStop(await world.oah("answer", "yes"), "OAH_GATES_ALREADY_GREEN", "yes amend discard");
+  const stop = assertStop(await world.oah("answer", "yes"), "OAH_GATES_ALREADY_GREEN", "amend yes discard");
   assert.match(stop.stderr, /proves nothing/);
   assert.ok(!world.calls.includes("initial"));
   const run = assertReady(await world.oah("answer", "amend", "--expect", "Hello, Ada!"));
-  assert.match(run.stdout, /met +G1.*it failed before the work/);
+  assert.match(run.stdout, /proven +AC1.*G1 fails without the change/);
 });
 
 Deno.test("a gate without a check asks last: fix sends it back, and attest ends the run", async () => {

@@ -119,7 +119,11 @@ Deno.test("a task that changed nothing is not reviewed until the user says what 
   world.script({ ...SMOOTH, plan: [plansCheck('test -e "$WORLD/done"')], initial: ['touch "$WORLD/done"'] });
   // The check's input lies outside the repository, so it passes with no file changed.
   assertStop(await world.script({ correction: [BUILDS] }).run(), "OAH_NO_CHANGES", "fix discard");
-  assertReady(await world.oah("answer", "fix", "edit the script"));
-  assert.deepEqual(world.calls, ["plan", "initial", "correction", "review"]);
+  // Nor can it prove the change that follows.
+  (await world.script({ correction: ["true"] }).oah("answer", "fix", "edit the script")).refused(
+    "OAH_PROOF_HOLLOW",
+  );
+  assertReady(await world.oah("answer", "waive", "it is outside"));
+  assert.deepEqual(world.calls, ["plan", "initial", "correction", "correction", "review"]);
   assert.match(world.brief("correction"), /edit the script/);
 });

@@ -32,7 +32,7 @@ Deno.test("the ordinary way leads from the request to ready", async () => {
       "baseline",
       "build",
     ],
-    ...["check", "commit", "review", "finish", "ready"],
+    ...["check", "commit", "prove", "review", "mutate", "finish", "ready"],
   ]);
 });
 

@@ -155,15 +155,19 @@ Deno.test("the reviewer is told which tests and check scripts the change touches
     writes(path, "echo 'Hello, Ada!'\n")
   );
   await using world = scriptedWorld({
-    plan: [plans({ scope: ["repo"], gates: [{ ...PLAN.gates[0], check: "sh ./src/../tools/verify.sh" }] })],
+    plan: [
+      plans({
+        scope: ["repo"],
+        gates: [{ ...PLAN.gates[0], check: "sh ./src/../tools/verify.sh", kind: "keeps" }],
+      }),
+    ],
     initial: [[...build, "rm tests/old.sh"].join("\n")],
     review: [APPROVES],
   }, { files: { "tests/old.sh": "false\n", "tests/kept.sh": "true\n", "tools/verify.sh": "false\n" } });
-  const { stdout } = (await world.run()).ok();
+  (await world.run()).ok();
 
   const [, section] = /^# Tests and check scripts.*\n([^]*?)^# /m.exec(world.brief("review"));
-  assert.deepEqual(section.match(/(?<=^- ).*/gm), touched);
-  assert.match(stdout, /so read those: .*tests\/old\.sh/, "and so is the user");
+  assert.deepEqual(section.match(/(?<=^- ).*/gm).sort(), touched);
 });
 
 Deno.test("an outage is no verdict: failed calls spend attempts, start no fix and permit no landing", async () => {

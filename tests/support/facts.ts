@@ -74,6 +74,39 @@ export const reviewed = (outcome, findings = []) => ({
   },
 });
 
+const subjectOf = (mustFail) =>
+  JSON.stringify([BASE, "new", [G1.digest.slice(0, 12) + (mustFail ? "!" : "")], [], []]);
+/** G1 as it did on the old code, or null where it need not fail. `failed` has the gates that fail with the base's tests. */
+export const probed = (verdict = "fails", failed = []) => ({
+  type: "probed",
+  probes: {
+    ...{
+      subject: subjectOf(verdict),
+      base: BASE,
+      content: "new",
+      from: BASE,
+      tests: ["t.sh"],
+      removed: [],
+      skipped: [],
+    },
+    newTests: verdict ? [{ gate: G1.digest, verdict, why: "exit 1", output: "" }] : [],
+    oldTests: {
+      files: ["t.sh"],
+      key: "k",
+      failed: failed.map((couldRun) => ({ ref: "S1", couldRun, why: "", output: "", failures: [] })),
+    },
+  },
+});
+export const mutated = (noticed, mustFail = true) => ({
+  type: "mutated",
+  mutation: {
+    subject: subjectOf(mustFail),
+    noticed,
+    unnoticed: [{ path: "a", line: 1, what: "x" }],
+    untried: 0,
+  },
+});
+
 const lease = { task: "t", agent: null, scope: ["src"], worktree: ORIGIN.worktree, note: null, takenAt: NOW };
 const CHANGED = { changes: [{ path: "src/hi.sh", blob: HEAD }] };
 
@@ -96,9 +129,11 @@ const WAY = {
   built: [[...call({ kind: "build" }), edits("new")], {
     ...{ ...CHANGED, dirty: ["src/hi.sh"], own: "unrun", standing: "unrun" },
   }],
-  checked: [[], { own: "met", standing: "met" }],
+  checked: [[], { own: "met here" }],
   committed: [[{ type: "committed", head: HEAD, content: "new", clean: null }], { dirty: [], head: HEAD }],
-  approved: [[...call({ kind: "review" }), reviewed("converged")]],
+  proven: [[probed(null), probed()], { own: "met", standing: "met" }],
+  reviewed: [[...call({ kind: "review" }), reviewed("converged")]],
+  approved: [[mutated(1, false), mutated(1)]],
   finished: [[{ type: "finished", head: HEAD, summary: null, gates: [] }, {
     type: "lease",
     lease: null,
@@ -109,11 +144,24 @@ export const STAGES = Object.keys(WAY);
 
 /** The user's later word, such as a waiver or a retry, then counts by the real rule. */
 function statusOf(task, plain, state, id) {
+  const isLocal = !plain.standing && state !== "met" && task.started && task.commits === 0;
   const gate = { ...plain, ...{ abandoned: { abandoned: "no way" }, unattested: { check: null } }[state] };
-  const outcome = { met: "passed", failed: "failed", timeout: "timeout", unrunnable: "unrunnable" }[state];
+  const outcome = {
+    "met": "passed",
+    "met here": "passed",
+    failed: "failed",
+    timeout: "timeout",
+    unrunnable: "unrunnable",
+  }[state];
   const evidence = outcome &&
     { id, outcome, why: "exit 1", output: "", ms: 1, flaky: false, signature: "same" };
-  const seen = { gate, approved: state !== "unapproved", key: gate.digest, evidence: evidence ?? null };
+  const seen = {
+    gate,
+    approved: state !== "unapproved",
+    key: gate.digest,
+    evidence: evidence ?? null,
+    isClean: Boolean(evidence) && state !== "met here" && !isLocal,
+  };
   return { ...seen, state: state === "waived" ? state : gateState(task, seen) };
 }
 

@@ -6,10 +6,10 @@ import { exists, isAlive, makeWorld, PLAN, put, until } from "./world.ts";
 export const PACKET = ".oah/tasks/t/PACKET.md";
 export const LEDGER = ".oah/tasks/t/GATES.md";
 
-/** `{ G1: ["CHECK: true"] }` as a ledger whose every gate covers AC1. */
+/** `{ G1: ["CHECK: true"] }` as a ledger whose every gate covers AC1, and need only pass. */
 export function ledgerOf(gates) {
   return Object.entries(gates).map(([id, attributes]) =>
-    [`- [ ] ${id}: Gate ${id}`, ...attributes, "COVERS: AC1"].join("\n  ")
+    [`- [ ] ${id}: Gate ${id}`, ...attributes, "COVERS: AC1", "KIND: keeps"].join("\n  ")
   ).join("\n") + "\n";
 }
 

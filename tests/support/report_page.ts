@@ -6,9 +6,11 @@ import { DatabaseSync } from "node:sqlite";
 
 const ELEMENTS =
   ("html head meta title style body main header footer section nav div p span a b i h1 h2 h3 h4 code pre " +
-    "ins del dl dt dd details summary table thead tbody tfoot tr th td svg g path rect line text").split(" ");
+    "ins del dl dt dd details summary table thead tbody tfoot tr th td svg g path rect line text img").split(
+      " ",
+    );
 const ATTRIBUTES = ("lang charset http-equiv content name id class href open role aria-label " +
-  "x y x1 x2 y2 rx d viewBox width height").split(" ");
+  "x y x1 x2 y2 rx d viewBox width height alt src").split(" ");
 
 const textOf = (markup) =>
   markup.replace(/<[^>]*>/g, " ").replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)).replace(
@@ -29,7 +31,8 @@ export async function report(world, ...words) {
   for (const tag of new Set(html.replace(style, "").slice("<!doctype html>".length).match(/<[^>]*>/g))) {
     const [element, ...attributes] = tag.replace(/="[^"]*"/g, "").match(/[^\s<>/]+/g);
     assert.ok(ELEMENTS.includes(element) && attributes.every((name) => ATTRIBUTES.includes(name)), tag);
-    assert.doesNotMatch(tag, /href="[^#]|NaN|Infinity/);
+    assert.doesNotMatch(tag, /href="[^#]|src="(?!data:image\/png;)/);
+    if (element !== "img") assert.doesNotMatch(tag, /NaN|Infinity/);
   }
   assert.doesNotMatch(html, /[^\P{Cc}\t\n]|\p{Cf}/u);
   const sections = [...html.matchAll(/<section id="(\w+)"([^]*?)<\/section>/g)];

@@ -1,5 +1,5 @@
 // Situations that a task can be in, each with the step or the stop that it leads to.
-import { call, G1, NOW, repairs, reviewed, S1, STAGES, starts } from "./facts.ts";
+import { call, G1, mutated, NOW, probed, repairs, reviewed, S1, STAGES, starts } from "./facts.ts";
 
 const CRASH = { kind: "crash", message: "it died" };
 export const SYNC = { type: "sync-started", onto: "d", from: "oah/t", head: "c" };
@@ -8,6 +8,7 @@ const GREEN = { type: "baselined", outcomes: { [G1.digest]: "passed" } };
 const HOOK_FAILS = { type: "commit-failed", content: "new", output: ["no"] };
 export const OBJECTS = reviewed("changes-requested", [{}]);
 const times = (n, events) => Array(n).fill(events).flat();
+const SHARPENED = call({ kind: "free", step: "sharpen" });
 const broken = (code, message = "It is wrong.") => ({ value: null, problem: { code, message } });
 
 // deno-fmt-ignore
@@ -20,7 +21,7 @@ export const ROWS = {
     ["the user took the red base on", "baselined", { standing: "failed", then: [{ type: "red-adopted", gates: [S1.digest] }] }, "build"],
     ["a standing gate cannot run", "baselined", { standing: "timeout" }, "OAH_GATES_TIMEOUT retry waive"],
     ["a green gate goes back to the planner", "leased", { own: "met", standing: "met", then: [GREEN] }, "replan"],
-    ["and then to the user", "leased", { own: "met", standing: "met", then: [GREEN, { type: "replanned" }] }, "OAH_GATES_ALREADY_GREEN yes amend discard"],
+    ["and then to the user", "leased", { own: "met", standing: "met", then: [GREEN, { type: "replanned" }] }, "OAH_GATES_ALREADY_GREEN amend yes discard"],
   ],
   "during the work": [
     ["a build that crashed is made again", "baselined", { then: [call({ kind: "build" }, CRASH)] }, "build"],
@@ -37,16 +38,34 @@ export const ROWS = {
     ["a hook refuses the commit", "checked", { then: [HOOK_FAILS] }, "OAH_COMMIT_FAILED retry fix subject"],
     ["and the worker is to mend that", "checked", { then: [HOOK_FAILS, { type: "commit-guided", subject: null }] }, "satisfy-hooks"],
   ],
+  "in the clean room": [
+    ["a gate that passed in the worker's folder runs again", "committed", { standing: "met" }, "prove"],
+    ["the probes follow the gates", "committed", { own: "met", standing: "met" }, "prove"],
+    ["a standing gate is repaired", "committed", { own: "met", standing: "failed" }, "repair"],
+    ["so is one that fails only there", "committed", { own: "failed", standing: "met" }, "repair"],
+    ["a test that passes on the old code gets one correction", "proven", { then: [probed("passes")] }, "sharpen"],
+    ["and then stops", "proven", { then: [probed("passes"), SHARPENED] }, "OAH_PROOF_HOLLOW fix widen amend waive discard"],
+    ["a flaky failure is no answer", "proven", { then: [probed("flaky"), SHARPENED] }, "OAH_PROOF_HOLLOW retry fix amend waive discard"],
+    ["nobody is paid for a probe that could not run", "proven", { then: [probed("unrunnable")] }, "OAH_PROOF_HOLLOW retry fix amend waive discard"],
+    ["--yes does not cover a hollow proof", "proven", { mode: [{ type: "trusted" }], then: [probed("passes"), SHARPENED] }, "OAH_PROOF_HOLLOW fix widen amend waive discard"],
+    ["mutants never hold up a review", "proven", { then: [probed("missing")] }, "review"],
+    ["they decide for a new module", "reviewed", { then: [probed("missing"), mutated(0)] }, "sharpen"],
+    ["where one that is noticed is enough", "reviewed", { then: [probed("missing"), mutated(1)] }, "finish"],
+    ["elsewhere they only advise", "reviewed", { then: [mutated(0)] }, "finish"],
+    ["old tests that fail go to the reviewer first", "proven", { then: [probed("fails", [true])] }, "review"],
+    ["and to the user last", "approved", { then: [probed("fails", [true])] }, "OAH_TESTS_CHANGED fix keep discard"],
+    ["old tests that could not run have not passed", "approved", { then: [probed("fails", [false])] }, "OAH_TESTS_CHANGED retry fix keep discard"],
+  ],
   "in the review": [
-    ["findings are corrected", "committed", { then: [OBJECTS] }, "correct"],
-    ["a correction changed nothing", "committed", { then: [OBJECTS, call({ kind: "fix", findings: ["R1-F1"] })] }, "OAH_REVIEW_NEEDS_DECISION fix dismiss"],
-    ["a finding is the user's to decide", "committed", { then: [reviewed("needs-decision", [{}])] }, "OAH_REVIEW_NEEDS_DECISION fix dismiss"],
-    ["the reviewer keeps failing", "committed", { then: times(2, call({ kind: "review" }, CRASH)) }, "OAH_REVIEW_ATTEMPTS_EXHAUSTED more"],
-    ["a panel was called", "committed", { then: [{ type: "panel-called", first: reviewed("converged").round, triggers: [], seats: 3 }] }, "panel"],
+    ["findings are corrected", "proven", { then: [OBJECTS] }, "correct"],
+    ["a correction changed nothing", "proven", { then: [OBJECTS, call({ kind: "fix", findings: ["R1-F1"] })] }, "OAH_REVIEW_NEEDS_DECISION fix dismiss"],
+    ["a finding is the user's to decide", "proven", { then: [reviewed("needs-decision", [{}])] }, "OAH_REVIEW_NEEDS_DECISION fix dismiss"],
+    ["the reviewer keeps failing", "proven", { then: times(2, call({ kind: "review" }, CRASH)) }, "OAH_REVIEW_ATTEMPTS_EXHAUSTED more"],
+    ["a panel was called", "proven", { then: [{ type: "panel-called", first: reviewed("converged").round, triggers: [], seats: 3 }] }, "panel"],
     ["the user's own finding", "finished", { then: [{ type: "feedback", text: "louder" }] }, "lease"],
     ["which a worker left as it was", "approved", { then: [{ type: "feedback", text: "louder" }, call({ kind: "fix", findings: ["U1"] }, null, { content: "new" })] }, "OAH_FIX_UNHEEDED fix dismiss"],
     ["a person looks last", "approved", { own: "unattested" }, "OAH_GATES_MANUAL attest fix waive"],
-    ["and not before the review", "committed", { own: "unattested" }, "review"],
+    ["and not before the review", "proven", { own: "unattested" }, "review"],
     ["a new head needs a new review", "approved", { head: "e" }, "review"],
   ],
   "in a sync": [
@@ -64,7 +83,7 @@ export const ROWS = {
     ["the scope before set-up", "built", { outOfScope: ["x"], needsSetup: true }, "OAH_SCOPE_EXCEEDED widen undo"],
     ["set-up before the gates", "built", { needsSetup: true }, "set-up"],
     ["the task's own gates before the standing ones", "built", { own: "failed", standing: "timeout" }, "repair"],
-    ["findings before gates", "committed", { then: [OBJECTS], own: "unrun" }, "correct"],
+    ["findings before gates", "proven", { then: [OBJECTS], own: "unrun" }, "correct"],
     ["an outage before a paid step", "baselined", { then: [call({ kind: "build" }, { kind: "limit", message: "", resetAt: NOW + 1 })] }, "wait"],
     ["an ending before all", "built", { then: [{ type: "closed", ending: { how: "abandoned" } }] }, "ended"],
   ],
@@ -80,16 +99,13 @@ const MEASURED = [...AIMED, {
 }];
 const GUARDED = { mode: MEASURED, own: "met", standing: "met" };
 const ENDED = { type: "experiments-ended", why: "all tries were used" };
+const CLEARED = { type: "ignored-cleared" };
 const GAP = [{ type: "gap-opened", text: "it broke", wanted: null }];
 const ENSHRINED = {
   type: "gap-enshrined",
   content: "new",
   enshrined: { gate: G1.digest, blob: null, alone: true },
 };
-const tried = (verdict) => ({
-  type: "gap-tried",
-  trial: { subject: `${"b".repeat(40)} new ${G1.checkDigest}`, verdict, why: "", output: "", tests: [] },
-});
 const TEAM = [{ type: "teamed", size: 2, launcher: "process" }, {
   ...{ type: "drafted", packet: "", ledger: "" },
   steps: [{ id: "a", instructions: "", scope: ["src"], after: [], engine: null }],
@@ -142,19 +158,19 @@ ROWS["in a mode"] = [
   ["optimize: the base before the planner", "prepared", { mode: AIMED }, "measure-base"],
   ["optimize: green gates only guard", "leased", GUARDED, "try-idea"],
   ["optimize: a red one cannot", "leased", { ...GUARDED, own: "failed" }, "OAH_GATES_UNMET amend waive retry"],
-  ["optimize: an attempt is judged before its scope", "built", { mode: MEASURED, outOfScope: ["x"] }, "judge-idea"],
+  ["optimize: a worker's ignored files go first", "built", { mode: MEASURED }, "clear-ignored"],
+  ["optimize: an attempt is judged before its scope", "built", { mode: MEASURED, then: [CLEARED], outOfScope: ["x"] }, "judge-idea"],
   ["optimize: nothing was kept", "leased", { ...GUARDED, then: [ENDED] }, "OAH_OPTIMIZE_NO_GAIN more discard"],
-  ["optimize: the result is measured", "checked", { mode: [...MEASURED, ENDED] }, "measure-result"],
+  ["optimize: the result is measured", "proven", { mode: [...MEASURED, ENDED], then: [CLEARED] }, "measure-result"],
   ["team: steps in place of a build", "baselined", { mode: TEAM }, "run-steps"],
   ["team: a step left its scope", "baselined", { mode: TEAM, then: SNAG }, "OAH_STEP_SCOPE_EXCEEDED widen undo fix dismiss"],
   ["gap: a green check has no yes", "leased", { mode: GAP, own: "met", standing: "met", then: [GREEN, { type: "replanned" }] }, "OAH_GAP_NOT_REPRODUCED amend discard"],
   ["gap: its gate is added before the checks", "built", { mode: GAP }, "enshrine"],
   ["gap: it cannot be waived", "built", { mode: GAP, own: "timeout", then: [ENSHRINED] }, "OAH_GATES_TIMEOUT retry amend"],
-  ["gap: it is tried without the fix", "checked", { mode: GAP, then: [ENSHRINED] }, "try-gap"],
-  ["gap: and passes there", "checked", { mode: GAP, then: [ENSHRINED, tried("passes")] }, "sharpen"],
-  ["gap: or fails with the fix too", "checked", { mode: GAP, then: [ENSHRINED, tried("broken")] }, "OAH_GAP_UNPROVEN retry fix amend discard"],
-  ["browser: flows come after the gates", "built", flows(), "check"],
-  ["browser: and before the commit", "checked", flows(), "browse"],
+  ["gap: one that passes without the fix has no waiver", "proven", { mode: GAP, then: [ENSHRINED, probed("passes"), SHARPENED] }, "OAH_GAP_UNPROVEN fix widen amend discard"],
+  ["gap: a doubtful failure can be attested", "approved", { mode: GAP, then: [ENSHRINED, probed("missing"), mutated(0), SHARPENED] }, "OAH_GAP_UNPROVEN fix amend attest discard"],
+  ["browser: flows come after the clean room", "committed", flows(), "prove"],
+  ["browser: and before the review", "proven", flows(), "browse"],
   ["browser: without a command, the user is asked last", "approved", flows({ command: null }), "OAH_POLICY_FLOWS"],
 ];
 

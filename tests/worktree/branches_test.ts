@@ -61,7 +61,7 @@ Deno.test("--base origin/release starts from that branch and lands on it alone",
   assert.deepEqual(filesOn(world, "release"), [".oah", "README.md", "docs", "src"]);
 });
 
-Deno.test("--here works on the current branch, leaves a check's files there uncommitted, and lands", async () => {
+Deno.test("--here works on the current branch, leaves none of the suite's files there, and lands", async () => {
   await using world = onFeatureBranch({ standing: "echo 1 >coverage.out" });
   world.sh("echo draft >>README.md");
   assert.match((await world.run("--here")).refused("OAH_CHECKOUT_DIRTY").stderr, /README\.md/);
@@ -69,7 +69,7 @@ Deno.test("--here works on the current branch, leaves a check's files there unco
 
   assertReady(await world.run("--here"));
   assert.equal(world.sh("git branch --format='%(refname:short)'"), "feature\nmain");
-  assert.equal(world.sh("git status --porcelain && sh src/hi.sh Ada"), "?? coverage.out\nHello, Ada!");
+  assert.equal(world.sh("git status --porcelain && sh src/hi.sh Ada"), "Hello, Ada!");
   (await land(world, "t", world.sh("git rev-parse HEAD"))).ok();
   assert.equal(world.remoteHead, world.sh("git rev-parse feature"));
   assert.deepEqual(filesOn(world, "main"), [".oah", "README.md", "a.txt", "b.txt", "docs", "src"]);

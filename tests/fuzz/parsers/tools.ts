@@ -17,7 +17,6 @@ import { updatesIn } from "../../../src/guard/pre_push.ts";
 import { render } from "../../../src/html/markup.ts";
 import { formatBoard, parseBoard } from "../../../src/leases/shared/format.ts";
 import { faultsOf, flowsOf, parseReport } from "../../../src/modes/browser/test_report.ts";
-import { verdictOn } from "../../../src/modes/gap/trial.ts";
 import { readNumber } from "../../../src/modes/optimize/measure.ts";
 import { listCommitted } from "../../../src/platform/committed.ts";
 import { Git } from "../../../src/platform/git.ts";
@@ -278,7 +277,6 @@ export const FROM_TOOLS = {
       Promise.all([
         failureSignature("", output),
         readNumber(output),
-        verdictOn({ outcome: "failed", why: "", output }),
       ]),
     samples: [OUTPUT],
   },
