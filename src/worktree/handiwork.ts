@@ -138,7 +138,7 @@ function fileJudge(task: Task): (path: string, info: Deno.FileInfo) => boolean {
     };
     // People correct a copied file such as `.env` just while a check is failing on it.
     if (isInstalled(path) && exists(`${checkout}/${path}`)) {
-      return spans.some((span) => span.what === "setup" && isFromSpans([span], times, false));
+      return isFromSpans(spans.filter(({ what }) => what === "setup"), times, false);
     }
     // pnpm and uv link to a store of their own, and every other link changes the time.
     if (isToolsFolder(dirname(path))) return (nlink ?? 1) > 1 || isFromSpans(spans, times, true);

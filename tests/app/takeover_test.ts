@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { offerReceipt } from "../../src/land/receipt.ts";
+import "../../src/modes/index.ts";
 import { openSession } from "../../src/platform/repository.ts";
 import { Task } from "../../src/task/task.ts";
 import { edits, EXCEPT_CI, linesIn, readyTask, scriptedWorld } from "../support/landing.ts";

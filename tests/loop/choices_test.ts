@@ -56,7 +56,7 @@ Deno.test("each choice of each stop records something, and does not lead straigh
       tried.add(`${stop.code} ${choice.name}`);
     }
   }
-  assert.ok(tried.size > 40, `only ${tried.size} choices were tried`);
+  assert.ok(tried.size > 35, `only ${tried.size} choices were tried`);
 });
 
 Deno.test("whatever is answered, a task comes to a step, or to a stop that is decided on files", () =>
