@@ -153,8 +153,7 @@ export async function syncStep(task: Task): Promise<boolean> {
   }
   insist(rules.checkoutRule(facts));
   // Work that a mode undid after the move would take the new base's changes with it.
-  const owed = dueIn("unsettled", facts);
-  if (owed && !isStop(owed)) {
+  for (let owed; (owed = dueIn("unsettled", facts)) && !isStop(owed);) {
     await adoptUnseen(task, facts);
     await performSteps(task, [owed].flat(), facts);
     facts = await observeWork(task);

@@ -48,11 +48,7 @@ function proofOf(facts: Facts, clean: Clean): Receipt["proof"] {
   const { conditions, removed_tests, skipped_tests, broken_tests } = proofSummary(facts);
   const names = (all: string[]) => all.slice(0, MAX_TESTS).map((name) => clean(name));
   return {
-    conditions: conditions.map((each) => ({
-      ...each,
-      text: clean(each.text, 120),
-      why: clean(each.why, 200),
-    })),
+    conditions: conditions.map(({ id, shown, why }) => ({ id, shown, why: clean(why, 200) })),
     removed_tests: names(removed_tests),
     skipped_tests: names(skipped_tests),
     broken_tests: names(broken_tests),

@@ -16,7 +16,7 @@ import { gatesOf, ownOutcomes } from "./rules.ts";
 type Visit = { room: CleanRoom; inputs: Facts; head: string };
 
 export async function inRoom<T>(task: Task, facts: Facts, act: (visit: Visit) => Promise<T>): Promise<T> {
-  using room = await CleanRoom.enter(task, facts.snapshot);
+  await using room = await CleanRoom.enter(task, facts.snapshot);
   return await act({ room, inputs: facts, head: await commitOf(task.git, facts.snapshot) });
 }
 

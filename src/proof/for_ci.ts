@@ -124,7 +124,7 @@ export async function proveCommit(
   const task = openScratchTask(session, subject, realPath(scratch.path));
   const { head, content } = subject;
   const snapshot = { ...await task.snapshot(), head, tree: head, submoduleTrees: [] };
-  using room = await CleanRoom.enter(task, snapshot, roomsIn(scratch.path));
+  await using room = await CleanRoom.enter(task, snapshot, roomsIn(scratch.path));
   try {
     return await proveIn(task, room, { snapshot, content, env: lookupEnv(task) }, gates, claim);
   } finally {

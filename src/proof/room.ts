@@ -10,6 +10,7 @@ import { insist, type Refusal } from "../platform/errors.ts";
 import { exists, lstat, makeFolder, removeAndPrune, removeCheckout } from "../platform/files.ts";
 import { Git, splitNul } from "../platform/git.ts";
 import { UNNOTICED } from "../platform/own_refs.ts";
+import { endMarked } from "../platform/process_tree.ts";
 import type { Session } from "../platform/repository.ts";
 import { realPath } from "../platform/site.ts";
 import { readStatus, restorePaths, settleIndex } from "../platform/snapshot.ts";
@@ -19,6 +20,7 @@ import { among } from "../platform/text.ts";
 import { privateCommit } from "../platform/trees.ts";
 import { isCheckoutOf } from "../platform/worktree_links.ts";
 import type { Before } from "../task/events.ts";
+import { MARK, markOf } from "../task/process_marks.ts";
 import { Task } from "../task/task.ts";
 import { diskProblem } from "../worktree/commands.ts";
 import { copyFile, filesToCopy } from "../worktree/copies.ts";
@@ -45,8 +47,9 @@ const patternsText = async (git: Git): Promise<string | null> => {
 };
 
 /** Whoever holds a slot for checks has its room. The folder stays for the next one, who empties it first. */
-export class CleanRoom implements Disposable {
+export class CleanRoom implements AsyncDisposable {
   readonly git: Git;
+  #setUpAt: number | null = null;
   #commit: string | null = null;
   /** What set-up made or changed, and git does not ignore. */
   #installed = new Set<string>();
@@ -59,7 +62,7 @@ export class CleanRoom implements Disposable {
     private readonly task: Task,
     readonly folder: string,
     private readonly slot: Disposable,
-    private readonly env: () => Promise<Env>,
+    private readonly mark: string,
   ) {
     this.git = task.session.git.beside(folder, task.session.onSpawn);
   }
@@ -69,14 +72,30 @@ export class CleanRoom implements Disposable {
     const { slot } = held.use(await takeCheckSlot(task));
     const folder = `${realPath(makeFolder(parent ?? roomsIn(await dataFolderOf(task.session))))}/${slot}`;
     task.record({ type: "command-started", command: { what: "room", before: { head, tree, untracked } } });
-    return new CleanRoom(task, folder, held.move(), () => checkEnv(task, folder));
+    return new CleanRoom(task, folder, held.move(), `${await markOf(task)}-room.`);
   }
 
-  [Symbol.dispose](): void {
-    this.slot[Symbol.dispose]();
+  async [Symbol.asyncDispose](): Promise<void> {
+    try {
+      await this.#endServers();
+    } finally {
+      this.slot[Symbol.dispose]();
+    }
     // After an interrupt it stays open, so that recovery ends what it had started.
     if (this.task.session.signal.aborted) return;
     this.task.record({ type: "check-ended", leftovers: [...this.#leftovers] });
+  }
+
+  /** Made anew each time, since set-up may have made a virtualenv. */
+  async #env(): Promise<Env> {
+    return { ...await checkEnv(this.task, this.folder), [MARK]: this.mark };
+  }
+
+  /** A server that set-up started for one commit must not answer for the next. */
+  async #endServers(): Promise<void> {
+    if (this.#setUpAt === null) return;
+    await endMarked(`${MARK}=${this.mark}`, this.#setUpAt, this.task.session.platform);
+    this.#setUpAt = null;
   }
 
   /** False where a crash, a move or the last check has left it unfit. */
@@ -124,6 +143,7 @@ export class CleanRoom implements Disposable {
     if (this.#commit === commit) return;
     const { git, folder, task } = this;
     this.#commit = null;
+    await this.#endServers();
     task.session.report({ kind: "doing", text: "making the clean room ready", spend: task.state.spend });
     if (!await this.#reuse(commit)) await this.#make(commit);
     await updateSubmodules(git, task.state.worktree);
@@ -143,9 +163,10 @@ export class CleanRoom implements Disposable {
   async setUp(): Promise<Refusal | null> {
     const { task } = this;
     if (task.settings.worktree.setup.length === 0) return null;
-    const startedAt = Date.now();
+    await this.#endServers();
+    const startedAt = this.#setUpAt = Date.now();
     const report = (progress: Progress) => progress.kind === "doing" && task.session.report(progress);
-    const failure = await runSetup(task, this.folder, await this.env(), report);
+    const failure = await runSetup(task, this.folder, await this.#env(), report);
     task.record({ type: "room-used", label: "set-up in the clean room", ms: Date.now() - startedAt });
     return failure;
   }
@@ -154,7 +175,7 @@ export class CleanRoom implements Disposable {
   async use<T>(label: string, act: (env: Env) => Promise<T>): Promise<{ value: T; rewritten: string[] }> {
     const { git, folder, task } = this;
     // Python would take a file that is changed within the same second for the one that it has compiled.
-    const env = { ...await this.env(), PYTHONDONTWRITEBYTECODE: "1" };
+    const env = { ...await this.#env(), PYTHONDONTWRITEBYTECODE: "1" };
     const value = await withNet(
       task,
       { kind: "check", label, folder },

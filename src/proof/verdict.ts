@@ -25,7 +25,7 @@ export interface GateProof {
 }
 
 const RUNS: Record<NewTestsRun["verdict"], (why: string) => string> = {
-  fails: (why) => `fails without the change: ${why}`,
+  fails: () => "fails without the change",
   missing: () => "fails without the change, but only for want of a file or a name",
   passes: () => "passes without the change too",
   guards: () => "passes before and after, and only tests changed",

@@ -38,7 +38,7 @@ const gate = v.object({
 });
 
 const proof = v.object({
-  conditions: list(v.object({ id: text, text, shown: v.picklist(SHOWN), why: text })),
+  conditions: list(v.object({ id: text, shown: v.picklist(SHOWN), why: text })),
   removed_tests: list(text),
   skipped_tests: list(text),
   broken_tests: list(text),

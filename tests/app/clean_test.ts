@@ -31,7 +31,13 @@ Deno.test("clean keeps what is not oah's, was abandoned or is in use, and clears
   world.sh(`mv ${state}/runs/t $WORLD/logs; ln -s $WORLD/logs ${state}/runs/t`);
 
   const busy = await clean(world, "--log-days", "0");
-  assert.deepEqual(busy.removed.map(({ path }) => path), [worktree, stale, reports[0], "refs/oah/held/t"]);
+  assert.deepEqual(busy.removed.map(({ path }) => path), [
+    worktree,
+    stale,
+    join(data, "clean-rooms/0"),
+    reports[0],
+    "refs/oah/held/t",
+  ]);
   assert.match(whyKept(busy, "oah/t"), /commits that did not land/);
   assert.match(whyKept(busy, world.repo), /oah did not make it/);
   assert.match(whyKept(busy, stranger), /oah did not make it/);

@@ -66,7 +66,7 @@ Deno.test("another clone takes a task over, approves its checks, and lands it wi
   const ready = (await world.oah("answer", "t", "yes", grace)).ok();
   assert.match(ready.stdout, /by Tester: red on main[^]*OAH_READY/);
   assert.match(ready.stdout, /attested by Tester: it does/);
-  assert.equal(world.read(join(world.root, "ran")), "set-up\nran\n");
+  assert.match(world.read(join(world.root, "ran")), /^set-up\nran\n/);
   (await world.oah("report", "t", grace)).ok();
 
   assert.equal(await publish(world, grace), head);

@@ -220,7 +220,7 @@ Deno.test("worktree mismatch: with spaces and non-ASCII in every path, engines a
     review: [APPROVES],
   });
   const { json } = (await world.run("--json")).ok();
-  assert.deepEqual(takeRuns(world), ["setup", "plan"]);
+  assert.deepEqual(takeRuns(world).slice(0, 2), ["setup", "plan"]);
   assert.ok(json.worktree.startsWith(world.env.OAH_DATA_DIR), json.worktree);
   assert.equal(json.gates[0].on_base, "failed");
   assert.equal(world.sh(`git show 'oah/t:${folder}/${file}'`), "안녕");

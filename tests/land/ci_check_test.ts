@@ -172,8 +172,7 @@ Deno.test("nor does it get past local landing, even where the user keeps those f
   const kept = await world.oah("answer", "keep");
   assert.match(kept.all, /standing:S1.*failed/);
   assert.ok(!world.calls.includes("review"));
-  const { worktree } = await world.status();
-  const head = world.sh("git add -A && git commit -qm 'By hand' && git rev-parse HEAD", worktree);
+  const { head } = await world.status();
   const all = ["lease", "review", "gates", "required checks", "secret scan"];
   await assertBlocked(world, head, "OAH_LAND_LEASE_OPEN", all);
 });

@@ -82,7 +82,7 @@ Deno.test("a cancel ends a prompt, a check and a commit hook, and the run then g
   assert.equal(await screen.exit(), 1, screen.text);
   assert.match(screen.text, /^OAH_CANCELLED: /m);
 
-  for (const [args, doing] of [[["answer", "yes"], /^gate \S*S1/], [["resume"], /^commit/]]) {
+  for (const [args, doing] of [[["answer", "yes"], /^commit/], [["resume"], /^gate \S*S1/]]) {
     const run = world.spawn(...args);
     using slow = await hanging(world);
     assert.match((await world.status()).doing, doing);
@@ -109,7 +109,7 @@ Deno.test("a run under nohup outlives a hang-up, ends a worker's server but not 
   await reached(world, "review");
   const [ofSetup, ofWorker] = linesIn(world, "sleepers").map(Number);
   assert.ok(ofWorker);
-  assert.deepEqual(sleepersOf(world), [ofSetup]);
+  assert.deepEqual(sleepersOf(world), [ofSetup], "the clean room's own are ended too");
 
   run.kill("SIGHUP");
   assert.match((await world.oah("log", "--message", "Use tabs.")).ok().stdout, /next brief/);

@@ -31,7 +31,7 @@ export async function keepsThenRemoves(t, wanted) {
   const inside = (script) => world.sh(script, worktree);
 
   const open = await clean(world, "--log-days", "0");
-  assert.deepEqual(open.removed, []);
+  assert.deepEqual(open.removed.map(({ kind }) => kind), ["scratch"], "only the clean room");
   assert.match(whyKept(open, worktree), /has not landed/);
   assert.match(whyKept(open, logs), /has not ended/);
   (await world.land()).ok();

@@ -62,7 +62,7 @@ Deno.test("checks that write to a copied database do not void each other, and a 
   world.sh("git reset -q --hard HEAD~ && echo mine >.env.shared && echo rows >test.db");
   (await world.run()).ok();
   const worktree = await worktreeOf(world);
-  assert.equal(world.read(join(worktree, "test.db")), "rows\nG\nS\nG\nS\n");
+  assert.equal(world.read(join(worktree, "test.db")), "rows\nG\n");
   assert.equal(world.read(join(worktree, ".env.shared")), "theirs\n");
   assert.equal(world.read("test.db"), "rows\n");
 });

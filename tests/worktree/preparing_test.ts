@@ -17,6 +17,7 @@ import {
   worktreeOf,
 } from "../support/first_day.ts";
 
+const SETS_UP = `case $PWD in */worktrees/*) ${mark("setups")};; esac`;
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** A stand-in for husky: like it, this makes an ignored hooks folder at install time. */
@@ -73,7 +74,12 @@ Deno.test("an npm workspace is set up with its .env and hooks, and again when a 
 
   assert.doesNotMatch(assertReady(await world.run()).all, /OAH_HOOKS_ABSENT/);
   const worktree = worktreeOf(world);
-  assert.deepEqual(marks(world, "installs"), [worktree, "planner", "worker", worktree]);
+  assert.deepEqual(marks(world, "installs").filter((place) => !place.includes("clean-rooms")), [
+    worktree,
+    "planner",
+    "worker",
+    worktree,
+  ]);
   assert.deepEqual(marks(world, "hooks"), [worktree]);
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
   assert.deepEqual(changedBy(world).filter((path) => /^(package|node_modules|\.env)/.test(path)), [
@@ -114,14 +120,14 @@ Deno.test("a failed set-up stops before any engine, and resume takes the command
   assert.ok(nextOf(failed).endsWith(`${world.repo}/.oah/config.toml, then: oah resume t`), failed.all);
   assert.deepEqual(world.calls, []);
 
-  world.write(".oah/config.toml", world.config(`[worktree]\nsetup = '${mark("setups")}; echo x >made.txt'`));
+  world.write(".oah/config.toml", world.config(`[worktree]\nsetup = '${SETS_UP}; echo x >made.txt'`));
   assertReady(await world.oah("resume"));
   assert.equal(marks(world, "setups").length, 1);
   assert.deepEqual(changedBy(world), ["src/hi.sh"], "neither the setting nor what set-up made goes in");
 });
 
 Deno.test("a deleted worktree is made again and set up, and loses no committed work", async () => {
-  await using world = makeWorld({ config: `[worktree]\nsetup = '${mark("setups")}'` });
+  await using world = makeWorld({ config: `[worktree]\nsetup = '${SETS_UP}'` });
   world.script({ plan: [plans()], initial: [`${BUILDS}; echo x >stray.txt`, BUILDS], review: [APPROVES] });
   assertStop(await world.run(), "OAH_SCOPE_EXCEEDED", "widen undo");
   const worktree = worktreeOf(world);

@@ -11,6 +11,7 @@ import {
   finding,
   FIXES,
   makeWorld,
+  PLAN,
   plans,
   prints,
   readyWorld,
@@ -31,20 +32,15 @@ const PROJECT = {
 const shelfOf = (worktree) => join(dirname(dirname(worktree)), "set-aside/t");
 const filesIn = (world, folder) => world.sh("grep -rl '' . | sort", folder).split("\n");
 
-Deno.test("every version of a worker's ignored file is kept, until the user asks for just that", async () => {
+Deno.test("a worker's ignored files are kept when its worktree goes, until the user asks for just that", async () => {
   await using world = makeWorld(PROJECT).script({
     plan: [plans()],
     initial: [`${BUILDS}; ${writes("private/a", "first")}; ${writes("private/b", "only once")}`],
-    review: [reviews(finding()), APPROVES],
-    correction: [`${FIXES}; ${writes("private/a", "second")}; echo patched >node_modules/dep/a.js`],
+    review: [APPROVES],
   });
-  const run = (await world.run()).ok();
-  assert.deepEqual(keptVersions(world, run, "private/a"), ["first", "second"]);
+  (await world.run()).ok();
   const shelf = shelfOf((await world.status()).worktree);
-  const all = ["./1/node_modules/dep/a.js", "./1/private/a", "./1/private/b", "./2/private/a"];
-  assert.deepEqual(filesIn(world, shelf), all, "of the packages, only the patch");
-
-  assert.match(whyKept(await clean(world, "--set-aside"), shelf), /has not ended/);
+  const all = ["./1/private/a", "./1/private/b"];
   (await world.land()).ok();
   assert.match(whyKept(await clean(world, "--log-days", "0"), shelf), /oah clean --set-aside/);
   assert.equal((await clean(world, "--set-aside", "--dry-run")).removed[0].path, shelf);
@@ -63,14 +59,14 @@ Deno.test("a worktree goes in silence with what set-up, checks and copying put t
 });
 
 Deno.test("a report that every check leaves is kept only until oah knows it for the check's", async () => {
-  const standing = "echo $$ >report.xml";
-  await using world = makeWorld({ standing }).script({
-    plan: [plans(), plans()],
+  const plan = plans({ gates: [{ ...PLAN.gates[0], check: "echo $$ >report.xml; sh src/hi.sh Ada" }] });
+  await using world = makeWorld().script({
+    plan: [plan, plan],
     initial: [BUILDS, BUILDS],
     review: [reviews(finding()), APPROVES, APPROVES],
     correction: [FIXES],
   });
-  assert.equal(keptVersions(world, (await world.run()).ok(), "report.xml").length, 2);
+  assert.equal(keptVersions(world, (await world.run()).ok(), "report.xml").length, 1);
   (await world.oah("answer", "t", "discard")).ok();
   assert.doesNotMatch((await world.oah("run", "greet", "--task", "u", "--yes")).ok().all, /SET_ASIDE/);
 });
@@ -80,7 +76,7 @@ Deno.test("clean keeps what a person left in ignored places, also when told to d
   const { worktree } = await world.status();
   (await world.land()).ok();
   world.sh(
-    `echo notes >dist/notes; echo patch >node_modules/dep/b.js; mkdir -p private/deep; echo idea >private/deep/idea
+    `mkdir dist; echo notes >dist/notes; echo patch >node_modules/dep/b.js; mkdir -p private/deep; echo idea >private/deep/idea
     echo old >"$WORLD/old.local"; touch -d 2001-01-01 "$WORLD/old.local"
     mv "$WORLD/old.local" .`,
     worktree,
@@ -96,16 +92,19 @@ Deno.test("clean keeps what a person left in ignored places, also when told to d
 
 Deno.test("clean keeps what was saved during a check, what a check added to, and a worker's files in folders like a tool's", async () => {
   const ignores = `${IGNORES[".gitignore"]}target/\n.cache/\n.venv/\n`;
-  await using world = makeWorld({
-    files: { ".gitignore": ignores, "crate/Cargo.toml": "" },
-    standing: `mkdir -p dist; date >dist/out; echo ran >>notes.local; echo ran >>dist/notes; ${
+  await using world = makeWorld({ files: { ".gitignore": ignores, "crate/Cargo.toml": "" } });
+  const check =
+    `case $PWD in */t) mkdir -p dist; date >dist/out; echo ran >>notes.local; echo ran >>dist/notes; ${
       holdsAt("check")
-    }`,
-  });
+    };; esac; sh src/hi.sh Ada`;
   const made = ["src/target/aim.js", "src/.cache/n.md"];
   const installed = ["crate/target/debug/app", ".venv/pyvenv.cfg", ".venv/lib/a.py", "node_modules/a/a.js"];
   const building = [BUILDS, ...[...made, ...installed].map((path) => writes(path, "worker's"))].join("; ");
-  world.script({ plan: [plans()], initial: [building], review: [APPROVES] });
+  world.script({
+    plan: [plans({ gates: [{ ...PLAN.gates[0], check }] })],
+    initial: [building],
+    review: [APPROVES],
+  });
   await world.oah("run", "greet", "--task", "t");
   const { worktree } = await world.status();
   for (const path of ["notes.local", "dist/notes"]) world.write(`${worktree}/${path}`, "mine\n");

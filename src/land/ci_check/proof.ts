@@ -36,7 +36,12 @@ export function proofOf(
     const run = rerun?.runs.find((each) => each.gate === gate.digest);
     return run ? [{ gate, run, state: "met", mustFail: true, said: "" }] : [];
   });
-  const conditions = stated.conditions.map((each) =>
+  const texts = new Map(
+    subject.tasks[0]?.paperwork.value?.packet.conditions.map(({ id, text }) => [id, text]),
+  );
+  const conditions = stated.conditions.map((each) => ({ ...each, text: texts.get(each.id) ?? "" })).map((
+    each,
+  ) =>
     each.shown === "proven" && gates.length > 0 ? conditionProofs([each], gates, rerun!.mutants)[0]! : each
   );
   const hollow = conditions.filter(({ shown }, at) =>

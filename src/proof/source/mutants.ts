@@ -34,7 +34,8 @@ const NO_SOURCE = [
 ];
 
 function isSource({ path, after }: ChangedFile): boolean {
-  return after.length <= MAX_LENGTH && !NO_SOURCE.some((names) => names.test(path)) &&
+  const isProgram = /\.[^/]+$/.test(path) || after.startsWith("#!");
+  return isProgram && after.length <= MAX_LENGTH && !NO_SOURCE.some((names) => names.test(path)) &&
     !after.includes("\0") && after.length <= MINIFIED_LINE * (after.split("\n").length + 1);
 }
 

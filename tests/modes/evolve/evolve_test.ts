@@ -55,7 +55,10 @@ Deno.test("a spec grows with the user's leave, converges, and shows its growth w
   assert.match(stdout, /generation 2, similarity 0.66: approved\n +\+ E1 \(condition\)/);
   assert.match(stdout, /because the spec changed: 3 approved/);
   const page = world.read((await world.oah("report", "t")).ok().stdout.trim());
-  assert.match(page, /Added after you accepted it: E1.*added after you accepted, checked by EG1/s);
+  assert.match(
+    page,
+    /Added after you accepted it: E1.*added after you accepted, EG1 fails without the change/s,
+  );
   assert.match(page, /How the spec grew.*\+ E1 \(condition\): With no name/s);
 });
 

@@ -21,20 +21,19 @@ Deno.test("a new test counts only once it fails without the fix, and then guards
   });
   // On the base the check failed, but only because its file was missing.
   const stop = (await add(world)).refused("OAH_GAP_UNPROVEN");
-  assert.match(stop.stderr, /G1 passes without the fix/);
+  assert.match(stop.stderr, /G1 passes without the change too/);
   assert.match(world.brief("plan"), /That is a regression/);
-  assert.match(world.brief("correction"), /left the test files in \(tests\/named\.sh\)/);
+  assert.match(world.brief("correction"), /tried on the old code: tests\/named\.sh/);
   for (const choice of ["waive", "attest", "yes"]) {
     (await world.oah("answer", "t", choice, "fine")).refused("OAH_USAGE", 2);
   }
   (await world.oah("gates", "waive", "t", "G1", "fine")).refused("OAH_GAP_UNPROVEN");
   // Every gate passes, and still it cannot land.
   (await world.oah("gates", "check", "t")).refused("OAH_GAP_UNPROVEN");
-  assert.match((await world.oah("land", "t", "--check")).stdout, /^failed +gates +G1 has not been seen/m);
+  assert.match((await world.oah("land", "t", "--check")).stdout, /^failed +gates +.*G1 has not been seen/m);
 
   const ready = (await world.oah("answer", "t", "fix", "assert the name")).ok();
-  assert.match(ready.stdout, /without the fix it fails: exit 1; it stays as the standing gate gap-t/);
-  assert.equal(world.sh("git worktree list | wc -l"), "2");
+  assert.match(ready.stdout, /it stays as the standing gate gap-t[^]*proven +AC1/);
 
   const clone = join(world.root, "teammate");
   world.sh(`git push -q origin oah/t && git clone -q '${world.remote}' '${clone}'`);
@@ -110,7 +109,7 @@ Deno.test("a check that is green on the base has no yes, and the user's own take
   (await world.land("u")).ok();
 });
 
-Deno.test("a failure for want of a file is no proof until the user has looked at it", async () => {
+Deno.test("the user can say that a file among the tests is the fix", async () => {
   await using world = makeWorld().script({
     plan: [planFor("sh tests/data.sh")],
     initial: [
@@ -119,15 +118,27 @@ Deno.test("a failure for want of a file is no proof until the user has looked at
     correction: ["true"],
     review: [APPROVES],
   });
-  assert.match((await add(world)).refused("OAH_GAP_UNPROVEN").stderr, /passes without the fix/);
+  assert.match((await add(world)).refused("OAH_GAP_UNPROVEN").stderr, /passes without the change/);
   (await world.oah("answer", "t", "widen", "src/hi.sh")).refused("OAH_USAGE", 2);
-  const doubt = (await world.oah("answer", "t", "widen", "tests/fixtures/words")).refused("OAH_GAP_UNPROVEN");
-  assert.match(doubt.stderr, /may only have found no test to run[^]*No such file/);
-  const ready = (await world.oah("answer", "t", "attest", "the file was deleted")).ok();
-  assert.match(ready.stdout, /you attested that as the regression: the file was deleted/);
+  assert.match((await world.oah("answer", "t", "widen", "tests/fixtures/words")).ok().stdout, /proven +AC1/);
 });
 
-Deno.test("a kill during the run without the fix costs no call, and the first task's gate does not block a pull", async () => {
+Deno.test("a failure for want of a file, with no fault noticed, is no proof until the user has looked at it", async () => {
+  await using world = makeWorld().script({
+    plan: [planFor("sh src/new.sh")],
+    initial: [writes("src/new.sh", "echo new\n")],
+    correction: ["true"],
+    review: [APPROVES],
+  });
+  assert.match(
+    (await add(world)).refused("OAH_GAP_UNPROVEN").stderr,
+    /only for want of a file[^]*noticed 0 of 1/,
+  );
+  const ready = (await world.oah("answer", "t", "attest", "the file was deleted")).ok();
+  assert.match(ready.stdout, /attested +AC1.*attested: the file was deleted/);
+});
+
+Deno.test("a kill in the clean room costs no call, and the first task's gate does not block a pull", async () => {
   await using world = makeWorld({ config: null });
   const setup = 'case $PWD in */t) ;; *) mkdir "$WORLD/at" && sleep 20 || true ;; esac';
   world.write(".oah/config.toml", world.config(`[worktree]\nsetup = ['${setup}']`));
@@ -140,24 +151,22 @@ Deno.test("a kill during the run without the fix costs no call, and the first ta
   (await world.oah("resume", "t")).ok();
   assert.deepEqual(world.calls, ["plan", "initial", "review"]);
   assert.match((await world.oah("clean", "--dry-run")).ok().stdout, /^Would remove:\n +scratch /m);
-  assert.match(world.sh("git worktree list"), /worktrees\/ci /);
+  assert.match(world.sh("git worktree list"), /clean-rooms/);
   (await world.oah("clean")).ok();
-  assert.doesNotMatch(world.sh("git worktree list"), /worktrees\/ci /);
+  assert.doesNotMatch(world.sh("git worktree list"), /clean-rooms/);
   (await world.land()).ok();
   world.sh("git pull -q --ff-only");
   assert.match(world.read(".oah/GATES.md"), /CHECK: true\r\n- \[ \] gap-t: no name\r\n/);
 });
 
-Deno.test("a check that fails in any fresh worktree shows nothing, and a worker cannot drop the gate", async () => {
+Deno.test("a worker cannot drop the gap's gate", async () => {
   await using world = makeWorld().script({
-    plan: [planFor('sh src/hi.sh Ada | grep Ada && case $PWD in */t) ;; *) test -e "$WORLD/ok" ;; esac')],
+    plan: [planFor("sh src/hi.sh Ada | grep Ada")],
     initial: [BUILDS],
     correction: [`${writes(".oah/GATES.md", "# None\n")} && echo >>src/hi.sh`],
     review: [APPROVES, APPROVES],
   });
-  assert.match((await add(world)).refused("OAH_GAP_UNPROVEN").stderr, /fails with the fix too/);
-  world.write(join(world.root, "ok"), "");
-  (await world.oah("answer", "t", "retry")).ok();
+  (await add(world)).ok();
   (await world.oah("fix", "t", "tidy up")).refused("OAH_PROTECTED_CHANGED");
   (await world.oah("answer", "t", "undo")).ok();
   assert.match(world.sh("git show oah/t:.oah/GATES.md"), /gap-t: /);

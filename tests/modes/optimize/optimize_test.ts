@@ -140,7 +140,8 @@ Deno.test("a usage limit, a sync in mid-attempt and a lost worktree cost no try,
 });
 
 Deno.test("an edit to an installed package counts for neither a gate nor a measure", async () => {
-  const install = 'mkdir -p node_modules/a && echo 500 >node_modules/a/size && echo ran >>"$WORLD/set-up"';
+  const install =
+    'mkdir -p node_modules/a && echo 500 >node_modules/a/size && case $PWD in */worktrees/*) echo ran >>"$WORLD/set-up";; esac';
   await using world = makeWorld({
     files: { ".gitignore": "node_modules/\n", "src/size.sh": "cat node_modules/a/size\n" },
     config: `[worktree]\nsetup = '${install}'`,

@@ -5,7 +5,8 @@ import { eventsOf as hookEvents, fire } from "../../support/hooks.ts";
 import { awaits, does, fileOf, marks, step, teamPlan, teamWorld } from "../../support/team.ts";
 import { APPROVES, exists, isAlive, prints, put, until, writes } from "../../support/world.ts";
 
-const worktreesOf = (world) => world.sh("git worktree list --porcelain").match(/^worktree .*/gm).length;
+const worktreesOf = (world) =>
+  world.sh("git worktree list --porcelain").match(/^worktree (?!.*clean-rooms).*/gm).length;
 const onBranch = (world, path) => world.sh(`git show oah/t:${path}`);
 const stepIn = async (world, id) => (await world.status()).team.steps.find((each) => each.id === id);
 
