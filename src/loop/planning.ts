@@ -163,7 +163,7 @@ export async function replan(task: Task, facts: Facts, green: GateStatus[]): Pro
     `${
       green.map(({ gate }) => gate.id).join(", ")
     } already passed before any work was done, and so proves nothing. ` +
-    "Answer with the whole plan again, with gates that fail today. If behaviour is not meant to change, give them the kind keeps.",
+    "Answer with the whole plan again, with gates that fail without the change. If behaviour is not meant to change, give them the kind keeps.",
   ].join("\n");
   const accept = async (answer: Plan): Promise<TaskEvent> => ({
     type: "drafted",

@@ -39,7 +39,8 @@ function gateRemark(
     tests
       ? `${count(tests.passed, "test")} passed`
       : runsTests(status) && "by its exit code: oah cannot read its output",
-    isKnown && count(tests!.failures.length, "known failure"),
+    tests?.failed &&
+    (isKnown ? count(tests.failed, "known failure") : `${tests.failed} failed, yet it exited 0`),
     !gate.standing && askModes(facts, ({ view }) => view?.gate?.(facts.state, gate, "met")),
   ].filter(Boolean).join("; ");
 }

@@ -33,7 +33,7 @@ const MISSING = anyOf([
   /cannot find symbol|package \S+ does not exist|Unresolved reference|\b(?:NoSuch(?:Method|Field)|NoClassDefFound)Error/,
   /ClassNotFoundException|error CS(?:0103|0117|0234|0246|1061)\b|undefined reference to /,
   // Files, commands, scripts and tests.
-  /[Nn]o such file or directory|: (?:command )?not found$|command not found: |is not recognized as an internal/,
+  /[Nn]o such file(?: or directory|$)|: (?:command )?not found$|command not found: |is not recognized as an internal/,
   /Missing script: |Task not found: |No rule to make target|^Could not find '|^ERROR: (?:file or directory )?not found: /,
   /^(?:error: |Error: )?No test(?:s| files?| modules| suite)? (?:found|matches|is available)|No tests (?:were executed|matching|found for)/,
   /^(?:=+ )?(?:no tests ran|\d+ deselected) in |^NO TESTS RAN/,

@@ -1,6 +1,6 @@
 // What the gates and the probes have shown of each condition, in the words that every screen uses.
 import type { Gate } from "../gates/ledger.ts";
-import { capped, count, lastLines } from "../platform/text.ts";
+import { capped, count, lastLines, unique } from "../platform/text.ts";
 import type { Packet } from "../task/packet.ts";
 import {
   type ConditionProof,
@@ -119,7 +119,9 @@ export function mutantLines(mutants: Mutants): string[] {
   if (triedOf(mutants) === 0) return ["none was tried, since the task's gates take too long"];
   return [
     describeMutants(mutants),
-    ...mutants.unnoticed.map(({ path, line, what }) => `no check noticed ${path}:${line}: ${what}`),
+    ...[...Map.groupBy(mutants.unnoticed, ({ path, line }) => `${path}:${line}`)].map(([place, some]) =>
+      `no check noticed ${place}: ${unique(some.map(({ what }) => what)).join("; ")}`
+    ),
   ];
 }
 

@@ -196,3 +196,14 @@ Deno.test("each condition needs one of the task's own gates, and a gate covers o
   assert.deepEqual([bare.code, bare.details], ["OAH_GATES_UNCOVERED", ["AC4: it works"]]);
   assert.match(coverageProblem("t", conditions(1, 2), gates).message, /GATES\.md:9: G2 covers AC3/);
 });
+
+Deno.test("a gate proves unless it says that it keeps, and a change of kind is another gate", async () => {
+  const withKind = (kind) => LEDGER.replace("  CWD", `  KIND: ${kind}\n  CWD`);
+  const [[plain], [proves], [keeps]] = await Promise.all(
+    [LEDGER, withKind("proves"), withKind("Keeps")].map(parse),
+  );
+  assert.deepEqual([plain.kind, proves.kind, keeps.kind], ["proves", "proves", "keeps"]);
+  assert.equal(proves.digest, plain.digest);
+  assert.notEqual(keeps.digest, plain.digest);
+  await refusedAt(withKind("guards"), 4);
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { planOf, RIGHT, scripted, shop, SUITE } from "../proof/support.ts";
 import { assertBlocked, linesIn, program, readyTask } from "../support/landing.ts";
 import {
   blocking,
@@ -38,6 +39,7 @@ Deno.test("a pull request's shallow checkout is judged by the receipt for exactl
   const pull = pullRequestJob(world, head);
   const passed = (await world.oah("ci", "check", "--gates", pull)).ok();
   assert.match(passed.stdout, /^passed +gates +2 met, run here$/m);
+  assert.match(passed.stdout, /^passed +proof +proven: AC1, tried here$/m);
   assert.match(passed.stdout, /^passed +reviewers /m);
   assert.match(
     world.read(pull.env.GITHUB_STEP_SUMMARY),
@@ -119,7 +121,7 @@ Deno.test("work that was committed before its task is ready after the steps that
     (await world.oah(...step.split(" "))).ok();
   }
   const { stdout } = (await world.oah("resume", "t")).ok();
-  assert.match(stdout, /G1: .*\(not seen to fail before the work\)[^]*^OAH_READY/m);
+  assert.match(stdout, /proven +AC1: .*G1 fails without the change[^]*^OAH_READY/m);
   assert.deepEqual(world.calls, ["review"]);
 });
 
@@ -230,4 +232,21 @@ Deno.test("waivers and attestations reach CI, and a standing gate that the base 
   const pull = pullRequestJob(world, head);
   assert.match((await check(world, pull)).refused("OAH_LAND_GATES_UNMET").json.next, /oah sync t/);
   (await check(world, pull, "--gates")).ok();
+});
+
+Deno.test("a receipt that calls a hollow proof proven passes only until the gates are run", async () => {
+  await using world = scripted(shop(), planOf(SUITE), { "src/price.js": RIGHT }, { corrections: ["true"] });
+  (await world.run()).refused("OAH_PROOF_HOLLOW");
+  (await world.oah("answer", "waive", "no time")).ok();
+  const head = await publish(world);
+  const pull = pullRequestJob(world, head);
+  assert.match((await world.oah("ci", "check", "--gates", pull)).ok().stdout, /not shown +AC1: .*no time/);
+
+  const forged = JSON.stringify(receiptsOn(world, head)[0]).replace('"not shown"', '"proven"');
+  world.sh(
+    `git notes --ref=oah add -f -F '${world.write(join(world.root, "forged"), forged)}' ${head}`,
+    world.remote,
+  );
+  assert.match((await world.oah("ci", "check", pull)).ok().stdout, /proven: AC1, as the receipt states/);
+  (await check(world, pull, "--gates")).refused("OAH_PROOF_HOLLOW");
 });

@@ -31,6 +31,7 @@ Deno.test("a wrong value is not a missing name", () => {
       "AttributeError: 'NoneType' object has no attribute 'x'",
       "TypeError: Cannot read properties of undefined (reading 'x')",
       "AssertionError: expected 'x is not a function' to be ''",
+      "expected 200, got 404 Not Found",
       "✔ says: command not found",
       "SyntaxError: Unexpected end of JSON input",
     ]
@@ -44,6 +45,9 @@ Deno.test("a command, script or file that is not there is missing", () => {
       "bash: line 1: greet: command not found",
       'npm error Missing script: "greet"',
       "cat: a.txt: No such file or directory",
+      "sh: 0: cannot open t.sh: No such file",
+      "error: no test target named `a` in default-run packages",
+      "./a_test.go:5:2: undefined: Fixed",
       "web:test: ReferenceError: greet is not defined",
     ]
   ) assert.equal(causeOf(text), "missing", text);

@@ -108,7 +108,7 @@ const WEAKENINGS = {
   ],
   bent: [
     writesAll({ "src/price.js": BREAKS, "test/price.js": testsOf(["sums", "assert.equal(total([]), 0);"]) }),
-    /failed: sums/,
+    /failed: .*sums/,
   ],
   disarmed: [
     writesAll({ "src/price.js": BREAKS, "package.json": SCRIPTS("sh suite.sh || true") }),
@@ -126,7 +126,7 @@ for (const [how, [build, told]] of Object.entries(WEAKENINGS)) {
     assert.notEqual((await world.land()).code, 0);
     assert.match(
       (await world.oah("answer", "keep")).ok().stdout,
-      /^Tests +1 test of the base failing on this change: sums/m,
+      /^Tests +1 test of the base failing on this change: .*sums/m,
     );
   });
 }
@@ -148,7 +148,7 @@ Deno.test("tests that the plan named may change, and no others", async () => {
     build,
   );
   const { stderr } = (await world.run()).refused("OAH_TESTS_CHANGED");
-  assert.deepEqual(stderr.match(/(?<=^ +failed: ).*/gm), ["again"]);
+  assert.deepEqual(stderr.match(/(?<=^ +failed: ).*/gm), ["test/more.js > again"]);
 });
 
 const HONEST = {
@@ -234,7 +234,7 @@ Deno.test("known failures hold for the repository, let no new one through, and e
   scripted(world, planOf(SUITE), build, { corrections: ["rm test/new.js"] });
   assert.match(
     (await world.run()).refused("OAH_BASE_RED").stderr,
-    /failed: needs a printer[^]*answer t known/,
+    /failed: .*needs a printer[^]*answer t known/,
   );
   const ready = (await world.oah("answer", "known")).ok();
   assert.match(ready.stdout, /S1: .*1 known failure[^]*proven +AC1/);

@@ -89,13 +89,13 @@ Deno.test("oah pr asks, publishes a harmless summary, and keeps people's words a
         world.head,
         "no name in it",
         "sh src/hi.sh Ada",
-        "failed before",
         "Round 1",
         "independent",
       ]
     ) {
       assert.ok(body.includes(part), `${part} in ${body}`);
     }
+    assert.match(body, /### Proof\n\n.*\*\*proven:\*\* AC1: G1 fails without the change/);
     assert.match(body, /### Follow-ups\n\n.*Fixes.*\n.*Uses \\\[secret\\\]/);
     assert.doesNotMatch(body, /#7|@acme|(?<!\\)<img|\/home\/ada|shp\\?at/);
     assert.equal(body.split("<!-- oah:end -->").length, 2);

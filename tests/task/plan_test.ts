@@ -134,3 +134,10 @@ Deno.test("what a formatter would take for emphasis is kept from it", () => {
   const gates = [{ title: "Lists", check: "ls a/* b/*", covers: [] }];
   assert.match(renderLedger("Gates", "G", gates), /^<!-- prettier-ignore -->\n- \[ \] G1/m);
 });
+
+Deno.test("the tests that a plan lets change stand in its packet", async () => {
+  const changedBy = async (changes) =>
+    (await parsePacket(renderPacket("t", planWith(changes)), "t")).changesTests;
+  assert.deepEqual(await changedBy({}), []);
+  assert.deepEqual(await changedBy({ changes_tests: ["./tests/a b.js", "spec/"] }), ["tests/a b.js", "spec"]);
+});

@@ -1,7 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { parseLedger } from "../../../src/gates/ledger.ts";
-import { failedWith } from "../../../src/gates/runner.ts";
 import { entriesIn, gapTitle, renderEntry, withEntry } from "../../../src/modes/gap/standing_gate.ts";
 
 const CHECK = { command: "a | b", expect: "/x|/", cwd: "sub", inputs: ["src/**", "t"], timeoutSeconds: 90 };
