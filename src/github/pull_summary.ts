@@ -33,6 +33,9 @@ function gateItem(gate: ReceiptGate, { checks, clean }: Proof): SummaryItem {
       ...check?.expect
         ? [{ lead: gate.state === "met" ? "Printed" : "Must print", code: clean(check.expect) }]
         : [],
+      ...gate.known
+        ? [{ lead: "Apart from", text: `${count(gate.known, "known failure")} of the base` }]
+        : [],
       ...gate.state === "attested" ? [{ lead: "Seen by a person:", text: gate.said ?? "" }] : [],
     ],
   };

@@ -41,6 +41,7 @@ function gateOf({ waivers, onBase }: TaskState, status: GateStatus, clean: Clean
     by: state === "waived" ? waivers[gate.digest]!.by : evidence?.by,
     on_base: onBase[gate.digest] ?? null,
     flaky: state === "met" && evidence!.flaky,
+    known: state === "met" && status.isKnown ? evidence!.tests!.failed : undefined,
   };
 }
 

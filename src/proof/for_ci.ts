@@ -1,8 +1,10 @@
 // Proves a commit with the code that proves a task's, in a room and a store that last for this command only.
 import { allow } from "../gates/consent.ts";
 import type { GateInputs } from "../gates/inputs.ts";
+import { addKnown } from "../gates/known.ts";
 import type { Gate } from "../gates/ledger.ts";
-import { type Evidence, isSettled, statusOf } from "../gates/status.ts";
+import { timeLimitOf } from "../gates/run.ts";
+import { type GateStatus, isSettled, statusOf } from "../gates/status.ts";
 import { oah } from "../platform/advice.ts";
 import type { Config } from "../platform/config.ts";
 import type { Progress } from "../platform/context.ts";
@@ -28,6 +30,8 @@ const RUNNER_FILES = /^GITHUB_(OUTPUT|STEP_SUMMARY|ENV|PATH|STATE)$/;
 
 interface Subject {
   base: string;
+  /** Where the branch left the base. */
+  fork: string;
   head: string;
   rules: Rules;
   content: string;
@@ -39,10 +43,17 @@ export interface Claim extends Pick<Proving, "from" | "scope" | "fix"> {
 }
 
 export interface Rerun {
-  evidence: Map<Gate, Evidence | null>;
+  /** In the order of the gates. */
+  statuses: GateStatus[];
   /** Empty unless every gate passed. */
   runs: NewTestsRun[];
   mutants: Mutants;
+}
+
+interface Due {
+  gate: Gate;
+  /** Above 0, the tests that fail where the branch began may fail on the head too. */
+  known: number;
 }
 
 class CommitTask extends Task {
@@ -85,10 +96,15 @@ async function proveIn(
   task: Task,
   room: CleanRoom,
   inputs: GateInputs,
-  gates: Gate[],
+  { head, fork }: Subject,
+  due: Due[],
   claim: Claim | null,
 ): Promise<Rerun> {
-  const { head } = inputs.snapshot;
+  const gates = due.map(({ gate }) => gate);
+  for (const { gate } of due.filter(({ gate, known }) => gate.standing && known > 0)) {
+    const { problem } = await checked(() => room.checkOut(fork));
+    if (!problem) addKnown(task.session.store, await room.run(gate, timeLimitOf(task, gate)));
+  }
   const { problem } = await checked(() => room.checkOut(head));
   const next = oah`ci check --gates`.after(
     "Correct the cause, or install what [worktree] setup needs in a step before:",
@@ -99,8 +115,7 @@ async function proveIn(
   task.record({ type: "red-adopted", gates: gates.map(({ digest }) => digest) });
   await checkInRoom(task, room, { inputs, head }, gates);
   const statuses = await Promise.all(gates.map((gate) => statusOf(task, gate, inputs)));
-  const evidence = new Map(statuses.map(({ gate, evidence }) => [gate, evidence]));
-  if (!claim || !statuses.every(isSettled)) return { evidence, runs: [], mutants: null };
+  if (!claim || !statuses.every(isSettled)) return { statuses, runs: [], mutants: null };
   const passed = statuses.map(({ gate, evidence }) => ({
     gate,
     evidence: evidence!,
@@ -109,24 +124,24 @@ async function proveIn(
   const proving = { ...claim, task, room, inputs, head, gates: passed, changesTests: [] };
   const { newTests: runs } = await probe(proving, false);
   const decides = runs.some(({ verdict }) => verdict === "missing");
-  return { evidence, runs, mutants: decides ? await mutate(proving, true) : null };
+  return { statuses, runs, mutants: decides ? await mutate(proving, true) : null };
 }
 
 /** What `gates` show on exactly the head, after the base's set-up. The caller's checkout is not touched. */
 export async function proveCommit(
   session: Session,
   subject: Subject,
-  gates: Gate[],
+  gates: Due[],
   claim: Claim | null,
 ): Promise<Rerun> {
-  if (gates.length === 0) return { evidence: new Map(), runs: [], mutants: null };
+  if (gates.length === 0) return { statuses: [], runs: [], mutants: null };
   using scratch = scratchFolder(`${await dataFolderOf(session)}/reviews`);
   const task = openScratchTask(session, subject, realPath(scratch.path));
   const { head, content } = subject;
   const snapshot = { ...await task.snapshot(), head, tree: head, submoduleTrees: [] };
   await using room = await CleanRoom.enter(task, snapshot, roomsIn(scratch.path));
   try {
-    return await proveIn(task, room, { snapshot, content, env: lookupEnv(task) }, gates, claim);
+    return await proveIn(task, room, { snapshot, content, env: lookupEnv(task) }, subject, gates, claim);
   } finally {
     await removeRoom(task.session, room.folder);
   }

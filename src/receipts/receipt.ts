@@ -35,6 +35,8 @@ const gate = v.object({
   by: v.optional(text),
   on_base: v.nullable(v.picklist(["passed", "failed", "timeout", "unrunnable"])),
   flaky: v.boolean(),
+  /** How many of its tests fail as they do on the base, which the author accepted. */
+  known: v.optional(whole),
 });
 
 const proof = v.object({

@@ -1,5 +1,6 @@
 // Whether the checks notice the change: new tests on old code, old tests on new code, and mutants.
 import assert from "node:assert/strict";
+import { publish, pullRequestJob } from "../support/receipts.ts";
 import { report } from "../support/report_page.ts";
 import { APPROVES, makeWorld, PLAN, plans, writes } from "../support/world.ts";
 import {
@@ -238,6 +239,8 @@ Deno.test("known failures hold for the repository, let no new one through, and e
   );
   const ready = (await world.oah("answer", "known")).ok();
   assert.match(ready.stdout, /S1: .*1 known failure[^]*proven +AC1/);
+  const inCi = await world.oah("ci", "check", "--gates", pullRequestJob(world, await publish(world)));
+  assert.match(inCi.ok().all, /S1 has 1 known failure of the base/);
   (await world.land()).ok();
 
   const next = (task) =>

@@ -60,14 +60,9 @@ export async function judgeCommit(
   if (runGates) {
     const due = gates.filter(commit.isRunnable);
     const claim = await claimOf(session.git, subject);
-    const { evidence: shown } = rerun = await proveCommit(
-      session,
-      subject,
-      due.map(({ gate }) => gate),
-      claim,
-    );
+    const { statuses } = rerun = await proveCommit(session, subject, due, claim);
     gates = gates.map((line) =>
-      due.includes(line) ? commit.withEvidence(line, shown.get(line.gate) ?? null) : line
+      due.includes(line) ? commit.withEvidence(line, statuses[due.indexOf(line)]!) : line
     );
   }
   const { conditions, lines: proof } = proofOf(subject, rerun);

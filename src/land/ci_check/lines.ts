@@ -1,6 +1,6 @@
 // The verdict on a commit that no task of this clone vouches for. CI and a teammate's `land --check` share it.
 import { type Gate, parseLedger } from "../../gates/ledger.ts";
-import { coverageProblem, type Evidence } from "../../gates/status.ts";
+import { coverageProblem, type Evidence, type GateStatus } from "../../gates/status.ts";
 import { describeIndependence } from "../../loop/summary.ts";
 import { flowsOfCommit } from "../../modes/browser/receipt.ts";
 import { type Advice, advise, type NextAdvice, oah } from "../../platform/advice.ts";
@@ -34,6 +34,8 @@ export interface GateLine {
   state: ReceiptGate["state"] | Exclude<Evidence["outcome"], "passed"> | "unrun";
   remark: string;
   output: string[];
+  /** The failures of the base that its author accepted as known. */
+  known: number;
 }
 
 /** The commands that give the head a receipt, or a better one. */
@@ -82,7 +84,7 @@ export function statedGates({ standing, tasks, receipt }: CommitSubject): GateLi
   const lineOf = (gate: Gate, name: string, stated: ReceiptGate[]): GateLine => {
     const said = statedOf(gate, stated);
     const remark = said?.said ?? (said?.flaky ? "flaky: it failed once, then passed" : "");
-    return { gate, name, state: said?.state ?? "unrun", remark, output: [] };
+    return { gate, name, state: said?.state ?? "unrun", remark, output: [], known: said?.known ?? 0 };
   };
   return [
     ...standing.map((gate) =>
@@ -100,11 +102,12 @@ export const isRunnable = ({ gate, state }: GateLine): boolean =>
   gate.check !== null && gate.abandoned === null && state !== "waived";
 
 /** What a check showed here takes the place of whatever its author said. */
-export function withEvidence(line: GateLine, evidence: Evidence | null): GateLine {
+export function withEvidence(line: GateLine, { evidence, isKnown }: GateStatus): GateLine {
   if (!evidence) return { ...line, state: "unrunnable", remark: "it gave no result" };
-  const { outcome, flaky, why, output } = evidence;
-  return outcome === "passed"
-    ? { ...line, state: "met", remark: flaky ? "flaky: it failed once, then passed" : "" }
+  const { outcome, flaky, why, output, tests } = evidence;
+  const remark = flaky ? "flaky: it failed once, then passed" : "";
+  return outcome === "passed" || isKnown
+    ? { ...line, state: "met", remark, known: isKnown ? tests!.failed : 0 }
     : { ...line, state: outcome, remark: why, output: lastLines(output, 10) };
 }
 
@@ -118,7 +121,11 @@ export function gatesLine(
   const { receipt, tasks, base, fork } = subject;
   const inState = (...states: GateLine["state"][]) => gates.filter(({ state }) => states.includes(state));
   const names = (some: GateLine[]) => capped(some.map(({ name }) => name), 8).join(", ");
-  const warnings = inState("waived").map(({ name, remark }) => ({ text: `${name} was waived: ${remark}` }));
+  const warnings = [
+    ...inState("waived").map(({ name, remark }) => ({ text: `${name} was waived: ${remark}` })),
+    ...inState("met").filter(({ known }) => known > 0)
+      .map(({ name, known }) => ({ text: `${name} has ${count(known, "known failure")} of the base` })),
+  ];
   const sync = oah`sync ${tasks[0]?.name}`.after("The branch is behind its base:");
   const behind = base !== fork && (tasks[0] ? sync : sync.noting("or rebase it"));
   const unmet = (message: string, details: string[], next: NextAdvice) => (
