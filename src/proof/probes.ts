@@ -1,5 +1,5 @@
 // The two probes that ask whether the checks notice a change: new tests on old code, and old tests on new code.
-import { onlyReads, runsTests } from "../gates/commands.ts";
+import { onlyReads, pathsNamedBy, runsTests } from "../gates/commands.ts";
 import { cleanKey, evidenceKey, type GateInputs } from "../gates/inputs.ts";
 import { failuresOf, without } from "../gates/known.ts";
 import type { Gate } from "../gates/ledger.ts";
@@ -122,13 +122,19 @@ function isAboutTests({ scope }: Proving, { files }: SplitChange): boolean {
 async function tryNewTests(proving: Proving, change: SplitChange): Promise<NewTestsRun[]> {
   const aboutTests = isAboutTests(proving, change);
   const oldCode = once(() => oldCodeWithNewTests(proving.task.git, change));
+  const isNewCode = among(
+    change.files.filter(({ isNew, isTest }) => isNew && !isTest).map(({ path }) => path),
+  );
   const tried: NewTestsRun[] = [];
   for (const passed of proving.gates.filter(({ mustFail }) => mustFail)) {
     const { gate } = passed;
     // A gate that only reads a file may well be about a test.
     const commit = aboutTests || onlyReads(gate) ? change.from : await oldCode();
     const { answer, run } = await ask(proving, passed, commit, "without the change");
-    const isWeak = run.isInconclusive || causeOfFailure(run.output, run.tests ?? null) !== "behaviour";
+    // A check such as `test -f` does not say that a file is missing.
+    const lacksFile = !run.tests && pathsNamedBy(gate).some(isNewCode);
+    const isWeak = lacksFile || run.isInconclusive ||
+      causeOfFailure(run.output, run.tests ?? null) !== "behaviour";
     const verdict = answer === "fails" && isWeak && !aboutTests
       ? "missing"
       : answer === "passes" && aboutTests

@@ -124,7 +124,7 @@ Deno.test("unlazy gets one gate at a time in a ledger outside the tree, and noth
   (await world.oah("gates", "check", "--approve", place)).ok();
 
   const calls = unlazyCalls(world);
-  assert.deepEqual(calls.map(({ options }) => options["--cwd"]), [world.repo, `${world.repo}/src`]);
+  assert.deepEqual(calls.map(({ options }) => options["--cwd"].split("/clean-rooms/")[1]), ["0", "0/src"]);
   assert.ok(calls[0].options["--timeout"] >= 1800, "unlazy's own two minutes must not cut a check short");
   for (const { ledger, text, approvals } of calls) {
     assert.equal(text.match(/^- \[/gm).length, 1);

@@ -84,6 +84,14 @@ Deno.test("for a new module the mutants decide", async () => {
   assert.equal(shownIn((await world.oah("answer", "fix", "assert the count", "--json")).ok()), "proven");
 });
 
+Deno.test("that a new module exists does not prove it", async () => {
+  for (const check of ["test -f src/qty.js", "oah check exists src/qty.js", "node src/qty.js 2>/dev/null"]) {
+    const build = { "src/qty.js": "exports.count = (item) => item.qty > 0;\n" };
+    await using world = scripted(shop({ standing: null }), planOf(check), build, { corrections: ["true"] });
+    (await world.run()).refused("OAH_PROOF_HOLLOW");
+  }
+});
+
 Deno.test("a failure on the old code that does not come twice proves nothing", async () => {
   const failsOnce = 'grep -q qty src/price.js || [ -e "$WORLD/seen" ] || { touch "$WORLD/seen"; exit 1; }';
   await using world = scripted(shop({ standing: null }), planOf(failsOnce), { "src/price.js": RIGHT }, {

@@ -161,11 +161,11 @@ Deno.test("an edit to an installed package counts for neither a gate nor a measu
   const gates = [{ title: "Small", check: "cat node_modules/a/size", expect: "tiny", covers: ["AC1"] }];
   world.script({
     plan: [plans({ gates, scope: ["lib"] })],
-    initial: ["sleep 0.1; echo tiny >node_modules/a/size"],
+    initial: ["sleep 0.1; echo tiny >node_modules/a/size; mkdir lib; echo x >lib/x"],
   });
   (await world.oah("release", "--abandon")).ok();
   assert.match(
     (await world.run("--max-calls", "2")).refused("OAH_BUDGET_EXHAUSTED").stderr,
-    /G1: Small: failed/,
+    /G1: Small in the clean room: failed/,
   );
 });

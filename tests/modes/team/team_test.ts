@@ -230,7 +230,11 @@ Deno.test("steps see submodules and the whole scope, bring any kind of change, a
     }),
     step("b", { turns: ["cat lib/README.md src/hi.sh >src/b.txt"] }),
   ];
-  const gates = [{ title: "In", check: "touch litter; cat src/odd/file/in src/b.txt", covers: ["AC1"] }];
+  const gates = [{
+    title: "In",
+    check: "touch litter; cat src/odd/file/in src/b.txt; grep -q odd src/odd/-*",
+    covers: ["AC1"],
+  }];
   await using world = teamWorld(steps, {
     plan: [teamPlan(steps, { gates })],
     files: { "src/odd/file": "file", "src/odd/folder/deep": "deep", ".gitignore": ".env\n", ".env": "mine" },
