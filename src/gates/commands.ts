@@ -21,6 +21,10 @@ const partsOf = (command: string): string[] =>
 export const onlyReads = ({ check }: Gate): boolean =>
   check !== null && partsOf(check.command).every((part) => READER.test(part));
 
+/** Whether something is left out when the command's tests fail. */
+export const goesOnAfterTests = (command: string): boolean =>
+  command.split("&&").slice(0, -1).some((part) => !READER.test(part) && TESTS.test(part));
+
 export const runsTests = (
   { gate, evidence }: { gate: Gate; evidence: { tests?: unknown } | null },
 ): boolean =>

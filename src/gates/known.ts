@@ -24,10 +24,11 @@ export function without(names: string[], others: string[]): string[] {
   return names.filter((name) => left.get(name)?.pop() === undefined);
 }
 
-export function failsAsKnown(store: Store, run: Run): boolean {
-  const failures = failuresOf(run);
-  return failures !== null && without(failures, knownIn(store)).length === 0;
-}
+/** Whether the run would show any other failure beside its own. */
+export const canBeKnown = (run: Run): boolean => failuresOf(run) !== null && !run.tests!.mayHideMore;
+
+export const failsAsKnown = (store: Store, run: Run): boolean =>
+  canBeKnown(run) && without(failuresOf(run)!, knownIn(store)).length === 0;
 
 function keepAsKnown(store: Store, tests: string[]): void {
   store.append({ type: "known-failures", tests } satisfies KnownFailures, { key: KEY });

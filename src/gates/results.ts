@@ -19,6 +19,10 @@ export interface TestResults {
   skips: string[];
   /** Every run reached its end, and `failures` names all that went wrong. */
   isComplete: boolean;
+  /** More tests passed than `passed` says. */
+  isUncounted?: true;
+  /** The command leaves out its later parts once a test has failed. */
+  mayHideMore?: true;
 }
 
 /** Each costs a pass of every reader, and ordinary lines can look like a prefix. */
@@ -82,6 +86,7 @@ export function readResults(output: string, root: string, reports: string[] = []
     skipped: total(runs, "skipped"),
     failures,
     skips: runs.flatMap((run) => run.skips),
+    ...runs.some((run) => run.isUncounted) && { isUncounted: true },
     isComplete: isEnded && runs.every((run) => run.isEnded) && failures.length === failed &&
       !hasTrouble(lines.map((line) => line.replace(PREFIX, "")).join("\n")),
   };

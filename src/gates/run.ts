@@ -13,6 +13,7 @@ import type { GateInputs } from "./inputs.ts";
 import { failsAsKnown } from "./known.ts";
 import type { Gate } from "./ledger.ts";
 import type { TestResults } from "./results.ts";
+import { firstFailure } from "./results/gist.ts";
 import { builtinRunner, type Verdict } from "./runner.ts";
 import { failureSignature } from "./signature.ts";
 import type { Evidence, GateStatus } from "./status.ts";
@@ -65,7 +66,10 @@ export async function evidenceOf(
   const { outcome, why, isInconclusive } = fault
     ? { outcome: "failed" as const, why: fault, isInconclusive: true }
     : verdict;
-  const output = maskedEnd(verdict.output, env);
+  const end = maskedEnd(verdict.output, env);
+  // A long suite's failure may lie far above its end.
+  const isLost = Boolean(tests?.failed) && firstFailure(end).length === 0;
+  const output = isLost ? [...firstFailure(masker(env)(verdict.output)), "…", end].join("\n") : end;
   return {
     type: "evidence",
     outcome,

@@ -1,6 +1,6 @@
 // The whole workflow, as one pure function. Each `??` chain is an order of priority.
 import { approvalProblem } from "../gates/consent.ts";
-import { addKnown, failuresOf } from "../gates/known.ts";
+import { addKnown, canBeKnown, failuresOf } from "../gates/known.ts";
 import { awaitsRoom, describeGate, type GateStatus } from "../gates/status.ts";
 import { needsRenewal } from "../leases/lease.ts";
 import { oah } from "../platform/advice.ts";
@@ -142,7 +142,7 @@ function whileBaseIsRed(facts: Facts): Due {
         does: "have this task make it pass too",
         effect: recording(() => ({ type: "red-adopted", gates: [red.gate.digest] })),
       },
-      ...failuresOf(red.evidence!) ? [acceptAsKnown(red)] : [],
+      ...canBeKnown(red.evidence!) ? [acceptAsKnown(red)] : [],
       waive(red),
       retry(),
       DISCARD,

@@ -126,6 +126,12 @@ async function askPlanner(
     : problem;
 }
 
+/** The next call starts afresh, and would otherwise have to read the project again. */
+const secondTry = ({ state }: Task, { message }: Refusal): string =>
+  `${message}\nCorrect that, and answer with the whole plan again. The answer ended:\n\n${
+    state.lastCall!.reply
+  }`;
+
 export async function plan(task: Task, facts: Facts, options: CallOptions = {}): Promise<void> {
   let problem: Refusal | null = null;
   const { tree } = facts.snapshot;
@@ -139,7 +145,11 @@ export async function plan(task: Task, facts: Facts, options: CallOptions = {}):
       { type: "drafted", ...draft };
   };
   for (let attempt = 0; attempt < PLAN_ATTEMPTS; attempt++) {
-    problem = await askPlanner(task, facts, { label: "plan", feedback: problem?.message, accept }, options);
+    problem = await askPlanner(task, facts, {
+      label: "plan",
+      feedback: problem ? secondTry(task, problem) : undefined,
+      accept,
+    }, options);
     if (problem?.code !== "OAH_PLAN_INVALID") break;
   }
   insist(problem);

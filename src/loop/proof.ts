@@ -164,11 +164,12 @@ export function hollowStop(facts: Facts): Stop | null {
       askForFix("tell the worker what the test must show", "what to test"),
       ...has("passes") && tests.length > 0 ? [widen] : [],
       amend(hollow[0].status),
-      ...!isBinding
-        ? [excuse("waive", "waived", "go on without proof, which the summary will say", "why")]
-        : has("missing", "unrunnable")
-        ? [excuse("attest", "attested", "that failure is the fault itself", "what you saw")]
+      ...has("unrunnable") || (isBinding && has("missing"))
+        ? [excuse("attest", "attested", "that is the fault itself, as a hang may be", "what you saw")]
         : [],
+      ...isBinding
+        ? []
+        : [excuse("waive", "waived", "go on without proof, which the summary will say", "why")],
       DISCARD,
     ],
   };
@@ -182,9 +183,9 @@ export function testsChangedStop(facts: Facts): Stop | null {
   const couldRun = failed.every(({ couldRun }) => couldRun);
   return {
     code: "OAH_TESTS_CHANGED",
-    message: `The change alters tests, or how they run, and the base's ${
-      couldRun ? "fail on it" : "could not be run on it"
-    }. The plan did not say so.`,
+    message: `The base's tests ${
+      couldRun ? "do not all pass on this change" : "could not be run on this change"
+    }, and the plan did not say so.`,
     details: [...brokenTestLines(probes), ...testLines({ ...proofSummary(facts), broken_tests: [] })],
     choices: [
       ...couldRun ? [] : [retry()],

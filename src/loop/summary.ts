@@ -37,7 +37,7 @@ function gateRemark(
     evidence?.flaky && "flaky: it failed once, then passed",
     !isClean && "not yet in the clean room",
     tests
-      ? `${count(tests.passed, "test")} passed`
+      ? `${tests.isUncounted ? "its tests" : count(tests.passed, "test")} passed`
       : runsTests(status) && "by its exit code: oah cannot read its output",
     tests?.failed &&
     (isKnown ? count(tests.failed, "known failure") : `${tests.failed} failed, yet it exited 0`),
@@ -129,7 +129,7 @@ export function summaryLines(facts: Facts): string[] {
     "Change": [
       `${shortSha(state.base)}..${shortSha(snapshot.head)}, ${count(files.length, "file")}: ${
         capped(files, 8).join(", ")
-      }`,
+      }; and oah's records of the task`,
     ],
     "Written by": last ? [last.authors.join(", ")] : [],
     "Gates": gateLines(facts),

@@ -8,11 +8,11 @@ import { among, encode } from "../platform/text.ts";
 import { editTree, privateCommit, treeWith } from "../platform/trees.ts";
 import { isProtected } from "../task/scope.ts";
 import { commandsBehind, mayHoldTests, withTestsOf } from "./source/test_parts.ts";
-import { isCheckScript, isTestPath } from "./test_files.ts";
+import { isCheckScript, isTestFile } from "./test_files.ts";
 
 /** A file larger than this is not looked into. */
 const MAX_BYTES = 1 << 20;
-const MANIFESTS = ["package.json", "deno.json", "deno.jsonc", "Makefile", "justfile"];
+export const MANIFESTS = ["package.json", "deno.json", "deno.jsonc", "Makefile", "justfile"];
 
 export interface ChangedFile {
   path: string;
@@ -78,7 +78,8 @@ export async function splitChange(
   for (const [at, path] of paths.entries()) {
     const [before = null, after = null] = texts.slice(2 * at, 2 * at + 2);
     const isTest = !fix.includes(path) &&
-      (isTestPath(path) || (isNamed(path) && isCheckScript(path, before ?? after ?? "")));
+      (isTestFile(path, `${before}\n${after}`) ||
+        (isNamed(path) && isCheckScript(path, before ?? after ?? "")));
     const file: ChangedFile = { path, before, after, isNew: isNew(path), isTest };
     files.push(file);
     if (isTest || fix.includes(path) || before === null || after === null || !mayHoldTests(path)) continue;

@@ -33,11 +33,22 @@ const MISSING = anyOf([
   /cannot find symbol|package \S+ does not exist|Unresolved reference|\b(?:NoSuch(?:Method|Field)|NoClassDefFound)Error/,
   /ClassNotFoundException|error CS(?:0103|0117|0234|0246|1061)\b|undefined reference to /,
   // Files, commands, scripts and tests.
-  /[Nn]o such file(?: or directory|$)|: (?:command )?not found$|command not found: |is not recognized as an internal/,
+  /: (?:command )?not found$|command not found: |is not recognized as an internal/,
   /Missing script: |Task not found: |No rule to make target|^Could not find '|^ERROR: (?:file or directory )?not found: /,
   /^(?:error: |Error: )?No test(?:s| files?| modules| suite)? (?:found|matches|is available)|No tests (?:were executed|matching|found for)/,
   /^(?:=+ )?(?:no tests ran|\d+ deselected) in |^NO TESTS RAN/,
 ]);
+
+/** A program's own fault can be that it lacks a file, so it matters which one. */
+const NO_FILE = /[Nn]o such file(?: or directory|$)/;
+
+/** Whether a line names one of these files, or what is built from it. */
+export function namesOneOf(paths: string[]): (line: string) => boolean {
+  const stems = new Set(
+    paths.flatMap((path) => path.split("/")).map((name) => name.replace(/(?<=.)\..*/, "")),
+  );
+  return (line) => [...stems].some((stem) => line.includes(stem));
+}
 
 const BUILD = anyOf([
   // A SyntaxError from JSON.parse is thrown by code that runs.
@@ -52,11 +63,12 @@ const EXCEPTION =
 /** Says that a build failed, but not why. */
 const UNBUILT = /^error: (?:could not compile|Type checking failed)|\[build failed\]$|COMPILATION ERROR/;
 
-function causeIn(whole: string, before: string): Cause | undefined {
+function causeIn(whole: string, before: string, isLacking: (line: string) => boolean): Cause | undefined {
   const line = whole.replace(/^(?:E {2,}|# +|\[ERROR\] +)/, "");
   if (SILENT.test(line)) return;
   if (ASSERTION.test(line) || /^E +assert /.test(whole)) return "behaviour";
   if (MISSING.test(line)) return "missing";
+  if (NO_FILE.test(line)) return isLacking(line) ? "missing" : "behaviour";
   if (BUILD.test(line)) return "build";
   // Jest gives a plain Error's message alone, under the title.
   if (EXCEPTION.test(line) || /^● (?!Console$|Test suite failed)/.test(before)) return "behaviour";
@@ -66,14 +78,20 @@ function causeIn(whole: string, before: string): Cause | undefined {
  * "missing": only because a file, command or name does not exist, or no test was found.
  * "build": the code did not parse, compile or type-check for another reason.
  * "behaviour": at least one failure is a real one, or the output shows neither of the others.
+ * `isLacking` says whether a file that a line misses is one of the project's own.
  */
-export function causeOfFailure(output: string, results: TestResults | null): Cause {
+export function causeOfFailure(
+  output: string,
+  results: TestResults | null,
+  isLacking = (_line: string) => true,
+): Cause {
   const lines = plainLines(output).map((line) => line.trim()).filter(Boolean);
   const found = { missing: 0, build: 0 };
   let [before, shared, isUnbuilt] = ["", 0, false];
   for (const whole of lines) {
     const line = whole.replace(PREFIX, "").trimStart();
-    const cause = causeIn(line, before) ?? (line === whole || SILENT.test(line) ? null : causeIn(whole, ""));
+    const cause = causeIn(line, before, isLacking) ??
+      (line === whole || SILENT.test(line) ? null : causeIn(whole, "", isLacking));
     if (cause === "behaviour") return cause;
     if (cause) found[cause]++;
     // Vitest lists the tests that failed alike above one error.

@@ -21,8 +21,9 @@ import { lookupEnv } from "../worktree/environment.ts";
 import { dataFolderOf } from "../worktree/origin.ts";
 import { checkInRoom } from "./gates.ts";
 import { mutate } from "./mutation.ts";
-import { probe, type Proving } from "./probes.ts";
+import { probe } from "./probes.ts";
 import { CleanRoom, removeRoom, roomsIn } from "./room.ts";
+import type { Proving } from "./trial.ts";
 import type { Mutants } from "./verdict.ts";
 
 /** Through these files a step talks to the runner. A check is the branch's code, and gets no say there. */

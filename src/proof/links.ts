@@ -16,10 +16,17 @@ function twinOfLink(link: string, room: string, others: string[]): string | null
   return lstat(link)?.isSymlink ? twinOf(realPath(link), { worktree: room, others }) : null;
 }
 
+/** Every machine has these. */
+const SYSTEM = /^\/(usr|etc|dev|bin|sbin|lib\w*|opt|proc|sys|System|private\/etc)\//;
+
 /** Why the commit cannot be checked by itself, or null. */
 export function committedLinkOut(room: string, changes: Change[], others: string[]): string | null {
-  const link = changes.find(({ path }) => twinOfLink(`${room}/${path}`, room, others));
-  return link ? `${link.path} is a link into another checkout, which a clone will not have` : null;
+  const leadsOut = (link: string) =>
+    lstat(link)?.isSymlink && stat(link) && !isWithin(room, realPath(link)) && !SYSTEM.test(realPath(link));
+  const link = changes.find(({ path }) =>
+    twinOfLink(`${room}/${path}`, room, others) || leadsOut(`${room}/${path}`)
+  );
+  return link ? `${link.path} is a link out of the checkout, to something that a clone will not have` : null;
 }
 
 function packagesIn(folder: string): string[] {

@@ -6,9 +6,10 @@ import { splitNul } from "../platform/git.ts";
 import { masker } from "../platform/secrets.ts";
 import type { Mutation, Survivor } from "../task/proof_state.ts";
 import { causeOfFailure } from "./failure_cause.ts";
-import { type Proving, splitOf } from "./probes.ts";
+import { stubIn } from "./source/additions.ts";
 import { languageOf } from "./source/grammars.ts";
 import { mutantsOf } from "./source/mutants.ts";
+import { type Proving, splitOf } from "./trial.ts";
 
 const MAX_MUTANTS = 8;
 const MAX_MS = 30_000;
@@ -50,7 +51,8 @@ async function fateOf({ task, room }: Proving, gates: Proving["gates"]): Promise
       run.outcome === "passed" || (failures && without(failures, failuresOf(evidence) ?? []).length === 0)
     ) continue;
     const isVoid = run.outcome === "unrunnable" || run.isInconclusive ||
-      (run.outcome === "failed" && causeOfFailure(run.output, run.tests ?? null) !== "behaviour");
+      (run.outcome === "failed" &&
+        causeOfFailure(run.output, run.tests ?? null, () => false) !== "behaviour");
     return isVoid ? "void" : "noticed";
   }
   return "unnoticed";
@@ -65,13 +67,17 @@ export async function mutate(proving: Proving, decides: boolean): Promise<Omit<M
   const passMs = gates.reduce((sum, { evidence }) => sum + evidence.ms, 0);
   const { code, isThere } = await codeOf(proving);
   const mutants = gates.length > 0 ? await mutantsOf(code, inputs.content, MAX_DECIDING) : [];
-  // A flat script may offer nothing to bend. A check that only starts it will not notice it empty either.
-  for (const { path, before, after } of decides && mutants.length === 0 ? code.slice(0, MAX_DECIDING) : []) {
-    if (before === null && after.trim() && languageOf(path)) {
+  const result = { noticed: 0, unnoticed: [] as Survivor[], untried: 0 };
+  for (const file of decides && mutants.length === 0 ? code.slice(0, MAX_DECIDING) : []) {
+    const { path, before, after } = file;
+    const line = stubIn(file);
+    // No fault can be put into a stub, and the checks pass on it as it is.
+    if (line !== null) result.unnoticed.push({ path, line, what: "it does nothing" });
+    // A flat script may offer nothing to bend. A check that only starts it will not notice it empty either.
+    else if (before === null && after.trim() && languageOf(path)) {
       mutants.push({ path, line: 1, what: "the file emptied", text: "" });
     }
   }
-  const result = { noticed: 0, unnoticed: [] as Survivor[], untried: 0 };
   // The tests may run what set-up builds from the source. That shows once a mutant is noticed only after it.
   let needsSetup = task.settings.worktree.setup.length > 0 ? undefined : false;
   async function judge(): Promise<Fate> {

@@ -1,5 +1,6 @@
 // The clean room: a worktree that no engine has touched. It holds exactly one commit, with set-up run on that.
-import { runsTests } from "../gates/commands.ts";
+import { join } from "pathe";
+import { goesOnAfterTests, runsTests } from "../gates/commands.ts";
 import type { Gate } from "../gates/ledger.ts";
 import { readResults, type TestResults } from "../gates/results.ts";
 import { checkEnv, evidenceOf, startCheck, takeCheckSlot } from "../gates/run.ts";
@@ -28,7 +29,9 @@ import { otherCheckouts } from "../worktree/environment.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { dataFolderOf } from "../worktree/origin.ts";
 import { forgetWorktree, runSetup, withRecords } from "../worktree/worktree.ts";
+import { MANIFESTS } from "./change.ts";
 import { committedLinkOut, turnLinksInward } from "./links.ts";
+import { commandsBehind } from "./source/test_parts.ts";
 
 export const roomsIn = (folder: string): string => `${folder}/clean-rooms`;
 
@@ -212,6 +215,14 @@ export class CleanRoom implements AsyncDisposable {
     return readResults(output, this.folder, files.map((file) => Deno.readTextFileSync(file)));
   }
 
+  /** The gate's command, and those that it starts through the project's scripts. */
+  #commandsOf({ check }: Gate): string[] {
+    return MANIFESTS.reduce((commands, name) => {
+      const file = join(this.folder, check!.cwd ?? "", name);
+      return lstat(file)?.isFile ? commandsBehind(name, Deno.readTextFileSync(file), commands) : commands;
+    }, [check!.command]);
+  }
+
   /** `afterwards` can look at what the check wrote, before that is taken away. */
   async run(gate: Gate, totalMs: number, afterwards?: (since: number) => Promise<void>): Promise<Evidence> {
     const { task, folder } = this;
@@ -229,7 +240,10 @@ export class CleanRoom implements AsyncDisposable {
       const since = Date.now();
       const verdict = await startCheck(task, gate, folder, env, totalMs);
       await afterwards?.(since);
-      return [verdict, await this.#resultsOf(gate, verdict, since)] as const;
+      const tests = await this.#resultsOf(gate, verdict, since);
+      const mayHideMore = tests && verdict.outcome === "failed" &&
+        this.#commandsOf(gate).some(goesOnAfterTests);
+      return [verdict, mayHideMore ? { ...tests, mayHideMore } : tests] as const;
     });
     if (verdict.outcome !== "passed") insist(diskProblem(task));
     return await evidenceOf(task, verdict, tests, rewritten);

@@ -1,6 +1,6 @@
 // What the gates and the probes have shown of each condition, in the words that every screen uses.
 import type { Gate } from "../gates/ledger.ts";
-import { capped, count, lastLines, unique } from "../platform/text.ts";
+import { capped, count, lastLines } from "../platform/text.ts";
 import type { Packet } from "../task/packet.ts";
 import {
   type ConditionProof,
@@ -26,9 +26,9 @@ export interface GateProof {
 
 const RUNS: Record<NewTestsRun["verdict"], (why: string) => string> = {
   fails: () => "fails without the change",
-  missing: () => "fails without the change, but only for want of a file or a name",
+  missing: () => "fails without the change, but perhaps only for want of a file or a name",
   passes: () => "passes without the change too",
-  guards: () => "passes before and after, and only tests changed",
+  guards: () => "passes, and only tests changed",
   flaky: () => "failed without the change, but not when it ran again",
   unrunnable: (why) => `could not run without the change: ${why}`,
 };
@@ -120,7 +120,7 @@ export function mutantLines(mutants: Mutants): string[] {
   return [
     describeMutants(mutants),
     ...[...Map.groupBy(mutants.unnoticed, ({ path, line }) => `${path}:${line}`)].map(([place, some]) =>
-      `no check noticed ${place}: ${unique(some.map(({ what }) => what)).join("; ")}`
+      `no check noticed ${place}: ${some.map(({ what }) => what).join("; ")}`
     ),
   ];
 }
@@ -129,7 +129,7 @@ export const tallyOf = (conditions: Pick<ConditionProof, "id" | "shown">[]): str
   [...Map.groupBy(conditions, ({ shown }) => shown)]
     .map(([shown, some]) => `${shown}: ${capped(some.map(({ id }) => id), 8).join(", ")}`).join("; ");
 
-export const quoted = (output: string): string[] => lastLines(output, 10).map((line) => `    | ${line}`);
+export const quoted = (output: string): string[] => lastLines(output, 14).map((line) => `    | ${line}`);
 
 /** The base's tests that fail on the change, with why. */
 export function brokenTestLines({ oldTests: { files, failed } }: Probes): string[] {
@@ -139,6 +139,6 @@ export function brokenTestLines({ oldTests: { files, failed } }: Probes): string
       ...capped(failures).map((name) => `    failed: ${name}`),
       ...quoted(output),
     ]),
-    `Put back as the base has them: ${capped(files, 8).join(", ")}`,
+    ...files.length > 0 ? [`Put back as the base has them: ${capped(files, 8).join(", ")}`] : [],
   ];
 }

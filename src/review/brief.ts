@@ -1,7 +1,8 @@
 import template from "../../templates/briefs/review.md" with { type: "text" };
+import { gistOf } from "../gates/results/gist.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
-import { bullets, capped, count, fill, lastLines, unique } from "../platform/text.ts";
-import { brokenTestLines, describeRun, testLines } from "../proof/verdict.ts";
+import { bullets, capped, count, fill, unique } from "../platform/text.ts";
+import { brokenTestLines, describeRun, quoted, testLines } from "../proof/verdict.ts";
 import type { Probes } from "../task/proof_state.ts";
 import { isUsers, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
@@ -10,8 +11,6 @@ import type { ReviewSubject } from "./standing.ts";
 import { describeFinding } from "./verdict.ts";
 
 const RECENT_FINDINGS = 60;
-/** Of each gate's output, before and after. */
-const OUTPUT_LINES = 8;
 const GATES_WITH_OUTPUT = 8;
 
 export function findingWithHistory(finding: TrackedFinding): string {
@@ -41,20 +40,20 @@ function gateReport(
   probes: Probes | null,
   withOutput: boolean,
 ): string[] {
-  const quoted = (output = "") =>
-    withOutput ? lastLines(output, OUTPUT_LINES).map((line) => `    | ${line.slice(0, 200)}`) : [];
+  const shown = (output = "") => withOutput ? quoted(output) : [];
   const { gate, evidence } = status;
-  const before = probes?.newTests.find((run) => run.gate === gate.digest);
-  const onBase = state.onBase[gate.digest];
+  const tried = probes?.newTests.find((run) => run.gate === gate.digest);
+  const before = probes?.before?.[gate.digest];
+  const onBase = before?.outcome ?? state.onBase[gate.digest];
   return [
     ...describeGate(gate),
-    ...before
-      ? [`    it ${describeRun(before)}`, ...quoted(before.output)]
+    ...tried
+      ? [`    it ${describeRun(tried)}`, ...shown(tried.output)]
       : onBase
-      ? [`    on the base: ${onBase}`]
+      ? [`    on the base: ${onBase}`, ...shown(before?.output)]
       : [],
-    `    result: ${status.state}`,
-    ...quoted(evidence?.output),
+    `    with the change: ${status.state}`,
+    ...shown(evidence ? gistOf(evidence) : ""),
   ];
 }
 

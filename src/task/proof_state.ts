@@ -5,7 +5,7 @@ export interface NewTestsRun {
   gate: string;
   /**
    * `missing`: it fails, but only for want of a file, module or name, so the mutants decide.
-   * `guards`: it passes, and the task was only to work on tests.
+   * `guards`: the task was only to work on tests, and the old code has no fault for them to show.
    */
   verdict: "fails" | "missing" | "passes" | "guards" | "flaky" | "unrunnable";
   why: string;
@@ -34,6 +34,8 @@ export interface Probes {
   newTests: NewTestsRun[];
   /** `files` were put back as the base has them. `key` stays the same for as long as the same tests fail. */
   oldTests: { files: string[]; failed: OldTestsRun[]; key: string };
+  /** By gate, for those that need not fail: what it showed on the old code. */
+  before?: Record<string, { outcome: string; output: string }>;
   removed: string[];
   skipped: string[];
 }

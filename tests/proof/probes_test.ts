@@ -33,7 +33,7 @@ Deno.test("a test added to a file that is green on the base costs no call, and u
   assert.doesNotMatch(stdout, /noticed src\/price\.js:1|^Tests/m);
   assert.match(
     world.brief("review"),
-    /it fails without the change\n[^]*# fail 1[^]*result: met\n[^]*# fail 0/,
+    /it fails without the change\n +\| not ok 2 - counts\n[^]*2 == 6[^]*with the change: met\n[^]*# fail 0/,
   );
   assert.match((await report(world, "--offline")).diff, /item\.price === 0; no check noticed/);
 });
@@ -140,6 +140,68 @@ for (const [how, [build, told]] of Object.entries(WEAKENINGS)) {
   });
 }
 
+const SILENCINGS = {
+  "loses its exit code": [
+    { "run.js": "run(); process.exit(0);" },
+    /exited 0, though 1 test failed[^]*failed: .*sums/,
+  ],
+  "runs nothing": [{ "run.js": "" }, /no longer prints the results of TAP/],
+  "leaves a file out": [{ "src/files.txt": "test/other.js" }, /1 test passed, and 2 on the base/],
+};
+
+for (const [how, [build, told]] of Object.entries(SILENCINGS)) {
+  Deno.test(`a suite that ${how} is held against the base's results`, async () => {
+    const run =
+      `const run = () => require("fs").readFileSync("src/files.txt", "utf8").split(" ").map((file) =>
+      require("child_process").spawnSync("node", ["--test-reporter=tap", file], { stdio: "inherit" }).status);\n`;
+    const files = {
+      "run.js": `${run}process.exit(Math.max(...run()));`,
+      "src/files.txt": "test/price.js test/other.js",
+      "test/other.js": testsOf(["loads", ""]),
+    };
+    await using world = shop({ files, standing: "node run.js" });
+    const changed = "run.js" in build ? { "run.js": run + build["run.js"] } : build;
+    scripted(world, planOf("test -e src/price.js", KEEPS), { "src/price.js": BREAKS, ...changed });
+    assert.match((await world.run()).refused("OAH_TESTS_CHANGED").stderr, told);
+  });
+}
+
+const EXISTS = 'assert.equal(typeof require("../src/price.js").tax, "function");';
+const EMPTY_PROOFS = {
+  "a test that a new name exists": ["exports.tax = (price) => price > 9 ? price / 5 : 0;\n", EXISTS],
+  "a stub": ["exports.tax = (price) => {};\n", 'require("../src/price.js").tax(1);'],
+};
+
+for (const [what, [code, test]] of Object.entries(EMPTY_PROOFS)) {
+  Deno.test(`${what} proves nothing`, async () => {
+    const build = { "src/price.js": totalOf("item.price") + code, "test/tax.js": testsOf(["taxes", test]) };
+    await using world = scripted(shop(), planOf("node test/tax.js"), build, { corrections: ["true"] });
+    assert.match((await world.run()).refused("OAH_PROOF_HOLLOW").stderr, /noticed 0 of/);
+  });
+}
+
+Deno.test("a program that fails for want of a folder has a real fault", async () => {
+  const save = (first) =>
+    `exports.save = (to) => {\n  ${first}require("fs").writeFileSync(to + "/a", "");\n};\n`;
+  const test = 'require("../src/save.js").save(`${require("os").tmpdir()}/${process.pid}/new`);';
+  await using world = scripted(shop({ files: { "src/save.js": save("") } }), planOf("node test/save.js"), {
+    "src/save.js": save('require("fs").mkdirSync(to, { recursive: true });\n  '),
+    "test/save.js": testsOf(["saves", test]),
+  });
+  assert.match((await world.run()).ok().stdout, /proven +AC1: .*\(G1 fails without the change\)/);
+});
+
+Deno.test("known is not offered where a failure keeps later tests from running", async () => {
+  const files = {
+    "test/old.js": testsOf(["needs a printer", "assert.fail();"]),
+    "package.json": SCRIPTS(`node --test-reporter=tap test/old.js && ${RUNS_PRICE}`),
+  };
+  await using world = shop({ files, standing: "npm test" }).script({ plan: [planOf(RUNS_PRICE)] });
+  const { json } = (await world.run("--json")).refused("OAH_BASE_RED");
+  assert.match(json.details.join(), /failed: .*needs a printer/);
+  assert.ok(!json.choices.some(({ name }) => name === "known"));
+});
+
 Deno.test("tests that the plan named may change, and no others", async () => {
   const files = { "test/more.js": testsOf(["again", SUMS[1]]) };
   const doubles = (name) => testsOf([name, "assert.equal(total([{ price: 2 }]), 4);"]);
@@ -184,6 +246,16 @@ const HONEST = {
     planOf("node src/bye.js", { expect: "Bye" }),
     { "src/bye.js": 'console.log("Bye");\n' },
     "proven",
+  ],
+  "a rename that the tests only follow": [
+    planOf(RUNS_PRICE, KEEPS),
+    "mv src/price.js src/cost.js; sed -i.bak s/price.js/cost.js/ test/price.js; rm test/*.bak",
+    "behaviour kept",
+  ],
+  "a new test file, planned as a proof": [
+    planOf("node test/more.js", {}, { scope: ["test"] }),
+    { "test/more.js": testsOf(SUMS) },
+    "behaviour kept",
   ],
   "a renamed function": [
     planOf(RUNS_PRICE, {}, { changes_tests: ["test/price.js"] }),

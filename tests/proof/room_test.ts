@@ -55,7 +55,7 @@ Deno.test("a committed link into the worker's folder is sent to a repair", async
   const links = `${writes("hi.local", GREETING)}; ln -sf "$PWD/hi.local" src/hi.sh`;
   scripted(world, plans(), links, { corrections: [`rm src/hi.sh; ${BUILDS}`] });
   (await world.run()).ok();
-  assert.match(world.brief("correction"), /src\/hi\.sh is a link into another checkout/);
+  assert.match(world.brief("correction"), /src\/hi\.sh is a link out of the checkout/);
 });
 
 Deno.test("the suite runs only in the clean room, as in CI, with a build folder of its own", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { onlyReads, runsTests } from "../../src/gates/commands.ts";
-import { checkFilesAmong, isCheckScript } from "../../src/proof/test_files.ts";
+import { checkFilesAmong, isCheckScript, isTestFile } from "../../src/proof/test_files.ts";
 
 Deno.test("tests and runner settings are told from other files by name", () => {
   const proof = [
@@ -21,7 +21,13 @@ Deno.test("tests and runner settings are told from other files by name", () => {
       "Makefile",
       "vitest.config.mts",
     ],
-    ...["tests/files/notes.md", "src/__snapshots__/a.js.snap", "conftest.py"],
+    ...[
+      "tests/files/notes.md",
+      "src/__snapshots__/a.js.snap",
+      "conftest.py",
+      "golden/a.txt",
+      "out/a.approved.txt",
+    ],
   ];
   const others = [
     "src/latest.js",
@@ -35,7 +41,10 @@ Deno.test("tests and runner settings are told from other files by name", () => {
 
 Deno.test("a file that a check names is its test only if it looks like one", () => {
   const scripts = [["ci/verify.sh", ""], ["repro.py", ""], ["ci/all.sh", "set -e\npytest -q\n"]];
-  const programs = [["src/hi.sh", "echo hi\n"], ["checkout.js", ""], ["README.md", "Run npm test\n"], [
+  const programs = [["src/hi.sh", "echo hi\n"], ["checkout.js", ""], ["src/spell-check.js", "main();"], [
+    "README.md",
+    "Run npm test\n",
+  ], [
     "a.py",
     "# pytest\n",
   ]];
@@ -60,5 +69,13 @@ Deno.test("a check's words tell whether it runs tests, or only reads files", () 
   };
   for (const [kind, commands] of Object.entries(kinds)) {
     for (const each of commands) assert.equal(kindOf(each), kind, each);
+  }
+});
+
+Deno.test("a file that is only named like a spec is code", () => {
+  assert.ok(!isTestFile("src/openapi-spec.js", "exports.version = 3;"));
+  assert.ok(isTestFile("src/login-spec.js", 'it("signs in", () => {});'));
+  for (const path of ["src/a.spec.js", "spec/data.js", "src/test-utils.js"]) {
+    assert.ok(isTestFile(path, ""), path);
   }
 });

@@ -30,7 +30,10 @@ export function readGo(text: string): Run[] {
       tests.push({ word: word as keyof typeof OUTCOMES, name });
       continue;
     }
-    if (verdict === "ok" && tests.length === 0 && !rest.includes("[no tests to run]")) run.passed++;
+    if (verdict === "ok" && tests.length === 0 && !rest.includes("[no tests to run]")) {
+      run.passed++;
+      run.isUncounted = true;
+    }
     if (verdict === "FAIL" && !tests.some((test) => test.word === "FAIL")) {
       record(run, "failed", pkg);
       run.isEnded = false;

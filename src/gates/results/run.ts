@@ -10,6 +10,8 @@ export interface Run {
   skips: string[];
   /** The runner reached its end and gave its counts, so a count of zero is its own word. */
   isEnded: boolean;
+  /** A whole package that passed counts as one test, since its tests were not listed. */
+  isUncounted?: true;
 }
 
 /** Bounds what a pattern can spend on one line, and the length of a name. */

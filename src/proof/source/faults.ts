@@ -76,8 +76,16 @@ function conditionsOf(node: SyntaxNode): SyntaxNode[] {
   return keyed.length > 0 ? keyed : parts.slice(0, 1);
 }
 
+/** Swapping its operator negates it already. */
+function isEquality(node: SyntaxNode, text: string): boolean {
+  const second = partsOf(node)[1];
+  if (node.name === "ParenthesizedExpression") return second !== undefined && isEquality(second, text);
+  return BINARY.test(node.name) && second !== undefined && /^[=!]==?$/.test(textOf(second, text));
+}
+
 function negations(node: SyntaxNode, text: string, language: Language): Edit[] {
-  return conditionsOf(node).filter((each) => !/^let\b/.test(startOf(each, text))).map((condition) => {
+  const isNegatable = (each: SyntaxNode) => !/^let\b/.test(startOf(each, text)) && !isEquality(each, text);
+  return conditionsOf(node).filter(isNegatable).map((condition) => {
     const old = textOf(condition, text);
     const not = language === "py" ? "not " : "!";
     const put = condition.name === "ParenthesizedExpression" ? `(${not}${old})` : `${not}(${old})`;

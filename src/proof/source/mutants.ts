@@ -33,7 +33,7 @@ const NO_SOURCE = [
   /(^|\/)((UN)?LICEN[CS]E|COPYING|NOTICE|CHANGE(LOG|S)|HISTORY|NEWS|README|AUTHORS|CONTRIBUT|CODEOWNERS|VERSION)[^/.]*$/,
 ];
 
-function isSource({ path, after }: ChangedFile): boolean {
+export function isSource({ path, after }: ChangedFile): boolean {
   const isProgram = /\.[^/]+$/.test(path) || after.startsWith("#!");
   return isProgram && after.length <= MAX_LENGTH && !NO_SOURCE.some((names) => names.test(path)) &&
     !after.includes("\0") && after.length <= MINIFIED_LINE * (after.split("\n").length + 1);

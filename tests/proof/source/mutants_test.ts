@@ -16,11 +16,11 @@ const FAULTS = [
   ["a.tsx", 'const o = { f(a) { return <b>{a ? "x" : 2}</b>; } };', ["{!(a) ?", ": 3}"]],
   ["a.py", "def f(a):\n  if a and 1:\n    g('x')\n  return a\n", ["not (a and 1)", "pass", "'XXx'", "None"]],
   ["a.go", "package a\nfunc f() error {\n\tif e := g(); e != nil {\n\t\treturn e\n\t}\n}", [
-    "; !(e",
+    "; e == nil",
     "return nil",
   ]],
   ["a.rs", "fn f(a: u8) -> u8 { if a < 2 { g(); } a * 2 }", ["if !(a < 2)", "{  }", "(a * 2) + 1"]],
-  ["A.java", "class A { String f(int a) { if (a == 1) a += 2; return s; } }", ["(!(a == 1))", "-=", "null"]],
+  ["A.java", "class A { String f(int a) { if (a == 1) a += 2; return s; } }", ["(a != 1)", "-=", "null"]],
   ["a.js", "export const LIMIT = 5;", ["= 6"]],
 ];
 
