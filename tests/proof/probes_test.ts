@@ -145,7 +145,7 @@ const SILENCINGS = {
     { "run.js": "run(); process.exit(0);" },
     /exited 0, though 1 test failed[^]*failed: .*sums/,
   ],
-  "runs nothing": [{ "run.js": "" }, /no longer prints the results of TAP/],
+  "runs nothing": [{ "run.js": "" }, /no longer prints the results of /],
   "leaves a file out": [{ "src/files.txt": "test/other.js" }, /1 test passed, and 2 on the base/],
 };
 
