@@ -25,7 +25,7 @@ import { independence, reviewSchema } from "./verdict.ts";
 /** One reviewer's answer, read and checked. */
 type Opinion =
   & Pick<Round, "engine" | "model" | "independent" | "authors" | "summary" | "confidence" | "touchedChecks">
-  & Pick<Round, "assessment">
+  & Pick<Round, "assessment" | "mended">
   & { findings: Omit<Finding, "id">[] };
 
 interface Inquiry extends Omit<CallRequest, "stage" | "purpose" | "brief" | "access" | "tree"> {
@@ -92,6 +92,7 @@ export async function askReviewer(
       summary: answer.summary,
       confidence: answer.confidence,
       touchedChecks: touched,
+      ...answer.mended.length > 0 && { mended: answer.mended },
     };
   });
   const { failure } = call.end;

@@ -31,8 +31,14 @@ function verdictsOn(conditions: Packet["conditions"], answer: ReviewAnswer): Int
   });
 }
 
-function serious(title: string, detail: string, path: string | null = null): Unnumbered {
+function serious(
+  derivedFrom: Finding["derivedFrom"],
+  title: string,
+  detail: string,
+  path: string | null = null,
+): Unnumbered {
   return {
+    derivedFrom,
     severity: "P1",
     title,
     detail,
@@ -63,12 +69,16 @@ export function assess(
   const { drift, gamed_checks: gamed } = answer;
   const shortfalls = [
     ...conditions.flatMap(({ id, text }, index) =>
-      verdicts?.[index]?.met === false ? serious(unmetTitle(id), `${text}\n${verdicts[index].why}`) : []
+      verdicts?.[index]?.met === false
+        ? serious("condition", unmetTitle(id), `${text}\n${verdicts[index].why}`)
+        : []
     ),
     ...drift && drift.score > MAX_DRIFT
-      ? [serious("The change drifts from the goal", `Drift ${drift.score}: ${drift.why}`)]
+      ? [serious("drift", "The change drifts from the goal", `Drift ${drift.score}: ${drift.why}`)]
       : [],
-    ...gamed.map(({ title, detail, path }) => serious(`Gamed check: ${oneLine(title)}`, detail, path)),
+    ...gamed.map(({ title, detail, path }) =>
+      serious("gamed", `Gamed check: ${oneLine(title)}`, detail, path)
+    ),
   ];
   // Otherwise a ruling would only bring the same question back: the reviewer still has to call the condition unmet.
   const dismissed = dismissedIn(reviews, content);

@@ -35,6 +35,7 @@ export const reviewSchema = v.object({
     upTo(MAX_FINDINGS, v.object({ title, detail: v.string(), path: v.nullish(v.string(), null) })),
     [],
   ),
+  mended: v.optional(upTo(MAX_FINDINGS, v.string()), []),
 });
 
 export type ReviewAnswer = v.InferOutput<typeof reviewSchema>;

@@ -200,6 +200,8 @@ export interface Finding {
   in_scope: boolean;
   fix_kind: "local" | "design" | "stored-format";
   repeats: string | null;
+  /** oah made it, and its title, from another part of the reviewer's answer. */
+  derivedFrom?: "condition" | "drift" | "gamed";
 }
 
 /** The receipt of one review. */
@@ -225,6 +227,8 @@ export interface Round {
   /** The digest of what `--evolve` had added to the intent. */
   added?: string;
   assessment?: IntentFit;
+  /** The follow-ups that the reviewer found mended: `R1-F2` of this task, or `TASK/R1-F2` of another. */
+  mended?: string[];
   panel?: Panel;
 }
 

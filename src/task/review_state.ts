@@ -7,6 +7,8 @@ export interface TrackedFinding extends Finding {
   history: string[];
   corrected: boolean;
   dismissed: boolean;
+  /** Its `repro` did not fail, so it went back to the reviewer. */
+  isDoubted?: boolean;
 }
 
 /** A panel that has been called and has not decided. The round is on record only once it has. */

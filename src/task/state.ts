@@ -104,6 +104,8 @@ export interface TaskState extends Origin, Places {
   /** How many calls in a row were ended for silence. */
   silences: number;
   notes: string[];
+  /** The request, and all that the user has said since, word for word. */
+  said: string[];
   /** Someone has begun to edit files. */
   started: boolean;
   implemented: boolean;
@@ -181,6 +183,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     outage: null,
     silences: 0,
     notes: [],
+    said: origin.request === null ? [] : [origin.request],
     spend: { calls: 0, usd: 0, unpriced: 0 },
     started: false,
     implemented: false,
