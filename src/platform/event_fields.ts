@@ -100,6 +100,7 @@ export const EVENT_FIELDS = {
   "evidence": ["outcome", "why", "output", "ms", "flaky"],
   "known-failures": ["tests"],
   "step-lease": ["task", "step", "scope"],
+  "follow-up-closed": [],
   "lesson": [
     "cause",
     { lesson: ["key", "kind", "level", "repeats", "seen", "paths"], evidence: ["detail", "paths"] },

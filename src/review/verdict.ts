@@ -107,7 +107,9 @@ export function judge(
   return { round, findings, outcome, reasons, reversed };
 }
 
-export function describeFinding({ id, severity, title, path, line }: Finding): string {
+export function describeFinding(
+  { id, severity, title, path, line }: Pick<Finding, "id" | "severity" | "title" | "path" | "line">,
+): string {
   return `${id} ${severity} ${title}${path ? ` (${path}${line ? `:${line}` : ""})` : ""}`;
 }
 
