@@ -1,9 +1,9 @@
 // The user's rulings on lessons.
 import { type Gate, parseLedger, withAttributes } from "../gates/ledger.ts";
 import { topLevel } from "../lessons/kinds.ts";
-import { ENFORCED, type Level } from "../lessons/ladder.ts";
+import { ENFORCED, type Level, RULE } from "../lessons/ladder.ts";
 import { keep, type Lesson } from "../lessons/record.ts";
-import { findLesson } from "../lessons/view.ts";
+import { findLesson, isEmpty, viewOf } from "../lessons/view.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
@@ -12,6 +12,11 @@ import type { Session } from "../platform/repository.ts";
 import { append } from "../platform/settings_edit/part.ts";
 import { readExactly, writeExactly } from "../platform/settings_edit/user_file.ts";
 import { realPath, refuseLeftOut } from "../platform/site.ts";
+import { shortened } from "../platform/section.ts";
+import { count } from "../platform/text.ts";
+import { escaped } from "../platform/markdown.ts";
+import { openWiki } from "../wiki/pages.ts";
+import { newPage, taskHere } from "../wiki/write.ts";
 
 export function moveLesson(session: Session, id: string, by: 1 | -1): Lesson {
   refuseWorker(session);
@@ -36,6 +41,33 @@ export function forgetLesson(session: Session, id: string): Lesson {
   const lesson = findLesson(session.store, id);
   keep(session.store, { cause: "forgotten", lesson, evidence: null });
   return lesson;
+}
+
+/** Writes a rule as a page of the wiki, and returns its path. Teammates' briefs quote it once it is committed. */
+export function shareLesson(session: Session, id: string): string {
+  refuseWorker(session);
+  const lesson = findLesson(session.store, id);
+  const { key, level, seen, paths } = lesson;
+  if (isEmpty(lesson)) {
+    refuse("OAH_LESSON_NO_PROPOSAL", `${key} does not say what went wrong.`, {
+      next: oah`lessons forget ${key}`,
+    });
+  }
+  if (level < RULE) {
+    refuse("OAH_LESSON_NO_PROPOSAL", `${key} is at L${level}, and becomes a rule at L${RULE}.`, {
+      next: oah`lessons promote ${key}`,
+    });
+  }
+  const wiki = openWiki(session);
+  const { title, advice } = viewOf(session.store, lesson, 0);
+  const path = newPage(wiki, {
+    title: shortened(title, 160),
+    body: escaped(advice),
+    sources: [`oah saw it ${count(seen, "time")}`, ...paths],
+    lesson: key,
+  }, taskHere(wiki));
+  keep(session.store, { cause: "shared", lesson: { ...lesson, shared: true }, evidence: null });
+  return path;
 }
 
 interface ProposedGate {

@@ -9,6 +9,8 @@ type Memory = (task: Task, callContext: CallContext, maxBytes: number) => Promis
 export const BRIEF_BYTES = 6000;
 /** A brief that leaves less than this is no small task's, and is not made to do without memory. */
 const LEAST_ROOM = 1500;
+/** A reviewer's list of open follow-ups. Few briefs have one, so it has no share: the others make room for it. */
+const FOLLOW_UP_BYTES = 500;
 /** The line breaks around each section. */
 const GAP_BYTES = 2;
 
@@ -22,9 +24,9 @@ const MEMORIES: { load: () => Promise<Memory>; share: number; isFixed?: true }[]
 
 const sumOf = (memories: typeof MEMORIES): number => memories.reduce((sum, { share }) => sum + share, 0);
 
-/** Each memory's bytes, in a brief that has `ownBytes` of its own beside the intent. */
-export function sharesBeside(ownBytes: number): number[] {
-  const room = Math.max(LEAST_ROOM, BRIEF_BYTES - ownBytes) - GAP_BYTES * MEMORIES.length;
+/** Each memory's bytes, in a brief that has `ownBytes` of its own beside the intent, and `taken` of other memory. */
+export function sharesBeside(ownBytes: number, taken = 0): number[] {
+  const room = Math.max(LEAST_ROOM, BRIEF_BYTES - ownBytes) - taken - GAP_BYTES * MEMORIES.length;
   const fixed = sumOf(MEMORIES.filter(({ isFixed }) => isFixed));
   const scale = Math.min(1, (room - fixed) / (sumOf(MEMORIES) - fixed));
   return MEMORIES.map(({ share, isFixed }) => isFixed ? share : Math.floor(share * scale));
@@ -32,9 +34,13 @@ export function sharesBeside(ownBytes: number): number[] {
 
 /** What the project remembers that bears on this call, in the room that `brief` leaves. */
 export async function recall(task: Task, callContext: CallContext, brief: string): Promise<string> {
-  const shares = sharesBeside(encode(brief).length - encode(callContext.text).length);
+  const followUps = callContext.stage === "review"
+    ? await (await import("../wiki/follow_ups_brief.ts")).followUpsSection(task, callContext, FOLLOW_UP_BYTES)
+    : "";
+  const taken = followUps ? encode(followUps).length + GAP_BYTES : 0;
+  const shares = sharesBeside(encode(brief).length - encode(callContext.text).length, taken);
   const sections = await Promise.all(
     MEMORIES.map(async ({ load }, index) => (await load())(task, callContext, shares[index]!)),
   );
-  return sections.filter(Boolean).map((section) => `\n${section.trimEnd()}\n`).join("");
+  return [...sections, followUps].filter(Boolean).map((section) => `\n${section.trimEnd()}\n`).join("");
 }

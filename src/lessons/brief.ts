@@ -4,11 +4,7 @@ import type { CallContext } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 import { NOTE, RULE } from "./ladder.ts";
 import type { Lesson } from "./record.ts";
-import { adviceOf, bearsOn, livingLessons } from "./view.ts";
-
-/** A planner can forestall a finding and a reviewer can look for it. The other mistakes are workers' alone. */
-const concerns = ({ kind }: Lesson, { stage }: CallContext): boolean =>
-  kind === "finding" || stage === "initial" || stage === "correction";
+import { adviceOf, bearsOn, concerns, isEmpty, livingLessons } from "./view.ts";
 
 function isTouched(lesson: Lesson, { scope, changed, text }: CallContext): boolean {
   return bearsOn(lesson, [...scope, ...changed]) || lesson.paths.some((path) => text.includes(path));
@@ -23,7 +19,7 @@ function lineOf(lesson: Lesson): string {
 /** Rules, and then notes. Where not all rules fit, those that were learnt on the call's own paths come first. */
 export function lessonsSection(task: Task, callContext: CallContext, maxBytes: number): Promise<string> {
   const offered = livingLessons(task.session.store).filter((lesson) =>
-    concerns(lesson, callContext) &&
+    concerns(lesson.kind, callContext.stage) && !isEmpty(lesson) &&
     (lesson.level >= RULE || (lesson.level === NOTE && isTouched(lesson, callContext)))
   );
   const rank = (lesson: Lesson) => lesson.level < RULE ? 2 : isTouched(lesson, callContext) ? 0 : 1;

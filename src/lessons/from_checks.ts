@@ -2,25 +2,18 @@
 import { masker } from "../platform/secrets.ts";
 import { digestOf, lastLines } from "../platform/text.ts";
 import type { Finding } from "../task/events.ts";
-import { isBlocking } from "../task/review_state.ts";
+import { findingsById, isBlocking, isUsers, type TrackedFinding } from "../task/review_state.ts";
 import { isProtected } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
-import {
-  excerpt,
-  keep,
-  type Lesson,
-  type LessonEvent,
-  type LessonTopic,
-  type Mistake,
-  recordMistake,
-} from "./record.ts";
-import { livingLessons, proposesGate } from "./view.ts";
+import { faultOf, isOutvoted, likeness, reviewersPath, SAME_FAULT } from "./faults.ts";
+import { RULE } from "./ladder.ts";
+import { excerpt, type LessonEvent, type LessonTopic, type Mistake, recordMistake } from "./record.ts";
+import { isEmpty, livingLessons, offersPage, proposesGate } from "./view.ts";
+import { withdrawSightings } from "./withdraw.ts";
 
 /** A task that is stuck on one check makes a note of it. It takes other tasks to make it a rule. */
 const FAILURES_PER_TASK = 2;
 const MAX_COMMAND = 2000;
-const SAME_FINDING = 0.6;
-const FILLER = new Set("a an and are be by for in is it its of on that the to when with".split(" "));
 
 interface FailedGate {
   title: string;
@@ -34,7 +27,16 @@ interface FailedGate {
 
 function record(task: Task, mistake: Mistake): void {
   const lesson = recordMistake(task.session.store, { ...mistake, task: task.name });
-  if (!lesson || !proposesGate(lesson)) return;
+  if (!lesson) return;
+  if (lesson.level === RULE && offersPage(lesson) && task.settings.wiki.enabled) {
+    task.notice(
+      "OAH_LESSON_PAGE_OFFERED",
+      `"${
+        lesson.subject!.title
+      }" has become a rule. To give it to your teammates: oah lessons share ${lesson.key}`,
+    );
+  }
+  if (!proposesGate(lesson)) return;
   task.notice(
     "OAH_LESSON_GATE_PROPOSED",
     `"${
@@ -66,72 +68,79 @@ export async function recordFailedGate(
   });
 }
 
-const wordsOf = (title: string): Set<string> =>
-  new Set(
-    title.normalize("NFC").toLowerCase().match(/[\p{L}\p{N}]+/gu)?.map((word) =>
-      word.replace(/(?<=\w{3})s$/, "")
-    ),
-  )
-    .difference(FILLER);
+/** A finding and those that it repeats, the newest first. */
+function chainOf(task: Task, finding: TrackedFinding): TrackedFinding[] {
+  const chain = [finding];
+  // A finding repeats only an earlier one, so one pass finds them all.
+  for (const each of task.state.reviews.findings.toReversed()) {
+    if (each.id === chain.at(-1)!.repeats) chain.push(each);
+  }
+  return chain;
+}
 
-/** From 0 to 1: the share of their words that two titles have in common. */
-export function likeness(a: string, b: string): number {
-  const [ours, theirs] = [wordsOf(a), wordsOf(b)];
-  return a === b ? 1 : ours.intersection(theirs).size / (ours.union(theirs).size || 1);
+/** Every finding of the same fault, also those that repeat its first by another way. */
+function familyOf(task: Task, finding: TrackedFinding): TrackedFinding[] {
+  const first = chainOf(task, finding).at(-1)!;
+  const family = new Map([[first.id, first]]);
+  for (const each of task.state.reviews.findings) {
+    if (each.repeats && family.has(each.repeats)) family.set(each.id, each);
+  }
+  return [...family.values()];
+}
+
+function lastRound(task: Task): TrackedFinding[] {
+  const { reviews } = task.state;
+  return findingsById(reviews, reviews.rounds.at(-1)?.findings.map(({ id }) => id) ?? []);
+}
+
+/** One that merely stands there again, uncorrected, is no new mistake. A doubted one counts only once it stands. */
+function isMistake(task: Task, chain: TrackedFinding[]): boolean {
+  const [finding, earlier] = chain;
+  if (finding!.isDoubted || isOutvoted(finding!)) return false;
+  if (familyOf(task, finding!).some(({ dismissed }) => dismissed)) return false;
+  return !earlier || earlier.corrected || chain.slice(1).every(({ isDoubted }) => isDoubted);
+}
+
+/** A repeat goes by its first wording. But a derived finding repeats another only in the title that oah gave both. */
+function faultIn(chain: Finding[]): string | null {
+  if (chain[0]!.derivedFrom) return faultOf(chain[0]!);
+  return chain.filter(({ id }) => !isUsers(id)).map(faultOf).findLast(Boolean) ?? null;
 }
 
 /** Reviewers word one fault in many ways, so the most alike of the known ones is taken for it. */
-async function subjectOf(task: Task, finding: Finding, known: Lesson[]): Promise<LessonTopic> {
-  const { findings } = task.state.reviews;
-  let first = finding;
-  while (first.repeats) first = findings.find(({ id }) => id === first.repeats)!;
-  const title = excerpt(masker(task.session.env)(first.title));
-  const [nearest] = known.map(({ subject }) => ({
-    subject: subject!,
-    score: likeness(subject!.title, title),
-  }))
-    .filter(({ score }) => score >= SAME_FINDING).sort((a, b) => b.score - a.score);
+async function subjectOf(title: string, known: LessonTopic[]): Promise<LessonTopic> {
+  const [nearest] = known.map((subject) => ({ subject, score: likeness(subject.title, title) }))
+    .filter(({ score }) => score >= SAME_FAULT).sort((a, b) => b.score - a.score);
   return nearest?.subject ?? { key: `finding-${(await digestOf(title)).slice(0, 8)}`, title };
 }
 
-/** The last round's findings by lesson. One that merely stands there again, uncorrected or dismissed, is no new mistake. */
-async function lastFindings(task: Task): Promise<[LessonTopic, Finding[]][]> {
-  const { rounds, findings } = task.state.reviews;
-  const fresh = (rounds.at(-1)?.findings ?? []).filter(({ repeats }) => {
-    const earlier = findings.find(({ id }) => id === repeats);
-    return !earlier || (earlier.corrected && !earlier.dismissed);
-  });
-  if (fresh.length === 0) return [];
-  const known = livingLessons(task.session.store).filter(({ kind }) => kind === "finding");
-  const subjects = await Promise.all(fresh.map((finding) => subjectOf(task, finding, known)));
-  const groups = Map.groupBy(fresh.keys(), (index) => subjects[index]!.key);
-  return [...groups.values()].map((
-    indexes,
-  ) => [subjects[indexes[0]!]!, indexes.map((index) => fresh[index]!)]);
-}
-
-/** Call it once for each round, after the round is recorded. */
+/** Call it once for each round, after the round is recorded. A round counts once for a lesson. */
 export async function recordFindings(task: Task): Promise<void> {
-  for (const [subject, findings] of await lastFindings(task)) {
-    const { id, severity, title } = findings[0]!;
-    const paths = findings.flatMap(({ path }) => path?.replaceAll("\\", "/").replace(/^\.\//, "") || []);
-    record(task, { kind: "finding", subject, detail: `${id} ${severity} ${title}`, paths });
+  const mask = masker(task.session.env);
+  const known = livingLessons(task.session.store)
+    .flatMap((lesson) => lesson.kind === "finding" && !isEmpty(lesson) ? lesson.subject! : []);
+  const seen: { subject: LessonTopic; finding: Finding }[] = [];
+  for (const finding of lastRound(task)) {
+    const chain = chainOf(task, finding);
+    const fault = isMistake(task, chain) && faultIn(chain);
+    if (fault) seen.push({ finding, subject: await subjectOf(excerpt(mask(fault)), known) });
+  }
+  for (const group of Map.groupBy(seen, ({ subject }) => subject.key).values()) {
+    const { subject, finding } = group[0]!;
+    const detail = `${finding.id} ${finding.severity} ${faultOf(finding) ?? finding.title}`;
+    const paths = group.flatMap(({ finding: { path } }) => path ? reviewersPath(path) : []);
+    record(task, { kind: "finding", subject, detail, paths });
   }
 }
 
-/** The user has ruled that the last round's serious findings are no mistakes, so their lessons go back a step. */
-export async function withdrawFindings(task: Task): Promise<void> {
-  const { store } = task.session;
-  for (const [{ key }, findings] of await lastFindings(task)) {
-    store.transact(() => {
-      const [last, before] = store.newest<LessonEvent>("lesson", key, 2);
-      if (!findings.some(isBlocking) || last?.evidence?.task !== task.name) return;
-      const isFirst = last.lesson.seen === 1 || !before;
-      keep(store, {
-        cause: isFirst ? "forgotten" : "dismissed",
-        lesson: (isFirst ? last : before).lesson,
-        evidence: null,
-      });
-    });
-  }
+/** The user has ruled that the last round's serious findings are no mistakes, nor were they in the rounds before. */
+export function withdrawFindings(task: Task): void {
+  const ids = lastRound(task).filter(isBlocking).flatMap((finding) => familyOf(task, finding)).map(({ id }) =>
+    id
+  );
+  withdrawSightings(
+    task.session.store,
+    ({ task: name, detail }, at) =>
+      name === task.name && at >= task.state.record.openedAt && ids.includes(detail.split(" ")[0]!),
+  );
 }

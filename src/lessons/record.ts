@@ -37,6 +37,8 @@ export interface Lesson extends Rung {
   subject: LessonTopic | null;
   /** A standing gate holds it, so none is proposed. */
   gated: boolean;
+  /** The user has put it into the wiki. */
+  shared?: boolean;
   /** How often it was seen, at any level. */
   seen: number;
   /** Where it was last seen, newest first. */
@@ -52,9 +54,11 @@ export interface LessonEvidence {
 /** Each event holds the lesson as it then stood, so the newest one alone says where it stands. */
 export interface LessonEvent {
   type: "lesson";
-  cause: "mistake" | "promoted" | "demoted" | "approved" | "dismissed" | "forgotten";
+  cause: "mistake" | "promoted" | "demoted" | "approved" | "shared" | "dismissed" | "forgotten";
   lesson: Lesson;
   evidence: LessonEvidence | null;
+  /** The ids of the events whose sightings this one takes back. */
+  withdrawn?: number[];
 }
 
 /** The first line, cut between words, so that the store cannot be handed half a key that it would not mask. */
@@ -78,24 +82,29 @@ export function keep(store: Store, event: Omit<LessonEvent, "type">): void {
   store.append({ type: "lesson", ...event }, { key: event.lesson.key });
 }
 
+/** The lesson after one more sighting. */
+export function sighted(before: Lesson | null, mistake: Mistake): Lesson {
+  const { kind, subject = null, paths = [], gated = false, counts = true } = mistake;
+  const { level, repeats } = before ?? BOTTOM;
+  return {
+    key: subject?.key ?? kind,
+    kind,
+    subject,
+    seen: (before?.seen ?? 0) + 1,
+    ...(counts ? climb({ level, repeats }, topLevel(kind)) : { level, repeats }),
+    gated: gated || (before?.gated ?? false),
+    ...before?.shared && { shared: true },
+    paths: [...new Set([...paths, ...before?.paths ?? []])].slice(0, MAX_PATHS),
+  };
+}
+
 /** Returns the lesson as it now stands. A store that cannot be written gives null: the caller's own work matters more. */
 export function recordMistake(store: Store, mistake: Mistake): Lesson | null {
-  const { kind, subject = null, task = null, gated = false, counts = true } = mistake;
-  const key = subject?.key ?? kind;
+  const { kind, subject, task = null } = mistake;
   const paths = (mistake.paths ?? []).filter((path) => path.length <= MAX_TEXT).slice(0, MAX_PATHS);
   try {
     return store.transact(() => {
-      const before = lessonOf(store, key);
-      const { level, repeats } = before ?? BOTTOM;
-      const lesson: Lesson = {
-        key,
-        kind,
-        subject,
-        seen: (before?.seen ?? 0) + 1,
-        ...(counts ? climb({ level, repeats }, topLevel(kind)) : { level, repeats }),
-        gated: gated || (before?.gated ?? false),
-        paths: [...new Set([...paths, ...before?.paths ?? []])].slice(0, MAX_PATHS),
-      };
+      const lesson = sighted(lessonOf(store, subject?.key ?? kind), { ...mistake, paths });
       keep(store, { cause: "mistake", lesson, evidence: { detail: excerpt(mistake.detail), paths, task } });
       return lesson;
     });

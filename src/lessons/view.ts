@@ -1,13 +1,16 @@
 import wording from "../../templates/lessons.json" with { type: "json" };
+import type { Stage } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import { suggestion } from "../platform/schema.ts";
 import { shortened } from "../platform/section.ts";
 import type { Store } from "../platform/store.ts";
 import { capped, count, fill } from "../platform/text.ts";
 import { overlap } from "../task/scope.ts";
+import { namesAFault } from "./faults.ts";
 import { type Kind, KINDS } from "./kinds.ts";
 import { ENFORCED, type Level, REMOVED, RULE } from "./ladder.ts";
 import { type Lesson, type LessonEvent, type LessonEvidence, lessonOf, standing } from "./record.ts";
+import { withoutWithdrawn } from "./withdraw.ts";
 
 interface LessonView {
   id: string;
@@ -21,6 +24,8 @@ interface LessonView {
   paths: string[];
   /** It waits for `oah lessons approve`. */
   gate_proposed: boolean;
+  /** It is a rule that `oah lessons share` has not yet put into the wiki. */
+  page_offered: boolean;
   /** Newest first. */
   evidence: (LessonEvidence & { at: string })[];
 }
@@ -45,8 +50,19 @@ export function findLesson(store: Store, id: string): Lesson {
     );
 }
 
-export const proposesGate = ({ level, subject, gated }: Lesson): boolean =>
-  level >= ENFORCED && subject !== null && !gated;
+/** Earlier versions stored lessons under titles such as "AC1 is not met". They are listed until they fade, and do nothing. */
+export const isEmpty = ({ kind, subject }: Lesson): boolean =>
+  kind === "finding" && !namesAFault(subject!.title);
+
+export const proposesGate = (lesson: Lesson): boolean =>
+  lesson.level >= ENFORCED && lesson.subject !== null && !lesson.gated && !isEmpty(lesson);
+
+export const offersPage = (lesson: Lesson): boolean =>
+  lesson.level >= RULE && !lesson.shared && !isEmpty(lesson);
+
+/** A planner can forestall a finding and a reviewer can look for it. The other mistakes are workers' alone. */
+export const concerns = (kind: string, stage: Stage): boolean =>
+  kind === "finding" || stage === "initial" || stage === "correction";
 
 /** Words from engines and checks stand in quotes, on one line. */
 export function adviceOf({ kind, subject }: Lesson): string {
@@ -56,6 +72,7 @@ export function adviceOf({ kind, subject }: Lesson): string {
 
 function defenceOf(lesson: Lesson): string {
   const { level, kind, key, gated } = lesson;
+  if (isEmpty(lesson)) return "nothing, since it does not say what went wrong";
   if (level === REMOVED) {
     return `workers are started without ${KINDS[kind].map((way) => TOOL_WORDS[way]).join(" and ")}`;
   }
@@ -75,7 +92,7 @@ export function viewOf(store: Store, lesson: Lesson, evidence: number): LessonVi
   const { key, kind, level, subject, seen, paths } = lesson;
   // The user's rulings lie between the sightings.
   const events = store.newest<LessonEvent>("lesson", key, evidence < 0 ? -1 : evidence + 20);
-  const sightings = events.flatMap((event) =>
+  const sightings = withoutWithdrawn(events).flatMap((event) =>
     event.evidence ? { ...event.evidence, at: new Date(event.at).toISOString() } : []
   );
   return {
@@ -88,6 +105,7 @@ export function viewOf(store: Store, lesson: Lesson, evidence: number): LessonVi
     advice: adviceOf(lesson),
     defence: defenceOf(lesson),
     gate_proposed: proposesGate(lesson),
+    page_offered: offersPage(lesson),
     evidence: sightings.slice(0, evidence < 0 ? seen : Math.min(seen, evidence)),
   };
 }

@@ -8,6 +8,8 @@ export const USER = "the user";
 export const AGENT = "an agent";
 /** How a worker states a decision in its reply, also as a list item or in bold. */
 const DECISION_LINE = /^[\s*_>-]*Decision[*_]*:[*_]*\s+(\S.*)$/i;
+/** Its clause may be in bold too, or on the next line. */
+const SUPERSEDES = /(?:\r?\n){0,2}[ \t*_>-]{0,8}Supersedes[*_]{0,2}:[*_]{0,2}/g;
 const DECISIONS_PER_CALL = 3;
 
 /** What goes into the task's page in the wiki, and what oah has written there. */
@@ -43,7 +45,9 @@ function remarksIn(event: TaskEvent, call: CallStart | null, { rounds }: Reviews
       return [{ verb: "Waived", by: USER, text: event.reason, about: `gate ${event.ref}` }];
     case "call-finished":
       if (!call?.before || event.end.failure) return [];
-      return linesOf(event.end.reply).flatMap((line) => DECISION_LINE.exec(line)?.[1] ?? [])
+      return linesOf(event.end.reply.replace(SUPERSEDES, " Supersedes:")).flatMap((line) =>
+        DECISION_LINE.exec(line)?.[1] ?? []
+      )
         .slice(0, DECISIONS_PER_CALL).map((text) => ({ verb: "Decided", by: call.engine, text }));
     default:
       return event.type === "remarked" ? [event.remark] : [];

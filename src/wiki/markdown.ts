@@ -11,12 +11,13 @@ interface Properties {
   date: string;
   sources: string[];
   tags: string[];
+  lesson?: string;
 }
 
 /** A JSON string is a YAML string too. */
-export function frontMatter({ title, date, sources, tags }: Properties): string {
+export function frontMatter({ title, date, sources, tags, lesson }: Properties): string {
   const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
   return `---\ntitle: ${JSON.stringify(title)}\ndate: ${date}\nsources: ${list(sources)}\ntags: ${
     list(tags)
-  }\n---\n`;
+  }\n${lesson ? `lesson: ${lesson}\n` : ""}---\n`;
 }

@@ -2,10 +2,8 @@ import { sectionStarts, unescaped, withoutComments } from "../platform/markdown.
 import { shortened } from "../platform/section.ts";
 import type { Store } from "../platform/store.ts";
 import { linesOf } from "../platform/text.ts";
-import type { TaskEvent } from "../task/events.ts";
-import { followUps } from "../task/review_state.ts";
-import { dayOf } from "./markdown.ts";
-import type { Page } from "./pages.ts";
+import { openFollowUps } from "./follow_ups.ts";
+import { type Page, property } from "./pages.ts";
 
 /** One thing that a search can find. */
 export interface Note {
@@ -17,6 +15,8 @@ export interface Note {
   /** Tags, aliases and sources; for a record, the task's name. */
   keywords: string;
   text: string;
+  /** For a rule that `oah lessons share` wrote, the lesson's id. */
+  lesson?: string;
 }
 
 const KEYWORDS = /^(?:tags|aliases|sources):.*(?:\n[ \t-].*)*/gim;
@@ -50,28 +50,29 @@ export function notesIn(pages: Page[]): Note[] {
       ? SIGNATURE.exec(body)?.[1]
       : front.match(KEYWORDS)?.map((each) => each.replace(/^\w+:/, "")).join(" ");
     const text = withoutComments(body).replace(SIGNATURE, "");
-    return { kind, where: path, title, date, keywords: keywords ?? "", text };
+    return {
+      kind,
+      where: path,
+      title,
+      date,
+      keywords: keywords ?? "",
+      text,
+      lesson: property(front, "lesson"),
+    };
   });
 }
 
-type EventOf<Type> = Extract<TaskEvent, { type: Type }>;
-
-/** The minor findings of reviews. They come after the record was written, so they are only in the receipts. */
+/** The open follow-ups. They come after the record was written, so they are in no page. */
 export function followUpNotes(store: Store, exceptOf?: string): Note[] {
-  const reviews = Map.groupBy(store.keyed<EventOf<"reviewed">>("reviewed"), ({ key }) => key);
-  return [...reviews].flatMap(([task, events]) => {
-    const minor = followUps({ findings: events.flatMap(({ round }) => round.findings) });
-    if (minor.length === 0 || task === exceptOf) return [];
-    if (store.latest<EventOf<"closed">>("closed", task)?.ending.how === "abandoned") return [];
-    return minor.map(({ id, title, detail, path }): Note => ({
+  return openFollowUps(store).filter(({ task }) => task !== exceptOf)
+    .map(({ task, finding, title, date, detail, path }) => ({
       kind: "follow-up",
-      where: `${id} of task ${task}`,
+      where: `${finding} of task ${task}`,
       title: shortened(title, 200),
-      date: dayOf(events.at(-1)!.at),
+      date,
       keywords: path ?? "",
       text: path ? `${path}: ${detail}` : detail,
     }));
-  });
 }
 
 /** The log as it would read with every task in it, newest first. */

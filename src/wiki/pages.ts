@@ -62,7 +62,7 @@ export async function canHold(session: Session, git: Git, path: string): Promise
 }
 
 /** Search reads one-line values only, since a YAML parser would take longer than the search itself. */
-function property(front: string, name: "title" | "date"): string | undefined {
+export function property(front: string, name: "title" | "date" | "lesson"): string | undefined {
   const value = new RegExp(`^${name}:[ \\t]+([^\\s>|].*)`, "im").exec(front)?.[1]?.trim();
   if (value?.startsWith('"')) return value.replace(/^"|"$/g, "").replace(/\\(["\\])/g, "$1");
   return value?.replace(/^'(.*)'$/, (_, inner) => inner.replaceAll("''", "'"));

@@ -1,6 +1,11 @@
 import decisions from "../../templates/wiki/ask-for-decisions.md" with { type: "text" };
+import superseding from "../../templates/wiki/ask-for-superseded.md" with { type: "text" };
 import template from "../../templates/wiki/recall.md" with { type: "text" };
+import { RULE } from "../lessons/ladder.ts";
+import { lessonOf } from "../lessons/record.ts";
+import { concerns } from "../lessons/view.ts";
 import { listCommitted } from "../platform/committed.ts";
+import type { Stage } from "../platform/config.ts";
 import { MAX_INPUT_BYTES } from "../platform/files.ts";
 import { isPaperwork } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
@@ -8,20 +13,31 @@ import { encode, fill } from "../platform/text.ts";
 import { allThatWasAsked, type CallContext } from "../task/call_context.ts";
 import { wikiFolderIn } from "../task/content.ts";
 import type { Task } from "../task/task.ts";
-import { followUpNotes, notesIn } from "./notes.ts";
+import { followUpNotes, type Note, notesIn } from "./notes.ts";
 import { pagesAmong } from "./pages.ts";
 import type { Excerpt } from "./relevant.ts";
+import { holding } from "./supersede.ts";
 
 /** Calls that ask the same thing share one search. */
 const searches = new WeakMap<Task, { key: string; excerpts: Promise<Excerpt[]> }>();
 
+/** A shared rule goes to the stages that its lesson would, unless this clone's lessons bring it already. */
+function isWanted({ session }: Task, stage: Stage, { lesson }: Note): boolean {
+  return !lesson ||
+    (concerns(lesson.split("-")[0]!, stage) && (lessonOf(session.store, lesson)?.level ?? 0) < RULE);
+}
+
 /** Pages come from the commit that the task started on, so no worker can leave a note for its own reviewer. */
-async function search(task: Task, query: string, files: string[]): Promise<Excerpt[]> {
+async function search(task: Task, stage: Stage, query: string, files: string[]): Promise<Excerpt[]> {
   const { git, session, state: { start, base, name } } = task;
   const commit = await git.contains(start, base) ? start : base;
   const dir = await wikiFolderIn(git, commit);
   const pages = (await listCommitted(git, commit, [dir])).filter(({ bytes }) => bytes <= MAX_INPUT_BYTES);
-  const notes = [...notesIn(await pagesAmong(git, dir, pages)), ...followUpNotes(session.store, name)];
+  const notes = [
+    ...holding(notesIn(await pagesAmong(git, dir, pages))).filter((note) => isWanted(task, stage, note)),
+    // A reviewer has a section for these.
+    ...stage === "review" ? [] : followUpNotes(session.store, name),
+  ];
   if (notes.length === 0) return [];
   return (await import("./relevant.ts")).relevantExcerpts(notes, query, masker(session.env), files);
 }
@@ -54,9 +70,16 @@ export async function recallNotes(
   const { stage, scope, changed } = callContext;
   const query = [...scope, allThatWasAsked(task, callContext)].join("\n");
   const files = [...scope, ...changed.filter((path) => !isPaperwork(path))];
-  const key = [task.state.base, ...files, query].join("\n");
-  if (searches.get(task)?.key !== key) searches.set(task, { key, excerpts: search(task, query, files) });
+  const key = [task.state.base, stage, ...files, query].join("\n");
+  if (searches.get(task)?.key !== key) {
+    searches.set(task, { key, excerpts: search(task, stage, query, files) });
+  }
   const request = stage === "initial" || stage === "correction" ? decisions : "";
-  const notes = quoteWithin(await searches.get(task)!.excerpts, maxBytes - bytesOf(template + request));
-  return notes ? fill(template, { notes }) + request : request;
+  const excerpts = await searches.get(task)!.excerpts;
+  const quoted = (ending: string) => {
+    const notes = quoteWithin(excerpts, maxBytes - bytesOf(template + ending));
+    return notes && fill(template, { notes }) + ending;
+  };
+  // Where room is short, a note matters more than the way to end it.
+  return quoted(request && request + superseding) || quoted(request) || request;
 }

@@ -15,6 +15,7 @@ import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { dayOf, storable } from "./markdown.ts";
 import { canHold } from "./pages.ts";
+import { splitClause } from "./supersede.ts";
 
 const MAX_LINE = 400;
 const MAX_ITEMS = 3;
@@ -28,8 +29,12 @@ function itemsOf(section = ""): string[] {
 
 /** The newest, and of those the user's first. They stay in the order in which they were made. */
 function remarkLines(remarks: Remark[], tidy: (text: string, max: number) => string): string[] {
-  const lineOf = ({ verb, by, text, about }: Remark) =>
-    `${verb} by ${by}: ${tidy(text, MAX_LINE)}${about ? ` (on: ${tidy(about, 120)})` : ""}`;
+  const lineOf = ({ verb, by, text, about }: Remark) => {
+    // Cut off with a long reason, the clause would end nothing.
+    const [said, clause] = splitClause(text);
+    const parts = [tidy(said, MAX_LINE), about && `(on: ${tidy(about, 120)})`, tidy(clause, MAX_LINE)];
+    return `${verb} by ${by}: ${parts.filter(Boolean).join(" ")}`;
+  };
   const all = unique(remarks.map(lineOf));
   const users = remarks.filter(({ by }) => by === USER).map(lineOf);
   const shown = new Set(unique([...users.toReversed(), ...all.toReversed()]).slice(0, MAX_REMARKS));

@@ -3,6 +3,7 @@ import { shortened } from "../platform/section.ts";
 import { unique } from "../platform/text.ts";
 import type { Note } from "./notes.ts";
 import { rank, type SearchHit } from "./search.ts";
+import { splitClause } from "./supersede.ts";
 import type { SearchWord } from "./terms.ts";
 
 const MAX_NOTES = 3;
@@ -47,7 +48,7 @@ function notesOn(files: string[], notes: Note[]): Note[] {
     .sort((a, b) => (b.date ?? "").localeCompare(a.date ?? ""));
 }
 
-/** The few notes that bear on a request or an intent, or else on `files`, each with its title and best lines. */
+/** The few notes that bear on a request or an intent, or else on `files`, each with its title and best lines; then the rules. */
 export function relevantExcerpts(
   notes: Note[],
   request: string,
@@ -59,13 +60,21 @@ export function relevantExcerpts(
   const worded = telling.filter(({ score }) => score >= MIN_SHARE * telling[0]!.score).map(({ note }) =>
     note
   );
-  return unique([...worded, ...notesOn(files, notes)]).slice(0, MAX_NOTES).map((note) => {
-    const [first, ...rest] = bestLines(note).filter((line) =>
-      note.kind !== "task" || !line.startsWith("Paths:")
+  const bearing = unique([...worded, ...notesOn(files, notes)]).slice(0, MAX_NOTES);
+  return unique([...bearing, ...notes.filter(({ lesson }) => lesson)]).map((note) => {
+    const [first, ...rest] = bestLines(note).map((line) => splitClause(line)[0]).filter((line) =>
+      line && (note.kind !== "task" || !line.startsWith("Paths:"))
     )
       .sort((a, b) => Number(BACKGROUND.test(a)) - Number(BACKGROUND.test(b))).slice(0, MAX_LINES)
       .map((line) => shortened(mask(line), 220));
     const title = shortened(mask(note.title), 80);
-    return { where: shortened(note.where, 160), lines: [first ? `${title}. ${first}` : title, ...rest] };
+    // A rule's line has its title in it.
+    if (note.lesson && first) return { where: "A rule of this project", lines: [first, ...rest] };
+    // A record has its day in its name.
+    const day = note.date && note.kind !== "task" ? ` (${note.date})` : "";
+    return {
+      where: shortened(note.where, 160) + day,
+      lines: [first ? `${title}. ${first}` : title, ...rest],
+    };
   });
 }

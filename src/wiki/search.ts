@@ -1,10 +1,10 @@
 import MiniSearch from "minisearch";
 import { refuse } from "../platform/errors.ts";
-import { unescaped } from "../platform/markdown.ts";
 import { shortened } from "../platform/section.ts";
 import { linesOf, unique } from "../platform/text.ts";
 import { followUpNotes, type Note, notesIn } from "./notes.ts";
 import { readPages, type Wiki } from "./pages.ts";
+import { plainLine, supersededIn } from "./supersede.ts";
 import { type SearchWord, wordReader } from "./terms.ts";
 
 const MAX_QUERY = 4000;
@@ -81,7 +81,7 @@ export function rank(notes: Note[], query: string, { prefixes = false } = {}): R
       const matches = (line: string) =>
         asked.filter(isAmong(new Set(tokenize(line).flatMap((term) => askedFor(term) ?? [])))).length;
       return lines.map((line) => ({ line, count: matches(line) })).sort((a, b) => b.count - a.count)
-        .map(({ line }) => unescaped(line.replace(/^\s*[-*+] +/, "")).trim());
+        .map(({ line }) => plainLine(line));
     },
   };
 }
@@ -89,7 +89,11 @@ export function rank(notes: Note[], query: string, { prefixes = false } = {}): R
 interface Found extends Pick<Note, "kind" | "where" | "title" | "date"> {
   score: number;
   excerpt: string[];
+  /** Where the decision is that ended this one. A record's lines say so each for itself. */
+  superseded_by: string | null;
 }
+
+const marked = (text: string, by: string | null): string => by ? `[superseded by ${by}] ${text}` : text;
 
 /** Searches a checkout's pages and the repository's follow-ups. */
 export function searchWiki(wiki: Wiki, query: string, limit = 8) {
@@ -100,21 +104,30 @@ export function searchWiki(wiki: Wiki, query: string, limit = 8) {
     refuse("OAH_USAGE", `The limit is a whole number from 1 to ${MAX_LIMIT}.`);
   }
   const { pages, unreadable } = readPages(wiki);
-  const { hits, bestLines } = rank([...notesIn(pages), ...followUpNotes(wiki.session.store)], query, {
-    prefixes: true,
-  });
+  const notes = [...notesIn(pages), ...followUpNotes(wiki.session.store)];
+  const { hits, bestLines } = rank(notes, query, { prefixes: true });
+  const ended = supersededIn(notes);
   const results = hits.slice(0, limit).map(({ note, score }): Found => {
     const { kind, where, title, date } = note;
-    const excerpt = bestLines(note).slice(0, 3).map((line) => shortened(line, 240));
-    return { kind, where, title: shortened(title, 200), date, score: Number(score.toPrecision(3)), excerpt };
+    const endedBy = (line: string | null) =>
+      ended.find((each) => each.note === note && each.line === line)?.by ?? null;
+    return {
+      kind,
+      where,
+      title: shortened(title, 200),
+      date,
+      score: Number(score.toPrecision(3)),
+      excerpt: bestLines(note).slice(0, 3).map((line) => marked(shortened(line, 240), endedBy(line))),
+      superseded_by: endedBy(null),
+    };
   });
   return { results, total: hits.length, unreadable };
 }
 
 export function describeSearch({ results, total, unreadable }: ReturnType<typeof searchWiki>): string[] {
   return [
-    ...results.flatMap(({ kind, where, title, date, excerpt }) => [
-      `${title} (${[kind, date, where].filter(Boolean).join(", ")})`,
+    ...results.flatMap(({ kind, where, title, date, excerpt, superseded_by }) => [
+      `${marked(title, superseded_by)} (${[kind, date, where].filter(Boolean).join(", ")})`,
       ...excerpt.map((line) => `    | ${line}`),
     ]),
     ...(total === 0

@@ -13,8 +13,19 @@ import { count } from "../platform/text.ts";
 import { findTask, openTaskNames, Task } from "../task/task.ts";
 import { FIRST_TEXTS } from "./first_files.ts";
 import { dayOf, frontMatter, storable } from "./markdown.ts";
-import { indexFile, logFile, type Page, parsePage, placeOf, templateFile, type Wiki } from "./pages.ts";
+import { notesIn } from "./notes.ts";
+import {
+  indexFile,
+  logFile,
+  type Page,
+  parsePage,
+  placeOf,
+  readPages,
+  templateFile,
+  type Wiki,
+} from "./pages.ts";
 import { changeWiki, readShared, withLineEndsOf } from "./shared_pages.ts";
+import { clauseFor } from "./supersede.ts";
 
 const MAX_TITLE = 200;
 const MAX_BODY = 20_000;
@@ -29,6 +40,9 @@ export type NoteKind = keyof typeof SECTIONS;
 export interface Words {
   title: string;
   body?: string;
+  kind?: NoteKind;
+  /** Words of the decision that these end. */
+  supersedes?: string;
 }
 
 /** The named task, or the one that is open in this worktree; null outside any. */
@@ -40,15 +54,19 @@ export function taskHere({ session }: Wiki, name?: string): Task | null {
   return task;
 }
 
-function cleaned({ session }: Wiki, { title, body = "" }: Words): Required<Words> {
+function cleaned(wiki: Wiki, { title, body = "", kind, supersedes }: Words) {
   if (!/[\p{L}\p{N}]/u.test(title) || title.length > MAX_TITLE || body.length > MAX_BODY) {
     refuse(
       "OAH_USAGE",
       `A title needs a word, and at most ${MAX_TITLE} characters; a body has at most ${MAX_BODY}.`,
     );
   }
-  const mask = masker(session.env);
+  const mask = masker(wiki.session.env);
   return {
+    kind: kind ?? (supersedes === undefined ? "note" : "decision"),
+    clause: supersedes === undefined
+      ? ""
+      : clauseFor(storable(mask(supersedes)), notesIn(readPages(wiki).pages)),
     title: shortened(storable(mask(title)), MAX_TITLE).normalize("NFC"),
     body: storable(mask(body).replace(/\r\n?/g, "\n")).trim(),
   };
@@ -60,22 +78,22 @@ export function addRemark(
   task: Task,
   words: Words,
   caller: string,
-  kind: NoteKind = "note",
 ): string {
   const by = isWorker(wiki.session.env) ? "a worker" : caller;
-  const { title, body } = cleaned(wiki, words);
-  const text = body ? `${title}: ${body}` : title;
-  if (text.length > MAX_REMARK) {
+  const { title, body, kind, clause } = cleaned(wiki, words);
+  const said = body ? `${title}: ${body}` : title;
+  if (said.length > MAX_REMARK) {
     refuse(
       "OAH_USAGE",
       `A line of a task's record has at most ${MAX_REMARK} characters, and this is ${
-        count(text.length, "character")
+        count(said.length, "character")
       }.`,
       {
         next: oah`wiki new "TITLE"`.after("Shorten it, or write a page:"),
       },
     );
   }
+  const text = `${said} ${clause}`.trimEnd();
   const verb = kind === "decision" ? "Decided" : "Noted";
   if (!post(wiki.session, { type: "remarked", verb, text })) {
     task.record({ type: "remarked", remark: { verb, by, text } });
@@ -123,8 +141,11 @@ export function fileNameFor(title: string): string {
   return `${/^(con|prn|aux|nul|com\d|lpt\d|agents|claude|gemini)$/.test(name) ? `${name}-note` : name}.md`;
 }
 
+const withClause = (body: string, clause: string): string => `${escaped(clause)}\n\n${body}`.trim();
+
 interface NewPage extends Words {
-  kind?: NoteKind;
+  /** The id of the lesson whose rule it is. */
+  lesson?: string;
   sources?: string[];
   tags?: string[];
 }
@@ -132,11 +153,11 @@ interface NewPage extends Words {
 /** Writes a new page, with the project's outline where there is no body. Returns its path. */
 export function newPage(
   wiki: Wiki,
-  { kind = "note", sources = [], tags = [], ...words }: NewPage,
+  { lesson, sources = [], tags = [], ...words }: NewPage,
   task: Task | null,
 ): string {
   const { dir } = wiki;
-  const { title, body } = cleaned(wiki, words);
+  const { title, body, kind, clause } = cleaned(wiki, words);
   const path = `${dir}/${kind}s/${fileNameFor(title)}`;
   const date = dayOf(Date.now());
   const outline = () =>
@@ -147,13 +168,14 @@ export function newPage(
   const properties = {
     title,
     date,
+    lesson,
     sources: tidy(sources),
     // Obsidian's tags have no spaces.
     tags: tidy(tags).map((tag) => tag.replace(/^#/, "").replaceAll(" ", "-")),
   };
   return changeWiki(wiki, () => {
     if (lstat(placeOf(wiki, path))) refuse("OAH_WIKI_PAGE_EXISTS", `${path} exists.`);
-    writeText(placeOf(wiki, path), `${frontMatter(properties)}\n${body || outline()}\n`);
+    writeText(placeOf(wiki, path), `${frontMatter(properties)}\n${withClause(body || outline(), clause)}\n`);
     if (!task) writeIndex(wiki, [{ path, title }]);
     return path;
   });
@@ -169,14 +191,15 @@ function contained(body: string): string {
 /** Adds an entry at the top of the log, and returns the log's text. */
 export function addLogEntry(
   wiki: Wiki,
-  words: Words & { kind?: NoteKind },
+  words: Words,
   date = dayOf(Date.now()),
 ): string {
   if (!/^\d{4}-\d\d-\d\d$/.test(date) || new Date(date).toJSON()?.slice(0, 10) !== date) {
     refuse("OAH_USAGE", `"${date}" is not a day, written as 2027-01-31.`);
   }
-  const { title, body } = cleaned(wiki, words);
-  const label = words.kind === "decision" ? "Decided: " : "";
+  const { title, body: given, kind, clause } = cleaned(wiki, words);
+  const body = withClause(given, clause);
+  const label = kind === "decision" ? "Decided: " : "";
   const entry = `\n## ${date} ${label}${escaped(title)}\n${body && `\n${contained(body)}\n`}`;
   const path = logFile(wiki.dir);
   return changeWiki(wiki, () => {

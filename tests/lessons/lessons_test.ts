@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { runFarewell } from "../support/wiki.ts";
 import { APPROVES, BUILDS, exists, finding, FIXES, makeWorld, plans, reviews } from "../support/world.ts";
 
 const lessonsIn = async (world) => (await world.oah("lessons", "--json")).ok().json.lessons;
@@ -19,6 +20,7 @@ Deno.test("a finding that keeps coming back becomes a note, a rule, and with app
       "OAH_REVIEW_NEEDS_DECISION",
     );
     assert.equal(all.includes("OAH_LESSON_GATE_PROPOSED"), task === "c");
+    assert.equal(all.includes("OAH_LESSON_PAGE_OFFERED"), task === "c");
     levels.push((await lessonsIn(world)).map(({ level }) => level));
     await world.oah("release", task);
   }
@@ -63,4 +65,31 @@ Deno.test("a check that fails after the work is a lesson, and is proposed with i
   for (const _ of [2, 3]) (await world.oah("lessons", "promote", id)).ok();
   const { entry } = (await world.oah("lessons", "approve", id, "--yes", "--json")).ok().json;
   assert.match(entry, /CHECK: sh src\/hi.sh Ada\n +EXPECT: Hello, Ada!/);
+});
+
+Deno.test("a shared rule reaches the briefs of a clone that has no such lesson", async () => {
+  await using world = makeWorld().script({
+    plan: [plans()],
+    initial: [BUILDS],
+    review: [reviews(finding({ severity: "P2", title: "A variable is unquoted" }))],
+  });
+  (await world.run()).ok();
+  const [{ id }] = await lessonsIn(world);
+  (await world.oah("lessons", "share", id)).refused("OAH_LESSON_NO_PROPOSAL");
+  for (const _ of [1, 2]) (await world.oah("lessons", "promote", id)).ok();
+  assert.ok((await world.oah("lessons")).ok().stdout.includes(`oah lessons share ${id}`));
+  (await world.oah("lessons", "share", id, { env: { OAH_WORKER: "1" } })).refused("OAH_WORKER_REFUSED");
+  (await world.oah("lessons", "share", id)).ok();
+  assert.doesNotMatch((await world.oah("lessons")).ok().stdout, /lessons share/);
+  assert.match((await world.oah("wiki", "lint")).ok().stdout, /0 errors, 0 warnings/);
+
+  world.sh("git add -A && git commit -qm Share && git push -q");
+  (await world.oah("lessons", "forget", id)).ok();
+  (await runFarewell(world)).ok();
+  for (const stage of ["plan", "initial", "review"]) {
+    assert.match(
+      world.brief(stage, 2),
+      /- A rule of this project\n +\| Reviews have found "A variable is unquoted"/,
+    );
+  }
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { forgetLesson, moveLesson } from "../../src/app/lessons.ts";
 import { lessonsSection } from "../../src/lessons/brief.ts";
-import { likeness } from "../../src/lessons/from_checks.ts";
+import { likeness } from "../../src/lessons/faults.ts";
 import { KINDS } from "../../src/lessons/kinds.ts";
 import { excerpt, isEnforced, lessonOf, recordMistake, withheld } from "../../src/lessons/record.ts";
 import { exportLessons, listLessons } from "../../src/lessons/view.ts";

@@ -1,6 +1,7 @@
-import { adoptGate, forgetLesson, moveLesson, proposeGate } from "../../app/lessons.ts";
+import { adoptGate, forgetLesson, moveLesson, proposeGate, shareLesson } from "../../app/lessons.ts";
 import { describeGate } from "../../gates/status.ts";
 import { describeLesson, exportLessons, findLesson, listLessons, viewOf } from "../../lessons/view.ts";
+import { readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { STANDING_FILE } from "../../platform/paths.ts";
 import { openSession } from "../../platform/repository.ts";
@@ -11,14 +12,21 @@ import type { Handler } from "../terminal/result.ts";
 const SHOWN_AT_BOTTOM = 10;
 
 export const list: Handler<object> = async (terminal, _flags, [id]) => {
-  const { store } = await openSession(terminal);
+  const { store, git } = await openSession(terminal);
   const lessons = id === undefined ? listLessons(store) : [viewOf(store, findLesson(store, id), -1)];
   const shown = lessons.slice(0, lessons.filter(({ level }) => level > 0).length + SHOWN_AT_BOTTOM);
   const rest = lessons.length - shown.length;
+  const hasWiki = shown.some(({ page_offered }) => page_offered) && readConfig(git).wiki.enabled;
+  const describe = (lesson: typeof shown[number]) => [
+    ...describeLesson(lesson),
+    ...hasWiki && lesson.page_offered
+      ? [`   To give it to your teammates: oah lessons share ${lesson.id}`]
+      : [],
+  ];
   return {
     data: { lessons },
     lines: [
-      ...lessons.length > 0 ? shown.flatMap(describeLesson) : ["No mistake is on record."],
+      ...lessons.length > 0 ? shown.flatMap(describe) : ["No mistake is on record."],
       ...rest > 0 ? [`And ${count(rest, "more lesson")} at L0, which --json lists.`] : [],
     ],
   };
@@ -38,6 +46,15 @@ export const forget: Handler<object> = async (terminal, _flags, [id]) => {
   return {
     data: { forgotten: key },
     lines: [`Forgot ${key}.${gated ? ` Its gate stays in ${STANDING_FILE}.` : ""}`],
+  };
+};
+
+export const share: Handler<object> = async (terminal, _flags, [id]) => {
+  const path = shareLesson(await openSession(terminal), id!);
+  return {
+    data: { path },
+    lines: [`Wrote ${path}`],
+    next: "Commit it to the branch that work lands on. Tasks that start from there get the rule.",
   };
 };
 

@@ -31,12 +31,13 @@ interface PageFlags {
   body?: string;
   source?: string[];
   tag?: string[];
+  supersedes?: string;
 }
 
-export const create: Handler<PageFlags> = async (terminal, { kind, body, source, tag }, [title]) => {
+export const create: Handler<PageFlags> = async (terminal, { source, tag, ...flags }, [title]) => {
   const wiki = await wikiOf(terminal);
   const task = taskHere(wiki);
-  const path = newPage(wiki, { title: title!, kind, body, sources: source, tags: tag }, task);
+  const path = newPage(wiki, { ...flags, title: title!, sources: source, tags: tag }, task);
   const inTask = !task ? [] : [
     ...covers(task.state.scope, path)
       ? []
@@ -49,13 +50,18 @@ export const create: Handler<PageFlags> = async (terminal, { kind, body, source,
 interface LogFlags extends TaskFlag {
   body?: string;
   date?: string;
+  supersedes?: string;
   kind?: NoteKind;
 }
 
-export const log: Handler<LogFlags> = async (terminal, { body, date, kind, task: name }, [title]) => {
+export const log: Handler<LogFlags> = async (
+  terminal,
+  { body, date, kind, supersedes, task: name },
+  [title],
+) => {
   const wiki = await wikiOf(terminal);
   if (title === undefined) {
-    if ([body, date, kind, name].some((flag) => flag !== undefined)) {
+    if ([body, date, kind, supersedes, name].some((flag) => flag !== undefined)) {
       refuse("OAH_USAGE", "An entry needs a title.", { next: 'oah wiki log "TITLE"' });
     }
     const entries = latestNotes(readPages(wiki).pages, LATEST);
@@ -71,13 +77,12 @@ export const log: Handler<LogFlags> = async (terminal, { body, date, kind, task:
     const line = addRemark(
       wiki,
       task,
-      { title, body },
+      { title, body, kind, supersedes },
       terminal.user.reach === "terminal" ? USER : AGENT,
-      kind,
     );
     return { data: { task: task.name }, lines: [line] };
   }
-  const isDue = isRolloverDue(wiki, addLogEntry(wiki, { title, body, kind }, date));
+  const isDue = isRolloverDue(wiki, addLogEntry(wiki, { title, body, kind, supersedes }, date));
   const path = logFile(wiki.dir);
   return {
     data: { path, rollover_due: isDue },

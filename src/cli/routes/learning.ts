@@ -46,6 +46,13 @@ export const learningRoutes = {
         usersOnly: "forget a lesson",
         load: async () => (await lessons()).forget,
       }),
+      share: command({
+        brief: "Write a rule into the wiki, so that teammates' tasks get it too",
+        args: LESSON,
+        flags: {},
+        usersOnly: "share a lesson",
+        load: async () => (await lessons()).share,
+      }),
       approve: command({
         brief: "Add the standing gate that a lesson proposes to .oah/GATES.md",
         args: LESSON,

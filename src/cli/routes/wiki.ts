@@ -1,12 +1,48 @@
-import { amount, many, oneOf, text, toggle } from "../../platform/flags.ts";
+import { buildRouteMap } from "@stricli/core";
+import { amount, many, oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
+import { starting } from "./flags.ts";
 import { command, group, taskName } from "./spec.ts";
 
 const wiki = () => import("../commands/wiki.ts");
+const followUps = () => import("../commands/follow_ups.ts");
 
 const task = taskName("The task (default: this worktree's, if it has one)");
 const kind = oneOf(["note", "decision"], "What it is (default: note)");
+const supersedes = text("words", "The title, or some words, of the earlier decision that this one ends");
+const FOLLOW_UPS = { "id...": "As `oah follow-ups` shows it" };
 
 export const wikiRoutes = {
+  "follow-ups": buildRouteMap({
+    docs: { brief: "Show what reviews left for later, and close it or make it a task" },
+    defaultCommand: "list",
+    routes: {
+      list: command({
+        brief: "Show the open follow-ups; plain `oah follow-ups` does the same",
+        flags: {},
+        load: async () => (await followUps()).list,
+      }),
+      close: command({
+        brief: "Close follow-ups, so that lists, searches and briefs leave them out",
+        args: FOLLOW_UPS,
+        flags: {},
+        usersOnly: "close a follow-up",
+        load: async () => (await followUps()).close,
+      }),
+      run: command({
+        brief: "Run one task that mends the follow-ups; they are closed when it lands",
+        args: FOLLOW_UPS,
+        flags: {
+          task: text("name", "Name the task (default: from the first follow-up)"),
+          yes: usersOnly(
+            "accept a plan and approve its checks unseen",
+            toggle("Accept the drafted intent and approve its checks"),
+          ),
+          ...starting,
+        },
+        load: async () => (await followUps()).run,
+      }),
+    },
+  }),
   wiki: group("Search and keep the project's notes, decisions and task records", {
     search: command({
       brief: "Find notes, decisions, past tasks and review follow-ups, best first",
@@ -22,6 +58,7 @@ export const wikiRoutes = {
         body: text("text", "Its text, in place of the outline"),
         source: many("text", "What it rests on: a file, an address or a person"),
         tag: many("tag", "A tag"),
+        supersedes,
       },
       load: async () => (await wiki()).create,
     }),
@@ -33,6 +70,7 @@ export const wikiRoutes = {
         body: text("text", "More about it"),
         date: text("day", "Outside a task: its day, as 2027-01-31 (default: today)"),
         kind,
+        supersedes,
         task,
       },
       load: async () => (await wiki()).log,

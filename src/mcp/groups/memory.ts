@@ -20,6 +20,7 @@ export const memoryTools = [
       title: v.string(),
       body: described(v.string(), "The facts, and why"),
       kind: v.optional(v.picklist(["note", "decision"])),
+      supersedes: v.optional(described(v.string(), "Words of the earlier decision that this ends")),
     },
     effect: "adds",
     load: async () => (await handlers()).note,
