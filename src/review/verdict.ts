@@ -35,6 +35,7 @@ export const reviewSchema = v.object({
     upTo(MAX_FINDINGS, v.object({ title, detail: v.string(), path: v.nullish(v.string(), null) })),
     [],
   ),
+  mended: v.optional(upTo(MAX_FINDINGS, v.string()), []),
 });
 
 export type ReviewAnswer = v.InferOutput<typeof reviewSchema>;
@@ -106,7 +107,9 @@ export function judge(
   return { round, findings, outcome, reasons, reversed };
 }
 
-export function describeFinding({ id, severity, title, path, line }: Finding): string {
+export function describeFinding(
+  { id, severity, title, path, line }: Pick<Finding, "id" | "severity" | "title" | "path" | "line">,
+): string {
   return `${id} ${severity} ${title}${path ? ` (${path}${line ? `:${line}` : ""})` : ""}`;
 }
 
