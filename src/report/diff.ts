@@ -25,7 +25,7 @@ export interface FileDiff {
   traits: string[];
   added: number;
   removed: number;
-  /** From the first `@@` on, as git writes them. */
+  /** As git writes them: from the first `@@` on, or in a whole diff with their header. */
   lines: string[];
   /** How many more there are. */
   cut: number;
@@ -56,22 +56,26 @@ function parseListing(listing: string): FileDiff[] {
   return files;
 }
 
-/** Calls `take` with each line, in bounded memory whatever their length. */
-async function eachLine(stream: ReadableStream<Uint8Array>, take: (line: string) => void): Promise<void> {
+/** Calls `take` with each line, cut to `most` characters. */
+async function eachLine(
+  stream: ReadableStream<Uint8Array>,
+  most: number,
+  take: (line: string) => void,
+): Promise<void> {
   const decoder = new TextDecoder();
   let rest = "";
   for await (const chunk of stream) {
-    const lines = (rest + decoder.decode(chunk, { stream: true })).split("\n");
-    rest = lines.pop()!.slice(0, MAX_READ_LINE);
-    for (const line of lines) take(line.slice(0, MAX_READ_LINE));
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop()!.slice(0, most);
+    for (const line of lines) take(line.slice(0, most));
   }
 }
 
 /** Deals a patch's lines out to `files`, which git lists in the same order. */
-function patchReader(files: FileDiff[], shown: Set<FileDiff>): (line: string) => void {
+function dealer(files: FileDiff[], take: (file: FileDiff, line: string, inHunk: boolean) => void) {
   let [index, header, inHunk] = [-1, "", false];
-  const left = { lines: MAX_LINES, characters: MAX_CHARACTERS };
-  return (line) => {
+  return (line: string): void => {
     if (line.startsWith("diff --git ")) {
       // A file that changes its type has two patches under one header.
       if (line !== header) index++;
@@ -79,9 +83,18 @@ function patchReader(files: FileDiff[], shown: Set<FileDiff>): (line: string) =>
     }
     inHunk ||= line.startsWith("@@");
     const file = files[index];
-    if (!file || !inHunk) return;
-    if (line[0] === "+") file.added++;
-    if (line[0] === "-") file.removed++;
+    if (!file) return;
+    if (inHunk && line[0] === "+") file.added++;
+    if (inHunk && line[0] === "-") file.removed++;
+    take(file, line, inHunk);
+  };
+}
+
+/** Keeps as many lines of the `shown` files as a page has room for. */
+function pageReader(files: FileDiff[], shown: Set<FileDiff>): (line: string) => void {
+  const left = { lines: MAX_LINES, characters: MAX_CHARACTERS };
+  return dealer(files, (file, line, inHunk) => {
+    if (!inHunk) return;
     const room = left.lines > 0 && left.characters > 0 ? MAX_FILE_LINES : MIN_FILE_LINES;
     if (!shown.has(file) || file.cut > 0 || file.lines.length >= room) file.cut++;
     else {
@@ -89,23 +102,41 @@ function patchReader(files: FileDiff[], shown: Set<FileDiff>): (line: string) =>
       left.lines--;
       left.characters -= Math.min(line.length, MAX_LINE_LENGTH);
     }
-  };
+  });
 }
+
+/** Keeps every line, but for the rest of a file that has shown itself to be binary. */
+function wholeReader(files: FileDiff[]): (line: string) => void {
+  let isSkipping = false;
+  return dealer(files, (file, line, inHunk) => {
+    isSkipping = inHunk && (isSkipping || (file.lines.length === MAX_FILE_LINES && isBinary(file)));
+    if (!isSkipping) file.lines.push(line);
+  });
+}
+
+const headerLength = (lines: string[]): number => lines.findIndex((line) => line.startsWith("@@"));
 
 /** One stray NUL must not hide a script, so a file is binary only if much of it is not text. */
 function isBinary({ lines }: FileDiff): boolean {
-  const sample = lines.join("").slice(0, 8000);
+  const sample = lines.slice(headerLength(lines), MAX_FILE_LINES).join("").slice(0, 8000);
   return sample.includes("\0") && sample.replace(/[^\P{Cc}\t\r]|\ufffd/gu, "").length < 0.9 * sample.length;
 }
 
-/** What changed from `base` to `tree`, with as many of its lines as a page can hold. */
-export async function readDiff(git: Git, base: string, tree: string): Promise<Diff> {
+/** What changed from `base` to `tree`, with as many of its lines as a page can hold, or with all. */
+export async function readDiff(
+  git: Git,
+  base: string,
+  tree: string,
+  { isWhole = false } = {},
+): Promise<Diff> {
   const compare = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
   const files = parseListing(await git.run([...compare, "-z", base, tree]));
   const ordered = files.toSorted((a, b) => Number(isPaperwork(a.path)) - Number(isPaperwork(b.path)));
   const child = git.spawn([...compare, ...PATCH, base, tree]);
   const [, complaint, { success }] = await Promise.all([
-    eachLine(child.stdout, patchReader(files, new Set(ordered.slice(0, MAX_FILES)))),
+    isWhole
+      ? eachLine(child.stdout, Infinity, wholeReader(files))
+      : eachLine(child.stdout, MAX_READ_LINE, pageReader(files, new Set(ordered.slice(0, MAX_FILES)))),
     child.stderr.text(),
     child.status,
   ]);
@@ -113,7 +144,8 @@ export async function readDiff(git: Git, base: string, tree: string): Promise<Di
     refuse("OAH_GIT_FAILED", "git could not show the diff.", { details: lastLines(complaint, 4) });
   }
   for (const file of files.filter(isBinary)) {
-    Object.assign(file, { added: 0, removed: 0, lines: [], cut: 0, withheld: "It is binary." });
+    const lines = file.lines.slice(0, headerLength(file.lines)).filter((line) => !/^[-+]/.test(line));
+    Object.assign(file, { added: 0, removed: 0, lines, cut: 0, withheld: "It is binary." });
   }
   return { base, tree, files: ordered };
 }

@@ -13,7 +13,7 @@ const KEY_LINE = /(?<=^.\s{0,40}|@@ )(?=\S*[a-z])(?=\S*[A-Z])(?:[A-Za-z0-9+/]{64
 const KEY_TEXT = /(?<=^.\s{0,40})[A-Za-z0-9+/=]+(?=\r?$)|(?<!^)[A-Za-z0-9+/=]{20,}/g;
 
 /** The mask sees one line at a time, and a private key has many. Only base64 goes, so no code can hide in one. */
-function withoutPrivateKeys(lines: string[]): string[] {
+export function withoutPrivateKeys(lines: string[]): string[] {
   let inKey = false;
   return lines.map((line) => {
     const begins = /-----BEGIN [A-Z ]*PRIVATE KEY/.test(line);

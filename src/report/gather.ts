@@ -12,7 +12,6 @@ import { inspect, statusFrom, type TaskStatus } from "../loop/status.ts";
 import type { Stop } from "../loop/stop.ts";
 import { gateData } from "../loop/summary.ts";
 import { type Checked, checked, type Refusal, refuse } from "../platform/errors.ts";
-import { exists } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
 import { screenshotsOf } from "../proof/pages.ts";
@@ -24,6 +23,7 @@ import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { type Diff, readDiff } from "./diff.ts";
 import { spansOf, type TimelineSpan } from "./spans.ts";
+import { workOf } from "./work.ts";
 
 interface Check extends LandingLine {
   blocker?: Refusal | null;
@@ -90,13 +90,6 @@ async function withholdLeaks(task: Task, { files }: Diff, head: string): Promise
   }
 }
 
-/** What an abandoned task's own worktree still holds, which may never have been committed. */
-async function abandonedWork(task: Task): Promise<string | undefined> {
-  const { ending, own, worktree } = task.state;
-  if (ending?.how !== "abandoned" || !own || !exists(`${worktree}/.git`)) return;
-  return (await checked(() => task.snapshot())).value?.tree;
-}
-
 async function look(task: Task, running: boolean, offline: boolean) {
   const assessed = task.state.ending ? null : await checked(() => assess(task, { offline }));
   if (!assessed?.value) return { ...await inspect(task, running), assessed };
@@ -124,13 +117,11 @@ export async function gather(task: Task, offline: boolean): Promise<Report> {
   const unasked = running ? "while the task is running" : offline ? "(--offline)" : null;
   const { facts, next, status, assessed } = await look(task, running, unasked !== null);
   const { state } = facts;
-  const { ending, accepted, base, branch, reviews } = state;
+  const { ending, accepted, base } = state;
   const everything = store.history<TaskEvent>(task.name);
   // A name that only held a lease may have been used before.
   const history = everything.slice(everything.findLastIndex(({ type }) => type === "opened"));
-  const head = status.head ?? (state.own ? await git.commitOf(`refs/heads/${branch}`) : null) ??
-    state.finishedAt ?? reviews.rounds.at(-1)?.head ?? null;
-  const tree = facts.snapshot?.tree ?? await abandonedWork(task) ?? head;
+  const { head, tree } = await workOf(task, facts.snapshot);
   const diff = await checked(() =>
     tree ? readDiff(git, base, tree) : refuse("OAH_NO_CHANGES", "The task has no commit or worktree to show.")
   );
