@@ -16,6 +16,14 @@ export function rulingOn({ reply, recommended }: DesignQuestion): string | null 
   return reply?.kind === "take" ? recommended : reply?.kind === "na" ? "Not applicable." : null;
 }
 
+/** The same for `said`. Whatever is not the user's own wording stands in brackets. */
+export function saidOn(question: DesignQuestion): string | null {
+  const [ruling, asked] = [rulingOn(question), `[Asked: ${question.question}]`];
+  if (ruling === null) return null;
+  if (question.reply?.kind === "say") return `${asked} ${ruling}`;
+  return `${asked} [${question.reply?.kind === "take" ? "Took the recommendation" : "Chose"}: ${ruling}]`;
+}
+
 /** Those on which the user has not ruled. The plan goes by their recommendations. */
 export const openQuestions = (design: DesignState | undefined): DesignQuestion[] =>
   design?.questions.filter((question) => rulingOn(question) === null) ?? [];

@@ -185,6 +185,14 @@ export function untilClear({ state: { design, draft, trusted } }: Facts): Due {
   return design.news === "expected" ? null : ambiguousStop(design);
 }
 
+/** How else a finished design can be built. */
+function otherWays({ name, own, team, evolution }: Facts["state"], isAsDrafted: boolean): string[] {
+  return [
+    own && !team && isAsDrafted && oah`resume ${name} --team 3`.noting("plan it again, in steps for a team"),
+    own && !evolution && oah`resume ${name} --evolve`.noting("let the spec grow after each build"),
+  ].flatMap((way) => way ? `${way}` : []);
+}
+
 /** Where `oah design` ends. `shown` is the confirmation, which a yes accepts. */
 export function designedStop({ state, packet, ledger }: Facts, shown: string[]): Stop | null {
   const { design, draft, accepted, name, worktree, record } = state;
@@ -201,6 +209,7 @@ export function designedStop({ state, packet, ledger }: Facts, shown: string[]):
       ...shown,
       ...labelled("Packet", [`${worktree}/${packetFile(name)}`]),
       ...labelled("Record", record.path ? [`${worktree}/${record.path}`] : []),
+      ...labelled("Options", otherWays(state, isAsDrafted)),
     ],
     choices: [
       acceptPlan("build this, and let these checks run"),

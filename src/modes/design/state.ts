@@ -2,7 +2,7 @@ import type { Recorded } from "../../platform/store.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import type { TaskState } from "../../task/state.ts";
 import { isClear } from "./ambiguity.ts";
-import { assumptionLine, decisionLines, designLines, openQuestions } from "./decisions.ts";
+import { assumptionLine, decisionLines, designLines, openQuestions, saidOn } from "./decisions.ts";
 
 export type Dimension = "goal" | "constraints" | "success" | "context";
 export type Clarity = Record<Dimension, number>;
@@ -120,9 +120,20 @@ function reopen(state: TaskState, design: DesignState): void {
   design.override = null;
 }
 
+/** An answer that the user took back must not bind anybody. */
+function replaceSaid(state: TaskState, before: string | null, now: string | null): void {
+  if (before === now) return;
+  state.said = [...state.said.filter((each) => each !== before), ...now === null ? [] : [now]];
+}
+
 export function updateDesign(state: TaskState, event: Recorded<TaskEvent>): void {
   // A later `--yes` says to go on and build. That of `oah design` itself comes before the design.
   if (event.type === "trusted" && state.design) state.design.holds = false;
+  // A team needs a plan in steps. This fold comes before the team's, so it sees whether the team is new.
+  if (event.type === "teamed" && !state.team && state.design?.plan) {
+    state.design.news = "changes";
+    state.draft = null;
+  }
   if (!event.type.startsWith("design-")) return;
   const design = state.design ??= noDesign();
   switch (event.type) {
@@ -133,9 +144,13 @@ export function updateDesign(state: TaskState, event: Recorded<TaskEvent>): void
       design.plan = event.plan;
       startRound(design, event.score, event.questions);
       break;
-    case "design-answered":
-      answer(design, design.questions.find(({ number }) => number === event.number)!, event.reply);
+    case "design-answered": {
+      const question = design.questions.find(({ number }) => number === event.number)!;
+      const before = saidOn(question);
+      answer(design, question, event.reply);
+      replaceSaid(state, before, saidOn(question));
       break;
+    }
     case "design-assumed":
       design.hasAssumed = true;
       for (const question of design.questions.filter(({ isDue }) => isDue)) {
@@ -144,6 +159,7 @@ export function updateDesign(state: TaskState, event: Recorded<TaskEvent>): void
       break;
     case "design-clarified":
       design.clarifications.push(event.text);
+      state.said.push(event.text);
       design.news = "changes";
       // These words may answer any open question, so the planner says which of them are left.
       for (const question of design.questions) {
@@ -159,6 +175,7 @@ export function updateDesign(state: TaskState, event: Recorded<TaskEvent>): void
       break;
     case "design-overridden":
       design.override = { reason: event.reason };
+      if (event.reason) state.said.push(`[On going ahead with questions still open] ${event.reason}`);
       break;
   }
   state.record.conversation = {

@@ -58,7 +58,10 @@ export const team: Mode = {
   fields,
   flags: {
     run: flags,
-    resume: { ...flags, team: whole("n", "For a team: how many workers at a time from now on") },
+    resume: {
+      ...flags,
+      team: whole("n", "For a team, or a design that is to get one: how many workers at a time"),
+    },
   },
   fold: updateTeam,
   isOn: ({ team }) => team !== undefined,
