@@ -69,6 +69,8 @@ async function seeToCi(
 /** `why` is a reason for going without CI, which is recorded only after the yes. */
 const isBlocked = ({ blocker, lacksOnlyCi }: Assessment, why?: string) => blocker && !(why && lacksOnlyCi);
 
+const offerOfDiff = ({ name }: Task): string => `To read the change first: ${oah`diff ${name}`}`;
+
 async function landingQuestion(task: Task, now: Assessment, why?: string): Promise<Question | null> {
   if (isBlocked(now, why)) return null;
   const behind = await localBranchBehind(task, now.head);
@@ -76,12 +78,17 @@ async function landingQuestion(task: Task, now: Assessment, why?: string): Promi
     text: `Land ${shortSha(now.head)} ${landingPlace(task, now)}?`,
     inFull: [
       ...summaryLines(now.facts),
+      offerOfDiff(task),
       ...checkLines({ lines: now.lines.filter(({ state, check }) => state !== "passed" || check === "CI") }),
       ...(now.blocker ? [`It lands without CI, and your reason goes on record: ${why}`] : []),
       ...(behind?.clean ? [`Your ${behind.branch} is then fast-forwarded to it.`] : []),
       `Land ${now.head} ${landingPlace(task, now)}?`,
     ],
     command: oah`land ${task.name}`,
+    async diff() {
+      const { patchOf, readingLines } = await import("./diff.ts");
+      return readingLines(await patchOf(task, now.head));
+    },
   };
 }
 
@@ -115,7 +122,12 @@ async function checkAndLand(
     return await hold((held) => landAndTell(held, now, flags.confirm!, mayCatchUp));
   }
   if (user.reach === "none") {
-    return refused({ code: "OAH_LAND_CONFIRM_REQUIRED", message: `Landing ${where} needs your yes.`, next });
+    return refused({
+      code: "OAH_LAND_CONFIRM_REQUIRED",
+      message: `Landing ${where} needs your yes.`,
+      details: [offerOfDiff(task)],
+      next,
+    });
   }
   const question = (await landingQuestion(task, now, proposedReason))!;
   if (!await user.confirm(question)) {

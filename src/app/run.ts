@@ -7,7 +7,8 @@ import { targetName } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 import type { TaskEvent } from "../task/events.ts";
-import { openTaskNames, Task } from "../task/task.ts";
+import { openTaskNames, startingWith, Task } from "../task/task.ts";
+import { fromMenu } from "./choose_task.ts";
 import { drive, type DriveOptions } from "./drive.ts";
 import { makeFirstCommit, openRun, type RunRequest } from "./open.ts";
 import { syncStep } from "./single_steps.ts";
@@ -28,6 +29,19 @@ const modesAskedFor = (command: "run" | "resume", flags: object) =>
   loadModes((mode) =>
     Object.keys(mode.flags?.[command] ?? {}).some((name) => Reflect.get(flags, name) !== undefined)
   );
+
+async function startModes(session: Session, flags: object): Promise<ModeStart[]> {
+  const starts: ModeStart[] = [];
+  for (const mode of await modesAskedFor("run", flags)) {
+    starts.push(await mode.start!(session, flags as never));
+  }
+  return starts;
+}
+
+async function resumeModes(task: Task, flags: { yes?: boolean }): Promise<void> {
+  for (const mode of await modesAskedFor("resume", flags)) await mode.resume!(task, flags as never);
+  if (flags.yes) task.record({ type: "trusted" });
+}
 
 function runQuestion({ request, task, base, yes }: RunRequest, needsFirstCommit: boolean): Question {
   const flags = [
@@ -79,13 +93,32 @@ export async function runRequest(
   words: string | undefined,
   flags: RunFlags,
 ): Promise<Result> {
-  const starts: ModeStart[] = [];
-  for (const mode of await modesAskedFor("run", flags)) {
-    starts.push(await mode.start!(session, flags as never));
-  }
+  const starts = await startModes(session, flags);
   const request = words ?? starts.find(({ request }) => request)?.request ??
     refuse(NO_REQUEST.code, NO_REQUEST.message, NO_REQUEST);
   return await openAndDrive(user, session, { ...flags, request, modes: starts }, flags);
+}
+
+async function designUnderWay(user: User, session: Session, request?: string, name?: string) {
+  const open = openTaskNames(session);
+  // Beside a request, the name may be that of a new task, so only a whole one counts.
+  const isWhole = request !== undefined || open.includes(name ?? "");
+  const names = name === undefined
+    ? open
+    : isWhole
+    ? open.filter((each) => each === name)
+    : startingWith(open, name);
+  const tasks = names.map((each) => new Task(session, each)).filter(({ state }) =>
+    state.design && !state.accepted && (request === undefined || request.trim() === state.request)
+  );
+  return tasks.length < 2 ? tasks[0] : await fromMenu(user, tasks) ??
+    refuse(
+      "OAH_TASK_AMBIGUOUS",
+      `Several designs are under way: ${tasks.map(({ name }) => name).join(", ")}.`,
+      {
+        next: oah`design --task ${tasks[0]!.name}`,
+      },
+    );
 }
 
 /** With no request, or with the same one again, it goes back to the design that is under way. */
@@ -95,45 +128,30 @@ export async function designRequest(
   request: string | undefined,
   flags: RunFlags,
 ): Promise<Result> {
-  const underWay = openTaskNames(session).map((name) => new Task(session, name)).filter(({ state }) =>
-    state.design && !state.accepted && (flags.task ?? state.name) === state.name &&
-    (request === undefined || request.trim() === state.request)
-  );
-  const [task, ...others] = underWay;
-  if (others.length > 0) {
-    const names = underWay.map(({ name }) => name);
-    refuse("OAH_TASK_AMBIGUOUS", `Several designs are under way: ${names.join(", ")}.`, {
-      next: oah`design --task ${names[0]}`,
-    });
-  }
+  const task = await designUnderWay(user, session, request, flags.task);
   const begun: TaskEvent = { type: "design-begun" };
   if (task) {
     session.report({ kind: "did", ok: true, text: `going on with the design of ${task.name}` });
     // In this order, so that neither this `--yes` nor that of an `oah run` says to build.
-    return await drive(
-      user,
-      task,
-      flags,
-      (held) => held.record(...(flags.yes ? [{ type: "trusted" } as const] : []), begun),
-    );
+    return await drive(user, task, flags, async (held) => {
+      await resumeModes(held, flags);
+      held.record(begun);
+    });
   }
   if (request === undefined) {
     refuse("OAH_USAGE", "No design is under way, so say what you want.", {
       next: oah`design "what you want"`,
     });
   }
-  return await openAndDrive(user, session, { ...flags, request, modes: [{ events: [begun] }] }, flags);
+  const modes = [{ events: [begun] }, ...await startModes(session, flags)];
+  return await openAndDrive(user, session, { ...flags, request, modes }, flags);
 }
 
 export const resumeTask = (
   user: User,
   task: Task,
   flags: DriveOptions & { yes?: boolean },
-): Promise<Result> =>
-  drive(user, task, flags, async (held) => {
-    for (const mode of await modesAskedFor("resume", flags)) await mode.resume!(held, flags as never);
-    if (flags.yes) held.record({ type: "trusted" });
-  });
+): Promise<Result> => drive(user, task, flags, (held) => resumeModes(held, flags));
 
 export const syncTask = (user: User, task: Task, options: DriveOptions): Promise<Result> =>
   drive(user, task, options, async (held) => {

@@ -14,6 +14,8 @@ export interface Question {
   isExpected?: boolean;
   /** What puts the same question in a terminal. */
   command?: Advice;
+  /** The change that a yes is about, which a terminal offers to show first. */
+  diff?(): Promise<string[]>;
 }
 
 export interface User {
@@ -27,6 +29,8 @@ export interface User {
   confirm(question: Question): Promise<boolean>;
   /** Null if they give no words. */
   words(question: string): Promise<string | null>;
+  /** The index of their choice, or null. Only a terminal has menus. */
+  pick?(question: string, options: string[]): Promise<number | null>;
   /** Passes their answer to a stop to `apply`. False if they leave the stop for later. */
   answer(task: Task, asked: Asked, apply: (answer: Answer) => Promise<void>): Promise<boolean>;
 }

@@ -178,26 +178,43 @@ export function openTaskNames(session: Session): string[] {
   return session.store.openTasks();
 }
 
-/** The named task; without a name, this worktree's task or the only open one. */
-export function findTask(session: Session, name?: string): Task {
+/** An empty word, as from a script's unset variable, begins no name. */
+export const startingWith = (names: string[], word: string): string[] =>
+  word === "" ? [] : names.filter((name) => name.toLowerCase().startsWith(word.toLowerCase()));
+
+/**
+ * The tasks that may be meant, of which there is at least one. A whole name comes before the start of one, and
+ * an open task before an ended one. Without a name, this worktree's come before the other open ones.
+ */
+export function candidatesFor(session: Session, name?: string): Task[] {
   const wanted = name ?? session.env.OAH_TASK;
   const named = wanted === undefined ? null : new Task(session, wanted);
-  if (named?.exists) return named;
+  if (named?.exists) return [named];
   const names = openTaskNames(session);
+  const tasks = (some: string[]) => some.map((each) => new Task(session, each));
   if (name !== undefined) {
+    const open = startingWith(names, name);
+    const begun = open.length > 0 ? open : startingWith(session.store.endedTasks(), name);
+    if (begun.length > 0) return tasks(begun);
     refuse("OAH_TASK_NOT_FOUND", `There is no task named ${name}.`, {
       details: names.length > 0 ? [`Open tasks: ${capped(names).join(", ")}`] : [],
     });
   }
-  const open = names.map((each) => new Task(session, each));
-  const here = open.filter((task) => task.state.worktree === session.root);
-  const [only, ...others] = here.length > 0 ? here : open;
-  if (!only) refuse("OAH_TASK_NOT_FOUND", "There is no open task.", { next: oah`run "what you want"` });
-  if (others.length > 0) {
-    refuse(
-      "OAH_TASK_AMBIGUOUS",
-      `Several tasks are open: ${capped([only, ...others].map((t) => t.name)).join(", ")}.`,
-    );
+  if (names.length === 0) {
+    refuse("OAH_TASK_NOT_FOUND", "There is no open task.", { next: oah`run "what you want"` });
   }
-  return only;
+  const open = tasks(names);
+  const here = open.filter((task) => task.state.worktree === session.root);
+  return here.length > 0 ? here : open;
+}
+
+export function refuseAmbiguous(tasks: Task[], name?: string): never {
+  const which = name === undefined ? "could be meant" : `begin with ${name}`;
+  refuse("OAH_TASK_AMBIGUOUS", `Several tasks ${which}: ${capped(tasks.map((t) => t.name)).join(", ")}.`);
+}
+
+/** The only task that may be meant. A command that can ask, or that could do harm, uses `chooseTask`. */
+export function findTask(session: Session, name?: string): Task {
+  const tasks = candidatesFor(session, name);
+  return tasks.length === 1 ? tasks[0]! : refuseAmbiguous(tasks, name);
 }

@@ -6,10 +6,10 @@ import { evidenceFolder, keptFolder } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
 import { removeRoom, roomsIn } from "../../proof/room.ts";
+import { reportFile } from "../../report/file.ts";
 import { shelfOf, tryMove } from "../../review/spares.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { dataFolderOf } from "../../worktree/origin.ts";
-import { reportFile } from "../archive.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 
 const DAY_MS = 24 * 60 * 60_000;

@@ -1,10 +1,11 @@
+import { chooseTask } from "../../app/choose_task.ts";
 import { runGates, settleGate } from "../../app/gates.ts";
 import { lintLedger, newLedger } from "../../app/packets.ts";
 import { gatesResult } from "../../app/status.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
 import type { Handler, Result, Terminal } from "../terminal/result.ts";
-import { namedTask, splitTask, type TaskFlag } from "../terminal/tasks.ts";
+import { namedTask, splitName, type TaskFlag } from "../terminal/tasks.ts";
 
 export const check: Handler<TaskFlag & { approve?: boolean; rerun?: boolean; timeout?: number }> = async (
   terminal,
@@ -19,8 +20,8 @@ async function settle(
   verb: "attest" | "waive",
 ): Promise<Result> {
   const session = await openSession(terminal);
-  const [task, id, words = flags.words] = splitTask(session, flags, args, flags.words === undefined ? 2 : 1);
-  return await settleGate(task, verb, id, words);
+  const [name, id, words = flags.words] = splitName(session, flags, args, flags.words === undefined ? 2 : 1);
+  return await settleGate(await chooseTask(terminal.user, session, name), verb, id, words);
 }
 
 export const attest: Handler<TaskFlag & { evidence?: string }> = (terminal, flags, args) =>

@@ -1,3 +1,4 @@
+import { NEEDS } from "../../app/choose_task.ts";
 import { type LandFlags, landTask } from "../../app/land.ts";
 import { refuse } from "../../platform/errors.ts";
 import { Task } from "../../task/task.ts";
@@ -9,7 +10,8 @@ export const land: Handler<TaskFlag & LandFlags & { merge?: boolean }> = async (
     refuse("OAH_USAGE", "--check lands nothing, so it takes no --merge or --confirm.");
   }
   const name = taskName(flags, args);
-  const task = await taskOrElse(terminal, name, async (session) => {
+  const need = { ...NEEDS.land, harm: flags.push && "push" };
+  const task = await taskOrElse(terminal, name, need, async (session) => {
     if (!flags.check || flags.offline) return null;
     return (await import("../../land/ci_check/teammate.ts")).checkTeammatesTask(
       session,

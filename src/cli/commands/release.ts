@@ -14,5 +14,6 @@ export const release: Handler<
       lines: ended.map(({ name, by }) => `Ended the claim of ${name} (${by}, in another clone).`),
     };
   }
-  return await releaseTask(await namedTask(terminal, flags, args), flags);
+  const task = await namedTask(terminal, flags, args, { harm: flags.abandon ? "drop" : "release" });
+  return await releaseTask(task, flags);
 };

@@ -1,6 +1,8 @@
 import { resolve } from "pathe";
+import { lastLanded } from "../../app/archive.ts";
+import { chooseTask } from "../../app/choose_task.ts";
 import { openSession } from "../../platform/repository.ts";
-import { taskToReport, writeReport } from "../../report/write.ts";
+import { writeReport } from "../../report/write.ts";
 import type { Handler } from "../terminal/result.ts";
 import { type TaskFlag, taskName } from "../terminal/tasks.ts";
 
@@ -9,7 +11,8 @@ export const report: Handler<TaskFlag & { out?: string; offline?: boolean }> = a
   flags,
   args,
 ) => {
-  const task = taskToReport(await openSession(terminal), taskName(flags, args));
+  const [session, name] = [await openSession(terminal), taskName(flags, args)];
+  const task = lastLanded(session, name) ?? await chooseTask(terminal.user, session, name);
   const out = flags.out === undefined ? undefined : resolve(terminal.cwd, flags.out);
   const path = await writeReport(task, { out, offline: flags.offline });
   return { data: { task: task.name, path }, lines: [path] };

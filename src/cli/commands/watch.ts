@@ -1,4 +1,5 @@
 import { waitUntilIdle } from "../../app/background.ts";
+import { NEEDS } from "../../app/choose_task.ts";
 import { journal } from "../../app/journal.ts";
 import { outcome } from "../../app/outcome.ts";
 import { labelled } from "../../loop/screen.ts";
@@ -9,7 +10,7 @@ import { namedTask, type TaskFlag } from "../terminal/tasks.ts";
 const REPLAYED_ENTRIES = 20;
 
 export const watch: Handler<TaskFlag & { step?: string }> = async (terminal, flags, args) => {
-  const task = await namedTask(terminal, flags, args);
+  const task = await namedTask(terminal, flags, args, NEEDS.wait);
   if (flags.step !== undefined) {
     const { followStep } = await import("../../modes/team/follow.ts");
     return await followStep(task, flags.step, terminal.user.show);

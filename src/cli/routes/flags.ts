@@ -15,7 +15,9 @@ export const axes = {
 
 // Arguments and flags that several commands share.
 
-export const TASK = { "[task]": "Default: this worktree's task, or the only open one" };
+export const TASK = {
+  "[task]": "Its name, or the start of it. Default: this worktree's task, or the only one that fits",
+};
 export const task = taskName("The task, in place of the argument");
 export const agent = text("name", "Who holds the lease, where several agents share a worktree");
 export const scope = many("path", "A folder or file that may change; `repo` for all");

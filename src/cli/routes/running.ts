@@ -1,4 +1,6 @@
+import { evolve } from "../../modes/evolve/mode.ts";
 import { MODES } from "../../modes/index.ts";
+import { team } from "../../modes/team/mode.ts";
 import { amount, type Flag, many, oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
 import { running, starting, TASK, task, tier, timeoutSeconds } from "./flags.ts";
 import { command, taskName } from "./spec.ts";
@@ -20,6 +22,9 @@ export const pullRoutes = {
 
 const { maxCalls, maxMinutes, maxUsd, floor } = running;
 
+const flagsOfModes = (command: "run" | "resume", modes = MODES): Record<never, Flag> =>
+  Object.assign({}, ...modes.map(({ flags }) => flags?.[command]));
+
 export const designRoutes = {
   design: command({
     brief: "Work out a big or vague request, one question at a time",
@@ -36,6 +41,9 @@ export const designRoutes = {
       base: text("revision", "Start from here; REMOTE/BRANCH also lands there"),
       here: toggle("Work on this checkout's current branch"),
       firstCommit: toggle("In an empty repository, make an empty first commit"),
+      ...flagsOfModes("run", [team]),
+      // The design may be under way already, so these change a task as those of `resume` do.
+      ...flagsOfModes("resume", [evolve]),
       maxCalls,
       maxMinutes,
       maxUsd,
@@ -45,8 +53,7 @@ export const designRoutes = {
   }),
 };
 
-const flagsOfModes = (command: "run" | "resume"): Record<never, Flag> =>
-  Object.assign({}, ...MODES.map(({ flags }) => flags?.[command]));
+const TASK_TO_SHOW = { "[task]": `${TASK["[task]"]}, or the last to land` };
 
 export const runningRoutes = {
   run: command({
@@ -96,6 +103,12 @@ export const runningRoutes = {
     usersOnly: "land a task",
     unless: "check",
     load: async () => (await import("../commands/land.ts")).land,
+  }),
+  diff: command({
+    brief: "Show a task's change, committed or not, through git's pager",
+    args: TASK_TO_SHOW,
+    flags: { task },
+    load: async () => (await import("../commands/diff.ts")).diff,
   }),
   status: command({
     brief: "Show open tasks, their leases and their next steps",
@@ -147,7 +160,7 @@ export const runningRoutes = {
   }),
   report: command({
     brief: "Write one HTML page with a task's proof, cost and diff, and print its path",
-    args: { "[task]": "Default: this worktree's task, the only open one, or the last to land" },
+    args: TASK_TO_SHOW,
     flags: {
       task,
       out: text("path", "Write it here, in place of oah's state folder"),

@@ -28,3 +28,6 @@ export function surroundings(): Omit<Context, "signal" | "report"> {
 /** The signals that stop a command. Deno throws for one that the platform lacks. */
 export const interruptSignals = (platform: Platform): Deno.Signal[] =>
   platform === "windows" ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM", "SIGHUP"];
+
+/** While a pager has the keyboard, a Ctrl-C is meant for that. */
+export const keyboard = { isLent: false };

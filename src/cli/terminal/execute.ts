@@ -5,7 +5,7 @@ import { OahError, type Refusal } from "../../platform/errors.ts";
 import { refusalFrom } from "../../platform/result.ts";
 import { oneLine } from "../../platform/text.ts";
 import { noticeMoves } from "../../worktree/moves/notice.ts";
-import { interruptSignals, surroundings } from "./environment.ts";
+import { interruptSignals, keyboard, surroundings } from "./environment.ts";
 import { printResult } from "./print_result.ts";
 import { Printer } from "./printer.ts";
 import type { Result, Terminal } from "./result.ts";
@@ -37,6 +37,7 @@ function listenForInterrupt(signals: Deno.Signal[]): AbortSignal {
   for (const signal of signals) {
     Deno.addSignalListener(signal, () => {
       if (signal === "SIGHUP" && !showsInTerminal) return;
+      if (signal === "SIGINT" && keyboard.isLent) return;
       controller.abort(new OahError(INTERRUPTED));
       // Long enough to end a process tree; whatever still has not returned by then will not.
       setTimeout(() => Deno.exit(CODES.OAH_INTERRUPTED.exit), 5000);
@@ -54,7 +55,18 @@ function userAt(printer: Printer, signal: AbortSignal, json: boolean): User {
   return {
     reach: "terminal",
     show,
-    confirm: async ({ text, isExpected }) => await (await prompts()).askYes(signal, text, isExpected),
+    async confirm({ text, isExpected, diff }) {
+      const { askYes, askYesOrDiff } = await prompts();
+      if (!diff) return await askYes(signal, text, isExpected);
+      const { pageDiff } = await import("./pager.ts");
+      return await askYesOrDiff(
+        signal,
+        text,
+        async () => await pageDiff({ ...surroundings(), signal }, await diff()),
+      );
+    },
+    pick: async (question, options) =>
+      await (await prompts()).askWhich(signal, question, options.map(printer.mask)),
     words: async (question) => await (await prompts()).askText(signal, question),
     answer: async (task, { stop }, apply) => await (await prompts()).putStop(printer, task, stop, apply),
   };

@@ -1,4 +1,4 @@
-import { confirm, isCancel, log, select } from "@clack/prompts";
+import { confirm, isCancel, log, select, selectKey } from "@clack/prompts";
 import type { Gate } from "../../gates/ledger.ts";
 import { type Answer, recommendedAt, type Stop } from "../../loop/stop.ts";
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
@@ -11,6 +11,35 @@ import type { Printer } from "./printer.ts";
 
 export async function askYes(signal: AbortSignal, message: string, initialValue = false): Promise<boolean> {
   return await confirm({ message: plain(message), initialValue, signal }) === true;
+}
+
+/** A yes or no, which comes again after each look at the diff. Enter is a no. */
+export async function askYesOrDiff(
+  signal: AbortSignal,
+  message: string,
+  show: () => Promise<void>,
+): Promise<boolean> {
+  const options = [
+    { value: "n", label: "no" },
+    { value: "y", label: "yes" },
+    { value: "d", label: "show the diff first" },
+  ];
+  for (;;) {
+    const key = await selectKey({ message: plain(message), options, signal });
+    if (key !== "d") return key === "y";
+    await show();
+  }
+}
+
+/** The index of the option that was picked. */
+export async function askWhich(
+  signal: AbortSignal,
+  message: string,
+  labels: string[],
+): Promise<number | null> {
+  const options = labels.map((label, value) => ({ value, label: plain(label) }));
+  const picked = await select({ message: plain(message), options, signal });
+  return isCancel(picked) ? null : picked;
 }
 
 /** For one question of several: leaving it ends the command, where a no would go on to the next. */

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { described, tool } from "../calls/tool.ts";
 
 const words = (meaning: string) => v.optional(described(v.string(), meaning));
-const task = words("Default: the only open task");
+const task = words("Default: the only one that fits");
 const status = () => import("../handlers/status.ts");
 const steer = () => import("../handlers/steer.ts");
 

@@ -1,3 +1,4 @@
+import { chooseTask, NEEDS } from "../../app/choose_task.ts";
 import { awaitOutcome } from "../../app/outcome.ts";
 import { gatesResult, statusResult } from "../../app/status.ts";
 import { insist } from "../../platform/errors.ts";
@@ -37,10 +38,10 @@ async function diffLines(task: Task): Promise<string[]> {
 export const status: ToolHandler<{ task?: string; diff?: number }> = async (call, { task, diff }) =>
   diff === undefined
     ? await statusResult(call, task)
-    : { lines: pageOf(await diffLines(findTask(call, task)), diff, "diff") };
+    : { lines: pageOf(await diffLines(await chooseTask(call.user, call, task, NEEDS.diff)), diff, "diff") };
 
-export const wait: ToolHandler<{ task?: string }> = (call, { task }) =>
-  awaitOutcome(findTask(call, task), WAIT_SECONDS);
+export const wait: ToolHandler<{ task?: string }> = async (call, { task }) =>
+  await awaitOutcome(await chooseTask(call.user, call, task, NEEDS.wait), WAIT_SECONDS);
 
 export const gates: ToolHandler<{ task?: string }> = async (call, { task: name }) => {
   const task = findTask(call, name);

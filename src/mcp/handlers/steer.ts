@@ -1,4 +1,5 @@
 import { answerTask } from "../../app/answer.ts";
+import { chooseTask, type Need, NEEDS, needToAnswer } from "../../app/choose_task.ts";
 import { landTask } from "../../app/land.ts";
 import type { RunRequest } from "../../app/open.ts";
 import { cancelResult } from "../../app/outcome.ts";
@@ -13,13 +14,18 @@ import type { Refusal } from "../../platform/errors.ts";
 import { checkText } from "../../platform/files.ts";
 import type { Result } from "../../platform/result.ts";
 import { oneLine } from "../../platform/text.ts";
-import { findTask, type Task } from "../../task/task.ts";
+import type { Task } from "../../task/task.ts";
 import type { McpCall, ToolHandler } from "../calls/tool.ts";
 
 /** The work belongs to a process of its own, which outlives this server and the AI that started it. */
 const IN_BACKGROUND = { background: true };
 /** Clients allow a call a minute. */
 const CI_WAIT_SECONDS = 30;
+
+/** The choices that stand for a command. */
+const COMMANDS = new Map<string, Need>(
+  (["land", "pr", "fix", "sync", "resume", "cancel"] as const).map((name) => [name, NEEDS[name]]),
+);
 
 export const run: ToolHandler<RunRequest> = async (call, { request, ...flags }) => {
   checkText(request, "request");
@@ -46,8 +52,8 @@ async function land({ user }: McpCall, task: Task, why = ""): Promise<Result> {
 
 export const answer: ToolHandler<Answer & { task?: string }> = async (call, { task: name, ...given }) => {
   const { user } = call;
-  const task = findTask(call, name);
   const choice = given.choice.toLowerCase();
+  const task = await chooseTask(user, call, name, COMMANDS.get(choice) ?? needToAnswer(choice));
   for (const [argument, words] of Object.entries(given)) checkText(words, argument);
   if (choice === "land") return await land(call, task, given.text);
   if (choice === "pr") {

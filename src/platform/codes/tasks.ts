@@ -4,7 +4,7 @@ import { entry } from "./entry.ts";
 export const tasks = {
   OAH_TASK_NAME_INVALID: entry(2, "The name would not work as a branch or folder.", "Use up to 64 letters, digits, dots, dashes and underscores."),
   OAH_TASK_NOT_FOUND: entry(1, "No such task is known in this repository.", "oah status"),
-  OAH_TASK_AMBIGUOUS: entry(2, "Several tasks are open, and none was named.", "Add the task's name."),
+  OAH_TASK_AMBIGUOUS: entry(2, "Several tasks could be meant, or a guess could harm the wrong one.", "Give the task's whole name."),
   OAH_TASK_EXISTS: entry(1, "The name is in use.", "Choose another with --task."),
   OAH_TASK_CLOSED: entry(1, "The task has landed or was dropped.", 'oah run "what you want next"'),
   OAH_TASK_BUSY: entry(1, "Another oah process is working on the task.", "oah watch, or: oah cancel"),

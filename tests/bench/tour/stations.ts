@@ -18,7 +18,7 @@ async function running({ does, looks }, world, project) {
   world.script({ review: [reviews(finding()), APPROVES, APPROVES, APPROVES] });
   await does("run", project.words(6), "--task", "a", { exit: 1, as: "run, to the confirmation" });
   await does("answer a yes", { as: "answer yes, to ready with one correction" });
-  for (const line of ["status", "status a", "watch", "wait", "log", "resume", "report"]) {
+  for (const line of ["status", "status a", "watch", "wait", "log", "resume", "report", "diff"]) {
     await looks(line);
   }
   for (const line of ["recommend", "skills picks", "policy explain", "review summary", "intent show"]) {
