@@ -126,7 +126,7 @@ export function statusFrom(task: Task, facts: Facts | BareFacts, next: Next, run
   const { state } = task;
   return {
     task: state.name,
-    title: state.accepted?.title ?? state.request?.slice(0, 80) ?? null,
+    title: state.accepted?.title ?? (state.request?.slice(0, 80) || null),
     branch: facts.snapshot?.branch ?? state.branch,
     worktree: state.worktree,
     target: targetName(state.target),

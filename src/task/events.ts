@@ -29,7 +29,7 @@ export type Kept = Record<string, { blob: string; tree: string }>;
 
 export interface Origin {
   name: string;
-  /** What the user asked `oah run` for; null for a task made by hand. */
+  /** What the user asked for; null for a task made by hand. Empty where they had work adopted without a word. */
   request: string | null;
   /** Whether oah made the worktree. Only there does it delete or restore files unasked. */
   own: boolean;

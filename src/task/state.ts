@@ -183,7 +183,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     outage: null,
     silences: 0,
     notes: [],
-    said: origin.request === null ? [] : [origin.request],
+    said: origin.request ? [origin.request] : [],
     spend: { calls: 0, usd: 0, unpriced: 0 },
     started: false,
     implemented: false,
