@@ -48,6 +48,8 @@ export interface ModeStart {
 interface Planning {
   /** `request` follows the user's words, `steps` asks for the plan's steps, and `feedback` is for a first plan only. */
   brief?(task: Task, tree: string): Awaitable<{ request?: string; steps?: string; feedback?: string }>;
+  /** The brief quotes the project's files, so what they name must not be attached to it. */
+  quotesFiles?: boolean;
   /** The plan's steps, or a refusal for the planner to read. */
   steps?(task: Task, plan: Plan): Awaitable<PlanStep[]>;
   /** What is recorded in place of the draft, if anything is. */

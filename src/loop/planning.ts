@@ -12,6 +12,7 @@ import { MASK } from "../platform/secrets.ts";
 import { realPath } from "../platform/site.ts";
 import { digestOf, fill } from "../platform/text.ts";
 import { hasPlaywright } from "../proof/pages.ts";
+import { NO_ATTACHMENTS } from "../review/delivery.ts";
 import { asRole } from "../skills/roles.ts";
 import type { PlanStep, TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket } from "../task/packet.ts";
@@ -98,6 +99,7 @@ async function askPlanner(
     label: ask.label,
     question: await digestOf("plan", ask.label, facts.content),
     schema: answerSchema(planSchema),
+    env: facts.modes.some(({ planning }) => planning?.quotesFiles) ? NO_ATTACHMENTS : undefined,
     brief: await asRole(
       task,
       "planner",

@@ -16,6 +16,8 @@ const MAX_INLINE_BYTES = 100_000;
 /** Half a million tokens or more. No model holds a larger one, so its review would be paid for and not count. */
 const MAX_PARTS_BYTES = 2 << 20;
 const TOKEN_LENGTH = 6;
+/** Claude Code would attach any file that a diff names after an @, from anywhere on the machine. */
+export const NO_ATTACHMENTS = { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" };
 
 interface Delivery {
   /** Tells the reviewer where the diff is. */
@@ -91,6 +93,5 @@ export async function withinToolLimits(parcel: Parcel): Promise<Delivery> {
   }
   const diff = decode(bytes);
   const delivery = bytes.length <= MAX_INLINE_BYTES ? inBrief(parcel, diff) : await inParts(parcel, diff);
-  // Claude Code would attach any file that the diff names after an @, from anywhere on the machine.
-  return { ...delivery, env: { ...delivery.env, CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" } };
+  return { ...delivery, env: { ...delivery.env, ...NO_ATTACHMENTS } };
 }
