@@ -7,6 +7,7 @@ import { checkSize, exists, MAX_INPUT_BYTES, stat } from "../platform/files.ts";
 import type { Change } from "../platform/git.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
+import { among } from "../platform/text.ts";
 import { type Survey, survey } from "../task/content.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
@@ -90,7 +91,9 @@ async function compare(task: Task, looking: Promise<Snapshot>, surveying: Promis
   ]);
   const { changes, recordBlob } = setRecordApart(state, all);
   const isGuarded = guardedWith(wiki, state.adjustments.frozen?.paths ?? []);
-  const staged = snapshot.staged.filter((path) => path !== state.record.path);
+  // Where the index is as the disk, `changes` tells all, as after the undo of something that was committed.
+  const isUnlikeDisk = among([...snapshot.unstaged, ...snapshot.untracked]);
+  const staged = snapshot.staged.filter((path) => path !== state.record.path && isUnlikeDisk(path));
   const outOfScope = findOutOfScope(state, changes, staged, isGuarded);
   return {
     changes,
