@@ -50,6 +50,8 @@ interface Planning {
   brief?(task: Task, tree: string): Awaitable<{ request?: string; steps?: string; feedback?: string }>;
   /** The brief quotes the project's files, so what they name must not be attached to it. */
   quotesFiles?: boolean;
+  /** In place of the plan's own scope. */
+  scope?(task: Task, plan: Plan): Promise<string[]>;
   /** The plan's steps, or a refusal for the planner to read. */
   steps?(task: Task, plan: Plan): Awaitable<PlanStep[]>;
   /** What is recorded in place of the draft, if anything is. */

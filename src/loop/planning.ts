@@ -51,7 +51,8 @@ export async function draftedBy(
   facts: Facts,
   plan: Plan,
 ): Promise<Draft & { steps?: PlanStep[] }> {
-  const draft = await draftFrom(task.name, plan);
+  const scope = await askModes(facts, ({ planning }) => planning?.scope?.(task, plan)) ?? plan.scope;
+  const draft = await draftFrom(task.name, { ...plan, scope });
   return {
     ...draft,
     steps: await askModes(facts, ({ planning }) => planning?.steps?.(task, plan)) ?? undefined,
