@@ -13,7 +13,7 @@ import type { Session } from "../platform/repository.ts";
 import { masker } from "../platform/secrets.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
-import type { Origin } from "../task/events.ts";
+import type { Origin, TaskEvent } from "../task/events.ts";
 import { refuseSecretIn } from "../task/exact_text.ts";
 import { checkTaskName, openTaskNames, Task } from "../task/task.ts";
 import { changedByInit } from "../worktree/init_files.ts";
@@ -29,6 +29,13 @@ export interface RunRequest {
   here?: boolean;
   yes?: boolean;
   modes?: ModeStart[];
+  /** For a task that is made of the checkout's own work, and so needs no words. */
+  adopts?: {
+    /** For the task's name, where the user gave neither that nor words. */
+    label: string;
+    /** What is recorded of that work with the opening. It may refuse. */
+    events(origin: Origin): Promise<TaskEvent[]>;
+  };
 }
 
 export function nameFor(request: string): string {
@@ -81,12 +88,14 @@ const placeInWish = (line: number): string => line === 1 ? "The task's name" : "
 export async function openRun(session: Session, wish: RunRequest): Promise<Task> {
   refuseWorker(session);
   const [request, modes] = [wish.request.trim(), wish.modes ?? []];
-  if (!request) refuse("OAH_USAGE", "The request is empty.", { next: oah`run "what you want"` });
+  if (!request && !wish.adopts) {
+    refuse("OAH_USAGE", "The request is empty.", { next: oah`run "what you want"` });
+  }
   if (request.length > MAX_INPUT_BYTES) refuse("OAH_USAGE", "The request is larger than 1 MiB.");
   if (wish.here && wish.base) {
     refuse("OAH_USAGE", "--here works on the current branch, so it cannot take --base.");
   }
-  const stem = wish.task ?? nameFor(masker(session.env)(request));
+  const stem = wish.task ?? nameFor(masker(session.env)(request || wish.adopts!.label));
   for (let number = 1;; number++) {
     const task = new Task(session, checkTaskName(number === 1 ? stem : `${stem}-${number}`));
     if (!isTaken(task)) {
@@ -95,6 +104,7 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
         request,
         place: wish.here ? "here" : "worktree",
         base: wish.base,
+        adopts: wish.adopts !== undefined,
       });
       await refuseSecretIn(
         session,
@@ -103,12 +113,14 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
         placeInWish,
       );
       const [used] = await Promise.all([isUsedInGit(session, origin), checkReadiness(session, origin)]);
+      const adopted = !used && await wish.adopts?.events(origin) || [];
       const opened = !used && session.store.transact(() => {
         if (isTaken(task)) return false;
         task.record(
           { type: "opened", origin },
           ...(wish.yes ? [{ type: "trusted" } as const] : []),
           ...modes.flatMap(({ events }) => events),
+          ...adopted,
         );
         return true;
       });

@@ -29,7 +29,7 @@ const modesAskedFor = (command: "run" | "resume", flags: object) =>
     Object.keys(mode.flags?.[command] ?? {}).some((name) => Reflect.get(flags, name) !== undefined)
   );
 
-function runQuestion({ request, task, base, yes }: RunRequest, needsFirstCommit: boolean): Question {
+function runQuestion({ request, task, base, yes, adopts }: RunRequest, needsFirstCommit: boolean): Question {
   const flags = [
     ...(task ? ["--task", task] : []),
     ...(base ? ["--base", base] : []),
@@ -40,6 +40,7 @@ function runQuestion({ request, task, base, yes }: RunRequest, needsFirstCommit:
     isExpected: true,
     inFull: [
       ...labelled("Request", [request.trim()]),
+      ...labelled("Adopts", adopts ? ["the commits and edits of your current branch"] : []),
       ...labelled("Base", base ? [base] : []),
       ...(needsFirstCommit ? ["This repository has no commit yet, so oah makes an empty first one."] : []),
       ...(yes
@@ -47,11 +48,11 @@ function runQuestion({ request, task, base, yes }: RunRequest, needsFirstCommit:
         : []),
       "Go ahead?",
     ],
-    command: oah`run ${flags} --background -- ${request}`,
+    command: oah`${adopts ? "adopt" : "run"} ${flags} --background -- ${request}`,
   };
 }
 
-async function openAndDrive(
+export async function openAndDrive(
   user: User,
   session: Session,
   wish: RunRequest,

@@ -30,6 +30,8 @@ interface Wish {
   /** `worktree` and `here` are the two ways of `oah run`; `manual` joins the checkout as it is, offline. */
   place: "worktree" | "here" | "manual";
   base?: string;
+  /** The checkout's commits and edits come in later, so they are not said to be left out. */
+  adopts?: boolean;
 }
 
 export function keep(changes: Change[], tree: string): Kept {
@@ -57,22 +59,25 @@ async function remoteBranch(git: Git, revision: string): Promise<Target | null> 
   return remote && branch !== "HEAD" && !/[~^@:]/.test(branch) ? { remote, branch } : null;
 }
 
+/** `leftOut` is the checkout, where its commits and edits are no part of the task. */
 async function remarksOn(
   git: Git,
-  status: Status,
-  origin: Pick<Origin, "own" | "base" | "start" | "target" | "rules">,
-  leftOut: string[],
+  { base, start, target, rules }: Pick<Origin, "base" | "start" | "target" | "rules">,
+  leftOut: Status | null,
 ) {
-  const { own, base, start, target, rules } = origin;
+  const edits = leftOut?.dirty ?? [];
   const commits = async (from: string, to: string) =>
     from === to ? 0 : Number(await git.run(["rev-list", "--count", `${from}..${to}`]));
-  const [along, ahead] = await Promise.all([commits(base, start), own ? commits(start, status.head!) : 0]);
+  const [along, ahead] = await Promise.all([
+    commits(base, start),
+    leftOut ? commits(start, leftOut.head!) : 0,
+  ]);
   return [
     along > 0 &&
     `Going in too, and reviewed with the task: ${count(along, "commit")} not yet on ${targetName(target)}.`,
-    ahead > 0 && `Left out: ${count(ahead, "commit")} on ${status.branch ?? "your detached head"}. ` +
+    ahead > 0 && `Left out: ${count(ahead, "commit")} on ${leftOut?.branch ?? "your detached head"}. ` +
       "To build on them, discard this task and run again with --base HEAD or --here.",
-    leftOut.length > 0 && `Left out: your uncommitted edits to ${capped(leftOut, 4).join(", ")}.`,
+    edits.length > 0 && `Left out: your uncommitted edits to ${capped(edits, 4).join(", ")}.`,
     rules.fromCheckout &&
     "The base has no oah config yet, so the files from `oah init` judge this task and go in with it.",
   ].filter((remark) => remark !== false);
@@ -138,9 +143,8 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     remarks: [
       ...await remarksOn(
         git,
-        status,
-        { own, base, start, target, rules },
-        own ? status.dirty.filter((path) => !isInits(path)) : [],
+        { base, start, target, rules },
+        own && !wish.adopts ? { ...status, dirty: status.dirty.filter((path) => !isInits(path)) } : null,
       ),
       ...session.offline && target.remote
         ? [`${targetName(target)} was not fetched (--offline), so it may have moved.`]
