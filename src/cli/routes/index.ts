@@ -1,4 +1,5 @@
 import { buildRouteMap } from "@stricli/core";
+import { adoptRoutes } from "./adopt.ts";
 import { agentRoutes } from "./agents.ts";
 import { editingRoutes } from "./editing.ts";
 import { evidenceRoutes } from "./evidence.ts";
@@ -25,6 +26,7 @@ export const routes = buildRouteMap({
   routes: {
     ...runningRoutes,
     ...designRoutes,
+    ...adoptRoutes,
     ...pullRoutes,
     ...policyRoutes,
     ...evidenceRoutes,

@@ -58,6 +58,12 @@ export async function otherModes({ does, looks }, world, project) {
     "1",
   );
 
+  const mine = workOn("mine", project);
+  world.script({ plan: [plans(mine.plan)], review: [APPROVES] });
+  world.sh(`git switch -qc mine; ${mine.builds}; git add ${mine.plan.scope.join(" ")}; git commit -qm Mine`);
+  await does("adopt --yes");
+  world.sh("git switch -q -");
+
   const manifest = JSON.stringify({ version: 1, startedAt: "NOW", flows: [FLOW] });
   const report = `echo '${manifest}' | sed "s/NOW/$(date -u +%Y-%m-%dT%H:%M:%SZ)/" >"$OAH_EVIDENCE_REPORT"`;
   await does("evidence record --here", "--", "sh", "-c", report);
