@@ -28,6 +28,7 @@ export const stateTools = [
       request: described(v.string(), "What the user wants, with all that a newcomer needs to know"),
       task: words("A name for it"),
       base: words("The revision to start from. Default: the default branch"),
+      adopt: v.optional(described(v.boolean(), "Build nothing: take the current branch's commits and edits")),
       yes: v.optional(described(v.boolean(), "Only if the user wants to skip the plan. oah asks them")),
     },
     effect: "starts",

@@ -1,3 +1,4 @@
+import { adoptBranch } from "../../app/adopt.ts";
 import { answerTask } from "../../app/answer.ts";
 import { landTask } from "../../app/land.ts";
 import type { RunRequest } from "../../app/open.ts";
@@ -21,9 +22,12 @@ const IN_BACKGROUND = { background: true };
 /** Clients allow a call a minute. */
 const CI_WAIT_SECONDS = 30;
 
-export const run: ToolHandler<RunRequest> = async (call, { request, ...flags }) => {
+export const run: ToolHandler<RunRequest & { adopt?: boolean }> = async (
+  call,
+  { request, adopt, ...flags },
+) => {
   checkText(request, "request");
-  return await runRequest(call.user, call, request, { ...flags, ...IN_BACKGROUND });
+  return await (adopt ? adoptBranch : runRequest)(call.user, call, request, { ...flags, ...IN_BACKGROUND });
 };
 
 function refusalOf(task: Task, now: Assessment): Refusal {
