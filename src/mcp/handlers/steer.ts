@@ -1,3 +1,4 @@
+import { adoptBranch } from "../../app/adopt.ts";
 import { answerTask } from "../../app/answer.ts";
 import { chooseTask, type Need, NEEDS, needToAnswer } from "../../app/choose_task.ts";
 import { landTask } from "../../app/land.ts";
@@ -27,9 +28,12 @@ const COMMANDS = new Map<string, Need>(
   (["land", "pr", "fix", "sync", "resume", "cancel"] as const).map((name) => [name, NEEDS[name]]),
 );
 
-export const run: ToolHandler<RunRequest> = async (call, { request, ...flags }) => {
+export const run: ToolHandler<RunRequest & { adopt?: boolean }> = async (
+  call,
+  { request, adopt, ...flags },
+) => {
   checkText(request, "request");
-  return await runRequest(call.user, call, request, { ...flags, ...IN_BACKGROUND });
+  return await (adopt ? adoptBranch : runRequest)(call.user, call, request, { ...flags, ...IN_BACKGROUND });
 };
 
 function refusalOf(task: Task, now: Assessment): Refusal {
