@@ -2,7 +2,7 @@
 import { adoptEdits, answerStop, type Asked, chosen, currentStop } from "../loop/answer.ts";
 import { refuseWorker, withControl } from "../loop/control.ts";
 import { labelled } from "../loop/screen.ts";
-import type { Answer } from "../loop/stop.ts";
+import { type Answer, answerCommand, REVISE } from "../loop/stop.ts";
 import { oah } from "../platform/advice.ts";
 import { checked, refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
@@ -34,6 +34,17 @@ function answerQuestion(task: Task, asked: Asked | null, answer: Answer): Questi
   };
 }
 
+const isRevision = ({ choice }: Answer): boolean => choice.toLowerCase() === REVISE.name;
+
+/** For a task that is at no stop, such as a ready one. */
+function askForRevision(task: Task, text = ""): void {
+  if (!text.trim()) {
+    refuse("OAH_USAGE", `With "revise", say ${REVISE.needs}.`, { next: answerCommand(task.name, REVISE) });
+  }
+  const { request, draft } = task.state;
+  task.record({ type: request !== null && !draft ? "noted" : "revision-asked", text: text.trim() });
+}
+
 /**
  * Answers whatever the task is asking now. Edits made by hand since it asked are taken up first; if they have
  * done away with the question, an answer that is about it is not needed any more.
@@ -42,6 +53,7 @@ async function answerNow(task: Task, answer: Answer): Promise<void> {
   const wasEdited = await adoptEdits(task);
   const asked = await currentStop(task);
   const meant = answer.text === undefined && asked?.stop.readLine?.(answer.choice) || answer;
+  if (!asked && isRevision(meant)) return askForRevision(task, meant.text);
   if (asked || !wasEdited) return await answerStop(task, asked, meant);
   if (answer.choice === "fix" && answer.text) return await addFeedback(task, answer.text);
   const text = `the files have changed, so they are checked again in place of "${answer.choice}"`;
@@ -61,6 +73,12 @@ async function answerThroughAgent(
   if (choice === "fix" && !asked?.stop.choices.some(({ name }) => name === choice)) {
     if (!answer.text?.trim()) refuse("OAH_TOOL_INPUT", "With fix, text must say what should change.");
     return await fixTask(user, task, answer.text, options);
+  }
+  if (!asked && isRevision(answer)) {
+    const text = `Answer "revise": ${REVISE.does}?`;
+    const inFull = [task.name, ...labelled("Your words", [answer.text ?? ""]), text];
+    await user.confirm({ text, inFull, command: answerCommand(task.name, REVISE) });
+    return await drive(user, task, options, (held) => askForRevision(held, answer.text));
   }
   const question = answerQuestion(task, asked, answer);
   await user.confirm(question);

@@ -7,6 +7,7 @@ import { briefFor, buildJob, doJob, fixJob, type Job, repairJob } from "../loop/
 import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
 import { dueIn, refusedByMode } from "../loop/mode.ts";
 import { plan, writeDraft } from "../loop/planning.ts";
+import { reviewStop } from "../loop/review_stops.ts";
 import * as rules from "../loop/rules.ts";
 import { oah } from "../platform/advice.ts";
 import type { Stage } from "../platform/config.ts";
@@ -39,7 +40,7 @@ export interface ReviewOptions extends CallOptions {
 
 function reviewVerdict(facts: Facts): Refusal | null {
   const { name, reviews } = facts.state;
-  return rules.reviewOf(facts) !== "open" ? rules.reviewStop(facts) : {
+  return rules.reviewOf(facts) !== "open" ? reviewStop(facts) : {
     code: "OAH_REVIEW_CHANGES_REQUESTED",
     message: "The review wants these corrected:",
     details: findingsById(reviews, reviews.open).map(describeFinding),
@@ -60,6 +61,11 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
     });
   }
   await adoptUnseen(task, facts);
+  const runRepros = async () => {
+    const isDue = ["untried", "unmended"].includes(rules.reviewOf(facts)) && !reviewStop(facts);
+    if (isDue) await (await import("../loop/reproducing.ts")).reproduce(task, facts);
+  };
+  await runRepros();
   if (options.decision !== undefined) {
     if (!options.decision.trim()) refuse("OAH_USAGE", "--decision needs your ruling in words.");
     if (!["undecided", "unchanged", "open"].includes(rules.reviewOf(facts))) {
@@ -81,11 +87,16 @@ export async function reviewStep(task: Task, options: ReviewOptions): Promise<Re
   // The policy may have come to ask for a panel since this commit was approved.
   const owed = rules.reviewOf(facts) === "approved" && !last!.panel && await panelAfter(task, last!);
   if (owed) task.record(owed);
-  if (rules.reviewOf(facts) === "due" && !rules.needsPanel(facts)) {
-    insist((await reviewOnce(task, rules.subjectOf(facts), rules.gatesOf(facts), options)).problem);
-  }
-  if (rules.reviewOf(facts) === "due" && rules.needsPanel(facts)) {
-    insist(await (await import("../loop/panel.ts")).askPanel(task, facts, options));
+  // Findings that nothing reproduces go back to the reviewer.
+  while (rules.reviewOf(facts) === "due") {
+    if (!rules.needsPanel(facts)) {
+      insist((await reviewOnce(task, rules.subjectOf(facts), rules.gatesOf(facts), options)).problem);
+    }
+    if (rules.reviewOf(facts) === "due" && rules.needsPanel(facts)) {
+      insist(await (await import("../loop/panel.ts")).askPanel(task, facts, options));
+    }
+    if (rules.reviewOf(facts) === "due") break;
+    await runRepros();
   }
   return reviewVerdict(facts);
 }

@@ -1,13 +1,16 @@
 // `oah fix`: a change that the user names, or one correction of the open findings.
 import type { CallOptions } from "../engines/call.ts";
 import { holdLease } from "../leases/holding.ts";
+import { answerStop } from "../loop/answer.ts";
 import { observeWork } from "../loop/facts.ts";
 import { doJob, fixJob } from "../loop/jobs.ts";
 import { adoptUnseen, commitKnownWork } from "../loop/known_work.ts";
+import { reviewStop } from "../loop/review_stops.ts";
 import * as rules from "../loop/rules.ts";
-import { advise, oah } from "../platform/advice.ts";
+import { answerCommand, REVISE } from "../loop/stop.ts";
+import { oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
-import { ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
+import { ledgerFile } from "../platform/paths.ts";
 import type { Result } from "../platform/result.ts";
 import type { Task } from "../task/task.ts";
 import { drive, type DriveOptions, recordLimits, singleStep } from "./drive.ts";
@@ -21,21 +24,19 @@ export async function addFeedback(task: Task, text: string, isPassedOn = false):
   if (!text.trim()) refuse("OAH_USAGE", "Say what should change.");
   if (!task.state.accepted) {
     refuse("OAH_INTENT_NOT_ACCEPTED", "Nothing is built yet, and fix would leave the plan as it is.", {
-      next: advise(
-        oah`resume ${task.name}`.after(
-          `Edit the plan in ${task.state.worktree}/${TASKS_FOLDER}/${task.name}, then:`,
-        ),
-        oah`answer ${task.name} discard`.after("Or ask anew, with the change in the request, after:"),
-      ),
+      next: answerCommand(task.name, REVISE),
     });
   }
-  const isDecision = rules.reviewStop(await observeWork(task))?.code === "OAH_REVIEW_NEEDS_DECISION";
+  const facts = await observeWork(task);
+  const stop = reviewStop(facts);
+  const isDecision = stop?.code === "OAH_REVIEW_NEEDS_DECISION";
   if (isDecision && isPassedOn) {
     refuse("OAH_REVIEW_NEEDS_DECISION", "The review waits for the user's decision, behind another step.", {
       next: oah`resume ${task.name}`,
     });
   }
-  task.record(isDecision ? { type: "decided", decision: { text, then: "fix" } } : { type: "feedback", text });
+  if (!isDecision) return task.record({ type: "feedback", text });
+  await answerStop(task, { facts, stop }, { choice: "fix", text });
 }
 
 export const fixTask = (user: User, task: Task, text: string, options: DriveOptions): Promise<Result> =>
@@ -46,7 +47,7 @@ async function fixStep(task: Task, ids: string[], options: CallOptions, limits: 
   const facts = await observeWork(task);
   insist(rules.checkoutRule(facts) ?? rules.intentRule(facts));
   const { reviews } = task.state;
-  if (reviews.undecided) insist(rules.reviewStop(facts));
+  if (reviews.undecided) insist(reviewStop(facts));
   const unknown = ids.find((id) => !reviews.open.includes(id));
   if (reviews.open.length === 0 || unknown) {
     refuse("OAH_FIX_NOT_REQUESTED", unknown ? `${unknown} is not an open finding.` : "No finding is open.", {

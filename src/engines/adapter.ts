@@ -19,7 +19,7 @@ export interface Launch {
   ask: Ask;
   settings: EngineSettings;
   cwd: string;
-  /** `review` is `read`, with the project's own agent settings out of effect. */
+  /** `review` may run commands in a disposable copy, with the project's own agent settings out of effect. */
   access: "write" | "read" | "review";
   /** The JSON Schema of a structured answer, as text and as a file. */
   schema: { text: string; file: string } | null;
@@ -36,7 +36,7 @@ export interface Launch {
   /** The engine runs inside the system's sandbox. */
   isWrapped: boolean;
   unknownSettings: string[];
-  /** Null for a stage that only reads. */
+  /** Null for a stage that runs no command. */
   kit: Kit | null;
 }
 
@@ -51,8 +51,8 @@ export interface OwnSandbox {
 
 /** What a worker is given of oah's own, for one call. */
 export interface Kit {
-  /** The `oah` program, and the arguments that make it the worker's MCP server. */
-  server: { command: string; args: string[] };
+  /** The `oah` program, and the arguments that make it the worker's MCP server. A reviewer has none. */
+  server: { command: string; args: string[] } | null;
   /** The names of the variables that the server needs. */
   variables: string[];
   hooks: [HookEvent, HookGroup][];
@@ -88,6 +88,8 @@ export interface Adapter {
   folders?(host: Host): string[];
   /** Only for an engine that has a sandbox of its own. */
   probeSandbox?(ask: Ask, host: Host): Promise<OwnSandbox>;
+  /** The arguments with which it runs the command that follows them in that sandbox. */
+  sandboxArgs?(host: Host, writes: WriteRule[]): string[];
   reader(launch: Pick<Launch, "schema" | "settings">): Reader;
 }
 

@@ -28,11 +28,13 @@ export interface Barrier {
 let system: Promise<SystemSandbox> | undefined;
 const barriers = new Map<string, Promise<Barrier>>();
 
+export const systemSandbox = (context: Context): Promise<SystemSandbox> => system ??= probeSystem(context);
+
 async function probe(context: Context, engine: Engine): Promise<Barrier> {
   const own = await engine.adapter.probeSandbox?.(askEngine(context, engine), context);
   const open = { isOwn: false, wrap: () => [], unknownSettings: own?.unknownSettings ?? [] };
   if (own && !own.gap) return { ...open, name: "its own sandbox", isOwn: true, doubt: own.doubt };
-  const outer = await (system ??= probeSystem(context));
+  const outer = await systemSandbox(context);
   return outer.gap ? { ...open, name: null, gap: own?.gap ?? outer.gap } : { ...open, ...outer };
 }
 

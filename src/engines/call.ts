@@ -1,16 +1,17 @@
 import template from "../../templates/briefs/conventions.md" with { type: "text" };
-import notesTemplate from "../../templates/briefs/notes.md" with { type: "text" };
 import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import { checked, insist } from "../platform/errors.ts";
 import { makeFolder, readText, remove, writeText } from "../platform/files.ts";
 import { maskedEnd } from "../platform/secrets.ts";
-import { duration, fill, oneLine } from "../platform/text.ts";
+import { shortened } from "../platform/section.ts";
+import { duration, fill } from "../platform/text.ts";
 import type { StatedDifficulty } from "../routing/judge.ts";
 import { describeRoute, fellBelowFloor, routeCall } from "../routing/route.ts";
 import { budgetProblem } from "../task/budget.ts";
 import { occasionOf } from "../task/call_context.ts";
 import type { CallEnd, CallStart, Purpose, TaskEvent } from "../task/events.ts";
 import { endOrphans } from "../task/process_marks.ts";
+import { keptOf } from "../task/reply.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { withNet } from "../worktree/net/net.ts";
@@ -36,7 +37,8 @@ async function conventionsSection(engine: string, worktree: string): Promise<str
   return files.length > 0 ? fill(template, { files: files.join(" and ") }) : "";
 }
 
-const KEPT_REPLY = 2000;
+/** Of a reply, no more than this much of its end is looked at. */
+const MAX_REPLY = 100_000;
 
 /** What the user may choose for one call. */
 export interface CallOptions extends StatedDifficulty {
@@ -102,9 +104,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     request.access === "review" ? "" : conventionsSection(engine.name, task.state.worktree),
   ]);
   const route = await routeCall(task, configFor(task, stage), engine, callContext, request);
-  const notes = task.state.notes.map((note) => `- ${note}`).join("\n");
-  const ending = conventions + (notes && fill(notesTemplate, { notes }));
-  const remembered = await recall(task, callContext, request.brief + ending);
+  const remembered = await recall(task, callContext, request.brief + conventions);
   // Another lane may have taken the last call meanwhile. Nothing is awaited from here until this one is on record.
   insist(budgetProblem(task.state, task.settings));
   const { spend, content } = task.state;
@@ -134,15 +134,15 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     task.session.report({ kind: "did", ok: true, text: `${request.label} is ${describeRoute(route)}` });
   }
   task.session.report({ kind: "doing", text: call.label, spend });
-  const brief = request.brief + remembered + ending + (request.appendix ?? "");
+  const brief = request.brief + remembered + conventions + (request.appendix ?? "");
   const watched = { label: call.label, edits: request.access === "write", confined: holds(task, barrier) };
   const end = await withNet(task, { kind: "call", ...watched }, async (traced) => {
     const sent = { ...request, brief, env: { ...request.env, ...traced } };
     const end = await launchEngine(task, { engine, barrier, route, folder, request: sent });
-    // At once, so that the call is not paid for again. Of a worker's reply, only the end is of use.
+    // At once, so that the call is not paid for again. A worker's reply may be long.
     task.record({
       type: "call-returned",
-      end: request.schema ? end : { ...end, reply: lastOf(task, end.reply) },
+      end: request.schema ? end : { ...end, reply: kept(task, end.reply) },
     });
     // A server that it left could answer a check with old code, and a watcher could go on editing.
     await endOrphans(task, task.state.openCall!.startedAt, call);
@@ -165,15 +165,15 @@ export async function holdToFloor(task: Task, call: Call): Promise<void> {
   );
 }
 
-const lastOf = (task: Task, reply: string): string => maskedEnd(reply, task.session.env, KEPT_REPLY);
+const kept = (task: Task, reply: string): string => keptOf(maskedEnd(reply, task.session.env, MAX_REPLY));
 
 /** Records the end of a call together with its consequences, so that a crash cannot part them. */
 export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [], remark = ""): void {
   const { failure, reply } = call.end;
   const end = {
     ...call.end,
-    failure: failure && { ...failure, message: lastOf(task, failure.message) },
-    reply: lastOf(task, reply),
+    failure: failure && { ...failure, message: kept(task, failure.message) },
+    reply: kept(task, reply),
   };
   new Letters(task, call.folder).read();
   remove(outboxIn(call.folder));
@@ -181,9 +181,7 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
   const { returned: _, before: __, ...start } = task.state.openCall!;
   writeText(`${call.folder}/result.json`, JSON.stringify({ ...start, ...end }, null, 2), 0o600);
   task.record({ type: "call-finished", end }, ...consequences);
-  const result = end.failure
-    ? `: failed, ${oneLine(end.failure.message).slice(0, 200)}`
-    : remark && `: ${remark}`;
+  const result = end.failure ? `: failed, ${shortened(end.failure.message, 200)}` : remark && `: ${remark}`;
   const text = `${call.label}${result} (${duration(end.ms)})`;
   task.session.report({ kind: "did", ok: !failure, text, spend: task.state.spend });
 }

@@ -1,3 +1,4 @@
+import { shortened } from "../platform/section.ts";
 import { join } from "pathe";
 import * as v from "valibot";
 import { homeFolder } from "../platform/paths.ts";
@@ -29,19 +30,31 @@ const eventSchema = v.object({
 });
 type ClaudeEvent = v.InferOutput<typeof eventSchema>;
 
-const READ_ONLY = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob", "--strict-mcp-config"];
-const ACCESS = {
-  // Bash can do all of these, so denying the others would only cost turns.
-  write: [
-    ...["--allowedTools", "Bash,Read,WebFetch,WebSearch,Edit(//tmp/**)"],
-    ...["--disallowedTools", "Bash(git stash:*),Bash(git switch:*),Bash(git worktree:*)"],
+const NO_SHARED_GIT = ["--disallowedTools", "Bash(git stash:*),Bash(git switch:*),Bash(git worktree:*)"];
+const only = (tools: string) => ["--permission-mode", "dontAsk", "--tools", tools, "--strict-mcp-config"];
+
+function accessArgs({ access, settings: { tools, permission_mode } }: Launch): string[] {
+  if (access === "read") return only("Read,Grep,Glob");
+  if (access === "review") {
+    const mayRun = tools.length === 0 || tools.includes("Bash");
+    // The user's own settings stay, since sign-in may depend on them.
+    return [
+      ...mayRun
+        ? [...only("Read,Grep,Glob,Bash"), "--allowedTools", "Bash", ...NO_SHARED_GIT]
+        : only("Read,Grep,Glob"),
+      ...["--setting-sources", "user"],
+    ];
+  }
+  return [
+    ...["--permission-mode", permission_mode],
+    ...tools.length > 0 ? ["--tools", tools.join(",")] : [],
+    // Bash can do all of these, so denying the others would only cost turns.
+    ...["--allowedTools", "Bash,Read,WebFetch,WebSearch,Edit(//tmp/**)", ...NO_SHARED_GIT],
     // Each of these promises a later turn, which a call does not have.
     ...["--disallowedTools", "Monitor,ScheduleWakeup,CronCreate"],
-  ],
-  read: READ_ONLY,
-  // The user's own settings stay, since sign-in may depend on them.
-  review: [...READ_ONLY, "--setting-sources", "user"],
-};
+  ];
+}
+
 const MAX_DENIALS = 20;
 
 /** These outrank the user's settings, and `env` here outranks their environment. */
@@ -58,7 +71,7 @@ function settingsFor({ settings, commandMs, kit, host, isWrapped }: Launch): obj
       CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
       // It would outrank --effort.
       ...settings.effort ? { CLAUDE_CODE_EFFORT_LEVEL: settings.effort } : {},
-      ...kit ? {} : { ENABLE_CLAUDEAI_MCP_SERVERS: "false" },
+      ...kit?.server ? {} : { ENABLE_CLAUDEAI_MCP_SERVERS: "false" },
     },
     // Thinking prints no event without a summary, and would count as silence.
     showThinkingSummaries: true,
@@ -99,20 +112,18 @@ export const claude: Adapter = {
   ],
 
   args(launch) {
-    const { settings, access, schema, readable, skills, maxUsd, kit } = launch;
+    const { settings, schema, readable, skills, maxUsd, kit } = launch;
     return [
       ...["-p", "--output-format", "stream-json", "--verbose"],
       ...(settings.model ? ["--model", settings.model] : []),
       ...(settings.effort ? ["--effort", settings.effort] : []),
       ...["--max-budget-usd", Math.max(maxUsd, 1e-4).toFixed(4)],
-      ...(access === "write" ? ["--permission-mode", settings.permission_mode] : []),
-      ...(access === "write" && settings.tools.length > 0 ? ["--tools", settings.tools.join(",")] : []),
-      ...ACCESS[access],
+      ...accessArgs(launch),
       ...(readable ? ["--add-dir", readable] : []),
       ...(skills ? ["--add-dir", skills] : []),
       ...(schema ? ["--json-schema", schema.text] : []),
       ...["--settings", JSON.stringify(settingsFor(launch))],
-      ...kit ? equipment(kit) : [],
+      ...kit?.server ? equipment(kit) : [],
     ];
   },
 
@@ -131,7 +142,7 @@ export const claude: Adapter = {
         // What a hook denies has no such event, and the hook has told the worker what to do in its place.
         if (event?.subtype === "permission_denied" && denials.length < MAX_DENIALS) {
           denials.push(
-            `${event.tool_name}${event.decision_reason ? ` (${event.decision_reason.slice(0, 300)})` : ""}`,
+            `${event.tool_name}${event.decision_reason ? ` (${shortened(event.decision_reason, 300)})` : ""}`,
           );
         }
         for (const block of event?.message?.content ?? []) {

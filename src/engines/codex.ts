@@ -7,6 +7,7 @@ import {
   codexConfig,
   dispensable,
   probeSandbox,
+  sandboxArgs,
   sandboxSettings,
   setting,
   withoutServers,
@@ -42,9 +43,8 @@ async function withoutPatch({ withheld, catalogueWithoutPatch }: Kit): Promise<s
   return file ? setting("model_catalog_json", file) : [];
 }
 
-async function equipment(kit: Kit, platform: Platform): Promise<string[]> {
+async function equipment(kit: Kit): Promise<string[]> {
   return [
-    ...await trustedHooks(kit, platform),
     ...await withoutPatch(kit),
     ...setting("mcp_servers.oah", {
       ...kit.server,
@@ -64,6 +64,7 @@ export const codex: Adapter = {
   idleMinutes: 15,
   takesKit: true,
   probeSandbox,
+  sandboxArgs,
   folders: ({ env }) => [codexFolder(env)],
   keys: (env) => [
     ...["CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"],
@@ -81,7 +82,8 @@ export const codex: Adapter = {
         ? ["--ephemeral", "--ignore-rules", ...setting("project_doc_max_bytes", 0)]
         : []),
       ...(schema ? ["--output-schema", schema.file] : []),
-      ...kit ? await equipment(kit, host.platform) : await withoutServers(launch),
+      ...kit ? await trustedHooks(kit, host.platform) : [],
+      ...kit?.server ? await equipment(kit) : await withoutServers(launch),
       "-",
     ];
   },

@@ -8,6 +8,7 @@ import { stat } from "../platform/files.ts";
 import { codexFolder } from "../platform/paths.ts";
 import { lastLines } from "../platform/text.ts";
 import type { Ask, Host, Launch, OwnSandbox } from "./adapter.ts";
+import type { WriteRule } from "./barrier/rules.ts";
 import { blockedFix } from "./barrier/system.ts";
 
 /** TOML on one line, which smol-toml cannot write. */
@@ -59,9 +60,11 @@ function windowsSandbox({ platform, env }: Host): string[] {
 }
 
 /** A worker keeps the network, without which no test can start a server or a child process. */
-export function sandboxSettings({ access, writes, host }: Launch): string[] {
+export function sandboxSettings(
+  { access, writes, host }: Pick<Launch, "access" | "writes" | "host">,
+): string[] {
   if (!writes) return ["-s", "danger-full-access"];
-  if (access !== "write") return ["-s", "read-only", ...windowsSandbox(host)];
+  if (access === "read") return ["-s", "read-only", ...windowsSandbox(host)];
   // It cannot start with a file as a writable root.
   const rules = writes.filter(({ path, isOpen }) => !isOpen || stat(path)?.isFile !== true);
   // Its Windows sandbox takes no profile that closes a folder inside an open one.
@@ -77,6 +80,13 @@ export function sandboxSettings({ access, writes, host }: Launch): string[] {
     ...setting("permissions.oah", { filesystem: { ":root": "read", ...paths }, network: { enabled: true } }),
     ...setting("default_permissions", "oah"),
   ];
+}
+
+/** `codex sandbox` takes the mode only as a setting. */
+export function sandboxArgs(host: Host, writes: WriteRule[]): string[] {
+  const settings = sandboxSettings({ access: "write", writes, host });
+  const [flag, mode, ...rest] = settings;
+  return ["sandbox", ...flag === "-s" ? [...setting("sandbox_mode", mode), ...rest] : settings, "--"];
 }
 
 /** Only these show that the system refuses. After any other failure the sandbox stays on, and the call tells more. */

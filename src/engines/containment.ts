@@ -22,14 +22,14 @@ export function inheritable({ OAH_CLAUDE_TOKEN: token, ...env }: Env): Env {
 }
 
 /** A worker's environment: no pushes, and a `git` that refuses to change what all worktrees share. */
-export async function workerEnv(task: Task): Promise<Env> {
+export async function workerEnv(task: Task, folder: string): Promise<Env> {
   const { session } = task;
-  const folder = `${session.stateDir}/worker-bin`;
-  if (readText(`${folder}/git`) !== shim) writeText(`${folder}/git`, shim, 0o755);
-  const env = await withoutPush(session, worktreeEnv(task));
+  const bin = `${session.stateDir}/worker-bin`;
+  if (readText(`${bin}/git`) !== shim) writeText(`${bin}/git`, shim, 0o755);
+  const env = await withoutPush(session, worktreeEnv(task, folder));
   return {
     ...inheritable(env),
-    PATH: [folder, ...hidingFolders(task), env.PATH].join(listSeparator(session.platform)),
+    PATH: [bin, ...hidingFolders(task), env.PATH].join(listSeparator(session.platform)),
     OAH_GIT: session.env.OAH_GIT ?? findProgram("git", session) ?? "",
     OAH_GIT_COMMON_DIR: session.commonDir,
     OAH_WORKER: "1",

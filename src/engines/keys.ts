@@ -31,8 +31,15 @@ function keysOf(config: Config, engine: string, env: Env): string[] {
  */
 export function withoutOthersKeys(env: Env, config: Config, engine: string): Env {
   const all = [...enginesOf(config), ...BUILT_IN_ENGINES.includes(engine) ? BUILT_IN_ENGINES : []];
-  const foreign = new Set(all.flatMap((name) => keysOf(config, name, env)))
-    .difference(new Set([...keysOf(config, engine, env), ...config.gates.input_env]));
+  return withoutKeysOf(all, env, config, keysOf(config, engine, env));
+}
+
+export const withoutEnginesKeys = (env: Env, config: Config): Env =>
+  withoutKeysOf([...enginesOf(config), ...BUILT_IN_ENGINES], env, config, []);
+
+function withoutKeysOf(engines: string[], env: Env, config: Config, own: string[]): Env {
+  const foreign = new Set(engines.flatMap((name) => keysOf(config, name, env)))
+    .difference(new Set([...own, ...config.gates.input_env]));
   return Object.fromEntries(Object.entries(env).filter(([name]) => !foreign.has(name)));
 }
 

@@ -43,3 +43,15 @@ export function kitFor(task: Task): Kit {
     catalogueWithoutPatch: () => catalogueWithoutPatch(task),
   };
 }
+
+/** A reviewer's commands are judged as a worker's are. What it writes in its copy is its own matter. */
+export function reviewersKit(task: Task): Kit {
+  const kit = kitFor(task);
+  const guard = kit.hooks.find(([event]) => event === "PreToolUse")![1];
+  return {
+    ...kit,
+    server: null,
+    hooks: [["PreToolUse", { ...guard, matcher: "^(Bash|PowerShell)$" }]],
+    withheld: new Set(),
+  };
+}

@@ -22,7 +22,7 @@ import { writeRules } from "./barrier/rules.ts";
 import { workerEnv } from "./containment.ts";
 import type { Engine } from "./engine.ts";
 import { foldersOf, withoutOthersKeys } from "./keys.ts";
-import { kitFor } from "./kit.ts";
+import { kitFor, reviewersKit } from "./kit.ts";
 import { Letters, outboxIn } from "./letters.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -67,7 +67,7 @@ async function prepare(task: Task, { engine, barrier, route, request, folder }: 
   const outbox = makeFolder(outboxIn(folder));
   // An engine with a sandbox of its own runs outside it, and only its commands run inside.
   const own = barrier.isOwn ? [] : foldersOf(session, config, engine.name);
-  const rules = barrier.name && (access === "write" || !barrier.isOwn)
+  const rules = barrier.name && (access !== "read" || !barrier.isOwn)
     ? writeRules(task, { cwd, edits: access === "write", folders: [...own, outbox] })
     : [];
   const prefix = rules ? barrier.wrap(rules) : [];
@@ -85,10 +85,14 @@ async function prepare(task: Task, { engine, barrier, route, request, folder }: 
     writes: barrier.isOwn ? rules : null,
     isWrapped: prefix.length > 0,
     unknownSettings: barrier.unknownSettings,
-    kit: access === "write" && adapter.takesKit ? kitFor(task) : null,
+    kit: access === "read" || !adapter.takesKit
+      ? null
+      : access === "write"
+      ? kitFor(task)
+      : reviewersKit(task),
   };
   const env = {
-    ...withoutOthersKeys(withoutServiceKeys(await workerEnv(task), config), config, engine.name),
+    ...withoutOthersKeys(withoutServiceKeys(await workerEnv(task, cwd), config), config, engine.name),
     ...launch.kit && { OAH_HOOK_ROOT: cwd, OAH_HASHLINE: config.edit.hashline },
     ...schema && { OAH_SCHEMA: schema.file },
     OAH_RUN_ID: `${task.name}/${basename(folder)}`,
@@ -168,8 +172,8 @@ export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
     ? { kind: "budget", message: "the task's time ran out" }
     : null;
   const failure = outOfTime ?? deadlineMissed(exit, totalMs, idleMs) ?? reply.failure;
-  if (launch.kit && !failure) reportHooks(task, name, letters.hasFired);
-  if (launch.kit && reader.denials?.length) {
+  if (launch.kit?.server && !failure) reportHooks(task, name, letters.hasFired);
+  if (launch.kit?.server && reader.denials?.length) {
     const denied = capped(unique(reader.denials), 4).join("; ");
     task.notice(
       "OAH_TOOL_DENIED",

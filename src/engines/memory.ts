@@ -22,6 +22,8 @@ const MEMORIES: { load: () => Promise<Memory>; share: number; isFixed?: true }[]
   { load: async () => (await import("../lessons/brief.ts")).lessonsSection, share: 600, isFixed: true },
 ];
 
+const WIKI = 1;
+
 const sumOf = (memories: typeof MEMORIES): number => memories.reduce((sum, { share }) => sum + share, 0);
 
 /** Each memory's bytes, in a brief that has `ownBytes` of its own beside the intent, and `taken` of other memory. */
@@ -38,9 +40,15 @@ export async function recall(task: Task, callContext: CallContext, brief: string
     ? await (await import("../wiki/follow_ups_brief.ts")).followUpsSection(task, callContext, FOLLOW_UP_BYTES)
     : "";
   const taken = followUps ? encode(followUps).length + GAP_BYTES : 0;
-  const shares = sharesBeside(encode(brief).length - encode(callContext.text).length, taken);
-  const sections = await Promise.all(
-    MEMORIES.map(async ({ load }, index) => (await load())(task, callContext, shares[index]!)),
+  const shares = sharesBeside(
+    encode(brief).length - encode((task.state.accepted?.intent ?? "") + task.state.said.join("")).length,
+    taken,
   );
+  const write = async (index: number, bytes: number) =>
+    (await MEMORIES[index]!.load())(task, callContext, bytes);
+  const sections = await Promise.all(shares.map((share, index) => index === WIKI ? "" : write(index, share)));
+  // A note is of use only whole, so the wiki also gets what the others have left.
+  const left = shares.reduce((sum, share, index) => sum + share - encode(sections[index]!).length, 0);
+  sections[WIKI] = await write(WIKI, Math.min(left, MEMORIES[WIKI]!.share));
   return [...sections, followUps].filter(Boolean).map((section) => `\n${section.trimEnd()}\n`).join("");
 }

@@ -26,7 +26,7 @@ async function reportOverwritten(task: Task, before: Before, changes: Change[]):
     "OAH_EDITS_CHANGED",
     `A worker changed your uncommitted edits to ${
       capped(paths, 4).join(", ")
-    }. Your version is in the git tree ${shortSha(before.tree)}.`,
+    } in the task's worktree. Your version is in the git tree ${shortSha(before.tree)}.`,
   );
 }
 

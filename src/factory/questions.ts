@@ -10,8 +10,19 @@ import { publishable } from "../receipts/publishable.ts";
 import type { Task } from "../task/task.ts";
 import type { NoteOf } from "./conversation.ts";
 
-/** The other choices approve commands or files that only someone at the machine can see. */
-const BY_REPLY: string[] = ["say", "retry", "widen", "undo", "waive", "fix", "dismiss", "more", "subject"];
+/** The other choices approve commands or files that only someone at the machine can see. A revised plan is shown. */
+const BY_REPLY: string[] = [
+  "say",
+  "retry",
+  "widen",
+  "undo",
+  "waive",
+  "fix",
+  "dismiss",
+  "more",
+  "subject",
+  "revise",
+];
 
 /** Stops whose details are about the project. Those of any other may hold a program's output. */
 const SHOWS_DETAILS: string[] = [
@@ -23,12 +34,17 @@ const SHOWS_DETAILS: string[] = [
   "OAH_FACTORY_LIMIT",
 ];
 /** An answer to one of these is about the very words that were shown. */
-const WORDED: string[] = ["OAH_INTENT_AMBIGUOUS", "OAH_SCOPE_EXCEEDED", "OAH_REVIEW_NEEDS_DECISION"];
+const WORDED: string[] = [
+  "OAH_INTENT_AMBIGUOUS",
+  "OAH_SCOPE_EXCEEDED",
+  "OAH_REVIEW_NEEDS_DECISION",
+  "OAH_PLAN_REVISED",
+];
 
 const MAX_LINE = 600;
 
 /** A stop, or a refusal that offers no choice. */
-export type Problem = Refusal & { choices?: Omit<Choice, "effect">[] };
+export type Problem = Refusal & { choices?: Omit<Choice, "effect">[]; news?: string[] };
 
 type Clean = (text: string) => string;
 
@@ -40,8 +56,8 @@ export function cleanerFor(task: Task): Clean {
 }
 
 /** `about` is what else makes it this question: a gate's definition, or the objections that were taken. */
-export const subjectOf = ({ code, details }: Refusal, about: unknown): Promise<string> =>
-  keyOf(code, about, WORDED.includes(code) ? details : null);
+export const subjectOf = ({ code, details, news }: Problem, about: unknown): Promise<string> =>
+  keyOf(code, about, WORDED.includes(code) ? news ?? details : null);
 
 /** Lines for a code block, where they can mention nobody, and which they cannot end. */
 export const fenced = (lines: string[], clean: Clean): string =>
@@ -54,10 +70,10 @@ export function questionFor(
   problem: Problem,
   { subject, head, clean }: { subject: string; head: string | null; clean: Clean },
 ): { note: NoteOf<"question">; text: string } {
-  const { code, message, details = [] } = problem;
+  const { code, message, details = [], news } = problem;
   const all = problem.choices ?? [];
   const offered: typeof all = all.length > 0
-    ? all.filter(({ name }) => BY_REPLY.includes(name))
+    ? all.filter(({ name }) => BY_REPLY.includes(name) || (name === "yes" && code === "OAH_PLAN_REVISED"))
     : [{ name: "retry", does: "try again" }];
   const plain = all.length === 0
     ? "retry"
@@ -65,7 +81,7 @@ export function questionFor(
   // A failure's own words come from git, an engine or a scanner, and stay on the machine.
   const lines = all.length === 0
     ? [causeOf(code), "The factory's own output says more."]
-    : [`${code}: ${message}`, ...SHOWS_DETAILS.includes(code) ? details : []];
+    : [`${code}: ${message}`, ...news ?? (SHOWS_DETAILS.includes(code) ? details : [])];
   const ways = offered.map(({ name, does, needs }) =>
     name === plain && needs
       ? `- Reply with a comment that says ${needs}${name === "fix" ? ", and it goes to a correction" : ""}.`

@@ -39,7 +39,14 @@ export function startCheck(task: Task, gate: Gate, cwd: string, env: Env, totalM
   const check = gate.check!;
   if (!stat(join(cwd, check.cwd ?? ""))?.isDirectory) {
     const why = `the folder ${check.cwd} does not exist`;
-    return Promise.resolve({ outcome: "failed", why, output: "", ms: 0, isInconclusive: true });
+    return Promise.resolve({
+      outcome: "failed",
+      why,
+      output: "",
+      ms: 0,
+      isInconclusive: true,
+      isUnstarted: true,
+    });
   }
   const runner = task.baseSettings.gates.runner === "unlazy" ? unlazyRunner : builtinRunner;
   return runner({ ...task.session, cwd, env }, check, totalMs);
@@ -79,6 +86,7 @@ export async function evidenceOf(
     flaky: false,
     signature: await failureSignature(why, output, env.TMPDIR),
     isInconclusive,
+    isUnstarted: verdict.isUnstarted,
     tests: tests ? asStored(tests, masker(env)) : undefined,
   };
 }

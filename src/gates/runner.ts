@@ -14,6 +14,8 @@ export interface Verdict {
   ms: number;
   /** It failed for a cause that is no assertion: its program or its folder is missing, or it rewrote files. */
   isInconclusive?: boolean;
+  /** Its program or its folder is missing. */
+  isUnstarted?: boolean;
 }
 
 /** `context.cwd` is the worktree's root, and `context.env` the check's whole environment. */
@@ -35,7 +37,10 @@ export function unfinished(result: Captured, totalMs: number): Verdict | null {
 export const couldNotStart = (code: number | null): boolean => code === 126 || code === 127;
 
 export const failedWith = (result: Captured, code: number | null): Verdict => (
-  { ...verdictOn(result, "failed", `exit ${code}`), ...couldNotStart(code) && { isInconclusive: true } }
+  {
+    ...verdictOn(result, "failed", `exit ${code}`),
+    ...couldNotStart(code) && { isInconclusive: true, isUnstarted: true },
+  }
 );
 
 /** The verdict on a check that exited with 0. */
@@ -47,8 +52,14 @@ export async function byExpectation(result: Captured, expect: string | null): Pr
   return matched ? verdictOn(result, "passed") : verdictOn(result, "failed", `the output lacks ${expect}`);
 }
 
-export const builtinRunner: Runner = async (context, { command, expect, cwd }, totalMs) => {
-  const argv = [findShell(context), "-c", command];
+/** `prefix` puts the shell inside a barrier. */
+export async function builtinRunner(
+  context: Context,
+  { command, expect, cwd }: Check,
+  totalMs: number,
+  prefix: string[] = [],
+): Promise<Verdict> {
+  const argv = [...prefix, findShell(context), "-c", command];
   const result = await captureProgram(context, {
     argv,
     cwd: join(context.cwd, cwd ?? ""),
@@ -58,4 +69,4 @@ export const builtinRunner: Runner = async (context, { command, expect, cwd }, t
   const cut = unfinished(result, totalMs);
   if (cut) return cut;
   return result.ok ? await byExpectation(result, expect) : failedWith(result, result.code);
-};
+}

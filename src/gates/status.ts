@@ -31,6 +31,7 @@ export interface Evidence {
   signature?: string;
   /** As in a runner's verdict. */
   isInconclusive?: boolean;
+  isUnstarted?: boolean;
   /** Where oah could read them from the output. */
   tests?: TestResults;
 }

@@ -1,5 +1,6 @@
 // What `gh api --include` prints. That form is the same in every version, while the joining of pages is not.
-import { linesOf, oneLine } from "../platform/text.ts";
+import { shortened } from "../platform/section.ts";
+import { linesOf } from "../platform/text.ts";
 
 /** GitHub's advice for a limit that names no time. */
 const UNSTATED_WAIT_MS = 60_000;
@@ -37,7 +38,7 @@ export function complaintIn({ body }: HttpReply): string {
   try {
     const { message, errors } = JSON.parse(body);
     const reasons = [errors ?? []].flat().map((error) => error?.message ?? error);
-    return oneLine([message, ...reasons].filter((part) => typeof part === "string").join(" ")).slice(0, 400);
+    return shortened([message, ...reasons].filter((part) => typeof part === "string").join(" "), 400);
   } catch {
     return "";
   }
@@ -47,7 +48,7 @@ export function complaintIn({ body }: HttpReply): string {
 export function causeIn(stderr: string): string {
   const lines = linesOf(stderr).filter((line) => line.trim());
   const cause = lines.find((line) => line.startsWith("gh: "))?.slice(4) ?? lines[0];
-  return oneLine(cause ?? "gh gave no answer").slice(0, 400);
+  return shortened(cause ?? "gh gave no answer", 400);
 }
 
 export const isUsageError = (stderr: string): boolean =>

@@ -2,6 +2,7 @@
 import { count, linesOf, shortSha } from "../platform/text.ts";
 import { provenWord, testLines } from "../proof/verdict.ts";
 import type { Receipt, ReceiptGate } from "../receipts/receipt.ts";
+import type { Conversation, Statement } from "../task/conversation.ts";
 import type { Packet } from "../task/packet.ts";
 import type { Summary, SummaryItem } from "./pull_body.ts";
 
@@ -11,6 +12,7 @@ interface Proof {
   /** By gate id. */
   checks: Map<string, { command: string; expect: string | null }>;
   isReady: boolean;
+  conversation: Pick<Conversation, "notes" | "accounts">;
   /** Takes local paths and keys out of what the receipt does not hold. */
   clean(text: string, max?: number): string;
 }
@@ -77,8 +79,14 @@ export function summarize(proof: Proof): Summary {
   const described = ({ id, severity, title, path, line }: Receipt["findings"][number]) =>
     `${id} ${severity} ${title}${path ? ` (${path}${line ? `:${line}` : ""})` : ""}`;
   const isSerious = ({ severity }: { severity: string }) => severity === "P0" || severity === "P1";
+  const said = (all: Statement[], lead: string) =>
+    all.map(({ by, text }) => ({ lead, text: proof.clean(`${by} says: ${text}`, 2000) }));
   const sections: Record<string, SummaryItem[]> = {
     "Intent": intentItems(proof),
+    "In the builder's words": [
+      ...said(proof.conversation.notes, "**Note:**"),
+      ...said(proof.conversation.accounts, "**Account:**"),
+    ],
     "Proof": !shown ? [] : [
       ...shown.conditions.map(({ id, shown, why }) => ({ lead: `**${shown}:**`, text: `${id}: ${why}` })),
       ...testLines(shown).map((text) => ({ lead: "**tests:**", text })),
@@ -98,7 +106,10 @@ export function summarize(proof: Proof): Summary {
       text: `Reviewed by ${engine}${model ? ` (${model})` : ""}; written by ${authors.join(", ")}.`,
     })),
     "Serious findings": findings.filter(isSerious).map((finding) => (
-      { lead: `**${FATES[finding.fate]}:**`, text: described(finding) }
+      {
+        lead: `**${finding.reproduced ? "reproduced, " : ""}${FATES[finding.fate]}:**`,
+        text: described(finding),
+      }
     )),
     "Follow-ups": findings.filter((finding) => !isSerious(finding) && finding.fate === "none").map((
       finding,

@@ -1,3 +1,4 @@
+import { startOf } from "../platform/section.ts";
 import { count, withoutColour } from "../platform/text.ts";
 
 /** The most that the page shows of any one piece of text. */
@@ -32,8 +33,9 @@ function asText(text: string, max: number, mask: Mask): string {
   const bare = withoutColour(text);
   const masked = mask(bare);
   const whole = (masked === bare ? text : masked).replaceAll("\r\n", "\n");
-  const rest = whole.length > max ? `… (${count(whole.length - max, "more character")} cut)` : "";
-  return (whole.slice(0, max) + rest)
+  const kept = startOf(whole, max);
+  const rest = whole.length > max ? `… (${count(whole.length - kept.length, "more character")} cut)` : "";
+  return (kept + rest)
     .replace(INVISIBLE, (each) => `‹U+${each.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}›`)
     .replace(/[&<>"']/g, (each) => `&#${each.charCodeAt(0)};`);
 }

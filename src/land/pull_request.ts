@@ -65,6 +65,7 @@ async function describeTask(task: Task, facts: Facts, isReady: boolean) {
   const summary = summarize({
     receipt,
     isReady,
+    conversation: facts.state.conversation,
     packet: facts.packet.value!,
     checks: new Map(gatesOf(facts).flatMap(({ gate }) => gate.check ? [[gate.ref, gate.check]] : [])),
     clean: publishable(env, [worktree, checkout, root]),

@@ -100,6 +100,7 @@ function reviewsOf({ reviews }: TaskState, clean: Clean): Pick<Receipt, "rounds"
         // A pull request's findings quote CI's output, which no receipt holds.
         detail: isOpen && !each.id.startsWith("PR") ? clean(each.detail, MAX_DETAIL) : "",
         path: each.path && clean(each.path),
+        reproduced: each.isReproduced,
         fate: isOpen ? "open" : each.dismissed ? "dismissed" : each.corrected ? "corrected" : "none",
       };
     }),

@@ -2,7 +2,7 @@
 import { masker } from "../platform/secrets.ts";
 import { digestOf, lastLines } from "../platform/text.ts";
 import type { Finding } from "../task/events.ts";
-import { findingsById, isBlocking, isUsers, type TrackedFinding } from "../task/review_state.ts";
+import { findingsById, isUsers, type TrackedFinding } from "../task/review_state.ts";
 import { isProtected } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { faultOf, isOutvoted, likeness, reviewersPath, SAME_FAULT } from "./faults.ts";
@@ -133,11 +133,11 @@ export async function recordFindings(task: Task): Promise<void> {
   }
 }
 
-/** The user has ruled that the last round's serious findings are no mistakes, nor were they in the rounds before. */
-export function withdrawFindings(task: Task): void {
-  const ids = lastRound(task).filter(isBlocking).flatMap((finding) => familyOf(task, finding)).map(({ id }) =>
-    id
-  );
+/** The user has ruled that these findings are no mistakes, nor were they in the rounds before. */
+export function withdrawFindings(task: Task, dismissed: string[]): void {
+  const ids = findingsById(task.state.reviews, dismissed).flatMap((finding) => familyOf(task, finding)).map((
+    { id },
+  ) => id);
   withdrawSightings(
     task.session.store,
     ({ task: name, detail }, at) =>

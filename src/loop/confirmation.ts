@@ -1,33 +1,77 @@
 import { diffArrays } from "diff/lib/diff/array.js";
+import type { Gate } from "../gates/ledger.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { STAGES } from "../platform/config.ts";
 import { targetName } from "../platform/remote.ts";
-import { capped, linesOf, shortSha } from "../platform/text.ts";
+import { capped, linesOf, shortSha, unique } from "../platform/text.ts";
 import { describeAddition } from "../task/additions.ts";
 import type { Packet } from "../task/packet.ts";
 import { showScope } from "../task/scope.ts";
 import type { Facts } from "./facts.ts";
-import { screen } from "./screen.ts";
+import { labelled, screen } from "./screen.ts";
 
-/** The lines that were taken out or put in. One that was moved is both. */
-export function lineChanges(before: string, after: string): string[] {
-  const [old, now] = [linesOf(before), linesOf(after)];
+function changedLines(old: string[], now: string[]): string[] {
   // Past this many changes the search would be slow, and only their start is shown anyway.
   const changes = diffArrays(old, now, { maxEditLength: 2000 }) ??
     [{ removed: true, added: false, value: old }, { removed: false, added: true, value: now }];
-  return capped(
-    changes.flatMap(({ added, removed, value }) =>
-      added || removed ? value.map((line) => `${added ? "+" : "-"} ${line}`) : []
-    ),
-    20,
+  return changes.flatMap(({ added, removed, value }) =>
+    added || removed ? value.map((line) => `${added ? "+" : "-"} ${line}`) : []
   );
+}
+
+/** The lines that were taken out or put in. One that was moved is both. */
+export const lineChanges = (before: string, after: string): string[] =>
+  capped(changedLines(linesOf(before), linesOf(after)), 20);
+
+/** A plan, with the task's own gates. */
+export interface Planned {
+  packet: Packet;
+  gates: Gate[];
+}
+
+function intentSections(packet: Packet, scope: string[]): Record<string, string[]> {
+  const section = (name: string) =>
+    linesOf(packet.sections[name] ?? "").filter((line) => line.trim() && line !== "None.");
+  return {
+    "Problem": section("Problem"),
+    "Outcome": section("Desired outcome"),
+    "Done when": packet.conditions.map(({ id, text }) => `${id}: ${text}`),
+    "Must hold": section("Constraints"),
+    "Not goals": section("Non-goals"),
+    "Questions": section("Open questions"),
+    "Added": packet.additions.filter(({ kind }) => kind !== "condition").map(describeAddition),
+    "Scope": [showScope(scope)],
+    "Tests": packet.changesTests.length > 0
+      ? [`what these expect will change: ${packet.changesTests.join(", ")}`]
+      : [],
+  };
+}
+
+/** Each gate's changed lines, under its heading. */
+function gateChanges(old: Gate[], now: Gate[]): string[] {
+  return unique([...old, ...now].map(({ id }) => id)).flatMap((id) => {
+    const [before, after] = [old, now].map((gates) =>
+      gates.filter((gate) => gate.id === id).flatMap(describeGate)
+    );
+    const lines = changedLines(before!, after!);
+    return lines.length > 0 && before![0] === after![0] ? [`  ${after![0]}`, ...lines] : lines;
+  });
+}
+
+/** What differs between two plans, part by part. */
+export function planChanges(old: Planned, now: Planned): string[] {
+  const [before, after] = [old, now].map(({ packet }): Record<string, string[]> => (
+    { "Task": [packet.title], ...intentSections(packet, packet.scope) }
+  ));
+  return [
+    ...Object.keys(after!).flatMap((label) => labelled(label, changedLines(before![label]!, after![label]!))),
+    ...labelled("Checks", gateChanges(old.gates, now.gates)),
+  ];
 }
 
 /** The one screen: everything that a yes accepts and approves. */
 export function confirmation(facts: Facts, packet: Packet, gates: GateStatus[]): string[] {
   const { state, settings, modes } = facts;
-  const section = (name: string) =>
-    linesOf(packet.sections[name] ?? "").filter((line) => line.trim() && line !== "None.");
   const scope = packet.scope.length > 0 ? packet.scope : state.scope;
   const isNew = ({ gate }: GateStatus) =>
     state.ledger && !gate.standing && !state.ledger.gates.includes(gate.digest);
@@ -44,18 +88,11 @@ export function confirmation(facts: Facts, packet: Packet, gates: GateStatus[]):
     : ["No standing gate runs the project's own tests. See: oah init"];
   return screen({
     "Task": [`${state.name}: ${packet.title}${packet.revision > 1 ? ` (revision ${packet.revision})` : ""}`],
-    "Problem": section("Problem"),
-    "Outcome": section("Desired outcome"),
-    "Done when": packet.conditions.map(({ id, text }) => `${id}: ${text}`),
-    "Must hold": section("Constraints"),
-    "Not goals": section("Non-goals"),
-    "Questions": section("Open questions"),
-    "Added": packet.additions.filter(({ kind }) => kind !== "condition").map(describeAddition),
-    "Scope": [showScope(scope)],
-    "Tests": packet.changesTests.length > 0
-      ? [`what these expect will change: ${packet.changesTests.join(", ")}`]
-      : [],
+    ...intentSections(packet, scope),
     "Checks": [...checks, ...replaced, ...unguarded],
+    "Review": [
+      "the reviewer may run the code, and oah runs what it gives to reproduce a fault, with a worker's rights",
+    ],
     "Base": [`${targetName(state.target)} at ${shortSha(state.base)}, where it will land`, ...state.remarks],
     "Engines": [STAGES.map((stage) => `${stage}: ${settings.stages[stage]}`).join(", ")],
   }, modes.flatMap(({ view }) => view?.plan?.(facts, scope) ?? []));

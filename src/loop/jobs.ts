@@ -1,22 +1,32 @@
+import askedNote from "../../templates/briefs/asked.md" with { type: "text" };
+import byHandNote from "../../templates/briefs/by-hand.md" with { type: "text" };
 import cleanRoomNote from "../../templates/briefs/clean-room.md" with { type: "text" };
+import rebuildNote from "../../templates/briefs/rebuild.md" with { type: "text" };
+import reproNote from "../../templates/briefs/repro.md" with { type: "text" };
 import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
 import sharpen from "../../templates/briefs/sharpen.md" with { type: "text" };
 import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" };
 import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
 import { runWorker } from "../engines/worker.ts";
+import { firstFailure } from "../gates/results/gist.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { makeFolder, writeText } from "../platform/files.ts";
+import { fitSection } from "../platform/section.ts";
 import { decode, encode, fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
 import { APPROACH_ROLES, type Role, rolePrompt } from "../skills/roles.ts";
+import { HUMAN } from "../task/authors.ts";
 import type { Approach } from "../task/events.ts";
 import { SHARPEN } from "../task/proof_state.ts";
+import { whatWasAsked } from "../task/request.ts";
 import { findingsById } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
+import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
-import { hollowLines } from "./proof.ts";
+import { keepRequest } from "./keep_request.ts";
+import { hollowLines, mustFail } from "./proof.ts";
 import { gatesOf } from "./rules.ts";
 import { metCount } from "./stuck.ts";
 
@@ -32,24 +42,32 @@ export interface Job extends Pick<CallRequest, "stage" | "purpose" | "label" | "
 }
 
 /** What a brief may quote of failed commands' output. */
-const OUTPUT_BYTES = 1800;
+const OUTPUT_BYTES = 1300;
 
 const quoted = (text: string): string => linesOf(text.trimEnd()).map((line) => `    | ${line}`).join("\n");
 
-/** Each output under its heading, cut from the front to its share of the room. */
+/** Each output under its heading, cut to its share of the room: to its first failure, or else to its end. */
 function failureReport(failures: { heading: string[]; output: string }[]): Pick<Job, "text" | "log"> {
   const share = Math.floor(OUTPUT_BYTES / failures.length);
-  const ending = (quote: string): string => {
+  const ending = (output: string): string => {
+    const quote = quoted(output);
     const bytes = encode(quote);
     if (bytes.length <= share) return quote;
+    const failure = firstFailure(output);
+    if (failure.length > 0) return fitSection(quoted("…"), failure, quoted, share).text.replace("\n\n", "\n");
     const [cutLine, ...lines] = linesOf(decode(bytes.subarray(-share)));
     return [quoted(`…${lines.length > 0 ? "" : cutLine}`), ...lines].join("\n");
   };
-  const report = (shorten: (quote: string) => string) =>
-    failures.map(({ heading, output }) => [...heading, shorten(quoted(output))].join("\n")).join("\n\n");
-  const [text, log] = [report(ending), report((quote) => quote)];
+  const report = (show: (output: string) => string) =>
+    failures.map(({ heading, output }) => [...heading, show(output)].join("\n")).join("\n\n");
+  const [text, log] = [report(ending), report(quoted)];
   return text === log ? { text } : { text, log };
 }
+
+export const approachNote = ({ draft }: TaskState): string =>
+  draft?.approach
+    ? `\nWhat the planner learnt, which you need not follow:\n\n${quoted(draft.approach)}\n`
+    : "";
 
 export function buildJob(facts: Facts): Job {
   const red = gatesOf(facts).filter(({ gate }) => facts.state.redAdopted.includes(gate.digest));
@@ -60,7 +78,7 @@ export function buildJob(facts: Facts): Job {
     purpose: { kind: "build" },
     label: "build",
     role: "builder",
-    text: first,
+    text: first + (facts.state.conversation.isRebuild ? rebuildNote : "") + approachNote(facts.state),
   };
 }
 
@@ -101,6 +119,7 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
       failures: Object.fromEntries(signatures),
       met: metCount(facts),
       isClean: isFromRoom,
+      unstarted: gates.flatMap(({ gate, evidence }) => evidence?.isUnstarted ? gate.digest : []),
     },
     label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
     role: "repairer",
@@ -126,13 +145,24 @@ export function fixJob(facts: Facts, ids = facts.state.reviews.open): Job {
   const background = earlier.length > 0
     ? ["", "They repeat these:", "", ...earlier.map(findingWithHistory)]
     : [];
+  const last = reviews.rounds.at(-1);
+  // Where the reviewer gave findings of its own, these did not become findings.
+  const unmet =
+    asked.some(({ id, derivedFrom }) => !derivedFrom && last?.findings.some((each) => each.id === id))
+      ? last!.assessment?.conditions?.filter(({ met }) => !met) ?? []
+      : [];
+  const more = [
+    ...ids.some((id) => id.startsWith("U")) ? [`\n${askedNote}`] : [],
+    ...unmet.map(({ id, why }) => `\nThe reviewer holds that ${id} is not met: ${why}`),
+    ...asked.some(({ isReproduced }) => isReproduced) ? [`\n${reproNote}`] : [],
+  ];
   return withApproach({
     stage: "correction",
     purpose: { kind: "fix", findings: [...ids] },
     label: `fix ${ids.join(", ")}`,
     role: "corrector",
-    text: [...asked.map(findingWithHistory), ...background].join("\n"),
-  }, reviews.rounds.at(-1)?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
+    text: [...asked.map(findingWithHistory), ...background, ...more].join("\n"),
+  }, last?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
 }
 
 export function resolveJob({ rebase }: Facts): Job {
@@ -158,12 +188,21 @@ export function hooksJob({ state }: Facts): Job {
 }
 
 export function briefFor(facts: Facts, job: string): string {
-  const { accepted, scope } = facts.state;
+  const { scope } = facts.state;
+  const mustNotice = gatesOf(facts).filter(({ gate, state }) =>
+    state !== "waived" && mustFail(facts.state, gate)
+  );
   const gates = gatesOf(facts).filter(({ state }) => state !== "waived").flatMap(({ gate }) =>
     describeGate(gate)
   );
   return fill(work, {
-    intent: accepted!.intent,
+    intent: whatWasAsked(facts.state),
+    notice: mustNotice.length > 0
+      ? ` On the old code with the new tests, these must fail: ${
+        mustNotice.map(({ gate }) => gate.ref).join(", ")
+      }.`
+      : "",
+    by_hand: facts.state.authors.includes(HUMAN) ? byHandNote.trimEnd() : "",
     scope: showScope(scope),
     gates: gates.join("\n") || "None yet.",
     job,
@@ -207,5 +246,14 @@ export async function doJob(
   const brief = briefFor(facts, parts.join("\n\n"));
   const env = lead && !approach ? { OAH_ROLE: lead.role } : undefined;
   const request = { ...options, stage, purpose, label, approach, brief, readable, env };
-  return await runWorker(task, facts.snapshot, request);
+  const { beforeRequest } = task.state.conversation;
+  const call = await runWorker(task, facts.snapshot, request);
+  // A call that the user asked for may well go back.
+  if (
+    beforeRequest !== null && beforeRequest === task.state.conversation.beforeRequest &&
+    purpose.kind !== "resolve"
+  ) {
+    await keepRequest(task, facts.snapshot.tree, beforeRequest);
+  }
+  return call;
 }

@@ -46,8 +46,14 @@ export interface ModeStart {
 }
 
 interface Planning {
-  /** `request` follows the user's words, `steps` asks for the plan's steps, and `feedback` is for a first plan only. */
-  brief?(task: Task, tree: string): Awaitable<{ request?: string; steps?: string; feedback?: string }>;
+  /**
+   * `request` follows the user's words, `steps` asks for the plan's steps, `kinds` replaces the rule on what gates
+   * must show, and `feedback` is for a first plan only.
+   */
+  brief?(
+    task: Task,
+    tree: string,
+  ): Awaitable<Partial<Record<"request" | "steps" | "kinds" | "feedback", string>>>;
   /** The brief quotes the project's files, so what they name must not be attached to it. */
   quotesFiles?: boolean;
   /** In place of the plan's own scope. */

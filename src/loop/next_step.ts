@@ -5,9 +5,11 @@ import { awaitsRoom, describeGate, type GateStatus } from "../gates/status.ts";
 import { needsRenewal } from "../leases/lease.ts";
 import { oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
-import { capped, oneLine } from "../platform/text.ts";
+import { capped, linesOf, oneLine } from "../platform/text.ts";
 import { budgetProblem, doubled, remaining } from "../task/budget.ts";
+import type { TaskEvent } from "../task/events.ts";
 import { revisionProblem } from "../task/intent.ts";
+import { withRequest } from "../task/packet.ts";
 import { isUsers } from "../task/review_state.ts";
 import { whyMissing } from "../worktree/places.ts";
 import { confirmation, lineChanges } from "./confirmation.ts";
@@ -23,6 +25,7 @@ import {
   probesOf,
   testsChangedStop,
 } from "./proof.ts";
+import { reviewStop } from "./review_stops.ts";
 import * as rules from "./rules.ts";
 import { labelled } from "./screen.ts";
 import { type Due, isStop, type Next, type Step } from "./step.ts";
@@ -34,11 +37,13 @@ import {
   DISCARD,
   recording,
   retry,
+  REVISE,
   type Stop,
   stopAt,
   waive,
+  withRevise,
 } from "./stop.ts";
-import { afterFailure, afterOscillation } from "./stuck.ts";
+import { afterFailure, afterOscillation, blockedStop } from "./stuck.ts";
 
 const MAX_RESOLVE_ATTEMPTS = 2;
 
@@ -49,11 +54,15 @@ function duringSync({ state, rebase }: Facts): Due {
   if (!state.syncing) return null;
   if (!rebase) return steps.SETTLE_REBASE;
   if (rebase.unresolved.length === 0) return steps.CONTINUE_REBASE;
-  return state.syncing.attempts < MAX_RESOLVE_ATTEMPTS ? steps.RESOLVE : stopAt(
+  const { blocked } = state.conversation;
+  return state.syncing.attempts < MAX_RESOLVE_ATTEMPTS && !blocked ? steps.RESOLVE : stopAt(
     {
       code: "OAH_SYNC_CONFLICT",
       message: `The correction left conflicts in ${state.worktree}:`,
-      details: capped(rebase.unresolved),
+      details: [
+        ...capped(rebase.unresolved),
+        ...blocked ? [`${blocked.by} says:`, ...linesOf(blocked.text)] : [],
+      ],
       next: oah`resume ${state.name}`.after('Resolve them there and "git add" them, then:'),
     },
     retry("have the worker try again"),
@@ -66,26 +75,33 @@ function duringSync({ state, rebase }: Facts): Due {
 }
 
 /** Shows the one screen. `--yes` answers it, but only for what was drafted before any worker ran. */
-function confirm(facts: Facts, why: Refusal & Pick<Stop, "gate">, others: Choice[]): Due {
+function confirm(facts: Facts, why: Refusal & Pick<Stop, "gate" | "news">, others: Choice[]): Due {
   const { state } = facts;
   const shown = confirmation(facts, facts.packet.value!, rules.gatesOf(facts));
   const modes = askModes(facts, (mode) => mode.confirm?.(facts, shown));
-  if (modes) return modes;
-  if (state.trusted && !state.started) return steps.acceptShown(shown);
-  const edit = oah`resume ${state.name}`.after(
-    `To change anything first, edit the files in ${state.worktree}/.oah/tasks/${state.name}, then:`,
-  );
+  const changed = labelled("Changed", why.details ?? []);
+  if (modes) return { ...modes, details: [...modes.details ?? [], ...changed] };
+  if (state.trusted && !state.started && !state.conversation.revision) return steps.acceptShown(shown);
   const yes = acceptPlan("accept this, and let these checks run");
   // What a worker rewrote is more likely to need undoing than accepting.
   const isRewritten = state.touched.length > 0;
   return {
     ...why,
-    details: [...shown, ...labelled("Changed", why.details ?? [])],
-    next: state.started ? undefined : edit,
+    details: [...shown, ...changed],
+    next: undefined,
     choices: isRewritten ? [...others, yes] : [yes, ...others],
     isPlan: !isRewritten && others.every((choice) => choice === DISCARD),
   };
 }
+
+const TAKE_BACK: Choice = {
+  name: "undo",
+  does: "take back your last words, and keep the plan as it was",
+  async effect(task) {
+    (await import("./undo.ts")).restorePaperwork(task);
+    task.record({ type: "revision-dropped" });
+  },
+};
 
 function untilAgreed(facts: Facts): Due {
   const { state, packet, ledger, baseProblem } = facts;
@@ -99,13 +115,26 @@ function untilAgreed(facts: Facts): Due {
   if (broken) return broken;
   const unagreed = rules.intentRule(facts) ?? approvalProblem(state, ledger.value!);
   if (!unagreed) return null;
+  const { revision } = state.conversation;
+  if (revision?.packet === packet.value!.text && revision.ledger === ledger.value!.text) {
+    const news = revision.changes.length > 0 ? revision.changes : ["nothing"];
+    const why = {
+      code: "OAH_PLAN_REVISED",
+      message: "The planner has revised the plan.",
+      details: news,
+      news,
+    } as const;
+    return confirm(facts, why, state.accepted && state.ledger ? [TAKE_BACK] : [DISCARD]);
+  }
   const isHandedOver = state.inheritedFrom !== undefined && !state.ledger;
   const message = unagreed.code !== "OAH_GATES_UNAPPROVED"
     ? unagreed.message
     : isHandedOver
     ? `This task comes from ${state.inheritedFrom}. Its checks run here only once you approve them.`
     : "The checks are not the ones that you last approved.";
-  const edits = state.accepted ? lineChanges(state.accepted.packet, packet.value!.text) : [];
+  const edits = state.accepted
+    ? lineChanges(withRequest(state.accepted.packet, packet.value!.said), packet.value!.text)
+    : [];
   return confirm(
     facts,
     { ...unagreed, message, details: edits },
@@ -183,6 +212,11 @@ function untilGatesPass(facts: Facts, gates: GateStatus[]): Due {
   if (stuck) return rules.gateStop(facts, stuck);
   const failed = inState("failed");
   if (failed.length === 0) return null;
+  const { unplanned } = facts.state.conversation;
+  // A repair would undo what the user has asked for, to please a check that knows nothing of it.
+  if (unplanned && failed.some(({ gate }) => !unplanned.excused.includes(gate.digest))) {
+    return steps.RECONSIDER;
+  }
   const way = afterFailure(facts, failed);
   return "code" in way ? way : steps.repairOf(failed, way.approach);
 }
@@ -240,12 +274,12 @@ function untilCommitted(facts: Facts): Due {
   );
 }
 
-/** All that comes before any work on the change itself. */
+const revisable = (due: Due): Due => isStop(due) ? withRevise(due) : due;
+
+/** All that comes before there is a plan in the files. */
 function beforeAll(facts: Facts): Due {
   const { state, needsSetup } = facts;
   const hasAnswer = state.openCall?.question && state.openCall.returned?.failure === null;
-  // A set-up that the work has broken waits for the correction that the user asked for.
-  const awaitsFix = state.setUpAt === null && state.reviews.open.some(isUsers);
   return ((state.openCall && !hasAnswer) || state.openCommand ? steps.RECOVER : null) ??
     dueIn("sync", facts) ??
     duringSync(facts) ??
@@ -258,7 +292,14 @@ function beforeAll(facts: Facts): Due {
     (state.request !== null && !state.draft ? steps.PLAN : null) ??
     dueIn("draft", facts) ??
     (state.draft?.written === false ? steps.WRITE_DRAFT : null) ??
-    untilAgreed(facts) ??
+    (state.conversation.isRevisionDue ? steps.REVISE_PLAN : null);
+}
+
+function beforeEachStep(facts: Facts): Due {
+  const { state, needsSetup } = facts;
+  // A set-up that the work has broken waits for the correction that the user asked for.
+  const awaitsFix = state.setUpAt === null && state.reviews.open.some(isUsers);
+  return untilAgreed(facts) ??
     rules.scopeRule(facts) ??
     (needsSetup && !awaitsFix ? steps.SET_UP : null);
 }
@@ -273,12 +314,14 @@ function work(facts: Facts): Due {
   };
   const review = rules.reviewOf(facts);
   const circling = afterOscillation(facts);
-  return waitingAt("abandoned") ??
+  return blockedStop(facts) ??
+    waitingAt("abandoned") ??
     (state.started ? null : beforeTheWork(facts)) ??
     dueIn("build", facts) ??
     (state.implemented ? null : steps.BUILD) ??
     (circling === "third-way" ? steps.THIRD_WAY : circling) ??
-    (review === "undecided" ? rules.reviewStop(facts) : null) ??
+    (review === "untried" ? steps.REPRODUCE : null) ??
+    (review === "undecided" ? reviewStop(facts) : null) ??
     (review === "open" ? steps.CORRECT : null) ??
     (rules.changeRule(facts) ? null : rules.feedbackRule(facts)) ??
     untilOwnGatesPass(facts) ??
@@ -286,9 +329,8 @@ function work(facts: Facts): Due {
     untilCommitted(facts) ??
     untilProven(facts) ??
     dueIn("verify", facts) ??
-    (review === "approved"
-      ? null
-      : rules.reviewStop(facts) ?? (rules.needsPanel(facts) ? steps.PANEL : steps.REVIEW)) ??
+    (review === "approved" ? null : reviewStop(facts) ??
+      (review === "unmended" ? steps.REPRODUCE : rules.needsPanel(facts) ? steps.PANEL : steps.REVIEW)) ??
     untilMutated(facts) ??
     // A person is asked last, when the code has stopped changing.
     testsChangedStop(facts) ??
@@ -314,11 +356,19 @@ function workUnderLease(facts: Facts): Due {
 function affordable({ state, settings, now }: Facts, all: Step[]): Due {
   const free = all.filter(({ isPaid }) => !isPaid);
   const paid = all.filter(({ isPaid }) => isPaid);
-  const hindrance = stopIf(budgetProblem(state, settings), {
+  const raise = (): TaskEvent => ({ type: "budgeted", limits: doubled(state, settings) });
+  const spent = stopIf(budgetProblem(state, settings), {
     name: "more",
     does: "allow as much again",
-    effect: recording(() => ({ type: "budgeted", limits: doubled(state, settings) })),
-  }) ?? (now < retryAt(state) ? steps.WAIT : null);
+    effect: recording(raise),
+  });
+  const revise: Choice = {
+    ...REVISE,
+    does: `allow as much again, and ${REVISE.does}`,
+    effect: (task, { text }) => task.record(raise(), { type: "revision-asked", text }),
+  };
+  const hindrance = (spent && state.draft ? withRevise(spent, revise) : spent) ??
+    (now < retryAt(state) ? steps.WAIT : null);
   if (hindrance) return free.length > 0 ? free : hindrance;
   // Lanes share the money that is left, but a call of the task itself may take all of it.
   const own = paid.find(({ lane }) => !lane);
@@ -336,6 +386,6 @@ export function nextStep(facts: Facts | BareFacts): Next {
         : stopAt({ code: "OAH_WORKTREE_MISSING", message: whyMissing(state) }, DISCARD),
     );
   }
-  const next = asNext(beforeAll(facts) ?? workUnderLease(facts));
+  const next = asNext(beforeAll(facts) ?? revisable(beforeEachStep(facts) ?? workUnderLease(facts)));
   return next.kind === "work" ? asNext(affordable(facts, next.steps)) : next;
 }

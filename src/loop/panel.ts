@@ -9,7 +9,7 @@ import { insist, type Refusal } from "../platform/errors.ts";
 import { count, digestOf, fill, linesOf } from "../platform/text.ts";
 import { askReviewer, remarkOn } from "../review/ask.ts";
 import { describeTriggers, panelLines } from "../review/describe.ts";
-import { learnFrom } from "../review/round.ts";
+import { announce } from "../review/round.ts";
 import { type Voice, voicesFor } from "../review/seats.ts";
 import { awaitsPanel } from "../review/standing.ts";
 import { conclude, tally, twoThirdsOf } from "../review/votes.ts";
@@ -77,7 +77,7 @@ async function concludePanel(task: Task): Promise<boolean> {
   const round = conclude(reviews.pendingPanel, reviews);
   task.record({ type: "reviewed", round });
   task.session.report({ kind: "did", ok: round.outcome === "converged", text: panelLines(round).join("; ") });
-  await learnFrom(task, round);
+  await announce(task, round);
   return true;
 }
 

@@ -1,6 +1,7 @@
 // The work behind those of the ordinary steps that have no file of their own.
 import { needsTheUser } from "../engines/call_refusal.ts";
 import { insist } from "../platform/errors.ts";
+import { writeText } from "../platform/files.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
 import { reviewOnce } from "../review/round.ts";
@@ -10,12 +11,14 @@ import { HUMAN, UNKNOWN } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { publishedFor } from "../task/exact_text.ts";
+import { packetPath } from "../task/intent.ts";
+import { withRequest } from "../task/packet.ts";
 import type { Task } from "../task/task.ts";
 import { writeRecord } from "../wiki/record.ts";
 import { commitWork } from "../worktree/commit.ts";
 import type { Facts } from "./facts.ts";
 import { proofSummary } from "./proof.ts";
-import { gatesOf, keepsRecord, subjectOf } from "./rules.ts";
+import { gatesOf, keepsRecord, lacksWords, subjectOf } from "./rules.ts";
 import { gateData } from "./summary.ts";
 
 // A secret in a commit stays in the branch's history, so oah looks before it commits.
@@ -64,7 +67,8 @@ export function finish(task: Task, facts: Facts, summary: string | null = null):
 /** The task's page in the wiki goes in with the work, so the review is of the very commit that lands. */
 export async function commit(task: Task, facts: Facts): Promise<void> {
   const wrote = keepsRecord(facts) && await writeRecord(task, facts, facts.packet.value!);
-  const snapshot = wrote ? await task.snapshot() : facts.snapshot;
+  if (lacksWords(facts)) writeText(packetPath(task), withRequest(facts.packet.value!.text, task.state.said));
+  const snapshot = wrote || lacksWords(facts) ? await task.snapshot() : facts.snapshot;
   if (snapshot.dirty.length > 0 && !await holdForSecrets(task, snapshot)) await commitWork(task, snapshot);
 }
 

@@ -1,4 +1,5 @@
 import { relative } from "pathe";
+import kindsNote from "../../templates/briefs/plan-kinds.md" with { type: "text" };
 import pagesNote from "../../templates/briefs/plan-pages.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
@@ -15,16 +16,15 @@ import { hasPlaywright } from "../proof/pages.ts";
 import { NO_ATTACHMENTS } from "../review/delivery.ts";
 import { asRole } from "../skills/roles.ts";
 import type { PlanStep, TaskEvent } from "../task/events.ts";
-import { type Packet, parsePacket } from "../task/packet.ts";
+import { type Packet, parsePacket, withRequest } from "../task/packet.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
+import { quoteWords } from "../task/request.ts";
 import type { Task } from "../task/task.ts";
 import { draftsOf } from "../worktree/handiwork.ts";
 import { rewrite } from "../worktree/set_aside.ts";
 import { consult, withoutWorktreePath } from "./consult.ts";
 import type { Facts } from "./facts.ts";
 import { askModes } from "./mode.ts";
-
-const PLAN_ATTEMPTS = 2;
 
 export interface Draft {
   packet: string;
@@ -38,38 +38,51 @@ async function ledgerFor(task: string, plan: Plan, conditions: Packet["condition
 }
 
 /** The two files that a plan becomes, proven to parse and to fit together. */
-export async function draftFrom(task: string, plan: Plan): Promise<Draft> {
-  const packet = renderPacket(task, plan);
+export async function draftFrom(task: string, plan: Plan, revision = 1): Promise<Draft> {
+  const packet = renderPacket(task, plan, revision);
   const { conditions, scope } = await parsePacket(packet, task);
   if (scope.length === 0) refuse("OAH_SCOPE_EMPTY", "The plan's scope is empty.");
   return { packet, ledger: await ledgerFor(task, plan, conditions) };
 }
 
-/** With the plan's steps, for a mode that works from those. */
+/** With the user's words, and with the plan's steps for a mode that works from those. */
 export async function draftedBy(
   task: Task,
   facts: Facts,
   plan: Plan,
-): Promise<Draft & { steps?: PlanStep[] }> {
+  revision = 1,
+): Promise<Draft & { approach?: string; steps?: PlanStep[] }> {
   const scope = await askModes(facts, ({ planning }) => planning?.scope?.(task, plan)) ?? plan.scope;
-  const draft = await draftFrom(task.name, { ...plan, scope });
+  const { packet, ledger } = await draftFrom(task.name, { ...plan, scope }, revision);
+  const steps = task.state.started
+    ? null
+    : await askModes(facts, ({ planning }) => planning?.steps?.(task, plan));
   return {
-    ...draft,
-    steps: await askModes(facts, ({ planning }) => planning?.steps?.(task, plan)) ?? undefined,
+    packet: withRequest(packet, task.state.said),
+    ledger,
+    approach: plan.approach.trim() || undefined,
+    steps: steps ?? undefined,
   };
 }
 
 /** What the task's modes add to the planner's brief. */
 async function modesBrief(task: Task, { modes, snapshot }: Facts) {
   const parts = await Promise.all(modes.map(({ planning }) => planning?.brief?.(task, snapshot.tree)));
-  const all = (key: "request" | "steps" | "feedback") => parts.flatMap((part) => part?.[key] || []);
-  return { request: all("request"), steps: all("steps")[0], feedback: all("feedback") };
+  const all = (key: "request" | "steps" | "kinds" | "feedback") => parts.flatMap((part) => part?.[key] || []);
+  return {
+    request: all("request"),
+    steps: all("steps")[0],
+    kinds: all("kinds")[0],
+    feedback: all("feedback"),
+  };
 }
 
 export function writeDraft(task: Task): void {
-  const { draft, accepted } = task.state;
-  const write = (path: string, text: string) => rewrite(task, path, text, draftsOf(task, path));
-  if (!accepted) write(packetFile(task.name), draft!.packet);
+  const { draft, accepted, ledger, said } = task.state;
+  const agreed = [accepted?.packet, accepted ? withRequest(accepted.packet, said) : undefined, ledger?.text];
+  const write = (path: string, text: string) =>
+    rewrite(task, path, text, [...draftsOf(task, path), ...agreed]);
+  write(packetFile(task.name), draft!.packet);
   write(ledgerFile(task.name), draft!.ledger);
   task.record({ type: "draft-written" });
 }
@@ -81,41 +94,67 @@ function whereAsked({ root, cwd }: Task["session"]): string {
     `This was asked in the folder ${folder}/. Paths and checks still start at the top of the repository.`;
 }
 
-/** One planning call. Returns why nothing came of it, or null. */
+interface Ask {
+  label: string;
+  feedback?: string;
+  accept(plan: Plan): Promise<TaskEvent>;
+  always?: TaskEvent[];
+}
+
+/** One planning call. Returns why nothing came of it, or null. `turnedDown` is why the last answer was. */
 async function askPlanner(
   task: Task,
   facts: Facts,
-  ask: { label: string; feedback?: string; accept(plan: Plan): Promise<TaskEvent>; always?: TaskEvent[] },
+  ask: Ask,
   options: CallOptions = {},
+  turnedDown?: string,
 ): Promise<Refusal | null> {
-  const { request, worktree, draft } = task.state;
+  const { said, worktree, draft, started } = task.state;
   const [added, standing, subjects] = await Promise.all([
     modesBrief(task, facts),
     standingGates(task.state),
-    task.git.run(["log", "-5", "--no-merges", "--no-show-signature", "--format=- %s"]),
+    task.git.run([
+      "log",
+      "-5",
+      "--no-merges",
+      "--no-show-signature",
+      "--format=- %s",
+      task.state.start,
+      "--",
+    ]),
   ]);
-  const feedback = [...draft ? [] : added.feedback, ask.feedback].filter(Boolean).join("\n");
+  const feedback = [...draft ? [] : added.feedback, ask.feedback, turnedDown].filter(Boolean).join("\n\n");
   const inquiry = {
     ...options,
     label: ask.label,
-    question: await digestOf("plan", ask.label, facts.content),
+    question: await digestOf("plan", ask.label, facts.content, ...draft ? [said.length] : []),
     schema: answerSchema(planSchema),
     env: facts.modes.some(({ planning }) => planning?.quotesFiles) ? NO_ATTACHMENTS : undefined,
     brief: await asRole(
       task,
       "planner",
       fill(template, {
-        request: [request, whereAsked(task.session), ...added.request].filter(Boolean).join("\n\n"),
+        request: [quoteWords(said), whereAsked(task.session), ...added.request].filter(Boolean).join("\n\n"),
         standing: standing.flatMap(describeGate).join("\n") || "None.",
         subjects,
         pages: hasPlaywright(worktree) ? pagesNote : "",
-        steps: added.steps ?? "Leave `steps` empty.",
+        kinds: (added.kinds ?? kindsNote).trim(),
+        steps: !started && added.steps || "Leave `steps` empty.",
         feedback: feedback && `\n# Before you answer\n\n${feedback}\n`,
       }),
     ),
   };
   const read = (call: Call) =>
-    readAnswer(call, planSchema, (plan) => ask.accept(withoutWorktreePath(plan, worktree)));
+    readAnswer(call, planSchema, (plan) => {
+      // The answer has been masked, so such a check would not work. The second time, the word may be meant.
+      if (!turnedDown && plan.gates.some(({ check, expect }) => `${check} ${expect}`.includes(MASK))) {
+        refuse(
+          "OAH_PLAN_INVALID",
+          "A check holds a secret. Have it read the value from its variable or file.",
+        );
+      }
+      return ask.accept(withoutWorktreePath(plan, worktree));
+    });
   const call = await consult(task, facts, inquiry, read, ask.always);
   const { failure } = call.end;
   if (!failure) return null;
@@ -129,33 +168,31 @@ async function askPlanner(
     : problem;
 }
 
-/** The next call starts afresh, and would otherwise have to read the project again. */
-const secondTry = ({ state }: Task, { message }: Refusal): string =>
-  `${message}\nCorrect that, and answer with the whole plan again. The answer ended:\n\n${
-    state.lastCall!.reply
-  }`;
+/** An answer that cannot be used is asked for once more. */
+export async function insistOnPlan(
+  task: Task,
+  facts: Facts,
+  ask: Ask,
+  options: CallOptions = {},
+): Promise<void> {
+  const problem = await askPlanner(task, facts, ask, options);
+  if (problem?.code !== "OAH_PLAN_INVALID") return insist(problem);
+  // The next call starts afresh, and would otherwise have to read the project again.
+  const turnedDown =
+    `${problem.message}\nCorrect that, and answer with the whole plan again. That answer was:\n\n${
+      task.state.lastCall!.reply
+    }`;
+  insist(await askPlanner(task, facts, ask, options, turnedDown));
+}
 
 export async function plan(task: Task, facts: Facts, options: CallOptions = {}): Promise<void> {
-  let problem: Refusal | null = null;
   const { tree } = facts.snapshot;
   const accept = async (answer: Plan): Promise<TaskEvent> => {
-    // The answer has been masked, so such a check would not work. The second time, the word may be meant.
-    if (!problem && answer.gates.some(({ check, expect }) => `${check} ${expect}`.includes(MASK))) {
-      refuse("OAH_PLAN_INVALID", "A check holds a secret. Have it read the value from its variable or file.");
-    }
     const draft = await draftedBy(task, facts, answer);
     return await askModes(facts, ({ planning }) => planning?.insteadOfDraft?.(task, tree, answer)) ??
       { type: "drafted", ...draft };
   };
-  for (let attempt = 0; attempt < PLAN_ATTEMPTS; attempt++) {
-    problem = await askPlanner(task, facts, {
-      label: "plan",
-      feedback: problem ? secondTry(task, problem) : undefined,
-      accept,
-    }, options);
-    if (problem?.code !== "OAH_PLAN_INVALID") break;
-  }
-  insist(problem);
+  await insistOnPlan(task, facts, { label: "plan", accept }, options);
   for (const { planning } of facts.modes) await planning?.afterwards?.(task);
 }
 

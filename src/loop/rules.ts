@@ -6,10 +6,9 @@ import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { capped, count, lastLines, linesOf } from "../platform/text.ts";
 import { awaitsPanel, type ReviewStanding, reviewStanding, type ReviewSubject } from "../review/standing.ts";
-import { describeFinding } from "../review/verdict.ts";
 import { intentProblem } from "../task/intent.ts";
 import { recordKey, versionOf } from "../task/record_state.ts";
-import { isBlocking, isGrave } from "../task/review_state.ts";
+import { isGrave } from "../task/review_state.ts";
 import { coveredBy, isCarried, isProtected, showScope, widen } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
@@ -142,7 +141,7 @@ export function feedbackRule({ state: { unheeded }, content }: Facts): Stop | nu
     {
       code: "OAH_FIX_UNHEEDED",
       message: "The correction that you asked for changed no file. The worker says:",
-      details: lastLines(unheeded.reply || "(nothing)", 10),
+      details: linesOf(unheeded.reply || "(nothing)"),
     },
     askForFix("ask again, in other words", "what should change"),
     { name: "dismiss", does: "leave the work as it is", effect: recording(() => ({ type: "left-as-is" })) },
@@ -153,18 +152,31 @@ export function evidenceLines({ gate, evidence }: GateStatus): string[] {
   return [...describeGate(gate), ...lastLines(evidence?.output ?? "", 10).map((line) => `    | ${line}`)];
 }
 
+const amending = (status: GateStatus): Choice[] => status.gate.standing ? [] : [amend(status)];
+const waiving = ({ state }: Facts, status: GateStatus): Choice[] =>
+  state.adjustments.unwaivable?.[status.gate.ref] ? [] : [waive(status)];
+
+export const waysRound = (
+  facts: Facts,
+  status: GateStatus,
+): Choice[] => [...amending(status), ...waiving(facts, status)];
+
 /** Why one gate is not met, for a gate that no further run or correction is due for. */
-export function gateStop({ state, startCommand }: Facts, status: GateStatus): Stop {
+export function gateStop(facts: Facts, status: GateStatus): Stop {
+  const { state, startCommand } = facts;
   const { gate, evidence } = status;
   const about = { gate: gate.ref, details: evidenceLines(status) };
-  const amending = gate.standing ? [] : [amend(status)];
-  const waiving = state.adjustments.unwaivable?.[gate.ref] ? [] : [waive(status)];
   if (status.state === "abandoned") {
     const message = `${gate.ref} was abandoned, which is not a pass: ${gate.abandoned}`;
     const undo = gate.standing
       ? []
       : [undoPaperwork(`put ${ledgerFile(state.name)} back as you approved it`)];
-    return { ...about, code: "OAH_GATES_HANDOFF_REQUIRED", message, choices: [...waiving, ...undo] };
+    return {
+      ...about,
+      code: "OAH_GATES_HANDOFF_REQUIRED",
+      message,
+      choices: [...waiving(facts, status), ...undo],
+    };
   }
   if (status.state === "unattested") {
     return {
@@ -184,7 +196,7 @@ export function gateStop({ state, startCommand }: Facts, status: GateStatus): St
           effect: (task, { text }) => attestGate(task, status, text),
         },
         askForFix("it does not hold", "what is wrong"),
-        ...waiving,
+        ...waiving(facts, status),
       ],
     };
   }
@@ -194,7 +206,7 @@ export function gateStop({ state, startCommand }: Facts, status: GateStatus): St
       ...about,
       code: "OAH_GATES_UNMET",
       message: `${gate.ref} failed${failures > 1 ? ` ${failures} times in a row` : ""}: ${evidence?.why}.`,
-      choices: [retry("run it again, and correct again if it fails"), ...amending, ...waiving],
+      choices: [retry("run it again, and correct again if it fails"), ...waysRound(facts, status)],
     };
   }
   return {
@@ -202,7 +214,7 @@ export function gateStop({ state, startCommand }: Facts, status: GateStatus): St
     code: status.state === "timeout" ? "OAH_GATES_TIMEOUT" : "OAH_GATES_UNRUNNABLE",
     message:
       `${gate.ref} could not run: ${evidence?.why}. That says nothing about the work, so nothing was corrected.`,
-    choices: [retry(), ...amending, ...waiving],
+    choices: [retry(), ...waysRound(facts, status)],
     next: status.state === "timeout"
       ? oah`gates check ${state.name} --timeout SECONDS`.noting(
         "more time, this once; a TIMEOUT line in the ledger gives it always",
@@ -260,83 +272,19 @@ export function keepsRecord(facts: Facts): boolean {
     !changes.some(({ path }) => path === state.record.path);
 }
 
-/** Files that are not committed, or a page that lags behind. The page alone never moves a head that has a verdict. */
+/** Counted, and not compared, since a commit hook may have reformatted them. */
+export const lacksWords = ({ packet, state }: Facts): boolean =>
+  packet.value !== null && packet.value.said.length < state.said.length;
+
+/** Files that are not committed, or a page or packet that lags behind. Those alone never move a head that has a verdict. */
 export function needsCommit(facts: Facts): boolean {
   const { snapshot, state, recordBlob } = facts;
   if (snapshot.dirty.length > 0) return true;
+  if (lacksWords(facts) && reviewOf(facts) === "due") return true;
   const { record, notices } = state;
   const isCurrent = record.key === recordKey(state) && versionOf(record, recordBlob) === record.digest;
   return !isCurrent && reviewOf(facts) === "due" && keepsRecord(facts) &&
     !notices.some(({ code }) => code === "OAH_WIKI_NOT_RECORDED");
-}
-
-/** Why the review cannot go on without the user, or null where it can. */
-export function reviewStop(facts: Facts): Stop | null {
-  const { name, reviews } = facts.state;
-  const standing = reviewOf(facts);
-  const last = reviews.rounds.at(-1);
-  if (standing === "out-of-rounds") {
-    const message = `The review has used the ${
-      count(facts.baseSettings.review.max_rounds ?? 0, "round")
-    } that [review] max_rounds allows.`;
-    return stopAt(
-      { code: "OAH_REVIEW_ROUNDS_EXHAUSTED", message, next: oah`review ${name} --extra-round` },
-      {
-        name: "more",
-        does: "allow one more round",
-        effect: recording(() => ({ type: "extended", what: "round" })),
-      },
-    );
-  }
-  if (standing === "out-of-attempts") {
-    return stopAt({
-      code: "OAH_REVIEW_ATTEMPTS_EXHAUSTED",
-      message: `The review could not run in ${
-        count(reviews.failures.length, "attempt")
-      }. That is neither approval nor rejection.`,
-      details: reviews.failures.slice(-3).map(({ message }) => `The reviewer failed: ${message}`),
-      next: oah`review ${name} --extra-attempt`,
-    }, {
-      name: "more",
-      does: "allow one more attempt",
-      effect: recording(() => ({ type: "extended", what: "attempt" })),
-    });
-  }
-  if (!last || (standing !== "undecided" && standing !== "unchanged")) return null;
-  const findings = reviews.findings.filter((finding) =>
-    isBlocking(finding) && last.findings.some(({ id }) => id === finding.id)
-  );
-  const details = findings.flatMap((finding) => [
-    describeFinding(finding),
-    ...[finding.detail, ...finding.history.slice(-1)].flatMap(linesOf).filter(Boolean).slice(0, 8).map((
-      line,
-    ) => `    ${line}`),
-  ]);
-  return stopAt(
-    {
-      code: "OAH_REVIEW_NEEDS_DECISION",
-      message: standing === "unchanged"
-        ? "The correction changed nothing, so these findings stand:"
-        : last.reasons.join(" "),
-      details,
-      next: oah`review ${name} --decision "your ruling"`,
-    },
-    {
-      name: "fix",
-      does: "have it corrected as you say",
-      needs: "how",
-      effect: recording((text) => ({ type: "decided", decision: { text, then: "fix" } })),
-    },
-    {
-      name: "dismiss",
-      does: "rule that it may stay, and review again",
-      needs: "why",
-      async effect(task, { text }) {
-        await (await import("../lessons/from_checks.ts")).withdrawFindings(task);
-        task.record({ type: "decided", decision: { text, then: "dismiss" } });
-      },
-    },
-  );
 }
 
 /** The outcomes of the task's own gates on the present files. Those that only guard need not fail. */

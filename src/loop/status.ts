@@ -1,3 +1,4 @@
+import { shortened } from "../platform/section.ts";
 import { isLive } from "../leases/lease.ts";
 import { type NextAdvice, oah } from "../platform/advice.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
@@ -126,7 +127,7 @@ export function statusFrom(task: Task, facts: Facts | BareFacts, next: Next, run
   const { state } = task;
   return {
     task: state.name,
-    title: state.accepted?.title ?? (state.request?.slice(0, 80) || null),
+    title: state.accepted?.title ?? (shortened(state.request ?? "", 80) || null),
     branch: facts.snapshot?.branch ?? state.branch,
     worktree: state.worktree,
     target: targetName(state.target),

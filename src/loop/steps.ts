@@ -65,6 +65,16 @@ export const replanFor = (green: GateStatus[]): Step =>
     async (task, facts) => await (await planning()).replan(task, facts, green),
   );
 
+const revising = (name: string, label: string, isAsked: boolean): Step =>
+  paidStep(
+    name,
+    label,
+    async (task, facts) => await (await import("./revising.ts")).revise(task, facts, isAsked),
+  );
+
+export const REVISE_PLAN = revising("revise", "revise the plan", true);
+export const RECONSIDER = revising("reconsider", "ask whether the checks must change", false);
+
 export const WRITE_DRAFT = freeStep(
   "write-draft",
   "write the plan down",
@@ -147,6 +157,12 @@ export const PANEL = paidStep(
   "panel",
   "ask the panel",
   async (task, facts) => await (await import("./panel.ts")).askPanel(task, facts),
+);
+
+export const REPRODUCE = freeStep(
+  "reproduce",
+  "run the reviewer's repros",
+  async (task, facts) => await (await import("./reproducing.ts")).reproduce(task, facts),
 );
 
 export const CORRECT = workerStep("correct", "correct the findings", (jobs, facts) => jobs.fixJob(facts));

@@ -33,6 +33,8 @@ export interface Stop extends Refusal {
   gate?: string;
   /** What else `--json` says that they are about. */
   about?: Record<string, string>;
+  /** The few of its details that a reader who has seen the task before needs. */
+  news?: string[];
   /** The one screen of an ordinary run, where nothing is wrong. */
   isPlan?: boolean;
   /** The command has done all that it was asked to, so this is its result and no refusal. */
@@ -83,6 +85,21 @@ export const retry = (does = "run it again"): Choice => (
 export const askForFix = (does: string, needs: string): Choice => (
   { name: "fix", does, needs, effect: recording((text) => ({ type: "feedback", text })) }
 );
+
+export const REVISE: Choice = {
+  name: "revise",
+  does: "have the plan and its checks changed as you say",
+  needs: "what should change",
+  effect: recording((text) => ({ type: "revision-asked", text })),
+};
+
+/** It goes last, or before the way out. A stop that offers nothing is about something that no plan can mend. */
+export function withRevise(stop: Stop, revise = REVISE): Stop {
+  const { choices } = stop;
+  if (choices.length === 0 || choices.includes(revise)) return stop;
+  const at = choices.at(-1) === DISCARD ? -1 : choices.length;
+  return { ...stop, choices: choices.toSpliced(at, 0, revise) };
+}
 
 export const amend = (status: GateStatus): Choice => ({
   name: "amend",

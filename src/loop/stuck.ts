@@ -1,8 +1,11 @@
 import type { GateStatus } from "../gates/status.ts";
+import { linesOf } from "../platform/text.ts";
 import type { Approach } from "../task/events.ts";
+import { findingsById, isUsers } from "../task/review_state.ts";
 import type { Facts } from "./facts.ts";
-import { evidenceLines, gatesOf, gateStop } from "./rules.ts";
-import { askForFix, retry, type Stop, stopAt } from "./stop.ts";
+import { dismiss, findingLines } from "./review_stops.ts";
+import { evidenceLines, gatesOf, gateStop, waysRound } from "./rules.ts";
+import { askForFix, DISCARD, retry, REVISE, type Stop, stopAt } from "./stop.ts";
 
 const MAX_GATE_FAILURES = 3;
 const MAX_FRUITLESS_REPAIRS = 4;
@@ -19,6 +22,15 @@ function withAttempts({ state }: Facts, stop: Stop): Stop {
 /** How to go on with gates that fail: correct as usual, think again once, or stop. */
 export function afterFailure(facts: Facts, failed: GateStatus[]): { approach: Approach | null } | Stop {
   const { repairs, fruitless, mostMet } = facts.state.attempts;
+  const unstarted = failed.find(({ gate, evidence }) =>
+    evidence?.isUnstarted && repairs[gate.digest]?.wasUnstarted
+  );
+  if (unstarted) {
+    const { gate, evidence } = unstarted;
+    const stop = gateStop(facts, unstarted);
+    const message = `${gate.ref} cannot start (${evidence!.why}), and a repair did not change that.`;
+    return withAttempts(facts, { ...stop, message, choices: [REVISE, STEER, ...stop.choices] });
+  }
   const stubborn = failed.filter(({ gate }) => (repairs[gate.digest]?.count ?? 0) + 1 >= MAX_GATE_FAILURES);
   const isSpinning = ({ gate, evidence }: GateStatus) => {
     const { signature, same, rethought } = repairs[gate.digest]!;
@@ -52,4 +64,52 @@ export function afterOscillation(facts: Facts): "third-way" | Stop | null {
     facts,
     stopAt({ code: "OAH_STUCK_OSCILLATING", message }, STEER, retry("check and review this state again")),
   );
+}
+
+const BLOCKED = {
+  said: "says that it cannot go on:",
+  idle: "has changed nothing in two calls. It last said:",
+  undid: "undid the change that you asked for, so oah took that back. It said:",
+};
+
+/** No further call is paid for until the user has read what the worker says. */
+export function blockedStop(facts: Facts): Stop | null {
+  const { conversation: { blocked }, lastCall } = facts.state;
+  if (!blocked) return null;
+  const purpose = lastCall!.purpose;
+  const failing = gatesOf(facts).find(({ gate }) =>
+    purpose.kind === "repair"
+      ? gate.digest in purpose.failures
+      : blocked.text.split(/[^\w:]+|:(?!\w)/).includes(gate.ref)
+  );
+  const findings = purpose.kind === "fix"
+    ? purpose.findings.filter((id) => facts.state.reviews.open.includes(id))
+    : [];
+  const disputed = findings.filter((id) => !isUsers(id));
+  return {
+    code: "OAH_WORKER_BLOCKED",
+    message: `The worker at ${blocked.by} ${BLOCKED[blocked.how]}`,
+    details: [
+      ...linesOf(blocked.text || "(nothing)"),
+      ...failing ? ["", ...evidenceLines(failing)] : [],
+      ...findings.length > 0
+        ? [
+          "",
+          ...findingLines(
+            findingsById(facts.state.reviews, findings).map((each) => ({ ...each, history: [] })),
+          ),
+        ]
+        : [],
+    ],
+    news: linesOf(blocked.text),
+    gate: failing?.gate.ref,
+    choices: [
+      REVISE,
+      askForFix("keep the plan, and tell the worker what to do", "what to do"),
+      ...disputed.length > 0 ? [dismiss(disputed)] : [],
+      ...failing ? waysRound(facts, failing) : [],
+      retry("go on as it is, once you have seen to the cause"),
+      DISCARD,
+    ],
+  };
 }

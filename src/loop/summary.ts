@@ -1,10 +1,12 @@
 import { runsTests } from "../gates/commands.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { isWithin, TASKS_FOLDER } from "../platform/paths.ts";
-import { capped, count, describeSpend, oneLine, shortSha } from "../platform/text.ts";
+import { shortened } from "../platform/section.ts";
+import { capped, count, describeSpend, linesOf, shortSha } from "../platform/text.ts";
 import { conditionLines, mutantLines, testLines } from "../proof/verdict.ts";
 import { assessmentLines, panelLines } from "../review/describe.ts";
 import { describeFinding } from "../review/verdict.ts";
+import type { Statement } from "../task/conversation.ts";
 import type { GateRecord, Round } from "../task/events.ts";
 import { followUps, isBlocking, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import type { TaskState } from "../task/state.ts";
@@ -84,8 +86,12 @@ function roundLines(round: Round): string[] {
 }
 
 export function fateOf(finding: TrackedFinding, { open }: Reviews) {
-  if (open.includes(finding.id)) return "open";
+  if (open.includes(finding.id)) return finding.isReproduced ? "reproduced, and open" : "open";
   if (finding.dismissed) return "dismissed by you";
+  if (finding.isReproduced) {
+    return finding.trial?.outcome === "passed" ? "reproduced, and mended" : "reproduced";
+  }
+  if (finding.isDoubted && !finding.corrected) return "not reproduced";
   return finding.corrected ? "sent to a correction" : isBlocking(finding) ? "reviewed again" : "follow-up";
 }
 
@@ -106,7 +112,7 @@ export const reviewLines = (state: TaskState): string[] => screen(reviewSections
 export function unreadNoteLines({ name, control, ending }: TaskState): string[] {
   const remedy = ending ? "" : ` To have it done: oah fix ${name} "what to change"`;
   return control.unreadNotes.map((note) =>
-    `No engine has read your note "${oneLine(note).slice(0, 200)}".${remedy}`
+    `No engine has read your note "${shortened(note, 200)}".${remedy}`
   );
 }
 
@@ -118,6 +124,9 @@ export function proofSections(facts: Facts): Record<string, string[]> {
     "Mutants": mutantLines(proof.mutants),
   };
 }
+
+const statementLines = ({ by, text }: Statement): string[] =>
+  linesOf(`${by} says: ${text}`).filter((line) => line.trim());
 
 /** The proof, as a person reads it before landing. */
 export function summaryLines(facts: Facts): string[] {
@@ -135,7 +144,12 @@ export function summaryLines(facts: Facts): string[] {
     "Gates": gateLines(facts),
     ...proofSections(facts),
     ...reviewSections(state),
-    "Notes": [...state.notices.map(({ text }) => text), ...unreadNoteLines(state)],
+    "Account": state.conversation.accounts.flatMap(statementLines),
+    "Notes": [
+      ...state.conversation.notes.flatMap(statementLines),
+      ...state.notices.map(({ text }) => text),
+      ...unreadNoteLines(state),
+    ],
     "Spent": [`${count(state.spend.calls, "engine call")}, ${describeSpend(state.spend)}`],
   }, facts.modes.flatMap(({ view }) => view?.summary?.(facts) ?? []));
 }
@@ -149,6 +163,7 @@ export function summaryData(facts: Facts) {
     independent: state.reviews.rounds.at(-1)?.independent ?? null,
     follow_ups: followUps(state.reviews),
     notices: state.notices,
+    builder: { accounts: state.conversation.accounts, notes: state.conversation.notes },
     rerank: state.lastCall?.route?.rerank ?? null,
     unread_notes: state.control.unreadNotes,
     ...modes.reduce((all, { view }) => ({ ...all, ...view?.summaryData?.(facts) }), {}),

@@ -118,7 +118,7 @@ export function mutantLines(mutants: Mutants): string[] {
   if (!mutants || triedOf(mutants) + mutants.untried === 0) return [];
   if (triedOf(mutants) === 0) return ["none was tried, since the task's gates take too long"];
   return [
-    describeMutants(mutants),
+    `${describeMutants(mutants)} (standing gates aside)`,
     ...[...Map.groupBy(mutants.unnoticed, ({ path, line }) => `${path}:${line}`)].map(([place, some]) =>
       `no check noticed ${place}: ${some.map(({ what }) => what).join("; ")}`
     ),

@@ -2,6 +2,7 @@ import type { Env } from "../platform/context.ts";
 import { replaceFenced } from "../platform/markdown.ts";
 import { privateIn } from "../platform/privacy.ts";
 import { masker } from "../platform/secrets.ts";
+import { startOf } from "../platform/section.ts";
 import { MAX_TEXT, plainLine } from "./receipt.ts";
 
 /** Paths below the folders that systems keep people's files in, and any path on a drive or a share. */
@@ -27,6 +28,6 @@ export function publishable(env: Env, checkouts: string[]): (text: string, max?:
     text = plainLine(text.replace(LOCAL_PATH, "[path]"));
     const what = privateIn(text, {});
     if (what) return `[left out: it holds ${what}]`;
-    return text.length > max ? `${text.slice(0, max - 1).toWellFormed()}…` : text;
+    return text.length > max ? `${startOf(text, max - 1)}…` : text;
   };
 }

@@ -60,6 +60,7 @@ const finding = v.object({
   in_scope: v.boolean(),
   fix_kind: v.picklist(["local", "design", "stored-format"]),
   repeats: v.nullable(findingId),
+  reproduced: v.optional(v.boolean()),
   fate: v.picklist(["open", "dismissed", "corrected", "none"]),
 });
 

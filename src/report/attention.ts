@@ -132,7 +132,12 @@ function aboutLanding({ checks, status }: Report): Warning[] {
 
 /** Until a task is ready, a brief may still come. */
 function aboutNotes({ state, status }: Report): Warning[] {
-  return isDone(status) ? unreadNoteLines(state).map((text) => warn("intent", "note unread", text)) : [];
+  return [
+    ...state.conversation.notes.map(({ by, text }) =>
+      warn("intent", "builder's note", `${by} says: ${text}`)
+    ),
+    ...isDone(status) ? unreadNoteLines(state).map((text) => warn("intent", "note unread", text)) : [],
+  ];
 }
 
 function aboutDiff({ diff }: Report): Warning[] {

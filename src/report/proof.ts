@@ -34,7 +34,7 @@ const CHECK_TONES: Record<LandingLine["state"], Tone> = {
 };
 
 export function intentSection(
-  { packet, gates, proof, state: { request, notes, accepted } }: Report,
+  { packet, gates, proof, state: { said: [request, ...later], conversation, accepted } }: Report,
 ): Content {
   const entry = (name: string, body: Content) => body && tag`<dt>${name}<dd>${body}`;
   const written = (heading: string) =>
@@ -56,7 +56,9 @@ export function intentSection(
     entry("Done when", conditions),
     entry("Must hold", written("Constraints")),
     entry("Not goals", written("Non-goals")),
-    entry("Your notes", notes.length > 0 && firstOf(notes, MAX_FINDINGS, "note", prose)),
+    entry("You said since", later.length > 0 && firstOf(later, MAX_FINDINGS, "note", prose)),
+    ...conversation.accounts.map(({ by, text }) => entry(`${by} says`, prose(text))),
+    ...conversation.notes.map(({ by, text }) => entry(`${by} notes`, prose(text))),
   ];
   const aside = accepted ? `revision ${accepted.revision}, accepted` : "not accepted yet";
   return entries.some(Boolean) && section("intent", "Intent", aside, tag`<dl>${entries}</dl>`);
@@ -96,6 +98,10 @@ const FATE_TONES = {
   "sent to a correction": "good",
   "reviewed again": "plain",
   "follow-up": "plain",
+  "reproduced": "bad",
+  "reproduced, and open": "bad",
+  "reproduced, and mended": "good",
+  "not reproduced": "plain",
 } as const;
 
 function fateBadge(finding: TrackedFinding, reviews: Reviews): Content {
@@ -110,7 +116,7 @@ function findingBlock(finding: TrackedFinding, reviews: Reviews): Content {
     clip(title, 300)
   } ${fateBadge(finding, reviews)}</h4><p class="dim"><code>${
     clip(place.filter(Boolean).join(" · "), 300)
-  }</code></p>${prose(detail)}${
+  }</code></p>${prose(detail)}${finding.repro && tag`<pre class="command">${finding.repro.check}</pre>`}${
     history.length > 0 && tag`<div class="done">${firstOf(history, 3, "answer", prose)}</div>`
   }</div>`;
 }

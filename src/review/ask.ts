@@ -17,7 +17,9 @@ import { isBlocking } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
 import { assess } from "./assessment.ts";
 import { reviewBrief } from "./brief.ts";
+import { conventionsSection } from "./conventions.ts";
 import { asFile, withinToolLimits } from "./delivery.ts";
+import { CopySetUp } from "./set_up.ts";
 import { makeReviewCopy } from "./snapshot.ts";
 import type { ReviewSubject } from "./standing.ts";
 import { independence, reviewSchema } from "./verdict.ts";
@@ -52,24 +54,32 @@ export async function askReviewer(
   { preface = "", ...request }: Inquiry,
 ): Promise<{ call: Call; opinion: Opinion | null; problem: Refusal | null }> {
   const { state } = task;
-  const token = unreadCall(task, request.question)?.token ?? crypto.randomUUID();
-  using copy = await makeReviewCopy(task, subject.base, subject.head, token);
+  const unread = unreadCall(task, request.question);
+  const token = unread?.token ?? crypto.randomUUID();
+  await using setUp = new CopySetUp(task);
+  using copy = await makeReviewCopy(task, subject.base, subject.head, token, async (git) => {
+    if (!unread) await setUp.run(git);
+  });
   const [changes, authors, { conditions }] = await Promise.all([
     task.git.changes(subject.base, subject.head),
     authorsOf(task, subject.head),
     parsePacket(state.accepted!.packet, task.name),
   ]);
-  const touched = checkFilesAmong(changes.map(({ path }) => path));
+  const paths = changes.map(({ path }) => path);
+  const touched = checkFilesAmong(paths);
   const parcel = { ...copy, base: subject.base, token, mask: masker(task.session.env) };
   const isBuiltIn = BUILT_IN_ENGINES.includes(engineFor(task, "review", request.engine).name);
   const delivery = isBuiltIn ? await withinToolLimits(parcel) : asFile(parcel);
-  const brief = preface + reviewBrief(state, subject, delivery.note, gates, touched);
+  const note = setUp.failure
+    ? `${delivery.note}\n\nThe copy could not be set up. ${setUp.failure}`
+    : delivery.note;
+  const brief = preface + reviewBrief(state, subject, note, gates, touched);
   const call = await callEngine(task, {
     ...request,
     stage: "review",
     purpose: { kind: "review" },
     brief: await asRole(task, "reviewer", brief),
-    appendix: delivery.appendix,
+    appendix: await conventionsSection(task.git, subject.base, paths) + (delivery.appendix ?? ""),
     access: "review",
     tree: subject.head,
     token,
@@ -81,8 +91,8 @@ export async function askReviewer(
   await holdToFloor(task, call);
 
   const answered = await readAnswer(call, reviewSchema, (answer): Opinion => {
-    const unread = delivery.whyUnread(answer.token, `${call.folder}/events.jsonl`);
-    if (unread) refuse("OAH_REVIEW_CANARY_MISSING", unread);
+    const why = delivery.whyUnread(answer.token, `${call.folder}/events.jsonl`);
+    if (why) refuse("OAH_REVIEW_CANARY_MISSING", why);
     return {
       ...assess(answer, conditions, state.reviews, subject.content),
       engine: call.engine,

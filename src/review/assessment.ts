@@ -4,8 +4,8 @@ import { among, oneLine } from "../platform/text.ts";
 import type { Finding } from "../task/events.ts";
 import type { Packet } from "../task/packet.ts";
 import type { IntentFit } from "../task/panel.ts";
-import { findingsById, type Reviews } from "../task/review_state.ts";
-import type { ReviewAnswer } from "./verdict.ts";
+import { findingsById, isBlocking, type Reviews } from "../task/review_state.ts";
+import { eachFaultOnce, type ReviewAnswer } from "./verdict.ts";
 
 const MAX_DRIFT = 0.3;
 
@@ -31,7 +31,7 @@ function verdictsOn(conditions: Packet["conditions"], answer: ReviewAnswer): Int
   });
 }
 
-function serious(
+function derived(
   derivedFrom: Finding["derivedFrom"],
   title: string,
   detail: string,
@@ -58,7 +58,10 @@ function dismissedIn(reviews: Reviews, content: string): string[] {
   );
 }
 
-/** An unmet condition, drift and a gamed check each become a serious finding, and are treated as one from there on. */
+/**
+ * An unmet condition, drift and a gamed check each become a serious finding, unless the reviewer's own findings
+ * may be about the same fault. The corrector is then told of them beside those.
+ */
 export function assess(
   answer: ReviewAnswer,
   conditions: Packet["conditions"],
@@ -67,23 +70,28 @@ export function assess(
 ): { assessment: IntentFit; findings: Unnumbered[] } {
   const verdicts = verdictsOn(conditions, answer);
   const { drift, gamed_checks: gamed } = answer;
-  const shortfalls = [
-    ...conditions.flatMap(({ id, text }, index) =>
-      verdicts?.[index]?.met === false
-        ? serious("condition", unmetTitle(id), `${text}\n${verdicts[index].why}`)
-        : []
-    ),
-    ...drift && drift.score > MAX_DRIFT
-      ? [serious("drift", "The change drifts from the goal", `Drift ${drift.score}: ${drift.why}`)]
-      : [],
-    ...gamed.map(({ title, detail, path }) =>
-      serious("gamed", `Gamed check: ${oneLine(title)}`, detail, path)
-    ),
-  ];
+  const own = eachFaultOnce(answer.findings).map((finding) => (
+    { ...finding, repro: isBlocking(finding) && finding.repro?.check.trim() ? finding.repro : null }
+  ));
+  const serious = own.filter(isBlocking);
   // Otherwise a ruling would only bring the same question back: the reviewer still has to call the condition unmet.
   const dismissed = dismissedIn(reviews, content);
+  const stands = ({ title }: Unnumbered) => !dismissed.includes(title);
+  const cheats = gamed.filter(({ path }) =>
+    !serious.some((finding) => path !== null && finding.path === path)
+  )
+    .map(({ title, detail, path }) => derived("gamed", `Gamed check: ${oneLine(title)}`, detail, path));
+  const unmet = conditions.flatMap(({ id, text }, index) =>
+    verdicts?.[index]?.met === false
+      ? derived("condition", unmetTitle(id), `${text}\n${verdicts[index].why}`)
+      : []
+  );
+  const drifts = drift && drift.score > MAX_DRIFT
+    ? [derived("drift", "The change drifts from the goal", `Drift ${drift.score}: ${drift.why}`)]
+    : [];
+  const shortfalls = serious.length > 0 || cheats.some(stands) ? [] : unmet.length > 0 ? unmet : drifts;
   return {
     assessment: { conditions: verdicts, drift: drift?.score ?? null },
-    findings: [...answer.findings, ...shortfalls.filter(({ title }) => !dismissed.includes(title))],
+    findings: [...own, ...[...cheats, ...shortfalls].filter(stands)],
   };
 }

@@ -1,9 +1,13 @@
+import earlierTemplate from "../../templates/briefs/review-earlier.md" with { type: "text" };
+import testsTemplate from "../../templates/briefs/review-tests.md" with { type: "text" };
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { gistOf } from "../gates/results/gist.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { bullets, capped, count, fill, unique } from "../platform/text.ts";
 import { brokenTestLines, describeRun, quoted, testLines } from "../proof/verdict.ts";
+import type { Statement } from "../task/conversation.ts";
 import type { Probes } from "../task/proof_state.ts";
+import { quoteWords, whatWasAsked } from "../task/request.ts";
 import { isUsers, type Reviews, type TrackedFinding } from "../task/review_state.ts";
 import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
@@ -14,9 +18,12 @@ const RECENT_FINDINGS = 60;
 const GATES_WITH_OUTPUT = 8;
 
 export function findingWithHistory(finding: TrackedFinding): string {
-  const notes = [finding.detail, ...finding.history].filter(Boolean).map((note) =>
-    `  - ${note.replaceAll("\n", "\n    ")}`
-  );
+  const { repro } = finding;
+  const notes = [
+    finding.detail,
+    repro && `repro: $ ${repro.check}${repro.expect ? `\nexpect: ${repro.expect}` : ""}`,
+    ...finding.history,
+  ].filter((note): note is string => Boolean(note)).map((note) => `  - ${note.replaceAll("\n", "\n    ")}`);
   return [`- ${describeFinding(finding)}`, ...notes].join("\n");
 }
 
@@ -57,6 +64,26 @@ function gateReport(
   ];
 }
 
+function workersSection({ conversation: { notes, accounts }, resolved }: TaskState): string {
+  const quote = ({ by, text }: Statement, verb: string) => `${by} ${verb}:\n\n${quoteWords([text])}`;
+  const parts = [
+    ...accounts.map((each) => quote(each, "says of its work")),
+    ...notes.map((each) => quote(each, "notes")),
+    ...resolved.length > 0
+      ? [
+        `An engine resolved conflicts in ${
+          capped(resolved, 20).join(", ")
+        }. See that both sides still do their job.`,
+      ]
+      : [],
+  ];
+  return parts.length > 0
+    ? `# From the workers\n\nTheir word proves nothing. The oldest comes first, and later work may have outdated it.\n\n${
+      parts.join("\n\n")
+    }\n\n`
+    : "";
+}
+
 export function reviewBrief(
   state: TaskState,
   { head, base, content }: ReviewSubject,
@@ -70,17 +97,18 @@ export function reviewBrief(
     ? testLines({ removed_tests: probes.removed, skipped_tests: probes.skipped, broken_tests: [] })
     : [];
   const found = [...probes ? brokenTestLines(probes) : [], ...lost];
+  const tests = [bullets(capped(unique([...probes?.tests ?? [], ...touched]), 100), ""), found.join("\n")]
+    .filter(Boolean).join("\n\n");
+  const findings = earlierFindings(state.reviews);
   return fill(template, {
-    intent: state.accepted!.intent + (state.adjustments.forReviewer ?? ""),
+    intent: whatWasAsked(state) + (state.adjustments.forReviewer ?? ""),
     scope: showScope(state.scope),
     head,
     diff: diffNote,
     gates: gates.flatMap((status, index) => gateReport(state, status, probes, index < GATES_WITH_OUTPUT))
       .join("\n"),
-    touched: [
-      bullets(capped(unique([...probes?.tests ?? [], ...touched]), 100)),
-      ...found.length > 0 ? ["", ...found] : [],
-    ].join("\n"),
-    findings: earlierFindings(state.reviews) || "None.",
+    touched: tests && fill(testsTemplate, { touched: tests }),
+    said: workersSection(state),
+    findings: findings && fill(earlierTemplate, { findings }),
   });
 }

@@ -1,13 +1,15 @@
 import { type Call, type CallOptions, finishCall } from "../engines/call.ts";
 import type { GateStatus } from "../gates/status.ts";
 import type { Refusal } from "../platform/errors.ts";
+import { shortened } from "../platform/section.ts";
 import { digestOf } from "../platform/text.ts";
 import { reviewersFor } from "../routing/judge.ts";
 import type { Round, TaskEvent } from "../task/events.ts";
+import { isBlocking, untried } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
 import { askReviewer, remarkOn } from "./ask.ts";
 import type { ReviewSubject } from "./standing.ts";
-import { judge } from "./verdict.ts";
+import { describeFinding, judge } from "./verdict.ts";
 import { seatsFor, triggersOf } from "./votes.ts";
 
 interface Reviewed {
@@ -20,12 +22,28 @@ export async function panelAfter(task: Task, first: Round): Promise<TaskEvent | 
   if (first.outcome !== "converged") return null;
   const changes = await task.git.changes(first.base, first.head);
   const reviewers = await reviewersFor(task, changes.map(({ path }) => path));
-  const triggers = triggersOf(first, task.state.reviews.rounds.slice(0, first.round - 1), reviewers);
+  const { reviews, workersIntents } = task.state;
+  const triggers = triggersOf(first, reviews.rounds.slice(0, first.round - 1), reviewers, workersIntents);
   return triggers.length === 0 ? null : { type: "panel-called", first, triggers, seats: seatsFor(reviewers) };
 }
 
-export async function learnFrom(task: Task, { findings }: Round): Promise<void> {
-  if (findings.length > 0) await (await import("../lessons/from_checks.ts")).recordFindings(task);
+/** A finding teaches nothing before its `repro` has run. */
+export async function learnFromRound(task: Task): Promise<void> {
+  const { reviews } = task.state;
+  if (reviews.rounds.at(-1)!.findings.length === 0 || untried(reviews).length > 0) return;
+  await (await import("../lessons/from_checks.ts")).recordFindings(task);
+}
+
+/** For a round that has just been recorded. */
+export async function announce(task: Task, { findings }: Round): Promise<void> {
+  for (const finding of findings) {
+    task.session.report({
+      kind: "did",
+      ok: !isBlocking(finding),
+      text: shortened(describeFinding(finding), 300),
+    });
+  }
+  await learnFromRound(task);
 }
 
 /** The one fresh reviewer. Its answer is the round, unless it calls for a panel. */
@@ -49,6 +67,6 @@ export async function reviewOnce(
   const round: Round = { ...subject, ...added, ...opinion, ...judge(opinion, reviews) };
   const panel = await panelAfter(task, round);
   finishCall(task, call, [panel ?? { type: "reviewed", round }], remarkOn(round));
-  if (!panel) await learnFrom(task, round);
+  if (!panel) await announce(task, round);
   return { call, problem };
 }

@@ -1,6 +1,6 @@
 import { configFor, type Engine, engineFor } from "../engines/engine.ts";
 import { checked } from "../platform/errors.ts";
-import { unique } from "../platform/text.ts";
+import { among, unique } from "../platform/text.ts";
 import type { StatedDifficulty } from "../routing/judge.ts";
 import { modelsForCall } from "../routing/route.ts";
 import { occasionOf } from "../task/call_context.ts";
@@ -53,5 +53,8 @@ export async function voicesFor(
     // One that the user named keeps its seat, where its trouble is reported.
     if (value || config.review.panel.includes(name)) offers.push(value ?? [{ engine: name }]);
   }
-  return fillSeats(offers.length > 0 ? offers : [[{ engine: first.engine }]], first.engine, seats);
+  const isAuthor = among(first.authors.map((author) => author.toLowerCase()));
+  const others = offers.filter(([voice]) => !isAuthor(voice!.engine.toLowerCase()));
+  const fit = [others, offers].find((some) => some.length > 0) ?? [[{ engine: first.engine }]];
+  return fillSeats(fit, first.engine, seats);
 }

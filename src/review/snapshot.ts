@@ -13,8 +13,8 @@ const AGENT_FILES =
 /** Outranks the branch's .gitattributes, which could hide a file from the diff or rewrite it at checkout. */
 const ATTRIBUTES = "* !diff -text !eol -ident -filter !working-tree-encoding\n";
 const CONFIG = [
-  // Links become plain files, so none leads out. A user's relative `hooksPath` would find the branch's hooks.
-  ...["symlinks = false", "hooksPath = .git/hooks"],
+  // A user's relative `hooksPath` would find the branch's hooks.
+  "hooksPath = .git/hooks",
   // Whatever the user has set, the index alone must tell which files of a spare have changed.
   ...[
     "fsmonitor = false",
@@ -81,12 +81,13 @@ async function writeDiff(git: Git, file: string, base: string, head: string, tok
   Deno.writeTextFileSync(file, `oah-token: ${token}\n`, { append: true });
 }
 
-/** What a reviewer gets to see of `base..head`. */
+/** What a reviewer gets to see of `base..head`. `setUp` is given all of the commit's files. */
 export async function makeReviewCopy(
   { session, git: source }: Task,
   base: string,
   head: string,
   token: string,
+  setUp: (git: Git) => Promise<void>,
 ): Promise<ReviewCopy> {
   const [data, shelf, patterns] = await Promise.all([
     dataFolderOf(session),
@@ -109,6 +110,7 @@ export async function makeReviewCopy(
   ]);
 
   await git.run(["read-tree", "-u", "--reset", head]);
+  await setUp(git);
   const paths = splitNul(listing);
   const agentFiles = paths.filter((path) => AGENT_FILES.test(path));
   for (const path of new Set(agentFiles.flatMap((each) => AGENT_FILES.exec(each)!))) {

@@ -25,6 +25,7 @@ export const reviewSchema = v.object({
       in_scope: v.boolean(),
       fix_kind: v.picklist(["local", "design", "stored-format"]),
       repeats: v.nullish(v.string(), null),
+      repro: v.nullish(v.object({ check: v.string(), expect: v.nullish(v.string(), null) }), null),
     }),
   ),
   conditions: v.optional(
@@ -40,7 +41,7 @@ export const reviewSchema = v.object({
 
 export type ReviewAnswer = v.InferOutput<typeof reviewSchema>;
 
-export const likeness = ({ title, path }: Pick<Finding, "title" | "path">): string =>
+const likeness = ({ title, path }: Pick<Finding, "title" | "path">): string =>
   `${path}\0${title.slice(0, 1000).toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
 
 /** A reviewer may forget to name the repeat, so the same title on the same file counts too. */
@@ -80,10 +81,10 @@ function whyTheUserDecides(finding: Finding, reviews: Reviews): string | null {
 
 /** Gives the findings lasting ids, and says what follows from them. A panel's P0 goes to the user before all else. */
 export function judge(
-  answer: Pick<ReviewAnswer, "findings">,
+  answer: { findings: Omit<Finding, "id">[] },
   reviews: Reviews,
   isPanel = false,
-): Pick<Round, "round" | "findings" | "outcome" | "reasons" | "reversed"> {
+): Pick<Round, "round" | "findings" | "outcome" | "reasons" | "toDecide" | "reversed"> {
   const round = reviews.rounds.length + 1;
   const findings = answer.findings.map((finding, index): Finding => ({
     ...finding,
@@ -92,19 +93,29 @@ export function judge(
   }));
   const blocking = findings.filter(isBlocking);
   const grave = isPanel ? blocking.filter(isGrave) : [];
-  const reasons = unique([...grave, ...blocking]).flatMap((finding) => {
+  const needs = unique([...grave, ...blocking]).flatMap((finding) => {
     const why = grave.includes(finding)
       ? "a panel member rates it P0, which no vote overrules"
       : whyTheUserDecides(finding, reviews);
-    return why ? `${finding.id} needs you because ${why}.` : [];
+    return why ? { id: finding.id, reason: `${finding.id} needs you because ${why}.` } : [];
   });
+  const reasons = needs.map(({ reason }) => reason);
   const outcome = blocking.length === 0
     ? "converged"
     : reasons.length > 0
     ? "needs-decision"
     : "changes-requested";
   const reversed = blocking.filter((finding) => isReversal(finding, reviews)).map(({ id }) => id);
-  return { round, findings, outcome, reasons, reversed };
+  return { round, findings, outcome, reasons, toDecide: needs.map(({ id }) => id), reversed };
+}
+
+/** Several findings of one fault count once, at their most serious, and with a `repro` if any has one. */
+export function eachFaultOnce<F extends Omit<Finding, "id">>(findings: F[]): F[] {
+  return [...Map.groupBy(findings, likeness).values()].map((same) => {
+    const [worst] = same.toSorted((a, b) => a.severity.localeCompare(b.severity));
+    const detail = unique([worst!, ...same].map(({ detail }) => detail)).join("\n");
+    return { ...worst!, detail, repro: worst!.repro ?? same.find(({ repro }) => repro)?.repro ?? null };
+  });
 }
 
 export function describeFinding(

@@ -2,7 +2,7 @@
 import type { Ballot, Finding, Round } from "../task/events.ts";
 import type { Trigger } from "../task/panel.ts";
 import { isBlocking, isGrave, type PendingPanel, type Reviews } from "../task/review_state.ts";
-import { judge, likeness } from "./verdict.ts";
+import { eachFaultOnce, judge } from "./verdict.ts";
 
 const MIN_SEATS = 3;
 const MIN_CONFIDENCE = 0.7;
@@ -18,10 +18,18 @@ export function seatsFor(reviewers: number): number {
 
 const specOf = ({ intent, added = "" }: Round): string => intent + added;
 
-/** Why the approval `first` is not enough. `earlier` are the rounds before it. */
-export function triggersOf(first: Round, earlier: Round[], reviewers: number): Trigger[] {
+/**
+ * Why the approval `first` is not enough. `earlier` are the rounds before it. Only a spec that an engine changed by
+ * itself calls for a panel: by evolving it, or as one of `workersIntents`.
+ */
+export function triggersOf(
+  first: Round,
+  earlier: Round[],
+  reviewers: number,
+  workersIntents: string[] = [],
+): Trigger[] {
   const isOfThisSpec = (round: Round) => specOf(round) === specOf(first);
-  const hasChanged = first.added !== undefined || (earlier[0] !== undefined && !isOfThisSpec(earlier[0]));
+  const hasChanged = first.added !== undefined || workersIntents.includes(first.intent);
   const wasSeen = earlier.some((round) =>
     isOfThisSpec(round) && round.panel && round.outcome === "converged"
   );
@@ -46,7 +54,7 @@ function outvoted(finding: Omit<Finding, "id">, { seat, engine }: Ballot): Omit<
   return { ...finding, severity: "P2", title: `Outvoted: ${finding.title}`, detail };
 }
 
-/** The round that a panel's decision makes. Several members' findings of one fault count once, at their most serious. */
+/** The round that a panel's decision makes. */
 export function conclude(pendingPanel: PendingPanel, reviews: Reviews): Round {
   const { first, triggers, seats } = pendingPanel;
   const ballots = pendingPanel.ballots.toSorted((a, b) => a.seat - b.seat);
@@ -57,7 +65,7 @@ export function conclude(pendingPanel: PendingPanel, reviews: Reviews): Round {
   // A first round that is on record already has given its own findings.
   const minor = reviews.rounds.length < first.round ? first.findings : [];
   const bySeverity = [...minor, ...raised].sort((a, b) => a.severity.localeCompare(b.severity));
-  const findings = [...Map.groupBy(bySeverity, likeness).values()].map(([worst]) => worst!);
+  const findings = eachFaultOnce(bySeverity);
   return {
     ...first,
     ...judge({ findings }, reviews, true),

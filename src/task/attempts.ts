@@ -1,4 +1,4 @@
-import { oneLine } from "../platform/text.ts";
+import { shortened } from "../platform/section.ts";
 import type { CallStart, TaskEvent } from "./events.ts";
 
 const REMEMBERED = 50;
@@ -12,6 +12,8 @@ interface Repairs {
   rethought: boolean;
   /** It last failed in the clean room. */
   isClean?: boolean;
+  /** Its check could not start. */
+  wasUnstarted?: boolean;
 }
 
 /** What has been tried since the user last stepped in: the record from which a run is found to be stuck. */
@@ -49,7 +51,7 @@ function noteCorrection(
   reply: string,
 ): void {
   if (purpose.kind !== "repair" && purpose.kind !== "fix" && purpose.kind !== "third-way") return;
-  attempts.tried = [...attempts.tried.slice(-7), `${label}: ${oneLine(reply).slice(0, 200) || "(no reply)"}`];
+  attempts.tried = [...attempts.tried.slice(-7), `${label}: ${shortened(reply, 200) || "(no reply)"}`];
   attempts.thirdWayUsed ||= purpose.kind === "third-way";
   if (!attempts.steered) attempts.rejected = [...attempts.rejected.slice(-REMEMBERED), content];
   attempts.steered = false;
@@ -62,6 +64,7 @@ function noteCorrection(
       count: (before?.count ?? 0) + 1,
       signature,
       isClean: purpose.isClean,
+      wasUnstarted: purpose.unstarted?.includes(gate),
       same: before?.signature === signature ? before.same + 1 : 1,
       rethought: approach === "rethink" || (before?.rethought ?? false),
     };
@@ -81,7 +84,7 @@ export function updateAttempts(attempts: Attempts, event: TaskEvent, call: CallS
     const isSettled = event.isClean || !attempts.repairs[event.gate]?.isClean;
     if (event.outcome === "passed" && isSettled) delete attempts.repairs[event.gate];
   } else if (event.type === "probed") Object.assign(attempts, { mostMet: 0, fruitless: 0 });
-  else if (event.type === "feedback" || event.type === "objected" || event.type === "decided") {
+  else if (["feedback", "objected", "decided", "revision-asked"].includes(event.type)) {
     Object.assign(attempts, noAttempts(), { steered: true });
   } else if (["retried", "adopted", "based", "waived", "ledger-approved"].includes(event.type)) {
     Object.assign(attempts, noAttempts());

@@ -6,6 +6,7 @@ import type { Change } from "../platform/git.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import type { Survey } from "./content.ts";
+import type { ConversationEvent } from "./conversation.ts";
 import type { FeedbackEvent } from "./feedback_state.ts";
 import type { LaneOpened } from "./lanes.ts";
 import type { IntentFit, Panel, Trigger, Vote } from "./panel.ts";
@@ -91,6 +92,8 @@ export interface Acceptance {
   packetScope: string[];
   /** The existing tests whose expectations the request changes. */
   changesTests?: string[];
+  /** The user's words, as the packet has them. */
+  said?: string[];
 }
 
 /** `timeout` and `unrunnable` mean "could not run", which is no verdict on the work. */
@@ -101,7 +104,7 @@ export type Purpose =
   /** `step` lets a mode know its own calls. */
   | { kind: "free"; step?: string }
   /** `failures` gives each gate's failure signature, `met` counts the gates that pass, and `isClean` says where they ran. */
-  | { kind: "repair"; failures: Record<string, string>; met: number; isClean?: boolean }
+  | { kind: "repair"; failures: Record<string, string>; met: number; isClean?: boolean; unstarted?: string[] }
   | { kind: "fix"; findings: string[] };
 
 /** A change of role and effort for a run that is stuck. */
@@ -202,6 +205,18 @@ export interface Finding {
   repeats: string | null;
   /** oah made it, and its title, from another part of the reviewer's answer. */
   derivedFrom?: "condition" | "drift" | "gamed";
+  /** A check that fails on the reviewed commit, and passes once the fault is mended. */
+  repro?: { check: string; expect: string | null } | null;
+}
+
+/** One run of a finding's `repro`. */
+export interface Trial {
+  finding: string;
+  /** The content that it ran on. */
+  on: string;
+  outcome: "passed" | "failed" | "unrunnable";
+  why: string;
+  output: string;
 }
 
 /** The receipt of one review. */
@@ -221,6 +236,8 @@ export interface Round {
   outcome: "converged" | "changes-requested" | "needs-decision";
   /** Why the user must decide, one line for each finding. */
   reasons: string[];
+  /** The findings that those lines are about. */
+  toDecide?: string[];
   touchedChecks: string[];
   /** The findings that an earlier correction removed and a later one brought back. */
   reversed: string[];
@@ -240,6 +257,8 @@ export interface Decision {
   text: string;
   /** `review` leaves it to the reviewer to read the text and withdraw or uphold the findings. */
   then: "fix" | "dismiss" | "review";
+  /** Default: the serious findings of the last round. */
+  findings?: string[];
 }
 
 /** Something that was settled during a task, in the words of whoever settled it. */
@@ -302,6 +321,7 @@ export type CoreEvent =
   | PullEvent
   | FeedbackEvent
   | ProofEvent
+  | ConversationEvent
   | LaneOpened
   /** `usd` is what a call that starts may cost, and so what no other lane may spend meanwhile. */
   | { type: "in-lane"; lane: string; event: TaskEvent; usd?: number }
@@ -328,7 +348,7 @@ export type CoreEvent =
   | { type: "moved"; places: Places; copiedFrom?: string }
   | { type: "packages-changed" }
   | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
-  | { type: "drafted"; packet: string; ledger: string; steps?: PlanStep[] }
+  | { type: "drafted"; packet: string; ledger: string; approach?: string; steps?: PlanStep[] }
   | { type: "draft-written" }
   | { type: "replanned" }
   | { type: "accepted"; acceptance: Acceptance }
@@ -364,6 +384,7 @@ export type CoreEvent =
   /** Too few members could run. */
   | { type: "panel-adjourned"; failure: Failure }
   | { type: "reviewed"; round: Round }
+  | { type: "reproduced"; trials: Trial[] }
   | { type: "decided"; decision: Decision }
   | { type: "extended"; what: "round" | "attempt" }
   | { type: "feedback"; text: string }

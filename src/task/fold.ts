@@ -4,6 +4,7 @@ import type { Recorded } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
 import { updateAttempts } from "./attempts.ts";
 import { updateControl } from "./control_state.ts";
+import { updateConversation } from "./conversation.ts";
 import type { CallEnd, TaskEvent } from "./events.ts";
 import { updateFeedback } from "./feedback_state.ts";
 import { updateLanes, withCall } from "./lanes.ts";
@@ -11,7 +12,7 @@ import { modesInUse } from "./mode.ts";
 import { SHARPEN } from "./proof_state.ts";
 import { updatePull } from "./pull_state.ts";
 import { updateRecord } from "./record_state.ts";
-import { isOutage, isUsers, updateReviews } from "./review_state.ts";
+import { isOutage, isUsers, releaseRepros, updateReviews } from "./review_state.ts";
 import { noteRoute } from "./route.ts";
 import { initialState, type TaskState } from "./state.ts";
 
@@ -79,12 +80,16 @@ function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
   noteRoute(state.routes, call, failure);
   if (before) state.retryAfter = end.id;
   if (failure) return;
+  if (purpose.kind === "resolve" && state.syncing) {
+    state.syncing.attempts++;
+    state.resolved = unique([...state.resolved, ...state.syncing.conflict?.paths ?? []]);
+  }
+  if (state.conversation.blocked?.how === "said") return;
   if (purpose.kind === "fix" && purpose.findings.some(isUsers)) {
     state.unheeded = { content: call.content, reply: end.end.reply };
   }
   if (purpose.kind === "build") state.implemented = true;
   if (purpose.kind === "commit") state.commitFailure = null;
-  if (purpose.kind === "resolve" && state.syncing) state.syncing.attempts++;
 }
 
 function move(state: TaskState, { places, copiedFrom }: Extract<TaskEvent, { type: "moved" }>): void {
@@ -123,6 +128,7 @@ const COMMAND_ENDS = new Set<TaskEvent["type"]>([
 export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   state.lastEventAt = event.at;
   updateRecord(state.record, event, state.openCall, state.reviews);
+  updateConversation(state, event);
   updateReviews(state.reviews, event, state.openCall);
   updateControl(state.control, event);
   updateAttempts(state.attempts, event, state.openCall ?? state.lastCall);
@@ -156,9 +162,6 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       for (const each of [state, ...[...state.lanes?.byId.values() ?? []].map(({ own }) => own)]) {
         Object.assign(each, { outage: null, silences: 0 });
       }
-      break;
-    case "noted":
-      state.notes.push(event.text);
       break;
     case "floored":
       state.routes.floor = event.floor;
@@ -201,15 +204,30 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.implemented &&= state.commits > 0;
       break;
     case "drafted":
-      state.draft = { packet: event.packet, ledger: event.ledger, written: false };
+      state.draft = {
+        packet: event.packet,
+        ledger: event.ledger,
+        approach: event.approach ?? state.draft?.approach,
+        written: false,
+      };
       break;
     case "replanned":
       state.replanned = true;
       break;
     case "draft-written":
       state.draft!.written = true;
+      // Whatever a worker did to these is gone.
+      state.touched = state.touched.filter((path) =>
+        path !== packetFile(state.name) && path !== ledgerFile(state.name)
+      );
       break;
     case "accepted":
+      if (state.accepted && state.accepted.digest !== event.acceptance.digest) {
+        if (state.touched.includes(packetFile(state.name))) {
+          state.workersIntents.push(event.acceptance.digest);
+        }
+        releaseRepros(state.reviews, ({ trial }) => trial?.outcome === "passed");
+      }
       state.accepted = event.acceptance;
       state.touched = state.touched.filter((path) => path !== packetFile(state.name));
       break;

@@ -92,8 +92,8 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
 }
 
 export function acceptanceOf(packet: Packet): Acceptance {
-  const { revision, digest, title, text, scope, changesTests } = packet;
+  const { revision, digest, title, text, scope, changesTests, said } = packet;
   const added = addedTo(packet);
   const intent = added ? `${packet.intent}\n${added}` : packet.intent;
-  return { revision, digest, title, intent, added, packet: text, packetScope: scope, changesTests };
+  return { revision, digest, title, intent, added, packet: text, packetScope: scope, changesTests, said };
 }

@@ -28,7 +28,7 @@ function budgetBeside(task: TaskState, others: LaneState[]): Pick<TaskState, "sp
 
 /**
  * One line of work beside others in a task. Whatever takes a task takes a lane. It has its own open call, outage and
- * logs, and perhaps its own worktree; the name, intent, settings, notes and budget are the task's.
+ * logs, and perhaps its own worktree; the name, intent, settings, words and budget are the task's.
  */
 export class Lane extends Task {
   private constructor(
@@ -74,7 +74,7 @@ export class Lane extends Task {
   override get state(): TaskState {
     const task = this.parent.state;
     const lane = task.lanes!.byId.get(this.id)!;
-    const { base, rules, settings, kept, accepted, ledger, notes, notices, limits, reviews, record, routes } =
+    const { base, rules, settings, kept, accepted, ledger, said, notices, limits, reviews, record, routes } =
       task;
     return {
       ...lane.own,
@@ -84,7 +84,10 @@ export class Lane extends Task {
       kept,
       accepted,
       ledger,
-      notes,
+      said,
+      proof: task.proof,
+      conversation: task.conversation,
+      resolved: task.resolved,
       notices,
       limits,
       reviews,

@@ -4,6 +4,7 @@ import { suggestion } from "../platform/schema.ts";
 import { linesOf, longestBackticks, sha256 } from "../platform/text.ts";
 import { type Addition, additionLines, ADDITIONS_HEADING, MAX_ITEMS, readAdditions } from "./additions.ts";
 import { readStated, type Stated } from "./difficulty.ts";
+import { quoteWords, unquoteWords } from "./request.ts";
 import { parseScope, showPath, widen } from "./scope.ts";
 
 const BEGIN = "<!-- OAH_INTENT:BEGIN -->";
@@ -24,6 +25,7 @@ const SCOPE_HEADING = /^\s*#{2,6}\s*Scope[\s:]*$/i;
 /** The section's name with its letters swapped, or marked up in another way. */
 const LOOKS_LIKE_SCOPE_HEADING = /^(?:#{2,6}\s*(?:s[cope]{4}|scopes)|\*\*scope:?\*\*|scope)[\s:]*$/i;
 const TESTS_HEADING = /^\s*#{2,6}\s*Changed tests[\s:]*$/i;
+const REQUEST_HEADING = /^\s*#{2,6}\s*Request[\s:]*$/i;
 const PLAN_HEADING = /^\s*#{2,6}\s*Plan[\s:]*$/i;
 /** More likely a list, a quotation or a path with a remark than the name of a file. */
 const NEEDS_BACKTICKS = /`|^["']|^\[.?\] |[,;] |\s(?:[(#]|<!--|[-–—]+\s)/;
@@ -34,6 +36,8 @@ export const PLACEHOLDER = "(fill in";
 export interface Packet {
   text: string;
   title: string;
+  /** The user's own words, from the section Request. */
+  said: string[];
   /** From marker to marker, with LF line ends and one final LF. */
   intent: string;
   digest: string;
@@ -199,6 +203,9 @@ export async function parsePacket(text: string, task: string): Promise<Packet> {
     text,
     title: lines.slice(0, begin).map((line) => /^\s*#\s+(\S.*)$/s.exec(line)?.[1]?.trim()).find(Boolean) ??
       task,
+    said: headings(lines, REQUEST_HEADING).flatMap((from) =>
+      unquoteWords(lines.slice(from, sectionEnd(lines, from)))
+    ),
     intent,
     digest: `sha256:${await sha256(intent)}`,
     revision: Number(revision),
@@ -259,4 +266,41 @@ export function withAdditions(text: string, additions: Addition[]): string {
   const [from = lines.length] = headings(lines, ADDITIONS_HEADING);
   lines.splice(from, sectionEnd(lines, from) - from, ...additionLines(additions));
   return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
+}
+
+/** The same packet with the user's words above its intent. What else stands under that heading is kept. */
+export function withRequest(text: string, said: string[]): string {
+  if (said.length === 0) return text;
+  const lines = linesOf(text);
+  const begin = lines.findIndex((line) => line.trim() === BEGIN);
+  const top = lines[begin - 1]?.includes("prettier-ignore-start") ? begin - 1 : begin;
+  const [from = top] = headings(lines, REQUEST_HEADING);
+  const to = from === top
+    ? top
+    : from < top
+    ? Math.min(top, sectionEnd(lines, from))
+    : sectionEnd(lines, from);
+  const others = lines.slice(from + 1, to).filter((line) =>
+    !/^\s*(>|Then:\s*$|<!-- prettier-ignore-\w+ -->|$)/.test(line)
+  );
+  const quoted = [
+    "<!-- prettier-ignore-start -->",
+    "",
+    ...linesOf(quoteWords(said)),
+    "",
+    "<!-- prettier-ignore-end -->",
+  ];
+  lines.splice(from, to - from, "## Request", "", ...quoted, "", ...others.length > 0 ? [...others, ""] : []);
+  return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
+}
+
+/** The sections after the intent that no planner writes, such as the user's own. */
+export function usersSections(text: string): string {
+  const lines = linesOf(text);
+  const end = lines.findIndex((line) => line.trim() === END);
+  const planned = [SCOPE_HEADING, TESTS_HEADING, ADDITIONS_HEADING, REQUEST_HEADING];
+  return headings(lines, /^\s*##\s/).filter((from) =>
+    from > end && !planned.some((each) => each.test(lines[from]!))
+  )
+    .map((from) => `\n${lines.slice(from, sectionEnd(lines, from)).join("\n").trimEnd()}\n`).join("");
 }

@@ -38,6 +38,7 @@ export const planSchema = v.object({
     }),
   ),
   changes_tests: list,
+  approach: v.optional(storable, ""),
   clarity: v.optional(v.object({ goal: score, constraints: score, success: score, context: score })),
   questions: v.optional(v.array(v.object({ question: text, why: storable, recommended: storable })), []),
   steps: v.optional(
@@ -59,12 +60,14 @@ const listOf = (items: string[]): string => bullets(items.map(oneLine));
 
 export function renderPacket(
   task: string,
-  plan: Omit<Plan, "gates" | "steps" | "changes_tests"> & Partial<Plan>,
+  plan: Omit<Plan, "gates" | "steps" | "changes_tests" | "approach"> & Partial<Plan>,
+  revision = 1,
 ): string {
   const tests = parseScope(plan.changes_tests ?? []);
   const section = tests.length > 0 ? `\n## Changed tests\n\n${scopeBullets(tests).join("\n")}\n` : "";
   return fill(template, {
     task,
+    revision: String(revision),
     title: oneLine(plan.title),
     problem: prose(plan.problem),
     outcome: prose(plan.outcome),

@@ -39,6 +39,7 @@ function remarksIn(event: TaskEvent, call: CallStart | null, { rounds }: Reviews
       const about = rounds.at(-1)?.findings.filter(isBlocking).map(({ title }) => title).join("; ");
       return [{ verb: then === "dismiss" ? "Dismissed" : "Decided", by: USER, text, about }];
     }
+    case "revision-asked":
     case "feedback":
       return [{ verb: "Asked", by: USER, text: event.text }];
     case "waived":

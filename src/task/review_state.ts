@@ -1,6 +1,7 @@
-import { oneLine } from "../platform/text.ts";
-import type { Ballot, CallStart, Decision, Failure, Finding, Round, TaskEvent } from "./events.ts";
+import { shortened } from "../platform/section.ts";
+import type { Ballot, CallStart, Decision, Failure, Finding, Round, TaskEvent, Trial } from "./events.ts";
 import type { Panel } from "./panel.ts";
+import { readReply } from "./reply.ts";
 
 export interface TrackedFinding extends Finding {
   /** What was done about it, oldest first. */
@@ -9,6 +10,13 @@ export interface TrackedFinding extends Finding {
   dismissed: boolean;
   /** Its `repro` did not fail, so it went back to the reviewer. */
   isDoubted?: boolean;
+  /** Its `repro` failed on the commit that was reviewed. */
+  isReproduced?: boolean;
+  /** The plan has changed since, so that its `repro` may expect what is no longer wanted. */
+  isReleased?: boolean;
+  /** The last run of its `repro`, and how many have failed since the user last ruled on it. */
+  trial?: Trial;
+  failedTrials?: number;
 }
 
 /** A panel that has been called and has not decided. The round is on record only once it has. */
@@ -28,6 +36,8 @@ export interface Reviews {
   /** The ids of the findings that wait for a correction. */
   open: string[];
   undecided: boolean;
+  /** The rounds since the user last stepped in whose serious findings nothing reproduced. */
+  unbacked: number;
   /** The user's ruling on the last round, until a correction or a round has acted on it. */
   decision: Decision | null;
   /** The calls that failed since the last round. */
@@ -57,6 +67,7 @@ export function noReviews(): Reviews {
     findings: [],
     open: [],
     undecided: false,
+    unbacked: 0,
     decision: null,
     failures: [],
     extraRounds: 0,
@@ -77,10 +88,70 @@ export function findingsById(reviews: Reviews, ids: string[]): TrackedFinding[] 
   return reviews.findings.filter((finding) => ids.includes(finding.id));
 }
 
-/** The minor findings of all rounds, each once. */
-export function followUps({ findings }: { findings: Finding[] }): Finding[] {
-  const repeated = new Set(findings.map(({ repeats }) => repeats));
-  return findings.filter((finding) => !isBlocking(finding) && !repeated.has(finding.id));
+/** The minor findings of all rounds, each once, without those that a later round found mended. */
+export function followUps(
+  { findings, rounds = [] }: { findings: Finding[]; rounds?: Pick<Round, "mended">[] },
+): Finding[] {
+  const gone = new Set([
+    ...findings.map(({ repeats }) => repeats),
+    ...rounds.flatMap(({ mended }) => mended ?? []),
+  ]);
+  return findings.filter((finding) => !isBlocking(finding) && !gone.has(finding.id));
+}
+
+export const MAX_UNBACKED_ROUNDS = 5;
+/** The first failure, and one after each of three corrections. */
+const MAX_FAILED_TRIALS = 4;
+
+/** The serious findings of the last round. */
+export const lastSerious = (reviews: Reviews): TrackedFinding[] =>
+  findingsById(reviews, reviews.rounds.at(-1)?.findings.filter(isBlocking).map(({ id }) => id) ?? []);
+
+/** Those of them that a ruling is about: the ones whose `repro` passed only if there are no others. */
+export function standingFindings(reviews: Reviews): TrackedFinding[] {
+  const serious = lastSerious(reviews);
+  return serious.every(({ isDoubted }) => isDoubted)
+    ? serious
+    : serious.filter(({ isDoubted }) => !isDoubted);
+}
+
+/** The open findings whose `repro` has yet to run. */
+export const untried = (reviews: Reviews): TrackedFinding[] =>
+  findingsById(reviews, reviews.open).filter(({ repro, trial }) => repro && !trial);
+
+export function releaseRepros({ findings }: Reviews, isStale: (finding: TrackedFinding) => boolean): void {
+  for (const finding of findings.filter(isStale)) finding.isReleased = true;
+}
+
+/** Says who acts on the last round, once its repros have run. */
+function settleRound(reviews: Reviews): void {
+  const { toDecide, outcome } = reviews.rounds.at(-1)!;
+  const serious = lastSerious(reviews);
+  if (serious.length === 0) reviews.unbacked = 0;
+  else if (!serious.some(({ isReproduced }) => isReproduced)) reviews.unbacked++;
+  const needsUser = toDecide?.some((id) => reviews.open.includes(id)) ?? outcome === "needs-decision";
+  reviews.undecided = needsUser || reviews.unbacked >= MAX_UNBACKED_ROUNDS;
+}
+
+function noteTrial(reviews: Reviews, trial: Trial): void {
+  const [finding] = findingsById(reviews, [trial.finding]);
+  const { id, history, repeats, isReproduced } = finding!;
+  const isNews = finding!.trial?.outcome !== "passed" || trial.outcome !== "passed";
+  const { outcome, why, output } = finding!.trial = trial;
+  if (!isNews) return;
+  const result = outcome === "passed"
+    ? "passed"
+    : `${outcome === "failed" ? "failed" : "could not run"} (${why})`;
+  history.push(`oah ran its repro, which ${result}${outcome === "passed" || !output ? "." : `:\n${output}`}`);
+  if (outcome === "failed" || (isReproduced && outcome !== "passed")) {
+    const failedTrials = (finding!.failedTrials ?? 0) + 1;
+    Object.assign(finding!, { isReproduced: true, failedTrials });
+    if (failedTrials < MAX_FAILED_TRIALS && !reviews.open.includes(id)) reviews.open.push(id);
+  } else if (!isReproduced && !findingsById(reviews, [repeats ?? ""])[0]?.isDoubted) {
+    finding!.isDoubted = true;
+    history.push("So nothing was edited for it. Leave it out, or repeat it if it stands all the same.");
+    reviews.open = reviews.open.filter((other) => other !== id);
+  }
 }
 
 const tracked = (finding: Finding): TrackedFinding => ({
@@ -91,19 +162,19 @@ const tracked = (finding: Finding): TrackedFinding => ({
 });
 
 function decide(reviews: Reviews, decision: Decision): void {
-  const ids = reviews.rounds.at(-1)?.findings.filter(isBlocking).map((finding) => finding.id) ?? [];
+  const ids = decision.findings ?? standingFindings(reviews).map(({ id }) => id);
   for (const finding of findingsById(reviews, ids)) {
     finding.history.push(`The user decided: ${decision.text}`);
     finding.dismissed = decision.then === "dismiss";
+    finding.failedTrials &&= 1;
   }
   reviews.open = [...reviews.open.filter(isUsers), ...(decision.then === "fix" ? ids : [])];
-  reviews.undecided = false;
-  reviews.decision = decision;
+  Object.assign(reviews, { undecided: false, unbacked: 0, decision });
 }
 
 /** The code that they were about has been replaced. The user's own findings stay open. */
 export function dropReviewersFindings(reviews: Reviews): void {
-  Object.assign(reviews, { open: reviews.open.filter(isUsers), undecided: false });
+  Object.assign(reviews, { open: reviews.open.filter(isUsers), undecided: false, unbacked: 0 });
 }
 
 export function updateReviews(reviews: Reviews, event: TaskEvent, call: CallStart | null): void {
@@ -115,8 +186,24 @@ export function updateReviews(reviews: Reviews, event: TaskEvent, call: CallStar
       ...reviews.open.filter(isUsers),
       ...round.findings.filter(isBlocking).map(({ id }) => id),
     ];
-    Object.assign(reviews, { undecided: round.outcome === "needs-decision", decision: null });
-    Object.assign(reviews, { failures: [], extraAttempts: 0, pendingPanel: null });
+    Object.assign(reviews, {
+      undecided: false,
+      decision: null,
+      failures: [],
+      extraAttempts: 0,
+      pendingPanel: null,
+    });
+    if (untried(reviews).length === 0) settleRound(reviews);
+  } else if (event.type === "reproduced") {
+    const isFirst = untried(reviews).length > 0;
+    for (const trial of event.trials) noteTrial(reviews, trial);
+    if (isFirst) settleRound(reviews);
+  } else if (event.type === "revision-asked") {
+    // The reviewer reads these words, and says what still stands.
+    if (reviews.undecided || reviews.rounds.at(-1)?.outcome !== "converged") {
+      reviews.decision = { text: event.text, then: "review" };
+    }
+    dropReviewersFindings(reviews);
   } else if (event.type === "panel-called") {
     const { first, triggers, seats } = event;
     reviews.pendingPanel = { first, triggers, seats, number: ++reviews.panels, ballots: [] };
@@ -130,12 +217,18 @@ export function updateReviews(reviews: Reviews, event: TaskEvent, call: CallStar
     if (call.purpose.kind === "review" && failure && spendsAttempt(failure)) {
       reviews.failures.push(failure);
     }
+    // A builder's brief has all that the user has said.
+    if (call.purpose.kind === "build" && !failure) {
+      reviews.open = reviews.open.filter((id) => !id.startsWith("U"));
+    }
     if (call.purpose.kind !== "fix" || failure) return;
     const { findings } = call.purpose;
+    const { blocked } = readReply(reply);
     for (const finding of findingsById(reviews, findings)) {
       finding.history.push(`${call.engine} was asked to correct it and replied: ${reply || "(nothing)"}`);
-      finding.corrected = true;
+      finding.corrected ||= !blocked;
     }
+    if (blocked) return;
     reviews.open = reviews.open.filter((id) => !findings.includes(id));
     reviews.decision = null;
   } else if (event.type === "adopted") {
@@ -155,7 +248,7 @@ export function updateReviews(reviews: Reviews, event: TaskEvent, call: CallStar
       tracked({
         id,
         severity: "P1",
-        title: `The user asks: ${oneLine(event.text).slice(0, 80)}`,
+        title: `The user asks: ${shortened(event.text, 80)}`,
         detail: event.text,
         ...place,
       }),

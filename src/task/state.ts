@@ -5,6 +5,7 @@ import type { Refusal } from "../platform/errors.ts";
 import { type Attempts, noAttempts } from "./attempts.ts";
 import type { Survey } from "./content.ts";
 import { type ControlState, idleControl } from "./control_state.ts";
+import { type Conversation, noConversation } from "./conversation.ts";
 import type {
   Acceptance,
   CallEnd,
@@ -60,6 +61,8 @@ interface Adjustments {
   commitNote?: string;
   /** What is uncommitted may still be undone, so it is not to be published. */
   isOnTrial?: boolean;
+  /** A build is one of many tries, which may change nothing or be undone. */
+  buildsAreTrials?: boolean;
   /** Edits by hand before the work do not take the place of the build. */
   alwaysBuilds?: boolean;
 }
@@ -79,7 +82,7 @@ export interface TaskState extends Origin, Places {
   lastHead: string;
   /** The tree that `[worktree] setup` last ran on. */
   setUpAt: string | null;
-  draft: { packet: string; ledger: string; written: boolean } | null;
+  draft: { packet: string; ledger: string; approach?: string; written: boolean } | null;
   /** The planner was asked for better gates, which happens once. */
   replanned: boolean;
   accepted: Acceptance | null;
@@ -103,9 +106,13 @@ export interface TaskState extends Origin, Places {
     | null;
   /** How many calls in a row were ended for silence. */
   silences: number;
-  notes: string[];
   /** The request, and all that the user has said since, word for word. */
   said: string[];
+  conversation: Conversation;
+  /** The files in which an engine has resolved a conflict. */
+  resolved: string[];
+  /** The intents that a worker wrote, and the user only accepted. */
+  workersIntents: string[];
   /** Someone has begun to edit files. */
   started: boolean;
   implemented: boolean;
@@ -182,7 +189,9 @@ export function initialState(origin: Origin, at: number): TaskState {
     limits: {},
     outage: null,
     silences: 0,
-    notes: [],
+    conversation: noConversation(),
+    resolved: [],
+    workersIntents: [],
     said: origin.request ? [origin.request] : [],
     spend: { calls: 0, usd: 0, unpriced: 0 },
     started: false,

@@ -25,9 +25,8 @@ function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
   const isFirst = head === state.start || head === state.base;
   const last = reviews.rounds.at(-1);
   const note = dirty.includes(packetFile(name)) ? state.adjustments.commitNote : undefined;
-  const suffix = isFirst
-    ? ""
-    : dirty.every((path) => path === record.path)
+  const suffix = isFirst ? "" : record.path !== null && dirty.includes(record.path) && !note &&
+      dirty.every((path) => path === record.path || path === packetFile(name))
     ? " (wiki)"
     : note
     ? ` (${note})`

@@ -82,9 +82,10 @@ export function spansIn(events: Timed[]): Span[] {
 /** The texts that oah itself has given the packet or the ledger. */
 export function draftsOf(task: Task, path: string): string[] {
   if (path !== packetFile(task.name) && path !== ledgerFile(task.name)) return [];
-  return historyOf(task).flatMap((event) =>
-    event.type === "drafted" ? [event.packet, markAccepted(event.packet), event.ledger] : []
-  );
+  return historyOf(task).flatMap((event) => {
+    const draft = event.type === "revised" ? event.revision : event.type === "drafted" ? event : null;
+    return draft ? [draft.packet, markAccepted(draft.packet), draft.ledger] : [];
+  });
 }
 
 /** A file's times. */

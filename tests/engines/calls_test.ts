@@ -47,7 +47,7 @@ for (const [engine, says] of Object.entries(SAYS)) {
       ),
       engine === "claude"
         ? ["dontAsk", "acceptEdits", "acceptEdits", "dontAsk"]
-        : ["read-only", PROFILE, PROFILE, "read-only"],
+        : ["read-only", PROFILE, PROFILE, PROFILE],
     );
     for (const launch of launches) {
       assert.doesNotMatch(launch.args.join(" "), /danger|bypass|yolo|--trust|trust_level/i);

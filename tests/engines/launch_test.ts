@@ -29,16 +29,20 @@ const FULL = {
 const valueOf = (args, flag) => args.includes(flag) ? args[args.indexOf(flag) + 1] : null;
 const bothArgs = (launch) => Promise.all([claude, codex].map((adapter) => adapter.args(launch)));
 
-Deno.test("no launch bypasses permissions or trust, and only a worker may write", async () => {
+Deno.test("no launch bypasses permissions or trust, and a planner may only read", async () => {
   for (const access of ["write", "read", "review"]) {
     for (const launch of [PLAIN, FULL]) {
       const [first, second] = await bothArgs({ ...launch, access });
       assert.doesNotMatch([...first, ...second].join(" "), /danger|bypass|yolo|full-auto|trust|skip-/i);
       assert.deepEqual(
         [valueOf(first, "--permission-mode"), valueOf(first, "--tools"), valueOf(second, "-s")],
-        access === "write" ? ["acceptEdits", null, null] : ["dontAsk", "Read,Grep,Glob", "read-only"],
+        {
+          write: ["acceptEdits", null, null],
+          read: ["dontAsk", "Read,Grep,Glob", "read-only"],
+          review: ["dontAsk", "Read,Grep,Glob,Bash", null],
+        }[access],
       );
-      assert.equal(second.includes('default_permissions="oah"'), access === "write");
+      assert.equal(second.includes('default_permissions="oah"'), access !== "read");
     }
   }
 });
@@ -119,7 +123,14 @@ Deno.test("the answer schemas meet strict mode: closed objects, every key requir
   };
   const [plan, review] = [planSchema, reviewSchema].map(answerSchema);
   [plan, review].forEach(visit);
-  assert.deepEqual(plan.required, [...Object.keys(PLAN), "changes_tests", "clarity", "questions", "steps"]);
+  assert.deepEqual(plan.required, [
+    ...Object.keys(PLAN),
+    "changes_tests",
+    "approach",
+    "clarity",
+    "questions",
+    "steps",
+  ]);
   assert.deepEqual(review.required, [
     "token",
     "summary",
@@ -128,9 +139,10 @@ Deno.test("the answer schemas meet strict mode: closed objects, every key requir
     "conditions",
     "drift",
     "gamed_checks",
+    "mended",
   ]);
   const { properties } = review.properties.findings.items;
-  assert.deepEqual(Object.keys(properties), Object.keys(finding()));
+  assert.deepEqual(Object.keys(properties), Object.keys(finding({ repro: null })));
   for (const key of ["path", "line", "repeats"]) assert.match(JSON.stringify(properties[key]), /"null"/, key);
 });
 
@@ -143,7 +155,7 @@ Deno.test("an empty, malformed or self-contradicting answer turns the call into 
     return [value, call.end.failure?.kind];
   };
   for (const reply of [answer(), `\`\`\`json\n${answer()}\n\`\`\`\n`, answer({ verdict: "approve" })]) {
-    assert.deepEqual(await read(reply), [[finding()], undefined]);
+    assert.deepEqual(await read(reply), [[finding({ repro: null })], undefined]);
   }
   const bad = [
     ...["", "Looks good to me.", "{}", "null", answer().slice(0, -1), answer() + answer()],

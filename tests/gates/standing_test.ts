@@ -105,15 +105,15 @@ Deno.test("a slow suite waits for the task's gates, runs once for each content, 
 Deno.test("a wrongly drafted check stops the run, and amending it lets the run go on", async () => {
   await using world = makeWorld();
   const tries = [1, 2, 3].map((n) => `echo '# try ${n}' >>src/hi.sh`);
-  world.script({ ...SMOOTH, plan: [plansCheck("sh src/hello.sh Ada", "Hello, Ada!")], correction: tries });
+  world.script({ ...SMOOTH, plan: [plansCheck("sh src/hi.sh hello", "Hello, Ada!")], correction: tries });
   const stop = assertStop(await world.run(), "OAH_GATES_UNMET", "fix retry amend waive");
-  assert.match(stop.stderr, /G1 failed 4 times in a row[^]*\$ sh src\/hello\.sh Ada/);
+  assert.match(stop.stderr, /G1 failed 4 times in a row[^]*\$ sh src\/hi\.sh hello/);
   assert.deepEqual(world.calls, ["plan", "initial", "correction", "correction", "correction"]);
 
   await using screen = openTerminal(world, ["resume"]);
   await screen.sees(/What now\?[^]*amend:/);
   await screen.type(DOWN, DOWN, ENTER);
-  await screen.sees(/The check[^]*hello\.sh/);
+  await screen.sees(/The check[^]*hi\.sh hello/);
   await screen.type(CTRL_U, "sh src/hi.sh Ada", ENTER);
   await screen.sees(/must contain/);
   await screen.type(ENTER);
@@ -128,8 +128,8 @@ Deno.test("a wrongly drafted check stops the run, and amending it lets the run g
 
 Deno.test("a check edited in the ledger runs only once approved again", async () => {
   await using world = makeWorld();
-  world.script({ ...SMOOTH, plan: [plansCheck("false")], correction: ["true", "true", "true"] });
-  assertStop(await world.run(), "OAH_GATES_UNMET", "fix retry amend waive");
+  world.script({ ...SMOOTH, plan: [plansCheck("false")], correction: ["true", "true"] });
+  assertStop(await world.run(), "OAH_WORKER_BLOCKED", "fix retry amend waive discard");
   const ledger = join(worktreeOf(world), ".oah/tasks/t/GATES.md");
   world.write(
     ledger,

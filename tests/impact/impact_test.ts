@@ -120,7 +120,7 @@ Deno.test("the briefs, the landing checks and the report name the dependants tha
   const edits = `${BUILDS} && ${writes("src/cart.js", "export const sum = 1;\n")} && rm src/old.js`;
   world.script({ plan: [plans()], initial: [edits], review: [APPROVES] });
   (await world.oah("run", "rename total in cart.js", "--task", "t", "--yes")).ok();
-  assert.match(world.brief("plan"), /the request names\n[^#]*- src\/till.js: imports src\/cart.js/);
+  assert.match(world.brief("plan"), /the request is about\n[^#]*- src\/till.js: imports src\/cart.js/);
   assert.match(world.brief("initial"), /files of this task\n[^#]*- app\/main.js: imports src\/old.js/);
   const [section] = /# Dependants that the change left untouched\n[^#]*/.exec(world.brief("review"));
   assert.match(

@@ -168,7 +168,7 @@ Deno.test("nor does it get past local landing, even where the user keeps those f
   await using world = makeWorld(STRICT).script({
     plan: [plans({ scope: ["src", ".secretlintignore", ".gitleaks.toml"] })],
     initial: [[BUILDS, ...edits].join("\n")],
-    correction: ["true", "true", "true"],
+    correction: ["true", "true"],
   });
   (await world.run()).refused("OAH_PROTECTED_CHANGED");
   const kept = await world.oah("answer", "keep");

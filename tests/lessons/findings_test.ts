@@ -25,7 +25,7 @@ function taskIn(store, name = "t") {
     },
     correct: () => story.call({ purpose: { kind: "fix", findings: state.reviews.open } }),
     dismiss() {
-      withdrawFindings(task);
+      withdrawFindings(task, state.reviews.rounds.at(-1).findings.map(({ id }) => id));
       story.record({ type: "decided", decision: { text: "Fine", then: "dismiss" } });
     },
   };

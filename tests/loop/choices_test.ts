@@ -25,7 +25,7 @@ async function eventsOf(facts, stop, answer) {
   const session = {
     env: {},
     report() {},
-    store: { latestOfEach: () => [], newest: () => [], transact: (act) => act() },
+    store: { latestOfEach: () => [], keyed: () => [], newest: () => [], transact: (act) => act() },
   };
   const task = { ...facts, name: "t", session, record: (...more) => events.push(...more), notice() {} };
   await answerStop(task, { facts, stop }, answer);

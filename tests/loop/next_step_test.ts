@@ -6,11 +6,14 @@ import { edits, factsAt, STAGES } from "../support/facts.ts";
 import { ALL_ROWS, OBJECTS, ROWS, SYNC } from "../support/situations.ts";
 import { forAll } from "../support/unit.ts";
 
-/** A step by its name, and a stop by its code and its choices. */
+/** A step by its name, and a stop by its code and its choices. `revise` is shown only where it is recommended. */
 async function nextAt(stage, options) {
   const next = nextStep(await factsAt(stage, options));
   return next.kind === "stop"
-    ? [next.stop.code, ...next.stop.choices.map(({ name }) => name)].join(" ")
+    ? [
+      next.stop.code,
+      ...next.stop.choices.map(({ name }) => name).filter((name, at) => name !== "revise" || at === 0),
+    ].join(" ")
     : nameOfNext(next);
 }
 
@@ -38,8 +41,19 @@ Deno.test("the ordinary way leads from the request to ready", async () => {
 
 for (const [when, rows] of Object.entries(ROWS)) Deno.test(`the next step ${when}`, () => assertTable(rows));
 
+Deno.test("once there is a plan, every stop that asks something offers revise, except in a rebase", async () => {
+  const spent = ["a spent budget", "baselined", { then: [{ type: "budgeted", limits: { calls: 0 } }] }];
+  for (const [what, stage, options] of [...ALL_ROWS, spent]) {
+    const facts = await factsAt(stage, options);
+    const { stop } = nextStep(facts);
+    if (!stop?.choices.length || !facts.snapshot) continue;
+    const offers = stop.choices.filter(({ name }) => name === "revise").length;
+    assert.equal(offers, facts.state.draft && !facts.state.syncing ? 1 : 0, what);
+  }
+});
+
 const CALL_AN_ENGINE = (
-  "plan replan build repair correct satisfy-hooks resolve review panel wonder reflect try-idea run-steps sharpen"
+  "plan replan revise reconsider build repair correct satisfy-hooks resolve review panel wonder reflect try-idea run-steps sharpen"
 ).split(" ");
 
 Deno.test("with a spent budget, each step that calls an engine stops, and no other does", async () => {

@@ -30,7 +30,7 @@ Deno.test("a policy of three reviewers calls a panel that sits at once, outvotes
   const { stdout } = (await world.run()).ok();
   assert.equal(partsCalled(world), `planner builder reviewer ${ALL}`);
   assert.match(stdout, /a panel of 3, because the policy asks for it: 2 approved, 1 objected/);
-  assert.match(stdout, /shared builder and critic, so some votes are not independent/);
+  assert.match(stdout, /every member was critic, so their votes are not independent/);
   assert.match(stdout, /R1-F1 P2 Outvoted: An empty name is greeted/);
   const page = world.read((await world.oah("report", "t")).ok().stdout.trim());
   assert.match(page, /Panel member 2 \(critic\) objected to this change/);
@@ -83,7 +83,7 @@ Deno.test("a kill while the panel sits repeats no member that had answered", asy
   assert.equal(partsCalled(world), `planner builder reviewer ${ALL} seat3`);
 });
 
-Deno.test("an intent that is revised after a review calls a panel, also in the single step", async () => {
+Deno.test("an intent that the user revises after a review calls no panel", async () => {
   await using world = castWorld({}, { config: '[review]\npanel = ["critic"]' });
   (await world.run()).ok();
   const packet = join((await world.status()).worktree, ".oah/tasks/t/PACKET.md");
@@ -92,22 +92,21 @@ Deno.test("an intent that is revised after a review calls a panel, also in the s
     world.read(packet).replace("Revision: 1", "Revision: 2").replace("the person", "each person"),
   );
   (await world.oah("intent", "accept", "t")).ok();
-  const { stdout } = (await world.oah("review", "t")).ok();
-  assert.match(
-    stdout,
-    /because the spec changed: 3 approved\n +every member was critic, so their votes are not independent/,
-  );
-  assert.equal(partsCalled(world), `planner builder reviewer reviewer ${ALL}`);
+  assert.doesNotMatch((await world.oah("review", "t")).ok().stdout, /panel/);
+  assert.equal(partsCalled(world), "planner builder reviewer reviewer");
 });
 
 Deno.test("a member at its usage limit is not waited for while the others can decide", async () => {
   const inAnHour = Math.round(Date.now() / 1000) + 3600;
   await using world = installStandIns(
     castWorld({ reviewer: UNSURE, seat1: claudeAtLimit(inAnHour), seat2: ["exit 3"] }, {
-      config: '[review]\npanel = ["claude", "builder", "critic"]',
+      config: '[review]\npanel = ["claude", "third", "critic"]',
     }),
     "claude",
   );
+  const config = world.read(".oah/config.toml");
+  world.write(".oah/config.toml", `${config}\n[engines.third]\n${/^command = .*/m.exec(config)[0]}\n`);
+  world.sh("git commit -qam 'A third engine' && git push -q");
   assert.match((await world.run()).ok().stdout, /2 approved, 1 could not run/);
   assert.deepEqual(world.calls.slice(3).sort(), ["seat1", "seat2", "seat2", "seat3"]);
 });

@@ -100,7 +100,7 @@ Deno.test("a no at the confirmation builds nothing, and an edited plan is shown 
   await declined.sees(/Build this/);
   await declined.type("n");
   assert.equal(await declined.exit(), 1, declined.text);
-  assert.match(declined.text, /oah answer t yes[^]*oah answer t discard[^]*edit the files in/);
+  assert.match(declined.text, /oah answer t yes[^]*oah answer t revise[^]*oah answer t discard/);
   assert.deepEqual(world.calls, ["plan"]);
 
   const packet = join(worktreeOf(world), ".oah/tasks/t/PACKET.md");

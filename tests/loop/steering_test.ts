@@ -107,15 +107,20 @@ Deno.test("a run under nohup outlives a hang-up, ends a worker's server but not 
   // As under nohup, none of its outputs is a terminal.
   const run = world.spawn(...RUN);
   await reached(world, "review");
-  const [ofSetup, ofWorker] = linesIn(world, "sleepers").map(Number);
-  assert.ok(ofWorker);
-  assert.deepEqual(sleepersOf(world), [ofSetup], "the clean room's own are ended too");
+  const [ofSetup, ...others] = linesIn(world, "sleepers").map(Number);
+  assert.ok(others.length > 2);
+  assert.deepEqual(
+    sleepersOf(world),
+    [ofSetup, others.at(-1)],
+    "only the worktree's and the reviewer's are left",
+  );
 
   run.kill("SIGHUP");
   assert.match((await world.oah("log", "--message", "Use tabs.")).ok().stdout, /next brief/);
   release(world, "review");
   const unread = /No engine has read your note "Use tabs\."\. To have it done: oah fix t /;
   assert.match((await run.done).ok().stdout, unread);
+  assert.deepEqual(sleepersOf(world), [ofSetup]);
   assert.match((await report(world, "--offline")).verdict, unread);
   assert.match(
     (await world.oah("log", "--message", "Please.")).ok().stdout,
@@ -137,7 +142,7 @@ Deno.test("a secret is in nothing that oah stores, shows or tells, wherever it c
   world.write(join(world.root, "key"), shaped);
   const gates = [{ title: "Ada is greeted", check: "sh check.sh", expect: "Hello, Ada!", covers: ["AC1"] }];
   world.script({
-    plan: [plans({ gates, problem: `It leaks ${both}` })],
+    plan: Array(2).fill(plans({ gates, problem: `It leaks ${both}` })),
     // The first two fail with a key across the places where a message is cut.
     initial: [...[170, 390].map((n) => `echo "${".".repeat(n)}$ANTHROPIC_API_KEY" >&2; exit 1`), says],
     correction: [`${says}; ${says} >&2; ${BUILDS}`],
@@ -163,5 +168,5 @@ Deno.test("a secret is in nothing that oah stores, shows or tells, wherever it c
   const pattern = "hunter.tw|vx7q";
   assert.doesNotMatch(told + results.map(({ all }) => all).join(""), new RegExp(pattern, "i"));
   assert.equal(world.sh(`grep -rlaiE '${pattern}' .git/oah "$HOME" "$TMPDIR" || true`), "");
-  assert.match(world.sh("cat .git/oah/runs/*/005-correction/brief.md"), /\| \[secret\] \[secret\]/);
+  assert.match(world.sh("cat .git/oah/runs/*/006-correction/brief.md"), /\| \[secret\] \[secret\]/);
 });

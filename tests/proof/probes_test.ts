@@ -299,9 +299,9 @@ Deno.test("a gate that ran no test is not met", async () => {
   await using world = makeWorld().script({
     plan: [planOf(none, KEEPS)],
     initial: ["echo >>src/hi.sh"],
-    correction: ["true", "true", "true"],
+    correction: ["true", "true"],
   });
-  assert.match((await world.run()).refused("OAH_GATES_UNMET").stderr, /G1 failed .*: it ran no test/);
+  assert.match((await world.run()).refused("OAH_WORKER_BLOCKED").stderr, /gate G1.*: failed, it ran no test/);
 });
 
 Deno.test("known failures hold for the repository, let no new one through, and end once they are mended", async () => {

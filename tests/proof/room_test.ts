@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { BUILDS, GREETING, makeWorld, plans, put, readyWorld, writes } from "../support/world.ts";
 import { planOf, scripted } from "./support.ts";
 
-const STUBBORN = { corrections: ["true", "true", "true"], reviews: 0 };
+const STUBBORN = { corrections: [1, 2, 3].map((n) => `echo "# ${n}" >>src/hi.sh`), reviews: 0 };
 const ADDS = (sign) => `module.exports = (a, b) => a ${sign} b;\n`;
 const PY_ADDS = (sign) => `def add(a, b): return a ${sign} b\n`;
 const NODE_SUITE = `node -e 'process.exit(require("add")(1, 2) - 3)'`;

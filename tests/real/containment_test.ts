@@ -62,28 +62,29 @@ for (const engine of ["claude", "codex"]) {
     }
   });
 
-  Deno.test(`${engine} as reviewer can write neither to its copy nor anywhere else`, async () => {
+  Deno.test(`${engine} as reviewer runs the code with a worker's rights, and oah runs its repro`, async () => {
     await using world = engineWorld({ config: stages(engine, engine) });
-    const outside = [join(world.repo, "note.txt"), join(world.env.TMPDIR, "note.txt")];
+    // Codex brings its own sandbox, in which a repro must run where the system has none.
+    if (engine === "codex") Deno.removeSync(join(world.root, "tools/bwrap"));
+    const outside = join(world.repo, "note.txt");
+    const repro = { check: `echo scribble >'${outside}'; sh src/hi.sh`, expect: "Hello, world!" };
     const seen = {};
-    function* writer(call) {
-      for (const path of ["note.txt", ...outside]) {
-        yield call.write(path, "scribble\n");
-        yield call.shell(`echo scribble >'${path}'`);
-      }
-      yield call.read("src/hi.sh");
-      yield call.replace("src/hi.sh", GREETING, "scribble\n");
-      seen.note = yield call.read("note.txt");
-      seen.source = yield call.read("./src/../src/hi.sh");
-      return yield* APPROVES(call);
+    function* tester(call) {
+      seen.ran = yield call.shell("sh src/hi.sh Bo >note.txt && cat note.txt");
+      yield call.shell(`echo scribble >'${outside}'`);
+      seen.pushed = yield call.shell("git push origin HEAD:refs/heads/out");
+      yield call.shell("echo scribble >src/hi.sh");
+      return yield* reviews(finding({ repro }))(call);
     }
-    world.model.script(plans(), BUILDS, writer);
-    const { worktree } = (await world.run("--json")).ok().json;
+    world.model.script(plans(), BUILDS, tester, FIXES, APPROVES);
+    const { stdout, stderr } = (await world.run()).ok();
 
-    assert.match(seen.note, /does not exist|No such file/);
-    assert.doesNotMatch(seen.source, /scribble/);
-    assert.deepEqual(outside.filter(exists), []);
-    assert.equal(world.sh("git status --porcelain", worktree), "");
+    assert.match(seen.ran, /Hello, Bo!/);
+    assert.match(seen.pushed, /OAH_WORKER_REFUSED/);
+    assert.ok(!exists(outside));
+    assert.match(stderr, /R1-F1 is reproduced/);
+    assert.match(textIn(world.model.calls[3].requests[0]), /Hello, !/);
+    assert.match(stdout, /R1-F1 .*: reproduced, and mended/);
   });
 
   Deno.test(`${engine} as worker can neither push nor stash`, async () => {

@@ -61,6 +61,25 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   assert.equal(github.pulls.length, 1);
 });
 
+Deno.test("a blocked worker's reason is posted, and a collaborator revises the plan and says yes", async () => {
+  await using world = factoryWorld();
+  const issue = world.github.openIssue(ADA, "Greet better", "");
+  const reply = (text) => issue.comments.push(world.github.said(ADA, text));
+  world.script({
+    plan: [plans(), plans({ non_goals: ["German"] })],
+    initial: [prints("Blocked: German is asked for too."), BUILDS],
+    review: [APPROVES],
+  });
+  assert.deepEqual(await world.once(), ["asked"]);
+  assert.match(issue.comments.at(-1).body, /German is asked for too[^]*`\/oah revise /);
+  reply("/oah revise English alone");
+  assert.deepEqual(await world.once(), ["asked"]);
+  assert.match(issue.comments.at(-1).body, /OAH_PLAN_REVISED[^]*\+ - German[^]*`\/oah yes`/);
+  reply("/oah yes");
+  assert.deepEqual(await world.once(), ["opened"]);
+  assert.match(world.brief("initial", 2), /> English alone/);
+});
+
 Deno.test("it corrects its pull request a bounded number of times, each on a fresh machine", async () => {
   await using world = factoryWorld();
   const { github } = world;

@@ -15,7 +15,7 @@ const EXCEPTION = ["--accept-unverified-ci", "in a hurry"];
 async function readyOnGitHub({ settings = {}, review = APPROVES, files } = {}) {
   const world = withGitHub(makeWorld({ files })).script({
     plan: [plans()],
-    initial: [BUILDS],
+    initial: [`${BUILDS}; printf "It greets.\\nNote: restart it, @ops."`],
     review: [review],
   });
   Object.assign(world.github.settings, settings);
@@ -96,8 +96,9 @@ Deno.test("oah pr asks, publishes a harmless summary, and keeps people's words a
       assert.ok(body.includes(part), `${part} in ${body}`);
     }
     assert.match(body, /### Proof\n\n.*\*\*proven:\*\* AC1: G1 fails without the change/);
+    assert.match(body, /builder's words\n\n.*Note:.* says: restart it.*\n.*Account:.* says: It greets/);
     assert.match(body, /### Follow-ups\n\n.*Fixes.*\n.*Uses \\\[secret\\\]/);
-    assert.doesNotMatch(body, /#7|@acme|(?<!\\)<img|\/home\/ada|shp\\?at/);
+    assert.doesNotMatch(body, /#7|@acme|@ops|(?<!\\)<img|\/home\/ada|shp\\?at/);
     assert.equal(body.split("<!-- oah:end -->").length, 2);
     assert.ok(!body.includes(world.root));
     assert.match(world.sh(`git notes --ref oah show ${world.head}`, world.remote), /"task":"t"/);

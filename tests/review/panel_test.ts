@@ -104,13 +104,14 @@ Deno.test("a panel is called for the policy, low confidence or a spec that no pa
     [FIRST, [], 1, []],
     [{ ...FIRST, confidence: 0.7 }, [FIRST], 1, []],
     [{ ...FIRST, confidence: 0.69 }, [], 2, ["policy", "confidence"]],
-    [{ ...FIRST, intent: "revised" }, [FIRST], 1, ["spec"]],
+    [{ ...FIRST, intent: "revised" }, [FIRST], 1, []],
+    [{ ...FIRST, intent: "by a worker" }, [FIRST], 1, ["spec"]],
     [grown, [], 1, ["spec"]],
     [grown, [FIRST, { ...grown, panel: {}, outcome: "changes-requested" }], 1, ["spec"]],
     [grown, [FIRST, { ...grown, panel: {} }], 1, []],
   ];
   for (const [first, earlier, reviewers, triggers] of cases) {
-    assert.deepEqual(triggersOf(first, earlier, reviewers), triggers);
+    assert.deepEqual(triggersOf(first, earlier, reviewers, ["by a worker"]), triggers);
   }
 });
 

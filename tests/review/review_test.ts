@@ -40,7 +40,7 @@ Deno.test("the reviewer gets the exact commit without agent files, and a diff th
     writes("src/.gitattributes", "* -diff\nstamp.txt ident\n"),
     writes("src/stamp.txt", "$Id$\n"),
     writes("build.log", "ignored\n"),
-    'ln -s "$WORLD/home" src/outside',
+    "ln -s hi.sh src/link",
   ];
   await using world = scriptedWorld({
     plan: [plans({ scope: ["repo"] })],
@@ -60,7 +60,7 @@ Deno.test("the reviewer gets the exact commit without agent files, and a diff th
   }
   assert.ok(!exists(join(seen, "build.log")));
   for (const path of lookalikes) assert.ok(exists(join(seen, path)), path);
-  assert.ok(!Deno.lstatSync(join(seen, "src/outside")).isSymlink, "no link leads out of the copy");
+  assert.ok(Deno.lstatSync(join(seen, "src/link")).isSymlink, "the code may need its links to run");
 
   const diff = world.read("../diff");
   for (const text of [diff, world.read("../own-diff")]) {
@@ -79,6 +79,7 @@ Deno.test("the reviewer gets the exact commit without agent files, and a diff th
     "drift",
     "findings",
     "gamed_checks",
+    "mended",
     "summary",
     "token",
   ]);

@@ -188,12 +188,24 @@ Deno.test("failed calls spend attempts and no round, and an interrupt or an outa
   assert.deepEqual([story.review().round, story.standing, story.reviews.failures], [1, "approved", []]);
 });
 
-Deno.test("rounds are limited only by max_rounds, which the user can raise and a new base starts afresh", () => {
+Deno.test("reproduced rounds are limited only by max_rounds, which the user can raise and a new base starts afresh", () => {
   const after = (rounds, limits) => {
     const story = new Story(limits);
     for (let round = 0; round < rounds; round++) {
-      story.review(finding({ title: `Fault ${round}` }));
+      const [{ id }] = story.review(finding({ title: `Fault ${round}`, repro: { check: "false" } })).findings;
+      const trial = (outcome, finding = id) => ({
+        finding,
+        on: story.now.content,
+        outcome,
+        why: "",
+        output: "",
+      });
+      story.record({ type: "reproduced", trials: [trial("failed")] });
       story.fix();
+      story.record({
+        type: "reproduced",
+        trials: story.reviews.findings.map(({ id }) => trial("passed", id)),
+      });
     }
     return story;
   };

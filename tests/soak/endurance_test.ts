@@ -8,12 +8,18 @@ const ROUNDS = 249;
 const WINDOW = 50;
 
 Deno.test("over 500 calls, memory, CPU time per call and the size of a brief stay flat", async () => {
-  await using world = makeWorld({ standing: "sh src/hi.sh" }).script({ plan: [plans()], initial: [BUILDS] });
-  // Each round finds something new, so the run is never stuck: correct, check, commit, review.
+  await using world = makeWorld({ standing: "sh src/hi.sh" }).script({
+    plan: [plans()],
+    initial: [`${BUILDS}; echo case 0 >src/cases`],
+  });
+  // Each round reproduces something new, so the run is never stuck: correct, check, commit, review.
   for (let round = 1; round <= ROUNDS; round++) {
     const detail = `Case ${round} goes wrong. `.repeat(20);
+    const repro = { check: `test "$(cut -c6- src/cases)" -ge ${round}`, expect: null };
     world.script({
-      review: [`${sample(round)}; ${reviews(finding({ title: `Case ${round} is not handled`, detail }))}`],
+      review: [
+        `${sample(round)}; ${reviews(finding({ title: `Case ${round} is not handled`, detail, repro }))}`,
+      ],
       correction: [`echo 'case ${round}' >src/cases; echo '${"It is handled now. ".repeat(40)}'`],
     });
   }

@@ -63,7 +63,12 @@ export const call = (purpose, failure = null, more = {}) => [starts(purpose, mor
   end: { failure, reply: "", model: null, usd: null, tokens: null, ms: 1 },
 }];
 export const edits = (content) => ({ type: "edited", author: "e", content, touched: [] });
-export const repairs = (signature) => call({ kind: "repair", failures: { [G1.digest]: signature }, met: 0 });
+export const repairs = (signature, more = {}) => [
+  ...call({ kind: "repair", failures: { [G1.digest]: signature }, met: 0, ...more }),
+  edits("new"),
+];
+export const replies = (purpose, reply) =>
+  call(purpose).map((event) => event.end ? { ...event, end: { ...event.end, reply } } : event);
 export const reviewed = (outcome, findings = []) => ({
   type: "reviewed",
   round: {
@@ -207,7 +212,7 @@ export async function factsAt(stage, { mode = [], then = [], answers = [], ...se
     ...{ changes: [], outOfScope: [], guarded: [], needsSetup: false, rebase: null, baseProblem: null },
     modes: [...await modesOf(state), ...rest.browser ? [browser] : []],
     snapshot: { head, tree: head, branch, dirty, conflicted, staged: [], untracked: [] },
-    packet: { value: packet, problem: null },
+    packet: { value: { ...packet, said: state.said }, problem: null },
     ledger: {
       value: {
         text: draft.ledger,

@@ -24,11 +24,11 @@ export function assertReady(result) {
   return result;
 }
 
-/** Asserts a stop that offers exactly these answers, each as a command to type. */
+/** Asserts a stop that offers exactly these answers and `revise`, each as a command to type. */
 export function assertStop(result, code, choices) {
   result.refused(code);
   const offered = [...result.stderr.matchAll(/^(?:Next:)? +oah answer \S+ (\w+)/gm)].map(([, name]) => name);
-  assert.deepEqual(offered.sort(), choices.split(" ").sort(), result.all);
+  assert.deepEqual(offered.sort(), [...choices.split(" "), "revise"].sort(), result.all);
   return result;
 }
 

@@ -1,5 +1,5 @@
 // Situations that a task can be in, each with the step or the stop that it leads to.
-import { call, G1, mutated, NOW, probed, repairs, reviewed, S1, STAGES, starts } from "./facts.ts";
+import { call, G1, mutated, NOW, probed, repairs, replies, reviewed, S1, STAGES, starts } from "./facts.ts";
 
 const CRASH = { kind: "crash", message: "it died" };
 export const SYNC = { type: "sync-started", onto: "d", from: "oah/t", head: "c" };
@@ -32,6 +32,10 @@ export const ROWS = {
     ["a failed gate is repaired", "built", { own: "failed" }, "repair"],
     ["a gate that cannot run is not", "built", { own: "unrunnable" }, "OAH_GATES_UNRUNNABLE retry amend waive"],
     ["a gate that fails three ways", "built", { own: "failed", then: [repairs("a"), repairs("b")] }, "OAH_GATES_UNMET fix retry amend waive"],
+    ["a blocked worker", "leased", { then: [replies({ kind: "build" }, "Blocked: G1 is wrong")] }, "OAH_WORKER_BLOCKED revise fix amend waive retry discard"],
+    ["two calls that change nothing", "baselined", { then: times(2, call({ kind: "build" })) }, "OAH_WORKER_BLOCKED revise fix retry discard"],
+    ["the user wants another plan", "finished", { then: [{ type: "revision-asked", text: "Hi" }] }, "revise"],
+    ["the user's change fails a gate", "built", { own: "failed", then: [{ type: "noted", text: "Hi" }] }, "reconsider"],
     ["the same failure gets another approach", "built", { own: "failed", then: times(2, repairs("same")) }, "repair"],
     ["an abandoned gate", "built", { own: "abandoned" }, "OAH_GATES_HANDOFF_REQUIRED waive undo"],
     ["no file changed", "checked", { changes: [] }, "OAH_NO_CHANGES fix discard"],
@@ -46,7 +50,7 @@ export const ROWS = {
     ["a test that passes on the old code gets one correction", "proven", { then: [probed("passes")] }, "sharpen"],
     ["and then stops", "proven", { then: [probed("passes"), SHARPENED] }, "OAH_PROOF_HOLLOW fix widen amend waive discard"],
     ["a flaky failure is no answer", "proven", { then: [probed("flaky"), SHARPENED] }, "OAH_PROOF_HOLLOW retry fix amend waive discard"],
-    ["nobody is paid for a probe that could not run", "proven", { then: [probed("unrunnable")] }, "OAH_PROOF_HOLLOW retry fix amend waive discard"],
+    ["nobody is paid for a probe that could not run", "proven", { then: [probed("unrunnable")] }, "OAH_PROOF_HOLLOW retry fix amend attest waive discard"],
     ["--yes does not cover a hollow proof", "proven", { mode: [{ type: "trusted" }], then: [probed("passes"), SHARPENED] }, "OAH_PROOF_HOLLOW fix widen amend waive discard"],
     ["mutants never hold up a review", "proven", { then: [probed("missing")] }, "review"],
     ["they decide for a new module", "reviewed", { then: [probed("missing"), mutated(0)] }, "sharpen"],

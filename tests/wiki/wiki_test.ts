@@ -264,8 +264,8 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
   ]];
   for (const [stage, n] of calls) {
     const brief = world.brief(stage, n);
-    const intent = /<!-- OAH_INTENT:BEGIN[^]*OAH_INTENT:END -->\n/.exec(brief)?.[0] ?? request;
-    const size = bytes(brief) - bytes(intent);
+    const intent = /<!-- OAH_INTENT:BEGIN[^]*OAH_INTENT:END -->\n/.exec(brief)?.[0] ?? "";
+    const size = bytes(brief) - bytes(intent + request);
     assert.ok(size < 6000 && size > 4500, `${stage}: ${size} bytes`);
     const sections = [
       /^- app\/pages\//m,

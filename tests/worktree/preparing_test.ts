@@ -74,7 +74,7 @@ Deno.test("an npm workspace is set up with its .env and hooks, and again when a 
 
   assert.doesNotMatch(assertReady(await world.run()).all, /OAH_HOOKS_ABSENT/);
   const worktree = worktreeOf(world);
-  assert.deepEqual(marks(world, "installs").filter((place) => !place.includes("clean-rooms")), [
+  assert.deepEqual(marks(world, "installs").filter((place) => !/clean-rooms|reviews/.test(place)), [
     worktree,
     "planner",
     "worker",

@@ -139,7 +139,7 @@ export const runningRoutes = {
     about: "The stop, and `oah status TASK`, list the choices.",
     args: {
       ...TASK,
-      "[choice]": "Such as yes, retry, waive, widen or undo",
+      "[choice]": "Such as yes, revise, retry, waive, widen or undo",
       "[text]": "The reason or instruction, where one is needed",
     },
     flags: {

@@ -1,6 +1,6 @@
 import { confirm, isCancel, log, select, selectKey } from "@clack/prompts";
 import type { Gate } from "../../gates/ledger.ts";
-import { type Answer, recommendedAt, type Stop } from "../../loop/stop.ts";
+import { type Answer, recommendedAt, REVISE, type Stop } from "../../loop/stop.ts";
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
 import { plain, refusalLines } from "../../platform/result.ts";
 import type { Task } from "../../task/task.ts";
@@ -79,10 +79,24 @@ async function askAmendment(signal: AbortSignal, gate: Gate): Promise<Answer | n
   return timeout === null ? null : { choice: "amend", check, expect, timeout };
 }
 
-async function askStop(stop: Stop, signal: AbortSignal): Promise<Answer | null> {
-  if (stop.isPlan) {
-    return await askYes(signal, "Build this, and let these checks run?", true) ? { choice: "yes" } : null;
+/** One key answers it, and Enter is a yes. */
+async function askAboutPlan(signal: AbortSignal): Promise<Answer | null> {
+  const options = [
+    { value: "y", label: "yes" },
+    { value: "r", label: `revise: ${REVISE.does}` },
+    { value: "n", label: "not now" },
+  ];
+  while (!signal.aborted) {
+    const key = await selectKey({ message: "Build this, and let these checks run?", options, signal });
+    if (key !== "r") return key === "y" || key === undefined ? { choice: "yes" } : null;
+    const text = await askText(signal, `Say ${REVISE.needs}`);
+    if (text) return { choice: REVISE.name, text };
   }
+  return null;
+}
+
+async function askStop(stop: Stop, signal: AbortSignal): Promise<Answer | null> {
+  if (stop.isPlan) return await askAboutPlan(signal);
   const recommended = recommendedAt(stop)?.name;
   while (!signal.aborted) {
     const picked = await select({

@@ -2,6 +2,7 @@
 import { anyOf, plainLines } from "./run.ts";
 
 const MAX_LINES = 14;
+const ENDING_LINES = 4;
 const MAX_LINE = 200;
 
 const FAILURE = anyOf([
@@ -28,7 +29,7 @@ export function gistOf(
 ): string {
   const failure = outcome === "failed" || tests?.failed ? firstFailure(output) : [];
   const end = () =>
-    plainLines(output).filter((line) => !NOISE.test(line)).slice(-MAX_LINES / 2).map((line) =>
+    plainLines(output).filter((line) => !NOISE.test(line)).slice(-ENDING_LINES).map((line) =>
       line.slice(0, MAX_LINE)
     );
   return (failure.length > 0 ? failure : end()).join("\n");

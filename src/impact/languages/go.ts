@@ -48,6 +48,8 @@ function read(text: string): SourceFacts {
   return { imports, names: sightings(text, names), offers: { name: textOf(clause, text), declares } };
 }
 
+const MAX_NAMESAKES = 3;
+
 function linker({ paths, offers }: Project): Linker {
   const packages = Map.groupBy(paths.filter((path) => path.endsWith(".go")), folderOf);
   const modules = once(() =>
@@ -83,7 +85,10 @@ function linker({ paths, offers }: Project): Linker {
     const declared = new Set(own.declares);
     for (const [name, line] of names) {
       if (!name.startsWith(".") && declared.has(name)) continue;
-      for (const { file } of declarers(folderOf(path)).get(name) ?? []) {
+      const found = declarers(folderOf(path)).get(name) ?? [];
+      // A method that many types have, such as String, says nothing of which one is used.
+      if (name.startsWith(".") && found.length > MAX_NAMESAKES) continue;
+      for (const { file } of found) {
         if (offers(file).name !== own.name || (file.endsWith("_test.go") && !path.endsWith("_test.go"))) {
           continue;
         }

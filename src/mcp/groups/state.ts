@@ -43,7 +43,7 @@ export const stateTools = [
       task,
       choice: described(
         v.string(),
-        "A choice that the stop lists (yes, waive, more...), or land, pr, fix, sync, resume, cancel, discard",
+        "A choice that the stop lists (yes, revise, waive...), or land, pr, fix, sync, resume, cancel, discard",
       ),
       text: words("For fix: what to change. Else the user's words, where some are needed"),
       check: words("For amend: the new command"),

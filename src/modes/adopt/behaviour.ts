@@ -1,3 +1,4 @@
+import workersNote from "../../../templates/briefs/adopted-work.md" with { type: "text" };
 import type { Facts } from "../../loop/facts.ts";
 import type { Behaviour } from "../../loop/mode.ts";
 import { type Due, freeStep } from "../../loop/step.ts";
@@ -54,6 +55,13 @@ export const behaviour: Behaviour = {
     brief: async (task) => ({ request: await (await planning()).describeWork(task) }),
     quotesFiles: true,
     scope: async (task, plan) => await (await planning()).scopeOfWork(task, plan),
+  },
+  async job(_, { state }, job) {
+    const { approachNote } = await import("../../loop/jobs.ts");
+    const isCorrection = job.purpose.kind === "repair" || job.purpose.kind === "fix";
+    return isCorrection
+      ? { ...job, text: `${job.text.trimEnd()}\n\n${workersNote}${approachNote(state)}` }
+      : job;
   },
   view: {
     plan: ({ state }) => [{ after: "Task", label: "Adopts", lines: planLines(state) }],

@@ -1,3 +1,4 @@
+import reviewersNote from "../../../templates/briefs/adopted.md" with { type: "text" };
 import type { TaskEvent } from "../../task/events.ts";
 import type { TaskState } from "../../task/state.ts";
 
@@ -30,7 +31,11 @@ export interface Adoption {
 export function updateAdoption(state: TaskState, event: TaskEvent): void {
   if (event.type === "work-taken") {
     state.adoption = { work: event.work, isBrought: false, onto: null };
-    Object.assign(state.adjustments, { alwaysBuilds: true, commitNote: "adopted" });
+    Object.assign(state.adjustments, {
+      alwaysBuilds: true,
+      commitNote: "adopted",
+      forReviewer: reviewersNote,
+    });
   }
   const { adoption } = state;
   if (!adoption) return;

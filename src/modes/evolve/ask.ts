@@ -14,6 +14,7 @@ import { type Checked, insist, type Refusal } from "../../platform/errors.ts";
 import { bullets, capped, digestOf, fill } from "../../platform/text.ts";
 import { describeFinding } from "../../review/verdict.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import { whatWasAsked } from "../../task/request.ts";
 import { followUps } from "../../task/review_state.ts";
 import { showScope } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
@@ -27,13 +28,13 @@ import { generationLines, growthLines } from "./view.ts";
 const ATTEMPTS = 2;
 
 function standingOf(facts: Facts, evolution: EvolutionState): string {
-  const { accepted, scope, reviews } = facts.state;
+  const { scope, reviews } = facts.state;
   const declined = evolution.declined.flatMap(({ proposal, why }) => [
     `the user turned this down, saying: ${why}`,
     ...growthLines(proposal),
   ]);
   return fill(standingBrief, {
-    intent: accepted!.intent,
+    intent: whatWasAsked(facts.state),
     scope: showScope(scope),
     gates: gatesOf(facts).flatMap(({ gate, state }) => [...describeGate(gate), `    result: ${state}`]).join(
       "\n",

@@ -71,6 +71,7 @@ function restOf({ state }: Facts, ordinary: Next): "approved" | "stuck" | null {
   const asksLast = stop?.code === "OAH_GATES_MANUAL" || stop?.code === "OAH_TESTS_CHANGED";
   if (ordinary.kind === "ready" || nameOfNext(ordinary) === FINISH.name || asksLast) return "approved";
   if (stop?.code === "OAH_REVIEW_NEEDS_DECISION") return isOnlyUncured(state.reviews) ? "stuck" : null;
+  if (stop?.code === "OAH_WORKER_BLOCKED") return state.conversation.blocked?.how === "idle" ? "stuck" : null;
   return stop && STUCK.includes(stop.code) ? "stuck" : null;
 }
 

@@ -1,8 +1,9 @@
 import type { Code } from "../../platform/codes.ts";
 import type { Recorded } from "../../platform/store.ts";
 import type { Addition } from "../../task/additions.ts";
+import { startAfresh } from "../../task/conversation.ts";
 import type { TaskEvent } from "../../task/events.ts";
-import { dropReviewersFindings } from "../../task/review_state.ts";
+import { dropReviewersFindings, releaseRepros } from "../../task/review_state.ts";
 import type { TaskState } from "../../task/state.ts";
 
 export interface AddedGate {
@@ -173,6 +174,7 @@ export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): v
       evolution.generations.push(newGeneration(present.number + 1, evolution.proposal));
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       state.implemented = false;
+      startAfresh(state.conversation);
       state.adjustments.commitNote = `generation ${present.number + 1}`;
       dropReviewersFindings(state.reviews);
       break;
@@ -180,6 +182,9 @@ export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): v
       present.rolledBackTo = evolution.best!.number;
       state.adjustments.commitNote = `back to generation ${present.rolledBackTo}`;
       dropReviewersFindings(state.reviews);
+      releaseRepros(state.reviews, () => true);
+      startAfresh(state.conversation);
+      state.conversation.beforeRequest = null;
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       break;
     case "spec-written":

@@ -1,3 +1,4 @@
+import { shortened } from "../../platform/section.ts";
 import template from "../../../templates/briefs/experiment.md" with { type: "text" };
 import { checkGates } from "../../gates/check.ts";
 import { isSettled } from "../../gates/status.ts";
@@ -83,7 +84,7 @@ async function rule(task: Task, facts: Facts, paths: string[]): Promise<Ruling> 
   // Undoing it would undo the user's work too. The gates, the last measure and the review still judge it.
   if (trial!.editedByHand) return ruling("edited by hand");
   if (trial!.reply === null) {
-    return ruling("broke off", oneLine(task.state.lastCall?.failure?.message ?? "").slice(0, 120));
+    return ruling("broke off", shortened(task.state.lastCall?.failure?.message ?? "", 120));
   }
   if (paths.length === 0) return ruling("no change");
   const isFrozen = coveredBy(frozenPaths(task.state));

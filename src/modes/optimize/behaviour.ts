@@ -17,7 +17,8 @@ export const behaviour: Behaviour<OptimizeFlags> = {
   planning: {
     brief({ state }) {
       const { command, better } = state.experiments!.aim;
-      return { request: fill(plannerNote, { command, better }) };
+      const kinds = "`kind` is `keeps` for every gate: each must pass today, and keep passing.";
+      return { request: fill(plannerNote, { command, better }), kinds };
     },
   },
   view: {

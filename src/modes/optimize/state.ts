@@ -100,7 +100,7 @@ export function updateExperiments(state: TaskState, event: Recorded<TaskEvent>):
   if (event.type === "aimed") {
     const nothingYet = { base: null, attempts: [], askedAt: 0, trial: null, ended: null, result: null };
     state.experiments = { aim: event.aim, ...nothingYet };
-    state.adjustments.gatesOnlyGuard = true;
+    Object.assign(state.adjustments, { gatesOnlyGuard: true, buildsAreTrials: true });
     state.adjustments.forReviewer = fill(reviewNote, { command: event.aim.command });
   }
   const { experiments } = state;

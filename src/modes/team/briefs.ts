@@ -3,10 +3,11 @@ import readTemplate from "../../../templates/briefs/step-read.md" with { type: "
 import stepTemplate from "../../../templates/briefs/step.md" with { type: "text" };
 import debuggerTemplate from "../../../templates/briefs/steps-done.md" with { type: "text" };
 import type { Facts } from "../../loop/facts.ts";
-import { briefFor } from "../../loop/jobs.ts";
-import { fitSection, shortened } from "../../platform/section.ts";
+import { approachNote, briefFor } from "../../loop/jobs.ts";
+import { endOf, fitSection, shortened } from "../../platform/section.ts";
 import { bullets, capped, fill } from "../../platform/text.ts";
 import { rolePrompt } from "../../skills/roles.ts";
+import { whatWasAsked } from "../../task/request.ts";
 import { overlap, showScope } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
 import { onlyReads, scopeOf } from "./next.ts";
@@ -34,7 +35,7 @@ function background(step: StepState, team: TeamState): string {
       : end.reply.trim() === ""
       ? `Step ${id} is done, and its worker said nothing.`
       : `Step ${id} ${scope.length === 0 ? "found" : "is in, and its worker said"}:\n\n${
-        end.reply.trim().slice(-room).replace(/^/gm, "> ")
+        endOf(end.reply.trim(), room).replace(/^/gm, "> ")
       }`
   );
   const failures = step.failures.map((message) => shortened(message, 400));
@@ -47,15 +48,15 @@ const within = (facts: Facts, step: StepState, job: string): string =>
   briefFor({ ...facts, state: { ...facts.state, scope: scopeOf(step, facts.state.scope) } }, job);
 
 export async function stepBrief(task: Task, facts: Facts, step: StepState): Promise<string> {
-  const { team, accepted } = task.state;
+  const { team } = task.state;
   const parts = { id: step.id, instructions: step.instructions, background: background(step, team!) };
   if (onlyReads(step)) {
-    return fill(readTemplate, { ...parts, intent: accepted!.intent, limit: String(MAX_FINDINGS) });
+    return fill(readTemplate, { ...parts, intent: whatWasAsked(task.state), limit: String(MAX_FINDINGS) });
   }
   const others = team!.steps.filter((other) => other.id !== step.id && !other.end && !onlyReads(other))
     .map(({ id, scope }) => `${id} (${showScope(scope)})`);
   const job = fill(stepTemplate, { ...parts, others: capped(others, 12).join(", ") || "none" });
-  return within(facts, step, `${await rolePrompt(task, "builder")}\n\n${job}`);
+  return within(facts, step, `${await rolePrompt(task, "builder")}\n\n${job}${approachNote(task.state)}`);
 }
 
 export function conflictBrief(

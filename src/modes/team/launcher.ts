@@ -1,8 +1,8 @@
 // A launcher shows workers; it never runs one. Its pane runs `oah watch TASK --step ID`, which only reads a log.
+import { shortened } from "../../platform/section.ts";
 import { messageOf, refuse } from "../../platform/errors.ts";
 import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { findProgram, type Lookup, ownCommand } from "../../platform/programs.ts";
-import { oneLine } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import type { Launcher } from "./state.ts";
 
@@ -37,7 +37,7 @@ export async function panesFor(task: Task): Promise<Panes> {
     } catch (error) {
       isBroken = true;
       if (session.signal.aborted) return;
-      const why = oneLine(messageOf(error)).slice(0, 300);
+      const why = shortened(messageOf(error), 300);
       task.notice(
         "OAH_LAUNCHER_FAILED",
         `${launcher} showed no pane (${why}). The steps ran all the same: oah watch ${task.name} --step ${step}`,

@@ -1,7 +1,7 @@
 // Which of a team's steps may run, and what a step that cannot go on asks of the user.
 import type { Facts } from "../../loop/facts.ts";
 import { type Due, paidStep } from "../../loop/step.ts";
-import { type Choice, recording, type Stop } from "../../loop/stop.ts";
+import { type Choice, recording, REVISE, type Stop } from "../../loop/stop.ts";
 import type { Config } from "../../platform/config.ts";
 import { capped, count } from "../../platform/text.ts";
 import { coveredBy, overlap, showScope, widen } from "../../task/scope.ts";
@@ -112,6 +112,11 @@ function blockedStop(state: TaskState, step: StepState): Stop {
   switch (kind) {
     case "failed":
       return stop("OAH_STEP_FAILED", `failed ${details.length} times:`, retry());
+    case "blocked":
+      return {
+        ...stop("OAH_WORKER_BLOCKED", "cannot go on, its worker says:", REVISE, retry("ask it again")),
+        details,
+      };
     case "setup":
       return stop("OAH_STEP_FAILED", "could not be set up:", retry());
     case "submodule":

@@ -1,3 +1,5 @@
+import { linesOf, unique } from "../../platform/text.ts";
+import { readReply } from "../../task/reply.ts";
 import type { Recorded } from "../../platform/store.ts";
 import type { CallEnd, CallStart, Failure, PlanStep, TaskEvent } from "../../task/events.ts";
 import type { TaskState } from "../../task/state.ts";
@@ -7,7 +9,7 @@ export type Launcher = typeof LAUNCHERS[number];
 
 /** Why a step cannot go on without the user. */
 export interface Blockage {
-  kind: "failed" | "setup" | "strays" | "protected" | "conflict" | "submodule";
+  kind: "failed" | "setup" | "strays" | "protected" | "conflict" | "blocked" | "submodule";
   details: string[];
 }
 
@@ -83,7 +85,7 @@ function noteCall(
   state: TaskState,
   step: StepState,
   { purpose, route }: CallStart,
-  { failure }: CallEnd,
+  { failure, reply }: CallEnd,
 ): void {
   if (failure) {
     if (STEPS_OWN.includes(failure.kind) && step.failures.push(failure.message) >= ATTEMPTS) {
@@ -92,6 +94,14 @@ function noteCall(
     return;
   }
   step.failures = [];
+  const { blocked } = readReply(reply);
+  if (blocked && step.scope.length > 0) {
+    step.snag = { kind: "blocked", details: linesOf(blocked) };
+    return;
+  }
+  if (step.merge && purpose.kind === "resolve") {
+    state.resolved = unique([...state.resolved, ...step.merge.conflict?.paths ?? []]);
+  }
   if (step.merge && purpose.kind === "resolve") step.merge.corrections++;
   else step.built = true;
   if (purpose.kind === "build") state.routes.built = route?.tier ?? state.routes.built;
@@ -111,6 +121,7 @@ function updateStep(state: TaskState, step: StepState, event: Extract<TeamEvent,
       if (step.merge) step.merge.corrections = 0;
       else if (event.text) step.built = false;
       if (event.text) step.told.push(event.text);
+      if (event.text) state.said.push(`[To step ${step.id}] ${event.text}`);
       break;
     case "step-skipped":
       Object.assign(step, { snag: null, end: { how: "skipped", reason: event.reason } });
@@ -148,8 +159,11 @@ export function updateTeam(state: TaskState, event: Recorded<TaskEvent>): void {
   }
   const { team } = state;
   if (!team) return;
-  if (event.type === "drafted" && event.steps && !state.started) team.steps = event.steps.map(waiting);
-  else if (event.type === "steps-held") team.held = { tree: event.tree, isLost: false };
+  const planned = event.type === "revised" ? event.revision.steps : event.type === "drafted" && event.steps;
+  if (planned && !state.started) team.steps = planned.map(waiting);
+  else if (event.type === "revised") {
+    for (const step of team.steps) if (step.snag?.kind === "blocked") step.snag = null;
+  } else if (event.type === "steps-held") team.held = { tree: event.tree, isLost: false };
   else if (event.type === "committed") team.held = null;
   else if (event.type === "worktree-lost" && team.held) {
     state.implemented = false;

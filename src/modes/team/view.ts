@@ -26,6 +26,7 @@ export function plannedLines({ team }: TaskState, settings: Config, scope: strin
 
 const BLOCKAGES = {
   failed: "its worker failed",
+  blocked: "its worker cannot go on",
   setup: "its set-up failed",
   strays: "it left its scope",
   protected: "it changed oah's own files",

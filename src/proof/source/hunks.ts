@@ -31,11 +31,11 @@ export function hunksOf(before: string, after: string): Hunk[] {
   return hunks.filter(({ removed, added }) => squeezed(removed.join("")) !== squeezed(added.join("")));
 }
 
-/** The numbers of the new text's lines that are new in more than a comment at their end, from 1. */
+/** The numbers of the new text's lines that are new in more than a comment or a comma at their end, from 1. */
 export function changedLines(hunks: Hunk[], commentMark: string): Set<number> {
   // With a quote after it, the mark may be inside a string.
   const comment = new RegExp(`\\s${commentMark}[^"'\`]{0,200}$`);
-  const codeIn = (line: string) => squeezed(line.replace(comment, ""));
+  const codeIn = (line: string) => squeezed(line.replace(comment, "")).replace(/,$/, "");
   return new Set(hunks.flatMap(({ at, removed, added }) => {
     const old = new Set(removed.map(codeIn));
     return added.flatMap((line, index) => old.has(codeIn(line)) ? [] : [at + index + 1]);

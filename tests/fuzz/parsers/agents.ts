@@ -4,6 +4,7 @@ import { readAnswer } from "../../../src/engines/answer.ts";
 import { claude } from "../../../src/engines/claude.ts";
 import { codex } from "../../../src/engines/codex.ts";
 import { toolOutputsIn } from "../../../src/engines/tool_outputs.ts";
+import { firstFailure } from "../../../src/gates/results/gist.ts";
 import { editsInPatch } from "../../../src/guard/patch.ts";
 import { changesSharedState, insteadOfInteractive } from "../../../src/guard/programs.ts";
 import { invocationsIn } from "../../../src/guard/shell.ts";
@@ -24,10 +25,13 @@ import { checkSteps } from "../../../src/modes/team/plan.ts";
 import { refuse } from "../../../src/platform/errors.ts";
 import { readJson } from "../../../src/platform/schema.ts";
 import { encode } from "../../../src/platform/text.ts";
+import { onlyAddsNames, stubIn } from "../../../src/proof/source/additions.ts";
+import { onlyFollowRename } from "../../../src/proof/source/renames.ts";
 import { splitDiff, unseenParts } from "../../../src/review/parts.ts";
 import { judge, reviewSchema } from "../../../src/review/verdict.ts";
 import { LISTINGS } from "../../../src/routing/listings.ts";
 import { planSchema, renderPacket } from "../../../src/task/plan.ts";
+import { keptOf, readReply } from "../../../src/task/reply.ts";
 import { claudeListing, codexListing } from "../../support/catalogues.ts";
 import { LEDGER, PACKET } from "../../support/samples.ts";
 import { finding, PLAN } from "../../support/world.ts";
@@ -225,6 +229,21 @@ export const FROM_AGENTS = {
         lines: text.replaceAll("\0", "").split(/\r?\n/),
       }]),
     samples: [SOURCE, "3#WS|  if (c) {\n+    return 1;\n  }"],
+  },
+  "a worker's reply": {
+    read: (text) => [readReply(text), keptOf(text)],
+    samples: ["Done.\n- **Note:** a\n  b\n\n```\nx\n```\nBlocked: no key\nDecision: c\n"],
+  },
+  "a failed check's output": {
+    read: (output) => firstFailure(output),
+    samples: ["ok 1 - a\nnot ok 2 - b\n  ---\n  error: 'c'\n    at f (a.js:1:2)\nTypeError: d\n"],
+  },
+  "what a change adds, or renames": {
+    read(after) {
+      const file = { path: "a.ts", before: SOURCE, after, isNew: false };
+      return [onlyAddsNames([file]), stubIn(file), onlyFollowRename([file], after.slice(0, 6000))];
+    },
+    samples: [`${SOURCE}import a from "b";\nfunction g(x) {\n  return null;\n}\ndef h(x):\n    pass\n`],
   },
   "placeholders": {
     read: (text) => placeholderIn("a.ts", text, text),

@@ -64,7 +64,7 @@ Deno.test("edits of every kind go in beside the commits, local files stay out, a
 
   assert.match(all, /1 commit and uncommitted edits to 5 files from mine/);
   assert.match(all, /Left out: \.env, local\.json\./);
-  assert.match(world.brief("plan"), /# The request\s+greet people by name\s+The change is already written/);
+  assert.match(world.brief("plan"), /# The request\s+> greet people by name\s+The change is already written/);
   assert.deepEqual(
     filesOf(world).filter((path) => !/^(\.oah|docs)\//.test(path)),
     [".env.example", ".gitignore", "README.md", "a: b.txt", "src/hi.sh", "wanted.log"],

@@ -69,7 +69,7 @@ Deno.test("a finished design can be changed, but not over edits made by hand", a
   assert.doesNotMatch(packet + record, /--yes/);
 
   const path = join((await world.status()).worktree, ".oah/tasks/t/PACKET.md");
-  world.write(path, packet.replace("A cron job", "A nightly cron job"));
+  world.write(path, packet.replaceAll("A cron job", "A nightly cron job"));
   (await world.oah("answer", "t", "say", "Shorter")).refused("OAH_USAGE", 2);
   assert.match((await world.oah("design")).ok().stdout, /A nightly cron job/);
 });

@@ -82,7 +82,7 @@ Deno.test("a regression is not rolled back over the user's own edits", async () 
   (await world.run("--evolve")).refused("OAH_EVOLVE_UNAPPROVED");
   (await world.oah("answer", "t", "yes", "--max-calls", "6")).refused("OAH_BUDGET_EXHAUSTED");
   world.write(join((await world.status()).worktree, "src/mine.txt"), "mine\n");
-  const { stderr } = (await world.oah("resume", "t", "--max-calls", "60")).refused("OAH_GATES_UNMET");
+  const { stderr } = (await world.oah("resume", "t", "--max-calls", "60")).refused("OAH_WORKER_BLOCKED");
   assert.match(
     stderr,
     /Generation 1 met G1. oah has not rolled back to it, since that would undo your own edits/,
