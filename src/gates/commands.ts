@@ -30,3 +30,22 @@ export const runsTests = (
 ): boolean =>
   evidence?.tests !== undefined ||
   partsOf(gate.check?.command ?? "").some((part) => !READER.test(part) && TESTS.test(part));
+
+const NOT_THERE =
+  /[Nn]o such file|[Cc]an(?:no|')t open|No module named|Cannot find module|Could not find|Missing script|not found/;
+
+/** Whether the output says that the script, module or test file which the command runs does not exist. */
+export function lacksScript(command: string, output: string): boolean {
+  const complaints = output.split("\n").filter((line) => NOT_THERE.test(line)).map(commandWords);
+  return partsOf(command).some((part) => {
+    const script = commandWords(part).slice(1).find((word) => !/^-|^run$/.test(word));
+    return script !== undefined && !READER.test(part) &&
+      complaints.flat().some((word) => `/${word.replace(/[:.]$/, "")}`.endsWith(`/${join(script)}`));
+  });
+}
+
+export const cannotStart = (
+  { check }: Gate,
+  run: { isUnstarted?: boolean; output: string; tests?: { passed: number } } | null,
+): boolean =>
+  Boolean(run?.isUnstarted || (run && !run.tests?.passed && lacksScript(check?.command ?? "", run.output)));

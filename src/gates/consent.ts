@@ -4,7 +4,6 @@ import { writeText } from "../platform/files.ts";
 import { ledgerFile } from "../platform/paths.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { rewrite } from "../worktree/set_aside.ts";
 import { type Gate, parseLedger, withAttributes } from "./ledger.ts";
 import { describeGate, type Evidence, type GateStatus, type Ledger, ledgerPath } from "./status.ts";
 
@@ -118,9 +117,4 @@ export function attestGate(task: Task, { gate, key }: GateStatus, seen: string):
 export function waiveGate(task: Task, { gate }: GateStatus, reason: string): void {
   insist(task.state.adjustments.unwaivable?.[gate.ref] ?? null);
   task.record({ type: "waived", gate: gate.digest, ref: gate.ref, reason });
-}
-
-export function restoreLedger(task: Task): void {
-  const { ledger } = task.state;
-  if (ledger) rewrite(task, ledgerFile(task.name), ledger.text);
 }

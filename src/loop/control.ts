@@ -2,10 +2,11 @@ import { extendLease, shareEndings } from "../leases/holding.ts";
 import { isLive, needsRenewal } from "../leases/lease.ts";
 import { advise, oah } from "../platform/advice.ts";
 import { type Context, type OnSpawn, type Progress, sleep } from "../platform/context.ts";
-import { insist, messageOf, OahError, type Refusal, refuse } from "../platform/errors.ts";
+import { insist, OahError, type Refusal, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
 import { Git } from "../platform/git.ts";
 import { tryLock } from "../platform/locks.ts";
+import { refusalFrom } from "../platform/result.ts";
 import { envForGit } from "../platform/service_keys.ts";
 import type { Command } from "../task/events.ts";
 import { lanesBusySince } from "../task/lanes.ts";
@@ -190,9 +191,7 @@ export async function withControl<T extends { refusal?: Refusal | null }>(
         next: oah`${command === "land" ? "land" : "resume"} ${task.name}`,
       })
       : thrown;
-    const refusal: Refusal = error instanceof OahError
-      ? error.refusal
-      : { code: "OAH_INTERNAL", message: messageOf(error) };
+    const refusal = refusalFrom(error, {});
     const cause = moveBehind(task, refusal);
     await wrapUp(task, cause ?? refusal);
     throw cause ? new OahError(cause) : error;

@@ -9,6 +9,7 @@ import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" 
 import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
 import { runWorker } from "../engines/worker.ts";
+import { cannotStart } from "../gates/commands.ts";
 import { firstFailure } from "../gates/results/gist.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
 import { makeFolder, writeText } from "../platform/files.ts";
@@ -17,6 +18,7 @@ import { decode, encode, fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
 import { APPROACH_ROLES, type Role, rolePrompt } from "../skills/roles.ts";
 import { HUMAN } from "../task/authors.ts";
+import { wasAsked } from "../task/conversation.ts";
 import type { Approach } from "../task/events.ts";
 import { SHARPEN } from "../task/proof_state.ts";
 import { whatWasAsked } from "../task/request.ts";
@@ -25,7 +27,7 @@ import { showScope } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
-import { keepRequest } from "./keep_request.ts";
+import { keepRequests } from "./keep_requests.ts";
 import { hollowLines, mustFail } from "./proof.ts";
 import { gatesOf } from "./rules.ts";
 import { metCount } from "./stuck.ts";
@@ -78,7 +80,7 @@ export function buildJob(facts: Facts): Job {
     purpose: { kind: "build" },
     label: "build",
     role: "builder",
-    text: first + (facts.state.conversation.isRebuild ? rebuildNote : "") + approachNote(facts.state),
+    text: first + (facts.state.conversation.rebuild ? rebuildNote : "") + approachNote(facts.state),
   };
 }
 
@@ -119,7 +121,7 @@ export function repairJob(facts: Facts, gates: GateStatus[], approach: Approach 
       failures: Object.fromEntries(signatures),
       met: metCount(facts),
       isClean: isFromRoom,
-      unstarted: gates.flatMap(({ gate, evidence }) => evidence?.isUnstarted ? gate.digest : []),
+      unstarted: gates.flatMap(({ gate, evidence }) => cannotStart(gate, evidence) ? gate.digest : []),
     },
     label: `repair ${gates.map(({ gate }) => gate.ref).join(", ")}`,
     role: "repairer",
@@ -246,14 +248,10 @@ export async function doJob(
   const brief = briefFor(facts, parts.join("\n\n"));
   const env = lead && !approach ? { OAH_ROLE: lead.role } : undefined;
   const request = { ...options, stage, purpose, label, approach, brief, readable, env };
-  const { beforeRequest } = task.state.conversation;
   const call = await runWorker(task, facts.snapshot, request);
   // A call that the user asked for may well go back.
-  if (
-    beforeRequest !== null && beforeRequest === task.state.conversation.beforeRequest &&
-    purpose.kind !== "resolve"
-  ) {
-    await keepRequest(task, facts.snapshot.tree, beforeRequest);
+  if (!wasAsked(task.state.conversation) && purpose.kind !== "resolve") {
+    await keepRequests(task, facts.snapshot.tree);
   }
   return call;
 }

@@ -96,10 +96,11 @@ function confirm(facts: Facts, why: Refusal & Pick<Stop, "gate" | "news">, other
 
 const TAKE_BACK: Choice = {
   name: "undo",
-  does: "take back your last words, and keep the plan as it was",
+  does: "take back the words that led to this, and keep the accepted plan",
   async effect(task) {
-    (await import("./undo.ts")).restorePaperwork(task);
+    const { restorePaperwork } = await import("./undo.ts");
     task.record({ type: "revision-dropped" });
+    restorePaperwork(task);
   },
 };
 

@@ -1,15 +1,12 @@
 // Running the commands that a reviewer gave to reproduce its findings.
-import { basename, join } from "pathe";
 import { workersRights } from "../engines/rights.ts";
-import { commandWords } from "../gates/commands.ts";
+import { lacksScript } from "../gates/commands.ts";
 import { readResults } from "../gates/results.ts";
 import { gistOf } from "../gates/results/gist.ts";
 import { evidenceOf } from "../gates/run.ts";
 import { builtinRunner } from "../gates/runner.ts";
 import { checked } from "../platform/errors.ts";
-import { exists } from "../platform/files.ts";
 import { shortened } from "../platform/section.ts";
-import { causeOfFailure } from "../proof/failure_cause.ts";
 import type { CleanRoom } from "../proof/room.ts";
 import { learnFromRound } from "../review/round.ts";
 import { unmended } from "../review/standing.ts";
@@ -44,15 +41,9 @@ async function runOnce(task: Task, room: CleanRoom, { id, repro }: TrackedFindin
   });
   task.record({ type: "room-used", label: `repro of ${id}`, ms: verdict.ms });
   const run = await evidenceOf(task, verdict, readResults(verdict.output, folder), rewritten);
-  // The reviewer may have run a script that only its own copy had.
-  const lacksScript = () =>
-    causeOfFailure(run.output, run.tests ?? null) === "missing" &&
-    commandWords(check.command).some((word) =>
-      /\.\w+$/.test(word) && run.output.includes(basename(word)) && /^[\w./-]+$/.test(word) &&
-      !exists(join(folder, word)) &&
-      check.command.split(word).length === 2
-    );
-  const isFailure = run.outcome === "failed" && !run.isInconclusive && !lacksScript();
+  // A hang may be the fault. A script that only the reviewer's own copy had is none.
+  const isFailure = run.outcome === "timeout" ||
+    (run.outcome === "failed" && !run.isInconclusive && !lacksScript(check.command, run.output));
   return {
     outcome: run.outcome === "passed" ? "passed" : isFailure ? "failed" : "unrunnable",
     why: run.why,

@@ -1,5 +1,6 @@
 // The points at which a review cannot go on without the user.
 import { oah } from "../platform/advice.ts";
+import { refuse } from "../platform/errors.ts";
 import { count, linesOf } from "../platform/text.ts";
 import { unmended } from "../review/standing.ts";
 import { describeFinding } from "../review/verdict.ts";
@@ -17,11 +18,22 @@ export const findingLines = (findings: TrackedFinding[]): string[] =>
     return [describeFinding(finding), ...lines.map((line) => `    ${line}`)];
   });
 
-export const dismiss = (findings: string[]): Choice => ({
+/** The ids that the words start with, or else all. */
+function meantBy(words: string, ids: string[]): string[] {
+  const named = /^(?:(?:and\b|R\d+-F\d+|[\s,&]))*/i.exec(words)![0].toUpperCase().match(/R\d+-F\d+/g) ?? [];
+  const unknown = named.find((id) => !ids.includes(id));
+  if (unknown) refuse("OAH_USAGE", `${unknown} is none of the findings in question: ${ids.join(", ")}.`);
+  return named.length > 0 ? named : ids;
+}
+
+export const dismiss = (ids: string[]): Choice => ({
   name: "dismiss",
-  does: "rule that it may stay, and review again",
+  does: ids.length > 1
+    ? "rule that all of these may stay, or those whose ids your words start with, and review again"
+    : "rule that it may stay, and review again",
   needs: "why",
   async effect(task, { text }) {
+    const findings = meantBy(text, ids);
     (await import("../lessons/from_checks.ts")).withdrawFindings(task, findings);
     task.record({ type: "decided", decision: { text, then: "dismiss", findings } });
   },

@@ -11,7 +11,7 @@ import { quoted } from "../proof/verdict.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { markAccepted, type Packet, parsePacket, usersSections } from "../task/packet.ts";
 import type { Plan } from "../task/plan.ts";
-import { showPath } from "../task/scope.ts";
+import { covers, showPath } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { planChanges, type Planned } from "./confirmation.ts";
 import type { Facts } from "./facts.ts";
@@ -51,11 +51,11 @@ function asAnswer({ packet, gates }: Planned, approach = ""): string {
     ],
     non_goals: items("Non-goals"),
     scope: packet.scope.map(showPath),
-    gates: gates.map(({ title, check, covers, kind }) => ({
+    gates: gates.map(({ title, check, covers: conditions, kind }) => ({
       title,
       check: check?.command ?? null,
       expect: check?.expect ?? null,
-      covers: covers.map((id) => `AC${ids.indexOf(id) + 1}`),
+      covers: conditions.map((id) => `AC${ids.indexOf(id) + 1}`),
       kind,
     })),
     changes_tests: packet.changesTests.map(showPath),
@@ -111,10 +111,15 @@ async function revisionFrom(
   const now = await readPlanned(task, draft.packet, ledger);
   const hasNewChecks = !old || checksOf(old) !== checksOf(now);
   if (!isAsked && !hasNewChecks) return { type: "checks-upheld" };
-  // Where only a check was wrong, the work may be right as it is.
-  const isOnlyChecks = hasNewChecks && old !== null && wordingOf(old.packet) === wordingOf(now.packet);
   const changes = old ? planChanges(old, now) : ["The plan is new."];
-  const rebuilds = isAsked && task.state.started && !isOnlyChecks;
+  // Where only a check was wrong, or the scope has caught up with the work, the work may be right as it is.
+  const asksNothingNew = old !== null && changes.length > 0 &&
+    wordingOf(old.packet) === wordingOf(now.packet) &&
+    now.packet.scope.every((entry) =>
+      covers(old.packet.scope, entry) || facts.changes.some(({ path }) => covers([entry], path))
+    );
+  const { started, adjustments } = task.state;
+  const rebuilds = isAsked && (started || adjustments.hasWorkAlready === true) && !asksNothingNew;
   return { type: "revised", revision: { ...draft, ledger, changes, rebuilds } };
 }
 

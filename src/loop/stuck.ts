@@ -1,3 +1,4 @@
+import { cannotStart } from "../gates/commands.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { linesOf } from "../platform/text.ts";
 import type { Approach } from "../task/events.ts";
@@ -23,7 +24,7 @@ function withAttempts({ state }: Facts, stop: Stop): Stop {
 export function afterFailure(facts: Facts, failed: GateStatus[]): { approach: Approach | null } | Stop {
   const { repairs, fruitless, mostMet } = facts.state.attempts;
   const unstarted = failed.find(({ gate, evidence }) =>
-    evidence?.isUnstarted && repairs[gate.digest]?.wasUnstarted
+    cannotStart(gate, evidence) && repairs[gate.digest]?.wasUnstarted
   );
   if (unstarted) {
     const { gate, evidence } = unstarted;
@@ -103,12 +104,14 @@ export function blockedStop(facts: Facts): Stop | null {
     ],
     news: linesOf(blocked.text),
     gate: failing?.gate.ref,
+    // One engine contradicts another, and no plan settles that.
+    hasNoDefault: disputed.length > 0,
     choices: [
+      ...disputed.length > 0 ? [dismiss(disputed)] : [],
       REVISE,
       askForFix("keep the plan, and tell the worker what to do", "what to do"),
-      ...disputed.length > 0 ? [dismiss(disputed)] : [],
       ...failing ? waysRound(facts, failing) : [],
-      retry("go on as it is, once you have seen to the cause"),
+      retry("try again, once you have seen to the cause"),
       DISCARD,
     ],
   };

@@ -1,13 +1,14 @@
 // The user's `undo`: files go back to what was agreed, and what they held is kept.
-import { restoreLedger } from "../gates/consent.ts";
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
-import { packetFile } from "../platform/paths.ts";
+import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { checkOutSubmodules } from "../platform/submodules.ts";
 import { capped, shortSha } from "../platform/text.ts";
 import { contentOf } from "../task/content.ts";
+import { withRequest } from "../task/packet.ts";
 import type { Task } from "../task/task.ts";
+import { draftsOf } from "../worktree/handiwork.ts";
 import { putBack } from "../worktree/overwrite.ts";
 import { rewrite } from "../worktree/set_aside.ts";
 import type { Facts } from "./facts.ts";
@@ -48,7 +49,8 @@ export async function undoPaths(task: Task, { state, snapshot }: Facts, paths: s
 }
 
 export function restorePaperwork(task: Task): void {
-  const { accepted } = task.state;
-  if (accepted) rewrite(task, packetFile(task.name), accepted.packet);
-  restoreLedger(task);
+  const { accepted, ledger, said } = task.state;
+  const write = (path: string, text: string) => rewrite(task, path, text, draftsOf(task, path));
+  if (accepted) write(packetFile(task.name), withRequest(accepted.packet, said));
+  if (ledger) write(ledgerFile(task.name), ledger.text);
 }

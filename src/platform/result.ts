@@ -31,6 +31,8 @@ export const plainJson = spelled;
 
 export function refusalFrom(error: unknown, env: Env): Refusal {
   if (error instanceof OahError) return error.refusal;
+  // On a full disk, cleaning up after a failure fails too. The first one is the cause.
+  if (error instanceof SuppressedError) return refusalFrom(error.suppressed, env);
   const isSystem = Object.values(Deno.errors).some((kind) => error instanceof kind) ||
     /\(os error \d+\)/.test(messageOf(error));
   const details = env.OAH_DEBUG && error instanceof Error ? linesOf(error.stack ?? "") : undefined;

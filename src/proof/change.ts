@@ -32,7 +32,7 @@ export interface SplitChange {
 }
 
 /** The texts of these blobs, each named as `COMMIT:PATH`, through one git. */
-async function textsOf(git: Git, names: string[]): Promise<(string | null)[]> {
+export async function textsOf(git: Git, names: string[]): Promise<(string | null)[]> {
   if (names.length === 0) return [];
   const input = names.map((name) => `${name.includes("\n") ? "-" : name}\n`).join("");
   const found = (await git.run(["cat-file", "--batch-check"], { input })).split("\n").map((line) => {

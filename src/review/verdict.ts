@@ -111,7 +111,16 @@ export function judge(
 
 /** Several findings of one fault count once, at their most serious, and with a `repro` if any has one. */
 export function eachFaultOnce<F extends Omit<Finding, "id">>(findings: F[]): F[] {
-  return [...Map.groupBy(findings, likeness).values()].map((same) => {
+  const keyOf = (finding: F) => {
+    const { path, line, repro } = finding;
+    const first = repro &&
+      findings.find((other) =>
+        other.path === path && other.line === line && other.repro?.check === repro.check &&
+        other.repro.expect === repro.expect
+      );
+    return likeness(first || finding);
+  };
+  return [...Map.groupBy(findings, keyOf).values()].map((same) => {
     const [worst] = same.toSorted((a, b) => a.severity.localeCompare(b.severity));
     const detail = unique([worst!, ...same].map(({ detail }) => detail)).join("\n");
     return { ...worst!, detail, repro: worst!.repro ?? same.find(({ repro }) => repro)?.repro ?? null };

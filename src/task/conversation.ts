@@ -1,6 +1,6 @@
 // What the user has asked for since the plan, and what the workers have said back.
 import { unique } from "../platform/text.ts";
-import type { CallEnd, CallStart, PlanStep, Purpose, TaskEvent } from "./events.ts";
+import type { CallEnd, CallStart, PlanStep, TaskEvent } from "./events.ts";
 import { readReply } from "./reply.ts";
 import { dropReviewersFindings, isUsers } from "./review_state.ts";
 import type { TaskState } from "./state.ts";
@@ -22,7 +22,7 @@ export type ConversationEvent =
   | { type: "revised"; revision: Revision }
   /** The planner sees no need to change the checks that the user's change made fail. */
   | { type: "checks-upheld" }
-  /** The user takes back their words since the plan. */
+  /** The user takes back the words that the revision follows. */
   | { type: "revision-dropped" }
   | { type: "request-undone" };
 
@@ -34,17 +34,18 @@ export interface Statement {
 }
 
 export interface Conversation {
-  /** How many of `said` the last plan knew. */
-  planned: number;
   isRevisionDue: boolean;
-  revision: Revision | null;
-  /** The user has asked for a change that no check knows of. `excused` are the gates that failed before that. */
-  unplanned: { excused: string[] } | null;
+  /** `from` is the first of `said` that it follows. */
+  revision: (Revision & { from: number }) | null;
+  /** The user has asked, from that one of `said` on, for what no check knows of. `excused` failed before that. */
+  unplanned: { from: number; excused: string[] } | null;
   failing: string[];
-  /** The files before the last change that the user asked for. No other call may bring them back. */
-  beforeRequest: string | null;
-  /** The next build is one that the user asked for. */
-  isRebuild: boolean;
+  /** The trees before and after each change that the user asked for. `to` is known once the next call begins. */
+  askedEdits: { from: string; to: string | null }[];
+  /** The next build is one that the user asked for. Unless the work may be done already, it must change something. */
+  rebuild: { mayBeDone: boolean } | null;
+  /** The last call edited files for the user, or before it was blocked. A revision may only catch up with it. */
+  isAhead: boolean;
   blocked: (Statement & { how: "said" | "idle" | "undid" }) | null;
   /** The last calls in a row that changed no file. */
   idleCalls: number;
@@ -54,13 +55,13 @@ export interface Conversation {
 }
 
 export const noConversation = (): Conversation => ({
-  planned: 0,
   isRevisionDue: false,
   revision: null,
   unplanned: null,
   failing: [],
-  beforeRequest: null,
-  isRebuild: false,
+  askedEdits: [],
+  rebuild: null,
+  isAhead: false,
   blocked: null,
   idleCalls: 0,
   notes: [],
@@ -69,6 +70,7 @@ export const noConversation = (): Conversation => ({
 });
 
 const MAX_IDLE_CALLS = 2;
+const MAX_ASKED_EDITS = 10;
 const MAX_STATEMENTS = 30;
 /** After any of these a worker has something new to go on. */
 const FRESH_STARTS = new Set<TaskEvent["type"]>([
@@ -108,40 +110,33 @@ function keepStatements(talk: Conversation, { label, purpose }: CallStart, reply
   }
 }
 
-function hearWorker(
-  { conversation: talk, reviews, adjustments }: TaskState,
-  call: CallStart,
-  { reply }: CallEnd,
-): void {
-  const { label: by, purpose, before } = call;
+function hearWorker(state: TaskState, call: CallStart, { reply }: CallEnd): void {
+  const { conversation: talk, reviews, adjustments } = state;
+  const { label: by, purpose, before, content } = call;
   const isTrial = purpose.kind === "build" && adjustments.buildsAreTrials;
   keepStatements(talk, isTrial ? { ...call, purpose: { kind: "free" } } : call, reply);
-  const isAsked = purpose.kind === "fix"
-    ? purpose.findings.some(isUsers) || reviews.decision?.then === "fix"
-    : purpose.kind === "build" && talk.isRebuild;
-  if (isAsked) talk.beforeRequest = before!.tree;
+  const rebuild = purpose.kind === "build" && talk.rebuild;
+  const isAsked = rebuild ||
+    (purpose.kind === "fix" && (purpose.findings.some(isUsers) || reviews.decision?.then === "fix"));
+  if (isAsked) {
+    talk.askedEdits = [...talk.askedEdits.slice(1 - MAX_ASKED_EDITS), { from: before!.tree, to: null }];
+  }
   // An experiment that finds nothing to try, and a conflict that needs no edit, have rules of their own.
   if (!isTrial && purpose.kind !== "free" && purpose.kind !== "resolve") talk.idleCalls++;
   const { blocked } = readReply(reply);
+  talk.isAhead = false;
   talk.blocked = blocked
     ? { by, text: blocked, how: "said" }
     : talk.idleCalls >= MAX_IDLE_CALLS
     ? { by, text: reply, how: "idle" }
     : null;
-  if (purpose.kind === "build" && !blocked) talk.isRebuild = false;
+  if (!rebuild || blocked) return;
+  talk.rebuild = null;
+  if (!rebuild.mayBeDone) state.unheeded = { content, reply };
 }
 
-/** A blocked worker who has edited files may have done all that it could. The gates and the review will tell. */
-function takeAsDone(state: TaskState, purpose: Purpose): void {
-  const { conversation: talk, reviews } = state;
-  if (purpose.kind === "build") {
-    state.implemented = true;
-    talk.isRebuild = false;
-  }
-  if (purpose.kind === "fix") {
-    reviews.open = reviews.open.filter((id) => !id.startsWith("U") || !purpose.findings.includes(id));
-  }
-}
+/** Whether the last call was one that the user asked for. */
+export const wasAsked = ({ askedEdits }: Conversation): boolean => askedEdits.at(-1)?.to === null;
 
 function wordsIn(event: TaskEvent): string | null {
   if (event.type === "decided") return event.decision.text;
@@ -151,13 +146,31 @@ function wordsIn(event: TaskEvent): string | null {
 }
 
 function takeUp(state: TaskState): void {
-  const { conversation: talk } = state;
-  if (talk.revision?.rebuilds) {
+  const { conversation: talk, reviews } = state;
+  if (talk.revision!.rebuilds) {
     Object.assign(state, { implemented: false, unheeded: null });
-    talk.isRebuild = true;
-    dropReviewersFindings(state.reviews);
+    talk.rebuild = { mayBeDone: talk.isAhead };
+    dropReviewersFindings(reviews);
+  } else if (talk.isAhead) {
+    // Only a check stood in the worker's way.
+    state.implemented = true;
+    talk.rebuild = null;
+    reviews.open = reviews.open.filter((id) => !id.startsWith("U"));
   }
-  Object.assign(talk, { revision: null, planned: state.said.length });
+  talk.revision = null;
+}
+
+function takeBack(state: TaskState): void {
+  const { conversation: talk, reviews, record } = state;
+  const words = state.said.splice(talk.revision?.from ?? state.said.length);
+  record.remarks = record.remarks.filter(({ verb, text }) => verb !== "Asked" || !words.includes(text));
+  for (const finding of reviews.findings.filter(({ id, detail }) => isUsers(id) && words.includes(detail))) {
+    finding.dismissed = true;
+    finding.history.push("The user took this back.");
+    reviews.open = reviews.open.filter((id) => id !== finding.id);
+  }
+  Object.assign(talk, { revision: null, askedEdits: [] });
+  state.unheeded = null;
 }
 
 export function updateConversation(state: TaskState, event: TaskEvent): void {
@@ -166,19 +179,22 @@ export function updateConversation(state: TaskState, event: TaskEvent): void {
   if (words !== null) state.said.push(words);
   if (FRESH_STARTS.has(event.type)) startAfresh(talk);
   const asksForChange = words !== null && (event.type !== "decided" || event.decision.then === "fix");
-  if (asksForChange) talk.unplanned ??= { excused: state.implemented ? talk.failing : [] };
+  if (asksForChange) {
+    talk.unplanned ??= { from: state.said.length - 1, excused: state.implemented ? talk.failing : [] };
+  }
   switch (event.type) {
     case "revision-asked":
       talk.isRevisionDue = true;
       Object.assign(state, { finishedAt: null, landing: null, unheeded: null });
       break;
     case "drafted":
-      if (!state.draft) Object.assign(talk, { unplanned: null, revision: null, planned: state.said.length });
+      if (!state.draft) Object.assign(talk, { unplanned: null, revision: null });
       break;
     case "revised": {
       const { packet, ledger, approach, changes, rebuilds } = event.revision;
       // A revision of a revision still owes the first one's work.
-      const revision = { ...event.revision, rebuilds: rebuilds || talk.revision?.rebuilds === true };
+      const from = talk.revision?.from ?? talk.unplanned?.from ?? state.said.length;
+      const revision = { ...event.revision, from, rebuilds: rebuilds || talk.revision?.rebuilds === true };
       const isSettled = changes.length === 0 && !talk.revision;
       Object.assign(talk, { isRevisionDue: false, unplanned: null, revision });
       state.draft = { packet, ledger, approach: approach ?? state.draft?.approach, written: false };
@@ -186,11 +202,10 @@ export function updateConversation(state: TaskState, event: TaskEvent): void {
       break;
     }
     case "checks-upheld":
-      Object.assign(talk, { unplanned: null, planned: state.said.length });
+      talk.unplanned = null;
       break;
     case "revision-dropped":
-      state.said.length = Math.max(talk.planned, state.said.length - 1);
-      Object.assign(talk, { revision: null, beforeRequest: null });
+      takeBack(state);
       break;
     case "accepted":
       // A task from another clone, or one made by hand, has the user's words in its packet alone.
@@ -203,9 +218,13 @@ export function updateConversation(state: TaskState, event: TaskEvent): void {
       break;
     case "probed":
       if (state.control.unreadNotes.length === 0) talk.unplanned = null;
+      talk.isAhead = false;
       break;
     case "based":
-      talk.beforeRequest = null;
+      talk.askedEdits = [];
+      break;
+    case "call-started":
+      for (const edit of talk.askedEdits) edit.to ??= event.call.before?.tree ?? null;
       break;
     case "call-finished":
       if (openCall?.before && !event.end.failure) hearWorker(state, openCall, event.end);
@@ -213,7 +232,7 @@ export function updateConversation(state: TaskState, event: TaskEvent): void {
     case "edited":
       talk.idleCalls = 0;
       if (talk.blocked?.how === "idle") talk.blocked = null;
-      if (talk.blocked && state.lastCall) takeAsDone(state, state.lastCall.purpose);
+      talk.isAhead = talk.blocked !== null || wasAsked(talk);
       break;
     case "request-undone":
       talk.blocked = { by: state.lastCall!.label, text: state.lastCall!.reply, how: "undid" };

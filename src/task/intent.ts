@@ -6,7 +6,7 @@ import { linesOf, oneLine } from "../platform/text.ts";
 import { additionLines } from "./additions.ts";
 import type { Acceptance } from "./events.ts";
 import { refuseSecretIn } from "./exact_text.ts";
-import { type Packet, parsePacket, statedIn } from "./packet.ts";
+import { type Packet, parsePacket, statedIn, withRequest } from "./packet.ts";
 import type { TaskState } from "./state.ts";
 import type { Task } from "./task.ts";
 
@@ -57,7 +57,8 @@ export function revisionProblem({ name, accepted }: TaskState, packet: Packet): 
 /** The packet's own Status line is a claim. Only a recorded acceptance of this very text counts. */
 export function intentProblem(state: TaskState, packet: Packet): Refusal | null {
   const { name, accepted } = state;
-  const next = oah`intent accept ${name}`;
+  // A revised plan is shown before it is accepted.
+  const next = state.conversation.revision ? oah`resume ${name}` : oah`intent accept ${name}`;
   if (!accepted) {
     return { code: "OAH_INTENT_NOT_ACCEPTED", message: `The intent of ${name} is not accepted yet.`, next };
   }
@@ -77,7 +78,10 @@ export function intentProblem(state: TaskState, packet: Packet): Refusal | null 
     const message = `The Changed tests in ${packetFile(name)} changed after it was accepted.`;
     return { code: "OAH_INTENT_NOT_CURRENT", message, next };
   }
-  if (state.touched.includes(packetFile(name)) && packet.text !== accepted.packet) {
+  if (
+    state.touched.includes(packetFile(name)) &&
+    ![accepted.packet, withRequest(accepted.packet, state.said)].includes(packet.text)
+  ) {
     return { code: "OAH_INTENT_NOT_CURRENT", message: `A worker changed ${packetFile(name)}.`, next };
   }
   if (addedTo(packet) !== accepted.added) {

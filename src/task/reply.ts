@@ -17,7 +17,7 @@ interface Reply {
   account: string;
 }
 
-/** A note ends with its paragraph or list item. A reason goes on to the next mark. */
+/** A note ends with its paragraph or list item, unless it leads into a list. A reason goes on to the next mark. */
 export function readReply(reply: string): Reply {
   const parts: { mark: string; lines: string[] }[] = [];
   const account: string[] = [];
@@ -25,7 +25,7 @@ export function readReply(reply: string): Reply {
   let isFenced = false;
   for (const line of linesOf(reply)) {
     const found: RegExpExecArray | null = isFenced ? null : MARK.exec(line);
-    const endsItem = !isFenced && (!line.trim() || (ITEM.test(line) && open?.lines[0] !== ""));
+    const endsItem = !isFenced && (!line.trim() || (ITEM.test(line) && !/^$|:$/.test(open?.lines[0] ?? "")));
     if (found) parts.push(open = { mark: found[1]!.toLowerCase(), lines: [found[2] ?? ""] });
     else if (open && (open.mark === "blocked" || !endsItem || !open.lines.some(Boolean))) {
       open.lines.push(line);

@@ -115,9 +115,12 @@ export function standingFindings(reviews: Reviews): TrackedFinding[] {
     : serious.filter(({ isDoubted }) => !isDoubted);
 }
 
-/** The open findings whose `repro` has yet to run. */
-export const untried = (reviews: Reviews): TrackedFinding[] =>
-  findingsById(reviews, reviews.open).filter(({ repro, trial }) => repro && !trial);
+/** The open findings whose `repro` has yet to run, and those that a panel has just outvoted. */
+export function untried(reviews: Reviews): TrackedFinding[] {
+  const outvoted =
+    reviews.rounds.at(-1)?.findings.filter((finding) => !isBlocking(finding)).map(({ id }) => id) ?? [];
+  return findingsById(reviews, [...reviews.open, ...outvoted]).filter(({ repro, trial }) => repro && !trial);
+}
 
 export function releaseRepros({ findings }: Reviews, isStale: (finding: TrackedFinding) => boolean): void {
   for (const finding of findings.filter(isStale)) finding.isReleased = true;
@@ -146,10 +149,13 @@ function noteTrial(reviews: Reviews, trial: Trial): void {
   if (outcome === "failed" || (isReproduced && outcome !== "passed")) {
     const failedTrials = (finding!.failedTrials ?? 0) + 1;
     Object.assign(finding!, { isReproduced: true, failedTrials });
+    // No vote overrules a fault that has been seen.
+    if (!isBlocking(finding!)) {
+      Object.assign(finding!, { severity: "P1", title: finding!.title.replace(/^Outvoted: /, "") });
+    }
     if (failedTrials < MAX_FAILED_TRIALS && !reviews.open.includes(id)) reviews.open.push(id);
   } else if (!isReproduced && !findingsById(reviews, [repeats ?? ""])[0]?.isDoubted) {
     finding!.isDoubted = true;
-    history.push("So nothing was edited for it. Leave it out, or repeat it if it stands all the same.");
     reviews.open = reviews.open.filter((other) => other !== id);
   }
 }
@@ -168,8 +174,11 @@ function decide(reviews: Reviews, decision: Decision): void {
     finding.dismissed = decision.then === "dismiss";
     finding.failedTrials &&= 1;
   }
-  reviews.open = [...reviews.open.filter(isUsers), ...(decision.then === "fix" ? ids : [])];
-  Object.assign(reviews, { undecided: false, unbacked: 0, decision });
+  const others = reviews.open.filter((id) => !ids.includes(id));
+  reviews.open = [...others, ...(decision.then === "fix" ? ids : [])];
+  const undecided = reviews.undecided &&
+    (reviews.rounds.at(-1)?.toDecide ?? []).some((id) => others.includes(id));
+  Object.assign(reviews, { undecided, unbacked: 0, decision });
 }
 
 /** The code that they were about has been replaced. The user's own findings stay open. */

@@ -63,6 +63,8 @@ interface Adjustments {
   isOnTrial?: boolean;
   /** A build is one of many tries, which may change nothing or be undone. */
   buildsAreTrials?: boolean;
+  /** The work exists before the plan does, so even a revision of the first plan is one more thing to do. */
+  hasWorkAlready?: boolean;
   /** Edits by hand before the work do not take the place of the build. */
   alwaysBuilds?: boolean;
 }

@@ -1,5 +1,7 @@
 // The user's words reach every engine and can change the plan, and the workers' words reach the user.
 import assert from "node:assert/strict";
+import { lacksScript } from "../../src/gates/commands.ts";
+import { undoes } from "../../src/loop/keep_requests.ts";
 import { connect, picks } from "../support/mcp_client.ts";
 import { report } from "../support/report_page.ts";
 import { ENTER, openTerminal } from "../support/terminal.ts";
@@ -247,4 +249,73 @@ Deno.test("in a terminal, r at the plan asks for words; over MCP the user confir
   await client.gets("OAH_BACKGROUND", "answer", { choice: "revise", text: "Hello after all" });
   assert.match(client.forms.at(-1), /Your words +Hello after all/);
   await client.gets("OAH_PLAN_REVISED", "wait", {});
+});
+
+Deno.test("each requested change is kept, in each file, also from a later correction", async () => {
+  await using world = await readyWorld();
+  const licence = `${writes("src/hi.sh", `# MIT\n${GREETING}`)}; echo MIT >src/LICENCE`;
+  world.script({
+    correction: [licence, "echo true >src/more.sh", BUILDS],
+    review: [APPROVES, reviews(finding())],
+  });
+  (await world.oah("fix", "t", "add the licence")).ok();
+  assert.match(
+    (await world.oah("fix", "t", "add more.sh")).refused("OAH_WORKER_BLOCKED").stderr,
+    /undid the change/,
+  );
+});
+
+Deno.test("a change is undone only if nothing comes in its place", () => {
+  assert.ok(undoes("a\nb", "a\nc", "a\nc", "a\n b\n// as before"));
+  assert.ok(undoes("a", "a\nc", "a\nc\nd", "a\nd"));
+  assert.ok(undoes("a\nb", "a", "a", "a\nb"));
+  assert.ok(!undoes("a\nb", "a\nc", "a\nc", "a\nif x\nb"));
+  assert.ok(!undoes("a", "a\n# c", "a\n# c", "a\n# d"));
+  assert.ok(!undoes("a", "a\nc\nd", "a\nc\nd", "a\nc"));
+  assert.ok(!undoes("a", "a\nc", "a", "a"), "the user had it taken out before");
+});
+
+Deno.test("a revision that asks for more gets a builder, who must change something", async () => {
+  await using world = await readyWorld();
+  world.script({ plan: [plans({ scope: ["src", "README.md"] })], initial: [prints("I left it.")] });
+  await world.oah("answer", "t", "revise", "document it too");
+  assert.match((await world.oah("answer", "t", "yes")).refused("OAH_FIX_UNHEEDED").stderr, /I left it/);
+});
+
+Deno.test("undo after a fix and two revisions takes all their words back", async () => {
+  await using world = await readyWorld();
+  world.script({ correction: [SAYS_HI, BUILDS], plan: [HI_PLAN, HI_PLAN] });
+  await world.oah("fix", "t", "say Hi");
+  await world.oah("answer", "t", "revise", "and be brief");
+  assert.doesNotMatch((await world.oah("answer", "t", "undo")).ok().all, /OAH_SET_ASIDE/);
+  assert.doesNotMatch(world.brief("correction", 2) + packetOf(world), /say Hi|be brief/);
+});
+
+Deno.test("a builder who was blocked half way is asked again on retry, and not after a mended check", async () => {
+  const halfWay = `${BUILDS}; ${prints("Blocked: the disk is full.")}`;
+  await using retried = makeWorld().script({
+    plan: [plans()],
+    initial: [halfWay, FIXES],
+    review: [APPROVES],
+  });
+  (await retried.run()).refused("OAH_WORKER_BLOCKED");
+  (await retried.oah("answer", "t", "retry")).ok();
+
+  await using mended = makeWorld().script({
+    plan: [plans(gateFor("sh src/hi.sh Ada", "Hallo")), plans()],
+    initial: [halfWay],
+    review: [APPROVES],
+  });
+  await mended.run();
+  await mended.oah("answer", "t", "revise", "it is English");
+  (await mended.oah("answer", "t", "yes")).ok();
+});
+
+Deno.test("a check cannot start where its own script or module is missing", () => {
+  assert.ok(lacksScript("sh src/nope.sh", "sh: 0: cannot open src/nope.sh: No such file"));
+  assert.ok(lacksScript("python3 -m nope", "/usr/bin/python3: No module named nope"));
+  assert.ok(lacksScript("cd a && node ./x.js", "Error: Cannot find module '/r/a/x.js'"));
+  assert.ok(lacksScript("npm run e2e", 'npm error Missing script: "e2e"'));
+  assert.ok(!lacksScript("node x.js gone.txt", "ENOENT: no such file or directory, open 'gone.txt'"));
+  assert.ok(!lacksScript("cat docs/a.md", "cat: docs/a.md: No such file or directory"));
 });

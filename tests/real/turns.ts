@@ -11,8 +11,21 @@ export const replies = (reply) =>
     return reply(call);
   };
 
-export const plans = (changes = {}) =>
-  replies((call) => call.answer({ ...PLAN, clarity: SURE, questions: [], steps: [], ...changes }));
+/** The schemas that the real engines get require every field. */
+export function plans(changes = {}) {
+  const plan = {
+    ...PLAN,
+    changes_tests: [],
+    approach: "",
+    clarity: SURE,
+    questions: [],
+    steps: [],
+    ...changes,
+  };
+  return replies((call) =>
+    call.answer({ ...plan, gates: plan.gates.map((gate) => ({ kind: "proves", ...gate })) })
+  );
+}
 
 /** Replaces every line of a file through oah's MCP tools. */
 export function* rewrite(call, path, text) {
@@ -33,7 +46,12 @@ export const writes = (path, text, closing = "Done.") =>
 export const BUILDS = writes("src/hi.sh", GREETING);
 export const FIXES = writes("src/hi.sh", 'echo "Hello, ${1:-world}!"\n');
 
-export const ON_TARGET = { conditions: [], drift: { score: 0, why: "As asked." }, gamed_checks: [] };
+export const ON_TARGET = {
+  conditions: [],
+  drift: { score: 0, why: "As asked." },
+  gamed_checks: [],
+  mended: [],
+};
 
 export const diffFilesOf = (call) => call.prompt.match(/^\/.*\.diff$/gm);
 
@@ -45,7 +63,14 @@ export function verdictAfter(call, seen, findings = []) {
     met: true,
     why: "Seen.",
   }));
-  return call.answer({ token, summary: "Read it.", confidence: 0.9, findings, ...ON_TARGET, conditions });
+  return call.answer({
+    token,
+    summary: "Read it.",
+    confidence: 0.9,
+    findings: findings.map((each) => ({ repro: null, ...each })),
+    ...ON_TARGET,
+    conditions,
+  });
 }
 
 /** The tokens come from the CLI's own tool: the server never touches the disk. */

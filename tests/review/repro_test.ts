@@ -1,5 +1,6 @@
 // A review proves its findings, and ends.
 import assert from "node:assert/strict";
+import { castWorld } from "../support/evolving.ts";
 import {
   APPROVES,
   BUILDS,
@@ -82,6 +83,27 @@ Deno.test("a corrector may dispute a repro", async () => {
   });
   assert.match((await world.run()).refused("OAH_WORKER_BLOCKED").stderr, /nobody asked[^]*\$ sh src\/hi\.sh/);
   (await world.oah("answer", "dismiss", "so it is")).ok();
+});
+
+Deno.test("a dismissal that names one finding leaves the other to be mended", async () => {
+  const wrong = withRepro("sh src/hi.sh Bo", "Hallo", { title: "It is not German", line: 2 });
+  await using world = built({
+    review: [reviews(REAL, wrong), APPROVES],
+    correction: [prints("Blocked: R1-F2 is wrong."), FIXES],
+  });
+  assert.equal((await world.run("--json")).refused("OAH_WORKER_BLOCKED").json.recommended, null);
+  (await world.oah("answer", "dismiss", "R1-F9 is wrong")).refused("OAH_USAGE", 2);
+  const { stdout } = (await world.oah("answer", "dismiss", "r1-f2 is wrong")).ok();
+  assert.match(stdout, /R1-F1 .*: reproduced, and mended\n.*R1-F2 .*: dismissed by you/);
+});
+
+Deno.test("no vote overrules a fault that oah reproduces", async () => {
+  const unsure = APPROVES.replace("0.9", "0.5");
+  await using world = castWorld({ reviewer: [unsure, APPROVES], seat2: reviews(REAL), corrector: FIXES });
+  assert.match(
+    (await world.run()).ok().stdout,
+    /2 approved, 1 objected[^]*R1-F1 P1 An empty .*: reproduced, and mended/,
+  );
 });
 
 Deno.test("a finding that is not reproduced causes no edit, unless it then stands", async () => {

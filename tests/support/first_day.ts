@@ -24,11 +24,15 @@ export function assertReady(result) {
   return result;
 }
 
-/** Asserts a stop that offers exactly these answers and `revise`, each as a command to type. */
+/** Asserts a stop that offers exactly these answers and, outside a rebase, `revise`, each as a command to type. */
 export function assertStop(result, code, choices) {
   result.refused(code);
   const offered = [...result.stderr.matchAll(/^(?:Next:)? +oah answer \S+ (\w+)/gm)].map(([, name]) => name);
-  assert.deepEqual(offered.sort(), [...choices.split(" "), "revise"].sort(), result.all);
+  assert.deepEqual(
+    offered.sort(),
+    [...choices.split(" "), ...code === "OAH_SYNC_CONFLICT" ? [] : ["revise"]].sort(),
+    result.all,
+  );
   return result;
 }
 

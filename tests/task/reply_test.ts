@@ -10,6 +10,7 @@ Deno.test("a reply's marks are read as models write them", () => {
   const cases = [
     ["Done.\nNote: migrate\nfirst.\n\nMore.", null, ["migrate\nfirst."], "Done.\n\nMore."],
     ["- **Note:** a\n- **Note**: b\n- c", null, ["a", "b"], "- c"],
+    ["Note: first:\n1. a\n2. b", null, ["first:\n1. a\n2. b"], ""],
     ["Note:\n\n- a\n- b\n\nDone.", null, ["- a\n- b"], "Done."],
     ["## Blocked: no key.\r\n\r\nSee .env.\r\nNote: x", "no key.\n\nSee .env.", ["x"], ""],
     ["Blocked: none\nAll is well.\nNote: N/A", null, [], "All is well."],

@@ -33,6 +33,7 @@ export function updateAdoption(state: TaskState, event: TaskEvent): void {
     state.adoption = { work: event.work, isBrought: false, onto: null };
     Object.assign(state.adjustments, {
       alwaysBuilds: true,
+      hasWorkAlready: true,
       commitNote: "adopted",
       forReviewer: reviewersNote,
     });
@@ -41,7 +42,8 @@ export function updateAdoption(state: TaskState, event: TaskEvent): void {
   if (!adoption) return;
   switch (event.type) {
     case "work-brought":
-      state.implemented = adoption.isBrought = true;
+      adoption.isBrought = true;
+      state.implemented = !state.conversation.rebuild;
       if (state.base !== adoption.work.from) adoption.onto = state.base;
       break;
     case "sync-started":

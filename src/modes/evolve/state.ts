@@ -184,7 +184,7 @@ export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): v
       dropReviewersFindings(state.reviews);
       releaseRepros(state.reviews, () => true);
       startAfresh(state.conversation);
-      state.conversation.beforeRequest = null;
+      state.conversation.askedEdits = [];
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       break;
     case "spec-written":
