@@ -50,7 +50,7 @@ Deno.test("it asks once, and goes on when a collaborator answers, also on anothe
   assert.deepEqual(await world.once(world.machine()), ["waiting"]);
   reply(ADA, "/oah widen");
   assert.deepEqual(await world.once(world.machine()), ["opened"]);
-  assert.match(world.brief("plan", 4), /Greet whom[^]*ada answered:\nGreet by the first argument\./);
+  assert.match(world.brief("plan", 4), /Greet whom[^]*ada answered:\n> Greet by the first argument\./);
   for (const n of [3, 4]) assert.doesNotMatch(world.brief("plan", n), /STRANGER/);
   assert.equal(issue.comments.filter(({ author }) => author === github.viewer).length, 2);
 

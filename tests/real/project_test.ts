@@ -75,7 +75,7 @@ Deno.test("on a published package, its own suite catches a regression, and the r
     ["claude plan", "claude build", "codex repair", "codex review"],
   );
   const [, , repairing, reviewing] = world.model.calls;
-  assert.match(repairing.prompt, /# fail +[1-9]/, "the suite's own report reaches the repair");
+  assert.match(repairing.prompt, /not ok \d+ [^]*expected:/, "the suite's own report reaches the repair");
   assert.match(workersRun, /^# ok$/m, "a sandboxed worker can run the suite");
   assert.match(reviewing.prompt, /^- test\/map\.js$/m);
   assert.deepEqual(

@@ -14,6 +14,8 @@ await using world = makeWorld({ standing: "sh src/hi.sh" }).script(ONE_CORRECTIO
 world.sh("git pull -q");
 world.script({ plan: [plans()] });
 await world.oah("run", "인사 고치기", "--task", "asking");
+world.script({ plan: [plans({ non_goals: ["A farewell"] })] });
+await world.oah("answer", "asking", "revise", "No farewell.");
 (await world.oah("log", "asking", "--message", "Keep it short.")).ok();
 (await world.oah("start", "by-hand", "--scope", "README.md")).ok();
 if (!Deno.args.includes("--plain")) {
