@@ -10,6 +10,7 @@ import type { Task } from "../task/task.ts";
 import { putBack } from "../worktree/overwrite.ts";
 
 const MAX_FILES = 200;
+const LAST_COMMENT = /(?<=\S)[ \t]{1,80}(?:#|\/\/)[^"'`]{0,200}$/;
 const COMMENT = /^(?:#|\/\/|\/\*|\*|--|<!--)/;
 
 /**
@@ -17,7 +18,8 @@ const COMMENT = /^(?:#|\/\/|\/\*|\*|--|<!--)/;
  * took out are back, and no code has come in their place.
  */
 export function undoes(...texts: [before: string, after: string, given: string, now: string]): boolean {
-  const [before, after, given, now] = texts.map((text) => linesOf(text).map(squeezed).filter(Boolean));
+  const codeIn = (line: string) => squeezed(line.replace(LAST_COMMENT, ""));
+  const [before, after, given, now] = texts.map((text) => linesOf(text).map(codeIn).filter(Boolean));
   const [added, removed] = [without(after!, before!), without(before!, after!)];
   const isUndoneIn = (lines: string[]) =>
     without(added, without(lines, before!)).length === added.length &&

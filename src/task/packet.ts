@@ -1,7 +1,9 @@
 import { refuse } from "../platform/errors.ts";
+import { MAX_INPUT_BYTES } from "../platform/files.ts";
 import { packetFile } from "../platform/paths.ts";
 import { suggestion } from "../platform/schema.ts";
-import { linesOf, longestBackticks, sha256 } from "../platform/text.ts";
+import { startOf } from "../platform/section.ts";
+import { encode, linesOf, longestBackticks, sha256 } from "../platform/text.ts";
 import { type Addition, additionLines, ADDITIONS_HEADING, MAX_ITEMS, readAdditions } from "./additions.ts";
 import { readStated, type Stated } from "./difficulty.ts";
 import { quoteWords, unquoteWords } from "./request.ts";
@@ -268,6 +270,20 @@ export function withAdditions(text: string, additions: Addition[]): string {
   return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
 }
 
+/** Leaves room in the packet for their heading, and for what is added to it later. */
+const SPARE_BYTES = 4000;
+
+/** A packet has a largest size. The briefs still get the words whole. */
+function fitting(said: string[], text: string): string[] {
+  const room = MAX_INPUT_BYTES - SPARE_BYTES - encode(text).length;
+  if (encode(quoteWords(said)).length <= room) return said;
+  // A character takes up to three bytes, as does a quoted empty line.
+  const share = Math.max(0, Math.floor(room / said.length / 3) - 40);
+  return said.map((words) =>
+    words.length > share ? `${startOf(words, share)}… (too long for this file)` : words
+  );
+}
+
 /** The same packet with the user's words above its intent. What else stands under that heading is kept. */
 export function withRequest(text: string, said: string[]): string {
   if (said.length === 0) return text;
@@ -283,15 +299,15 @@ export function withRequest(text: string, said: string[]): string {
   const others = lines.slice(from + 1, to).filter((line) =>
     !/^\s*(>|Then:\s*$|<!-- prettier-ignore-\w+ -->|$)/.test(line)
   );
-  const quoted = [
-    "<!-- prettier-ignore-start -->",
-    "",
-    ...linesOf(quoteWords(said)),
-    "",
-    "<!-- prettier-ignore-end -->",
+  const words = quoteWords(fitting(said, lines.toSpliced(from, to - from).join("\n")));
+  const section = [
+    "## Request\n",
+    `<!-- prettier-ignore-start -->\n\n${words}\n\n<!-- prettier-ignore-end -->\n`,
+    ...others.length > 0 ? [`${others.join("\n")}\n`] : [],
   ];
-  lines.splice(from, to - from, "## Request", "", ...quoted, "", ...others.length > 0 ? [...others, ""] : []);
-  return lines.join(text.includes("\r\n") ? "\r\n" : "\n");
+  return linesOf(lines.toSpliced(from, to - from, ...section).join("\n")).join(
+    text.includes("\r\n") ? "\r\n" : "\n",
+  );
 }
 
 /** The sections after the intent that no planner writes, such as the user's own. */

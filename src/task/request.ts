@@ -9,8 +9,12 @@ export const quoteWords = (said: string[]): string =>
     .join("\n\nThen:\n\n");
 
 export function unquoteWords(lines: string[]): string[] {
-  const quotations = lines.join("\n").match(/^ {0,3}>.*(?:\n {0,3}>.*)*/gm) ?? [];
-  return quotations.map((each) => each.replace(/^ {0,3}> ?/gm, ""));
+  const quotations: string[][] = [[]];
+  for (const line of lines) {
+    if (/^ {0,3}>/.test(line)) quotations.at(-1)!.push(line.replace(/^ *> ?/, ""));
+    else if (quotations.at(-1)!.length > 0) quotations.push([]);
+  }
+  return quotations.filter(({ length }) => length > 0).map((each) => each.join("\n"));
 }
 
 /** For a brief: the user's words, above the plan that was made of them. */

@@ -267,6 +267,7 @@ Deno.test("each requested change is kept, in each file, also from a later correc
 
 Deno.test("a change is undone only if nothing comes in its place", () => {
   assert.ok(undoes("a\nb", "a\nc", "a\nc", "a\n b\n// as before"));
+  assert.ok(undoes("b", "c", "c", "b // as before"));
   assert.ok(undoes("a", "a\nc", "a\nc\nd", "a\nd"));
   assert.ok(undoes("a\nb", "a", "a", "a\nb"));
   assert.ok(!undoes("a\nb", "a\nc", "a\nc", "a\nif x\nb"));

@@ -3,6 +3,7 @@ import { eventsOf, killAt, launch, twoAtATime } from "../support/crash.ts";
 import { awaits, does, fileOf, step, teamWorld } from "../support/team.ts";
 import { APPROVES, until, writes } from "../support/world.ts";
 
+/** The checkout, the task's worktree and the clean room are three. */
 const worktreesOf = (world) => world.sh("git worktree list --porcelain").match(/^worktree .*/gm).length;
 
 Deno.test("32 workers at once finish with no store error or lost step", async () => {
@@ -19,7 +20,7 @@ Deno.test("32 workers at once finish with no store error or lost step", async ()
     assert.deepEqual([world.sh(`git show oah/t:${fileOf(id)}`), world.callsOf(id)], [id, 1]);
   }
   assert.equal(new Set(steps.map(({ id }) => world.envOf(`step-${id}`).PORT)).size, 32);
-  assert.deepEqual([json.spend.calls, worktreesOf(world)], [34, 2]);
+  assert.deepEqual([json.spend.calls, worktreesOf(world)], [34, 3]);
 });
 
 /** Two steps that conflict in the lock file, and one after both. A call that a kill cuts off is made again. */
@@ -59,7 +60,7 @@ Deno.test("a team that is killed at any of its events resumes, and repeats no ca
     assert.equal(resumed.code, 0, resumed.story);
     assert.deepEqual(
       [world.sh(`git show oah/t:${fileOf("c")}`), worktreesOf(world)],
-      ["a b", 2],
+      ["a b", 3],
       resumed.story,
     );
     assert.ok(!JSON.parse(resumed.stdout).rounds[0].authors.includes("human"), resumed.story);

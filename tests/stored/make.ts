@@ -17,13 +17,13 @@ await world.oah("run", "인사 고치기", "--task", "asking");
 world.script({ plan: [plans({ non_goals: ["A farewell"] })] });
 await world.oah("answer", "asking", "revise", "No farewell.");
 (await world.oah("log", "asking", "--message", "Keep it short.")).ok();
-(await world.oah("start", "by-hand", "--scope", "README.md")).ok();
 if (!Deno.args.includes("--plain")) {
   const draw = drawing(1);
   const modules = growProject(world, { files: 30, commits: 3 }, draw);
   world.sh("git push -q");
   await otherModes(new Stopwatch(world), world, { ...draw, pick: () => modules.pop() });
 }
+(await world.oah("start", "by-hand", "--scope", "README.md")).ok();
 
 const [live, copy] = [`${world.repo}/.git/oah/state.db`, `${world.root}/copy.db`];
 const db = new DatabaseSync(live);
