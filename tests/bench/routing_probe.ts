@@ -1,4 +1,5 @@
 // Routes one call of the task `t` in a new process, as oah does, and prints the milliseconds and the model.
+import "../../src/modes/index.ts";
 import { surroundings } from "../../src/cli/terminal/environment.ts";
 import { configFor, engineFor } from "../../src/engines/engine.ts";
 import { observeWork } from "../../src/loop/facts.ts";

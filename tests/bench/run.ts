@@ -1,4 +1,5 @@
 // Times the built oah against its targets, from each `*_bench.ts`. Arguments pick rows by a word of their name.
+import "../../src/modes/index.ts";
 import { bare } from "./rows.ts";
 
 await using _bare = bare;
