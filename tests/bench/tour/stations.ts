@@ -153,7 +153,8 @@ async function leading(watch, world, project) {
   (await world.oah("release", "led", "--abandon")).ok();
 }
 
-async function remembering({ does, looks }, world, { words }) {
+async function remembering({ does, looks }, world, project) {
+  const { words } = project;
   await does("wiki new", words(3), "--body", words(40));
   await does("wiki log", words(5));
   await looks("wiki search", words(3));
@@ -166,8 +167,18 @@ async function remembering({ does, looks }, world, { words }) {
   await does("lessons promote", id);
   await does("lessons demote", id);
   while ((await world.oah("lessons", "promote", id)).code === 0);
+  await does("lessons share", id);
   await does("lessons approve", id, "--check", "true", "--yes");
   await does("lessons forget", id);
+  const { plan, builds } = workOn("followed", project);
+  const minor = ["One", "Two"].map((title) => finding({ severity: "P2", title }));
+  world.script({ plan: [plans(plan), plans(plan)], initial: [builds], review: [reviews(...minor)] });
+  (await world.oah("run", "leave follow-ups", "--task", "followed", "--yes")).ok();
+  await looks("follow-ups list");
+  await does("follow-ups close", "followed/R1-F1");
+  (await world.land("followed")).ok();
+  await does("follow-ups run", "followed/R1-F2", "--task", "following", { exit: 1 });
+  (await world.oah("answer", "following", "discard")).ok();
   await does("models import", put(join(world.root, "scores.csv"), indexCsv()));
   for (const line of ["models show", "models report", "models export"]) await looks(line);
   const source = join(world.root, "their skills");
