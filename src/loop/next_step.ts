@@ -50,6 +50,22 @@ const MAX_RESOLVE_ATTEMPTS = 2;
 const stopIf = (refusal: Refusal | null, ...choices: Choice[]): Stop | null =>
   refusal && stopAt(refusal, ...choices);
 
+const ABORT: Choice = {
+  name: "abort",
+  does: "end the rebase and keep the branch as it was",
+  effect: async (task) => await (await import("../worktree/base.ts")).abortRebase(task),
+};
+
+/** The planner reads the work, which is not whole in the middle of a rebase. */
+const ABORT_AND_REVISE: Choice = {
+  ...REVISE,
+  does: `end the rebase, and ${REVISE.does}`,
+  effect: async (...given) => {
+    await ABORT.effect(...given);
+    await REVISE.effect(...given);
+  },
+};
+
 function duringSync({ state, rebase }: Facts): Due {
   if (!state.syncing) return null;
   if (!rebase) return steps.SETTLE_REBASE;
@@ -66,11 +82,8 @@ function duringSync({ state, rebase }: Facts): Due {
       next: oah`resume ${state.name}`.after('Resolve them there and "git add" them, then:'),
     },
     retry("have the worker try again"),
-    {
-      name: "abort",
-      does: "end the rebase and keep the branch as it was",
-      effect: async (task) => await (await import("../worktree/base.ts")).abortRebase(task),
-    },
+    ABORT,
+    ABORT_AND_REVISE,
   );
 }
 

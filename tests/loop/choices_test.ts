@@ -16,7 +16,7 @@ const answerWith = ({ name, needs, amends }) => (
 
 /** These change files or the store, so they are tried on a real repository below. */
 const ON_FILES =
-  /^(yes|discard|undo|widen|amend|attest|abort)$|^(OAH_PROTECTED_CHANGED keep|OAH_STEP_\w+ dismiss)$/;
+  /^(yes|discard|undo|widen|amend|attest|abort)$|^(OAH_PROTECTED_CHANGED keep|OAH_SYNC_CONFLICT revise|OAH_STEP_\w+ dismiss)$/;
 const isOnFiles = ({ code }, { name }) => ON_FILES.test(name) || ON_FILES.test(`${code} ${name}`);
 
 /** The events that an answer records, where that is all that it does. */

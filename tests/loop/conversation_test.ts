@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { lacksScript } from "../../src/gates/commands.ts";
 import { undoes } from "../../src/loop/keep_requests.ts";
+import { readyTask } from "../support/landing.ts";
 import { connect, picks } from "../support/mcp_client.ts";
 import { report } from "../support/report_page.ts";
 import { ENTER, openTerminal } from "../support/terminal.ts";
@@ -85,6 +86,17 @@ Deno.test("a ready task is revised and built again, with no panel", async () => 
   assert.match(world.brief("initial", 2), /The plan was revised/);
   assert.match(packetOf(world), /Revision: 2/);
   (await world.land()).ok();
+});
+
+Deno.test("revise in a conflict ends the rebase, and the planner sees the work whole", async () => {
+  await using world = await readyTask();
+  const { head, worktree } = world.ready;
+  world.pushAsTeammate({ "src/hi.sh": 'echo "Welcome."\n' });
+  world.script({ correction: [prints("Resolved."), prints("Resolved.")], plan: [HI_PLAN] });
+  (await world.oah("sync")).refused("OAH_SYNC_CONFLICT");
+  (await world.oah("answer", "t", "revise", "say Hi")).refused("OAH_PLAN_REVISED");
+  assert.equal(world.sh("git rev-parse HEAD && git status --porcelain -- src", worktree), head);
+  assert.match(world.brief("plan", 2), /say Hi/);
 });
 
 Deno.test("a revision can be taken back, words and all", async () => {

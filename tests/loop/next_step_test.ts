@@ -41,14 +41,14 @@ Deno.test("the ordinary way leads from the request to ready", async () => {
 
 for (const [when, rows] of Object.entries(ROWS)) Deno.test(`the next step ${when}`, () => assertTable(rows));
 
-Deno.test("once there is a plan, every stop that asks something offers revise, except in a rebase", async () => {
+Deno.test("once there is a plan, every stop that asks something offers revise", async () => {
   const spent = ["a spent budget", "baselined", { then: [{ type: "budgeted", limits: { calls: 0 } }] }];
   for (const [what, stage, options] of [...ALL_ROWS, spent]) {
     const facts = await factsAt(stage, options);
     const { stop } = nextStep(facts);
     if (!stop?.choices.length || !facts.snapshot) continue;
     const offers = stop.choices.filter(({ name }) => name === "revise").length;
-    assert.equal(offers, facts.state.draft && !facts.state.syncing ? 1 : 0, what);
+    assert.equal(offers, facts.state.draft ? 1 : 0, what);
   }
 });
 

@@ -88,7 +88,7 @@ Deno.test("a conflict that corrections leave unresolved is retried, then gated a
   const theirs = world.pushAsTeammate({ "src/hi.sh": 'echo "Hello!" # friendly\n' });
   const resolves = writes("src/hi.sh", 'echo "Hello, $1!" # friendly\n');
   world.script({ correction: ["true", "true", resolves], review: [APPROVES] });
-  assertStop(await world.oah("sync"), "OAH_SYNC_CONFLICT", "retry abort");
+  assertStop(await world.oah("sync"), "OAH_SYNC_CONFLICT", "retry abort revise");
   assertReady(await world.oah("answer", "retry"));
   assert.equal(world.sh("git rev-parse oah/t^"), theirs);
   assert.deepEqual(world.calls.slice(-2), ["correction", "review"]);
