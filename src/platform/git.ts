@@ -125,7 +125,9 @@ export class Git {
     let answer = this.#remembered.get(key);
     if (!answer) {
       if (this.#remembered.size >= 64) this.#remembered.clear();
-      this.#remembered.set(key, answer = this.run(args));
+      // `diff-tree` reads the whole index, though it needs none. One that does not exist is empty.
+      const env = { GIT_INDEX_FILE: `${this.cwd}/${crypto.randomUUID()}` };
+      this.#remembered.set(key, answer = this.run(args, { env }));
     }
     return answer;
   }

@@ -1,7 +1,6 @@
 import { chooseTask } from "../../app/choose_task.ts";
 import { runGates, settleGate } from "../../app/gates.ts";
 import { lintLedger, newLedger } from "../../app/packets.ts";
-import { gatesResult } from "../../app/status.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
 import type { Handler, Result, Terminal } from "../terminal/result.ts";
@@ -29,9 +28,6 @@ export const attest: Handler<TaskFlag & { evidence?: string }> = (terminal, flag
 
 export const waive: Handler<TaskFlag & { reason?: string }> = (terminal, flags, args) =>
   settle(terminal, { ...flags, words: flags.reason }, args, "waive");
-
-export const status: Handler<TaskFlag> = async (terminal, flags, args) =>
-  await gatesResult(await namedTask(terminal, flags, args));
 
 export const create: Handler<TaskFlag> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);

@@ -129,7 +129,7 @@ export const stepRoutes = {
       brief: "Show each gate against the files as they are now; runs nothing",
       args: TASK,
       flags: { task },
-      load: async () => (await gates()).status,
+      load: async () => (await import("../commands/status.ts")).gatesStatus,
     }),
     check: command({
       brief: "Run the gates whose inputs have changed",
