@@ -1,6 +1,5 @@
 // The whole workflow, as one pure function. Each `??` chain is an order of priority.
 import { approvalProblem } from "../gates/consent.ts";
-import { addKnown, canBeKnown, failuresOf } from "../gates/known.ts";
 import { awaitsRoom, describeGate, type GateStatus } from "../gates/status.ts";
 import { needsRenewal } from "../leases/lease.ts";
 import { oah } from "../platform/advice.ts";
@@ -25,6 +24,7 @@ import {
   probesOf,
   testsChangedStop,
 } from "./proof.ts";
+import { whileBaseIsRed } from "./red_base.ts";
 import { reviewStop } from "./review_stops.ts";
 import * as rules from "./rules.ts";
 import { labelled } from "./screen.ts";
@@ -40,7 +40,6 @@ import {
   REVISE,
   type Stop,
   stopAt,
-  waive,
   withRevise,
 } from "./stop.ts";
 import { afterFailure, afterOscillation, blockedStop } from "./stuck.ts";
@@ -154,44 +153,6 @@ function untilAgreed(facts: Facts): Due {
     { ...unagreed, message, details: edits },
     state.started && state.accepted && !isHandedOver ? undo : [DISCARD],
   );
-}
-
-const acceptAsKnown = ({ evidence }: GateStatus): Choice => ({
-  name: "known",
-  does: "accept these failing tests for this repository; any other failure still blocks",
-  effect: ({ session }) => addKnown(session.store, evidence!),
-});
-
-function whileBaseIsRed(facts: Facts): Due {
-  const { name, redAdopted } = facts.state;
-  const standing = rules.gatesOf(facts).filter(({ gate }) =>
-    gate.standing && !redAdopted.includes(gate.digest)
-  );
-  const stuck = standing.find(({ state }) => state === "timeout" || state === "unrunnable");
-  if (stuck) return rules.gateStop(facts, stuck);
-  const red = standing.find(({ state }) => state === "failed");
-  return !red ? null : {
-    code: "OAH_BASE_RED",
-    message: `${red.gate.ref} already fails on the base, before any work: ${red.evidence?.why}.`,
-    details: [
-      ...rules.evidenceLines(red),
-      ...capped(failuresOf(red.evidence!) ?? []).map((name) => `    failed: ${name}`),
-      "It ran on a fresh checkout. If it passes in yours, see what [worktree] setup and copy lack.",
-    ],
-    gate: red.gate.ref,
-    choices: [
-      {
-        name: "fix",
-        does: "have this task make it pass too",
-        effect: recording(() => ({ type: "red-adopted", gates: [red.gate.digest] })),
-      },
-      ...canBeKnown(red.evidence!) ? [acceptAsKnown(red)] : [],
-      waive(red),
-      retry(),
-      DISCARD,
-    ],
-    next: oah`sync ${name}`.after("Or land a fix for it first, then:"),
-  };
 }
 
 function whileGatesAreGreen(facts: Facts): Due {
