@@ -9,7 +9,7 @@ import type { Session } from "../platform/repository.ts";
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { wikiChanges } from "../wiki/first_files.ts";
-import { detectSetup, detectTestCommand } from "./detect.ts";
+import { learnProject, type LearntGate } from "./learn/project.ts";
 
 const IGNORED = [
   ".env",
@@ -56,10 +56,13 @@ export const unignoredSecrets = (session: Session): Promise<string[]> =>
     ...IGNORED.map((entry) => entry.replace(/^!?/, (not) => `:(glob${not && ",exclude"})**/`)),
   );
 
-async function newConfig(session: Session, only: string | undefined): Promise<SettingsChange> {
+async function newConfig(
+  session: Session,
+  only: string | undefined,
+  setup: string[],
+): Promise<SettingsChange> {
   const [builder, reviewer] = [only ?? "claude", only ?? "codex"];
   const untracked = await untrackedFiles(session);
-  const setup = detectSetup(session.root, untracked);
   const copy = untracked.filter((path) => /(^|\/)\.env(\.(?!example$)[^/]+)?$/.test(path));
   const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
   return {
@@ -74,9 +77,10 @@ async function newConfig(session: Session, only: string | undefined): Promise<Se
   };
 }
 
-function standingGate(check: string): SettingsChange {
-  const gate = { title: "The project's tests pass", check, expect: null, covers: [] };
-  const text = renderLedger("Standing gates", "S", [gate]);
+function standingGates(gates: LearntGate[]): SettingsChange {
+  const outlines = gates.map(({ title, check }) => ({ title, check, expect: null, covers: [] }));
+  const text = renderLedger("Standing gates", "S", outlines);
+  const check = gates.map((gate) => gate.check).join(" and ");
   return { kind: "file", path: STANDING_FILE, text, about: `every task must pass ${check}` };
 }
 
@@ -90,11 +94,15 @@ export async function coreChanges(
   const installed = BUILT_IN_ENGINES.filter((name) => findProgram(name, session));
   const only = installed.length === 1 ? installed[0] : undefined;
   const hasGates = exists(`${session.root}/${STANDING_FILE}`);
-  const tests = hasGates && !force ? null : detectTestCommand(session.root, session.platform);
+  const files = splitNul(
+    await session.git.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
+  );
+  const { setup, gates } = learnProject(session.root, files, session.platform);
+  const tests = (!hasGates || force) && gates.length > 0;
   return {
     changes: [
-      ...(config === null ? [await newConfig(session, only)] : []),
-      ...(tests ? [standingGate(tests)] : []),
+      ...(config === null ? [await newConfig(session, only, setup)] : []),
+      ...(tests ? [standingGates(gates)] : []),
       ...ignoreChanges(session),
       ...await wikiChanges(session, wiki),
     ],
