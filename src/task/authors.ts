@@ -5,6 +5,10 @@ import type { Snapshot } from "../platform/snapshot.ts";
 import type { Task } from "./task.ts";
 
 export const AUTHOR_TRAILER = "Agent-Engine";
+export const TASK_TRAILER = "Oah-Task";
+/** The body of the commit that holds `init`'s files, by which oah knows that commit again. */
+export const SET_UP_BODY = "oah init wrote these files. They tell oah and coding agents how to\n" +
+  "set this project up, and which checks every change must pass.";
 export const HUMAN = "human";
 export const UNKNOWN = "unknown";
 
