@@ -15,6 +15,7 @@ import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
 import type { Origin, TaskEvent } from "../task/events.ts";
 import { refuseSecretIn } from "../task/exact_text.ts";
+import { packetTemplate } from "../task/packet_template.ts";
 import { checkTaskName, openTaskNames, Task } from "../task/task.ts";
 import { changedByInit } from "../worktree/init_files.ts";
 import { findOrigin } from "../worktree/origin.ts";
@@ -112,7 +113,11 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
         [task.name, ...modes.flatMap(({ commands = [] }) => commands)].join("\n"),
         placeInWish,
       );
-      const [used] = await Promise.all([isUsedInGit(session, origin), checkReadiness(session, origin)]);
+      const [used] = await Promise.all([
+        isUsedInGit(session, origin),
+        checkReadiness(session, origin),
+        packetTemplate(session.git, origin),
+      ]);
       const adopted = !used && await wish.adopts?.events(origin) || [];
       const opened = !used && session.store.transact(() => {
         if (isTaken(task)) return false;

@@ -15,6 +15,7 @@ import { masker } from "../platform/secrets.ts";
 import { planSection, type Stated } from "../task/difficulty.ts";
 import { readPacket } from "../task/intent.ts";
 import type { Packet } from "../task/packet.ts";
+import { packetTemplate } from "../task/packet_template.ts";
 import { blankPacket, planSchema } from "../task/plan.ts";
 import { checkTaskName, findTask, Task } from "../task/task.ts";
 import { joinTask } from "./open.ts";
@@ -33,11 +34,7 @@ export async function newPacket(
     text: masker(session.env)(requireText(from)),
     invalid: "OAH_PLAN_INVALID",
   });
-  const draft = plan && await draftFrom(name, { ...plan, scope: scope.length > 0 ? scope : plan.scope });
-  const texts = {
-    [packetFile(name)]: (draft?.packet ?? blankPacket(name, scope)) + planSection(stated),
-    ...(draft ? { [ledgerFile(name)]: draft.ledger } : {}),
-  };
+  let texts: Record<string, string> = {};
   const files = await joinTask(session, name, ({ state: { worktree } }) => {
     const present = Object.keys(texts).find((file) => exists(`${worktree}/${file}`));
     if (present) {
@@ -45,6 +42,15 @@ export async function newPacket(
     }
     for (const [file, text] of Object.entries(texts)) writeText(`${worktree}/${file}`, text);
     return Object.keys(texts);
+  }, async (origin, join) => {
+    const form = await packetTemplate(session.git, origin);
+    const draft = plan &&
+      await draftFrom(name, { ...plan, scope: scope.length > 0 ? scope : plan.scope }, 1, form);
+    texts = {
+      [packetFile(name)]: (draft?.packet ?? blankPacket(name, scope, form)) + planSection(stated),
+      ...(draft ? { [ledgerFile(name)]: draft.ledger } : {}),
+    };
+    return join();
   });
   if (!isDesignJudged(session, name) && planSection(stated) === "") {
     const text =

@@ -17,6 +17,7 @@ import { NO_ATTACHMENTS } from "../review/delivery.ts";
 import { asRole } from "../skills/roles.ts";
 import type { PlanStep, TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket, withRequest } from "../task/packet.ts";
+import { packetTemplate } from "../task/packet_template.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import { quoteWords } from "../task/request.ts";
 import type { Task } from "../task/task.ts";
@@ -38,8 +39,8 @@ async function ledgerFor(task: string, plan: Plan, conditions: Packet["condition
 }
 
 /** The two files that a plan becomes, proven to parse and to fit together. */
-export async function draftFrom(task: string, plan: Plan, revision = 1): Promise<Draft> {
-  const packet = renderPacket(task, plan, revision);
+export async function draftFrom(task: string, plan: Plan, revision = 1, form?: string): Promise<Draft> {
+  const packet = renderPacket(task, plan, revision, form);
   const { conditions, scope } = await parsePacket(packet, task);
   if (scope.length === 0) refuse("OAH_SCOPE_EMPTY", "The plan's scope is empty.");
   return { packet, ledger: await ledgerFor(task, plan, conditions) };
@@ -53,7 +54,8 @@ export async function draftedBy(
   revision = 1,
 ): Promise<Draft & { approach?: string; steps?: PlanStep[] }> {
   const scope = await askModes(facts, ({ planning }) => planning?.scope?.(task, plan)) ?? plan.scope;
-  const { packet, ledger } = await draftFrom(task.name, { ...plan, scope }, revision);
+  const form = await packetTemplate(task.session.git, task.state);
+  const { packet, ledger } = await draftFrom(task.name, { ...plan, scope }, revision, form);
   const steps = task.state.started
     ? null
     : await askModes(facts, ({ planning }) => planning?.steps?.(task, plan));
@@ -122,6 +124,8 @@ async function askPlanner(
       task.state.start,
       "--",
     ]),
+    // A fault in it is not the planner's, and must not cost a call.
+    packetTemplate(task.session.git, task.state),
   ]);
   const feedback = [...draft ? [] : added.feedback, ask.feedback, turnedDown].filter(Boolean).join("\n\n");
   const inquiry = {

@@ -9,7 +9,7 @@ import { ledgerFile } from "../platform/paths.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { quoted } from "../proof/verdict.ts";
 import type { TaskEvent } from "../task/events.ts";
-import { markAccepted, type Packet, parsePacket, usersSections } from "../task/packet.ts";
+import { markAccepted, type Packet, parsePacket, withUsersSections } from "../task/packet.ts";
 import type { Plan } from "../task/plan.ts";
 import { covers, showPath } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
@@ -100,7 +100,7 @@ async function revisionFrom(
   const { accepted } = task.state;
   const draftAs = async (revision: number) => {
     const draft = await draftedBy(task, facts, answer, revision);
-    return { ...draft, packet: draft.packet + usersSections(old?.packet.text ?? "") };
+    return { ...draft, packet: withUsersSections(draft.packet, old?.packet.text ?? "") };
   };
   let draft = await draftAs(accepted?.revision ?? 1);
   const asAccepted = markAccepted(draft.packet);

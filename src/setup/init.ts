@@ -11,6 +11,7 @@ import { refuseLeftOut } from "../platform/site.ts";
 import { Store } from "../platform/store.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { unique } from "../platform/text.ts";
+import { setUpMessage } from "../worktree/commit_style.ts";
 import { changedByInit } from "../worktree/init_files.ts";
 import { type Answers, keepAnswers, readAnswers } from "./answers.ts";
 import { applyChanges, planChanges, type Planned, undoChanges } from "./changes.ts";
@@ -183,5 +184,6 @@ export async function uncommittedInitFiles({ git }: Session): Promise<string[]> 
 export async function commitInitFiles({ git }: Session, paths: string[]): Promise<void> {
   const literal = paths.map((path) => `:(literal)${path}`);
   await git.run([...ANY_LINE_ENDS, "add", "--", ...literal]);
-  await git.run([...ANY_LINE_ENDS, "commit", "--quiet", "--only", "--message=Set up oah", "--", ...literal]);
+  const message = `--message=${await setUpMessage(git)}`;
+  await git.run([...ANY_LINE_ENDS, "commit", "--quiet", "--only", message, "--", ...literal]);
 }

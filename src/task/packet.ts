@@ -310,13 +310,22 @@ export function withRequest(text: string, said: string[]): string {
   );
 }
 
-/** The sections after the intent that no planner writes, such as the user's own. */
-export function usersSections(text: string): string {
-  const lines = linesOf(text);
+/** The lines of each section after the intent that no planner writes, such as the user's own. */
+function usersSections(lines: string[]): [from: number, to: number][] {
   const end = lines.findIndex((line) => line.trim() === END);
   const planned = [SCOPE_HEADING, TESTS_HEADING, ADDITIONS_HEADING, REQUEST_HEADING];
   return headings(lines, /^\s*##\s/).filter((from) =>
     from > end && !planned.some((each) => each.test(lines[from]!))
-  )
-    .map((from) => `\n${lines.slice(from, sectionEnd(lines, from)).join("\n").trimEnd()}\n`).join("");
+  ).map((from) => [from, sectionEnd(lines, from)]);
+}
+
+/** A new packet with those sections of the `old` one. Each takes the place of a template's section of its name. */
+export function withUsersSections(text: string, old: string): string {
+  const [lines, oldLines] = [linesOf(text), linesOf(old)];
+  const kept = usersSections(oldLines).map(([from, to]) => oldLines.slice(from, to));
+  for (const [from, to] of usersSections(lines).reverse()) {
+    const at = kept.findLastIndex(([heading]) => heading!.trim() === lines[from]!.trim());
+    if (at >= 0) lines.splice(from, to - from, kept.splice(at, 1)[0]!.join("\n").trimEnd(), "");
+  }
+  return lines.join("\n") + kept.map((section) => `\n${section.join("\n").trimEnd()}\n`).join("");
 }

@@ -1,8 +1,10 @@
 import * as v from "valibot";
-import template from "../../templates/packet.md" with { type: "text" };
+import ownTemplate from "../../templates/packet.md" with { type: "text" };
 import { bullets, fill, linesOf, oneLine, withoutColour } from "../platform/text.ts";
 import { PLACEHOLDER, scopeBullets } from "./packet.ts";
 import { parseScope, widen } from "./scope.ts";
+
+export const PACKET_TEMPLATE: string = ownTemplate;
 
 /** Text that a file gives back as it was written: a NUL or half a character would not survive that. */
 const storable = v.pipe(
@@ -62,6 +64,7 @@ export function renderPacket(
   task: string,
   plan: Omit<Plan, "gates" | "steps" | "changes_tests" | "approach"> & Partial<Plan>,
   revision = 1,
+  template = PACKET_TEMPLATE,
 ): string {
   const tests = parseScope(plan.changes_tests ?? []);
   const section = tests.length > 0 ? `\n## Changed tests\n\n${scopeBullets(tests).join("\n")}\n` : "";
@@ -81,8 +84,8 @@ export function renderPacket(
   }) + section;
 }
 
-export function blankPacket(task: string, scope: string[]): string {
-  return renderPacket(task, {
+export function blankPacket(task: string, scope: string[], template?: string): string {
+  const plan = {
     title: task,
     problem: `${PLACEHOLDER}: what is wrong or missing today)`,
     outcome: `${PLACEHOLDER}: what is true when this is done)`,
@@ -91,5 +94,6 @@ export function blankPacket(task: string, scope: string[]): string {
     non_goals: [],
     questions: [],
     scope,
-  });
+  };
+  return renderPacket(task, plan, 1, template);
 }

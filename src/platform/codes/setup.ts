@@ -3,6 +3,7 @@ import { entry } from "./entry.ts";
 // deno-fmt-ignore
 export const setup = {
   OAH_INIT_INCOMPLETE: entry(1, "An option of `init` could not be set up. The others were.", "Do what the lines say and run oah init again, or leave that option out with its --without flag."),
+  OAH_TEMPLATE_INVALID: entry(1, "The project's packet template lacks something that a packet needs.", "Correct or remove .oah/templates/packet.md, then run the command again."),
   OAH_SETUP_DECLINED: entry(1, "You said no, or left a question.", "Run the command again when you want it."),
   OAH_TOOL_INSTALL_FAILED: entry(69, "A maker's install command failed.", "Run that command yourself, then: oah doctor"),
   OAH_DOCTOR_FAILED: entry(1, "Something that oah requires is missing or broken.", "Apply the fixes that it lists, then: oah doctor"),

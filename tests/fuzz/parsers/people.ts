@@ -16,6 +16,8 @@ import { releaseFolder } from "../../../src/setup/ci/plan.ts";
 import { parseSource } from "../../../src/skills/fetch.ts";
 import { parseSkill } from "../../../src/skills/skill.ts";
 import { markAccepted, parsePacket, withScope } from "../../../src/task/packet.ts";
+import { checkTemplate } from "../../../src/task/packet_template.ts";
+import { PACKET_TEMPLATE } from "../../../src/task/plan.ts";
 import { overlap, parseScope } from "../../../src/task/scope.ts";
 import { linksOf } from "../../../src/wiki/links.ts";
 import { notesIn } from "../../../src/wiki/notes.ts";
@@ -45,6 +47,7 @@ const edits = (name, part) => (text) => {
 };
 
 export const FROM_PEOPLE = {
+  "a packet template": { read: (text) => checkTemplate(text, "packet.md"), samples: [PACKET_TEMPLATE] },
   "config": { read: parseConfig, samples: [CONFIG] },
   "policy": { read: (text) => demandsOf(parsePolicy(text), ["db/a.sql", "src/api/b.ts"]), samples: [POLICY] },
   "packet": {
