@@ -21,7 +21,7 @@ import { parseScope, showPath } from "../task/scope.ts";
 import { Task } from "../task/task.ts";
 import { followBase } from "../worktree/base.ts";
 import { loadRules } from "../worktree/init_files.ts";
-import { dataFolderOf } from "../worktree/origin.ts";
+import { cornerOf } from "../worktree/corner.ts";
 import { prepareWorktree } from "../worktree/worktree.ts";
 import { checkReadiness } from "./open.ts";
 
@@ -88,7 +88,7 @@ async function originOf(session: Session, name: string, { target, tip, head, rec
     own: true,
     checkout: root,
     branch: `oah/${name}`,
-    worktree: `${await dataFolderOf(session)}/worktrees/${name}`,
+    worktree: `${await cornerOf(session)}/worktrees/${name}`,
     target,
     base,
     start,

@@ -6,7 +6,7 @@ export interface Address {
   /** A rename keeps both numbers of the git folder, and a copy has another inode. */
   device: number;
   inode: number | null;
-  /** The name of the repository's folder in the data folder. */
+  /** The name of the repository's corner of the work folder. */
   corner: string;
   /** Random, and the same in every copy. It never leaves the machine, so it also salts digests of secret files. */
   secret: string;

@@ -43,10 +43,10 @@ export const isPaperwork = (path: string): boolean =>
 
 export const listSeparator = (platform: Platform): string => platform === "windows" ? ";" : ":";
 
-/** In the data folder: copies that reviewers may get again. */
+/** In the work folder: copies that reviewers may get again. */
 export const SPARES_FOLDER = "spares";
 
-/** Where oah keeps worktrees: a folder that no system clean-up empties. */
+/** Where oah keeps its caches, and what it knows of this machine. */
 export function dataFolder({ env, platform }: Pick<Context, "env" | "platform">): string {
   if (env.OAH_DATA_DIR) return normalize(env.OAH_DATA_DIR);
   if (platform === "windows" && env.LOCALAPPDATA) return join(env.LOCALAPPDATA, "oah");

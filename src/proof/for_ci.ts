@@ -18,7 +18,7 @@ import type { Rules } from "../task/events.ts";
 import type { NewTestsRun } from "../task/proof_state.ts";
 import { Task } from "../task/task.ts";
 import { lookupEnv } from "../worktree/environment.ts";
-import { dataFolderOf } from "../worktree/origin.ts";
+import { cornerOf } from "../worktree/corner.ts";
 import { checkInRoom } from "./gates.ts";
 import { mutate } from "./mutation.ts";
 import { probe } from "./probes.ts";
@@ -136,7 +136,7 @@ export async function proveCommit(
   claim: Claim | null,
 ): Promise<Rerun> {
   if (gates.length === 0) return { statuses: [], runs: [], mutants: null };
-  using scratch = scratchFolder(`${await dataFolderOf(session)}/reviews`);
+  using scratch = scratchFolder(`${await cornerOf(session)}/reviews`);
   const task = openScratchTask(session, subject, realPath(scratch.path));
   const { head, content } = subject;
   const snapshot = { ...await task.snapshot(), head, tree: head, submoduleTrees: [] };

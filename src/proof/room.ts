@@ -27,7 +27,7 @@ import { diskProblem } from "../worktree/commands.ts";
 import { copyFile, filesToCopy } from "../worktree/copies.ts";
 import { otherCheckouts } from "../worktree/environment.ts";
 import { withNet } from "../worktree/net/net.ts";
-import { dataFolderOf } from "../worktree/origin.ts";
+import { cornerOf } from "../worktree/corner.ts";
 import { forgetWorktree, runSetup, withRecords } from "../worktree/worktree.ts";
 import { MANIFESTS } from "./change.ts";
 import { committedLinkOut, turnLinksInward } from "./links.ts";
@@ -73,7 +73,7 @@ export class CleanRoom implements AsyncDisposable {
   static async enter(task: Task, { head, tree, untracked }: Before, parent?: string): Promise<CleanRoom> {
     using held = new DisposableStack();
     const { slot } = held.use(await takeCheckSlot(task));
-    const folder = `${realPath(makeFolder(parent ?? roomsIn(await dataFolderOf(task.session))))}/${slot}`;
+    const folder = `${realPath(makeFolder(parent ?? roomsIn(await cornerOf(task.session))))}/${slot}`;
     task.record({ type: "command-started", command: { what: "room", before: { head, tree, untracked } } });
     return new CleanRoom(task, folder, held.move(), `${await markOf(task)}-room.`);
   }

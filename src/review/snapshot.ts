@@ -3,7 +3,7 @@ import { exists, listFolder, makeFolder, remove, scratchFolder, writeText } from
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
 import type { Task } from "../task/task.ts";
-import { dataFolderOf } from "../worktree/origin.ts";
+import { cornerOf } from "../worktree/corner.ts";
 import { markAsSpare, MIN_SPARE_FILES, shelfOf, shelve, takeSpare } from "./spares.ts";
 
 const MAX_DIFF_BYTES = 16 << 20;
@@ -89,13 +89,10 @@ export async function makeReviewCopy(
   token: string,
   setUp: (git: Git) => Promise<void>,
 ): Promise<ReviewCopy> {
-  const [data, shelf, patterns] = await Promise.all([
-    dataFolderOf(session),
-    shelfOf(session),
-    sparsePatternsOf(source),
-  ]);
+  const [corner, patterns] = await Promise.all([cornerOf(session), sparsePatternsOf(source)]);
+  const shelf = shelfOf(corner);
   using held = new DisposableStack();
-  const folder = held.use(scratchFolder(`${data}/reviews`)).path;
+  const folder = held.use(scratchFolder(`${corner}/reviews`)).path;
   const copy = `${folder}/copy`;
   if (!patterns) takeSpare(shelf, copy);
   const tree = makeFolder(`${copy}/tree`);

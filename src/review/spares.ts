@@ -3,21 +3,17 @@
 //
 // A copy is a folder with the files in `tree`. As a spare it also has `index`, by which git finds each file that was
 // changed since, and `shape`, which shows whether anything was added, removed or replaced.
-import { basename } from "pathe";
+import { basename, dirname } from "pathe";
 import { exists, listFolder, makeFolder, remove, rename } from "../platform/files.ts";
-import { dataFolder, SPARES_FOLDER } from "../platform/paths.ts";
-import type { Session } from "../platform/repository.ts";
+import { SPARES_FOLDER } from "../platform/paths.ts";
 import { copyIndex } from "../platform/snapshot.ts";
-import { dataFolderOf } from "../worktree/origin.ts";
 
 /** A smaller copy is written as fast as it is checked. */
 export const MIN_SPARE_FILES = 2000;
 /** A panel's reviewers read at once. */
 const MAX_SPARES = 3;
 
-export async function shelfOf(session: Session): Promise<string> {
-  return `${dataFolder(session)}/${SPARES_FOLDER}/${basename(await dataFolderOf(session))}`;
-}
+export const shelfOf = (corner: string): string => `${dirname(corner)}/${SPARES_FOLDER}/${basename(corner)}`;
 
 /** The name and kind of everything below `folder`. No link is followed. */
 function shapeOf(folder: string, without = ""): string {

@@ -5,6 +5,7 @@ import { ASIDE_FOLDER } from "../platform/aside.ts";
 import type { Context } from "../platform/context.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
+import { workFolder } from "../platform/layout.ts";
 import { CONFIG_FILE, dataFolder, SPARES_FOLDER, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { isSamePart, type SettingsChange } from "../platform/settings_edit/journal.ts";
@@ -114,7 +115,8 @@ export async function uninstallProject(session: Session, dryRun: boolean): Promi
 export async function planGlobalRemoval(context: Context): Promise<{ actions: Action[]; kept: string[] }> {
   refuseWorker(context);
   refuseIfBusy(await workOnMachine(context));
-  const folder = dataFolder(context);
+  const [folder, work] = [dataFolder(context), workFolder(context)];
+  const folders = [...new Set([work, folder])];
   const byFile = Map.groupBy(recordedChanges(context, true), ({ path }) => path);
   const files = [...byFile].map(([path, changes]): Action => ({
     about: `Remove ${
@@ -124,12 +126,18 @@ export async function planGlobalRemoval(context: Context): Promise<{ actions: Ac
     }`,
     run: () => undoChanges(context, changes),
   }));
-  const caches = [...CACHES.map((name) => `${folder}/${name}`), snapshotFolder(context.env)].filter(exists);
+  const caches = [
+    ...new Set([
+      ...CACHES.map((name) => `${folder}/${name}`),
+      `${work}/${SPARES_FOLDER}`,
+      snapshotFolder(context.env),
+    ]),
+  ].filter(exists);
   const clearing: Action = {
     about: `Remove oah's caches: ${caches.join(", ")}`,
-    run: () => (caches.forEach(remove), removeWithin(folder, [])),
+    run: () => (caches.forEach(remove), folders.forEach((each) => removeWithin(each, []))),
   };
-  const worktrees = listFolder(folder).flatMap(({ name }) => listFolder(`${folder}/${name}/worktrees`));
+  const inside = (each: string) => listFolder(each).map(({ name }) => `${each}/${name}`);
   return {
     actions: [
       ...files,
@@ -138,12 +146,13 @@ export async function planGlobalRemoval(context: Context): Promise<{ actions: Ac
       ...programRemoval(context),
     ],
     kept: [
-      ...(worktrees.length > 0
-        ? [`Kept ${count(worktrees.length, "worktree")} in ${folder}; oah clean removes landed ones`]
-        : []),
-      ...[folder, ...listFolder(folder).map(({ name }) => `${folder}/${name}`)].map((each) =>
-        `${each}/${ASIDE_FOLDER}`
-      )
+      ...folders.flatMap((each) => {
+        const { length } = inside(each).flatMap((corner) => listFolder(`${corner}/worktrees`));
+        return length > 0
+          ? `Kept ${count(length, "worktree")} in ${each}; oah clean removes landed ones`
+          : [];
+      }),
+      ...[folder, ...folders.flatMap(inside)].map((each) => `${each}/${ASIDE_FOLDER}`)
         .filter(exists).map((path) => `Kept the files set aside in ${path}`),
       ...knownStateFolders(context).filter((each) => exists(`${each}/changes.json`))
         .map((each) => `Kept oah's parts in the project of ${each}; oah uninstall there removes them`),

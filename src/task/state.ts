@@ -1,6 +1,6 @@
-import { dirname } from "pathe";
 import type { Code } from "../platform/codes.ts";
 import type { Spend } from "../platform/context.ts";
+import { cornerAround } from "../platform/layout.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { type Attempts, noAttempts } from "./attempts.ts";
 import type { Survey } from "./content.ts";
@@ -171,7 +171,7 @@ export function initialState(origin: Origin, at: number): TaskState {
     lastEventAt: at,
     ending: null,
     trusted: false,
-    corner: dirname(dirname(origin.worktree)),
+    corner: cornerAround(origin.worktree),
     prepared: !origin.own,
     preparedAt: at,
     lastHead: origin.start,

@@ -1,9 +1,7 @@
-import { basename } from "pathe";
-import { readAddress } from "../platform/address.ts";
 import { parseConfig } from "../platform/config.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Change, Git } from "../platform/git.ts";
-import { CONFIG_FILE, dataFolder, INIT_FILES, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
+import { CONFIG_FILE, INIT_FILES, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import {
   fetchDefault,
   fetchTarget,
@@ -17,10 +15,11 @@ import {
 import type { Session } from "../platform/repository.ts";
 import { readRuleFile } from "../platform/site.ts";
 import { readStatus, type Status, takeSnapshot } from "../platform/snapshot.ts";
-import { capped, count, sha256 } from "../platform/text.ts";
+import { capped, count } from "../platform/text.ts";
 import { contentAt, contentOf } from "../task/content.ts";
 import type { Kept, Origin } from "../task/events.ts";
 import { checkTaskName } from "../task/task.ts";
+import { cornerOf } from "./corner.ts";
 import { changedByInit, loadRules } from "./init_files.ts";
 import { isRebasing } from "./pending.ts";
 
@@ -36,20 +35,6 @@ interface Wish {
 
 export function keep(changes: Change[], tree: string): Kept {
   return Object.fromEntries(changes.map(({ path, blob }) => [path, { blob, tree }]));
-}
-
-export async function usualCorner(commonDir: string): Promise<string> {
-  const project = basename(commonDir.replace(/\/?\.git$/, "")).replace(/[^\w.-]+/g, "_").slice(0, 24);
-  return `${project}-${(await sha256(commonDir)).slice(0, 8)}`;
-}
-
-/** This repository's own corner of the user's data folder. It stays the same when the repository moves. */
-export async function dataFolderOf(session: Session): Promise<string> {
-  const address = readAddress(session.stateDir);
-  const corner = address?.commonDir === session.commonDir
-    ? address.corner
-    : await usualCorner(session.commonDir);
-  return `${dataFolder(session)}/${corner}`;
 }
 
 /** `--base origin/release` means that branch in both senses: start from it, and land on it. */
@@ -130,7 +115,7 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     request: wish.request,
     own,
     checkout: root,
-    worktree: own ? `${await dataFolderOf(session)}/worktrees/${name}` : root,
+    worktree: own ? `${await cornerOf(session)}/worktrees/${name}` : root,
     branch: own ? `oah/${name}` : wish.place === "here" ? status.branch : null,
     target,
     ...named && !USUAL_BRANCHES.includes(named.branch) && { isTargetNamed: true },

@@ -3,6 +3,7 @@ import { advise, oah } from "../platform/advice.ts";
 import type { Env } from "../platform/context.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
+import { cornerAround } from "../platform/layout.ts";
 import { lockAny } from "../platform/locks.ts";
 import { oneAtATime } from "../platform/one_at_a_time.ts";
 import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
@@ -22,10 +23,11 @@ import type { Task } from "../task/task.ts";
 import { hasBranch, lostTip, restoreBranch } from "./branch.ts";
 import { beginCommand, endSetup } from "./commands.ts";
 import { followCopies, sparingCopies } from "./copies.ts";
+import { cornerOf } from "./corner.ts";
 import { worktreeEnv } from "./environment.ts";
 import { carryInitFiles } from "./init_files.ts";
 import { withNet } from "./net/net.ts";
-import { dataFolderOf, keep } from "./origin.ts";
+import { keep } from "./origin.ts";
 import { takeOriginalWork } from "./original_work.ts";
 import { recordMove } from "./places.ts";
 import { keepFromUnfinished } from "./remove_worktree.ts";
@@ -82,9 +84,9 @@ async function giveUpWorktree(task: Task): Promise<void> {
       ? "This repository is a copy, so the task has got a worktree of its own."
       : `The worktree was deleted or moved away, and was made again from ${branch}.`,
   );
-  if (exists(corner) && dirname(dirname(worktree)) === corner) return;
+  if (exists(corner) && cornerAround(worktree) === corner) return;
   removeUnfinished(task);
-  const usual = await dataFolderOf(session);
+  const usual = await cornerOf(session);
   recordMove(task, { corner: usual, worktree: `${usual}/worktrees/${name}` });
 }
 

@@ -27,7 +27,7 @@ Deno.test("one request becomes a proven, reviewed, landed commit in two commands
   assert.equal(world.sh("git status --porcelain"), "", "the user's checkout is untouched");
   const { head, branch, worktree, next } = await world.status();
   assert.deepEqual([branch, next], ["oah/t", "oah land t"]);
-  assert.ok(worktree.startsWith(`${world.env.HOME}/.local/share/oah/`), worktree);
+  assert.ok(worktree.startsWith(`${world.env.HOME}/oah-work/`), worktree);
 
   (await world.land()).ok();
   assert.equal(world.remoteHead, head);

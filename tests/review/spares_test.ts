@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Git } from "../../src/platform/git.ts";
 import { makeReviewCopy } from "../../src/review/snapshot.ts";
 import { MIN_SPARE_FILES, shelfOf } from "../../src/review/spares.ts";
+import { cornerOf } from "../../src/worktree/corner.ts";
 import { ONE_CORRECTION } from "../bench/fixtures.ts";
 import { exists, makeWorld } from "../support/world.ts";
 
@@ -42,7 +43,7 @@ Deno.test("a spare gives the same copy as a new one, whatever its last reviewer 
   world.sh("git config --global core.trustctime false && git config --global core.ignoreStat true");
   const task = taskIn(world);
   const base = world.sh("git rev-parse HEAD");
-  const shelf = await shelfOf(task.session);
+  const shelf = shelfOf(await cornerOf(task.session));
   world.sh("git rm -rq lib/3 && echo new >lib/3 && echo 1 >>lib/4/4.txt && git add lib/3");
   world.sh("git update-index --no-assume-unchanged lib/4/4.txt && git commit -qam Other");
   const heads = [world.sh("git rev-parse HEAD"), base];
@@ -72,7 +73,7 @@ Deno.test("reviewers at work together never share a spare, and oah clean removes
   await using world = makeWorld({ files });
   (await world.script(ONE_CORRECTION).run()).ok();
   const task = taskIn(world);
-  const shelf = await shelfOf(task.session);
+  const shelf = shelfOf(await cornerOf(task.session));
   const spares = () => [...Deno.readDirSync(shelf)].length;
   assert.equal(spares(), 1);
   const head = world.sh("git rev-parse HEAD");

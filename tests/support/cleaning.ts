@@ -36,7 +36,7 @@ export async function keepsThenRemoves(t, wanted) {
   assert.match(whyKept(open, logs), /has not ended/);
   (await world.land()).ok();
 
-  const [folder, above] = [dirname(worktree), join(world.env.HOME, ".local")];
+  const [folder, above] = [dirname(worktree), join(world.env.HOME, "oah-work")];
   const linked = (
     path,
   ) => [`mv ${path} $WORLD/away; ln -s $WORLD/away ${path}`, `rm ${path}; mv $WORLD/away ${path}`];

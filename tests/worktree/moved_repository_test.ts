@@ -179,7 +179,7 @@ Deno.test("a team's unfinished step follows a move, and in a copy starts again e
 
   relocate(world, "mv", "moved");
   world.env.OAH_DATA_DIR = join(world.root, "data");
-  world.sh('mv "$HOME/.local/share/oah" "$OAH_DATA_DIR"');
+  world.sh('mv "$HOME/oah-work" "$OAH_DATA_DIR"');
   (await world.oah("resume", "t")).ok();
   assert.deepEqual([world.callsOf("a"), world.callsOf("b")], [1, 3]);
   (await world.land()).ok();

@@ -11,9 +11,11 @@ Deno.test("uncommitted work follows its worktree through every kind of move", as
   const [first, at] = [await worktreeOf(world), (path) => join(world.root, path)];
 
   world.env.XDG_DATA_HOME = at("data");
-  world.sh('mv "$HOME/.local/share" "$XDG_DATA_HOME" && git worktree prune');
+  world.sh(
+    'mv "$HOME/.local/share" "$XDG_DATA_HOME" && mv "$HOME"/oah-work/* "$XDG_DATA_HOME/oah" && git worktree prune',
+  );
   const inData = await worktreeOf(world);
-  assert.equal(inData, first.replace("home/.local/share", "data"));
+  assert.equal(inData, first.replace("home/oah-work", "data/oah"));
   assert.equal(world.sh("git status --short src", inData), "M src/hi.sh");
 
   world.sh(`mkdir -p ../a/b && git worktree move '${inData}' ../a/b/by-git`);
@@ -33,9 +35,9 @@ Deno.test("uncommitted work follows its worktree through every kind of move", as
   assert.deepEqual(world.sh("ls ../far"), "away", "oah's other folders stay in the data folder");
 });
 
-Deno.test("a planned task is answered after its data folder and its branch were deleted", async () => {
+Deno.test("a planned task is answered after its work folder and its branch were deleted", async () => {
   await using world = await STAGES.planned();
-  world.sh('rm -rf "$HOME/.local" && git worktree prune && git branch -qD oah/t');
+  world.sh('rm -rf "$HOME/oah-work" && git worktree prune && git branch -qD oah/t');
   (await world.oah("status")).ok();
   assert.equal(world.sh("git branch --list 'oah/*'"), "", "a look brings nothing back");
   await assertLands(world);

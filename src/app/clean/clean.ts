@@ -1,14 +1,15 @@
-import { dirname } from "pathe";
 import { refuseWorker } from "../../loop/control.ts";
 import { laneOf, type StepState } from "../../modes/team/state.ts";
 import { removeStep, workLeftIn, worktreeOf } from "../../modes/team/worktrees.ts";
 import { checked } from "../../platform/errors.ts";
 import { exists, lstat } from "../../platform/files.ts";
+import { aboveCorner } from "../../platform/layout.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { realPath } from "../../platform/site.ts";
 import { Lane } from "../../task/lane.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
+import { cornersOf } from "../../worktree/corner.ts";
 import { followTargetOffline } from "../../worktree/target.ts";
 import { endedTaskNames } from "../archive.ts";
 import { noticeMerges } from "../merged.ts";
@@ -23,7 +24,7 @@ async function whyKept(lane: Lane, { id, end }: StepState): Promise<string | nul
   if (end?.how !== "joined") return `the work of step ${id} has not gone in`;
   if (lane.isRunning) return HELD;
   if (isWithin(realPath(worktree), realPath(lane.session.cwd))) return "it is the current folder";
-  const link = linkOnTheWay(dirname(dirname(dirname(worktree))), worktree);
+  const link = linkOnTheWay(aboveCorner(worktree), worktree);
   if (link) return link;
   const { value, problem } = await checked(() => workLeftIn(lane, end.tree));
   return problem ? `it could not be examined: ${problem.message}` : value;
@@ -68,7 +69,7 @@ export async function clean(
   await cleanWorktrees(sweep, session, tasks);
   await cleanLogs(sweep, session, tasks, options.logDays);
   await cleanEvidence(sweep, session, tasks, options.logDays);
-  await cleanScratch(sweep, session);
+  for (const corner of await cornersOf(session)) await cleanScratch(sweep, session, corner);
   await cleanReports(sweep, session, tasks);
   await cleanRefs(sweep, session, tasks, options.logDays, options.setAside);
   await listAside(sweep, session, tasks);

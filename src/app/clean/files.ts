@@ -9,7 +9,6 @@ import { removeRoom, roomsIn } from "../../proof/room.ts";
 import { reportFile } from "../../report/file.ts";
 import { shelfOf, tryMove } from "../../review/spares.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
-import { dataFolderOf } from "../../worktree/origin.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -52,33 +51,36 @@ export async function cleanEvidence(
 }
 
 /** The copies that reviewers read or gates ran in: those that a crash left behind, the clean rooms and the spares. */
-export async function cleanScratch(sweep: Sweep, session: Session): Promise<void> {
-  const data = await dataFolderOf(session);
+export async function cleanScratch(sweep: Sweep, session: Session, corner: string): Promise<void> {
   // Listed before the locks are looked at, so that a run which starts in between has no folder in the list.
-  const paths = pathsIn(`${data}/reviews`);
+  const paths = pathsIn(`${corner}/reviews`);
   // A folder does not say whose it is, but it cannot belong to a process that started after it was made.
   const starts = openTaskNames(session).map((name) => new Task(session, name)).filter((task) =>
     task.isRunning
   ).map(({ state }) => state.control.holder?.at ?? 0);
   for (const path of paths) {
     const mayBeInUse = starts.some((start) => start - CLOCK_SLACK_MS <= changedAt(path));
-    const why = linkOnTheWay(dirname(data), path) ?? (mayBeInUse ? "a running task may be using it" : null);
+    const why = linkOnTheWay(dirname(corner), path) ?? (mayBeInUse ? "a running task may be using it" : null);
     await sweep.settle({ kind: "scratch", task: null, path }, why, async () => {
       for (const room of pathsIn(roomsIn(path))) await removeRoom(session, room);
       await removeCheckout(path);
     });
   }
-  for (const path of pathsIn(roomsIn(data))) {
+  for (const path of pathsIn(roomsIn(corner))) {
     using lock = tryLock(slotLock(session, basename(path)));
-    const why = linkOnTheWay(dirname(data), path) ?? (lock ? null : "checks are running in it");
+    const why = linkOnTheWay(dirname(corner), path) ?? (lock ? null : "checks are running in it");
     await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeRoom(session, path));
   }
-  for (const path of pathsIn(await shelfOf(session))) {
-    await sweep.settle({ kind: "scratch", task: null, path }, linkOnTheWay(dirname(data), path), async () => {
-      // Off the shelf first, so that no review takes it while it goes.
-      using scratch = scratchFolder(`${data}/reviews`);
-      if (tryMove(path, `${scratch.path}/copy`)) await removeCheckout(`${scratch.path}/copy/tree`);
-    });
+  for (const path of pathsIn(shelfOf(corner))) {
+    await sweep.settle(
+      { kind: "scratch", task: null, path },
+      linkOnTheWay(dirname(corner), path),
+      async () => {
+        // Off the shelf first, so that no review takes it while it goes.
+        using scratch = scratchFolder(`${corner}/reviews`);
+        if (tryMove(path, `${scratch.path}/copy`)) await removeCheckout(`${scratch.path}/copy/tree`);
+      },
+    );
   }
 }
 

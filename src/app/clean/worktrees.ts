@@ -1,6 +1,7 @@
 import { dirname, normalize } from "pathe";
 import { checked } from "../../platform/errors.ts";
 import { exists, listFolder, lstat } from "../../platform/files.ts";
+import { aboveCorner, nestOf } from "../../platform/layout.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { targetName, targetRef } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
@@ -10,7 +11,7 @@ import { listWorktrees, type Registered } from "../../platform/worktrees.ts";
 import type { Task } from "../../task/task.ts";
 import { filesToCopy } from "../../worktree/copies.ts";
 import { handiworkAmong } from "../../worktree/handiwork.ts";
-import { dataFolderOf } from "../../worktree/origin.ts";
+import { cornersOf } from "../../worktree/corner.ts";
 import { emptyWorktree } from "../../worktree/remove_worktree.ts";
 import { listOverlooked } from "../../worktree/unseen.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
@@ -65,8 +66,7 @@ async function whyUnlanded({ session, state: { ending, target } }: Task): Promis
 
 async function whyKept(task: Task, entry: Registered | undefined, landed: string): Promise<string | null> {
   const { session, state: { worktree } } = task;
-  // The last three parts of the path are oah's. The user's own folders above them may always have been links.
-  const link = linkOnTheWay(dirname(dirname(dirname(worktree))), worktree);
+  const link = linkOnTheWay(aboveCorner(worktree), worktree);
   if (link) return link;
   if (!entry) return "git has no worktree there: it was moved or replaced, or a link now leads to it";
   if (entry.locked) return "it is locked (git worktree unlock)";
@@ -115,19 +115,21 @@ async function cleanTask(
 }
 
 export async function cleanWorktrees(sweep: Sweep, session: Session, tasks: Task[]): Promise<void> {
-  const [registered, refs, data] = await Promise.all([
+  const [registered, refs, corners] = await Promise.all([
     listWorktrees(session.git),
     session.git.run(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/oah/"]),
-    dataFolderOf(session),
+    cornersOf(session),
   ]);
   const branches = new Set(linesOf(refs));
   const own = tasks.filter(({ state }) => state.own);
   for (const task of own) await cleanTask(sweep, task, registered, branches.has(task.state.branch!));
 
-  const made = new Set(own.map(({ state }) => state.worktree));
+  const made = new Set(own.flatMap(({ state }) => [state.worktree, nestOf(state.worktree)]));
   const others = new Set([
     ...tasks.map(({ state }) => state.worktree),
-    ...listFolder(`${data}/worktrees`).map(({ name }) => `${data}/worktrees/${name}`),
+    ...corners.flatMap((corner) =>
+      listFolder(`${corner}/worktrees`).map(({ name }) => `${corner}/worktrees/${name}`)
+    ),
   ]).difference(made);
   for (const path of others) {
     if (lstat(path)) sweep.keep({ kind: "worktree", task: null, path }, "oah did not make it");

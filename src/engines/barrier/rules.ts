@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, resolve } from "pathe";
 import { checkoutsOf } from "../../platform/checkouts.ts";
 import type { Env } from "../../platform/context.ts";
 import { makeFolder, stat } from "../../platform/files.ts";
+import { workFolder } from "../../platform/layout.ts";
 import { dataFolder, homeFolder, isWithin, listSeparator } from "../../platform/paths.ts";
 import { ownFolder } from "../../platform/programs.ts";
 import { checkoutsAround, realPath } from "../../platform/site.ts";
@@ -108,7 +109,7 @@ export function writeRules(task: Task, { cwd, edits, folders }: Workplace): Writ
       ...folders,
     ]),
     ...rulesFor(false, [home === "/tmp" ? undefined : home, ...usersOwn]),
-    ...rulesFor(false, [stateDir, dataFolder(session), join(ownFolder(), "../lib")]),
+    ...rulesFor(false, [stateDir, dataFolder(session), workFolder(session), join(ownFolder(), "../lib")]),
     ...ownsFolder ? [...rulesFor(true, [cwd]), ...stagingRules(cwd)] : [],
     ...rulesFor(true, configured),
   ]);

@@ -4,7 +4,7 @@ import { checked } from "../../platform/errors.ts";
 import { lockAny } from "../../platform/locks.ts";
 import type { Session } from "../../platform/repository.ts";
 import type { Task } from "../../task/task.ts";
-import { dataFolderOf } from "../origin.ts";
+import { cornerOf } from "../corner.ts";
 import { isAtAddress } from "../places.ts";
 import { followRepository, isOfThisHistory } from "./repository.ts";
 import { followTask } from "./task.ts";
@@ -30,6 +30,6 @@ export async function mendTask(task: Task): Promise<void> {
   const held = await isOfThisHistory(task) && await lockIfWritable(task.session);
   if (!held) return;
   using _lock = held;
-  const { problem } = await checked(async () => followTask(task, await dataFolderOf(task.session)));
+  const { problem } = await checked(async () => followTask(task, await cornerOf(task.session)));
   if (problem) task.session.report({ kind: "notice", code: problem.code, text: problem.message });
 }

@@ -3,7 +3,8 @@ import { basename, dirname } from "pathe";
 import { type Address, identityOf, newSecret, readAddress, writeAddress } from "../../platform/address.ts";
 import { refuse } from "../../platform/errors.ts";
 import { exists, makeFolder, rename, stat } from "../../platform/files.ts";
-import { dataFolder, packetFile, stateFolder } from "../../platform/paths.ts";
+import { cornerNamed, cornersNamed } from "../../platform/layout.ts";
+import { packetFile, stateFolder } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { hasStore } from "../../platform/store.ts";
 import { storeFile } from "../../platform/store_file.ts";
@@ -17,10 +18,10 @@ import {
   samePlace,
 } from "../../platform/worktree_links.ts";
 import { Task } from "../../task/task.ts";
-import { usualCorner } from "../origin.ts";
+import { usualCorner } from "../corner.ts";
 import { relink } from "./relink.ts";
 import { followTask } from "./task.ts";
-import { carriedAlong, inDataFolder, type Move } from "./whereabouts.ts";
+import { carriedAlong, inOwnFolders, type Move } from "./whereabouts.ts";
 
 /** `OAH_STATE_DIR` may name a store that other repositories use too. */
 export const isOfThisHistory = async ({ session, state }: Task): Promise<boolean> =>
@@ -72,7 +73,7 @@ async function relinkAll(session: Session, move: Move): Promise<void> {
   for (const record of recordsIn(session.commonDir)) {
     const folder = folderOf(record);
     if (!folder || isInUse(record)) continue;
-    const elsewhere = [carriedAlong(folder, move), inDataFolder(folder, session)];
+    const elsewhere = [carriedAlong(folder, move), ...inOwnFolders(folder, session)];
     const candidates = !move.isCopy
       ? [folder, ...elsewhere]
       : elsewhere.filter((each, index) => !samePlace(each, folder) && (index === 0 || exists(folder)));
@@ -92,7 +93,7 @@ async function relinkAll(session: Session, move: Move): Promise<void> {
 
 /** A repository that was at this path before may still have its worktrees under the usual name. */
 async function cornerFor(session: Session, address: Address | null, move: Move | null): Promise<string> {
-  const isTaken = (corner: string) => exists(`${dataFolder(session)}/${corner}`);
+  const isTaken = (corner: string) => cornersNamed(session, corner).some(exists);
   if (address && (!move || (!move.isCopy && isTaken(address.corner)))) return address.corner;
   if (move && !move.isCopy && isTaken(await usualCorner(move.from))) return await usualCorner(move.from);
   const usual = await usualCorner(session.commonDir);
@@ -125,7 +126,7 @@ export async function followRepository(session: Session): Promise<void> {
   const corner = await cornerFor(session, address, move);
   if (move) {
     await relinkAll(session, move);
-    for (const task of tasks()) await followTask(task, `${dataFolder(session)}/${corner}`, move);
+    for (const task of tasks()) await followTask(task, cornerNamed(session, corner), move);
     if (!move.isCopy && isSameFolder(address, commonDir)) keepCloneName(session, move);
     else store.append({ type: "clone-named", name: newSecret().slice(0, 16) }, { key: commonDir });
   }

@@ -20,7 +20,7 @@ import { placesOf, recordMove } from "../places.ts";
 import { setAside } from "../set_aside.ts";
 import { followTargetOffline } from "../target.ts";
 import { recordAnew, relink } from "./relink.ts";
-import { carriedAlong, inDataFolder, type Move } from "./whereabouts.ts";
+import { carriedAlong, inOwnFolders, type Move } from "./whereabouts.ts";
 
 type Sought = Pick<TaskState, "worktree" | "preparedAt">;
 
@@ -55,7 +55,11 @@ function search(session: Session, sought: Sought, move: Move | null): string | n
   const isOurs = (folder: string) => isCheckoutOf(commonDir, folder);
   // In a copy, a worktree that belongs to nobody may be that of an original which was moved.
   const isFree = (folder: string) => !move?.isCopy && recordOf(folder) !== null && ownerOf(folder) === null;
-  const likely = [worktree, move ? carriedAlong(worktree, move) : worktree, inDataFolder(worktree, session)];
+  const likely = [
+    worktree,
+    move ? carriedAlong(worktree, move) : worktree,
+    ...inOwnFolders(worktree, session),
+  ];
   const found = likely.find(isOurs) ?? likely.find(isFree);
   if (found) return found;
   const record = recordFor(session, sought);
@@ -126,7 +130,7 @@ async function followLanes(task: Task, move: Move | null): Promise<void> {
 }
 
 /**
- * Brings the task's record, and git's, up to where things are now. `usual` is the repository's corner of the data
+ * Brings the task's record, and git's, up to where things are now. `usual` is the repository's corner of the work
  * folder, and `move` is set if the repository itself is elsewhere.
  */
 export async function followTask(task: Task, usual: string, move: Move | null = null): Promise<void> {

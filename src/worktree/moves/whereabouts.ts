@@ -1,6 +1,7 @@
 // Where a folder may be now.
-import { basename, dirname } from "pathe";
+import { basename, dirname, join, relative } from "pathe";
 import type { Context } from "../../platform/context.ts";
+import { aboveCorner, workFolder } from "../../platform/layout.ts";
 import { dataFolder, isWithin } from "../../platform/paths.ts";
 
 /** A repository whose git folder was somewhere else. */
@@ -19,6 +20,6 @@ export function carriedAlong(path: string, { from, to }: Pick<Move, "from" | "to
   return isWithin(before, path) ? after + path.slice(before.length) : path;
 }
 
-/** Where one of oah's own worktrees is if the data folder was moved: the last three parts of its path are oah's. */
-export const inDataFolder = (path: string, context: Pick<Context, "env" | "platform">): string =>
-  [dataFolder(context), ...path.split("/").slice(-3)].join("/");
+/** Where one of oah's own worktrees is if the work folder or the data folder was moved. */
+export const inOwnFolders = (path: string, context: Pick<Context, "env" | "platform">): string[] =>
+  [workFolder(context), dataFolder(context)].map((folder) => join(folder, relative(aboveCorner(path), path)));
