@@ -1,4 +1,5 @@
 import type { GateInputs } from "../gates/inputs.ts";
+import type { RedCause } from "../gates/red_cause.ts";
 import { type Ledger, readLedger, standingGates } from "../gates/status.ts";
 import { oah } from "../platform/advice.ts";
 import type { Config } from "../platform/config.ts";
@@ -41,6 +42,8 @@ export interface Facts extends GateInputs, Recording {
   baseProblem: Refusal | null;
   /** How a person starts the app, where a gate waits for their look. */
   startCommand?: string | null;
+  /** Why each standing gate that fails before the work does so, by its digest. */
+  redCauses?: Record<string, RedCause>;
 }
 
 /** A task that has ended, or has no worktree to look into. */
@@ -148,6 +151,10 @@ export async function observe(task: Task): Promise<Facts | BareFacts> {
   };
   if (ledger.value?.gates.some(({ state }) => state === "unattested")) {
     facts.startCommand = (await import("../proof/pages.ts")).startCommandIn(state.worktree);
+  }
+  const red = ledger.value?.gates.filter(({ gate, state }) => gate.standing && state === "failed") ?? [];
+  if (!state.started && red.length > 0) {
+    facts.redCauses = await (await import("../gates/difference.ts")).redCausesOf(task, red);
   }
   for (const { observe } of modes) Object.assign(facts, await observe?.(task, facts));
   return facts;

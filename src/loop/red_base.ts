@@ -1,6 +1,6 @@
 // The stop for a standing gate that fails before any work.
 import { addKnown, canBeKnown, failuresOf } from "../gates/known.ts";
-import type { GateStatus } from "../gates/status.ts";
+import { describeGate, type GateStatus } from "../gates/status.ts";
 import { oah } from "../platform/advice.ts";
 import { capped } from "../platform/text.ts";
 import type { Facts } from "./facts.ts";
@@ -22,26 +22,32 @@ export function whileBaseIsRed(facts: Facts): Due {
   const stuck = standing.find(({ state }) => state === "timeout" || state === "unrunnable");
   if (stuck) return rules.gateStop(facts, stuck);
   const red = standing.find(({ state }) => state === "failed");
-  return !red ? null : {
+  if (!red) return null;
+  const cause = facts.redCauses?.[red.gate.digest];
+  const fix: Choice = {
+    name: "fix",
+    does: "have this task make it pass too",
+    effect: recording(() => ({ type: "red-adopted", gates: [red.gate.digest] })),
+  };
+  const waysRound = [...canBeKnown(red.evidence!) ? [acceptAsKnown(red)] : [], waive(red)];
+  const side = cause?.side ?? "unknown";
+  return {
     code: "OAH_BASE_RED",
     message: `${red.gate.ref} already fails on the base, before any work: ${red.evidence?.why}.`,
     details: [
-      ...rules.evidenceLines(red),
+      ...describeGate(red.gate),
+      ...cause?.shown.map((line) => `    | ${line}`) ?? [],
       ...capped(failuresOf(red.evidence!) ?? []).map((name) => `    failed: ${name}`),
-      "It ran on a fresh checkout. If it passes in yours, see what [worktree] setup and copy lack.",
+      ...cause?.says ?? [],
     ],
     gate: red.gate.ref,
-    choices: [
-      {
-        name: "fix",
-        does: "have this task make it pass too",
-        effect: recording(() => ({ type: "red-adopted", gates: [red.gate.digest] })),
-      },
-      ...canBeKnown(red.evidence!) ? [acceptAsKnown(red)] : [],
-      waive(red),
-      retry(),
-      DISCARD,
-    ],
-    next: oah`sync ${name}`.after("Or land a fix for it first, then:"),
+    hasNoDefault: side === "unknown",
+    // A worker who is told to mend what only the worktree lacks would bend the code round it.
+    choices: side === "code"
+      ? [fix, ...waysRound, retry(), DISCARD]
+      : [retry("run it again, once you have seen to the cause"), ...waysRound, fix, DISCARD],
+    next: side === "worktree"
+      ? oah`resume ${name}`.after("Or, after a change to the config:")
+      : oah`sync ${name}`.after("Or land a fix for it first, then:"),
   };
 }

@@ -5,7 +5,7 @@ import { lstat } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
 import { masker } from "../platform/secrets.ts";
 import type { Mutation, Survivor } from "../task/proof_state.ts";
-import { causeOfFailure } from "./failure_cause.ts";
+import { causeOfFailure } from "../gates/failure_cause.ts";
 import { stubIn } from "./source/additions.ts";
 import { languageOf } from "./source/grammars.ts";
 import { mutantsOf } from "./source/mutants.ts";

@@ -7,7 +7,7 @@ import { count, digestOf, unique } from "../platform/text.ts";
 import type { OldTestsRun, Probes } from "../task/proof_state.ts";
 import { covers } from "../task/scope.ts";
 import { newCodeWithOldTests, type SplitChange } from "./change.ts";
-import { causeOfFailure } from "./failure_cause.ts";
+import { causeOfFailure } from "../gates/failure_cause.ts";
 import { onlyFollowRename } from "./source/renames.ts";
 import { isRunnerFile } from "./test_files.ts";
 import { ask, type Passed, type Proving, recordedBefore } from "./trial.ts";

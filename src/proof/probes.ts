@@ -6,7 +6,7 @@ import { masker } from "../platform/secrets.ts";
 import { among } from "../platform/text.ts";
 import type { NewTestsRun, Probes } from "../task/proof_state.ts";
 import { oldCodeWithNewTests, type SplitChange } from "./change.ts";
-import { causeOfFailure, namesOneOf } from "./failure_cause.ts";
+import { causeOfFailure, namesOneOf } from "../gates/failure_cause.ts";
 import { tryOldTests } from "./old_tests.ts";
 import { onlyAddsNames } from "./source/additions.ts";
 import { lostTests } from "./source/test_names.ts";

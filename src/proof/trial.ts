@@ -9,7 +9,7 @@ import { among } from "../platform/text.ts";
 import { contentAt } from "../task/content.ts";
 import type { Task } from "../task/task.ts";
 import { type SplitChange, splitChange } from "./change.ts";
-import { causeOfFailure } from "./failure_cause.ts";
+import { causeOfFailure } from "../gates/failure_cause.ts";
 import type { CleanRoom } from "./room.ts";
 
 /** A commit whose gates have passed in the clean room. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { causeOfFailure } from "../../src/proof/failure_cause.ts";
+import { causeOfFailure } from "../../src/gates/failure_cause.ts";
 import { readResults } from "../../src/gates/results.ts";
 
 const output = (name: string) => Deno.readTextFileSync(new URL(`../gates/outputs/${name}`, import.meta.url));

@@ -17,7 +17,7 @@ export const ROWS = {
     ["set-up comes before the planner", "prepared", { needsSetup: true }, "set-up"],
     ["--yes accepts the plan", "written", { mode: [{ type: "trusted" }] }, "accept"],
     ["a broken packet is named", "written", { packet: broken("OAH_PACKET_INVALID") }, "OAH_PACKET_INVALID"],
-    ["the base is red", "baselined", { standing: "failed" }, "OAH_BASE_RED fix waive retry discard"],
+    ["the base is red", "baselined", { standing: "failed" }, "OAH_BASE_RED retry waive fix discard"],
     ["the user took the red base on", "baselined", { standing: "failed", then: [{ type: "red-adopted", gates: [S1.digest] }] }, "build"],
     ["a standing gate cannot run", "baselined", { standing: "timeout" }, "OAH_GATES_TIMEOUT retry waive"],
     ["a green gate goes back to the planner", "leased", { own: "met", standing: "met", then: [GREEN] }, "replan"],

@@ -27,7 +27,8 @@ import { privateIn } from "../../../src/platform/privacy.ts";
 import { masker } from "../../../src/platform/secrets.ts";
 import { readStatus } from "../../../src/platform/snapshot.ts";
 import { listWorktrees } from "../../../src/platform/worktrees.ts";
-import { causeOfFailure } from "../../../src/proof/failure_cause.ts";
+import { causeOfFailure } from "../../../src/gates/failure_cause.ts";
+import { redCause } from "../../../src/gates/red_cause.ts";
 import { readResults } from "../../../src/gates/results.ts";
 import { publishable } from "../../../src/receipts/publishable.ts";
 import { parseNote, standingReceipts } from "../../../src/receipts/receipt.ts";
@@ -284,6 +285,17 @@ export const FROM_TOOLS = {
     read: (output) => causeOfFailure(output, readResults(output, "/project", [output])),
     samples: ["node24_tap", "node24_spec", "jest", "mocha", "pytest_q", "pytest_junit", "go_v", "cargo"]
       .map((name) => Deno.readTextFileSync(new URL(`../../gates/outputs/${name}.txt`, import.meta.url))),
+  },
+  "the cause of a red base": {
+    read: (output) =>
+      redCause({ command: "npm test", output }, {
+        lacks: [".env", "dist/"],
+        installs: [],
+        setup: [],
+        copy: [],
+      }),
+    samples: ["node_env_file", "jest_package", "pytest_both", "make_program", "tsc_package"]
+      .map((name) => Deno.readTextFileSync(new URL(`../../gates/red_outputs/${name}.txt`, import.meta.url))),
   },
   "keys and private text": {
     read: (text) => [masker({})(text), privateIn(text, {}), publishable({}, ["/home/a"])(text)],

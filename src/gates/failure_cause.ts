@@ -1,10 +1,10 @@
-import type { TestResults } from "../gates/results.ts";
-import { anyOf, plainLines, PREFIX } from "../gates/results/run.ts";
+import type { TestResults } from "./results.ts";
+import { anyOf, plainLines, PREFIX } from "./results/run.ts";
 
 type Cause = "missing" | "build" | "behaviour";
 
 /** Lines that may hold any words, or that only repeat or wrap another error. */
-const SILENT = anyOf([
+export const SILENT = anyOf([
   // Titles, and quoted source.
   /^(?:[✔✓√✖✕×✘○↓﹣▶●⚠>] |(?:not )?ok \d|Subtest: |\d+\) |=== RUN|--- (?:PASS|SKIP)|FAIL |PASS |\d+ ?\| )/,
   / \.\.\. (?:ok|ignored|skipped|FAILED)\b| (?:PASSED|SKIPPED|XFAIL)\b|^(?:throw|raise|except|warning:) /,
@@ -63,7 +63,11 @@ const EXCEPTION =
 /** Says that a build failed, but not why. */
 const UNBUILT = /^error: (?:could not compile|Type checking failed)|\[build failed\]$|COMPILATION ERROR/;
 
-function causeIn(whole: string, before: string, isLacking: (line: string) => boolean): Cause | undefined {
+export function causeIn(
+  whole: string,
+  before: string,
+  isLacking: (line: string) => boolean,
+): Cause | undefined {
   const line = whole.replace(/^(?:E {2,}|# +|\[ERROR\] +)/, "");
   if (SILENT.test(line)) return;
   if (ASSERTION.test(line) || /^E +assert /.test(whole)) return "behaviour";

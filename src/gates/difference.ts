@@ -1,0 +1,61 @@
+// What the user's checkout has and a fresh worktree lacks. It only looks: no check ever runs in the checkout.
+import { basename, dirname } from "pathe";
+import type { Config } from "../platform/config.ts";
+import { exists, lstat } from "../platform/files.ts";
+import { type Git, splitNul } from "../platform/git.ts";
+import { isWithin } from "../platform/paths.ts";
+import { shellWord } from "../platform/shell_words.ts";
+import { unique } from "../platform/text.ts";
+import { LOCK_FILES } from "../task/lock_files.ts";
+import type { Task } from "../task/task.ts";
+import { BY_PRODUCT } from "../worktree/handiwork.ts";
+import { type Difference, holdsPackages, type RedCause, redCause } from "./red_cause.ts";
+import type { GateStatus } from "./status.ts";
+
+const MAX_PATHS = 2000;
+const EDITORS = /(^|\/)\.(idea|vscode|claude|codex)\//;
+
+/** The manifests that fill each folder of packages, with the command for a project that has no lock file. */
+const FILLED_FROM: Record<string, Record<string, string | null>> = {
+  node_modules: { "package.json": "npm install --no-package-lock" },
+  vendor: { "composer.json": "composer install", "Gemfile": "bundle install" },
+  ".venv": { "pyproject.toml": null, "Pipfile": null },
+};
+
+function installFor(checkout: string, packages: string): string[] {
+  const folder = dirname(packages);
+  const has = (name: string) => exists(`${checkout}/${folder}/${name}`);
+  return Object.entries(FILLED_FROM[basename(packages)] ?? {}).flatMap(([manifest, unlocked]) => {
+    const lock = LOCK_FILES.find((lock) => lock.manifest === manifest && has(lock.name));
+    const command = has(manifest) && (lock?.install ?? unlocked);
+    return !command ? [] : folder === "." ? command : `cd ${shellWord(folder)} && ${command}`;
+  });
+}
+
+/** `worktree` has been set up. Where there is none to look into, only what `copy` names counts as being there. */
+export async function differenceOf(
+  checkout: Git,
+  worktree: string | null,
+  { setup, copy }: Pick<Config["worktree"], "setup" | "copy">,
+): Promise<Difference> {
+  const listing = exists(checkout.cwd)
+    ? await checkout.ask(["ls-files", "-z", "--others", "--directory", "--no-empty-directory"])
+    : null;
+  const lacks = splitNul(listing ?? "").filter((entry) => {
+    const path = entry.replace(/\/$/, "");
+    const isThere = worktree ? lstat(`${worktree}/${path}`) : copy.some((each) => isWithin(each, path));
+    return !isThere && !isWithin(".oah", path) && !BY_PRODUCT.test(path) && !EDITORS.test(entry);
+  }).slice(0, MAX_PATHS);
+  const installs = lacks.filter(holdsPackages).flatMap((path) => installFor(checkout.cwd, path));
+  return { lacks, installs: unique(installs), setup, copy };
+}
+
+/** By the digests of these gates, which have failed on the base. */
+export async function redCausesOf(task: Task, red: GateStatus[]): Promise<Record<string, RedCause>> {
+  const { own, checkout, worktree } = task.state;
+  // The clean room is another task's by now, but the task's own worktree has had the same set-up.
+  const difference = await differenceOf(task.git.at(checkout), own ? worktree : null, task.settings.worktree);
+  return Object.fromEntries(red.map((
+    { gate, evidence },
+  ) => [gate.digest, redCause({ ...evidence!, command: gate.check?.command ?? "" }, difference)]));
+}
