@@ -136,13 +136,26 @@ export async function proveCommit(
   claim: Claim | null,
 ): Promise<Rerun> {
   if (gates.length === 0) return { statuses: [], runs: [], mutants: null };
+  return await inScratchRoom(
+    session,
+    subject,
+    (task, room, inputs) => proveIn(task, room, inputs, subject, gates, claim),
+  );
+}
+
+/** Gives `act` an empty room, and a task that stands for the subject. Both are gone afterwards. */
+export async function inScratchRoom<T>(
+  session: Session,
+  subject: Subject,
+  act: (task: Task, room: CleanRoom, inputs: GateInputs) => Promise<T>,
+): Promise<T> {
   using scratch = scratchFolder(`${await cornerOf(session)}/reviews`);
   const task = openScratchTask(session, subject, realPath(scratch.path));
   const { head, content } = subject;
   const snapshot = { ...await task.snapshot(), head, tree: head, submoduleTrees: [] };
   await using room = await CleanRoom.enter(task, snapshot, roomsIn(scratch.path));
   try {
-    return await proveIn(task, room, { snapshot, content, env: lookupEnv(task) }, subject, gates, claim);
+    return await act(task, room, { snapshot, content, env: lookupEnv(task) });
   } finally {
     await removeRoom(task.session, room.folder);
   }

@@ -142,7 +142,7 @@ export class CleanRoom implements AsyncDisposable {
   }
 
   /** Leaves nothing of what was there before. It refuses with OAH_SETUP_FAILED. */
-  async checkOut(commit: string): Promise<void> {
+  async checkOut(commit: string, report?: Session["report"]): Promise<void> {
     if (this.#commit === commit) return;
     const { git, folder, task } = this;
     this.#commit = null;
@@ -154,7 +154,7 @@ export class CleanRoom implements AsyncDisposable {
       !lstat(`${folder}/${path}`)
     );
     for (const path of copies) copyFile(`${task.state.checkout}/${path}`, `${folder}/${path}`);
-    insist(await this.setUp());
+    insist(await this.setUp(report));
     const others = otherCheckouts(task, folder);
     const isBare = copies.length + task.settings.worktree.setup.length === 0;
     this.#installed = new Set(isBare ? [] : (await readStatus(git)).dirty);
@@ -163,13 +163,14 @@ export class CleanRoom implements AsyncDisposable {
     this.#commit = commit;
   }
 
-  async setUp(): Promise<Refusal | null> {
+  /** `told` hears of each command's start and end. Without it, the user hears only of the start. */
+  async setUp(told?: Session["report"]): Promise<Refusal | null> {
     const { task } = this;
     if (task.settings.worktree.setup.length === 0) return null;
     await this.#endServers();
     const startedAt = this.#setUpAt = Date.now();
     const report = (progress: Progress) => progress.kind === "doing" && task.session.report(progress);
-    const failure = await runSetup(task, this.folder, await this.#env(), report);
+    const failure = await runSetup(task, this.folder, await this.#env(), told ?? report);
     task.record({ type: "room-used", label: "set-up in the clean room", ms: Date.now() - startedAt });
     return failure;
   }
