@@ -4,7 +4,7 @@ import type { Config } from "../platform/config.ts";
 import { exists, lstat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { isWithin } from "../platform/paths.ts";
-import { shellWord } from "../platform/shell_words.ts";
+import { posixWord } from "../platform/shell_words.ts";
 import { unique } from "../platform/text.ts";
 import { LOCK_FILES } from "../task/lock_files.ts";
 import type { Task } from "../task/task.ts";
@@ -28,7 +28,7 @@ function installFor(checkout: string, packages: string): string[] {
   return Object.entries(FILLED_FROM[basename(packages)] ?? {}).flatMap(([manifest, unlocked]) => {
     const lock = LOCK_FILES.find((lock) => lock.manifest === manifest && has(lock.name));
     const command = has(manifest) && (lock?.install ?? unlocked);
-    return !command ? [] : folder === "." ? command : `cd ${shellWord(folder)} && ${command}`;
+    return !command ? [] : folder === "." ? command : `cd ${posixWord(folder)} && ${command}`;
   });
 }
 

@@ -2,7 +2,7 @@ import { join } from "pathe";
 import type { Context } from "../platform/context.ts";
 import { bothOutputs, type Captured, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
-import { duration } from "../platform/text.ts";
+import { duration, withoutColour } from "../platform/text.ts";
 import type { Outcome } from "../task/events.ts";
 import { MATCH_TIMEOUT_MS, meetsExpectation } from "./expectation.ts";
 import type { Check } from "./ledger.ts";
@@ -22,7 +22,7 @@ export interface Verdict {
 export type Runner = (context: Context, check: Check, totalMs: number) => Promise<Verdict>;
 
 export function verdictOn(result: Captured, outcome: Outcome, why = ""): Verdict {
-  return { outcome, why, output: bothOutputs(result), ms: result.ms };
+  return { outcome, why, output: withoutColour(bothOutputs(result)), ms: result.ms };
 }
 
 /** The verdict on a check that did not reach its end, or null if it did. */
@@ -45,7 +45,10 @@ export const failedWith = (result: Captured, code: number | null): Verdict => (
 
 /** The verdict on a check that exited with 0. */
 export async function byExpectation(result: Captured, expect: string | null): Promise<Verdict> {
-  const matched = expect === null || await meetsExpectation(expect, bothOutputs(result));
+  const output = bothOutputs(result);
+  const isAboutColour = /\\(?:x1b|u001b|u\{1b\})/i.test(expect ?? "");
+  const matched = expect === null ||
+    await meetsExpectation(expect, isAboutColour ? output : withoutColour(output));
   if (matched === null) {
     return verdictOn(result, "unrunnable", `EXPECT took over ${duration(MATCH_TIMEOUT_MS)} to match`);
   }

@@ -148,3 +148,12 @@ export function scratchFolder(parent: string): { path: string } & Disposable {
   const path = Deno.makeTempDirSync({ dir: makeFolder(parent) }).replaceAll("\\", "/");
   return { path, [Symbol.dispose]: () => remove(path) };
 }
+
+/** For paths from the environment, which may name anything. What cannot be read there is no reason to stop. */
+export function ifReadable<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}

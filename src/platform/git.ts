@@ -53,6 +53,11 @@ export class Git {
     return git;
   }
 
+  /** With this environment in place of its own. A command's `env` can only add to that. */
+  under(env: Env): Git {
+    return new Git(this.cwd, env, this.onSpawn);
+  }
+
   async attempt(args: string[], { input, env, timeoutMs }: GitOptions = {}): Promise<GitResult> {
     const child = this.spawn(args, { env, stdin: input === undefined ? "null" : "piped" });
     const isScratch = env?.GIT_INDEX_FILE !== undefined;

@@ -15,8 +15,10 @@ export const digestOf = (...parts: unknown[]): Promise<string> => sha256(JSON.st
 
 export const linesOf = (text: string): string[] => text.split(/\r\n|\r|\n/);
 export const oneLine = (text: string): string => text.trim().replace(/\s+/g, " ");
+/** Colours, the erasing and the character set that go with them, and the marks round a link. */
 // deno-lint-ignore no-control-regex
-export const withoutColour = (text: string): string => text.replace(/\x1b\[[0-9;]*m/g, "");
+const COLOUR = /\x1b(?:\[[0-9;:]*[mK]|\(B|\]8;[^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))/g;
+export const withoutColour = (text: string): string => text.replace(COLOUR, "");
 export const shortSha = (sha: string): string => sha.slice(0, 10);
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 

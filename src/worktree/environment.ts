@@ -1,25 +1,31 @@
 import { dirname, isAbsolute, normalize, resolve } from "pathe";
 import { checkoutsOf } from "../platform/checkouts.ts";
 import type { Env, Platform } from "../platform/context.ts";
-import { exists, listFolder, readText } from "../platform/files.ts";
+import { exists, ifReadable, readText } from "../platform/files.ts";
+import { memo } from "../platform/memo.ts";
 import { isWithin, listSeparator } from "../platform/paths.ts";
 import { ownFolder } from "../platform/programs.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
-import { linesOf, unique } from "../platform/text.ts";
+import { gitFolder } from "../platform/snapshot.ts";
+import { unique } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
+import {
+  activePython,
+  editableRoots,
+  globalSites,
+  isLayerInUse,
+  isVirtualenv,
+  layerOf,
+  programsIn,
+  sitesUnder,
+  withoutActivation,
+} from "./python.ts";
+import { asForEveryone } from "./shell_variables.ts";
+import { withToolVersions } from "./tool_versions.ts";
 
 interface Checkouts {
   worktree: string;
   others: string[];
-}
-
-/** The environment may name anything. What cannot be read there is no reason to stop a task. */
-function ifReadable<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
-  }
 }
 
 /** The same place in this worktree, for a path that points into another checkout. */
@@ -36,68 +42,47 @@ export function twinOf(entry: string, { worktree, others }: Checkouts): string |
   return holder === undefined || holder === worktree ? null : worktree + path.slice(holder.length);
 }
 
-const namesIn = (folder: string): string[] =>
-  ifReadable(() => listFolder(folder).map(({ name }) => name).sort()) ?? [];
+/** Variables that name the folder which packages are installed into. */
+const INSTALL_PATHS =
+  `UV_PROJECT_ENVIRONMENT BUNDLE_PATH BUNDLE_BIN COMPOSER_VENDOR_DIR COMPOSER_BIN_DIR MIX_DEPS_PATH MIX_BUILD_PATH
+  MIX_BUILD_ROOT`.split(/\s+/);
+/** Variables that tell a tool where code is: one place, or a list of them. */
+const SINGLE_PATHS =
+  `GOWORK BUNDLE_GEMFILE VIRTUAL_ENV UV_PROJECT UV_PROJECT_ENVIRONMENT PIPENV_PIPFILE PDM_PROJECT PIXI_PROJECT_MANIFEST
+  MISE_PROJECT_ROOT INIT_CWD npm_config_local_prefix`.split(/\s+/);
+const CODE_PATHS = [
+  ...`PATH PYTHONPATH MYPYPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH GOPATH CPATH LIBRARY_PATH LD_LIBRARY_PATH
+  DYLD_LIBRARY_PATH PKG_CONFIG_PATH`.split(/\s+/),
+  ...SINGLE_PATHS,
+];
 
-/** Where a Python under `prefix` installs packages. */
-function sitesUnder(prefix: string): string[] {
-  const versions = namesIn(`${prefix}/lib`).filter((name) => /^(python|pypy)/.test(name));
-  return ["Lib", ...versions.map((name) => `lib/${name}`)]
-    .flatMap((lib) => [`${prefix}/${lib}/site-packages`, `${prefix}/${lib}/dist-packages`]);
-}
+/** Where direnv and its like keep tools in a checkout. Any other folder may hold a build of the checkout's own code. */
+const holdsTools = (path: string): boolean =>
+  /\/(?:\.[^/]+|tools?|toolchains?|sdks?)(?:\/|$)/.test(path) &&
+  !/^\/(?:[^.][^/]*\/)*(?:node_modules|dist|target|\.?build|\.?out(?:put)?|\.stack-work)(?:\/|$)/.test(path);
 
-/** Where Pythons install packages when no environment is active: for the user, beside each program, and under pyenv. */
-function globalSites(env: Env, path: string[]): string[] {
-  const home = env.HOME || env.USERPROFILE || "";
-  const below = (folder: string) => namesIn(folder).map((name) => `${folder}/${name}`);
-  const prefixes = [
-    env.PYTHONUSERBASE || `${home}/.local`,
-    ...below(`${home}/Library/Python`),
-    ...below(`${env.PYENV_ROOT || `${home}/.pyenv`}/versions`),
-    ...path.filter(isAbsolute).flatMap((entry) => [entry, dirname(entry)]),
-  ];
-  const forUser = env.APPDATA ? below(`${env.APPDATA}/Python`).map((each) => `${each}/site-packages`) : [];
-  return [...unique(prefixes).flatMap(sitesUnder), ...forUser];
-}
-
-/** The folders that editable installs import from. */
-function editableRoots(sites: string[]): string[] {
-  return sites.flatMap((site) =>
-    namesIn(site).filter((name) => /\.pth$|^__editable__.*finder\.py$/.test(name)).flatMap((name) => {
-      const text = ifReadable(() => readText(`${site}/${name}`)) ?? "";
-      if (name.endsWith(".pth")) {
-        return linesOf(text).filter((line) => !/^(#|import\s|\s*$)/.test(line)).map((line) =>
-          resolve(site, line.trimEnd())
-        );
-      }
-      const mapping = /^MAPPING\b.*/m.exec(text)?.[0] ?? "";
-      return [...mapping.matchAll(/': '([^']+)'/g)].map(([, folder]) => dirname(folder!));
-    })
-  );
-}
-
-/** Variables that tell a tool where code is. */
-const CODE_PATHS =
-  `PATH PYTHONPATH MYPYPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH GOPATH GOWORK CPATH LIBRARY_PATH
-  LD_LIBRARY_PATH DYLD_LIBRARY_PATH PKG_CONFIG_PATH BUNDLE_GEMFILE VIRTUAL_ENV UV_PROJECT UV_PROJECT_ENVIRONMENT
-  INIT_CWD npm_config_local_prefix`.split(/\s+/);
+/** fnm turns this link whenever the user's shell enters another project, also while a task runs. */
+const pinned = memo((entry) =>
+  entry.includes("fnm_multishells") ? ifReadable(() => Deno.realPathSync(entry)) ?? entry : entry
+);
 
 /** Makes programs and imports resolve to this worktree, so that a check cannot pass on another checkout. */
 export function redirect(env: Env, platform: Platform, checkouts: Checkouts, withImports = true): Env {
   const separator = listSeparator(platform);
   const entries = (name: string) => (env[name] ?? "").split(separator).filter(Boolean);
   const twin = (entry: string) => twinOf(entry, checkouts);
-  // Some tools activate a virtualenv through PATH alone.
-  const onPath = entries("PATH").map((entry) => dirname(entry))
-    .find((prefix) => isAbsolute(prefix) && ifReadable(() => exists(`${prefix}/pyvenv.cfg`)));
-  const active = env.VIRTUAL_ENV || onPath || env.CONDA_PREFIX;
+  const active = activePython(env, platform);
   // A worktree without an environment of its own borrows the installed packages, but not the project's code.
   const own = active && twin(active);
-  const borrowed = active && !(own && exists(own)) ? resolve(active) : null;
+  const borrowed = active && !(own && exists(own)) ? active : null;
   const moved = (name: string) =>
     entries(name).flatMap((entry) => {
       const here = twin(entry);
-      return !here ? [entry] : borrowed && isWithin(borrowed, normalize(entry)) ? [here, entry] : [here];
+      if (!here) return [name === "PATH" ? pinned(entry) : entry];
+      const isLent = (borrowed && isWithin(borrowed, normalize(entry))) ||
+        (name === "PATH" && holdsTools(here.slice(checkouts.worktree.length)) && !exists(here) &&
+          exists(entry));
+      return isLent && !SINGLE_PATHS.includes(name) ? [here, entry] : [here];
     });
   const sites = !withImports
     ? []
@@ -127,6 +112,54 @@ function withOwnBuildFolder(env: Env, worktree: string): Env {
     : env;
 }
 
+/** Set-up installs for this worktree alone, wherever the user's shell has its packages go. */
+function withOwnInstalls(env: Env, platform: Platform, checkouts: Checkouts, hasSetUp: boolean): Env {
+  const { worktree } = checkouts;
+  const own: Record<string, string> = { ...env };
+  // Without set-up, the user's packages are all that a check has. But `uv run` installs as it goes.
+  for (const name of hasSetUp ? INSTALL_PATHS : ["UV_PROJECT_ENVIRONMENT"]) {
+    const path = env[name];
+    if (!path || isWithin(worktree, resolve(worktree, path))) continue;
+    const twin = twinOf(path, checkouts);
+    if (twin) own[name] = twin;
+    // Without this one, Bundler would install beside Ruby itself.
+    else if (name === "BUNDLE_PATH") own[name] = `${gitFolder(worktree)}/oah-gems`;
+    else delete own[name];
+  }
+  if (env.UV_PYTHON && [env.UV_PYTHON, dirname(dirname(env.UV_PYTHON))].some(isVirtualenv)) {
+    delete own.UV_PYTHON;
+  }
+  const active = activePython(env, platform);
+  // uv's environment is the project's, wherever the user keeps it. Here it is in `.venv`.
+  const isUvs = active && env.UV_PROJECT_ENVIRONMENT && !own.UV_PROJECT_ENVIRONMENT &&
+    resolve(env.UV_PROJECT_ENVIRONMENT) === active;
+  if (!isUvs) return own;
+  const [here, isMade] = [`${worktree}/.venv`, isVirtualenv(`${worktree}/.venv`)];
+  const others = (env.PATH ?? "").split(listSeparator(platform))
+    .filter((entry) => !isMade || !isWithin(active, normalize(entry)));
+  const PATH = [programsIn(here, platform), ...others].join(listSeparator(platform));
+  return { ...own, PATH, ...isMade && { VIRTUAL_ENV: here } };
+}
+
+/** Checks must find packages where set-up, which had no environment activated, has put them. */
+function withInstalledPython(env: Env, { session, settings }: Task, worktree: string): Env {
+  const users = activePython(session.env, session.platform);
+  const hasOwn = env.VIRTUAL_ENV && isWithin(worktree, env.VIRTUAL_ENV) && exists(env.VIRTUAL_ENV);
+  if (!users || hasOwn) return env;
+  const [layer, separator] = [layerOf(worktree), listSeparator(session.platform)];
+  if (isLayerInUse(layer)) {
+    const path = (env.PATH ?? "").split(separator);
+    const at = Math.max(0, path.findIndex((entry) => isWithin(users, normalize(entry))));
+    return {
+      ...withoutActivation(env),
+      PATH: path.toSpliced(at, 0, programsIn(layer, session.platform)).join(separator),
+    };
+  }
+  const isManaged = isVirtualenv(`${worktree}/.venv`) ||
+    settings.worktree.setup.some((command) => /\b(?:poetry|pdm|pipenv|hatch)\b/.test(command));
+  return isManaged ? withoutActivation(env) : env;
+}
+
 /** Nobody watches a factory's tasks, and the token that it pushes and comments with is not theirs. */
 function withoutGitHubTokens(env: Env): Env {
   return Object.fromEntries(
@@ -140,24 +173,34 @@ export const otherCheckouts = ({ session, state }: Task, folder: string): string
     .filter((each) => each !== folder);
 
 /** The environment of everything that runs in a task's worktree, or for the task in another. */
-export const worktreeEnv = (task: Task, folder = task.state.worktree): Env => envFor(task, folder, true);
+export function worktreeEnv(task: Task, worktree = task.state.worktree): Env {
+  const { session, state: { checkout } } = task;
+  const env = envFor(task, worktree, true);
+  return worktree === checkout ? env : withToolVersions(env, session, { checkout, worktree });
+}
 
 /** As much of that as tells which program a check starts. It is quicker to make. */
 export const lookupEnv = (task: Task): Env => envFor(task, task.state.worktree, false);
 
 function envFor(task: Task, worktree: string, withImports: boolean): Env {
-  const { session, state, settings } = task;
+  const { session, session: { platform }, state, settings } = task;
+  const kept = settings.gates.input_env;
   // Checks and git's hooks run code that a worker wrote.
   const inherited = withoutServiceKeys(
     state.fromGitHub?.issue ? withoutGitHubTokens(session.env) : session.env,
     settings,
-    settings.gates.input_env,
+    kept,
   );
   const checkouts = { worktree, others: otherCheckouts(task, worktree) };
-  const own = withImports && worktree !== state.checkout
-    ? withOwnBuildFolder(inherited, worktree)
-    : inherited;
-  const env = redirect(own, session.platform, checkouts, withImports);
+  const [isOwn, hasSetUp] = [worktree !== state.checkout, settings.worktree.setup.length > 0];
+  let env = asForEveryone(inherited, platform, kept);
+  if (isOwn) {
+    const named = Object.entries(env).filter(([name]) => kept.includes(name));
+    env = { ...withOwnInstalls(env, platform, checkouts, hasSetUp), ...Object.fromEntries(named) };
+    if (withImports) env = withOwnBuildFolder(env, worktree);
+  }
+  env = redirect(env, platform, checkouts, withImports);
+  if (isOwn && hasSetUp) env = withInstalledPython(env, task, worktree);
   // Checks may call `oah check` however oah itself was started.
-  return { ...env, PATH: (env.PATH ?? "") + listSeparator(session.platform) + ownFolder(), PWD: worktree };
+  return { ...env, PATH: (env.PATH ?? "") + listSeparator(platform) + ownFolder(), PWD: worktree };
 }

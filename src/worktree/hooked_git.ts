@@ -16,6 +16,9 @@ export async function gitWithHooks(
     task,
     { kind: "commit", label, edits: true },
     (traced) =>
-      task.git.attempt([...hooks, ...args], { ...options, env: { ...worktreeEnv(task), ...env, ...traced } }),
+      task.git.under(worktreeEnv(task)).attempt([...hooks, ...args], {
+        ...options,
+        env: { ...env, ...traced },
+      }),
   );
 }

@@ -30,6 +30,7 @@ import { withNet } from "./net/net.ts";
 import { keep } from "./origin.ts";
 import { takeOriginalWork } from "./original_work.ts";
 import { recordMove } from "./places.ts";
+import { forSetUp } from "./python_layer.ts";
 import { keepFromUnfinished } from "./remove_worktree.ts";
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
@@ -119,10 +120,12 @@ export async function prepareWorktree(task: Task): Promise<void> {
 export async function runSetup(
   task: Task,
   folder: string,
-  env: Env,
+  usual: Env,
   report = task.session.report,
 ): Promise<Refusal | null> {
   const { session, state } = task;
+  if (task.settings.worktree.setup.length === 0) return null;
+  const env = await forSetUp(session, folder, usual);
   for (const command of task.settings.worktree.setup) {
     report({ kind: "doing", text: `setup: ${command}` });
     const argv = [findShell(session), "-c", command];
