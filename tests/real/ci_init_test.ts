@@ -16,7 +16,7 @@ const PYTEST = { "tests/test_a.py": "def test_a(): pass\n" };
 const PROJECTS = {
   npm: [{ ...NODE, "package-lock.json": "{}", ".nvmrc": "24" }, /setup-node@.*\.nvmrc.*npm ci.*npm test/],
   pnpm: [{ ...NODE, "pnpm-lock.yaml": "" }, /setup-node@.*corepack enable.*pnpm install.*pnpm test/],
-  deno: [{ "deno.json": "{}" }, /setup-deno@.*deno test/],
+  deno: [{ "deno.json": "{}", "a_test.ts": "" }, /setup-deno@.*deno test/],
   pip: [
     { ...PYTEST, "requirements.txt": "" },
     /setup-python@.*install -r requirements.txt pytest.*-m pytest/,
@@ -26,8 +26,16 @@ const PROJECTS = {
   rust: [{ "Cargo.toml": "", "rust-toolchain.toml": "" }, /rustup toolchain install.*cargo test/],
   maven: [{ "pom.xml": "" }, /setup-java@.*mvn -B test/],
   gradle: [{ "build.gradle.kts": "", "gradlew": "" }, /setup-java@.*\.\/gradlew test/],
+  mixed: [
+    {
+      "composer.json": '{"scripts": {"test": "phpunit"}}',
+      "web/package.json": NODE["package.json"],
+      "web/yarn.lock": "",
+    },
+    /setup-node@.*\(cd web && yarn install.*composer install.*composer test\\n\(cd web && yarn test\)/,
+  ],
   large: [
-    { "Makefile": "test:\n", ".gitmodules": "", "art/.gitattributes": "*.png filter=lfs -text\n" },
+    { "Makefile": "test:\n\t./t\n", ".gitmodules": "", "art/.gitattributes": "*.png filter=lfs -text\n" },
     /"lfs":true.*Check out the submodules.*make test/,
   ],
   unknown: [{ "README.md": "" }, /^null$/],

@@ -2,16 +2,19 @@ import { oah } from "../../platform/advice.ts";
 import { readConfig } from "../../platform/config.ts";
 import { refuse } from "../../platform/errors.ts";
 import { exists, readText } from "../../platform/files.ts";
+import { splitNul } from "../../platform/git.ts";
+import { memo } from "../../platform/memo.ts";
 import { POLICY_FILE } from "../../platform/paths.ts";
 import { findTarget } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import type { SettingsChange } from "../../platform/settings_edit/journal.ts";
 import { readRuleFile } from "../../platform/site.ts";
-import { readStatus } from "../../platform/snapshot.ts";
+
 import { unique } from "../../platform/text.ts";
 import { REPOSITORY_URL, VERSION } from "../../platform/version.ts";
 import { parsePolicy } from "../../policy/policy.ts";
-import { detectSetup, detectTestCommand } from "../detect.ts";
+import { treeOf } from "../learn/base/tree.ts";
+import { learnProject } from "../learn/project.ts";
 import { planFactory } from "./factory.ts";
 import { RUNNERS, type System } from "./steps.ts";
 import { detectToolchains } from "./toolchains.ts";
@@ -69,6 +72,10 @@ function systemsIn(words: string[]): System[] {
   return systems.filter((system) => named.includes(system));
 }
 
+/** One script of lines that each start at the top. */
+const script = (lines: string[]): string =>
+  lines.map((line) => lines.length > 1 && / && /.test(line) ? `(${line})` : line).join("\n");
+
 /** Each choice comes from a flag, else from the workflow that is there, else from the project's files. */
 async function readProject({ root, git }: Session, wish: CiWish): Promise<CiProject> {
   if (wish.test !== undefined && (!wish.test.trim() || wish.test.length > MAX_COMMAND)) {
@@ -79,25 +86,40 @@ async function readProject({ root, git }: Session, wish: CiWish): Promise<CiProj
   const systems = systemsIn(wish.os ?? (had.length > 0 ? had : ["linux"]));
   const release = releaseFolder(wish.releaseUrl ?? earlier.release);
   const config = readConfig(git);
-  const [{ branch }, { untracked }, lfs] = await Promise.all([
+  const [{ branch }, files, lfs] = await Promise.all([
     findTarget(git, config.preflight, true),
-    readStatus(git),
+    git.run(["ls-files", "-z"]).then(splitNul),
     git.attempt(["grep", "--quiet", "--fixed-strings", "filter=lfs", "--", ":(glob)**/.gitattributes"]),
   ]);
-  const setup = config.worktree.setup.length > 0 ? config.worktree.setup : detectSetup(root, untracked);
-  const chosen = Object.values(earlier.tests).find((command) => command !== detectTestCommand(root, "linux"));
+  const learnt = memo((system) => learnProject(root, files, system === "windows" ? "windows" : "linux"));
+  const testsOn = (system: string) =>
+    script(learnt(system).gates.filter(({ kind }) => kind === "test").map(({ check }) => check));
+  const chosen = Object.values(earlier.tests).find((command) => command !== testsOn("linux"));
   const tests = Object.fromEntries(systems.flatMap((system) => {
-    const command = wish.test?.trim() ?? earlier.tests[system] ?? chosen ??
-      detectTestCommand(root, system === "windows" ? "windows" : "linux");
+    const command = wish.test?.trim() ?? earlier.tests[system] ?? chosen ?? testsOn(system);
     return command ? [[system, command]] : [];
   }));
-  const toolchains = detectToolchains(root, [...setup, ...Object.values<string>(tests)]);
+  const own = config.worktree.setup;
+  const setupOn = (system: string): string[] => {
+    const lines = learnt(system).setup;
+    if (own.length === 0 || `${own}` === `${learnt("linux").setup}`) return lines;
+    const lacksEnvironment = tests[system]?.includes(".venv/") && !/venv|uv sync/.test(`${own}`);
+    return [...own, ...lacksEnvironment ? lines.filter((line) => line.includes(".venv")) : []];
+  };
+  const setup = Object.fromEntries(systems.map((system) => [system, script(setupOn(system))]));
+  // The gates' job has the project's own set-up alone.
+  const commands = [
+    ...own,
+    ...Object.values<string>(tests),
+    ...own.length === 0 ? setupOn("linux").filter((line) => !line.includes(".venv")) : [],
+  ];
+  const toolchains = detectToolchains(treeOf(root, files), commands);
   const hasSubmodules = exists(`${root}/.gitmodules`);
   return { release, branch, toolchains, hasSubmodules, hasLfs: lfs.ok, setup, tests };
 }
 
 function remarksOn({ git }: Session, project: CiProject): string[] {
-  const tests = unique(Object.values(project.tests));
+  const tests = unique(Object.values(project.tests)).map((lines) => lines.replaceAll("\n", " and "));
   const { mergePolicy } = parsePolicy(readRuleFile(git, POLICY_FILE));
   const elsewhere = unique(Object.values(mergePolicy).flatMap(({ requiredChecks }) => requiredChecks))
     .filter((name) => !checkNames(project).includes(name));

@@ -29,8 +29,8 @@ export interface CiProject {
   toolchains: Toolchain[];
   hasSubmodules: boolean;
   hasLfs: boolean;
-  /** They make a fresh checkout ready. */
-  setup: string[];
+  /** What makes a fresh checkout ready on each chosen system. */
+  setup: Partial<Record<System, string>>;
   /** The test command on each chosen system. */
   tests: Partial<Record<System, string>>;
 }
@@ -104,7 +104,7 @@ export function ciWorkflow(project: CiProject): string {
           ...job(system as System, 60, [
             checkout({ lfs }),
             ...tools,
-            ...commands("Set up", setup),
+            ...commands("Set up", setup[system as System] ? [setup[system as System]!] : []),
             ...commands(TEST_STEP, [test]),
           ]),
         }]),

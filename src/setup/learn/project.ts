@@ -1,9 +1,22 @@
 import type { Platform } from "../../platform/context.ts";
-import { LOCK_FILES } from "../../task/lock_files.ts";
-import { detectSetup, detectTestCommand } from "../detect.ts";
+import { posixWord } from "../../platform/shell_words.ts";
+import { unique } from "../../platform/text.ts";
+import { commandsIn, inFolder, lineOf } from "./base/shell.ts";
+import type { Kind } from "./base/step.ts";
+import { treeOf } from "./base/tree.ts";
+import { choose } from "./choice.ts";
+import { coverageIn } from "./coverage.ts";
+import { formatterOf } from "./formatter.ts";
+import { nodePackages } from "./packages/node.ts";
+import { otherPackages } from "./packages/others.ts";
+import type { Package, Use } from "./packages/package.ts";
+import { pythonPackages } from "./packages/python.ts";
+import { launchOf, meaningOf, roleOf } from "./programs.ts";
+import { programsIn, type Reading } from "./base/reading.ts";
+import { checkOf, quoted, titlesOf } from "./wording.ts";
 
 export interface LearntGate {
-  kind: "test" | "lint" | "format" | "types" | "build";
+  kind: Kind;
   title: string;
   check: string;
   /** The file that names it, such as `.github/workflows/ci.yml` or `web/package.json`. */
@@ -19,19 +32,94 @@ export interface Learnt {
   formatter: ((paths: string[]) => string) | null;
 }
 
+const ORDER: Kind[] = ["test", "build", "types", "lint", "format"];
+/** Past this, a repository is a collection of projects, and only those that a gate runs in are set up. */
+const MAX_SETUP = 12;
+const MAX_PASSED_OVER = 12;
+
+/** Example files are copied as CI does, unless the worktree has the user's own. Laravel's key belongs to the copy. */
+function copiesAmong(installs: Reading[]): string[] {
+  const key = installs.some(({ words }) => words.includes("key:generate"))
+    ? " && php artisan key:generate"
+    : "";
+  return installs.filter(({ words }) => words[0] === "cp").map(({ words, command }) =>
+    inFolder(
+      command.folder,
+      `if [ ! -e ${posixWord(words[2]!)} ]; then ${lineOf(words)}${words[2] === ".env" ? key : ""}; fi`,
+    )
+  );
+}
+
 /** How a project is set up and checked. `files` are the paths that a fresh worktree would have. */
 export function learnProject(root: string, files: readonly string[], platform: Platform): Learnt {
-  const check = detectTestCommand(root, platform);
+  const tree = treeOf(root, files);
+  const packages = [...nodePackages(tree), ...otherPackages(tree), ...pythonPackages(tree, platform)];
+  const coverage = coverageIn(tree, packages);
+  const { ownerOf } = coverage;
+  const { gates: chosen, passedOver } = choose(tree, packages, coverage);
+  const gates = ORDER.flatMap((kind) => chosen.filter((gate) => gate.kind === kind));
+
+  const uses = new Map<Package | undefined, Use>(
+    packages.map((each) => [each, { programs: [], installs: [] }]),
+  );
+  for (const { reading, builds, installs } of gates) {
+    for (const program of [...builds, reading].flatMap(programsIn).filter(({ role }) => role !== "chore")) {
+      const use = uses.get(ownerOf(program));
+      use?.programs.push(program);
+      use?.installs.push(
+        ...installs.filter((each) => each.language === program.language && !use.installs.includes(each)),
+      );
+    }
+  }
+  const setupOf = (each: Package) => each.setup(uses.get(each)!).map((line) => inFolder(each.folder, line));
+  const isFew = packages.filter(({ workspace }) => !workspace).length <= MAX_SETUP;
+  const wanted = packages.filter((each) =>
+    isFew || each.folder === "." || uses.get(each)!.programs.length > 0
+  );
+
+  function entryOf(reading: Reading): string {
+    const owner = programsIn(reading).filter(({ role }) => role !== "chore").map(ownerOf).find((each) =>
+      each?.entry
+    );
+    return owner?.entry?.(uses.get(owner)!, reading.command.folder) ?? "";
+  }
+
+  const titles = titlesOf(gates);
+  const left = new Map(
+    passedOver.map(({ reading, why }) => [quoted(reading), { source: reading.source, why: why! }] as const)
+      .reverse(),
+  );
   return {
-    setup: detectSetup(root, LOCK_FILES.map(({ name }) => name).filter((name) => !files.includes(name))),
-    gates: check ? [{ kind: "test", title: "The project's tests pass", check, source: "its manifest" }] : [],
-    passedOver: [],
-    formatter: null,
+    setup: unique([
+      ...tree.has(".gitmodules") ? ["git submodule update --init --recursive"] : [],
+      ...wanted.flatMap(setupOf),
+      ...copiesAmong(gates.flatMap(({ installs }) => installs)),
+    ]),
+    gates: gates.map((gate, at) => (
+      {
+        kind: gate.kind,
+        title: titles[at]!,
+        check: checkOf(gate, entryOf, platform),
+        source: gate.reading.source,
+      }
+    )),
+    passedOver: [...left].reverse().slice(0, MAX_PASSED_OVER).map(([command, rest]) => ({
+      command,
+      ...rest,
+    })),
+    formatter: formatterOf(tree, gates.flatMap(({ programs }) => programs), platform),
   };
 }
 
 /** Whether a shell line runs a project's test runner. */
 export function isTestCommand(command: string): boolean {
-  return /\b((npm|pnpm|yarn|bun|deno|go|cargo|dotnet|make) (run |task )?test|pytest|unittest|jest|vitest|node --test)\b/
-    .test(command);
+  return commandsIn(command, { folder: ".", env: {} }).some(({ words }) => {
+    const launch = launchOf(words);
+    const [program = "", ...args] = /^(pnpm|yarn|bun)$/.test(words[0]!) ? words : launch.words;
+    const isRunner = /^(npm|pnpm|yarn|bun|make|just|composer|turbo)$/.test(program) ||
+      (program === "deno" && args[0] === "task");
+    const namesTests = !args.some((arg) => /^(install|i|add|require)$/.test(arg)) &&
+      args.some((arg) => arg === "t" || (!/^-|[/.=]/.test(arg) && meaningOf(arg) === "test"));
+    return roleOf(launch.words).role === "test" || /^(tox|nox)$/.test(program) || (isRunner && namesTests);
+  });
 }

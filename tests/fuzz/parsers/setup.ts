@@ -10,8 +10,10 @@ import { readJournal } from "../../../src/platform/settings_edit/journal.ts";
 import { leaksIn } from "../../../src/scan/gitleaks.ts";
 import { detectToolchains } from "../../../src/setup/ci/toolchains.ts";
 import { earlierChoices } from "../../../src/setup/ci/workflow.ts";
-import { detectSetup, detectTestCommand } from "../../../src/setup/detect.ts";
+
 import { entryIn } from "../../../src/setup/engine_hooks.ts";
+import { treeOf } from "../../../src/setup/learn/base/tree.ts";
+import { isTestCommand, learnProject } from "../../../src/setup/learn/project.ts";
 import { versionIn } from "../../../src/setup/tools.ts";
 import { readPin } from "../../../src/skills/pin.ts";
 import { scratch } from "../../support/unit.ts";
@@ -27,11 +29,15 @@ const asFile = (path, read, ...samples) => ({
   samples,
 });
 
-function detect(root) {
-  const commands = [detectTestCommand(root, "linux") ?? "", ...detectSetup(root)];
-  for (const command of commands) assert.match(command, /^[\w =./*"-]*$/);
-  return detectToolchains(root, commands);
-}
+const learns = (path) => (root) => {
+  // Only CI leads to pre-commit's file.
+  const files = [path, ".github/workflows/own.yml"];
+  put(join(root, files[1]), "on: push\njobs: {a: {steps: [{run: pre-commit run}]}}");
+  const { setup, gates } = learnProject(root, files, "linux");
+  const lines = [...setup, ...gates.flatMap(({ title, check }) => [title, check])];
+  for (const line of lines) assert.match(line, /^[^\r\n]+$/);
+  return detectToolchains(treeOf(root, files), lines);
+};
 
 const PACKAGE = {
   scripts: { test: "craco test", bench: "node a.js" },
@@ -42,7 +48,31 @@ const PROJECTS = {
   "package.json": PACKAGE,
   "deno.json": '{ "tasks": { "a": "b", "test": { "description": "c", "command": "d" } }, "test": {} }',
   "composer.json": { scripts: { test: ["phpunit"] } },
-  "Makefile": "a := b\ntest : c\n\td\n",
+  "Makefile":
+    "a := b $(c)\nifeq ($(a),b)\ninclude d\nendif\ntest : c\n\t@go test $(a) && e\nc:\n\t-$(MAKE) test\n",
+  "justfile": 'a := "b"\ntest c="d" *e: (f "g")\n  cargo test {{a}} {{c}}\nf h:\n  npm publish\n',
+  "tox.ini":
+    "[testenv]\ndeps =\n  a: b\n  -rc\nsetenv = D = {env:E:f}\ncommands = pytest {posargs:g}\n  {[testenv]deps}\n",
+  ".pre-commit-config.yaml": { repos: [{ rev: "v1.2", hooks: [{ id: "ruff", args: ["--fix"] }] }] },
+  ".github/workflows/ci.yml": {
+    on: { push: { branches: ["a"] } },
+    env: { A: "${{ secrets.B || 'c' }}" },
+    jobs: {
+      d: {
+        strategy: { matrix: { e: [1, 2], include: [{ e: 1, f: "g" }] } },
+        steps: [{ if: "!contains(matrix.f, 'h') && env.A", run: "cd . && I=j go vet ${{ matrix.e }} | k" }],
+      },
+    },
+  },
+  ".gitlab-ci.yml": {
+    include: ["*.yml"],
+    ".a": { variables: { B: "$C" }, before_script: ["pip install -r d .[e] f"] },
+    g: {
+      extends: [".a"],
+      rules: [{ if: '$B =~ /h/ || $I == "j"' }],
+      script: ["pytest $B", [".a", "before_script"]],
+    },
+  },
   "pyproject.toml": '[project]\nname = "a"\n[tool.pytest]\n',
   "tests/test_a.py": "import unittest\nasync def test_a(): pass\n",
 };
@@ -61,8 +91,12 @@ export const FROM_SETUP = {
   ...Object.fromEntries(
     Object.entries(PROJECTS).map((
       [path, sample],
-    ) => [`init's reading of ${path}`, asFile(path, detect, sample)]),
+    ) => [`init's reading of ${path}`, asFile(path, learns(path), sample)]),
   ),
+  "a command that may test": {
+    read: isTestCommand,
+    samples: ["cd a && B=c uv run --with d python -m pytest e | f"],
+  },
   "a skill's pin": asFile(".oah-source.json", readPin, {
     url: "a",
     ref: "b",
