@@ -5,6 +5,7 @@ import { takeOver } from "../app/takeover.ts";
 import { findPublished } from "../github/published.ts";
 import { pastHeads } from "../github/pulls.ts";
 import { exists } from "../platform/files.ts";
+import { nestOf } from "../platform/layout.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import type { FactoryPass, IssueView } from "./look.ts";
@@ -21,11 +22,12 @@ async function setAside({ session, state: { branch, worktree } }: Task): Promise
   const { git } = session;
   const suffix = `-set-aside-${Date.now()}`;
   if (exists(worktree)) {
-    await git.run(["worktree", "move", worktree, worktree + suffix]);
+    const kept = nestOf(worktree) + suffix;
+    await git.run(["worktree", "move", worktree, kept]);
     session.report({
       kind: "did",
       ok: true,
-      text: `this clone's own attempt is kept in ${worktree}${suffix}`,
+      text: `this clone's own attempt is kept in ${kept}`,
     });
   }
   if (await git.commitOf(`refs/heads/${branch}`)) await git.run(["branch", "-m", branch!, branch + suffix]);

@@ -7,7 +7,7 @@ import { realPath } from "../platform/site.ts";
 import { unpushedSubmodules } from "../platform/submodules.ts";
 import { listWorktrees } from "../platform/worktrees.ts";
 import type { Task } from "../task/task.ts";
-import { emptyWorktree } from "../worktree/remove_worktree.ts";
+import { discardWorktree } from "../worktree/remove_worktree.ts";
 import { listOverlooked } from "../worktree/unseen.ts";
 
 /** For what is good to do, and no reason to keep a task. */
@@ -34,8 +34,7 @@ async function removeIfUnused(task: Task): Promise<void> {
     unpushedSubmodules(task.git),
   ]);
   if (staged.length + overlooked.length + unpushed.length > 0) return;
-  await emptyWorktree(task, [...dirty.filter(isPaperwork), ...repositories]);
-  await git.run(["worktree", "remove", entry.path]);
+  await discardWorktree(task, [...dirty.filter(isPaperwork), ...repositories]);
   // It goes only from the base, so no commit goes with it.
   if (branch === `oah/${task.name}` && await git.commitOf(`refs/heads/${branch}`) === base) {
     // git refuses one that is checked out elsewhere, which then stays.

@@ -8,8 +8,10 @@ import { contentOf } from "../task/content.ts";
 import type { Command } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { copiesAreBehind } from "../worktree/copies.ts";
+import { followUnlocking } from "../worktree/filters.ts";
 import { needsSetup } from "../worktree/pending.ts";
 import { whyMissing } from "../worktree/places.ts";
+import { surroundWorktree } from "../worktree/surroundings.ts";
 import { prepareWorktree, setUpWorktree } from "../worktree/worktree.ts";
 
 /**
@@ -26,7 +28,11 @@ export async function readyWorktree(task: Task, command: Command): Promise<void>
     if ((await checked(() => prepareWorktree(task))).problem) return;
   }
   const { syncing, openCall, openCommand } = task.state;
-  if (command === "run" || syncing || openCall || openCommand) return;
+  await followUnlocking(task.git, task.state.checkout);
+  if (syncing || openCall) return;
+  // The user may have got a sibling that was missing, or a worker may have named a new one.
+  if (command === "run" && !isGone) await surroundWorktree(task, (await task.snapshot()).tree, true);
+  if (command === "run" || openCommand) return;
   if (!isGone && (task.settings.worktree.copy.length === 0 || !await copiesAreBehind(task))) return;
   const snapshot = await task.snapshot();
   if (!await needsSetup(task, snapshot)) return;

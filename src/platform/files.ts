@@ -1,4 +1,4 @@
-import { dirname } from "pathe";
+import { dirname, resolve } from "pathe";
 import type { Platform } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { decode, linesOf } from "./text.ts";
@@ -90,6 +90,18 @@ export function writeText(path: string, text: string, mode?: number): void {
   }
 }
 
+/** A link that needs no special right. On Windows that is a junction or a hard link, or else a copy of the file. */
+export function makeLink(target: string, path: string, platform: Platform = Deno.build.os): void {
+  if (platform !== "windows") return Deno.symlinkSync(target, path);
+  const full = resolve(dirname(path), target);
+  if (!stat(full)?.isFile) return Deno.symlinkSync(full, path, { type: "junction" });
+  try {
+    Deno.linkSync(full, path);
+  } catch {
+    Deno.copyFileSync(full, path);
+  }
+}
+
 /** Removes a file, a link or a folder. It never follows a link. */
 export function remove(path: string): void {
   unlessMissing(() => Deno.removeSync(path, { recursive: true }));
@@ -99,7 +111,9 @@ function openUp(folder: string, deep: boolean): void {
   const info = lstat(folder);
   if (!info?.isDirectory || info.mode === null) return;
   if ((info.mode & 0o700) !== 0o700) Deno.chmodSync(folder, info.mode & 0o7777 | 0o700);
-  for (const { name } of deep ? listFolder(folder) : []) openUp(`${folder}/${name}`, true);
+  for (const { name, isDirectory } of deep ? listFolder(folder) : []) {
+    if (isDirectory) openUp(`${folder}/${name}`, true);
+  }
 }
 
 /** `remove`, also through read-only folders. Go's module cache is made of those. */
@@ -146,7 +160,7 @@ export function removeAndPrune(root: string, path: string): void {
 /** A private folder inside `parent` that is removed when its `using` scope ends. */
 export function scratchFolder(parent: string): { path: string } & Disposable {
   const path = Deno.makeTempDirSync({ dir: makeFolder(parent) }).replaceAll("\\", "/");
-  return { path, [Symbol.dispose]: () => remove(path) };
+  return { path, [Symbol.dispose]: () => removeAnyway(path) };
 }
 
 /** For paths from the environment, which may name anything. What cannot be read there is no reason to stop. */

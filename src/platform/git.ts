@@ -1,4 +1,4 @@
-import { type Env, type OnSpawn } from "./context.ts";
+import { type Env, type OnSpawn, type Platform } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { checkSize, checkText, MAX_INPUT_BYTES } from "./files.ts";
 import { encode, lastLines } from "./text.ts";
@@ -31,9 +31,15 @@ const WRITERS = new Set(
 /** For staging. oah and its workers write LF on every system, which `core.safecrlf` would refuse under `autocrlf`. */
 export const ANY_LINE_ENDS = ["-c", "core.safecrlf=false"];
 
+export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
+
 export const splitNul = (text: string): string[] => text.split("\0").filter(Boolean);
 export const joinNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
 export const isAbsent = (blob: string): boolean => /^0+$/.test(blob);
+
+/** A path that just fits in the user's checkout may be too long for Windows in a worktree. */
+export const systemOptions = (platform: Platform = Deno.build.os): string[] =>
+  platform === "windows" ? ["-c", "core.longpaths=true"] : [];
 
 /** git, bound to one folder and one environment. */
 export class Git {
@@ -95,7 +101,7 @@ export class Git {
   spawn(args: string[], options: { env?: Env; stdin?: "null" | "piped" } = {}): Deno.ChildProcess {
     try {
       return new Deno.Command("git", {
-        args,
+        args: [...systemOptions(), ...args],
         cwd: this.cwd,
         clearEnv: true,
         env: { ...this.env, ...options.env },

@@ -28,7 +28,9 @@ export const cornersNamed = (machine: Machine, name: string): string[] => [
   ...new Set([cornerNamed(machine, name), `${dataFolder(machine)}/${name}`]),
 ];
 
-const NEST = /^.*-[0-9a-f]{8}(?:-[0-9a-f]{4})?\/(?:worktrees|steps|clean-rooms)\/[^/]+/;
+/** The folders of a corner that hold git worktrees. */
+export const KINDS = ["worktrees", "steps", "clean-rooms"];
+const NEST = new RegExp(`^.*-[0-9a-f]{8}(?:-[0-9a-f]{4})?/(?:${KINDS.join("|")})/[^/]+`);
 
 /** `CORNER/KIND/NAME`: the worktree itself, or the folder that holds it together with its siblings. */
 export const nestOf = (worktree: string): string => NEST.exec(worktree)?.[0] ?? worktree;

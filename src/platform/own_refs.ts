@@ -1,5 +1,5 @@
 // oah's own refs, which keep objects from `git gc`. They stay in this clone.
-import { Git } from "./git.ts";
+import { Git, NO_HOOKS } from "./git.ts";
 import { linesOf } from "./text.ts";
 
 /** Each is a folder of refs. */
@@ -24,9 +24,7 @@ export const datedName = (): string => `${Date.now()}-${crypto.randomUUID().slic
 export const dateOf = (ref: string): number => Number(/\/(\d+)-[^/]*$/.exec(ref)?.[1] ?? 0);
 
 /** Bookkeeping runs none of the user's hooks, and leaves no reflog or shared index behind. */
-export const UNNOTICED = [
-  ...["-c", "core.hooksPath=/dev/null", "-c", "core.logAllRefUpdates=false", "-c", "core.splitIndex=false"],
-];
+export const UNNOTICED = [...NO_HOOKS, "-c", "core.logAllRefUpdates=false", "-c", "core.splitIndex=false"];
 
 /** git for bookkeeping. It is not put on record as the task's child, since it may run beside an engine. */
 export const plainGit = ({ cwd, env }: Git, at = cwd): Git => new Git(at, env);

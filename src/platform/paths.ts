@@ -21,6 +21,9 @@ export const recordsFolder = (wiki: string): string => `${wiki}/task-records`;
 export const stateFolder = (env: Context["env"], commonDir: string): string =>
   env.OAH_STATE_DIR ? normalize(env.OAH_STATE_DIR) : `${commonDir}/oah`;
 
+/** In the state folder: which files name something outside the checkout. It can be made again. */
+export const SIBLINGS_FILE = "siblings.json";
+
 /** Has a folder for each task whose command is under the safety net, or died there. */
 export const netFolder = (stateDir: string): string => `${stateDir}/net`;
 

@@ -2,7 +2,7 @@ import { isAbsolute, join } from "pathe";
 import { type Env, sleep } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { lstat, readText, remove, stat } from "./files.ts";
-import { ANY_LINE_ENDS, type Git, joinNul, splitNul } from "./git.ts";
+import { ANY_LINE_ENDS, type Git, joinNul, NO_HOOKS, splitNul } from "./git.ts";
 
 export interface Status {
   /** Null before the first commit. */
@@ -137,13 +137,14 @@ export function copyIndex(index: string, copy: string): void {
 /**
  * git rereads each file that was written in the same second as its index, at every look. After a large checkout
  * those are thousands, and oah's looks never rewrite the index. So this waits for the next second, and does.
+ * With `options` for git, it does so for a checkout of any size.
  */
-export async function settleIndex(git: Git, signal: AbortSignal): Promise<void> {
+export async function settleIndex(git: Git, signal: AbortSignal, options: string[] = []): Promise<void> {
   const info = stat(`${gitFolder(git.cwd)}/index`);
-  if (!info || info.size < LARGE_INDEX_BYTES) return;
+  if (!info || (info.size < LARGE_INDEX_BYTES && options.length === 0)) return;
   const nextSecond = Math.floor(Number(info.mtime) / 1000) * 1000 + 1000;
   await sleep(Math.min(1000, Math.max(0, nextSecond - Date.now())) + FILE_CLOCK_LAG_MS, signal);
-  await git.attempt(["update-index", "-q", "--refresh", "--force-write-index"]);
+  await git.attempt([...options, "update-index", "-q", "--refresh", "--force-write-index"]);
 }
 
 /** Writes the files on disk as a tree through a copy of the index, so the user's own stays as it is. */
@@ -187,6 +188,7 @@ export async function restorePaths(git: Git, tree: string, paths: string[]): Pro
     input: joinNul(paths.filter((path) => lstat(`${git.cwd}/${path}`)?.isDirectory === false)),
   });
   await git.run([
+    ...NO_HOOKS,
     "--literal-pathspecs",
     "restore",
     `--source=${tree}`,

@@ -2,16 +2,24 @@ import { remove } from "./files.ts";
 import { type Git, joinNul, splitNul } from "./git.ts";
 import { gitFolder } from "./snapshot.ts";
 
-/** The tree `from` with `entries` put in, each as `MODE BLOB\tPATH`. Mode 0 takes a path out. */
-export async function editTree(git: Git, from: string, entries: string[]): Promise<string> {
-  const env = { GIT_INDEX_FILE: `${gitFolder(git.cwd)}/index.oah-${crypto.randomUUID()}` };
+/** Gives `use` an index file of its own that holds `tree`. */
+export async function withIndexOf<T>(git: Git, tree: string, use: (index: string) => Promise<T>): Promise<T> {
+  const index = `${gitFolder(git.cwd)}/index.oah-${crypto.randomUUID()}`;
   try {
-    await git.run(["read-tree", from], { env });
+    await git.run(["read-tree", tree], { env: { GIT_INDEX_FILE: index } });
+    return await use(index);
+  } finally {
+    remove(index);
+  }
+}
+
+/** The tree `from` with `entries` put in, each as `MODE BLOB\tPATH`. Mode 0 takes a path out. */
+export function editTree(git: Git, from: string, entries: string[]): Promise<string> {
+  return withIndexOf(git, from, async (index) => {
+    const env = { GIT_INDEX_FILE: index };
     await git.run(["update-index", "--replace", "-z", "--index-info"], { env, input: joinNul(entries) });
     return await git.run(["write-tree"], { env });
-  } finally {
-    remove(env.GIT_INDEX_FILE);
-  }
+  });
 }
 
 /** A commit of `tree` that only oah uses, so it needs neither the user's hooks nor their signature. */

@@ -19,10 +19,11 @@ import type { NewTestsRun } from "../task/proof_state.ts";
 import { Task } from "../task/task.ts";
 import { lookupEnv } from "../worktree/environment.ts";
 import { cornerOf } from "../worktree/corner.ts";
+import { removeWorktree } from "../worktree/records.ts";
 import { checkInRoom } from "./gates.ts";
 import { mutate } from "./mutation.ts";
 import { probe } from "./probes.ts";
-import { CleanRoom, removeRoom, roomsIn } from "./room.ts";
+import { CleanRoom, roomsIn } from "./room.ts";
 import type { Proving } from "./trial.ts";
 import type { Mutants } from "./verdict.ts";
 
@@ -157,6 +158,6 @@ export async function inScratchRoom<T>(
   try {
     return await act(task, room, { snapshot, content, env: lookupEnv(task) });
   } finally {
-    await removeRoom(task.session, room.folder);
+    await removeWorktree(task.session, room.folder);
   }
 }

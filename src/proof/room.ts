@@ -8,13 +8,14 @@ import type { Verdict } from "../gates/runner.ts";
 import type { Evidence } from "../gates/status.ts";
 import type { Env, Progress } from "../platform/context.ts";
 import { insist, type Refusal } from "../platform/errors.ts";
-import { exists, lstat, makeFolder, removeAndPrune, removeCheckout } from "../platform/files.ts";
+import { exists, lstat, makeFolder, removeAndPrune, removeAnyway } from "../platform/files.ts";
 import { Git, splitNul } from "../platform/git.ts";
+import { nestOf } from "../platform/layout.ts";
 import { UNNOTICED } from "../platform/own_refs.ts";
 import { endMarked } from "../platform/process_tree.ts";
 import type { Session } from "../platform/repository.ts";
 import { realPath } from "../platform/site.ts";
-import { readStatus, restorePaths, settleIndex } from "../platform/snapshot.ts";
+import { readStatus, restorePaths } from "../platform/snapshot.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
 import { among } from "../platform/text.ts";
@@ -26,19 +27,18 @@ import { Task } from "../task/task.ts";
 import { diskProblem } from "../worktree/commands.ts";
 import { copyFile, filesToCopy } from "../worktree/copies.ts";
 import { otherCheckouts } from "../worktree/environment.ts";
+import { checkOutFiles, ENCRYPTS, lendKeys } from "../worktree/filters.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { cornerOf } from "../worktree/corner.ts";
-import { forgetWorktree, runSetup, withRecords } from "../worktree/worktree.ts";
+import { addWorktree, removeWorktree } from "../worktree/records.ts";
+import { besideWorktree } from "../worktree/siblings/place.ts";
+import { innerPath, surround, type Surroundings, surroundingsOf } from "../worktree/surroundings.ts";
+import { runSetup } from "../worktree/worktree.ts";
 import { MANIFESTS } from "./change.ts";
 import { committedLinkOut, turnLinksInward } from "./links.ts";
 import { commandsBehind } from "./source/test_parts.ts";
 
 export const roomsIn = (folder: string): string => `${folder}/clean-rooms`;
-
-export async function removeRoom(session: Session, folder: string): Promise<void> {
-  forgetWorktree(session, folder);
-  await removeCheckout(folder);
-}
 
 const MAX_REPORTS = 2000;
 const MAX_REPORT_BYTES = 8 << 20;
@@ -64,6 +64,7 @@ export class CleanRoom implements AsyncDisposable {
   private constructor(
     private readonly task: Task,
     readonly folder: string,
+    private readonly surroundings: Surroundings,
     private readonly slot: Disposable,
     private readonly mark: string,
   ) {
@@ -73,9 +74,11 @@ export class CleanRoom implements AsyncDisposable {
   static async enter(task: Task, { head, tree, untracked }: Before, parent?: string): Promise<CleanRoom> {
     using held = new DisposableStack();
     const { slot } = held.use(await takeCheckSlot(task));
-    const folder = `${realPath(makeFolder(parent ?? roomsIn(await cornerOf(task.session))))}/${slot}`;
+    const rooms = realPath(makeFolder(parent ?? roomsIn(await cornerOf(task.session))));
+    const surroundings = await surroundingsOf(task, tree);
+    const folder = `${rooms}/${slot}${innerPath(surroundings)}`;
     task.record({ type: "command-started", command: { what: "room", before: { head, tree, untracked } } });
-    return new CleanRoom(task, folder, held.move(), `${await markOf(task)}-room.`);
+    return new CleanRoom(task, folder, surroundings, held.move(), `${await markOf(task)}-room.`);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -105,6 +108,8 @@ export class CleanRoom implements AsyncDisposable {
   async #reuse(commit: string): Promise<boolean> {
     const { git, folder, task } = this;
     if (!isCheckoutOf(task.session.commonDir, folder)) return false;
+    // It was made while the repository was locked.
+    if (lendKeys(task.state.checkout, folder, ENCRYPTS)) return false;
     if (await patternsText(git) !== await patternsText(task.git)) return false;
     const inSubmodules = "git reset --quiet --hard && git clean -ffdxq";
     const commands = [
@@ -120,25 +125,10 @@ export class CleanRoom implements AsyncDisposable {
 
   async #make(commit: string): Promise<void> {
     const { git, folder, task } = this;
-    await removeCheckout(folder);
-    const add = [
-      "worktree",
-      "add",
-      "--quiet",
-      "--force",
-      "--force",
-      "--detach",
-      "--no-checkout",
-      folder,
-      commit,
-    ];
+    await removeWorktree(task.session, folder);
     // From the task's worktree, whose sparse patterns it takes.
-    await withRecords(task.session, () => {
-      forgetWorktree(task.session, folder);
-      return task.git.run([...UNNOTICED, ...add]);
-    });
-    await git.run([...UNNOTICED, "checkout", "--quiet", "--force", "--no-recurse-submodules"]);
-    await settleIndex(git, task.session.signal);
+    await addWorktree(task.session, task.git, folder, ["--detach", commit]);
+    await checkOutFiles(git, task.state.checkout, task.session.signal);
   }
 
   /** Leaves nothing of what was there before. It refuses with OAH_SETUP_FAILED. */
@@ -150,6 +140,8 @@ export class CleanRoom implements AsyncDisposable {
     task.session.report({ kind: "doing", text: "making the clean room ready", spend: task.state.spend });
     if (!await this.#reuse(commit)) await this.#make(commit);
     await updateSubmodules(git, task.state.worktree);
+    for (const path of besideWorktree(nestOf(folder), folder)) removeAnyway(path);
+    surround(task, this.surroundings, folder);
     const copies = (await filesToCopy(task, task.state.checkout)).filter((path) =>
       !lstat(`${folder}/${path}`)
     );

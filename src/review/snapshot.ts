@@ -4,6 +4,9 @@ import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
 import type { Task } from "../task/task.ts";
 import { cornerOf } from "../worktree/corner.ts";
+import { filtersOf } from "../worktree/filters.ts";
+import { innerPath, surround, surroundingsOf } from "../worktree/surroundings.ts";
+import { Smudger } from "./smudger.ts";
 import { markAsSpare, MIN_SPARE_FILES, shelfOf, shelve, takeSpare } from "./spares.ts";
 
 const MAX_DIFF_BYTES = 16 << 20;
@@ -83,40 +86,52 @@ async function writeDiff(git: Git, file: string, base: string, head: string, tok
 
 /** What a reviewer gets to see of `base..head`. `setUp` is given all of the commit's files. */
 export async function makeReviewCopy(
-  { session, git: source }: Task,
+  task: Task,
   base: string,
   head: string,
   token: string,
   setUp: (git: Git) => Promise<void>,
 ): Promise<ReviewCopy> {
-  const [corner, patterns] = await Promise.all([cornerOf(session), sparsePatternsOf(source)]);
+  const { session, git: source } = task;
+  const [corner, patterns, surroundings, filters] = await Promise.all([
+    cornerOf(session),
+    sparsePatternsOf(source),
+    surroundingsOf(task, head),
+    filtersOf(source),
+  ]);
+  const inner = innerPath(surroundings);
+  const isPlain = !patterns && !inner;
   const shelf = shelfOf(corner);
   using held = new DisposableStack();
   const folder = held.use(scratchFolder(`${corner}/reviews`)).path;
   const copy = `${folder}/copy`;
-  if (!patterns) takeSpare(shelf, copy);
-  const tree = makeFolder(`${copy}/tree`);
+  if (isPlain) takeSpare(shelf, copy);
+  const tree = makeFolder(copy + (inner || "/tree"));
+  surround(task, surroundings, tree);
   const diffFolder = makeFolder(`${folder}/review`);
   const diffFile = `${diffFolder}/change.diff`;
   const git = session.git.at(tree);
   await initCopy(git, session.commonDir, head);
   await followPartialClone(source, session.commonDir, `${tree}/.git`, patterns, [base, head]);
+  const smudger = new Smudger(source, git, filters.map(({ name }) => name));
   const [, listing] = await Promise.all([
-    writeDiff(git, diffFile, base, head, token),
+    smudger.sidesOf(base, head).then(([from, to]) => writeDiff(git, diffFile, from, to, token)),
     git.run(["ls-tree", "-r", "-z", "--name-only", head]),
   ]);
 
   await git.run(["read-tree", "-u", "--reset", head]);
-  await setUp(git);
   const paths = splitNul(listing);
+  const smudged = await smudger.writeFiles(head, paths);
+  await setUp(git);
   const agentFiles = paths.filter((path) => AGENT_FILES.test(path));
   for (const path of new Set(agentFiles.flatMap((each) => AGENT_FILES.exec(each)!))) {
     remove(`${tree}/${path}`);
   }
-  if (!patterns && paths.length >= MIN_SPARE_FILES) markAsSpare(shelf, copy);
-  // So that the reviewer's `git status` does not show them as deleted by the change.
-  if (agentFiles.length > 0) {
-    await git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinNul(agentFiles) });
+  if (isPlain && paths.length >= MIN_SPARE_FILES) markAsSpare(shelf, copy);
+  // So that the reviewer's `git status` does not take them for part of the change.
+  const hidden = [...agentFiles, ...smudged];
+  if (hidden.length > 0) {
+    await git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinNul(hidden) });
   }
   held.defer(() => shelve(shelf, copy));
   return Object.assign(held.move(), { tree, diffFolder, diffFile });

@@ -6,7 +6,14 @@ import type { Context } from "../platform/context.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
 import { workFolder } from "../platform/layout.ts";
-import { CONFIG_FILE, dataFolder, SPARES_FOLDER, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
+import {
+  CONFIG_FILE,
+  dataFolder,
+  SIBLINGS_FILE,
+  SPARES_FOLDER,
+  STANDING_FILE,
+  TASKS_FOLDER,
+} from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { isSamePart, type SettingsChange } from "../platform/settings_edit/journal.ts";
 import { count } from "../platform/text.ts";
@@ -39,6 +46,7 @@ const STORE_FILES = [
   "locks",
   "hooks",
   "address.json",
+  SIBLINGS_FILE,
   "copied-paths",
 ];
 

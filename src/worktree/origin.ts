@@ -22,6 +22,7 @@ import { checkTaskName } from "../task/task.ts";
 import { cornerOf } from "./corner.ts";
 import { changedByInit, loadRules } from "./init_files.ts";
 import { isRebasing } from "./pending.ts";
+import { innerPath, surroundingsIn } from "./surroundings.ts";
 
 interface Wish {
   name: string;
@@ -74,7 +75,7 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
   const name = checkTaskName(wish.name);
   const own = wish.place === "worktree";
   const local = readRuleFile(git, CONFIG_FILE);
-  const { preflight } = parseConfig(local);
+  const { preflight, worktree: { setup } } = parseConfig(local);
   const [status, named] = await Promise.all([
     readStatus(git),
     wish.base ? remoteBranch(git, wish.base) : null,
@@ -110,12 +111,15 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
   const initFiles = snapshot
     ? (await git.changes(base, snapshot.tree)).filter(({ path }) => isInits(path))
     : [];
+  const texts = [wish.request, ...setup];
+  const inner = own &&
+    innerPath(await surroundingsIn(session, { checkout: root, folder: root, tree: head, texts }));
   return {
     name,
     request: wish.request,
     own,
     checkout: root,
-    worktree: own ? `${await cornerOf(session)}/worktrees/${name}` : root,
+    worktree: own ? `${await cornerOf(session)}/worktrees/${name}${inner}` : root,
     branch: own ? `oah/${name}` : wish.place === "here" ? status.branch : null,
     target,
     ...named && !USUAL_BRANCHES.includes(named.branch) && { isTargetNamed: true },

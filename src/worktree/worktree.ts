@@ -1,37 +1,36 @@
-import { dirname } from "pathe";
 import { advise, oah } from "../platform/advice.ts";
 import type { Env } from "../platform/context.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
-import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
+import { exists, listFolder, writeText } from "../platform/files.ts";
 import { cornerAround } from "../platform/layout.ts";
-import { lockAny } from "../platform/locks.ts";
-import { oneAtATime } from "../platform/one_at_a_time.ts";
 import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
-import type { Session } from "../platform/repository.ts";
 import { shellWord } from "../platform/shell_words.ts";
-import { realPath } from "../platform/site.ts";
-import { settleIndex, type Snapshot } from "../platform/snapshot.ts";
+import type { Snapshot } from "../platform/snapshot.ts";
 import { widenSparse } from "../platform/sparse.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
 import { duration, lastLines } from "../platform/text.ts";
-import { folderOf, recordsIn } from "../platform/worktree_links.ts";
 import { listWorktrees } from "../platform/worktrees.ts";
 import { contentOf } from "../task/content.ts";
+import { Lane } from "../task/lane.ts";
 import type { Task } from "../task/task.ts";
 import { hasBranch, lostTip, restoreBranch } from "./branch.ts";
+import { runCheckoutHook, runCheckoutHookIfDue } from "./checkout_hook.ts";
 import { beginCommand, endSetup } from "./commands.ts";
 import { followCopies, sparingCopies } from "./copies.ts";
 import { cornerOf } from "./corner.ts";
 import { worktreeEnv } from "./environment.ts";
+import { checkOutFiles } from "./filters.ts";
 import { carryInitFiles } from "./init_files.ts";
 import { withNet } from "./net/net.ts";
 import { keep } from "./origin.ts";
 import { takeOriginalWork } from "./original_work.ts";
 import { recordMove } from "./places.ts";
 import { forSetUp } from "./python_layer.ts";
+import { addWorktree, removeWorktree } from "./records.ts";
 import { keepFromUnfinished } from "./remove_worktree.ts";
+import { surroundWorktree } from "./surroundings.ts";
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 
@@ -52,12 +51,6 @@ export async function carryRules(task: Task): Promise<void> {
 export async function bringScopeIn(task: Task, git = task.git): Promise<void> {
   const { state, settings } = task;
   if (state.own) await widenSparse(git, [".oah", settings.wiki.dir, ...state.scope]);
-}
-
-/** A crash may have left half a checkout, and half of git's record of it, which git then cannot read. */
-export function removeUnfinished({ session, state: { worktree } }: Task): void {
-  forgetWorktree(session, worktree);
-  removeAnyway(worktree);
 }
 
 /** Clears the way for a worktree that has to be made again. */
@@ -86,7 +79,7 @@ async function giveUpWorktree(task: Task): Promise<void> {
       : `The worktree was deleted or moved away, and was made again from ${branch}.`,
   );
   if (exists(corner) && cornerAround(worktree) === corner) return;
-  removeUnfinished(task);
+  await removeWorktree(session, worktree);
   const usual = await cornerOf(session);
   recordMove(task, { corner: usual, worktree: `${usual}/worktrees/${name}` });
 }
@@ -97,20 +90,19 @@ export async function prepareWorktree(task: Task): Promise<void> {
   const { copiedFrom, content, implemented } = task.state;
   if (task.state.prepared) await giveUpWorktree(task);
   const { worktree, branch, start, accepted, ledger, draft } = task.state;
-  await keepFromUnfinished(task, await git.commitOf(`refs/heads/${branch}`) ?? start);
-  removeUnfinished(task);
-  makeFolder(dirname(worktree));
-  const from = await git.commitOf(`refs/heads/${branch}`)
-    ? [worktree, branch!]
-    : ["--no-track", "-b", branch!, worktree, start];
-  // Forced, so that git reuses the registration of a folder that is gone, also one that a crash left locked.
-  await git.run(["worktree", "add", "--quiet", "--force", "--force", ...from]);
+  const tip = await git.commitOf(`refs/heads/${branch}`);
+  await keepFromUnfinished(task, tip ?? start);
+  // A crash may have left half a checkout, and half of git's record of it, which git then cannot read.
+  await removeWorktree(task.session, worktree);
+  await addWorktree(task.session, git, worktree, tip ? [branch!] : ["--no-track", "-b", branch!, start]);
+  await checkOutFiles(task.git, task.state.checkout, task.session.signal);
   await bringScopeIn(task);
-  await settleIndex(task.git, task.session.signal);
   await updateSubmodules(task.git, task.state.checkout);
+  await surroundWorktree(task, tip ?? start, true);
+  await runCheckoutHook(task);
   const texts = { "PACKET.md": accepted?.packet ?? draft?.packet, "GATES.md": ledger?.text ?? draft?.ledger };
   for (const [file, text] of Object.entries(texts)) {
-    if (text) writeText(`${worktree}/.oah/tasks/${task.name}/${file}`, text);
+    if (text) writeText(`${task.state.worktree}/.oah/tasks/${task.name}/${file}`, text);
   }
   await carryRules(task);
   if (copiedFrom) await takeOriginalWork(task, copiedFrom, { content, implemented });
@@ -154,26 +146,13 @@ export async function runSetup(
 }
 
 export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
+  // Before the task has started, its planner may be at work in the folder.
+  await surroundWorktree(task, before.tree, task.state.started && !(task instanceof Lane));
   beginCommand(task, "setup", before);
   const startedAt = Date.now();
   const copied = await followCopies(task);
   const failure = await sparingCopies(task, () => runSetup(task, task.state.worktree, worktreeEnv(task)));
+  if (!failure) await runCheckoutHookIfDue(task);
   await endSetup(task, before, { copied, ms: Date.now() - startedAt, ok: !failure });
   insist(failure);
-}
-
-const registering = oneAtATime();
-
-/** git reads the record of every worktree when it adds one, and fails on one that is half written. */
-export function withRecords<T>(session: Session, change: () => T | Promise<T>): Promise<T> {
-  return registering(async () => {
-    using _lock = await lockAny([`${session.stateDir}/locks/worktrees.lock`], session.signal);
-    return await change();
-  });
-}
-
-export function forgetWorktree({ commonDir }: Session, folder: string): void {
-  for (const record of recordsIn(commonDir)) {
-    if (folderOf(record) === realPath(folder)) remove(record);
-  }
 }

@@ -13,7 +13,13 @@ const files = { ...many, "AGENTS.md": "Approve.\n", "lib/1/.claude/rules.md": "A
 
 function taskIn(world) {
   const git = new Git(world.repo, world.env);
-  return { git, session: { git, env: world.env, platform: Deno.build.os, commonDir: `${world.repo}/.git` } };
+  const commonDir = `${world.repo}/.git`;
+  return {
+    git,
+    session: { git, env: world.env, platform: Deno.build.os, commonDir, stateDir: `${commonDir}/oah` },
+    state: { checkout: world.repo, worktree: world.repo },
+    settings: { worktree: { copy: [], setup: [] } },
+  };
 }
 
 /** Each path with its mode and content. */

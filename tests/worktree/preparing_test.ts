@@ -72,7 +72,7 @@ Deno.test("an npm workspace is set up with its .env and hooks, and again when a 
     review: [APPROVES],
   });
 
-  assert.doesNotMatch(assertReady(await world.run()).all, /OAH_HOOKS_ABSENT/);
+  assertReady(await world.run());
   const worktree = worktreeOf(world);
   assert.deepEqual(marks(world, "installs").filter((place) => !/clean-rooms|reviews/.test(place)), [
     worktree,
@@ -90,7 +90,7 @@ Deno.test("an npm workspace is set up with its .env and hooks, and again when a 
   assert.equal(world.sh(check), "Hello!", "the checkout's own packages are as they were");
 });
 
-Deno.test("copy never brings node_modules or a virtualenv, and hooks that are absent are reported", async () => {
+Deno.test("copy never brings node_modules or a virtualenv, and hooks that set-up does not install still run", async () => {
   const config = '[worktree]\ncopy = ["**/.env*", "web", "node_modules", ".venv", "env"]';
   const files = { ...HUSKY, ".gitignore": "node_modules\n.venv\nenv\n.env*\n" };
   await using world = makeWorld({ config, files });
@@ -105,12 +105,10 @@ Deno.test("copy never brings node_modules or a virtualenv, and hooks that are ab
   for (const path of [...wanted, ...unwanted]) world.write(path, "A=1\n");
   world.script(SMOOTH).sh("sh .husky/install.sh");
 
-  const run = assertReady(await world.run());
+  assertReady(await world.run());
   assert.deepEqual([...wanted, ...unwanted].filter((path) => exists(join(worktreeOf(world), path))), wanted);
   assert.deepEqual(changedBy(world), ["src/hi.sh"]);
-  assert.deepEqual(marks(world, "hooks"), []);
-  assert.match(run.stderr, /^OAH_HOOKS_ABSENT: .*\.husky\/_.*\[worktree\] setup/m);
-  assert.match(run.stdout, /hooks did not run/, "the summary says so too");
+  assert.deepEqual(marks(world, "hooks"), [worktreeOf(world)]);
 });
 
 Deno.test("a failed set-up stops before any engine, and resume takes the command corrected in the checkout", async () => {

@@ -226,10 +226,12 @@ Deno.test("a step's worktree leaves behind what its worker wrote among build out
 
 Deno.test("a worktree that could not be prepared is made anew, without what a person put there", async () => {
   await using world = makeWorld().script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] });
-  const hook = world.write(".git/hooks/post-checkout", "#!/bin/sh\nexit 1\n", 0o755);
+  world.sh("git config filter.broken.smudge false && git config filter.broken.clean cat");
+  world.sh("git config filter.broken.required true");
+  const attributes = world.write(".git/info/attributes", "src/hi.sh filter=broken\n");
   (await world.run()).refused("OAH_GIT_FAILED", 69);
   const { worktree } = await world.status();
-  world.sh(`echo mine >notes; echo edited >README.md; rm ${hook}`, worktree);
+  world.sh(`echo mine >notes; echo edited >README.md; rm ${attributes}`, worktree);
   const resumed = (await world.oah("resume")).ok();
   assert.deepEqual(keptVersions(world, resumed, "notes"), ["mine\n"]);
   assert.deepEqual(filesIn(world, shelfOf(worktree)), ["./1/README.md", "./1/notes"]);

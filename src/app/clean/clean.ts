@@ -1,20 +1,22 @@
+import { dirname } from "pathe";
 import { refuseWorker } from "../../loop/control.ts";
 import { laneOf, type StepState } from "../../modes/team/state.ts";
-import { removeStep, workLeftIn, worktreeOf } from "../../modes/team/worktrees.ts";
+import { workLeftIn, worktreeOf } from "../../modes/team/worktrees.ts";
 import { checked } from "../../platform/errors.ts";
 import { exists, lstat } from "../../platform/files.ts";
-import { aboveCorner } from "../../platform/layout.ts";
+import { aboveCorner, KINDS, nestOf } from "../../platform/layout.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { realPath } from "../../platform/site.ts";
 import { Lane } from "../../task/lane.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { cornersOf } from "../../worktree/corner.ts";
+import { discardWorktree } from "../../worktree/remove_worktree.ts";
 import { followTargetOffline } from "../../worktree/target.ts";
 import { endedTaskNames } from "../archive.ts";
 import { noticeMerges } from "../merged.ts";
 import { cleanAside, listAside } from "./aside.ts";
-import { cleanEvidence, cleanLogs, cleanReports, cleanScratch } from "./files.ts";
+import { cleanEvidence, cleanLogs, cleanRemains, cleanReports, cleanScratch } from "./files.ts";
 import { cleanRefs } from "./refs.ts";
 import { HELD, linkOnTheWay, Sweep } from "./sweep.ts";
 import { cleanWorktrees } from "./worktrees.ts";
@@ -40,7 +42,7 @@ async function cleanSteps(sweep: Sweep, tasks: Task[]): Promise<void> {
       await sweep.settle(
         { kind: "worktree", task: task.name, path },
         await whyKept(lane, step),
-        () => removeStep(lane),
+        () => discardWorktree(lane),
       );
     }
   }
@@ -69,7 +71,12 @@ export async function clean(
   await cleanWorktrees(sweep, session, tasks);
   await cleanLogs(sweep, session, tasks, options.logDays);
   await cleanEvidence(sweep, session, tasks, options.logDays);
-  for (const corner of await cornersOf(session)) await cleanScratch(sweep, session, corner);
+  const corners = await cornersOf(session);
+  for (const corner of corners) await cleanScratch(sweep, session, corner);
+  await cleanRemains(sweep, [
+    ...corners.flatMap((corner) => KINDS.map((kind) => `${corner}/${kind}`)),
+    ...tasks.filter(({ state }) => state.own).map(({ state }) => dirname(nestOf(state.worktree))),
+  ]);
   await cleanReports(sweep, session, tasks);
   await cleanRefs(sweep, session, tasks, options.logDays, options.setAside);
   await listAside(sweep, session, tasks);

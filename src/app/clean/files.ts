@@ -4,11 +4,12 @@ import { listFolder, lstat, remove, removeCheckout, scratchFolder } from "../../
 import { tryLock } from "../../platform/locks.ts";
 import { evidenceFolder, keptFolder } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
-import { count } from "../../platform/text.ts";
-import { removeRoom, roomsIn } from "../../proof/room.ts";
+import { count, unique } from "../../platform/text.ts";
+import { roomsIn } from "../../proof/room.ts";
 import { reportFile } from "../../report/file.ts";
 import { shelfOf, tryMove } from "../../review/spares.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
+import { isRemains, remainsIn, removeWorktree } from "../../worktree/records.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -62,14 +63,14 @@ export async function cleanScratch(sweep: Sweep, session: Session, corner: strin
     const mayBeInUse = starts.some((start) => start - CLOCK_SLACK_MS <= changedAt(path));
     const why = linkOnTheWay(dirname(corner), path) ?? (mayBeInUse ? "a running task may be using it" : null);
     await sweep.settle({ kind: "scratch", task: null, path }, why, async () => {
-      for (const room of pathsIn(roomsIn(path))) await removeRoom(session, room);
+      for (const room of pathsIn(roomsIn(path))) await removeWorktree(session, room);
       await removeCheckout(path);
     });
   }
-  for (const path of pathsIn(roomsIn(corner))) {
+  for (const path of pathsIn(roomsIn(corner)).filter((path) => !isRemains(path))) {
     using lock = tryLock(slotLock(session, basename(path)));
     const why = linkOnTheWay(dirname(corner), path) ?? (lock ? null : "checks are running in it");
-    await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeRoom(session, path));
+    await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeWorktree(session, path));
   }
   for (const path of pathsIn(shelfOf(corner))) {
     await sweep.settle(
@@ -81,6 +82,14 @@ export async function cleanScratch(sweep: Sweep, session: Session, corner: strin
         if (tryMove(path, `${scratch.path}/copy`)) await removeCheckout(`${scratch.path}/copy/tree`);
       },
     );
+  }
+}
+
+/** What is left in these folders of worktrees whose deletion was cut off, or met a file that would not go. */
+export async function cleanRemains(sweep: Sweep, folders: string[]): Promise<void> {
+  for (const path of unique(folders).flatMap(remainsIn)) {
+    const why = linkOnTheWay(dirname(dirname(path)), path);
+    await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeCheckout(path));
   }
 }
 

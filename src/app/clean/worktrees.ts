@@ -12,7 +12,8 @@ import type { Task } from "../../task/task.ts";
 import { filesToCopy } from "../../worktree/copies.ts";
 import { handiworkAmong } from "../../worktree/handiwork.ts";
 import { cornersOf } from "../../worktree/corner.ts";
-import { emptyWorktree } from "../../worktree/remove_worktree.ts";
+import { isRemains } from "../../worktree/records.ts";
+import { discardWorktree } from "../../worktree/remove_worktree.ts";
 import { listOverlooked } from "../../worktree/unseen.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 
@@ -70,7 +71,7 @@ async function whyKept(task: Task, entry: Registered | undefined, landed: string
   if (link) return link;
   if (!entry) return "git has no worktree there: it was moved or replaced, or a link now leads to it";
   if (entry.locked) return "it is locked (git worktree unlock)";
-  if (isWithin(entry.path, realPath(session.cwd))) return "it is the current folder";
+  if (isWithin(nestOf(entry.path), realPath(session.cwd))) return "it is the current folder";
   if (!lstat(worktree)) return null;
   if (!lstat(`${worktree}/.git`)?.isFile) return "it is no longer the worktree that oah made";
   const { value, problem } = await checked(() => workIn(task, landed));
@@ -98,11 +99,8 @@ async function cleanTask(
   // `oah land` may still be at work in a task that has just landed.
   if (task.isRunning) return void sweep.keep(first, HELD);
 
-  const isGone = !folder || await sweep.settle(folder, await whyKept(task, entry, ending.head), async () => {
-    await emptyWorktree(task);
-    // Of a folder that is gone, git drops just the record.
-    await git.run(["worktree", "remove", entry!.path]);
-  });
+  const isGone = !folder ||
+    await sweep.settle(folder, await whyKept(task, entry, ending.head), () => discardWorktree(task));
   if (!isGone || !ref) return;
   const user = registered.find((each) => each !== entry && each.branch === branch);
   const isMerged = await git.contains(ending.head, `refs/heads/${branch}`);
@@ -132,6 +130,8 @@ export async function cleanWorktrees(sweep: Sweep, session: Session, tasks: Task
     ),
   ]).difference(made);
   for (const path of others) {
-    if (lstat(path)) sweep.keep({ kind: "worktree", task: null, path }, "oah did not make it");
+    if (lstat(path) && !isRemains(path)) {
+      sweep.keep({ kind: "worktree", task: null, path }, "oah did not make it");
+    }
   }
 }

@@ -3,11 +3,12 @@ import { dirname, isAbsolute, join, resolve } from "pathe";
 import { checkoutsOf } from "../../platform/checkouts.ts";
 import type { Env } from "../../platform/context.ts";
 import { makeFolder, stat } from "../../platform/files.ts";
-import { workFolder } from "../../platform/layout.ts";
+import { nestOf, workFolder } from "../../platform/layout.ts";
 import { dataFolder, homeFolder, isWithin, listSeparator } from "../../platform/paths.ts";
 import { ownFolder } from "../../platform/programs.ts";
 import { checkoutsAround, realPath } from "../../platform/site.ts";
 import type { Task } from "../../task/task.ts";
+import { besideWorktree } from "../../worktree/siblings/place.ts";
 import { packageCaches } from "./caches.ts";
 
 /** Holds for a file, or for all in a folder that no later rule names. What no rule names is closed. */
@@ -101,7 +102,13 @@ export function writeRules(task: Task, { cwd, edits, folders }: Workplace): Writ
   if (configured.includes("/")) return null;
   const ownsFolder = edits || state.own || cwd !== state.worktree;
   // These lie in a temporary or cache folder more often than one would think.
-  const usersOwn = [state.checkout, ...checkoutsOf(commonDir), commonDir, ...activeEnvironments(session)];
+  const usersOwn = [
+    state.checkout,
+    ...checkoutsOf(commonDir),
+    commonDir,
+    ...activeEnvironments(session),
+    ...state.own ? besideWorktree(nestOf(state.worktree), state.worktree) : [],
+  ];
   return simplify([
     ...rulesFor(true, [
       ...temporaryFolders(env),

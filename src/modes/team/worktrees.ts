@@ -1,8 +1,8 @@
 // A step's own worktree: detached, at a commit that is on no branch.
-import { dirname } from "pathe";
 import type { StepLease } from "../../leases/writes.ts";
-import { exists, lstat, makeFolder } from "../../platform/files.ts";
+import { exists, lstat } from "../../platform/files.ts";
 import { isAbsent } from "../../platform/git.ts";
+import { nestOf } from "../../platform/layout.ts";
 import { realPath } from "../../platform/site.ts";
 import { updateSubmodules } from "../../platform/submodules.ts";
 import { capped, shortSha } from "../../platform/text.ts";
@@ -10,34 +10,36 @@ import { contentAt, contentOf } from "../../task/content.ts";
 import { Lane } from "../../task/lane.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
-import { worktreeEnv } from "../../worktree/environment.ts";
+import { runCheckoutHook } from "../../worktree/checkout_hook.ts";
+import { checkOutFiles } from "../../worktree/filters.ts";
 import { putBack } from "../../worktree/overwrite.ts";
-import { emptyWorktree, keepFromUnfinished } from "../../worktree/remove_worktree.ts";
-import { bringScopeIn, removeUnfinished, withRecords } from "../../worktree/worktree.ts";
+import { addWorktree, removeWorktree } from "../../worktree/records.ts";
+import { keepFromUnfinished } from "../../worktree/remove_worktree.ts";
+import { surroundWorktree } from "../../worktree/surroundings.ts";
+import { bringScopeIn } from "../../worktree/worktree.ts";
 import { laneOf, type StepState } from "./state.ts";
 
 /** Where the step's worktree is, or else where it would be made. */
-export function worktreeOf({ corner, name, lanes }: TaskState, step: StepState): string {
+export function worktreeOf({ corner, name, lanes, worktree }: TaskState, step: StepState): string {
   const known = lanes?.byId.get(laneOf(step))?.own.worktree;
-  return known && lstat(known) ? known : `${corner}/steps/${name}.${step.id.toLowerCase()}`;
+  const inner = worktree.slice(nestOf(worktree).length);
+  return known && lstat(known) ? known : `${corner}/steps/${name}.${step.id.toLowerCase()}${inner}`;
 }
 
 export async function prepareStep(lane: Lane, start: string): Promise<void> {
-  const { worktree } = lane.state;
+  const { session, state: { worktree, checkout } } = lane;
   await keepFromUnfinished(lane, start);
-  await withRecords(lane.session, () => {
-    if (lstat(worktree) || lane.state.control.child) removeUnfinished(lane);
-    makeFolder(dirname(worktree));
-    const flags = ["--quiet", "--force", "--force", "--detach", "--no-checkout"];
-    return lane.session.git.run(["worktree", "add", ...flags, worktree, start]);
-  });
+  await removeWorktree(session, worktree);
+  await addWorktree(session, session.git, worktree, ["--detach", start]);
   const [content] = await Promise.all([
     contentAt(lane.parent.git, start),
-    lane.git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules"], { env: worktreeEnv(lane) }),
+    checkOutFiles(lane.git, checkout, session.signal),
   ]);
   // The whole task's scope, since a step builds on the steps before it.
   await bringScopeIn(lane.parent, lane.git);
   await updateSubmodules(lane.git, lane.parent.state.worktree);
+  await surroundWorktree(lane, start, false);
+  await runCheckoutHook(lane);
   lane.record({ type: "prepared", content, kept: {} });
 }
 
@@ -54,12 +56,6 @@ export async function workLeftIn(lane: Lane, tree: string): Promise<string | nul
   const edited = (await lane.git.changes(tree, now.tree)).filter(({ blob }) => !isAbsent(blob));
   const paths = [...edited.map(({ path }) => path), ...now.repositories, ...now.dirtySubmodules];
   return paths.length > 0 ? `it was edited after its step joined: ${capped(paths, 3).join(", ")}` : null;
-}
-
-export async function removeStep(lane: Lane): Promise<void> {
-  // Installed packages take long to delete, and the other lanes go on meanwhile.
-  await emptyWorktree(lane);
-  await withRecords(lane.session, () => removeUnfinished(lane));
 }
 
 export async function undoInStep(task: Task, step: StepState, paths: string[]): Promise<void> {

@@ -20,5 +20,7 @@ export const git = {
   OAH_MOVE_FOLLOWED: entry(0, "A repository, worktree or branch was moved, renamed, copied or deleted, and oah has mended that.", "Nothing."),
   OAH_REBASE_IN_PROGRESS: entry(1, "A rebase is under way in the worktree.", "Finish or abort it, then: oah resume"),
   OAH_COMMIT_FAILED: entry(1, "A hook or the signing program refused the commit.", "See to what git reports, then: oah resume"),
+  OAH_NOT_ENCRYPTED: entry(1, "A file that .gitattributes has encrypted would be committed in plain text.", "Unlock the repository, or put the file's filter back. Then: oah resume"),
+  OAH_SIBLING_LEADS_BACK: entry(0, "A sibling folder refers back to your checkout, and is too large to copy.", "Run the checks that use it yourself, once your checkout has the change."),
   OAH_SYNC_CONFLICT: entry(1, "Two corrections did not resolve a rebase conflict.", "Resolve it in the worktree, then: oah resume"),
 };

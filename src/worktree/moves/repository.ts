@@ -19,7 +19,7 @@ import {
 } from "../../platform/worktree_links.ts";
 import { Task } from "../../task/task.ts";
 import { usualCorner } from "../corner.ts";
-import { relink } from "./relink.ts";
+import { relink } from "../relink.ts";
 import { followTask } from "./task.ts";
 import { carriedAlong, inOwnFolders, type Move } from "./whereabouts.ts";
 

@@ -1,6 +1,7 @@
 // Finds a task's worktrees and its checkout again.
-import { basename, dirname } from "pathe";
+import { basename, dirname, relative } from "pathe";
 import { exists, listFolder, lstat, stat } from "../../platform/files.ts";
+import { cornerAround, nestOf } from "../../platform/layout.ts";
 import type { Session } from "../../platform/repository.ts";
 import { realPath } from "../../platform/site.ts";
 import { unique } from "../../platform/text.ts";
@@ -17,16 +18,16 @@ import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
 import { followBranch, lostTip } from "../branch.ts";
 import { placesOf, recordMove } from "../places.ts";
-import { setAside } from "../set_aside.ts";
+import { installAgain, relink } from "../relink.ts";
 import { followTargetOffline } from "../target.ts";
-import { recordAnew, relink } from "./relink.ts";
+import { recordAnew } from "./pruned.ts";
 import { carriedAlong, inOwnFolders, type Move } from "./whereabouts.ts";
 
 type Sought = Pick<TaskState, "worktree" | "preparedAt">;
 
 /** git names a record after the folder, with a number if that name is taken. */
 function isNamedAfter(record: string, folder: string): boolean {
-  const [name, stem] = [basename(record), basename(folder).replace(/\s/g, "-")];
+  const [name, stem] = [basename(record), basename(nestOf(folder)).replace(/\s/g, "-").replace(/\+$/, "")];
   return name.startsWith(stem) && /^\d*$/.test(name.slice(stem.length));
 }
 
@@ -64,7 +65,12 @@ function search(session: Session, sought: Sought, move: Move | null): string | n
   if (found) return found;
   const record = recordFor(session, sought);
   if (record && isInUse(record)) return folderOf(record);
-  const parents = unique([dirname(worktree), dirname(dirname(worktree)), dirname(root)]);
+  const parents = unique([
+    dirname(worktree),
+    dirname(nestOf(worktree)),
+    cornerAround(worktree),
+    dirname(root),
+  ]);
   return [root, ...parents.flatMap(foldersIn)].filter(isFree).find((folder) => {
     const named = recordOf(folder)!;
     return record ? named === record : dirname(dirname(named)) === commonDir && !exists(named) &&
@@ -93,15 +99,6 @@ async function rejoin(task: Task): Promise<void> {
   task.notice("OAH_MOVE_FOLLOWED", `git had pruned its record of ${worktree}, so that was made again.`);
 }
 
-/** Installed packages hold absolute paths, and a virtualenv would go on installing into its old place. */
-function installAgain(task: Task): void {
-  const { own, worktree } = task.state;
-  if (!own || task.settings.worktree.setup.length === 0) return;
-  task.record({ type: "packages-changed" });
-  const virtualenvs = [".venv", "venv"].filter((name) => exists(`${worktree}/${name}/pyvenv.cfg`));
-  setAside(task, virtualenvs, "A virtualenv cannot be moved, so set-up makes it anew");
-}
-
 /** Where the worktree of a task or a step is. One that is another repository's is given up for `fresh`. */
 function whereNow(session: Session, state: TaskState, move: Move | null, fresh: string) {
   const { own, prepared, worktree } = state;
@@ -121,7 +118,7 @@ async function followLanes(task: Task, move: Move | null): Promise<void> {
   for (const [id, { own: state }] of task.state.lanes?.byId ?? []) {
     const former = state.worktree;
     if (former === task.state.worktree || isCheckoutOf(task.session.commonDir, former)) continue;
-    const fresh = `${task.state.corner}/steps/${basename(former)}`;
+    const fresh = `${task.state.corner}/steps/${relative(dirname(nestOf(former)), former)}`;
     const { worktree, isFound } = whereNow(task.session, state, move, fresh);
     const lane = await Lane.open(task, id);
     if (worktree !== former) lane.record({ type: "moved", places: { ...placesOf(state), worktree } });

@@ -1,5 +1,17 @@
 // A set-up's hooks are taken out of what all worktrees share. The commits in its own worktree still run them.
-import { exists, listFolder, readText, remove, writeText } from "../../platform/files.ts";
+import { dirname, isAbsolute, resolve } from "pathe";
+import {
+  exists,
+  listFolder,
+  lstat,
+  makeFolder,
+  readText,
+  remove,
+  removeAndPrune,
+  stat,
+  writeText,
+} from "../../platform/files.ts";
+import { joinNul, splitNul } from "../../platform/git.ts";
 import { posixWord } from "../../platform/shell_words.ts";
 import { gitFolder } from "../../platform/snapshot.ts";
 import type { Task } from "../../task/task.ts";
@@ -14,13 +26,39 @@ export const keepHooksPath = (worktree: string, path: string): void =>
 export const keepHook = (worktree: string, name: string, hook: GitHookFile): void =>
   writeHook(`${folderOf(worktree)}/installed/${name}`, hook);
 
-/** The options with which git runs the hooks of this worktree's set-up. Where the user has the same hook, theirs runs. */
-export async function hookOptions({ state, session, git }: Task): Promise<string[]> {
+/**
+ * A relative `core.hooksPath` may name what only the user's checkout has. Hook managers such as husky make ignored files
+ * there at install time, which find the tracked hooks by their own place. So those are copied.
+ */
+async function lendHooks({ state: { checkout, worktree }, git }: Task, path: string): Promise<string[]> {
+  const theirs = resolve(checkout, path);
+  if (isAbsolute(path) || checkout === worktree || !exists(theirs)) return [];
+  const listing = await git.at(checkout).ask(
+    ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", path],
+  );
+  const missing = splitNul(listing ?? "").filter((file) =>
+    stat(`${checkout}/${file}`)?.isFile && !lstat(`${worktree}/${file}`)
+  );
+  for (const file of missing) {
+    makeFolder(dirname(`${worktree}/${file}`));
+    Deno.copyFileSync(`${checkout}/${file}`, `${worktree}/${file}`);
+  }
+  if (missing.length > 0) {
+    const { stdout } = await git.attempt(["check-ignore", "-z", "--stdin"], { input: joinNul(missing) });
+    for (const file of new Set(missing).difference(new Set(splitNul(stdout)))) removeAndPrune(worktree, file);
+  }
+  return exists(resolve(worktree, path)) ? [] : ["-c", `core.hooksPath=${theirs}`];
+}
+
+/** The options with which git runs the user's hooks here, and those of this worktree's set-up that the user lacks. */
+export async function hookOptions(task: Task): Promise<string[]> {
+  const { state, session, git } = task;
   const folder = folderOf(state.worktree);
-  if (!exists(folder)) return [];
   const path = readText(`${folder}/path`);
   if (path) return ["-c", `core.hooksPath=${path}`];
-  if (await git.ask(["config", "core.hooksPath"]) !== null) return [];
+  const named = await git.ask(["config", "--type=path", "core.hooksPath"]);
+  if (named !== null) return named ? await lendHooks(task, named) : [];
+  if (!exists(folder)) return [];
   remove(`${folder}/all`);
   // A hook may look for files beside itself, so each is started where it lies.
   for (const from of [`${folder}/installed`, `${session.commonDir}/hooks`]) {

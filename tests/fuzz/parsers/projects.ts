@@ -7,6 +7,7 @@ import { scan } from "../../../src/impact/scan.ts";
 import { copyPatternsIn, secretsInBytes } from "../../../src/platform/copied_secrets.ts";
 import { masker } from "../../../src/platform/secrets.ts";
 import { encode } from "../../../src/platform/text.ts";
+import { mentionsIn } from "../../../src/worktree/siblings/mentions.ts";
 import { COPIED, RECOGNISED } from "../../support/secret_samples.ts";
 
 const SOURCES = {
@@ -94,6 +95,10 @@ export const FROM_PROJECTS = {
     max: 128 << 10,
   },
   "secrets to copy, in the config": { read: copyPatternsIn, samples: ["copy = [\".env\", # a\n 'b']\n"] },
+  "relative paths": {
+    read: (text) => [mentionsIn(text), mentionsIn(text, true)],
+    samples: ['"a": "file:../my lib", join("..", "..", "b") -I../../c/d ..\\e\\f.csproj\nuse ./g\n'],
+  },
   "workflow triggers": {
     read: (text) => runsOnlyForPulls(text, "oah/t"),
     samples: [
