@@ -5,11 +5,12 @@ import { splitNul } from "../platform/git.ts";
 import { isWithin } from "../platform/paths.ts";
 import { contentOf, editPart } from "../platform/settings_edit/edit.ts";
 import { isSamePart, readJournal, type SettingsChange } from "../platform/settings_edit/journal.ts";
-import { contentDigest, mendFor, takeBack } from "../platform/settings_edit/mend.ts";
-import { isTable } from "../platform/settings_edit/part.ts";
+import { isAsRecorded, mendFor, recordOf, takeBack } from "../platform/settings_edit/mend.ts";
+import { isTable, withLineEnd } from "../platform/settings_edit/part.ts";
 import { realPath } from "../platform/site.ts";
 import { unique } from "../platform/text.ts";
 import { isGlobal, isInProject, isProject, journalFolder, SetupDraft, type SetupTarget } from "./draft.ts";
+import { layoutOf } from "./layout.ts";
 
 // Every write to a user's file is described as a `Change`, and planned, shown, made and undone here.
 
@@ -45,8 +46,9 @@ async function stateOf(draft: SetupDraft, change: SettingsChange): Promise<State
     return change.executable && mode && !(mode & 0o100) ? "outdated" : found;
   }
   const written = draft.journal(change).changes.find((each) => isSamePart(each, change));
-  const isUntouched = written?.kind === "file" && written.text === await contentDigest(text!);
-  return isUntouched || (change.mark && text!.includes(change.mark)) ? "outdated" : "edited";
+  return await isAsRecorded(written, text!) || (change.mark && text!.includes(change.mark))
+    ? "outdated"
+    : "edited";
 }
 
 /** Marks a file in which oah's part is about to go, and is neither as oah would write it nor as oah left it. */
@@ -59,7 +61,7 @@ async function noteEdits(draft: SetupDraft, change: SettingsChange): Promise<voi
   if (before === null || text === null || foundAs(change) !== "different") return;
   const written = draft.journal(change).changes.find((each) => isSamePart(each, change));
   const isAsLeft = written?.kind === "file"
-    ? written.text === await contentDigest(text)
+    ? await isAsRecorded(written, text)
     : written && foundAs(written) === "current";
   if (isAsLeft) return;
   // A clone has no record of what an earlier oah wrote, but git has that version.
@@ -69,10 +71,17 @@ async function noteEdits(draft: SetupDraft, change: SettingsChange): Promise<voi
   if (committed === null || contentOf(committed) !== contentOf(before)) file.losesEdits = true;
 }
 
-async function put(draft: SetupDraft, change: SettingsChange, state: State): Promise<void> {
+async function put(draft: SetupDraft, wanted: SettingsChange, state: State): Promise<void> {
+  const { place } = draft;
+  const isFormatted = isProject(place) && !isAbsolute(wanted.path) && /\.(md|json|toml)$/.test(wanted.path);
+  const layout = isFormatted ? layoutOf(place.root, wanted.path) : undefined;
+  const change = wanted.kind === "entry" || wanted.kind === "item" ? { ...wanted, layout } : wanted;
   await noteEdits(draft, change);
   const [file, journal] = [draft.file(change.path), draft.journal(change)];
-  const after = editPart(file.text, change, change.path).put();
+  const edited = editPart(file.text, change, change.path).put();
+  const after = file.text === null && layout?.lineEnd === "\r\n"
+    ? withLineEnd(edited, layout.lineEnd)
+    : edited;
   const known = journal.changes.findIndex((each) => isSamePart(each, change));
   // What oah replaced of someone else's comes back too. A table is not copied, since it may hold a key.
   const isOthers = known < 0 && (state === "edited" || (change.kind === "entry" && !isTable(change.value)));
@@ -80,8 +89,7 @@ async function put(draft: SetupDraft, change: SettingsChange, state: State): Pro
     const mend = await mendFor(change, file.text, after);
     if (mend) journal.mends.push(mend);
   }
-  const record = change.kind === "file" ? { ...change, text: await contentDigest(change.text) } : change;
-  journal.changes[known < 0 ? journal.changes.length : known] = record;
+  journal.changes[known < 0 ? journal.changes.length : known] = await recordOf(change);
   draft.noteNewFolders(change);
   Object.assign(file, { text: after, executable: change.kind === "file" && change.executable });
 }
@@ -172,7 +180,11 @@ export async function applyChanges(
 ): Promise<Planned[]> {
   const tracked = await trackedAmong(place, changes);
   return await walk(place, changes, dryRun, async (draft, change) => {
-    const state = await stateOf(draft, change);
+    const found = await stateOf(draft, change);
+    const record = draft.journal(change).changes.find((each) => isSamePart(each, change));
+    // The project has turned private, and git has yet to be told of this file.
+    const isShown = change.local && record && !record.local && !tracked.includes(change.path);
+    const state = found === "current" && isShown ? "outdated" : found;
     if (state === "current" || (state === "edited" && !force)) return { state, action: "keep" };
     refuseEscape(draft, change, force);
     if (change.local && tracked.includes(change.path)) {

@@ -42,7 +42,7 @@ function installing(what: string, line: string | null, shown = line): Action[] {
 }
 
 export const orca: InitOption = {
-  question: `[global] Add Orca, ${ORCA.adds}?`,
+  offer: `[global] ${ORCA.adds}`,
   byDefault: false,
   actions: (context) => hasOrca(context) ? [] : installing("Orca", installLine(ORCA.ways, context)),
   remarks: (context) =>
@@ -102,7 +102,7 @@ async function asideActions(context: Context): Promise<Action[]> {
 }
 
 export const aside: InitOption = {
-  question: `[global] Add Aside, ${ASIDE.adds}?`,
+  offer: `[global] ${ASIDE.adds}`,
   byDefault: false,
   unavailable: ({ platform }) => platform === "linux" ? "Aside has no browser for Linux." : null,
   actions: asideActions,

@@ -6,10 +6,15 @@ import { splitNul } from "../platform/git.ts";
 import { CONFIG_FILE, IGNORE_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
+import { editPart } from "../platform/settings_edit/edit.ts";
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
+import { tomlLine } from "../platform/settings_edit/toml.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { wikiChanges } from "../wiki/first_files.ts";
-import { learnProject, type LearntGate } from "./learn/project.ts";
+import { layoutOf } from "./layout.ts";
+import { learnProject, type Learnt, type LearntGate } from "./learn/project.ts";
+import { laidOut } from "./prose.ts";
+import { setting } from "./step.ts";
 
 const IGNORED = [
   ".env",
@@ -56,6 +61,10 @@ export const unignoredSecrets = (session: Session): Promise<string[]> =>
     ...IGNORED.map((entry) => entry.replace(/^!?/, (not) => `:(glob${not && ",exclude"})**/`)),
   );
 
+export async function learnFrom(session: Session): Promise<Learnt> {
+  return learnProject(session.root, await others(session, "--cached"), session.platform);
+}
+
 async function newConfig(
   session: Session,
   only: string | undefined,
@@ -64,50 +73,90 @@ async function newConfig(
   const [builder, reviewer] = [only ?? "claude", only ?? "codex"];
   const untracked = await untrackedFiles(session);
   const copy = untracked.filter((path) => /(^|\/)\.env(\.(?!example$)[^/]+)?$/.test(path));
-  const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(", ")}]`;
+  const layout = layoutOf(session.root, CONFIG_FILE);
+  const lists = { setup: tomlLine("setup", setup, layout), copy: tomlLine("copy", copy, layout) };
   return {
     kind: "file",
     path: CONFIG_FILE,
-    text: fill(template, { builder, reviewer, setup: list(setup), copy: list(copy) }),
+    text: fill(template, { builder, reviewer, ...lists }),
     about: [
       `${builder} builds, ${reviewer} reviews`,
-      ...(setup.length > 0 ? [`worktrees are set up with ${setup.join(" and ")}`] : []),
-      ...(copy.length > 0 ? [`they get a copy of ${copy.join(", ")}`] : []),
+      ...(copy.length > 0 ? [`worktrees get a copy of ${copy.join(", ")}`] : []),
     ].join("; "),
   };
 }
 
-function standingGates(gates: LearntGate[]): SettingsChange {
+/** A formatter would join a gate's lines, or take a command's stars for emphasis. Each heeds only its own comment. */
+const HANDS_OFF = [
+  "deno-fmt-ignore-start",
+  "dprint-ignore-start",
+  "markdownlint-disable",
+  "biome-ignore format: commands",
+]
+  .map((words) => `<!-- ${words} -->\n`).join("");
+
+/** The text of a new file of standing gates. */
+export function standingLedger(gates: Pick<LearntGate, "title" | "check">[]): string {
   const outlines = gates.map(({ title, check }) => ({ title, check, expect: null, covers: [] }));
-  const text = renderLedger("Standing gates", "S", outlines);
-  const check = gates.map((gate) => gate.check).join(" and ");
-  return { kind: "file", path: STANDING_FILE, text, about: `every task must pass ${check}` };
+  return renderLedger("Standing gates", "S", outlines).replace("<!--", `${HANDS_OFF}$&`);
+}
+
+function standingGates(gates: LearntGate[]): SettingsChange {
+  const checks = gates.length === 1 ? gates[0]!.check : `those ${gates.length} checks`;
+  return {
+    kind: "file",
+    path: STANDING_FILE,
+    text: standingLedger(gates),
+    about: `every task must pass ${checks}`,
+  };
+}
+
+/** The ignore entries of a private project, in the list that is never committed itself. */
+export const privateBlock = ({ commonDir }: Session): SettingsChange => ({
+  ...IGNORE_BLOCK,
+  path: `${commonDir}/info/exclude`,
+  text: ["/.oah/", ...IGNORED.filter((entry) => !entry.startsWith(".oah/"))].join("\n"),
+  about: "oah's files, keys and .env files stay out of commits",
+});
+
+const NO_WIKI = setting(["wiki", "enabled"], false, "no wiki is kept in the repository");
+
+export interface Core {
+  changes: SettingsChange[];
+  remarks: string[];
+  /** What of the project goes into the files that are written now. */
+  learnt: Omit<Learnt, "formatter">;
 }
 
 /** What every project gets. Once written these are the user's to edit, so only `force` derives them again. */
 export async function coreChanges(
   session: Session,
-  force = false,
-): Promise<{ changes: SettingsChange[]; remarks: string[] }> {
+  { force = false, isPrivate = false } = {},
+): Promise<Core> {
   const config = force ? null : readText(`${session.root}/${CONFIG_FILE}`);
   const { wiki } = parseConfig(config);
   const installed = BUILT_IN_ENGINES.filter((name) => findProgram(name, session));
   const only = installed.length === 1 ? installed[0] : undefined;
   const hasGates = exists(`${session.root}/${STANDING_FILE}`);
-  const files = splitNul(
-    await session.git.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
-  );
-  const { setup, gates } = learnProject(session.root, files, session.platform);
-  const tests = (!hasGates || force) && gates.length > 0;
+  const needsGates = !hasGates || force;
+  const found = config === null || needsGates ? await learnFrom(session) : null;
+  const learnt = {
+    setup: config === null ? found!.setup : [],
+    gates: needsGates ? found!.gates : [],
+    passedOver: needsGates ? found!.passedOver : [],
+  };
+  const isWikiUnset = editPart(config, NO_WIKI, CONFIG_FILE).found === "missing";
   return {
+    learnt,
     changes: [
-      ...(config === null ? [await newConfig(session, only, setup)] : []),
-      ...(tests ? [standingGates(gates)] : []),
-      ...ignoreChanges(session),
-      ...await wikiChanges(session, wiki),
+      ...(config === null ? [await newConfig(session, only, learnt.setup)] : []),
+      ...(learnt.gates.length > 0 ? [standingGates(learnt.gates)] : []),
+      ...isPrivate
+        ? [...isWikiUnset ? [NO_WIKI] : [], privateBlock(session)]
+        : [...ignoreChanges(session), ...laidOut(session.root, await wikiChanges(session, wiki))],
     ],
     remarks: [
-      !hasGates && !tests &&
+      !hasGates && !learnt.gates.some(({ kind }) => kind === "test") &&
       `No test command was found. To have every task pass one, write it as a gate in ${STANDING_FILE}.`,
       config === null && only !== undefined &&
       `Only ${only} is installed, so it will review its own work, and receipts will say so.`,

@@ -15,7 +15,8 @@ import { parsePolicy, type Policy } from "../policy/policy.ts";
 import { planChanges } from "./changes.ts";
 import { companionFindings } from "./companions.ts";
 import { type DoctorFinding, examine, refusedAs } from "./finding.ts";
-import { type Option, OPTIONS, STEPS } from "./steps.ts";
+import { isPrivateProject } from "./private.ts";
+import { type Option, OPTIONS, partsOf, STEPS } from "./steps.ts";
 import { engineFindings, toolFinding } from "./tool_findings.ts";
 import { workOnMachine } from "./work.ts";
 
@@ -85,10 +86,14 @@ async function leaseFindings(place: Context | Session): Promise<DoctorFinding[]>
 }
 
 /** An option counts as in use once any of its parts is there, also in a clone where `init` never ran. */
-async function optionFindings(session: Session, option: Option): Promise<DoctorFinding[]> {
+async function optionFindings(
+  session: Session,
+  option: Option,
+  isPrivate: boolean,
+): Promise<DoctorFinding[]> {
   const step = STEPS[option];
   const { value: planned, problem } = await checked(async () =>
-    planChanges(session, await step.changes?.(session) ?? [])
+    planChanges(session, (await partsOf(session, step, { isPrivate })).changes)
   );
   const bad = { name: option, need: "recommended", ok: false, fix: `oah init --with-${option}` } as const;
   if (problem) return [refusedAs(option, "recommended", problem)];
@@ -104,7 +109,11 @@ async function optionFindings(session: Session, option: Option): Promise<DoctorF
     drift.length > 0
       ? { ...bad, detail: unique(drift).join("; ") }
       : { name: option, need: bad.need, ok: true, detail },
-    ...(await step.remarks?.(session) ?? []).map((detail) => ({ ...bad, detail, fix: undefined })),
+    ...(await step.remarks?.(session, { isPrivate }) ?? []).map((detail) => ({
+      ...bad,
+      detail,
+      fix: undefined,
+    })),
     ...await step.findings?.(session) ?? [],
   ];
 }
@@ -112,11 +121,12 @@ async function optionFindings(session: Session, option: Option): Promise<DoctorF
 async function projectFindings(session: Session, config: Config | null): Promise<DoctorFinding[]> {
   const read = (path: string) => readRuleFile(session.git, path);
   const store = await examine("store", "required", () => `intact, ${count(session.store.verify(), "event")}`);
+  const isPrivate = await isPrivateProject(session);
   const settings = await examine("config", "required", async () => {
     parseConfig(read(CONFIG_FILE));
     parsePolicy(read(POLICY_FILE));
     const gates = await parseLedger(read(STANDING_FILE) ?? "", STANDING_FILE, true);
-    return `valid, with ${count(gates.length, "standing gate")}`;
+    return `valid${isPrivate ? " and private" : ""}, with ${count(gates.length, "standing gate")}`;
   });
   if (!settings.ok) return [store, settings];
   if (!config) {
@@ -129,7 +139,7 @@ async function projectFindings(session: Session, config: Config | null): Promise
       ? [await examine("unlazy", "required", () => pinnedUnlazy(session).then(() => "at its pinned commit"))]
       : []),
     ...await teamFindings(session, config, parsePolicy(read(POLICY_FILE))),
-    ...(await Promise.all(OPTIONS.map((option) => optionFindings(session, option)))).flat(),
+    ...(await Promise.all(OPTIONS.map((option) => optionFindings(session, option, isPrivate)))).flat(),
   ];
 }
 

@@ -8,6 +8,7 @@ import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { applyChanges, type ChangeOptions, type Planned, recordedChanges, undoChanges } from "./changes.ts";
 import { CLAUDE_FILES, engineChange, entryIn } from "./engine_hooks.ts";
 import { ABOUT_GIT, BACKUP, GIT_HOOKS, type GitHook, gitHook, type GitHookName } from "./git_hooks.ts";
+import { isPrivateProject, keptFromGit } from "./private.ts";
 
 export type Hook = { source: HookEngine; hook: HookEvent } | { source: "git"; hook: GitHookName };
 
@@ -80,7 +81,14 @@ export async function installHooks(
   });
   const mine = (changes: SettingsChange[]) => changes.filter((each) => isOahsAlone(session, each));
   const engines = engineChanges(session, hooks, shared);
-  const planned = await applyChanges(session, [...mine(engines), ...git], options);
+  const all = [...mine(engines), ...git];
+  // Forced or shared, a hook goes where the user says.
+  const isHidden = !shared && !options.force && await isPrivateProject(session);
+  const planned = await applyChanges(
+    session,
+    isHidden ? (await keptFromGit(session, all)).changes : all,
+    options,
+  );
   return [...planned, ...await undoChanges(session, mine(localTwins(engines)), options)];
 }
 

@@ -1,12 +1,16 @@
+import { withCache } from "../impact/cache.ts";
+import { historyOf } from "../impact/history.ts";
+import { mapOfTree } from "../impact/map.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { parseConfig } from "../platform/config.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { ANY_LINE_ENDS } from "../platform/git.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
+import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import { editPart } from "../platform/settings_edit/edit.ts";
-import type { SettingsChange } from "../platform/settings_edit/journal.ts";
+import { isSamePart, type SettingsChange } from "../platform/settings_edit/journal.ts";
 import { refuseLeftOut } from "../platform/site.ts";
 import { Store } from "../platform/store.ts";
 import { readStatus } from "../platform/snapshot.ts";
@@ -15,12 +19,13 @@ import { setUpMessage } from "../worktree/commit_style.ts";
 import { changedByInit } from "../worktree/init_files.ts";
 import { type Answers, keepAnswers, readAnswers } from "./answers.ts";
 import { applyChanges, planChanges, type Planned, undoChanges } from "./changes.ts";
-import { coreChanges } from "./core_files.ts";
+import { type Core, coreChanges } from "./core_files.ts";
 import { isGlobal } from "./draft.ts";
 import type { DoctorFinding } from "./finding.ts";
+import { isPrivateProject, privacyRemarks, unsharedWrites } from "./private.ts";
 import type { RulesLanguage } from "./rules.ts";
 import type { Action } from "./step.ts";
-import { type Option, OPTIONS, STEPS } from "./steps.ts";
+import { type Option, OPTIONS, partsOf, STEPS } from "./steps.ts";
 import { engineFindings } from "./tool_findings.ts";
 
 export interface InitWish {
@@ -30,6 +35,8 @@ export interface InitWish {
   answered?: Answers;
   force?: boolean;
   language?: RulesLanguage;
+  /** Have git ignore all of oah's. A project that does so already needs no such wish. */
+  isPrivate?: boolean;
 }
 
 /** An option that cannot be set up, which does not hold up the others. */
@@ -43,10 +50,12 @@ export interface InitPlan {
   wish: InitWish;
   /** The files that every project gets belong to no option. */
   writes: (Planned & { option: Option | null })[];
-  removals: (Planned & { option: Option })[];
+  removals: (Planned & { option: Option | null })[];
   actions: (Action & { option: Option })[];
   obstacles: Obstacle[];
   remarks: string[];
+  learnt: Core["learnt"];
+  isPrivate: boolean;
 }
 
 /** What the config says now counts for more than what was once answered. */
@@ -74,9 +83,10 @@ export function checkEngines(session: Session, { force }: InitWish): Promise<Doc
   return engineFindings(session, text === null ? null : parseConfig(text));
 }
 
-async function planOption(session: Session, option: Option, { force, language }: InitWish) {
+async function planOption(session: Session, option: Option, { force, language, isPrivate }: InitWish) {
   const step = STEPS[option];
-  const all = [...await step.changes?.(session, { language }) ?? [], ...step.setting ? [step.setting] : []];
+  const { changes: parts, leftOut } = await partsOf(session, step, { language, isPrivate });
+  const all = [...parts, ...step.setting ? [step.setting] : []];
   // Such as Codex's hooks for a linked worktree, which it reads from the main checkout.
   const due = (await planChanges(session, all.filter((change) => isGlobal(session, change)), force))
     .flatMap(({ action, change }) => action === "keep" ? [] : change);
@@ -87,17 +97,27 @@ async function planOption(session: Session, option: Option, { force, language }:
   return {
     changes: all.filter((change) => !isGlobal(session, change)),
     actions: [...await step.actions?.(session) ?? [], ...outside].map((action) => ({ ...action, option })),
-    remarks: await step.remarks?.(session) ?? [],
+    remarks: [
+      ...await step.remarks?.(session, { isPrivate }) ?? [],
+      ...leftOut.map((path) => {
+        const instead = step.insteadOf?.[path];
+        return `oah's part of ${path} is left out, since git would show it.${
+          instead ? ` In its place: ${instead}` : ""
+        }`;
+      }),
+    ],
   };
 }
 
 /** What `init` would do. It changes nothing. */
-export async function planInit(session: Session, wish: InitWish = { named: {} }): Promise<InitPlan> {
+export async function planInit(session: Session, wished: InitWish): Promise<InitPlan> {
+  const isPrivate = wished.isPrivate || await isPrivateProject(session);
+  const wish = { ...wished, isPrivate };
   const { named, force = false } = wish;
   const defaults = openQuestions(session, wish).map((option) => [option, STEPS[option].byDefault]);
   const given: Answers = { ...earlierAnswers(session, wish), ...wish.answered, ...named };
   const chosen: Answers = { ...Object.fromEntries(defaults), ...given };
-  const { changes, remarks } = await coreChanges(session, force);
+  const { changes, remarks, learnt } = await coreChanges(session, { force, isPrivate });
   const plan: InitPlan = {
     answers: given,
     wish,
@@ -106,6 +126,8 @@ export async function planInit(session: Session, wish: InitWish = { named: {} })
     actions: [],
     obstacles: [],
     remarks,
+    learnt,
+    isPrivate,
   };
   const owners = new Map<SettingsChange, Option | null>(changes.map((change) => [change, null]));
   for (const option of OPTIONS) {
@@ -125,6 +147,22 @@ export async function planInit(session: Session, wish: InitWish = { named: {} })
       );
     }
   }
+  if (isPrivate) {
+    const wanted = [...owners.keys()];
+    const spare = (await unsharedWrites(session)).filter((each) =>
+      !wanted.some((other) => isSamePart(each, other))
+    );
+    const undone = await undoChanges(session, spare, { dryRun: true });
+    plan.removals.push(
+      ...undone.filter(({ action }) => action === "remove").map((each) => ({ ...each, option: null })),
+    );
+    if (wanted.some((change) => owners.get(change) === "rules") && findProgram("codex", session)) {
+      remarks.push(
+        "Codex reads rules only from AGENTS.md, which is left alone. It learns of oah from the skill and the tools.",
+      );
+    }
+    remarks.push(...await privacyRemarks(session));
+  }
   const planned = (await planChanges(session, [...owners.keys()], force))
     .map((each) => ({ ...each, option: owners.get(each.change)! }));
   for (const { option, problem } of planned) if (problem) plan.obstacles.push({ option, problem });
@@ -134,13 +172,13 @@ export async function planInit(session: Session, wish: InitWish = { named: {} })
 }
 
 async function undoOption(session: Session, option: Option, dryRun: boolean): Promise<Planned[]> {
-  const { undo, changes, setting } = STEPS[option];
+  const { undo, setting } = STEPS[option];
   if (undo) return await undo(session, dryRun);
   // A key that the user has set to something else is theirs.
   const settings = (await planChanges(session, setting ? [setting] : [])).filter(({ state }) =>
     state === "current"
   );
-  const all = [...await changes?.(session) ?? [], ...settings.map(({ change }) => change)];
+  const all = [...(await partsOf(session, STEPS[option])).changes, ...settings.map(({ change }) => change)];
   return await undoChanges(session, all, { dryRun });
 }
 
@@ -152,20 +190,39 @@ export async function applyInit(
 ): Promise<Planned[]> {
   const { force } = plan.wish;
   const removed: Planned[] = [];
-  for (const option of unique(plan.removals.map(({ option }) => option))) {
-    removed.push(...(await undoOption(session, option, false)).filter(({ action }) => action === "remove"));
+  for (const [option, planned] of Map.groupBy(plan.removals, ({ option }) => option)) {
+    const undone = option
+      ? await undoOption(session, option, false)
+      : await undoChanges(session, planned.map(({ change }) => change).reverse());
+    removed.push(...undone.filter(({ action }) => action === "remove"));
   }
   const waiting = unready.map((option) => STEPS[option].setting);
   const writes = plan.writes.filter(({ change }) => !waiting.includes(change));
   const isNew = writes.some(({ option, action }) => option === "agents" && action !== "keep");
   if (isNew) session.report({ kind: "doing", text: "asking claude for its models" });
-  const fresh = isNew ? await STEPS.agents.changes!(session, { fresh: true }) : [];
+  const fresh = isNew
+    ? (await partsOf(session, STEPS.agents, { fresh: true, isPrivate: plan.isPrivate })).changes
+    : [];
   const changes = writes.map(({ change }) => fresh.find(({ path }) => path === change.path) ?? change);
   const written = await applyChanges(session, changes, { force });
   // Hooks know a repository that uses oah by its store.
   new Store(session.stateDir).close();
   if (Object.keys(plan.answers).length > 0) keepAnswers(session, plan.answers);
   return [...removed, ...written];
+}
+
+/** The first task then finds the map of what depends on what. It is a cache, so a failure holds nothing up. */
+export async function mapProject(session: Session): Promise<number | null> {
+  const head = await session.git.commitOf("HEAD");
+  if (!head) return null;
+  const { value } = await checked(() =>
+    withCache(session, async (cache) => {
+      const { paths } = await mapOfTree(session, cache, head);
+      await historyOf(session, cache, head);
+      return paths.length;
+    })
+  );
+  return value;
 }
 
 /** What only the user can still do for the options that were just written, such as trusting Codex's hooks. */

@@ -14,6 +14,7 @@ import { changedBetween, installedFiles, type Pin, PIN_FILE, pinOf, readPin } fr
 import { SKILL_FILE } from "../skills/skill.ts";
 import { applyChanges, type ChangeOptions, type Planned, undoChanges } from "./changes.ts";
 import { isProject, SetupDraft, type SetupTarget } from "./draft.ts";
+import { laidOut } from "./prose.ts";
 
 export interface Where {
   /** In the home folder, for all of the user's projects. */
@@ -58,7 +59,10 @@ export function ownSkillChanges(
       refuse("OAH_SKILL_NOT_FOUND", `oah has no skill ${name}.${suggestion(name, [...OWN_SKILLS.keys()])}`, {
         next: oah`skills install NAME --from ADDRESS`.after("oah skills list, or for another's skill:"),
       });
-    return parentsOf(place, where).map((parent) => file(`${parent}/${name}/${SKILL_FILE}`, text, "a skill"));
+    const copies = parentsOf(place, where).map((parent) =>
+      file(`${parent}/${name}/${SKILL_FILE}`, text, "a skill")
+    );
+    return isProject(place) && !where.global ? laidOut(place.root, copies) : copies;
   });
 }
 

@@ -17,7 +17,9 @@ export interface Action {
   run(install: Installer): Promise<unknown> | void;
 }
 
-interface Manner {
+export interface Manner {
+  /** Default: whether the project is private now. */
+  isPrivate?: boolean;
   language?: RulesLanguage;
   /** The changes are about to be written, so an engine may be asked for what goes into them. */
   fresh?: boolean;
@@ -29,8 +31,9 @@ export const setting = (at: string[], value: string | boolean, about: string): S
 
 /** One option of `init`. `doctor`, `update` and `uninstall` work from the same description. */
 export interface InitOption {
-  question: string;
-  /** The answer that Enter and `--yes` give. */
+  /** Its line in the list to choose from. */
+  offer: string;
+  /** It is ticked in that list, and `--yes` takes it. */
   byDefault: boolean;
   /** Why it is not on offer here. */
   unavailable?(context: Context): string | null;
@@ -38,12 +41,14 @@ export interface InitOption {
   setting?: SettingsChange;
   /** Its parts in the project's other files. */
   changes?(session: Session, manner?: Manner): SettingsChange[] | Promise<SettingsChange[]>;
+  /** What to do in a private project that cannot have oah's part in this file. */
+  insteadOf?: Record<string, string>;
   /** Where taking them out needs more than `undoChanges`. */
   undo?(session: Session, dryRun: boolean): Promise<Planned[]>;
   /** What is still to be done outside the project, in order. The changes depend on it. */
   actions?(session: Session): Action[] | Promise<Action[]>;
   /** What would keep it from working, for `init` and `doctor` to show. */
-  remarks?(session: Session): string[] | Promise<string[]>;
+  remarks?(session: Session, manner?: Manner): string[] | Promise<string[]>;
   /** What `doctor` shows beside the state of the changes. */
   findings?(session: Session): Promise<DoctorFinding[]>;
 }

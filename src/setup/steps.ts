@@ -3,14 +3,17 @@ import { BUILT_IN_ENGINES, type Config, parseConfig, readConfig } from "../platf
 import { checked } from "../platform/errors.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { serverChanges, skillChanges } from "./agents.ts";
 import { aside, orca } from "./companions.ts";
 import type { DoctorFinding } from "./finding.ts";
 import { hookProblems, hookStatus } from "./hook_status.ts";
 import { hookChanges, uninstallHooks } from "./hooks.ts";
+import { isPrivateProject, keptFromGit } from "./private.ts";
+import { laidOut } from "./prose.ts";
 import { rulesChanges, rulesWarnings } from "./rules.ts";
 import { ownSkillChanges } from "./skills.ts";
-import { type InitOption, setting } from "./step.ts";
+import { type InitOption, type Manner, setting } from "./step.ts";
 import { unlazy } from "./unlazy.ts";
 
 /** `init --force` replaces a config that does not parse, and `uninstall` must get past one. */
@@ -18,16 +21,19 @@ const configOf = async ({ git }: Session): Promise<Config> =>
   (await checked(() => readConfig(git))).value ?? parseConfig(null);
 
 const rules: InitOption = {
-  question: "Teach Claude Code and Codex to use oah, with a block in AGENTS.md and a skill?",
+  offer: "rules and a skill that teach Claude Code and Codex to use oah",
   byDefault: true,
-  changes: (session, manner) => [...rulesChanges(session, manner?.language), ...skillChanges()],
+  changes: (session, manner) => [...rulesChanges(session, manner), ...laidOut(session.root, skillChanges())],
   remarks: rulesWarnings,
 };
 
 const mcp: InitOption = {
-  question: "Give them oah's tools over MCP?",
+  offer: "oah's tools for them, over MCP",
   byDefault: true,
   changes: async (session) => serverChanges(session, await configOf(session)),
+  insteadOf: {
+    ".mcp.json": "claude mcp add --scope local oah -- oah mcp",
+  },
 };
 
 const hookKinds = (
@@ -49,7 +55,7 @@ async function hookFindings(session: Session): Promise<DoctorFinding[]> {
 }
 
 const hooks: InitOption = {
-  question: "Add hooks that hold agents to a task's paths, and check each push for secrets?",
+  offer: "hold agents to a task's paths, and check each push for secrets",
   byDefault: true,
   changes: (session) => hookChanges(session, hookKinds(session)),
   undo: (session, dryRun) => uninstallHooks(session, { dryRun }),
@@ -57,24 +63,23 @@ const hooks: InitOption = {
 };
 
 const agents: InitOption = {
-  question: "Give Claude Code a subagent for each tier of difficulty?",
+  offer: "a Claude Code subagent for each tier of difficulty",
   byDefault: false,
   unavailable: (context) =>
     findProgram("claude", context) ? null : "Subagents need claude, which is not on PATH.",
   changes: async (session, manner) =>
-    tierAgents(session, await configOf(session), manner?.fresh ? "due" : "kept"),
+    laidOut(session.root, await tierAgents(session, await configOf(session), manner?.fresh ? "due" : "kept")),
 };
 
 const skills: InitOption = {
-  question: "Copy oah's skills into the project, for your own sessions? Workers have them anyway.",
+  offer: "oah's skills for your own sessions; workers have them anyway",
   byDefault: false,
   changes: (session) => ownSkillChanges(session),
 };
 
 const jev: InitOption = {
-  question:
-    "Let TypeSafe Jev judge how hard each task is, and order its skills? It is sent the intent, the " +
-    "scope's paths and the skills' descriptions, never a file. It needs TYPESAFE_API_KEY.",
+  offer: "TypeSafe Jev judges each task's difficulty. It is sent the intent, the scope's paths and the " +
+    "skills' descriptions, never a file, and needs TYPESAFE_API_KEY",
   byDefault: false,
   setting: setting(["rerank", "enabled"], true, "TypeSafe Jev judges difficulty"),
   async findings(session) {
@@ -86,13 +91,25 @@ const jev: InitOption = {
 };
 
 const updates: InitOption = {
-  question: "[global] Update the engines and skills in the background, once a day, when no task is at work?",
+  offer: "[global] update engines and skills once a day, when no task is at work",
   byDefault: false,
   setting: setting(["updates", "after_finish"], true, "tools are updated after the last lease ends"),
 };
 
-/** In the order in which they are asked. */
+/** In the order in which they are offered. */
 export const STEPS = { rules, mcp, hooks, agents, skills, jev, unlazy, updates, orca, aside };
 
 export type Option = keyof typeof STEPS;
 export const OPTIONS = Object.keys(STEPS) as Option[];
+
+/** An option's parts in this project. A private one goes without those in the files that are `leftOut`. */
+export async function partsOf(
+  session: Session,
+  step: InitOption,
+  manner: Manner = {},
+): Promise<{ changes: SettingsChange[]; leftOut: string[] }> {
+  if (!step.changes) return { changes: [], leftOut: [] };
+  const isPrivate = manner.isPrivate ?? await isPrivateProject(session);
+  const changes = await step.changes(session, { ...manner, isPrivate });
+  return isPrivate ? await keptFromGit(session, changes) : { changes, leftOut: [] };
+}

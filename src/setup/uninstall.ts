@@ -20,13 +20,13 @@ import { count } from "../platform/text.ts";
 import { openTaskNames, Task } from "../task/task.ts";
 import { keepAnswers } from "./answers.ts";
 import { type Planned, recordedChanges, undoChanges } from "./changes.ts";
-import { IGNORE_BLOCK, unignoredSecrets } from "./core_files.ts";
+import { IGNORE_BLOCK, privateBlock, unignoredSecrets } from "./core_files.ts";
 import type { SetupTarget } from "./draft.ts";
 import { ABOUT } from "./engine_hooks.ts";
 import { ABOUT_GIT } from "./git_hooks.ts";
 import { programRemoval } from "./program.ts";
 import type { Action } from "./step.ts";
-import { STEPS } from "./steps.ts";
+import { partsOf, STEPS } from "./steps.ts";
 import { unlazyRemoval } from "./unlazy.ts";
 import { workIn, workOnMachine } from "./work.ts";
 
@@ -48,6 +48,7 @@ const STORE_FILES = [
   "address.json",
   SIBLINGS_FILE,
   "copied-paths",
+  "impact.db",
 ];
 
 function refuseIfBusy(work: string[]): void {
@@ -62,10 +63,12 @@ function removeWithin(folder: string, names: string[]): void {
 /** What is on record, and what is there by its marks alone, as in a teammate's clone. Hooks take themselves out. */
 async function ownChanges(session: Session): Promise<SettingsChange[]> {
   const steps = Object.values(STEPS).filter(({ undo }) => !undo);
-  const found = await Promise.all(steps.map((step) => checked(() => step.changes?.(session))));
-  const known = [IGNORE_BLOCK, ...found.flatMap(({ value }) => value ?? [])];
+  const found = await Promise.all(steps.map((step) => checked(() => partsOf(session, step))));
+  const known = [IGNORE_BLOCK, ...found.flatMap(({ value }) => value?.changes ?? [])];
   const hooks: string[] = [...Object.values(ABOUT), ABOUT_GIT];
-  const recorded = recordedChanges(session).filter(({ about }) => !hooks.includes(about));
+  const recorded = recordedChanges(session).filter((change) =>
+    !hooks.includes(change.about) && !isSamePart(change, privateBlock(session))
+  );
   return [
     ...known.filter((change) => !recorded.some((each) => isSamePart(each, change))),
     ...recorded.map((change) => known.find((each) => isSamePart(each, change)) ?? change),
@@ -105,11 +108,18 @@ export async function uninstallProject(session: Session, dryRun: boolean): Promi
   refuseWorker(session);
   refuseIfBusy(workIn(session));
   const hooks = await checked(() => STEPS.hooks.undo!(session, dryRun));
-  const planned = [...hooks.value ?? [], ...await undoWhatCanBe(session, await ownChanges(session), dryRun)];
+  const planned = [
+    ...hooks.value ?? [],
+    ...await undoWhatCanBe(session, await ownChanges(session), dryRun),
+    // It went in before the list of local files that shares its file, and so comes out after that.
+    ...await undoWhatCanBe(session, [privateBlock(session)], dryRun),
+  ];
   const hasHistory = (await checked(() => session.store.verify())).value !== 0;
   const kept = keptInProject(session, planned, hasHistory);
   if (!dryRun) {
-    const hadEntries = planned.some(({ change, action }) => change === IGNORE_BLOCK && action === "remove");
+    const hadEntries = planned.some(({ change, action }) =>
+      change.kind === "block" && change.begin === IGNORE_BLOCK.begin && action === "remove"
+    );
     const exposed = hadEntries ? await unignoredSecrets(session) : [];
     if (exposed.length > 0) kept.push(`Kept ${exposed.join(", ")}, which git no longer ignores`);
     keepAnswers(session, null);

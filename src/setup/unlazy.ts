@@ -39,7 +39,7 @@ export async function pinUnlazy(context: Context, pin = UNLAZY_PIN): Promise<voi
 }
 
 export const unlazy: InitOption = {
-  question: "[global] Run checks through unlazy, in place of the built-in runner? It needs Node.",
+  offer: "[global] run checks through unlazy, which needs Node",
   byDefault: false,
   setting: setting(["gates", "runner"], "unlazy", "checks run through unlazy"),
   actions: async (context) =>

@@ -15,7 +15,7 @@ import { shortSha } from "../platform/text.ts";
 import { applyChanges, planChanges, type Planned } from "./changes.ts";
 import { isGlobal, isProject, type SetupTarget } from "./draft.ts";
 import { updateSkills } from "./skills.ts";
-import { STEPS } from "./steps.ts";
+import { partsOf, STEPS } from "./steps.ts";
 import { whyFailed } from "./tool_findings.ts";
 import { probe, versionIn } from "./tools.ts";
 import { isOwnClone, pinUnlazy, unlazyCommit } from "./unlazy.ts";
@@ -131,9 +131,9 @@ export async function refreshProject(session: Session, dryRun = false): Promise<
   const all = await Promise.all(
     Object.values(STEPS).map((step) =>
       checked(async () => {
-        const changes = await step.changes?.(session) ?? [];
+        const { changes } = await partsOf(session, step);
         const isInUse = (await planChanges(session, changes)).some(({ state }) => state !== "missing");
-        return !isInUse ? [] : dryRun ? changes : await step.changes!(session, { fresh: true });
+        return !isInUse ? [] : dryRun ? changes : (await partsOf(session, step, { fresh: true })).changes;
       })
     ),
   );

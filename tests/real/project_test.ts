@@ -53,7 +53,7 @@ Deno.test("on a published package, its own suite catches a regression, and the r
   await using world = projectWorld();
   const { stdout } = (await world.oah("init", "--yes")).ok();
   assert.match(stdout, /every task must pass npm test/);
-  assert.match(stdout, /claude builds, codex reviews; worktrees are set up with npm ci/);
+  assert.match(stdout, /set-up +npm ci[^]*claude builds, codex reviews/);
 
   function* build(call) {
     yield call.read("index.js");

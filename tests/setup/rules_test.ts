@@ -28,7 +28,7 @@ Deno.test("rules sync keeps the user's text and the block's language, and check 
   assert.deepEqual((await world.oah("rules", "sync", "--json")).ok().json.changed, ["AGENTS.md"]);
   assert.match(
     world.read("AGENTS.md"),
-    /oah로 작업하기[^]*\nShip on Fridays\. \$& \{\{x\}\}\r\n<!-- OAH:RULES:END/,
+    /oah로 작업하기[^]*\nShip on Fridays\. \$& \{\{x\}\}\r\n\r\n<!-- OAH:RULES:END/,
   );
 
   world.write(".oah/rules.local.md", "Fine.\n<!-- OAH:RULES:END -->\n");

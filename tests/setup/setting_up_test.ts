@@ -9,7 +9,7 @@ import {
   startsOf,
   withoutWiki,
 } from "../support/setting_up.ts";
-import { CTRL_C, ENTER, openTerminal } from "../support/terminal.ts";
+import { CTRL_C, DOWN, ENTER, openTerminal } from "../support/terminal.ts";
 import { exists, makeWorld, readyWorld } from "../support/world.ts";
 
 function withEngines(world) {
@@ -98,23 +98,22 @@ Deno.test("init changes nothing when it is stopped or declined, and asks nothing
   );
   const answer = async (flags, ...steps) => {
     await using screen = openTerminal(world, ["init", ...flags]);
-    for (const [question, key] of steps) {
+    for (const [question, ...keys] of steps) {
       await screen.sees(question);
-      await screen.type(key);
+      await screen.type(...keys);
     }
     return { code: await screen.exit(), text: screen.text };
   };
-  const questions = [[/Add hooks/, "n"], [/TypeSafe Jev/, "y"]];
-  for (
-    const steps of [[questions[0], [/TypeSafe Jev/, CTRL_C]], [...questions, [/Will write[^]*Go ahead/, "n"]]]
-  ) {
+  // The hooks are unticked, and Jev below them is ticked.
+  const questions = [[/hooks: [^]*TypeSafe Jev/, " ", DOWN, " ", ENTER]];
+  for (const steps of [[[/TypeSafe Jev/, CTRL_C]], [...questions, [/Will write[^]*Go ahead/, "n"]]]) {
     const { code, text } = await answer(named, ...steps);
     assert.deepEqual([code, /OAH_SETUP_DECLINED/.test(text)], [1, true], text);
     assert.deepEqual(everything(world), before);
   }
 
   world.sh("echo staged >notes.md && git add notes.md && echo more >>README.md");
-  const agreed = await answer(named, ...questions, [/Go ahead/, ENTER], [/Commit 5 files/, "y"]);
+  const agreed = await answer(named, ...questions, [/Go ahead/, "w"], [/Commit 5 files/, "y"]);
   assert.equal(agreed.code, 0, agreed.text);
   assert.match(world.sh("git show HEAD:.oah/config.toml"), /\[rerank\]\nenabled = true/);
   assert.equal(world.sh("git status --porcelain"), "M README.md\nA  notes.md");

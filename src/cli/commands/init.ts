@@ -12,18 +12,27 @@ import {
   type InitPlan,
   type InitWish,
   leftToDo,
+  mapProject,
   type Obstacle,
   openQuestions,
   planInit,
   uncommittedInitFiles,
 } from "../../setup/init.ts";
+import { refuseIfShared } from "../../setup/private.ts";
 import type { RulesLanguage } from "../../setup/rules.ts";
 import { type Option, OPTIONS, STEPS } from "../../setup/steps.ts";
+import { commandsIn, type Trial, trialOnOffer, tryProject } from "../../setup/trial.ts";
 import type { Handler, Terminal } from "../terminal/result.ts";
 import { act, actedData, actedLine, actionLine, ask, findingLines } from "../terminal/setting_up.ts";
+import { learntLines, trialData, trialLines, trialRefusal, watcherAt } from "../terminal/trial.ts";
 
 type Flags =
-  & Partial<Record<"yes" | "dryRun" | "force" | "commit" | `with${"" | "out"}${Capitalize<Option>}`, boolean>>
+  & Partial<
+    Record<
+      "yes" | "dryRun" | "force" | "commit" | "try" | "private" | `with${"" | "out"}${Capitalize<Option>}`,
+      boolean
+    >
+  >
   & { lang?: RulesLanguage };
 
 function namedIn(flags: Flags): Answers {
@@ -70,18 +79,65 @@ const incomplete = (obstacles: Obstacle[]): Refusal | null =>
     details: obstacleLines(obstacles),
   };
 
+/** The yes to the plan covers what a usual option needs, such as Codex's hooks in the main checkout. */
+const isAskedAlone = ({ option }: { option: Option }): boolean => !STEPS[option].byDefault;
+
 const planLines = (session: Session, plan: InitPlan, tense: "Would" | "Will") => [
+  ...learntLines(plan.learnt),
   ...fileLines(session, [...plan.removals, ...plan.writes], tense),
-  ...plan.actions.map((action) => `${tense} ask: ${actionLine(action)}`),
+  ...plan.actions.map((action) => `${tense} ${isAskedAlone(action) ? "ask" : "do"}: ${actionLine(action)}`),
   ...plan.remarks,
 ];
 
-async function askOptions(terminal: Terminal, options: Option[]): Promise<Answers> {
-  const answers: Answers = {};
-  for (const option of options) {
-    answers[option] = await ask(terminal, STEPS[option].question, STEPS[option].byDefault);
+async function askOptions({ signal }: Terminal, options: Option[]): Promise<Answers> {
+  if (options.length === 0) return {};
+  const { askSome } = await import("../terminal/prompts.ts");
+  const chosen = await askSome(
+    signal,
+    "What shall oah add? Enter takes what is ticked, which suits most projects.",
+    options.map((value) => ({ value, label: `${value}: ${STEPS[value].offer}` })),
+    options.filter((option) => STEPS[option].byDefault),
+  );
+  return Object.fromEntries(options.map((option) => [option, chosen.includes(option)]));
+}
+
+/** One question covers the plan and the trial. Returns whether the trial is wanted. */
+async function askToGoAhead(terminal: Terminal, offersTrial: boolean): Promise<boolean> {
+  const { askKey } = await import("../terminal/prompts.ts");
+  const key = offersTrial
+    ? await askKey(terminal.signal, "Go ahead?", [
+      {
+        value: "y",
+        label: "yes, and try the set-up and the checks once in a scratch worktree, which approves them",
+      },
+      { value: "w", label: "write the files, and run none of the project's code" },
+      { value: "n", label: "no" },
+    ])
+    : await ask(terminal, "Go ahead?", true)
+    ? "w"
+    : "n";
+  if (key === "n") refuse("OAH_SETUP_DECLINED", "Nothing was written.", { next: "oah init" });
+  return key === "y";
+}
+
+async function runTrial(
+  terminal: Terminal,
+  isAsking: boolean,
+): Promise<{ trial: Trial | null; lines: string[] }> {
+  const session = await openSession(terminal);
+  const head = await session.git.commitOf("HEAD");
+  if (!head) return { trial: null, lines: ["Nothing was tried, since the repository has no commit yet."] };
+  const { setup, checks } = await commandsIn(session);
+  if (setup.length + checks.length === 0) {
+    return {
+      trial: null,
+      lines: ["Nothing was tried, since there is no set-up command and no standing gate."],
+    };
   }
-  return answers;
+  terminal.user.show(["", "In a scratch worktree:"]);
+  const trial = await tryProject(session, head, watcherAt(terminal, isAsking));
+  terminal.user.show([""]);
+  return { trial, lines: trialLines(trial) };
 }
 
 /**
@@ -105,7 +161,13 @@ async function offerCommit(terminal: Terminal, session: Session, isAsking: boole
 export const init: Handler<Flags> = async (terminal, flags) => {
   const session = await openSession(terminal, { recording: false });
   const { yes, dryRun, force } = flags;
-  const wish: InitWish = { named: namedIn(flags), force, language: flags.lang };
+  const wish: InitWish = { named: namedIn(flags), force, language: flags.lang, isPrivate: flags.private };
+  if (flags.private && flags.commit) {
+    refuse("OAH_USAGE", "--private commits nothing of oah's, so it cannot take --commit.", {
+      next: "oah init --private",
+    });
+  }
+  if (flags.private) await refuseIfShared(session);
   const questions = openQuestions(session, wish);
   const isAsking = terminal.user.reach === "terminal" && !yes && !dryRun;
   const tools = await checkEngines(session, wish);
@@ -118,6 +180,8 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   const data = {
     tools,
     remarks: plan.remarks,
+    private: plan.isPrivate,
+    learnt: { setup: plan.learnt.setup, gates: plan.learnt.gates, passed_over: plan.learnt.passedOver },
     kept: pathsOf(plan.writes, "keep").filter((path) => !toWrite.includes(path)),
   };
   if (dryRun) {
@@ -133,36 +197,66 @@ export const init: Handler<Flags> = async (terminal, flags) => {
     };
   }
   const isShown = !yes && toWrite.length + toRemove.length + plan.actions.length > 0;
+  const offer = await trialOnOffer(session, plan);
+  let isTried = flags.try === true;
   if (isShown) {
-    terminal.user.show(["", ...planLines(session, plan, "Will"), ...obstacleLines(plan.obstacles), ""]);
+    terminal.user.show([
+      ...isAsking && questions.length > 0 ? [""] : [],
+      ...planLines(session, plan, "Will"),
+      ...obstacleLines(plan.obstacles),
+      // A yes runs them, so it must have seen them.
+      ...offer?.length ? ["", "The project's settings also run:", ...offer.map((line) => `  ${line}`)] : [],
+      "",
+    ]);
     if (!isAsking) refuse("OAH_INIT_ANSWERS_REQUIRED", "Nothing was written, since that needs your yes.");
-    if (!await ask(terminal, "Go ahead?", true)) {
-      refuse("OAH_SETUP_DECLINED", "Nothing was written.", { next: "oah init" });
-    }
+    isTried = await askToGoAhead(terminal, offer !== null && !isTried) || isTried;
   }
   const acted = await act(
     terminal,
     plan.actions,
     (action) =>
       isAsking
-        ? ask(terminal, `${actionLine(action)}?`, !action.explicit)
+        ? !isAskedAlone(action) || ask(terminal, `${actionLine(action)}?`, !action.explicit)
         : wish.named[action.option] === true && !action.explicit,
   );
   const undone = acted.filter(({ result }) => result !== "done");
   const applied = await applyInit(session, plan, undone.map(({ action }) => action.option));
   const [written, removed] = [pathsOf(applied, "add", "update"), pathsOf(applied, "remove")];
-  if (isShown) terminal.user.show(["", `Changed ${count(unique([...written, ...removed]).length, "file")}.`]);
-  const committed = await offerCommit(terminal, session, isAsking, flags.commit);
+  terminal.user.show(
+    isShown
+      ? ["", `Changed ${count(unique([...written, ...removed]).length, "file")}.`]
+      : [...learntLines(plan.learnt), ...fileLines(session, applied, "Did"), ...plan.remarks],
+  );
+  const mapped = await mapProject(session);
+  if (mapped && written.length > 0) {
+    terminal.user.show([`Mapped ${count(mapped, "file")}, to tell what a change reaches.`]);
+  }
+  const { trial, lines } = isTried ? await runTrial(terminal, isAsking) : { trial: null, lines: [] };
+  terminal.user.show(lines);
+  const committed = plan.isPrivate ? [] : await offerCommit(terminal, session, isAsking, flags.commit);
   const failures = acted.flatMap(({ action, problem }) =>
     problem ? [{ option: action.option, problem }] : []
   );
-  const refusal = incomplete([...plan.obstacles, ...failures]);
+  const refusal = incomplete([...plan.obstacles, ...failures]) ?? (trial && trialRefusal(trial));
   const toDo = await leftToDo(session, plan);
   const lacking = tools.find(({ ok, need }) => !ok && need === "required");
   return {
-    data: { ...data, written, removed, committed, to_do: toDo, global: acted.map(actedData) },
+    data: {
+      ...data,
+      written,
+      removed,
+      committed,
+      to_do: toDo,
+      global: acted.map(actedData),
+      mapped,
+      trial: trial && trialData(trial),
+    },
     lines: [
-      ...(isShown ? [] : [...fileLines(session, applied, "Did"), ...plan.remarks]),
+      ...offer && !isTried && written.length > 0
+        ? [
+          "None of the project's code has run. To try the set-up and the checks before a task does: oah init --try",
+        ]
+        : [],
       ...acted.map(actedLine),
       ...findingLines(toDo),
       ...(!isAsking && undone.some(({ result }) => result === "skipped")

@@ -1,7 +1,7 @@
 import { refuseWorker } from "../../loop/control.ts";
 import { openSession } from "../../platform/repository.ts";
 import { applyChanges, describeChanges } from "../../setup/changes.ts";
-import { rulesChanges, rulesDrift, type RulesLanguage, rulesWarnings } from "../../setup/rules.ts";
+import { presentRules, rulesDrift, type RulesLanguage, rulesWarnings } from "../../setup/rules.ts";
 import type { Handler } from "../terminal/result.ts";
 
 const IN_STEP = "The rules are up to date.";
@@ -9,7 +9,7 @@ const IN_STEP = "The rules are up to date.";
 export const sync: Handler<{ lang?: RulesLanguage }> = async (terminal, { lang }) => {
   const session = await openSession(terminal);
   refuseWorker(session);
-  const done = (await applyChanges(session, rulesChanges(session, lang))).filter(({ action }) =>
+  const done = (await applyChanges(session, await presentRules(session, lang))).filter(({ action }) =>
     action !== "keep"
   );
   const warnings = rulesWarnings(session);

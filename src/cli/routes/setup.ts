@@ -33,10 +33,13 @@ const optionFlags = Object.fromEntries(
 
 export const setupRoutes = {
   init: command({
-    brief: "Set this project up: asks once for each option, and shows the plan first",
-    about: "It writes only what is missing. The files need no commit: the first task takes them along.",
+    brief: "Set this project up: learns its set-up and checks, and shows the plan first",
+    about:
+      "It asks at most three questions, and writes only what is missing. The files need no commit: the first task takes them along.",
     flags: {
-      yes: toggle("Take the default answers, and write without asking"),
+      yes: toggle("Take the default answers, and write without asking. It runs none of the project's code."),
+      try: toggle("Run the set-up and the checks once in a scratch worktree, which also approves them"),
+      private: toggle("Commit nothing of oah's, for a repository that is not your own"),
       dryRun: toggle("Only show the plan"),
       force: toggle("Replace oah's files, also the config and those that you edited; never the wiki's"),
       commit: toggle("Commit the files that hold nothing but oah's changes"),

@@ -1,4 +1,4 @@
-import { confirm, isCancel, log, select, selectKey } from "@clack/prompts";
+import { confirm, isCancel, log, multiselect, select, selectKey } from "@clack/prompts";
 import type { Gate } from "../../gates/ledger.ts";
 import { type Answer, recommendedAt, REVISE, type Stop } from "../../loop/stop.ts";
 import { checked, type Refusal, refuse } from "../../platform/errors.ts";
@@ -43,15 +43,41 @@ export async function askWhich(
 }
 
 /** For one question of several: leaving it ends the command, where a no would go on to the next. */
+const orStop = <T>(answer: T): Exclude<T, symbol> =>
+  typeof answer === "symbol"
+    ? refuse("OAH_SETUP_DECLINED", "Stopped. Nothing more was changed.")
+    : answer as Exclude<T, symbol>;
+
+interface Offer<T> {
+  value: T;
+  label: string;
+}
+
+/** Any number of the offers. Enter alone takes those that are `ticked`. */
+export async function askSome(
+  signal: AbortSignal,
+  message: string,
+  options: Offer<string>[],
+  ticked: string[],
+): Promise<string[]> {
+  return orStop(await multiselect({ message, options, initialValues: ticked, required: false, signal }));
+}
+
+/** The offer whose key is pressed. Enter takes the first. */
+export async function askKey(
+  signal: AbortSignal,
+  message: string,
+  options: Offer<string>[],
+): Promise<string> {
+  return orStop(await selectKey({ message: plain(message), options, signal })) ?? options[0]!.value;
+}
+
 export async function askOrStop(
   signal: AbortSignal,
   message: string,
   initialValue: boolean,
 ): Promise<boolean> {
-  const answer = await confirm({ message: plain(message), initialValue, signal });
-  return isCancel(answer)
-    ? refuse("OAH_SETUP_DECLINED", "Stopped. Nothing more was changed.")
-    : answer === true;
+  return orStop(await confirm({ message: plain(message), initialValue, signal })) === true;
 }
 
 export async function askText(

@@ -3,6 +3,8 @@ import { entry } from "./entry.ts";
 // deno-fmt-ignore
 export const setup = {
   OAH_INIT_INCOMPLETE: entry(1, "An option of `init` could not be set up. The others were.", "Do what the lines say and run oah init again, or leave that option out with its --without flag."),
+  OAH_ALREADY_SHARED: entry(1, "`init --private` was asked for where git already has oah's settings.", "To use the project's settings in this clone: oah init"),
+  OAH_TRIAL_FAILED: entry(1, "A set-up command failed in `init`'s trial, so no task could start. oah's files were written.", "Correct the cause, or [worktree] setup in .oah/config.toml, then: oah init --try"),
   OAH_TEMPLATE_INVALID: entry(1, "The project's packet template lacks something that a packet needs.", "Correct or remove .oah/templates/packet.md, then run the command again."),
   OAH_SETUP_DECLINED: entry(1, "You said no, or left a question.", "Run the command again when you want it."),
   OAH_TOOL_INSTALL_FAILED: entry(69, "A maker's install command failed.", "Run that command yourself, then: oah doctor"),

@@ -8,6 +8,7 @@ import {
   type SettingsEdit,
   splice,
   withLineEnd,
+  wordingOf,
 } from "./part.ts";
 
 const markerLines = (
@@ -16,7 +17,8 @@ const markerLines = (
 ) => [...text.matchAll(new RegExp(`^[ \\t]*${RegExp.escape(marker)}[ \\t]*(\\r?\\n|$)`, "gm"))];
 
 export function editBlock(text: string, part: BlockPart, name: string): SettingsEdit {
-  const block = withLineEnd(`${part.begin}\n${part.text.trimEnd()}\n${part.end}\n`, lineEndOf(text));
+  const lines = [part.begin, part.text.trimEnd(), part.end].join(part.isSpaced ? "\n\n" : "\n");
+  const block = withLineEnd(`${lines}\n`, lineEndOf(text));
   const [begins, ends] = [markerLines(text, part.begin), markerLines(text, part.end)];
   const [begin, end] = [begins[0], ends[0]];
   if (!begin && !end) {
@@ -37,7 +39,7 @@ export function editBlock(text: string, part: BlockPart, name: string): Settings
     );
   }
   const [from, to] = [begin.index, end.index + end[0].length];
-  const plain = (lines: string) => withLineEnd(lines, "\n").trimEnd();
+  const plain = (lines: string) => wordingOf(lines, name).trimEnd();
   return {
     found: plain(text.slice(from, to)) === plain(block) ? "current" : "different",
     put: () => splice(text, from, to, block),

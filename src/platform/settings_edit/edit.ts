@@ -1,6 +1,6 @@
 import { editBlock } from "./block.ts";
 import { editJson } from "./json.ts";
-import { type FilePart, lineEndOf, type Part, type SettingsEdit, withLineEnd } from "./part.ts";
+import { type FilePart, lineEndOf, type Part, type SettingsEdit, withLineEnd, wordingOf } from "./part.ts";
 import { editToml } from "./toml.ts";
 
 const BOM = "\ufeff";
@@ -8,9 +8,9 @@ const BOM = "\ufeff";
 /** What is compared of a text, however an editor or git saved it. */
 export const contentOf = (text: string): string => withLineEnd(text.replace(BOM, ""), "\n");
 
-function editFile(text: string, part: FilePart): SettingsEdit {
+function editFile(text: string, part: FilePart, name: string): SettingsEdit {
   return {
-    found: contentOf(text) === contentOf(part.text) ? "current" : "different",
+    found: wordingOf(text, name) === wordingOf(part.text.replace(BOM, ""), name) ? "current" : "different",
     // A script with CRLF would not start.
     put: () => text === "" || part.executable ? part.text : withLineEnd(part.text, lineEndOf(text)),
     take: () => "",
@@ -29,7 +29,7 @@ export function editPart(content: string | null, part: Part, name: string): File
   const bom = content?.startsWith(BOM) ? BOM : "";
   const text = content?.slice(bom.length) ?? "";
   const edit = part.kind === "file"
-    ? editFile(text, part)
+    ? editFile(text, part, name)
     : part.kind === "block"
     ? editBlock(text, part, name)
     : part.kind === "entry" && name.endsWith(".toml")

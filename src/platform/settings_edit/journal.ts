@@ -11,6 +11,8 @@ export type SettingsChange = Part & {
   about: string;
   /** It holds machine paths, so git is told to pass the file over and no task takes it along. */
   local?: boolean;
+  /** On record, for a whole file: the digest of what a formatter leaves of it. */
+  wording?: string;
 };
 
 /** Turns what `take` leaves into what was there before `put`. Null stands for no file. */

@@ -1,9 +1,24 @@
 import { digestOf } from "../text.ts";
 import { contentOf, editPart } from "./edit.ts";
 import type { Journal, SettingsChange, UndoPatch } from "./journal.ts";
-import { splice } from "./part.ts";
+import { splice, wordingOf } from "./part.ts";
 
 export const contentDigest = (text: string): Promise<string> => digestOf(contentOf(text));
+
+const wordingDigest = (text: string, path: string) => digestOf(wordingOf(contentOf(text), path));
+
+/** A change as the journal holds it. */
+export async function recordOf(change: SettingsChange): Promise<SettingsChange> {
+  if (change.kind !== "file") return change;
+  const { text, path } = change;
+  return { ...change, text: await contentDigest(text), wording: await wordingDigest(text, path) };
+}
+
+/** Whether a file's `text` is what oah wrote by that record, or what a formatter has made of that. */
+export async function isAsRecorded(record: SettingsChange | undefined, text: string): Promise<boolean> {
+  return record?.kind === "file" &&
+    (record.text === await contentDigest(text) || record.wording === await wordingDigest(text, record.path));
+}
 
 /** Null where `take` alone gives `before` back, which is the usual case. */
 export async function mendFor(

@@ -1,5 +1,18 @@
 export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
+/** How a project's formatter lays a file out. */
+export interface Layout {
+  /** One step in. Null where the project does not say. */
+  indent: string | null;
+  width: number;
+  /** An object on one line has a space inside each brace. */
+  isPadded: boolean;
+  /** For a new file. */
+  lineEnd: string;
+}
+
+export const USUAL_LAYOUT: Layout = { indent: null, width: 80, isPadded: true, lineEnd: "\n" };
+
 /** A whole file of oah's. */
 export interface FilePart {
   kind: "file";
@@ -20,6 +33,8 @@ export interface BlockPart {
   text: string;
   /** A new block goes first, below a `#!` line; otherwise last. */
   first?: boolean;
+  /** An empty line parts the text from each marker, as Markdown's formatters want. */
+  isSpaced?: boolean;
 }
 
 /** One key of a settings file, which is TOML if its name ends so, and otherwise JSON. */
@@ -28,6 +43,7 @@ export interface EntryPart {
   at: readonly string[];
   /** An object counts as present while its keys are, whatever the user has added to it. */
   value: Json;
+  layout?: Layout;
 }
 
 /** One item of a list in a JSON file. */
@@ -37,6 +53,7 @@ export interface ItemPart {
   value: Json;
   /** An item whose JSON holds this text is an earlier form of this one. */
   mark?: string;
+  layout?: Layout;
 }
 
 /** What oah puts into one of the user's files. It is plain data, so that it can be recorded. */
@@ -51,6 +68,16 @@ export interface SettingsEdit {
 
 export const lineEndOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? "\n";
 export const withLineEnd = (text: string, end: string): string => text.replace(/\r?\n/g, end);
+
+/** What is compared of a text: of Markdown, only what a formatter would leave as it is. */
+export function wordingOf(text: string, name: string): string {
+  const plain = withLineEnd(text, "\n");
+  if (!name.endsWith(".md")) return plain;
+  return plain.replace(/<!-- markdownlint-[\w -]{1,60} -->/g, "")
+    .replace(/^[ \t]*(?:[-*+]|\d+[.)]|#+)(?=\s)/gm, (mark) => mark.includes("#") ? "#" : "-")
+    .replace(/\\(?=[*_#[\]<>])/g, "").replaceAll("*", "_").replaceAll("'", '"').replace(/\s+/g, " ").trim();
+}
+
 export const isTable = (value: unknown): value is Record<string, Json> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

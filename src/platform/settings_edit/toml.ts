@@ -8,9 +8,12 @@ import {
   holds,
   isTable,
   type Json,
+  type Layout,
   lineEndOf,
   type SettingsEdit,
   splice,
+  USUAL_LAYOUT,
+  withLineEnd,
 } from "./part.ts";
 
 // Whole lines are spliced, so that the user's comments and order stay. The parser checks each result.
@@ -23,14 +26,21 @@ function print(value: Json): string {
   return isTable(value) ? `{ ${Object.entries(value).map(printPair).join(", ")} }` : JSON.stringify(value);
 }
 
+/** A list that is too long for its line has a line for each item. */
+export function tomlLine(key: string, value: Json, { width, indent }: Layout): string {
+  const line = printPair([key, value]);
+  if (line.length <= width || !Array.isArray(value) || value.length === 0) return line;
+  return `${printKey(key)} = [\n${value.map((item) => `${indent ?? "  "}${print(item)},\n`).join("")}]`;
+}
+
 const startsWith = (path: readonly string[], prefix: readonly string[]) =>
   prefix.every((key, index) => path[index] === key);
 const isAt = ({ path }: Statement, at: readonly string[]) =>
   path.length === at.length && startsWith(path, at);
 
-function setKey(text: string, at: readonly string[], value: Json): string {
+function setKey(text: string, at: readonly string[], value: Json, layout: Layout): string {
   const [table, end] = [at.slice(0, -1), lineEndOf(text)];
-  const line = printPair([at.at(-1)!, value]) + end;
+  const line = withLineEnd(`${tomlLine(at.at(-1)!, value, layout)}\n`, end);
   const all = statementsOf(text);
   const old = all.find((each) => !each.isHeader && isAt(each, at));
   if (old) return splice(text, old.from, old.to, line);
@@ -62,7 +72,11 @@ function cut(text: string, at: readonly string[]): string {
   return text.slice(0, end) + rest;
 }
 
-export function editToml(text: string, { at, value }: EntryPart, name: string): SettingsEdit {
+export function editToml(
+  text: string,
+  { at, value, layout = USUAL_LAYOUT }: EntryPart,
+  name: string,
+): SettingsEdit {
   const lookUp = (root: unknown) =>
     at.reduce((table, key) => isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined, root);
   const parsed = parseToml(text);
@@ -83,9 +97,11 @@ export function editToml(text: string, { at, value }: EntryPart, name: string): 
     isTable(value)
       ? Object.entries(value).reduce((sofar, [key, each]) => {
         const isSet = isTable(old) && holds(old[key], each);
-        return isSet || parseToml(sofar) instanceof TomlError ? sofar : setKey(sofar, [...at, key], each);
+        return isSet || parseToml(sofar) instanceof TomlError
+          ? sofar
+          : setKey(sofar, [...at, key], each, layout);
       }, text)
-      : setKey(text, at, value);
+      : setKey(text, at, value, layout);
   return {
     found: old === undefined ? "missing" : holds(old, value) ? "current" : "different",
     put: () => verified(put(), (found) => holds(found, value)),

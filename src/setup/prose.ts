@@ -1,0 +1,62 @@
+// Lays oah's own Markdown out as the project's formatter would. It knows only the forms that those texts use.
+import type { SettingsChange } from "../platform/settings_edit/journal.ts";
+import { type ProseLayout, proseLayoutOf } from "./layout.ts";
+
+const ITEM = /^(?:- |\d+\. )/;
+/** Code and links are not broken. */
+const WORD = /(?:`[^`]*`|\[[^\]]*\]\([^)]*\)|\S)+/g;
+/** At the start of a line, such a word would begin a list, a heading or a quotation. */
+const OPENS_BLOCK = /^(?:>|(?:[*+-]|#{1,6}|\d+[.)])$)/;
+
+const columns = (text: string): number => text.length + (text.match(/\p{Script=Hangul}/gu)?.length ?? 0);
+
+function wrap(words: string[], width: number, first: string, margin: string): string {
+  const pieces: string[] = [];
+  for (const word of words) {
+    pieces.push(OPENS_BLOCK.test(word) && pieces.length > 0 ? `${pieces.pop()} ${word}` : word);
+  }
+  const lines = [first + pieces[0]];
+  for (const piece of pieces.slice(1)) {
+    const longer = `${lines.at(-1)} ${piece}`;
+    if (columns(longer) <= width) lines[lines.length - 1] = longer;
+    else lines.push(margin + piece);
+  }
+  return lines.join("\n");
+}
+
+function layOutBlock(block: string, { width, bullet, breaksCode }: ProseLayout): string {
+  if (/^(#|<!--|```|\|| {4})/.test(block)) return block;
+  return block.split(/\n(?=- |\d+\. )/).map((item) => {
+    const mark = ITEM.exec(item)?.[0] ?? "";
+    const first = mark === "- " ? bullet : mark;
+    return wrap(
+      item.slice(mark.length).match(breaksCode ? /\S+/g : WORD) ?? [""],
+      width,
+      first,
+      " ".repeat(first.length),
+    );
+  }).join("\n");
+}
+
+function layOutFields(fields: string, { frontMatter, width, indent }: ProseLayout): string {
+  if (frontMatter !== "folded") return frontMatter === "spaced" ? `\n${fields}` : fields;
+  return fields.replace(
+    /^(\w+:) (.*)$/gm,
+    (line, key, value) =>
+      columns(line) <= width ? line : `${key}\n${wrap(value.split(" "), width, indent, indent)}`,
+  );
+}
+
+export function layOut(text: string, layout: ProseLayout): string {
+  const [head = "", fields] = /^---\n(.*?)\n---\n\n/s.exec(text) ?? [];
+  const blocks = text.slice(head.length).trimEnd().split("\n\n").map((block) => layOutBlock(block, layout));
+  return `${fields ? `---\n${layOutFields(fields, layout)}\n---\n\n` : ""}${blocks.join("\n\n")}\n`;
+}
+
+/** Whole files of oah's own prose, as the project at `root` would have them. */
+export const laidOut = (root: string, changes: SettingsChange[]): SettingsChange[] =>
+  changes.map((change) =>
+    change.kind === "file"
+      ? { ...change, text: layOut(change.text, proseLayoutOf(root, change.path)) }
+      : change
+  );
