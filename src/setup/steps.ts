@@ -21,14 +21,14 @@ const configOf = async ({ git }: Session): Promise<Config> =>
   (await checked(() => readConfig(git))).value ?? parseConfig(null);
 
 const rules: InitOption = {
-  offer: "rules and a skill that teach Claude Code and Codex to use oah",
+  offer: "teach Claude Code and Codex to use oah",
   byDefault: true,
   changes: (session, manner) => [...rulesChanges(session, manner), ...laidOut(session.root, skillChanges())],
   remarks: rulesWarnings,
 };
 
 const mcp: InitOption = {
-  offer: "oah's tools for them, over MCP",
+  offer: "give them oah's tools",
   byDefault: true,
   changes: async (session) => serverChanges(session, await configOf(session)),
   insteadOf: {

@@ -72,7 +72,7 @@ for (const [name, [files, commands]] of Object.entries(PROJECTS)) {
 }
 
 Deno.test("the trial has the real Prettier lay out oah's files, and oah still knows them as its own", async () => {
-  const scripts = { test: "true", "format:check": "prettier --check ." };
+  const scripts = { "format:check": "prettier --check ." };
   await using world = makeWorld({
     config: null,
     files: {

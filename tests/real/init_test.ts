@@ -19,7 +19,7 @@ Deno.test("in tmux, Enter all the way through init sets up rules, MCP and hooks,
       terminal.screen(),
       /✓ claude +\d[^]*✓ claude sign-in[^]*✓ codex sign-in[^]*Will add to AGENTS\.md/,
     );
-    assert.match(asked.slice(-2).join(" "), /^Go ahead\? Commit \d+ files now\?/);
+    assert.match(asked.join("\n"), /^What shall oah add\?.*\nGo ahead\?\nCommit \d+ files now\?.*$/);
   }
   const { json } = (await world.oah("doctor", "--json")).ok();
   const inPlace = json.project.filter(({ detail }) => detail === "in place").map(({ name }) => name);

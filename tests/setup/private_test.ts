@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { engineStandIn, everything, ownProject } from "../support/setting_up.ts";
 import { exists, makeWorld } from "../support/world.ts";
 
-const FILES = { "package.json": '{"scripts": {"test": "true"}}' };
+const FILES = { "package.json": '{"scripts": {"test": "node t.js"}}', "t.js": "process.exit(0);\n" };
 
 function withEngines(world) {
   for (const name of ["claude", "codex"]) engineStandIn(world, name);

@@ -9,7 +9,11 @@ import { BUILDS, exists, makeWorld } from "../support/world.ts";
 const FAILING = 'require("node:test")("adds", () => require("node:assert").equal(1 + 1, 3));\n';
 
 function project(scripts, files = {}, manifest = {}) {
-  const all = { "package.json": JSON.stringify({ name: "hi", scripts, ...manifest }), ...files };
+  const all = {
+    "package.json": JSON.stringify({ name: "hi", scripts, ...manifest }),
+    "t.js": "process.exit(0);\n",
+    ...files,
+  };
   const world = offlineNpm(makeWorld({ config: null, files: all }));
   for (const name of ["claude", "codex"]) engineStandIn(world, name);
   return world;
@@ -47,9 +51,12 @@ Deno.test("without a person, a red check goes unless it is the tests, or somebod
 });
 
 Deno.test("--yes runs nothing; --try runs each once outside the checkout, and the first task reuses that", async () => {
-  await using world = withEngines(project({ test: `${mark("suite", "$PWD")} && touch litter` }), [
-    mark("set-up"),
-  ]);
+  await using world = withEngines(
+    project({ test: `${mark("suite", "$PWD")} && touch litter && node t.js` }),
+    [
+      mark("set-up"),
+    ],
+  );
   assert.match((await world.oah("init", "--yes")).ok().stdout, /oah init --try/);
   (await world.oah("init", "--try", "--dry-run")).ok();
   assert.deepEqual([marks(world, "suite"), marks(world, "set-up")], [[], []]);
@@ -80,7 +87,7 @@ Deno.test("a tried gate needs no approval, where an untried one does", async () 
 });
 
 Deno.test("--try --yes leaves out a lint whose program is missing, and the first task runs", async () => {
-  await using world = withEngines(project({ test: "true", lint: "eslint ." }));
+  await using world = withEngines(project({ test: "node t.js", lint: "eslint ." }));
   const { stdout } = (await world.oah("init", "--yes", "--try")).ok();
   assert.match(
     stdout,
@@ -106,7 +113,7 @@ Deno.test("--try --yes keeps a red suite and explains it, and never drops a comm
 
 Deno.test("a failing set-up goes only where the checks pass without it", async () => {
   const manifest = { dependencies: { "not-to-be-had": "1.0.0" } };
-  await using spare = project({ test: "true" }, {}, manifest);
+  await using spare = project({ test: "node t.js" }, {}, manifest);
   assert.match(
     (await spare.oah("init", "--yes", "--try")).ok().stdout,
     /^Left out npm install.*since it fails here/m,
@@ -126,7 +133,7 @@ Deno.test("a failing set-up goes only where the checks pass without it", async (
 });
 
 Deno.test("Enter three times sets a project up and tries it", async () => {
-  await using world = project({ test: mark("suite") });
+  await using world = project({ test: `${mark("suite")} && node t.js` });
   await using screen = openTerminal(world, ["init"]);
   for (
     const question of [
