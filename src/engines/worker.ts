@@ -11,6 +11,7 @@ import { isProtected } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { clearOwnLocks } from "../worktree/git_locks.ts";
+import { unstageRewrites } from "../worktree/rewritten.ts";
 import { setAside } from "../worktree/set_aside.ts";
 import { exposeUnseen, listUnseen } from "../worktree/unseen.ts";
 import { type Call, callEngine, type CallRequest, finishCall, openCallAs } from "./call.ts";
@@ -50,7 +51,8 @@ async function editsOf(
   const swept = after.untracked.filter((path) => litter.has(path));
   setAside(task, swept, "Left behind by a check");
   const repositories = after.repositories.filter((path) => !before.repositories.includes(path));
-  if (await exposeUnseen(task, before.unseen, repositories) || swept.length > 0) {
+  const wasStaged = await unstageRewrites(task, after);
+  if (await exposeUnseen(task, before.unseen, repositories) || swept.length > 0 || wasStaged) {
     after = await task.snapshot();
   }
   const [changes, content] = await Promise.all([

@@ -8,6 +8,7 @@ import { count, lastLines, linesOf, shortSha, unique } from "../platform/text.ts
 import type { Task } from "../task/task.ts";
 import { worktreeEnv } from "../worktree/environment.ts";
 import { addedPaths, clearTheWay, pathsAddedBy } from "../worktree/overwrite.ts";
+import { liftRewrites } from "../worktree/rewritten.ts";
 import { fetchTip, pushingGit } from "../worktree/target.ts";
 import { pastHeads, remoteBranchOf } from "./pulls.ts";
 import { pushIf } from "./push.ts";
@@ -118,6 +119,7 @@ async function takeUp(
     pathsAddedBy(git, [tip, "--not", head, target]),
   ]);
   await clearTheWay(task, added.flat());
+  if (args) await liftRewrites(task);
   const result = args && await git.attempt(args, { env: worktreeEnv(task) });
   if (args && result && !result.ok) {
     await git.attempt([args[0]!, "--abort"]);

@@ -30,6 +30,8 @@ export interface Snapshot extends Status {
   tree: string;
   /** The trees of `dirtySubmodules`, whose content `tree` cannot hold. */
   submoduleTrees: string[];
+  /** Changed files that are shown as committed, since only set-up changed them, and the tree that has them as on disk. */
+  rewritten?: { paths: string[]; tree: string };
 }
 
 /** How many fields precede the path in each kind of `git status --porcelain=v2` entry. */
@@ -148,7 +150,7 @@ export async function settleIndex(git: Git, signal: AbortSignal, options: string
 }
 
 /** Writes the files on disk as a tree through a copy of the index, so the user's own stays as it is. */
-async function writeTree(git: Git, status: Status): Promise<string> {
+export async function writeTree(git: Git, status: Status): Promise<string> {
   const index = `${gitFolder(git.cwd)}/index`;
   const copy = `${index}.oah-${crypto.randomUUID()}`;
   try {

@@ -347,7 +347,14 @@ export type CoreEvent =
   /** `copiedFrom` is the worktree that stays with the repository which this one is a copy of. */
   | { type: "moved"; places: Places; copiedFrom?: string }
   | { type: "packages-changed" }
-  | { type: "set-up"; tree: string | null; content: string; installed: string[]; ms: number }
+  | {
+    type: "set-up";
+    tree: string | null;
+    content: string;
+    installed: string[];
+    ms: number;
+    rewrites?: Rewrites;
+  }
   | { type: "drafted"; packet: string; ledger: string; approach?: string; steps?: PlanStep[] }
   | { type: "draft-written" }
   | { type: "replanned" }
@@ -405,5 +412,12 @@ export type CoreEvent =
 /** Each mode adds its own events here. */
 // deno-lint-ignore no-empty-interface
 export interface ModeEvents {}
+
+/** Tracked files that set-up found as in `head`, and left as in `tree`. */
+export interface Rewrites {
+  head: string;
+  tree: string;
+  paths: string[];
+}
 
 export type TaskEvent = CoreEvent | ModeEvents[keyof ModeEvents];

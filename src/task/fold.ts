@@ -193,6 +193,8 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       break;
     case "set-up":
       state.setUpAt = event.tree;
+      if (event.rewrites) state.rewrites = event.rewrites;
+      else delete state.rewrites;
       state.installed = unique([...state.installed, ...event.installed]);
       break;
     case "packages-changed":

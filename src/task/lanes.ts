@@ -114,10 +114,10 @@ export function updateLanes(
 ): void {
   if (event.type === "lane-opened") {
     const lanes = state.lanes ??= { byId: new Map(), worked: [] };
-    const { scope, installed, leftovers, prepared, corner } = state;
+    const { scope, installed, rewrites, leftovers, prepared, corner } = state;
     const place = event.place
       ? { ...event.place, branch: null, own: true, prepared: false, leftovers }
-      : { scope, installed, leftovers, prepared };
+      : { scope, installed, leftovers, prepared, ...rewrites && { rewrites } };
     const own = Object.assign(fold.start(originOf(state), event.at), place, { corner });
     lanes.byId.set(event.lane, { own, usd: 0 });
   } else if (event.type === "in-lane") {

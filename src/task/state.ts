@@ -20,6 +20,7 @@ import type {
   Origin,
   Outcome,
   Places,
+  Rewrites,
 } from "./events.ts";
 import type { FeedbackState } from "./feedback_state.ts";
 import type { LanesOf } from "./lanes.ts";
@@ -126,6 +127,7 @@ export interface TaskState extends Origin, Places {
   /** Untracked files that checks left behind, and those that set-up made. */
   leftovers: string[];
   installed: string[];
+  rewrites?: Rewrites;
   onBase: Record<string, Outcome>;
   /** Gates that pass on the base, and that the user has accepted as keeping behaviour. */
   greenSeen: string[];

@@ -14,6 +14,7 @@ import type { CallStart, TaskEvent } from "./events.ts";
 import { folded } from "./fold.ts";
 import { heldFolder, holdNow, namedBy } from "./held.ts";
 import { modesInUse } from "./mode.ts";
+import { withoutRewrites } from "./rewrites.ts";
 import type { TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
@@ -148,15 +149,19 @@ export class Task {
     this.session.report({ kind: "notice", code, text });
   }
 
-  snapshot(): Promise<Snapshot> {
-    const { own, leftovers, installed } = this.state;
+  async snapshot(): Promise<Snapshot> {
+    const { own, leftovers, installed, rewrites } = this.state;
     // oah's own worktree is cleared of leftovers, so a file that is there again is somebody's.
     const litter = new Set([...(own ? [] : leftovers), ...installed]);
-    return takeSnapshot(this.git, (path) => litter.has(path) || path.endsWith(DRAFT_SUFFIX));
+    const seen = await takeSnapshot(this.git, (path) => litter.has(path) || path.endsWith(DRAFT_SUFFIX));
+    return await withoutRewrites(this.git, seen, rewrites);
   }
 
   /** A snapshot after a command ran, and the untracked files that are new since `before`, which it leaves out. */
-  async snapshotAfter(before: Pick<Snapshot, "untracked">): Promise<{ after: Snapshot; created: string[] }> {
+  async snapshotAfter(
+    before: Pick<Snapshot, "untracked">,
+    rewrites = this.state.rewrites,
+  ): Promise<{ after: Snapshot; created: string[] }> {
     const known = new Set(before.untracked);
     const installed = new Set(this.state.installed);
     const created: string[] = [];
@@ -164,7 +169,7 @@ export class Task {
       if (!known.has(path) && !installed.has(path) && !path.endsWith("/")) created.push(path);
       return !known.has(path);
     });
-    return { after, created };
+    return { after: await withoutRewrites(this.git, after, rewrites), created };
   }
 
   #config(text: string | null, name: string): Config {

@@ -18,6 +18,7 @@ import { rulesAt } from "./init_files.ts";
 import { keep } from "./origin.ts";
 import { addedPaths, clearTheWay, overwrite, pathsAddedBy } from "./overwrite.ts";
 import { isRebasing, rebaseFolders } from "./pending.ts";
+import { liftRewrites } from "./rewritten.ts";
 import { holdAside, setAside } from "./set_aside.ts";
 import { bringScopeIn, carryRules } from "./worktree.ts";
 
@@ -181,6 +182,7 @@ function rebaseFromStart(task: Task): Promise<void> {
 export async function startRebase(task: Task, onto: string): Promise<void> {
   await insistOnRules(task, onto);
   await bringScopeIn(task);
+  await liftRewrites(task);
   const { branch, head } = await readStatus(task.git);
   task.record({ type: "sync-started", onto, from: branch ?? head!, head: head! });
   await rebaseFromStart(task);

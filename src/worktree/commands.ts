@@ -11,6 +11,7 @@ import { setRecordApart, versionOf } from "../task/record_state.ts";
 import type { Task } from "../task/task.ts";
 import { clearLeftovers } from "./leftovers.ts";
 import { putBack } from "./overwrite.ts";
+import { settleRewrites } from "./rewritten.ts";
 import { setAside } from "./set_aside.ts";
 
 const MAX_KNOWN_CHANGES = 100;
@@ -92,7 +93,10 @@ export async function endSetup(
   before: Before,
   done: { copied: string[]; ms: number; ok: boolean },
 ): Promise<void> {
-  const { after, created } = await task.snapshotAfter(before);
+  const left = await task.snapshotAfter(before);
+  const { after, created, rewrites } = left.after.tree === before.tree && !left.after.rewritten
+    ? { ...left, rewrites: undefined }
+    : await settleRewrites(task, before, left.after);
   const content = await contentOf(task.git, after);
   task.record({
     type: "set-up",
@@ -100,7 +104,11 @@ export async function endSetup(
     content,
     installed: [...done.copied, ...created],
     ms: done.ms,
+    rewrites,
   });
+  if (!rewrites) return;
+  const text = `setup rewrote ${capped(rewrites.paths, 4).join(", ")}, which is no part of the change`;
+  task.session.report({ kind: "did", ok: true, text });
 }
 
 /** The task's page is still oah's own once a commit hook has reformatted it. */
@@ -143,7 +151,14 @@ async function undoCommand(task: Task, { what, before }: OpenCommand, now: Snaps
 /** Closes a command that a crash left open. */
 export async function endBrokenCommand(task: Task, command: OpenCommand): Promise<void> {
   const { what, before } = command;
-  if (what === "setup") return await endSetup(task, before, { copied: [], ms: 0, ok: false });
+  if (what === "setup") {
+    // Somebody may have edited a file since, and that must not pass for set-up's in silence.
+    const { after } = await task.snapshotAfter(before);
+    const paths = (await task.git.changes(before.tree, after.tree)).map(({ path }) => path);
+    reportUndone(task, paths, "after the start of a set-up that was cut off", after.tree);
+    await putBack(task, after.tree, before.tree, paths);
+    return await endSetup(task, before, { copied: [], ms: 0, ok: false });
+  }
   // The clean room is emptied before each use.
   if (what === "room") return task.record({ type: "command-ended", content: task.state.content });
   // The user may have been at the files since, so everything is saved in git before anything is removed.

@@ -2,6 +2,7 @@
 import { exists } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { gitFolder, type Snapshot } from "../platform/snapshot.ts";
+import { among } from "../platform/text.ts";
 import { manifestOf } from "../task/lock_files.ts";
 import type { Task } from "../task/task.ts";
 
@@ -27,9 +28,12 @@ export async function unresolvedFiles(
 }
 
 export async function needsSetup(task: Task, snapshot: Snapshot): Promise<boolean> {
-  const { own, setUpAt } = task.state;
+  const { own, setUpAt, rewrites } = task.state;
   const { setup, copy } = task.settings.worktree;
   if (!own || setup.length + copy.length === 0) return false;
+  // What set-up made of a tracked file may have been undone, as by a sync.
+  const isThere = among([...snapshot.rewritten?.paths ?? [], ...snapshot.dirty]);
+  if (rewrites && !rewrites.paths.every(isThere)) return true;
   // Set-up may make something of a copied file, so it runs again when one is corrected.
   return setUpAt === null ||
     (await task.git.changes(setUpAt, snapshot.tree)).some(({ path }) => manifestOf(path)) ||
