@@ -31,7 +31,8 @@ export async function patchOf(task: Task, tree: string, isCommitted = true): Pro
   let isAltered = false;
   const files = diff.files.map((file): FileDiff => {
     const lines = withoutPrivateKeys(file.lines).map((line) => spelled(mask(line)));
-    isAltered ||= lines.some((line, index) => line !== file.lines[index] || line.includes("\ufffd"));
+    isAltered ||= file.isRecoded ||
+      lines.some((line, index) => line !== file.lines[index] || line.includes("\ufffd"));
     return { ...file, lines: file.withheld ? [...lines, "Binary files differ"] : lines };
   });
   const heading = `${task.name} changes ${count(files.length, "file")}${

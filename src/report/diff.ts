@@ -1,3 +1,4 @@
+import { textSides } from "../platform/as_text.ts";
 import { refuse } from "../platform/errors.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { isPaperwork } from "../platform/paths.ts";
@@ -31,6 +32,8 @@ export interface FileDiff {
   cut: number;
   /** Why no line of it is shown. */
   withheld: string | null;
+  /** Its lines are not the bytes that are stored. */
+  isRecoded?: true;
 }
 
 export interface Diff {
@@ -83,7 +86,8 @@ function dealer(files: FileDiff[], take: (file: FileDiff, line: string, inHunk: 
     }
     inHunk ||= line.startsWith("@@");
     const file = files[index];
-    if (!file) return;
+    // Of a binary, only the header is kept.
+    if (!file || (file.withheld && (inHunk || /^[-+]/.test(line)))) return;
     if (inHunk && line[0] === "+") file.added++;
     if (inHunk && line[0] === "-") file.removed++;
     take(file, line, inHunk);
@@ -105,22 +109,9 @@ function pageReader(files: FileDiff[], shown: Set<FileDiff>): (line: string) => 
   });
 }
 
-/** Keeps every line, but for the rest of a file that has shown itself to be binary. */
-function wholeReader(files: FileDiff[]): (line: string) => void {
-  let isSkipping = false;
-  return dealer(files, (file, line, inHunk) => {
-    isSkipping = inHunk && (isSkipping || (file.lines.length === MAX_FILE_LINES && isBinary(file)));
-    if (!isSkipping) file.lines.push(line);
-  });
-}
-
-const headerLength = (lines: string[]): number => lines.findIndex((line) => line.startsWith("@@"));
-
-/** One stray NUL must not hide a script, so a file is binary only if much of it is not text. */
-function isBinary({ lines }: FileDiff): boolean {
-  const sample = lines.slice(headerLength(lines), MAX_FILE_LINES).join("").slice(0, 8000);
-  return sample.includes("\0") && sample.replace(/[^\P{Cc}\t\r]|\ufffd/gu, "").length < 0.9 * sample.length;
-}
+/** Keeps every line. */
+const wholeReader = (files: FileDiff[]): (line: string) => void =>
+  dealer(files, (file, line) => file.lines.push(line));
 
 /** What changed from `base` to `tree`, with as many of its lines as a page can hold, or with all. */
 export async function readDiff(
@@ -130,9 +121,16 @@ export async function readDiff(
   { isWhole = false } = {},
 ): Promise<Diff> {
   const compare = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
-  const files = parseListing(await git.run([...compare, "-z", base, tree]));
+  const { from, to, binaries, recoded } = await textSides(git, base, tree);
+  const files = parseListing(await git.run([...compare, "-z", from, to]));
+  for (const file of files) {
+    if (binaries.has(file.path)) file.withheld = "It is binary.";
+    const how = recoded.get(file.path);
+    if (how) file.isRecoded = true;
+    if (how?.startsWith("UTF-16")) file.traits.push(how);
+  }
   const ordered = files.toSorted((a, b) => Number(isPaperwork(a.path)) - Number(isPaperwork(b.path)));
-  const child = git.spawn([...compare, ...PATCH, base, tree]);
+  const child = git.spawn([...compare, ...PATCH, from, to]);
   const [, complaint, { success }] = await Promise.all([
     isWhole
       ? eachLine(child.stdout, Infinity, wholeReader(files))
@@ -142,10 +140,6 @@ export async function readDiff(
   ]);
   if (!success) {
     refuse("OAH_GIT_FAILED", "git could not show the diff.", { details: lastLines(complaint, 4) });
-  }
-  for (const file of files.filter(isBinary)) {
-    const lines = file.lines.slice(0, headerLength(file.lines)).filter((line) => !/^[-+]/.test(line));
-    Object.assign(file, { added: 0, removed: 0, lines, cut: 0, withheld: "It is binary." });
   }
   return { base, tree, files: ordered };
 }

@@ -1,4 +1,3 @@
-import { refuse } from "../platform/errors.ts";
 import { exists, listFolder, makeFolder, remove, scratchFolder, writeText } from "../platform/files.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
@@ -7,9 +6,9 @@ import { cornerOf } from "../worktree/corner.ts";
 import { filtersOf } from "../worktree/filters.ts";
 import { innerPath, surround, surroundingsOf } from "../worktree/surroundings.ts";
 import { Smudger } from "./smudger.ts";
+import { writeDiff } from "./diff_file.ts";
 import { markAsSpare, MIN_SPARE_FILES, shelfOf, shelve, takeSpare } from "./spares.ts";
 
-const MAX_DIFF_BYTES = 16 << 20;
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
 const AGENT_FILES =
   /^(?:.*?\/)??(?:(?:agents(?:\.override)?|claude(?:\.local)?|gemini)\.md|\.(?:claude|codex|agents|gemini|cursor|cursorrules|mcp\.json))(?=\/|$)/is;
@@ -70,18 +69,6 @@ async function initCopy(git: Git, commonDir: string, head: string): Promise<void
   writeText(`${tree}/.git/HEAD`, `${head}\n`);
   writeText(`${tree}/.git/info/attributes`, ATTRIBUTES);
   Deno.writeTextFileSync(`${tree}/.git/config`, CONFIG, { append: true });
-}
-
-async function writeDiff(git: Git, file: string, base: string, head: string, token: string): Promise<void> {
-  await git.run([
-    ...["-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv"],
-    ...["--ignore-submodules=none", `--output=${file}`, base, head],
-  ]);
-  if (Deno.statSync(file).size > MAX_DIFF_BYTES) {
-    refuse("OAH_DIFF_TOO_LARGE", "The change's diff is larger than 16 MiB.");
-  }
-  // It stands on this last line only, so quoting it shows that the reviewer got that far.
-  Deno.writeTextFileSync(file, `oah-token: ${token}\n`, { append: true });
 }
 
 /** What a reviewer gets to see of `base..head`. `setUp` is given all of the commit's files. */

@@ -1,5 +1,6 @@
 // The lines that commits add, as every kind of scan reads them.
 import { oah } from "../platform/advice.ts";
+import { hiddenTexts, textOf } from "../platform/as_text.ts";
 import { refuse } from "../platform/errors.ts";
 import { stat } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
@@ -11,11 +12,13 @@ export const MESSAGE = "(commit message)";
 const FILE_NAME = "(a new file's name)";
 /** secretlint slows down with each source that it has seen, so lines come in large batches. */
 const BATCH_CHARACTERS = 4 << 20;
-/** UTF-16 text, as PowerShell writes it, has a NUL beside each ASCII character. */
+/** Also a real binary is scanned, and may hold UTF-16 strings, with a NUL beside each ASCII character. */
 const UTF16_PADDING = /\0(?=[^\0](?:\0|$))/g;
 const LFS_POINTER = /^\+oid sha256:((\w\w)(\w\w)\w{60})$/;
 const MAX_LFS_BYTES = 16 << 20;
-const PATCH = ["-p", "-U0", "--no-renames"];
+const PATCH = ["-p", "-U0", "--no-renames", "--full-index"];
+/** No reader of these would take them for text, and a history may hold thousands. */
+const MEDIA = /\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|jar|woff2?|ttf|mp[34])$/i;
 
 export type Added = Omit<Leak, "rule"> & { text: string };
 
@@ -48,16 +51,29 @@ async function* streamLines(git: Git, args: string[]): AsyncGenerator<string[]> 
 }
 
 /** A push sends the file that Git LFS keeps, where the commit holds only a pointer to it. */
-function linesBehind(line: string, commonDir: string): string[] {
+function linesBehind(line: string, path: string, commonDir: string): string[] {
   const [, id, first, second] = LFS_POINTER.exec(line) ?? [];
   const file = id && `${commonDir}/lfs/objects/${first}/${second}/${id}`;
-  return file && (stat(file)?.size ?? Infinity) <= MAX_LFS_BYTES
-    ? decode(Deno.readFileSync(file)).split("\n")
-    : [];
+  if (!file || (stat(file)?.size ?? Infinity) > MAX_LFS_BYTES) return [];
+  const bytes = Deno.readFileSync(file);
+  return (textOf(path, bytes)?.text ?? decode(bytes)).split("\n");
+}
+
+/** The lines that a UTF-16 file has gained, with their numbers. Null for any other file. */
+async function wideLines(git: Git, path: string, blobs: string[]): Promise<[string, number][] | null> {
+  const [before, after] = MEDIA.test(path) ? [] : await hiddenTexts(git, path, blobs);
+  if (!after || after.encoding === "UTF-8") return null;
+  const old = new Set(before?.text.split("\n"));
+  return after.text.split("\n").flatMap((text, at): [string, number][] =>
+    old.has(text) ? [] : [[text, at + 1]]
+  );
 }
 
 async function* batchesOf({ git, commonDir }: Session, args: string[]): AsyncGenerator<Added[]> {
   let [commit, path, heading, number, inHunk] = ["", "", "", 0, false];
+  /** The file's two versions, until they have been looked at. */
+  let blobs: string[] | null = null;
+  let isRead = false;
   let [batch, size]: [Added[], number] = [[], 0];
   const add = (path: string, line: number, text: string) => {
     batch.push({ commit, path, line, text: text.replace(UTF16_PADDING, "") });
@@ -65,14 +81,21 @@ async function* batchesOf({ git, commonDir }: Session, args: string[]): AsyncGen
   };
   for await (const lines of streamLines(git, ["-c", "core.quotePath=false", ...args, "--"])) {
     for (const line of lines) {
-      if (line.startsWith("commit ")) [commit, path] = [line.slice(7), MESSAGE];
-      else if (line.startsWith("diff ")) [inHunk, heading] = [false, line];
+      if (line.startsWith("commit ")) [commit, path, blobs, isRead] = [line.slice(7), MESSAGE, null, false];
+      else if (line.startsWith("diff ")) [inHunk, heading, isRead] = [false, line, false];
       else if (line.startsWith("new file ")) add(FILE_NAME, 1, heading);
+      else if (line.startsWith("index ")) blobs = line.split(" ")[1]!.split("..");
       else if (line.startsWith("@@")) [inHunk, number] = [true, Number(/\+(\d+)/.exec(line)?.[1])];
       else if (!inHunk && line.startsWith("+++ ")) path = line.slice(4).trimEnd().replace("b/", "");
       else if (inHunk && /^([+ ]|$)/.test(line)) {
+        if (blobs && line.includes("\0")) {
+          const wide = await wideLines(git, path, blobs);
+          for (const [text, at] of wide ?? []) add(path, at, text);
+          [blobs, isRead] = [null, wide !== null];
+        }
+        if (isRead) continue;
         add(path, number++, line.slice(1));
-        linesBehind(line, commonDir).forEach((text, index) => add(path, index + 1, text));
+        linesBehind(line, path, commonDir).forEach((text, index) => add(path, index + 1, text));
       }
     }
     if (size < BATCH_CHARACTERS) continue;

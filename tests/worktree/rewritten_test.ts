@@ -115,7 +115,10 @@ Deno.test("a task that has only been set up is dropped whole, even where set-up 
   await using world = rewriting({}, "echo x >made.txt; git add -A\n").script({ plan: [plans()] });
   (await world.oah("run", "greet", "--task", "t")).refused("OAH_INTENT_NOT_ACCEPTED");
   const worktree = worktreeOf(world);
-  assert.deepEqual((await world.oah("diff", "--json")).ok().json.files.filter(({ path }) => !path.startsWith(".oah/")), []);
+  assert.deepEqual(
+    (await world.oah("diff", "--json")).ok().json.files.filter(({ path }) => !path.startsWith(".oah/")),
+    [],
+  );
   (await world.oah("answer", "discard")).ok();
   assert.ok(!exists(worktree));
 });

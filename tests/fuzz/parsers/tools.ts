@@ -24,6 +24,7 @@ import { parseProcessTable } from "../../../src/platform/process_table.ts";
 import { plain } from "../../../src/platform/result.ts";
 import { parseJson } from "../../../src/platform/schema.ts";
 import { privateIn } from "../../../src/platform/privacy.ts";
+import { textOf } from "../../../src/platform/as_text.ts";
 import { masker } from "../../../src/platform/secrets.ts";
 import { readStatus } from "../../../src/platform/snapshot.ts";
 import { listWorktrees } from "../../../src/platform/worktrees.ts";
@@ -296,6 +297,10 @@ export const FROM_TOOLS = {
       }),
     samples: ["node_env_file", "jest_package", "pytest_both", "make_program", "tsc_package"]
       .map((name) => Deno.readTextFileSync(new URL(`../../gates/red_outputs/${name}.txt`, import.meta.url))),
+  },
+  "text that git takes for binary": {
+    read: (text) => textOf("a.js", new TextEncoder().encode(text)),
+    samples: ["a\0b\0c\0d\0\n\0", "#!/bin/sh\n# \0\n", "\0\x01\x02"],
   },
   "keys and private text": {
     read: (text) => [masker({})(text), privateIn(text, {}), publishable({}, ["/home/a"])(text)],
