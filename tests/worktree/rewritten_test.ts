@@ -77,7 +77,7 @@ for (
       world.sh("git show main:package-lock.json main:src/version.txt", world.remote),
       "new\nunknown",
     );
-    (await world.oah("clean", "--yes")).ok();
+    (await world.oah("clean")).ok();
     assert.ok(!exists(worktree));
   });
 }
