@@ -61,7 +61,11 @@ async function seeToCi(
     now = await hold(async (held) => (await waitForCi(held, now, timeoutMs), assess(held, flags)));
   }
   if (!mayAsk || user.reach !== "terminal" || !now.lacksOnlyCi) return now;
-  user.show([`CI cannot be verified: ${now.remote.ci!.why}.`]);
+  const { why: cause, results } = now.remote.ci!;
+  const once = results?.length
+    ? []
+    : ['If the project has no CI that oah can read, say so once: oah policy no-ci "why"'];
+  user.show([`CI cannot be verified: ${cause}.`, ...once]);
   const why = await user.words("Why may this land without CI? (Esc: do not land)");
   return why ? await hold((held) => assess(held, { ...flags, acceptUnverifiedCi: why })) : now;
 }

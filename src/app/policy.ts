@@ -3,11 +3,15 @@ import { knownOf } from "../land/policy_check.ts";
 import { observeWork } from "../loop/facts.ts";
 import { oah } from "../platform/advice.ts";
 import { readConfig } from "../platform/config.ts";
-import { refuse } from "../platform/errors.ts";
-import { POLICY_FILE } from "../platform/paths.ts";
+import { checked, insist, refuse } from "../platform/errors.ts";
+import { writeText } from "../platform/files.ts";
+import { CONFIG_FILE, POLICY_FILE } from "../platform/paths.ts";
 import { findTarget, targetName, targetRef } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
+import { editJson } from "../platform/settings_edit/json.ts";
+import { readRuleFile, refuseLeftOut } from "../platform/site.ts";
 import { takeSnapshot } from "../platform/snapshot.ts";
+import { masker } from "../platform/secrets.ts";
 import { shortSha } from "../platform/text.ts";
 import { explainDemands } from "../policy/explain.ts";
 import { judgeChange, type Known } from "../policy/judge.ts";
@@ -81,4 +85,24 @@ export async function explainBranch({ git }: Session, revision?: string): Promis
     changed: changes.map(({ path }) => path),
     known: { reviewers: null, flows: null, passedChecks: null },
   });
+}
+
+async function insistOnValid(text: string): Promise<void> {
+  const { problem } = await checked(() => parsePolicy(text));
+  insist(problem && { ...problem, next: oah`policy no-ci ${{ blank: "why" }}`.after("Correct that, then:") });
+}
+
+/** Writes the statement into the checkout's policy. Returns whether the project's rules are committed ones. */
+export async function stateNoCi({ git, root, env }: Session, reason: string): Promise<boolean> {
+  if (masker(env)(reason) !== reason) {
+    refuse("OAH_USAGE", "The reason holds a secret, and the policy is no place for one.");
+  }
+  const top = git.at(root);
+  refuseLeftOut(top, POLICY_FILE);
+  const before = readRuleFile(top, POLICY_FILE) ?? '{ "version": 1 }\n';
+  await insistOnValid(before);
+  const after = editJson(before, { kind: "entry", at: ["noCi"], value: reason }, POLICY_FILE).put();
+  await insistOnValid(after);
+  writeText(`${root}/${POLICY_FILE}`, after);
+  return await top.show("HEAD", CONFIG_FILE) !== null;
 }

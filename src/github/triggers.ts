@@ -24,18 +24,33 @@ function matches(patterns: unknown, branch: string): boolean {
 }
 
 /** A workflow that cannot be read counts as one that a push starts. */
-export function runsOnlyForPulls(workflow: string, branch: string): boolean {
-  if (workflow.length > MAX_WORKFLOW) return false;
+function startsOf(workflow: string, branch: string): { onPush: boolean; onPull: boolean } {
   // deno-lint-ignore no-explicit-any
-  const on = (yamlValue(workflow) as any)?.on || [];
+  const on = workflow.length > MAX_WORKFLOW ? null : (yamlValue(workflow) as any)?.on;
+  if (!on) return { onPush: true, onPull: false };
   const isList = typeof on !== "object" || Array.isArray(on);
   const events = isList ? words(on) : Object.keys(on);
-  if (!events.includes("pull_request")) return false;
-  if (!events.includes("push")) return true;
   const filter = (isList ? null : on.push) ?? {};
-  if (filter.branches) return !matches(filter.branches, branch);
-  if (filter["branches-ignore"]) return matches(filter["branches-ignore"], branch);
-  return Boolean(filter.tags ?? filter["tags-ignore"]);
+  const takesBranch = filter.branches
+    ? matches(filter.branches, branch)
+    : filter["branches-ignore"]
+    ? !matches(filter["branches-ignore"], branch)
+    : !(filter.tags ?? filter["tags-ignore"]);
+  return { onPush: events.includes("push") && takesBranch, onPull: events.includes("pull_request") };
+}
+
+export function runsOnlyForPulls(workflow: string, branch: string): boolean {
+  const { onPush, onPull } = startsOf(workflow, branch);
+  return onPull && !onPush;
+}
+
+/** A workflow that a push of the branch, or a pull request, would start. */
+export async function workflowFor(git: Git, commit: string, branch: string): Promise<string | null> {
+  for (const path of await workflowFiles(git, commit)) {
+    const { onPush, onPull } = startsOf(await git.show(commit, path) ?? "", branch);
+    if (onPush || onPull) return path;
+  }
+  return null;
 }
 
 export async function triggersAt(git: Git, commit: string, branch: string): Promise<Triggers> {

@@ -20,6 +20,7 @@ import {
   scanLine,
   scopeLine,
 } from "./local_checks.ts";
+import { weighNoCi } from "./no_ci.ts";
 import { knownOf, requiredLine } from "./policy_check.ts";
 import { ciLine, readRemote, type RemoteChecks, withEnforced } from "./remote_checks.ts";
 
@@ -66,7 +67,8 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
     ),
   ]);
   const { head } = facts.snapshot;
-  const demands = demandsOf(parsePolicy(state.rules.policy), facts.changes.map(({ path }) => path));
+  const policy = parsePolicy(state.rules.policy);
+  const demands = demandsOf(policy, facts.changes.map(({ path }) => path));
   const reason = why ?? (options.proposedReason || state.ciExceptions[head]);
   const [intent, impact, forward, scan, remote] = await Promise.all([
     intentLine(task, facts),
@@ -81,7 +83,9 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
   if (given && state.ciExceptions[head] !== given) task.record({ type: "ci-excepted", head, reason: given });
   // One that was given before a check failed does not cover that.
   const recorded = task.state.ciExceptions[head];
-  const exception = ci && recorded !== undefined && exceptionFor(ci, recorded) === recorded ? recorded : null;
+  const accepted = ci && recorded !== undefined && exceptionFor(ci, recorded) === recorded ? recorded : null;
+  const stated = accepted === null ? await weighNoCi(task, policy.noCi, remote, head) : null;
+  const exception = accepted ?? (stated?.objection === null ? stated.reason : null);
   const local = [
     await leaseLine(task, facts, options.offline),
     intent,
@@ -93,7 +97,7 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
     forward,
     scan,
   ];
-  const last = ciLine(remote, exception, name);
+  const last = ciLine(remote, accepted, name, stated);
   const unproven = local.find((each) => each.blocker)?.blocker ??
     (pull?.state === "failed" ? pull.blocker : null);
   // CI needs the push, reviewers should not be asked before it has passed, and going without it is the last resort.

@@ -218,10 +218,22 @@ export function exceptionFlag({ state, isBinding, blamed = [], advisory = [] }: 
   return ["--accept-unverified-ci", why];
 }
 
+/** The policy's word that there is no CI that oah can read. */
+export interface Statement {
+  reason: string;
+  /** Why it does not hold for this landing, or null where it does. */
+  objection: string | null;
+}
+
+const STATE_NO_CI = oah`policy no-ci ${{ blank: "why" }}`.after(
+  "If the project has no CI that oah can read, say so once:",
+);
+
 export function ciLine(
   { ci, needsPush, open }: Pick<RemoteChecks, "ci" | "needsPush" | "open">,
   exception: string | null,
   name: string,
+  stated: Statement | null = null,
 ): Line {
   const check = "CI";
   if (!ci) {
@@ -249,10 +261,22 @@ export function ciLine(
   if (exception !== null) {
     return { check, state: "unverified", note: `${ci.why}; you accepted that: ${exception}`, blocker: null };
   }
+  if (stated?.objection === null) {
+    return {
+      check,
+      state: "unverified",
+      note: `${ci.why}; the policy accepts that: ${stated.reason}`,
+      blocker: null,
+    };
+  }
+  const lead = stated
+    ? `is unverified, and the policy's noCi does not hold, since ${stated.objection}: `
+    : "is unverified: ";
   const isOut = (open !== null && !needsPush) || ci.isSettled;
-  return blocked("unverified", "OAH_LAND_CI_UNVERIFIED", "is unverified: ", [
+  return blocked("unverified", "OAH_LAND_CI_UNVERIFIED", lead, [
     ...steps,
     ...ci.results === null || ci.isOtherwiseGreen ? [] : [land.with(isOut ? "--wait" : "--push")],
     ...flag ? [land.with(...flag)] : [],
+    ...flag && !stated && !ci.results?.length ? [STATE_NO_CI] : [],
   ]);
 }

@@ -55,6 +55,9 @@ export function doubtsAbout(policy: Policy, files: string[], guarded: string[]):
     ...Object.keys(riskTierRules).filter((tier) => !Object.hasOwn(mergePolicy, tier)).map((tier) =>
       `The tier ${tier} asks for nothing: mergePolicy does not name it.`
     ),
+    ...policy.noCi !== undefined && Object.values(mergePolicy).some((rule) => rule.requiredChecks.length > 0)
+      ? ["noCi does not hold for a change whose tier has requiredChecks."]
+      : [],
     ...reviewed.length > 0 && open.length > 0
       ? [`No tier with reviewers holds ${open.join(", ")}, so CI lets the rules change without a review.`]
       : [],

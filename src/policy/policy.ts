@@ -61,6 +61,14 @@ export const policySchema = v.strictObject({
     {},
   ),
   docsDriftRules: v.optional(about(v.array(docsRule), "Docs that must change with the code."), []),
+  noCi: v.optional(about(
+    v.pipe(
+      v.string(),
+      v.regex(/\S/, "must give the reason in words"),
+      v.maxLength(500, "is longer than 500 characters"),
+    ),
+    "Why the project has no CI that oah can read. Each landing records this, and does not ask.",
+  )),
 });
 
 export type Policy = v.InferOutput<typeof policySchema>;

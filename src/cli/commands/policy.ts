@@ -1,5 +1,5 @@
 import { resolve } from "pathe";
-import { explainBranch, type Explained, explainTask } from "../../app/policy.ts";
+import { explainBranch, type Explained, explainTask, stateNoCi } from "../../app/policy.ts";
 import { labelled } from "../../loop/screen.ts";
 import { checked, refuse } from "../../platform/errors.ts";
 import { requireText } from "../../platform/files.ts";
@@ -7,7 +7,7 @@ import { splitNul } from "../../platform/git.ts";
 import { POLICY_FILE, RULE_PATHS } from "../../platform/paths.ts";
 import { openSession } from "../../platform/repository.ts";
 import { readRuleFile } from "../../platform/site.ts";
-import { capped, count, shortSha } from "../../platform/text.ts";
+import { capped, count, oneLine, shortSha } from "../../platform/text.ts";
 import { doubtsAbout, type Match } from "../../policy/explain.ts";
 import { policyJsonSchema } from "../../policy/json_schema.ts";
 import { parsePolicy } from "../../policy/policy.ts";
@@ -34,6 +34,18 @@ export const check: Handler<object> = async (terminal, _flags, [file]) => {
   return {
     data: { policy, warnings },
     lines: [`${name} is valid: ${holds}.`, ...capped(warnings, 20).map((warning) => `Warning: ${warning}`)],
+  };
+};
+
+export const noCi: Handler<object> = async (terminal, _flags, [why]) => {
+  const reason = oneLine(why ?? "") || refuse("OAH_USAGE", "oah policy no-ci needs the reason in words.");
+  const isShared = await stateNoCi(await openSession(terminal, { recording: false }), reason);
+  return {
+    data: { file: POLICY_FILE, reason },
+    lines: [`${POLICY_FILE} now states that there is no CI that oah can read: ${reason}`],
+    next: isShared
+      ? `Commit ${POLICY_FILE}, and get it onto the default branch. An open task takes it up at: oah sync`
+      : undefined,
   };
 };
 

@@ -40,6 +40,15 @@ export const policyRoutes = {
       flags: { task, base: text("revision", "Judge this checkout as a pull request to here") },
       load: async () => (await policy()).explain,
     }),
+    "no-ci": command({
+      brief: "State in the policy that the project has no CI that oah can read",
+      about:
+        "Each landing then records the reason, and does not ask for one. It excuses no CI that oah can read.",
+      args: { "<why>": "The reason, in your own words" },
+      flags: {},
+      usersOnly: "state that the project has no CI",
+      load: async () => (await policy()).noCi,
+    }),
     schema: command({
       brief: "Print the policy's JSON Schema, for an editor",
       flags: {},

@@ -12,7 +12,7 @@ export const landing = {
   OAH_LAND_CI_FAILED: entry(1, "CI failed on this commit.", 'oah fix "what CI reports"'),
   OAH_LAND_CI_PENDING: entry(1, "CI is still running, or GitHub could not be read.", "oah land --wait"),
   OAH_LAND_CI_WAITING: entry(75, "CI was still running when the wait ended.", "oah land --wait"),
-  OAH_LAND_CI_UNVERIFIED: entry(1, "There is no gh, result or GitHub remote; or a run was cancelled or awaits approval; or an advisory check failed.", 'Start the run, or: oah land --push, or: oah land --accept-unverified-ci "why"'),
+  OAH_LAND_CI_UNVERIFIED: entry(1, "There is no gh, result or GitHub remote; or a run was cancelled or awaits approval; or an advisory check failed.", 'Start the run, or: oah land --push, or: oah land --accept-unverified-ci "why", or once for the project: oah policy no-ci "why"'),
   OAH_LAND_CONFIRM_REQUIRED: entry(1, "Everything holds, but there is no terminal to ask on.", "oah land --confirm FULL_SHA"),
   OAH_LAND_CONFIRM_MISMATCH: entry(1, "The confirmed commit is not the one that would land.", "oah land --check"),
   OAH_LAND_CANCELLED: entry(1, "You did not say yes.", "oah land"),
