@@ -32,6 +32,10 @@ Deno.test("CI's checks are the gates, in their folders and with their variables"
     [{ ...NODE, ...ci("npm run build", "npm test") }, "npm run build && npm test"],
     [{ ...scripts({ build: "vite build" }), ...ci("npm run build") }, "npm run build"],
     [{ ...NODE, ...ci("npm run build", "npm test"), "dist/a.js": "" }, "npm test"],
+    [
+      ci("mkdir build && cd build\ncmake ..\nmake -j4\nctest"),
+      "mkdir -p build && cd build && cmake .. && make -j4 && ctest",
+    ],
     [{ "go.mod": "", ...ci("go build ./...", "go test -race -coverprofile c.out ./...") }, "go test ./..."],
     [
       { "go.mod": "", ...ci('if [ -n "$(gofmt -l .)" ]; then exit 1; fi') },
@@ -123,7 +127,7 @@ Deno.test("tests that need what a worktree lacks are not taken from any source",
     const [steps, more, why] of [
       [["npm test"], { services: { db: { image: "postgres" } } }, WHY.services],
       [["docker compose up -d", "npm test"], {}, WHY.services],
-      [["npm test"], { environment: "staging" }, WHY.environment],
+
       [["npm test"], { env: { KEY: SECRET } }, WHY.secret],
       [[{ run: "npm test", env: { KEY: SECRET } }], {}, WHY.secret],
       [[`KEY=${SECRET} npm test`], {}, WHY.secret],
@@ -136,6 +140,9 @@ Deno.test("tests that need what a worktree lacks are not taken from any source",
   assertChecks([
     [{ ...NODE, ...ci({ run: "npm test", env: { CODECOV_TOKEN: SECRET } }) }, "npm test"],
     [{ ...scripts({ lint: "eslint ." }), ...ci({ run: "npm run lint", "continue-on-error": true }) }],
+    [{ ...NODE, ...workflow({ a: job([TIDY], { environment: "staging" }) }) }, "npm test"],
+    [{ ...NODE, ...workflow({ "docs-site": job([TIDY]) }) }, "npm test"],
+    [ci("flake8 --exit-zero", "pytest --collect-only", "black --diff .")],
     [{ ...live, ...ci({ run: "npm run test:live", env: { KEY: SECRET } }) }, "npm test"],
   ]);
 });

@@ -36,6 +36,10 @@ Deno.test("a script that hides a fault is not taken, and its sound parts are", (
     [scripts({ pretest: "tsc", test: "mocha --watch" }), "npm run pretest && npx --no-install mocha"],
     [scripts({ test: "cross-env A=1 jest --watchAll" }), "npx --no-install cross-env A=1 jest"],
     [scripts({ test: "jest --watchAll=false" }), "npm test"],
+    [
+      { ...scripts({ test: "pnpm run '/^t:.*/'", "t:a": "ava", "t:b": "xo --fix" }), "pnpm-lock.yaml": "" },
+      "pnpm run t:a",
+    ],
     [scripts({ test: "vitest" }), "CI=true npm test"],
     [scripts({ test: "run-s test:*", "test:a": "ava", "test:b": "prettier -w ." }), "npm run test:a"],
     [scripts({ test: 'concurrently "npm:unit" "npm:dev"', unit: "ava", dev: "vite" }), "npm run unit"],
@@ -82,6 +86,15 @@ Deno.test("Make's targets are followed through variables, prerequisites and othe
     [{ Makefile: "test: deploy\n\t./t\ndeploy:\n\t./up\n" }, "./t"],
     [{ Makefile: "test:\n\t-go test ./...\n" }],
     [{ Makefile: "test:\n\t./t.sh\n", "t.sh": "go test ./...\nif true; then git push; fi\n" }],
+    [
+      {
+        Makefile: "test:\n\tcd a && pytest\n\tcd b && pytest\n",
+        "a/requirements.txt": "",
+        "b/requirements.txt": "",
+      },
+      `cd a && ${ACTIVE}pytest`,
+      `cd b && ${ACTIVE}pytest`,
+    ],
     [{ Makefile: "test:\n\tpytest\n", ...PYTEST }, `${ACTIVE}make test`],
     [{ Makefile: "test:\n\tpip install pytest\n\tpytest -q\n", ...PYTEST }, `${ACTIVE}pytest -q`],
     [{

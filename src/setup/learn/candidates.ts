@@ -19,6 +19,9 @@ export interface Candidate {
   why?: string;
 }
 
+/** The one folder that a gate may have to make. */
+export const BUILD_FOLDER = "build";
+const MAX_BUILDS = 8;
 const KINDS = ["test", "types", "lint", "format", "build"] as const;
 
 function kindOf(reading: Reading): Kind | undefined {
@@ -46,7 +49,13 @@ function faultIn(reading: Reading): string | undefined {
 function opened(reading: Reading, tree: Tree): Reading[] {
   if (!reading.takes) return [mended(reading, tree)];
   const inside = allIn(reading).slice(1);
-  const mustOpen = reading.takes === "parts" ||
+  // Each Python package has an environment of its own.
+  const pythons = new Set(
+    inside.filter(({ language, role }) => language === "python" && isCheck(role)).map(({ command }) =>
+      command.folder
+    ),
+  );
+  const mustOpen = reading.takes === "parts" || pythons.size > 1 ||
     inside.some((part) =>
       part.takes === "parts" || part.words.some((word) => word.startsWith("--shard")) ||
       (part.language === "python" && (fetchesTools(part) || /venv\w*\/bin\//.test(part.command.words[0]!)))
@@ -77,12 +86,14 @@ function whyNot(reading: Reading, kind: Kind, step: Step, tree: Tree): string | 
   const own = Object.fromEntries(Object.entries(env).filter(([name]) => !(name in step.env)));
   const checks = programsIn(reading).filter(({ role }) => isCheck(role));
   if (line.includes(SECRET) || holdsSecret(own)) return WHY.secret;
-  return faultIn(reading) ?? step.barred ?? (kind === "test" ? step.testsNeed : undefined) ??
+  return faultIn(reading) ?? (kind === "test" ? step.testsNeed : undefined) ?? step.barred ??
     (isUnheeded || (checks.length > 0 && checks.every(({ command }) => command.isUnheeded))
       ? WHY.unheeded
       : undefined) ??
     (isInner || /[\n\r]/.test(line) || (checks.length === 0 && kind !== "build") ? WHY.unread : undefined) ??
-    (/\$[\w{@*]/.test(line) || !(tree.hasFolder(folder) || folder === "build") ? WHY.unknown : undefined);
+    (/\$[\w{@*]/.test(line) || !(tree.hasFolder(folder) || folder === BUILD_FOLDER)
+      ? WHY.unknown
+      : undefined);
 }
 
 /** A copy of a file that the project offers as an example, such as `.env.example`. */
@@ -120,7 +131,7 @@ export function candidatesIn(job: Job, read: (step: Step) => Reading[], tree: Tr
       const needed = kind === "test" || kind === "types"
         ? builds.filter((build) => !buildsItself(build, checking))
         : [];
-      if (kind === "build" && !why) builds.push(reading);
+      if (kind === "build" && !why && builds.length < MAX_BUILDS) builds.push(reading);
       found.push({ reading, kind, programs: checking, builds: needed, installs: installs.slice(-50), why });
     }
   }

@@ -11,20 +11,24 @@ import { bookIn } from "./runners/recipes.ts";
 
 /** Jobs that run the checks in a special way. They count only for what no ordinary job checks. */
 const SPECIAL =
-  /cover|codecov|sonar|msrv|minim|nightly|sanitiz|[atm]san|wasm|cross|compat|legacy|release|publish|deploy/i;
+  /cover|codecov|sonar|msrv|minim|nightly|sanitiz|[atm]san|wasm|cross|compat|legacy|smoke|release|publish|deploy/i;
 /** Jobs that are not about the change's code, or take far too long for every task. */
 const BESIDE =
-  /(\b|_)(bench\w*|perf\w*|fuzz\w*|miri|valgrind|mutation|codeql|downstream|ecosystem|e2e|docs?|pages|website|examples?)$/i;
+  /(?<!and[-_ ])(?<![a-z])(bench(marks?)?|perf(ormance)?|fuzz(ing)?|miri|valgrind|mutation|codeql|downstream|ecosystem|e2e|docs|pages|website|examples?)(?![a-z]|[-_ ]and)/i;
 /** The same tests would lack these if they came from another source. */
-const LACKS: (string | undefined)[] = [WHY.services, WHY.secret, WHY.environment];
+const LACKS: (string | undefined)[] = [WHY.services, WHY.secret];
 const MAX_GATES = 24;
 const MAX_PASSED_OVER = 100;
 
 function ciJobs(tree: Tree): Job[] {
   const seen = new Set<string>();
-  return [...githubJobs(tree), ...gitlabJobs(tree)].filter(({ name, steps }) => {
+  const jobs = [...githubJobs(tree), ...gitlabJobs(tree)].map(({ name, steps }) => ({
+    name,
+    steps: BESIDE.test(name) ? steps.map((step) => ({ ...step, barred: step.barred ?? WHY.beside })) : steps,
+  }));
+  return jobs.filter(({ steps }) => {
     const key = JSON.stringify(steps);
-    return !name.split(" ").some((part) => BESIDE.test(part)) && !seen.has(key) && seen.add(key);
+    return !seen.has(key) && seen.add(key);
   });
 }
 
@@ -91,6 +95,9 @@ export function choose(
   for (const each of special) if (each.kind !== "build" && isNew(each, covered)) offer(each);
 
   const byCi = new Set(covered);
+  const hasOtherLint = passedOver.some(({ reading }) =>
+    /^(pre-commit|prek|nox|hatch)$/.test(reading.words[0]!)
+  );
   const refused = passedOver.filter(({ kind, why }) =>
     LACKS.includes(why) || (kind !== "test" && (why === WHY.unheeded || why === WHY.toolchain))
   );
@@ -101,7 +108,7 @@ export function choose(
     for (const each of found) {
       const isEmpty = each.programs.every(({ words }) => words[0] === "true");
       // Where CI tests a package, a check that it leaves out may well be red.
-      const isLeftOut = !isNew(each, byCi, "test");
+      const isLeftOut = !hasOtherLint && !isNew(each, byCi, "test");
       offer({ ...each, why: each.why ?? (isEmpty ? WHY.nothing : isLeftOut ? WHY.notInCi : undefined) });
     }
   }

@@ -1,7 +1,7 @@
 // How the project's own formatter is run on a few Markdown, TOML or JSON files.
 import type { Platform } from "../../platform/context.ts";
 import { lineOf } from "./base/shell.ts";
-import { tableAt, type Tree } from "./base/tree.ts";
+import { tableAt, textOf, type Tree } from "./base/tree.ts";
 import type { Reading } from "./base/reading.ts";
 import { isDeclared, managerOf, manifestIn } from "./runners/workspaces.ts";
 
@@ -23,7 +23,7 @@ export function formatterOf(
       ? `yarn run ${program}`
       : `node_modules/.bin/${program}`;
   const deno = tree.json(tree.first(".", "deno.json", "deno.jsonc") ?? "");
-  const scripts = Object.values(tableAt(manifestIn(tree, "."), "scripts")).join("\n");
+  const scripts = Object.values(tableAt(manifestIn(tree, "."), "scripts")).map(textOf).join("\n");
   const hasPrettier = named(/^(\.prettierrc|prettier\.config\.)/) || manifestIn(tree, ".").prettier ||
     scripts.includes("prettier");
   const all: [applies: unknown, endings: RegExp, line: string][] = [

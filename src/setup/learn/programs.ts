@@ -73,13 +73,17 @@ const ROLES: [Language | undefined, Partial<Record<Role, string>>][] = [
       `\\S+ (?:--version|-V|version|--help)$|echo|printf|exit|:|set|shopt|ls|cat|pwd|env|printenv|which|command|\\[|test|` +
       "mkdir|mkdirp|rm|rimraf|del|chmod|touch|tee|sleep|source|\\.|date|nproc|grep|head|tail|sort|wc|tr|cut|awk|dirname|uname|" +
       "git (?:diff|status|ls-files|rev-parse|log|grep)|go (?:env|list|clean|mod (?:download|verify))|" +
-      "cover|coverage|nyc|c8|istanbul report",
+      "cover|coverage|nyc|c8|istanbul report|" +
+      // These cannot fail for what they find.
+      `(?:flake8|ruff|pylint|pytest|jest)${THEN}(?:--exit-zero|--collect-only|--listTests)|black(?!${THEN}--check)${THEN}--diff`,
     lint:
       "shellcheck|yamllint|actionlint|hadolint|typos|swiftlint|mix credo|(?:dart|flutter) analyze|(?:pre-commit|prek) run",
     format: "shfmt|dprint|taplo (?:fmt|format)|clang-format|stylua|mix format|dart format|terraform fmt",
     test:
-      "ctest|bats|busted|prove|(?:mix|swift|dart|flutter|meson|bazel|stack|cabal|sbt|lein|zig build) test",
-    build: "cmake|meson|ninja|configure|autoreconf|autogen.sh|(?:swift|zig) build|mix compile",
+      "make (?:check|test)$|ctest|bats|busted|prove|(?:mix|swift|dart|flutter|meson|bazel|stack|cabal|sbt|lein|zig build) test",
+    // A Makefile that is tracked is followed, so these are for one that the build writes.
+    build:
+      "make(?: -j ?\\d*)?$|cmake|meson|ninja|configure|autoreconf|autogen.sh|(?:swift|zig) build|mix compile",
   }],
   ["node", {
     install: `(?:npm|pnpm|bun|yarn)(?: --?\\S+)* (?:ci|install|i|add|clean-install)|yarn(?: --\\S+)*$`,
@@ -107,7 +111,7 @@ const ROLES: [Language | undefined, Partial<Record<Role, string>>][] = [
       "(?:uv )?pip (?:install|sync)|pip-sync|(?:uv|pdm|poetry|pipenv|rye) (?:sync|install)|(?:uv )?venv|virtualenv|flit install",
     test:
       "pytest|unittest|nose2|nosetests|stestr|(?:python )?(?:\\S*/)?manage.py test|django(?:-admin)? test",
-    types: "mypy|pyright|basedpyright|(?:ty|pyrefly) check",
+    types: "mypy|stubtest|pyright|basedpyright|(?:ty|pyrefly) check",
     format: "black|isort|ruff format|yapf|mdformat",
     lint: "ruff|flake8|pylint|pycodestyle|pyflakes|pydocstyle|bandit|codespell",
     build: "python setup.py build_ext|maturin develop",
@@ -119,7 +123,7 @@ const ROLES: [Language | undefined, Partial<Record<Role, string>>][] = [
     build: "go build",
   }],
   ["rust", {
-    test: `${CARGO} (?:test|t|nextest run|llvm-cov|tarpaulin)`,
+    test: `${CARGO} (?!.* --no-run)(?:test|t|nextest run|llvm-cov|tarpaulin)`,
     lint: `${CARGO} clippy`,
     format: `${CARGO} fmt|rustfmt`,
     build: `${CARGO} (?:build|check)`,
@@ -281,8 +285,8 @@ const NAMES: [Kind | "publish" | "aside", RegExp][] = [
     /\b(bench\w*|fuzz\w*|docs?|size|install|setup|clean|report|upload|download|start|serve|dev|prepare|update|deps|create|seed|wait|init|merge|notify)\b/,
   ],
   ["types", /\b(types?|typecheck\w*|typing|tsc|mypy)\b/],
-  ["format", /\b(fmt|format\w*|prettier)\b/],
-  ["lint", /\b(\w*lint\w*|style|vet|clippy)\b/],
+  ["format", /\b((go)?fmt|format\w*|prettier)\b/],
+  ["lint", /\b(\w*lint\w*|style|(go)?vet|clippy)\b/],
   ["build", /\b(build|compile|codegen|generate)\b(?!.*\btest)/],
   ["test", /\b((run|unit)?tests?|specs?|unit|coverage|cov|e2e)\b/],
   ["lint", /\b(checks?|verify|validate)\b/],

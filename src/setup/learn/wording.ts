@@ -3,7 +3,7 @@ import { relative } from "pathe";
 import type { Platform } from "../../platform/context.ts";
 import { posixWord } from "../../platform/shell_words.ts";
 import { inFolder, SECRET, TOP, topFrom, UNKNOWN } from "./base/shell.ts";
-import type { Candidate } from "./candidates.ts";
+import { BUILD_FOLDER, type Candidate } from "./candidates.ts";
 import { mattersToChecks } from "./ci/variables.ts";
 import { programsIn, type Reading } from "./base/reading.ts";
 
@@ -59,7 +59,8 @@ export function checkOf(
   const lines = [...builds, reading].map((each) => {
     const move = relative(`/${here}`, `/${each.command.folder}`) || ".";
     here = each.command.folder;
-    return inFolder(move, commandLine(each, entryOf(each), platform));
+    const line = inFolder(move, commandLine(each, entryOf(each), platform));
+    return move === BUILD_FOLDER ? `mkdir -p ${move} && ${line}` : line;
   });
   // An environment stays active.
   return lines.join(" && ").replace(/(\. \.venv\/\w+\/activate && )((?:(?!cd ).)*?)\1/g, "$1$2");

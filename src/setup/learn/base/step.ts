@@ -50,6 +50,7 @@ export const WHY = {
   unheeded: "the project lets it fail",
   unknown: "it depends on a value that only CI has",
   unread: "oah cannot tell what it runs",
+  beside: "its job is for something else, such as docs, benchmarks or end-to-end tests",
   tooMany: "there are many gates already",
   notInCi: "CI does not run it",
 } as const;

@@ -73,19 +73,15 @@ export function githubJobs(tree: Tree): Job[] {
       if (action === "actions/checkout" && inputs.repository?.match(/^[\w-]+\//) && !inputs.path) {
         job.barred = WHY.network;
       }
-      if (/toolchain|rustup/.test(action) && /nightly/.test(`${step.uses} ${inputs.toolchain}`)) {
+      if (/toolchain|rustup/.test(action) && /nightly/.test(`${text(step.uses)} ${inputs.toolchain}`)) {
         job.barred = WHY.toolchain;
       }
       if (/postgres|mysql|mariadb|mongo|redis|elasticsearch|compose|kind-action|minikube/i.test(action)) {
         job.testsNeed = WHY.services;
       }
       if (action === "actions/download-artifact") job.testsNeed ??= WHY.unknown;
-      const barred = scope.barred ?? job.barred ??
-        (holdsSecret(own)
-          ? WHY.secret
-          : text(step["continue-on-error"]) === "true"
-          ? WHY.unheeded
-          : undefined);
+      const barred = holdsSecret(own) ? WHY.secret : scope.barred ?? job.barred ??
+        (text(step["continue-on-error"]) === "true" ? WHY.unheeded : undefined);
       if (action.startsWith("./")) {
         const source = tree.first(folderAt(".", action), "action.yml", "action.yaml");
         if (!source || scope.depth > MAX_DEPTH) return [];

@@ -1,8 +1,8 @@
 import { SECRET } from "../base/shell.ts";
 
-/** Secrets for reports, caches and registries. A check does without them. */
+/** Secrets for reports, caches and releases. A check does without them. */
 const NOT_FOR_CHECKS =
-  /^(GH|GITHUB|NPM|NODE_AUTH)_TOKEN$|CODECOV|COVERALLS|CODACY|CC_TEST|SONAR|TURBO|NX_|CACHE|DEVELOCITY|GRADLE_ENT|COMPOSER_AUTH/i;
+  /^(GH|GITHUB|NPM|NODE_AUTH)_TOKEN$|CODECOV|COVERALLS|CODACY|CC_TEST|SONAR|TURBO|NX_|CACHE|DEVELOCITY|GRADLE_ENT|COMPOSER_AUTH|DEPLOY|VERCEL|NETLIFY|HEROKU|DOCKER|REGISTRY|PYPI|TWINE|NUGET|GPG/i;
 
 export const holdsSecret = (env: Record<string, string>): boolean =>
   Object.entries(env).some(([name, value]) => value.includes(SECRET) && !NOT_FOR_CHECKS.test(name));

@@ -97,7 +97,12 @@ function pythonPackage(tree: Tree, folder: string, tests: string[], platform: Pl
         pdm: each("-G", [...extras, ...groups]),
       }[name] ?? [];
       const more = [...names].filter((wanted) => !mentions(lock, nameOf(wanted)));
-      return [`${install} ${lineOf(options)}`.trim(), ...more.length > 0 ? [`${pip} ${lineOf(more)}`] : []];
+      return [
+        `${install} ${lineOf(options)}`.trim(),
+        ...more.length > 0
+          ? [`${name === "pdm" ? "pdm run python -m ensurepip && " : ""}${pip} ${lineOf(more)}`]
+          : [],
+      ];
     }
     const own = extras.size > 0 ? `.[${[...extras].join(",")}]` : ".";
     const rest = [

@@ -1,7 +1,7 @@
 // What must be installed for a Python package's checks: what CI installs, or else what the manifests offer.
 import { join, relative } from "pathe";
 import { folderAt, operandsOf, valuesOf } from "../base/shell.ts";
-import { tableAt, type Tree } from "../base/tree.ts";
+import { tableAt, textsOf, type Tree } from "../base/tree.ts";
 import { iniSections } from "../runners/python_tools.ts";
 import type { Use } from "./package.ts";
 
@@ -33,7 +33,7 @@ export const nameOf = (requirement: string): string =>
 export const mentions = (text: string, name: string): boolean =>
   new RegExp(`(?<![\\w.-])${name.replace(/\W/g, "[-_.]")}(?![\\w.-])`, "i").test(text);
 
-export function isInstallable(tree: Tree, folder: string): boolean {
+function isInstallable(tree: Tree, folder: string): boolean {
   const { project, "build-system": system } = tree.toml(join(folder, "pyproject.toml"));
   return Boolean(project || system || tree.first(folder, "setup.py"));
 }
@@ -45,7 +45,7 @@ export function offersIn(
 ): Record<"extras" | "groups", [name: string, text: string][]> {
   const project = tree.toml(join(folder, "pyproject.toml"));
   const texts = (table: object) =>
-    Object.entries(table).map(([name, value]): [string, string] => [name, String(value)]);
+    Object.entries(table).map(([name, value]): [string, string] => [name, textsOf(value).join("\n")]);
   const inScript = tree.text(join(folder, "setup.py")).split("extras_require")[1] ?? "";
   return {
     extras: [
@@ -68,7 +68,7 @@ export function requirementFilesIn(tree: Tree, folder: string): string[] {
     tree.namesIn(join(folder, name)).filter((each) => pattern.test(each)).map((each) => join(name, each));
   return [
     ...inside(".", REQUIREMENTS),
-    ...inside("requirements", /^(base|tests?|testing|dev|local)\.txt$/),
+    ...inside("requirements", /^(all|base|tests?|testing|dev|local)\.txt$/),
     ...inside("tests", REQUIREMENTS),
   ];
 }

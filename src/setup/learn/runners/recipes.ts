@@ -21,6 +21,7 @@ interface Book {
 }
 
 const MAX_LINE = 4000;
+const MAX_LINES = 500;
 const MAX_INCLUDES = 20;
 
 const linesIn = (tree: Tree, path: string) =>
@@ -123,7 +124,7 @@ function readJustfile(tree: Tree, source: string): Book {
   return book;
 }
 
-export const RECIPE_FILES = {
+const RECIPE_FILES = {
   make: ["GNUmakefile", "makefile", "Makefile"],
   just: ["justfile", "Justfile", ".justfile"],
 };
@@ -171,9 +172,8 @@ export const recipes: Runner = ([program, ...args], command, tree) => {
       .map((need) =>
         lineOf([program, ...valuesOf(args, "-f").flatMap((file) => ["-f", file]), ...settings, need])
       );
-    const lines = recipe.lines.filter((line) => !/^[\s@]*\$\((info|warning) /.test(line)).map((line) =>
-      unmarked(filled(line))
-    );
+    const lines = recipe.lines.slice(0, MAX_LINES).filter((line) => !/^[\s@]*\$\((info|warning) /.test(line))
+      .map((line) => unmarked(filled(line)));
     return {
       name,
       source: book.source,

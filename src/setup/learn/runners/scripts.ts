@@ -90,8 +90,15 @@ const packageScripts: Runner = ([program = "", ...args], command, tree) => {
     return inMembers(tree, folder, [name], filters);
   }
   if (hasScript(tree, folder, name)) return either([script(tree, folder, name, given)]);
+  // pnpm takes a pattern. Only its usual form, a start of names, is read.
+  const [, start] = /^\/\^([\w:-]+)(?:\.[*+])?\/$/.exec(name) ?? [];
+  if (start) {
+    const scripts = Object.keys(scriptsIn(tree, folder)).filter((each) => each.startsWith(start))
+      .map((each) => scriptCall(tree, folder, each));
+    return either([{ name: "", source: join(folder, "package.json"), folder, scripts, language: "node" }]);
+  }
   // The others start an installed program of that name.
-  return program === "npm" || /^(test|lint|build)$|:/.test(name) ? either([]) : null;
+  return program === "npm" || /^(test|lint|build)$|^[\w-]+:/.test(name) ? either([]) : null;
 };
 
 const acrossWorkspace: Runner = ([program = "", ...args], { folder }, tree) => {
