@@ -30,8 +30,8 @@ export async function readyWorktree(task: Task, command: Command): Promise<void>
   const { syncing, openCall, openCommand } = task.state;
   await followUnlocking(task.git, task.state.checkout);
   if (syncing || openCall) return;
-  // The user may have got a sibling that was missing, or a worker may have named a new one.
-  if (command === "run" && !isGone) await surroundWorktree(task, (await task.snapshot()).tree, true);
+  // The user may have got a sibling that was missing.
+  if (command === "run" && !isGone) await surroundWorktree(task, (await task.snapshot()).tree);
   if (command === "run" || openCommand) return;
   if (!isGone && (task.settings.worktree.copy.length === 0 || !await copiesAreBehind(task))) return;
   const snapshot = await task.snapshot();

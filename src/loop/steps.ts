@@ -104,8 +104,13 @@ export const checkOf = (gates: GateStatus[]): Step =>
   freeStep(
     "check",
     "run the gates",
-    async (task, facts) =>
-      await (await import("../gates/check.ts")).checkGates(task, gates.map(({ gate }) => gate), facts),
+    async (task, facts) => {
+      // The work may need a new sibling. Where that moves the worktree, set-up comes first.
+      if (
+        await (await import("../worktree/surroundings.ts")).surroundWorktree(task, facts.snapshot.tree)
+      ) return;
+      await (await import("../gates/check.ts")).checkGates(task, gates.map(({ gate }) => gate), facts);
+    },
   );
 
 export const PROVE = freeStep(

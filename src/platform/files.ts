@@ -9,11 +9,14 @@ export const MAX_INPUT_BYTES = 1 << 20;
 /** Ends the name of a file that `writeText` has not yet moved into place. */
 export const DRAFT_SUFFIX = ".oah-draft";
 
+const isMissing = (error: unknown): boolean =>
+  error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
+
 function unlessMissing<T>(read: () => T): T | null {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return null;
+    if (isMissing(error)) return null;
     throw error;
   }
 }
@@ -24,6 +27,15 @@ export const exists = (path: string): boolean => stat(path) !== null;
 
 export function listFolder(path: string): Deno.DirEntry[] {
   return unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];
+}
+
+/** `listFolder` for one that may be huge: it holds one entry at a time. */
+export async function* streamFolder(path: string): AsyncGenerator<Deno.DirEntry> {
+  try {
+    yield* Deno.readDir(path);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
 }
 
 export function checkSize(bytes: number, name: string): void {
@@ -132,17 +144,20 @@ export function removeAnyway(path: string, platform: Platform = Deno.build.os): 
 const REMOVALS_AT_ONCE = 6;
 
 /** The folders below `path`, down to `depth` levels, each after those that it holds. No link is followed. */
-function foldersBelow(path: string, depth: number): string[] {
-  return depth === 0 ? [] : listFolder(path).filter(({ isDirectory }) => isDirectory)
-    .flatMap(({ name }) => [...foldersBelow(`${path}/${name}`, depth - 1), `${path}/${name}`]);
+async function* foldersBelow(path: string, depth: number): AsyncGenerator<string> {
+  for await (const { name, isDirectory } of depth === 0 ? [] : streamFolder(path)) {
+    if (!isDirectory) continue;
+    yield* foldersBelow(`${path}/${name}`, depth - 1);
+    yield `${path}/${name}`;
+  }
 }
 
 /** `remove` for a whole checkout. Deleting mostly waits for the disk, so several folders go at once. */
 export async function removeCheckout(path: string): Promise<void> {
-  const folders = (lstat(path)?.isDirectory ? foldersBelow(path, 3) : []).values();
-  await Promise.all(Array.from({ length: REMOVALS_AT_ONCE }, async () => {
+  const folders = foldersBelow(path, lstat(path)?.isDirectory ? 3 : 0);
+  await Promise.allSettled(Array.from({ length: REMOVALS_AT_ONCE }, async () => {
     // What fails here fails again below, once nothing else is under way.
-    for (const folder of folders) await Deno.remove(folder, { recursive: true }).catch(() => {});
+    for await (const folder of folders) await Deno.remove(folder, { recursive: true }).catch(() => {});
   }));
   removeAnyway(path);
 }

@@ -5,6 +5,11 @@ import { dataFolder, homeFolder } from "./paths.ts";
 
 type Machine = Pick<Context, "env" | "platform">;
 
+/** Ends a corner's name, so that no folder of the user's own is taken for one. */
+const DIGEST = "-[0-9a-f]{8}(?:-[0-9a-f]{4})?";
+
+export const isCorner = (path: string): boolean => new RegExp(`${DIGEST}$`).test(path);
+
 /** Many tools refuse a path with such a part, or skip all that is below it. */
 const hasDotFolder = (path: string): boolean => /(^|\/)\.[^/]/.test(normalize(path));
 
@@ -21,7 +26,7 @@ export function workFolder(machine: Machine): string {
 
 /** The corner of that name, with no dot in front and only the start of a long project name. */
 export const cornerNamed = (machine: Machine, name: string): string =>
-  `${workFolder(machine)}/${name.replace(/^\.*(.{0,12}).*?(-[0-9a-f]{8}(-[0-9a-f]{4})?)$/, "$1$2")}`;
+  `${workFolder(machine)}/${name.replace(new RegExp(`^\\.*(.{0,12}).*?(${DIGEST})$`), "$1$2")}`;
 
 /** That corner, and the one in the data folder where earlier versions worked. */
 export const cornersNamed = (machine: Machine, name: string): string[] => [
@@ -30,7 +35,7 @@ export const cornersNamed = (machine: Machine, name: string): string[] => [
 
 /** The folders of a corner that hold git worktrees. */
 export const KINDS = ["worktrees", "steps", "clean-rooms"];
-const NEST = new RegExp(`^.*-[0-9a-f]{8}(?:-[0-9a-f]{4})?/(?:${KINDS.join("|")})/[^/]+`);
+const NEST = new RegExp(`^.*${DIGEST}/(?:${KINDS.join("|")})/[^/]+`);
 
 /** `CORNER/KIND/NAME`: the worktree itself, or the folder that holds it together with its siblings. */
 export const nestOf = (worktree: string): string => NEST.exec(worktree)?.[0] ?? worktree;

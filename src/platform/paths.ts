@@ -46,7 +46,7 @@ export const isPaperwork = (path: string): boolean =>
 
 export const listSeparator = (platform: Platform): string => platform === "windows" ? ";" : ":";
 
-/** In the work folder: copies that reviewers may get again. */
+/** In a corner: copies that reviewers may get again. */
 export const SPARES_FOLDER = "spares";
 
 /** Where oah keeps its caches, and what it knows of this machine. */

@@ -3,7 +3,6 @@
 //
 // A copy is a folder with the files in `tree`. As a spare it also has `index`, by which git finds each file that was
 // changed since, and `shape`, which shows whether anything was added, removed or replaced.
-import { basename, dirname } from "pathe";
 import { exists, listFolder, makeFolder, remove, rename } from "../platform/files.ts";
 import { SPARES_FOLDER } from "../platform/paths.ts";
 import { copyIndex } from "../platform/snapshot.ts";
@@ -13,7 +12,7 @@ export const MIN_SPARE_FILES = 2000;
 /** A panel's reviewers read at once. */
 const MAX_SPARES = 3;
 
-export const shelfOf = (corner: string): string => `${dirname(corner)}/${SPARES_FOLDER}/${basename(corner)}`;
+export const shelfOf = (corner: string): string => `${corner}/${SPARES_FOLDER}`;
 
 /** The name and kind of everything below `folder`. No link is followed. */
 function shapeOf(folder: string, without = ""): string {

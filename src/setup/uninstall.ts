@@ -5,7 +5,7 @@ import { ASIDE_FOLDER } from "../platform/aside.ts";
 import type { Context } from "../platform/context.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
-import { workFolder } from "../platform/layout.ts";
+import { isCorner, workFolder } from "../platform/layout.ts";
 import {
   CONFIG_FILE,
   dataFolder,
@@ -144,18 +144,20 @@ export async function planGlobalRemoval(context: Context): Promise<{ actions: Ac
     }`,
     run: () => undoChanges(context, changes),
   }));
+  const inside = (each: string) => listFolder(each).map(({ name }) => `${each}/${name}`);
+  const corners = inside(work).filter(isCorner);
   const caches = [
-    ...new Set([
-      ...CACHES.map((name) => `${folder}/${name}`),
-      `${work}/${SPARES_FOLDER}`,
-      snapshotFolder(context.env),
-    ]),
+    ...CACHES.map((name) => `${folder}/${name}`),
+    ...corners.map((corner) => `${corner}/${SPARES_FOLDER}`),
+    snapshotFolder(context.env),
   ].filter(exists);
   const clearing: Action = {
     about: `Remove oah's caches: ${caches.join(", ")}`,
-    run: () => (caches.forEach(remove), folders.forEach((each) => removeWithin(each, []))),
+    run() {
+      caches.forEach(remove);
+      for (const each of [...corners.flatMap(inside), ...corners, ...folders]) removeWithin(each, []);
+    },
   };
-  const inside = (each: string) => listFolder(each).map(({ name }) => `${each}/${name}`);
   return {
     actions: [
       ...files,

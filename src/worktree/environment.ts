@@ -1,8 +1,9 @@
-import { dirname, isAbsolute, normalize, resolve } from "pathe";
+import { basename, dirname, isAbsolute, normalize, resolve } from "pathe";
 import { checkoutsOf } from "../platform/checkouts.ts";
 import type { Env, Platform } from "../platform/context.ts";
 import { exists, ifReadable, readText } from "../platform/files.ts";
 import { memo } from "../platform/memo.ts";
+import { nestOf } from "../platform/layout.ts";
 import { isWithin, listSeparator } from "../platform/paths.ts";
 import { ownFolder } from "../platform/programs.ts";
 import { withoutServiceKeys } from "../platform/service_keys.ts";
@@ -182,6 +183,9 @@ export function worktreeEnv(task: Task, worktree = task.state.worktree): Env {
 /** As much of that as tells which program a check starts. It is quicker to make. */
 export const lookupEnv = (task: Task): Env => envFor(task, task.state.worktree, false);
 
+const composeName = (worktree: string): string =>
+  `oah-${basename(nestOf(worktree))}-${basename(worktree)}`.toLowerCase().replace(/[^\w-]+/g, "-");
+
 function envFor(task: Task, worktree: string, withImports: boolean): Env {
   const { session, session: { platform }, state, settings } = task;
   const kept = settings.gates.input_env;
@@ -198,6 +202,10 @@ function envFor(task: Task, worktree: string, withImports: boolean): Env {
     const named = Object.entries(env).filter(([name]) => kept.includes(name));
     env = { ...withOwnInstalls(env, platform, checkouts, hasSetUp), ...Object.fromEntries(named) };
     if (withImports) env = withOwnBuildFolder(env, worktree);
+    // Compose names a project after its folder, and would take the user's containers and volumes for this one's.
+    if (basename(worktree) === basename(state.checkout)) {
+      env = { COMPOSE_PROJECT_NAME: composeName(worktree), ...env };
+    }
   }
   env = redirect(env, platform, checkouts, withImports);
   if (isOwn && hasSetUp) env = withInstalledPython(env, task, worktree);

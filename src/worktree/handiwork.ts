@@ -2,7 +2,7 @@
 // a tool's only if both its place and its times say so. In doubt, it is somebody's.
 import { basename, dirname } from "pathe";
 import { isSameFile } from "../platform/aside.ts";
-import { DRAFT_SUFFIX, exists, listFolder, lstat } from "../platform/files.ts";
+import { DRAFT_SUFFIX, exists, listFolder, lstat, streamFolder } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import { memo } from "../platform/memo.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
@@ -120,9 +120,11 @@ export function isFromSpans(
 function toolsFolders(worktree: string): (folder: string) => boolean {
   const holds = (folder: string, names: string[]) =>
     names.some((name) => exists(`${worktree}/${folder}/${name}`));
-  const isTools: (folder: string) => boolean = memo((folder) =>
-    folder !== "." && (isTools(dirname(folder)) || PACKAGES.test(folder) || holds(folder, MARKS) ||
-      (basename(folder) === "target" && holds(dirname(folder), MANIFESTS)))
+  const isTools: (folder: string) => boolean = memo(
+    (folder) =>
+      folder !== "." && (isTools(dirname(folder)) || PACKAGES.test(folder) || holds(folder, MARKS) ||
+        (basename(folder) === "target" && holds(dirname(folder), MANIFESTS))),
+    1000,
   );
   return isTools;
 }
@@ -151,25 +153,32 @@ function fileJudge(task: Task): (path: string, info: Deno.FileInfo) => boolean {
 }
 
 /** What is somebody's among these files and folders. A folder that holds nothing else is named whole. */
-export function handiworkAmong(task: Task, paths: string[]): string[] {
+export async function handiworkAmong(task: Task, paths: string[]): Promise<string[]> {
   const { own, worktree } = task.state;
   // oah sets nothing up in the user's own checkout.
   if (!own || paths.length === 0) return paths;
   const isMade = fileJudge(task);
-  const within = (path: string): { made: string[]; isMixed: boolean } => {
+  const within = async (path: string): Promise<{ made: string[]; isMixed: boolean }> => {
     const info = lstat(`${worktree}/${path}`);
     if (!info || BY_PRODUCT.test(path) || path.endsWith(DRAFT_SUFFIX)) return { made: [], isMixed: false };
     if (!info.isDirectory) {
       const isKept = (info.isFile || info.isSymlink) && isMade(path, info);
       return { made: isKept ? [path] : [], isMixed: !isKept };
     }
-    const inner = listFolder(`${worktree}/${path}`).map(({ name }) => within(`${path}/${name}`));
-    const made = inner.flatMap((each) => each.made);
+    const made: string[] = [];
+    let holdsOthers = false;
+    for await (const { name } of streamFolder(`${worktree}/${path}`)) {
+      const inner = await within(`${path}/${name}`);
+      for (const each of inner.made) made.push(each);
+      holdsOthers ||= inner.isMixed;
+    }
     // Half a repository is of no use.
-    const isMixed = inner.some((each) => each.isMixed) && (made.length === 0 || basename(path) !== ".git");
+    const isMixed = holdsOthers && (made.length === 0 || basename(path) !== ".git");
     return { made: made.length > 0 && !isMixed ? [path] : made, isMixed };
   };
-  return unique(paths.flatMap((path) => within(path.replace(/\/$/, "")).made));
+  const found: string[][] = [];
+  for (const path of paths) found.push((await within(path.replace(/\/$/, ""))).made);
+  return unique(found.flat());
 }
 
 /** The ignored files and folders that `pathspecs` match, or all of them. */

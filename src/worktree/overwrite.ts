@@ -47,7 +47,7 @@ export async function pathsAddedBy(git: Git, commits: string[]): Promise<string[
 export async function clearTheWay(task: Task, paths: string[]): Promise<void> {
   const inTheWay = await ignoredInTheWay(task.git, paths);
   const { worktree, installed } = task.state;
-  const made = handiworkAmong(task, unique([...inTheWay, ...installed.filter(among(paths))]));
+  const made = await handiworkAmong(task, unique([...inTheWay, ...installed.filter(among(paths))]));
   const isIgnored = among(inTheWay);
   setAside(task, made.filter(isIgnored), "Ignored, and in the way of a file that git tracks");
   setAside(task, made.filter((path) => !isIgnored(path)), "Edited since set-up made it", "copy");

@@ -17,7 +17,7 @@ const WHY = "In a worktree that was removed";
 export async function discardWorktree(task: Task, also: string[] = []): Promise<void> {
   const { worktree } = task.state;
   const paths = lstat(`${worktree}/.git`) ? await unseenHandiwork(task, also) : [];
-  keepFromNest(task);
+  await keepFromNest(task);
   const folder = folderFor(asideFolder(task), worktree, paths);
   setAside(task, paths, WHY);
   try {
@@ -31,7 +31,7 @@ export async function discardWorktree(task: Task, also: string[] = []): Promise<
 /** The same care for a checkout of `commit` that was never finished, of which git may have no record to go by. */
 export async function keepFromUnfinished(task: Task, commit: string): Promise<void> {
   const { session: { commonDir, stateDir }, state: { worktree } } = task;
-  keepFromNest(task);
+  await keepFromNest(task);
   if (listFolder(worktree).length === 0) return;
   const index = `${stateDir}/index.oah-${crypto.randomUUID()}`;
   const env = { GIT_DIR: commonDir, GIT_WORK_TREE: worktree, GIT_INDEX_FILE: index };
@@ -40,7 +40,7 @@ export async function keepFromUnfinished(task: Task, commit: string): Promise<vo
     const differing = splitNul(await task.git.run(["ls-files", "-z", "--others", "--modified"], { env }));
     // An empty one is what a checkout leaves when it is cut off.
     const filled = differing.filter((path) => lstat(`${worktree}/${path}`)?.size !== 0);
-    setAside(task, handiworkAmong(task, filled), WHY);
+    setAside(task, await handiworkAmong(task, filled), WHY);
   } finally {
     remove(index);
   }

@@ -5,7 +5,8 @@ import { exists, listFolder, lstat, makeFolder, rename } from "../platform/files
 import { cornerAround, nestOf } from "../platform/layout.ts";
 import { STANDING_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { recordOf } from "../platform/worktree_links.ts";
+import { recordOf, samePlace } from "../platform/worktree_links.ts";
+import { Lane } from "../task/lane.ts";
 import type { Task } from "../task/task.ts";
 import { filesToCopy } from "./copies.ts";
 import { handiworkAmong } from "./handiwork.ts";
@@ -15,7 +16,7 @@ import { installAgain, relink } from "./relink.ts";
 import { asideFolder } from "./set_aside.ts";
 import { candidatesIn } from "./siblings/candidates.ts";
 import { findSiblings, innerPath, type Surroundings } from "./siblings/find.ts";
-import { besideWorktree, placeSiblings } from "./siblings/place.ts";
+import { besideWorktree, isWritten, placeSiblings } from "./siblings/place.ts";
 import { Folder, textAt } from "./siblings/reach.ts";
 
 export { innerPath, type Surroundings };
@@ -65,21 +66,20 @@ export function surround(task: Task, surroundings: Surroundings, folder: string)
   }
 }
 
-/** A sibling's copy has the older times of its original. */
 function* writtenIn(path: string): Generator<string> {
   const info = lstat(path);
-  if (info?.isFile && Number(info.mtime) >= Number(info.ctime ?? info.mtime)) yield path;
+  if (info?.isFile && isWritten(info)) yield path;
   for (const { name } of info?.isDirectory ? listFolder(path) : []) yield* writtenIn(`${path}/${name}`);
 }
 
-/** Sets aside what somebody wrote beside the task's worktree, or into `only` these folders there. */
-export function keepFromNest(task: Task, only?: (path: string) => boolean): void {
+/** Sets aside what somebody wrote beside the task's worktree, or into those folders there that `only` picks. */
+export async function keepFromNest(task: Task, only?: (path: string) => boolean): Promise<void> {
   const { worktree } = task.state;
   const nest = nestOf(worktree);
   const written = besideWorktree(nest, worktree).filter(only ?? Boolean).flatMap((
     path,
   ) => [...writtenIn(path)]);
-  const paths = handiworkAmong(task, written.map((path) => relative(worktree, path)))
+  const paths = (await handiworkAmong(task, written.map((path) => relative(worktree, path))))
     .map((path) => relative(nest, `${worktree}/${path}`));
   if (paths.length === 0) return;
   const folder = folderFor(asideFolder(task), nest, paths);
@@ -93,8 +93,13 @@ async function moveInto(task: Task, inner: string): Promise<void> {
   const usual = `${cornerAround(worktree)}/worktrees/${name}`;
   const nest = [usual, `${usual}+`].find((each) => !lstat(each));
   if (!nest) return;
+  if (samePlace(session.root, worktree)) {
+    const text =
+      `the worktree lacks its sibling folders. To get them, run oah resume in ${task.state.checkout}`;
+    return session.report({ kind: "did", ok: false, text });
+  }
   const [to, record] = [nest + inner, recordOf(worktree)!];
-  keepFromNest(task);
+  await keepFromNest(task);
   makeFolder(dirname(to));
   recordMove(task, { worktree: to });
   rename(worktree, to);
@@ -105,19 +110,21 @@ async function moveInto(task: Task, inner: string): Promise<void> {
 }
 
 /**
- * Brings the siblings of the task's or the lane's own worktree up to date. With `mayMove`, a worktree that has no room
- * for them is moved to a place that has. One that the user has moved is left as it is.
+ * Brings the siblings of the task's or the lane's own worktree up to date. A task's worktree that has no room for them
+ * is moved to a place that has, unless it `isBusy`. One that the user has moved stays. Returns whether it was moved.
  */
-export async function surroundWorktree(task: Task, tree: string, mayMove: boolean): Promise<void> {
+export async function surroundWorktree(task: Task, tree: string, isBusy = false): Promise<boolean> {
   const { own, worktree, corner } = task.state;
-  if (!own || cornerAround(worktree) !== corner || !exists(`${worktree}/.git`)) return;
+  if (!own || cornerAround(worktree) !== corner || !exists(`${worktree}/.git`)) return false;
   const surroundings = await surroundingsOf(task, tree);
   const inner = innerPath(surroundings);
   const hasRoom = () => task.state.worktree.slice(nestOf(task.state.worktree).length).endsWith(inner);
-  if (!hasRoom() && mayMove) await moveInto(task, inner);
-  if (!hasRoom()) return;
+  if (!hasRoom() && !isBusy && !(task instanceof Lane)) await moveInto(task, inner);
+  if (!hasRoom()) return false;
   const folder = task.state.worktree;
-  const places = surroundings.siblings.map(({ path }) => relative(surroundings.checkout, path));
-  keepFromNest(task, (path) => places.includes(relative(folder, path)));
+  const links = surroundings.siblings.filter(({ leadsBack }) => !leadsBack)
+    .map(({ path }) => relative(surroundings.checkout, path));
+  await keepFromNest(task, (path) => links.includes(relative(folder, path)));
   surround(task, surroundings, folder);
+  return folder !== worktree;
 }

@@ -13,7 +13,6 @@ import { updateSubmodules } from "../platform/submodules.ts";
 import { duration, lastLines } from "../platform/text.ts";
 import { listWorktrees } from "../platform/worktrees.ts";
 import { contentOf } from "../task/content.ts";
-import { Lane } from "../task/lane.ts";
 import type { Task } from "../task/task.ts";
 import { hasBranch, lostTip, restoreBranch } from "./branch.ts";
 import { runCheckoutHook, runCheckoutHookIfDue } from "./checkout_hook.ts";
@@ -98,7 +97,7 @@ export async function prepareWorktree(task: Task): Promise<void> {
   await checkOutFiles(task.git, task.state.checkout, task.session.signal);
   await bringScopeIn(task);
   await updateSubmodules(task.git, task.state.checkout);
-  await surroundWorktree(task, tip ?? start, true);
+  await surroundWorktree(task, tip ?? start);
   await runCheckoutHook(task);
   const texts = { "PACKET.md": accepted?.packet ?? draft?.packet, "GATES.md": ledger?.text ?? draft?.ledger };
   for (const [file, text] of Object.entries(texts)) {
@@ -147,7 +146,7 @@ export async function runSetup(
 
 export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
   // Before the task has started, its planner may be at work in the folder.
-  await surroundWorktree(task, before.tree, task.state.started && !(task instanceof Lane));
+  await surroundWorktree(task, before.tree, !task.state.started);
   beginCommand(task, "setup", before);
   const startedAt = Date.now();
   const copied = await followCopies(task);

@@ -62,3 +62,18 @@ Deno.test("with the real git-crypt locked, a new secret is not committed until t
   assert.equal(timesIn(world, world.remote, "^sesame"), 0);
   assert.equal(world.sh("git pull -q && cat src/old.key src/new.key"), "swordfish\nsesame");
 });
+
+Deno.test("with the real git-crypt, a task goes on after a move, and after git has pruned its worktree", async () => {
+  await using world = withGitCrypt(makeWorld(READS));
+  world.script({ ...SMOOTH, review: [APPROVES, APPROVES] });
+  assertReady(await world.run());
+  world.sh("mv repo moved", world.root);
+  world.repo = join(world.root, "moved");
+  const { worktree } = await world.status();
+  world.sh("touch src/old.key && git status", worktree);
+  world.sh(`mv '${worktree}' ../away && git worktree prune && mv ../away '${worktree}'`);
+  world.pushAsTeammate({ "NEWS.md": "News\n" });
+  (await world.oah("sync")).ok();
+  (await world.land()).ok();
+  assert.equal(timesIn(world, world.remote, "^swordfish"), 0);
+});

@@ -100,6 +100,16 @@ Deno.test("in the copy of a sibling, every way back leads to the worktree", () =
   assert.ok(!exists(`${home}/nest/s/target`));
   assert.equal(Deno.readTextFileSync(`${home}/code/s/full`), `${checkout}/src`);
 
+  put(`${home}/code/s/full`, "newer");
+  put(`${home}/code/s/two`, "theirs");
+  put(`${home}/nest/s/two`, "built here");
+  placeSiblings(found, worktree);
+  assert.deepEqual(["full", "two"].map((name) => Deno.readTextFileSync(`${home}/nest/s/${name}`)), [
+    "newer",
+    "built here",
+  ]);
+
+  Deno.removeSync(`${home}/nest/s`, { recursive: true });
   Deno.truncateSync(put(`${home}/code/s/large`, ""), 300 << 20);
   assert.deepEqual(placeSiblings(found, worktree), ["s"], "one that is too large is named");
   assert.ok(Deno.lstatSync(`${home}/nest/s`).isSymlink);

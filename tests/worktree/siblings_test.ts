@@ -89,6 +89,15 @@ Deno.test("a sibling that the user gets after a failed set-up is there on resume
   (await world.land()).ok();
 });
 
+Deno.test("a sibling that the worker is the first to name is there for the gates", async () => {
+  await using world = makeWorld({ config: '[worktree]\nsetup = "true"' });
+  beside(world, { "shared/hello": "Hello" });
+  world.script({ ...SMOOTH, initial: [writes("src/hi.sh", 'echo "$(cat ../shared/hello), $1!"\n')] });
+  assert.match(assertReady(await world.run()).all, /moved the worktree to .*t\+\/repo/);
+  (await world.land()).ok();
+  assert.equal((await clean(world)).kept.filter(({ kind }) => kind !== "logs").length, 0);
+});
+
 Deno.test("a team's workers and ci check have the siblings too", async () => {
   const turns = (id) => [`grep -q ours ../shared/data && ${writes(`src/${id}.txt`, id)}`];
   await using world = teamWorld(["a", "b"].map((id) => step(id, { turns: turns(id) })), NEEDS_SHARED);
@@ -108,6 +117,7 @@ Deno.test("inside the barrier a worker reads a sibling, and can write neither to
     "cat ../shared/data >src/seen; echo x >>../shared/data; touch ../shared/new ../new; rm ../shared";
   assertReady(await world.script({ ...SMOOTH, initial: [`${tries}; ${BUILDS}`] }).run());
   const { worktree } = await world.status();
+  assert.equal(world.envOf("initial").COMPOSE_PROJECT_NAME, "oah-t-repo");
   assert.equal(world.sh("cat src/seen ../shared/*", worktree), "oursours");
   assert.ok(!exists(join(dirname(worktree), "new")) && !exists(join(world.root, "shared/new")));
 });

@@ -2,7 +2,7 @@ import { basename, dirname } from "pathe";
 import { slotLock } from "../../gates/run.ts";
 import { listFolder, lstat, remove, removeCheckout, scratchFolder } from "../../platform/files.ts";
 import { tryLock } from "../../platform/locks.ts";
-import { evidenceFolder, keptFolder } from "../../platform/paths.ts";
+import { dataFolder, evidenceFolder, keptFolder, SPARES_FOLDER } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count, unique } from "../../platform/text.ts";
 import { roomsIn } from "../../proof/room.ts";
@@ -72,7 +72,8 @@ export async function cleanScratch(sweep: Sweep, session: Session, corner: strin
     const why = linkOnTheWay(dirname(corner), path) ?? (lock ? null : "checks are running in it");
     await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeWorktree(session, path));
   }
-  for (const path of pathsIn(shelfOf(corner))) {
+  const formerShelf = `${dataFolder(session)}/${SPARES_FOLDER}/${basename(corner)}`;
+  for (const path of [shelfOf(corner), formerShelf].flatMap(pathsIn)) {
     await sweep.settle(
       { kind: "scratch", task: null, path },
       linkOnTheWay(dirname(corner), path),

@@ -26,7 +26,7 @@ export async function clearIgnored(task: Task): Promise<void> {
   if (written.length > 0) task.record({ type: "packages-changed" });
   setAside(
     task,
-    handiworkAmong(task, written),
+    await handiworkAmong(task, written),
     "A worker wrote files that git ignores, so no measure may rest on them",
   );
   for (const path of written) removeAnyway(`${worktree}/${path}`);

@@ -38,7 +38,7 @@ export async function prepareStep(lane: Lane, start: string): Promise<void> {
   // The whole task's scope, since a step builds on the steps before it.
   await bringScopeIn(lane.parent, lane.git);
   await updateSubmodules(lane.git, lane.parent.state.worktree);
-  await surroundWorktree(lane, start, false);
+  await surroundWorktree(lane, start);
   await runCheckoutHook(lane);
   lane.record({ type: "prepared", content, kept: {} });
 }

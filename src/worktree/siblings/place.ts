@@ -6,9 +6,16 @@ import { realPath } from "../../platform/site.ts";
 import { isMarkedOutput, patternFor, type Surroundings } from "./find.ts";
 import { entriesIn, textAt } from "./reach.ts";
 
-/** A copy is made for each set-up. */
+/** A copy is made for each use of the clean room. */
 const MAX_COPIED_FILES = 20_000;
 const MAX_COPIED_BYTES = 200 << 20;
+
+/** Deno gives the time of a file's last change in whole seconds. */
+const OLDER_BY_MS = 2000;
+
+/** A copied file is given an older time. One that has been written since has lost that, and is not copied over. */
+export const isWritten = ({ mtime, ctime }: Deno.FileInfo): boolean =>
+  Number(mtime) >= Number(ctime ?? mtime);
 
 /** What lies in `nest` beside the folders on the way to `worktree`. */
 export function besideWorktree(nest: string, worktree: string): string[] {
@@ -62,22 +69,32 @@ export function placeSiblings({ checkout, siblings }: Surroundings, worktree: st
   };
   const copy = (path: string, info: Deno.FileInfo | "link") => {
     const to = twinOf(path);
-    if (info === "link") return makeLink(targetFor(path), to);
+    const there = lstat(to);
+    if (info === "link") return void (there || makeLink(targetFor(path), to));
+    if (info.isDirectory && there?.isDirectory) return;
+    if (there?.isFile && (isWritten(there) || Number(there.mtime) === Number(info.mtime))) return;
+    // Never through a link, which leads to the user's own.
+    removeAnyway(to);
     if (info.isDirectory) return void makeFolder(to);
     const text = textAt(path);
     if (text.search(full) < 0) Deno.copyFileSync(path, to);
     else Deno.writeTextFileSync(to, text.replace(full, () => worktree), { mode: info.mode ?? undefined });
-    if (info.mtime) Deno.utimeSync(to, info.mtime, info.mtime);
+    const time = new Date(Math.min(Number(info.mtime), Date.now() - OLDER_BY_MS));
+    Deno.utimeSync(to, time, time);
   };
-  for (const { path } of siblings) {
+  const tooLarge: string[] = [];
+  for (const { path, leadsBack } of siblings) {
     const to = twinOf(path);
-    const isCopied = copied.includes(path);
+    if (copied.includes(path)) {
+      for (const [part, info] of partsOf(path)) copy(part, info);
+      continue;
+    }
+    if (leadsBack && lstat(to)?.isDirectory) continue;
+    if (leadsBack) tooLarge.push(basename(path));
     // A check may be reading through it.
-    if (!isCopied && lstat(to)?.isSymlink && realPath(to) === realPath(path)) continue;
+    if (lstat(to)?.isSymlink && realPath(to) === realPath(path)) continue;
     removeAnyway(to);
-    if (!isCopied) makeLink(path, to);
-    else for (const [part, info] of partsOf(path)) copy(part, info);
+    makeLink(path, to);
   }
-  return siblings.filter(({ path, leadsBack }) => leadsBack && !copied.includes(path))
-    .map(({ path }) => basename(path));
+  return tooLarge;
 }
