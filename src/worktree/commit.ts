@@ -1,7 +1,6 @@
-import { isAbsolute, join } from "pathe";
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
-import { exists, listFolder } from "../platform/files.ts";
+import { exists } from "../platform/files.ts";
 import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
 import { masker } from "../platform/secrets.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
@@ -68,20 +67,6 @@ async function amendedMessage({ git, state }: Task, { head }: Snapshot): Promise
   return `${[...message, ...trailers.filter((line) => !message.includes(line))].join("\n")}\n`;
 }
 
-/** Hook managers such as husky make their folder at install time, so a new worktree may lack it. */
-async function reportMissingHooks(task: Task): Promise<void> {
-  const { own, worktree, checkout, commits } = task.state;
-  const folder = own && commits === 0
-    ? await task.git.ask(["config", "--type=path", "core.hooksPath"])
-    : null;
-  if (!folder || isAbsolute(folder) || exists(join(worktree, folder))) return;
-  if (listFolder(join(checkout, folder)).length === 0) return;
-  task.notice(
-    "OAH_HOOKS_ABSENT",
-    `Your git hooks did not run: ${folder} is not in the worktree. Add what installs it to [worktree] setup.`,
-  );
-}
-
 /** Commits the work with the user's identity, hooks and signing. A refusal is recorded, not thrown. */
 export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> {
   const { git, session, state } = task;
@@ -101,10 +86,7 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
     ledgerFile(task.name),
     ...(state.rules.fromCheckout ? INIT_FILES : []),
   ];
-  await Promise.all([
-    stageAll(git, snapshot, ours.filter((path) => exists(`${state.worktree}/${path}`))),
-    reportMissingHooks(task),
-  ]);
+  await stageAll(git, snapshot, ours.filter((path) => exists(`${state.worktree}/${path}`)));
   const result = await gitWithHooks(task, "the commit", [
     "commit",
     "--quiet",

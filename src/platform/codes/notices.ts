@@ -22,7 +22,6 @@ export const notices = {
   OAH_CHANGES_UNDONE: entry(0, "Changes were undone at your request.", "To get them back: git restore --source=TREE -- PATH"),
   OAH_SHARED_STATE_CHANGED: entry(0, "A stash entry, a branch, or git's config or hooks changed during a call, a check or a commit.", "Unless you did it, do what the notice says."),
   OAH_STAGE_OVERRIDDEN: entry(0, "A stage ran on another engine than the configured one.", "Nothing."),
-  OAH_HOOKS_ABSENT: entry(0, "Your git hooks are not installed in the worktree.", "Add their install command to [worktree] setup."),
   OAH_WORKTREE_REMADE: entry(0, "The worktree was deleted, and made again from its branch.", "Nothing."),
   OAH_SYNC_CONFLICTED: entry(0, "A rebase had conflicts, which went to a correction.", "Read those files before you land."),
 };
