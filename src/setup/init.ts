@@ -222,6 +222,7 @@ export async function mapProject(session: Session): Promise<number | null> {
       return paths.length;
     })
   );
+  session.signal.throwIfAborted();
   return value;
 }
 

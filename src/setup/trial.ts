@@ -13,18 +13,19 @@ import type { Progress } from "../platform/context.ts";
 import { checked, insist } from "../platform/errors.ts";
 import { readText, stat } from "../platform/files.ts";
 import { ANY_LINE_ENDS, Git } from "../platform/git.ts";
-import { CONFIG_FILE, RULE_FILES, STANDING_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, IGNORE_FILE, RULE_FILES, STANDING_FILE } from "../platform/paths.ts";
 import { OWN_IDENTITY } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { masker } from "../platform/secrets.ts";
 import { editPart } from "../platform/settings_edit/edit.ts";
 import { readExactly } from "../platform/settings_edit/user_file.ts";
-import { unique } from "../platform/text.ts";
+import { capped, unique } from "../platform/text.ts";
 import { editTree, privateCommit } from "../platform/trees.ts";
 import { inScratchRoom } from "../proof/for_ci.ts";
 import type { CleanRoom } from "../proof/room.ts";
 import { contentAt } from "../task/content.ts";
 import { Task } from "../task/task.ts";
+import { recordedChanges } from "./changes.ts";
 import { learnFrom } from "./core_files.ts";
 import { formatOwnFiles } from "./formatting.ts";
 import { type InitPlan, uncommittedInitFiles } from "./init.ts";
@@ -47,6 +48,8 @@ export interface Trial {
   leftOut: Red[];
   /** Those of oah's files that the project's formatter has changed. */
   formatted: string[];
+  /** Whether any run failed, also one that has been dealt with. */
+  wasRed: boolean;
 }
 
 export const isRed = (tried: Tried): tried is Red => tried.failure !== null;
@@ -101,6 +104,18 @@ async function startingPoint(session: Session, head: string, also: string[]): Pr
   return entries.length === 0
     ? head
     : await privateCommit(git, await editTree(git, head, entries), head, "Set up");
+}
+
+/** A checker may want more of oah's files than any formatter gives, and the project's CI would then fail too. */
+function aboutOwnFiles(session: Session, output: string): string[] {
+  const words = new Set(output.split(/[^\w./-]+/).map((word) => word.replace(/^\.\//, "")));
+  const named = unique(recordedChanges(session).map(({ path }) => path))
+    .filter((path) => words.has(path) && path !== IGNORE_FILE);
+  return named.length === 0 ? [] : [
+    `It names ${
+      capped(named, 4).join(", ")
+    }, which oah wrote in. Have it pass over those, or use: oah init --private`,
+  ];
 }
 
 /** One room, set up once. */
@@ -166,6 +181,7 @@ class Attempt {
       const ranTests = Boolean(tests && tests.passed > 0);
       tried.failure = {
         ...cause,
+        says: [...cause.says, ...aboutOwnFiles(session, evidence.output)],
         why,
         isIdle: isUnstarted || why === NO_TEST || (cause.side === "worktree" && !ranTests),
         canBeKnown: canBeKnown(evidence),
@@ -227,10 +243,17 @@ async function ownChoices({ git }: Session, head: string, { setup, gates }: Lear
 }
 
 /** `session` must record, since trying a gate approves it. The checkout's settings change as is decided. */
-export async function tryProject(session: Session, head: string, watcher: Watcher): Promise<Trial> {
+export async function tryProject(session: Session, head: string, given: Watcher): Promise<Trial> {
   const found = await learnFrom(session);
   const learnt = await ownChoices(session, head, found);
-  const trial: Trial = { tried: [], leftOut: [], formatted: [] };
+  const trial: Trial = { tried: [], leftOut: [], formatted: [], wasRed: false };
+  const watcher: Watcher = {
+    ...given,
+    saw(tried) {
+      trial.wasRed ||= isRed(tried);
+      given.saw(tried);
+    },
+  };
   let formatter = found.formatter;
   let isRepeat = false;
   /** The first set-up command that oah left out on its own, and the settings from before that. */
@@ -243,7 +266,7 @@ export async function tryProject(session: Session, head: string, watcher: Watche
     isRepeat = false;
     const red = trial.tried.find(isRed);
     if (red) {
-      const usual = red.failure.isLearnt && (red.failure.isIdle || !watcher.choose) ? "drop" : "keep";
+      const usual = red.failure.isLearnt && !watcher.choose ? "drop" : "keep";
       const way = await watcher.choose?.(red, usual) ?? { do: usual };
       if (way.do === "keep") return true;
       if (way.do === "again") return false;

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { assertReady, SMOOTH } from "../support/first_day.ts";
 import { engineStandIn } from "../support/setting_up.ts";
 import { makeWorld } from "../support/world.ts";
 import { DPRINT_PLUGINS, FORMATTERS } from "./formatter_tools.ts";
@@ -98,3 +99,26 @@ Deno.test("the trial has the real Prettier lay out oah's files, and oah still kn
   (await world.oah("uninstall", "--yes")).ok();
   assert.equal(world.sh("git status --porcelain"), "?? docs/");
 });
+
+for (const flags of [[], ["--try"]]) {
+  Deno.test(`after init --yes ${flags}, the real Prettier's gate is green for the first task`, async () => {
+    const scripts = { "format:check": "prettier --check ." };
+    const settings = flags.length > 0
+      ? "{ proseWrap: ['always'][0], printWidth: 6 * 10 }"
+      : "{ useTabs: true }";
+    await using world = makeWorld({
+      config: null,
+      files: {
+        ...OWN,
+        "package.json": JSON.stringify({ scripts }),
+        ".prettierrc.cjs": `module.exports = ${settings};`,
+      },
+    }).script(SMOOTH);
+    Deno.symlinkSync(prettier, join(world.bin, "prettier"));
+    world.sh("prettier --write . && git commit -qam Format && git push -q");
+    world.write(".oah/config.toml", world.config());
+    (await world.oah("init", "--yes", ...flags)).ok();
+    assert.match(world.read(".oah/GATES.md"), /format:check/);
+    assertReady(await world.run());
+  });
+}

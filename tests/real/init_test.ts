@@ -19,7 +19,8 @@ Deno.test("in tmux, Enter all the way through init sets up rules, MCP and hooks,
       terminal.screen(),
       /✓ claude +\d[^]*✓ claude sign-in[^]*✓ codex sign-in[^]*Will add to AGENTS\.md/,
     );
-    assert.match(asked.join("\n"), /^What shall oah add\?.*\nGo ahead\?\nCommit \d+ files now\?.*$/);
+    // The project's test script finds no test.
+    assert.match(asked.join("\n"), /^What shall oah add\?.*\nGo ahead\?\nWhat about npm test\?$/);
   }
   const { json } = (await world.oah("doctor", "--json")).ok();
   const inPlace = json.project.filter(({ detail }) => detail === "in place").map(({ name }) => name);

@@ -111,6 +111,14 @@ Deno.test("--try --yes keeps a red suite and explains it, and never drops a comm
   assert.equal(world.sh("git status --porcelain"), "");
 });
 
+Deno.test("a check that fails on one of oah's files is said to", async () => {
+  await using world = project({ test: "node t.js", lint: "grep -l oah ./AGENTS.md; node no-such.js" });
+  assert.match(
+    (await world.oah("init", "--yes", "--try")).ok().stdout,
+    /It names AGENTS\.md, which oah wrote in/,
+  );
+});
+
 Deno.test("a failing set-up goes only where the checks pass without it", async () => {
   const manifest = { dependencies: { "not-to-be-had": "1.0.0" } };
   await using spare = project({ test: "node t.js" }, {}, manifest);
@@ -166,7 +174,7 @@ Deno.test("a person sees a red one's output, and changes it, adds to the set-up,
     [/The command/, CTRL_U, "true", ENTER],
     [/✓ true[^]*What about no-such-tool[^]*again/, DOWN, ENTER],
     [/What about node --test[^]*as known[^]*again/, DOWN, DOWN, DOWN, ENTER],
-    [/Left out no-such-tool[^]*Commit \d+ files/, "n"],
+    [/Left out no-such-tool[^]*oah init --commit/],
   ];
   for (const [question, ...keys] of steps) {
     await screen.sees(question);

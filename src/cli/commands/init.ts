@@ -1,4 +1,4 @@
-import { type Refusal, refuse } from "../../platform/errors.ts";
+import { checked, insist, type Refusal, refuse } from "../../platform/errors.ts";
 import { CONFIG_FILE } from "../../platform/paths.ts";
 import { openSession, type Session } from "../../platform/repository.ts";
 import { nextOf } from "../../platform/result.ts";
@@ -24,7 +24,14 @@ import { type Option, OPTIONS, STEPS } from "../../setup/steps.ts";
 import { commandsIn, type Trial, trialOnOffer, tryProject } from "../../setup/trial.ts";
 import type { Handler, Terminal } from "../terminal/result.ts";
 import { act, actedData, actedLine, actionLine, ask, findingLines } from "../terminal/setting_up.ts";
-import { learntLines, trialData, trialLines, trialRefusal, watcherAt } from "../terminal/trial.ts";
+import {
+  learntLines,
+  TRIAL_STOPPED,
+  trialData,
+  trialLines,
+  trialRefusal,
+  watcherAt,
+} from "../terminal/trial.ts";
 
 type Flags =
   & Partial<
@@ -135,20 +142,33 @@ async function runTrial(
     };
   }
   terminal.user.show(["", "In a scratch worktree:"]);
-  const trial = await tryProject(session, head, watcherAt(terminal, isAsking));
+  const { value: trial, problem } = await checked(() =>
+    tryProject(session, head, watcherAt(terminal, isAsking))
+  );
+  // The usual advice is for a task, and there is none.
+  if (problem?.code === "OAH_INTERRUPTED") refuse(problem.code, TRIAL_STOPPED, { next: "oah init --try" });
+  insist(problem);
   terminal.user.show([""]);
-  return { trial, lines: trialLines(trial) };
+  return { trial, lines: trialLines(trial!) };
 }
 
 /**
  * A first task takes the files along, and a local commit of the same files would then stand beside its landing.
- * So Enter commits only where oah is committed already.
+ * So Enter commits only where oah is committed already. Elsewhere a question about a red check takes this one's place.
  */
-async function offerCommit(terminal: Terminal, session: Session, isAsking: boolean, isNamed?: boolean) {
+async function offerCommit(
+  terminal: Terminal,
+  session: Session,
+  { isAsking, isNamed, hasAskedMore }: Record<string, boolean | undefined>,
+) {
   const paths = isAsking || isNamed ? await uncommittedInitFiles(session) : [];
   if (paths.length === 0) return [];
   if (!isNamed) {
     const isFirst = await session.git.show("HEAD", CONFIG_FILE) === null;
+    if (isFirst && hasAskedMore) {
+      terminal.user.show(["Your first task takes oah's files along. To commit them now: oah init --commit"]);
+      return [];
+    }
     const question = `Commit ${count(paths.length, "file")} now?${
       isFirst ? " If not, your first task takes them along." : ""
     }`;
@@ -233,7 +253,9 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   }
   const { trial, lines } = isTried ? await runTrial(terminal, isAsking) : { trial: null, lines: [] };
   terminal.user.show(lines);
-  const committed = plan.isPrivate ? [] : await offerCommit(terminal, session, isAsking, flags.commit);
+  const committed = plan.isPrivate
+    ? []
+    : await offerCommit(terminal, session, { isAsking, isNamed: flags.commit, hasAskedMore: trial?.wasRed });
   const failures = acted.flatMap(({ action, problem }) =>
     problem ? [{ option: action.option, problem }] : []
   );

@@ -1,4 +1,4 @@
-import { oneOf, text, toggle } from "../../platform/flags.ts";
+import { oneOf, text, toggle, usersOnly } from "../../platform/flags.ts";
 import { command } from "./spec.ts";
 
 export const shellRoutes = {
@@ -38,7 +38,10 @@ export const setupRoutes = {
       "It asks at most three questions, and writes only what is missing. The files need no commit: the first task takes them along.",
     flags: {
       yes: toggle("Take the default answers, and write without asking. It runs none of the project's code."),
-      try: toggle("Run the set-up and the checks once in a scratch worktree, which also approves them"),
+      try: usersOnly(
+        "approve the project's standing gates",
+        toggle("Run the set-up and the checks once in a scratch worktree, which also approves them"),
+      ),
       private: toggle("Commit nothing of oah's, for a repository that is not your own"),
       dryRun: toggle("Only show the plan"),
       force: toggle("Replace oah's files, also the config and those that you edited; never the wiki's"),

@@ -3,9 +3,11 @@ import { type Refusal, refuse } from "../../platform/errors.ts";
 import { CONFIG_FILE, STANDING_FILE } from "../../platform/paths.ts";
 import { capped, duration, oneLine } from "../../platform/text.ts";
 import type { InitPlan } from "../../setup/init.ts";
-import type { Red, Tried, Way } from "../../setup/red_checks.ts";
+import { NO_TEST, type Red, type Tried, type Way } from "../../setup/red_checks.ts";
 import { isRed, type Trial, type Watcher } from "../../setup/trial.ts";
 import type { Terminal } from "./result.ts";
+
+export const TRIAL_STOPPED = "The trial was stopped. oah's files stay.";
 
 export function learntLines({ setup, gates, passedOver }: InitPlan["learnt"]): string[] {
   const rows = [
@@ -44,13 +46,13 @@ async function askWay({ signal, user }: Terminal, red: Red, usual: Way["do"]): P
   const { askText, askWhich } = await import("./prompts.ts");
   const offers = waysFor(red);
   const ways = [usual, ...(Object.keys(offers) as Way["do"][]).filter((way) => way !== usual)];
-  user.show(["", resultLine(red), ...failureLines(red)]);
+  user.show(["", `$ ${red.command}`, ...failureLines(red)]);
   for (;;) {
     const picked = await askWhich(signal, `What about ${red.command}?`, ways.map((way) => offers[way]!));
     signal.throwIfAborted();
     const way = ways[
       picked ??
-        refuse("OAH_SETUP_DECLINED", "The trial was stopped. oah's files stay.", { next: "oah init --try" })
+        refuse("OAH_SETUP_DECLINED", TRIAL_STOPPED, { next: "oah init --try" })
     ]!;
     if (way !== "change" && way !== "set-up") return { do: way };
     const command = await askText(signal, "The command", {
@@ -72,7 +74,13 @@ export function watcherAt(terminal: Terminal, isAsking: boolean): Watcher {
 
 export function trialLines({ tried, leftOut, formatted }: Trial): string[] {
   const reasonFor = ({ kind, failure }: Red) =>
-    failure.isIdle ? "it cannot run here" : kind === "setup" ? "it fails here" : "it fails before any work";
+    failure.why === NO_TEST
+      ? NO_TEST
+      : failure.isIdle
+      ? "it cannot run here"
+      : kind === "setup"
+      ? "it fails here"
+      : "it fails before any work";
   const gates = tried.filter(({ kind }) => kind !== "setup");
   return [
     ...formatted.length > 0 ? [`The project's formatter laid out ${capped(formatted, 4).join(", ")}.`] : [],
@@ -100,6 +108,7 @@ export function trialRefusal({ tried }: Trial): Refusal | null {
     ? {
       code: "OAH_TRIAL_FAILED",
       message: `The set-up command \`${red.command}\` was kept, and fails: ${red.failure.why}.`,
+      details: red.failure.says,
     }
     : null;
 }

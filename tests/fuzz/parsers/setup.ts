@@ -14,6 +14,7 @@ import { earlierChoices } from "../../../src/setup/ci/workflow.ts";
 import { entryIn } from "../../../src/setup/engine_hooks.ts";
 import { treeOf } from "../../../src/setup/learn/base/tree.ts";
 import { isTestCommand, learnProject } from "../../../src/setup/learn/project.ts";
+import { layoutOf, proseLayoutOf } from "../../../src/setup/layout.ts";
 import { versionIn } from "../../../src/setup/tools.ts";
 import { readPin } from "../../../src/skills/pin.ts";
 import { scratch } from "../../support/unit.ts";
@@ -76,6 +77,20 @@ const PROJECTS = {
   "pyproject.toml": '[project]\nname = "a"\n[tool.pytest]\n',
   "tests/test_a.py": "import unittest\nasync def test_a(): pass\n",
 };
+const FORMATTERS = {
+  ".editorconfig": "[*.{json,md}]\nindent_style = tab\nindent_size = 4\nmax_line_length = 90\n",
+  ".prettierrc": { tabWidth: 4, overrides: [{ files: ["*.md"], options: { proseWrap: "always" } }] },
+  "prettier.config.js": "// a\nexport default { useTabs: true, proseWrap: 'never' };\n",
+  "biome.json": { formatter: { indentWidth: 4 }, overrides: [{ includes: ["**"], json: { formatter: {} } }] },
+  "dprint.json": { lineWidth: 100, markdown: { textWrap: "always" } },
+};
+
+function layouts(root) {
+  const { indent, width } = layoutOf(root, ".mcp.json");
+  assert.match(indent ?? "\t", /^(\t| {1,16})$/);
+  assert.ok(width >= 20 && proseLayoutOf(root, "AGENTS.md").width >= 20);
+}
+
 const tools = (engine) => (root) => hasTools({ engine, env: {}, site: { root } }, "edit");
 const WORKFLOW = `jobs:
   oah-preflight:
@@ -97,6 +112,11 @@ export const FROM_SETUP = {
     read: isTestCommand,
     samples: ["cd a && B=c uv run --with d python -m pytest e | f"],
   },
+  ...Object.fromEntries(
+    Object.entries(FORMATTERS).map((
+      [path, sample],
+    ) => [`a formatter's ${path}`, asFile(path, layouts, sample)]),
+  ),
   "a skill's pin": asFile(".oah-source.json", readPin, {
     url: "a",
     ref: "b",
