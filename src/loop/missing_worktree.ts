@@ -28,10 +28,12 @@ export async function readyWorktree(task: Task, command: Command): Promise<void>
     if ((await checked(() => prepareWorktree(task))).problem) return;
   }
   const { syncing, openCall, openCommand } = task.state;
-  await followUnlocking(task.git, task.state.checkout);
+  await checked(() => followUnlocking(task.git, task.state.checkout));
   if (syncing || openCall) return;
   // The user may have got a sibling that was missing.
-  if (command === "run" && !isGone) await surroundWorktree(task, (await task.snapshot()).tree);
+  if (command === "run" && !isGone) {
+    await checked(async () => surroundWorktree(task, (await task.snapshot()).tree, Boolean(openCommand)));
+  }
   if (command === "run" || openCommand) return;
   if (!isGone && (task.settings.worktree.copy.length === 0 || !await copiesAreBehind(task))) return;
   const snapshot = await task.snapshot();
