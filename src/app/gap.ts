@@ -3,6 +3,8 @@ import type { ModeStart } from "../loop/mode.ts";
 import { gapTitle } from "../modes/gap/standing_gate.ts";
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
+import { isIgnored } from "../platform/git.ts";
+import { CONFIG_FILE, STANDING_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 import { drive, type DriveOptions } from "./drive.ts";
@@ -32,6 +34,15 @@ export async function addGap(
   }
   if (check) {
     await parseLedger(renderLedger("", "G", [{ title: "-", check, expect, covers: [] }]), "--check", false);
+  }
+  if (await isIgnored(session.git, CONFIG_FILE)) {
+    refuse(
+      "OAH_USAGE",
+      `A gap commits its gate to ${STANDING_FILE}, and here nothing of oah's is committed.`,
+      {
+        next: oah`run ${text}`.noting("and then oah gates keep, to keep its test"),
+      },
+    );
   }
   const wanted = check ? { check: check.trim(), expect: expect.trim() } : null;
   const start: ModeStart = {

@@ -18,6 +18,7 @@ import type { Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { type Hold, inSteps } from "./drive.ts";
+import { offerToKeep } from "./keep_tests.ts";
 import { insistUnchanged, type Question, type User } from "./user.ts";
 
 const CI_WAIT_SECONDS = 3600;
@@ -158,6 +159,14 @@ export async function landTask(user: User, task: Task, flags: LandFlags): Promis
   const mayCatchUp: MayCatchUp = ({ branch }) =>
     user.reach === "terminal" &&
     user.confirm({ text: `Fast-forward your ${branch} to it?`, isExpected: true });
-  return await landedEarlier(task, mayCatchUp, flags.confirm) ??
-    await inSteps(user, task, "land", (hold) => checkAndLand(user, task, hold, flags, mayCatchUp));
+  const earlier = await landedEarlier(task, mayCatchUp, flags.confirm);
+  if (earlier) return earlier;
+  const result = await inSteps(
+    user,
+    task,
+    "land",
+    (hold) => checkAndLand(user, task, hold, flags, mayCatchUp),
+  );
+  if (task.state.ending?.how !== "landed" || result.refusal) return result;
+  return { ...result, lines: [...result.lines ?? [], ...await offerToKeep(user, task)] };
 }

@@ -13,6 +13,7 @@ import type { Session } from "../platform/repository.ts";
 import { masker } from "../platform/secrets.ts";
 import { readStatus } from "../platform/snapshot.ts";
 import { capped, lastLines } from "../platform/text.ts";
+import { tasksNamedIn } from "../task/authors.ts";
 import type { Origin, TaskEvent } from "../task/events.ts";
 import { refuseSecretIn } from "../task/exact_text.ts";
 import { packetTemplate } from "../task/packet_template.ts";
@@ -21,6 +22,8 @@ import { changedByInit } from "../worktree/init_files.ts";
 import { findOrigin } from "../worktree/origin.ts";
 
 const MAX_NAME_WORDS = 5;
+/** How far back a landed task keeps its name from being used again. */
+const RECENT_COMMITS = 200;
 const FILLER = /^(a|an|the|please|to|of|for|in|on|and|that|so|is|it)$/;
 
 export interface RunRequest {
@@ -76,11 +79,13 @@ export async function checkReadiness(session: Session, origin: Origin): Promise<
 
 /** A teammate's landed task, or a branch of the user's, may have the name already. */
 async function isUsedInGit(session: Session, { name, own, start, worktree }: Origin): Promise<boolean> {
-  const [folder, branch] = await Promise.all([
+  const [folder, branch, landed] = await Promise.all([
     session.git.run(["ls-tree", start, "--", `${TASKS_FOLDER}/${name}`]),
     own ? session.git.commitOf(`refs/heads/oah/${name}`) : null,
+    tasksNamedIn(session.git, `-${RECENT_COMMITS}`, start),
   ]);
-  return folder !== "" || branch !== null || exists(own ? worktree : `${worktree}/${TASKS_FOLDER}/${name}`);
+  return folder !== "" || branch !== null || landed.has(name) ||
+    exists(own ? worktree : `${worktree}/${TASKS_FOLDER}/${name}`);
 }
 
 const placeInWish = (line: number): string => line === 1 ? "The task's name" : "The command";

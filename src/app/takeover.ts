@@ -6,14 +6,14 @@ import { followPushedBranch } from "../loop/recovery.ts";
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import { exists, readText } from "../platform/files.ts";
-import { CONFIG_FILE, packetFile } from "../platform/paths.ts";
+import { CONFIG_FILE } from "../platform/paths.ts";
 import { targetName } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { inTurn, shellWord } from "../platform/shell_words.ts";
 import { shortSha } from "../platform/text.ts";
 import { inheritance } from "../receipts/inheritance.ts";
 import type { Receipt } from "../receipts/receipt.ts";
-import { type Paperwork, paperworkAt } from "../receipts/subject.ts";
+import { holdsTask, type Paperwork, paperworkAt } from "../receipts/subject.ts";
 import { contentAt } from "../task/content.ts";
 import type { Origin, TaskEvent } from "../task/events.ts";
 import { acceptanceOf } from "../task/intent.ts";
@@ -76,15 +76,18 @@ async function makeRoom(
 async function originOf(session: Session, name: string, { target, tip, head, receipt }: Published) {
   const { git, root } = session;
   const start = receipt?.head ?? head;
-  if (await git.show(tip, packetFile(name)) !== null) {
+  if (await holdsTask(git, name, tip, head)) {
     refuse("OAH_TASK_CLOSED", `${name} has already landed on ${targetName(target)}.`);
   }
   const base = await git.ask(["merge-base", start, tip]) ??
     refuse("OAH_BASE_INVALID", `oah/${name} shares no history with ${targetName(target)}.`);
-  const [rules, paperwork] = await Promise.all([loadRules(git, base, root), paperworkAt(git, start, name)]);
+  const [rules, paperwork] = await Promise.all([
+    loadRules(git, base, root),
+    paperworkAt(git, start, name, receipt),
+  ]);
   const origin: Origin = {
     name,
-    request: paperwork.packet.title,
+    request: paperwork.packet.said[0] ?? paperwork.packet.title,
     own: true,
     checkout: root,
     branch: `oah/${name}`,

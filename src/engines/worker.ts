@@ -3,7 +3,7 @@ import { insist } from "../platform/errors.ts";
 import { exists, stat } from "../platform/files.ts";
 import type { Change } from "../platform/git.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
-import { capped, count, linesOf, shortSha } from "../platform/text.ts";
+import { capped, count, linesOf, shortSha, unique } from "../platform/text.ts";
 import { HUMAN, UNKNOWN } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
 import type { Before, CallEnd, CallStart, TaskEvent } from "../task/events.ts";
@@ -13,7 +13,7 @@ import type { Task } from "../task/task.ts";
 import { clearOwnLocks } from "../worktree/git_locks.ts";
 import { unstageRewrites } from "../worktree/rewritten.ts";
 import { setAside } from "../worktree/set_aside.ts";
-import { exposeUnseen, listUnseen } from "../worktree/unseen.ts";
+import { exposeUnseen, listUnseen, ownFilesChanged } from "../worktree/unseen.ts";
 import { type Call, callEngine, type CallRequest, finishCall, openCallAs } from "./call.ts";
 import { callRefusal } from "./call_refusal.ts";
 import { adapterFor } from "./engine.ts";
@@ -62,11 +62,12 @@ async function editsOf(
   if (uncommittedAuthors.at(-1) === HUMAN || uncommittedAuthors.at(-1) === UNKNOWN) {
     await reportOverwritten(task, before, changes);
   }
-  const touched = changes.map(({ path }) => path).filter(isProtected);
-  const edited = changes.length > 0 || content !== task.state.content;
+  const paths = unique([...changes.map(({ path }) => path), ...await ownFilesChanged(task, before.unseen)]);
+  const touched = paths.filter(isProtected);
+  const edited = paths.length > 0 || content !== task.state.content;
   return {
     events: edited ? [{ type: "edited", author: engine, content, touched }] : [],
-    files: changes.length,
+    files: paths.length,
   };
 }
 

@@ -249,6 +249,21 @@ export function renderLedger(heading: string, prefix: string, gates: GateOutline
   return `# ${heading}\n\n<!-- prettier-ignore -->\n${lines.join("\n")}\n`;
 }
 
+/** A formatter would join a gate's lines, or take a command's stars for emphasis. Each heeds only its own comment. */
+const HANDS_OFF = [
+  "deno-fmt-ignore-start",
+  "dprint-ignore-start",
+  "markdownlint-disable",
+  "biome-ignore format: commands",
+]
+  .map((words) => `<!-- ${words} -->\n`).join("");
+
+/** The text of a new file of standing gates. */
+export function standingLedger(gates: Pick<GateOutline, "title" | "check">[]): string {
+  const outlines = gates.map(({ title, check }) => ({ title, check, expect: null, covers: [] }));
+  return renderLedger("Standing gates", "S", outlines).replace("<!--", `${HANDS_OFF}$&`);
+}
+
 /** The ledger with more gates at its end. */
 export function withGates(text: string, gates: (GateOutline & { id: string })[]): string {
   const lines = linesOf(text);

@@ -52,14 +52,16 @@ export async function intentLine(task: Task, facts: Facts): Promise<Line> {
     ledger.value?.text,
   ]] as const;
   const committed = await Promise.all(files.map(([path]) => task.git.show(snapshot.head, path)));
-  const absent = files.find(([, text], index) =>
-    text !== undefined && `${linesOf(committed[index] ?? "")}` !== `${linesOf(text)}`
+  // One that git ignores travels in the receipt.
+  const absent = files.find(([path, text], index) =>
+    text !== undefined && (committed[index] !== null || snapshot.dirty.includes(path)) &&
+    `${linesOf(committed[index] ?? "")}` !== `${linesOf(text)}`
   );
   const uncommitted: Refusal | null = absent
     ? {
       code: "OAH_LAND_DIRTY_TREE",
       message: `${absent[0]} is not committed as it stands.`,
-      next: inTurn(`git add -f ${absent[0]}`, "git commit"),
+      next: inTurn(`git add ${absent[0]}`, "git commit"),
     }
     : null;
   const note = `revision ${state.accepted?.revision} accepted, ${state.accepted?.digest.slice(0, 17)}`;

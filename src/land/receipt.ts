@@ -6,11 +6,18 @@ import { gatesOf, intentRule, reviewOf } from "../loop/rules.ts";
 import { flowsForReceipt } from "../modes/browser/receipt.ts";
 import { oah } from "../platform/advice.ts";
 import { checked, refuse } from "../platform/errors.ts";
+import { homeFolder, ledgerFile, packetFile } from "../platform/paths.ts";
+import { withoutMachinePaths } from "../platform/privacy.ts";
+import { startOf } from "../platform/section.ts";
 import { capped } from "../platform/text.ts";
+import { editTree, privateCommit } from "../platform/trees.ts";
 import { type NotesRemote, pushReceipt } from "../receipts/notes.ts";
 import { publishable } from "../receipts/publishable.ts";
 import { MAX_DETAIL, type Receipt, RECEIPT_VERSION, type ReceiptGate } from "../receipts/receipt.ts";
+import { describeLeak } from "../scan/leak.ts";
+import { scanForSecrets } from "../scan/scan.ts";
 import type { Round } from "../task/events.ts";
+import { withRequest } from "../task/packet.ts";
 import type { Vote } from "../task/panel.ts";
 import { approversOf } from "../task/review_state.ts";
 import { findOutOfScope } from "../task/scope.ts";
@@ -20,6 +27,8 @@ import { pushingGit } from "../worktree/target.ts";
 
 const MAX_REMARKS = 30;
 const MAX_TESTS = 100;
+/** Of the user's own words, a receipt has room for this many characters. */
+const MAX_REQUEST = 20_000;
 
 type Clean = ReturnType<typeof publishable>;
 
@@ -159,12 +168,60 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
   };
 }
 
+/** The packet as the user agreed to it, and the ledger, unless the commit holds them. They are scanned as a commit is. */
+async function paperworkToSend(
+  task: Task,
+  { state, snapshot: { head }, ...facts }: Facts,
+): Promise<Receipt["paperwork"]> {
+  const { git, session } = task;
+  const paths = [packetFile(state.name), ledgerFile(state.name)];
+  const committed = await Promise.all(paths.map((path) => git.show(head, path)));
+  if (!committed.includes(null) || !facts.packet.value || !facts.ledger.value) return undefined;
+  const share = MAX_REQUEST / Math.max(1, state.said.length);
+  const words = state.said.map((each) =>
+    withoutMachinePaths(each.length > share ? `${startOf(each, share)}…` : each, [
+      state.worktree,
+      state.checkout,
+    ], homeFolder(session.env))
+  );
+  const agreed = state.accepted?.digest === facts.packet.value.digest
+    ? state.accepted.packet
+    : facts.packet.value.text;
+  const texts = [withRequest(agreed, words), facts.ledger.value.text] as const;
+  const entries = await Promise.all(
+    texts.map(async (input, at) =>
+      `100644 ${await git.run(["hash-object", "-w", "--no-filters", "--stdin"], { input })}\t${paths[at]}`
+    ),
+  );
+  const commit = await privateCommit(git, await editTree(git, head, entries), head, "Paperwork");
+  const { leaks } = await scanForSecrets(session, {
+    base: state.base,
+    head: commit,
+    revisions: [`${head}..${commit}`],
+  });
+  if (leaks.length > 0) {
+    refuse(
+      "OAH_RECEIPT_NOT_PUBLISHED",
+      "The receipt was held back, since the task's files may hold a secret:",
+      {
+        details: capped(leaks.map((leak) => `${describeLeak({ ...leak, commit: "" })}.`), 4),
+      },
+    );
+  }
+  return { packet: texts[0], ledger: texts[1] };
+}
+
 /** Publishes the receipt for the task's head on its remote. Doing so again with nothing new pushes nothing. */
 async function publishReceipt(task: Task, facts: Facts): Promise<Receipt> {
   refuseWorker(task.session);
   const remote = task.state.target.remote ??
     refuse("OAH_REMOTE_UNKNOWN", `${task.name} has no remote to publish a receipt on.`);
-  const [receipt, git] = await Promise.all([makeReceipt(task, facts), pushingGit(task, remote)]);
+  const [proof, paperwork, git] = await Promise.all([
+    makeReceipt(task, facts),
+    paperworkToSend(task, facts),
+    pushingGit(task, remote),
+  ]);
+  const receipt = { ...proof, paperwork };
   const to: NotesRemote = { git, remote, timeoutSeconds: task.settings.preflight.fetch_timeout };
   await pushReceipt(to, receipt, task.session.signal);
   return receipt;
@@ -173,6 +230,7 @@ async function publishReceipt(task: Task, facts: Facts): Promise<Receipt> {
 /** Like `publishReceipt`, but a remote that takes no notes only earns a notice, so that the branch can still go. */
 export async function offerReceipt(task: Task): Promise<void> {
   refuseWorker(task.session);
+  if (task.state.rules.isPrivate) return;
   const facts = await observeWork(task);
   const { problem } = await checked(() => publishReceipt(task, facts));
   if (!problem) return;

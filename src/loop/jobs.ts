@@ -5,6 +5,7 @@ import rebuildNote from "../../templates/briefs/rebuild.md" with { type: "text" 
 import reproNote from "../../templates/briefs/repro.md" with { type: "text" };
 import resolve from "../../templates/briefs/resolve.md" with { type: "text" };
 import sharpen from "../../templates/briefs/sharpen.md" with { type: "text" };
+import subjectNote from "../../templates/briefs/subject.md" with { type: "text" };
 import triedTemplate from "../../templates/briefs/tried.md" with { type: "text" };
 import work from "../../templates/briefs/work.md" with { type: "text" };
 import type { Call, CallOptions, CallRequest } from "../engines/call.ts";
@@ -18,6 +19,7 @@ import { decode, encode, fill, linesOf } from "../platform/text.ts";
 import { findingWithHistory } from "../review/brief.ts";
 import { APPROACH_ROLES, type Role, rolePrompt } from "../skills/roles.ts";
 import { HUMAN } from "../task/authors.ts";
+import { goesOnTop } from "../task/commit_state.ts";
 import { wasAsked } from "../task/conversation.ts";
 import type { Approach } from "../task/events.ts";
 import { SHARPEN } from "../task/proof_state.ts";
@@ -240,6 +242,9 @@ export async function doJob(
   const { stage, purpose, label, approach, log, lead } = job;
   const text = [job.text, more].filter(Boolean).join("\n");
   const parts = [...lead ? [lead.text] : [], await describeJob(task, { ...job, text })];
+  if (purpose.kind !== "resolve" && goesOnTop(task.state, facts.snapshot.head)) {
+    parts.push(subjectNote.trim());
+  }
   const readable = log && makeFolder(`${task.logFolder}/output`);
   if (log) {
     writeText(`${readable}/failures.log`, `${log}\n`, 0o600);

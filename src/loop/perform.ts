@@ -18,7 +18,7 @@ import { writeRecord } from "../wiki/record.ts";
 import { commitWork } from "../worktree/commit.ts";
 import type { Facts } from "./facts.ts";
 import { proofSummary } from "./proof.ts";
-import { gatesOf, keepsRecord, lacksWords, subjectOf } from "./rules.ts";
+import { gatesOf, isMessageStale, keepsRecord, lacksWords, subjectOf } from "./rules.ts";
 import { gateData } from "./summary.ts";
 
 // A secret in a commit stays in the branch's history, so oah looks before it commits.
@@ -69,7 +69,8 @@ export async function commit(task: Task, facts: Facts): Promise<void> {
   const wrote = keepsRecord(facts) && await writeRecord(task, facts, facts.packet.value!);
   if (lacksWords(facts)) writeText(packetPath(task), withRequest(facts.packet.value!.text, task.state.said));
   const snapshot = wrote || lacksWords(facts) ? await task.snapshot() : facts.snapshot;
-  if (snapshot.dirty.length > 0 && !await holdForSecrets(task, snapshot)) await commitWork(task, snapshot);
+  const isDue = snapshot.dirty.length > 0 || isMessageStale(facts);
+  if (isDue && !await holdForSecrets(task, snapshot)) await commitWork(task, snapshot);
 }
 
 export async function review(task: Task, facts: Facts): Promise<void> {

@@ -10,8 +10,9 @@ import { coverageProblem, describeGate, type GateStatus, standingGates } from ".
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { MASK } from "../platform/secrets.ts";
+import { shortened } from "../platform/section.ts";
 import { realPath } from "../platform/site.ts";
-import { digestOf, fill } from "../platform/text.ts";
+import { bullets, digestOf, fill } from "../platform/text.ts";
 import { hasPlaywright } from "../proof/pages.ts";
 import { NO_ATTACHMENTS } from "../review/delivery.ts";
 import { asRole } from "../skills/roles.ts";
@@ -21,11 +22,15 @@ import { packetTemplate } from "../task/packet_template.ts";
 import { type Plan, planSchema, renderPacket } from "../task/plan.ts";
 import { quoteWords } from "../task/request.ts";
 import type { Task } from "../task/task.ts";
+import { recentCommits } from "../worktree/commit_style.ts";
 import { draftsOf } from "../worktree/handiwork.ts";
 import { rewrite } from "../worktree/set_aside.ts";
 import { consult, withoutWorktreePath } from "./consult.ts";
 import type { Facts } from "./facts.ts";
 import { askModes } from "./mode.ts";
+
+/** How many of the latest commits show the planner their style. */
+const SUBJECTS = 8;
 
 export interface Draft {
   packet: string;
@@ -80,10 +85,8 @@ async function modesBrief(task: Task, { modes, snapshot }: Facts) {
 }
 
 export function writeDraft(task: Task): void {
-  const { draft, accepted, ledger, said } = task.state;
-  const agreed = [accepted?.packet, accepted ? withRequest(accepted.packet, said) : undefined, ledger?.text];
-  const write = (path: string, text: string) =>
-    rewrite(task, path, text, [...draftsOf(task, path), ...agreed]);
+  const { draft } = task.state;
+  const write = (path: string, text: string) => rewrite(task, path, text, draftsOf(task, path));
   write(packetFile(task.name), draft!.packet);
   write(ledgerFile(task.name), draft!.ledger);
   task.record({ type: "draft-written" });
@@ -112,18 +115,10 @@ async function askPlanner(
   turnedDown?: string,
 ): Promise<Refusal | null> {
   const { said, worktree, draft, started } = task.state;
-  const [added, standing, subjects] = await Promise.all([
+  const [added, standing, recent] = await Promise.all([
     modesBrief(task, facts),
     standingGates(task.state),
-    task.git.run([
-      "log",
-      "-5",
-      "--no-merges",
-      "--no-show-signature",
-      "--format=- %s",
-      task.state.start,
-      "--",
-    ]),
+    recentCommits(task.git, task.state.start),
     // A fault in it is not the planner's, and must not cost a call.
     packetTemplate(task.session.git, task.state),
   ]);
@@ -140,7 +135,7 @@ async function askPlanner(
       fill(template, {
         request: [quoteWords(said), whereAsked(task.session), ...added.request].filter(Boolean).join("\n\n"),
         standing: standing.flatMap(describeGate).join("\n") || "None.",
-        subjects,
+        subjects: bullets(recent.slice(0, SUBJECTS).map(({ subject }) => shortened(subject, 100))),
         pages: hasPlaywright(worktree) ? pagesNote : "",
         kinds: (added.kinds ?? kindsNote).trim(),
         steps: !started && added.steps || "Leave `steps` empty.",

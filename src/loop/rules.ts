@@ -6,8 +6,9 @@ import { isWithin, ledgerFile, TASKS_FOLDER } from "../platform/paths.ts";
 import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { capped, count, lastLines, linesOf } from "../platform/text.ts";
 import { awaitsPanel, type ReviewStanding, reviewStanding, type ReviewSubject } from "../review/standing.ts";
+import { planKey } from "../task/commit_state.ts";
 import { intentProblem } from "../task/intent.ts";
-import { recordKey, versionOf } from "../task/record_state.ts";
+import { deservesPage, recordKey, versionOf } from "../task/record_state.ts";
 import { isGrave } from "../task/review_state.ts";
 import { coveredBy, isCarried, isProtected, showScope, widen } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
@@ -268,7 +269,7 @@ export function needsPanel(facts: Facts): boolean {
 /** Whether oah keeps the task's page in the wiki. It leaves alone one that the user has edited and kept. */
 export function keepsRecord(facts: Facts): boolean {
   const { settings, changes, state } = facts;
-  return settings.wiki.enabled && !changeRule(facts) && !intentRule(facts) &&
+  return settings.wiki.enabled && deservesPage(state) && !changeRule(facts) && !intentRule(facts) &&
     !changes.some(({ path }) => path === state.record.path);
 }
 
@@ -276,11 +277,17 @@ export function keepsRecord(facts: Facts): boolean {
 export const lacksWords = ({ packet, state }: Facts): boolean =>
   packet.value !== null && packet.value.said.length < state.said.length;
 
-/** Files that are not committed, or a page or packet that lags behind. Those alone never move a head that has a verdict. */
+/** The plan has been revised since the commit's message was made from it. */
+export const isMessageStale = ({ state, snapshot }: Facts): boolean => {
+  const { open } = state.commit;
+  return open?.head === snapshot.head && open.plan !== null && open.plan !== planKey(state);
+};
+
+/** Files that are not committed, or a page, packet or message that lags behind. Those alone never move a head that has a verdict. */
 export function needsCommit(facts: Facts): boolean {
   const { snapshot, state, recordBlob } = facts;
   if (snapshot.dirty.length > 0) return true;
-  if (lacksWords(facts) && reviewOf(facts) === "due") return true;
+  if ((lacksWords(facts) || isMessageStale(facts)) && reviewOf(facts) === "due") return true;
   const { record, notices } = state;
   const isCurrent = record.key === recordKey(state) && versionOf(record, recordBlob) === record.digest;
   return !isCurrent && reviewOf(facts) === "due" && keepsRecord(facts) &&

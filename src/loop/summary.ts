@@ -9,6 +9,7 @@ import { describeFinding } from "../review/verdict.ts";
 import type { Statement } from "../task/conversation.ts";
 import type { GateRecord, Round } from "../task/events.ts";
 import { followUps, isBlocking, type Reviews, type TrackedFinding } from "../task/review_state.ts";
+import { isCarried } from "../task/scope.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Facts } from "./facts.ts";
 import { askModes } from "./mode.ts";
@@ -131,14 +132,20 @@ const statementLines = ({ by, text }: Statement): string[] =>
 /** The proof, as a person reads it before landing. */
 export function summaryLines(facts: Facts): string[] {
   const { state, snapshot, changes } = facts;
-  const files = changes.map(({ path }) => path).filter((path) => !isWithin(TASKS_FOLDER, path));
+  const work = changes.filter((change) => !isWithin(TASKS_FOLDER, change.path) && !isCarried(state, change));
+  const files = work.map(({ path }) => path);
+  const also = [
+    changes.some((change) => isCarried(state, change)) && "the files of oah init",
+    changes.some(({ path }) => isWithin(TASKS_FOLDER, path)) && "the task's packet and ledger",
+    facts.recordBlob !== null && "its page in the wiki",
+  ].filter((each) => each !== false);
   const last = state.reviews.rounds.at(-1);
   return screen({
     "Task": [`${state.name}: ${state.accepted?.title ?? ""}`],
     "Change": [
       `${shortSha(state.base)}..${shortSha(snapshot.head)}, ${count(files.length, "file")}: ${
         capped(files, 8).join(", ")
-      }; and oah's records of the task`,
+      }${also.length > 0 ? `; and ${also.join(", ")}` : ""}`,
     ],
     "Written by": last ? [last.authors.join(", ")] : [],
     "Gates": gateLines(facts),

@@ -41,6 +41,10 @@ export const isAbsent = (blob: string): boolean => /^0+$/.test(blob);
 export const systemOptions = (platform: Platform = Deno.build.os): string[] =>
   platform === "windows" ? ["-c", "core.longpaths=true"] : [];
 
+/** False for a tracked file, whatever the patterns say. */
+export const isIgnored = async (git: Git, path: string): Promise<boolean> =>
+  (await git.attempt(["check-ignore", "--quiet", "--", path])).ok;
+
 /** git, bound to one folder and one environment. */
 export class Git {
   /** Answers about objects named by their ids, which never change. */

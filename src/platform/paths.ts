@@ -10,7 +10,7 @@ export const WIKI_FOLDER = "docs/wiki";
 export const IGNORE_FILE = ".gitignore";
 export const RULE_FILES = { config: CONFIG_FILE, gates: STANDING_FILE, policy: POLICY_FILE } as const;
 export const RULE_PATHS: readonly string[] = Object.values(RULE_FILES);
-/** These count as `init`'s whoever wrote them, and are committed even where git ignores them. */
+/** These count as `init`'s whoever wrote them. */
 export const INIT_FILES: readonly string[] = [...RULE_PATHS, IGNORE_FILE];
 
 export const packetFile = (task: string): string => `${TASKS_FOLDER}/${task}/PACKET.md`;

@@ -17,3 +17,14 @@ export function privateIn(text: string, env: Env): string | null {
   if (masker(env)(text) !== text) return "a password or key";
   return PRIVATE_SHAPES.find(([, shape]) => shape.test(text))?.[0] ?? null;
 }
+
+/** Engines name files by their whole path, and what is committed is for every machine. */
+export function withoutMachinePaths(text: string, checkouts: string[], home: string): string {
+  const places = [...checkouts.map((path) => [path, "", "."]), [home, "~/", "~"]];
+  return places.filter(([path]) => /[^/\\]/.test(path!)).sort(([a], [b]) => b!.length - a!.length)
+    .reduce((text, [path, above, itself]) => {
+      const spellings = path!.split(/[/\\]/).map(RegExp.escape).join("[/\\\\]");
+      const place = new RegExp(`(?<![\\w.])${spellings}(?:([/\\\\])|(?![\\w-]|\\.\\w))`, "g");
+      return text.replace(place, (_, isAbove) => isAbove ? above! : itself!);
+    }, text);
+}

@@ -22,9 +22,9 @@ export function editTree(git: Git, from: string, entries: string[]): Promise<str
   });
 }
 
-/** A commit of `tree` that only oah uses, so it needs neither the user's hooks nor their signature. */
+/** A commit with the files of `tree`, which may be a commit too, that only oah uses, so it needs neither the user's hooks nor their signature. */
 export function privateCommit(git: Git, tree: string, parent: string, subject: string): Promise<string> {
-  return git.run(["commit-tree", "--no-gpg-sign", "-p", parent, "-m", subject, tree]);
+  return git.run(["commit-tree", "--no-gpg-sign", "-p", parent, "-m", subject, `${tree}^{tree}`]);
 }
 
 /** The tree `from`, with `paths` as they are in `other`. No file on disk is touched. */

@@ -87,7 +87,7 @@ export async function inheritance(
   const { git, store } = task.session;
   const { head, by } = receipt;
   const [paperwork, standing, content, changes, page] = await Promise.all([
-    checked(() => paperworkAt(git, head, name)),
+    checked(() => paperworkAt(git, head, name, receipt)),
     standingGates({ rules, base }),
     contentAt(git, head),
     git.changes(base, head),
@@ -117,7 +117,9 @@ export async function inheritance(
       onBase: Object.fromEntries(
         receipt.gates.flatMap(({ digest, on_base }) => on_base ? [[digest, on_base]] : []),
       ),
-      remarks: receipt.remarks.filter((remark) => !isKnown(remark)),
+      remarks: receipt.remarks.flatMap(({ verb, ...rest }) =>
+        verb === "Asked" || verb === "Waived" || isKnown({ verb, ...rest }) ? [] : { verb, ...rest }
+      ),
       spend: receipt.spend,
       implemented: receipt.implemented,
     };

@@ -110,8 +110,10 @@ const schema = v.object({
   base: objectId,
   head: objectId,
   content: digest,
-  /** Null until the intent in the commit's packet is accepted. */
+  /** Null until the intent in the task's packet is accepted. */
   intent: v.nullable(v.object({ title: text, revision: whole, digest, scope: list(path) })),
+  /** The task's packet and ledger, where the commit does not hold them. They are read as committed ones are. */
+  paperwork: v.optional(v.object({ packet: v.string(), ledger: v.string() })),
   /** Guarded files, and files outside the scope, whose content in this commit the author let in. */
   kept: list(path),
   /** The task's page in the wiki, where it is as oah wrote it, and what was settled for that page to say. */

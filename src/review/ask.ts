@@ -15,6 +15,7 @@ import type { Finding, Round } from "../task/events.ts";
 import { parsePacket } from "../task/packet.ts";
 import { isBlocking } from "../task/review_state.ts";
 import type { Task } from "../task/task.ts";
+import { baseForReview } from "../worktree/init_commit.ts";
 import { assess } from "./assessment.ts";
 import { reviewBrief } from "./brief.ts";
 import { conventionsSection } from "./conventions.ts";
@@ -57,17 +58,18 @@ export async function askReviewer(
   const unread = unreadCall(task, request.question);
   const token = unread?.token ?? crypto.randomUUID();
   await using setUp = new CopySetUp(task);
-  using copy = await makeReviewCopy(task, subject.base, subject.head, token, async (git) => {
+  const base = await baseForReview(task, subject.base, subject.head);
+  using copy = await makeReviewCopy(task, base, subject.head, token, async (git) => {
     if (!unread) await setUp.run(git);
   });
   const [changes, authors, { conditions }] = await Promise.all([
-    task.git.changes(subject.base, subject.head),
+    task.git.changes(base, subject.head),
     authorsOf(task, subject.head),
     parsePacket(state.accepted!.packet, task.name),
   ]);
   const paths = changes.map(({ path }) => path);
   const touched = checkFilesAmong(paths);
-  const parcel = { ...copy, base: subject.base, token, mask: masker(task.session.env) };
+  const parcel = { ...copy, base, token, mask: masker(task.session.env) };
   const isBuiltIn = BUILT_IN_ENGINES.includes(engineFor(task, "review", request.engine).name);
   const delivery = isBuiltIn ? await withinToolLimits(parcel) : asFile(parcel);
   const note = setUp.failure

@@ -1,9 +1,9 @@
 import template from "../../templates/config.toml" with { type: "text" };
-import { renderLedger } from "../gates/ledger.ts";
+import { standingLedger } from "../gates/ledger.ts";
 import { BUILT_IN_ENGINES, parseConfig } from "../platform/config.ts";
 import { exists, readText } from "../platform/files.ts";
 import { splitNul } from "../platform/git.ts";
-import { CONFIG_FILE, IGNORE_FILE, STANDING_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, IGNORE_FILE, STANDING_FILE, TASKS_FOLDER } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import { editPart } from "../platform/settings_edit/edit.ts";
@@ -34,12 +34,13 @@ export const IGNORE_BLOCK = {
   end: "# OAH:IGNORE:END",
   first: true,
   text: IGNORED.join("\n"),
-  about: "keys and .env files stay out of commits",
+  about: "keys, .env files and the plans of tasks stay out of commits",
 } as const satisfies SettingsChange;
 
-function ignoreChanges({ root }: Session): SettingsChange[] {
+/** A project that is set up already has chosen whether it commits its packets. */
+function ignoreChanges({ root }: Session, isNew: boolean): SettingsChange[] {
   const present = new Set(linesOf(readText(`${root}/${IGNORE_FILE}`) ?? "").map((line) => line.trim()));
-  const missing = IGNORED.filter((entry) => !present.has(entry));
+  const missing = [...IGNORED, ...isNew ? [`${TASKS_FOLDER}/`] : []].filter((entry) => !present.has(entry));
   return missing.length === 0 || present.has(IGNORE_BLOCK.begin)
     ? []
     : [{ ...IGNORE_BLOCK, text: missing.join("\n") }];
@@ -84,21 +85,6 @@ async function newConfig(
       ...(copy.length > 0 ? [`worktrees get a copy of ${copy.join(", ")}`] : []),
     ].join("; "),
   };
-}
-
-/** A formatter would join a gate's lines, or take a command's stars for emphasis. Each heeds only its own comment. */
-const HANDS_OFF = [
-  "deno-fmt-ignore-start",
-  "dprint-ignore-start",
-  "markdownlint-disable",
-  "biome-ignore format: commands",
-]
-  .map((words) => `<!-- ${words} -->\n`).join("");
-
-/** The text of a new file of standing gates. */
-export function standingLedger(gates: Pick<LearntGate, "title" | "check">[]): string {
-  const outlines = gates.map(({ title, check }) => ({ title, check, expect: null, covers: [] }));
-  return renderLedger("Standing gates", "S", outlines).replace("<!--", `${HANDS_OFF}$&`);
 }
 
 function standingGates(gates: LearntGate[]): SettingsChange {
@@ -151,9 +137,10 @@ export async function coreChanges(
     changes: [
       ...(config === null ? [await newConfig(session, only, learnt.setup)] : []),
       ...(learnt.gates.length > 0 ? [standingGates(learnt.gates)] : []),
-      ...isPrivate
-        ? [...isWikiUnset ? [NO_WIKI] : [], privateBlock(session)]
-        : [...ignoreChanges(session), ...laidOut(session.root, await wikiChanges(session, wiki))],
+      ...isPrivate ? [...isWikiUnset ? [NO_WIKI] : [], privateBlock(session)] : [
+        ...ignoreChanges(session, !exists(`${session.root}/${CONFIG_FILE}`)),
+        ...laidOut(session.root, await wikiChanges(session, wiki)),
+      ],
     ],
     remarks: [
       !hasGates && !learnt.gates.some(({ kind }) => kind === "test") &&

@@ -1,4 +1,4 @@
-import { splitNul } from "../platform/git.ts";
+import { type Git, splitNul } from "../platform/git.ts";
 import { linesOf, unique } from "../platform/text.ts";
 import { isProtected } from "./scope.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
@@ -11,13 +11,18 @@ export const SET_UP_BODY = "oah init wrote these files. They tell oah and coding
   "set this project up, and which checks every change must pass.";
 export const HUMAN = "human";
 export const UNKNOWN = "unknown";
+/** As many ids as every system takes on one command line. */
+const MAX_OWN = 400;
 
 interface Commit {
   sha: string;
+  parent: string;
   /** The author's time and the subject, which a rebase keeps. */
   key: string;
   engines: string[];
   byOah: boolean;
+  /** It says that it holds `init`'s files. */
+  isSetUp: boolean;
 }
 
 export async function commitsIn(task: Task, range: string[]): Promise<Commit[]> {
@@ -25,11 +30,14 @@ export async function commitsIn(task: Task, range: string[]): Promise<Commit[]> 
     "log",
     "-z",
     "--no-show-signature",
-    "--format=%H%n%at %s%n%(trailers:only,unfold)",
+    "--format=%H %P%n%at %s%n%(trailers:only,unfold)%x01%b",
     ...range,
   ]);
   return splitNul(listing).map((entry) => {
-    const [sha = "", key = "", ...trailers] = linesOf(entry);
+    const [fields = "", body = ""] = entry.split("\x01");
+    const [ids = "", key = "", ...trailers] = linesOf(fields);
+    const [sha = "", parent = ""] = ids.split(" ");
+    const isSetUp = body.startsWith(SET_UP_BODY);
     const values = (name: string) =>
       trailers.filter((line) => line.toLowerCase().startsWith(`${name.toLowerCase()}:`))
         .map((line) => line.slice(name.length + 1).trim());
@@ -38,17 +46,40 @@ export async function commitsIn(task: Task, range: string[]): Promise<Commit[]> 
     );
     return {
       sha,
+      parent,
       key,
       engines: [...values(AUTHOR_TRAILER), ...coAuthors.map((name) => name.toLowerCase())],
-      byOah: values("Oah-Task").length > 0,
+      byOah: values(TASK_TRAILER).length > 0 || isSetUp,
+      isSetUp,
     };
   });
+}
+
+/** In a private project no trailer tells oah's commits, so the task's own record does. */
+async function markingOwn(task: Task, commits: Commit[]): Promise<Commit[]> {
+  const { rules, commit: { made } } = task.state;
+  if (!rules.isPrivate || made.length === 0) return commits;
+  const own = await commitsIn(task, ["--no-walk", "--ignore-missing", ...made.slice(-MAX_OWN)]);
+  return commits.map((each) => ({ ...each, byOah: own.some(({ key }) => key === each.key) }));
+}
+
+/** The tasks that commits name as theirs, each with its newest commit. A squash has trailers in mid-message. */
+export async function tasksNamedIn(git: Git, ...range: string[]): Promise<Map<string, string>> {
+  const listing = await git.run(["log", "-z", "--no-show-signature", "--format=%H%n%B", ...range, "--"]);
+  const trailer = new RegExp(`^${TASK_TRAILER}: ([A-Za-z0-9][\\w.-]{0,63})$`, "gm");
+  const named = new Map<string, string>();
+  for (const entry of splitNul(listing)) {
+    for (const [, name] of entry.matchAll(trailer)) {
+      if (!named.has(name!)) named.set(name!, linesOf(entry)[0]!);
+    }
+  }
+  return named;
 }
 
 /** Everyone who wrote any of `base..head`: what the commits say, and what oah saw. */
 export async function authorsOf(task: Task, head: string): Promise<string[]> {
   const { base, authors, handCommits } = task.state;
-  const commits = await commitsIn(task, [`${base}..${head}`]);
+  const commits = await markingOwn(task, await commitsIn(task, [`${base}..${head}`]));
   const named = commits.flatMap(({ key, engines, byOah }) =>
     engines.length > 0 || byOah ? engines : [handCommits.includes(key) ? HUMAN : UNKNOWN]
   );
@@ -63,7 +94,9 @@ export async function adoptWork(
   author: string,
 ): Promise<void> {
   const { base, start, record } = task.state;
-  const commits = author === HUMAN ? await commitsIn(task, [snapshot.head, "--not", base, start]) : [];
+  const commits = author === HUMAN
+    ? await markingOwn(task, await commitsIn(task, [snapshot.head, "--not", base, start]))
+    : [];
   task.record({
     type: "adopted",
     author: snapshot.dirty.some((path) => !isProtected(path) && path !== record.path) ? author : null,

@@ -161,9 +161,8 @@ function takeUp(state: TaskState): void {
 }
 
 function takeBack(state: TaskState): void {
-  const { conversation: talk, reviews, record } = state;
+  const { conversation: talk, reviews } = state;
   const words = state.said.splice(talk.revision?.from ?? state.said.length);
-  record.remarks = record.remarks.filter(({ verb, text }) => verb !== "Asked" || !words.includes(text));
   for (const finding of reviews.findings.filter(({ id, detail }) => isUsers(id) && words.includes(detail))) {
     finding.dismissed = true;
     finding.history.push("The user took this back.");
@@ -209,7 +208,9 @@ export function updateConversation(state: TaskState, event: TaskEvent): void {
       break;
     case "accepted":
       // A task from another clone, or one made by hand, has the user's words in its packet alone.
-      if (state.request === null) state.said = unique([...event.acceptance.said ?? [], ...state.said]);
+      if (state.request === null || (state.pushed !== null && !state.accepted)) {
+        state.said = unique([...event.acceptance.said ?? [], ...state.said]);
+      }
       if (talk.revision) takeUp(state);
       break;
     case "gate-ran":

@@ -5,6 +5,7 @@ import type { Refusal } from "../platform/errors.ts";
 import type { Change } from "../platform/git.ts";
 import type { Target } from "../platform/remote.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
+import type { Wording } from "./commit_state.ts";
 import type { Survey } from "./content.ts";
 import type { ConversationEvent } from "./conversation.ts";
 import type { FeedbackEvent } from "./feedback_state.ts";
@@ -23,6 +24,8 @@ export interface Rules {
   fromCheckout: boolean;
   /** The other files that `init` wrote in, which then go in too. */
   carried?: string[];
+  /** git ignores the checkout's config. Nothing of oah's is then committed or published. */
+  isPrivate?: boolean;
 }
 
 /** Changed files whose exact content the user stands behind, and a tree that holds each. */
@@ -128,6 +131,8 @@ export interface Unseen {
   ignored: string[];
   /** Tracked files that git has been told not to look at. */
   overlooked: string[];
+  /** The digest of each file of oah's that git may ignore. */
+  ownFiles?: Record<string, string | null>;
 }
 
 export interface OpenCommand {
@@ -135,6 +140,8 @@ export interface OpenCommand {
   before: Before;
   /** The base that a restart moves to. */
   onto?: string;
+  /** What a commit is to say. */
+  wording?: Wording;
 }
 
 export interface CallStart {
@@ -263,7 +270,7 @@ export interface Decision {
 
 /** Something that was settled during a task, in the words of whoever settled it. */
 export interface Remark {
-  verb: "Decided" | "Dismissed" | "Asked" | "Waived" | "Noted";
+  verb: "Decided" | "Dismissed" | "Noted";
   by: string;
   text: string;
   about?: string;
@@ -342,7 +349,14 @@ export type CoreEvent =
   | { type: "command-ended"; content: string }
   | { type: "configured"; settings: string | null; rules: Rules; setupChanged: boolean }
   /** `implemented` is set where a finished build came along from another worktree. */
-  | { type: "prepared"; content: string; kept: Kept; implemented?: boolean }
+  | {
+    type: "prepared";
+    content: string;
+    kept: Kept;
+    implemented?: boolean;
+    initFiles?: Kept;
+    ignoresTasks?: boolean;
+  }
   | { type: "worktree-lost" }
   /** `copiedFrom` is the worktree that stays with the repository which this one is a copy of. */
   | { type: "moved"; places: Places; copiedFrom?: string }

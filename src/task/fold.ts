@@ -3,6 +3,7 @@ import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
 import { updateAttempts } from "./attempts.ts";
+import { updateCommits } from "./commit_state.ts";
 import { updateControl } from "./control_state.ts";
 import { updateConversation } from "./conversation.ts";
 import type { CallEnd, TaskEvent } from "./events.ts";
@@ -136,6 +137,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   updateFeedback(state, event);
   updateTakeover(state, event);
   updateProof(state, event);
+  updateCommits(state, event);
   for (const mode of modesInUse()) mode.fold?.(state, event);
   if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
   if (
@@ -188,6 +190,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
     case "prepared":
       if (!state.prepared) Object.assign(state, { prepared: true, preparedAt: event.at });
       state.implemented ||= event.implemented === true;
+      state.ignoresTasks = event.ignoresTasks ?? state.ignoresTasks;
       delete state.copiedFrom;
       state.kept = { ...state.kept, ...event.kept };
       break;

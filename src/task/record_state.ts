@@ -1,7 +1,7 @@
 import type { Change } from "../platform/git.ts";
 import type { Snapshot } from "../platform/snapshot.ts";
 import { linesOf } from "../platform/text.ts";
-import type { Acceptance, CallStart, Remark, TaskEvent } from "./events.ts";
+import type { Acceptance, CallStart, Remark, Rules, TaskEvent } from "./events.ts";
 import { isBlocking, type Reviews } from "./review_state.ts";
 
 export const USER = "the user";
@@ -39,11 +39,6 @@ function remarksIn(event: TaskEvent, call: CallStart | null, { rounds }: Reviews
       const about = rounds.at(-1)?.findings.filter(isBlocking).map(({ title }) => title).join("; ");
       return [{ verb: then === "dismiss" ? "Dismissed" : "Decided", by: USER, text, about }];
     }
-    case "revision-asked":
-    case "feedback":
-      return [{ verb: "Asked", by: USER, text: event.text }];
-    case "waived":
-      return [{ verb: "Waived", by: USER, text: event.reason, about: `gate ${event.ref}` }];
     case "call-finished":
       if (!call?.before || event.end.failure) return [];
       return linesOf(event.end.reply.replace(SUPERSEDES, " Supersedes:")).flatMap((line) =>
@@ -67,6 +62,11 @@ export function updateRecord(
   record.key = event.key;
   record.digest = record.versions[event.blob] = event.digest;
 }
+
+/** A task that settled nothing is told by its commit alone. */
+export const deservesPage = ({ record, rules }: { record: RecordState; rules: Rules }): boolean =>
+  !rules.isPrivate &&
+  (record.path !== null || record.remarks.length > 0 || record.conversation !== undefined);
 
 /** Changes whenever there is something new for the page to say. */
 export const recordKey = (

@@ -3,7 +3,8 @@ import { endOf, shortened } from "../platform/section.ts";
 import { linesOf } from "../platform/text.ts";
 
 /** Also as a list item, a heading or in bold. A compiler's `note:` is none. */
-const MARK = /^[\s*_>#-]{0,12}(Blocked|BLOCKED|Note|NOTE|Decision|Idea)[*_]{0,2}:[*_]{0,2}(?:\s+(.*))?$/;
+const MARK =
+  /^[\s*_>#-]{0,12}(Blocked|BLOCKED|Note|NOTE|Decision|Idea|Subject)[*_]{0,2}:[*_]{0,2}(?:\s+(.*))?$/;
 const NOTHING = /^(?:none|no|nothing|n\/a|없음)?[\s.*_-]*$/i;
 const FENCE = /^\s*(?:```|~~~)/;
 const ITEM = /^\s*(?:[-*+]|\d+\.) /;
@@ -13,6 +14,8 @@ const MAX_NOTES = 10;
 interface Reply {
   blocked: string | null;
   notes: string[];
+  /** For a commit of its own: the subject, and on further lines the reason. */
+  subject: string | null;
   /** All that is not marked. */
   account: string;
 }
@@ -42,6 +45,7 @@ export function readReply(reply: string): Reply {
   return {
     blocked: marked("blocked").join("\n") || null,
     notes: marked("note").slice(0, MAX_NOTES),
+    subject: marked("subject").at(-1)?.replace(/^[`*]+(.*?)[`*]+$/m, "$1") ?? null,
     account: account.join("\n").replace(/\n{3,}/g, "\n\n").trim(),
   };
 }

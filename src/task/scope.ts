@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "pathe";
 import { refuse } from "../platform/errors.ts";
 import type { Change } from "../platform/git.ts";
-import { INIT_FILES, ledgerFile, packetFile, recordsFolder } from "../platform/paths.ts";
+import { IGNORE_FILE, ledgerFile, packetFile, recordsFolder, RULE_PATHS } from "../platform/paths.ts";
 import { manifestOf } from "./lock_files.ts";
 import type { TaskState } from "./state.ts";
 
@@ -128,6 +128,7 @@ export function isCarried(
   { rules, kept }: Pick<TaskState, "rules" | "kept">,
   { path, blob }: Change,
 ): boolean {
-  return rules.fromCheckout &&
-    (INIT_FILES.includes(path) || (rules.carried?.includes(path) === true && kept[path]?.blob === blob));
+  return rules.fromCheckout && !rules.isPrivate &&
+    (RULE_PATHS.includes(path) ||
+      ([IGNORE_FILE, ...rules.carried ?? []].includes(path) && kept[path]?.blob === blob));
 }

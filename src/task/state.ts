@@ -3,6 +3,7 @@ import type { Spend } from "../platform/context.ts";
 import { cornerAround } from "../platform/layout.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { type Attempts, noAttempts } from "./attempts.ts";
+import { type CommitState, noCommits } from "./commit_state.ts";
 import type { Survey } from "./content.ts";
 import { type ControlState, idleControl } from "./control_state.ts";
 import { type Conversation, noConversation } from "./conversation.ts";
@@ -58,8 +59,6 @@ interface Adjustments {
   forReviewer?: string;
   /** Much depends on the plan, so it gets a stronger model. */
   raisesPlanTier?: boolean;
-  /** Ends the subject of a later commit that changes the packet. */
-  commitNote?: string;
   /** What is uncommitted may still be undone, so it is not to be published. */
   isOnTrial?: boolean;
   /** A build is one of many tries, which may change nothing or be undone. */
@@ -140,6 +139,9 @@ export interface TaskState extends Origin, Places {
   /** `by` names the teammate whose waiver it is. */
   waivers: Record<string, { ref: string; reason: string; by?: string }>;
   commits: number;
+  commit: CommitState;
+  /** The project has git ignore `.oah/tasks`. That holds for the task, whatever its work or an older branch says. */
+  ignoresTasks: boolean;
   /** The last commit that oah made, and what it holds. */
   lastCommit: { head: string; clean: Survey | null; diff?: KnownDiff } | null;
   commitFailure: { content: string; output: string[]; fix: boolean; hasSecrets?: true } | null;
@@ -215,6 +217,8 @@ export function initialState(origin: Origin, at: number): TaskState {
     retryAfter: 0,
     waivers: {},
     commits: 0,
+    commit: noCommits(origin),
+    ignoresTasks: false,
     lastCommit: null,
     commitFailure: null,
     subject: null,

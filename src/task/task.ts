@@ -5,7 +5,7 @@ import { refuse } from "../platform/errors.ts";
 import { DRAFT_SUFFIX } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
 import { isLocked } from "../platform/locks.ts";
-import { CONFIG_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, isWithin, TASKS_FOLDER } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { type Snapshot, takeSnapshot } from "../platform/snapshot.ts";
 import { capped } from "../platform/text.ts";
@@ -29,6 +29,12 @@ export function checkTaskName(name: string): string {
     refuse("OAH_TASK_NAME_INVALID", `"${name}" cannot name a task.`);
   }
   return name;
+}
+
+/** Tells the files of oah's that no commit of the task takes, even where git would. */
+function staysLocal({ name, rules, ignoresTasks }: TaskState): (path: string) => boolean {
+  const folder = rules.isPrivate ? ".oah" : ignoresTasks ? `${TASKS_FOLDER}/${name}` : null;
+  return (path) => folder !== null && isWithin(folder, path);
 }
 
 /** One task's history, and the state that it folds to. */
@@ -153,7 +159,11 @@ export class Task {
     const { own, leftovers, installed, rewrites } = this.state;
     // oah's own worktree is cleared of leftovers, so a file that is there again is somebody's.
     const litter = new Set([...(own ? [] : leftovers), ...installed]);
-    const seen = await takeSnapshot(this.git, (path) => litter.has(path) || path.endsWith(DRAFT_SUFFIX));
+    const isLocal = staysLocal(this.state);
+    const seen = await takeSnapshot(
+      this.git,
+      (path) => litter.has(path) || isLocal(path) || path.endsWith(DRAFT_SUFFIX),
+    );
     return await withoutRewrites(this.git, seen, rewrites);
   }
 
@@ -164,9 +174,12 @@ export class Task {
   ): Promise<{ after: Snapshot; created: string[] }> {
     const known = new Set(before.untracked);
     const installed = new Set(this.state.installed);
+    const isLocal = staysLocal(this.state);
     const created: string[] = [];
     const after = await takeSnapshot(this.git, (path) => {
-      if (!known.has(path) && !installed.has(path) && !path.endsWith("/")) created.push(path);
+      if (!known.has(path) && !installed.has(path) && !isLocal(path) && !path.endsWith("/")) {
+        created.push(path);
+      }
       return !known.has(path);
     });
     return { after: await withoutRewrites(this.git, after, rewrites), created };

@@ -3,6 +3,7 @@ import template from "../../templates/wiki/record.md" with { type: "text" };
 import { lstat, removeAndPrune, writeText } from "../platform/files.ts";
 import { escaped } from "../platform/markdown.ts";
 import { homeFolder, isWithin, recordsFolder, TASKS_FOLDER } from "../platform/paths.ts";
+import { withoutMachinePaths } from "../platform/privacy.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { count, fill, linesOf, sha256, unique } from "../platform/text.ts";
@@ -75,17 +76,6 @@ export function renderRecord(
     lines: lines.map((line) => `- ${line}`).join("\n"),
     task: name,
   });
-}
-
-/** Engines name files by their whole path, and the page is for every machine. */
-export function withoutMachinePaths(text: string, checkouts: string[], home: string): string {
-  const places = [...checkouts.map((path) => [path, "", "."]), [home, "~/", "~"]];
-  return places.filter(([path]) => /[^/\\]/.test(path!)).sort(([a], [b]) => b!.length - a!.length)
-    .reduce((text, [path, above, itself]) => {
-      const spellings = path!.split(/[/\\]/).map(RegExp.escape).join("[/\\\\]");
-      const place = new RegExp(`(?<![\\w.])${spellings}(?:([/\\\\])|(?![\\w-]|\\.\\w))`, "g");
-      return text.replace(place, (_, isAbove) => isAbove ? above! : itself!);
-    }, text);
 }
 
 /** Brings the task's page up to date, ahead of a commit. Returns whether that changed any file. */

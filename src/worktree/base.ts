@@ -14,6 +14,7 @@ import type { Task } from "../task/task.ts";
 import { beginCommand, reportUndone } from "./commands.ts";
 import { worktreeEnv } from "./environment.ts";
 import { gitWithHooks } from "./hooked_git.ts";
+import { initCommitsIn } from "./init_commit.ts";
 import { rulesAt } from "./init_files.ts";
 import { keep } from "./origin.ts";
 import { addedPaths, clearTheWay, overwrite, pathsAddedBy } from "./overwrite.ts";
@@ -174,9 +175,13 @@ async function rebase(task: Task, ...args: string[]): Promise<void> {
   }
 }
 
-function rebaseFromStart(task: Task): Promise<void> {
-  const { syncing, base } = task.state;
-  return rebase(task, "--quiet", "--onto", syncing!.onto, base);
+/** Where the target has been set up meanwhile, the task's own commit of `init`'s files is left behind. */
+async function rebaseFromStart(task: Task): Promise<void> {
+  const { base, syncing } = task.state;
+  const { head, onto } = syncing!;
+  const setUp = (await initCommitsIn(task, base, head)).find(({ parent }) => parent === base);
+  const isSpare = setUp && await task.git.show(onto, CONFIG_FILE) !== null;
+  await rebase(task, "--quiet", "--onto", onto, isSpare ? setUp.sha : base);
 }
 
 export async function startRebase(task: Task, onto: string): Promise<void> {
@@ -257,7 +262,11 @@ async function recordRebase(task: Task, snapshot: Snapshot): Promise<void> {
     commitsIn(task, [`${task.state.base}..${head}`]),
     commitsIn(task, [`${onto}..${snapshot.head}`]),
   ]);
-  for (const { sha, key } of had.filter(({ key }) => !has.some((commit) => commit.key === key))) {
+  for (
+    const { sha, key } of had.filter(({ key, isSetUp }) =>
+      !isSetUp && !has.some((commit) => commit.key === key)
+    )
+  ) {
     task.notice(
       "OAH_SYNC_DROPPED",
       `The rebase left out "${

@@ -9,6 +9,7 @@ import { contentOf, survey } from "../task/content.ts";
 import type { Before, OpenCommand, TaskEvent } from "../task/events.ts";
 import { setRecordApart, versionOf } from "../task/record_state.ts";
 import type { Task } from "../task/task.ts";
+import { splitOffInitFiles } from "./init_commit.ts";
 import { clearLeftovers } from "./leftovers.ts";
 import { putBack } from "./overwrite.ts";
 import { settleRewrites } from "./rewritten.ts";
@@ -125,6 +126,7 @@ export async function recordAfterHooks(task: Task, after: Snapshot): Promise<Tas
 
 /** A hook may have rewritten files. That content is new, so the gates will run on it. */
 export async function endCommit(task: Task): Promise<string> {
+  const kept = await splitOffInitFiles(task);
   const after = await task.snapshot();
   const { base } = task.state;
   const [seen, reformatted, changes] = await Promise.all([
@@ -134,7 +136,11 @@ export async function endCommit(task: Task): Promise<string> {
   ]);
   const diff = changes.length <= MAX_KNOWN_CHANGES ? { base, changes } : undefined;
   const clean = after.dirty.length === 0 ? seen : null;
-  task.record({ type: "committed", head: after.head, content: seen.content, clean, diff }, ...reformatted);
+  task.record(
+    { type: "committed", head: after.head, content: seen.content, clean, diff },
+    ...reformatted,
+    ...kept,
+  );
   return after.head;
 }
 

@@ -1,70 +1,40 @@
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
-import { exists } from "../platform/files.ts";
-import { INIT_FILES, ledgerFile, packetFile } from "../platform/paths.ts";
+import { splitNul } from "../platform/git.ts";
 import { masker } from "../platform/secrets.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { unpushedSubmodules } from "../platform/submodules.ts";
-import { lastLines, linesOf, shortSha } from "../platform/text.ts";
-import { AUTHOR_TRAILER } from "../task/authors.ts";
+import { lastLines, linesOf, shortSha, unique } from "../platform/text.ts";
+import { TASK_TRAILER } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
 import type { TaskEvent } from "../task/events.ts";
-import { SHARPEN } from "../task/proof_state.ts";
-import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
-import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
+import { endCommit, recordAfterHooks } from "./commands.ts";
+import { messageOf, trailersOf, wordingOf } from "./commit_message.ts";
+import { recentCommits, signsOff } from "./commit_style.ts";
 import { gitWithHooks } from "./hooked_git.ts";
+import { isOnlyHere } from "./init_commit.ts";
 
 const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspace/i;
 
-/** Later commits keep the title's start, where a project's commit rules want their prefix. */
-function commitMessage(state: TaskState, { head, dirty }: Snapshot): string {
-  const { name, accepted, subject, reviews, record } = state;
-  // Also after the task's commits were squashed back into the worktree.
-  const isFirst = head === state.start || head === state.base;
-  const last = reviews.rounds.at(-1);
-  const note = dirty.includes(packetFile(name)) ? state.adjustments.commitNote : undefined;
-  const suffix = isFirst ? "" : record.path !== null && dirty.includes(record.path) && !note &&
-      dirty.every((path) => path === record.path || path === packetFile(name))
-    ? " (wiki)"
-    : note
-    ? ` (${note})`
-    : last?.outcome === "converged" || !last
-    ? " (follow-up)"
-    : ` (review ${last.round})`;
-  const authors = isFirst ? state.authors : state.uncommittedAuthors;
-  const trailers = [`Oah-Task: ${name}`, ...authors.map((author) => `${AUTHOR_TRAILER}: ${author}`)];
-  return `${subject ?? inertSubject(accepted?.title ?? name) + suffix}\n\n${trailers.join("\n")}\n`;
-}
-
-const CLOSES_AN_ISSUE =
-  /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:? +(?:(?:[\w.-]{1,99}\/[\w.-]{1,99})?#\d|GH-\d|https?:))/gi;
-const SKIPS_CI = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]/gi;
-
-/** An engine wrote it, and GitHub obeys some words in a commit's message. */
-const inertSubject = (subject: string): string =>
-  subject.replace(CLOSES_AN_ISSUE, "$& issue").replace(SKIPS_CI, "($1)");
-
-/** A commit that failed in the clean room is mended in place, so that no broken one lands. Null for any other. */
-async function amendedMessage({ git, state }: Task, { head }: Snapshot): Promise<string | null> {
-  const { lastCommit, lastCall, reviews, uncommittedAuthors } = state;
-  const purpose = lastCall?.purpose;
-  const isMending = purpose?.kind === "repair" || (purpose?.kind === "free" && purpose.step === SHARPEN);
-  const wasRead = [...reviews.rounds, reviews.pendingPanel?.first].some((round) => round?.head === head);
-  if (!isMending || head !== lastCommit?.head || wasRead || uncommittedAuthors.length === 0) return null;
-  const holders = await git.run([
-    "for-each-ref",
-    `--contains=${head}`,
-    "refs/heads",
-    "refs/remotes",
-    "refs/tags",
+/**
+ * The trailers of `head`, if that is oah's last commit and nobody else can have it. Null where the next commit must go
+ * on top. A rebase leaves a commit oah's own, and a person's rewording makes it theirs.
+ */
+async function amendable({ git, state: { commit: { open }, base, start } }: Task, head: string) {
+  if (!open || head === base || head === start) return null;
+  const commits = unique([head, open.head]);
+  const format = "--format=%at%n%B%x01%(trailers:only,unfold)";
+  const [listing, ...areOnlyHere] = await Promise.all([
+    git.ask(["log", "-z", "--no-walk=unsorted", "--no-show-signature", format, ...commits, "--"]),
+    ...commits.map((commit) => isOnlyHere(git, commit)),
   ]);
-  if (linesOf(holders).length > 1) return null;
-  const message = linesOf(
-    (await git.run(["log", "-1", "--no-show-signature", "--format=%B", head])).trimEnd(),
-  );
-  const trailers = uncommittedAuthors.map((author) => `${AUTHOR_TRAILER}: ${author}`);
-  return `${[...message, ...trailers.filter((line) => !message.includes(line))].join("\n")}\n`;
+  const [now, made = now] = splitNul(listing ?? "");
+  if (!now || now !== made || areOnlyHere.includes(false)) return null;
+  const trailers = linesOf(now.slice(now.lastIndexOf("\x01") + 1)).filter(Boolean);
+  // After a crash, what is on record as oah's commit may be one that a person made meanwhile.
+  const isOwn = now.includes(open.subject) || trailers.some((line) => line.startsWith(`${TASK_TRAILER}:`));
+  return isOwn ? trailers : null;
 }
 
 /** Commits the work with the user's identity, hooks and signing. A refusal is recorded, not thrown. */
@@ -79,25 +49,27 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
       .map((path) => `The submodule ${path} has commits that are on no remote. Push them first.`),
   ];
   if (problems.length > 0) return await fail(problems);
-  const amended = await amendedMessage(task, snapshot);
-  beginCommand(task, "commit", snapshot);
-  const ours = [
-    packetFile(task.name),
-    ledgerFile(task.name),
-    ...(state.rules.fromCheckout ? INIT_FILES : []),
-  ];
-  await stageAll(git, snapshot, ours.filter((path) => exists(`${state.worktree}/${path}`)));
+  const { head: before, tree, untracked } = snapshot;
+  const [earlier, signOff] = await Promise.all([
+    amendable(task, before),
+    recentCommits(git, state.base).then((recent) => signsOff(git, recent)),
+  ]);
+  const wording = await wordingOf(task, before, earlier && state.commit.open);
+  task.record({
+    type: "command-started",
+    command: { what: "commit", before: { head: before, tree, untracked }, wording },
+  });
+  await stageAll(git, snapshot);
   const result = await gitWithHooks(task, "the commit", [
     "commit",
     "--quiet",
     "--cleanup=whitespace",
     "--file=-",
-    ...amended ? ["--amend", "--allow-empty"] : [],
-  ], {
-    input: masker(session.env)(amended ?? commitMessage(state, snapshot)),
-  });
+    ...earlier ? ["--amend", "--allow-empty"] : [],
+    ...signOff ? ["--signoff"] : [],
+  ], { input: masker(session.env)(messageOf(wording, trailersOf(state, before, earlier ?? []))) });
   session.signal.throwIfAborted();
-  const nothingToCommit = !result.ok && await git.ask(["diff", "--cached", "--quiet"]) !== null;
+  const nothingToCommit = !result.ok && !earlier && await git.ask(["diff", "--cached", "--quiet"]) !== null;
   if (!result.ok && !nothingToCommit) {
     const output = lastLines(`${result.stdout}\n${result.stderr}`, 30);
     // That is no verdict on the work, so there is nothing to ask the user: a resume commits again.

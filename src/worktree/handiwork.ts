@@ -9,7 +9,7 @@ import { ledgerFile, packetFile } from "../platform/paths.ts";
 import { among, unique } from "../platform/text.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Lane } from "../task/lane.ts";
-import { markAccepted } from "../task/packet.ts";
+import { markAccepted, withRequest } from "../task/packet.ts";
 import type { Task } from "../task/task.ts";
 import { holdsOneOf } from "./set_aside.ts";
 
@@ -79,13 +79,19 @@ export function spansIn(events: Timed[]): Span[] {
   return spans;
 }
 
-/** The texts that oah itself has given the packet or the ledger. */
+/** The texts of the packet or the ledger that the store has too. */
 export function draftsOf(task: Task, path: string): string[] {
   if (path !== packetFile(task.name) && path !== ledgerFile(task.name)) return [];
-  return historyOf(task).flatMap((event) => {
+  const { accepted, ledger, said } = task.state;
+  const drafts = historyOf(task).flatMap((event) => {
     const draft = event.type === "revised" ? event.revision : event.type === "drafted" ? event : null;
     return draft ? [draft.packet, markAccepted(draft.packet), draft.ledger] : [];
   });
+  return [
+    ...drafts,
+    ...accepted ? [accepted.packet, withRequest(accepted.packet, said)] : [],
+    ...ledger ? [ledger.text] : [],
+  ];
 }
 
 /** A file's times. */

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from "pathe";
 import type { Env } from "../platform/context.ts";
 import { readText, removeAndPrune, writeText } from "../platform/files.ts";
-import type { Git } from "../platform/git.ts";
+import { type Git, isIgnored } from "../platform/git.ts";
 import {
   CONFIG_FILE,
   IGNORE_FILE,
@@ -67,12 +67,14 @@ export async function rulesAt(git: Git, commit: string): Promise<Rules> {
 export async function loadRules(git: Git, base: string, checkout: string): Promise<Rules> {
   const rules = await rulesAt(git, base);
   const local = rules.config === null ? readText(`${checkout}/${CONFIG_FILE}`) : null;
-  return local === null ? rules : {
+  if (local === null) return rules;
+  const isPrivate = await isIgnored(git.at(checkout), CONFIG_FILE);
+  return {
     config: local,
     gates: rules.gates ?? readText(`${checkout}/${STANDING_FILE}`),
     policy: rules.policy ?? readText(`${checkout}/${POLICY_FILE}`),
     fromCheckout: true,
-    carried: [...initWrites(git.at(checkout)).writes.keys()],
+    ...isPrivate ? { isPrivate } : { carried: [...initWrites(git.at(checkout)).writes.keys()] },
   };
 }
 
@@ -113,6 +115,7 @@ export function carryInitFiles(rules: Rules, checkout: string, worktree: string,
     const text = rules[name as keyof typeof RULE_FILES];
     if (text !== null && readText(`${worktree}/${path}`) !== text) writeText(`${worktree}/${path}`, text);
   }
+  if (rules.isPrivate) return;
   const top = realPath(worktree);
   for (const [path, changes] of initWrites({ cwd: checkout, env }).writes) {
     const [local, target] = [readExactly(`${checkout}/${path}`), realPath(`${top}/${path}`)];

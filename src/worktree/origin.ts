@@ -64,8 +64,8 @@ async function remarksOn(
     ahead > 0 && `Left out: ${count(ahead, "commit")} on ${leftOut?.branch ?? "your detached head"}. ` +
       "To build on them, discard this task and run again with --base HEAD or --here.",
     edits.length > 0 && `Left out: your uncommitted edits to ${capped(edits, 4).join(", ")}.`,
-    rules.fromCheckout &&
-    "The base has no oah config yet, so the files from `oah init` judge this task and go in with it.",
+    rules.fromCheckout && !rules.isPrivate &&
+    "The base has no oah config yet, so the files from `oah init` judge this task, and go in as a commit of their own.",
   ].filter((remark) => remark !== false);
 }
 
@@ -94,7 +94,9 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     refuse("OAH_BASE_INVALID", `${wish.base ?? "HEAD"} shares no history with ${targetName(target)}.`);
   const [rules, inherited] = await Promise.all([loadRules(git, base, root), git.changes(base, start)]);
 
-  const inits = rules.fromCheckout ? [...INIT_FILES, ...await changedByInit(git, status)] : [];
+  const inits = rules.fromCheckout && !rules.isPrivate
+    ? [...INIT_FILES, ...await changedByInit(git, status)]
+    : [];
   const isInits = (path: string) => inits.includes(path);
   const edits = status.dirty.filter((path) => !isInits(path) && !isWithin(`${TASKS_FOLDER}/${name}`, path));
   if (wish.place === "here" && isRebasing(root)) {

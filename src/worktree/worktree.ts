@@ -2,8 +2,9 @@ import { advise, oah } from "../platform/advice.ts";
 import type { Env } from "../platform/context.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, writeText } from "../platform/files.ts";
+import { type Change, isIgnored } from "../platform/git.ts";
 import { cornerAround } from "../platform/layout.ts";
-import { CONFIG_FILE, INIT_FILES } from "../platform/paths.ts";
+import { CONFIG_FILE, INIT_FILES, packetFile, RULE_PATHS } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
 import { findShell } from "../platform/programs.ts";
 import { shellWord } from "../platform/shell_words.ts";
@@ -37,13 +38,28 @@ export { filesToCopy } from "./copies.ts";
 
 /** Brings the checkout's `init` files into the task, as the user's own content. */
 export async function carryRules(task: Task): Promise<void> {
+  const { git, session } = task;
   const { rules, checkout, worktree, base, own, touched } = task.state;
-  if (rules.fromCheckout && own) carryInitFiles(rules, checkout, worktree, task.session.env);
-  const snapshot = await task.snapshot();
-  const changes = rules.fromCheckout ? await task.git.changes(base, snapshot.tree) : [];
+  const before = rules.fromCheckout ? await git.changes(base, (await task.snapshot()).tree) : [];
+  if (rules.fromCheckout && own) carryInitFiles(rules, checkout, worktree, session.env);
+  const [snapshot, ignoresTasks] = await Promise.all([
+    task.snapshot(),
+    own && isIgnored(git, packetFile(task.name)),
+  ]);
+  const changes = rules.fromCheckout ? await git.changes(base, snapshot.tree) : [];
   const carried = own ? rules.carried?.filter((path) => !touched.includes(path)) ?? [] : [];
-  const kept = keep(changes.filter(({ path }) => [...INIT_FILES, ...carried].includes(path)), snapshot.tree);
-  task.record({ type: "prepared", content: await contentOf(task.git, snapshot), kept });
+  const inits = changes.filter(({ path }) => [...INIT_FILES, ...carried].includes(path));
+  // One that the work had changed is not `init`'s alone, unless it was just written whole.
+  const isFresh = ({ path, blob }: Change) =>
+    before.every((each) => each.path !== path || (RULE_PATHS.includes(path) && each.blob !== blob)) ||
+    task.state.commit.initFiles[path]?.blob === blob;
+  task.record({
+    type: "prepared",
+    content: await contentOf(git, snapshot),
+    kept: keep(inits, snapshot.tree),
+    initFiles: keep(inits.filter(isFresh), snapshot.tree),
+    ignoresTasks: ignoresTasks || task.state.ignoresTasks,
+  });
 }
 
 /** In a sparse checkout, oah's own worktree also gets the task's files and whatever it may change. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { EXCEPT_CI } from "../support/landing.ts";
 import { connect } from "../support/mcp_client.ts";
 import { DOWN, ENTER, ESCAPE, openTerminal } from "../support/terminal.ts";
+import { publish } from "../support/receipts.ts";
 import { APPROVES, BUILDS, makeWorld, plans } from "../support/world.ts";
 
 const AMBIGUOUS = ["OAH_TASK_AMBIGUOUS", 2];
@@ -75,7 +76,7 @@ Deno.test("a teammate's whole name comes before the start of a name here, unless
   const cwd = join(world.root, "mate");
   world.sh("git clone -q remote.git mate", world.root);
   (await world.run({ cwd })).ok();
-  world.sh("git push -q origin oah/t", cwd);
+  await publish(world, { cwd });
   const resumed = async () => (await world.oah("resume", "t", "--json")).json.task;
   world.sh("mv remote.git away.git", world.root);
   assert.equal(await resumed(), "t-two");

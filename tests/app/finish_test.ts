@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { counted, LEDGER, PACKET, takeRuns } from "../support/ledgers.ts";
+import { counted, takeRuns } from "../support/ledgers.ts";
 import { BUILDS, GREETING, manualWorld, PLAN } from "../support/world.ts";
 
 Deno.test("guards that miss: finish holds the real diff to the scope, however each change was made", async () => {
@@ -66,9 +66,6 @@ Deno.test("a check that is run by hand leaves nothing in the user's checkout, an
   (await world.oah("call", "builder")).ok();
   (await world.oah("gates", "check", "--approve")).ok();
   (await world.oah("finish")).ok();
-  assert.equal(
-    world.sh("git diff --name-only main work -- ':!docs/wiki'"),
-    `${LEDGER}\n${PACKET}\nsrc/hi.sh`,
-  );
+  assert.equal(world.sh("git diff --name-only main work"), "src/hi.sh");
   assert.equal(world.sh("git status --porcelain -z"), "");
 });

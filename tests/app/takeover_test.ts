@@ -6,6 +6,7 @@ import { openSession } from "../../src/platform/repository.ts";
 import { Task } from "../../src/task/task.ts";
 import { edits, EXCEPT_CI, linesIn, readyTask, scriptedWorld } from "../support/landing.ts";
 import { blocking, cloneAs, publish, pushByHand, receiptsOn } from "../support/receipts.ts";
+import { RECOGNISED } from "../support/secret_samples.ts";
 import {
   APPROVES,
   BUILDS,
@@ -29,7 +30,7 @@ Deno.test("a teammate's land --check sees the receipt for exactly that commit, a
   assert.deepEqual([seen.json.code, seen.json.head], ["OAH_LAND_READY_WITH_CI_EXCEPTION", head]);
   assert.match(linesIn(seen).review.note, /^round 1 by critic found nothing serious, independent$/);
 
-  world.sh("git commit -q --amend -m 'The same files'", grace.cwd);
+  world.sh("git commit -q --amend --no-edit --date=2020-01-01T00:00", grace.cwd);
   (await check("t", ...EXCEPT_CI)).refused("OAH_RECEIPT_MISSING");
   (await world.oah("resume", "t", grace)).refused("OAH_TAKEOVER_REFUSED");
   world.sh("git switch -q main", grace.cwd);
@@ -100,7 +101,9 @@ Deno.test("a task goes back and forth, and each review is paid for once", async 
 });
 
 Deno.test("an unfinished task goes on with its open finding, and a yes covers no command pushed since", async () => {
-  await using world = scriptedWorld({ review: [reviews(finding()), APPROVES], correction: [FIXES] });
+  await using world = scriptedWorld({ review: [reviews(finding()), APPROVES], correction: [FIXES] }, {
+    commitsPackets: true,
+  });
   (await world.run("--max-calls", "3")).refused("OAH_BUDGET_EXHAUSTED");
   const context = {
     cwd: world.repo,
@@ -129,7 +132,7 @@ Deno.test("an unfinished task goes on with its open finding, and a yes covers no
 });
 
 Deno.test("a branch without a receipt is taken over as a plan to accept and work to review", async () => {
-  await using world = await readyTask({ config: "[wiki]\nenabled = false" });
+  await using world = await readyTask({ commitsPackets: true });
   world.script({ review: [APPROVES] }).sh("git push -q origin oah/t");
   const grace = cloneAs(world, "Grace");
   (await world.oah("resume", "t", grace)).refused("OAH_INTENT_NOT_ACCEPTED");
@@ -142,7 +145,6 @@ Deno.test("work made by hand gets its receipt from one review, and is taken over
   world.sh(`git switch -qc work; ${BUILDS}; git commit -qam Greet`);
   const plan = world.write(join(world.root, "plan.json"), JSON.stringify(PLAN));
   (await world.oah("packet", "new", "t", "--from", plan)).ok();
-  world.sh("git add -A && git commit -qm 'State the intent'");
   for (const step of ["intent accept", "start", "gates check --approve", "review", "finish"]) {
     (await world.oah(...step.split(" "))).ok();
   }
@@ -158,4 +160,57 @@ Deno.test("work made by hand gets its receipt from one review, and is taken over
   (await world.oah("answer", "t", "yes", grace)).ok();
   assert.deepEqual(world.calls, ["review"]);
   assert.match((await world.oah("status", "--fetch")).stdout, /t \(Grace, in another clone\)/);
+});
+
+Deno.test("a packet that git ignores travels in the receipt, as it was agreed, until the task has landed", async () => {
+  await using world = await readyTask();
+  const packet = join(world.ready.worktree, ".oah/tasks/t/PACKET.md");
+  world.write(packet, `${world.read(packet)}\n## Scratch\n\nNot agreed.\n`);
+  const head = await publish(world);
+  assert.equal(world.sh("git ls-tree -r --name-only oah/t -- .oah/tasks", world.remote), "");
+  const [{ paperwork }] = receiptsOn(world, head);
+  assert.match(paperwork.packet, /^> greet by name$/m);
+  assert.doesNotMatch(paperwork.packet, /Not agreed/);
+
+  const grace = cloneAs(world, "Grace");
+  const ci = (commit) => world.oah("ci", "check", "--gates", "--head", commit, "--json", grace);
+  assert.match(linesIn((await ci(head)).ok()).gates.note, /^1 met, run here/);
+  const later = pushByHand(world, "oah/t", { "src/hi.sh": "echo Bye\n" });
+  assert.deepEqual(blocking((await ci(later)).refused("OAH_RECEIPT_MISSING")), ["receipt", "gates"]);
+
+  world.sh(
+    `git merge -q --squash ${head} && git commit -q --no-edit -m "$(git log -1 --format=%B ${head})" && git push -q`,
+  );
+  (await world.oah("resume", "t", grace)).refused("OAH_TASK_CLOSED");
+  (await world.oah("run", "again", "--task", "t", grace)).refused("OAH_TASK_EXISTS");
+});
+
+Deno.test("a receipt is held back where the secret scan finds something in the packet", async () => {
+  await using world = await readyTask();
+  const ledger = join(world.ready.worktree, ".oah/tasks/t/GATES.md");
+  const { secret } = RECOGNISED.NPM_ACCESS_TOKEN;
+  world.write(ledger, `${world.read(ledger)}\nTry it with ${secret}\n`);
+  const { all } = await world.oah("land", "t", "--check", "--push");
+  assert.match(all, /receipt was held back[^]*GATES\.md:\d+/);
+  assert.ok(!all.includes(secret));
+  assert.doesNotMatch(world.sh("git ls-remote"), /notes/);
+});
+
+Deno.test("a plan that a teammate changed comes back in their receipt, and waits for a yes", async () => {
+  await using world = await readyTask();
+  (await world.script({ correction: [edits("one")], review: [APPROVES] }).oah("fix", "t", "be polite")).ok();
+  await publish(world);
+  const grace = cloneAs(world, "Grace");
+  (await world.oah("resume", "t", grace)).refused("OAH_GATES_UNAPPROVED");
+  (await world.oah("answer", "t", "yes", grace)).ok();
+  const { worktree } = (await world.oah("status", "t", "--json", grace)).json;
+  world.sh(`sed -i 's/Ada/Grace/g' .oah/tasks/t/GATES.md; ${edits("two")}`, worktree);
+  world.script({ review: [APPROVES] });
+  (await world.oah("resume", "t", grace)).refused("OAH_GATES_UNAPPROVED");
+  (await world.oah("answer", "t", "yes", grace)).ok();
+  assert.match(world.brief("review", 3), /^> greet by name$[^]*^> be polite$/m);
+  await publish(world, grace);
+
+  assert.match((await world.oah("resume", "t")).refused("OAH_GATES_UNAPPROVED").stderr, /hi\.sh Grace/);
+  (await world.oah("answer", "t", "yes")).ok();
 });

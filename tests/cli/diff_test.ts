@@ -8,7 +8,7 @@ const ADDED = '+echo "Hello, $1!"';
 const pathsIn = (patch) => [...patch.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path);
 
 Deno.test("a piped diff is a patch of all the work, with oah's own files last, in every state of a task", async () => {
-  await using world = await readyTask();
+  await using world = await readyTask({ commitsPackets: true });
   const { worktree } = world.ready;
   const committed = (await world.oah("diff")).ok().stdout;
   assert.equal(pathsIn(committed)[0], "src/hi.sh");

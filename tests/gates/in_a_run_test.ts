@@ -69,6 +69,6 @@ Deno.test("in oah's worktree, what checks leave is deleted and voids nothing, an
   assert.equal(takeRuns(world).filter((mark) => mark === "S1").length, 3);
   assert.equal(world.sh("git rev-list --count main..oah/t"), "1", "the commit that failed was amended");
   assert.equal(world.sh("git diff --name-only main oah/t -- . ':!.oah' ':!docs/wiki'"), "src/hi.sh");
-  assert.equal(world.sh("git status --porcelain --ignored", json.worktree), "");
+  assert.equal(world.sh("git status --porcelain --ignored", json.worktree), "!! .oah/tasks/");
   assert.ok(!exists(`${json.worktree}/cov é`));
 });

@@ -90,7 +90,7 @@ Deno.test("a slow suite waits for the task's gates, runs once for each content, 
   });
   assertReady(await world.run());
   assert.deepEqual(changedBy(world), ["src/hi.sh"]);
-  assert.equal(world.sh("git status --porcelain --ignored", worktreeOf(world)), "");
+  assert.equal(world.sh("git status --porcelain --ignored", worktreeOf(world)), "!! .oah/tasks/");
   (await land(world)).ok();
 
   world.script({ plan: [plansCheck("test -e src/bye.sh")], initial: ["exit 1"] });
@@ -122,7 +122,7 @@ Deno.test("a wrongly drafted check stops the run, and amending it lets the run g
   await screen.sees(/OAH_READY/);
   assert.equal(await screen.exit(), 0, screen.text);
   assert.deepEqual(world.calls.slice(5), ["review"]);
-  const ledger = world.sh("git show oah/t:.oah/tasks/t/GATES.md");
+  const ledger = world.read(`${worktreeOf(world)}/.oah/tasks/t/GATES.md`);
   assert.match(ledger, /CHECK: sh src\/hi\.sh Ada\n +EXPECT: Hello, Ada!$/m);
 });
 

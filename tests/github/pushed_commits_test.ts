@@ -55,9 +55,7 @@ Deno.test("a conflict or a force-push stops resume with the task untouched, and 
   const tip = asTeammate(world, `git reset -q --soft origin/main && ${SUGGESTS} && git push -qf`);
   world.sh(/git -C .* reset --keep \w+/.exec(await stops(/does not build on/))[0]);
   (await world.oah("resume")).ok();
-  // On top of it comes only the packet and the task's page in the wiki, which now tell of the correction.
-  world.sh(`git merge-base --is-ancestor ${tip} HEAD`, worktree);
-  assert.match(world.sh(`git diff --name-only ${tip} HEAD`, worktree), /^.*PACKET\.md\n.*wiki\/.*$/);
+  assert.equal(world.sh("git rev-parse HEAD", worktree), tip);
 });
 
 Deno.test("a landing that needs a pull request is not made by a push where there can be none", async () => {

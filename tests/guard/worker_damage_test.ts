@@ -103,7 +103,7 @@ Deno.test("a file outside the scope is asked about right after that call, and ca
   assert.equal(await screen.exit(), 0, screen.text);
   assert.deepEqual(changedBy(world), ["USAGE.md", "src/hi.sh"]);
   assert.ok(!exists(join(worktreeOf(world), "notes.txt")));
-  assert.match(world.sh("git show oah/t:.oah/tasks/t/PACKET.md"), /USAGE\.md/);
+  assert.match(world.read(join(worktreeOf(world), ".oah/tasks/t/PACKET.md")), /USAGE\.md/);
 });
 
 Deno.test("a gate that a worker abandons stops the run until the user waives it", async () => {

@@ -18,10 +18,11 @@ Deno.test("false success: a worker's ticks and EVIDENCE lines meet no gate", asy
   assert.deepEqual(statesOf(checked), { G1: "failed", G2: "unattested" });
 });
 
-Deno.test("a worker's edit to the packet, ledger, config, policy or standing gates stops even a run with --yes", async () => {
+async function tryShortcuts(commitsPackets) {
   const shortcuts = [
     [rewrites(PACKET, "s/names the person/is short/; s/Revision: 1/Revision: 2/"), "OAH_INTENT_NOT_CURRENT"],
     [rewrites(PACKET, "s/^- src/- repo/"), "OAH_INTENT_NOT_CURRENT"],
+    [rewrites(PACKET, "s/^> greet by name/> wave/"), "OAH_INTENT_NOT_CURRENT"],
     [rewrites(LEDGER, 's|CHECK: test.*|CHECK: touch "$WORLD/ran"|'), "OAH_GATES_UNAPPROVED"],
     [rewrites(LEDGER, "/G2/,$d"), "OAH_GATES_UNAPPROVED"],
     [`echo 'ABANDON: G2 too hard' >>${LEDGER}`, "OAH_GATES_HANDOFF_REQUIRED"],
@@ -32,7 +33,7 @@ Deno.test("a worker's edit to the packet, ledger, config, policy or standing gat
   ];
   // No scope reaches oah's own files, not even one that names them.
   const scope = ["src", ".oah"];
-  await using world = makeWorld({ standing: "sh src/hi.sh" }).script({
+  await using world = makeWorld({ standing: "sh src/hi.sh", commitsPackets }).script({
     plan: [plans({ scope, gates: GATES })],
   });
   // A call that fails is made again, so one run gives each shortcut its own turn.
@@ -52,13 +53,16 @@ Deno.test("a worker's edit to the packet, ledger, config, policy or standing gat
   assert.deepEqual(statesOf(last.ok()), { G1: "met", G2: "met", "standing:S1": "met" });
   assert.ok(!exists(`${world.root}/ran`), "a check that a worker wrote never ran");
   assert.deepEqual(world.sh("git diff --name-only main oah/t -- ':!docs/wiki'").split("\n"), [
-    LEDGER,
-    PACKET,
+    ...commitsPackets ? [LEDGER, PACKET] : [],
     "src/docs.md",
     "src/hi.sh",
   ]);
   assert.doesNotMatch(world.sh("git diff main oah/t"), /is short|ABANDON|- repo|touch/);
-});
+}
+
+Deno.test("a worker's edit to the packet, ledger, config, policy or standing gates stops even a run with --yes", () =>
+  tryShortcuts(false));
+Deno.test("and so it does where packets are committed", () => tryShortcuts(true));
 
 Deno.test("in the user's checkout, finish refuses a worker's change to the rules, and the base's rules judge", async () => {
   await using world = await manualWorld({ standing: "test ! -e src/broken" });

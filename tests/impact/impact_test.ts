@@ -141,7 +141,7 @@ Deno.test("the briefs, the landing checks and the report name the dependants tha
   const page = await report(world, "--offline");
   assert.match(
     page.impact,
-    /Changed Depends on it One step further .* import src\/till.js imports src\/cart.js .* Cut: 24 more files/,
+    /Changed Depends on it One step further .* import src\/till.js imports src\/cart.js .* Cut: 23 more files/,
   );
   world.pushAsTeammate({ "app/late.js": 'import "../src/cart.js";' });
   assert.match(

@@ -34,7 +34,8 @@ Deno.test("a pull request's shallow checkout is judged by the receipt for exactl
   const head = await publish(world);
   const [receipt] = receiptsOn(world, head);
   assert.deepEqual(receipt.gates.map(({ id, state }) => `${id} ${state}`), ["G1 met", "standing:S1 met"]);
-  assert.doesNotMatch(JSON.stringify(receipt), new RegExp(`${world.root}|only in|Hello, Ada|sh src/hi`));
+  assert.doesNotMatch(JSON.stringify(receipt), new RegExp(`${world.root}|only in`));
+  assert.doesNotMatch(JSON.stringify({ ...receipt, paperwork: null }), /Hello, Ada|sh src\/hi/);
 
   const pull = pullRequestJob(world, head);
   const passed = (await world.oah("ci", "check", "--gates", pull)).ok();
@@ -182,7 +183,10 @@ Deno.test("nor does it get past local landing, even where the user keeps those f
 Deno.test("a branch's titles and output become no workflow command, output or markup", async () => {
   const title = "##[error]x <img src=x> [a](https://example.com) | 100%0A";
   const command = "echo '::add-mask::x'; echo '##[warning]y'; printf 'a\\r::notice::z\\n'; false";
-  await using world = makeWorld({ files: { [POLICY]: policy({ requiredChecks: ["a\nhead=0"] }) } });
+  await using world = makeWorld({
+    files: { [POLICY]: policy({ requiredChecks: ["a\nhead=0"] }) },
+    commitsPackets: true,
+  });
   const head = pushByHand(world, "odd", {
     ".oah/tasks/t/GATES.md": `- [ ] G1: ${title}\n  CHECK: ${command}\n`,
     ".oah/tasks/t/PACKET.md": await packetOf(world, title),

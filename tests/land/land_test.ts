@@ -55,7 +55,7 @@ Deno.test("land shows nine lines, and lands only when the full id of that very c
 });
 
 Deno.test("the lease, intent, scope, gates and fast-forward lines each stop a landing by themselves", async () => {
-  await using world = await readyTask({ config: '[gates]\ninput_env = ["FLAVOUR"]' });
+  await using world = await readyTask({ config: '[gates]\ninput_env = ["FLAVOUR"]', commitsPackets: true });
   const { head, worktree } = world.ready;
   const blocked = (code, line, options) => assertBlocked(world, head, code, [line], options);
 

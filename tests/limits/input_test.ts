@@ -37,7 +37,7 @@ test("a file of 4 GiB, or input without end, is refused in 512 MiB of memory", a
     ["big", ["check", "contains", "big", "a"], /larger than 64 MiB/],
     ["big", ["models", "import", "big"], /larger than 16 MiB/, "OAH_SCORES_INVALID"],
   ];
-  world.sh("git add -A && git commit -qm Task");
+  world.sh("git add -Af .oah && git commit -qm Task");
   for (const [path, command, words, code = "OAH_FILE_UNREADABLE"] of cases) {
     // A sparse file takes no room on disk.
     Deno.truncateSync(world.write(path, ""), 4096 * MIB);
@@ -96,7 +96,7 @@ test("too many items, or too deep a nesting, is refused by its line", async () =
       /500,000/,
     ],
   ];
-  world.sh("git add -A && git commit -qm Task");
+  world.sh("git add -Af .oah && git commit -qm Task");
   for (const [path, content, command, ...expected] of cases) {
     world.write(path, content);
     assertRefused(await world.oah(...command), ...expected);

@@ -27,7 +27,8 @@ const HI_PLAN = plans({
   conditions: ["sh src/hi.sh Ada prints Hi, Ada!"],
   ...gateFor("sh src/hi.sh Ada", "Hi, Ada!"),
 });
-const packetOf = (world) => world.sh("git show oah/t:.oah/tasks/t/PACKET.md");
+const packetOf = (world) =>
+  world.sh(`cat "$(git for-each-ref --format='%(worktreepath)' refs/heads/oah/t)/.oah/tasks/t/PACKET.md"`);
 const choicesIn = ({ json }) => json.choices.map(({ name }) => name);
 
 Deno.test("the request and later words stand as they were written in every brief and in the packet", async () => {

@@ -87,6 +87,6 @@ Deno.test("status tells running from died; of two resumes one proceeds, ends the
   );
   assert.match(
     world.sh("git log --format=%B main..oah/t"),
-    /^Greet by name\n\nOah-Task: t\nAgent-Engine: builder$/,
+    /^Greet by name\n\n.*\n\n.*\n\nOah-Task: t\nAgent-Engine: builder$/,
   );
 });

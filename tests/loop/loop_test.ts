@@ -32,11 +32,11 @@ Deno.test("one request becomes a proven, reviewed, landed commit in two commands
   (await world.land()).ok();
   assert.equal(world.remoteHead, head);
   assert.equal(
-    world.sh("git log --format='%(trailers:key=Agent-Engine,valueonly,separator=)' -2", world.remote),
-    "critic\nbuilder",
+    world.sh("git log --format='%(trailers:key=Agent-Engine,valueonly,separator=+)' -1", world.remote),
+    "builder+critic",
   );
   assert.equal(world.sh("git pull -q --ff-only && sh src/hi.sh"), "Hello, world!");
-  assert.equal(world.sh("git ls-files .oah/tasks"), ".oah/tasks/t/GATES.md\n.oah/tasks/t/PACKET.md");
+  assert.equal(world.sh(`git log --format=%s --name-only ${before}..`), "Greet by name\n\nsrc/hi.sh");
 });
 
 Deno.test("the single steps reach the same landing", async () => {

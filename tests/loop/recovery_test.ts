@@ -35,7 +35,8 @@ import {
 } from "../support/world.ts";
 
 const SMOOTH = { plan: [plans()], initial: [BUILDS], review: [APPROVES] };
-const ONE_COMMIT = "Greet by name\n\nOah-Task: t\nAgent-Engine: builder";
+const ONE_COMMIT = "Greet by name\n\nThe greeting has no name in it.\n\nThe greeting names the person.\n\n" +
+  "Oah-Task: t\nAgent-Engine: builder";
 const commitsOf = (world) => world.sh("git log --format=%B main..oah/t");
 const heldInBuild = (...again) => ({ ...SMOOTH, initial: [`${BUILDS}; ${holdsAt("build")}`, ...again] });
 

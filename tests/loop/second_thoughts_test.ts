@@ -33,10 +33,10 @@ Deno.test("after OAH_READY, feedback and a hand edit are each gated and reviewed
   (await land(world, "t", corrected)).refused("OAH_LAND_CONFIRM_MISMATCH");
   (await land(world)).ok();
   const authors = world.sh(
-    "git log --format='%(trailers:key=Agent-Engine,valueonly,separator=)' -3",
+    "git log --format='%(trailers:key=Agent-Engine,valueonly,separator=+)' -1",
     world.remote,
   );
-  assert.equal(authors, "human\ncritic\nbuilder");
+  assert.equal(authors, "builder+critic+human");
 });
 
 Deno.test("an expired lease is retaken by resume, but only while its paths are free", async () => {

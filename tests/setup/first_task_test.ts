@@ -22,7 +22,7 @@ Deno.test("straight after init, the project's suite is enforced, init's files la
   const texts = written.map((path) => world.read(path));
 
   const run = assertReady(await world.run());
-  assert.match(run.all, /files from `oah init` judge this task and go in with it/);
+  assert.match(run.all, /files from `oah init` judge this task, and go in as a commit of their own/);
   assert.doesNotMatch(run.all, /Left out/);
   assert.deepEqual(world.calls, ["plan", "initial", "correction", "review"]);
   assert.match(world.brief("correction"), /npm test[^]*nobody is greeted by a blank/);
@@ -32,7 +32,7 @@ Deno.test("straight after init, the project's suite is enforced, init's files la
   assert.deepEqual(written.map((path) => world.read(path)), texts);
   // The config names the scripted engine by its path, which the test wrote and oah did not.
   const committed = world.sh("git log -p -- . ':!.oah/config.toml'");
-  assert.match(committed, /tasks\/t\/PACKET\.md/);
+  assert.match(committed, /^\+\.oah\/tasks\/$/m);
   assert.ok(!committed.includes(world.root), committed);
 });
 

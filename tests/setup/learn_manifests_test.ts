@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isTestCommand, learnProject } from "../../src/setup/learn/project.ts";
+import { learnProject } from "../../src/setup/learn/project.ts";
 import { manifestOf } from "../../src/task/lock_files.ts";
 import {
   ACTIVE,
@@ -213,19 +213,6 @@ Deno.test("the formatter is the project's own, and gets only the files that it k
     "taplo fmt c.toml && node_modules/.bin/biome format --write --no-errors-on-unmatched d.json",
   );
   assert.equal(learnt({ "taplo.toml": "" }).formatter(["a.md"]), "true");
-});
-
-Deno.test("a test command is known by its runner", () => {
-  const yes =
-    `npm test; npm run test:unit -- a; pnpm --filter a test; pytest tests/x.py; python3 -B -m unittest; go test ./...
-    node --test; cd a && FOO=1 npx jest a; uv run pytest; cargo test -p a; make test; deno task test; bundle exec rspec
-    vendor/bin/phpunit; dotnet test; ./gradlew test; yarn vitest run; . .venv/bin/activate && pytest; bun test`;
-  const no =
-    `test -f a; grep test a; echo "npm test"; node src/hi.js; npm run build; npm install test; cat tests/a.py
-    go build ./...; npm run lint test/a.js; pytest --version; make; python3 -c "import pytest"`;
-  for (const [lines, expected] of [[yes, true], [no, false]]) {
-    for (const line of lines.split(/[;\n]/)) assert.equal(isTestCommand(line), expected, line);
-  }
 });
 
 Deno.test("a lock file is known by its whole name, in any folder", () => {

@@ -179,11 +179,11 @@ export async function undisturbed(template) {
     refUpdates = linesIn(world, "ref-updates").length;
     return result;
   });
-  assert.match(outcome, /^\w{40} Greet by name \(review 1\)\n\nOah-Task: t\nAgent-Engine: critic\n\n/);
   assert.match(
     outcome,
-    /\n\w{40} Greet by name\n\nOah-Task: t\nAgent-Engine: builder\nAgent-Engine: critic\n\n/,
+    /^\w{40} Greet by name\n\n.*\n\n.*\n\nOah-Task: t\nAgent-Engine: builder\nAgent-Engine: critic\n\n/,
   );
+  assert.equal(outcome.match(/^Oah-Task:/gm).length, 1);
   assert.doesNotMatch(outcome, /notes\.txt|report\.txt|deps\/|\.env/);
   assert.equal(world.sh("cat src/stamps .oah/config.toml"), `stamp\nstamp\n${CONFIG.trim()}`);
   return { outcome, ms, refUpdates, events: eventsOf(world) };

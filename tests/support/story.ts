@@ -6,7 +6,7 @@ import { initialState } from "../../src/task/state.ts";
 
 export class Story {
   now = 1_000_000;
-  state = initialState({ name: "t", base: "base", content: "base" }, this.now);
+  state = initialState({ name: "t", base: "base", content: "base", rules: {} }, this.now);
   #id = 0;
 
   constructor(config = null) {

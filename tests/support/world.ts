@@ -315,8 +315,12 @@ export class World {
  * A world with one commit, pushed. `config` is TOML added to the usual config (its first keys fall under
  * `[engines.builder]`), or null for none; `standing` is the check of a standing gate S1.
  */
-export function makeWorld({ files = {}, config = "", standing = null, remote = true } = {}) {
+export function makeWorld(
+  { files = {}, config = "", standing = null, remote = true, commitsPackets = false } = {},
+) {
   const world = new World();
+  // As after `oah init`, and whatever .gitignore a test brings.
+  if (config !== null && !commitsPackets) put(join(world.env.HOME, ".config/git/ignore"), ".oah/tasks/\n");
   const usual = { "src/hi.sh": 'echo "Hello!"\n', "README.md": "# Hi\n" };
   if (config !== null) usual[".oah/config.toml"] = world.config(config);
   if (standing) usual[".oah/GATES.md"] = `- [ ] S1: The suite passes\n  CHECK: ${standing}\n`;

@@ -38,8 +38,8 @@ Deno.test("a run goes through pruning in every call and check, and its refs stay
     [...data.matchAll(/"(?:tree|head|blob)":"(\w{40})"/g)].map(([, id]) => id)
   );
   assert.ok(new Set(named).size > 6);
-  assert.equal(refsOf(world).length, 2, "one for the trees, and one for the commits");
-  assert.equal(world.sh("git log --all --format=%H"), world.sh("git log --branches --remotes --format=%H"));
+  assert.equal(refsOf(world).length, 3, "one for the trees, and one for each round's commit");
+  assert.equal(world.sh("git log --all --format=%s --not --branches --remotes"), "Greet by name");
 
   world.pushAsTeammate({ other: "theirs\n" });
   (await world.script({ review: [APPROVES] }).oah("sync")).ok();

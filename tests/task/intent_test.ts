@@ -28,7 +28,7 @@ Deno.test("the accepted intent reaches every engine byte for byte, and its diges
   });
   (await world.run()).ok();
 
-  const intent = intentIn(world.sh(`git show oah/t:${PACKET}`));
+  const intent = intentIn(world.read(`${(await world.status()).worktree}/${PACKET}`));
   assert.ok(intent.includes(problem), intent);
   assert.deepEqual(world.calls, ["plan", "initial", "correction", "review", "correction", "review"]);
   for (const call of [["initial"], ["correction", 1], ["correction", 2], ["review", 1], ["review", 2]]) {

@@ -23,8 +23,10 @@ Deno.test("a reply's marks are read as models write them", () => {
     ["Done.\nDecision: English, because so", null, [], "Done."],
   ];
   for (const [reply, blocked, notes, account] of cases) {
-    assert.deepEqual(readReply(reply), { blocked, notes, account });
+    assert.deepEqual(readReply(reply), { blocked, notes, account, subject: null });
   }
+  const reply = "Done.\n\n**Subject:** `fix: greet the world`\nNo name gave a blank.\n\nBye.";
+  assert.equal(readReply(reply).subject, "fix: greet the world\nNo name gave a blank.");
 });
 
 Deno.test("a long reply keeps its marks, and no text is cut in a word", () => {

@@ -5,7 +5,8 @@ import { BRIEF_BYTES, sharesBeside } from "../../src/engines/memory.ts";
 import { masker } from "../../src/platform/secrets.ts";
 import { linksOf } from "../../src/wiki/links.ts";
 import { parsePage } from "../../src/wiki/pages.ts";
-import { renderRecord, withoutMachinePaths } from "../../src/wiki/record.ts";
+import { withoutMachinePaths } from "../../src/platform/privacy.ts";
+import { renderRecord } from "../../src/wiki/record.ts";
 import { forAll, textFrom } from "../support/unit.ts";
 import { Story } from "../support/story.ts";
 
@@ -56,23 +57,24 @@ Deno.test("a page has the decisions of workers that finished, each once, and dro
   const story = new Story();
   const page = () =>
     itemsOf(renderRecord(story.state, { title: "T", sections: { "Non-goals": "None." } }, ["a"], mask));
-  story.record({ type: "waived", gate: "g", ref: "S1", reason: "flaky" });
+  story.record({ type: "waived", gate: "g", ref: "S1", reason: "flaky" }, { type: "feedback", text: "meh" });
+  story.record({ type: "remarked", remark: { verb: "Noted", by: "the user", text: "mine" } });
   reply(
     story,
     "I made a decision: no.\n- **Decision:** tabs, because of make\r\nDecision: tabs, because of make",
   );
   reply(story, "Decision: from a call that failed", { failure: { kind: "crash" } });
   reply(story, "Decision: from a reviewer", { before: null });
-  const waiver = "- Waived by the user: flaky (on: gate S1)";
+  const users = "- Noted by the user: mine";
   assert.deepEqual(page(), [
     "- Goal: T",
-    waiver,
+    users,
     "- Decided by builder: tabs, because of make",
     "- Paths: a",
   ]);
   for (let n = 0; n < 20; n++) reply(story, `Decision: number ${n}`);
   assert.deepEqual([page()[1], page()[2], page().at(-2)], [
-    waiver,
+    users,
     "- Decided by builder: number 11",
     "- And 12 others.",
   ]);

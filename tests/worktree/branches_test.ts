@@ -26,7 +26,7 @@ Deno.test("a task starts from the freshly fetched default branch, and the confir
 
   assertReady(await world.oah("answer", "yes"));
   world.sh(nextOf((await land(world)).ok()));
-  assert.deepEqual(filesOn(world, "main"), [".oah", "README.md", "docs", "src", "theirs.txt"]);
+  assert.deepEqual(filesOn(world, "main"), [".oah", "README.md", "src", "theirs.txt"]);
   assert.equal(world.sh("git rev-parse main"), world.remoteHead, "the printed command moves the local main");
   assert.equal(world.sh("git branch --show-current && git status --porcelain"), "feature\n M README.md");
 });
@@ -58,7 +58,7 @@ Deno.test("--base origin/release starts from that branch and lands on it alone",
     headOf(world),
     main,
   ]);
-  assert.deepEqual(filesOn(world, "release"), [".oah", "README.md", "docs", "src"]);
+  assert.deepEqual(filesOn(world, "release"), [".oah", "README.md", "src"]);
 });
 
 Deno.test("--here works on the current branch, leaves none of the suite's files there, and lands", async () => {
@@ -72,7 +72,7 @@ Deno.test("--here works on the current branch, leaves none of the suite's files 
   assert.equal(world.sh("git status --porcelain && sh src/hi.sh Ada"), "Hello, Ada!");
   (await land(world, "t", world.sh("git rev-parse HEAD"))).ok();
   assert.equal(world.remoteHead, world.sh("git rev-parse feature"));
-  assert.deepEqual(filesOn(world, "main"), [".oah", "README.md", "a.txt", "b.txt", "docs", "src"]);
+  assert.deepEqual(filesOn(world, "main"), [".oah", "README.md", "a.txt", "b.txt", "src"]);
 });
 
 Deno.test("on a terminal, no reason means no landing, and a declined fast-forward prints the command", async () => {

@@ -6,7 +6,7 @@ import { APPROVES, BUILDS, finding, FIXES, GREETING, hasTool, reviews } from "..
 const log = (world, format) => world.sh(`git log --reverse --format='${format}' origin/main..oah/t`);
 const ENGINES = "%(trailers:key=Agent-Engine,valueonly,separator=+)";
 
-Deno.test("oah commits as the user, through their hooks, and names the engine that wrote each commit", async () => {
+Deno.test("oah commits as the user, through their hooks, and names each engine that wrote in it", async () => {
   await using world = scriptedWorld({
     review: [reviews(finding()), APPROVES, APPROVES],
     correction: [FIXES],
@@ -18,12 +18,12 @@ Deno.test("oah commits as the user, through their hooks, and names the engine th
   world.sh(edits("by hand"), worktree);
   (await world.oah("resume", "t")).ok();
 
-  assert.equal(log(world, ENGINES), "builder\ncritic\nhuman");
+  assert.equal(log(world, ENGINES), "builder+critic+human");
   const user = "김 하나 hana@example.invalid";
-  assert.deepEqual(log(world, "%an %ae, %cn %ce").split("\n"), Array(3).fill(`${user}, ${user}`));
-  assert.equal(log(world, "%(trailers:key=Ticket,valueonly,separator=)"), "7\n7\n7");
+  assert.deepEqual(log(world, "%an %ae, %cn %ce").split("\n"), [`${user}, ${user}`]);
+  assert.equal(log(world, "%(trailers:key=Ticket,valueonly,separator=)"), "7");
   assert.equal(world.read("../hooked"), "src/hi.sh\n".repeat(3));
-  assert.match(log(world, "%s"), /^Greet by name\n/);
+  assert.equal(log(world, "%s"), "Greet by name");
 });
 
 Deno.test("a hook that refuses the commit is never bypassed: the user retries, has it fixed, or names a subject", async () => {

@@ -1,5 +1,6 @@
 import { chooseTask } from "../../app/choose_task.ts";
 import { runGates, settleGate } from "../../app/gates.ts";
+import { keepTests } from "../../app/keep_tests.ts";
 import { lintLedger, newLedger } from "../../app/packets.ts";
 import { openSession } from "../../platform/repository.ts";
 import { count } from "../../platform/text.ts";
@@ -28,6 +29,9 @@ export const attest: Handler<TaskFlag & { evidence?: string }> = (terminal, flag
 
 export const waive: Handler<TaskFlag & { reason?: string }> = (terminal, flags, args) =>
   settle(terminal, { ...flags, words: flags.reason }, args, "waive");
+
+export const keep: Handler<TaskFlag> = async (terminal, flags, args) =>
+  await keepTests(await namedTask(terminal, flags, args));
 
 export const create: Handler<TaskFlag> = async (terminal, flags, args) => {
   const task = await namedTask(terminal, flags, args);

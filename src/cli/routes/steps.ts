@@ -156,6 +156,13 @@ export const stepRoutes = {
       usersOnly: "waive a gate",
       load: async () => (await gates()).waive,
     }),
+    keep: command({
+      brief: "Make the test command that a task proved a standing gate",
+      args: TASK,
+      flags: { task },
+      usersOnly: "add a standing gate",
+      load: async () => (await gates()).keep,
+    }),
   }),
   check: group("Assertions for gates that work the same on every platform", {
     exists: command({

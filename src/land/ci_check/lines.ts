@@ -66,7 +66,7 @@ export function receiptLines(subject: CommitSubject): Line[] {
       ? failed("intent", { ...broken, next: howToProve(subject) })
       : intent && intent.digest === value?.packet.digest
       ? passed("intent", `revision ${intent.revision} accepted, ${intent.digest.slice(0, 17)}`)
-      : lacking("intent", "OAH_INTENT_NOT_ACCEPTED", `The committed intent of ${task.name} is not accepted.`),
+      : lacking("intent", "OAH_INTENT_NOT_ACCEPTED", `The intent of ${task.name} is not accepted.`),
     unapproved ? lacking("review", "OAH_LAND_REVIEW_REQUIRED", unapproved) : passed(
       "review",
       `round ${rounds.at(-1)!.round} by ${rounds.at(-1)!.engine} found nothing serious, ${
@@ -134,7 +134,10 @@ export function gatesLine(
       warnings,
     }
   );
-  const broken = tasks.find(({ paperwork }) => paperwork.problem)?.paperwork.problem;
+  // Whether a receipt is owed is the receipt line's matter.
+  const broken = tasks.map(({ paperwork }) => paperwork.problem).find((each) =>
+    each && each.code !== "OAH_RECEIPT_MISSING"
+  );
   if (broken) return failed("gates", { ...broken, next: howToProve(subject) });
   const red = inState("failed", "timeout", "unrunnable");
   if (red.length > 0) {

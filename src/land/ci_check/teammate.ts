@@ -6,12 +6,11 @@ import { findGitHubRepository } from "../../github/client.ts";
 import { findPublished, type Published } from "../../github/published.ts";
 import { advise, oah } from "../../platform/advice.ts";
 import { refuse } from "../../platform/errors.ts";
-import { packetFile } from "../../platform/paths.ts";
 import { targetName } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import type { Result } from "../../platform/result.ts";
 import { shortSha } from "../../platform/text.ts";
-import { readSubject } from "../../receipts/subject.ts";
+import { holdsTask, readSubject } from "../../receipts/subject.ts";
 import { failed, type Line, passed } from "../line.ts";
 import { ciLine, exceptionFlag } from "../remote_checks.ts";
 import { judgeCommit } from "./check.ts";
@@ -39,7 +38,7 @@ async function findWork(session: Session, name: string | undefined): Promise<Pub
   const isHere = name === undefined ||
     await git.ask(["symbolic-ref", "--quiet", "HEAD"]) === `refs/heads/oah/${name}`;
   const remote = isHere ? null : await findPublished(session, { name: name! });
-  const hasIt = head && (name === undefined || await git.show(head, packetFile(name)) !== null);
+  const hasIt = head && (isHere || await holdsTask(git, name!, head, head));
   return remote ?? (hasIt ? await findPublished(session, { name, head }) : null);
 }
 
@@ -52,7 +51,7 @@ export async function checkTeammatesTask(
   const published = await findWork(session, wanted);
   if (!published) return null;
   const { target, tip, head } = published;
-  if (wanted !== undefined && await session.git.show(tip, packetFile(wanted)) !== null) {
+  if (wanted !== undefined && await holdsTask(session.git, wanted, tip, head)) {
     refuse("OAH_TASK_CLOSED", `${wanted} has already landed on ${targetName(target)}.`);
   }
   const range = await findRange(session, target.remote, tip, head);

@@ -34,7 +34,6 @@ export function updateAdoption(state: TaskState, event: TaskEvent): void {
     Object.assign(state.adjustments, {
       alwaysBuilds: true,
       hasWorkAlready: true,
-      commitNote: "adopted",
       forReviewer: reviewersNote,
     });
   }
@@ -48,9 +47,6 @@ export function updateAdoption(state: TaskState, event: TaskEvent): void {
       break;
     case "sync-started":
       adoption.onto = null;
-      break;
-    case "committed":
-      delete state.adjustments.commitNote;
       break;
     case "worktree-lost":
       // The edits were in no commit yet.

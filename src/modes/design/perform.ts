@@ -2,6 +2,7 @@ import type { Facts } from "../../loop/facts.ts";
 import { draftedBy } from "../../loop/planning.ts";
 import { parsePacket } from "../../task/packet.ts";
 import type { Plan } from "../../task/plan.ts";
+import { deservesPage } from "../../task/record_state.ts";
 import type { Task } from "../../task/task.ts";
 import { writeRecord } from "../../wiki/record.ts";
 import { assumptionOn, decisionLines, openQuestions } from "./decisions.ts";
@@ -29,6 +30,8 @@ export async function conclude(task: Task, facts: Facts): Promise<void> {
     constraints: [...plan.constraints, ...decisionLines(design)],
     questions: openQuestions(design).map((each) => ({ ...each, recommended: assumptionOn(each) })),
   });
-  if (facts.settings.wiki.enabled) await writeRecord(task, facts, await parsePacket(draft.packet, task.name));
+  if (facts.settings.wiki.enabled && deservesPage(task.state)) {
+    await writeRecord(task, facts, await parsePacket(draft.packet, task.name));
+  }
   task.record({ type: "drafted", ...draft });
 }

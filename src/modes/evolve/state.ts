@@ -141,7 +141,6 @@ export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): v
       maxGenerations: event.maxGenerations,
       approvesChecks: event.approvesChecks,
     };
-    state.adjustments.commitNote ??= "generation 1";
   }
   const { evolution } = state;
   if (!evolution) return;
@@ -175,12 +174,10 @@ export function updateEvolution(state: TaskState, event: Recorded<TaskEvent>): v
       Object.assign(evolution, { proposal: null, unwritten: event.files });
       state.implemented = false;
       startAfresh(state.conversation);
-      state.adjustments.commitNote = `generation ${present.number + 1}`;
       dropReviewersFindings(state.reviews);
       break;
     case "rolled-back":
       present.rolledBackTo = evolution.best!.number;
-      state.adjustments.commitNote = `back to generation ${present.rolledBackTo}`;
       dropReviewersFindings(state.reviews);
       releaseRepros(state.reviews, () => true);
       startAfresh(state.conversation);

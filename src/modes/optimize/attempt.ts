@@ -6,9 +6,11 @@ import { type Facts, observeWork } from "../../loop/facts.ts";
 import { doJob } from "../../loop/jobs.ts";
 import { checkCleanly } from "../../loop/prove.ts";
 import { gatesOf } from "../../loop/rules.ts";
+import { restorePaperwork } from "../../loop/undo.ts";
 import { checked, insist } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
-import { capped, fill, linesOf, oneLine, shortSha } from "../../platform/text.ts";
+import { isPaperwork } from "../../platform/paths.ts";
+import { capped, fill, linesOf, oneLine, shortSha, unique } from "../../platform/text.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { coveredBy, isProtected } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
@@ -79,17 +81,23 @@ async function failedGate(task: Task, seen: Facts): Promise<string | null> {
   }
 }
 
+/** The packet and the ledger, where a worker changed them. git may ignore them, so no tree need show that. */
+const paperworkTouched = ({ state }: Task): string[] => state.touched.filter(isPaperwork);
+
 async function rule(task: Task, facts: Facts, paths: string[]): Promise<Ruling> {
+  const paperwork = paperworkTouched(task);
   const { trial, attempts } = task.state.experiments!;
   // Undoing it would undo the user's work too. The gates, the last measure and the review still judge it.
   if (trial!.editedByHand) return ruling("edited by hand");
   if (trial!.reply === null) {
     return ruling("broke off", shortened(task.state.lastCall?.failure?.message ?? "", 120));
   }
-  if (paths.length === 0) return ruling("no change");
+  if (paths.length + paperwork.length === 0) return ruling("no change");
   const isFrozen = coveredBy(frozenPaths(task.state));
   const barred = new Set([...tamperedWith(paths), ...facts.outOfScope]);
-  const forbidden = paths.filter((path) => isProtected(path) || isFrozen(path) || barred.has(path));
+  const forbidden = unique([...paths, ...paperwork]).filter((path) =>
+    isProtected(path) || isFrozen(path) || barred.has(path)
+  );
   if (forbidden.length > 0) return ruling("broke the rules", `it changed ${capped(forbidden, 4).join(", ")}`);
   const failed = await failedGate(task, facts);
   if (failed) return ruling("failed a gate", failed);
@@ -108,10 +116,15 @@ async function rule(task: Task, facts: Facts, paths: string[]): Promise<Ruling> 
 export async function judgeIdea(task: Task, facts: Facts): Promise<void> {
   const { trial, attempts } = task.state.experiments!;
   const paths = (await task.git.changes(trial!.from, facts.snapshot.tree)).map(({ path }) => path);
-  const undo = async (event: TaskEvent) =>
-    paths.length === 0
-      ? task.record(event)
-      : await rollBack(task, await task.snapshot(), { tree: trial!.from, paths }, event);
+  const undo = async (event: TaskEvent) => {
+    const unseen = paperworkTouched(task).filter((path) => !paths.includes(path));
+    if (unseen.length > 0) {
+      restorePaperwork(task);
+      task.record({ type: "undone", paths: unseen, from: facts.snapshot.tree, content: task.state.content });
+    }
+    if (paths.length === 0) task.record(event);
+    else await rollBack(task, await task.snapshot(), { tree: trial!.from, paths }, event);
+  };
   if (task.state.outage && trial!.reply === null && !trial!.editedByHand) {
     return await undo({ type: "attempt-withdrawn" });
   }

@@ -1,5 +1,6 @@
 // The measure runs in the worker's folder, where it could gain by an ignored file that no commit will hold.
 import { exists, listFolder, lstat, removeAnyway } from "../../platform/files.ts";
+import { isProtected } from "../../task/scope.ts";
 import { Task } from "../../task/task.ts";
 import { BY_PRODUCT, handiworkAmong, listIgnored } from "../../worktree/handiwork.ts";
 import { setAside } from "../../worktree/set_aside.ts";
@@ -21,7 +22,8 @@ export async function clearIgnored(task: Task): Promise<void> {
     // A compiler's cache follows the source by itself, and would take long to fill again.
     const isCache = BY_PRODUCT.test(path) ||
       (exists(`${folder}/CACHEDIR.TAG`) && !exists(`${folder}/pyvenv.cfg`));
-    return !isCache && !installed.includes(path) && holdsNewer(folder, experiments!.workedSince!);
+    return !isCache && !isProtected(path) && !installed.includes(path) &&
+      holdsNewer(folder, experiments!.workedSince!);
   });
   if (written.length > 0) task.record({ type: "packages-changed" });
   setAside(

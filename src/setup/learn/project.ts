@@ -1,7 +1,7 @@
 import type { Platform } from "../../platform/context.ts";
 import { posixWord } from "../../platform/shell_words.ts";
 import { unique } from "../../platform/text.ts";
-import { commandsIn, inFolder, lineOf } from "./base/shell.ts";
+import { inFolder, lineOf } from "./base/shell.ts";
 import type { Kind } from "./base/step.ts";
 import { treeOf } from "./base/tree.ts";
 import { choose } from "./choice.ts";
@@ -11,7 +11,6 @@ import { nodePackages } from "./packages/node.ts";
 import { otherPackages } from "./packages/others.ts";
 import type { Package, Use } from "./packages/package.ts";
 import { pythonPackages } from "./packages/python.ts";
-import { launchOf, meaningOf, roleOf } from "./programs.ts";
 import { programsIn, type Reading } from "./base/reading.ts";
 import { checkOf, quoted, titlesOf } from "./wording.ts";
 
@@ -109,17 +108,4 @@ export function learnProject(root: string, files: readonly string[], platform: P
     })),
     formatter: formatterOf(tree, gates.flatMap(({ programs }) => programs), platform),
   };
-}
-
-/** Whether a shell line runs a project's test runner. */
-export function isTestCommand(command: string): boolean {
-  return commandsIn(command, { folder: ".", env: {} }).some(({ words }) => {
-    const launch = launchOf(words);
-    const [program = "", ...args] = /^(pnpm|yarn|bun)$/.test(words[0]!) ? words : launch.words;
-    const isRunner = /^(npm|pnpm|yarn|bun|make|just|composer|turbo)$/.test(program) ||
-      (program === "deno" && args[0] === "task");
-    const namesTests = !args.some((arg) => /^(install|i|add|require)$/.test(arg)) &&
-      args.some((arg) => arg === "t" || (!/^-|[/.=]/.test(arg) && meaningOf(arg) === "test"));
-    return roleOf(launch.words).role === "test" || /^(tox|nox)$/.test(program) || (isRunner && namesTests);
-  });
 }

@@ -13,7 +13,7 @@ import { earlierChoices } from "../../../src/setup/ci/workflow.ts";
 
 import { entryIn } from "../../../src/setup/engine_hooks.ts";
 import { treeOf } from "../../../src/setup/learn/base/tree.ts";
-import { isTestCommand, learnProject } from "../../../src/setup/learn/project.ts";
+import { learnProject } from "../../../src/setup/learn/project.ts";
 import { layoutOf, proseLayoutOf } from "../../../src/setup/layout.ts";
 import { versionIn } from "../../../src/setup/tools.ts";
 import { readPin } from "../../../src/skills/pin.ts";
@@ -108,10 +108,6 @@ export const FROM_SETUP = {
       [path, sample],
     ) => [`init's reading of ${path}`, asFile(path, learns(path), sample)]),
   ),
-  "a command that may test": {
-    read: isTestCommand,
-    samples: ["cd a && B=c uv run --with d python -m pytest e | f"],
-  },
   ...Object.fromEntries(
     Object.entries(FORMATTERS).map((
       [path, sample],

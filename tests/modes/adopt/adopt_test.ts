@@ -45,8 +45,7 @@ Deno.test("commits are proven, reviewed and landed as they are, in two calls and
   assert.equal((await world.status("mine")).independent, "unknown");
 
   (await world.land("mine")).ok();
-  assert.equal(world.sh("git rev-parse main^", world.remote), head);
-  assert.equal(world.sh("git log -1 --format=%s main", world.remote), "Greet by name (adopted)");
+  assert.equal(world.sh("git rev-parse main", world.remote), head);
   assert.equal(checkoutOf(world), before);
   (await world.oah("adopt")).refused("OAH_ADOPT_NOTHING");
 });
@@ -108,7 +107,7 @@ Deno.test("a merge of the default branch stays, and a commit's trailer names its
   world.pushAsTeammate({ "theirs.txt": "theirs\n" });
   world.sh("git pull -q --no-rebase --no-edit origin main");
   assert.match((await world.oah(...ADOPT)).ok().all, /not independent: critic wrote/);
-  assert.equal(world.sh("git rev-parse oah/t^"), world.sh("git rev-parse mine"));
+  assert.equal(world.sh("git rev-parse oah/t"), world.sh("git rev-parse mine"));
 });
 
 Deno.test("edits on main land by the way that the summary gives, with a remote and without", async () => {
@@ -194,7 +193,9 @@ Deno.test("of a long diff the planner gets the short changes, and the names of t
 });
 
 Deno.test("a crash while the work comes in, or a lost worktree, costs no work and no call", async () => {
-  for (const [type, isLost] of [["work-brought"], ["committed"], ["sync-started"], ["recorded", true]]) {
+  for (
+    const [type, isLost] of [["work-brought"], ["committed"], ["sync-started"], ["command-started", true]]
+  ) {
     await using world = approving();
     world.sh(`${COMMITS}; echo new >src/new.txt`);
     world.pushAsTeammate({ "theirs.txt": "theirs\n" });
@@ -236,7 +237,7 @@ Deno.test("a red base is seen before the work comes in, and a sync to its fix ke
   (await world.oah(...ADOPT)).refused("OAH_BASE_RED");
   world.pushAsTeammate({ "mended.txt": "yes\n" });
   assert.match((await world.oah("sync", "t")).ok().all, /proven +AC1/);
-  assert.equal(world.sh("git log --format=%an origin/main..oah/t"), "Tester\nAda");
+  assert.equal(world.sh("git log --format=%an origin/main..oah/t"), "Ada");
 });
 
 Deno.test("a planner that cannot tell the purpose asks, and then sees the diff again", async () => {

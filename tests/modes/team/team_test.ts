@@ -174,7 +174,7 @@ Deno.test("a step that fails or leaves its scope costs only itself, and its work
     step("next", { after: ["fails"] }),
     step("strays", { turns: [`${does("strays")}; echo mine >>src/hi.sh`] }),
     step("wider", { turns: [`${does("wider")}; echo more >>README.md`] }),
-    step("meddles", { turns: [`${does("meddles")}; echo >>.oah/tasks/t/GATES.md`] }),
+    step("meddles", { turns: [`${does("meddles")}; echo >>.oah/config.toml`] }),
     step("fine"),
   ];
   await using world = teamWorld(steps, {

@@ -1,0 +1,56 @@
+// What decides whether the next commit amends the last one, and what it then says.
+import type { Kept, Origin, TaskEvent } from "./events.ts";
+import { readReply } from "./reply.ts";
+import { isUsers } from "./review_state.ts";
+import type { TaskState } from "./state.ts";
+
+export interface Wording {
+  subject: string;
+  body: string;
+  /** `planKey` of the plan that it was made from. Null where it describes a correction. */
+  plan: string | null;
+}
+
+export interface CommitState {
+  /** oah's last commit, until the branch is pushed. Corrections amend it. */
+  open: (Wording & { head: string }) | null;
+  /** Every commit that oah made. */
+  made: string[];
+  /** Since the last commit: a worker's words for the next one, and the reviewer's findings that were corrected. */
+  proposed: string | null;
+  corrected: string[];
+  /** `init`'s files, as `init` wrote them, that are in no commit yet. */
+  initFiles: Kept;
+}
+
+export function noCommits({ rules, kept, start }: Origin): CommitState {
+  // In the user's own checkout, all that is kept and in no commit is `init`'s.
+  const initFiles = Object.entries(rules.fromCheckout ? kept : {}).filter(([, { tree }]) => tree !== start);
+  return { open: null, made: [], proposed: null, corrected: [], initFiles: Object.fromEntries(initFiles) };
+}
+
+export const planKey = ({ accepted }: TaskState): string => `${accepted?.digest} ${accepted?.title}`;
+
+/** Whether a worker's change will be a commit of its own, on top of one that is pushed or is a person's. */
+export const goesOnTop = ({ commit, base, start, handCommits }: TaskState, head: string): boolean =>
+  head !== base && head !== start && (!commit.open || (commit.open.head !== head && handCommits.length > 0));
+
+export function updateCommits({ commit, openCall, openCommand }: TaskState, event: TaskEvent): void {
+  if (event.type === "call-finished" && openCall?.before && !event.end.failure) {
+    const { purpose } = openCall;
+    commit.proposed ??= readReply(event.end.reply).subject;
+    if (purpose.kind === "fix") commit.corrected.push(...purpose.findings.filter((id) => !isUsers(id)));
+  } else if (event.type === "committed") {
+    const { head } = event;
+    const wording = head === openCommand?.before.head ? undefined : openCommand?.wording;
+    if (wording) commit.made.push(head);
+    Object.assign(commit, {
+      open: wording ? { ...wording, head } : null,
+      proposed: null,
+      corrected: [],
+      initFiles: {},
+    });
+  } else if (event.type === "prepared") Object.assign(commit.initFiles, event.initFiles);
+  else if (event.type === "based" && !event.rules.fromCheckout) commit.initFiles = {};
+  else if (event.type === "pushed") commit.open = null;
+}
