@@ -62,8 +62,25 @@ export const unignoredSecrets = (session: Session): Promise<string[]> =>
     ...IGNORED.map((entry) => entry.replace(/^!?/, (not) => `:(glob${not && ",exclude"})**/`)),
   );
 
+/** A linter that CI installs and this machine lacks would stop every task. A test suite stays, whatever it needs. */
 export async function learnFrom(session: Session): Promise<Learnt> {
-  return learnProject(session.root, await others(session, "--cached"), session.platform);
+  const learnt = learnProject(session.root, await others(session, "--cached"), session.platform);
+  const missingFor = ({ kind, needs }: LearntGate) =>
+    kind === "test" ? undefined : needs.find((program) => !findProgram(program, session));
+  return {
+    ...learnt,
+    gates: learnt.gates.filter((gate) => !missingFor(gate)),
+    passedOver: [
+      ...learnt.gates.filter(missingFor).map((gate) => (
+        {
+          command: gate.check,
+          source: gate.source,
+          why: `it needs ${missingFor(gate)}, which is not installed`,
+        }
+      )),
+      ...learnt.passedOver,
+    ],
+  };
 }
 
 async function newConfig(

@@ -113,3 +113,21 @@ Deno.test("init derives no frozen install from a lock file that a worktree will 
   assert.match(world.read(".oah/config.toml"), /^setup = \["npm install --no-package-lock"\]$/m);
   assert.ok(!world.read(".oah/config.toml").includes(world.root));
 });
+
+Deno.test("init leaves out a linter that only CI has, and keeps one that set-up installs", async () => {
+  const steps = ["npm test", "npm run lint", "make lint"].map((run) => `      - run: ${run}\n`).join("");
+  const files = {
+    "package.json": JSON.stringify({
+      scripts: { test: "node --test", lint: "eslint ." },
+      devDependencies: { eslint: "9" },
+    }),
+    "Makefile": "lint:\n\tshellcheck src/hi.sh\n",
+    ".github/workflows/ci.yml": `on: [push]\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n${steps}`,
+  };
+  await using world = makeWorld({ config: null, files });
+  assert.match(
+    (await world.oah("init", "--yes")).ok().stdout,
+    /make lint.*needs shellcheck, which is not installed/,
+  );
+  assert.deepEqual(world.read(".oah/GATES.md").match(/(?<=CHECK: ).*/g), ["npm test", "npm run lint"]);
+});

@@ -11,7 +11,7 @@ import { nodePackages } from "./packages/node.ts";
 import { otherPackages } from "./packages/others.ts";
 import type { Package, Use } from "./packages/package.ts";
 import { pythonPackages } from "./packages/python.ts";
-import { programsIn, type Reading } from "./base/reading.ts";
+import { isCheck, programsIn, type Reading } from "./base/reading.ts";
 import { checkOf, quoted, titlesOf } from "./wording.ts";
 
 export interface LearntGate {
@@ -20,6 +20,8 @@ export interface LearntGate {
   check: string;
   /** The file that names it, such as `.github/workflows/ci.yml` or `web/package.json`. */
   source: string;
+  /** The programs that it needs from the machine, since no set-up installs them. */
+  needs: string[];
 }
 
 export interface Learnt {
@@ -48,6 +50,9 @@ function copiesAmong(installs: Reading[]): string[] {
     )
   );
 }
+
+const isFromMachine = ({ role, at, launcher, language, words }: Reading): boolean =>
+  isCheck(role) && at === 0 && !launcher && language !== "python" && !words[0]!.includes("/");
 
 /** How a project is set up and checked. `files` are the paths that a fresh worktree would have. */
 export function learnProject(root: string, files: readonly string[], platform: Platform): Learnt {
@@ -100,6 +105,7 @@ export function learnProject(root: string, files: readonly string[], platform: P
         title: titles[at]!,
         check: checkOf(gate, entryOf, platform),
         source: gate.reading.source,
+        needs: unique(programsIn(gate.reading).filter(isFromMachine).map(({ words }) => words[0]!)),
       }
     )),
     passedOver: [...left].reverse().slice(0, MAX_PASSED_OVER).map(([command, rest]) => ({
