@@ -282,8 +282,9 @@ export function withAttributes(text: string, gate: Gate, values: Record<string, 
   for (const [name, value] of Object.entries(values)) {
     if (value === undefined) continue;
     if (/[\r\n]/.test(value.trim())) refuse("OAH_GATES_INVALID", `${name} must be a single line.`);
-    const written = value.trim() ? [`  ${name}: ${value.trim()}`] : [];
     const at = gate.lines[name];
+    const indent = at === undefined ? "  " : /^\s*/.exec(lines[at]![0]!)![0] || "  ";
+    const written = value.trim() ? [`${indent}${name}: ${value.trim()}`] : [];
     if (at === undefined) lines[gate.lines.gate!]!.push(...written);
     else lines[at] = written;
   }

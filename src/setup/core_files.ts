@@ -104,12 +104,12 @@ async function newConfig(
   };
 }
 
-function standingGates(gates: LearntGate[]): SettingsChange {
+function standingGates(root: string, gates: LearntGate[]): SettingsChange {
   const checks = gates.length === 1 ? gates[0]!.check : `those ${gates.length} checks`;
   return {
     kind: "file",
     path: STANDING_FILE,
-    text: standingLedger(gates),
+    text: standingLedger(gates).replace(/^ {2}/gm, layoutOf(root, STANDING_FILE).indent ?? "  "),
     about: `every task must pass ${checks}`,
   };
 }
@@ -153,7 +153,7 @@ export async function coreChanges(
     learnt,
     changes: [
       ...(config === null ? [await newConfig(session, only, learnt.setup)] : []),
-      ...(learnt.gates.length > 0 ? [standingGates(learnt.gates)] : []),
+      ...(learnt.gates.length > 0 ? [standingGates(session.root, learnt.gates)] : []),
       ...isPrivate ? [...isWikiUnset ? [NO_WIKI] : [], privateBlock(session)] : [
         ...ignoreChanges(session, !exists(`${session.root}/${CONFIG_FILE}`)),
         ...laidOut(session.root, await wikiChanges(session, wiki)),

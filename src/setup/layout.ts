@@ -17,6 +17,8 @@ export interface ProseLayout {
   breaksCode: boolean;
   frontMatter: "plain" | "folded" | "spaced";
   indent: string;
+  /** Where only `.editorconfig` speaks, what its checkers want every indent to be made of. */
+  step: string | null;
 }
 
 /** One tool's settings for one file, in Prettier's names. The values are whatever the project wrote. */
@@ -225,5 +227,6 @@ export function proseLayoutOf(root: string, path: string): ProseLayout {
     breaksCode: tool === "dprint" && proseWrap === "always",
     frontMatter: isSpaced ? "spaced" : tool === "prettier" && proseWrap === "always" ? "folded" : "plain",
     indent: spacesOf(settings),
+    step: tool ? null : layoutOf(root, path).indent,
   };
 }

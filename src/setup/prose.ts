@@ -24,16 +24,19 @@ function wrap(words: string[], width: number, first: string, margin: string): st
   return lines.join("\n");
 }
 
-function layOutBlock(block: string, { width, bullet, breaksCode }: ProseLayout): string {
+function layOutBlock(block: string, { width, bullet, breaksCode, step }: ProseLayout): string {
   if (/^(#|<!--|```|\|| {4})/.test(block)) return block;
   return block.split(/\n(?=- |\d+\. )/).map((item) => {
     const mark = ITEM.exec(item)?.[0] ?? "";
     const first = mark === "- " ? bullet : mark;
+    // Markdown lets an item go on without any indent.
+    const margin = " ".repeat(first.length);
+    const fits = step === null || margin.replaceAll(step, "") === "";
     return wrap(
       item.slice(mark.length).match(breaksCode ? /\S+/g : WORD) ?? [""],
       width,
       first,
-      " ".repeat(first.length),
+      fits ? margin : "",
     );
   }).join("\n");
 }

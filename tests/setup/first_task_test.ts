@@ -131,3 +131,20 @@ Deno.test("init leaves out a linter that only CI has, and keeps one that set-up 
   );
   assert.deepEqual(world.read(".oah/GATES.md").match(/(?<=CHECK: ).*/g), ["npm test", "npm run lint"]);
 });
+
+Deno.test("every indent in init's files is the one that .editorconfig asks for", async () => {
+  for (
+    const [setting, wrong] of [["indent_size = 4", /^(?: {4})* {1,3}\S/m], ["indent_style = tab", /^\t* /m]]
+  ) {
+    await using world = makeWorld({
+      config: null,
+      files: { ...NODE_PROJECT, ".editorconfig": `[*]\n${setting}\n` },
+    });
+    const { written } = (await world.oah("init", "--yes", "--json")).ok().json;
+    for (const path of written.filter((path) => !path.includes(".git/"))) {
+      assert.doesNotMatch(world.read(path), wrong, path);
+    }
+    assert.match(world.read(".oah/GATES.md"), /^\s+CHECK: npm test$/m);
+    (await world.oah("rules", "check")).ok();
+  }
+});
