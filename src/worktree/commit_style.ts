@@ -8,6 +8,7 @@ const RECENT = 50;
 const BY_TOOL = /\[bot\]/;
 const BY_GIT = /^(Revert "|fixup!|squash!|v?\d+\.\d+\.\d+$)/;
 const CONVENTIONAL = /^(feat|fix|chore|docs|refactor|test|build|ci|perf|style)(\([^)]*\))?!?: /;
+const CHORE_TAG = /^\[(meta|chore|misc|tools|tooling|infra|build)\] /i;
 const TICKET = /^(\[[A-Z][A-Z\d]+-\d+\]|[A-Z][A-Z\d]+-\d+):? /;
 
 export interface RecentCommit {
@@ -41,7 +42,8 @@ export function setUpSubject(subjects: string[], beside = ""): string {
   const mostly = (pattern: RegExp) => 2 * bare.filter((each) => pattern.test(each)).length > bare.length;
   const isConventional = mostly(CONVENTIONAL) || CONVENTIONAL.test(beside.replace(TICKET, ""));
   const words = isConventional ? "chore: set up oah" : mostly(/^[a-z]/) ? "set up oah" : "Set up oah";
-  return (TICKET.exec(beside)?.[0] ?? "") + words;
+  const tag = mostly(/^\[/) ? bare.map((each) => CHORE_TAG.exec(each)?.[0]).find(Boolean) : null;
+  return (TICKET.exec(beside)?.[0] ?? "") + (tag ? `${tag}set up oah` : words);
 }
 
 /** The message of the commit that holds what `oah init` wrote. */

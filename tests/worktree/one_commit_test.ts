@@ -171,5 +171,6 @@ Deno.test("the commit of init's files is worded as the project's are", () => {
   assert.equal(setUpSubject(["fix(a): b", "Merge it", "feat!: c"]), "chore: set up oah");
   assert.equal(setUpSubject(["add a", "drop b"], "greet"), "set up oah");
   assert.equal(setUpSubject(["[APP-1] Add a"], "[APP-7] Greet"), "[APP-7] Set up oah");
+  assert.equal(setUpSubject(["[Fix] a", "[meta] b"], "[New] c"), "[meta] set up oah");
   assert.equal(setUpSubject(["First"], "feat: greet"), "chore: set up oah");
 });
