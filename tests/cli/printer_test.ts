@@ -6,7 +6,7 @@ import { forAll, textFrom } from "../support/unit.ts";
 Deno.test("ordinary text is printed as it is, colours are dropped, and other control codes are shown", () => {
   assert.equal(plain("café\t한글 👩‍💻 C:\\a"), "café\t한글 👩‍💻 C:\\a");
   assert.equal(plain("\x1b[1;31mred\x1b[0m\r\nnext"), "red\n    next");
-  assert.equal(plain("a\rb\x1b[2Kc\u202e"), "a\\u000db\\u001b[2Kc\\u202e");
+  assert.equal(plain("a\rb\x1b[2Ac\u202e"), "a\\u000db\\u001b[2Ac\\u202e");
 });
 
 Deno.test("no text can move the cursor, reorder a line, or start a line that passes for oah's own", async () => {

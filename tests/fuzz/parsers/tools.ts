@@ -61,14 +61,15 @@ function gitAdding(text) {
   const patch = `commit ${SHA}\ndiff --git a/a b/a\n+++ b/a\n@@ -0,0 +1 @@\n+${
     text.replaceAll("\n", "\n+")
   }\n`;
-  const [stdout, stderr] = [
-    new Blob([patch]).stream(),
-    Object.assign(new Blob([]).stream(), { text: () => "" }),
-  ];
   return {
     show: () => null,
     run: () => `:000000 100644 ${SHA} ${SHA} A\0a\0`,
-    spawn: () => ({ stdout, stderr, status: { success: true } }),
+    spawn: ([command]) => ({
+      stdin: new WritableStream(),
+      stdout: new Blob([command === "cat-file" ? `${SHA} blob 1\na\n` : patch]).stream(),
+      stderr: Object.assign(new Blob([]).stream(), { text: () => "" }),
+      status: { success: true },
+    }),
   };
 }
 
