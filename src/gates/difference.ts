@@ -3,13 +3,13 @@ import { basename, dirname } from "pathe";
 import type { Config } from "../platform/config.ts";
 import { exists, lstat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
-import { isWithin } from "../platform/paths.ts";
+import { isWithin, RULE_PATHS } from "../platform/paths.ts";
 import { posixWord } from "../platform/shell_words.ts";
-import { unique } from "../platform/text.ts";
+import { capped, unique } from "../platform/text.ts";
 import { LOCK_FILES } from "../task/lock_files.ts";
 import type { Task } from "../task/task.ts";
 import { BY_PRODUCT } from "../worktree/handiwork.ts";
-import { type Difference, holdsPackages, type RedCause, redCause } from "./red_cause.ts";
+import { type Difference, holdsPackages, namedIn, type RedCause, redCause } from "./red_cause.ts";
 import type { GateStatus } from "./status.ts";
 
 const MAX_PATHS = 2000;
@@ -52,10 +52,17 @@ export async function differenceOf(
 
 /** By the digests of these gates, which have failed on the base. */
 export async function redCausesOf(task: Task, red: GateStatus[]): Promise<Record<string, RedCause>> {
-  const { own, checkout, worktree } = task.state;
+  const { own, checkout, worktree, rules } = task.state;
   // The clean room is another task's by now, but the task's own worktree has had the same set-up.
   const difference = await differenceOf(task.git.at(checkout), own ? worktree : null, task.settings.worktree);
-  return Object.fromEntries(red.map((
-    { gate, evidence },
-  ) => [gate.digest, redCause({ ...evidence!, command: gate.check?.command ?? "" }, difference)]));
+  const inits = rules.fromCheckout && !rules.isPrivate ? [...RULE_PATHS, ...rules.carried ?? []] : [];
+  return Object.fromEntries(red.map(({ gate, evidence }): [string, RedCause] => {
+    const cause = redCause({ ...evidence!, command: gate.check?.command ?? "" }, difference);
+    const named = namedIn(evidence!.output, inits);
+    const says = [
+      `The cause looks like the files that oah init wrote: ${capped(named, 4).join(", ")}.`,
+      "Discard this task, have your formatter go over them with `oah init --try`, and ask again.",
+    ];
+    return [gate.digest, named.length > 0 ? { ...cause, side: "unknown", says } : cause];
+  }));
 }

@@ -1,6 +1,6 @@
 // Whether a check that fails on untouched code does so because of the place where it ran, or because of the code.
 import { basename, dirname } from "pathe";
-import { CONFIG_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, IGNORE_FILE } from "../platform/paths.ts";
 import { capped, unique } from "../platform/text.ts";
 import { commandWords } from "./commands.ts";
 import { causeIn, SILENT } from "./failure_cause.ts";
@@ -96,6 +96,7 @@ const FAILURE = anyOf([
 const PACKAGES_FOLDER = /(?:^|\/)(?:node_modules|\.?venv|vendor|\.direnv|\.tox|Pods)\/$/;
 const BUILT = /(?:^|\/)(?:dist|_?build|out|lib|target|(?:__)?generated(?:__)?|\.next)\//;
 const LOCAL_SETTINGS = /(?:^|\/)(?:\.env(?!rc)[^/]*|[^/]*[._]local\b[^/]*|local_settings\.py)$/;
+const GENERATED = /(?:^|\/|[._])(?:gen|(?:__)?generated(?:__)?)[/.]/;
 const SHOWN_LINES = 10;
 const MAX_SIGNS = 50;
 
@@ -243,6 +244,12 @@ function shownOf(output: string, line?: string): string[] {
   return (isShown ? lines : [line, "…", ...lines]).map((each) => each.slice(0, 400));
 }
 
+/** Those of `paths` that an output names. */
+export function namedIn(output: string, paths: readonly string[]): string[] {
+  const words = new Set(output.split(/[^\w./-]+/).map((word) => word.replace(/^\.\//, "")));
+  return paths.filter((path) => words.has(path) && path !== IGNORE_FILE);
+}
+
 export function redCause(run: RedRun, difference: Difference): RedCause {
   const lines = spokenLines(run.output);
   const judged = (side: RedCause["side"], line: string | undefined, ...says: string[]): RedCause => (
@@ -259,7 +266,7 @@ export function redCause(run: RedRun, difference: Difference): RedCause {
       `oah cannot tell the cause. There are findings in the code, but it also seems that ${lack.what}.`;
     return judged("unknown", lack.line, both, ...lack.help);
   }
-  const local = difference.lacks.filter((path) => LOCAL_SETTINGS.test(path));
+  const local = difference.lacks.filter((path) => LOCAL_SETTINGS.test(path) || GENERATED.test(path));
   const hint = (paths: string[]) =>
     paths.length === 0 ? [] : [
       `If it passes in your checkout, see whether [worktree] copy or setup should bring ${
@@ -277,6 +284,15 @@ export function redCause(run: RedRun, difference: Difference): RedCause {
         ) ||
         /\berror(?:\[E| TS| CS)\d|\.go:\d+:\d+: /.test(line)
       ));
+  // A test may do without such a file quietly, and then fail an assertion.
+  if (local.length > 0 && (run.tests?.failed || /assert|expect\(/i.test(fault ?? ""))) {
+    return judged(
+      "unknown",
+      undefined,
+      "oah cannot tell the cause. Tests failed, but the worktree lacks files of yours.",
+      ...hint(local),
+    );
+  }
   if (fault || (run.tests?.failed && !missesFile)) {
     const what = run.tests?.failed ? "tests ran and failed" : "the check ran and found faults";
     return judged("code", undefined, `The cause looks like the code: ${what}.`, ...hint(local));

@@ -2,7 +2,7 @@ import type { GateStatus } from "../gates/status.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { type Facts, observeWork } from "../loop/facts.ts";
 import { probesOf, proofSummary } from "../loop/proof.ts";
-import { gatesOf, intentRule, reviewOf } from "../loop/rules.ts";
+import { gatesOf, holdsWords, intentRule, reviewOf } from "../loop/rules.ts";
 import { flowsForReceipt } from "../modes/browser/receipt.ts";
 import { oah } from "../platform/advice.ts";
 import { checked, refuse } from "../platform/errors.ts";
@@ -171,9 +171,10 @@ export async function makeReceipt(task: Task, facts: Facts): Promise<Receipt> {
 /** The packet as the user agreed to it, and the ledger, unless the commit holds them. They are scanned as a commit is. */
 async function paperworkToSend(
   task: Task,
-  { state, snapshot: { head }, ...facts }: Facts,
+  facts: Facts,
 ): Promise<Receipt["paperwork"]> {
   const { git, session } = task;
+  const { state, snapshot: { head } } = facts;
   const paths = [packetFile(state.name), ledgerFile(state.name)];
   const committed = await Promise.all(paths.map((path) => git.show(head, path)));
   if (!committed.includes(null) || !facts.packet.value || !facts.ledger.value) return undefined;
@@ -184,10 +185,10 @@ async function paperworkToSend(
       state.checkout,
     ], homeFolder(session.env))
   );
-  const agreed = state.accepted?.digest === facts.packet.value.digest
+  const agreed = holdsWords(facts) && state.accepted?.digest === facts.packet.value.digest
     ? state.accepted.packet
     : facts.packet.value.text;
-  const texts = [withRequest(agreed, words), facts.ledger.value.text] as const;
+  const texts = [withRequest(agreed, holdsWords(facts) ? words : []), facts.ledger.value.text] as const;
   const entries = await Promise.all(
     texts.map(async (input, at) =>
       `100644 ${await git.run(["hash-object", "-w", "--no-filters", "--stdin"], { input })}\t${paths[at]}`

@@ -273,9 +273,13 @@ export function keepsRecord(facts: Facts): boolean {
     !changes.some(({ path }) => path === state.record.path);
 }
 
+/** A packet that lacks the very request is left without the user's words: they may have taken them out. */
+export const holdsWords = ({ packet, state }: Facts): boolean =>
+  packet.value !== null && (packet.value.said.length > 0 || !state.request);
+
 /** Counted, and not compared, since a commit hook may have reformatted them. */
-export const lacksWords = ({ packet, state }: Facts): boolean =>
-  packet.value !== null && packet.value.said.length < state.said.length;
+export const lacksWords = (facts: Facts): boolean =>
+  holdsWords(facts) && facts.packet.value!.said.length < facts.state.said.length;
 
 /** The plan has been revised since the commit's message was made from it. */
 export const isMessageStale = ({ state, snapshot }: Facts): boolean => {

@@ -5,7 +5,7 @@ import { differenceOf } from "../gates/difference.ts";
 import { cleanKey, evidenceKey, type GateInputs } from "../gates/inputs.ts";
 import { addKnown, canBeKnown, failsAsKnown } from "../gates/known.ts";
 import { type Gate, parseLedger, withAttributes, withoutGates } from "../gates/ledger.ts";
-import { redCause, type RedRun } from "../gates/red_cause.ts";
+import { namedIn, redCause, type RedRun } from "../gates/red_cause.ts";
 import { timeLimitOf } from "../gates/run.ts";
 import type { Evidence } from "../gates/status.ts";
 import { parseConfig } from "../platform/config.ts";
@@ -13,7 +13,7 @@ import type { Progress } from "../platform/context.ts";
 import { checked, insist } from "../platform/errors.ts";
 import { readText, stat } from "../platform/files.ts";
 import { ANY_LINE_ENDS, Git } from "../platform/git.ts";
-import { CONFIG_FILE, IGNORE_FILE, RULE_FILES, STANDING_FILE } from "../platform/paths.ts";
+import { CONFIG_FILE, RULE_FILES, STANDING_FILE } from "../platform/paths.ts";
 import { OWN_IDENTITY } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import { masker } from "../platform/secrets.ts";
@@ -108,9 +108,7 @@ async function startingPoint(session: Session, head: string, also: string[]): Pr
 
 /** A checker may want more of oah's files than any formatter gives, and the project's CI would then fail too. */
 function aboutOwnFiles(session: Session, output: string): string[] {
-  const words = new Set(output.split(/[^\w./-]+/).map((word) => word.replace(/^\.\//, "")));
-  const named = unique(recordedChanges(session).map(({ path }) => path))
-    .filter((path) => words.has(path) && path !== IGNORE_FILE);
+  const named = namedIn(output, unique(recordedChanges(session).map(({ path }) => path)));
   return named.length === 0 ? [] : [
     `It names ${
       capped(named, 4).join(", ")

@@ -97,9 +97,17 @@ export async function adoptWork(
   const commits = author === HUMAN
     ? await markingOwn(task, await commitsIn(task, [snapshot.head, "--not", base, start]))
     : [];
+  // An amended commit still has oah's trailers, so nothing in it names the person.
+  const made = commits.length > 0 && task.state.commit.open?.head;
+  const isAmended = made && !commits.some(({ sha }) => sha === made) &&
+    (await commitsIn(task, ["--no-walk", made])).some(({ parent }) =>
+      commits.some((each) => each.parent === parent)
+    );
   task.record({
     type: "adopted",
-    author: snapshot.dirty.some((path) => !isProtected(path) && path !== record.path) ? author : null,
+    author: isAmended || snapshot.dirty.some((path) => !isProtected(path) && path !== record.path)
+      ? author
+      : null,
     content,
     commits: commits.filter(({ engines, byOah }) => engines.length === 0 && !byOah).map(({ key }) => key),
   });

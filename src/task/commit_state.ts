@@ -19,6 +19,8 @@ export interface CommitState {
   /** Since the last commit: a worker's words for the next one, and the reviewer's findings that were corrected. */
   proposed: string | null;
   corrected: string[];
+  /** The first paragraph of what a worker said of its change. */
+  account: string;
   /** `init`'s files, as `init` wrote them, that are in no commit yet. */
   initFiles: Kept;
 }
@@ -26,19 +28,28 @@ export interface CommitState {
 export function noCommits({ rules, kept, start }: Origin): CommitState {
   // In the user's own checkout, all that is kept and in no commit is `init`'s.
   const initFiles = Object.entries(rules.fromCheckout ? kept : {}).filter(([, { tree }]) => tree !== start);
-  return { open: null, made: [], proposed: null, corrected: [], initFiles: Object.fromEntries(initFiles) };
+  return {
+    open: null,
+    made: [],
+    proposed: null,
+    corrected: [],
+    account: "",
+    initFiles: Object.fromEntries(initFiles),
+  };
 }
 
 export const planKey = ({ accepted }: TaskState): string => `${accepted?.digest} ${accepted?.title}`;
 
 /** Whether a worker's change will be a commit of its own, on top of one that is pushed or is a person's. */
-export const goesOnTop = ({ commit, base, start, handCommits }: TaskState, head: string): boolean =>
-  head !== base && head !== start && (!commit.open || (commit.open.head !== head && handCommits.length > 0));
+export const goesOnTop = ({ commit, base, start }: TaskState, head: string): boolean =>
+  head !== base && head !== start && commit.open?.head !== head;
 
-export function updateCommits({ commit, openCall, openCommand }: TaskState, event: TaskEvent): void {
+export function updateCommits({ commit, openCall, openCommand, syncing }: TaskState, event: TaskEvent): void {
   if (event.type === "call-finished" && openCall?.before && !event.end.failure) {
     const { purpose } = openCall;
-    commit.proposed ??= readReply(event.end.reply).subject;
+    const { subject, account } = readReply(event.end.reply);
+    commit.proposed ??= subject;
+    commit.account ||= account.split("\n\n")[0]!;
     if (purpose.kind === "fix") commit.corrected.push(...purpose.findings.filter((id) => !isUsers(id)));
   } else if (event.type === "committed") {
     const { head } = event;
@@ -48,9 +59,12 @@ export function updateCommits({ commit, openCall, openCommand }: TaskState, even
       open: wording ? { ...wording, head } : null,
       proposed: null,
       corrected: [],
+      account: "",
       initFiles: {},
     });
   } else if (event.type === "prepared") Object.assign(commit.initFiles, event.initFiles);
-  else if (event.type === "based" && !event.rules.fromCheckout) commit.initFiles = {};
-  else if (event.type === "pushed") commit.open = null;
+  else if (event.type === "based") {
+    if (!event.rules.fromCheckout) commit.initFiles = {};
+    if (commit.open && event.head && syncing?.head === commit.open.head) commit.open.head = event.head;
+  } else if (event.type === "pushed") commit.open = null;
 }

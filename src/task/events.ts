@@ -416,7 +416,7 @@ export type CoreEvent =
   | { type: "sync-continued"; tree: string }
   | { type: "sync-conflicted"; paths: string[]; tree: string }
   | { type: "sync-dropped"; content: string }
-  | { type: "based"; base: string; rules: Rules; kept: Kept; content: string }
+  | { type: "based"; base: string; rules: Rules; kept: Kept; content: string; head?: string }
   | { type: "pushed"; head: string }
   | { type: "inherited" } & Inheritance
   | { type: "landing"; head: string; checks: LandingLine[] }

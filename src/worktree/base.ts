@@ -68,7 +68,7 @@ async function moveBase(task: Task, base: string, snapshot: Snapshot, content: s
   const rebased = task.state.syncing
     ? keep(changes.filter(({ path }) => Object.hasOwn(kept, path) && !isTouched(path)), snapshot.tree)
     : kept;
-  task.record({ type: "based", base, rules, kept: rebased, content });
+  task.record({ type: "based", base, rules, kept: rebased, content, head: snapshot.head });
 }
 
 /** Notices that someone pulled, merged or rebased by hand. */

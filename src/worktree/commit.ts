@@ -1,10 +1,9 @@
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
-import { splitNul } from "../platform/git.ts";
 import { masker } from "../platform/secrets.ts";
 import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { unpushedSubmodules } from "../platform/submodules.ts";
-import { lastLines, linesOf, shortSha, unique } from "../platform/text.ts";
+import { lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { TASK_TRAILER } from "../task/authors.ts";
 import { contentOf } from "../task/content.ts";
 import type { TaskEvent } from "../task/events.ts";
@@ -18,23 +17,20 @@ import { isOnlyHere } from "./init_commit.ts";
 const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspace/i;
 
 /**
- * The trailers of `head`, if that is oah's last commit and nobody else can have it. Null where the next commit must go
- * on top. A rebase leaves a commit oah's own, and a person's rewording makes it theirs.
+ * The trailers of `head`, if that is the commit which oah last made or rebased, and nobody else can have it. Null where
+ * the next commit must go on top.
  */
 async function amendable({ git, state: { commit: { open }, base, start } }: Task, head: string) {
-  if (!open || head === base || head === start) return null;
-  const commits = unique([head, open.head]);
-  const format = "--format=%at%n%B%x01%(trailers:only,unfold)";
-  const [listing, ...areOnlyHere] = await Promise.all([
-    git.ask(["log", "-z", "--no-walk=unsorted", "--no-show-signature", format, ...commits, "--"]),
-    ...commits.map((commit) => isOnlyHere(git, commit)),
+  if (open?.head !== head || head === base || head === start) return null;
+  const [listing, isOwnBranch] = await Promise.all([
+    git.run(["log", "-1", "--no-show-signature", "--format=%B%x01%(trailers:only,unfold)", head, "--"]),
+    isOnlyHere(git, head),
   ]);
-  const [now, made = now] = splitNul(listing ?? "");
-  if (!now || now !== made || areOnlyHere.includes(false)) return null;
-  const trailers = linesOf(now.slice(now.lastIndexOf("\x01") + 1)).filter(Boolean);
-  // After a crash, what is on record as oah's commit may be one that a person made meanwhile.
-  const isOwn = now.includes(open.subject) || trailers.some((line) => line.startsWith(`${TASK_TRAILER}:`));
-  return isOwn ? trailers : null;
+  const trailers = linesOf(listing.slice(listing.lastIndexOf("\x01") + 1)).filter(Boolean);
+  // A rebase may have dropped oah's commit. And after a crash, the one on record may be a person's.
+  const isOwn = listing.includes(open.subject) ||
+    trailers.some((line) => line.startsWith(`${TASK_TRAILER}:`));
+  return isOwn && isOwnBranch ? trailers : null;
 }
 
 /** Commits the work with the user's identity, hooks and signing. A refusal is recorded, not thrown. */

@@ -58,12 +58,16 @@ export function bodyOf(...texts: string[]): string {
  */
 export async function wordingOf(task: Task, head: string, amends: Wording | null): Promise<Wording> {
   const { state, session: { env } } = task;
-  const { name, accepted, start, base, commit: { proposed, corrected } } = state;
+  const { name, accepted, start, base, commit: { proposed, corrected, account } } = state;
   if (amends && amends.plan === null) return { ...amends, subject: state.subject ?? amends.subject };
   const isOnTop = !amends && head !== start && head !== base;
   const [subject, ...why] = isOnTop && proposed ? linesOf(proposed) : [];
   const titles = findingsById(state.reviews, isOnTop ? corrected : []).map(({ title }) => `- ${title}`);
-  const own = [why.join("\n"), titles.length > 0 ? ["This corrects:", ...titles].join("\n") : ""].find(
+  const own = [
+    why.join("\n"),
+    titles.length > 0 ? ["This corrects:", ...titles].join("\n") : "",
+    isOnTop ? account : "",
+  ].find(
     Boolean,
   );
   const { sections } = accepted && !own ? await parsePacket(accepted.packet, name) : { sections: null };

@@ -219,3 +219,33 @@ Deno.test("a lock file is known by its whole name, in any folder", () => {
   const paths = ["web/yarn.lock", "go.sum", "my-yarn.lock", "yarn.lock/x", "package.json"];
   assert.deepEqual(paths.map(manifestOf), ["package.json", "go.mod", null, null, null]);
 });
+
+Deno.test("a Maven goal or Gradle task that may publish is never part of a gate", () => {
+  const [maven, gradle] = [{ "pom.xml": "<project/>" }, { "build.gradle": "", gradlew: "" }];
+  assertChecks([
+    ...["verify jib:build", "verify docker:push", "verify -Dquarkus.container-image.push=true"]
+      .map((words) => [{ ...maven, ...ci(`mvn -B ${words}`) }, "mvn -B test"]),
+    ...["build jib", "test bootBuildImage --publishImage", "build --scan"]
+      .map((words) => [{ ...gradle, ...ci(`./gradlew ${words}`) }, "./gradlew test"]),
+    ...["mvn -B -pl core -P ci clean verify jacoco:report -Dmaven.deploy.skip=true"].map((
+      line,
+    ) => [{ ...maven, ...ci(line) }, line]),
+    ...["./gradlew clean :a:check -x javadoc2"].map((line) => [{ ...gradle, ...ci(line) }, line]),
+  ]);
+});
+
+Deno.test("a gate tests everything, fixes nothing, and has each environment of a plain tox", () => {
+  const checks = (files) => learnt(files).gates.map(({ check }) => check.replace(ACTIVE, ""));
+  assert.deepEqual(checks(scripts({ test: "jest --onlyChanged" })), ["npx --no-install jest"]);
+  assert.deepEqual(checks({ "pyproject.toml": "[tool.ruff]\nfix = true\n", ...ci("ruff check .") }), [
+    "ruff check --no-fix .",
+  ]);
+  const tox =
+    "[tox]\nenvlist = py3{11,12}, lint\n[testenv]\ncommands = pytest\n[testenv:lint]\ncommands = mypy a\n";
+  assert.deepEqual(checks({ "setup.py": "", ...PYTEST, "tox.ini": tox, ...ci("tox") }), ["pytest", "mypy a"]);
+});
+
+Deno.test("a program that is called by its path is not looked for on the machine", () => {
+  const { gates } = learnt({ "composer.json": {}, ...ci("vendor/bin/phpstan analyse", "shellcheck a.sh") });
+  assert.deepEqual(gates.map(({ needs }) => needs), [[], ["shellcheck"]]);
+});

@@ -34,11 +34,12 @@ Deno.test("corrections amend the one commit, also after a sync, and each round's
   for (const { head } of rounds) world.sh(`git cat-file -e ${head}:src/hi.sh`);
 });
 
-Deno.test("a commit that is pushed, tagged, reworded or a person's stays, and the next one says what it corrects", async () => {
+Deno.test("a commit that is pushed, tagged, amended or a person's stays, and the next one says what it corrects", async () => {
   const ways = {
     pushed: "git push -q origin oah/t",
     tagged: "git tag seen",
     reworded: "git commit -q --amend -m 'My own words' -m 'Oah-Task: t'",
+    amended: "echo '# mine' >>src/hi.sh && git commit -qa --amend --no-edit",
     "a person's": "echo '# mine' >>src/hi.sh && git commit -qam 'Add my line'",
   };
   for (const [way, command] of Object.entries(ways)) {
@@ -49,7 +50,8 @@ Deno.test("a commit that is pushed, tagged, reworded or a person's stays, and th
     });
     const { worktree } = (await world.run("--max-calls", "2", "--json")).refused("OAH_BUDGET_EXHAUSTED").json;
     const theirs = world.sh(`${command} && git rev-parse HEAD`, worktree);
-    (await world.oah("resume", "t", "--max-calls", "9")).ok();
+    const { rounds } = (await world.oah("resume", "t", "--max-calls", "9", "--json")).ok().json;
+    assert.equal(rounds[0].authors.includes("human"), command.includes("mine"), way);
 
     assert.equal(world.sh("git rev-parse oah/t^"), theirs, way);
     const message = world.sh("git log -1 --format=%B oah/t").replace(/\n\nOah-Task[^]*/, "");
@@ -173,4 +175,17 @@ Deno.test("the commit of init's files is worded as the project's are", () => {
   assert.equal(setUpSubject(["[APP-1] Add a"], "[APP-7] Greet"), "[APP-7] Set up oah");
   assert.equal(setUpSubject(["[Fix] a", "[meta] b"], "[New] c"), "[meta] set up oah");
   assert.equal(setUpSubject(["First"], "feat: greet"), "chore: set up oah");
+});
+
+Deno.test("a request that the user took out of the packet is not put back", async () => {
+  await using world = makeWorld({ commitsPackets: true }).script({
+    plan: [plans()],
+    initial: [BUILDS],
+    review: [APPROVES],
+  });
+  await world.oah("run", "greet them, since my boss whines", "--task", "t");
+  world.sh("sed -i '/^> /d' .oah/tasks/t/PACKET.md", (await world.status()).worktree);
+  (await world.oah("resume", "t", "--yes")).ok();
+  assert.match(world.brief("review"), /boss/);
+  assert.doesNotMatch(world.sh("git show oah/t"), /boss/);
 });

@@ -20,6 +20,12 @@ function addedTo({ words: [program, ...args], command: { folder } }: Reading, tr
       ? []
       : ["--workspace"];
   }
+  if (program === "ruff" && args[0] === "check" && !args.includes("--no-fix")) {
+    const settings = ["pyproject.toml", "ruff.toml", ".ruff.toml"].map((name) =>
+      tree.text(join(folder, name))
+    );
+    return settings.some((text) => /^fix(-only)? *= *true/m.test(text)) ? ["--no-fix"] : [];
+  }
   if (program !== "flake8" || args.some((arg) => arg.startsWith("--extend-exclude"))) return [];
   if (!args.includes(".") && args.some((arg) => tree.hasFolder(join(folder, arg)))) return [];
   // flake8 would judge the installed packages too.
@@ -57,7 +63,7 @@ export function mended(reading: Reading, tree: Tree): Reading {
     kept.map((index) => list[index]!)
   ) as [string[], string[]];
   const added = addedTo(reading, tree);
-  const place = at + (words[0] === "cargo" ? 2 : 1);
+  const place = at + (/^(cargo|ruff)$/.test(words[0]!) ? 2 : 1);
   all.splice(place, 0, ...added);
   written.splice(place, 0, ...added.map(posixWord));
   const isBundled = reading.language === "ruby" && at === 0 && command.words[0] === words[0] &&

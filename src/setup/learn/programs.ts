@@ -262,17 +262,37 @@ const FAULTS: [why: string, RegExp][] = [
   [WHY.unread, starting("nox|tox|hatch (?:run|test|fmt)")],
 ];
 
+/** Any plugin can add a goal or a task that publishes, so only those that are known to stay on the machine count. */
+const LOCAL_GOAL =
+  /^(?:[\w.-]+:[\w.-]+:(?:[\d.]+:)?)?(?:clean|validate|compile|test-compile|test|package|integration-test|verify|install|(?:jacoco|dependency|enforcer|javadoc|surefire|failsafe):[\w-]+|[\w-]+:(?:check|validate))$/;
+const LOCAL_TASK =
+  /^(?:\S*:)?(?:clean|build|check|assemble\w*|classes|compile\w*|jar|javadoc|test\w*|lint\w*|detekt\w*|checkstyle\w*|jacoco\w*|kover\w*|\w+(?:Tests?|Check))$/;
+const JVM_VALUED =
+  /^(?:-(?:pl|P|D|T|f|s|rf|t|x|p|b|I|g)|--(?:projects|activate-profiles|file|settings|threads|exclude-task|tests|project-dir|console|warning-mode|max-workers))$/;
+const SENDS =
+  /^[-/](?!.*(?:skip|no-?|dry|false))[^=]*(?:push|publish|deploy)|^--scan$|^[-/]t(?:arget)?:\w*publish/i;
+
+function mayPublish([program = "", ...args]: string[]): boolean {
+  const known = /^mvnw?$/.test(program) ? LOCAL_GOAL : /^gradlew?$/.test(program) ? LOCAL_TASK : null;
+  const goals = args.filter((arg, at) => !/^[-$]/.test(arg) && !JVM_VALUED.test(args[at - 1] ?? ""));
+  return ((known !== null || program === "dotnet") && args.some((arg) => SENDS.test(arg))) ||
+    (known !== null && !goals.every((goal) => known.test(goal)));
+}
+
 /** Why a program may not be in a gate. */
 export function faultOf(words: string[]): string | undefined {
   const line = lineFor(words);
-  return FAULTS.find(([, pattern]) => pattern.test(line))?.[0];
+  return FAULTS.find(([, pattern]) => pattern.test(line))?.[0] ??
+    (mayPublish(line.split(" ")) ? WHY.mayPublish : undefined);
 }
 
-/** The words that make a program wait for changes, unless a later word takes them back. */
+/** The words that make a program wait for changes, or test only what has changed, unless a later word takes them back. */
 export function watchWords([program = "", ...args]: string[]): string[] {
   if (args.some((arg) => /^--(watch(All)?=false|no-watch)$/.test(arg))) return [];
   return args.filter((arg, at) =>
     /^--(watch(All|-all)?(=true)?|looponfail)$/.test(arg) ||
+    (/^(jest|vitest)$/.test(program) &&
+      /^(-o|--(onlyChanged|onlyFailures|lastCommit|changed(Since=.*|=.*)?))$/.test(arg)) ||
     (arg === "-w" && /^(tsc|vue-tsc|mocha|vitest|ava|rollup|webpack|babel)$/.test(program)) ||
     (program === "vitest" && (arg === "--ui" || (at === 0 && /^(watch|dev)$/.test(arg))))
   );

@@ -51,8 +51,8 @@ function copiesAmong(installs: Reading[]): string[] {
   );
 }
 
-const isFromMachine = ({ role, at, launcher, language, words }: Reading): boolean =>
-  isCheck(role) && at === 0 && !launcher && language !== "python" && !words[0]!.includes("/");
+const isFromMachine = ({ role, at, launcher, language, command }: Reading): boolean =>
+  isCheck(role) && at === 0 && !launcher && language !== "python" && !command.words[0]!.includes("/");
 
 /** How a project is set up and checked. `files` are the paths that a fresh worktree would have. */
 export function learnProject(root: string, files: readonly string[], platform: Platform): Learnt {

@@ -34,6 +34,7 @@ export interface Job {
 
 export const WHY = {
   publishes: "it deploys or publishes",
+  mayPublish: "it has a goal or an option that may publish",
   uploads: "it uploads its results",
   secret: "it needs a secret",
   services: "it needs a service, such as a database",

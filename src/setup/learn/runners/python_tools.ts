@@ -24,6 +24,8 @@ interface Tox {
   source: string;
   /** The environments that have settings of their own. */
   names: string[];
+  /** Those that a plain `tox` runs. */
+  listed: string[];
   /** A setting's lines for an environment. The key has no underscores. */
   setting(env: string, key: string): string[];
 }
@@ -48,6 +50,7 @@ function fromIni(source: string, text: string): Tox {
   return {
     source,
     names: own.flatMap(namesOf),
+    listed: (sections.get("tox")?.get("envlist") ?? []).flatMap((line) => line.split(/[\s,]+/)),
     setting(env, key) {
       const section = own.find((name) => namesOf(name).includes(env)) ?? "";
       return linesOf(sections.get(section)?.get(key) ?? sections.get("testenv")?.get(key) ?? [], env, 0);
@@ -61,6 +64,7 @@ function fromToml(source: string, table: Table): Tox {
   return {
     source,
     names: Object.keys(tableAt(table, "env")),
+    listed: textsOf(table.env_list ?? table.envlist),
     setting(env, key) {
       const all = Object.entries({ ...tableAt(table, "env_run_base"), ...tableAt(table, "env", env) });
       const value = all.find(([name]) => name.replaceAll("_", "") === key)?.[1];
@@ -98,7 +102,12 @@ export const tox: Runner = ([program, ...args], { folder, env }, tree) => {
   if (!config) return null;
   if (args.includes("--notest")) return { tasks: [], takes: "parts" };
   const named = [...valuesOf(args, "-e"), ...args.flatMap((arg) => /^-e(\w.*)/.exec(arg)?.[1] ?? [])];
-  const names = (named.join(",") || env.TOXENV || "py").split(",").map((name) =>
+  // Of the Pythons that it lists, the machine's own stands for all.
+  const usual = [
+    "py",
+    ...config.listed.filter((name) => config.names.includes(name) && !/^py(py)?[\d.]*(-|$)/.test(name)),
+  ];
+  const names = (named.join(",") || env.TOXENV || usual.join(",")).split(",").map((name) =>
     name.includes("$") ? "py" : name
   );
   const tasks = names.map((name) => {
