@@ -1,6 +1,7 @@
 import type { Stage } from "../platform/config.ts";
 import type { Purpose } from "./events.ts";
 import { setRecordApart } from "./record_state.ts";
+import { isCarried } from "./scope.ts";
 import type { Task } from "./task.ts";
 
 const MAX_REQUEST = 2000;
@@ -13,7 +14,7 @@ export interface CallContext {
   text: string;
   /** Empty while the task is being planned. */
   scope: string[];
-  /** The paths that differ between the base and `tree`, the task's page in the wiki aside. */
+  /** The paths that differ between the base and `tree`, apart from the task's page in the wiki and `init`'s files. */
   changed: string[];
   /** The git tree or commit that the call sees. */
   tree: string;
@@ -27,7 +28,7 @@ export async function occasionOf(
 ): Promise<CallContext> {
   const { accepted, request, scope, base } = task.state;
   const { changes } = setRecordApart(task.state, await task.git.changes(base, tree));
-  const changed = changes.map(({ path }) => path);
+  const changed = changes.filter((change) => !isCarried(task.state, change)).map(({ path }) => path);
   return { stage, purpose, text: accepted?.intent ?? request ?? "", scope, changed, tree };
 }
 

@@ -66,7 +66,7 @@ export function updateRecord(
 /** A task that settled nothing is told by its commit alone. */
 export const deservesPage = ({ record, rules }: { record: RecordState; rules: Rules }): boolean =>
   !rules.isPrivate &&
-  (record.path !== null || record.remarks.length > 0 || record.conversation !== undefined);
+  (record.path !== null || record.remarks.length > 0 || Boolean(record.conversation?.decided.length));
 
 /** Changes whenever there is something new for the page to say. */
 export const recordKey = (

@@ -36,6 +36,8 @@ Deno.test("init's files are a commit of their own under the task's, which the ho
   assert.match(run.stdout, /2 files: \.gitignore, src\/hi\.sh; and the files of oah init$/m);
   assert.match(run.stdout, /critic wrote some of the change/);
 
+  assert.doesNotMatch(world.brief("plan") + world.brief("review"), /AGENTS\.md|\.mcp\.json/);
+
   const expectTwo = () => {
     assert.deepEqual(subjects(world), ["chore: set up oah", "feat: greet by name"]);
     assert.deepEqual(filesOf(world, "oah/t"), [".gitignore", "src/hi.sh"]);
