@@ -78,16 +78,18 @@ interface Change {
   tree: string;
   /** Another commit, whose files are to be asked in place of those of `tree`. */
   seenFrom?: string;
+  /** The changed paths that are the task's work, where not all are. */
+  paths?: string[];
 }
 
 /** What depends on a task's change. `otherwise` picks the targets where there is none yet. */
 export function impactOfChange(
   site: MapSession,
-  { task, base, tree, seenFrom }: Change,
+  { task, base, tree, seenFrom, paths }: Change,
   otherwise: (graph: Graph) => string[] = () => [],
 ): Promise<Impact> {
   return withCache(site, async (cache) => {
-    const work = (await site.git.changes(base, tree)).map(({ path }) => path).filter(isWork);
+    const work = (paths ?? (await site.git.changes(base, tree)).map(({ path }) => path)).filter(isWork);
     // Until there is work the base's map serves, and that is usually there already.
     const graph = await mapOfTree(site, cache, seenFrom ?? (work.length > 0 ? tree : base), base);
     const targets = work.length > 0 ? work : otherwise(graph);

@@ -13,7 +13,7 @@ import { inTurn, shellWord } from "../platform/shell_words.ts";
 import { capped, linesOf, shortSha } from "../platform/text.ts";
 import { tallyOf } from "../proof/verdict.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../scan/scan.ts";
-import { showScope } from "../task/scope.ts";
+import { isCarried, showScope } from "../task/scope.ts";
 import type { Task } from "../task/task.ts";
 import { type Line, line, skipped } from "./line.ts";
 
@@ -117,12 +117,17 @@ export function gatesLine(facts: Facts): Line {
 }
 
 /** It informs, and never blocks. Where the target has moved, its files are the ones that will meet the change. */
-export async function impactLine(task: Task, { state, snapshot }: Facts, tip: string | null): Promise<Line> {
+export async function impactLine(
+  task: Task,
+  { state, snapshot, changes }: Facts,
+  tip: string | null,
+): Promise<Line> {
   const [{ impactOfChange }, { summarize }] = await Promise.all([
     import("../impact/impact.ts"),
     import("../impact/show.ts"),
   ]);
-  const change = { task: state.name, base: state.base, tree: snapshot.head };
+  const paths = changes.filter((each) => !isCarried(state, each)).map(({ path }) => path);
+  const change = { task: state.name, base: state.base, tree: snapshot.head, paths };
   const seenFrom = tip && tip !== state.base && tip !== snapshot.head ? tip : undefined;
   const { value, problem } = await checked(() => impactOfChange(task.session, { ...change, seenFrom }));
   if (problem) return skipped("impact", problem.message);
