@@ -17,7 +17,7 @@ export interface RecordState {
   openedAt: number;
   remarks: Remark[];
   /** What a conversation with the user came to. The page has it whole, in place of the packet's questions. */
-  conversation?: { course: string[]; decided: string[]; assumed: string[] };
+  conversation?: { course: string[]; decided: string[]; assumed: string[]; hasRuling: boolean };
   /** Null until the page is first written. */
   path: string | null;
   /** The digest of the text that oah wrote last. */
@@ -66,7 +66,7 @@ export function updateRecord(
 /** A task that settled nothing is told by its commit alone. */
 export const deservesPage = ({ record, rules }: { record: RecordState; rules: Rules }): boolean =>
   !rules.isPrivate &&
-  (record.path !== null || record.remarks.length > 0 || Boolean(record.conversation?.decided.length));
+  (record.path !== null || record.remarks.length > 0 || record.conversation?.hasRuling === true);
 
 /** Changes whenever there is something new for the page to say. */
 export const recordKey = (

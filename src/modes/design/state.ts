@@ -182,5 +182,6 @@ export function updateDesign(state: TaskState, event: Recorded<TaskEvent>): void
     course: designLines(design),
     decided: decisionLines(design),
     assumed: openQuestions(design).map(assumptionLine),
+    hasRuling: decisionLines(design).length > 0 || Boolean(design.override),
   };
 }

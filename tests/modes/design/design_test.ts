@@ -11,7 +11,7 @@ async function written(world) {
   const { worktree } = await world.status();
   return {
     packet: world.read(join(worktree, ".oah/tasks/t/PACKET.md")),
-    record: world.sh("cat docs/wiki/task-records/*-t.md", worktree),
+    record: world.sh("[ ! -d docs ] || cat docs/wiki/task-records/*-t.md", worktree),
   };
 }
 
@@ -100,7 +100,9 @@ Deno.test("--yes lists what it assumed, and builds once that makes the plan clea
     (await world.run()).ok().stdout,
     /^Assumed +What is printed.* Hello, world! \(taken by --yes\)/m,
   );
-  assert.match((await written(world)).packet, /Assumed: Hello, world! \(taken by --yes\)/);
+  const { packet, record } = await written(world);
+  assert.match(packet, /Assumed: Hello, world! \(taken by --yes\)/);
+  assert.equal(record, "", "nobody decided anything");
 });
 
 Deno.test("with --yes a request that stays ambiguous stops, and one reply goes on from there", async () => {
