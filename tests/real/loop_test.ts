@@ -43,7 +43,7 @@ for (const builder of ["claude", "codex"]) {
     assert.equal(world.sh("git pull -q --ff-only && sh src/hi.sh"), "Hello, world!");
 
     await t.step("the accepted intent is in every request after the plan, byte for byte", () => {
-      const packet = world.read(".oah/tasks/t/PACKET.md");
+      const packet = world.read(`${run.worktree}/.oah/tasks/t/PACKET.md`);
       const intent = /<!-- OAH_INTENT:BEGIN -->([^]*)<!-- OAH_INTENT:END -->/.exec(packet)[1].trim();
       assert.ok(intent.includes(AWKWARD), intent);
       for (const body of calls.slice(1).flatMap(({ requests }) => requests)) {

@@ -18,7 +18,10 @@ async function twoCommits() {
     review: [reviews(finding()), APPROVES, APPROVES],
     correction: [`${FIXES}; ${writes("src/more", "more")}`],
   });
-  (await world.run()).ok();
+  (await world.run("--max-calls", "3")).refused("OAH_BUDGET_EXHAUSTED");
+  // A commit that has a tag is not amended.
+  world.sh("git tag first oah/t");
+  (await world.oah("resume", "t", "--max-calls", "60")).ok();
   return world;
 }
 

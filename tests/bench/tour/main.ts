@@ -1,6 +1,6 @@
 // Takes the tour of a small repository and a large one, and prints a row for each stop.
 import { CLAUDE, connect } from "../../support/mcp_client.ts";
-import { makeWorld } from "../../support/world.ts";
+import { BUILDS, makeWorld } from "../../support/world.ts";
 import { addPastTasks, ONE_CORRECTION } from "../fixtures.ts";
 import { copyPaperwork, drawing, growProject } from "./project.ts";
 import { tour } from "./stations.ts";
@@ -32,9 +32,14 @@ async function visit(size) {
   await using world = makeWorld({
     standing: "sh src/hi.sh",
     files: { ".oah/policy.json": '{"version": 1}\n' },
+    // The heavier way: each past task has left its packet, and a page in the wiki.
+    commitsPackets: true,
   });
   world.sh("git config --global gc.auto 0");
-  (await world.script(ONE_CORRECTION).run()).ok();
+  (await world.script({
+    ...ONE_CORRECTION,
+    initial: [`${BUILDS}; echo "Decision: English, because it is read"`],
+  }).run()).ok();
   (await world.land()).ok();
   world.sh("git pull -q");
   const modules = growProject(world, size, draw);
