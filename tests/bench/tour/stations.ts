@@ -66,7 +66,12 @@ async function singleSteps({ does, looks }, world, project) {
   await does("gates new blank");
   await does("release blank --abandon");
   world.sh("rm -r .oah/tasks/blank");
-  const gates = [...plan.gates, ...["Seen", "Skipped"].map((title) => ({ title, covers: ["AC1"] }))];
+  const gates = [...plan.gates, ...["Seen", "Skipped"].map((title) => ({ title, covers: ["AC1"] })), {
+    title: "Tests",
+    check: "sh src/hi.sh test",
+    covers: ["AC1"],
+    kind: "keeps",
+  }];
   await does(
     "packet new m --from",
     put(join(world.root, "plan.json"), JSON.stringify({ ...PLAN, ...plan, gates })),
@@ -195,6 +200,9 @@ async function settingUp({ does, looks }, world) {
   }
   await does("ci init --yes --test true --release-url https://releases.example.invalid/oah");
   await does("init --yes");
+  await does("init --yes --try");
+  await does("gates keep m");
+  await does("policy no-ci", "The remote is a folder");
   await does("rules sync");
   await does("hooks install git");
   await updating({ does }, world);
