@@ -227,6 +227,6 @@ export function proseLayoutOf(root: string, path: string): ProseLayout {
     breaksCode: tool === "dprint" && proseWrap === "always",
     frontMatter: isSpaced ? "spaced" : tool === "prettier" && proseWrap === "always" ? "folded" : "plain",
     indent: spacesOf(settings),
-    step: tool ? null : layoutOf(root, path).indent,
+    step: tool || !(settings.useTabs || settings.tabWidth) ? null : layoutOf(root, path).indent,
   };
 }
