@@ -17,6 +17,7 @@ import type { Task } from "../task/task.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { holds, probeBarriers } from "./barrier.ts";
 import { configFor, engineFor } from "./engine.ts";
+import { castCall } from "./failover.ts";
 import { launchEngine, type LaunchRequest } from "./launch.ts";
 import { Letters, outboxIn } from "./letters.ts";
 import { recall } from "./memory.ts";
@@ -96,14 +97,21 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   if (outdated) finishCall(task, openCallAs(task, outdated), [], "no longer needed");
   insist(budgetProblem(task.state, task.settings));
   const { stage, purpose } = request;
-  const engine = engineFor(task, stage, request.engine);
+  const { engine, owner, model } = await castCall(task, request);
   const [barrier, callContext, conventions] = await Promise.all([
     probeBarriers(task, engine),
     occasionOf(task, stage, purpose, request.tree),
     // The branch's own instructions must not act on its judge.
     request.access === "review" ? "" : conventionsSection(engine.name, task.state.worktree),
   ]);
-  const route = await routeCall(task, configFor(task, stage), engine, callContext, request);
+  const route = await routeCall(
+    task,
+    configFor(task, stage),
+    engine,
+    callContext,
+    { ...request, model },
+    owner,
+  );
   const remembered = await recall(task, callContext, request.brief + conventions);
   // Another lane may have taken the last call meanwhile. Nothing is awaited from here until this one is on record.
   insist(budgetProblem(task.state, task.settings));

@@ -3,7 +3,7 @@ import { sleep } from "../platform/context.ts";
 import { refuse } from "../platform/errors.ts";
 import { clockTime, duration } from "../platform/text.ts";
 import { remaining, usedUp } from "../task/budget.ts";
-import { freeAt } from "../task/route.ts";
+import { cannotTakeOver, freeAt } from "../task/route.ts";
 import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 
@@ -18,7 +18,7 @@ const LOOK_MS = 5000;
  * model lasts only until another that is fit for the call is free.
  */
 export function retryAt({ outage, lastCall, routes }: TaskState): number {
-  if (!outage) return 0;
+  if (!outage || outage.isOver) return 0;
   const spares = lastCall?.failure?.limited ? lastCall.route?.spares?.models ?? [] : [];
   const own = Math.max(
     outage.resetAt ?? 0,
@@ -30,6 +30,7 @@ export function retryAt({ outage, lastCall, routes }: TaskState): number {
 /** Whether the run goes on by itself after the call that has just failed. */
 export function survivesFailure({ state, settings }: Task): boolean {
   const kind = state.lastCall?.failure?.kind;
+  if (state.lastCall && cannotTakeOver(state.lastCall, state.lastCall.failure)) return true;
   if (kind === "idle") return state.silences <= MAX_RESTARTS;
   if (kind === "model") return state.lastCall?.route?.spares?.replaceable ?? false;
   return kind === "budget" ? usedUp(state, settings).length > 0 : kind === "limit" || kind === "overload";
@@ -40,13 +41,28 @@ function timeAndDay(at: number): string {
   return day === new Date().toDateString() ? clockTime(at) : `${clockTime(at)} on ${day.slice(0, 10)}`;
 }
 
+/** When an engine other than the one at its limit could take the failed call, and why others never can. */
+async function otherEngines(task: Task): Promise<{ freeAt: number; barred: string[] }> {
+  const { outage, lastCall } = task.state;
+  const { stage, route } = lastCall!;
+  if (outage!.kind !== "limit" || !route?.owner) return { freeAt: Infinity, barred: [] };
+  const { takersOf } = await import("../engines/failover.ts");
+  const { takers, barred } = await takersOf(task, { stage, owner: route.owner, judgement: route });
+  const others = takers.filter(({ engine }) => engine.name !== outage!.engine);
+  return { freeAt: Math.min(...others.map(({ freeAt }) => freeAt)), barred };
+}
+
+/** Waits until the engine may be tried again, or until another can take the call, which may be at once. */
 export async function waitOutOutage(task: Task): Promise<void> {
   const { session, state } = task;
   const { engine, kind } = state.outage!;
-  const [startedAt, until] = [Date.now(), retryAt(state)];
+  const others = await otherEngines(task);
+  const [startedAt, until] = [Date.now(), Math.min(retryAt(state), others.freeAt)];
+  if (others.freeAt <= startedAt) return task.record({ type: "waited", ms: 0, isOver: true });
   const model = state.lastCall?.failure?.limited;
   const limit = `is at its usage limit${model ? ` for ${model}, and no other model may take the call` : ""}`;
-  const why = `${engine} ${kind === "limit" ? limit : "is overloaded or out of reach"}`;
+  const why = [`${engine} ${kind === "limit" ? limit : "is overloaded or out of reach"}`, ...others.barred]
+    .join("; ");
   if (until - startedAt > remaining(state, task.settings).ms) {
     const when = `${timeAndDay(until)}, in ${duration(until - startedAt)}`;
     refuse(
@@ -62,7 +78,8 @@ export async function waitOutOutage(task: Task): Promise<void> {
   try {
     while (Date.now() < until) await sleep(Math.min(until - Date.now(), LOOK_MS), session.signal);
   } finally {
-    task.record({ type: "waited", ms: Math.max(0, Math.min(Date.now(), until) - startedAt) });
+    const ms = Math.max(0, Math.min(Date.now(), until) - startedAt);
+    task.record({ type: "waited", ms, ...Date.now() >= others.freeAt && { isOver: true } });
   }
   session.report({
     kind: "did",

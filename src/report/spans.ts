@@ -70,7 +70,7 @@ function ownSpans(history: Recorded<TaskEvent>[], now: number | null): TimelineS
       ended(event, { lane: "set-up", label: "set-up", state, result });
     } else if (event.type === "measured") {
       ended(event, { lane: "measuring", label: "measure", state: "ok", result: "done" });
-    } else if (event.type === "waited") {
+    } else if (event.type === "waited" && event.ms > 0) {
       ended(event, { lane: "waiting", label: "wait for the engine's service", state: "ok", result: "done" });
     }
   }

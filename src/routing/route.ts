@@ -74,11 +74,28 @@ export async function routeCall(
   engine: Routable,
   callContext: CallContext,
   asked: StatedDifficulty & { model?: string },
+  owner?: string,
 ): Promise<Route> {
   const judgement = await judgeCall(task, callContext, asked);
   const call = { stage: callContext.stage, judgement, setbacks: task.state.routes, preferred: asked.model };
   const notice = (code: Code, text: string) => task.notice(code, text);
-  return routeOf(task.session, await withFetchSwitch(task, config), engine, call, notice);
+  return { ...await routeOf(task.session, await withFetchSwitch(task, config), engine, call, notice), owner };
+}
+
+/** When the first of an engine's models that are fit for a call is at no limit of its own, or 0. */
+export async function modelFreeAt(
+  task: Task,
+  config: Config,
+  engine: Routable,
+  call: { stage: Stage; judgement: Judgement; preferred?: string },
+): Promise<number> {
+  const setbacks = task.state.routes;
+  const notice = (code: Code, text: string) => task.notice(code, text);
+  const { model } = await routeOf(task.session, await withFetchSwitch(task, config), engine, {
+    ...call,
+    setbacks,
+  }, notice);
+  return freeAt(setbacks, nameOf(engine.name, model));
 }
 
 /** The models that could make this call in place of the one that `routeCall` gives it. */
@@ -127,7 +144,9 @@ export function describeRoute(route: Route): string {
 }
 
 /** For `--json`. */
-export function routeData({ tierFrom, raisedBy, modelFrom, spares: _, ...rest }: Judgement & Partial<Route>) {
+export function routeData(
+  { tierFrom, raisedBy, modelFrom, spares: _, owner: __, ...rest }: Judgement & Partial<Route>,
+) {
   const none = { profile: null, model: null, effort: null, reason: null };
   return { ...none, ...rest, tier_from: tierFrom, raised_by: raisedBy, model_from: modelFrom ?? null };
 }

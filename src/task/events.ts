@@ -344,7 +344,8 @@ export type CoreEvent =
   | { type: "noted"; text: string }
   | { type: "floored"; floor: Tier }
   | { type: "budgeted"; limits: Partial<Limits> }
-  | { type: "waited"; ms: number }
+  /** `isOver`: another engine is free to take the call. */
+  | { type: "waited"; ms: number; isOver?: true }
   | { type: "command-started"; command: OpenCommand }
   | { type: "command-ended"; content: string }
   | { type: "configured"; settings: string | null; rules: Rules; setupChanged: boolean }

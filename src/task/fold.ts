@@ -165,6 +165,9 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
         Object.assign(each, { outage: null, silences: 0 });
       }
       break;
+    case "waited":
+      if (event.isOver && state.outage) state.outage.isOver = true;
+      break;
     case "floored":
       state.routes.floor = event.floor;
       break;

@@ -33,9 +33,14 @@ export interface Spares {
 }
 
 /** The model and effort that a call is given, and how they were chosen. */
-export type Route = Judgement & ModelChoice & { profile: string; spares?: Spares };
+export type Route = Judgement & ModelChoice & {
+  profile: string;
+  spares?: Spares;
+  /** The engine that the call belongs to, where another may take it over. */
+  owner?: string;
+};
 
-/** The models that have failed in a task. */
+/** The models, and the whole engines, that have failed in a task. */
 export interface Setbacks {
   /** Those that an engine could not reach. */
   unavailable: string[];
@@ -61,6 +66,16 @@ export const noRoutes = (): PastRoutes => ({ built: null, ...noSetbacks() });
 /** What stands for a model among the setbacks. An engine's default has no id that oah knows. */
 export const nameOf = (engine: string, model: string | null): string => model ?? `${engine}'s default`;
 
+/** What stands for a whole engine among the setbacks. */
+export const wholeOf = (engine: string): string => `all of ${engine}`;
+
+/** Whether an engine that took a call over has no account to do it with. The call then goes back to its owner. */
+export const cannotTakeOver = (
+  { route, engine }: { route?: Route; engine: string },
+  failure: { kind: string } | null,
+): boolean =>
+  (route?.owner ?? engine) !== engine && ["auth", "denied", "billing"].includes(failure?.kind ?? "");
+
 export function noteRoute(
   past: PastRoutes,
   call: { route?: Route; purpose: { kind: string }; engine: string; startedAt: number },
@@ -71,9 +86,11 @@ export function noteRoute(
   if (!failure && purpose.kind === "build") past.built = route.tier;
   const model = nameOf(engine, route.model);
   if (failure?.kind === "model") past.unavailable.push(model);
-  if (failure?.limited) {
+  if (cannotTakeOver(call, failure)) past.unavailable.push(wholeOf(engine));
+  if (!failure) past.limited = past.limited.filter(({ name }) => name !== wholeOf(engine));
+  if (failure?.limited || failure?.kind === "limit") {
     const until = Math.max(failure.resetAt ?? startedAt + USUAL_LIMIT_MS, startedAt + LEAST_LIMIT_MS);
-    const names = [model, failure.limited.toLowerCase()];
+    const names = failure.limited ? [model, failure.limited.toLowerCase()] : [wholeOf(engine)];
     past.limited = [
       ...past.limited.filter(({ name }) => !names.includes(name)),
       ...names.map((name) => ({ name, until })),
@@ -86,3 +103,7 @@ export function freeAt({ limited }: Pick<Setbacks, "limited">, model: string): n
   const names = [model, ...model.toLowerCase().split(/[^a-z]+/)];
   return Math.max(0, ...limited.filter(({ name }) => names.includes(name)).map(({ until }) => until));
 }
+
+/** When the limit on a whole engine ends, or 0. */
+export const engineFreeAt = ({ limited }: Pick<Setbacks, "limited">, engine: string): number =>
+  limited.findLast(({ name }) => name === wholeOf(engine))?.until ?? 0;

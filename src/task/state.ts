@@ -104,7 +104,14 @@ export interface TaskState extends Origin, Places {
   limits: Partial<Limits>;
   /** The last calls failed because the engine's service could not take them. */
   outage:
-    | { engine: string; kind: "limit" | "overload"; count: number; at: number; resetAt: number | null }
+    | {
+      engine: string;
+      kind: "limit" | "overload";
+      count: number;
+      at: number;
+      resetAt: number | null;
+      isOver?: true;
+    }
     | null;
   /** How many calls in a row were ended for silence. */
   silences: number;

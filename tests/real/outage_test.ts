@@ -38,7 +38,7 @@ for (const engine of ["claude", "codex"]) {
   });
 
   Deno.test(`a reset of ${engine}'s beyond the time budget stops the run at once`, async () => {
-    await using world = planWorld(stages(engine));
+    await using world = planWorld(stages(engine, engine));
     const resetsAt = inSeconds(3 * 86_400);
     world.model.script(replies((call) => call.limit(resetsAt)));
     assert.match((await world.run()).refused("OAH_ENGINE_LIMIT", 69).stderr, /past the task's --max-minutes/);

@@ -22,6 +22,7 @@ export const notices = {
   OAH_CHANGES_UNDONE: entry(0, "Changes were undone at your request.", "To get them back: git restore --source=TREE -- PATH"),
   OAH_SHARED_STATE_CHANGED: entry(0, "A stash entry, a branch, or git's config or hooks changed during a call, a check or a commit.", "Unless you did it, do what the notice says."),
   OAH_STAGE_OVERRIDDEN: entry(0, "A stage ran on another engine than the configured one.", "Nothing."),
+  OAH_ENGINE_REPLACED: entry(0, "An engine was at its usage limit, and another one took over its stage.", "Nothing."),
   OAH_WORKTREE_REMADE: entry(0, "The worktree was deleted, and made again from its branch.", "Nothing."),
   OAH_SYNC_CONFLICTED: entry(0, "A rebase had conflicts, which went to a correction.", "Read those files before you land."),
 };
