@@ -1,4 +1,5 @@
 import { encode } from "../platform/text.ts";
+import { isQuick } from "../routing/judge.ts";
 import type { CallContext } from "../task/call_context.ts";
 import type { Task } from "../task/task.ts";
 
@@ -22,7 +23,7 @@ const MEMORIES: { load: () => Promise<Memory>; share: number; isFixed?: true }[]
   { load: async () => (await import("../lessons/brief.ts")).lessonsSection, share: 600, isFixed: true },
 ];
 
-const WIKI = 1;
+const [IMPACT, WIKI] = [0, 1];
 
 const sumOf = (memories: typeof MEMORIES): number => memories.reduce((sum, { share }) => sum + share, 0);
 
@@ -46,7 +47,10 @@ export async function recall(task: Task, callContext: CallContext, brief: string
   );
   const write = async (index: number, bytes: number) =>
     (await MEMORIES[index]!.load())(task, callContext, bytes);
-  const sections = await Promise.all(shares.map((share, index) => index === WIKI ? "" : write(index, share)));
+  const skipped = await isQuick(task, callContext) ? [IMPACT, WIKI] : [WIKI];
+  const sections = await Promise.all(
+    shares.map((share, index) => skipped.includes(index) ? "" : write(index, share)),
+  );
   // A note is of use only whole, so the wiki also gets what the others have left.
   const left = shares.reduce((sum, share, index) => sum + share - encode(sections[index]!).length, 0);
   sections[WIKI] = await write(WIKI, Math.min(left, MEMORIES[WIKI]!.share));

@@ -1,6 +1,7 @@
 import { relative } from "pathe";
 import kindsNote from "../../templates/briefs/plan-kinds.md" with { type: "text" };
 import pagesNote from "../../templates/briefs/plan-pages.md" with { type: "text" };
+import smallTemplate from "../../templates/briefs/plan-small.md" with { type: "text" };
 import template from "../../templates/briefs/plan.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
 import type { Call, CallOptions } from "../engines/call.ts";
@@ -15,7 +16,9 @@ import { realPath } from "../platform/site.ts";
 import { bullets, digestOf, fill } from "../platform/text.ts";
 import { hasPlaywright } from "../proof/pages.ts";
 import { NO_ATTACHMENTS } from "../review/delivery.ts";
+import { isQuick } from "../routing/judge.ts";
 import { asRole } from "../skills/roles.ts";
+import { occasionOf } from "../task/call_context.ts";
 import type { PlanStep, TaskEvent } from "../task/events.ts";
 import { type Packet, parsePacket, withRequest } from "../task/packet.ts";
 import { packetTemplate } from "../task/packet_template.ts";
@@ -123,6 +126,8 @@ async function askPlanner(
     packetTemplate(task.session.git, task.state),
   ]);
   const feedback = [...draft ? [] : added.feedback, ask.feedback, turnedDown].filter(Boolean).join("\n\n");
+  const isShort = !feedback && !added.steps && !added.kinds && added.request.length === 0 &&
+    await isQuick(task, await occasionOf(task, "plan", { kind: "plan" }, facts.snapshot.tree));
   const inquiry = {
     ...options,
     label: ask.label,
@@ -132,7 +137,7 @@ async function askPlanner(
     brief: await asRole(
       task,
       "planner",
-      fill(template, {
+      fill(isShort ? smallTemplate : template, {
         request: [quoteWords(said), whereAsked(task.session), ...added.request].filter(Boolean).join("\n\n"),
         standing: standing.flatMap(describeGate).join("\n") || "None.",
         subjects: bullets(recent.slice(0, SUBJECTS).map(({ subject }) => shortened(subject, 100))),

@@ -17,6 +17,7 @@ import type { Task } from "../task/task.ts";
 import { opinionOn, withoutIntent } from "./rerank.ts";
 import { judge, kindFloor } from "./score.ts";
 import { axesFrom, pathsOf, type Signs } from "./signs.ts";
+import { isSmallRequest, looksSmall } from "./small.ts";
 import { highest, highestIn, shifted } from "./tiers.ts";
 
 /** What the user says of one call. */
@@ -92,6 +93,7 @@ async function signsOf(task: Task, callContext: CallContext, asked: StatedDiffic
     dependents: 0,
     policy,
     stated: statedFor(state, callContext, asked),
+    looksSmall: await looksSmall(task, callContext),
   };
 }
 
@@ -99,6 +101,10 @@ async function signsOf(task: Task, callContext: CallContext, asked: StatedDiffic
 export async function axesOf(task: Task, callContext: CallContext): Promise<Axes> {
   return axesFrom(await signsOf(task, callContext, {})).axes;
 }
+
+/** Such a call gets a short brief. */
+export const isQuick = async (task: Task, callContext: CallContext): Promise<boolean> =>
+  (await axesOf(task, callContext)).kind === "quick";
 
 /** How often the work that this call corrects has failed. New findings, and the user's own, start no series. */
 function failuresBefore({ attempts, reviews }: TaskState, { purpose }: CallContext): number {
@@ -144,6 +150,8 @@ export async function judgeWork(
   const policy = await policyOn(readRuleFile(session.git, POLICY_FILE), work.scope);
   const head = await session.git.commitOf("HEAD");
   const dependents = await dependentsOf(session, head, { ...work, changed: [] });
-  const signs = { ...work, changed: [], dependents, policy };
+  // A review is judged by its diff, and there is none yet.
+  const isSmall = ["plan", "initial"].includes(work.stage) && isSmallRequest(work.request);
+  const signs = { ...work, changed: [], dependents, policy, looksSmall: isSmall };
   return judge({ ...work, ...axesFrom(signs), asked, opinion: { rerank: withoutIntent(config) } });
 }

@@ -18,15 +18,21 @@ export interface Signs {
   /** The policy's tiers that the paths fall in. */
   policy: { tiers: string[]; reviewers: number };
   stated: Stated;
+  /** The request, and for a review the diff too, are those of a typo or a version bump. */
+  looksSmall?: boolean;
 }
 
 /** A value of one axis, with its reason. */
 type Found<Axis extends keyof Axes> = [value: Axes[Axis], why: string];
 
 const RISK_WORD = /^(o?auth[nz]?|authentication|authori[sz]ation|security|billing|payments?|migrations?)$/;
+/** Korean joins its endings to the word. */
+const KOREAN_RISK_WORD = /인증|보안|결제|과금|마이그레이션/;
 const DESIGN_WORD = /^(architecture|redesign|rewrite|concurrency|protocol|schema)$/;
 const RISK_PATH = /^\.github\/workflows(\/|$)|\.sql$/i;
 const DOCUMENT = /^docs?(\/|$)|\.(mdx?|rst|adoc)$|(^|\/)(readme|changelog|license|notice)(\.txt)?$/i;
+
+export const isDocument = (path: string): boolean => DOCUMENT.test(path);
 
 /** `userAuth.ts` has the word auth; `author.ts` has not. */
 const wordsIn = (text: string): string[] =>
@@ -51,7 +57,7 @@ function riskOf({ policy, stated }: Signs, paths: string[], words: string[]): Fo
   if (policy.reviewers > 1) found.push(["high", `the policy asks for ${policy.reviewers} reviewers`]);
   const path = paths.find((each) => RISK_PATH.test(each) || wordsIn(each).some((w) => RISK_WORD.test(w)));
   if (path) found.push(["high", `${path} is a risk path`]);
-  const word = words.find((each) => RISK_WORD.test(each));
+  const word = words.find((each) => RISK_WORD.test(each) || KOREAN_RISK_WORD.test(each));
   if (word) found.push(["high", `the request speaks of ${word}`]);
   const risk = strongest("risk", found);
   return stated.risk === "low" && risk[0] === "normal" ? ["low", "as stated"] : risk;
@@ -85,6 +91,14 @@ function planKind(words: string[], isDemanding: boolean): Found<"kind"> {
   return isDemanding ? ["design", "by its size or risk"] : ["packet", "a plan of modest size and risk"];
 }
 
+/** How many files depend on it is left aside, since that makes no typo harder. */
+function isSmall(signs: Signs): boolean {
+  const { looksSmall = false, stated: { kind, intensity, reasoning }, policy } = signs;
+  return looksSmall && !kind && !intensity && !reasoning &&
+    policy.tiers.every((tier) => tier.toLowerCase() === "low") &&
+    intensityOf({ ...signs, dependents: 0 }, [])[0] !== "high";
+}
+
 /** What is stated replaces what is found, except that it never lowers the risk. */
 export function axesFrom(signs: Signs): { axes: Axes; why: Record<keyof Axes, string> } {
   const { stage, stated } = signs;
@@ -92,7 +106,14 @@ export function axesFrom(signs: Signs): { axes: Axes; why: Record<keyof Axes, st
   const words = wordsIn(signs.request);
   const risk = riskOf(signs, paths, words);
   const isRisky = risk[0] === "high" || risk[0] === "critical";
-  const isProse = paths.length > 0 && paths.every((path) => DOCUMENT.test(path));
+  if (!isRisky && isSmall(signs)) {
+    const why = "a typo or a version bump";
+    return {
+      axes: { kind: "quick", intensity: "low", reasoning: "low", risk: risk[0] },
+      why: { kind: why, intensity: why, reasoning: why, risk: risk[1] },
+    };
+  }
+  const isProse = paths.length > 0 && paths.every(isDocument);
   const intensity: Found<"intensity"> = stated.intensity
     ? [stated.intensity, "as stated"]
     : intensityOf(signs, words);

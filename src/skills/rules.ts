@@ -127,6 +127,8 @@ export async function pickSkills(
     usable.filter(({ name }) => isAskedFor(name, now.text)).map((skill) => [skill, "the request names it"]),
   );
   for (const [skill, rule] of rulesFor(usable, settings)) {
+    // oah's own advice is longer than a quick change.
+    if (now.kind === "quick" && skill.origin === "oah" && OWN_RULES.some((own) => own === rule)) continue;
     const reason = !chosen.has(skill) && await whyItHolds(rule, now);
     if (reason) chosen.set(skill, reason);
   }

@@ -12,6 +12,7 @@ import { editPart } from "../../../src/platform/settings_edit/edit.ts";
 import { demandsOf, parsePolicy } from "../../../src/policy/policy.ts";
 import { identityOf } from "../../../src/routing/names.ts";
 import { readScoreFiles } from "../../../src/routing/score_files.ts";
+import { isSmallRequest } from "../../../src/routing/small.ts";
 import { releaseFolder } from "../../../src/setup/ci/plan.ts";
 import { parseSource } from "../../../src/skills/fetch.ts";
 import { parseSkill } from "../../../src/skills/skill.ts";
@@ -47,6 +48,10 @@ const edits = (name, part) => (text) => {
 };
 
 export const FROM_PEOPLE = {
+  "a small request": {
+    read: isSmallRequest,
+    samples: ['Fix the typo "teh", and bump the version to 1.2.3', "버전 올리고 오타 수정"],
+  },
   "a packet template": { read: (text) => checkTemplate(text, "packet.md"), samples: [PACKET_TEMPLATE] },
   "config": { read: parseConfig, samples: [CONFIG] },
   "policy": { read: (text) => demandsOf(parsePolicy(text), ["db/a.sql", "src/api/b.ts"]), samples: [POLICY] },
