@@ -4,7 +4,9 @@ import type { EngineSettings } from "../platform/config.ts";
 import type { Context, Env } from "../platform/context.ts";
 import type { Captured, Exit } from "../platform/process.ts";
 import { lastLines } from "../platform/text.ts";
+import type { EngineProgram } from "../routing/catalogue.ts";
 import type { CallEnd, Failure } from "../task/events.ts";
+import type { ThreadEnd } from "../task/threads.ts";
 import type { WriteRule } from "./barrier/rules.ts";
 import type { Unavailable } from "./barrier/system.ts";
 import type { HookEvent, HookGroup } from "./hooks.ts";
@@ -38,6 +40,11 @@ export interface Launch {
   unknownSettings: string[];
   /** Null for a stage that runs no command. */
   kit: Kit | null;
+  /** The conversation to go on in. */
+  thread?: ThreadEnd;
+  /** Where a command engine may say what the call cost. */
+  usageFile: string;
+  pricedAs?: string;
 }
 
 /** What a probe found out about an engine's own sandbox. */
@@ -70,6 +77,8 @@ interface Reader {
   line(text: string): boolean;
   /** Whether the engine is waiting for a command that it started. */
   isBusy(): boolean;
+  /** Whether it has used a tool. */
+  hasWorked?(): boolean;
   /** What the engine would have asked its user about, and so denied. */
   denials?: string[];
   reply(exit: Exit, stderr: string): Reply;
@@ -90,7 +99,9 @@ export interface Adapter {
   probeSandbox?(ask: Ask, host: Host): Promise<OwnSandbox>;
   /** The arguments with which it runs the command that follows them in that sandbox. */
   sandboxArgs?(host: Host, writes: WriteRule[]): string[];
-  reader(launch: Pick<Launch, "schema" | "settings">): Reader;
+  /** Only for an engine that reports no cost: the model that will answer, where `asked` may leave that to the engine. */
+  pricedAs?(context: Context, program: EngineProgram, asked: string | null): Promise<string | undefined>;
+  reader(launch: Pick<Launch, "schema" | "settings" | "thread" | "usageFile" | "pricedAs">): Reader;
 }
 
 /** A value of another type counts as absent, so that a change in an engine costs a detail and not the whole call. */

@@ -21,6 +21,8 @@ import { castCall } from "./failover.ts";
 import { launchEngine, type LaunchRequest } from "./launch.ts";
 import { Letters, outboxIn } from "./letters.ts";
 import { recall } from "./memory.ts";
+import { threadFor, type Threading } from "./resuming.ts";
+import { withheldFrom } from "./withholding.ts";
 
 /** Only Claude Code reads these by itself. */
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md"];
@@ -62,6 +64,7 @@ export interface CallRequest extends CallOptions, LaunchRequest {
   model?: string;
   question?: string;
   token?: string;
+  threading?: Threading;
 }
 
 export interface Call {
@@ -113,6 +116,14 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     owner,
   );
   const remembered = await recall(task, callContext, request.brief + conventions);
+  const pricedAs = await engine.adapter.pricedAs?.(task.session, engine, route.model);
+  const background = remembered + conventions + (request.appendix ?? "");
+  const thread = request.threading && BUILT_IN_ENGINES.includes(engine.name)
+    ? await threadFor(task, engine.name, request.threading, background, {
+      tree: request.tree,
+      withheld: request.access === "write" ? [...withheldFrom(task)].sort().join() : "",
+    })
+    : null;
   // Another lane may have taken the last call meanwhile. Nothing is awaited from here until this one is on record.
   insist(budgetProblem(task.state, task.settings));
   const { spend, content } = task.state;
@@ -129,6 +140,8 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     approach: request.approach ?? null,
     question: request.question ?? null,
     token: request.token ?? null,
+    ...thread && { shown: thread.start },
+    pricedAs,
   };
   const folder = makeFolder(task.callFolder(call));
   task.record({ type: "call-started", call });
@@ -142,11 +155,18 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
     task.session.report({ kind: "did", ok: true, text: `${request.label} is ${describeRoute(route)}` });
   }
   task.session.report({ kind: "doing", text: call.label, spend });
-  const brief = request.brief + remembered + conventions + (request.appendix ?? "");
+  const brief = request.brief + background;
   const watched = { label: call.label, edits: request.access === "write", confined: holds(task, barrier) };
   const end = await withNet(task, { kind: "call", ...watched }, async (traced) => {
     const sent = { ...request, brief, env: { ...request.env, ...traced } };
-    const end = await launchEngine(task, { engine, barrier, route, folder, request: sent });
+    const end = await launchEngine(task, {
+      engine,
+      barrier,
+      route,
+      folder,
+      request: sent,
+      resumption: thread?.resumption,
+    });
     // At once, so that the call is not paid for again. A worker's reply may be long.
     task.record({
       type: "call-returned",
@@ -186,7 +206,7 @@ export function finishCall(task: Task, call: Call, consequences: TaskEvent[] = [
   new Letters(task, call.folder).read();
   remove(outboxIn(call.folder));
   // `before` lists files by their exact names, which may hold a secret.
-  const { returned: _, before: __, ...start } = task.state.openCall!;
+  const { returned: _, before: __, shown: ___, ...start } = task.state.openCall!;
   writeText(`${call.folder}/result.json`, JSON.stringify({ ...start, ...end }, null, 2), 0o600);
   task.record({ type: "call-finished", end }, ...consequences);
   const result = end.failure ? `: failed, ${shortened(end.failure.message, 200)}` : remark && `: ${remark}`;

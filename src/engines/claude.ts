@@ -15,17 +15,21 @@ import {
 } from "./adapter.ts";
 import { ClaudeFailures, failureFields } from "./claude_failures.ts";
 import { RunningCommands } from "./running_commands.ts";
+import { ownShare } from "./totals.ts";
 
 const block = field(v.object({ type: wording, id: wording, tool_use_id: wording }));
+const usageField = field(v.record(v.string(), amount));
 const eventSchema = v.object({
   ...failureFields,
   model: wording,
+  session_id: wording,
+  parent_tool_use_id: wording,
   tool_name: wording,
   decision_reason: wording,
-  message: field(v.object({ content: v.array(block) })),
+  message: field(v.object({ content: v.array(block), usage: usageField })),
   structured_output: v.optional(v.unknown()),
   total_cost_usd: amount,
-  usage: field(v.record(v.string(), amount)),
+  usage: usageField,
   modelUsage: field(v.record(v.string(), v.object({ costUSD: amount }))),
 });
 type ClaudeEvent = v.InferOutput<typeof eventSchema>;
@@ -88,12 +92,20 @@ const equipment = ({ server, withheld }: Kit): string[] => [
   ...withheld.has("write") ? ["--disallowedTools", "Write"] : [],
 ];
 
-/** An alias can step down to an older model, so the one that did most of the work is recorded. */
-function mainModel(result: ClaudeEvent | null): string | undefined {
-  return Object.entries(result?.modelUsage ?? {}).sort(([, a], [, b]) =>
-    (b.costUSD ?? 0) - (a.costUSD ?? 0)
-  )[0]?.[0];
+/** The whole conversation's cost, as `usd` and for each model. */
+function costsIn(result: ClaudeEvent | null): Record<string, number> {
+  const { modelUsage = {}, total_cost_usd: usd } = result ?? {};
+  const byModel = Object.entries(modelUsage).map(([model, { costUSD }]) => [model, costUSD ?? 0]);
+  return { ...Object.fromEntries(byModel), ...usd === undefined ? {} : { usd } };
 }
+
+/** An alias can step down to an older model, so the one that did most of the work is recorded. */
+const mainModel = (costs: Record<string, number>): string | undefined =>
+  Object.entries(costs).sort(([, a], [, b]) => b - a)[0]?.[0];
+
+const INPUTS = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+const inputOf = (usage: NonNullable<ClaudeEvent["usage"]>): number =>
+  INPUTS.reduce((sum, name) => sum + (usage[name] ?? 0), 0);
 
 export const claude: Adapter = {
   idleMinutes: 15,
@@ -112,9 +124,10 @@ export const claude: Adapter = {
   ],
 
   args(launch) {
-    const { settings, schema, readable, skills, maxUsd, kit } = launch;
+    const { settings, schema, readable, skills, maxUsd, kit, thread } = launch;
     return [
       ...["-p", "--output-format", "stream-json", "--verbose"],
+      ...(thread ? ["--resume", thread.id] : []),
       ...(settings.model ? ["--model", settings.model] : []),
       ...(settings.effort ? ["--effort", settings.effort] : []),
       ...["--max-budget-usd", Math.max(maxUsd, 1e-4).toFixed(4)],
@@ -127,11 +140,12 @@ export const claude: Adapter = {
     ];
   },
 
-  reader({ schema }) {
+  reader({ schema, thread: earlier }) {
     let result: ClaudeEvent | null = null;
     const failures = new ClaudeFailures();
     const runningTools = new RunningCommands();
     let announced: string | null = null;
+    let [size, wasCompacted] = [0, false];
     const denials: string[] = [];
     return {
       denials,
@@ -139,6 +153,8 @@ export const claude: Adapter = {
         const event = eventIn(eventSchema, text);
         if (event?.type === "system" && event.subtype === "init") announced = event.model ?? null;
         if (event) failures.see(event);
+        if (event?.message?.usage && !event.parent_tool_use_id) size = inputOf(event.message.usage);
+        wasCompacted ||= event?.subtype === "compact_boundary";
         // What a hook denies has no such event, and the hook has told the worker what to do in its place.
         if (event?.subtype === "permission_denied" && denials.length < MAX_DENIALS) {
           denials.push(
@@ -153,23 +169,27 @@ export const claude: Adapter = {
         return event?.type === "result";
       },
       isBusy: () => runningTools.any,
+      hasWorked: () => runningTools.hasBegunOne,
       reply(exit, stderr) {
         const failure = (result && failures.of(result)) ??
           (result && exitedWell(exit) ? null : crash(exit, stderr));
         const usage = result?.usage;
-        const inputs = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+        // A summary has taken the place of the brief, so what the engine still knows of it is anyone's guess.
+        const sizeAfter = () => wasCompacted ? Number.MAX_SAFE_INTEGER : size;
+        const { own: { usd, ...byModel }, thread } = ownShare(
+          result?.session_id,
+          costsIn(result),
+          earlier,
+          sizeAfter,
+        );
         return {
           failure,
           // Prose in place of the structured answer still exits 0; it is no answer.
           reply: (schema ? JSON.stringify(result?.structured_output) : result?.result) ?? "",
-          model: mainModel(result) ?? announced,
-          usd: result?.total_cost_usd ?? null,
-          tokens: usage
-            ? {
-              input: inputs.reduce((sum, name) => sum + (usage[name] ?? 0), 0),
-              output: usage.output_tokens ?? 0,
-            }
-            : null,
+          model: mainModel(byModel) ?? announced,
+          usd: usd ?? null,
+          tokens: usage ? { input: inputOf(usage), output: usage.output_tokens ?? 0 } : null,
+          ...thread && { thread },
         };
       },
     };

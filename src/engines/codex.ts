@@ -3,6 +3,7 @@ import type { Platform } from "../platform/context.ts";
 import { codexFolder } from "../platform/paths.ts";
 import { type Adapter, amount, crash, eventIn, exitedWell, field, type Kit, wording } from "./adapter.ts";
 import { codexFailure } from "./codex_failures.ts";
+import { estimateUsd, pricedAs } from "./codex_prices.ts";
 import {
   codexConfig,
   dispensable,
@@ -14,12 +15,14 @@ import {
 } from "./codex_settings.ts";
 import { eventsOf, trustHash, trustKey } from "./hooks.ts";
 import { RunningCommands } from "./running_commands.ts";
+import { ownShare } from "./totals.ts";
 
 const eventSchema = v.object({
   type: wording,
+  thread_id: wording,
   item: field(v.object({ id: wording, type: wording, text: wording })),
   error: field(v.object({ message: wording })),
-  usage: field(v.object({ input_tokens: amount, output_tokens: amount })),
+  usage: field(v.object({ input_tokens: amount, cached_input_tokens: amount, output_tokens: amount })),
 });
 type CodexEvent = v.InferOutput<typeof eventSchema>;
 
@@ -60,11 +63,15 @@ async function equipment(kit: Kit): Promise<string[]> {
 /** A provider of the user's own names its variable in Codex's config. */
 const PROVIDER_KEY = /^[^#\r\n]{0,200}\benv_key[ \t]*=[ \t]*["'](\w+)/gm;
 
+/** Codex does not say how long its conversation is, so that is judged by what it prints. */
+const CHARACTERS_PER_TOKEN = 4;
+
 export const codex: Adapter = {
   idleMinutes: 15,
   takesKit: true,
   probeSandbox,
   sandboxArgs,
+  pricedAs,
   folders: ({ env }) => [codexFolder(env)],
   keys: (env) => [
     ...["CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"],
@@ -72,7 +79,7 @@ export const codex: Adapter = {
   ],
 
   async args(launch) {
-    const { settings, access, schema, cwd, kit, host } = launch;
+    const { settings, access, schema, cwd, kit, host, thread } = launch;
     return [
       ...["exec", "--json", "-C", cwd, ...sandboxSettings(launch), ...setting("approval_policy", "never")],
       ...dispensable(access !== "write", launch.unknownSettings),
@@ -84,17 +91,23 @@ export const codex: Adapter = {
       ...(schema ? ["--output-schema", schema.file] : []),
       ...kit ? await trustedHooks(kit, host.platform) : [],
       ...kit?.server ? await equipment(kit) : await withoutServers(launch),
+      // Options must stand before it, or the turn could only read.
+      ...thread ? ["resume", thread.id] : [],
       "-",
     ];
   },
 
-  reader({ settings }) {
+  reader({ settings, thread: earlier, pricedAs = "" }) {
+    let id: string | undefined;
+    let printed = 0;
     let answer = "";
     let last: CodexEvent | null = null;
     const runningItems = new RunningCommands();
     return {
       line(text) {
         const event = eventIn(eventSchema, text);
+        if (event?.type === "thread.started") id = event.thread_id;
+        if (event?.type === "item.completed") printed += text.length;
         if (event?.type === "item.completed" && event.item?.type === "agent_message") {
           answer = event.item.text ?? "";
         }
@@ -108,19 +121,33 @@ export const codex: Adapter = {
         return event !== null && event === last;
       },
       isBusy: () => runningItems.any,
-      reply: (exit, stderr) => ({
-        failure: last?.type === "turn.failed"
-          ? codexFailure(last.error?.message ?? "the turn failed")
-          : last && exitedWell(exit)
-          ? null
-          : crash(exit, stderr),
-        reply: answer,
-        model: settings.model || null,
-        usd: null,
-        tokens: last?.usage
-          ? { input: last.usage.input_tokens ?? 0, output: last.usage.output_tokens ?? 0 }
-          : null,
-      }),
+      hasWorked: () => runningItems.hasBegunOne,
+      reply(exit, stderr) {
+        const { input_tokens = 0, cached_input_tokens = 0, output_tokens = 0 } = last?.usage ?? {};
+        const totals = { input: input_tokens, cached: cached_input_tokens, output: output_tokens };
+        // It cannot be longer than all that the call's requests held together.
+        const { own, thread } = ownShare(
+          id,
+          totals,
+          earlier,
+          (size, { input, output }) =>
+            Math.min(input!, size + Math.round(printed / CHARACTERS_PER_TOKEN)) + output!,
+        );
+        const usd = last?.usage ? estimateUsd(pricedAs, own) : null;
+        return {
+          failure: last?.type === "turn.failed"
+            ? codexFailure(last.error?.message ?? "the turn failed")
+            : last && exitedWell(exit)
+            ? null
+            : crash(exit, stderr),
+          reply: answer,
+          model: settings.model || null,
+          usd,
+          ...usd !== null && { isEstimate: true },
+          tokens: last?.usage ? { input: own.input!, output: own.output! } : null,
+          ...thread && { thread },
+        };
+      },
     };
   },
 };

@@ -13,7 +13,7 @@ import { hidingFolders } from "./withholding.ts";
  * reads no sign-in and runs no hook. oah's own are set for each call.
  */
 const NOT_INHERITED =
-  /^(CLAUDECODE|CLAUDE_(PROJECT_DIR|CODE_(SIMPLE|MESSAGING_TOKEN))|OAH_(SCHEMA|DIFF|STEP|EFFORT|HOOK_ROOT|HASHLINE|OUTBOX))$/;
+  /^(CLAUDECODE|CLAUDE_(PROJECT_DIR|CODE_(SIMPLE|MESSAGING_TOKEN))|OAH_(SCHEMA|DIFF|STEP|EFFORT|HOOK_ROOT|HASHLINE|OUTBOX|COST_FILE))$/;
 
 /** Claude Code hides its own token from what it starts, so one who leads oah from there gives it under oah's name. */
 export function inheritable({ OAH_CLAUDE_TOKEN: token, ...env }: Env): Env {

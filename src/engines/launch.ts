@@ -23,7 +23,8 @@ import { workerEnv } from "./containment.ts";
 import type { Engine } from "./engine.ts";
 import { foldersOf, withoutOthersKeys } from "./keys.ts";
 import { kitFor, reviewersKit } from "./kit.ts";
-import { Letters, outboxIn } from "./letters.ts";
+import { Letters, outboxIn, usageFileIn } from "./letters.ts";
+import { type Resumption, wasLost, withFirstTry } from "./resuming.ts";
 import { Transcript } from "./transcript.ts";
 
 const MINUTE_MS = 60_000;
@@ -53,9 +54,12 @@ interface Start {
   route: Route;
   request: LaunchRequest;
   folder: string;
+  resumption?: Resumption | null;
+  /** A try in a conversation that was lost. What it took is no longer there to spend. */
+  firstTry?: CallEnd;
 }
 
-async function prepare(task: Task, { engine, barrier, route, request, folder }: Start) {
+async function prepare(task: Task, { engine, barrier, route, request, folder, resumption, firstTry }: Start) {
   const { session, settings: config } = task;
   const { adapter } = engine;
   const { stage, access, approach, cwd = task.state.worktree } = request;
@@ -80,7 +84,10 @@ async function prepare(task: Task, { engine, barrier, route, request, folder }: 
     ask: askEngine({ ...session, cwd }, engine),
     readable: request.readable ?? null,
     skills: exists(skillsFolder(folder)) ? skillsFolder(folder) : undefined,
-    maxUsd: task.usdForCall,
+    maxUsd: task.usdForCall - (firstTry?.usd ?? 0),
+    thread: resumption?.thread,
+    pricedAs: task.state.openCall!.pricedAs,
+    usageFile: usageFileIn(folder),
     commandMs: Math.ceil(config.gates.check_timeout * 1000),
     writes: barrier.isOwn ? rules : null,
     isWrapped: prefix.length > 0,
@@ -98,6 +105,7 @@ async function prepare(task: Task, { engine, barrier, route, request, folder }: 
     OAH_RUN_ID: `${task.name}/${basename(folder)}`,
     [MARK]: await markOf(task, task.state.openCall!),
     OAH_OUTBOX: outbox,
+    OAH_COST_FILE: launch.usageFile,
     OAH_STAGE: stage,
     OAH_ROLE: approach ? APPROACH_ROLES[approach] : ROLES[stage],
     OAH_TIER: route.tier,
@@ -129,16 +137,17 @@ function reportHooks(task: Task, engine: string, hasFired: boolean): void {
   );
 }
 
-export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
-  const { engine: { adapter, name }, route, request, folder } = start;
+async function runEngine(task: Task, start: Start): Promise<{ end: CallEnd; hasWorked: boolean }> {
+  const { engine: { adapter, name }, route, request, folder, resumption, firstTry } = start;
   const mask = masker(task.session.env);
-  const brief = mask(request.brief);
+  const brief = mask(resumption?.brief ?? request.brief);
   writeText(`${folder}/brief.md`, brief, 0o600);
   const { launch, env, argv } = await prepare(task, start);
   const { settings, cwd } = launch;
   const allowedMinutes = settings.tiers[route.tier].timeout_min ?? settings.timeout_min;
   const allowedMs = request.timeoutSeconds ? request.timeoutSeconds * 1000 : allowedMinutes * MINUTE_MS;
-  const totalMs = Math.min(allowedMs, Math.ceil(remaining(task.state, task.settings).ms) + 1);
+  const leftMs = Math.max(0, remaining(task.state, task.settings).ms - (firstTry?.ms ?? 0));
+  const totalMs = Math.min(allowedMs, Math.ceil(leftMs) + 1);
   const idleMs = (settings.idle_min ?? adapter.idleMinutes ?? 0) * MINUTE_MS;
   const reader = adapter.reader(launch);
   const finished = new AbortController();
@@ -180,5 +189,23 @@ export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
       `${name} denied its worker what it would have asked you about: ${denied}`,
     );
   }
-  return { ...reply, failure, ms: exit.ms };
+  return { end: { ...reply, failure, ms: exit.ms }, hasWorked: reader.hasWorked?.() ?? false };
+}
+
+/** Where the conversation turns out to be lost, the same call goes on with the whole brief. */
+export async function launchEngine(task: Task, start: Start): Promise<CallEnd> {
+  const { end, hasWorked } = await runEngine(task, start);
+  if (!start.resumption || !wasLost(end, hasWorked)) return end;
+  const { folder, engine } = start;
+  for (const file of ["brief.md", "events.jsonl", "stderr.log"]) {
+    Deno.renameSync(`${folder}/${file}`, `${folder}/lost-${file}`);
+  }
+  const { report } = task.session;
+  report({
+    kind: "did",
+    ok: true,
+    text: `${engine.name} could not go on in its conversation, and starts a new one`,
+  });
+  report({ kind: "doing", text: task.state.openCall!.label, spend: task.state.spend });
+  return withFirstTry((await runEngine(task, { ...start, resumption: null, firstTry: end })).end, end);
 }

@@ -32,6 +32,7 @@ const letterSchema = v.pipe(
 );
 
 export const outboxIn = (callFolder: string): string => `${callFolder}/outbox`;
+export const usageFileIn = (callFolder: string): string => `${outboxIn(callFolder)}/usage.json`;
 
 function open(path: string): v.InferOutput<typeof letterSchema> | null {
   try {

@@ -16,7 +16,9 @@ import { setAside } from "../worktree/set_aside.ts";
 import { exposeUnseen, listUnseen, ownFilesChanged } from "../worktree/unseen.ts";
 import { type Call, callEngine, type CallRequest, finishCall, openCallAs } from "./call.ts";
 import { callRefusal } from "./call_refusal.ts";
+import { reportedUsage } from "./command.ts";
 import { adapterFor } from "./engine.ts";
+import { usageFileIn } from "./letters.ts";
 
 /** Edits by hand are not committed until the gates pass, so this is the only word of where they can still be had. */
 async function reportOverwritten(task: Task, before: Before, changes: Change[]): Promise<void> {
@@ -35,7 +37,7 @@ async function reportOverwritten(task: Task, before: Before, changes: Change[]):
 async function editsOf(
   task: Task,
   { engine, before }: CallStart,
-): Promise<{ events: TaskEvent[]; files: number }> {
+): Promise<{ events: TaskEvent[]; files: number; tree?: string }> {
   if (!before) return { events: [], files: 0 };
   // The worker is gone, and may have been ended in the middle of a git command.
   await clearOwnLocks(task);
@@ -68,7 +70,14 @@ async function editsOf(
   return {
     events: edited ? [{ type: "edited", author: engine, content, touched }] : [],
     files: paths.length,
+    tree: after.tree,
   };
+}
+
+async function finishWithEdits(task: Task, call: Call): Promise<void> {
+  const { events, files, tree } = await editsOf(task, task.state.openCall!);
+  if (call.end.thread && tree) call.end.thread = { ...call.end.thread, tree };
+  finishCall(task, call, events, `${count(files, "file")} changed`);
 }
 
 /** One call that may edit the worktree. Its edits stay uncommitted, also when it fails. */
@@ -85,8 +94,7 @@ export async function runWorker(
     tree,
     before: { head, tree, untracked, repositories, unseen },
   });
-  const { events, files } = await editsOf(task, task.state.openCall!);
-  finishCall(task, call, events, `${count(files, "file")} changed`);
+  await finishWithEdits(task, call);
   insist(call.end.failure && callRefusal(task, call, call.end.failure));
   return call;
 }
@@ -97,9 +105,13 @@ function endFromLog(task: Task, call: NonNullable<TaskState["openCall"]>): CallE
   const writtenAt = stat(`${folder}/events.jsonl`)?.mtime?.getTime() ?? 0;
   const ms = Math.max(0, writtenAt - call.startedAt);
   const schema = exists(`${folder}/schema.json`) ? { text: "", file: "" } : null;
+  const usageFile = usageFileIn(folder);
   const reader = adapterFor(call.engine).reader({
     schema,
     settings: engineSettings(task.settings, call.engine),
+    pricedAs: call.pricedAs,
+    thread: task.state.threads?.get(call.engine),
+    usageFile,
   });
   // A log from before the call belongs to an earlier task of the same name.
   const lines = ms > 0 ? linesOf(Deno.readTextFileSync(`${folder}/events.jsonl`)) : [];
@@ -109,7 +121,7 @@ function endFromLog(task: Task, call: NonNullable<TaskState["openCall"]>): CallE
   const failure = { kind: "interrupted", message: "oah was stopped during the call" } as const;
   // This very process saw the call run until now. After a crash, the log is the last sign of life.
   const ranMs = call.startedAt >= performance.timeOrigin ? Date.now() - call.startedAt : ms;
-  return { failure, reply: "", model: null, usd: null, tokens: null, ms: ranMs };
+  return { failure, reply: "", model: null, ...reportedUsage(usageFile), ms: ranMs };
 }
 
 /**
@@ -121,7 +133,6 @@ export async function closeBrokenCall(task: Task): Promise<void> {
   if (!openCall) return;
   const end = openCall.returned ?? endFromLog(task, openCall);
   if (openCall.question === null || end.failure) {
-    const { events, files } = await editsOf(task, openCall);
-    finishCall(task, openCallAs(task, end), events, `${count(files, "file")} changed`);
+    await finishWithEdits(task, openCallAs(task, end));
   } else if (!openCall.returned) task.record({ type: "call-returned", end });
 }

@@ -191,7 +191,8 @@ export function hooksJob({ state }: Facts): Job {
   };
 }
 
-export function briefFor(facts: Facts, job: string): string {
+/** A worker's brief, heading by heading. The job is the last. */
+function sectionsFor(facts: Facts, job: string): string[] {
   const { scope } = facts.state;
   const mustNotice = gatesOf(facts).filter(({ gate, state }) =>
     state !== "waived" && mustFail(facts.state, gate)
@@ -199,7 +200,7 @@ export function briefFor(facts: Facts, job: string): string {
   const gates = gatesOf(facts).filter(({ state }) => state !== "waived").flatMap(({ gate }) =>
     describeGate(gate)
   );
-  return fill(work, {
+  const values = {
     intent: whatWasAsked(facts.state),
     notice: mustNotice.length > 0
       ? ` On the old code with the new tests, these must fail: ${
@@ -210,8 +211,11 @@ export function briefFor(facts: Facts, job: string): string {
     scope: showScope(scope),
     gates: gates.join("\n") || "None yet.",
     job,
-  });
+  };
+  return work.split(/^(?=# )/m).map((section) => fill(section, values));
 }
+
+export const briefFor = (facts: Facts, job: string): string => sectionsFor(facts, job).join("");
 
 /** Puts the call for another approach, and what was tried, ahead of the job itself. */
 async function describeJob(task: Task, { role, approach, text }: Job): Promise<string> {
@@ -250,9 +254,13 @@ export async function doJob(
     writeText(`${readable}/failures.log`, `${log}\n`, 0o600);
     parts.push(`More of that output is in ${readable}/failures.log`);
   }
-  const brief = briefFor(facts, parts.join("\n\n"));
+  const sections = sectionsFor(facts, parts.join("\n\n"));
+  // Another approach, like each of a mode's many tries, must not be led by the thoughts behind the last one.
+  const isFresh = approach || (purpose.kind === "build" && task.state.adjustments.buildsAreTrials);
+  const threading = { standing: sections.slice(0, -1), job: isFresh ? undefined : sections.at(-1) };
+  const brief = sections.join("");
   const env = lead && !approach ? { OAH_ROLE: lead.role } : undefined;
-  const request = { ...options, stage, purpose, label, approach, brief, readable, env };
+  const request = { ...options, stage, purpose, label, approach, brief, readable, env, threading };
   const call = await runWorker(task, facts.snapshot, request);
   // A call that the user asked for may well go back.
   if (!wasAsked(task.state.conversation) && purpose.kind !== "resolve") {

@@ -133,6 +133,7 @@ async function askPlanner(
     label: ask.label,
     question: await digestOf("plan", ask.label, facts.content, ...draft ? [said.length] : []),
     schema: answerSchema(planSchema),
+    threading: { standing: [] },
     env: facts.modes.some(({ planning }) => planning?.quotesFiles) ? NO_ATTACHMENTS : undefined,
     brief: await asRole(
       task,

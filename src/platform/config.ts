@@ -134,7 +134,7 @@ const schema = v.strictObject({
   budget: v.optional(
     v.strictObject({
       max_calls: v.optional(whole, 60),
-      max_minutes: v.optional(positive, 480),
+      max_minutes: v.optional(positive, 720),
       max_usd: v.optional(positive, 50),
     }),
     {},

@@ -10,6 +10,8 @@ export interface Spend {
   usd: number;
   /** Calls whose engine named no price. Unknown cost is not zero. */
   unpriced: number;
+  /** Some of `usd` is worked out from tokens. */
+  estimated?: boolean;
 }
 
 export type Progress =

@@ -60,14 +60,21 @@ export function duration(ms: number): string {
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
-export function describeSpend({ calls, usd, unpriced }: Spend): string {
-  const known = `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
+const dollars = ({ usd, estimated }: Spend): string =>
+  `${estimated ? "about " : ""}$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
+
+export function describeSpend(spend: Spend): string {
+  const { calls, unpriced } = spend;
   return unpriced === 0
-    ? known
+    ? dollars(spend)
     : unpriced === calls
     ? "cost unknown"
-    : `${known} + ${count(unpriced, "call")} of unknown cost`;
+    : `${dollars(spend)} + ${count(unpriced, "call")} of unknown cost`;
 }
+
+/** The end of a progress line. What is not known is left to the summary, which says it once. */
+export const spentSoFar = (spend?: Spend): string =>
+  spend && spend.unpriced < spend.calls ? ` · ${dollars(spend)}${spend.unpriced > 0 ? " or more" : ""}` : "";
 
 /** Fills `{{name}}` in one pass, so that a value is never read as a template. */
 export function fill(template: string, values: Record<string, string>): string {

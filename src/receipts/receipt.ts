@@ -131,7 +131,12 @@ const schema = v.object({
   /** Those who approved exactly this commit. */
   reviewers: list(v.object({ engine: text, model: v.nullable(text) }), 100),
   flows: list(flow, 200),
-  spend: v.object({ calls: whole, usd: v.pipe(v.number(), v.finite(), v.minValue(0)), unpriced: whole }),
+  spend: v.object({
+    calls: whole,
+    usd: v.pipe(v.number(), v.finite(), v.minValue(0)),
+    unpriced: whole,
+    estimated: v.optional(v.boolean()),
+  }),
   implemented: v.boolean(),
   finished: v.boolean(),
 });

@@ -11,7 +11,8 @@ export const callsIn = (spans: TimelineSpan[]): TimelineSpan[] => spans.filter((
 export function spendOf(calls: TimelineSpan[]) {
   const prices = calls.flatMap(({ call }) => call?.end?.usd ?? []);
   const usd = prices.reduce((sum, price) => sum + price, 0);
-  return { calls: calls.length, usd, unpriced: calls.length - prices.length };
+  const estimated = calls.some(({ call }) => call?.end?.isEstimate);
+  return { calls: calls.length, usd, unpriced: calls.length - prices.length, estimated };
 }
 
 export const costOf = (calls: TimelineSpan[]): string => describeSpend(spendOf(calls));
@@ -64,7 +65,11 @@ export function costSection({ spans }: Report): Content {
   return section(
     "cost",
     "Cost and tokens",
-    `${count(calls.length, "call")}, as the engines report them`,
+    `${count(calls.length, "call")}, ${
+      spendOf(calls).estimated
+        ? "with costs estimated from tokens where it says about"
+        : "as the engines report them"
+    }`,
     table,
   );
 }

@@ -25,6 +25,7 @@ export interface CallRecord
   /** For a build: the rounds until a review first found nothing serious. Null until one has. */
   review_rounds: number | null;
   usd: number | null;
+  estimated?: true;
   tokens: CallEnd["tokens"];
   ms: number;
 }
@@ -55,6 +56,7 @@ function recordOf({ stage, purpose, engine }: CallStart, route: Route, end: Call
     gates_passed: null,
     review_rounds: null,
     usd: end.usd,
+    ...end.isEstimate && { estimated: true },
     tokens: end.tokens,
     ms: end.ms,
   };

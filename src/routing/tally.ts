@@ -29,6 +29,7 @@ export interface Performed {
   /** Unknown cost is not zero, so the calls without a price are counted apart. */
   usd: number;
   unpriced: number;
+  estimated?: true;
   mean_ms: number;
 }
 
@@ -85,6 +86,7 @@ export function tally(records: CallRecord[]): { chosen: Chosen[]; performed: Per
         mean_review_rounds: mean(calls.map(({ review_rounds }) => review_rounds)),
         usd: sum(calls.map(({ usd }) => usd ?? 0)),
         unpriced: calls.filter(({ usd }) => usd === null).length,
+        ...calls.some(({ estimated }) => estimated) && { estimated: true as const },
         mean_ms: Math.round(mean(calls.map(({ ms }) => ms))!),
       };
     },

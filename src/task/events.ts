@@ -14,6 +14,7 @@ import type { IntentFit, Panel, Trigger, Vote } from "./panel.ts";
 import type { ProofEvent, ProofSummary } from "./proof_state.ts";
 import type { Merge, PullEvent } from "./pull_state.ts";
 import type { Route } from "./route.ts";
+import type { ThreadEnd, ThreadStart } from "./threads.ts";
 
 /** The files that judge a task, as text. They come from its base commit, never from its own work. */
 export interface Rules {
@@ -161,6 +162,10 @@ export interface CallStart {
   override: string | null;
   /** What was checked out, for calls that may edit files. */
   before: (Before & { unseen: Unseen; repositories: string[] }) | null;
+  /** Only for a call whose conversation may be taken up later. */
+  shown?: ThreadStart;
+  /** The model whose prices give the cost, for an engine that reports only tokens. */
+  pricedAs?: string;
 }
 
 export interface Failure {
@@ -196,7 +201,10 @@ export interface CallEnd {
   reply: string;
   model: string | null;
   usd: number | null;
+  /** oah worked `usd` out from the tokens. */
+  isEstimate?: true;
   tokens: { input: number; output: number } | null;
+  thread?: ThreadEnd;
   ms: number;
 }
 

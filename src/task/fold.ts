@@ -16,6 +16,7 @@ import { updateRecord } from "./record_state.ts";
 import { isOutage, isUsers, releaseRepros, updateReviews } from "./review_state.ts";
 import { noteRoute } from "./route.ts";
 import { initialState, type TaskState } from "./state.ts";
+import { noteThread } from "./threads.ts";
 
 function updateTakeover(state: TaskState, event: Recorded<TaskEvent>): void {
   if (event.type !== "inherited") return;
@@ -79,6 +80,7 @@ function finishCall(state: TaskState, end: Recorded<{ end: CallEnd }>): void {
     }
     : null;
   noteRoute(state.routes, call, failure);
+  noteThread(state, call, end.end);
   if (before) state.retryAfter = end.id;
   if (failure) return;
   if (purpose.kind === "resolve" && state.syncing) {

@@ -44,10 +44,11 @@ export function merged(stretches: Stretch[]): Stretch[] {
 export const lengthOf = (stretches: Stretch[]): number =>
   merged(stretches).reduce((sum, [from, to]) => sum + to - from, 0);
 
-export const withCall = ({ calls, usd, unpriced }: Spend, end: CallEnd): Spend => ({
+export const withCall = ({ calls, usd, unpriced, estimated }: Spend, end: CallEnd): Spend => ({
   calls: calls + 1,
   usd: usd + (end.usd ?? 0),
   unpriced: unpriced + Number(end.usd === null),
+  ...(estimated || end.isEstimate) && { estimated: true },
 });
 
 /** The lanes whose engine has not returned yet. */

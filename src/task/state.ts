@@ -30,6 +30,7 @@ import type { PullState } from "./pull_state.ts";
 import { noRecord, type RecordState } from "./record_state.ts";
 import { noReviews, type Reviews } from "./review_state.ts";
 import { noRoutes, type PastRoutes } from "./route.ts";
+import type { Thread } from "./threads.ts";
 
 interface Sync {
   onto: string;
@@ -174,6 +175,8 @@ export interface TaskState extends Origin, Places {
   fromGitHub?: FeedbackState;
   pull?: PullState;
   lanes?: LanesOf<TaskState>;
+  /** By engine. */
+  threads?: Map<string, Thread>;
 }
 
 export function initialState(origin: Origin, at: number): TaskState {

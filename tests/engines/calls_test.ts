@@ -72,7 +72,7 @@ for (const [engine, says] of Object.entries(SAYS)) {
       );
     } else {
       assert.deepEqual([tokens, usd], [{ input: 4000, output: 400 }, null]);
-      assert.match(stderr, /cost unknown/);
+      assert.doesNotMatch(stderr, /✓.*cost unknown/, "it is not said on every line");
       assert.doesNotMatch(stderr, /\$0\.00/, "unknown cost is not zero");
     }
     assert.equal(json.independent, "no");

@@ -10,7 +10,7 @@ const TOOK_OVER = { type: "took-over", pid: 1, startedAt: 0, command: "run" };
 
 Deno.test("a budget is finite by default, and the user's totals outrank the config and outlast a resume", () => {
   const usual = new Story();
-  assert.deepEqual(limitsOf(usual.state, usual.settings), { calls: 60, minutes: 480, usd: 50 });
+  assert.deepEqual(limitsOf(usual.state, usual.settings), { calls: 60, minutes: 720, usd: 50 });
   const story = new Story("[budget]\nmax_calls = 5\nmax_usd = 7");
   story.record(
     { type: "budgeted", limits: { calls: 2 } },

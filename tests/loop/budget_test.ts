@@ -20,13 +20,13 @@ Deno.test("calls and dollars hold across resumes and single steps, and only the 
 
   (await world.run("--max-calls", "1.5")).refused("OAH_USAGE", 2);
   const first = await exhausted(world.run("--max-usd", "0.4", "--max-calls", "3", "--json"), "usd", 2);
-  assert.deepEqual(first.budget, { calls: 3, minutes: 480, usd: 0.4 });
+  assert.deepEqual(first.budget, { calls: 3, minutes: 720, usd: 0.4 });
   assert.match(world.read("../raised"), /^OAH_WORKER_REFUSED/);
   await exhausted(world.oah("resume", "--json"), "usd", 2);
   await exhausted(world.oah("call", "claude", "--json"), "usd", 2);
 
   const second = await exhausted(world.oah("answer", "more", "--json"), "calls", 3);
-  assert.deepEqual(second.budget, { calls: 3, minutes: 480, usd: 1 });
+  assert.deepEqual(second.budget, { calls: 3, minutes: 720, usd: 1 });
   const allowed = launchesOf(world).map(({ args }) => Number(args[args.indexOf("--max-budget-usd") + 1]));
   assert.deepEqual(allowed, [0.4, 0.15, 0.5], "Claude Code is told what is left");
 

@@ -71,7 +71,7 @@ for (const builder of ["claude", "codex"]) {
       assert.equal(run.rounds[1].model, PINNED[reviewer].model);
     });
 
-    await t.step("tokens and cost are recorded, and the cost of codex is unknown rather than zero", () => {
+    await t.step("tokens and cost are recorded, and the cost of codex is marked as an estimate", () => {
       const records = world.callRecords();
       assert.deepEqual(
         records.map(({ tokens }) => tokens),
@@ -79,17 +79,18 @@ for (const builder of ["claude", "codex"]) {
           { input: length * TOKENS_PER_REQUEST.input, output: length * TOKENS_PER_REQUEST.output }
         )),
       );
-      for (const { engine, usd } of records) {
-        assert.ok(engine === "claude" ? usd > 0 : usd === null, `${engine}: ${usd}`);
+      for (const { engine, usd, isEstimate = false } of records) {
+        assert.ok(usd > 0, `${engine}: ${usd}`);
+        assert.equal(isEstimate, engine === "codex");
       }
-      assert.equal(run.spend.usd, records.reduce((sum, { usd }) => sum + (usd ?? 0), 0));
-      assert.equal(run.spend.unpriced, calls.filter(({ engine }) => engine === "codex").length);
+      assert.equal(run.spend.usd, records.reduce((sum, { usd }) => sum + usd, 0));
+      assert.deepEqual([run.spend.unpriced, run.spend.estimated], [0, true]);
     });
 
     await t.step(
-      "each commit names its engine, and a review by an engine that corrected is not independent",
+      "the commit names its engines, and a review by an engine that corrected is not independent",
       () => {
-        assert.deepEqual(trailers(world, 2), [builder, reviewer]);
+        assert.deepEqual(trailers(world, 1), [`${builder},${reviewer}`]);
         assert.deepEqual(run.rounds.map(({ independent }) => independent), ["yes", "no"]);
       },
     );

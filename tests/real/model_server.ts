@@ -9,6 +9,15 @@
 //   }
 import { reportUnplayed } from "../support/unplayed.ts";
 
+/** How oah begins a call in a conversation that an earlier call left. */
+const RESUMED = Deno.readTextFileSync(new URL("../../templates/briefs/resumed.md", import.meta.url)).trim();
+
+/** The briefs of the later calls in a request's conversation. */
+const laterBriefs = (body) =>
+  (body.messages ?? body.input).filter(({ role }) => role === "user")
+    .flatMap(({ content }) => typeof content === "string" ? content : content.map(({ text }) => text ?? ""))
+    .filter((text) => text.includes(RESUMED));
+
 const quote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** Every string in a JSON value, so that text is compared unescaped. */
@@ -165,7 +174,7 @@ const failure = (status, type, message, { fields, headers } = {}) =>
   Response.json({ type: "error", error: { type, message, ...fields } }, { status, headers });
 
 export class ModelServer {
-  /** One for each run of a CLI: `{ at, engine, prompt, model, effort, schema, requests, outputs }`. */
+  /** One for each run of a CLI: `{ at, engine, prompt, isResumed, model, effort, schema, requests, outputs }`. */
   calls = [];
   #turns = [];
   #sessions = new Map();
@@ -182,7 +191,8 @@ export class ModelServer {
     const call = {
       at: Date.now(),
       engine: dialect.name,
-      prompt: dialect.promptOf(body),
+      prompt: laterBriefs(body).at(-1) ?? dialect.promptOf(body),
+      isResumed: laterBriefs(body).length > 0,
       ...dialect.settingsOf(body),
       requests: [],
       outputs: [],
@@ -212,7 +222,8 @@ export class ModelServer {
     const body = await request.json();
     const id = `call_${++this.#serial}`;
     try {
-      const step = this.#nextStep(dialect, dialect.sessionOf(request, body), body, id);
+      const key = `${dialect.sessionOf(request, body)} ${laterBriefs(body).length}`;
+      const step = this.#nextStep(dialect, key, body, id);
       if (step.body) return new Response(step.body, { status: step.status });
       if (step.status) return failure(step.status, step.type, step.message, step);
       const frames = (step.frames ?? dialect.events(step, id, body)).map(([type, rest]) =>

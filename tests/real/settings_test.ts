@@ -45,7 +45,8 @@ for (const engine of ["claude", "codex"]) {
     assert.match(names, /^OAH_WORKER$/m);
     assert.doesNotMatch(names, engine === "claude" ? /OPENAI_API_KEY|SCRIPTED_API_KEY/ : /ANTHROPIC_API_KEY/);
     const named = world.model.calls.map(({ prompt }) => prompt.includes("Read `CLAUDE.md`"));
-    assert.deepEqual(named, [engine === "codex", engine === "codex", false]);
+    // The builder goes on in the planner's conversation, and has been told.
+    assert.deepEqual(named, [engine === "codex", false, false]);
   });
 
   Deno.test(`the user hears when ${engine}'s settings turn the worker's hooks off`, async () => {

@@ -15,7 +15,7 @@ export const factoryRoutes = {
       pollSeconds: amount("seconds", "The pause between two looks (default 120)"),
       maxCorrections: whole("n", "How often a pull request is corrected before it asks (default 3)"),
       maxCalls: whole("n", "Each issue's limit on engine calls (default 60)"),
-      maxMinutes: amount("n", "Its limit on working time (default 480)"),
+      maxMinutes: amount("n", "Its limit on working time (default 720)"),
       maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
     },
     usersOnly: "accept plans and push branches for the repository's issues, unseen",

@@ -31,7 +31,7 @@ export const offline = usersOnly(
 export const background = toggle("Go on without this terminal; see `oah watch` and `oah wait`");
 const limits = {
   maxCalls: whole("n", "The task's limit on engine calls (default 60)"),
-  maxMinutes: amount("n", "Its limit on working time (default 480)"),
+  maxMinutes: amount("n", "Its limit on working time (default 720)"),
   maxUsd: amount("n", "Its limit on the cost that engines report (default 50)"),
 };
 /** For a command that opens a task and runs it. */

@@ -1,7 +1,7 @@
 import type { Env, Progress, Spend } from "../../platform/context.ts";
 import { plain, plainJson } from "../../platform/result.ts";
 import { masker } from "../../platform/secrets.ts";
-import { clockTime, describeSpend, duration } from "../../platform/text.ts";
+import { clockTime, duration, spentSoFar } from "../../platform/text.ts";
 import { write } from "./write.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
@@ -103,7 +103,7 @@ export class Printer {
     }
     this.settle();
     const mark = progress.ok ? this.#paint(32, "✓") : this.#paint(31, "✗");
-    const cost = progress.spend ? ` · ${describeSpend(progress.spend)}` : "";
+    const cost = spentSoFar(progress.spend);
     const whole = this.#safe(progress.text) + cost;
     const line = this.#isLive ? wrap(whole, columns()) : whole;
     const costAt = cost ? line.lastIndexOf("·") : line.length;
@@ -128,7 +128,7 @@ export class Printer {
     this.settle();
     let frame = 0;
     this.#draw = () => {
-      const cost = this.#spend?.calls ? ` · ${describeSpend(this.#spend)}` : "";
+      const cost = spentSoFar(this.#spend);
       const [shown, tail] = fitLive(text, duration(Date.now() - since), cost, columns());
       // Wrapping is off while it is drawn, since a wrapped line could not be erased.
       const line = `${this.#clock()} ${SPINNER[frame++ % SPINNER.length]} ${shown}${this.#paint(2, tail)}`;

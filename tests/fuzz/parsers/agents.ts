@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readAnswer } from "../../../src/engines/answer.ts";
 import { claude } from "../../../src/engines/claude.ts";
 import { codex } from "../../../src/engines/codex.ts";
+import { usageIn } from "../../../src/engines/command.ts";
 import { toolOutputsIn } from "../../../src/engines/tool_outputs.ts";
 import { firstFailure } from "../../../src/gates/results/gist.ts";
 import { editsInPatch } from "../../../src/guard/patch.ts";
@@ -164,6 +165,10 @@ export const FROM_AGENTS = {
         error: { message: "You hit your usage limit; try again at Jan 3rd, 2030 3:38 PM" },
       },
     ],
+  },
+  "a command engine's usage": {
+    read: (text) => assert.ok(Number.isFinite(usageIn(text).usd ?? 0)),
+    samples: [{ usd: 0.5, input_tokens: 10, output_tokens: 2 }],
   },
   "Claude Code's models": { read: lenient(LISTINGS.get("claude").read), samples: [claudeListing()] },
   "Codex's models": { read: lenient(LISTINGS.get("codex").read), samples: [JSON.parse(codexListing(["a"]))] },
