@@ -13,7 +13,8 @@ import {
 import { mayYetReport, pushFor, pushForLanding, waitForCi } from "../land/wait.ts";
 import { summaryLines } from "../loop/summary.ts";
 import { oah } from "../platform/advice.ts";
-import type { Refusal } from "../platform/errors.ts";
+import { checked, insist, type Refusal } from "../platform/errors.ts";
+import { targetName } from "../platform/remote.ts";
 import type { Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
@@ -155,18 +156,31 @@ async function checkAndLand(
   });
 }
 
+/** Null if the user does not want it. `--confirm` names a commit, which a sync would replace. */
+async function offerSync(user: User, task: Task, flags: LandFlags): Promise<Result | null> {
+  if (user.reach !== "terminal" || flags.check || flags.confirm !== undefined) return null;
+  const { target, own, pushed } = task.state;
+  const what = !own ? "your own branch" : pushed ? `the pushed branch of ${task.name}` : task.name;
+  const text = `${targetName(target)} has moved. Rebase ${what} onto it, and check and review again?`;
+  if (!await user.confirm({ text, isExpected: own })) return null;
+  return await (await import("./run.ts")).syncTask(user, task, {});
+}
+
 export async function landTask(user: User, task: Task, flags: LandFlags): Promise<Result> {
   const mayCatchUp: MayCatchUp = ({ branch }) =>
     user.reach === "terminal" &&
     user.confirm({ text: `Fast-forward your ${branch} to it?`, isExpected: true });
   const earlier = await landedEarlier(task, mayCatchUp, flags.confirm);
   if (earlier) return earlier;
-  const result = await inSteps(
-    user,
-    task,
-    "land",
-    (hold) => checkAndLand(user, task, hold, flags, mayCatchUp),
+  const { value, problem } = await checked(() =>
+    inSteps(user, task, "land", (hold) => checkAndLand(user, task, hold, flags, mayCatchUp))
   );
+  const synced = (problem ?? value.refusal)?.code === "OAH_LAND_BASE_MOVED" &&
+    await offerSync(user, task, flags);
+  // The new commit gets every check, and a question of its own.
+  if (synced) return synced.success?.code === "OAH_READY" ? await landTask(user, task, flags) : synced;
+  insist(problem);
+  const result = value!;
   if (task.state.ending?.how !== "landed" || result.refusal) return result;
   return { ...result, lines: [...result.lines ?? [], ...await offerToKeep(user, task)] };
 }

@@ -62,6 +62,8 @@ export interface CallRequest extends CallOptions, LaunchRequest {
   before?: CallStart["before"];
   /** Routing takes this one while it may run. */
   model?: string;
+  /** For a brief that was made for one engine. */
+  cast?: Awaited<ReturnType<typeof castCall>>;
   question?: string;
   token?: string;
   threading?: Threading;
@@ -100,7 +102,7 @@ export async function callEngine(task: Task, request: CallRequest): Promise<Call
   if (outdated) finishCall(task, openCallAs(task, outdated), [], "no longer needed");
   insist(budgetProblem(task.state, task.settings));
   const { stage, purpose } = request;
-  const { engine, owner, model } = await castCall(task, request);
+  const { engine, owner, model } = request.cast ?? await castCall(task, request);
   const [barrier, callContext, conventions] = await Promise.all([
     probeBarriers(task, engine),
     occasionOf(task, stage, purpose, request.tree),

@@ -95,7 +95,7 @@ export async function takersOf(task: Task, errand: Errand): Promise<{ takers: Ta
 /** The engine for a call. `owner` is left out where the call may not move, and `model` once it has. */
 export async function castCall(
   task: Task,
-  request: CallRequest,
+  request: Omit<CallRequest, "brief" | "access">,
 ): Promise<{ engine: Engine; owner?: string; model?: string }> {
   const { stage, purpose, tree, model } = request;
   const engine = engineFor(task, stage, request.engine);

@@ -155,7 +155,10 @@ export const SATISFY_HOOKS = workerStep(
 export const REVIEW = paidStep(
   "review",
   "review",
-  async (task, facts) => await (await work()).review(task, facts),
+  async (task, facts) => {
+    if (await (await import("./catch_up.ts")).catchUp(task, facts)) return;
+    await (await work()).review(task, facts);
+  },
 );
 
 export const PANEL = paidStep(

@@ -1,16 +1,20 @@
+import sinceNote from "../../templates/briefs/review-since.md" with { type: "text" };
 import { answerSchema, readAnswer } from "../engines/answer.ts";
 import { type Call, callEngine, type CallRequest, holdToFloor, unreadCall } from "../engines/call.ts";
 import { callRefusal } from "../engines/call_refusal.ts";
-import { engineFor } from "../engines/engine.ts";
+import { castCall } from "../engines/failover.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { oah } from "../platform/advice.ts";
 import { BUILT_IN_ENGINES } from "../platform/config.ts";
-import { type Refusal, refuse } from "../platform/errors.ts";
+import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { masker } from "../platform/secrets.ts";
 import { count } from "../platform/text.ts";
 import { checkFilesAmong } from "../proof/test_files.ts";
+import { judgeCall } from "../routing/judge.ts";
+import { highest } from "../routing/tiers.ts";
 import { asRole } from "../skills/roles.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
+import { occasionOf } from "../task/call_context.ts";
 import type { Finding, Round } from "../task/events.ts";
 import { parsePacket } from "../task/packet.ts";
 import { isBlocking } from "../task/review_state.ts";
@@ -20,7 +24,9 @@ import { assess } from "./assessment.ts";
 import { reviewBrief } from "./brief.ts";
 import { conventionsSection } from "./conventions.ts";
 import { asFile, withinToolLimits } from "./delivery.ts";
+import { writeDiff } from "./diff_file.ts";
 import { CopySetUp } from "./set_up.ts";
+import { canBuildOn, type Differ, differenceSince, type ReadRound } from "./since.ts";
 import { makeReviewCopy } from "./snapshot.ts";
 import type { ReviewSubject } from "./standing.ts";
 import { independence, reviewSchema } from "./verdict.ts";
@@ -28,13 +34,17 @@ import { independence, reviewSchema } from "./verdict.ts";
 /** One reviewer's answer, read and checked. */
 type Opinion =
   & Pick<Round, "engine" | "model" | "independent" | "authors" | "summary" | "confidence" | "touchedChecks">
-  & Pick<Round, "assessment" | "mended">
+  & Pick<Round, "assessment" | "mended" | "read">
   & { findings: Omit<Finding, "id">[] };
+
+type Subject = ReviewSubject & Pick<Round, "added">;
 
 interface Inquiry extends Omit<CallRequest, "stage" | "purpose" | "brief" | "access" | "tree"> {
   question: string;
   /** Goes ahead of the brief. */
   preface?: string;
+  /** The round that this one may build on. A panel's member has none, and reads everything. */
+  last?: Round;
 }
 
 export function remarkOn({ findings }: Pick<Opinion, "findings">): string {
@@ -44,13 +54,28 @@ export function remarkOn({ findings }: Pick<Opinion, "findings">): string {
     (minor ? `, ${count(minor, "follow-up")}` : "");
 }
 
+async function roundToBuildOn(
+  task: Task,
+  subject: Subject,
+  engine: string,
+  { last, ...request }: Inquiry,
+): Promise<ReadRound | null> {
+  if (!last) return null;
+  const { floor } = await judgeCall(
+    task,
+    await occasionOf(task, "review", { kind: "review" }, subject.head),
+    request,
+  );
+  return canBuildOn(last, { ...subject, engine, tier: highest(floor, request.tier) }) ? last : null;
+}
+
 /**
  * One review call on a disposable copy of the exact commit. It is left open, for the caller to finish with what
  * follows from it. A call that failed gives no opinion, which is neither approval nor rejection.
  */
 export async function askReviewer(
   task: Task,
-  subject: ReviewSubject,
+  subject: Subject,
   gates: GateStatus[],
   { preface = "", ...request }: Inquiry,
 ): Promise<{ call: Call; opinion: Opinion | null; problem: Refusal | null }> {
@@ -59,31 +84,44 @@ export async function askReviewer(
   const token = unread?.token ?? crypto.randomUUID();
   await using setUp = new CopySetUp(task);
   const base = await baseForReview(task, subject.base, subject.head);
-  using copy = await makeReviewCopy(task, base, subject.head, token, async (git) => {
-    if (!unread) await setUp.run(git);
-  });
-  const [changes, authors, { conditions }] = await Promise.all([
+  const about = { stage: "review", purpose: { kind: "review" }, tree: subject.head } as const;
+  // Another engine may take the call at a usage limit, and that one has not read the earlier round's diff.
+  const cast = unread ? undefined : await castCall(task, { ...request, ...about });
+  const engine = unread?.engine ?? cast!.engine.name;
+  const [last, changes, authors, { conditions }] = await Promise.all([
+    roundToBuildOn(task, subject, engine, request),
     task.git.changes(base, subject.head),
     authorsOf(task, subject.head),
     parsePacket(state.accepted!.packet, task.name),
   ]);
   const paths = changes.map(({ path }) => path);
   const touched = checkFilesAmong(paths);
-  const parcel = { ...copy, base, token, mask: masker(task.session.env) };
-  const isBuiltIn = BUILT_IN_ENGINES.includes(engineFor(task, "review", request.engine).name);
-  const delivery = isBuiltIn ? await withinToolLimits(parcel) : asFile(parcel);
-  const note = setUp.failure
-    ? `${delivery.note}\n\nThe copy could not be set up. ${setUp.failure}`
-    : delivery.note;
+  // The earlier commit may be gone from this clone, or the difference too large. The whole diff always does.
+  const narrow = async (differ: Differ) =>
+    last &&
+    (await checked(() => differenceSince(task, differ, last, { base, head: subject.head, paths }))).value;
+  using copy = await makeReviewCopy(task, base, subject.head, narrow, async (git) => {
+    if (!unread) await setUp.run(git);
+  });
+  const { diffFolder, difference } = copy;
+  const diffFile = `${diffFolder}/change.diff`;
+  writeDiff(diffFile, difference ?? copy.whole, token);
+  if (difference) writeDiff(`${diffFolder}/whole.diff`, copy.whole);
+  const what = difference ? `What is new since round ${last!.round}` : `The whole diff from ${base}`;
+  const parcel = { diffFolder, diffFile, what, token, mask: masker(task.session.env) };
+  const delivery = BUILT_IN_ENGINES.includes(engine) ? await withinToolLimits(parcel) : asFile(parcel);
+  const note = delivery.note +
+    (difference ? sinceNote.trimEnd() : "") +
+    (setUp.failure ? `\n\nThe copy could not be set up. ${setUp.failure}` : "");
   const brief = preface + reviewBrief(state, subject, note, gates, touched);
   const call = await callEngine(task, {
     ...request,
-    stage: "review",
-    purpose: { kind: "review" },
+    isApprovedPatch: difference?.isSamePatch && last!.outcome === "converged",
+    ...about,
+    cast,
     brief: await asRole(task, "reviewer", brief),
     appendix: await conventionsSection(task.git, subject.base, paths) + (delivery.appendix ?? ""),
     access: "review",
-    tree: subject.head,
     token,
     cwd: copy.tree,
     schema: answerSchema(reviewSchema),
@@ -91,6 +129,7 @@ export async function askReviewer(
     env: { ...request.env, ...delivery.env },
   });
   await holdToFloor(task, call);
+  const tier = task.state.openCall?.route?.tier;
 
   const answered = await readAnswer(call, reviewSchema, (answer): Opinion => {
     const why = delivery.whyUnread(answer.token, `${call.folder}/events.jsonl`);
@@ -104,6 +143,7 @@ export async function askReviewer(
       summary: answer.summary,
       confidence: answer.confidence,
       touchedChecks: touched,
+      ...tier && { read: { from: base, tier } },
       ...answer.mended.length > 0 && { mended: answer.mended },
     };
   });

@@ -9,7 +9,6 @@ import { refuse } from "../platform/errors.ts";
 import { remove, writeText } from "../platform/files.ts";
 import { capped, decode, fill, longestBackticks, sha256 } from "../platform/text.ts";
 import { splitDiff, unseenParts, withTokens } from "./parts.ts";
-import type { ReviewCopy } from "./snapshot.ts";
 
 /** A diff in the brief costs no further request. Of the densest text, this much is half of the smallest context. */
 const MAX_INLINE_BYTES = 100_000;
@@ -28,8 +27,11 @@ interface Delivery {
   whyUnread(quoted: string, log: string): string | null;
 }
 
-interface Parcel extends Pick<ReviewCopy, "diffFile" | "diffFolder"> {
-  base: string;
+interface Parcel {
+  diffFolder: string;
+  diffFile: string;
+  /** What the file holds, as the start of a sentence. */
+  what: string;
   /** On the last line of `diffFile`. */
   token: string;
   /** The log has been through it. */
@@ -37,9 +39,9 @@ interface Parcel extends Pick<ReviewCopy, "diffFile" | "diffFolder"> {
 }
 
 /** One file, which is all that a command engine is promised. */
-export function asFile({ diffFile, base, token }: Parcel, template = fileNote): Delivery {
+export function asFile({ diffFile, what, token }: Parcel, template = fileNote): Delivery {
   return {
-    note: fill(template, { base, file: diffFile }).trim(),
+    note: fill(template, { what, file: diffFile }).trim(),
     env: { OAH_DIFF: diffFile },
     whyUnread: (quoted) =>
       quoted.replace(/^\s*oah-token:/, "").trim() === token
@@ -54,7 +56,7 @@ function inBrief(parcel: Parcel, diff: string): Delivery {
 }
 
 /** The tokens show that nothing was cut on its way to the model, and the log that they were not merely searched for. */
-async function inParts({ diffFile, diffFolder, base, token, mask }: Parcel, diff: string): Promise<Delivery> {
+async function inParts({ diffFile, diffFolder, what, token, mask }: Parcel, diff: string): Promise<Delivery> {
   const split = splitDiff(diff.slice(0, diff.lastIndexOf("oah-token: ")));
   const parts = await Promise.all(split.map(async (lines, index) => {
     // Not random, since an answer that came before a crash must still match.
@@ -67,7 +69,7 @@ async function inParts({ diffFile, diffFolder, base, token, mask }: Parcel, diff
   for (const { file, text } of parts) writeText(file, text);
   const files = parts.map(({ file }) => file).join("\n");
   return {
-    note: fill(partsNote, { base, files, count: `${parts.length}`, tokens: `${2 * parts.length}` }).trim(),
+    note: fill(partsNote, { what, files, count: `${parts.length}`, tokens: `${2 * parts.length}` }).trim(),
     env: {},
     whyUnread(quoted, log) {
       const outputs = toolOutputsIn(Deno.readTextFileSync(log));

@@ -54,8 +54,10 @@ export async function reviewOnce(
   options: CallOptions = {},
 ): Promise<Reviewed> {
   const { reviews, accepted } = task.state;
-  const { call, opinion, problem } = await askReviewer(task, subject, gates, {
+  const added = accepted!.added ? { added: await digestOf(accepted!.added) } : {};
+  const { call, opinion, problem } = await askReviewer(task, { ...subject, ...added }, gates, {
     ...options,
+    last: reviews.rounds.at(-1),
     label: `review ${reviews.rounds.length + 1}`,
     question: await digestOf("review", subject, reviews.rounds.length),
   });
@@ -63,7 +65,6 @@ export async function reviewOnce(
     finishCall(task, call);
     return { call, problem };
   }
-  const added = accepted!.added ? { added: await digestOf(accepted!.added) } : {};
   const round: Round = { ...subject, ...added, ...opinion, ...judge(opinion, reviews) };
   const panel = await panelAfter(task, round);
   finishCall(task, call, [panel ?? { type: "reviewed", round }], remarkOn(round));

@@ -5,8 +5,9 @@ import type { Task } from "../task/task.ts";
 import { cornerOf } from "../worktree/corner.ts";
 import { filtersOf } from "../worktree/filters.ts";
 import { innerPath, surround, surroundingsOf } from "../worktree/surroundings.ts";
+import type { Differ, Difference } from "./since.ts";
 import { Smudger } from "./smudger.ts";
-import { writeDiff } from "./diff_file.ts";
+import { type Diff, readDiff } from "./diff_file.ts";
 import { markAsSpare, MIN_SPARE_FILES, shelfOf, shelve, takeSpare } from "./spares.ts";
 
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
@@ -32,27 +33,18 @@ export interface ReviewCopy extends Disposable {
   /** The files of the commit, in a repository with no remote and no hooks. */
   tree: string;
   diffFolder: string;
-  diffFile: string;
+  whole: Diff;
+  difference: Difference | null;
 }
 
 /** The copy borrows the repository's objects and cannot fetch, so it must ask for none that a clone has left out. */
-async function followPartialClone(
-  source: Git,
-  commonDir: string,
-  copy: string,
-  patterns: string | null,
-  range: string[],
-): Promise<void> {
+function followPartialClone(commonDir: string, copy: string, patterns: string | null): void {
   if (exists(`${commonDir}/shallow`)) Deno.copyFileSync(`${commonDir}/shallow`, `${copy}/shallow`);
   if (patterns) {
     Deno.copyFileSync(patterns, `${copy}/info/sparse-checkout`);
     Deno.writeTextFileSync(`${copy}/config`, "\tsparseCheckout = true\n\tsparseCheckoutCone = false\n", {
       append: true,
     });
-  }
-  if (listFolder(`${commonDir}/objects/pack`).some(({ name }) => name.endsWith(".promisor"))) {
-    // This fetches both sides of each changed file.
-    await source.run(["diff-tree", "-r", "--numstat", ...range]);
   }
 }
 
@@ -71,12 +63,15 @@ async function initCopy(git: Git, commonDir: string, head: string): Promise<void
   Deno.writeTextFileSync(`${tree}/.git/config`, CONFIG, { append: true });
 }
 
-/** What a reviewer gets to see of `base..head`. `setUp` is given all of the commit's files. */
+/**
+ * What a reviewer gets to see of `base..head`. `setUp` is given all of the commit's files. `narrow` comes before it,
+ * so that no code of the change has run in the copy when the diffs are made.
+ */
 export async function makeReviewCopy(
   task: Task,
   base: string,
   head: string,
-  token: string,
+  narrow: (differ: Differ) => Promise<Difference | null>,
   setUp: (git: Git) => Promise<void>,
 ): Promise<ReviewCopy> {
   const { session, git: source } = task;
@@ -96,13 +91,21 @@ export async function makeReviewCopy(
   const tree = makeFolder(copy + (inner || "/tree"));
   surround(task, surroundings, tree);
   const diffFolder = makeFolder(`${folder}/review`);
-  const diffFile = `${diffFolder}/change.diff`;
   const git = session.git.at(tree);
   await initCopy(git, session.commonDir, head);
-  await followPartialClone(source, session.commonDir, `${tree}/.git`, patterns, [base, head]);
+  followPartialClone(session.commonDir, `${tree}/.git`, patterns);
   const smudger = new Smudger(source, git, filters.map(({ name }) => name));
-  const [, listing] = await Promise.all([
-    smudger.sidesOf(base, head).then(([from, to]) => writeDiff(git, diffFile, from, to, token)),
+  const isPartial = listFolder(`${session.commonDir}/objects/pack`).some(({ name }) =>
+    name.endsWith(".promisor")
+  );
+  const diffOf = async (from: string, to: string) => {
+    // This fetches both sides of each changed file.
+    if (isPartial) await source.run(["diff-tree", "-r", "--numstat", from, to]);
+    return await readDiff(git, ...await smudger.sidesOf(from, to));
+  };
+  const whole = await diffOf(base, head);
+  const [difference, listing] = await Promise.all([
+    narrow({ whole, diffOf }),
     git.run(["ls-tree", "-r", "-z", "--name-only", head]),
   ]);
 
@@ -121,5 +124,5 @@ export async function makeReviewCopy(
     await git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinNul(hidden) });
   }
   held.defer(() => shelve(shelf, copy));
-  return Object.assign(held.move(), { tree, diffFolder, diffFile });
+  return Object.assign(held.move(), { tree, diffFolder, whole, difference });
 }

@@ -58,7 +58,9 @@ export function reviewStanding(
   if (sameWork && last.outcome === "converged" && last.head === now.head) return "approved";
   const isDoubted = () => lastSerious(reviews).every(({ isDoubted }) => isDoubted);
   if (sameWork && last.outcome !== "converged" && !reviews.decision && !isDoubted()) return "unchanged";
-  const rounds = reviews.rounds.filter(({ base }) => base === now.base).length;
+  // A run moves to a new base by itself, so only a move after an approval starts the count again.
+  const rounds = reviews.rounds.length - 1 -
+    reviews.rounds.findLastIndex(({ base, outcome }) => base !== now.base && outcome === "converged");
   if (rounds >= (limits.max_rounds ?? Infinity) + reviews.extraRounds) return "out-of-rounds";
   return isSpent ? "out-of-attempts" : "due";
 }

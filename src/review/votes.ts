@@ -5,7 +5,7 @@ import { isBlocking, isGrave, type PendingPanel, type Reviews } from "../task/re
 import { eachFaultOnce, judge } from "./verdict.ts";
 
 const MIN_SEATS = 3;
-const MIN_CONFIDENCE = 0.7;
+export const MIN_CONFIDENCE = 0.7;
 
 export const twoThirdsOf = (seats: number): number => Math.ceil(2 * seats / 3);
 

@@ -21,7 +21,7 @@ import { isSmallRequest, looksSmall } from "./small.ts";
 import { highest, highestIn, shifted } from "./tiers.ts";
 
 /** What the user says of one call. */
-export type StatedDifficulty = Partial<Axes> & { tier?: Tier };
+export type StatedDifficulty = Partial<Axes> & { tier?: Tier; isApprovedPatch?: boolean };
 
 /** A policy that cannot be read may have called anything risky. */
 async function policyOn(text: string | null, paths: string[]): Promise<Signs["policy"]> {
@@ -133,6 +133,10 @@ export async function judgeCall(
   if (state.adjustments.raisesPlanTier && callContext.stage === "plan") {
     const floor = highest("high", shifted(first.tier, 1), signs.stated.floor);
     return judge({ ...grounds, stated: { ...signs.stated, floor } });
+  }
+  if (asked.isApprovedPatch && (first.tierFrom === "rules" || first.tierFrom === "jev")) {
+    const tier = highest(shifted(first.tier, -1), first.floor);
+    return { ...first, tier, why: [...first.why, `${tier}, since this patch was approved on another base`] };
   }
   const failures = failuresBefore(state, callContext);
   return failures === 0

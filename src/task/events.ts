@@ -262,6 +262,8 @@ export interface Round {
   /** The follow-ups that the reviewer found mended: `R1-F2` of this task, or `TASK/R1-F2` of another. */
   mended?: string[];
   panel?: Panel;
+  /** What the diff started from, and the call's tier. A round from another clone's receipt has none. */
+  read?: { from: string; tier: Tier };
 }
 
 export interface Ballot extends Vote {

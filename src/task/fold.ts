@@ -110,6 +110,14 @@ function move(state: TaskState, { places, copiedFrom }: Extract<TaskEvent, { typ
   }
 }
 
+function updateCatchingUp(state: TaskState, { type }: TaskEvent): void {
+  if (type === "sync-started") state.catchingUp = "done";
+  else if (type === "sync-dropped") state.catchingUp = "given-up";
+  else if ((type === "reviewed" || type === "took-over") && state.catchingUp === "done") {
+    delete state.catchingUp;
+  }
+}
+
 function headIn(event: TaskEvent): string | undefined {
   if (event.type === "command-started") return event.command.before.head;
   if (event.type === "call-started") return event.call.before?.head;
@@ -140,6 +148,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   updateTakeover(state, event);
   updateProof(state, event);
   updateCommits(state, event);
+  updateCatchingUp(state, event);
   for (const mode of modesInUse()) mode.fold?.(state, event);
   if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
   if (

@@ -163,6 +163,8 @@ export interface TaskState extends Origin, Places {
   proofAtFinish?: ProofSummary;
   /** The user confirmed this landing, and oah began it. */
   landing: { head: string; checks: LandingLine[] } | null;
+  /** Why a run does not rebase by itself: it has for this round, or the last rebase was aborted. */
+  catchingUp?: "done" | "given-up";
   syncing: Sync | null;
   /** The commit that oah last pushed to the task's remote branch. */
   pushed: string | null;

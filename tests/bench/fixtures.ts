@@ -18,6 +18,23 @@ export const ONE_CORRECTION = {
   correction: [FIXES],
 };
 
+/** The bytes of the brief and the diff in two rounds: of a 1,000-line change, and after a one-line correction. */
+export async function bytesOfTwoReviews() {
+  const lines = Array.from({ length: 1000 }, (_, n) => `total_${n}=$((price_${n} * count_${n}))\n`);
+  const counts = (turn) => `wc -c <"$OAH_DIFF" >>"$WORLD/sizes"; ${turn}`;
+  await using world = makeWorld().script({
+    plan: [plans()],
+    initial: [`${BUILDS}; cp "$WORLD/totals.sh" src/`],
+    review: [counts(reviews(finding({ path: "src/totals.sh" }))), counts(APPROVES)],
+    correction: ["sed 's/price_500 /cost_500 /' \"$WORLD/totals.sh\" >src/totals.sh"],
+  });
+  put(`${world.root}/totals.sh`, lines.join(""));
+  (await world.run()).ok();
+  return world.read("../sizes").trim().split("\n").map((size, at) =>
+    Number(size) + new TextEncoder().encode(world.brief("review", at + 1)).length
+  );
+}
+
 /** Copies of the landed task `t`, each with its share of the events. */
 export function addPastTasks(world, tasks, events) {
   const db = new DatabaseSync(`${world.repo}/.git/oah/state.db`);

@@ -188,7 +188,7 @@ Deno.test("failed calls spend attempts and no round, and an interrupt or an outa
   assert.deepEqual([story.review().round, story.standing, story.reviews.failures], [1, "approved", []]);
 });
 
-Deno.test("reproduced rounds are limited only by max_rounds, which the user can raise and a new base starts afresh", () => {
+Deno.test("reproduced rounds are limited only by max_rounds, which the user can raise and a new base does not", () => {
   const after = (rounds, limits) => {
     const story = new Story(limits);
     for (let round = 0; round < rounds; round++) {
@@ -214,7 +214,7 @@ Deno.test("reproduced rounds are limited only by max_rounds, which the user can 
   assert.equal(raised.standing, "out-of-rounds");
   raised.record({ type: "extended", what: "round" });
   rebased.now.base = "newer";
-  assert.deepEqual([raised.standing, rebased.standing], ["due", "due"]);
+  assert.deepEqual([raised.standing, rebased.standing], ["due", "out-of-rounds"]);
 });
 
 Deno.test("whatever happened, approval rests on a last round that saw this work and found nothing serious", async () => {

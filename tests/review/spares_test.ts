@@ -56,7 +56,7 @@ Deno.test("a spare gives the same copy as a new one, whatever its last reviewer 
   const expected = [];
   for (const head of heads) {
     world.sh(`rm -rf '${shelf}'`);
-    using copy = await makeReviewCopy(task, base, head, "t", () => {});
+    using copy = await makeReviewCopy(task, base, head, () => null, () => {});
     expected.push(contentOf(copy.tree));
   }
   assert.notEqual(expected[0], expected[1]);
@@ -64,7 +64,7 @@ Deno.test("a spare gives the same copy as a new one, whatever its last reviewer 
 
   let last = null;
   for (const [turn, [misdeed, isKept]] of [...MISDEEDS, ["true"]].entries()) {
-    using copy = await makeReviewCopy(task, base, heads[turn % 2], "t", () => {});
+    using copy = await makeReviewCopy(task, base, heads[turn % 2], () => null, () => {});
     assert.equal(contentOf(copy.tree), expected[turn % 2], last?.misdeed);
     assert.equal(world.sh(`cd '${copy.tree}' && git status --short && git remote`), "");
     const written = Number(Deno.statSync(`${copy.tree}/lib/5/5.txt`).mtime);
@@ -83,7 +83,9 @@ Deno.test("reviewers at work together never share a spare, and oah clean removes
   const spares = () => [...Deno.readDirSync(shelf)].length;
   assert.equal(spares(), 1);
   const head = world.sh("git rev-parse HEAD");
-  const copies = await Promise.all([1, 2, 3, 4].map(() => makeReviewCopy(task, head, head, "t", () => {})));
+  const copies = await Promise.all(
+    [1, 2, 3, 4].map(() => makeReviewCopy(task, head, head, () => null, () => {})),
+  );
   assert.equal(new Set(copies.map(({ tree }) => contentOf(tree))).size, 1);
   copies.forEach((copy) => copy[Symbol.dispose]());
   assert.equal(spares(), 3);

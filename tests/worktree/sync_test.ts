@@ -23,7 +23,7 @@ Deno.test("sync rebases onto the moved branch, and the gates and the review run 
   assert.deepEqual([code, base, world.sh(`git rev-parse ${head}^`)], ["OAH_READY", tip, tip]);
   assert.match(world.read("../suite"), /NEWS\.md/);
   assert.deepEqual(rounds.map((round) => [round.base, round.head]), [[old.base, old.head], [tip, head]]);
-  assert.doesNotMatch(world.read("../diff"), /NEWS\.md/, "the teammate's work is not under review");
+  assert.doesNotMatch(world.read("../diff"), /\+News/, "the teammate's work is not under review");
   assert.deepEqual([world.sh("git rev-parse mine"), world.read("README.md")], [old.head, "My notes\n"]);
 
   await assertBlocked(world, old.head, "OAH_LAND_CONFIRM_MISMATCH", []);

@@ -29,6 +29,7 @@ import { encode } from "../../../src/platform/text.ts";
 import { onlyAddsNames, stubIn } from "../../../src/proof/source/additions.ts";
 import { onlyFollowRename } from "../../../src/proof/source/renames.ts";
 import { splitDiff, unseenParts } from "../../../src/review/parts.ts";
+import { rangeDifference } from "../../../src/review/patches.ts";
 import { judge, reviewSchema } from "../../../src/review/verdict.ts";
 import { LISTINGS } from "../../../src/routing/listings.ts";
 import { planSchema, renderPacket } from "../../../src/task/plan.ts";
@@ -70,7 +71,10 @@ const fileOf = (text) => TextFile.parse(encode(text), "a.ts");
 const SPEC = await readSpec("t", { packet: PACKET, ledger: LEDGER });
 const QUESTION = { question: "Which name?", why: "It is shown.", recommended: "The first." };
 
+const PATCH = "diff --git a/a b/a\nindex 1..2 100644\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@ f\n x\n-a\n+b\n";
+
 export const FROM_AGENTS = {
+  "a change's patch on two bases": { read: (diff) => rangeDifference(PATCH, diff), samples: [PATCH] },
   "tools' output in an engine's log": {
     read: (log) => unseenParts(splitDiff(log).map((lines) => lines.join("\n")), toolOutputsIn(log)),
     samples: [
