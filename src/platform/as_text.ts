@@ -126,7 +126,9 @@ export interface TextSides {
 
 /** Both sides of a change, fit to be shown. `nul` stands for a NUL byte, for a diff that is made without `--text`. */
 export async function textSides(git: Git, from: string, to: string, nul = "\0"): Promise<TextSides> {
-  const fields = splitNul(await git.run(["diff-tree", "-r", "-z", "--no-renames", from, to]));
+  const fields = splitNul(
+    await git.remember(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]),
+  );
   const files = fields.flatMap((path, at) => {
     if (at % 2 === 0) return [];
     const [oldMode, newMode, oldId, newId] = fields[at - 1]!.slice(1).split(" ");

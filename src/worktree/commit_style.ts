@@ -17,12 +17,13 @@ export interface RecentCommit {
   isSignedOff: boolean;
 }
 
-/** The newest first. None where `from` names no commit yet. */
-export async function recentCommits(git: Git, from = "HEAD"): Promise<RecentCommit[]> {
-  const listing = await git.ask([
+/** The newest first, from a commit's id or else from the checkout, which may have no commit yet. */
+export async function recentCommits(git: Git, from?: string): Promise<RecentCommit[]> {
+  const args = [
     ...["log", "-z", `-${RECENT}`, "--no-merges", "--no-show-signature"],
-    ...["--format=%ae%n%s%n%(trailers:key=Signed-off-by)", from, "--"],
-  ]);
+    ...["--format=%ae%n%s%n%(trailers:key=Signed-off-by)", from ?? "HEAD", "--"],
+  ];
+  const listing = await (from ? git.remember(args) : git.ask(args));
   return splitNul(listing ?? "").flatMap((entry) => {
     const [email = "", subject = "", signOff = ""] = linesOf(entry);
     return BY_TOOL.test(email) || BY_GIT.test(subject) ? [] : { email, subject, isSignedOff: signOff !== "" };

@@ -1,4 +1,5 @@
 import type { Env } from "../platform/context.ts";
+import { stat } from "../platform/files.ts";
 import type { Session } from "../platform/repository.ts";
 
 /** git looks for a helper of this name, finds none, and prints the name in its error. */
@@ -27,12 +28,25 @@ function pushBlockers(config: Entry[]): Entry[] {
   return blockers;
 }
 
+const known = new WeakMap<Session, { stamp: string; entries: Promise<Entry[]> }>();
+
+/** Every check and call needs them. They are read again when the repository's config, which holds its remotes, changes. */
+function remotesOf(session: Session): Promise<Entry[]> {
+  const info = stat(`${session.commonDir}/config`);
+  const stamp = `${info?.ino} ${Number(info?.mtime)} ${info?.size}`;
+  if (known.get(session)?.stamp !== stamp) {
+    const entries = session.git.config("^(remote\\..*\\.(push)?url|url\\..*\\.(push)?insteadof)$");
+    known.set(session, { stamp, entries });
+  }
+  return known.get(session)!.entries;
+}
+
 /**
  * An environment in which `git push` to the project's remotes fails. It uses the variable behind `git -c`,
  * because Codex can be set to drop variables with KEY in their name, as `GIT_CONFIG_KEY_0` has.
  */
 export async function withoutPush(session: Session, env: Env): Promise<Env> {
-  const config = await session.git.config("^(remote\\..*\\.(push)?url|url\\..*\\.(push)?insteadof)$");
+  const config = await remotesOf(session);
   const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
   const parameters = pushBlockers(config).map(([key, value]) => `${quote(key)}=${quote(value)}`);
   if (parameters.length === 0) return env;

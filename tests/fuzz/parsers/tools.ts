@@ -64,6 +64,7 @@ function gitAdding(text) {
   return {
     show: () => null,
     run: () => `:000000 100644 ${SHA} ${SHA} A\0a\0`,
+    remember: () => `:000000 100644 ${SHA} ${SHA} A\0a\0`,
     spawn: ([command]) => ({
       stdin: new WritableStream(),
       stdout: new Blob([command === "cat-file" ? `${SHA} blob 1\na\n` : patch]).stream(),
