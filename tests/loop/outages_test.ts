@@ -10,7 +10,7 @@ Deno.test("a run stops at once for what waiting cannot cure, and waits for the r
     plan: [
       claudeFails("authentication_failed", 401),
       claudeFails("billing_error", 400),
-      claudeAtLimit(inMinutes(600)),
+      claudeAtLimit(inMinutes(900)),
       claudeAtLimit(inMinutes(60)),
       CLAUDE_PLANS,
     ],
