@@ -126,7 +126,7 @@ async function runInCheckout(subject: TestedFiles, command: string): Promise<Bro
     "OAH_EVIDENCE_STALE",
     "These files changed while the tests ran, so it is not known what was tested:",
     {
-      details: capped((await git.changes(snapshot.tree, after.tree)).map(({ path }) => path)),
+      details: capped(await git.pathsBetween(snapshot.tree, after.tree)),
       next: "If the tests write them, add them to .gitignore. Then run this again.",
     },
   );

@@ -3,8 +3,8 @@ import type { ModeStart } from "../loop/mode.ts";
 import { gapTitle } from "../modes/gap/standing_gate.ts";
 import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
-import { isIgnored } from "../platform/git.ts";
-import { CONFIG_FILE, STANDING_FILE } from "../platform/paths.ts";
+import { isPrivateProject } from "../platform/git.ts";
+import { STANDING_FILE } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 import { drive, type DriveOptions } from "./drive.ts";
@@ -35,7 +35,7 @@ export async function addGap(
   if (check) {
     await parseLedger(renderLedger("", "G", [{ title: "-", check, expect, covers: [] }]), "--check", false);
   }
-  if (await isIgnored(session.git, CONFIG_FILE)) {
+  if (await isPrivateProject(session.git)) {
     refuse(
       "OAH_USAGE",
       `A gap commits its gate to ${STANDING_FILE}, and here nothing of oah's is committed.`,

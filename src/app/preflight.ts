@@ -49,7 +49,7 @@ async function upstream(
   if (!fetched.value || shared === fetched.value) return seen;
   if (!shared) return [abort(`HEAD shares no history with ${name}.`)];
   const behind = Number(await git.run(["rev-list", "--count", `${shared}..${fetched.value}`]));
-  const inScope = (await git.changes(shared, fetched.value)).map(({ path }) => path).filter(coveredBy(scope));
+  const inScope = (await git.pathsBetween(shared, fetched.value)).filter(coveredBy(scope));
   seen.push(abort(`This branch is ${count(behind, "commit")} behind ${name}.`));
   return inScope.length > 0 ? [...seen, warn(`${name} has changed ${capped(inScope, 6).join(", ")}.`)] : seen;
 }

@@ -89,7 +89,7 @@ export function impactOfChange(
   otherwise: (graph: Graph) => string[] = () => [],
 ): Promise<Impact> {
   return withCache(site, async (cache) => {
-    const work = (paths ?? (await site.git.changes(base, tree)).map(({ path }) => path)).filter(isWork);
+    const work = (paths ?? await site.git.pathsBetween(base, tree)).filter(isWork);
     // Until there is work the base's map serves, and that is usually there already.
     const graph = await mapOfTree(site, cache, seenFrom ?? (work.length > 0 ? tree : base), base);
     const targets = work.length > 0 ? work : otherwise(graph);

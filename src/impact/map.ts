@@ -97,7 +97,7 @@ export async function mapOfCheckout(site: MapSession, cache: Cache, base?: strin
     site.signal.throwIfAborted();
     if (!cache.knows(keyOf(path, id))) cache.add(keyOf(path, id), await scan(path, bytes));
   });
-  const committed = base && head ? (await git.changes(base, head)).map(({ path }) => path) : [];
+  const committed = base && head ? await git.pathsBetween(base, head) : [];
   const touched = [...new Set([...committed, ...dirty])].sort();
   const deleted = touched.filter((path) => !listing.has(path));
   if (head) await bringBack(git, listing, base ?? head, deleted);

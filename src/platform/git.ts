@@ -1,6 +1,7 @@
 import { type Env, type OnSpawn, type Platform } from "./context.ts";
 import { refuse } from "./errors.ts";
 import { checkSize, checkText, MAX_INPUT_BYTES } from "./files.ts";
+import { CONFIG_FILE } from "./paths.ts";
 import { encode, lastLines } from "./text.ts";
 
 export interface GitOptions {
@@ -44,6 +45,10 @@ export const systemOptions = (platform: Platform = Deno.build.os): string[] =>
 /** False for a tracked file, whatever the patterns say. */
 export const isIgnored = async (git: Git, path: string): Promise<boolean> =>
   (await git.attempt(["check-ignore", "--quiet", "--", path])).ok;
+
+/** A private project commits nothing of oah's. It is one in which git ignores the config, and no commit has it. */
+export const isPrivateProject = async (checkout: Git): Promise<boolean> =>
+  await isIgnored(checkout, CONFIG_FILE) && await checkout.show("HEAD", CONFIG_FILE) === null;
 
 /** git, bound to one folder and one environment. */
 export class Git {
@@ -185,6 +190,10 @@ export class Git {
       changes.push({ path: fields[index + 1]!, blob: fields[index]!.split(" ")[3]! });
     }
     return changes;
+  }
+
+  async pathsBetween(from: string, to: string): Promise<string[]> {
+    return (await this.changes(from, to)).map(({ path }) => path);
   }
 
   /** Config entries whose key matches, in git's own order. */

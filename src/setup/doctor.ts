@@ -5,6 +5,7 @@ import { lookAtBoard } from "../leases/shared/team_board.ts";
 import { type Config, parseConfig } from "../platform/config.ts";
 import type { Context } from "../platform/context.ts";
 import { checked } from "../platform/errors.ts";
+import { isPrivateProject } from "../platform/git.ts";
 import { CONFIG_FILE, POLICY_FILE, STANDING_FILE } from "../platform/paths.ts";
 import { findProgram, findShell, ownFolder } from "../platform/programs.ts";
 import { openSession, type Session } from "../platform/repository.ts";
@@ -15,7 +16,6 @@ import { parsePolicy, type Policy } from "../policy/policy.ts";
 import { planChanges } from "./changes.ts";
 import { companionFindings } from "./companions.ts";
 import { type DoctorFinding, examine, refusedAs } from "./finding.ts";
-import { isPrivateProject } from "./private.ts";
 import { type Option, OPTIONS, partsOf, STEPS } from "./steps.ts";
 import { engineFindings, toolFinding } from "./tool_findings.ts";
 import { workOnMachine } from "./work.ts";
@@ -121,7 +121,7 @@ async function optionFindings(
 async function projectFindings(session: Session, config: Config | null): Promise<DoctorFinding[]> {
   const read = (path: string) => readRuleFile(session.git, path);
   const store = await examine("store", "required", () => `intact, ${count(session.store.verify(), "event")}`);
-  const isPrivate = await isPrivateProject(session);
+  const isPrivate = await isPrivateProject(session.git);
   const settings = await examine("config", "required", async () => {
     parseConfig(read(CONFIG_FILE));
     parsePolicy(read(POLICY_FILE));

@@ -3,12 +3,13 @@ import { eventsOf, type HookEngine, type HookEvent } from "../engines/hooks.ts";
 import { refuseWorker } from "../loop/control.ts";
 import { oah } from "../platform/advice.ts";
 import { insist, refuse } from "../platform/errors.ts";
+import { isPrivateProject } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { applyChanges, type ChangeOptions, type Planned, recordedChanges, undoChanges } from "./changes.ts";
 import { CLAUDE_FILES, engineChange, entryIn } from "./engine_hooks.ts";
 import { ABOUT_GIT, BACKUP, GIT_HOOKS, type GitHook, gitHook, type GitHookName } from "./git_hooks.ts";
-import { isPrivateProject, keptFromGit } from "./private.ts";
+import { keptFromGit } from "./private.ts";
 
 export type Hook = { source: HookEngine; hook: HookEvent } | { source: "git"; hook: GitHookName };
 
@@ -83,7 +84,7 @@ export async function installHooks(
   const engines = engineChanges(session, hooks, shared);
   const all = [...mine(engines), ...git];
   // Forced or shared, a hook goes where the user says.
-  const isHidden = !shared && !options.force && await isPrivateProject(session);
+  const isHidden = !shared && !options.force && await isPrivateProject(session.git);
   const planned = await applyChanges(
     session,
     isHidden ? (await keptFromGit(session, all)).changes : all,

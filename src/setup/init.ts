@@ -5,7 +5,7 @@ import { refuseWorker } from "../loop/control.ts";
 import { parseConfig } from "../platform/config.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
-import { ANY_LINE_ENDS } from "../platform/git.ts";
+import { ANY_LINE_ENDS, isPrivateProject } from "../platform/git.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
@@ -22,7 +22,7 @@ import { applyChanges, planChanges, type Planned, undoChanges } from "./changes.
 import { type Core, coreChanges } from "./core_files.ts";
 import { isGlobal } from "./draft.ts";
 import type { DoctorFinding } from "./finding.ts";
-import { isPrivateProject, privacyRemarks, unsharedWrites } from "./private.ts";
+import { privacyRemarks, unsharedWrites } from "./private.ts";
 import type { RulesLanguage } from "./rules.ts";
 import type { Action } from "./step.ts";
 import { type Option, OPTIONS, partsOf, STEPS } from "./steps.ts";
@@ -111,7 +111,7 @@ async function planOption(session: Session, option: Option, { force, language, i
 
 /** What `init` would do. It changes nothing. */
 export async function planInit(session: Session, wished: InitWish): Promise<InitPlan> {
-  const isPrivate = wished.isPrivate || await isPrivateProject(session);
+  const isPrivate = wished.isPrivate || await isPrivateProject(session.git);
   const wish = { ...wished, isPrivate };
   const { named, force = false } = wish;
   const defaults = openQuestions(session, wish).map((option) => [option, STEPS[option].byDefault]);

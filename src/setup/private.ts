@@ -1,8 +1,8 @@
-// A private project commits nothing of oah's. It is one in which git ignores the config.
+// Setting up a private project, which commits nothing of oah's.
 import { isAbsolute, relative } from "pathe";
 import { checked, refuse } from "../platform/errors.ts";
 import { exists } from "../platform/files.ts";
-import { joinNul, splitNul } from "../platform/git.ts";
+import { isPrivateProject, joinNul, splitNul } from "../platform/git.ts";
 import { CONFIG_FILE, isWithin, RULE_PATHS } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { editPart } from "../platform/settings_edit/edit.ts";
@@ -33,20 +33,9 @@ async function rulesFor({ git }: Session, paths: string[]): Promise<Map<string, 
 }
 
 const isException = (rule?: IgnoreRule): boolean => rule?.pattern.startsWith("!") === true;
-const isCommitted = async ({ git }: Session): Promise<boolean> =>
-  await git.show("HEAD", CONFIG_FILE) !== null;
-
-/** The rule that makes the project private. */
-async function hidingRule(session: Session): Promise<IgnoreRule | null> {
-  const rule = (await rulesFor(session, [CONFIG_FILE])).get(CONFIG_FILE);
-  return !rule || isException(rule) || await isCommitted(session) ? null : rule;
-}
-
-export const isPrivateProject = async (session: Session): Promise<boolean> =>
-  await hidingRule(session) !== null;
 
 export async function refuseIfShared(session: Session): Promise<void> {
-  if (await isCommitted(session)) {
+  if (await session.git.show("HEAD", CONFIG_FILE) !== null) {
     refuse("OAH_ALREADY_SHARED", `${CONFIG_FILE} is committed, so this project shares oah's settings.`);
   }
   const staged = await session.git.run(["ls-files", "--", ...RULE_PATHS]);
@@ -63,8 +52,10 @@ export async function refuseIfShared(session: Session): Promise<void> {
 
 /** What it means that the project is private, and how to end that. */
 export async function privacyRemarks(session: Session): Promise<string[]> {
-  const rule = await hidingRule(session);
-  const isUsers = rule !== null && !(rule.pattern === "/.oah/" && rule.file.endsWith("info/exclude"));
+  const rule = await isPrivateProject(session.git)
+    ? (await rulesFor(session, [CONFIG_FILE])).get(CONFIG_FILE)
+    : undefined;
+  const isUsers = rule !== undefined && !(rule.pattern === "/.oah/" && rule.file.endsWith("info/exclude"));
   const since = isUsers ? `, since ${rule.file}:${rule.line} (${rule.pattern}) hides ${CONFIG_FILE}` : "";
   return [
     `This project is private${since}: nothing of oah's is committed, and your checkout's settings judge the work.`,

@@ -1,5 +1,6 @@
 // Lays oah's own Markdown out as the project's formatter would. It knows only the forms that those texts use.
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
+import { wrap } from "../platform/wrap.ts";
 import { type ProseLayout, proseLayoutOf } from "./layout.ts";
 
 const ITEM = /^(?:- |\d+\. )/;
@@ -8,20 +9,12 @@ const WORD = /(?:`[^`]*`|\[[^\]]*\]\([^)]*\)|\S)+/g;
 /** At the start of a line, such a word would begin a list, a heading or a quotation. */
 const OPENS_BLOCK = /^(?:>|(?:[*+-]|#{1,6}|\d+[.)])$)/;
 
-const columns = (text: string): number => text.length + (text.match(/\p{Script=Hangul}/gu)?.length ?? 0);
-
-function wrap(words: string[], width: number, first: string, margin: string): string {
+function fill(words: string[], width: number, first: string, margin: string): string {
   const pieces: string[] = [];
   for (const word of words) {
     pieces.push(OPENS_BLOCK.test(word) && pieces.length > 0 ? `${pieces.pop()} ${word}` : word);
   }
-  const lines = [first + pieces[0]];
-  for (const piece of pieces.slice(1)) {
-    const longer = `${lines.at(-1)} ${piece}`;
-    if (columns(longer) <= width) lines[lines.length - 1] = longer;
-    else lines.push(margin + piece);
-  }
-  return lines.join("\n");
+  return wrap(pieces, width, (_, isFirst) => isFirst ? first : margin);
 }
 
 function layOutBlock(block: string, { width, bullet, breaksCode, step }: ProseLayout): string {
@@ -32,7 +25,7 @@ function layOutBlock(block: string, { width, bullet, breaksCode, step }: ProseLa
     // Markdown lets an item go on without any indent.
     const margin = " ".repeat(first.length);
     const fits = step === null || margin.replaceAll(step, "") === "";
-    return wrap(
+    return fill(
       item.slice(mark.length).match(breaksCode ? /\S+/g : WORD) ?? [""],
       width,
       first,
@@ -46,7 +39,7 @@ function layOutFields(fields: string, { frontMatter, width, indent }: ProseLayou
   return fields.replace(
     /^(\w+:) (.*)$/gm,
     (line, key, value) =>
-      columns(line) <= width ? line : `${key}\n${wrap(value.split(" "), width, indent, indent)}`,
+      line.length <= width ? line : `${key}\n${fill(value.split(" "), width, indent, indent)}`,
   );
 }
 

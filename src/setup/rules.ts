@@ -3,6 +3,7 @@ import korean from "../../templates/agents/rules.ko.md" with { type: "text" };
 import { oah } from "../platform/advice.ts";
 import { type Refusal, refuse } from "../platform/errors.ts";
 import { readText, stat } from "../platform/files.ts";
+import { isPrivateProject } from "../platform/git.ts";
 import { withoutCodeOrComments } from "../platform/markdown.ts";
 import type { Session } from "../platform/repository.ts";
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
@@ -10,7 +11,7 @@ import { realPath } from "../platform/site.ts";
 import { encode, linesOf } from "../platform/text.ts";
 import { planChanges } from "./changes.ts";
 import { proseLayoutOf } from "./layout.ts";
-import { isPrivateProject, keptFromGit } from "./private.ts";
+import { keptFromGit } from "./private.ts";
 import { layOut } from "./prose.ts";
 import type { Manner } from "./step.ts";
 
@@ -119,7 +120,7 @@ export function rulesWarnings({ root }: Session, { isPrivate }: Manner = {}): st
 
 /** The rules' parts in the project as it is now. */
 export async function presentRules(session: Session, language?: RulesLanguage): Promise<SettingsChange[]> {
-  const isPrivate = await isPrivateProject(session);
+  const isPrivate = await isPrivateProject(session.git);
   const changes = rulesChanges(session, { language, isPrivate });
   return isPrivate ? (await keptFromGit(session, changes)).changes : changes;
 }

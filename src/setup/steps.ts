@@ -1,6 +1,7 @@
 import { checkJev, tierAgents } from "../app/models.ts";
 import { BUILT_IN_ENGINES, type Config, parseConfig, readConfig } from "../platform/config.ts";
 import { checked } from "../platform/errors.ts";
+import { isPrivateProject } from "../platform/git.ts";
 import { findProgram } from "../platform/programs.ts";
 import type { Session } from "../platform/repository.ts";
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
@@ -9,7 +10,7 @@ import { aside, orca } from "./companions.ts";
 import type { DoctorFinding } from "./finding.ts";
 import { hookProblems, hookStatus } from "./hook_status.ts";
 import { hookChanges, uninstallHooks } from "./hooks.ts";
-import { isPrivateProject, keptFromGit } from "./private.ts";
+import { keptFromGit } from "./private.ts";
 import { laidOut } from "./prose.ts";
 import { rulesChanges, rulesWarnings } from "./rules.ts";
 import { ownSkillChanges } from "./skills.ts";
@@ -109,7 +110,7 @@ export async function partsOf(
   manner: Manner = {},
 ): Promise<{ changes: SettingsChange[]; leftOut: string[] }> {
   if (!step.changes) return { changes: [], leftOut: [] };
-  const isPrivate = manner.isPrivate ?? await isPrivateProject(session);
+  const isPrivate = manner.isPrivate ?? await isPrivateProject(session.git);
   const changes = await step.changes(session, { ...manner, isPrivate });
   return isPrivate ? await keptFromGit(session, changes) : { changes, leftOut: [] };
 }

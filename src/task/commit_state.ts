@@ -40,9 +40,13 @@ export function noCommits({ rules, kept, start }: Origin): CommitState {
 
 export const planKey = ({ accepted }: TaskState): string => `${accepted?.digest} ${accepted?.title}`;
 
+/** Whether `head` is a commit made for the task. Not so once those were squashed back into the worktree. */
+export const hasCommits = ({ base, start }: TaskState, head: string): boolean =>
+  head !== base && head !== start;
+
 /** Whether a worker's change will be a commit of its own, on top of one that is pushed or is a person's. */
-export const goesOnTop = ({ commit, base, start }: TaskState, head: string): boolean =>
-  head !== base && head !== start && commit.open?.head !== head;
+export const goesOnTop = (state: TaskState, head: string): boolean =>
+  hasCommits(state, head) && state.commit.open?.head !== head;
 
 export function updateCommits({ commit, openCall, openCommand, syncing }: TaskState, event: TaskEvent): void {
   if (event.type === "call-finished" && openCall?.before && !event.end.failure) {

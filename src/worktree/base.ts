@@ -23,8 +23,10 @@ import { liftRewrites } from "./rewritten.ts";
 import { holdAside, setAside } from "./set_aside.ts";
 import { bringScopeIn, carryRules } from "./worktree.ts";
 
-/** A user's own settings must not stash for them, or move their other branches along. */
+/** A user's own settings must not stash for them, move their other branches along, or trim a message. */
 const REBASE = [
+  "-c",
+  "commit.cleanup=verbatim",
   "-c",
   "rebase.autoStash=false",
   "-c",
@@ -33,6 +35,8 @@ const REBASE = [
   "rebase.autoSquash=false",
   "rebase",
 ];
+/** After a conflict git has a message edited, with comments of its own in it. This gives it the one that the commit had. */
+const SAME_MESSAGE = "git log -1 --no-show-signature --pretty=format:%B REBASE_HEAD -- >";
 
 async function snapshotAfterMove(task: Task): Promise<Snapshot> {
   const { own, start, checkout } = task.state;
@@ -104,7 +108,7 @@ export async function restartAt(task: Task, base: string): Promise<void> {
   const edited = [...before.staged, ...before.unstaged, ...before.untracked.filter(among(added))];
   setAside(task, unique(edited.filter(isPaperwork)), "Edited, and in the way of the new base", "copy");
   await clearTheWay(task, added);
-  beginCommand(task, "restart", before, base);
+  beginCommand(task, "restart", before, { onto: base });
   await task.git.run(["reset", "--quiet", "--hard", base]);
   const snapshot = await snapshotAfterMove(task);
   await moveBase(task, base, snapshot, await contentOf(task.git, snapshot));
@@ -114,7 +118,7 @@ export async function restartAt(task: Task, base: string): Promise<void> {
 /** Goes through with a restart that was cut off. */
 export async function restartAgain(task: Task, base: string, before: Before): Promise<void> {
   const { head, tree, untracked } = await task.snapshot();
-  const pathsFrom = async (from: string) => (await task.git.changes(from, tree)).map(({ path }) => path);
+  const pathsFrom = (from: string) => task.git.pathsBetween(from, tree);
   const [changed, unlikeBase] = await Promise.all([pathsFrom(before.tree), pathsFrom(base)]);
   const staying = new Set(untracked).difference(new Set(await addedPaths(task.git, head, base)));
   const edited = changed.filter(among(unlikeBase)).filter((path) => !staying.has(path));
@@ -138,7 +142,7 @@ async function clearForRebase(task: Task): Promise<void> {
 /** Before a rebase is taken back: keeps what was done in the worktree since it stopped at `conflict`. */
 async function keepResolution(task: Task, { head, tree }: Snapshot, during: string): Promise<void> {
   const { conflict, head: start } = task.state.syncing!;
-  const paths = (await task.git.changes(conflict?.tree ?? start, tree)).map(({ path }) => path);
+  const paths = await task.git.pathsBetween(conflict?.tree ?? start, tree);
   if (paths.length > 0) await holdAside(task, head, tree);
   reportUndone(task, paths, during, tree);
   await clearForRebase(task);
@@ -149,14 +153,14 @@ async function rebase(task: Task, ...args: string[]): Promise<void> {
   const { git, state } = task;
   await clearForRebase(task);
   const result = await gitWithHooks(task, "the rebase", [...REBASE, ...args], {
-    env: { GIT_EDITOR: "true" },
+    env: { GIT_EDITOR: SAME_MESSAGE },
   });
   task.session.signal.throwIfAborted();
   const snapshot = await snapshotAfterMove(task);
   const resolved = snapshot.conflicted.length > 0 && state.syncing!.resolutions[snapshot.tree];
   if (resolved) {
     await stageAll(git, snapshot);
-    await overwrite(task, resolved, (await git.changes(snapshot.tree, resolved)).map(({ path }) => path));
+    await overwrite(task, resolved, await git.pathsBetween(snapshot.tree, resolved));
     await rebase(task, "--continue");
   } else if (snapshot.conflicted.length > 0) {
     task.record({ type: "sync-conflicted", paths: snapshot.conflicted, tree: snapshot.tree });

@@ -24,13 +24,13 @@ export function beginCommand(
   task: Task,
   what: OpenCommand["what"],
   { head, tree, untracked, repositories }: Snapshot,
-  onto?: string,
+  more: Pick<OpenCommand, "onto" | "wording"> = {},
 ): void {
   if (what === "check" && task.state.own) {
     const former = formerSubmodules(task.state.worktree, repositories);
     setAside(task, former, "No longer a submodule, so no gate may rest on it");
   }
-  task.record({ type: "command-started", command: { what, before: { head, tree, untracked }, onto } });
+  task.record({ type: "command-started", command: { what, before: { head, tree, untracked }, ...more } });
 }
 
 /** The user may have been at the files too, so they are told where the version that is undone can be had. */
@@ -50,7 +50,7 @@ async function tidyAfterCheck(
 ): Promise<{ after: Snapshot; rewritten: string[] }> {
   const { own } = task.state;
   const { after, created } = await task.snapshotAfter(before);
-  const rewritten = (await task.git.changes(before.tree, after.tree)).map(({ path }) => path);
+  const rewritten = await task.git.pathsBetween(before.tree, after.tree);
   if (own) clearLeftovers(task, created);
   const undoes = own && rewritten.length > 0;
   if (undoes) {
@@ -147,7 +147,7 @@ export async function endCommit(task: Task): Promise<string> {
 /** Takes back what a command that will be run again had done so far. */
 async function undoCommand(task: Task, { what, before }: OpenCommand, now: Snapshot): Promise<void> {
   if (task.state.own) {
-    const paths = (await task.git.changes(before.tree, now.tree)).map(({ path }) => path);
+    const paths = await task.git.pathsBetween(before.tree, now.tree);
     reportUndone(task, paths, `after the start of a ${what} that was cut off`, now.tree);
     await putBack(task, now.tree, before.tree, paths);
   }
@@ -160,7 +160,7 @@ export async function endBrokenCommand(task: Task, command: OpenCommand): Promis
   if (what === "setup") {
     // Somebody may have edited a file since, and that must not pass for set-up's in silence.
     const { after } = await task.snapshotAfter(before);
-    const paths = (await task.git.changes(before.tree, after.tree)).map(({ path }) => path);
+    const paths = await task.git.pathsBetween(before.tree, after.tree);
     reportUndone(task, paths, "after the start of a set-up that was cut off", after.tree);
     await putBack(task, after.tree, before.tree, paths);
     return await endSetup(task, before, { copied: [], ms: 0, ok: false });

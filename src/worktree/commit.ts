@@ -5,10 +5,11 @@ import { type Snapshot, stageAll } from "../platform/snapshot.ts";
 import { unpushedSubmodules } from "../platform/submodules.ts";
 import { lastLines, linesOf, shortSha } from "../platform/text.ts";
 import { TASK_TRAILER } from "../task/authors.ts";
+import { hasCommits } from "../task/commit_state.ts";
 import { contentOf } from "../task/content.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
-import { endCommit, recordAfterHooks } from "./commands.ts";
+import { beginCommand, endCommit, recordAfterHooks } from "./commands.ts";
 import { messageOf, trailersOf, wordingOf } from "./commit_message.ts";
 import { recentCommits, signsOff } from "./commit_style.ts";
 import { gitWithHooks } from "./hooked_git.ts";
@@ -20,8 +21,9 @@ const DISK_FULL = /No space left on device|Dis[ck] quota exceeded|Out of diskspa
  * The trailers of `head`, if that is the commit which oah last made or rebased, and nobody else can have it. Null where
  * the next commit must go on top.
  */
-async function amendable({ git, state: { commit: { open }, base, start } }: Task, head: string) {
-  if (open?.head !== head || head === base || head === start) return null;
+async function amendable({ git, state }: Task, head: string) {
+  const { open } = state.commit;
+  if (open?.head !== head || !hasCommits(state, head)) return null;
   const [listing, isOwnBranch] = await Promise.all([
     git.run(["log", "-1", "--no-show-signature", "--format=%B%x01%(trailers:only,unfold)", head, "--"]),
     isOnlyHere(git, head),
@@ -45,16 +47,13 @@ export async function commitWork(task: Task, snapshot: Snapshot): Promise<void> 
       .map((path) => `The submodule ${path} has commits that are on no remote. Push them first.`),
   ];
   if (problems.length > 0) return await fail(problems);
-  const { head: before, tree, untracked } = snapshot;
+  const before = snapshot.head;
   const [earlier, signOff] = await Promise.all([
     amendable(task, before),
     recentCommits(git, state.base).then((recent) => signsOff(git, recent)),
   ]);
   const wording = await wordingOf(task, before, earlier && state.commit.open);
-  task.record({
-    type: "command-started",
-    command: { what: "commit", before: { head: before, tree, untracked }, wording },
-  });
+  beginCommand(task, "commit", snapshot, { wording });
   await stageAll(git, snapshot);
   const result = await gitWithHooks(task, "the commit", [
     "commit",

@@ -4,8 +4,9 @@ import { withoutMachinePaths } from "../platform/privacy.ts";
 import { masker } from "../platform/secrets.ts";
 import { shortened } from "../platform/section.ts";
 import { linesOf, unique } from "../platform/text.ts";
+import { wrap } from "../platform/wrap.ts";
 import { AUTHOR_TRAILER, TASK_TRAILER } from "../task/authors.ts";
-import { planKey, type Wording } from "../task/commit_state.ts";
+import { hasCommits, planKey, type Wording } from "../task/commit_state.ts";
 import { parsePacket } from "../task/packet.ts";
 import { findingsById } from "../task/review_state.ts";
 import type { TaskState } from "../task/state.ts";
@@ -16,36 +17,38 @@ const MAX_PARAGRAPH = 1200;
 const MAX_PARAGRAPHS = 12;
 const MAX_SUBJECT = 200;
 const ITEM = /^(?:[-*+]|\d+[.)]) /;
-/** Terminals give these two columns. */
-const WIDE = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
 /** At the start of a line, git takes these for a comment, a trailer or the start of a patch. */
 const NO_LINE_START = /^(#|---|[\w-]+-by:|Oah-Task:|Agent-Engine:)/i;
 
+// An engine wrote the message, and GitHub obeys some words in one: it closes an issue, or runs no CI.
 const CLOSES_AN_ISSUE =
-  /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:? +(?:(?:[\w.-]{1,99}\/[\w.-]{1,99})?#\d|GH-\d|https?:))/gi;
-const SKIPS_CI = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]/gi;
+  /\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +)((?:([\w.-]{1,99}\/[\w.-]{1,99})?#|GH-|https?:\S{1,300}?\/(?:issues|pull)\/)(\d+))/gi;
+const SKIPS_CI = /(?<!\[)\[+(skip ci|ci skip|no ci|skip actions|actions skip)\]+/gi;
 
-/** An engine wrote it, and GitHub obeys some words in a commit's message. */
-const inert = (text: string): string => text.replace(CLOSES_AN_ISSUE, "$& issue").replace(SKIPS_CI, "($1)");
+/** Only takes away, so that a subject never grows past a project's limit. */
+export const inertSubject = (text: string): string =>
+  text.replace(SKIPS_CI, "$1").replace(
+    CLOSES_AN_ISSUE,
+    (_, verb, _link, project, number) => `${verb}${project ? `${project} ` : ""}${number}`,
+  );
 
-const columns = (text: string): number => text.length + (text.match(WIDE)?.length ?? 0);
+/** In parentheses an issue is still linked. */
+const inertBody = (text: string): string => text.replace(SKIPS_CI, "($1)").replace(CLOSES_AN_ISSUE, "$1($2)");
 
 function wrapped(paragraph: string): string {
   const indent = " ".repeat(ITEM.exec(paragraph)?.[0].length ?? 0);
-  const lines: string[] = [];
-  for (const word of paragraph.split(" ")) {
-    const longer = `${lines.at(-1)} ${word}`;
-    if (lines.length > 0 && columns(longer) <= WIDTH) lines[lines.length - 1] = longer;
-    else lines.push((lines.length > 0 && indent || (NO_LINE_START.test(word) ? " " : "")) + word);
-  }
-  return lines.join("\n");
+  return wrap(
+    paragraph.split(" "),
+    WIDTH,
+    (word, isFirst) => !isFirst && indent || (NO_LINE_START.test(word) ? " " : ""),
+  );
 }
 
 /** Paragraphs and list items, each filled to the width that `git log` expects. */
 export function bodyOf(...texts: string[]): string {
   const parts = unique(texts).flatMap((text) =>
     linesOf(text).join("\n").split(/\n\s*\n|\n(?=[ \t]*(?:[-*+]|\d+[.)]) )/)
-  ).map((part) => inert(shortened(part.replace(/^(\s*)\\(?=#|<!--)/gm, "$1"), MAX_PARAGRAPH)))
+  ).map((part) => inertBody(shortened(part.replace(/^(\s*)\\(?=#|<!--)/gm, "$1"), MAX_PARAGRAPH)))
     .filter(Boolean).slice(0, MAX_PARAGRAPHS);
   const gapBefore = (at: number) =>
     at === 0 ? "" : ITEM.test(parts[at]!) && ITEM.test(parts[at - 1]!) ? "\n" : "\n\n";
@@ -58,9 +61,9 @@ export function bodyOf(...texts: string[]): string {
  */
 export async function wordingOf(task: Task, head: string, amends: Wording | null): Promise<Wording> {
   const { state, session: { env } } = task;
-  const { name, accepted, start, base, commit: { proposed, corrected, account } } = state;
+  const { name, accepted, commit: { proposed, corrected, account } } = state;
   if (amends && amends.plan === null) return { ...amends, subject: state.subject ?? amends.subject };
-  const isOnTop = !amends && head !== start && head !== base;
+  const isOnTop = !amends && hasCommits(state, head);
   const [subject, ...why] = isOnTop && proposed ? linesOf(proposed) : [];
   const titles = findingsById(state.reviews, isOnTop ? corrected : []).map(({ title }) => `- ${title}`);
   const own = [
@@ -74,7 +77,8 @@ export async function wordingOf(task: Task, head: string, amends: Wording | null
   const fit = (text = "") =>
     withoutMachinePaths(masker(env)(text), [state.worktree, state.checkout], homeFolder(env));
   return {
-    subject: state.subject ?? inert(fit(subject ? shortened(subject, MAX_SUBJECT) : accepted?.title ?? name)),
+    subject: state.subject ??
+      inertSubject(fit(subject ? shortened(subject, MAX_SUBJECT) : accepted?.title ?? name)),
     body: own ? bodyOf(fit(own)) : bodyOf(fit(sections?.["Problem"]), fit(sections?.["Desired outcome"])),
     plan: subject || own ? null : planKey(state),
   };
@@ -82,9 +86,7 @@ export async function wordingOf(task: Task, head: string, amends: Wording | null
 
 /** `earlier` are those of the commit that is replaced. Hooks add theirs again, but Gerrit's would be another. */
 export function trailersOf(state: TaskState, head: string, earlier: string[]): string[] {
-  // Also after the task's commits were squashed back into the worktree.
-  const isFirst = head === state.start || head === state.base;
-  const authors = isFirst ? state.authors : state.uncommittedAuthors;
+  const authors = hasCommits(state, head) ? state.uncommittedAuthors : state.authors;
   const kept = (key: string) => earlier.filter((line) => line.startsWith(`${key}:`));
   const own = [
     `${TASK_TRAILER}: ${state.name}`,

@@ -1,5 +1,5 @@
 // A first task takes `init`'s files along in a commit of their own, under the task's, which no reviewer reads.
-import type { Change, Git } from "../platform/git.ts";
+import type { Git } from "../platform/git.ts";
 import { INIT_FILES } from "../platform/paths.ts";
 import { among, linesOf } from "../platform/text.ts";
 import { privateCommit, treeWith } from "../platform/trees.ts";
@@ -8,8 +8,6 @@ import type { Kept, TaskEvent } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { setUpMessage } from "./commit_style.ts";
 import { keep } from "./origin.ts";
-
-const pathsOf = (changes: Change[]): string[] => changes.map(({ path }) => path);
 
 /** Whether a commit is on the checked-out branch alone, so that nobody can have built on it. */
 export async function isOnlyHere(git: Git, commit: string): Promise<boolean> {
@@ -28,7 +26,7 @@ export async function initCommitsIn(task: Task, base: string, head: string) {
   const named = (await commitsIn(task, ["--reverse", "--no-merges", `${base}..${head}`]))
     .filter(({ isSetUp }) => isSetUp);
   const found = await Promise.all(named.map(async ({ sha, parent }) => (
-    { sha, parent, paths: pathsOf(await task.git.changes(parent, sha)) }
+    { sha, parent, paths: await task.git.pathsBetween(parent, sha) }
   )));
   return found.filter(({ paths }) => paths.every(isInits));
 }
@@ -38,7 +36,7 @@ export async function baseForReview(task: Task, base: string, head: string): Pro
   const { git } = task;
   let from = base;
   for (const { sha, parent, paths } of await initCommitsIn(task, base, head)) {
-    const isChanged = among(pathsOf(await git.changes(from, parent)));
+    const isChanged = among(await git.pathsBetween(from, parent));
     from = parent === from ? sha : await privateCommit(
       git,
       await treeWith(
@@ -60,7 +58,7 @@ const lettersOf = (text: string | null): string | undefined => text?.replace(/[^
 async function intactIn(git: Git, head: string, files: Kept): Promise<string[]> {
   const found = await Promise.all(
     Object.entries(files).map(async ([path, { tree }]) => {
-      if (!pathsOf(await git.changes(tree, head)).includes(path)) return [path];
+      if (!(await git.pathsBetween(tree, head)).includes(path)) return [path];
       const [written, committed] = await Promise.all([git.show(tree, path), git.show(head, path)]);
       return lettersOf(written) === lettersOf(committed) ? [path] : [];
     }),
@@ -83,12 +81,12 @@ export async function splitOffInitFiles(task: Task): Promise<TaskEvent[]> {
   if (!isOwn || !/^\w+$/.test(parent)) return [];
   const [intact, before, inits] = await Promise.all([
     intactIn(git, head, initFiles),
-    git.changes(base, parent),
+    git.pathsBetween(base, parent),
     initCommitsIn(task, base, parent),
   ]);
   let tree = await treeWith(git, parent, head, intact);
   // Where the work has changed such a file too, `init`'s version goes under it.
-  const isSettled = among([...intact, ...pathsOf(before)]);
+  const isSettled = among([...intact, ...before]);
   for (const [path, { tree: source }] of Object.entries(initFiles)) {
     if (!isSettled(path)) tree = await treeWith(git, tree, source, [path]);
   }

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from "pathe";
 import type { Env } from "../platform/context.ts";
 import { readText, removeAndPrune, writeText } from "../platform/files.ts";
-import { type Git, isIgnored } from "../platform/git.ts";
+import { type Git, isPrivateProject } from "../platform/git.ts";
 import {
   CONFIG_FILE,
   IGNORE_FILE,
@@ -68,7 +68,7 @@ export async function loadRules(git: Git, base: string, checkout: string): Promi
   const rules = await rulesAt(git, base);
   const local = rules.config === null ? readText(`${checkout}/${CONFIG_FILE}`) : null;
   if (local === null) return rules;
-  const isPrivate = await isIgnored(git.at(checkout), CONFIG_FILE);
+  const isPrivate = await isPrivateProject(git.at(checkout));
   return {
     config: local,
     gates: rules.gates ?? readText(`${checkout}/${STANDING_FILE}`),

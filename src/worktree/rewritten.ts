@@ -10,9 +10,6 @@ import { stillRewritten } from "../task/rewrites.ts";
 import type { Task } from "../task/task.ts";
 import { putBack } from "./overwrite.ts";
 
-const pathsBetween = async ({ git }: Task, from: string, to: string): Promise<string[]> =>
-  (await git.changes(from, to)).map(({ path }) => path);
-
 async function unstage({ git }: Task, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const args = ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
@@ -27,9 +24,9 @@ export async function settleRewrites(
 ): Promise<{ after: Snapshot; created: string[]; rewrites?: Rewrites }> {
   const tree = after.rewritten?.tree ?? after.tree;
   const [changed, uncommitted, work] = await Promise.all([
-    pathsBetween(task, before.tree, tree),
-    pathsBetween(task, before.head, before.tree),
-    pathsBetween(task, task.state.base, before.tree),
+    task.git.pathsBetween(before.tree, tree),
+    task.git.pathsBetween(before.head, before.tree),
+    task.git.pathsBetween(task.state.base, before.tree),
   ]);
   const isAsLastTime = among(after.rewritten?.paths ?? []);
   // The lock of a dependency that the work has added belongs to the work, whoever writes it.

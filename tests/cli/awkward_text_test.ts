@@ -83,7 +83,7 @@ Deno.test("awkward text goes through the whole loop, and stays text", async () =
   const landed = (await oah("land", "t", "--confirm", head, "--accept-unverified-ci", `No CI ${TEXT}`)).ok();
   assert.equal(world.sh("git rev-parse HEAD", world.remote), head);
   assert.doesNotMatch(world.sh("git log --format=%B", world.remote), /[^\P{Cc}\n]/u);
-  assert.match(world.sh("git log -1 --format=%s", world.remote), /closes issue #7 \(skip ci\)/);
+  assert.match(world.sh("git log -1 --format=%s", world.remote), /closes 7 skip ci/);
   world.sh(nextIn(landed));
   assert.equal(world.read(`src/${PATH}`), TEXT);
   (await oah("wiki", "search", "--", TEXT)).ok();

@@ -164,7 +164,7 @@ Deno.test("a body fits git's width, keeps every word, and has no line that git o
     bodyOf(`It ${"drops ".repeat(12)}names:\n- ${"one ".repeat(18)}\n- two`, "It fixes #3."),
     `It ${"drops ".repeat(11).trim()}\ndrops names:\n\n- ${
       "one ".repeat(17).trim()
-    }\n  one\n- two\n\nIt fixes issue #3.`,
+    }\n  one\n- two\n\nIt fixes (#3).`,
   );
 });
 

@@ -49,7 +49,7 @@ export async function resolvable(threads: Thread[], keys: string[], trust: Trust
 
 /** The checks that the base's policy requires of the task at `head`. */
 export async function requiredChecks({ git, state: { base, rules } }: Task, head: string): Promise<string[]> {
-  const paths = (await git.changes(base, head)).map(({ path }) => path);
+  const paths = await git.pathsBetween(base, head);
   return demandsOf(parsePolicy(rules.policy), paths).requiredChecks;
 }
 

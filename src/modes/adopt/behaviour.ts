@@ -4,6 +4,7 @@ import type { Behaviour } from "../../loop/mode.ts";
 import { type Due, freeStep } from "../../loop/step.ts";
 import { COMMIT } from "../../loop/steps.ts";
 import { checked } from "../../platform/errors.ts";
+import { among } from "../../platform/text.ts";
 import type { Task } from "../../task/task.ts";
 import { planLines, summaryLines } from "./view.ts";
 
@@ -34,16 +35,16 @@ function inPlaceOfBuild({ state, snapshot, content }: Facts): Due {
 
 /** What the user has changed on their branch since the command. Edits that they only took back do not count. */
 async function changedSince({ git, state }: Task): Promise<string[]> {
-  const { pathsBetween, readCheckout } = await import("./checkout.ts");
+  const { readCheckout } = await import("./checkout.ts");
   const { work } = state.adoption!;
   const now = await readCheckout(git.at(state.checkout), state);
   const isStillThere = work.branch === null ? now.head === work.head : now.branch === work.branch;
   const tree = isStillThere ? now.tree : work.branch && await git.commitOf(`refs/heads/${work.branch}`);
   if (!tree) return [];
   const [later, edited, unlikeBase] = await Promise.all(
-    [work.tree, work.head, state.base].map((each) => pathsBetween(git, each, tree)),
+    [work.tree, work.head, state.base].map((each) => git.pathsBetween(each, tree)),
   );
-  return [...later!.intersection(edited!).intersection(unlikeBase!)];
+  return later!.filter(among(edited!)).filter(among(unlikeBase!));
 }
 
 export const behaviour: Behaviour = {

@@ -1,6 +1,7 @@
 // Putting the user's work into the task's worktree.
 import type { Facts } from "../../loop/facts.ts";
 import { updateSubmodules } from "../../platform/submodules.ts";
+import { among } from "../../platform/text.ts";
 import { treeWith } from "../../platform/trees.ts";
 import { UNKNOWN } from "../../task/authors.ts";
 import { contentOf } from "../../task/content.ts";
@@ -8,7 +9,7 @@ import type { Task } from "../../task/task.ts";
 import { beginCommand, reportUndone } from "../../worktree/commands.ts";
 import { addedPaths, clearTheWay } from "../../worktree/overwrite.ts";
 import { holdAside } from "../../worktree/set_aside.ts";
-import { isOahsOwn, pathsBetween } from "./checkout.ts";
+import { isOahsOwn } from "./checkout.ts";
 import { describeSize } from "./view.ts";
 
 /** The work's files, with what the worktree has gained meanwhile: the plan, `init`'s files and edits by hand. */
@@ -16,13 +17,14 @@ async function filesToHave(task: Task, { state, snapshot }: Facts): Promise<stri
   const { git } = task;
   const { from, head, tree } = state.adoption!.work;
   const [changed, unlikeBase, unlikeHead] = await Promise.all([
-    pathsBetween(git, from, tree),
-    pathsBetween(git, state.base, snapshot.tree),
+    git.pathsBetween(from, tree),
+    git.pathsBetween(state.base, snapshot.tree),
     // A worktree that was made again has the user's commits already.
-    pathsBetween(git, head, snapshot.tree),
+    git.pathsBetween(head, snapshot.tree),
   ]);
-  const stays = (path: string) => isOahsOwn(state, path) || !changed.has(path);
-  const gained = [...unlikeBase].filter((path) => isOahsOwn(state, path) || unlikeHead.has(path));
+  const [isChanged, isUnlikeHead] = [among(changed), among(unlikeHead)];
+  const stays = (path: string) => isOahsOwn(state, path) || !isChanged(path);
+  const gained = unlikeBase.filter((path) => isOahsOwn(state, path) || isUnlikeHead(path));
   const replaced = gained.filter((path) => !stays(path));
   if (state.started && replaced.length > 0) {
     await holdAside(task, snapshot.head, snapshot.tree);

@@ -32,12 +32,9 @@ export async function readCheckout(
   const { head, branch, repositories } = snapshot;
   const inits = rules.fromCheckout ? await changedByInit(git, snapshot) : [];
   const tree = inits.length > 0 ? await treeWith(git, snapshot.tree, head, inits) : snapshot.tree;
-  const dirty = (await git.changes(head, tree)).map(({ path }) => path);
+  const dirty = await git.pathsBetween(head, tree);
   return { head, branch, tree, dirty, leftOut: [...local, ...repositories] };
 }
-
-export const pathsBetween = async (git: Git, from: string, to: string): Promise<Set<string>> =>
-  new Set((await git.changes(from, to)).map(({ path }) => path));
 
 /** A task's packet and gates, and the rules that go in with a first task. They are nobody's work. */
 export const isOahsOwn = ({ rules }: Pick<Origin, "rules">, path: string): boolean =>

@@ -8,7 +8,6 @@ import { capped, fill, longestBackticks, unique } from "../../platform/text.ts";
 import type { Plan } from "../../task/plan.ts";
 import { coveredBy, isProtected, parseScope, showPath, widen } from "../../task/scope.ts";
 import type { Task } from "../../task/task.ts";
-import { pathsBetween } from "./checkout.ts";
 import type { Work } from "./state.ts";
 
 /** What a brief has room for. `files` is also what a command line takes on every system. */
@@ -89,6 +88,6 @@ export async function scopeOfWork({ git, state }: Task, { scope }: Plan): Promis
   const { work, isBrought } = state.adoption!;
   // A later plan may be meant to leave something out.
   if (isBrought) return scope;
-  const changed = await pathsBetween(git, work.from, work.tree);
-  return (await scopeCovering(parseScope(scope), [...changed])).map(showPath);
+  const changed = await git.pathsBetween(work.from, work.tree);
+  return (await scopeCovering(parseScope(scope), changed)).map(showPath);
 }

@@ -5,13 +5,13 @@ import { exists } from "../../platform/files.ts";
 import { targetName, USUAL_BRANCHES } from "../../platform/remote.ts";
 import type { Session } from "../../platform/repository.ts";
 import { gitFolder, readStatus } from "../../platform/snapshot.ts";
-import { capped } from "../../platform/text.ts";
+import { among, capped } from "../../platform/text.ts";
 import { privateCommit } from "../../platform/trees.ts";
 import { describeLeaks, exemptionFile, scanForSecrets } from "../../scan/scan.ts";
 import type { Origin } from "../../task/events.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { isRebasing } from "../../worktree/pending.ts";
-import { isOahsOwn, pathsBetween, readCheckout } from "./checkout.ts";
+import { isOahsOwn, readCheckout } from "./checkout.ts";
 import { type AdoptEvent, placeOf, type Work } from "./state.ts";
 
 /** By the file that git keeps while each is under way. */
@@ -61,9 +61,9 @@ function refuseIfTaken(session: Session, { head, tree }: Work): void {
 async function refuseIfNothing({ git }: Session, origin: Origin, work: Work): Promise<void> {
   const { base, target } = origin;
   const [changed, unlikeTarget] = await Promise.all(
-    [work.from, base].map((commit) => pathsBetween(git, commit, work.tree)),
+    [work.from, base].map((commit) => git.pathsBetween(commit, work.tree)),
   );
-  if (changed!.intersection(unlikeTarget!).values().some((path) => !isOahsOwn(origin, path))) return;
+  if (changed!.filter(among(unlikeTarget!)).some((path) => !isOahsOwn(origin, path))) return;
   refuse("OAH_ADOPT_NOTHING", `There is no change on ${placeOf(work)} that ${targetName(target)} lacks.`, {
     details: capped(work.leftOut).map((path) => `Left out: ${path}`),
     next: oah`run "what you want"`.after("Switch to the branch that has the work, or have it built:"),

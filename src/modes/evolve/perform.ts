@@ -63,7 +63,7 @@ export async function backToBest(task: Task, facts: Facts, ...also: TaskEvent[])
   const later = evolution!.generations.slice(number);
   const gateIds = later.flatMap(({ proposal }) => proposal!.gates.map(({ id }) => id));
   const files = filesOf(await shrunk(specOf(facts), additions, gateIds));
-  const paths = (await task.git.changes(tree, snapshot.tree)).map(({ path }) => path)
+  const paths = (await task.git.pathsBetween(tree, snapshot.tree))
     .filter((path) => !isWithin(TASKS_FOLDER, path) && path !== record.path);
   await rollBack(task, snapshot, { tree, paths }, { type: "rolled-back", files }, ...also);
   task.notice(

@@ -115,7 +115,7 @@ async function rule(task: Task, facts: Facts, paths: string[]): Promise<Ruling> 
 /** Keeps the attempt in the worktree, or puts the best files back. */
 export async function judgeIdea(task: Task, facts: Facts): Promise<void> {
   const { trial, attempts } = task.state.experiments!;
-  const paths = (await task.git.changes(trial!.from, facts.snapshot.tree)).map(({ path }) => path);
+  const paths = await task.git.pathsBetween(trial!.from, facts.snapshot.tree);
   const undo = async (event: TaskEvent) => {
     const unseen = paperworkTouched(task).filter((path) => !paths.includes(path));
     if (unseen.length > 0) {
@@ -147,7 +147,7 @@ export async function restoreBest(task: Task, { snapshot }: Facts): Promise<void
   const { head, tree } = task.state.experiments!.held!;
   // git prunes a tree that no commit holds, after two weeks.
   const { value: changes } = await checked(() => task.git.changes(head, tree));
-  const committedSince = new Set((await task.git.changes(head, snapshot.head)).map(({ path }) => path));
+  const committedSince = new Set(await task.git.pathsBetween(head, snapshot.head));
   const paths = (changes ?? []).map(({ path }) => path)
     .filter((path) => !isProtected(path) && !committedSince.has(path));
   await rollBack(task, snapshot, { tree, paths }, { type: "best-restored" });

@@ -17,6 +17,8 @@ import { gitFolder } from "../../platform/snapshot.ts";
 import type { Task } from "../../task/task.ts";
 import { type GitHookFile, writeHook } from "./shared_hooks.ts";
 
+const WORDS_A_MESSAGE = "prepare-commit-msg";
+
 /** It goes with the worktree. */
 const folderOf = (worktree: string): string => `${gitFolder(worktree)}/oah-hooks`;
 
@@ -50,6 +52,18 @@ async function lendHooks({ state: { checkout, worktree }, git }: Task, path: str
   return exists(resolve(worktree, path)) ? [] : ["-c", `core.hooksPath=${theirs}`];
 }
 
+/** Has git run the hooks of `sources` from one folder. A hook may look for files beside itself, so each starts where it lies. */
+function relay(folder: string, sources: string[], leftOut?: string): string[] {
+  remove(folder);
+  for (const from of sources) {
+    for (const { name } of listFolder(from).filter(({ name }) => name !== leftOut)) {
+      const hook = posixWord(`${from}/${name}`);
+      writeText(`${folder}/${name}`, `#!/bin/sh\n[ -x ${hook} ] || exit 0\nexec ${hook} "$@"\n`, 0o755);
+    }
+  }
+  return ["-c", `core.hooksPath=${folder}`];
+}
+
 /** The options with which git runs the user's hooks here, and those of this worktree's set-up that the user lacks. */
 export async function hookOptions(task: Task): Promise<string[]> {
   const { state, session, git } = task;
@@ -59,13 +73,15 @@ export async function hookOptions(task: Task): Promise<string[]> {
   const named = await git.ask(["config", "--type=path", "core.hooksPath"]);
   if (named !== null) return named ? await lendHooks(task, named) : [];
   if (!exists(folder)) return [];
-  remove(`${folder}/all`);
-  // A hook may look for files beside itself, so each is started where it lies.
-  for (const from of [`${folder}/installed`, `${session.commonDir}/hooks`]) {
-    for (const { name } of listFolder(from)) {
-      const hook = posixWord(`${from}/${name}`);
-      writeText(`${folder}/all/${name}`, `#!/bin/sh\n[ -x ${hook} ] || exit 0\nexec ${hook} "$@"\n`, 0o755);
-    }
-  }
-  return ["-c", `core.hooksPath=${folder}/all`];
+  return relay(`${folder}/all`, [`${folder}/installed`, `${session.commonDir}/hooks`]);
+}
+
+/** Like `hookOptions`, for commits whose messages are finished. git would run the hook that words one on each again. */
+export async function replayOptions(task: Task): Promise<string[]> {
+  const { state: { worktree }, git } = task;
+  const options = await hookOptions(task);
+  const hooks = resolve(worktree, await git.run([...options, "rev-parse", "--git-path", "hooks"]));
+  return exists(`${hooks}/${WORDS_A_MESSAGE}`)
+    ? relay(`${gitFolder(worktree)}/oah-replay-hooks`, [hooks], WORDS_A_MESSAGE)
+    : options;
 }
