@@ -6,7 +6,7 @@ import { program } from "../support/landing.ts";
 import { forAll } from "../support/unit.ts";
 import { APPROVES, makeWorld } from "../support/world.ts";
 
-const OBEYED = /\b(fixes|closed):? +(\S*#\d|GH-\d|https:\S*issues)|\[skip ci\]/i;
+const OBEYED = /\b(fixes|closed):? +([\w/]*#\d|GH-\d|https:\S*issues)|\[skip ci\]/i;
 
 Deno.test("a subject gains nothing, and GitHub obeys neither it nor the body", async () => {
   const references = ["#12", "acme/hi#12", "GH-12", "https://github.com/acme/hi/issues/12"];
