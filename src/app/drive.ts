@@ -12,6 +12,7 @@ import type { Result } from "../platform/result.ts";
 import type { Command } from "../task/events.ts";
 import type { Task } from "../task/task.ts";
 import { nameBillingVariables, sendToBackground } from "./background.ts";
+import { retiringAfter } from "./clean/landed.ts";
 import { notify } from "./notify.ts";
 import { resultOf, stopResult } from "./outcome.ts";
 import type { User } from "./user.ts";
@@ -103,7 +104,7 @@ export async function drive(
   first?: (task: Task) => unknown,
 ): Promise<Result> {
   const { background, noWait } = options;
-  const result = await withControl(plain, "run", async (task): Promise<Result> => {
+  const running = withControl(plain, "run", async (task): Promise<Result> => {
     if (task.state.ending) return resultOf(task, await inspect(task, false));
     await first?.(task);
     recordLimits(task, options);
@@ -112,6 +113,7 @@ export async function drive(
     nameBillingVariables(task);
     return await runToResult(user, task, { noWait, untilAgreed: background });
   });
+  const result = await retiringAfter(plain, running);
   if (!background || result.refusal || result.success || plain.state.ending) return result;
   return await sendToBackground(plain, [
     "resume",
@@ -127,7 +129,7 @@ export async function singleStep(
   act: (task: Task) => Promise<Result>,
   command: Command = "step",
 ): Promise<Result> {
-  const { value, problem } = await checked(() => withControl(task, command, act));
+  const { value, problem } = await checked(() => retiringAfter(task, withControl(task, command, act)));
   const result = value ?? { refusal: problem };
   if (task.isRunning) return result;
   const { next: due, status } = await inspect(task, false);

@@ -18,6 +18,7 @@ import { targetName } from "../platform/remote.ts";
 import type { Result } from "../platform/result.ts";
 import { shortSha } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
+import { retireLanded } from "./clean/landed.ts";
 import { type Hold, inSteps } from "./drive.ts";
 import { offerToKeep } from "./keep_tests.ts";
 import { insistUnchanged, type Question, type User } from "./user.ts";
@@ -166,7 +167,7 @@ async function offerSync(user: User, task: Task, flags: LandFlags): Promise<Resu
   return await (await import("./run.ts")).syncTask(user, task, {});
 }
 
-export async function landTask(user: User, task: Task, flags: LandFlags): Promise<Result> {
+async function landOrSync(user: User, task: Task, flags: LandFlags): Promise<Result> {
   const mayCatchUp: MayCatchUp = ({ branch }) =>
     user.reach === "terminal" &&
     user.confirm({ text: `Fast-forward your ${branch} to it?`, isExpected: true });
@@ -178,9 +179,17 @@ export async function landTask(user: User, task: Task, flags: LandFlags): Promis
   const synced = (problem ?? value.refusal)?.code === "OAH_LAND_BASE_MOVED" &&
     await offerSync(user, task, flags);
   // The new commit gets every check, and a question of its own.
-  if (synced) return synced.success?.code === "OAH_READY" ? await landTask(user, task, flags) : synced;
+  if (synced) return synced.success?.code === "OAH_READY" ? await landOrSync(user, task, flags) : synced;
   insist(problem);
   const result = value!;
   if (task.state.ending?.how !== "landed" || result.refusal) return result;
   return { ...result, lines: [...result.lines ?? [], ...await offerToKeep(user, task)] };
+}
+
+export async function landTask(user: User, task: Task, flags: LandFlags): Promise<Result> {
+  const result = await landOrSync(user, task, flags);
+  if (task.state.ending?.how !== "landed") return result;
+  const why = (await retireLanded(task.session)).get(task.name);
+  if (!why) return result;
+  return { ...result, lines: [...result.lines ?? [], `${task.state.worktree} stays for now, since ${why}.`] };
 }

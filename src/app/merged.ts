@@ -3,7 +3,9 @@ import { settlePull } from "../github/pull_merge.ts";
 import { shareEndings } from "../leases/holding.ts";
 import { isWorker } from "../platform/context.ts";
 import { tryLock } from "../platform/locks.ts";
+import type { Session } from "../platform/repository.ts";
 import { Task } from "../task/task.ts";
+import { retireLanded } from "./clean/landed.ts";
 
 const PATIENCE_MS = 5000;
 
@@ -23,4 +25,10 @@ export async function noticeMerges(tasks: Task[]): Promise<void> {
       if (error !== late.reason) throw error;
     }
   }));
+}
+
+/** The same, and their worktrees go. */
+export async function retireMerged(session: Session, tasks: Task[]): Promise<void> {
+  await noticeMerges(tasks);
+  if (tasks.some(({ state }) => state.ending)) await retireLanded(session);
 }

@@ -20,6 +20,7 @@ import { packetTemplate } from "../task/packet_template.ts";
 import { checkTaskName, openTaskNames, Task } from "../task/task.ts";
 import { changedByInit } from "../worktree/init_files.ts";
 import { findOrigin } from "../worktree/origin.ts";
+import { retireLanded } from "./clean/landed.ts";
 
 const MAX_NAME_WORDS = 5;
 /** How far back a landed task keeps its name from being used again. */
@@ -134,7 +135,11 @@ export async function openRun(session: Session, wish: RunRequest): Promise<Task>
         );
         return true;
       });
-      if (opened) return task;
+      if (opened) {
+        // The new worktree can then take their files over.
+        await retireLanded(session);
+        return task;
+      }
     }
     if (wish.task) {
       const next = task.exists && !task.state.ending ? oah`resume ${task.name}` : undefined;

@@ -13,6 +13,7 @@ import { oah } from "../platform/advice.ts";
 import { refuse } from "../platform/errors.ts";
 import type { Result } from "../platform/result.ts";
 import type { Task } from "../task/task.ts";
+import { retiringAfter } from "./clean/landed.ts";
 import { type Hold, inSteps } from "./drive.ts";
 import type { User } from "./user.ts";
 
@@ -40,11 +41,8 @@ export async function askAndPublish(user: User, task: Task, hold: Hold, flags: P
   return pullResult(task, await hold((held) => publishPull(held, { draft: flags.draft }, plan)));
 }
 
-export const openPullRequest = (user: User, task: Task, flags: PullFlags): Promise<Result> =>
-  inSteps(
-    user,
-    task,
-    "land",
-    async (hold) =>
-      await hold((held) => landedEarlier(held, () => false)) ?? await askAndPublish(user, task, hold, flags),
-  );
+export function openPullRequest(user: User, task: Task, flags: PullFlags): Promise<Result> {
+  const flow = async (hold: Hold) =>
+    await hold((held) => landedEarlier(held, () => false)) ?? await askAndPublish(user, task, hold, flags);
+  return retiringAfter(task, inSteps(user, task, "land", flow));
+}

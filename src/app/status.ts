@@ -95,7 +95,7 @@ export async function statusResult(session: Session, name?: string): Promise<Res
   const published = session.offline
     ? []
     : tasks.filter(({ state }) => !state.ending && (state.pull?.open ?? state.pushed));
-  if (published.length > 0) await (await import("./merged.ts")).noticeMerges(published);
+  if (published.length > 0) await (await import("./merged.ts")).retireMerged(session, published);
   const all = await Promise.all(tasks.map((task) => inspect(task)));
   const here = all.filter(({ status }) => status.worktree === session.root);
   const current = all.length === 1 ? all[0] : here.length === 1 ? here[0] : undefined;

@@ -1,5 +1,6 @@
 // Passes over the issues: once, or until the user stops it.
 import consent from "../../templates/factory/consent.md" with { type: "text" };
+import { retireMerged } from "../app/merged.ts";
 import { targetRulesOf } from "../github/feedback/demands.ts";
 import { reportIgnored } from "../github/feedback/feedback.ts";
 import { readerFor } from "../github/feedback/reader.ts";
@@ -15,6 +16,7 @@ import { fetchDefault, findTarget } from "../platform/remote.ts";
 import type { Session } from "../platform/repository.ts";
 import type { Result } from "../platform/result.ts";
 import { count, fill, linesOf, shortSha } from "../platform/text.ts";
+import { openTaskNames, Task } from "../task/task.ts";
 import { attend, outcomeOf } from "./attend.ts";
 import { type Issue, readIssue, readLabelled } from "./issues.ts";
 import { type FactoryPass, look, type Orders } from "./look.ts";
@@ -95,6 +97,15 @@ export async function listIssues(session: Session, orders: Orders): Promise<Resu
   return resultOf(reports, orders, { due });
 }
 
+/** A merge closes the issue, which no pass then sees again. Its task would stay open, and keep its worktree. */
+async function closeMerged(session: Session, issues: Issue[], known: Memory["known"]): Promise<void> {
+  const live = issues.map(({ number }) => number).filter((number) => known.get(number)?.state !== "done");
+  const tasks = openTaskNames(session).map((name) => new Task(session, name)).filter(({ state }) =>
+    state.fromGitHub?.issue && !live.includes(state.fromGitHub.issue) && (state.pull?.open ?? state.pushed)
+  );
+  await retireMerged(session, tasks);
+}
+
 async function pass(session: Session, orders: Orders, memory: Memory): Promise<void> {
   if (Date.now() - memory.writesSince > STRANGER_MS) {
     Object.assign(memory, { writes: new Map(), writesSince: Date.now() });
@@ -117,6 +128,7 @@ async function pass(session: Session, orders: Orders, memory: Memory): Promise<v
   for (const issue of issues) await seeTo(issue);
   // Whoever held its paths may have finished by now.
   for (const issue of issues) if (known.get(issue.number)?.state === "postponed") await seeTo(issue);
+  await closeMerged(session, issues, known);
 }
 
 async function announce(session: Session, { label, limits, maxCorrections }: Orders): Promise<void> {

@@ -49,7 +49,6 @@ async function seeToCheckout(
   const lines = [
     ...(caughtUp?.problem ? refusalLines(caughtUp.problem) : []),
     ...(cleared.length > 0 ? [note] : []),
-    ...(task.state.own ? ["`oah clean` removes the worktrees of landed tasks."] : []),
   ];
   return { lines, next: caughtUp && !caughtUp.problem ? null : behind?.command };
 }

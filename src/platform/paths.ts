@@ -48,6 +48,8 @@ export const listSeparator = (platform: Platform): string => platform === "windo
 
 /** In a corner: copies that reviewers may get again. */
 export const SPARES_FOLDER = "spares";
+/** In a corner: files that new worktrees may take over. */
+export const CHECKOUTS_FOLDER = "checkouts";
 
 /** Where oah keeps its caches, and what it knows of this machine. */
 export function dataFolder({ env, platform }: Pick<Context, "env" | "platform">): string {

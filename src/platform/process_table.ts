@@ -74,3 +74,16 @@ export async function markedAmong(pids: number[], mark: string, platform: Platfo
   const found = linesOf(await outputOf(["/bin/sh", "-c", script, mark, ...pids.map(String)]));
   return pids.filter((pid) => found.some((line) => parseInt(line) === pid));
 }
+
+/** Each prints an `n` and the current folder of every process that it may look at. */
+const FOLDER_LISTING: Record<string, string[]> = {
+  linux: ["/bin/sh", "-c", 'for each in /proc/[0-9]*/cwd; do cd -P "$each" && printf "n%s\\n" "$PWD"; done'],
+  other: ["/usr/sbin/lsof", "-w", "-d", "cwd", "-Fn"],
+};
+
+/** The folders in which programs stand. Windows does not show them, but lets nobody rename one. */
+export async function currentFolders(platform: Platform): Promise<string[]> {
+  if (platform === "windows") return [];
+  const lines = linesOf(await outputOf(FOLDER_LISTING[platform] ?? FOLDER_LISTING.other!));
+  return lines.filter((line) => line.startsWith("n/")).map((line) => line.slice(1));
+}

@@ -7,6 +7,7 @@ import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, listFolder, lstat, remove } from "../platform/files.ts";
 import { isCorner, workFolder } from "../platform/layout.ts";
 import {
+  CHECKOUTS_FOLDER,
   CONFIG_FILE,
   dataFolder,
   SIBLINGS_FILE,
@@ -148,7 +149,7 @@ export async function planGlobalRemoval(context: Context): Promise<{ actions: Ac
   const corners = inside(work).filter(isCorner);
   const caches = [
     ...CACHES.map((name) => `${folder}/${name}`),
-    ...corners.map((corner) => `${corner}/${SPARES_FOLDER}`),
+    ...corners.flatMap((corner) => [`${corner}/${SPARES_FOLDER}`, `${corner}/${CHECKOUTS_FOLDER}`]),
     snapshotFolder(context.env),
   ].filter(exists);
   const clearing: Action = {

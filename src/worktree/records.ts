@@ -1,6 +1,6 @@
 // Adds a worktree to git's records, and removes one with its record.
 import { dirname } from "pathe";
-import { listFolder, lstat, makeFolder, remove, removeCheckout, rename } from "../platform/files.ts";
+import { lstat, makeFolder, remove, removeCheckout, rename } from "../platform/files.ts";
 import { type Git, NO_HOOKS } from "../platform/git.ts";
 import { nestOf } from "../platform/layout.ts";
 import { lockAny } from "../platform/locks.ts";
@@ -9,9 +9,7 @@ import { isWithin } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
 import { realPath } from "../platform/site.ts";
 import { folderOf, link, recordOf, recordsIn } from "../platform/worktree_links.ts";
-
-/** Ends the name of a worktree that is being deleted. */
-const REMAINS = ".oah-removed";
+import { remainsBeside } from "./remains.ts";
 
 const registering = oneAtATime();
 
@@ -38,11 +36,11 @@ export function addWorktree(session: Session, model: Git, folder: string, how: s
 }
 
 /**
- * Removes a worktree with the links beside it, and git's record. The folder first gets another name, in one step. If
- * that fails, as on Windows while a file is open, all is as it was. After it, no half of a worktree can be left:
- * only remains, which `oah clean` deletes. git itself would not do: on Windows it has followed junctions.
+ * Takes a worktree away with the links beside it, and removes git's record. The folder first gets another name, in one
+ * step. If that fails, as on Windows while a file is open, all is as it was. After it, no half of a worktree can be
+ * left: only remains, whose path is returned. With `to`, the worktree itself goes there.
  */
-export async function removeWorktree(session: Session, worktree: string): Promise<void> {
+export async function withdrawWorktree(session: Session, worktree: string, to?: string): Promise<string> {
   const nest = nestOf(worktree);
   const [realNest, real] = [realPath(nest), realPath(worktree)];
   // A worktree that somebody made inside this one has been set aside, and still needs its record.
@@ -51,13 +49,14 @@ export async function removeWorktree(session: Session, worktree: string): Promis
     const folder = folderOf(record);
     return folder && isWithin(realNest, folder) && !isInner(folder);
   });
-  const remains = `${dirname(nest)}/${crypto.randomUUID().slice(0, 8)}${REMAINS}`;
+  const remains = remainsBeside(nest);
+  if (to) rename(worktree, to);
   if (lstat(nest)) rename(nest, remains);
   if (records.length > 0) await withRecords(session, () => records.forEach(remove));
-  await removeCheckout(remains).catch(() => {});
+  return remains;
 }
 
-export const isRemains = (path: string): boolean => path.endsWith(REMAINS);
-
-export const remainsIn = (folder: string): string[] =>
-  listFolder(folder).map(({ name }) => `${folder}/${name}`).filter(isRemains);
+/** git itself would not do: on Windows it has followed junctions. What cannot be deleted is left to `oah clean`. */
+export async function removeWorktree(session: Session, worktree: string): Promise<void> {
+  await removeCheckout(await withdrawWorktree(session, worktree)).catch(() => {});
+}

@@ -5,27 +5,38 @@ import { splitNul } from "../platform/git.ts";
 import type { Task } from "../task/task.ts";
 import { handiworkAmong, unseenHandiwork } from "./handiwork.ts";
 import { removeWorktree } from "./records.ts";
+import { deleteRemains, foldersWithRemains } from "./remains.ts";
 import { asideFolder, setAside } from "./set_aside.ts";
+import { shelveWorktree } from "./spares.ts";
 import { keepFromNest } from "./surroundings.ts";
 
 const WHY = "In a worktree that was removed";
 
 /**
- * Removes the worktree, after setting aside what somebody left there out of git's sight, and `also`. The caller has seen
- * that the rest is committed. A worktree that cannot be removed gets those files back.
+ * Sets aside what somebody left in the worktree out of git's sight, and `also`. The caller has seen that the rest is
+ * committed. A worktree that cannot be taken away gets those files back.
  */
-export async function discardWorktree(task: Task, also: string[] = []): Promise<void> {
+async function vacate(task: Task, also: string[], takeAway: () => Promise<void>): Promise<void> {
   const { worktree } = task.state;
   const paths = lstat(`${worktree}/.git`) ? await unseenHandiwork(task, also) : [];
   await keepFromNest(task);
   const folder = folderFor(asideFolder(task), worktree, paths);
   setAside(task, paths, WHY);
   try {
-    await removeWorktree(task.session, worktree);
+    await takeAway();
   } catch (error) {
     if (paths.length > 0 && lstat(worktree)) putAside(worktree, folder, paths, "copy");
     throw error;
   }
+}
+
+export const discardWorktree = (task: Task, also: string[] = []): Promise<void> =>
+  vacate(task, also, () => removeWorktree(task.session, task.state.worktree));
+
+/** For one whose work has gone in. Its files may serve the next worktree, and nobody waits for the rest to be deleted. */
+export async function retireWorktree(task: Task): Promise<void> {
+  await vacate(task, [], () => shelveWorktree(task));
+  await deleteRemains(task.session, foldersWithRemains(task.state.corner));
 }
 
 /** The same care for a checkout of `commit` that was never finished, of which git may have no record to go by. */

@@ -21,7 +21,6 @@ import { beginCommand, endSetup } from "./commands.ts";
 import { followCopies, sparingCopies } from "./copies.ts";
 import { cornerOf } from "./corner.ts";
 import { worktreeEnv } from "./environment.ts";
-import { checkOutFiles } from "./filters.ts";
 import { carryInitFiles } from "./init_files.ts";
 import { withNet } from "./net/net.ts";
 import { keep } from "./origin.ts";
@@ -30,6 +29,7 @@ import { recordMove } from "./places.ts";
 import { forSetUp } from "./python_layer.ts";
 import { addWorktree, removeWorktree } from "./records.ts";
 import { keepFromUnfinished } from "./remove_worktree.ts";
+import { fillWorktree } from "./spares.ts";
 import { surroundWorktree } from "./surroundings.ts";
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
@@ -110,7 +110,7 @@ export async function prepareWorktree(task: Task): Promise<void> {
   // A crash may have left half a checkout, and half of git's record of it, which git then cannot read.
   await removeWorktree(task.session, worktree);
   await addWorktree(task.session, git, worktree, tip ? [branch!] : ["--no-track", "-b", branch!, start]);
-  await checkOutFiles(task.git, task.state.checkout, task.session.signal);
+  await fillWorktree(task);
   await bringScopeIn(task);
   await updateSubmodules(task.git, task.state.checkout);
   await surroundWorktree(task, tip ?? start);

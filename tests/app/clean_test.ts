@@ -12,7 +12,7 @@ Deno.test("clean keeps what is not oah's, was abandoned or is in use, and clears
   await using world = await readyWorld();
   const { worktree } = await world.status();
   const [data, state] = [dirname(dirname(worktree)), join(world.repo, ".git/oah")];
-  (await world.land()).ok();
+  (await world.landAndKeep()).ok();
   // The user has deleted the landed worktree, and gone on with its branch.
   world.sh(
     `rm -rf ${worktree}; git update-ref refs/heads/oah/t $(git commit-tree -m More -p oah/t oah/t^{tree})`,

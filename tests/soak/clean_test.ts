@@ -19,7 +19,7 @@ async function peakFor(files, each) {
     config: `[worktree]\nsetup = 'case $PWD in */worktrees/*) python3 fill.py ${files} ${each};; esac'`,
   });
   const { worktree } = await world.status();
-  (await world.land()).ok();
+  (await world.landAndKeep()).ok();
   const peak = Number(world.sh(`python3 -c '${PEAK}' '${OAH}' clean`));
   assert.ok(!exists(worktree));
   return peak;

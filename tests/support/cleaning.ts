@@ -34,7 +34,7 @@ export async function keepsThenRemoves(t, wanted) {
   assert.deepEqual(open.removed.map(({ kind }) => kind), ["scratch"], "only the clean room");
   assert.match(whyKept(open, worktree), /has not landed/);
   assert.match(whyKept(open, logs), /has not ended/);
-  (await world.land()).ok();
+  (await world.landAndKeep()).ok();
 
   const [folder, above] = [dirname(worktree), join(world.env.HOME, "oah-work")];
   const linked = (

@@ -281,6 +281,15 @@ export class World {
     return this.oah("land", task, "--confirm", head, "--accept-unverified-ci", "local remote", ...flags);
   }
 
+  /** The same, but the worktree stays, since it is locked meanwhile. */
+  async landAndKeep(task = "t") {
+    const { worktree } = await this.status(task);
+    this.sh("git worktree lock .", worktree);
+    const result = await this.land(task);
+    this.sh("git worktree unlock .", worktree);
+    return result;
+  }
+
   get remoteHead() {
     return this.sh("git rev-parse main", this.remote);
   }

@@ -64,7 +64,7 @@ Deno.test("a copy that drops and cleans leaves the original's worktrees, running
   world.write(join(world.root, "go"), "");
   (await run.done).ok();
   world.repo = original;
-  (await world.land()).ok();
+  (await world.landAndKeep()).ok();
 
   relocate(world, "cp -r", "later");
   (await world.oah("clean", "--log-days", "0")).ok();

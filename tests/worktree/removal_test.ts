@@ -11,7 +11,7 @@ async function landed(setup) {
   const config = `[worktree]\nsetup = ${JSON.stringify(`case $PWD in */worktrees/*) ${setup};; esac`)}`;
   const world = await readyWorld({ files: { ".gitignore": "node_modules\n*.local\n" }, config });
   const { worktree } = await world.status();
-  (await world.land()).ok();
+  (await world.landAndKeep()).ok();
   return Object.assign(world, { worktree });
 }
 

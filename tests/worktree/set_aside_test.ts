@@ -52,7 +52,7 @@ Deno.test("a worker's ignored files are kept when its worktree goes, until the u
 Deno.test("a worktree goes in silence with what set-up, checks and copying put there", async () => {
   await using world = await readyWorld(PROJECT);
   const { worktree } = await world.status();
-  (await world.land()).ok();
+  (await world.landAndKeep()).ok();
   world.write(".env", "PORT=2\n");
   assert.doesNotMatch((await world.oah("clean")).ok().all, /set.aside/i);
   assert.deepEqual([worktree, shelfOf(worktree)].filter(exists), []);
@@ -74,7 +74,7 @@ Deno.test("a report that every check leaves is kept only until oah knows it for 
 Deno.test("clean keeps what a person left in ignored places, also when told to delete what was kept before", async () => {
   await using world = await readyWorld(PROJECT);
   const { worktree } = await world.status();
-  (await world.land()).ok();
+  (await world.landAndKeep()).ok();
   world.sh(
     `mkdir dist; echo notes >dist/notes; echo patch >node_modules/dep/b.js; mkdir -p private/deep; echo idea >private/deep/idea
     echo old >"$WORLD/old.local"; touch -d 2001-01-01 "$WORLD/old.local"
@@ -113,8 +113,7 @@ Deno.test("clean keeps what was saved during a check, what a check added to, and
   world.write(`${worktree}/saved.local`, "mine\n");
   release(world, "check");
   (await run).ok();
-  (await world.land()).ok();
-  assert.match(keptVersions(world, (await world.oah("clean")).ok(), "notes.local")[0], /^mine\nran/);
+  assert.match(keptVersions(world, (await world.land()).ok(), "notes.local")[0], /^mine\nran/);
   assert.deepEqual(
     filesIn(world, `${shelfOf(worktree)}/1`),
     ["dist/notes", "notes.local", "saved.local", ...made].map((path) => `./${path}`).sort(),

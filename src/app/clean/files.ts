@@ -9,7 +9,9 @@ import { roomsIn } from "../../proof/room.ts";
 import { reportFile } from "../../report/file.ts";
 import { shelfOf, tryMove } from "../../review/spares.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
-import { isRemains, remainsIn, removeWorktree } from "../../worktree/records.ts";
+import { removeWorktree } from "../../worktree/records.ts";
+import { isRemains, remainsIn } from "../../worktree/remains.ts";
+import { lockSpare, sparesIn } from "../../worktree/spares.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -83,6 +85,15 @@ export async function cleanScratch(sweep: Sweep, session: Session, corner: strin
         if (tryMove(path, `${scratch.path}/copy`)) await removeCheckout(`${scratch.path}/copy/tree`);
       },
     );
+  }
+}
+
+/** The files that were kept for new worktrees. */
+export async function cleanSpares(sweep: Sweep, session: Session, corner: string): Promise<void> {
+  for (const path of sparesIn(corner).filter(lstat)) {
+    using lock = lockSpare(session, path);
+    const why = linkOnTheWay(dirname(corner), path) ?? (lock ? null : "a running task is using it");
+    await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeCheckout(path));
   }
 }
 

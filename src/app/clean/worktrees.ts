@@ -12,7 +12,7 @@ import type { Task } from "../../task/task.ts";
 import { filesToCopy } from "../../worktree/copies.ts";
 import { handiworkAmong } from "../../worktree/handiwork.ts";
 import { cornersOf } from "../../worktree/corner.ts";
-import { isRemains } from "../../worktree/records.ts";
+import { isRemains } from "../../worktree/remains.ts";
 import { discardWorktree } from "../../worktree/remove_worktree.ts";
 import { listOverlooked } from "../../worktree/unseen.ts";
 import { HELD, type Item, linkOnTheWay, type Sweep } from "./sweep.ts";
@@ -76,6 +76,13 @@ async function whyKept(task: Task, entry: Registered | undefined, landed: string
   if (!lstat(`${worktree}/.git`)?.isFile) return "it is no longer the worktree that oah made";
   const { value, problem } = await checked(() => workIn(task, landed));
   return problem ? `it could not be examined: ${problem.message}` : value;
+}
+
+/** Why a landed task's worktree must stay, or null. */
+export async function whyWorktreeStays(task: Task, landed: string): Promise<string | null> {
+  const real = realPath(task.state.worktree);
+  const entry = (await listWorktrees(task.session.git)).find(({ path }) => path === real);
+  return await whyUnlanded(task) ?? await whyKept(task, entry, landed);
 }
 
 async function cleanTask(

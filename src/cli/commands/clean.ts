@@ -1,4 +1,4 @@
-import { clean } from "../../app/clean/clean.ts";
+import { clean, finishDeleting } from "../../app/clean.ts";
 import type { Item } from "../../app/clean/sweep.ts";
 import { type Refusal, refuse } from "../../platform/errors.ts";
 import { openSession } from "../../platform/repository.ts";
@@ -19,10 +19,16 @@ function parseDays(input: string | undefined): number {
 
 const itemLine = ({ kind, path }: Item): string => `  ${kind.padEnd(8)}  ${path}`;
 
-export const cleanUp: Handler<{ dryRun?: boolean; logDays?: string; setAside?: boolean }> = async (
-  terminal,
-  flags,
-) => {
+interface CleanFlags {
+  dryRun?: boolean;
+  logDays?: string;
+  setAside?: boolean;
+  /** oah starts this itself, in the background. */
+  remains?: boolean;
+}
+
+export const cleanUp: Handler<CleanFlags> = async (terminal, flags) => {
+  if (flags.remains && !flags.dryRun) return await finishDeleting(await openSession(terminal));
   const options = {
     dryRun: flags.dryRun ?? false,
     logDays: parseDays(flags.logDays),

@@ -97,6 +97,7 @@ export const setupRoutes = {
       setAside: toggle(
         "Also delete, for good, the files, undone changes and vanished work kept from ended tasks",
       ),
+      remains: { ...toggle("Only delete what oah has already taken out of use"), hidden: true },
     },
     load: async () => (await import("../commands/clean.ts")).cleanUp,
   }),

@@ -3,7 +3,7 @@ import { OahError } from "../../platform/errors.ts";
 import { budgetProblem } from "../../task/budget.ts";
 import { Lane } from "../../task/lane.ts";
 import type { Task } from "../../task/task.ts";
-import { discardWorktree } from "../../worktree/remove_worktree.ts";
+import { retireWorktree } from "../../worktree/remove_worktree.ts";
 import { Joiner } from "./joining.ts";
 import { panesFor } from "./launcher.ts";
 import { onlyReads, scopeOf, startable } from "./next.ts";
@@ -18,7 +18,7 @@ async function clearLeftover(task: Task, step: StepState): Promise<void> {
   const lane = await Lane.open(task, laneOf(step));
   const why = await workLeftIn(lane, step.end.tree);
   if (why) task.notice("OAH_STEP_WORKTREE_KEPT", `${worktree} stays, since ${why}.`);
-  else await discardWorktree(lane);
+  else await retireWorktree(lane);
 }
 
 /** What the user must hear of first. A budget that is used up is a question of its own, which the next step asks. */
@@ -58,7 +58,7 @@ export async function runSteps(task: Task, facts: Facts): Promise<void> {
     panes.show(step.id);
     await runStep(shared, step, lane);
     // One that cannot be removed now, as while a file is held open, is left to `oah clean`.
-    if (step.end) removals.push(discardWorktree(lane).catch(() => {}));
+    if (step.end) removals.push(retireWorktree(lane).catch(() => {}));
   };
   for (;;) {
     // Steps that have begun still join what they have. No new one is set up for a call that cannot be made.

@@ -11,10 +11,10 @@ import { Lane } from "../../task/lane.ts";
 import type { TaskState } from "../../task/state.ts";
 import type { Task } from "../../task/task.ts";
 import { runCheckoutHook } from "../../worktree/checkout_hook.ts";
-import { checkOutFiles } from "../../worktree/filters.ts";
 import { putBack } from "../../worktree/overwrite.ts";
 import { addWorktree, removeWorktree } from "../../worktree/records.ts";
 import { keepFromUnfinished } from "../../worktree/remove_worktree.ts";
+import { fillWorktree } from "../../worktree/spares.ts";
 import { surroundWorktree } from "../../worktree/surroundings.ts";
 import { bringScopeIn } from "../../worktree/worktree.ts";
 import { laneOf, type StepState } from "./state.ts";
@@ -27,14 +27,11 @@ export function worktreeOf({ corner, name, lanes, worktree }: TaskState, step: S
 }
 
 export async function prepareStep(lane: Lane, start: string): Promise<void> {
-  const { session, state: { worktree, checkout } } = lane;
+  const { session, state: { worktree } } = lane;
   await keepFromUnfinished(lane, start);
   await removeWorktree(session, worktree);
   await addWorktree(session, session.git, worktree, ["--detach", start]);
-  const [content] = await Promise.all([
-    contentAt(lane.parent.git, start),
-    checkOutFiles(lane.git, checkout, session.signal),
-  ]);
+  const [content] = await Promise.all([contentAt(lane.parent.git, start), fillWorktree(lane)]);
   // The whole task's scope, since a step builds on the steps before it.
   await bringScopeIn(lane.parent, lane.git);
   await updateSubmodules(lane.git, lane.parent.state.worktree);

@@ -1,25 +1,34 @@
 import { dirname } from "pathe";
-import { refuseWorker } from "../../loop/control.ts";
-import { laneOf, type StepState } from "../../modes/team/state.ts";
-import { workLeftIn, worktreeOf } from "../../modes/team/worktrees.ts";
-import { checked } from "../../platform/errors.ts";
-import { exists, lstat } from "../../platform/files.ts";
-import { aboveCorner, KINDS, nestOf } from "../../platform/layout.ts";
-import { isWithin } from "../../platform/paths.ts";
-import type { Session } from "../../platform/repository.ts";
-import { realPath } from "../../platform/site.ts";
-import { Lane } from "../../task/lane.ts";
-import { openTaskNames, Task } from "../../task/task.ts";
-import { cornersOf } from "../../worktree/corner.ts";
-import { discardWorktree } from "../../worktree/remove_worktree.ts";
-import { followTargetOffline } from "../../worktree/target.ts";
-import { endedTaskNames } from "../archive.ts";
-import { noticeMerges } from "../merged.ts";
-import { cleanAside, listAside } from "./aside.ts";
-import { cleanEvidence, cleanLogs, cleanRemains, cleanReports, cleanScratch } from "./files.ts";
-import { cleanRefs } from "./refs.ts";
-import { HELD, linkOnTheWay, Sweep } from "./sweep.ts";
-import { cleanWorktrees } from "./worktrees.ts";
+import { refuseWorker } from "../loop/control.ts";
+import { laneOf, type StepState } from "../modes/team/state.ts";
+import { workLeftIn, worktreeOf } from "../modes/team/worktrees.ts";
+import { checked } from "../platform/errors.ts";
+import { exists, lstat } from "../platform/files.ts";
+import { aboveCorner, nestOf } from "../platform/layout.ts";
+import { isWithin } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
+import type { Result } from "../platform/result.ts";
+import { realPath } from "../platform/site.ts";
+import { Lane } from "../task/lane.ts";
+import { openTaskNames, Task } from "../task/task.ts";
+import { cornersOf } from "../worktree/corner.ts";
+import { deleteRemainsInTurn, foldersWithRemains } from "../worktree/remains.ts";
+import { discardWorktree } from "../worktree/remove_worktree.ts";
+import { followTargetOffline } from "../worktree/target.ts";
+import { endedTaskNames } from "./archive.ts";
+import { noticeMerges } from "./merged.ts";
+import { cleanAside, listAside } from "./clean/aside.ts";
+import {
+  cleanEvidence,
+  cleanLogs,
+  cleanRemains,
+  cleanReports,
+  cleanScratch,
+  cleanSpares,
+} from "./clean/files.ts";
+import { cleanRefs } from "./clean/refs.ts";
+import { HELD, linkOnTheWay, Sweep } from "./clean/sweep.ts";
+import { cleanWorktrees } from "./clean/worktrees.ts";
 
 async function whyKept(lane: Lane, { id, end }: StepState): Promise<string | null> {
   const { worktree } = lane.state;
@@ -72,13 +81,22 @@ export async function clean(
   await cleanLogs(sweep, session, tasks, options.logDays);
   await cleanEvidence(sweep, session, tasks, options.logDays);
   const corners = await cornersOf(session);
-  for (const corner of corners) await cleanScratch(sweep, session, corner);
+  for (const corner of corners) {
+    await cleanScratch(sweep, session, corner);
+    await cleanSpares(sweep, session, corner);
+  }
   await cleanRemains(sweep, [
-    ...corners.flatMap((corner) => KINDS.map((kind) => `${corner}/${kind}`)),
+    ...corners.flatMap(foldersWithRemains),
     ...tasks.filter(({ state }) => state.own).map(({ state }) => dirname(nestOf(state.worktree))),
   ]);
   await cleanReports(sweep, session, tasks);
   await cleanRefs(sweep, session, tasks, options.logDays, options.setAside);
   await listAside(sweep, session, tasks);
   return sweep;
+}
+
+export async function finishDeleting(session: Session): Promise<Result> {
+  refuseWorker(session);
+  await deleteRemainsInTurn(session, await cornersOf(session));
+  return {};
 }
