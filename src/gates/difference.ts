@@ -1,5 +1,5 @@
 // What the user's checkout has and a fresh worktree lacks. It only looks: no check ever runs in the checkout.
-import { basename, dirname } from "pathe";
+import { basename, dirname, extname } from "pathe";
 import type { Config } from "../platform/config.ts";
 import { exists, lstat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
@@ -13,6 +13,7 @@ import { type Difference, holdsPackages, namedIn, type RedCause, redCause } from
 import type { GateStatus } from "./status.ts";
 
 const MAX_PATHS = 2000;
+const MAX_SEARCHES = 30;
 const EDITORS = /(^|\/)\.(idea|vscode|claude|codex)\//;
 
 /** The manifests that fill each folder of packages, with the command for a project that has no lock file. */
@@ -32,6 +33,23 @@ function installFor(checkout: string, packages: string): string[] {
   });
 }
 
+/** Whether the project's code may read a path that git does not track. In doubt, it may. */
+async function mayBeUsed(checkout: Git, path: string, searches: number): Promise<boolean> {
+  // Code can reach it by listing its folder.
+  if (dirname(path) !== "." || searches >= MAX_SEARCHES) return true;
+  const ending = extname(basename(path));
+  const stem = basename(path, ending);
+  const ways = [
+    basename(path),
+    ...ending ? [`/${stem}`, `import ${stem}`, `from ${stem}`, `*${ending}`] : [],
+  ];
+  const { code } = await checkout.attempt([
+    ...["grep", "--quiet", "-I", "--word-regexp", "--fixed-strings", ...ways.flatMap((way) => ["-e", way])],
+    ...["--", ":!*ignore", ":!*.md"],
+  ]);
+  return code !== 1;
+}
+
 /** `worktree` has been set up. Where there is none to look into, only what `copy` names counts as being there. */
 export async function differenceOf(
   checkout: Git,
@@ -47,7 +65,10 @@ export async function differenceOf(
     return !isThere && !isWithin(".oah", path) && !BY_PRODUCT.test(path) && !EDITORS.test(entry);
   }).slice(0, MAX_PATHS);
   const installs = lacks.filter(holdsPackages).flatMap((path) => installFor(checkout.cwd, path));
-  return { lacks, installs: unique(installs), setup, copy };
+  const own = lacks.filter((path) => !holdsPackages(path));
+  const isUsed = await Promise.all(own.map((path, at) => mayBeUsed(checkout, path, at)));
+  const used = own.filter((_, at) => isUsed[at]);
+  return { lacks, used, checkout: checkout.cwd, installs: unique(installs), setup, copy };
 }
 
 /** By the digests of these gates, which have failed on the base. */

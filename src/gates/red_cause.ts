@@ -18,6 +18,10 @@ export interface RedRun {
 export interface Difference {
   /** The untracked and ignored paths that only the checkout has. A folder ends with a slash. */
   lacks: string[];
+  /** Those of them that the project's code may read: they lie among its files, or one of those names them. */
+  used: string[];
+  /** The checkout's folder. The worktree's has another name and place. */
+  checkout: string;
   /** The commands that would install the packages among them. */
   installs: string[];
   /** The present `[worktree]` settings. */
@@ -80,9 +84,13 @@ const VARIABLE = anyOf([
   /\b([A-Z][A-Z\d]{0,40}_[A-Z\d_]{1,80})["'`]?:? (?:environment variable )?(?:is not set|must be set|is required|parameter not set|unbound variable)/,
 ]);
 
-/** A value was compared, or a linter has read the code. A lack in the worktree seldom ends that way. */
-const FINDING = anyOf([
+/** A value was compared. The output does not say where a wrong one came from. */
+const ASSERTION = anyOf([
   /^(?:error: |name: ')?[\w.]*(?:Assertion(?:Failed)?Error|ComparisonFailure)\b|^(?:Error: )?expect\(|^assert(?:ion)? /,
+]);
+
+/** A linter has read the code. */
+const LINT = anyOf([
   /^\d+ problems? \([1-9]|^Found [1-9]\d* problems?|Code style issues found|would be reformatted|^Diff in \S+/,
   /^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?\S|^\S+:\d+:\d+: [A-Z]{1,4}\d{3,4} |[1-9]\d* offenses? detected|not formatted files?/,
 ]);
@@ -234,6 +242,16 @@ function otherLack(lines: string[], difference: Difference): Sign | undefined {
   }
 }
 
+/** A line in which the checkout's folder, or its `.git`, is a value. No worktree can give a test the same one. */
+function aboutThePlace(output: string, checkout: string): string | undefined {
+  const name = RegExp.escape(basename(checkout));
+  const pattern = new RegExp(
+    `["'\`/](?:${name}|\\.git)/?["'\`$]|(?:^\\s*[-+]|\\b(?:want|expected):?|==) +${name}$`,
+    "i",
+  );
+  return plainLines(output).find((line) => line.includes(`${checkout}/`) || pattern.test(line));
+}
+
 /** The first failure, or else the end, and the line that the judgement rests on. */
 function shownOf(output: string, line?: string): string[] {
   const all = plainLines(output).filter((each) => each.trim());
@@ -255,7 +273,7 @@ export function redCause(run: RedRun, difference: Difference): RedCause {
   const judged = (side: RedCause["side"], line: string | undefined, ...says: string[]): RedCause => (
     { side, shown: shownOf(run.output, line), says }
   );
-  const finding = lines.find((line) => FINDING.test(line));
+  const finding = lines.find((line) => ASSERTION.test(line) || LINT.test(line));
   const file = lackedFile(lines, run.command, difference);
   const lack = file ?? otherLack(lines, difference);
   if (lack && (file || !finding)) {
@@ -266,7 +284,10 @@ export function redCause(run: RedRun, difference: Difference): RedCause {
       `oah cannot tell the cause. There are findings in the code, but it also seems that ${lack.what}.`;
     return judged("unknown", lack.line, both, ...lack.help);
   }
-  const local = difference.lacks.filter((path) => LOCAL_SETTINGS.test(path) || GENERATED.test(path));
+  const local = unique([
+    ...difference.lacks.filter((path) => LOCAL_SETTINGS.test(path) || GENERATED.test(path)),
+    ...difference.used,
+  ]);
   const hint = (paths: string[]) =>
     paths.length === 0 ? [] : [
       `If it passes in your checkout, see whether [worktree] copy or setup should bring ${
@@ -284,17 +305,19 @@ export function redCause(run: RedRun, difference: Difference): RedCause {
         ) ||
         /\berror(?:\[E| TS| CS)\d|\.go:\d+:\d+: /.test(line)
       ));
-  // A test may do without such a file quietly, and then fail an assertion.
-  if (local.length > 0 && (run.tests?.failed || /assert|expect\(/i.test(fault ?? ""))) {
-    return judged(
-      "unknown",
-      undefined,
-      "oah cannot tell the cause. Tests failed, but the worktree lacks files of yours.",
-      ...hint(local),
-    );
-  }
   if (fault || (run.tests?.failed && !missesFile)) {
     const what = run.tests?.failed ? "tests ran and failed" : "the check ran and found faults";
+    const isLint = !run.tests?.failed && LINT.test(fault ?? "");
+    // Code may do without such a file quietly, and fail later.
+    if (!isLint && local.length > 0) {
+      const doubt = `oah cannot tell the cause: ${what}, but the worktree lacks files of yours.`;
+      return judged("unknown", undefined, doubt, ...hint(local));
+    }
+    const place = !isLint && aboutThePlace(run.output, difference.checkout);
+    if (place) {
+      const doubt = `oah cannot tell the cause: ${what}, but that may depend on the folder in which it runs.`;
+      return judged("unknown", place, doubt);
+    }
     return judged("code", undefined, `The cause looks like the code: ${what}.`, ...hint(local));
   }
   return judged(

@@ -4,7 +4,7 @@ import { redCause } from "../../src/gates/red_cause.ts";
 import { readResults } from "../../src/gates/results.ts";
 
 const textOf = (path) => Deno.readTextFileSync(new URL(`${path}.txt`, import.meta.url));
-const SAME = { lacks: [], installs: [], setup: [], copy: [] };
+const SAME = { lacks: [], used: [], checkout: "/home/ada/내 repo", installs: [], setup: [], copy: [] };
 const judge = (command, output, difference = {}) =>
   redCause({ command, output, tests: readResults(output, "/project") }, { ...SAME, ...difference });
 
@@ -107,4 +107,32 @@ Deno.test("the line that decides is shown, however far from the end it is", () =
     "the end",
     true,
   ]);
+});
+
+Deno.test("a file that the code may read, and the worktree lacks, leaves all but a linter's findings in doubt", () => {
+  const difference = { lacks: ["notes.txt", "odd.bin"], used: ["odd.bin"] };
+  for (const name of ["mocha_assert", "minitest_assert", "pytest_error", "tsc_type", "gcc_error"]) {
+    const { side, says } = causeOf(name, difference);
+    assert.equal(side, "unknown", name);
+    assert.match(says.join("\n"), /cannot tell[^]*should bring odd\.bin\.$/, name);
+  }
+  for (const name of ["eslint_finding", "prettier_finding", "ruff_finding"]) {
+    assert.equal(causeOf(name, difference).side, "code", name);
+  }
+});
+
+Deno.test("a failure that holds the checkout's folder as a value is not called the code's", () => {
+  const sideWith = (line) => judge("test", `AssertionError: not equal\n${line}\n`).side;
+  const doubts = [
+    "'0' == '내 repo'",
+    "- 내 repo",
+    "got 0, want 내 repo",
+    "did not match /내 repo$/",
+    "- /home/ada/내 repo/src/a.js",
+    'assert(statSync(".git").isDirectory())',
+  ];
+  for (const line of doubts) assert.equal(sideWith(line), "unknown", line);
+  for (const line of ["> 내 repo@1.0.0 test", "at 내 repo/a.py:3"]) {
+    assert.equal(sideWith(line), "code", line);
+  }
 });

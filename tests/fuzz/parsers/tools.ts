@@ -293,6 +293,8 @@ export const FROM_TOOLS = {
     read: (output) =>
       redCause({ command: "npm test", output }, {
         lacks: [".env", "dist/"],
+        used: [],
+        checkout: "/a (b)",
         installs: [],
         setup: [],
         copy: [],
