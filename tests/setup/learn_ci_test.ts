@@ -36,6 +36,10 @@ Deno.test("CI's checks are the gates, in their folders and with their variables"
       ci("mkdir build && cd build\ncmake ..\nmake -j4\nctest"),
       "mkdir -p build && cd build && cmake .. && make -j4 && ctest",
     ],
+    [
+      { "CMakeLists.txt": "", ...ci("cmake -B build", "cmake --build build", "cd build && ctest") },
+      "cmake -B build && cmake --build build && mkdir -p build && cd build && ctest",
+    ],
     [{ "go.mod": "", ...ci("go build ./...", "go test -race -coverprofile c.out ./...") }, "go test ./..."],
     [
       { "go.mod": "", ...ci('if [ -n "$(gofmt -l .)" ]; then exit 1; fi') },

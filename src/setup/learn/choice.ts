@@ -114,7 +114,8 @@ export function choose(
   }
   // Where nothing tests a package, that it builds is the best that CI knows.
   for (const each of ordinary) {
-    if (each.kind === "build" && isNew(each, covered) && isNew(each, covered, "test")) offer(each);
+    if (each.kind !== "build" || gates.some(({ builds }) => builds.includes(each.reading))) continue;
+    if (isNew(each, covered) && isNew(each, covered, "test")) offer(each);
   }
   const isMissed = (each: Candidate) =>
     !isAmong(gates, each) && !(each.reading.isGuess && each.reading.command.isInner);
