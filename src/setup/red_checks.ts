@@ -26,11 +26,17 @@ export type Way =
   | { do: "keep" | "drop" | "again" | "known" }
   | { do: "change" | "set-up"; command: string };
 
+/** A red one, with what oah would do about it. */
+export interface Choice {
+  red: Red;
+  usual: "keep" | "drop";
+}
+
 /**
  * The way that lets a first task start, unless that would leave the project without its tests or take away what a
  * person chose. `gates` are the latest runs of all gates.
  */
-export function usualWay(red: Red, gates: Tried[]): "keep" | "drop" {
+export function usualWay(red: Red, gates: Tried[]): Choice["usual"] {
   const { kind, failure: { isIdle, isLearnt } } = red;
   const suites = gates.filter(({ kind }) => kind === "test");
   const someSuiteRan = suites.some(({ failure }) => !failure?.isIdle);

@@ -31,14 +31,14 @@ import { formatOwnFiles } from "./formatting.ts";
 import { type InitPlan, uncommittedInitFiles } from "./init.ts";
 import { layoutOf } from "./layout.ts";
 import type { Learnt } from "./learn/project.ts";
-import { NO_TEST, type Red, type Tried, usualWay, type Way } from "./red_checks.ts";
+import { type Choice, NO_TEST, type Red, type Tried, usualWay, type Way } from "./red_checks.ts";
 import { rewrite } from "./rewrite.ts";
 
 export interface Watcher {
   /** Hears of each run as it ends. */
   saw(tried: Tried): void;
-  /** A person's choice for a red one. Without a person, oah takes the usual way. */
-  choose?(red: Red, usual: Way["do"]): Promise<Way>;
+  /** A person's choice for the first of the red ones that are still open. Without a person, oah takes the usual way. */
+  choose?(open: Choice[]): Promise<Way>;
   note(text: string): void;
 }
 
@@ -48,8 +48,6 @@ export interface Trial {
   leftOut: Red[];
   /** Those of oah's files that the project's formatter has changed. */
   formatted: string[];
-  /** Whether any run failed, also one that has been dealt with. */
-  wasRed: boolean;
 }
 
 export const isRed = (tried: Tried): tried is Red => tried.failure !== null;
@@ -201,8 +199,12 @@ class Attempt {
         const [red, text] = [run.tried, textOf(session, STANDING_FILE)!];
         const withId = (gates: Gate[]) => gates.find((gate) => gate.id === id)!;
         const gate = withId(await gatesOf(session));
-        const usual = usualWay(red, first);
-        const way = await watcher.choose?.(red, usual) ?? { do: usual };
+        const all = [...runs.values()].map(({ tried }) => tried);
+        const open = all.slice(all.indexOf(red)).filter(isRed).map((red) => ({
+          red,
+          usual: usualWay(red, first),
+        }));
+        const way = await watcher.choose?.(open) ?? { do: open[0]!.usual };
         if (way.do === "keep") break;
         if (way.do === "set-up") return await writeSetup(session, [...setupOf(session), way.command]), null;
         if (way.do === "again") runs.set(id, await this.run(gate));
@@ -241,17 +243,10 @@ async function ownChoices({ git }: Session, head: string, { setup, gates }: Lear
 }
 
 /** `session` must record, since trying a gate approves it. The checkout's settings change as is decided. */
-export async function tryProject(session: Session, head: string, given: Watcher): Promise<Trial> {
+export async function tryProject(session: Session, head: string, watcher: Watcher): Promise<Trial> {
   const found = await learnFrom(session);
   const learnt = await ownChoices(session, head, found);
-  const trial: Trial = { tried: [], leftOut: [], formatted: [], wasRed: false };
-  const watcher: Watcher = {
-    ...given,
-    saw(tried) {
-      trial.wasRed ||= isRed(tried);
-      given.saw(tried);
-    },
-  };
+  const trial: Trial = { tried: [], leftOut: [], formatted: [] };
   let formatter = found.formatter;
   let isRepeat = false;
   /** The first set-up command that oah left out on its own, and the settings from before that. */
@@ -265,7 +260,7 @@ export async function tryProject(session: Session, head: string, given: Watcher)
     const red = trial.tried.find(isRed);
     if (red) {
       const usual = red.failure.isLearnt && !watcher.choose ? "drop" : "keep";
-      const way = await watcher.choose?.(red, usual) ?? { do: usual };
+      const way = await watcher.choose?.([{ red, usual }]) ?? { do: usual };
       if (way.do === "keep") return true;
       if (way.do === "again") return false;
       if (!watcher.choose) {

@@ -166,7 +166,8 @@ Deno.test("a person sees a red one's output, and changes it, adds to the set-up,
   await using screen = openTerminal(world, ["init", "--try"]);
   const steps = [
     [/What shall oah add/, ENTER],
-    [/\| cat: built: No such file[^]*What about cat built[^]*again/, DOWN, DOWN, DOWN, ENTER],
+    [/\| cat: built: No such file[^]*What about the 4 checks[^]*go through/, DOWN, DOWN, DOWN, ENTER],
+    [/What about cat built[^]*again/, DOWN, DOWN, DOWN, ENTER],
     [/The command/, "touch built", ENTER],
     [/✓ cat built[^]*What about no-such-linter[^]*again/, DOWN, DOWN, ENTER],
     [/The command/, CTRL_U, "`true`", ENTER],
@@ -185,4 +186,31 @@ Deno.test("a person sees a red one's output, and changes it, adds to the set-up,
   assert.match(world.read(".oah/config.toml"), /^setup = \["touch built"\]$/m);
   const { trial } = (await world.oah("init", "--try", "--json")).ok().json;
   assert.deepEqual(trial.tried.filter(({ ok }) => !ok), []);
+});
+
+Deno.test("however many commands are red, the third question is the last, and settles them", async () => {
+  const scripts = { test: "node --test", lint: "node -e 'process.exit(1)'", typecheck: "no-such-tsc" };
+  const cases = [
+    [
+      [],
+      /What about the 3 checks[^]*keep npm test; leave out[^]*go through/,
+      [],
+      ["npm test"],
+      /Kept npm test/,
+    ],
+    [[], /What about the 3 checks[^]*go through/, [DOWN, DOWN, DOWN], ["npm test"], /^(?![^]*Kept npm test)/],
+    [["false"], /What about false[^]*again/, [DOWN], ["npm test"], /Left out false[^]*Kept npm test/],
+  ];
+  for (const [setup, question, keys, checks, result] of cases) {
+    await using world = project(scripts, { "test/a.js": FAILING });
+    world.write(".oah/config.toml", `[worktree]\nsetup = ${JSON.stringify(setup)}\n`);
+    await using screen = openTerminal(world, ["init"]);
+    for (const [seen, ...first] of [[/What shall oah add/], [/Go ahead/], [question, ...keys]]) {
+      await screen.sees(seen);
+      await screen.type(...first, ENTER);
+    }
+    assert.equal(await screen.exit(), 0, screen.text);
+    assert.deepEqual(checksIn(world), checks);
+    assert.match(screen.text, result);
+  }
 });

@@ -130,7 +130,7 @@ async function askToGoAhead(terminal: Terminal, offersTrial: boolean): Promise<b
 async function runTrial(
   terminal: Terminal,
   isAsking: boolean,
-): Promise<{ trial: Trial | null; lines: string[] }> {
+): Promise<{ trial: Trial | null; lines: string[]; hasAsked?: boolean }> {
   const session = await openSession(terminal);
   const head = await session.git.commitOf("HEAD");
   if (!head) return { trial: null, lines: ["Nothing was tried, since the repository has no commit yet."] };
@@ -142,31 +142,35 @@ async function runTrial(
     };
   }
   terminal.user.show(["", "In a scratch worktree:"]);
-  const { value: trial, problem } = await checked(() =>
-    tryProject(session, head, watcherAt(terminal, isAsking))
-  );
+  let hasAsked = false;
+  const watcher = watcherAt(terminal, isAsking ? () => hasAsked = true : undefined);
+  const { value: trial, problem } = await checked(() => tryProject(session, head, watcher));
   // The usual advice is for a task, and there is none.
   if (problem?.code === "OAH_INTERRUPTED") refuse(problem.code, TRIAL_STOPPED, { next: "oah init --try" });
   insist(problem);
   terminal.user.show([""]);
-  return { trial, lines: trialLines(trial!) };
+  return { trial, lines: trialLines(trial!), hasAsked };
 }
 
 /**
  * A first task takes the files along, and a local commit of the same files would then stand beside its landing.
- * So Enter commits only where oah is committed already. Elsewhere a question about a red check takes this one's place.
+ * So Enter commits only where oah is committed already. The question about red checks takes this one's place.
  */
 async function offerCommit(
   terminal: Terminal,
   session: Session,
-  { isAsking, isNamed, hasAskedMore }: Record<string, boolean | undefined>,
+  { isAsking, isNamed, hasAsked }: Record<string, boolean | undefined>,
 ) {
   const paths = isAsking || isNamed ? await uncommittedInitFiles(session) : [];
   if (paths.length === 0) return [];
   if (!isNamed) {
     const isFirst = await session.git.show("HEAD", CONFIG_FILE) === null;
-    if (isFirst && hasAskedMore) {
-      terminal.user.show(["Your first task takes oah's files along. To commit them now: oah init --commit"]);
+    if (hasAsked) {
+      terminal.user.show([
+        `${
+          isFirst ? "Your first task takes oah's files along. To commit them" : "To commit oah's files"
+        } now: oah init --commit`,
+      ]);
       return [];
     }
     const question = `Commit ${count(paths.length, "file")} now?${
@@ -251,11 +255,13 @@ export const init: Handler<Flags> = async (terminal, flags) => {
   if (mapped && written.length > 0) {
     terminal.user.show([`Mapped ${count(mapped, "file")}, to tell what a change reaches.`]);
   }
-  const { trial, lines } = isTried ? await runTrial(terminal, isAsking) : { trial: null, lines: [] };
+  const { trial, lines, hasAsked } = isTried
+    ? await runTrial(terminal, isAsking)
+    : { trial: null, lines: [] };
   terminal.user.show(lines);
   const committed = plan.isPrivate
     ? []
-    : await offerCommit(terminal, session, { isAsking, isNamed: flags.commit, hasAskedMore: trial?.wasRed });
+    : await offerCommit(terminal, session, { isAsking, isNamed: flags.commit, hasAsked });
   const failures = acted.flatMap(({ action, problem }) =>
     problem ? [{ option: action.option, problem }] : []
   );

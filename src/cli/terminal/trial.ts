@@ -3,7 +3,7 @@ import { type Refusal, refuse } from "../../platform/errors.ts";
 import { CONFIG_FILE, STANDING_FILE } from "../../platform/paths.ts";
 import { capped, duration, oneLine } from "../../platform/text.ts";
 import type { InitPlan } from "../../setup/init.ts";
-import { NO_TEST, type Red, type Tried, type Way } from "../../setup/red_checks.ts";
+import { type Choice, NO_TEST, type Red, type Tried, type Way } from "../../setup/red_checks.ts";
 import { isRed, type Trial, type Watcher } from "../../setup/trial.ts";
 import type { Terminal } from "./result.ts";
 
@@ -42,33 +42,72 @@ function waysFor({ kind, failure }: Red): Partial<Record<Way["do"], string>> {
   };
 }
 
-async function askWay({ signal, user }: Terminal, red: Red, usual: Way["do"]): Promise<Way> {
-  const { askText, askWhich } = await import("./prompts.ts");
+async function pick<T>({ signal }: Terminal, question: string, offers: [T, string][]): Promise<T> {
+  const { askWhich } = await import("./prompts.ts");
+  const picked = await askWhich(signal, question, offers.map(([, label]) => label));
+  signal.throwIfAborted();
+  return offers[picked ?? refuse("OAH_SETUP_DECLINED", TRIAL_STOPPED, { next: "oah init --try" })]![0];
+}
+
+async function askWay(terminal: Terminal, { red, usual }: Choice): Promise<Way> {
+  const { askText } = await import("./prompts.ts");
   const offers = waysFor(red);
   const ways = [usual, ...(Object.keys(offers) as Way["do"][]).filter((way) => way !== usual)];
-  user.show(["", `$ ${red.command}`, ...failureLines(red)]);
   for (;;) {
-    const picked = await askWhich(signal, `What about ${red.command}?`, ways.map((way) => offers[way]!));
-    signal.throwIfAborted();
-    const way = ways[
-      picked ??
-        refuse("OAH_SETUP_DECLINED", TRIAL_STOPPED, { next: "oah init --try" })
-    ]!;
+    const way = await pick(terminal, `What about ${red.command}?`, ways.map((way) => [way, offers[way]!]));
     if (way !== "change" && way !== "set-up") return { do: way };
-    const command = await askText(signal, "The command", {
+    const command = await askText(terminal.signal, "The command", {
       initialValue: way === "change" ? red.command : "",
     });
     if (command) return { do: way, command: command.trim() };
   }
 }
 
-export function watcherAt(terminal: Terminal, isAsking: boolean): Watcher {
+type ForAll = "usual" | "keep" | "drop" | "known";
+
+function askForAll(terminal: Terminal, open: Choice[]): Promise<ForAll | "each"> {
+  const usual = open.map(({ red, usual }) => `${usual === "keep" ? "keep" : "leave out"} ${red.command}`);
+  const offers: [ForAll | "each", string, unknown][] = [
+    ["usual", usual.join("; "), true],
+    ["keep", "keep them all", open.some(({ usual }) => usual !== "keep")],
+    ["drop", "leave them all out", open.some(({ usual }) => usual !== "drop")],
+    [
+      "known",
+      "as the first, but accept the failing tests as known",
+      open.some(({ red }) => red.failure.canBeKnown),
+    ],
+    ["each", "go through them, to change one, add a set-up command or try again", true],
+  ];
+  return pick(
+    terminal,
+    `What about the ${open.length} checks that fail?`,
+    offers.filter(([, , applies]) => applies).map(([way, label]) => [way, label]),
+  );
+}
+
+/** One question settles all that is red. Another comes only if the answer asks for it, by having something run again. */
+function chooserAt(terminal: Terminal, onAsk: () => void): Watcher["choose"] {
+  let rule: ForAll | "each" | null = null;
+  return async (open) => {
+    const { red, usual } = open[0]!;
+    onAsk();
+    if (rule === null && open.length > 1) rule = await askForAll(terminal, open);
+    if (rule !== null && rule !== "each") {
+      return { do: rule === "usual" || (rule === "known" && !red.failure.canBeKnown) ? usual : rule };
+    }
+    const way = await askWay(terminal, open[0]!);
+    if (["keep", "drop", "known"].includes(way.do)) rule ??= "usual";
+    return way;
+  };
+}
+
+/** Without `onAsk`, nobody is asked. */
+export function watcherAt(terminal: Terminal, onAsk?: () => void): Watcher {
   const { show } = terminal.user;
   return {
-    // A person gets the output together with the question.
-    saw: (tried) => show([resultLine(tried), ...isRed(tried) && !isAsking ? failureLines(tried) : []]),
+    saw: (tried) => show([resultLine(tried), ...isRed(tried) ? failureLines(tried) : []]),
     note: (text) => show([text]),
-    ...isAsking && { choose: (red, usual) => askWay(terminal, red, usual) },
+    choose: onAsk && chooserAt(terminal, onAsk),
   };
 }
 
