@@ -7,6 +7,7 @@ import type { Session } from "../platform/repository.ts";
 import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { unique } from "../platform/text.ts";
 
+export const MCP_FILE = ".mcp.json";
 const CODEX_CONFIG = ".codex/config.toml";
 
 /** By name, since these files are committed and a path would hold on one machine only. */
@@ -52,7 +53,7 @@ export function serverChanges({ root }: Session, config: Config): SettingsChange
     tools: { run: unasked, answer: unasked, hashline_edit: unasked },
   };
   return [
-    { ...entry, path: ".mcp.json", at: ["mcpServers", "oah"], value: SERVER },
+    { ...entry, path: MCP_FILE, at: ["mcpServers", "oah"], value: SERVER },
     { ...entry, path: CODEX_CONFIG, at: ["mcp_servers", "oah"], value: codex },
   ];
 }

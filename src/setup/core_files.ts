@@ -11,7 +11,9 @@ import type { SettingsChange } from "../platform/settings_edit/journal.ts";
 import { tomlLine } from "../platform/settings_edit/toml.ts";
 import { fill, linesOf } from "../platform/text.ts";
 import { wikiChanges } from "../wiki/first_files.ts";
-import { layoutOf } from "./layout.ts";
+import { MCP_FILE } from "./agents.ts";
+import { CLAUDE_FILES, CODEX_FILE } from "./engine_hooks.ts";
+import { isPrettierUnread, layoutOf } from "./layout.ts";
 import { learnProject, type Learnt, type LearntGate } from "./learn/project.ts";
 import { laidOut } from "./prose.ts";
 import { setting } from "./step.ts";
@@ -44,6 +46,16 @@ function ignoreChanges({ root }: Session, isNew: boolean): SettingsChange[] {
   return missing.length === 0 || present.has(IGNORE_BLOCK.begin)
     ? []
     : [{ ...IGNORE_BLOCK, text: missing.join("\n") }];
+}
+
+/** JSON takes no comment that would keep Prettier away. A file that is indented already shows how it is laid out. */
+function keptFromPrettier({ root }: Session): SettingsChange[] {
+  const [path, textOf] = [".prettierignore", (name: string) => readText(`${root}/${name}`) ?? ""];
+  if (!isPrettierUnread(root) || textOf(path).includes(IGNORE_BLOCK.begin)) return [];
+  const text = [MCP_FILE, CLAUDE_FILES.local, CODEX_FILE].filter((name) => !/\n[ \t]+\S/.test(textOf(name)))
+    .map((name) => `/${name}`).join("\n");
+  const about = "Prettier passes over oah's JSON, since oah cannot read its settings";
+  return text ? [{ ...IGNORE_BLOCK, path, text, about }] : [];
 }
 
 const others = ({ git }: Session, ...flags: string[]) =>
@@ -156,6 +168,7 @@ export async function coreChanges(
       ...(learnt.gates.length > 0 ? [standingGates(session.root, learnt.gates)] : []),
       ...isPrivate ? [...isWikiUnset ? [NO_WIKI] : [], privateBlock(session)] : [
         ...ignoreChanges(session, !exists(`${session.root}/${CONFIG_FILE}`)),
+        ...keptFromPrettier(session),
         ...laidOut(session.root, await wikiChanges(session, wiki)),
       ],
     ],

@@ -9,7 +9,7 @@ import { isTable, type Json } from "../platform/settings_edit/part.ts";
 import { recordedChanges } from "./changes.ts";
 
 export const CLAUDE_FILES = { local: ".claude/settings.local.json", shared: ".claude/settings.json" };
-const CODEX_FILE = ".codex/hooks.json";
+export const CODEX_FILE = ".codex/hooks.json";
 export const ABOUT = { claude: "hooks for Claude Code", codex: "hooks for Codex" };
 
 /** Ends the command in every entry of oah's, as JSON. */

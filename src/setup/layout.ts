@@ -13,11 +13,11 @@ export interface ProseLayout {
   width: number;
   /** What starts an item of a list. */
   bullet: string;
-  /** A line may end inside a span of code. */
-  breaksCode: boolean;
-  frontMatter: "plain" | "folded" | "spaced";
-  indent: string;
-  /** Where only `.editorconfig` speaks, what its checkers want every indent to be made of. */
+  /** The formatter that a comment keeps away from the text, so that none of its settings matters. */
+  keptFrom: "prettier" | "dprint" | null;
+  /** An empty line follows the first of the front matter. */
+  isSpaced: boolean;
+  /** What the checkers of `.editorconfig` want every indent to be made of. */
   step: string | null;
 }
 
@@ -39,25 +39,21 @@ function textOf(root: string, name: string): string | null {
     : null;
 }
 
-/** Of a script, the plain values that come before its overrides. */
-function literalsIn(script: string): Table {
-  const code = script.replace(/^[ \t]*(\/\/|\/?\*).*/gm, "").split(/\boverrides\b/)[0]!;
-  const pairs = code.matchAll(/\b(\w{1,20})["']?\s{0,20}:\s{0,20}["']?(\w+)/g);
-  return Object.fromEntries([...pairs].map(([, key, value]) => [key, yamlValue(value!)]));
+/** A text that does not parse says nothing, and is its tool's matter. */
+function valueOf(name: string, text: string): unknown {
+  if (name.endsWith(".toml")) return parseToml(text);
+  try {
+    return parseJsonc(text);
+  } catch {
+    return yamlValue(text);
+  }
 }
 
-/** The first of these files that is there. One that does not parse says nothing, and is its tool's matter. */
+/** The first of these files that is there. */
 function fileOf(root: string, ...names: string[]): Table | null {
   for (const name of names) {
     const text = textOf(root, name);
-    if (text === null) continue;
-    if (/\.([cm]?[jt]s|json5)$/.test(name)) return literalsIn(text);
-    if (name.endsWith(".toml")) return tableOf(parseToml(text));
-    try {
-      return tableOf(parseJsonc(text));
-    } catch {
-      return tableOf(yamlValue(text));
-    }
+    if (text !== null) return tableOf(valueOf(name, text));
   }
   return null;
 }
@@ -88,27 +84,39 @@ function editorConfig(root: string, path: string): Settings {
   });
 }
 
-/** The version that is installed, or else the least that the manifest allows. */
-function versionOf(root: string, name: string): number[] | null {
-  const { dependencies, devDependencies } = fileOf(root, "package.json") ?? {};
-  const range = tableOf(devDependencies)[name] ?? tableOf(dependencies)[name];
-  if (typeof range !== "string") return null;
-  const installed = fileOf(root, `node_modules/${name}/package.json`)?.version;
-  const [, caret, major, minor] = /^(\^)?\D*(\d+)(?:\.(\d+))?/.exec(String(installed ?? range)) ?? [];
-  return [Number(major ?? Infinity), caret ? Infinity : Number(minor ?? Infinity)];
-}
+/** A tool with no settings of its own still shows where it is installed or run. */
+const isMentioned = (root: string, name: string): boolean =>
+  ["package.json", ".pre-commit-config.yaml", "Makefile"].some((file) => textOf(root, file)?.includes(name));
 
 const SCRIPTS = ["js", "cjs", "mjs", "ts", "cts", "mts"];
-const PRETTIER_FILES = [
+const PRETTIER_DATA = [
   ".prettierrc",
-  ...["json", "yaml", "yml", "json5", "toml", ...SCRIPTS].map((ending) => `.prettierrc.${ending}`),
+  ...["json", "yaml", "yml", "toml"].map((ending) => `.prettierrc.${ending}`),
+];
+const PRETTIER_SCRIPTS = [
+  ...["json5", ...SCRIPTS].map((ending) => `.prettierrc.${ending}`),
   ...SCRIPTS.map((ending) => `prettier.config.${ending}`),
 ];
 
+/** The file with Prettier's settings. They are null where it is a script, or only names a shared package. */
+function prettierConfig(root: string): { file: string; table: Table | null } | null {
+  const own = fileOf(root, "package.json")?.prettier;
+  if (own) return { file: "package.json", table: isTable(own) ? own : null };
+  const file = [...PRETTIER_DATA, ...PRETTIER_SCRIPTS].find((name) => textOf(root, name) !== null);
+  if (!file) return null;
+  const value = PRETTIER_DATA.includes(file) ? valueOf(file, textOf(root, file)!) : null;
+  return { file, table: isTable(value) ? value : null };
+}
+
+/** Whether only running the project's code would show how Prettier lays a file out. */
+export const isPrettierUnread = (root: string): boolean => prettierConfig(root)?.table === null;
+
 function prettier(root: string, path: string): Settings | null {
-  const config = fileOf(root, "package.json")?.prettier ?? fileOf(root, ...PRETTIER_FILES);
-  if (!config) return versionOf(root, "prettier") && {};
-  const { overrides, ...general } = tableOf(config);
+  const config = prettierConfig(root);
+  if (!config) return isMentioned(root, "prettier") ? {} : null;
+  // That file is formatted too, so it shows the line ends.
+  if (!config.table) return textOf(root, config.file)!.includes("\r\n") ? { endOfLine: "crlf" } : {};
+  const { overrides, ...general } = config.table;
   const own = [overrides].flat().map(tableOf)
     .filter(({ files, excludeFiles }) => matches(files, path) && !matches(excludeFiles, path));
   return Object.assign(general, ...own.map(({ options }) => tableOf(options)));
@@ -121,10 +129,9 @@ function dprint(root: string, path: string): Settings | null {
   if (!config) return null;
   const own = { ...config, ...tableOf(config[languageOf(path)]) };
   return {
-    useTabs: own.useTabs ?? false,
-    tabWidth: own.indentWidth ?? 2,
-    printWidth: own.lineWidth ?? (path.endsWith(".md") ? 80 : 120),
-    proseWrap: own.textWrap,
+    useTabs: own.useTabs,
+    tabWidth: own.indentWidth,
+    printWidth: own.lineWidth ?? 120,
     endOfLine: own.newLineKind,
   };
 }
@@ -143,7 +150,7 @@ function deno(root: string): Settings | null {
 }
 
 const biomeConfig = (root: string): Table | null =>
-  fileOf(root, "biome.json", "biome.jsonc") ?? (versionOf(root, "@biomejs/biome") && {});
+  fileOf(root, "biome.json", "biome.jsonc") ?? (isMentioned(root, "@biomejs/biome") ? {} : null);
 
 function biome(root: string, path: string): Settings | null {
   const config = biomeConfig(root);
@@ -159,7 +166,8 @@ function biome(root: string, path: string): Settings | null {
   const own: Table = Object.assign(formatterIn(config), ...overrides.map(formatterIn));
   if (own.enabled === false) return null;
   return {
-    useTabs: true,
+    // Shared settings may name another indent. Where none is known, JSON goes on one line.
+    useTabs: config.extends ? undefined : true,
     ...own.useEditorconfig === true && editorConfig(root, path),
     ...stated({
       useTabs: own.indentStyle === undefined ? undefined : own.indentStyle === "tab",
@@ -210,23 +218,19 @@ export function layoutOf(root: string, path: string): Layout {
 }
 
 export function proseLayoutOf(root: string, path: string): ProseLayout {
-  const { tool, settings } = settingsFor(root, path);
-  const { proseWrap } = settings;
-  const [major = Infinity, minor = 0] = tool === "prettier" && versionOf(root, "prettier") || [];
-  // Before 3.4, Prettier moves an item's text to the next tab stop.
-  const isAligned = spacesOf(settings).length === 4 && (major < 3 || (major === 3 && minor < 4));
-  // Unless it is told of front matter, Biome takes the first line of that for a rule, and puts a gap below it.
-  const isSpaced = tool === "biome" &&
-    tableOf(tableOf(biomeConfig(root)!.markdown).parser).frontmatter !== true;
+  const { tool, settings: own } = settingsFor(root, path);
+  const keptFrom = tool === "prettier" || tool === "dprint" ? tool : null;
+  const settings = keptFrom ? editorConfig(root, path) : own;
+  const { proseWrap, useTabs, tabWidth } = settings;
   return {
     // A formatter that keeps the lines leaves the width to markdownlint.
     width: proseWrap === "never"
       ? Infinity
       : Math.min(widthOf(settings), proseWrap === "always" ? Infinity : 80),
-    bullet: isAligned ? "-   " : "- ",
-    breaksCode: tool === "dprint" && proseWrap === "always",
-    frontMatter: isSpaced ? "spaced" : tool === "prettier" && proseWrap === "always" ? "folded" : "plain",
-    indent: spacesOf(settings),
-    step: tool || !(settings.useTabs || settings.tabWidth) ? null : layoutOf(root, path).indent,
+    bullet: "- ",
+    keptFrom,
+    // Unless it is told of front matter, Biome takes the first line of that for a rule, and puts a gap below it.
+    isSpaced: tool === "biome" && tableOf(tableOf(biomeConfig(root)!.markdown).parser).frontmatter !== true,
+    step: (tool && !keptFrom) || !(useTabs || tabWidth) ? null : useTabs ? "\t" : spacesOf(settings),
   };
 }

@@ -47,7 +47,7 @@ function ownRules(root: string, path: string, language: RulesLanguage, present: 
   const users = withoutCodeOrComments(outsideBlock(present).join("\n"));
   const layout = proseLayoutOf(root, path);
   const mark = /^([-*+]) /m.exec(users)?.[1] ?? "-";
-  const text = layOut(RULES[language], { ...layout, bullet: layout.bullet.replace("-", mark) }).trimEnd();
+  const text = layOut(RULES[language], { ...layout, bullet: `${mark} ` }).trimEnd();
   return users.trim() ? text : text.replace("## ", "# ");
 }
 

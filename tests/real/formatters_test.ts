@@ -36,12 +36,39 @@ const PROJECTS = {
   "an .editorconfig": [{
     ".editorconfig": "[*]\nindent_style = tab\nend_of_line = crlf\n[*.{md,yml}]\nindent_style = space\n",
   }, [PRETTIER]],
+  "an .editorconfig with wide indents, and Prettier only in a script": [{
+    ".editorconfig": "[*]\nindent_style = space\nindent_size = 4\n",
+    "package.json": JSON.stringify({ scripts: { lint: "prettier --check ." } }),
+  }, [PRETTIER]],
   "Prettier wrapping prose": [{
     ".prettierrc": "proseWrap: always\nprintWidth: 100\ntabWidth: 4\nbracketSpacing: false\n",
   }, [PRETTIER]],
   "Prettier's script, never wrapping": [{
     "prettier.config.mjs": "export default { proseWrap: 'never', useTabs: true };\n",
   }, [PRETTIER]],
+  "Prettier's script, with overrides": [{
+    "prettier.config.mjs": `export default { overrides: [
+      { files: "*.md", options: { proseWrap: "always", printWidth: 50, tabWidth: 4, singleQuote: true } },
+      { files: "*.json", options: { useTabs: true, bracketSpacing: false } },
+    ] };`,
+  }, [PRETTIER, LINT]],
+  "Prettier's script, which computes its settings": [{
+    ...OWN,
+    ".prettierrc.cjs":
+      'module.exports = { proseWrap: ["always"][0], printWidth: 4 * 10, endOfLine: "cr" + "lf" };',
+  }, [PRETTIER]],
+  "Prettier's shared settings": [{
+    ".prettierrc": '"./shared.json"',
+    "shared.json": '{"proseWrap": "never", "bracketSpacing": false}',
+  }, [PRETTIER]],
+  "Biome's shared settings": [{
+    "biome.json": '{"extends": ["./shared.json"]}',
+    "shared.json": '{"formatter": {"indentStyle": "space"}}',
+  }, [BIOME]],
+  "dprint's shared settings": [{
+    "dprint.json": '{"extends": "./shared.json"}',
+    "shared.json": '{"markdown": {"textWrap": "always", "lineWidth": 50}}',
+  }, [DPRINT]],
   "Prettier 2 with four spaces": [{
     "package.json": manifest({ prettier: { tabWidth: 4 }, devDependencies: { prettier: "^2.8.0" } }),
   }, [`${oldPrettier} --write .`]],
@@ -78,9 +105,8 @@ Deno.test("the trial has the real Prettier lay out oah's files, and oah still kn
     config: null,
     files: {
       "package.json": `${JSON.stringify({ scripts }, null, 2)}\n`,
-      // Only running it shows what this says.
-      "prettier.config.cjs":
-        'const how = "always";\nmodule.exports = { proseWrap: how, printWidth: 6 * 10 };\n',
+      // oah reads no settings in the folders below the top.
+      "docs/.prettierrc": "proseWrap: always\nprintWidth: 60\n",
       "AGENTS.md": "# Ours\n",
     },
   });
@@ -89,7 +115,7 @@ Deno.test("the trial has the real Prettier lay out oah's files, and oah still kn
   world.sh("prettier --write . && git commit -qa --amend --no-edit");
 
   const { trial } = (await world.oah("init", "--yes", "--try", "--json")).ok().json;
-  assert.ok(trial.formatted.includes("AGENTS.md"), JSON.stringify(trial));
+  assert.ok(trial.formatted.includes("docs/wiki/index.md"), JSON.stringify(trial));
   assert.deepEqual(trial.tried.filter(({ command }) => /format/.test(command)).map(({ ok }) => ok), [true]);
   world.sh("prettier --check $(git ls-files -mo --exclude-standard | grep -E 'md$|json$')");
 
@@ -97,15 +123,13 @@ Deno.test("the trial has the real Prettier lay out oah's files, and oah still kn
   assert.deepEqual((await world.oah("init", "--yes", "--json")).ok().json.written, []);
   assert.deepEqual((await world.oah("update", "--dry-run", "--json")).ok().json.would_write, []);
   (await world.oah("uninstall", "--yes")).ok();
-  assert.equal(world.sh("git status --porcelain"), "?? docs/");
+  assert.equal(world.sh("git status --porcelain"), "?? docs/wiki/");
 });
 
 for (const flags of [[], ["--try"]]) {
   Deno.test(`after init --yes ${flags}, the real Prettier's gate is green for the first task`, async () => {
     const scripts = { "format:check": "prettier --check ." };
-    const settings = flags.length > 0
-      ? "{ proseWrap: ['always'][0], printWidth: 6 * 10 }"
-      : "{ useTabs: true }";
+    const settings = "{ proseWrap: ['always'][0], printWidth: 6 * 10, bracketSpacing: !1 }";
     await using world = makeWorld({
       config: null,
       files: {

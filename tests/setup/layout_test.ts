@@ -22,13 +22,15 @@ Deno.test("each formatter's settings are read as data, as people save them", () 
       "   ",
       80,
     ],
-    [{ "package.json": '{"prettier": {"proseWrap": "always", "printWidth": 100}}' }, null, 100],
+    [{ "package.json": '{"prettier": {"proseWrap": "always", "printWidth": 100}}' }, null, 80],
     [
-      { ".prettierrc.json": '{"overrides": [{"files": "*.md", "options": {"proseWrap": "never"}}]}' },
-      null,
-      Infinity,
+      { ".prettierrc.json": '{"overrides": [{"files": "*.json", "options": {"useTabs": true}}]}' },
+      "\t",
+      80,
     ],
-    [{ ".prettierrc.cjs": "// tabWidth: 8\nmodule.exports = { tabWidth: 4, printWidth: 120 };" }, "    ", 80],
+    [{ ".prettierrc.cjs": "// tabWidth: 8\nmodule.exports = { tabWidth: 4, printWidth: 120 };" }, null, 80],
+    [{ "biome.json": '{"extends": ["shared"]}' }, null, 80],
+    [{ "deno.json": '{"fmt": {"proseWrap": "never"}}' }, "  ", Infinity],
     [{ "package.json": '{"devDependencies": {"@biomejs/biome": "2"}}' }, "\t", 80],
     [{ "biome.jsonc": '{ // ours\n"json": {"formatter": {"indentStyle": "space"}}, }' }, "  ", 80],
     [{ "dprint.json": '{"json": {"useTabs": true}}' }, "\t", 80],
@@ -47,10 +49,9 @@ Deno.test("in any layout a skill keeps its words, and is known by them", async (
   const descriptionOf = async (text) => (await parseSkill({ name: "oah", text }, "f")).description;
   const layouts = fc.record({
     width: fc.oneof(fc.integer({ min: 20, max: 200 }), fc.constant(Infinity)),
-    bullet: fc.constantFrom("- ", "-   ", "* "),
-    breaksCode: fc.boolean(),
-    frontMatter: fc.constantFrom("plain", "folded", "spaced"),
-    indent: fc.constantFrom("  ", "    "),
+    bullet: fc.constantFrom("- ", "* "),
+    keptFrom: fc.constantFrom("prettier", "dprint", null),
+    isSpaced: fc.boolean(),
   });
   await forAll(50, layouts, async (layout) => {
     const text = layOut(skill, layout);

@@ -73,7 +73,10 @@ export const withLineEnd = (text: string, end: string): string => text.replace(/
 export function wordingOf(text: string, name: string): string {
   const plain = withLineEnd(text, "\n");
   if (!name.endsWith(".md")) return plain;
-  return plain.replace(/<!-- markdownlint-[\w -]{1,60} -->/g, "")
+  return plain.replace(
+    /<!-- (?:markdownlint-[\w -]{1,60}|\w{1,9}-ignore-(?:start|end)) -->|^# prettier-ignore$/gm,
+    "",
+  )
     .replace(/^[ \t]*(?:[-*+]|\d+[.)]|#+)(?=\s)/gm, (mark) => mark.includes("#") ? "#" : "-")
     .replace(/\\(?=[*_#[\]<>])/g, "").replaceAll("*", "_").replaceAll("'", '"').replace(/\s+/g, " ").trim();
 }
