@@ -6,8 +6,9 @@ import type { Git } from "../platform/git.ts";
 import { targetName, targetRef } from "../platform/remote.ts";
 import { inTurn, operands, shellWord } from "../platform/shell_words.ts";
 import { readStatus } from "../platform/snapshot.ts";
+import { among } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
-import { findInitCopies, withdrawInitFiles } from "../worktree/init_files.ts";
+import { editedBesideInit, findInitCopies, withdrawInitFiles } from "../worktree/init_files.ts";
 import { addedPaths, ignoredInTheWay } from "../worktree/overwrite.ts";
 import { asideFolder } from "../worktree/set_aside.ts";
 
@@ -18,15 +19,26 @@ export interface Behind {
   /** Whether oah may offer to fast-forward it. */
   clean: boolean;
   command: string;
+  /** Files whose landed version is to be staged in `checkout`. A fast-forward then leaves the user's edits in them alone. */
+  toStage?: { checkout: string; paths: string[] };
 }
 
-/** Whether a checkout has changes to tracked files, other than those of `init` that have just landed. */
-async function hasEdits(git: Git, head: string): Promise<boolean> {
+/**
+ * Whether a checkout has changes to tracked files, other than those of `init` that have just landed. A stash would conflict
+ * where the user wrote next to oah's part, so those files are named too, if no other edit needs one.
+ */
+async function editsIn(git: Git, tip: string, head: string): Promise<{ dirty: boolean; beside: string[] }> {
   const status = await readStatus(git);
-  const copies = await findInitCopies(git, status, head);
-  return [...status.staged, ...status.unstaged, ...status.conflicted].some((path) =>
+  const [copies, beside, arriving] = await Promise.all([
+    findInitCopies(git, status, head),
+    editedBesideInit(git, status, head),
+    git.pathsBetween(tip, head),
+  ]);
+  const edited = [...status.staged, ...status.unstaged, ...status.conflicted].filter((path) =>
     !copies.some((copy) => copy.path === path && !copy.hasOwnEdits)
   );
+  const needsStash = edited.filter(among(arriving)).some((path) => !beside.includes(path));
+  return { dirty: edited.length + beside.length > 0, beside: needsStash ? [] : beside };
 }
 
 /** `merged` is the commit that a squash or a rebase made `head` from. */
@@ -42,7 +54,10 @@ export async function localBranchBehind(task: Task, head: string, merged = head)
     git.ask(["for-each-ref", "--format=%(upstream)", `refs/heads/${branch}`]),
   ]);
   if (!checkout && await rebaseOf(git, branch)) return null;
-  const dirty = checkout !== null && exists(checkout) && await hasEdits(git.at(checkout), head);
+  const { dirty, beside } = checkout !== null && exists(checkout)
+    ? await editsIn(git.at(checkout), tip, head)
+    : { dirty: false, beside: [] };
+  const toStage = canForward && beside.length > 0 ? { checkout: checkout!, paths: beside } : undefined;
   const there = ["git", ...(checkout && checkout !== root ? ["-C", shellWord(checkout)] : [])].join(" ");
   // Its own commits have all landed under other ids, so a rebase would only meet them again.
   if (!canForward && await git.contains(merged, tip)) {
@@ -55,7 +70,7 @@ export async function localBranchBehind(task: Task, head: string, merged = head)
     there,
     canForward ? "pull --ff-only" : "pull --rebase",
     // Without it, git refuses over edits to a landed file, and under pull.rebase over any edit.
-    ...(dirty ? ["--autostash"] : []),
+    ...(toStage ? ["--no-rebase", "--no-autostash"] : dirty ? ["--autostash"] : []),
     ...(upstream === targetRef(target) ? [] : [operands(remote, pulled)]),
   ].join(" ");
   const command = checkout
@@ -63,7 +78,7 @@ export async function localBranchBehind(task: Task, head: string, merged = head)
     : canForward
     ? `git fetch ${operands(remote, `${branch}:${branch}`)}`
     : inTurn(`git switch ${operands(branch)}`, pull);
-  return { branch, tip, clean: canForward && !dirty, command };
+  return { branch, tip, clean: canForward && !dirty, command, toStage };
 }
 
 export async function catchUp(task: Task, { branch, tip }: Behind, head: string): Promise<void> {
@@ -88,9 +103,20 @@ async function keepIgnored(task: Task, head: string): Promise<void> {
 }
 
 /** Clears the way for the user's next pull, and returns the paths that it will bring back. */
-export async function clearForPull(task: Task, head: string): Promise<string[]> {
+export async function clearForPull(task: Task, head: string, behind: Behind | null): Promise<string[]> {
   const { own, rules, checkout } = task.state;
   await keepIgnored(task, head);
+  if (behind?.toStage) {
+    const { checkout, paths } = behind.toStage;
+    await task.session.git.at(checkout).run([
+      "--literal-pathspecs",
+      "reset",
+      "--quiet",
+      head,
+      "--",
+      ...paths,
+    ]);
+  }
   if (!own || !rules.fromCheckout || !exists(checkout)) return [];
   return (await withdrawInitFiles(task.session.git.at(checkout), head)).paths;
 }

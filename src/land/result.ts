@@ -42,7 +42,7 @@ async function seeToCheckout(
   const caughtUp = behind?.clean && await mayCatchUp(behind)
     ? await checked(() => catchUp(task, behind, head))
     : null;
-  const cleared = await clearForPull(task, head);
+  const cleared = await clearForPull(task, head, behind);
   const note = `${
     cleared.join(", ")
   } landed with the task, so oah took its uncommitted copies out of git's way.`;

@@ -15,7 +15,7 @@ import { beginCommand, reportUndone } from "./commands.ts";
 import { worktreeEnv } from "./environment.ts";
 import { gitWithHooks } from "./hooked_git.ts";
 import { initCommitsIn } from "./init_commit.ts";
-import { rulesAt } from "./init_files.ts";
+import { carryOverConflicts, rulesAt } from "./init_files.ts";
 import { keep } from "./origin.ts";
 import { addedPaths, clearTheWay, overwrite, pathsAddedBy } from "./overwrite.ts";
 import { isRebasing, rebaseFolders } from "./pending.ts";
@@ -148,6 +148,16 @@ async function keepResolution(task: Task, { head, tree }: Snapshot, during: stri
   await clearForRebase(task);
 }
 
+/** No worker is paid for a conflict in the commit of `init`'s files. */
+async function settleInitConflicts(task: Task, paths: string[]): Promise<boolean> {
+  const { git, state: { base, checkout, syncing } } = task;
+  const [inits, stoppedAt] = await Promise.all([
+    initCommitsIn(task, base, syncing!.head),
+    git.commitOf("REBASE_HEAD"),
+  ]);
+  return inits.some(({ sha }) => sha === stoppedAt) && await carryOverConflicts(git, checkout, paths);
+}
+
 /** Runs one rebase command, and records where it ends up. A conflict that was resolved before is not new. */
 async function rebase(task: Task, ...args: string[]): Promise<void> {
   const { git, state } = task;
@@ -161,6 +171,9 @@ async function rebase(task: Task, ...args: string[]): Promise<void> {
   if (resolved) {
     await stageAll(git, snapshot);
     await overwrite(task, resolved, await git.pathsBetween(snapshot.tree, resolved));
+    await rebase(task, "--continue");
+  } else if (snapshot.conflicted.length > 0 && await settleInitConflicts(task, snapshot.conflicted)) {
+    await stageAll(git, snapshot);
     await rebase(task, "--continue");
   } else if (snapshot.conflicted.length > 0) {
     task.record({ type: "sync-conflicted", paths: snapshot.conflicted, tree: snapshot.tree });

@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from "pathe";
 import type { Env } from "../platform/context.ts";
-import { readText, removeAndPrune, writeText } from "../platform/files.ts";
+import { checked } from "../platform/errors.ts";
+import { lstat, readText, removeAndPrune, writeText } from "../platform/files.ts";
 import { type Git, isPrivateProject } from "../platform/git.ts";
 import {
   CONFIG_FILE,
@@ -56,6 +57,14 @@ async function restOf(
   return text;
 }
 
+/** Whether `text` is the committed file with these parts, and no other change. */
+const addsOnly = async (
+  journal: Journal,
+  parts: SettingsChange[],
+  committed: string | null,
+  text: string | null,
+) => same(committed === null ? without(text, parts) : await restOf(journal, text, parts), committed);
+
 export async function rulesAt(git: Git, commit: string): Promise<Rules> {
   const [config = null, gates = null, policy = null] = await Promise.all(
     Object.values(RULE_FILES).map((path) => git.showText(commit, path, `${shortSha(commit)}:${path}`)),
@@ -88,9 +97,7 @@ export async function changedByInit(git: Git, status: Status): Promise<string[]>
     const committed = status.head && !status.untracked.includes(path)
       ? await git.show(status.head, path)
       : null;
-    return same(committed === null ? without(text, changes) : await restOf(journal, text, changes), committed)
-      ? [path]
-      : [];
+    return await addsOnly(journal, changes, committed, text) ? [path] : [];
   }));
   return found.flat();
 }
@@ -125,6 +132,23 @@ export function carryInitFiles(rules: Rules, checkout: string, worktree: string,
     const executable = changes.some((change) => change.kind === "file" && change.executable);
     if (text !== null && text !== present) writeExactly(target, text, executable);
   }
+}
+
+/**
+ * Settles the conflicts of a rebase that has stopped at the commit of `init`'s files, by putting oah's parts into the
+ * target's versions. False, with nothing written, where one of the files is not for oah to settle.
+ */
+export async function carryOverConflicts(git: Git, checkout: string, paths: string[]): Promise<boolean> {
+  const { writes } = initWrites(git.at(checkout));
+  const texts = await Promise.all(paths.map(async (path) => {
+    const [own, target] = await Promise.all([git.show("REBASE_HEAD", path), git.show("HEAD", path)]);
+    const changes = writes.get(path);
+    if (!changes || own === null || target === null || !lstat(`${git.cwd}/${path}`)?.isFile) return null;
+    return (await checked(() => carriedText(path, changes, own, target) ?? target)).value;
+  }));
+  if (texts.some((text) => typeof text !== "string")) return false;
+  paths.forEach((path, at) => writeExactly(`${git.cwd}/${path}`, texts[at]!));
+  return true;
 }
 
 /** One of `init`'s uncommitted writes that a landed commit holds too. */
@@ -186,6 +210,25 @@ export async function findInitCopies(git: Git, status: Status, landed: string): 
     return [{ ...copy, rest, hasOwnEdits: !same(rest, committed) }];
   }));
   return copies.flat();
+}
+
+/** The files in which the user has written beside `init`'s parts, where the landing brings just those parts. */
+export async function editedBesideInit(git: Git, status: Status, landed: string): Promise<string[]> {
+  const { journal, writes } = initWrites(git);
+  const found = await Promise.all(status.dirty.map(async (path) => {
+    const parts = writes.get(path);
+    if (!parts || isWhole(parts) || status.conflicted.includes(path)) return [];
+    const text = readExactly(`${git.cwd}/${path}`);
+    const [committed = null, staged = null, theirs = null] = await Promise.all(
+      ["HEAD", "", landed].map((tree) => git.show(tree, path)),
+    );
+    const isBeside = !same(text, theirs) && !same(committed, theirs) &&
+      // Any other staged version exists nowhere else.
+      [committed, text, theirs].some((each) => same(staged, each)) &&
+      parts.every((part) => holdsPart(text, part)) && await addsOnly(journal, parts, committed, theirs);
+    return isBeside ? [path] : [];
+  }));
+  return found.flat();
 }
 
 /**

@@ -49,6 +49,23 @@ Deno.test("the printed command pulls past staged init files and edits of the use
   assert.deepEqual(world.sh("git diff -U0 HEAD | grep '^[+-][^+-]'").split("\n"), ["+mine", "+draft"]);
 });
 
+Deno.test("what the user wrote next to oah's parts, and has not committed, outlives the first pull", async () => {
+  await using world = makeWorld({ config: null, files: { "AGENTS.md": "# Ours\n" } }).script(SMOOTH);
+  world.sh("echo before >>AGENTS.md && git config pull.rebase true && git config rebase.autoStash true");
+  await init(world);
+  assertReady(await world.run());
+  world.sh("echo after >>AGENTS.md && echo mine >>CLAUDE.md");
+  const texts = world.sh("cat AGENTS.md CLAUDE.md");
+
+  const pull = nextOf((await land(world)).ok());
+  assert.equal(nextOf((await world.oah("land", "t")).ok()), pull);
+  world.sh(pull);
+  assert.equal(world.sh("git rev-parse HEAD"), world.remoteHead);
+  assert.equal(world.sh("cat AGENTS.md CLAUDE.md"), texts);
+  assert.deepEqual(world.sh("git diff -U0 | grep '^[+-][^+-]'").split("\n"), ["+before", "+after", "+mine"]);
+  assert.equal(world.sh("git diff --cached; git stash list"), "");
+});
+
 Deno.test("git pull works when a teammate added a .gitignore that the checkout has not seen", async () => {
   await using world = makeWorld({ config: null }).script(SMOOTH);
   await init(world);
@@ -147,4 +164,23 @@ Deno.test("every indent in init's files is the one that .editorconfig asks for",
     assert.match(world.read(".oah/GATES.md"), /^\s+CHECK: npm test$/m);
     (await world.oah("rules", "check")).ok();
   }
+});
+
+Deno.test("where Prettier's settings are a script, init does not run it, and keeps Prettier from its files", async () => {
+  await using world = makeWorld({
+    config: null,
+    files: {
+      ".prettierrc.cjs": 'require("fs").writeFileSync("ran", "");\r\nmodule.exports = require("shared");\r\n',
+      ".prettierignore": "dist\n",
+    },
+  });
+  (await world.oah("init", "--yes")).ok();
+  assert.doesNotMatch(world.sh("ls"), /^ran$/m);
+  assert.match(world.read(".prettierignore"), /^\/\.mcp\.json$[^]*^dist$/m);
+  for (const path of ["AGENTS.md", "docs/wiki/index.md", ".agents/skills/oah/SKILL.md"]) {
+    assert.match(world.read(path), /prettier-ignore-start -->\r\n[^]*prettier-ignore-end/, path);
+  }
+  assert.deepEqual((await world.oah("init", "--yes", "--json")).ok().json.written, []);
+  (await world.oah("uninstall", "--yes")).ok();
+  assert.equal(world.sh("git status --porcelain"), "?? docs/");
 });

@@ -73,6 +73,27 @@ Deno.test("a second first task leaves its commit of init's files behind once the
   assert.deepEqual(filesOf(world, "oah/t"), ["src/hi.sh"]);
 });
 
+Deno.test("a sync puts init's parts into what the target has written in their place, with no worker", async () => {
+  await using world = makeWorld({ config: null, files: { "AGENTS.md": "# Ours\n" } })
+    .script({ ...SMOOTH, review: [keepsDiff(APPROVES), keepsDiff(APPROVES)] });
+  await init(world);
+  (await world.run()).ok();
+  world.pushAsTeammate({
+    "AGENTS.md": "# Ours\nTheirs.\n",
+    ".gitignore": "dist\n",
+    ".mcp.json": '{"mcpServers":{"db":{"command":"db"}}}\n',
+    "docs/wiki/index.md": "# Their wiki\n",
+  });
+  assert.doesNotMatch((await world.oah("sync", "t")).ok().all, /conflict|left out/i);
+  assert.deepEqual(subjects(world), ["Set up oah", "Greet by name"]);
+  assert.deepEqual([filesOf(world, "oah/t"), reviewed(world)], [["src/hi.sh"], ["src/hi.sh"]]);
+  const textOf = (path) => world.sh(`git show oah/t:${path}`);
+  assert.match(textOf("AGENTS.md"), /^# Ours\nTheirs\.\n\n<!-- OAH:RULES:BEGIN/);
+  assert.deepEqual(Object.keys(JSON.parse(textOf(".mcp.json")).mcpServers), ["db", "oah"]);
+  assert.equal(textOf("docs/wiki/index.md"), "# Their wiki");
+  (await land(world)).ok();
+});
+
 Deno.test("where git ignores the config, the checkout's rules judge, and nothing of oah's is committed or pushed", async () => {
   await using world = makeWorld({ config: null, files: { ".gitignore": ".*\n!.gitignore\n" } }).script({
     plan: [plans()],
