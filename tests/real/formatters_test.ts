@@ -106,7 +106,7 @@ Deno.test("the trial has the real Prettier lay out oah's files, and oah still kn
     files: {
       "package.json": `${JSON.stringify({ scripts }, null, 2)}\n`,
       // oah reads no settings in the folders below the top.
-      "docs/.prettierrc": "proseWrap: always\nprintWidth: 60\n",
+      "docs/.prettierrc": "endOfLine: crlf\n",
       "AGENTS.md": "# Ours\n",
     },
   });
