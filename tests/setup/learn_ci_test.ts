@@ -40,6 +40,10 @@ Deno.test("CI's checks are the gates, in their folders and with their variables"
       { "CMakeLists.txt": "", ...ci("cmake -B build", "cmake --build build", "cd build && ctest") },
       "cmake -B build && cmake --build build && mkdir -p build && cd build && ctest",
     ],
+    [
+      { "CMakeLists.txt": "", ...ci("cmake -B build", "cmake --build build") },
+      "cmake -B build && cmake --build build",
+    ],
     [{ "go.mod": "", ...ci("go build ./...", "go test -race -coverprofile c.out ./...") }, "go test ./..."],
     [
       { "go.mod": "", ...ci('if [ -n "$(gofmt -l .)" ]; then exit 1; fi') },

@@ -80,6 +80,11 @@ const buildsItself = (build: Reading, test: Reading[]) =>
       (language === "dotnet" && !test.some(({ words }) => words.includes("--no-build"))))
   ) && programsIn(build).some(({ role }) => role === "build");
 
+/** These prepare a build, and compile nothing. */
+const onlyConfigures = ({ words }: Reading) =>
+  /^(cmake|meson|configure|autoreconf|autogen\.sh)$/.test(words[0] ?? "") &&
+  !words.some((word) => word === "--build" || word === "compile");
+
 function whyNot(reading: Reading, kind: Kind, step: Step, tree: Tree): string | undefined {
   const { written, folder, env, isInner, isUnheeded } = reading.command;
   const line = written.join(" ").replace(/\$(PWD\b|\{(PWD|OAH_TOP)\})/g, "");
@@ -130,7 +135,7 @@ export function candidatesIn(job: Job, read: (step: Step) => Reading[], tree: Tr
         : whyNot(reading, kind, { ...step, testsNeed: step.testsNeed ?? testsNeed }, tree);
       const needed = kind === "test" || kind === "types"
         ? builds.filter((build) => !buildsItself(build, checking))
-        : [];
+        : builds.filter((build) => kind === "build" && onlyConfigures(build));
       if (kind === "build" && !why && builds.length < MAX_BUILDS) builds.push(reading);
       found.push({ reading, kind, programs: checking, builds: needed, installs: installs.slice(-50), why });
     }

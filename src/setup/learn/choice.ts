@@ -113,8 +113,9 @@ export function choose(
     }
   }
   // Where nothing tests a package, that it builds is the best that CI knows.
-  for (const each of ordinary) {
-    if (each.kind !== "build" || gates.some(({ builds }) => builds.includes(each.reading))) continue;
+  const building = ordinary.filter(({ kind }) => kind === "build");
+  const runFirst = new Set([...gates, ...building.filter(({ why }) => !why)].flatMap(({ builds }) => builds));
+  for (const each of building.filter(({ reading }) => !runFirst.has(reading))) {
     if (isNew(each, covered) && isNew(each, covered, "test")) offer(each);
   }
   const isMissed = (each: Candidate) =>
