@@ -1,10 +1,11 @@
 // Running a task for a user: as far as it goes, or for one step.
 import type { TurnOptions } from "../leases/turn.ts";
 import { answerStop, type Asked, currentStop } from "../loop/answer.ts";
+import { awaitChores, endChores, hushChores, stopChores } from "../loop/chores.ts";
 import { withControl } from "../loop/control.ts";
 import { type Position, type RunOptions, runTask } from "../loop/run.ts";
 import { inspect } from "../loop/status.ts";
-import { type Stop, stopData } from "../loop/stop.ts";
+import { DISCARD, type Stop, stopData } from "../loop/stop.ts";
 import { advise, oah } from "../platform/advice.ts";
 import type { Tier } from "../platform/config.ts";
 import { checked, insist, type Refusal } from "../platform/errors.ts";
@@ -52,7 +53,10 @@ export async function runAndAsk(
       return { facts, next };
     }
     const asked = { facts, stop: next.stop };
+    using hushed = hushChores(task);
     const isAnswered = await user.answer(task, asked, async (answer) => {
+      hushed[Symbol.dispose]();
+      await (answer.choice === DISCARD.name ? stopChores(task) : awaitChores(task, "set-up"));
       const now = user.reach === "terminal" ? await stillAsked(task, asked) : asked;
       if (now) await answerStop(task, now, answer);
     });
@@ -111,7 +115,10 @@ export async function drive(
     const asksFirst = user.reach === "terminal" && !task.state.trusted && !task.state.accepted;
     if (background && !asksFirst) return {};
     nameBillingVariables(task);
-    return await runToResult(user, task, { noWait, untilAgreed: background });
+    const result = await runToResult(user, task, { noWait, untilAgreed: background });
+    // The process in the background takes them up.
+    if (background) await endChores(task, 0);
+    return result;
   });
   const result = await retiringAfter(plain, running);
   if (!background || result.refusal || result.success || plain.state.ending) return result;

@@ -23,6 +23,8 @@ export interface CheckOptions {
   /** Ignore stored evidence. */
   rerun?: boolean;
   timeoutSeconds?: number;
+  /** The caller has seen that the user allows these checks, though that may not be on record yet. */
+  isTrusted?: boolean;
 }
 
 /** More failures than this are counted, but not named. */
@@ -137,9 +139,10 @@ export async function runGate(task: Task, gate: Gate, place: Place): Promise<voi
 }
 
 /** Whether the check must run, where its present evidence would do otherwise. */
-export const isDue = ({ gate, state }: GateStatus, { rerun }: CheckOptions): boolean =>
+export const isDue = ({ gate, state, evidence }: GateStatus, { rerun, isTrusted }: CheckOptions): boolean =>
   gate.check !== null &&
   (["unrun", "timeout", "unrunnable"].includes(state) ||
+    (isTrusted === true && state === "unapproved" && !evidence) ||
     (rerun === true && ["met", "failed"].includes(state)));
 
 /** Checks run `[gates] jobs` at a time in a repository. Each slot has a clean room. */

@@ -15,6 +15,8 @@ export function withoutWorktreePath<T>(answer: T, worktree: string): T {
 
 /** A command engine cannot be made read-only, so what it did is looked at afterwards. */
 async function undoPlannerEdits(task: Task, { snapshot }: Facts, engine: string): Promise<TaskEvent[]> {
+  // The set-up sees to that when it ends.
+  if (task.state.settingUp) return [];
   const after = await task.snapshot();
   const paths = (await task.git.changes(snapshot.tree, after.tree)).map(({ path }) => path);
   if (paths.length === 0) return [];
@@ -51,9 +53,10 @@ export async function consult(
     tree: facts.snapshot.tree,
   });
   const answer = await read(call);
+  const undone = await undoPlannerEdits(task, facts, call.engine);
   finishCall(task, call, [
     { type: "command-ended", content: task.state.content },
-    ...await undoPlannerEdits(task, facts, call.engine),
+    ...undone,
     ...(answer?.value ? [answer.value] : []),
     ...(call.end.failure && !isVerdict(call.end.failure) ? [] : always),
   ]);

@@ -14,6 +14,7 @@ import { MARK, markOf } from "../task/process_marks.ts";
 import { Task } from "../task/task.ts";
 import { followBase } from "../worktree/base.ts";
 import { noticeTaskMoves } from "../worktree/moves/notice.ts";
+import { endChores } from "./chores.ts";
 import { refuseIfEnded } from "./facts.ts";
 import { moveBehind, readyWorktree } from "./missing_worktree.ts";
 import { clearOrphans, endOnStop, followPushedBranch, recoverOpenWork, settleLanding } from "./recovery.ts";
@@ -77,6 +78,7 @@ async function recorded(plain: Task, cancelled: AbortSignal): Promise<Task> {
         text: progress.text,
         ok: progress.kind === "did" ? progress.ok : null,
         spend: progress.spend,
+        since: progress.at,
       });
     }
     outer.report(progress);
@@ -110,7 +112,7 @@ function keepWatch(
     try {
       const { control, lease, openCall, openCommand } = task.state;
       // A lease that ran out while the machine slept is taken again for work under way, if it is still free.
-      const isAtWork = openCommand !== null || openCall?.returned === null ||
+      const isAtWork = openCommand !== null || openCall?.returned === null || control.doing !== null ||
         lanesBusySince(task.state) !== undefined;
       const isHeld = isLive(lease, Date.now()) || (lease !== null && isAtWork);
       if (control.cancelRequested) cancel.abort(new OahError(CANCELLED));
@@ -139,7 +141,11 @@ async function wrapUp(task: Task, refusal: Refusal | null): Promise<void> {
 /** What was started has ended by the time this returns, so that its traces can be read. */
 async function stoppable<T>(task: Task, act: (task: Task) => Promise<T>): Promise<T> {
   await using _stop = endOnStop(task);
-  return await act(task);
+  try {
+    return await act(task);
+  } finally {
+    await endChores(task);
+  }
 }
 
 /**

@@ -122,7 +122,7 @@ export async function observe(task: Task): Promise<Facts | BareFacts> {
   const { state } = task;
   if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return await bareFacts(state);
   refuseHugePaperwork(state);
-  const looking = task.snapshot();
+  const looking = state.settingUp ? Promise.resolve(state.settingUp.before) : task.snapshot();
   // Whatever needs no snapshot is done while git looks at the files.
   if (state.lastCommit) changesOf(task, state.lastCommit.head).catch(() => {});
   const surveying = surveyOf(task, looking);

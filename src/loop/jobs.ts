@@ -169,6 +169,26 @@ export function fixJob(facts: Facts, ids = facts.state.reviews.open): Job {
   }, last?.reversed.some((id) => ids.includes(id)) ? "third-way" : null);
 }
 
+export interface RoomFaults {
+  failed?: GateStatus[];
+  approach?: Approach | null;
+  isHollow?: boolean;
+}
+
+/** One call for all that a round has found, in the review and in the clean room. */
+export function correctionJob(facts: Facts, { failed, approach, isHollow }: RoomFaults): Job {
+  const fix = fixJob(facts);
+  const other = failed ? repairJob(facts, failed) : isHollow ? sharpenJob(facts) : null;
+  if (!other || fix.purpose.kind !== "fix") return fix;
+  return withApproach({
+    ...fix,
+    purpose: { ...fix.purpose, also: other.purpose },
+    label: `${fix.label}, and ${other.label}`,
+    text: `${fix.text}\n\n${failed ? "These checks fail too:\n\n" : ""}${other.text}`,
+    log: other.log,
+  }, fix.approach ? null : approach ?? null);
+}
+
 export function resolveJob({ rebase }: Facts): Job {
   const files = rebase!.unresolved.map((path) => `- ${path}`).join("\n");
   return {

@@ -12,7 +12,8 @@ import { followUnlocking } from "../worktree/filters.ts";
 import { needsSetup } from "../worktree/pending.ts";
 import { whyMissing } from "../worktree/places.ts";
 import { surroundWorktree } from "../worktree/surroundings.ts";
-import { prepareWorktree, setUpWorktree } from "../worktree/worktree.ts";
+import { setUpWorktree } from "../worktree/set_up.ts";
+import { prepareWorktree } from "../worktree/worktree.ts";
 
 /**
  * A worktree that is gone may only have been moved, with edits in it. So it is made again only for a command that goes

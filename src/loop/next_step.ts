@@ -5,6 +5,7 @@ import { needsRenewal } from "../leases/lease.ts";
 import { oah } from "../platform/advice.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { capped, linesOf, oneLine } from "../platform/text.ts";
+import { sharpens } from "../task/attempts.ts";
 import { budgetProblem, doubled, remaining } from "../task/budget.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { revisionProblem } from "../task/intent.ts";
@@ -217,6 +218,38 @@ function untilProven(facts: Facts): Due {
   return untilGatesPass(facts, gates) ?? (probesOf(facts) ? whileHollow(facts) : steps.PROVE);
 }
 
+/** The review starts with the clean room, and neither waits for the other. */
+function withTheReview(facts: Facts): Due {
+  const { state, modes } = facts;
+  if (hasAnswer(state) && state.openCall!.purpose.kind === "review" && rules.reviewOf(facts) === "due") {
+    return rules.needsPanel(facts) ? null : steps.REVIEW;
+  }
+  // These modes have more to say on a commit before it is worth a review.
+  if (modes.some(({ next, insteadOf }) => next?.verify ?? insteadOf)) return null;
+  if (untilProven(facts) !== steps.PROVE || rules.needsPanel(facts) || reviewStop(facts)) return null;
+  // Where only the clean room found fault, it is asked first. Else each try to please it would cost a review.
+  const hasFailed = sharpens(state.lastCall) ||
+    Object.values(state.attempts.repairs).some(({ isClean }) => isClean);
+  if (hasFailed && state.reviews.rounds.at(-1)?.outcome === "converged") return null;
+  const review = rules.reviewOf(facts);
+  return review === "unmended" ? steps.REPRODUCE : review === "due" ? steps.REVIEW_AND_PROVE : null;
+}
+
+/** What the review and the clean room found in one commit goes to one correction. */
+function correction(facts: Facts): Due {
+  const { state: { reviews, conversation }, content } = facts;
+  const isOneRound = reviews.rounds.at(-1)?.content === content && !reviews.open.some(isUsers) &&
+    !conversation.unplanned;
+  if (!isOneRound) return steps.correctionOf();
+  if (untilProven(facts) === steps.PROVE) return steps.PROVE;
+  const failed = rules.gatesOf(facts).filter(({ state }) => state === "failed");
+  if (failed.length === 0) {
+    return steps.correctionOf({ isHollow: whileHollow(facts) === steps.SHARPEN_TESTS });
+  }
+  const way = afterFailure(facts, failed);
+  return "code" in way ? way : steps.correctionOf({ failed, ...way });
+}
+
 /** They come after the review, when the code has stopped changing. As mere advice they do not reopen a finished task. */
 function untilMutated(facts: Facts): Due {
   const isWanted = facts.state.finishedAt !== facts.snapshot.head || mutantsDecide(facts);
@@ -251,20 +284,27 @@ function untilCommitted(facts: Facts): Due {
 
 const revisable = (due: Due): Due => isStop(due) ? withRevise(due) : due;
 
+/** It came just before a crash, and is paid for. */
+const hasAnswer = ({ openCall }: Facts["state"]): boolean =>
+  Boolean(openCall?.question) && openCall!.returned?.failure === null;
+
+function untilPlanned(facts: Facts): Due {
+  const { state, needsSetup } = facts;
+  const due = dueIn("unsettled", facts) ?? dueIn("plan", facts) ??
+    (state.request !== null && !state.draft ? steps.PLAN : null);
+  // Set-up goes on beside the ordinary planner. Once workers are changing lock files, it comes after the scope check.
+  return needsSetup && !state.started && !state.settingUp && due !== steps.PLAN ? steps.SET_UP : due;
+}
+
 /** All that comes before there is a plan in the files. */
 function beforeAll(facts: Facts): Due {
-  const { state, needsSetup } = facts;
-  const hasAnswer = state.openCall?.question && state.openCall.returned?.failure === null;
-  return ((state.openCall && !hasAnswer) || state.openCommand ? steps.RECOVER : null) ??
+  const { state } = facts;
+  return ((state.openCall && !hasAnswer(state)) || state.openCommand ? steps.RECOVER : null) ??
     dueIn("sync", facts) ??
     duringSync(facts) ??
     stopIf(rules.checkoutRule(facts)) ??
     (facts.content !== state.content ? steps.ADOPT : null) ??
-    // Set-up comes before the first paid call, and after the scope check once workers are changing lock files.
-    (needsSetup && !state.started ? steps.SET_UP : null) ??
-    dueIn("unsettled", facts) ??
-    dueIn("plan", facts) ??
-    (state.request !== null && !state.draft ? steps.PLAN : null) ??
+    untilPlanned(facts) ??
     dueIn("draft", facts) ??
     (state.draft?.written === false ? steps.WRITE_DRAFT : null) ??
     (state.conversation.isRevisionDue ? steps.REVISE_PLAN : null);
@@ -297,11 +337,12 @@ function work(facts: Facts): Due {
     (circling === "third-way" ? steps.THIRD_WAY : circling) ??
     (review === "untried" ? steps.REPRODUCE : null) ??
     (review === "undecided" ? reviewStop(facts) : null) ??
-    (review === "open" ? steps.CORRECT : null) ??
+    (review === "open" ? correction(facts) : null) ??
     (rules.changeRule(facts) ? null : rules.feedbackRule(facts)) ??
     untilOwnGatesPass(facts) ??
     rules.changeRule(facts) ??
     untilCommitted(facts) ??
+    withTheReview(facts) ??
     untilProven(facts) ??
     dueIn("verify", facts) ??
     (review === "approved" ? null : reviewStop(facts) ??
@@ -344,7 +385,10 @@ function affordable({ state, settings, now }: Facts, all: Step[]): Due {
   };
   const hindrance = (spent && state.draft ? withRevise(spent, revise) : spent) ??
     (now < retryAt(state) ? steps.WAIT : null);
-  if (hindrance) return free.length > 0 ? free : hindrance;
+  if (hindrance) {
+    const left = [...free, ...paid.flatMap(({ freePart }) => freePart ?? [])];
+    return left.length > 0 ? left : hindrance;
+  }
   // Lanes share the money that is left, but a call of the task itself may take all of it.
   const own = paid.find(({ lane }) => !lane);
   return [...own ? [own] : paid.slice(0, Math.ceil(remaining(state, settings).calls)), ...free];

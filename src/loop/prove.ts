@@ -11,7 +11,7 @@ import type { Proving } from "../proof/trial.ts";
 import { mutantLines } from "../proof/verdict.ts";
 import { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
-import { mustFail, mutantsDecide, probesOf, proofSubject } from "./proof.ts";
+import { hollowGates, mustFail, mutantsDecide, mutationOf, probesOf, proofSubject } from "./proof.ts";
 import { gatesOf, ownOutcomes } from "./rules.ts";
 
 type Visit = { room: CleanRoom; inputs: Facts; head: string };
@@ -73,23 +73,40 @@ export async function takeBaseline(task: Task, facts: Facts, options?: CheckOpti
   task.record({ type: "baselined", outcomes: ownOutcomes(now) });
 }
 
-/** Runs the gates that are due, and if all pass, the first two probes. */
-export function prove(task: Task, seen: Facts, options?: CheckOptions): Promise<void> {
-  return inRoom(task, seen, async (visit) => {
-    const due = gatesOf(seen).filter((status) => options || awaitsRoom(status));
-    await checkInRoom(task, visit.room, visit, due.map(({ gate }) => gate), options);
-    const facts = await withEvidence(task, seen);
-    if (probesOf(facts) || !gatesOf(facts).every((status) => !status.gate.check || isSettled(status))) return;
-    const probes = await probe(await provingOf(task, facts, visit));
-    task.record({ type: "probed", probes: { subject: proofSubject(facts), ...probes } });
-  });
+/** Gives the facts with the probes, or null where a gate has not passed. */
+async function gatesAndProbes(task: Task, seen: Facts, visit: Visit, options?: CheckOptions) {
+  const due = gatesOf(seen).filter((status) => options || awaitsRoom(status));
+  await checkInRoom(task, visit.room, visit, due.map(({ gate }) => gate), options);
+  const facts = await withEvidence(task, seen);
+  if (!gatesOf(facts).every((status) => !status.gate.check || isSettled(status))) return null;
+  if (probesOf(facts)) return facts;
+  const probes = await probe(await provingOf(task, facts, visit));
+  task.record({ type: "probed", probes: { subject: proofSubject(facts), ...probes } });
+  return facts;
 }
 
-export function tryMutants(task: Task, facts: Facts): Promise<void> {
-  return inRoom(task, facts, async (visit) => {
-    const mutants = await mutate(await provingOf(task, facts, visit), mutantsDecide(facts));
-    task.record({ type: "mutated", mutation: { subject: proofSubject(facts), ...mutants } });
-    const [line] = mutantLines(mutants);
-    if (line) task.session.report({ kind: "did", ok: true, text: `mutants: ${line}` });
+/** Runs the gates that are due, and if all pass, the first two probes. */
+export async function prove(task: Task, seen: Facts, options?: CheckOptions): Promise<void> {
+  await inRoom(task, seen, (visit) => gatesAndProbes(task, seen, visit, options));
+}
+
+async function mutateIn(task: Task, facts: Facts, visit: Visit, isMoot?: () => boolean): Promise<void> {
+  const mutants = await mutate(await provingOf(task, facts, visit), mutantsDecide(facts), isMoot);
+  if (!mutants) return;
+  task.record({ type: "mutated", mutation: { subject: proofSubject(facts), ...mutants } });
+  const [line] = mutantLines(mutants);
+  if (line) task.session.report({ kind: "did", ok: true, text: `mutants: ${line}` });
+}
+
+export const tryMutants = (task: Task, facts: Facts): Promise<void> =>
+  inRoom(task, facts, (visit) => mutateIn(task, facts, visit));
+
+/** All that the clean room has to say, beside a review. Mere advice is dropped once it is known that the code will change. */
+export function proveWhole(task: Task, seen: Facts): Promise<void> {
+  return inRoom(task, seen, async (visit) => {
+    const facts = await gatesAndProbes(task, seen, visit);
+    if (!facts || mutationOf(facts) || hollowGates(facts).length > 0) return;
+    const isMoot = () => !mutantsDecide(facts) && task.state.reviews.open.length > 0;
+    if (!isMoot()) await mutateIn(task, facts, visit, isMoot);
   });
 }

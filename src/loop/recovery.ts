@@ -4,10 +4,10 @@ import { exists } from "../platform/files.ts";
 import { endOrphan } from "../platform/process_tree.ts";
 import type { ControlState } from "../task/control_state.ts";
 import { busyLanes, lanesBusySince } from "../task/lanes.ts";
-import { endOrphans } from "../task/process_marks.ts";
+import { endAllIn, endOrphans } from "../task/process_marks.ts";
 import type { Task } from "../task/task.ts";
 import { restartAgain } from "../worktree/base.ts";
-import { endBrokenCommand } from "../worktree/commands.ts";
+import { endBrokenCommand, undoSetup } from "../worktree/commands.ts";
 import { clearOwnLocks, clearSharedLocks } from "../worktree/git_locks.ts";
 import { fetchTip } from "../worktree/target.ts";
 
@@ -22,19 +22,32 @@ async function lanesAtWork(task: Task): Promise<Task[]> {
   return ids.length === 0 ? [] : await (await import("./lanes.ts")).openLanes(task, ids);
 }
 
+/** Only what the open steps started: an earlier set-up or check may have started a server that the user shares. */
+async function endOpenWork(task: Task, otherwiseSince?: number | null): Promise<number[]> {
+  const { settingUp, openCall, openCommand } = task.state;
+  // A planner's command is its call, and a set-up may have ended beside that.
+  const since = (settingUp ?? (openCommand?.what === "plan" ? null : openCommand))?.startedAt ??
+    otherwiseSince;
+  return [
+    ...since ? await endOrphans(task, since) : [],
+    ...openCall ? await endOrphans(task, openCall.startedAt, openCall) : [],
+  ];
+}
+
 /** Ends what a dead oah left running, and clears the locks that a git which died with it left. */
 export async function clearOrphans(
   task: Task,
   child: ControlState["child"],
   patient: boolean,
 ): Promise<void> {
-  const { session: { platform, report }, state: { openCall, openCommand, syncing } } = task;
-  const patienceMs = patient && child?.what === "git" ? GIT_PATIENCE_MS : 0;
-  const ended = child && await endOrphan(child, platform, patienceMs) ? [child.pid] : [];
-  // Only those of the step that was cut off: an earlier set-up or check may have started a server that the user shares.
-  const since = (openCall && !openCall.returned ? openCall : openCommand ?? syncing)?.startedAt;
-  if (since) ended.push(...await endOrphans(task, since));
-  else if (openCall) ended.push(...await endOrphans(task, openCall.startedAt, openCall));
+  const { session: { platform, report }, state: { control, syncing } } = task;
+  const ended: number[] = [];
+  for (const each of [...child ? [child] : [], ...Object.values(control.chores)]) {
+    const patienceMs = patient && each.what === "git" ? GIT_PATIENCE_MS : 0;
+    if (await endOrphan(each, platform, patienceMs)) ended.push(each.pid);
+  }
+  ended.push(...await endOpenWork(task, syncing?.startedAt));
+  for (const place of ["room", "copy"] as const) ended.push(...await endAllIn(task, place, 0));
   for (const pid of new Set(ended)) {
     report({ kind: "did", ok: true, text: `ended process ${pid}, which the last run left behind` });
   }
@@ -47,6 +60,7 @@ export async function clearOrphans(
 export async function recoverOpenWork(task: Task): Promise<void> {
   await Promise.all((await lanesAtWork(task)).map(recoverOpenWork));
   if (!task.state.prepared || !exists(`${task.state.worktree}/.git`)) return;
+  if (task.state.settingUp) await undoSetup(task, task.state.settingUp.before, true);
   await closeBrokenCall(task);
   const command = task.state.openCommand;
   if (command?.onto) await restartAgain(task, command.onto, command.before);
@@ -89,11 +103,11 @@ export function endOnStop(task: Task): AsyncDisposable {
   const { signal, platform } = task.session;
   let ending: Promise<unknown> | undefined;
   const end = () => {
-    const { control: { child }, openCall, openCommand } = task.state;
-    const since = lanesBusySince(task.state) ?? (openCommand ?? openCall)?.startedAt;
+    const { child, chores } = task.state.control;
+    const gits = [child, ...Object.values(chores)].filter((each) => each?.what === "git");
     ending = Promise.all([
-      child?.what === "git" && endOrphan(child, platform, STOP_PATIENCE_MS),
-      since && endOrphans(task, since),
+      ...gits.map((git) => endOrphan(git!, platform, STOP_PATIENCE_MS)),
+      endOpenWork(task, lanesBusySince(task.state)),
     ]);
   };
   signal.addEventListener("abort", end);

@@ -5,9 +5,11 @@ import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { unique } from "../platform/text.ts";
 import { budgetProblem } from "../task/budget.ts";
 import type { Task } from "../task/task.ts";
+import { awaitChores, hasChores } from "./chores.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep } from "./next_step.ts";
 import { survivesFailure } from "./outage.ts";
+import { recoverOpenWork } from "./recovery.ts";
 import { nameOfNext, type Next, type Step } from "./step.ts";
 
 /** Far more steps than lie between any two engine calls. */
@@ -61,6 +63,12 @@ export async function performSteps(
   for (const end of ends) if (end.status === "rejected") throw end.reason;
 }
 
+/** The plan is made, written down and read while the chores go on. */
+function goesOnBesideChores(facts: Facts | BareFacts, next: Next): boolean {
+  return facts.snapshot !== null &&
+    (next.kind === "work" ? next.steps.every(({ isOnPaper }) => isOnPaper?.(facts)) : !facts.state.accepted);
+}
+
 /** Performs the task's next steps until it is ready or needs the user. */
 export async function runTask(task: Task, options: RunOptions = {}): Promise<Position> {
   let sinceCall: string[] = [];
@@ -68,10 +76,21 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Pos
   if (task.state.lease && isShared(task.state)) await takeTurn(task, options);
   for (;;) {
     task.session.signal.throwIfAborted();
+    const hadChores = hasChores(task);
     const facts = await observe(task);
     const next = nextStep(facts);
     const isAgreed = options.untilAgreed && task.state.accepted && task.state.ledger;
-    if (next.kind !== "work" || isAgreed) return { facts, next };
+    if (isAgreed) return { facts, next };
+    if (hadChores && !goesOnBesideChores(facts, next)) {
+      await awaitChores(task);
+      continue;
+    }
+    // A chore may have been cut off, or broken off.
+    if (!hadChores && task.state.settingUp) {
+      await recoverOpenWork(task);
+      continue;
+    }
+    if (next.kind !== "work") return { facts, next };
     if (sinceCall.push(nameOfNext(next)) > MAX_STEPS_WITHOUT_A_CALL) {
       const names = unique(sinceCall.slice(-10)).join(", ");
       refuse(
@@ -83,6 +102,7 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Pos
     const { calls } = task.state.spend;
     // Without a worktree the only step is to make it, which looks at no facts.
     await performSteps(task, next.steps, facts as Facts, options);
+    if (!goesOnBesideChores(facts, next)) await awaitChores(task);
     if (task.state.spend.calls > calls) sinceCall = [];
   }
 }

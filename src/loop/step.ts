@@ -15,6 +15,10 @@ export interface Step {
   isPaid: boolean;
   /** The lane that it runs in, beside other steps. `perform` then gets the lane in place of the task. */
   lane?: string;
+  /** It needs neither the set-up nor the clean room, so it does not wait for the chores that work on those. */
+  isOnPaper?(facts: Facts): boolean;
+  /** The part of a paid step that is free, and goes on when no call can be made. */
+  freePart?: Step;
   /** Its code is loaded here, so that asking for the next step stays quick. */
   perform(task: Task, facts: Facts, options: TurnOptions): unknown;
 }

@@ -5,7 +5,7 @@ import { adoptWork, HUMAN } from "../task/authors.ts";
 import type { Approach } from "../task/events.ts";
 import { SHARPEN } from "../task/proof_state.ts";
 import type { Facts } from "./facts.ts";
-import type { Job } from "./jobs.ts";
+import type { Job, RoomFaults } from "./jobs.ts";
 import { waitOutOutage } from "./outage.ts";
 import { freeStep, paidStep, type Step } from "./step.ts";
 
@@ -14,12 +14,14 @@ const worktree = () => import("../worktree/worktree.ts");
 const planning = () => import("./planning.ts");
 const proving = () => import("./prove.ts");
 const work = () => import("./perform.ts");
+const meanwhile = () => import("./meanwhile.ts");
 type Jobs = typeof import("./jobs.ts");
 
 /** A step that is one call of a worker. */
 const workerStep = (name: string, label: string, jobOf: (jobs: Jobs, facts: Facts) => Job): Step =>
   paidStep(name, label, async (task, facts) => {
     const jobs = await import("./jobs.ts");
+    (await meanwhile()).besideWorker(task, facts);
     await jobs.doJob(task, facts, jobOf(jobs, facts));
   });
 
@@ -47,16 +49,18 @@ export const ADOPT = freeStep(
 export const SET_UP = freeStep(
   "set-up",
   "set the worktree up",
-  async (task, { snapshot }) => await (await worktree()).setUpWorktree(task, snapshot),
+  async (task, { snapshot }) => await (await import("../worktree/set_up.ts")).setUpWorktree(task, snapshot),
 );
 
 export const WAIT = freeStep("wait", "wait for the engine's service", waitOutOutage);
 
-export const PLAN = paidStep(
-  "plan",
-  "plan",
-  async (task, facts) => await (await planning()).plan(task, facts),
-);
+export const PLAN: Step = {
+  ...paidStep("plan", "plan", async (task, facts) => {
+    await (await meanwhile()).besidePlanner(task, facts);
+    await (await planning()).plan(task, facts);
+  }),
+  isOnPaper: () => true,
+};
 
 export const replanFor = (green: GateStatus[]): Step =>
   paidStep(
@@ -75,11 +79,11 @@ const revising = (name: string, label: string, isAsked: boolean): Step =>
 export const REVISE_PLAN = revising("revise", "revise the plan", true);
 export const RECONSIDER = revising("reconsider", "ask whether the checks must change", false);
 
-export const WRITE_DRAFT = freeStep(
-  "write-draft",
-  "write the plan down",
-  async (task) => (await planning()).writeDraft(task),
-);
+export const WRITE_DRAFT: Step = {
+  ...freeStep("write-draft", "write the plan down", async (task) => (await planning()).writeDraft(task)),
+  // Files that git sees would be taken for the set-up's.
+  isOnPaper: ({ state }) => !state.settingUp || Boolean(state.ignoresTasks || state.rules.isPrivate),
+};
 
 export const acceptShown = (lines: string[]): Step =>
   freeStep("accept", "accept the plan", async (task, facts) => {
@@ -152,14 +156,18 @@ export const SATISFY_HOOKS = workerStep(
   (jobs, facts) => jobs.hooksJob(facts),
 );
 
-export const REVIEW = paidStep(
-  "review",
-  "review",
-  async (task, facts) => {
+const reviewing = (label: string, withProof: boolean): Step =>
+  paidStep("review", label, async (task, facts) => {
     if (await (await import("./catch_up.ts")).catchUp(task, facts)) return;
+    if (withProof) (await meanwhile()).besideReviewer(task, facts);
     await (await work()).review(task, facts);
-  },
-);
+  });
+
+export const REVIEW = reviewing("review", false);
+export const REVIEW_AND_PROVE: Step = {
+  ...reviewing("review, and prove it in the clean room", true),
+  freePart: PROVE,
+};
 
 export const PANEL = paidStep(
   "panel",
@@ -173,7 +181,9 @@ export const REPRODUCE = freeStep(
   async (task, facts) => await (await import("./reproducing.ts")).reproduce(task, facts),
 );
 
-export const CORRECT = workerStep("correct", "correct the findings", (jobs, facts) => jobs.fixJob(facts));
+/** `also` is what the clean room has found in the same commit. */
+export const correctionOf = (also: RoomFaults = {}): Step =>
+  workerStep("correct", "correct the findings", (jobs, facts) => jobs.correctionJob(facts, also));
 
 export const FINISH = freeStep("finish", "finish", async (task, facts) => {
   insist(await (await import("../leases/holding.ts")).teammateConflict(task));

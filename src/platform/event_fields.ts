@@ -59,6 +59,7 @@ export const EVENT_FIELDS = {
   "green-seen": ["gates"],
   "red-adopted": ["gates"],
   "gate-ran": ["gate", "ref", "outcome", "ms"],
+  "set-up-started": ["before"],
   "room-used": ["label", "ms"],
   "probed": [{ probes: ["subject", "from", "tests", "newTests", "oldTests", "removed", "skipped"] }],
   "mutated": [{ mutation: ["subject", "noticed", "unnoticed", "untried"] }],

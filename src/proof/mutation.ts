@@ -58,8 +58,12 @@ async function fateOf({ task, room }: Proving, gates: Proving["gates"]): Promise
   return "unnoticed";
 }
 
-/** With `decides`, the proof rests on one being noticed. */
-export async function mutate(proving: Proving, decides: boolean): Promise<Omit<Mutation, "subject">> {
+/** With `decides`, the proof rests on one being noticed. Gives null once `isMoot` says that nobody needs the result. */
+export async function mutate(
+  proving: Proving,
+  decides: boolean,
+  isMoot = () => false,
+): Promise<Omit<Mutation, "subject"> | null> {
   const { task, room, head, inputs } = proving;
   const gates = proving.gates.filter(({ gate }) => !gate.standing).sort((a, b) =>
     a.evidence.ms - b.evidence.ms
@@ -79,20 +83,22 @@ export async function mutate(proving: Proving, decides: boolean): Promise<Omit<M
     }
   }
   // The tests may run what set-up builds from the source. That shows once a mutant is noticed only after it.
-  let needsSetup = task.settings.worktree.setup.length > 0 ? undefined : false;
-  async function judge(): Promise<Fate> {
+  let needsSetup: boolean | undefined;
+  async function judge(path: string): Promise<Fate> {
+    if (!room.isSetUpFrom(path)) return await fateOf(proving, gates);
     if (!needsSetup) {
       const fate = await fateOf(proving, gates);
       if (fate === "noticed") needsSetup = false;
       if (fate !== "unnoticed" || needsSetup === false) return fate;
     }
-    const fate = await room.setUp() ? "void" : await fateOf(proving, gates);
+    const fate = await room.setUpAfter(path) ? "void" : await fateOf(proving, gates);
     needsSetup ||= fate === "noticed" || undefined;
     return fate;
   }
 
   let spentMs = 0;
   for (const [index, { path, line, what, text }] of mutants.entries()) {
+    if (isMoot()) break;
     const isOwed = decides && result.noticed === 0;
     if (!isOwed && (index >= MAX_MUTANTS || spentMs + passMs > MAX_MS)) {
       result.untried = Math.max(0, Math.min(mutants.length, MAX_MUTANTS) - index);
@@ -103,7 +109,7 @@ export async function mutate(proving: Proving, decides: boolean): Promise<Omit<M
     task.session.report({ kind: "doing", text: `mutant of ${path}:${line}`, spend: task.state.spend });
     const startedAt = Date.now();
     const fate = await room.withFile(path, text, async () => {
-      const fate = await judge();
+      const fate = await judge(path);
       // A flaky test must not be what the proof rests on.
       return fate === "noticed" && isOwed && await fateOf(proving, gates) !== "noticed" ? "void" : fate;
     });
@@ -112,5 +118,5 @@ export async function mutate(proving: Proving, decides: boolean): Promise<Omit<M
     if (fate === "unnoticed") result.unnoticed.push({ path, line, what: masker(task.session.env)(what) });
   }
   if (spentMs > 0) task.record({ type: "room-used", label: "mutants", ms: spentMs });
-  return result;
+  return isMoot() ? null : result;
 }

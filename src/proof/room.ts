@@ -7,22 +7,22 @@ import { checkEnv, evidenceOf, startCheck, takeCheckSlot } from "../gates/run.ts
 import type { Verdict } from "../gates/runner.ts";
 import type { Evidence } from "../gates/status.ts";
 import type { Env, Progress } from "../platform/context.ts";
-import { insist, type Refusal } from "../platform/errors.ts";
+import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import { exists, lstat, makeFolder, removeAndPrune, removeAnyway } from "../platform/files.ts";
 import { Git, splitNul } from "../platform/git.ts";
 import { nestOf } from "../platform/layout.ts";
 import { UNNOTICED } from "../platform/own_refs.ts";
-import { endMarked } from "../platform/process_tree.ts";
 import type { Session } from "../platform/repository.ts";
 import { realPath } from "../platform/site.ts";
-import { readStatus, restorePaths } from "../platform/snapshot.ts";
+import { gitFolder, readStatus, restorePaths } from "../platform/snapshot.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
 import { among } from "../platform/text.ts";
 import { privateCommit } from "../platform/trees.ts";
 import { isCheckoutOf } from "../platform/worktree_links.ts";
+import { Beside } from "../task/beside.ts";
 import type { Before } from "../task/events.ts";
-import { MARK, markOf } from "../task/process_marks.ts";
+import { endAllIn, MARK, markIn } from "../task/process_marks.ts";
 import { Task } from "../task/task.ts";
 import { diskProblem } from "../worktree/commands.ts";
 import { copyFile, filesToCopy } from "../worktree/copies.ts";
@@ -33,7 +33,7 @@ import { cornerOf } from "../worktree/corner.ts";
 import { addWorktree, removeWorktree } from "../worktree/records.ts";
 import { besideWorktree } from "../worktree/siblings/place.ts";
 import { innerPath, surround, type Surroundings, surroundingsOf } from "../worktree/surroundings.ts";
-import { runSetup } from "../worktree/worktree.ts";
+import { Packages } from "../worktree/packages.ts";
 import { MANIFESTS } from "./change.ts";
 import { committedLinkOut, turnLinksInward } from "./links.ts";
 import { commandsBehind } from "./source/test_parts.ts";
@@ -44,6 +44,10 @@ const MAX_REPORTS = 2000;
 const MAX_REPORT_BYTES = 8 << 20;
 const NOT_PACKAGES = [":(glob,exclude)**/node_modules/**", ":(glob,exclude)**/site-packages/**"];
 
+const asPattern = (path: string): string => path.replace(/[\\*?[\] ]/g, "\\$&");
+/** A reviewer may be running the same tests. */
+const IS_BUSY = /EADDRINUSE|address already in use|port \d+ is (already )?in use|database is locked/i;
+
 const patternsText = async (git: Git): Promise<string | null> => {
   const file = await sparsePatternsOf(git);
   return file && Deno.readTextFileSync(file);
@@ -52,7 +56,9 @@ const patternsText = async (git: Git): Promise<string | null> => {
 /** Whoever holds a slot for checks has its room. The folder stays for the next one, who empties it first. */
 export class CleanRoom implements AsyncDisposable {
   readonly git: Git;
-  #setUpAt: number | null = null;
+  readonly #packages: Packages;
+  /** Since when a program may have been started here. */
+  #usedAt: number | null = null;
   #commit: string | null = null;
   /** What set-up made or changed, and git does not ignore. */
   #installed = new Set<string>();
@@ -69,16 +75,16 @@ export class CleanRoom implements AsyncDisposable {
     private readonly mark: string,
   ) {
     this.git = task.session.git.beside(folder, task.session.onSpawn);
+    this.#packages = new Packages(task, this.git, () => `${gitFolder(folder)}/oah-packages.json`);
   }
 
-  static async enter(task: Task, { head, tree, untracked }: Before, parent?: string): Promise<CleanRoom> {
+  static async enter(task: Task, { tree }: Pick<Before, "tree">, parent?: string): Promise<CleanRoom> {
     using held = new DisposableStack();
     const { slot } = held.use(await takeCheckSlot(task));
     const rooms = realPath(makeFolder(parent ?? roomsIn(await cornerOf(task.session))));
     const surroundings = await surroundingsOf(task, tree);
     const folder = `${rooms}/${slot}${innerPath(surroundings)}`;
-    task.record({ type: "command-started", command: { what: "room", before: { head, tree, untracked } } });
-    return new CleanRoom(task, folder, surroundings, held.move(), `${await markOf(task)}-room.`);
+    return new CleanRoom(task, folder, surroundings, held.move(), await markIn(task, "room"));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -87,21 +93,22 @@ export class CleanRoom implements AsyncDisposable {
     } finally {
       this.slot[Symbol.dispose]();
     }
-    // After an interrupt it stays open, so that recovery ends what it had started.
-    if (this.task.session.signal.aborted) return;
-    this.task.record({ type: "check-ended", leftovers: [...this.#leftovers] });
+    if (this.#leftovers.size > 0) this.task.record({ type: "check-ended", leftovers: [...this.#leftovers] });
   }
 
   /** Made anew each time, since set-up may have made a virtualenv. */
   async #env(): Promise<Env> {
+    // A check that is cut off may leave a program too.
+    this.#usedAt ??= Date.now();
     return { ...await checkEnv(this.task, this.folder), [MARK]: this.mark };
   }
 
   /** A server that set-up started for one commit must not answer for the next. */
   async #endServers(): Promise<void> {
-    if (this.#setUpAt === null) return;
-    await endMarked(`${MARK}=${this.mark}`, this.#setUpAt, this.task.session.platform);
-    this.#setUpAt = null;
+    const { settings, session } = this.task;
+    if (this.#usedAt === null || (settings.worktree.setup.length === 0 && !session.signal.aborted)) return;
+    await endAllIn(this.task, "room", this.#usedAt);
+    this.#usedAt = null;
   }
 
   /** False where a crash, a move or the last check has left it unfit. */
@@ -111,10 +118,11 @@ export class CleanRoom implements AsyncDisposable {
     // It was made while the repository was locked.
     if (lendKeys(task.state.checkout, folder, ENCRYPTS)) return false;
     if (await patternsText(git) !== await patternsText(task.git)) return false;
+    const spared = (await this.#packages.keptFor(commit)).map((path) => `--exclude=/${asPattern(path)}`);
     const inSubmodules = "git reset --quiet --hard && git clean -ffdxq";
     const commands = [
       ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit, "--"],
-      ["clean", "-ffdxq"],
+      ["clean", "-ffdxq", ...spared],
       ...exists(`${folder}/.gitmodules`)
         ? [["submodule", "--quiet", "foreach", "--recursive", inSubmodules]]
         : [],
@@ -125,15 +133,15 @@ export class CleanRoom implements AsyncDisposable {
 
   async #make(commit: string): Promise<void> {
     const { git, folder, task } = this;
+    if (isCheckoutOf(task.session.commonDir, folder)) this.#packages.forget();
     await removeWorktree(task.session, folder);
     // From the task's worktree, whose sparse patterns it takes.
     await addWorktree(task.session, task.git, folder, ["--detach", commit]);
     await checkOutFiles(git, task.state.checkout, task.session.signal);
   }
 
-  /** Leaves nothing of what was there before. It refuses with OAH_SETUP_FAILED. */
-  async checkOut(commit: string, report?: Session["report"]): Promise<void> {
-    if (this.#commit === commit) return;
+  /** Leaves nothing of what was there before, but packages that set-up would install again. Gives the copied files. */
+  async #fill(commit: string): Promise<string[]> {
     const { git, folder, task } = this;
     this.#commit = null;
     await this.#endServers();
@@ -146,7 +154,24 @@ export class CleanRoom implements AsyncDisposable {
       !lstat(`${folder}/${path}`)
     );
     for (const path of copies) copyFile(`${task.state.checkout}/${path}`, `${folder}/${path}`);
-    insist(await this.setUp(report));
+    return copies;
+  }
+
+  /** Installs the packages ahead of time, for a commit that will follow this one. */
+  async prepare(commit: string): Promise<void> {
+    await this.#fill(commit);
+    if (!this.#packages.isWorthInstalling) return;
+    await this.#timed(undefined, (env, report) => this.#packages.install(commit, env, report));
+  }
+
+  /** It refuses with OAH_SETUP_FAILED. `told` hears of each command's start and end, and else the user of the start. */
+  async checkOut(commit: string, told?: Session["report"]): Promise<void> {
+    if (this.#commit === commit) return;
+    const { git, folder, task } = this;
+    const copies = await this.#fill(commit);
+    if (!this.#packages.isWholeSetUp) {
+      insist(await this.#timed(told, (env, report) => this.#packages.setUp(commit, env, report)));
+    }
     const others = otherCheckouts(task, folder);
     const isBare = copies.length + task.settings.worktree.setup.length === 0;
     this.#installed = new Set(isBare ? [] : (await readStatus(git)).dirty);
@@ -155,16 +180,27 @@ export class CleanRoom implements AsyncDisposable {
     this.#commit = commit;
   }
 
-  /** `told` hears of each command's start and end. Without it, the user hears only of the start. */
-  async setUp(told?: Session["report"]): Promise<Refusal | null> {
+  async #timed(
+    told: Session["report"] | undefined,
+    setUp: (env: Env, report: Session["report"]) => Promise<Refusal | null>,
+  ): Promise<Refusal | null> {
     const { task } = this;
-    if (task.settings.worktree.setup.length === 0) return null;
-    await this.#endServers();
-    const startedAt = this.#setUpAt = Date.now();
+    const startedAt = Date.now();
     const report = (progress: Progress) => progress.kind === "doing" && task.session.report(progress);
-    const failure = await runSetup(task, this.folder, await this.#env(), told ?? report);
+    const failure = await setUp(await this.#env(), told ?? report);
     task.record({ type: "room-used", label: "set-up in the clean room", ms: Date.now() - startedAt });
     return failure;
+  }
+
+  /** Whether set-up may make something of this file. */
+  isSetUpFrom(path: string): boolean {
+    return this.#packages.isSetUpFrom(path);
+  }
+
+  /** For a file that has been changed in place. */
+  async setUpAfter(path: string): Promise<Refusal | null> {
+    await this.#endServers();
+    return await this.#timed(undefined, (env, report) => this.#packages.setUpAfter(path, env, report));
   }
 
   /** Runs somebody's command here, and takes away what it left. Returns the tracked files that it rewrote too. */
@@ -239,6 +275,9 @@ export class CleanRoom implements AsyncDisposable {
       return [verdict, mayHideMore ? { ...tests, mayHideMore } : tests] as const;
     });
     if (verdict.outcome !== "passed") insist(diskProblem(task));
+    if (verdict.outcome !== "passed" && task instanceof Beside && IS_BUSY.test(verdict.output)) {
+      refuse("OAH_GATES_UNRUNNABLE", `${gate.ref} met another program, and has to run alone.`);
+    }
     return await evidenceOf(task, verdict, tests, rewritten);
   }
 

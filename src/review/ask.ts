@@ -100,8 +100,8 @@ export async function askReviewer(
   const narrow = async (differ: Differ) =>
     last &&
     (await checked(() => differenceSince(task, differ, last, { base, head: subject.head, paths }))).value;
-  using copy = await makeReviewCopy(task, base, subject.head, narrow, async (git) => {
-    if (!unread) await setUp.run(git);
+  using copy = await makeReviewCopy(task, base, subject.head, narrow, async (git, packages) => {
+    if (!unread) await setUp.run(git, packages, subject.head);
   });
   const { diffFolder, difference } = copy;
   const diffFile = `${diffFolder}/change.diff`;

@@ -59,7 +59,9 @@ function gateReport(
       : onBase
       ? [`    on the base: ${onBase}`, ...shown(before?.output)]
       : [],
-    `    with the change: ${status.state}`,
+    status.state === "unrun"
+      ? "    with the change: oah runs it while you review, so you need not"
+      : `    with the change: ${status.state}`,
     ...shown(evidence ? gistOf(evidence) : ""),
   ];
 }

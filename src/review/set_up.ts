@@ -4,12 +4,12 @@ import type { Progress } from "../platform/context.ts";
 import { checked } from "../platform/errors.ts";
 import { lstat } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
-import { endMarked } from "../platform/process_tree.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
-import { MARK, markOf } from "../task/process_marks.ts";
+import { endAllIn, MARK, markIn } from "../task/process_marks.ts";
 import type { Task } from "../task/task.ts";
 import { copyFile, filesToCopy } from "../worktree/copies.ts";
-import { runSetup } from "../worktree/worktree.ts";
+import type { Packages } from "../worktree/packages.ts";
+import { makeReviewCopy } from "./snapshot.ts";
 
 /** Disposing of it ends the servers that set-up started. */
 export class CopySetUp implements AsyncDisposable {
@@ -19,11 +19,8 @@ export class CopySetUp implements AsyncDisposable {
 
   constructor(private readonly task: Task) {}
 
-  async #mark(): Promise<string> {
-    return `${await markOf(this.task)}-copy.`;
-  }
-
-  async run(git: Git): Promise<void> {
+  /** With `isAhead`, only packages are installed, for a commit that will follow this one. */
+  async run(git: Git, packages: Packages, head: string, isAhead = false): Promise<void> {
     const { task } = this;
     const { worktree, checkout } = task.state;
     const submodules = await checked(() => updateSubmodules(git, worktree));
@@ -32,16 +29,27 @@ export class CopySetUp implements AsyncDisposable {
       if (!lstat(`${git.cwd}/${path}`)) copyFile(`${checkout}/${path}`, `${git.cwd}/${path}`);
     }
     this.failure = submodules.problem?.message ?? null;
-    if (task.settings.worktree.setup.length === 0) return;
+    if (isAhead ? !packages.isWorthInstalling : packages.isWholeSetUp) return;
     const startedAt = this.#startedAt = Date.now();
-    const env = { ...await checkEnv(task, git.cwd), [MARK]: await this.#mark() };
+    const env = { ...await checkEnv(task, git.cwd), [MARK]: await markIn(task, "copy") };
     const report = (progress: Progress) => progress.kind === "doing" && task.session.report(progress);
-    this.failure ??= (await runSetup(task, git.cwd, env, report))?.message ?? null;
+    this.failure ??= (await packages[isAhead ? "install" : "setUp"](head, env, report))?.message ?? null;
     task.record({ type: "room-used", label: "set-up for the reviewer", ms: Date.now() - startedAt });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    if (this.#startedAt === null) return;
-    await endMarked(`${MARK}=${await this.#mark()}`, this.#startedAt, this.task.session.platform);
+    if (this.#startedAt !== null) await endAllIn(this.task, "copy", this.#startedAt);
   }
+}
+
+/** Leaves a spare that has this commit's files and packages. */
+export async function prepareCopy(task: Task, head: string): Promise<void> {
+  await using setUp = new CopySetUp(task);
+  using _copy = await makeReviewCopy(
+    task,
+    head,
+    head,
+    () => Promise.resolve(null),
+    (git, packages) => setUp.run(git, packages, head, true),
+  );
 }

@@ -1,14 +1,15 @@
-import { exists, listFolder, makeFolder, remove, scratchFolder, writeText } from "../platform/files.ts";
+import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
 import type { Task } from "../task/task.ts";
 import { cornerOf } from "../worktree/corner.ts";
 import { filtersOf } from "../worktree/filters.ts";
+import { Packages } from "../worktree/packages.ts";
 import { innerPath, surround, surroundingsOf } from "../worktree/surroundings.ts";
 import type { Differ, Difference } from "./since.ts";
 import { Smudger } from "./smudger.ts";
 import { type Diff, readDiff } from "./diff_file.ts";
-import { markAsSpare, MIN_SPARE_FILES, shelfOf, shelve, takeSpare } from "./spares.ts";
+import { markAsSpare, MAX_SPARES, MIN_SPARE_FILES, renewSpare, takeCopy } from "./spares.ts";
 
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
 const AGENT_FILES =
@@ -72,7 +73,7 @@ export async function makeReviewCopy(
   base: string,
   head: string,
   narrow: (differ: Differ) => Promise<Difference | null>,
-  setUp: (git: Git) => Promise<void>,
+  setUp: (git: Git, packages: Packages) => Promise<void>,
 ): Promise<ReviewCopy> {
   const { session, git: source } = task;
   const [corner, patterns, surroundings, filters] = await Promise.all([
@@ -83,15 +84,22 @@ export async function makeReviewCopy(
   ]);
   const inner = innerPath(surroundings);
   const isPlain = !patterns && !inner;
-  const shelf = shelfOf(corner);
   using held = new DisposableStack();
-  const folder = held.use(scratchFolder(`${corner}/reviews`)).path;
-  const copy = `${folder}/copy`;
-  if (isPlain) takeSpare(shelf, copy);
-  const tree = makeFolder(copy + (inner || "/tree"));
-  surround(task, surroundings, tree);
-  const diffFolder = makeFolder(`${folder}/review`);
-  const git = session.git.at(tree);
+  const { slot, folder: copy } = held.use(takeCopy(session, corner));
+  let isKept = false;
+  held.defer(() => removeAnyway(isKept ? `${copy}/review` : copy));
+  const tree = copy + (inner || "/tree");
+  const git = session.git.beside(tree, session.onSpawn);
+  const packages = new Packages(task, git, () => `${copy}/packages.json`);
+  const paths = splitNul(await source.run(["ls-tree", "-r", "-z", "--name-only", "--full-tree", head]));
+  if (!isPlain || !renewSpare(copy, paths, await packages.keptFor(head))) {
+    packages.forget();
+    removeAnyway(copy);
+    Deno.mkdirSync(copy, { recursive: true, mode: 0o700 });
+  }
+  surround(task, surroundings, makeFolder(tree));
+  removeAnyway(`${copy}/review`);
+  const diffFolder = makeFolder(`${copy}/review`);
   await initCopy(git, session.commonDir, head);
   followPartialClone(session.commonDir, `${tree}/.git`, patterns);
   const smudger = new Smudger(source, git, filters.map(({ name }) => name));
@@ -104,25 +112,23 @@ export async function makeReviewCopy(
     return await readDiff(git, ...await smudger.sidesOf(from, to));
   };
   const whole = await diffOf(base, head);
-  const [difference, listing] = await Promise.all([
-    narrow({ whole, diffOf }),
-    git.run(["ls-tree", "-r", "-z", "--name-only", head]),
-  ]);
+  const difference = await narrow({ whole, diffOf });
 
   await git.run(["read-tree", "-u", "--reset", head]);
-  const paths = splitNul(listing);
   const smudged = await smudger.writeFiles(head, paths);
-  await setUp(git);
+  await setUp(git, packages);
   const agentFiles = paths.filter((path) => AGENT_FILES.test(path));
   for (const path of new Set(agentFiles.flatMap((each) => AGENT_FILES.exec(each)!))) {
     remove(`${tree}/${path}`);
   }
-  if (isPlain && paths.length >= MIN_SPARE_FILES) markAsSpare(shelf, copy);
+  // Packages are large, so only one copy has them for good.
+  isKept = isPlain &&
+    (Packages.areWanted(task) ? slot === 0 : paths.length >= MIN_SPARE_FILES && slot < MAX_SPARES);
+  if (isKept) markAsSpare(copy);
   // So that the reviewer's `git status` does not take them for part of the change.
   const hidden = [...agentFiles, ...smudged];
   if (hidden.length > 0) {
     await git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinNul(hidden) });
   }
-  held.defer(() => shelve(shelf, copy));
   return Object.assign(held.move(), { tree, diffFolder, whole, difference });
 }

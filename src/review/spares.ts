@@ -1,64 +1,64 @@
-// Writing and deleting a large checkout takes seconds, so a reviewer's copy is kept, and git brings it up to the
-// next commit. Whoever moves a spare off the shelf has it alone, which needs no lock and survives any crash.
+// Writing a large checkout takes seconds, and installing its packages longer. So a reviewer's copy is kept, and is
+// brought up to the next commit.
 //
-// A copy is a folder with the files in `tree`. As a spare it also has `index`, by which git finds each file that was
-// changed since, and `shape`, which shows whether anything was added, removed or replaced.
-import { exists, listFolder, makeFolder, remove, rename } from "../platform/files.ts";
+// A copy is a folder with the files in `tree`, and `index`, by which git finds each file that was changed since.
+import { dirname } from "pathe";
+import { exists, ifReadable, listFolder, lstat, makeFolder, removeAnyway } from "../platform/files.ts";
+import { tryLock } from "../platform/locks.ts";
 import { SPARES_FOLDER } from "../platform/paths.ts";
+import type { Session } from "../platform/repository.ts";
 import { copyIndex } from "../platform/snapshot.ts";
 
 /** A smaller copy is written as fast as it is checked. */
 export const MIN_SPARE_FILES = 2000;
 /** A panel's reviewers read at once. */
-const MAX_SPARES = 3;
+export const MAX_SPARES = 3;
 
 export const shelfOf = (corner: string): string => `${corner}/${SPARES_FOLDER}`;
 
-/** The name and kind of everything below `folder`. No link is followed. */
-function shapeOf(folder: string, without = ""): string {
-  return listFolder(folder).filter(({ name }) => name !== without).map(({ name, isFile, isDirectory }) =>
-    isDirectory ? `${name}/${shapeOf(`${folder}/${name}`)}\0/` : isFile ? name : `/${name}`
-  ).sort().join("\0");
-}
+export const copyLock = ({ stateDir }: Session, slot: number | string): string =>
+  `${stateDir}/locks/copy-${slot}.lock`;
 
-/** False if somebody else was quicker, or if the system will not move it now. */
-export function tryMove(from: string, to: string): boolean {
-  try {
-    rename(from, to);
-    return true;
-  } catch {
-    return false;
+/** The first copy that nobody has. It stays in its place, which a virtualenv needs. */
+export function takeCopy(session: Session, corner: string): Disposable & { slot: number; folder: string } {
+  for (let slot = 0;; slot++) {
+    const lock = tryLock(copyLock(session, slot));
+    if (lock) return Object.assign(lock, { slot, folder: `${shelfOf(corner)}/${slot}` });
   }
 }
 
-/** Moves a spare to `copy`, if there is one whose shape has held. The repository that its reviewer had is dropped. */
-export function takeSpare(shelf: string, copy: string): void {
-  if (!listFolder(shelf).some(({ name }) => tryMove(`${shelf}/${name}`, copy))) return;
+/** Removes all but these files, their folders and what is `spared`. No link is followed. */
+function sweep(tree: string, files: string[], spared: string[]): true {
+  const [isFile, isSpared, isFolder] = [
+    new Set(files),
+    new Set(spared),
+    new Set([...files, ...spared].map(dirname)),
+  ];
+  for (const folder of isFolder) isFolder.add(dirname(folder));
+  const visit = (prefix: string) => {
+    for (const { name, isDirectory } of listFolder(`${tree}/${prefix}`)) {
+      const path = prefix + name;
+      if (isSpared.has(path)) continue;
+      if (!(isDirectory ? isFolder : isFile).has(path)) removeAnyway(`${tree}/${path}`);
+      else if (isDirectory) visit(`${path}/`);
+    }
+  };
+  visit("");
+  return true;
+}
+
+/**
+ * Takes away whatever the last reviewer added, and the repository that it had. git then restores what it changed.
+ * False where the copy has to be made anew.
+ */
+export function renewSpare(copy: string, files: string[], spared: string[]): boolean {
   const tree = `${copy}/tree`;
-  if (!isIntact(copy)) return remove(copy);
-  remove(`${tree}/.git`);
-  remove(`${copy}/shape`);
-  rename(`${copy}/index`, `${makeFolder(`${tree}/.git`)}/index`);
-}
-
-function isIntact(copy: string): boolean {
-  try {
-    return Deno.lstatSync(`${copy}/tree`).isDirectory && exists(`${copy}/index`) &&
-      Deno.readTextFileSync(`${copy}/shape`) === shapeOf(`${copy}/tree`, ".git");
-  } catch {
-    return false;
-  }
+  if (!exists(`${copy}/index`) || !lstat(tree)?.isDirectory) return false;
+  if (!ifReadable(() => sweep(tree, files, spared))) return false;
+  // Moved, so that a crash leaves no index that tells of other files.
+  Deno.renameSync(`${copy}/index`, `${makeFolder(`${tree}/.git`)}/index`);
+  return true;
 }
 
 /** Notes how the copy stands before any reviewer has seen it. */
-export function markAsSpare(shelf: string, copy: string): void {
-  makeFolder(shelf);
-  copyIndex(`${copy}/tree/.git/index`, `${copy}/index`);
-  Deno.writeTextFileSync(`${copy}/shape`, shapeOf(`${copy}/tree`, ".git"));
-}
-
-export function shelve(shelf: string, copy: string): void {
-  if (exists(`${copy}/shape`) && listFolder(shelf).length < MAX_SPARES) {
-    tryMove(copy, `${shelf}/${crypto.randomUUID()}`);
-  }
-}
+export const markAsSpare = (copy: string): void => copyIndex(`${copy}/tree/.git/index`, `${copy}/index`);

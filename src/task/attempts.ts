@@ -1,5 +1,6 @@
 import { shortened } from "../platform/section.ts";
-import type { CallStart, TaskEvent } from "./events.ts";
+import type { CallStart, Purpose, TaskEvent } from "./events.ts";
+import { SHARPEN } from "./proof_state.ts";
 
 const REMEMBERED = 50;
 
@@ -45,12 +46,22 @@ export function noAttempts(): Attempts {
   };
 }
 
+/** What a call was to do for the gates and the probes, perhaps beside correcting findings. */
+export const proofPurpose = (purpose: Purpose): Purpose =>
+  (purpose.kind === "fix" && purpose.also) || purpose;
+
+export function sharpens(call: CallStart | null): boolean {
+  const purpose = call && proofPurpose(call.purpose);
+  return purpose?.kind === "free" && purpose.step === SHARPEN;
+}
+
 function noteCorrection(
   attempts: Attempts,
-  { purpose, approach, label, content }: CallStart,
+  { purpose: whole, approach, label, content }: CallStart,
   reply: string,
 ): void {
-  if (purpose.kind !== "repair" && purpose.kind !== "fix" && purpose.kind !== "third-way") return;
+  if (whole.kind !== "repair" && whole.kind !== "fix" && whole.kind !== "third-way") return;
+  const purpose = proofPurpose(whole);
   attempts.tried = [...attempts.tried.slice(-7), `${label}: ${shortened(reply, 200) || "(no reply)"}`];
   attempts.thirdWayUsed ||= purpose.kind === "third-way";
   if (!attempts.steered) attempts.rejected = [...attempts.rejected.slice(-REMEMBERED), content];

@@ -9,6 +9,8 @@ export interface ControlState {
   holder: (Started & { command: Command }) | null;
   /** The last process that a holder started, which may outlive it. */
   child: (Started & { what: "program" | "git" }) | null;
+  /** The same for each chore that went on beside a call. */
+  chores: Record<string, NonNullable<ControlState["child"]>>;
   doing: { text: string; since: number } | null;
   cancelRequested: boolean;
   last: { command: Command; refusal: Refusal | null } | null;
@@ -22,6 +24,7 @@ export function idleControl(): ControlState {
   return {
     holder: null,
     child: null,
+    chores: {},
     doing: null,
     cancelRequested: false,
     last: null,
@@ -36,11 +39,13 @@ export function updateControl(control: ControlState, event: Recorded<TaskEvent>)
     Object.assign(control, { doing: null, cancelRequested: false, turns: control.turns + 1 });
   } else if (event.type === "let-go") {
     control.last = { command: control.holder?.command ?? "step", refusal: event.refusal };
-    Object.assign(control, { holder: null, child: null, doing: null });
+    Object.assign(control, { holder: null, child: null, chores: {}, doing: null });
   } else if (event.type === "spawned") {
-    control.child = { pid: event.pid, at: event.startedAt, what: event.what };
+    const child = { pid: event.pid, at: event.startedAt, what: event.what };
+    if (event.chore) control.chores[event.chore] = child;
+    else control.child = child;
   } else if (event.type === "progress") {
-    control.doing = event.ok === null ? { text: event.text, since: event.at } : null;
+    control.doing = event.ok === null ? { text: event.text, since: event.since ?? event.at } : null;
   } else if (event.type === "cancel-requested") {
     control.cancelRequested = true;
   } else if (event.type === "noted") {

@@ -109,7 +109,8 @@ export type Purpose =
   | { kind: "free"; step?: string }
   /** `failures` gives each gate's failure signature, `met` counts the gates that pass, and `isClean` says where they ran. */
   | { kind: "repair"; failures: Record<string, string>; met: number; isClean?: boolean; unstarted?: string[] }
-  | { kind: "fix"; findings: string[] };
+  /** `also` is the clean room's part of the same correction. */
+  | { kind: "fix"; findings: string[]; also?: Purpose };
 
 /** A change of role and effort for a run that is stuck. */
 export type Approach = "rethink" | "third-way";
@@ -137,7 +138,7 @@ export interface Unseen {
 }
 
 export interface OpenCommand {
-  what: "check" | "setup" | "commit" | "plan" | "restart" | "join" | "rollback" | "room";
+  what: "check" | "setup" | "commit" | "plan" | "restart" | "join" | "rollback";
   before: Before;
   /** The base that a restart moves to. */
   onto?: string;
@@ -347,9 +348,10 @@ export type CoreEvent =
   | { type: "trusted" }
   | { type: "took-over"; pid: number; startedAt: number; command: Command }
   | { type: "let-go"; refusal: Refusal | null }
-  | { type: "spawned"; pid: number; startedAt: number; what: "program" | "git" }
+  /** `chore` names the work beside a call that started it. */
+  | { type: "spawned"; pid: number; startedAt: number; what: "program" | "git"; chore?: string }
   /** `ok` is null for something that has begun. */
-  | { type: "progress"; text: string; ok: boolean | null; spend?: Spend }
+  | { type: "progress"; text: string; ok: boolean | null; spend?: Spend; since?: number }
   | { type: "cancel-requested" }
   | { type: "noted"; text: string }
   | { type: "floored"; floor: Tier }
@@ -358,6 +360,8 @@ export type CoreEvent =
   | { type: "waited"; ms: number; isOver?: true }
   | { type: "command-started"; command: OpenCommand }
   | { type: "command-ended"; content: string }
+  /** A set-up that goes on beside the planner. */
+  | { type: "set-up-started"; before: Snapshot }
   | { type: "configured"; settings: string | null; rules: Rules; setupChanged: boolean }
   /** `implemented` is set where a finished build came along from another worktree. */
   | {

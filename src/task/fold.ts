@@ -2,7 +2,7 @@
 import { ledgerFile, packetFile } from "../platform/paths.ts";
 import type { Recorded } from "../platform/store.ts";
 import { unique } from "../platform/text.ts";
-import { updateAttempts } from "./attempts.ts";
+import { sharpens, updateAttempts } from "./attempts.ts";
 import { updateCommits } from "./commit_state.ts";
 import { updateControl } from "./control_state.ts";
 import { updateConversation } from "./conversation.ts";
@@ -10,7 +10,6 @@ import type { CallEnd, TaskEvent } from "./events.ts";
 import { updateFeedback } from "./feedback_state.ts";
 import { updateLanes, withCall } from "./lanes.ts";
 import { modesInUse } from "./mode.ts";
-import { SHARPEN } from "./proof_state.ts";
 import { updatePull } from "./pull_state.ts";
 import { updateRecord } from "./record_state.ts";
 import { isOutage, isUsers, releaseRepros, updateReviews } from "./review_state.ts";
@@ -52,7 +51,7 @@ function updateProof({ proof, openCall }: TaskState, event: TaskEvent): void {
   else if (event.type === "hollow-excused") {
     for (const gate of event.gates) proof.excused[gate] = { how: event.how, text: event.text };
   } else if (event.type === "call-finished" && !event.end.failure) {
-    proof.isSharpened ||= openCall?.purpose.kind === "free" && openCall.purpose.step === SHARPEN;
+    proof.isSharpened ||= sharpens(openCall);
   }
 }
 
@@ -106,7 +105,7 @@ function move(state: TaskState, { places, copiedFrom }: Extract<TaskEvent, { typ
   if (copiedFrom !== places.worktree) state.copiedFrom = copiedFrom;
   // The processes on record are the original's, and may still be at work there.
   for (const { control } of [state, ...lanes]) {
-    Object.assign(control, { holder: null, child: null, doing: null, cancelRequested: false });
+    Object.assign(control, { holder: null, child: null, chores: {}, doing: null, cancelRequested: false });
   }
 }
 
@@ -123,6 +122,15 @@ function headIn(event: TaskEvent): string | undefined {
   if (event.type === "call-started") return event.call.before?.head;
   if (event.type === "reviewed") return event.round.head;
   return event.type === "committed" || event.type === "finished" ? event.head : undefined;
+}
+
+/** Work that went on beside a call has taken none of the task's time. */
+function timeAlone({ openCall, lastCall }: TaskState, { at, ms }: { at: number; ms: number }): number {
+  const call = openCall ?? lastCall;
+  if (!call) return ms;
+  const lasted = openCall ? openCall.returned?.ms : lastCall!.ms;
+  const until = lasted === undefined ? at : Math.min(at, call.startedAt + lasted);
+  return ms - Math.max(0, until - Math.max(at - ms, call.startedAt));
 }
 
 const COMMAND_ENDS = new Set<TaskEvent["type"]>([
@@ -150,12 +158,14 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
   updateCommits(state, event);
   updateCatchingUp(state, event);
   for (const mode of modesInUse()) mode.fold?.(state, event);
-  if (COMMAND_ENDS.has(event.type)) state.openCommand = null;
+  // What ends beside the planner leaves its command open.
+  const isBesidePlan = state.openCommand?.what === "plan" && ["set-up", "check-ended"].includes(event.type);
+  if (COMMAND_ENDS.has(event.type) && !isBesidePlan) state.openCommand = null;
   if (
     event.type === "gate-ran" || event.type === "room-used" || event.type === "set-up" ||
     event.type === "waited"
   ) {
-    state.workedMs += event.ms;
+    state.workedMs += timeAlone(state, event);
   }
   if ("content" in event && event.type !== "commit-failed") state.content = event.content;
   if (!state.syncing) state.lastHead = headIn(event) ?? state.lastHead;
@@ -208,7 +218,11 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       delete state.copiedFrom;
       state.kept = { ...state.kept, ...event.kept };
       break;
+    case "set-up-started":
+      state.settingUp = { before: event.before, startedAt: event.at };
+      break;
     case "set-up":
+      delete state.settingUp;
       state.setUpAt = event.tree;
       if (event.rewrites) state.rewrites = event.rewrites;
       else delete state.rewrites;
@@ -218,6 +232,7 @@ export function apply(state: TaskState, event: Recorded<TaskEvent>): void {
       state.setUpAt = null;
       break;
     case "worktree-lost":
+      delete state.settingUp;
       state.prepared = false;
       state.setUpAt = null;
       state.implemented &&= state.commits > 0;

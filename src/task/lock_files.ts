@@ -30,3 +30,38 @@ export function manifestOf(path: string): string | null {
   const name = basename(path);
   return LOCK_FILES.find((lock) => lock.name === name)?.manifest ?? null;
 }
+
+const SETTINGS = /^(\..*|.*\.(patch|gemspec|gyp)|pnpm-workspace\.yaml|setup\.(py|cfg)|go\.work)$/;
+
+/** Whether a file of this name may tell a package manager something, wherever it is. */
+export function isPackageSetting(path: string): boolean {
+  const name = basename(path);
+  return SETTINGS.test(name) || LOCK_FILES.some((lock) => lock.name === name || lock.manifest === name);
+}
+
+const INSTALLED =
+  /^(node_modules|\.?venv|vendor|\.bundle|\.yarn|\.pnp\..*|\.husky|__pycache__|.*\.egg-info)$/;
+
+/** Whether a package manager makes this path, where a build would make others. */
+export const isPackageFile = (path: string): boolean =>
+  manifestOf(path) !== null || path.split("/").some((name) => INSTALLED.test(name));
+
+const INSTALLS = new RegExp(`^(\\w+=\\S* )*(\\S*/)?(${
+  [
+    "(corepack )?(npm|pnpm|yarn|bun|deno) (ci|install|i)",
+    "uv (sync|venv|pip install)",
+    "((poetry|pdm|pipenv) run )?(python[\\d.]* -m )?(venv|pip3? install)",
+    "(poetry|pdm|pipenv|bundle|composer) (install|sync)",
+    "cargo fetch",
+    "go mod download",
+    // These change nothing.
+    "cd|true|sleep",
+  ].join("|")
+})( [^|&;<>$\`]*)?$`);
+
+/** Whether a command of the set-up does nothing but install packages. Any other may start a service, or empty a database. */
+export const onlyInstalls = (command: string): boolean =>
+  !command.includes("\n") &&
+  command.replace(/^\((.*)\)$/, "$1").split("&&").map((part) => part.trim()).every((part) =>
+    INSTALLS.test(part) || /^echo '\*' > \.venv\/\.gitignore$/.test(part)
+  );

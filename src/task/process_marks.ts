@@ -11,6 +11,14 @@ export async function markOf(task: Task, call?: Pick<CallStart, "number">): Prom
   return (await sha256(task.lockFile)).slice(0, 24) + task.markSuffix + (call ? `-call-${call.number}.` : "");
 }
 
+/** What runs in the clean room and in a reviewer's copy has a mark of its own, and never outlives its use. */
+export const markIn = async (task: Task, place: "room" | "copy"): Promise<string> =>
+  `${await markOf(task)}-${place}.`;
+
+export async function endAllIn(task: Task, place: "room" | "copy", since: number): Promise<number[]> {
+  return await endMarked(`${MARK}=${await markIn(task, place)}`, since, task.session.platform);
+}
+
 /** Ends what the task, or one call of it, has started since then, such as a `server &`. Returns the process ids. */
 export async function endOrphans(task: Task, since: number, call?: CallStart): Promise<number[]> {
   return await endMarked(`${MARK}=${await markOf(task, call)}`, since, task.session.platform);

@@ -1,3 +1,4 @@
+import type { Snapshot } from "../platform/snapshot.ts";
 import type { Code } from "../platform/codes.ts";
 import type { Spend } from "../platform/context.ts";
 import { cornerAround } from "../platform/layout.ts";
@@ -97,8 +98,10 @@ export interface TaskState extends Origin, Places {
   control: ControlState;
   /** `returned` is set once the engine has ended, until what came of that is recorded. */
   openCall: (CallStart & { startedAt: number; returned: CallEnd | null }) | null;
-  lastCall: (CallStart & CallEnd) | null;
+  lastCall: (CallStart & CallEnd & { startedAt: number }) | null;
   openCommand: (OpenCommand & { startedAt: number }) | null;
+  /** A set-up that is running beside the planner. Until it ends, the files count as they were before it. */
+  settingUp?: { before: Snapshot; startedAt: number };
   spend: Spend;
   /** Time spent in calls, checks, set-up and outages; not time spent waiting for the user. */
   workedMs: number;

@@ -154,19 +154,20 @@ async function undoCommand(task: Task, { what, before }: OpenCommand, now: Snaps
   task.record({ type: "command-ended", content: task.state.content });
 }
 
+/** Puts back the tracked files that changed since a set-up began, which then counts as not run. */
+export async function undoSetup(task: Task, before: Before, isCutOff = false): Promise<void> {
+  const { after } = await task.snapshotAfter(before);
+  const paths = await task.git.pathsBetween(before.tree, after.tree);
+  // Somebody may have edited a file since, and that must not pass for set-up's in silence.
+  if (isCutOff) reportUndone(task, paths, "after the start of a set-up that was cut off", after.tree);
+  await putBack(task, after.tree, before.tree, paths);
+  await endSetup(task, before, { copied: [], ms: 0, ok: false });
+}
+
 /** Closes a command that a crash left open. */
 export async function endBrokenCommand(task: Task, command: OpenCommand): Promise<void> {
   const { what, before } = command;
-  if (what === "setup") {
-    // Somebody may have edited a file since, and that must not pass for set-up's in silence.
-    const { after } = await task.snapshotAfter(before);
-    const paths = await task.git.pathsBetween(before.tree, after.tree);
-    reportUndone(task, paths, "after the start of a set-up that was cut off", after.tree);
-    await putBack(task, after.tree, before.tree, paths);
-    return await endSetup(task, before, { copied: [], ms: 0, ok: false });
-  }
-  // The clean room is emptied before each use.
-  if (what === "room") return task.record({ type: "command-ended", content: task.state.content });
+  if (what === "setup") return await undoSetup(task, before, true);
   // The user may have been at the files since, so everything is saved in git before anything is removed.
   const now = await task.snapshot();
   if (what === "commit" && now.head !== before.head) return void await endCommit(task);

@@ -1,38 +1,26 @@
-import { advise, oah } from "../platform/advice.ts";
-import type { Env } from "../platform/context.ts";
-import { insist, type Refusal, refuse } from "../platform/errors.ts";
+import { oah } from "../platform/advice.ts";
+import { refuse } from "../platform/errors.ts";
 import { exists, listFolder, writeText } from "../platform/files.ts";
 import { type Change, isIgnored } from "../platform/git.ts";
 import { cornerAround } from "../platform/layout.ts";
-import { CONFIG_FILE, INIT_FILES, packetFile, RULE_PATHS } from "../platform/paths.ts";
-import { bothOutputs, captureProgram } from "../platform/process.ts";
-import { findShell } from "../platform/programs.ts";
+import { INIT_FILES, packetFile, RULE_PATHS } from "../platform/paths.ts";
 import { shellWord } from "../platform/shell_words.ts";
-import type { Snapshot } from "../platform/snapshot.ts";
 import { widenSparse } from "../platform/sparse.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
-import { duration, lastLines } from "../platform/text.ts";
 import { listWorktrees } from "../platform/worktrees.ts";
 import { contentOf } from "../task/content.ts";
 import type { Task } from "../task/task.ts";
 import { hasBranch, lostTip, restoreBranch } from "./branch.ts";
-import { runCheckoutHook, runCheckoutHookIfDue } from "./checkout_hook.ts";
-import { beginCommand, endSetup } from "./commands.ts";
-import { followCopies, sparingCopies } from "./copies.ts";
+import { runCheckoutHook } from "./checkout_hook.ts";
 import { cornerOf } from "./corner.ts";
-import { worktreeEnv } from "./environment.ts";
 import { carryInitFiles } from "./init_files.ts";
-import { withNet } from "./net/net.ts";
 import { keep } from "./origin.ts";
 import { takeOriginalWork } from "./original_work.ts";
 import { recordMove } from "./places.ts";
-import { forSetUp } from "./python_layer.ts";
 import { addWorktree, removeWorktree } from "./records.ts";
 import { keepFromUnfinished } from "./remove_worktree.ts";
 import { fillWorktree } from "./spares.ts";
 import { surroundWorktree } from "./surroundings.ts";
-
-const SETUP_TIMEOUT_MS = 30 * 60_000;
 
 export { filesToCopy } from "./copies.ts";
 
@@ -121,53 +109,4 @@ export async function prepareWorktree(task: Task): Promise<void> {
   }
   await carryRules(task);
   if (copiedFrom) await takeOriginalWork(task, copiedFrom, { content, implemented });
-}
-
-/** Runs `[worktree] setup` in a folder, up to the first command that fails. Returns the refusal for that. */
-export async function runSetup(
-  task: Task,
-  folder: string,
-  usual: Env,
-  report = task.session.report,
-): Promise<Refusal | null> {
-  const { session, state } = task;
-  if (task.settings.worktree.setup.length === 0) return null;
-  const env = await forSetUp(session, folder, usual);
-  for (const command of task.settings.worktree.setup) {
-    report({ kind: "doing", text: `setup: ${command}` });
-    const argv = [findShell(session), "-c", command];
-    const result = await withNet(
-      task,
-      { kind: "setup", label: "the set-up", folder },
-      (traced) =>
-        captureProgram(session, { argv, cwd: folder, env: { ...env, ...traced }, totalMs: SETUP_TIMEOUT_MS }),
-    );
-    report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
-    if (result.ok) continue;
-    const how = result.ended === "timeout" ? "timed out" : `exited with ${result.code}`;
-    return {
-      code: "OAH_SETUP_FAILED",
-      message: `The set-up command \`${command}\` ${how} in ${folder}.`,
-      details: lastLines(bothOutputs(result), 12),
-      next: advise(
-        oah`resume ${task.name}`.after(
-          `Correct the cause, or [worktree] setup in ${state.checkout}/${CONFIG_FILE}, then:`,
-        ),
-        state.started && oah`fix ${task.name} "what broke the set-up"`.noting("to have a worker correct it"),
-      ),
-    };
-  }
-  return null;
-}
-
-export async function setUpWorktree(task: Task, before: Snapshot): Promise<void> {
-  // Before the task has started, its planner may be at work in the folder.
-  await surroundWorktree(task, before.tree, !task.state.started);
-  beginCommand(task, "setup", before);
-  const startedAt = Date.now();
-  const copied = await followCopies(task);
-  const failure = await sparingCopies(task, () => runSetup(task, task.state.worktree, worktreeEnv(task)));
-  if (!failure) await runCheckoutHookIfDue(task);
-  await endSetup(task, before, { copied, ms: Date.now() - startedAt, ok: !failure });
-  insist(failure);
 }

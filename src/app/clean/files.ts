@@ -1,13 +1,13 @@
 import { basename, dirname } from "pathe";
 import { slotLock } from "../../gates/run.ts";
-import { listFolder, lstat, remove, removeCheckout, scratchFolder } from "../../platform/files.ts";
+import { listFolder, lstat, remove, removeCheckout } from "../../platform/files.ts";
 import { tryLock } from "../../platform/locks.ts";
 import { dataFolder, evidenceFolder, keptFolder, SPARES_FOLDER } from "../../platform/paths.ts";
 import type { Session } from "../../platform/repository.ts";
 import { count, unique } from "../../platform/text.ts";
 import { roomsIn } from "../../proof/room.ts";
 import { reportFile } from "../../report/file.ts";
-import { shelfOf, tryMove } from "../../review/spares.ts";
+import { copyLock, shelfOf } from "../../review/spares.ts";
 import { openTaskNames, Task } from "../../task/task.ts";
 import { removeWorktree } from "../../worktree/records.ts";
 import { isRemains, remainsIn } from "../../worktree/remains.ts";
@@ -76,15 +76,9 @@ export async function cleanScratch(sweep: Sweep, session: Session, corner: strin
   }
   const formerShelf = `${dataFolder(session)}/${SPARES_FOLDER}/${basename(corner)}`;
   for (const path of [shelfOf(corner), formerShelf].flatMap(pathsIn)) {
-    await sweep.settle(
-      { kind: "scratch", task: null, path },
-      linkOnTheWay(dirname(corner), path),
-      async () => {
-        // Off the shelf first, so that no review takes it while it goes.
-        using scratch = scratchFolder(`${corner}/reviews`);
-        if (tryMove(path, `${scratch.path}/copy`)) await removeCheckout(`${scratch.path}/copy/tree`);
-      },
-    );
+    using lock = tryLock(copyLock(session, basename(path)));
+    const why = linkOnTheWay(dirname(corner), path) ?? (lock ? null : "a reviewer is reading it");
+    await sweep.settle({ kind: "scratch", task: null, path }, why, () => removeCheckout(path));
   }
 }
 

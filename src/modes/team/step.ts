@@ -22,7 +22,7 @@ import type { Task } from "../../task/task.ts";
 import { copiesAreBehind } from "../../worktree/copies.ts";
 import { needsSetup, unresolvedFiles } from "../../worktree/pending.ts";
 import { holdAside } from "../../worktree/set_aside.ts";
-import { setUpWorktree } from "../../worktree/worktree.ts";
+import { setUpWorktree } from "../../worktree/set_up.ts";
 import { conflictBrief, MAX_FINDINGS, stepBrief } from "./briefs.ts";
 import type { Joiner } from "./joining.ts";
 import { mergeStep } from "./merging.ts";

@@ -1,0 +1,216 @@
+// The clean room and a reviewer's copy are set up for one commit after another. Installing packages is most of that, and
+// mostly comes out the same. So an install is kept for the next commit where oah has seen that it cannot differ.
+import { basename, dirname } from "pathe";
+import type { Env } from "../platform/context.ts";
+import { checked, type Refusal } from "../platform/errors.ts";
+import { exists, ifReadable, listFolder, lstat, remove, removeAnyway, writeText } from "../platform/files.ts";
+import { type Git, splitNul } from "../platform/git.ts";
+import type { Session } from "../platform/repository.ts";
+import { digestOf } from "../platform/text.ts";
+import { isPackageFile, isPackageSetting, onlyInstalls } from "../task/lock_files.ts";
+import type { Task } from "../task/task.ts";
+import { filesToCopy } from "./copies.ts";
+import { activePython } from "./python.ts";
+import { runSetup } from "./set_up.ts";
+import { watchReads } from "./watched_reads.ts";
+
+/** A project without a lock file gets other versions over time, and a tool may be replaced behind its name. */
+const MAX_AGE_MS = 24 * 3_600_000;
+
+/** What one command of the set-up did. */
+interface Install {
+  /** The files that it read, and the folders that it listed. */
+  read: string[];
+  /** The files and folders outside the commit that stood afterwards, without what is inside them. */
+  roots: string[];
+  /** Those and all that is inside them, each with its stamp. */
+  stamps: Record<string, string>;
+}
+
+interface Memory {
+  key: string;
+  at: number;
+  commit: string;
+  /** Of the first commands, up to one that did more than install. */
+  installs: Install[];
+}
+
+const stampOf = ({ isDirectory, size, mtime, mode, ino }: Deno.FileInfo): string =>
+  isDirectory ? "folder" : `${size} ${Number(mtime)} ${mode} ${ino}`;
+
+/** No link is followed, and `visit` says whether to go into a folder. */
+function walk(top: string, paths: string[], visit: (path: string, stamp: string) => boolean): void {
+  for (const path of paths) {
+    const info = lstat(`${top}/${path}`);
+    if (!info || !visit(path, stampOf(info)) || !info.isDirectory) continue;
+    walk(top, listFolder(`${top}/${path}`).map(({ name }) => `${path}/${name}`), visit);
+  }
+}
+
+/** Takes away what has been added since, such as a tool's cache. False if anything was changed or is gone. */
+function restore(folder: string, { roots, stamps }: Install): boolean {
+  let intact = 0;
+  walk(folder, roots, (path, stamp) => {
+    if (!Object.hasOwn(stamps, path)) removeAnyway(`${folder}/${path}`);
+    if (stamps[path] === stamp) intact++;
+    return stamps[path] === stamp;
+  });
+  return intact === Object.keys(stamps).length;
+}
+
+/** How many of the set-up's first commands only install packages. */
+function installsIn({ settings, session, state }: Task): number {
+  // git would not say what an install does inside a submodule.
+  if (settings.worktree.setup.length === 0 || exists(`${state.worktree}/.gitmodules`)) return 0;
+  // What is installed beside the user's activated Python is made anew with each set-up.
+  if (activePython(session.env, session.platform)) return 0;
+  const { setup } = settings.worktree;
+  const other = setup.findIndex((command) => !onlyInstalls(command));
+  return other < 0 ? setup.length : other;
+}
+
+/** The packages in one folder. `file` remembers them, and lies where nothing that runs in the folder writes. */
+export class Packages {
+  #memory: Memory | null = null;
+
+  constructor(private readonly task: Task, private readonly git: Git, private readonly file: () => string) {}
+
+  /** Whether there is anything to install ahead of time. */
+  static areWanted(task: Task): boolean {
+    return installsIn(task) > 0;
+  }
+
+  get #installs(): Install[] {
+    return this.#memory?.installs ?? [];
+  }
+
+  /** Ends the keeping of all but the first `count` installs. */
+  forget(count = 0): void {
+    if (count > 0 && count >= this.#installs.length) return;
+    this.#memory = count > 0 ? { ...this.#memory!, installs: this.#installs.slice(0, count) } : null;
+    if (this.#memory) writeText(this.file(), JSON.stringify(this.#memory));
+    else remove(this.file());
+  }
+
+  async #keyNow(): Promise<string> {
+    const { settings, session, state } = this.task;
+    const copies = (await filesToCopy(this.task, state.checkout)).map((path) => {
+      const info = lstat(`${state.checkout}/${path}`);
+      return [path, info && stampOf(info)];
+    });
+    return await digestOf(settings.worktree, copies, session.env.PATH, this.git.cwd);
+  }
+
+  /** How many installs have nothing to do with these paths. `comeOrGo` are those that are added or deleted. */
+  #untouchedBy(paths: string[], comeOrGo: string[] = []): number {
+    if (paths.some(isPackageSetting)) return 0;
+    const first = this.#installs.findIndex((install) => {
+      const read = new Set(install.read);
+      // A tool may look for a file by its name, which leaves no trace. It does so beside those that it reads.
+      const searched = new Set([".", ...install.read, ...install.read.map(dirname)]);
+      return paths.some((path) => read.has(path)) || comeOrGo.some((path) => searched.has(dirname(path)));
+    });
+    return first < 0 ? this.#installs.length : first;
+  }
+
+  /** A new folder counts as a new entry of the folder above it. */
+  async #entriesThatDiffer(commit: string): Promise<string[]> {
+    const args = ["diff-tree", "-r", "-t", "-z", "--no-renames", "--name-only", "--diff-filter=ADT"];
+    return splitNul(await this.task.git.remember([...args, this.#memory!.commit, commit]));
+  }
+
+  /** Decides what holds for `commit`, and gives the paths that emptying the folder must spare. */
+  async keptFor(commit: string): Promise<string[]> {
+    if (installsIn(this.task) === 0) return [];
+    const key = await this.#keyNow();
+    const memory: Memory | null = ifReadable(() => JSON.parse(Deno.readTextFileSync(this.file())));
+    this.#memory = memory?.key === key && Date.now() - memory.at < MAX_AGE_MS ? memory : null;
+    // It is on record that this set-up does more than install.
+    if (this.#memory?.installs.length === 0) return [];
+    // The commit may be one that git has dropped since.
+    const { value: count } = await checked(async () => {
+      if (!this.#memory) return 0;
+      const changes = await this.task.git.changes(this.#memory.commit, commit);
+      const entries = changes.length > 0 ? await this.#entriesThatDiffer(commit) : [];
+      const count = this.#untouchedBy(changes.map(({ path }) => path), entries);
+      return count > 0 && restore(this.git.cwd, this.#installs[count - 1]!) ? count : 0;
+    });
+    this.forget(count ?? 0);
+    return this.#installs.at(-1)?.roots ?? [];
+  }
+
+  /** Whether set-up has to run again when this file of the commit changes. */
+  isSetUpFrom(path: string): boolean {
+    return this.#untouchedBy([path]) < this.task.settings.worktree.setup.length;
+  }
+
+  /** Whether what is kept leaves set-up nothing to do. */
+  get isWholeSetUp(): boolean {
+    return this.#installs.length === this.task.settings.worktree.setup.length;
+  }
+
+  /** Whether installing now would spare a later commit anything. */
+  get isWorthInstalling(): boolean {
+    return this.#memory === null && installsIn(this.task) > 0;
+  }
+
+  async #others(): Promise<string[]> {
+    const listing = await this.git.run(["ls-files", "-z", "--others", "--directory"]);
+    return splitNul(listing).map((path) => path.replace(/\/$/, ""));
+  }
+
+  /** Runs the installs one by one, and notes what each did. Gives how many have run. */
+  async #install(commit: string, env: Env, report: Session["report"]) {
+    const { task, git } = this;
+    const before = new Set(await this.#others());
+    const memory: Memory = { key: await this.#keyNow(), at: Date.now(), commit, installs: [] };
+    let count = 0;
+    while (count < installsIn(this.task) && count === memory.installs.length) {
+      const reads = await watchReads(git);
+      if (!reads) break;
+      const failure = await runSetup(task, git.cwd, env, report, [task.settings.worktree.setup[count++]!]);
+      if (failure) return { count, failure };
+      const { read, isChanged, unreadLike } = await reads();
+      const roots = (await this.#others()).filter((path) => !before.has(path));
+      if (isChanged || !roots.every(isPackageFile)) break;
+      const stamps: Install["stamps"] = {};
+      walk(git.cwd, roots, (path, stamp) => {
+        stamps[path] = stamp;
+        // Some file systems copy a file without reading it.
+        read.push(...unreadLike(basename(path), parseInt(stamp)));
+        return true;
+      });
+      memory.installs.push({ read, roots, stamps });
+    }
+    writeText(this.file(), JSON.stringify(memory));
+    this.#memory = memory;
+    return { count, failure: null };
+  }
+
+  /** Runs no more of the set-up than may be kept. */
+  async install(commit: string, env: Env, report: Session["report"]): Promise<Refusal | null> {
+    return (await this.#install(commit, env, report)).failure;
+  }
+
+  /** Runs what is left of the set-up, in a folder that holds `commit` and what was spared. */
+  async setUp(commit: string, env: Env, report: Session["report"]): Promise<Refusal | null> {
+    const { task, git } = this;
+    const { count, failure } = this.isWorthInstalling
+      ? await this.#install(commit, env, report)
+      : { count: this.#installs.length, failure: null };
+    return failure ?? await runSetup(task, git.cwd, env, report, task.settings.worktree.setup.slice(count));
+  }
+
+  /** Runs those commands again that may have to do with a file which has been changed in place. */
+  async setUpAfter(path: string, env: Env, report: Session["report"]): Promise<Refusal | null> {
+    const count = this.#untouchedBy([path]);
+    if (count < this.#installs.length) this.forget(count);
+    return await runSetup(
+      this.task,
+      this.git.cwd,
+      env,
+      report,
+      this.task.settings.worktree.setup.slice(count),
+    );
+  }
+}
