@@ -6,6 +6,7 @@ import { checked, type Refusal } from "../platform/errors.ts";
 import { exists, ifReadable, listFolder, lstat, remove, removeAnyway, writeText } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 import type { Session } from "../platform/repository.ts";
+import { realPath } from "../platform/site.ts";
 import { digestOf } from "../platform/text.ts";
 import { isPackageFile, isPackageSetting, onlyInstalls } from "../task/lock_files.ts";
 import type { Task } from "../task/task.ts";
@@ -168,11 +169,16 @@ export class Packages {
     while (count < installsIn(this.task) && count === memory.installs.length) {
       const reads = await watchReads(git);
       if (!reads) break;
-      const failure = await runSetup(task, git.cwd, env, report, [task.settings.worktree.setup[count++]!]);
+      let readsCommit = false;
+      const command = task.settings.worktree.setup[count++]!;
+      const failure = await runSetup(task, git.cwd, env, report, [command], (runs) => {
+        // It may have the commit's files from git. Setting up hooks, as husky does, takes none.
+        readsCommit = runs.some(({ verb, worktree }) => worktree === realPath(git.cwd) && verb !== "config");
+      });
       if (failure) return { count, failure };
       const { read, isChanged, unreadLike } = await reads();
       const roots = (await this.#others()).filter((path) => !before.has(path));
-      if (isChanged || !roots.every(isPackageFile)) break;
+      if (isChanged || readsCommit || !roots.every(isPackageFile)) break;
       const stamps: Install["stamps"] = {};
       walk(git.cwd, roots, (path, stamp) => {
         stamps[path] = stamp;

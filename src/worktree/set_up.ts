@@ -13,6 +13,7 @@ import { beginCommand, endSetup, undoSetup } from "./commands.ts";
 import { followCopies, sparingCopies } from "./copies.ts";
 import { worktreeEnv } from "./environment.ts";
 import { withNet } from "./net/net.ts";
+import { type GitRun, readTrace } from "./net/trace.ts";
 import { forSetUp } from "./python_layer.ts";
 import { surroundWorktree } from "./surroundings.ts";
 import { BUILT_IN_ENGINES } from "../platform/config.ts";
@@ -28,6 +29,7 @@ export async function runSetup(
   usual: Env,
   report = task.session.report,
   commands = task.settings.worktree.setup,
+  onGit?: (runs: GitRun[]) => void,
 ): Promise<Refusal | null> {
   const { session, state } = task;
   if (commands.length === 0) return null;
@@ -38,8 +40,12 @@ export async function runSetup(
     const result = await withNet(
       task,
       { kind: "setup", label: "the set-up", folder },
-      (traced) =>
-        captureProgram(session, { argv, cwd: folder, env: { ...env, ...traced }, totalMs: SETUP_TIMEOUT_MS }),
+      async (traced) => {
+        const program = { argv, cwd: folder, env: { ...env, ...traced }, totalMs: SETUP_TIMEOUT_MS };
+        const result = await captureProgram(session, program);
+        onGit?.(await readTrace(traced.GIT_TRACE2_EVENT!));
+        return result;
+      },
     );
     report({ kind: "did", ok: result.ok, text: `setup: ${command} (${duration(result.ms)})` });
     if (result.ok) continue;

@@ -20,12 +20,14 @@ Deno.test("a task lands the same, with nothing lost or repeated, when oah run or
 
   await t.step(`at each of ${indexes.length} event boundaries`, async () => {
     const stride = Math.ceil(indexes.length / KILLS_PER_WORLD);
+    const hits = { count: 0 };
     await twoAtATime(
       indexes.slice(0, stride).map((first) => {
         const share = indexes.filter((index) => index % stride === first);
-        return killsAtEvents(template, plain, share, (first + SEED) % 2 ? "process" : "group");
+        return killsAtEvents(template, plain, share, (first + SEED) % 2 ? "process" : "group", hits);
       }),
     );
+    assert.ok(hits.count >= 0.9 * indexes.length, `only ${hits.count} kills hit`);
   });
 
   await t.step(`inside each of git's ${plain.refUpdates} ref updates`, async () => {

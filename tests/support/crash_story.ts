@@ -1,5 +1,5 @@
 // One task from `oah run` to `git pull`, which must end the same however often oah is killed on the way. It has
-// init's uncommitted files, set-up, a planner that scribbles, a check that litters, a gate repair, a review fix,
+// init's uncommitted files, set-up with packages that are kept, a planner that scribbles, a check that litters, a gate repair, a review fix,
 // and a commit hook that adds a line each time.
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -49,7 +49,7 @@ command = ["sh", "-c", '. "$WORLD/story.sh"']
 command = ["sh", "-c", '. "$WORLD/story.sh"']
 
 [worktree]
-setup = "sh setup.sh"
+setup = ["npm ci", "sh setup.sh"]
 copy = [".env"]
 `;
 
@@ -59,8 +59,9 @@ export async function makeTemplate() {
     config: null,
     files: {
       "setup.sh": `${SLEEPER}\nmkdir -p deps && echo installed >deps/lib\n`,
-      "suite.sh": `${SLEEPER}\necho ran >>report.txt && grep -q installed deps/lib && grep -q PORT .env\n`,
-      ".gitignore": "dist\n",
+      "suite.sh":
+        `${SLEEPER}\necho ran >>report.txt && grep -q installed deps/lib && grep -q whole node_modules/a && grep -q PORT .env\n`,
+      ".gitignore": "dist\nnode_modules\n",
     },
   });
   (await world.oah("init", "--yes")).ok();
@@ -87,6 +88,12 @@ export function copyOf(template, folder = null) {
   world.env.TZ = NOON_ZONE;
   if (folder) Object.assign(world, { repo: join(folder, "repo") }).env.OAH_DATA_DIR = join(folder, "data");
   put(join(world.root, "story.sh"), ENGINE);
+  // A stand-in, which a kill can catch half way.
+  put(
+    join(world.bin, "npm"),
+    "#!/bin/sh\nmkdir -p node_modules; echo half >node_modules/a; sleep 0.02; echo whole >node_modules/a\n",
+    0o755,
+  );
   world.sh(
     `mkdir -p '${world.repo}'; cp -R '${template.repo}/.' '${world.repo}'; cp -R '${template.remote}' '${world.remote}'
      git -C '${world.repo}' config remote.origin.url '${world.remote}'`,
@@ -189,23 +196,21 @@ export async function undisturbed(template) {
   return { outcome, ms, refUpdates, events: eventsOf(world) };
 }
 
-/** These are recorded once each, however often oah is killed. A gate that failed may be run again. */
-const MILESTONES = ["drafted", "baselined", "gate-ran", "reviewed", "ci-excepted"];
-
-/** Finds one event of the undisturbed story again, also after an earlier kill has added events of its own. */
+/**
+ * Finds one event of the undisturbed story again, by how many of its type came before it. Steps run side by side, so
+ * the order of the others is not fixed.
+ */
 function conditionFor(events, index) {
-  const passed = events.slice(0, index).filter(({ type, outcome }) =>
-    MILESTONES.includes(type) && outcome !== "failed"
-  );
-  const earlier = `FROM events WHERE id < NEW.id AND type IN ('${MILESTONES.join("', '")}')
-    AND data ->> 'outcome' IS NOT 'failed'`;
-  const distance = events[index].id - (passed.at(-1)?.id ?? 0);
-  return `NEW.type = '${events[index].type}' AND (SELECT count(*) ${earlier}) = ${passed.length}
-    AND NEW.id - (SELECT coalesce(max(id), 0) ${earlier}) = ${distance}`;
+  const { type } = events[index];
+  const earlier = events.slice(0, index).filter((each) => each.type === type).length;
+  return `NEW.type = '${type}' AND (SELECT count(*) FROM events WHERE id < NEW.id AND type = '${type}') >= ${earlier}`;
 }
 
-/** A job that kills oah at each of these events in turn. They must lie at least a milestone apart. */
-export function killsAtEvents(template, { events, outcome }, indexes, whom) {
+/** How many of these a run records depends on what ends first. */
+const VARIES = ["spawned", "progress", "room-used", "check-ended"];
+
+/** A job that kills oah at each of these events in turn. They must lie far apart. */
+export function killsAtEvents(template, { events, outcome }, indexes, whom, hits = { count: 0 }) {
   const name = `${whom} killed at ${
     indexes.map((index) => `${events[index].id} ${events[index].type}`).join(", ")
   }`;
@@ -219,7 +224,8 @@ export function killsAtEvents(template, { events, outcome }, indexes, whom) {
       return result;
     };
     assert.equal(await play(world, attempt, indexes[0] % 4 < 2), outcome);
-    assert.deepEqual(ahead, [], "these events never came");
+    assert.ok(ahead.length === 0 || VARIES.includes(events[ahead[0]].type), `event ${ahead[0]} never came`);
+    hits.count += indexes.length - ahead.length;
   }];
 }
 
