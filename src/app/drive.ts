@@ -1,7 +1,7 @@
 // Running a task for a user: as far as it goes, or for one step.
 import type { TurnOptions } from "../leases/turn.ts";
 import { answerStop, type Asked, currentStop } from "../loop/answer.ts";
-import { awaitChores, endChores, hushChores, stopChores } from "../loop/chores.ts";
+import { awaitChores, endChores, stopChores } from "../loop/chores.ts";
 import { withControl } from "../loop/control.ts";
 import { type Position, type RunOptions, runTask } from "../loop/run.ts";
 import { inspect } from "../loop/status.ts";
@@ -53,9 +53,7 @@ export async function runAndAsk(
       return { facts, next };
     }
     const asked = { facts, stop: next.stop };
-    using hushed = hushChores(task);
     const isAnswered = await user.answer(task, asked, async (answer) => {
-      hushed[Symbol.dispose]();
       await (answer.choice === DISCARD.name ? stopChores(task) : awaitChores(task, "set-up"));
       const now = user.reach === "terminal" ? await stillAsked(task, asked) : asked;
       if (now) await answerStop(task, now, answer);

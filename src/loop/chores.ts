@@ -8,39 +8,49 @@ import type { Task } from "../task/task.ts";
 /** A command that has ended waits this long for a chore that may be cut off. */
 const GRACE_MS = 30_000;
 
-interface Chore {
-  done: Promise<unknown>;
-  stop: AbortController;
-  mustFinish: boolean;
-  doing: Progress | null;
-}
+/** It is shown later, under the time at which it happened. What was spent by then is old news. */
+const stamped = (progress: Progress): Progress =>
+  progress.kind === "doing" || progress.kind === "did"
+    ? { ...progress, at: Date.now(), spend: undefined }
+    : progress;
 
-class Chores {
-  readonly running = new Map<string, Chore>();
-  /** What is not shown yet, since the user is being asked something. */
-  held: Progress[] | null = null;
-  /** Nothing else is going on, so the chores have the live line. */
-  isAwaited = false;
+class Chore {
+  readonly done: Promise<void>;
+  readonly stop = new AbortController();
+  isRunning = true;
+  /** Its lines wait until oah waits for it. So they never break into a question, and always come in one order. */
+  #held: Progress[] | null = [];
 
-  constructor(private readonly task: Task) {}
+  constructor(
+    private readonly task: Task,
+    readonly name: string,
+    work: (beside: Task) => Promise<unknown>,
+    readonly mustFinish: boolean,
+  ) {
+    const beside = new Beside(task, name, {
+      signal: AbortSignal.any([task.session.signal, this.stop.signal]),
+      report: (progress) => this.#held ? this.#held.push(stamped(progress)) : task.session.report(progress),
+    });
+    const end = () => void (this.isRunning = false);
+    this.done = work(beside).then(end, end);
+  }
 
-  /** A finished line takes the live one off the screen, so that is put back. */
-  show(progress: Progress): void {
-    const { session, state } = this.task;
-    if (this.held) return void (progress.kind !== "doing" && this.held.push(progress));
-    if (this.isAwaited) return session.report(progress);
-    if (progress.kind === "doing") return;
-    const { doing } = state.control;
-    session.report(progress);
-    if (doing && progress.kind === "did") {
-      session.report({ kind: "doing", text: doing.text, at: doing.since });
+  /** With a full disk a line cannot be recorded. The chore has ended all the same when this does. */
+  async finish(): Promise<void> {
+    const held = this.#held ?? [];
+    this.#held = null;
+    try {
+      for (const progress of held) this.task.session.report(progress);
+    } finally {
+      await this.done;
     }
   }
 }
 
-const byTask = new WeakMap<Task, Chores>();
+const byTask = new WeakMap<Task, Chore[]>();
+const choresOf = (task: Task): Chore[] => byTask.get(task) ?? [];
 
-export const hasChores = (task: Task): boolean => Boolean(byTask.get(task)?.running.size);
+export const hasRunningChores = (task: Task): boolean => choresOf(task).some(({ isRunning }) => isRunning);
 
 /** Does nothing while one of this name is running. Resolves when it has ended, however that was. */
 export function startChore(
@@ -48,65 +58,37 @@ export function startChore(
   name: string,
   work: (beside: Task) => Promise<unknown>,
   { mustFinish = false } = {},
-): Promise<unknown> {
-  const chores = byTask.get(task) ?? new Chores(task);
-  byTask.set(task, chores);
-  if (chores.running.has(name)) return chores.running.get(name)!.done;
-  const chore: Chore = { done: Promise.resolve(), stop: new AbortController(), mustFinish, doing: null };
-  const beside = new Beside(task, name, {
-    signal: AbortSignal.any([task.session.signal, chore.stop.signal]),
-    report(progress) {
-      if (progress.kind === "doing") chore.doing = { ...progress, at: Date.now() };
-      if (progress.kind === "did") chore.doing = null;
-      chores.show(progress);
-    },
-  });
-  chores.running.set(name, chore);
-  return chore.done = work(beside).catch(() => {}).finally(() => chores.running.delete(name));
+): Promise<void> {
+  const running = choresOf(task).find((chore) => chore.name === name && chore.isRunning);
+  const chore = running ?? new Chore(task, name, work, mustFinish);
+  if (!running) byTask.set(task, [...choresOf(task), chore]);
+  return chore.done;
 }
 
-/** Waits for the chores, or for the one of this name. */
+/** Waits for the chores, or for the one of this name, and shows what they did. */
 export async function awaitChores(task: Task, name?: string): Promise<void> {
-  const chores = byTask.get(task);
-  const due = [...chores?.running ?? []].filter(([each]) => !name || each === name).map(([, chore]) => chore);
-  if (due.length === 0) return;
-  chores!.isAwaited = true;
+  const due = choresOf(task).filter((chore) => !name || chore.name === name);
   try {
-    const doing = due.find(({ doing }) => doing)?.doing;
-    if (doing) chores!.show(doing);
+    for (const chore of due) await chore.finish();
   } finally {
     await Promise.all(due.map(({ done }) => done));
-    chores!.isAwaited = false;
+    byTask.set(task, choresOf(task).filter((chore) => !due.includes(chore)));
   }
 }
 
-function cutOff(task: Task, isMeant: (chore: Chore) => boolean): void {
+function cutOff(chores: Chore[]): void {
   const reason = new OahError({ code: "OAH_CANCELLED", message: "It is not needed now." });
-  for (const chore of byTask.get(task)?.running.values() ?? []) if (isMeant(chore)) chore.stop.abort(reason);
+  for (const { stop } of chores) stop.abort(reason);
 }
 
 export async function stopChores(task: Task): Promise<void> {
-  cutOff(task, () => true);
+  cutOff(choresOf(task));
   await awaitChores(task);
 }
 
 /** For the end of a command. A long suite must not keep a plan from a user who is not at this terminal. */
 export async function endChores(task: Task, graceMs = GRACE_MS): Promise<void> {
-  if (!hasChores(task)) return;
-  const timer = setTimeout(() => cutOff(task, ({ mustFinish }) => !mustFinish), graceMs);
+  if (!hasRunningChores(task)) return await awaitChores(task);
+  const timer = setTimeout(() => cutOff(choresOf(task).filter(({ mustFinish }) => !mustFinish)), graceMs);
   await awaitChores(task).finally(() => clearTimeout(timer));
-}
-
-/** Keeps the chores' lines off a question, until this is disposed of. */
-export function hushChores(task: Task): Disposable {
-  const chores = byTask.get(task);
-  if (chores) chores.held ??= [];
-  return {
-    [Symbol.dispose]() {
-      if (!chores?.held) return;
-      const { held } = chores;
-      chores.held = null;
-      for (const progress of held) chores.show(progress);
-    },
-  };
 }

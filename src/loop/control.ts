@@ -78,7 +78,6 @@ async function recorded(plain: Task, cancelled: AbortSignal): Promise<Task> {
         text: progress.text,
         ok: progress.kind === "did" ? progress.ok : null,
         spend: progress.spend,
-        since: progress.at,
       });
     }
     outer.report(progress);

@@ -30,7 +30,7 @@ import type { TaskState } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
 import { keepRequests } from "./keep_requests.ts";
-import { hollowLines, mustFail } from "./proof.ts";
+import { hollowLines, mustFail, testsChangedStop } from "./proof.ts";
 import { gatesOf } from "./rules.ts";
 import { metCount } from "./stuck.ts";
 
@@ -177,7 +177,12 @@ export interface RoomFaults {
 
 /** One call for all that a round has found, in the review and in the clean room. */
 export function correctionJob(facts: Facts, { failed, approach, isHollow }: RoomFaults): Job {
-  const fix = fixJob(facts);
+  const [fix, broken] = [fixJob(facts), testsChangedStop(facts)];
+  // The user may have meant that, so it is theirs to rule on if it stays.
+  if (broken) {
+    const heading = "The base's tests fail on this change. Mend that, unless it is what was asked for:";
+    fix.text += `\n\n${[heading, ...broken.details!].join("\n")}`;
+  }
   const other = failed ? repairJob(facts, failed) : isHollow ? sharpenJob(facts) : null;
   if (!other || fix.purpose.kind !== "fix") return fix;
   return withApproach({

@@ -1,11 +1,12 @@
 // What is done beside the planner, a worker and the reviewer.
-import { lookupEnv } from "../worktree/environment.ts";
+import type { Gate } from "../gates/ledger.ts";
 import { standingGates } from "../gates/status.ts";
 import { stat } from "../platform/files.ts";
 import { gitFolder } from "../platform/snapshot.ts";
 import { checkInRoom } from "../proof/gates.ts";
 import { prepareCopy } from "../review/set_up.ts";
 import type { Task } from "../task/task.ts";
+import { lookupEnv } from "../worktree/environment.ts";
 import { Packages } from "../worktree/packages.ts";
 import { beginSetUp } from "../worktree/set_up.ts";
 import { startChore } from "./chores.ts";
@@ -15,13 +16,12 @@ import { inRoom, proveWhole } from "./prove.ts";
 /** About 2,000 files. A smaller checkout is written in no time. */
 const LARGE_INDEX_BYTES = 200 << 10;
 
-/** Runs the standing gates that the user has approved, or will by `--yes`. */
-async function checkBase(task: Task, facts: Facts, setUp: Promise<unknown> | null): Promise<void> {
-  const { store } = task.session;
-  const gates = (await standingGates(task.state)).filter(({ check, checkDigest }) =>
-    check && (task.state.trusted || store.latest("approval", checkDigest))
-  );
-  if (gates.length === 0 && !setUp && !isLarge(task)) return;
+async function checkBase(
+  task: Task,
+  facts: Facts,
+  gates: Gate[],
+  setUp: Promise<void> | null,
+): Promise<void> {
   await inRoom(task, facts, async ({ room, head }) => {
     if (setUp || isLarge(task)) await room.checkOut(head);
     // Evidence is stored under the program that a check starts, which set-up may install.
@@ -41,7 +41,12 @@ export async function besidePlanner(task: Task, facts: Facts): Promise<void> {
   if (started || settingUp) return;
   const finish = facts.needsSetup ? await beginSetUp(task, facts.snapshot, true) : null;
   const setUp = finish && startChore(task, "set-up", finish, { mustFinish: true });
-  startChore(task, "base", (beside) => checkBase(beside, facts, setUp));
+  // Those that the user has approved, or will by `--yes`.
+  const gates = (await standingGates(task.state)).filter(({ check, checkDigest }) =>
+    check && (task.state.trusted || task.session.store.latest("approval", checkDigest))
+  );
+  if (gates.length === 0 && !setUp && !isLarge(task)) return;
+  startChore(task, "base", (beside) => checkBase(beside, facts, gates, setUp));
 }
 
 /** The commit is not there yet. Most of a checkout and its packages are the same for the last one. */
@@ -55,6 +60,6 @@ export function besideWorker(task: Task, facts: Facts): void {
   });
 }
 
-export function besideReviewer(task: Task, facts: Facts): void {
-  startChore(task, "proof", (beside) => proveWhole(beside, facts), { mustFinish: true });
+export function besideReviewer(task: Task, facts: Facts, reviewed: Promise<void>): void {
+  startChore(task, "proof", (beside) => proveWhole(beside, facts, reviewed), { mustFinish: true });
 }

@@ -3,6 +3,7 @@ import { forgetMended } from "../gates/known.ts";
 import type { Gate } from "../gates/ledger.ts";
 import type { CheckOptions } from "../gates/run.ts";
 import { awaitsRoom, isSettled, statusOf } from "../gates/status.ts";
+import { sleep } from "../platform/context.ts";
 import { checkInRoom } from "../proof/gates.ts";
 import { mutate } from "../proof/mutation.ts";
 import { probe } from "../proof/probes.ts";
@@ -13,6 +14,15 @@ import { Task } from "../task/task.ts";
 import type { Facts } from "./facts.ts";
 import { hollowGates, mustFail, mutantsDecide, mutationOf, probesOf, proofSubject } from "./proof.ts";
 import { gatesOf, ownOutcomes } from "./rules.ts";
+
+/** Mutants wait this long for the review, whose verdict may make them pointless. */
+const VERDICT_MS = 1500;
+
+async function within(ms: number, work: Promise<void>): Promise<void> {
+  const timer = new AbortController();
+  await Promise.race([work, sleep(ms, timer.signal)]).catch(() => {});
+  timer.abort();
+}
 
 type Visit = { room: CleanRoom; inputs: Facts; head: string };
 
@@ -102,11 +112,12 @@ export const tryMutants = (task: Task, facts: Facts): Promise<void> =>
   inRoom(task, facts, (visit) => mutateIn(task, facts, visit));
 
 /** All that the clean room has to say, beside a review. Mere advice is dropped once it is known that the code will change. */
-export function proveWhole(task: Task, seen: Facts): Promise<void> {
+export function proveWhole(task: Task, seen: Facts, reviewed: Promise<void>): Promise<void> {
   return inRoom(task, seen, async (visit) => {
     const facts = await gatesAndProbes(task, seen, visit);
     if (!facts || mutationOf(facts) || hollowGates(facts).length > 0) return;
     const isMoot = () => !mutantsDecide(facts) && task.state.reviews.open.length > 0;
+    await within(VERDICT_MS, reviewed);
     if (!isMoot()) await mutateIn(task, facts, visit, isMoot);
   });
 }

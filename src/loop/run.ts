@@ -5,7 +5,7 @@ import { checked, insist, type Refusal, refuse } from "../platform/errors.ts";
 import { unique } from "../platform/text.ts";
 import { budgetProblem } from "../task/budget.ts";
 import type { Task } from "../task/task.ts";
-import { awaitChores, hasChores } from "./chores.ts";
+import { awaitChores, hasRunningChores } from "./chores.ts";
 import { type BareFacts, type Facts, observe } from "./facts.ts";
 import { nextStep } from "./next_step.ts";
 import { survivesFailure } from "./outage.ts";
@@ -76,7 +76,8 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Pos
   if (task.state.lease && isShared(task.state)) await takeTurn(task, options);
   for (;;) {
     task.session.signal.throwIfAborted();
-    const hadChores = hasChores(task);
+    const hadChores = hasRunningChores(task);
+    if (!hadChores) await awaitChores(task);
     const facts = await observe(task);
     const next = nextStep(facts);
     const isAgreed = options.untilAgreed && task.state.accepted && task.state.ledger;

@@ -157,10 +157,12 @@ export const SATISFY_HOOKS = workerStep(
 );
 
 const reviewing = (label: string, withProof: boolean): Step =>
-  paidStep("review", label, async (task, facts) => {
+  paidStep(withProof ? "review+prove" : "review", label, async (task, facts) => {
     if (await (await import("./catch_up.ts")).catchUp(task, facts)) return;
-    if (withProof) (await meanwhile()).besideReviewer(task, facts);
-    await (await work()).review(task, facts);
+    const [{ review }, beside] = await Promise.all([work(), withProof && meanwhile()]);
+    const reviewed = review(task, facts);
+    if (beside) beside.besideReviewer(task, facts, reviewed);
+    await reviewed;
   });
 
 export const REVIEW = reviewing("review", false);

@@ -1,6 +1,7 @@
 import { cannotStart } from "../gates/commands.ts";
 import type { GateStatus } from "../gates/status.ts";
 import { linesOf } from "../platform/text.ts";
+import { proofPurpose } from "../task/attempts.ts";
 import type { Approach } from "../task/events.ts";
 import { findingsById, isUsers } from "../task/review_state.ts";
 import type { Facts } from "./facts.ts";
@@ -78,9 +79,10 @@ export function blockedStop(facts: Facts): Stop | null {
   const { conversation: { blocked }, lastCall } = facts.state;
   if (!blocked) return null;
   const purpose = lastCall!.purpose;
+  const forGates = proofPurpose(purpose);
   const failing = gatesOf(facts).find(({ gate }) =>
-    purpose.kind === "repair"
-      ? gate.digest in purpose.failures
+    forGates.kind === "repair"
+      ? gate.digest in forGates.failures
       : blocked.text.split(/[^\w:]+|:(?!\w)/).includes(gate.ref)
   );
   const findings = purpose.kind === "fix"

@@ -1,4 +1,5 @@
 // A change, split into its code and its tests, and the trees that mix the old of one with the new of the other.
+import { lostTests } from "./source/test_names.ts";
 import { join } from "pathe";
 import { commandWords, pathsNamedBy } from "../gates/commands.ts";
 import type { Gate } from "../gates/ledger.ts";
@@ -126,4 +127,11 @@ export function newCodeWithOldTests(
 ): Promise<string> {
   const texts = files.flatMap(({ path, mixed }): [string, string][] => mixed ? [[path, mixed.oldTests]] : []);
   return mixedCommit(git, [head, from], files.filter(({ isTest }) => isTest).map(({ path }) => path), texts);
+}
+
+/** The tests that a change touches, and the names of those that it takes out or skips. */
+export function testsIn({ files }: SplitChange, mask: (text: string) => string) {
+  const tests = files.filter(({ isTest, mixed }) => isTest || mixed);
+  const { removed, skipped } = lostTests(tests);
+  return { paths: tests.map(({ path }) => path), removed: removed.map(mask), skipped: skipped.map(mask) };
 }

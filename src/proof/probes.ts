@@ -5,11 +5,10 @@ import { once } from "../platform/memo.ts";
 import { masker } from "../platform/secrets.ts";
 import { among } from "../platform/text.ts";
 import type { NewTestsRun, Probes } from "../task/proof_state.ts";
-import { oldCodeWithNewTests, type SplitChange } from "./change.ts";
+import { oldCodeWithNewTests, type SplitChange, testsIn } from "./change.ts";
 import { causeOfFailure, namesOneOf } from "../gates/failure_cause.ts";
 import { tryOldTests } from "./old_tests.ts";
 import { onlyAddsNames } from "./source/additions.ts";
-import { lostTests } from "./source/test_names.ts";
 import { isManifest, isTestPath } from "./test_files.ts";
 import { ask, type Proving, recordedBefore, splitOf } from "./trial.ts";
 import { describeRun } from "./verdict.ts";
@@ -63,18 +62,16 @@ async function outputsBefore(proving: Proving): Promise<Probes["before"]> {
 /** `withOldTests` is off where the user's word on those is not at hand. */
 export async function probe(proving: Proving, withOldTests = true): Promise<Omit<Probes, "subject">> {
   const change = await splitOf(proving);
-  const tests = change.files.filter(({ isTest, mixed }) => isTest || mixed);
-  const { removed, skipped } = lostTests(tests);
-  const clean = (names: string[]) => names.map(masker(proving.task.session.env));
+  const { paths, removed, skipped } = testsIn(change, masker(proving.task.session.env));
   return {
     base: proving.task.state.base,
     content: proving.inputs.content,
     from: proving.from,
-    tests: tests.map(({ path }) => path),
+    tests: paths,
     newTests: await tryNewTests(proving, change),
     oldTests: withOldTests ? await tryOldTests(proving, change, removed) : { files: [], failed: [], key: "" },
     before: await outputsBefore(proving),
-    removed: clean(removed),
-    skipped: clean(skipped),
+    removed,
+    skipped,
   };
 }

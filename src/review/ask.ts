@@ -8,9 +8,10 @@ import { oah } from "../platform/advice.ts";
 import { BUILT_IN_ENGINES } from "../platform/config.ts";
 import { checked, type Refusal, refuse } from "../platform/errors.ts";
 import { masker } from "../platform/secrets.ts";
-import { count } from "../platform/text.ts";
+import { count, unique } from "../platform/text.ts";
+import { splitChange, testsIn } from "../proof/change.ts";
 import { checkFilesAmong } from "../proof/test_files.ts";
-import { judgeCall } from "../routing/judge.ts";
+import { isQuick, judgeCall } from "../routing/judge.ts";
 import { highest } from "../routing/tiers.ts";
 import { asRole } from "../skills/roles.ts";
 import { authorsOf, UNKNOWN } from "../task/authors.ts";
@@ -54,6 +55,16 @@ export function remarkOn({ findings }: Pick<Opinion, "findings">): string {
     (minor ? `, ${count(minor, "follow-up")}` : "");
 }
 
+async function testsTouched(task: Task, from: string, head: string, statuses: GateStatus[]) {
+  const gates = statuses.map(({ gate }) => gate);
+  const change = await splitChange(task.git, { from, head, gates, fix: task.state.proof.fix });
+  const { paths, ...lost } = testsIn(change, masker(task.session.env));
+  return {
+    ...lost,
+    touched: unique([...paths, ...checkFilesAmong(await task.git.pathsBetween(from, head))]),
+  };
+}
+
 async function roundToBuildOn(
   task: Task,
   subject: Subject,
@@ -88,14 +99,14 @@ export async function askReviewer(
   // Another engine may take the call at a usage limit, and that one has not read the earlier round's diff.
   const cast = unread ? undefined : await castCall(task, { ...request, ...about });
   const engine = unread?.engine ?? cast!.engine.name;
-  const [last, changes, authors, { conditions }] = await Promise.all([
+  const [last, changes, authors, { conditions }, tests] = await Promise.all([
     roundToBuildOn(task, subject, engine, request),
     task.git.changes(base, subject.head),
     authorsOf(task, subject.head),
     parsePacket(state.accepted!.packet, task.name),
+    testsTouched(task, base, subject.head, gates),
   ]);
   const paths = changes.map(({ path }) => path);
-  const touched = checkFilesAmong(paths);
   // The earlier commit may be gone from this clone, or the difference too large. The whole diff always does.
   const narrow = async (differ: Differ) =>
     last &&
@@ -113,7 +124,9 @@ export async function askReviewer(
   const note = delivery.note +
     (difference ? sinceNote.trimEnd() : "") +
     (setUp.failure ? `\n\nThe copy could not be set up. ${setUp.failure}` : "");
-  const brief = preface + reviewBrief(state, subject, note, gates, touched);
+  const isSmall = !preface &&
+    await isQuick(task, await occasionOf(task, "review", about.purpose, subject.head));
+  const brief = preface + reviewBrief(state, subject, note, gates, tests, isSmall);
   const call = await callEngine(task, {
     ...request,
     isApprovedPatch: difference?.isSamePatch && last!.outcome === "converged",
@@ -142,7 +155,7 @@ export async function askReviewer(
       authors,
       summary: answer.summary,
       confidence: answer.confidence,
-      touchedChecks: touched,
+      touchedChecks: checkFilesAmong(paths),
       ...tier && { read: { from: base, tier } },
       ...answer.mended.length > 0 && { mended: answer.mended },
     };

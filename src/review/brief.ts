@@ -1,9 +1,10 @@
 import earlierTemplate from "../../templates/briefs/review-earlier.md" with { type: "text" };
+import smallTemplate from "../../templates/briefs/review-small.md" with { type: "text" };
 import testsTemplate from "../../templates/briefs/review-tests.md" with { type: "text" };
 import template from "../../templates/briefs/review.md" with { type: "text" };
 import { gistOf } from "../gates/results/gist.ts";
 import { describeGate, type GateStatus } from "../gates/status.ts";
-import { bullets, capped, count, fill, unique } from "../platform/text.ts";
+import { bullets, capped, count, fill } from "../platform/text.ts";
 import { brokenTestLines, describeRun, quoted, testLines } from "../proof/verdict.ts";
 import type { Statement } from "../task/conversation.ts";
 import type { Probes } from "../task/proof_state.ts";
@@ -91,18 +92,17 @@ export function reviewBrief(
   { head, base, content }: ReviewSubject,
   diffNote: string,
   gates: GateStatus[],
-  touched: string[],
+  { touched, removed, skipped }: { touched: string[]; removed: string[]; skipped: string[] },
+  isSmall = false,
 ): string {
   const probes = state.proof.probes.findLast((each) => each.base === base && each.content === content) ??
     null;
-  const lost = probes
-    ? testLines({ removed_tests: probes.removed, skipped_tests: probes.skipped, broken_tests: [] })
-    : [];
+  const lost = testLines({ removed_tests: removed, skipped_tests: skipped, broken_tests: [] });
   const found = [...probes ? brokenTestLines(probes) : [], ...lost];
-  const tests = [bullets(capped(unique([...probes?.tests ?? [], ...touched]), 100), ""), found.join("\n")]
+  const tests = [bullets(capped(touched, 100), ""), found.join("\n")]
     .filter(Boolean).join("\n\n");
   const findings = earlierFindings(state.reviews);
-  return fill(template, {
+  return fill(isSmall ? smallTemplate : template, {
     intent: whatWasAsked(state) + (state.adjustments.forReviewer ?? ""),
     scope: showScope(state.scope),
     head,

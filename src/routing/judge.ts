@@ -107,14 +107,16 @@ export const isQuick = async (task: Task, callContext: CallContext): Promise<boo
   (await axesOf(task, callContext)).kind === "quick";
 
 /** How often the work that this call corrects has failed. New findings, and the user's own, start no series. */
-function failuresBefore({ attempts, reviews }: TaskState, { purpose }: CallContext): number {
+function failuresBefore(state: TaskState, { purpose }: Pick<CallContext, "purpose">): number {
+  const { attempts, reviews } = state;
   if (purpose.kind === "third-way") return 2;
   if (purpose.kind === "repair") {
     return 1 +
       Math.max(0, ...Object.keys(purpose.failures).map((gate) => attempts.repairs[gate]?.count ?? 0));
   }
   if (purpose.kind !== "fix" || purpose.findings.every(isUsers)) return 0;
-  return findingsById(reviews, purpose.findings).some(({ repeats }) => repeats !== null) ? 2 : 1;
+  const isRepeated = findingsById(reviews, purpose.findings).some(({ repeats }) => repeats !== null);
+  return Math.max(isRepeated ? 2 : 1, purpose.also ? failuresBefore(state, { purpose: purpose.also }) : 0);
 }
 
 export async function judgeCall(

@@ -45,7 +45,7 @@ export function updateControl(control: ControlState, event: Recorded<TaskEvent>)
     if (event.chore) control.chores[event.chore] = child;
     else control.child = child;
   } else if (event.type === "progress") {
-    control.doing = event.ok === null ? { text: event.text, since: event.since ?? event.at } : null;
+    control.doing = event.ok === null ? { text: event.text, since: event.at } : null;
   } else if (event.type === "cancel-requested") {
     control.cancelRequested = true;
   } else if (event.type === "noted") {

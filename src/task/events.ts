@@ -351,7 +351,7 @@ export type CoreEvent =
   /** `chore` names the work beside a call that started it. */
   | { type: "spawned"; pid: number; startedAt: number; what: "program" | "git"; chore?: string }
   /** `ok` is null for something that has begun. */
-  | { type: "progress"; text: string; ok: boolean | null; spend?: Spend; since?: number }
+  | { type: "progress"; text: string; ok: boolean | null; spend?: Spend }
   | { type: "cancel-requested" }
   | { type: "noted"; text: string }
   | { type: "floored"; floor: Tier }

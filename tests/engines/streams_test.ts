@@ -95,7 +95,11 @@ Deno.test("a long series leaves old findings out of the brief, but never the use
     });
     if (n === 2) story.record({ type: "decided", decision: { text: "It is meant so.", then: "dismiss" } });
   }
-  const brief = reviewBrief(story.state, { head: "head", base: "base", content: "content" }, "diff", [], []);
+  const brief = reviewBrief(story.state, { head: "head", base: "base", content: "content" }, "diff", [], {
+    touched: [],
+    removed: [],
+    skipped: [],
+  });
   assert.match(
     brief,
     /39 older findings left out[^]*Use tabs\.[^]*Case 2\.[^]*It is meant so\.[^]*Case 41\.[^]*Case 100\./,

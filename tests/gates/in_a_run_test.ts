@@ -62,7 +62,7 @@ Deno.test("in oah's worktree, what checks leave is deleted and voids nothing, an
     initial: [`${BUILDS}; echo '# untidy' >>src/hi.sh`],
     // A worker that runs the suite leaves the same files.
     correction: [`${BUILDS}; ${litters}`],
-    review: [APPROVES],
+    review: [APPROVES, APPROVES],
   });
   const { json } = (await world.run("--json")).ok();
   assert.match(world.brief("correction"), /rewrote tracked files: README\.md/);

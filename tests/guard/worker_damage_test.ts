@@ -124,6 +124,6 @@ Deno.test("a task that changed nothing is not reviewed until the user says what 
     "OAH_PROOF_HOLLOW",
   );
   assertReady(await world.oah("answer", "waive", "it is outside"));
-  assert.deepEqual(world.calls, ["plan", "initial", "correction", "correction", "review"]);
+  assert.deepEqual(world.calls, ["plan", "initial", "correction", "review", "correction"]);
   assert.match(world.brief("correction"), /edit the script/);
 });

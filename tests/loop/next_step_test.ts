@@ -35,7 +35,7 @@ Deno.test("the ordinary way leads from the request to ready", async () => {
       "baseline",
       "build",
     ],
-    ...["check", "commit", "prove", "review", "mutate", "finish", "ready"],
+    ...["check", "commit", "review+prove", "review", "mutate", "finish", "ready"],
   ]);
 });
 
@@ -67,7 +67,7 @@ Deno.test("with a spent budget, each step that calls an engine stops, and no oth
         then: [...options.then ?? [], { type: "budgeted", limits }],
       });
       const isPaid = CALL_AN_ENGINE.includes(usual) || usual === "wait";
-      assert.equal(spent, isPaid ? "OAH_BUDGET_EXHAUSTED more" : usual, what);
+      assert.equal(spent, isPaid ? "OAH_BUDGET_EXHAUSTED more" : usual.replace("review+", ""), what);
     }
   }
   assert.deepEqual(CALL_AN_ENGINE.filter((name) => !seen.has(name)), []);

@@ -79,7 +79,7 @@ Deno.test("a typo gets the lowest tier and shorter briefs at each stage", async 
   assert.deepEqual([small.tiers, usual.tiers], ["low low low", "medium medium medium"]);
   assert.match(small.brief("plan"), /This looks like a small change/);
   for (const stage of ["plan", "initial", "review"]) {
-    assert.ok(small.brief(stage).length < (stage === "review" ? 1 : 0.9) * usual.brief(stage).length, stage);
+    assert.ok(small.brief(stage).length < 0.9 * usual.brief(stage).length, stage);
   }
 });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { openTerminal } from "../support/terminal.ts";
-import { FIXES, makeWorld, World } from "../support/world.ts";
+import { APPROVES, FIXES, makeWorld, World } from "../support/world.ts";
 import { assertReady, headOf, init, land, nextOf, offlineNpm, SMOOTH } from "../support/first_day.ts";
 
 const NODE_PROJECT = {
@@ -16,7 +16,9 @@ Deno.test("straight after init, the project's suite is enforced, init's files la
   await using world = offlineNpm(
     makeWorld({ config: null, files: { ...NODE_PROJECT, ".gitignore": "dist\n" } }),
   );
-  world.script({ ...SMOOTH, correction: [FIXES] }).sh("git config pull.rebase true");
+  world.script({ ...SMOOTH, review: [APPROVES, APPROVES], correction: [FIXES] }).sh(
+    "git config pull.rebase true",
+  );
   assert.match((await init(world)).stdout, /every task must pass npm test/);
   const written = [".oah/config.toml", ".oah/GATES.md", ".gitignore"];
   const texts = written.map((path) => world.read(path));
@@ -24,7 +26,7 @@ Deno.test("straight after init, the project's suite is enforced, init's files la
   const run = assertReady(await world.run());
   assert.match(run.all, /files from `oah init` judge this task, and go in as a commit of their own/);
   assert.doesNotMatch(run.all, /Left out/);
-  assert.deepEqual(world.calls, ["plan", "initial", "correction", "review"]);
+  assert.deepEqual(world.calls, ["plan", "initial", "review", "correction", "review"]);
   assert.match(world.brief("correction"), /npm test[^]*nobody is greeted by a blank/);
 
   assert.equal(nextOf((await land(world)).ok()), "git pull --ff-only");

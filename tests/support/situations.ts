@@ -14,7 +14,8 @@ const broken = (code, message = "It is wrong.") => ({ value: null, problem: { co
 // deno-fmt-ignore
 export const ROWS = {
   "before the work": [
-    ["set-up comes before the planner", "prepared", { needsSetup: true }, "set-up"],
+    ["set-up does not hold up the planner", "prepared", { needsSetup: true }, "plan"],
+    ["but no builder comes before it", "baselined", { needsSetup: true }, "set-up"],
     ["--yes accepts the plan", "written", { mode: [{ type: "trusted" }] }, "accept"],
     ["a broken packet is named", "written", { packet: broken("OAH_PACKET_INVALID") }, "OAH_PACKET_INVALID"],
     ["the base is red", "baselined", { standing: "failed" }, "OAH_BASE_RED retry waive fix discard"],
@@ -43,8 +44,8 @@ export const ROWS = {
     ["and the worker is to mend that", "checked", { then: [HOOK_FAILS, { type: "commit-guided", subject: null }] }, "satisfy-hooks"],
   ],
   "in the clean room": [
-    ["a gate that passed in the worker's folder runs again", "committed", { standing: "met" }, "prove"],
-    ["the probes follow the gates", "committed", { own: "met", standing: "met" }, "prove"],
+    ["a gate that passed in the worker's folder runs again", "committed", { standing: "met" }, "review+prove"],
+    ["the probes follow the gates", "committed", { own: "met", standing: "met" }, "review+prove"],
     ["a standing gate is repaired", "committed", { own: "met", standing: "failed" }, "repair"],
     ["so is one that fails only there", "committed", { own: "failed", standing: "met" }, "repair"],
     ["a test that passes on the old code gets one correction", "proven", { then: [probed("passes")] }, "sharpen"],
@@ -87,7 +88,8 @@ export const ROWS = {
     ["the scope before set-up", "built", { outOfScope: ["x"], needsSetup: true }, "OAH_SCOPE_EXCEEDED widen undo"],
     ["set-up before the gates", "built", { needsSetup: true }, "set-up"],
     ["the task's own gates before the standing ones", "built", { own: "failed", standing: "timeout" }, "repair"],
-    ["findings before gates", "proven", { then: [OBJECTS], own: "unrun" }, "correct"],
+    ["the clean room has its say before a correction", "proven", { then: [OBJECTS], own: "unrun" }, "prove"],
+    ["findings before gates", "proven", { then: [OBJECTS], own: "failed" }, "correct"],
     ["an outage before a paid step", "baselined", { then: [call({ kind: "build" }, { kind: "limit", message: "", resetAt: NOW + 1 })] }, "wait"],
     ["an ending before all", "built", { then: [{ type: "closed", ending: { how: "abandoned" } }] }, "ended"],
   ],
