@@ -148,7 +148,7 @@ export const isDue = ({ gate, state, evidence }: GateStatus, { rerun, isTrusted 
 /** Checks run `[gates] jobs` at a time in a repository. Each slot has a clean room. */
 export async function takeCheckSlot(
   { session, settings }: Task,
-): Promise<Disposable & { slot: number; waited: boolean }> {
+): Promise<Disposable & { slot: number; path: string; waited: boolean }> {
   const files = Array.from({ length: settings.gates.jobs }, (_, slot) => slotLock(session, slot));
   let waited = false;
   const lock = await lockAny(files, session.signal, () => {

@@ -22,14 +22,18 @@ async function checkBase(
   gates: Gate[],
   setUp: Promise<void> | null,
 ): Promise<void> {
+  // Only installs run beside the worktree's set-up. Two migrations of one database would get in each other's way.
+  if (Packages.areWanted(task) || isLarge(task)) {
+    await inRoom(task, facts, ({ room, head }) => room.prepare(head));
+  }
+  // Evidence is stored under the program that a check starts, which set-up may install.
+  await setUp;
+  if (setUp && task.state.setUpAt === null) return;
   await inRoom(task, facts, async ({ room, head }) => {
-    if (setUp || isLarge(task)) await room.checkOut(head);
-    // Evidence is stored under the program that a check starts, which set-up may install.
-    await setUp;
-    if (setUp && task.state.setUpAt === null) return;
-    await checkInRoom(task, room, { head, inputs: { ...facts, env: lookupEnv(task) } }, gates, {
-      isTrusted: true,
-    });
+    if (setUp) await room.checkOut(head);
+    const inputs = { ...facts, env: lookupEnv(task) };
+    await checkInRoom(task, room, { head, inputs }, gates, { isTrusted: true });
+    room.handOver();
   });
 }
 

@@ -8,7 +8,15 @@ import type { Verdict } from "../gates/runner.ts";
 import type { Evidence } from "../gates/status.ts";
 import type { Env, Progress } from "../platform/context.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
-import { exists, lstat, makeFolder, removeAndPrune, removeAnyway } from "../platform/files.ts";
+import {
+  exists,
+  lstat,
+  makeFolder,
+  remove,
+  removeAndPrune,
+  removeAnyway,
+  writeText,
+} from "../platform/files.ts";
 import { Git, splitNul } from "../platform/git.ts";
 import { nestOf } from "../platform/layout.ts";
 import { UNNOTICED } from "../platform/own_refs.ts";
@@ -71,7 +79,7 @@ export class CleanRoom implements AsyncDisposable {
     private readonly task: Task,
     readonly folder: string,
     private readonly surroundings: Surroundings,
-    private readonly slot: Disposable,
+    private readonly slot: Disposable & { path: string },
     private readonly mark: string,
   ) {
     this.git = task.session.git.beside(folder, task.session.onSpawn);
@@ -80,11 +88,17 @@ export class CleanRoom implements AsyncDisposable {
 
   static async enter(task: Task, { tree }: Pick<Before, "tree">, parent?: string): Promise<CleanRoom> {
     using held = new DisposableStack();
-    const { slot } = held.use(await takeCheckSlot(task));
+    const { slot, path } = held.use(await takeCheckSlot(task));
     const rooms = realPath(makeFolder(parent ?? roomsIn(await cornerOf(task.session))));
     const surroundings = await surroundingsOf(task, tree);
     const folder = `${rooms}/${slot}${innerPath(surroundings)}`;
-    return new CleanRoom(task, folder, surroundings, held.move(), await markIn(task, "room"));
+    return new CleanRoom(
+      task,
+      folder,
+      surroundings,
+      Object.assign(held.move(), { path }),
+      await markIn(task, "room"),
+    );
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -107,7 +121,7 @@ export class CleanRoom implements AsyncDisposable {
   async #endServers(): Promise<void> {
     const { settings, session } = this.task;
     if (this.#usedAt === null || (settings.worktree.setup.length === 0 && !session.signal.aborted)) return;
-    await endAllIn(this.task, "room", this.#usedAt);
+    if ((await endAllIn(this.task, "room", this.#usedAt)).length > 0) remove(this.#note);
     this.#usedAt = null;
   }
 
@@ -140,10 +154,11 @@ export class CleanRoom implements AsyncDisposable {
     await checkOutFiles(git, task.state.checkout, task.session.signal);
   }
 
-  /** Leaves nothing of what was there before, but packages that set-up would install again. Gives the copied files. */
-  async #fill(commit: string): Promise<string[]> {
+  /** Leaves nothing of what was there before, but packages that set-up would install again. */
+  async #fill(commit: string): Promise<void> {
     const { git, folder, task } = this;
     this.#commit = null;
+    remove(this.#note);
     await this.#endServers();
     task.session.report({ kind: "doing", text: "making the clean room ready", spend: task.state.spend });
     if (!await this.#reuse(commit)) await this.#make(commit);
@@ -154,7 +169,26 @@ export class CleanRoom implements AsyncDisposable {
       !lstat(`${folder}/${path}`)
     );
     for (const path of copies) copyFile(`${task.state.checkout}/${path}`, `${folder}/${path}`);
-    return copies;
+  }
+
+  /** It is beside the slot's lock, and whoever empties the room removes it. */
+  get #note(): string {
+    return `${this.slot.path}.handed-over`;
+  }
+
+  #noteFor(commit: string | null): string {
+    return [this.task.name, this.task.state.control.turns, this.folder, commit].join("\n");
+  }
+
+  /** Lets this command's next visit go on with the room as it is, if that is the next and is about the same commit. */
+  handOver(): void {
+    if (this.#commit) writeText(this.#note, this.#noteFor(this.#commit));
+  }
+
+  #takeOver(commit: string): boolean {
+    const isLeft = exists(this.#note) && Deno.readTextFileSync(this.#note) === this.#noteFor(commit);
+    if (isLeft) remove(this.#note);
+    return isLeft && isCheckoutOf(this.task.session.commonDir, this.folder);
   }
 
   /** Installs the packages ahead of time, for a commit that will follow this one. */
@@ -168,12 +202,14 @@ export class CleanRoom implements AsyncDisposable {
   async checkOut(commit: string, told?: Session["report"]): Promise<void> {
     if (this.#commit === commit) return;
     const { git, folder, task } = this;
-    const copies = await this.#fill(commit);
-    if (!this.#packages.isWholeSetUp) {
-      insist(await this.#timed(told, (env, report) => this.#packages.setUp(commit, env, report)));
+    if (!this.#takeOver(commit)) {
+      await this.#fill(commit);
+      if (!this.#packages.isWholeSetUp) {
+        insist(await this.#timed(told, (env, report) => this.#packages.setUp(commit, env, report)));
+      }
     }
     const others = otherCheckouts(task, folder);
-    const isBare = copies.length + task.settings.worktree.setup.length === 0;
+    const isBare = task.settings.worktree.copy.length + task.settings.worktree.setup.length === 0;
     this.#installed = new Set(isBare ? [] : (await readStatus(git)).dirty);
     if (!isBare) await turnLinksInward(git, others);
     this.#fault = committedLinkOut(folder, await task.git.changes(task.state.base, commit), others);
