@@ -61,15 +61,17 @@ function historyOf(task: Task): Timed[] {
 /** When set-up, checks, commits and calls ran. One that a crash left open has no known end, and does not count. */
 export function spansIn(events: Timed[]): Span[] {
   const spans: Span[] = [];
-  let [command, call]: (Omit<Span, "to"> | null)[] = [];
+  let [command, call, setUp]: (Omit<Span, "to"> | null)[] = [];
   const end = (open: typeof call, at: number) => {
     if (open) spans.push({ what: open.what, from: open.from - FILE_CLOCK_LAG_MS, to: at + 1 });
     return null;
   };
   for (const event of events) {
-    if (event.type === "took-over") command = call = null;
+    if (event.type === "took-over") command = call = setUp = null;
     else if (event.type === "call-started") call = { what: "call", from: event.at };
     else if (event.type === "call-finished") call = end(call, event.at);
+    else if (event.type === "set-up-started") setUp = { what: "setup", from: event.at };
+    else if (event.type === "set-up" && setUp) setUp = end(setUp, event.at);
     else if (ENDS.has(event.type)) command = end(command, event.at);
     else if (event.type === "command-started") {
       const { what } = event.command;

@@ -183,3 +183,22 @@ Deno.test("time that a check shares with a call counts once against the budget",
   );
   assert.ok((await world.status()).minutes * 60_000 < apart);
 });
+
+Deno.test("hooks that an install brings hold for the task's commit, whatever ends beside it first", async () => {
+  const hook =
+    `printf '#!/bin/sh\\necho ran >>"$WORLD/hooked"\\n' >"$hooks/pre-commit"; chmod +x "$hooks/pre-commit"`;
+  await using world = makeWorld({ config: '[worktree]\nsetup = ["npm ci"]' })
+    .script({ plan: [`${waitFor("installed", 2)}; ${plans()}`], initial: [BUILDS], review: [APPROVES] });
+  // A stand-in, which in the task's worktree goes on after the planner and the clean room's install have ended.
+  const npm = `hooks=$(git rev-parse --git-path hooks); mkdir -p "$hooks"; ${hook}; ${mark("installed")}
+    case $PWD in */worktrees/t) ${waitFor("go")} ;; esac`;
+  world.write(`${world.bin}/npm`, `#!/bin/sh\n${npm}\n`, 0o755);
+  const running = world.spawn("run", "greet by name", "--task", "t", "--yes");
+  await until(() =>
+    ["drafted", "room-used"].every((type) => eventsOf(world).some((event) => event.type === type))
+  );
+  world.write(`${world.root}/go`, "\n");
+  assert.doesNotMatch((await running.done).ok().all, /OAH_SHARED_STATE_CHANGED/);
+  assert.deepEqual(linesIn(world, "hooked"), ["ran"]);
+  assert.ok(!exists(`${world.repo}/.git/hooks/pre-commit`));
+});

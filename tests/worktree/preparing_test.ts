@@ -66,7 +66,7 @@ Deno.test("an npm workspace is set up with its .env and hooks, and again when a 
   const check = `node -p 'require("greet")("Ada")'`;
   world.script({
     plan: [
-      `${mark("installs", "planner")}\n${plansCheck(check, "HELLO, ADA!", { scope: ["packages/greet"] })}`,
+      plansCheck(check, "HELLO, ADA!", { scope: ["packages/greet"] }),
     ],
     initial: [build.join("\n")],
     review: [APPROVES],
@@ -74,9 +74,8 @@ Deno.test("an npm workspace is set up with its .env and hooks, and again when a 
 
   assertReady(await world.run());
   const worktree = worktreeOf(world);
-  assert.deepEqual(marks(world, "installs").filter((place) => !/clean-rooms|reviews/.test(place)), [
+  assert.deepEqual(marks(world, "installs").filter((place) => !/clean-rooms|spares/.test(place)), [
     worktree,
-    "planner",
     "worker",
     worktree,
   ]);
@@ -111,12 +110,12 @@ Deno.test("copy never brings node_modules or a virtualenv, and hooks that set-up
   assert.deepEqual(marks(world, "hooks"), [worktreeOf(world)]);
 });
 
-Deno.test("a failed set-up stops before any engine, and resume takes the command corrected in the checkout", async () => {
+Deno.test("a failed set-up stops before any builder, and resume takes the command corrected in the checkout", async () => {
   await using world = makeWorld({ config: '[worktree]\nsetup = "echo no such package >&2; exit 3"' });
   const failed = (await world.script(SMOOTH).run()).refused("OAH_SETUP_FAILED", 69);
   assert.match(failed.stderr, /exited with 3[^]*^ +no such package$/m);
   assert.ok(nextOf(failed).endsWith(`${world.repo}/.oah/config.toml, then: oah resume t`), failed.all);
-  assert.deepEqual(world.calls, []);
+  assert.deepEqual(world.calls, ["plan"]);
 
   world.write(".oah/config.toml", world.config(`[worktree]\nsetup = '${SETS_UP}; echo x >made.txt'`));
   assertReady(await world.oah("resume"));

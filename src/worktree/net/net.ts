@@ -34,7 +34,10 @@ class Net implements AsyncDisposable {
   readonly #inTurn = oneAtATime();
   /** The open spans, by their folders. */
   readonly #spans = new Map<string, Span>();
+  /** Those of them that have been put back, and only wait for a last look at the files. */
+  readonly #closed = new WeakSet<Span>();
   #waitingLook: Promise<void> | null = null;
+  readonly #waiting: (() => Promise<void>)[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
   #users = 0;
 
@@ -85,8 +88,20 @@ class Net implements AsyncDisposable {
     };
   }
 
+  /**
+   * A set-up that is still running may have installed hooks, which are its own to find and to keep for its worktree. So
+   * whatever ends beside it waits. Of two set-ups, that of the task's worktree comes first.
+   */
   async #putBack(at: string, span: Span): Promise<void> {
-    await closeSpan(this.task, plainGit(this.task.session.git), span, await readTrace(`${at}/trace`));
+    const { session, state } = this.task;
+    const setUps = [...this.#spans].filter(([other, each]) =>
+      other !== at && each.kind === "setup" && !this.#closed.has(each)
+    );
+    const mustWait = setUps.some(([, { worktree }]) => span.kind !== "setup" || worktree === state.worktree);
+    const later = (putBack: () => Promise<void>) => Promise.resolve(void this.#waiting.push(putBack));
+    const runs = await readTrace(`${at}/trace`);
+    await closeSpan(this.task, plainGit(session.git), span, runs, mustWait ? later : undefined);
+    if (setUps.length === 0) { for (const putBack of this.#waiting.splice(0)) await putBack(); }
   }
 
   /** Closes the spans that a dead command left open. */
@@ -146,7 +161,7 @@ class Net implements AsyncDisposable {
     const span = this.#spans.get(at);
     let isTouched = true;
     await this.#try(async () => {
-      if (span) await this.#putBack(at, span);
+      if (span) await this.#putBack(at, span).finally(() => this.#closed.add(span));
     });
     await this.#try(async () => {
       isTouched = this.#watch.isTouched;

@@ -209,8 +209,17 @@ async function putHooksBack(task: Task, span: Span, runs: GitRun[]): Promise<voi
   else say(task, span, `git's hooks changed, and are put back: ${names(shown)}.${kept}`);
 }
 
-/** `runs` are the git commands that ran under the span, in any repository. */
-export async function closeSpan(task: Task, git: Git, span: Span, runs: GitRun[]): Promise<void> {
+/**
+ * `runs` are the git commands that ran under the span, in any repository. `inTurn` is given what would undo an
+ * installer's hooks, and may keep that for later.
+ */
+export async function closeSpan(
+  task: Task,
+  git: Git,
+  span: Span,
+  runs: GitRun[],
+  inTurn = (putBack: () => Promise<void>) => putBack(),
+): Promise<void> {
   if (span.confined) return;
   const places = Map.groupBy(runs, ({ worktree }) => worktree);
   const here = [...places].flatMap(([worktree, some]) =>
@@ -218,8 +227,11 @@ export async function closeSpan(task: Task, git: Git, span: Span, runs: GitRun[]
       ? some
       : []
   );
-  await putConfigBack(task, git, span, runs);
-  await putHooksBack(task, span, here);
+  if (span.kind !== "setup") await putConfigBack(task, git, span, runs);
+  await inTurn(async () => {
+    if (span.kind === "setup") await putConfigBack(task, git, span, runs);
+    await putHooksBack(task, span, here);
+  });
   // A commit of oah's in the user's own checkout only adds to its branch.
   const others = here.filter(({ verb }) => span.kind !== "commit" || !/^(commit|rebase|reset)$/.test(verb));
   for (const loss of await refsLostSince(git, span.refs, others, span.worktree)) say(task, span, loss);
