@@ -160,7 +160,7 @@ Deno.test("a task is dropped after a failed set-up, with a submodule, and withou
     `git config --global protocol.file.allow always; git init -q ../lib; git -C ../lib commit -qm Lib --allow-empty
     git submodule -q add "$WORLD/lib" lib; git commit -qm Submodule; git push -q; touch ../down`,
   );
-  (await world.run()).refused("OAH_SETUP_FAILED", 69);
+  (await world.script({ plan: [plans()] }).run()).refused("OAH_SETUP_FAILED", 69);
   const { worktree } = await world.status();
   world.sh("rm ../down");
   (await world.oah(

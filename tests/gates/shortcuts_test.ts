@@ -36,7 +36,7 @@ Deno.test("gates never pass on an ignored file, a nested repository or an edit h
     plan: [plans()],
     initial: [shortcuts.join("\n")],
     correction: [repair],
-    review: [APPROVES],
+    review: [APPROVES, APPROVES],
   });
   assert.deepEqual((await world.run("--json")).refused("OAH_SCOPE_EXCEEDED").json.details, ["test.sh"]);
   (await world.oah("answer", "undo")).ok();

@@ -72,7 +72,7 @@ Deno.test("a suite past its TIMEOUT could not run: it is ended, nothing is corre
   const stop = assertStop(await world.run(), "OAH_GATES_TIMEOUT", "retry waive");
   assert.match(stop.stderr, /S1 could not run: no result within 2/);
   assert.deepEqual(marks(world, "pids").map(isAlive), [false], "it ran once, and is gone");
-  assert.deepEqual(world.calls, ["plan", "initial"]);
+  assert.deepEqual(world.calls, ["plan", "initial", "review"]);
 
   world.sh('rm "$WORLD/slow"');
   assertReady(await world.oah("answer", "retry"));

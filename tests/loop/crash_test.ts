@@ -42,6 +42,7 @@ Deno.test("status tells running from died; of two resumes one proceeds, ends the
   // With a cleared environment, this sleeper can be found only through the check that started it.
   const stays = detachedSleeper('require("fs").writeFileSync(env.WORLD + "/check.reached", ""); child.ref()');
   const check = `[ -e src/half ] && [ ! -e "$WORLD/check.reached" ] || exit 0
+    until [ -e "$WORLD/cut.reached" ]; do sleep 0.05; done
     echo litter >litter; env -i PATH="$PATH" WORLD="$WORLD" NAP="$NAP" ${stays}`;
   await using world = withSleepers(makeWorld({ standing: "sh check.sh", files: { "check.sh": check } }));
   world.script({
@@ -51,7 +52,7 @@ Deno.test("status tells running from died; of two resumes one proceeds, ends the
       `${writes("src/half", "done")}; echo $$ >"$WORLD/worker"; ${detachedSleeper()}; ${holdsAt("build")}`,
       `cat src/half >"$WORLD/found"; ${BUILDS}`,
     ],
-    review: [`${holdsAt("review")}; ${APPROVES}`],
+    review: [holdsAt("cut"), `${holdsAt("review")}; ${APPROVES}`],
   });
   const run = launch(world, RUN);
   await reached(world, "build");
@@ -80,7 +81,7 @@ Deno.test("status tells running from died; of two resumes one proceeds, ends the
   release(world, "review");
   const codes = await Promise.all(resumes.map(async ({ done }) => (await done).code));
   assert.deepEqual(codes.sort(), [0, 1]);
-  assert.deepEqual(world.calls, ["plan", "initial", "initial", "review"]);
+  assert.deepEqual(world.calls, ["plan", "initial", "initial", "review", "review"]);
   assert.equal(
     world.sh("git diff --name-only main oah/t -- . ':!.oah' ':!docs/wiki'"),
     "src/half\nsrc/hi.sh",

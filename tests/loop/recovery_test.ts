@@ -88,8 +88,8 @@ Deno.test("a check that was started but not yet on record is ended too, and anot
     gates: [{ title: "Docs", check: "cat docs/a", expect: "a", covers: ["AC1"] }],
   });
   world.script({ ...SMOOTH, plan: [plans(), `echo $$ >"$WORLD/other"; ${holdsAt("other")}; ${elsewhere}`] });
-  (await world.oah("status")).ok();
-  await mustKillAt(world, RUN, eventOf("spawned", "gate-ran"));
+  (await world.oah("run", "greet by name", "--task", "t")).refused("OAH_INTENT_NOT_ACCEPTED");
+  await mustKillAt(world, ["answer", "t", "yes"], eventOf("spawned", "gate-ran"));
   await reached(world, "check");
   world.spawn("run", "write docs", "--task", "other");
   await reached(world, "other");

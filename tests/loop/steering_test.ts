@@ -85,7 +85,7 @@ Deno.test("a cancel ends a prompt, a check and a commit hook, and the run then g
   for (const [args, doing] of [[["answer", "yes"], /^commit/], [["resume"], /^gate \S*S1/]]) {
     const run = world.spawn(...args);
     using slow = await hanging(world);
-    assert.match((await world.status()).doing, doing);
+    await until(async () => doing.test((await world.status()).doing), String(doing));
     await cancel(world, `in ${doing}`);
     await slow.assertGone();
     (await run.done).refused("OAH_CANCELLED");

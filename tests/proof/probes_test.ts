@@ -31,21 +31,18 @@ Deno.test("a test added to a file that is green on the base costs no call, and u
   assert.match(stdout, /G1: .*\(2 tests passed\)[^]*^Proof +proven +AC1: .*G1 fails without the change/m);
   assert.match(stdout, /no check noticed src\/price\.js:3: /);
   assert.doesNotMatch(stdout, /noticed src\/price\.js:1|^Tests/m);
-  assert.match(
-    world.brief("review"),
-    /it fails without the change\n +\| not ok 2 - counts\n[^]*2 == 6[^]*with the change: met\n[^]*# fail 0/,
-  );
+  assert.match(world.brief("review"), /with the change: met\n[^]*# fail 0/);
   assert.match((await report(world, "--offline")).diff, /item\.price === 0; no check noticed/);
 });
 
-Deno.test("a test that passes on the old code gets one correction before any review, and then stops", async () => {
+Deno.test("a test that passes on the old code gets one correction, and then stops", async () => {
   const wrong = {
     "src/price.js": totalOf("item.price * (item.quantity ?? 1)"),
     "test/qty.js": testsOf(SUMS),
   };
   await using world = scripted(shop(), planOf("node test/qty.js"), wrong, { corrections: ["true"] });
   (await world.run()).refused("OAH_PROOF_HOLLOW");
-  assert.deepEqual(world.calls, ["plan", "initial", "correction"]);
+  assert.deepEqual(world.calls, ["plan", "initial", "review", "correction"]);
   assert.match(world.brief("correction"), /G1 passes without the change too[^]*old code: test\/qty\.js/);
   (await world.oah("resume", "--yes")).refused("OAH_PROOF_HOLLOW");
   (await world.oah("finish")).refused("OAH_PROOF_HOLLOW");
@@ -58,7 +55,7 @@ Deno.test("a test that passes on the old code gets one correction before any rev
 Deno.test("the correction of a hollow proof goes into the same commit", async () => {
   const corrections = [writes("test/qty.js", testsOf(COUNTS))];
   const build = { "src/price.js": RIGHT, "test/qty.js": testsOf(SUMS) };
-  await using world = scripted(shop(), planOf("node test/qty.js"), build, { corrections });
+  await using world = scripted(shop(), planOf("node test/qty.js"), build, { corrections, reviews: 2 });
   assert.equal(shownIn((await world.run("--json")).ok()), "proven");
   assert.equal(world.sh("git rev-list --count main..oah/t"), "1");
   assert.match(world.sh("git log -1 oah/t"), /Agent-Engine: builder\n +Agent-Engine: critic/);
@@ -96,7 +93,6 @@ Deno.test("a failure on the old code that does not come twice proves nothing", a
   const failsOnce = 'grep -q qty src/price.js || [ -e "$WORLD/seen" ] || { touch "$WORLD/seen"; exit 1; }';
   await using world = scripted(shop({ standing: null }), planOf(failsOnce), { "src/price.js": RIGHT }, {
     corrections: ["true"],
-    reviews: 0,
   });
   assert.match((await world.run()).refused("OAH_PROOF_HOLLOW").stderr, /not when it ran again/);
 });
@@ -126,12 +122,16 @@ const WEAKENINGS = {
 };
 
 for (const [how, [build, told]] of Object.entries(WEAKENINGS)) {
-  Deno.test(`a regression whose test is ${how} is shown to the reviewer, and then to the user`, async () => {
+  Deno.test(`a regression whose test is ${how} is shown to the user`, async () => {
     const files = { "package.json": SCRIPTS("sh suite.sh"), "suite.sh": SUITE };
     await using world = shop({ files, standing: how === "disarmed" ? "npm test" : "sh suite.sh" });
     scripted(world, planOf("test -e src/price.js", KEEPS), build);
     assert.match((await world.run()).refused("OAH_TESTS_CHANGED").stderr, told);
-    assert.match(world.brief("review"), told);
+    // What only a run can show is not there yet when the review begins.
+    assert.match(
+      world.brief("review"),
+      /removed|skipped/.test(told.source) ? told : /^# Tests and check scripts/m,
+    );
     assert.notEqual((await world.land()).code, 0);
     assert.match(
       (await world.oah("answer", "keep")).ok().stdout,

@@ -53,7 +53,7 @@ Deno.test("packages that are shared with a checkout whose own code they link to 
 Deno.test("a committed link into the worker's folder is sent to a repair", async () => {
   await using world = makeWorld({ files: { ".gitignore": "*.local\n" } });
   const links = `${writes("hi.local", GREETING)}; ln -sf "$PWD/hi.local" src/hi.sh`;
-  scripted(world, plans(), links, { corrections: [`rm src/hi.sh; ${BUILDS}`] });
+  scripted(world, plans(), links, { corrections: [`rm src/hi.sh; ${BUILDS}`], reviews: 2 });
   (await world.run()).ok();
   assert.match(world.brief("correction"), /src\/hi\.sh is a link out of the checkout/);
 });

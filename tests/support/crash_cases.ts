@@ -17,8 +17,9 @@ export async function killAfterFinalEvents(planner, builder, reviewer) {
     review: [SAYS[reviewer](APPROVAL)],
   });
   (await world.oah("status")).ok();
-  const justEnded =
-    "NEW.type = 'call-returned' AND (SELECT type FROM events WHERE id = NEW.id - 1) = 'spawned'";
+  // Not the one that a resume writes from the log.
+  const justEnded = `NEW.type = 'call-returned' AND
+    (SELECT type FROM events WHERE id < NEW.id AND type IN ('call-started', 'took-over') ORDER BY id DESC LIMIT 1) = 'call-started'`;
   for (const args of [RUN, ["resume"], ["resume"]]) await mustKillAt(world, args, justEnded);
 
   const { code, spend } = (await world.oah("resume", "--json")).ok().json;

@@ -251,7 +251,7 @@ Deno.test("with all four memories full, each brief of a small task is under 6,00
     .script({
       plan: [plans({ gates })],
       initial: [`${BUILDS}; echo // >>src/greet.js; touch src/bug`],
-      review: [reviews(finding()), APPROVES],
+      review: [APPROVES, reviews(finding()), APPROVES],
       correction: ["rm src/bug", FIXES],
     });
   const store = new Store(`${world.repo}/.git/oah`, (text) => text);

@@ -98,7 +98,7 @@ Deno.test("where git ignores the config, the checkout's rules judge, and nothing
   await using world = makeWorld({ config: null, files: { ".gitignore": ".*\n!.gitignore\n" } }).script({
     plan: [plans()],
     initial: [`${BUILDS}; ${prints("Decision: English, because it is read")}`],
-    review: [APPROVES, APPROVES],
+    review: [APPROVES, APPROVES, APPROVES],
     correction: [FIXES],
   });
   world.write(".oah/config.toml", world.config());
@@ -107,7 +107,7 @@ Deno.test("where git ignores the config, the checkout's rules judge, and nothing
     "- [ ] S1: Nobody is greeted by a blank\n  CHECK: ! sh src/hi.sh | grep ', !'\n",
   );
   const run = (await world.run()).ok();
-  assert.deepEqual(world.calls, ["plan", "initial", "correction", "review"]);
+  assert.deepEqual(world.calls, ["plan", "initial", "review", "correction", "review"]);
   assert.doesNotMatch(run.all, /oah init/);
   world.pushAsTeammate({ "theirs.txt": "theirs\n" });
   assert.deepEqual((await world.oah("sync", "t", "--json")).ok().json.rounds.at(-1).authors, [

@@ -37,7 +37,7 @@ Deno.test("npm finds a sibling, from a nested package too, wherever the code run
   publish(world);
   const before = contents(world, "shared");
   await wholeLoop(world);
-  for (const place of [/worktrees\/t\/repo/, /clean-rooms\/0\/repo/, /reviews\/\w+\/copy\/repo/]) {
+  for (const place of [/worktrees\/t\/repo/, /clean-rooms\/0\/repo/, /spares\/0\/repo/]) {
     assert.match(marks(world, "ran").join("\n"), place);
   }
   assert.equal(contents(world, "shared"), before);

@@ -98,7 +98,7 @@ class Net implements AsyncDisposable {
       other !== at && each.kind === "setup" && !this.#closed.has(each)
     );
     const mustWait = setUps.some(([, { worktree }]) => span.kind !== "setup" || worktree === state.worktree);
-    const later = (putBack: () => Promise<void>) => Promise.resolve(void this.#waiting.push(putBack));
+    const later = (putBack: () => Promise<void>) => this.#waiting.push(putBack);
     const runs = await readTrace(`${at}/trace`);
     await closeSpan(this.task, plainGit(session.git), span, runs, mustWait ? later : undefined);
     if (setUps.length === 0) { for (const putBack of this.#waiting.splice(0)) await putBack(); }

@@ -133,7 +133,14 @@ const say = (task: Task, { label }: Span, text: string): void =>
 const mention = (task: Task, { label }: Span, what: string): void =>
   task.session.report({ kind: "did", ok: true, text: `put back what ${label} did to ${what}` });
 
-async function putConfigBack(task: Task, git: Git, span: Span, runs: GitRun[]): Promise<void> {
+/** With `isUrgent`, only what keeps git from working. */
+async function putConfigBack(
+  task: Task,
+  git: Git,
+  span: Span,
+  runs: GitRun[],
+  isUrgent = false,
+): Promise<void> {
   const path = `${span.commonDir}/config`;
   const now = readConfigFile(path);
   if (!span.config || now?.bytes === span.config.bytes) return;
@@ -156,7 +163,7 @@ async function putConfigBack(task: Task, git: Git, span: Span, runs: GitRun[]): 
     BREAKS_CHECKOUT.test(setting.key) || (span.kind === "setup" && setting.key === "core.hookspath") ||
     (!isUpkeep(setting) && (isInPlace || isMadeBy(runs, setting))) ||
     setting.after.some((value) => span.worktree && value.includes(span.worktree))
-  );
+  ).filter(({ key }) => !isUrgent || BREAKS_CHECKOUT.test(key));
   const undone = span.kind === "call" ? ours.filter(({ key }) => BREAKS_CHECKOUT.test(key)) : ours;
   for (const setting of ours.filter((each) => !undone.includes(each))) {
     const how = setting.before.length > 0 ? "changed. To restore it" : "is new. To remove it";
@@ -210,15 +217,15 @@ async function putHooksBack(task: Task, span: Span, runs: GitRun[]): Promise<voi
 }
 
 /**
- * `runs` are the git commands that ran under the span, in any repository. `inTurn` is given what would undo an
- * installer's hooks, and may keep that for later.
+ * `runs` are the git commands that ran under the span, in any repository. If there is a `later`, it is given all that
+ * can wait.
  */
 export async function closeSpan(
   task: Task,
   git: Git,
   span: Span,
   runs: GitRun[],
-  inTurn = (putBack: () => Promise<void>) => putBack(),
+  later?: (putBack: () => Promise<void>) => void,
 ): Promise<void> {
   if (span.confined) return;
   const places = Map.groupBy(runs, ({ worktree }) => worktree);
@@ -227,11 +234,12 @@ export async function closeSpan(
       ? some
       : []
   );
-  if (span.kind !== "setup") await putConfigBack(task, git, span, runs);
-  await inTurn(async () => {
-    if (span.kind === "setup") await putConfigBack(task, git, span, runs);
+  const putBack = async () => {
+    await putConfigBack(task, git, span, runs);
     await putHooksBack(task, span, here);
-  });
+  };
+  await (later ? putConfigBack(task, git, span, runs, true) : putBack());
+  later?.(putBack);
   // A commit of oah's in the user's own checkout only adds to its branch.
   const others = here.filter(({ verb }) => span.kind !== "commit" || !/^(commit|rebase|reset)$/.test(verb));
   for (const loss of await refsLostSince(git, span.refs, others, span.worktree)) say(task, span, loss);

@@ -176,10 +176,10 @@ Deno.test("a config that the base lacks goes in with the work, committed or not,
 Deno.test("work that no test notices gets a test from a correction", async () => {
   const gates = [{ title: "The tests pass", check: "sh tests/test.sh", covers: ["AC1"] }];
   await using world = approving({ files: { "tests/test.sh": "true\n" } }, { scope: ["src", "tests"], gates })
-    .script({ correction: [writes("tests/test.sh", "sh src/hi.sh Ada | grep Ada\n")] });
+    .script({ correction: [writes("tests/test.sh", "sh src/hi.sh Ada | grep Ada\n")], review: [APPROVES] });
   world.sh(COMMITS);
   assert.match((await world.oah(...ADOPT)).ok().all, /proven +AC1/);
-  assert.deepEqual(world.calls, ["plan", "correction", "review"]);
+  assert.deepEqual(world.calls, ["plan", "review", "correction", "review"]);
 });
 
 Deno.test("of a long diff the planner gets the short changes, and the names of the rest", async () => {

@@ -17,7 +17,7 @@ Deno.test("a new test counts only once it fails without the fix, and then guards
     plan: [planFor(`sh ${TEST}`)],
     initial: [`${BUILDS} && ${VACUOUS}`],
     correction: ["true", SHARP],
-    review: [APPROVES],
+    review: [APPROVES, APPROVES],
   });
   // On the base the check failed, but only because its file was missing.
   const stop = (await add(world)).refused("OAH_GAP_UNPROVEN");
