@@ -4,7 +4,7 @@ import { detachedSleeper, linesIn, sleepersOf, withSleepers } from "../support/c
 import { report } from "../support/report_page.ts";
 import { CTRL_C, openTerminal } from "../support/terminal.ts";
 import { DEAF, hanging, HANGS, held, reached, release, RUN } from "../support/unattended.ts";
-import { APPROVES, BUILDS, finding, makeWorld, plans, reviews } from "../support/world.ts";
+import { APPROVES, BUILDS, finding, makeWorld, plans, reviews, until } from "../support/world.ts";
 
 /** The time is printed, not asserted: it depends on the machine's load. */
 async function cancel(world, where) {

@@ -62,7 +62,7 @@ Deno.test("a new test counts only once it fails without the fix, and then guards
     plan: [planFor("grep -q Hi src/hi.sh")],
     initial: [writes("src/hi.sh", "echo Hi\n")],
     correction: [writes("src/hi.sh", '# Hi\necho "Hello, $1!"\n')],
-    review: [APPROVES],
+    review: [APPROVES, APPROVES],
   });
   (await world.oah("run", "say hi", "--task", "later", "--yes")).ok();
   assert.match(world.brief("correction", 3), /standing:gap-t[^]*no name/);
