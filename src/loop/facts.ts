@@ -118,11 +118,12 @@ function refuseHugePaperwork({ name, worktree }: TaskState): void {
   }
 }
 
-export async function observe(task: Task): Promise<Facts | BareFacts> {
+/** `known` is a snapshot that still holds. */
+export async function observe(task: Task, known?: Snapshot): Promise<Facts | BareFacts> {
   const { state } = task;
   if (state.ending || !state.prepared || !exists(`${state.worktree}/.git`)) return await bareFacts(state);
   refuseHugePaperwork(state);
-  const looking = state.settingUp ? Promise.resolve(state.settingUp.before) : task.snapshot();
+  const looking = Promise.resolve(state.settingUp?.before ?? known ?? task.snapshot());
   // Whatever needs no snapshot is done while git looks at the files.
   if (state.lastCommit) changesOf(task, state.lastCommit.head).catch(() => {});
   const surveying = surveyOf(task, looking);

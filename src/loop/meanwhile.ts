@@ -1,10 +1,12 @@
 // What is done beside the planner, a worker and the reviewer.
 import type { Gate } from "../gates/ledger.ts";
 import { standingGates } from "../gates/status.ts";
-import { stat } from "../platform/files.ts";
-import { gitFolder } from "../platform/snapshot.ts";
+import { listFolder } from "../platform/files.ts";
+import { isLargeCheckout } from "../platform/snapshot.ts";
 import { checkInRoom } from "../proof/gates.ts";
+import { roomsIn } from "../proof/room.ts";
 import { prepareCopy } from "../review/set_up.ts";
+import { shelfOf } from "../review/spares.ts";
 import type { Task } from "../task/task.ts";
 import { lookupEnv } from "../worktree/environment.ts";
 import { Packages } from "../worktree/packages.ts";
@@ -13,9 +15,6 @@ import { startChore } from "./chores.ts";
 import type { Facts } from "./facts.ts";
 import { inRoom, proveWhole } from "./prove.ts";
 
-/** About 2,000 files. A smaller checkout is written in no time. */
-const LARGE_INDEX_BYTES = 200 << 10;
-
 async function checkBase(
   task: Task,
   facts: Facts,
@@ -23,7 +22,7 @@ async function checkBase(
   setUp: Promise<void> | null,
 ): Promise<void> {
   // Only installs run beside the worktree's set-up. Two migrations of one database would get in each other's way.
-  if (Packages.areWanted(task) || isLarge(task)) {
+  if (roomIsWorthPreparing(task)) {
     await inRoom(task, facts, ({ room, head }) => room.prepare(head));
   }
   // Evidence is stored under the program that a check starts, which set-up may install.
@@ -37,8 +36,11 @@ async function checkBase(
   });
 }
 
-const isLarge = ({ state }: Task): boolean =>
-  (stat(`${gitFolder(state.worktree)}/index`)?.size ?? 0) > LARGE_INDEX_BYTES;
+/** Whether there is something to write or install in `folder` ahead of time. */
+const isWorthPreparing = (task: Task, folder: string): boolean =>
+  Packages.areWanted(task) || (isLargeCheckout(task.state.worktree) && listFolder(folder).length === 0);
+
+const roomIsWorthPreparing = (task: Task): boolean => isWorthPreparing(task, roomsIn(task.state.corner));
 
 export async function besidePlanner(task: Task, facts: Facts): Promise<void> {
   const { started, settingUp } = task.state;
@@ -49,18 +51,17 @@ export async function besidePlanner(task: Task, facts: Facts): Promise<void> {
   const gates = (await standingGates(task.state)).filter(({ check, checkDigest }) =>
     check && (task.state.trusted || task.session.store.latest("approval", checkDigest))
   );
-  if (gates.length === 0 && !setUp && !isLarge(task)) return;
+  if (gates.length === 0 && !setUp && !roomIsWorthPreparing(task)) return;
   startChore(task, "base", (beside) => checkBase(beside, facts, gates, setUp));
 }
 
 /** The commit is not there yet. Most of a checkout and its packages are the same for the last one. */
 export function besideWorker(task: Task, facts: Facts): void {
-  const wantsPackages = Packages.areWanted(task);
-  if (task.state.syncing || !(wantsPackages || isLarge(task))) return;
+  if (task.state.syncing || !isWorthPreparing(task, shelfOf(task.state.corner))) return;
   startChore(task, "ready", async (beside) => {
     const { head } = facts.snapshot;
     await prepareCopy(beside, head);
-    if (wantsPackages) await inRoom(beside, facts, ({ room }) => room.prepare(head));
+    if (roomIsWorthPreparing(task)) await inRoom(beside, facts, ({ room }) => room.prepare(head));
   });
 }
 

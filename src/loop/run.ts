@@ -72,13 +72,15 @@ function goesOnBesideChores(facts: Facts | BareFacts, next: Next): boolean {
 /** Performs the task's next steps until it is ready or needs the user. */
 export async function runTask(task: Task, options: RunOptions = {}): Promise<Position> {
   let sinceCall: string[] = [];
+  let keepsLook = false;
   // The lease may have been taken offline, or ended by a teammate since.
   if (task.state.lease && isShared(task.state)) await takeTurn(task, options);
   for (;;) {
     task.session.signal.throwIfAborted();
     const hadChores = hasRunningChores(task);
     if (!hadChores) await awaitChores(task);
-    const facts = await observe(task);
+    const facts = await observe(task, keepsLook ? task.lastLook : undefined);
+    keepsLook = false;
     const next = nextStep(facts);
     const isAgreed = options.untilAgreed && task.state.accepted && task.state.ledger;
     if (isAgreed) return { facts, next };
@@ -101,8 +103,10 @@ export async function runTask(task: Task, options: RunOptions = {}): Promise<Pos
       );
     }
     const { calls } = task.state.spend;
+    const setsUp = facts.snapshot && facts.needsSetup;
     // Without a worktree the only step is to make it, which looks at no facts.
     await performSteps(task, next.steps, facts as Facts, options);
+    keepsLook = !setsUp && next.steps.every((step) => step.keepsLook?.(facts as Facts));
     if (!goesOnBesideChores(facts, next)) await awaitChores(task);
     if (task.state.spend.calls > calls) sinceCall = [];
   }

@@ -17,6 +17,8 @@ export interface Step {
   lane?: string;
   /** It needs neither the set-up nor the clean room, so it does not wait for the chores that work on those. */
   isOnPaper?(facts: Facts): boolean;
+  /** No file that git sees changes after its last snapshot, which then serves the next step too. */
+  keepsLook?(facts: Facts): boolean;
   /** The part of a paid step that is free, and goes on when no call can be made. */
   freePart?: Step;
   /** Its code is loaded here, so that asking for the next step stays quick. */

@@ -17,13 +17,16 @@ const work = () => import("./perform.ts");
 const meanwhile = () => import("./meanwhile.ts");
 type Jobs = typeof import("./jobs.ts");
 
+const keepingLook = (step: Step, keepsLook: Step["keepsLook"] = () => true): Step => ({ ...step, keepsLook });
+const hasLocalPacket = ({ state }: Facts): boolean => Boolean(state.ignoresTasks || state.rules.isPrivate);
+
 /** A step that is one call of a worker. */
 const workerStep = (name: string, label: string, jobOf: (jobs: Jobs, facts: Facts) => Job): Step =>
-  paidStep(name, label, async (task, facts) => {
+  keepingLook(paidStep(name, label, async (task, facts) => {
     const jobs = await import("./jobs.ts");
     (await meanwhile()).besideWorker(task, facts);
     await jobs.doJob(task, facts, jobOf(jobs, facts));
-  });
+  }));
 
 export const PREPARE = freeStep(
   "prepare",
@@ -82,19 +85,23 @@ export const RECONSIDER = revising("reconsider", "ask whether the checks must ch
 export const WRITE_DRAFT: Step = {
   ...freeStep("write-draft", "write the plan down", async (task) => (await planning()).writeDraft(task)),
   // Files that git sees would be taken for the set-up's.
-  isOnPaper: ({ state }) => !state.settingUp || Boolean(state.ignoresTasks || state.rules.isPrivate),
+  isOnPaper: (facts) => !facts.state.settingUp || hasLocalPacket(facts),
+  keepsLook: hasLocalPacket,
 };
 
 export const acceptShown = (lines: string[]): Step =>
-  freeStep("accept", "accept the plan", async (task, facts) => {
-    task.session.report({ kind: "shown", title: "Accepted by --yes:", lines });
-    await (await import("./accept.ts")).acceptAll(task, facts);
-  });
+  keepingLook(
+    freeStep("accept", "accept the plan", async (task, facts) => {
+      task.session.report({ kind: "shown", title: "Accepted by --yes:", lines });
+      await (await import("./accept.ts")).acceptAll(task, facts);
+    }),
+    hasLocalPacket,
+  );
 
-export const LEASE = freeStep("lease", "take the lease", async (task, _, options) => {
+export const LEASE = keepingLook(freeStep("lease", "take the lease", async (task, _, options) => {
   await (await import("../leases/turn.ts")).takeTurn(task, options);
   await (await worktree()).bringScopeIn(task);
-});
+}));
 
 export const BASELINE = freeStep(
   "baseline",
@@ -105,7 +112,7 @@ export const BASELINE = freeStep(
 export const BUILD = workerStep("build", "build", (jobs, facts) => jobs.buildJob(facts));
 
 export const checkOf = (gates: GateStatus[]): Step =>
-  freeStep(
+  keepingLook(freeStep(
     "check",
     "run the gates",
     async (task, facts) => {
@@ -115,7 +122,7 @@ export const checkOf = (gates: GateStatus[]): Step =>
       ) return;
       await (await import("../gates/check.ts")).checkGates(task, gates.map(({ gate }) => gate), facts);
     },
-  );
+  ));
 
 export const PROVE = freeStep(
   "prove",
@@ -144,11 +151,11 @@ export const THIRD_WAY = workerStep(
   (jobs, facts) => jobs.thirdWayJob(facts),
 );
 
-export const COMMIT = freeStep("commit", "commit", async (task, facts) => {
+export const COMMIT = keepingLook(freeStep("commit", "commit", async (task, facts) => {
   // The user's hooks may take minutes.
   task.session.report({ kind: "doing", text: "commit", spend: task.state.spend });
   await (await work()).commit(task, facts);
-});
+}));
 
 export const SATISFY_HOOKS = workerStep(
   "satisfy-hooks",
@@ -187,10 +194,10 @@ export const REPRODUCE = freeStep(
 export const correctionOf = (also: RoomFaults = {}): Step =>
   workerStep("correct", "correct the findings", (jobs, facts) => jobs.correctionJob(facts, also));
 
-export const FINISH = freeStep("finish", "finish", async (task, facts) => {
+export const FINISH = keepingLook(freeStep("finish", "finish", async (task, facts) => {
   insist(await (await import("../leases/holding.ts")).teammateConflict(task));
   (await work()).finish(task, facts);
-});
+}));
 
 export const RESOLVE = paidStep("resolve", "resolve conflicts", async (task, facts) => {
   const [{ doJob, resolveJob }, { refuseIfRebaseMoved }] = await Promise.all([import("./jobs.ts"), base()]);

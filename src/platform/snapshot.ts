@@ -103,6 +103,10 @@ export function gitFolder(root: string): string {
   return isAbsolute(target) ? target : join(root, target);
 }
 
+/** About 2,000 files, from which writing or looking at a checkout is worth sparing. */
+export const isLargeCheckout = (root: string): boolean =>
+  (stat(`${gitFolder(root)}/index`)?.size ?? 0) > 200 << 10;
+
 /** Brings the index up to the files on disk. `also` is added even where it is ignored. */
 export async function stageAll(git: Git, status: Status, also: string[] = [], env?: Env): Promise<void> {
   const deleted = new Set(status.deleted);

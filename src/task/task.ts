@@ -18,6 +18,7 @@ import { withoutRewrites } from "./rewrites.ts";
 import type { TaskState } from "./state.ts";
 
 const TASK_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
+const MOMENT_MS = 250;
 /** Event types that other tasks look up by this task's name. */
 const INDEXED = new Set<TaskEvent["type"]>(["opened", "closed", "lease", "reviewed"]);
 const isIndexed = (type: TaskEvent["type"]): boolean =>
@@ -44,6 +45,7 @@ export class Task {
   #git: Git | null = null;
   readonly #configs = new Map<string | null, Config>();
   readonly #held = new Set<string>();
+  #look: { snapshot: Snapshot; worktree: string; at: number } | null = null;
 
   constructor(readonly session: Session, private readonly spelling: string) {}
 
@@ -164,7 +166,20 @@ export class Task {
       this.git,
       (path) => litter.has(path) || isLocal(path) || path.endsWith(DRAFT_SUFFIX),
     );
-    return await withoutRewrites(this.git, seen, rewrites);
+    return this.#remember(await withoutRewrites(this.git, seen, rewrites));
+  }
+
+  #remember(snapshot: Snapshot): Snapshot {
+    this.#look = { snapshot, worktree: this.git.cwd, at: Date.now() };
+    return snapshot;
+  }
+
+  /** The last snapshot, if it was taken a moment ago. For a caller who knows that oah has changed no file since. */
+  get lastLook(): Snapshot | undefined {
+    const look = this.#look;
+    return look?.worktree === this.state.worktree && Date.now() - look.at < MOMENT_MS
+      ? look.snapshot
+      : undefined;
   }
 
   /** A snapshot after a command ran, and the untracked files that are new since `before`, which it leaves out. */
@@ -176,13 +191,17 @@ export class Task {
     const installed = new Set(this.state.installed);
     const isLocal = staysLocal(this.state);
     const created: string[] = [];
-    const after = await takeSnapshot(this.git, (path) => {
+    let isPlain = rewrites === this.state.rewrites;
+    const seen = await takeSnapshot(this.git, (path) => {
+      isPlain &&= known.has(path) || installed.has(path) || isLocal(path);
       if (!known.has(path) && !installed.has(path) && !isLocal(path) && !path.endsWith("/")) {
         created.push(path);
       }
       return !known.has(path);
     });
-    return { after: await withoutRewrites(this.git, after, rewrites), created };
+    const after = await withoutRewrites(this.git, seen, rewrites);
+    this.#look = null;
+    return { after: isPlain ? this.#remember(after) : after, created };
   }
 
   #config(text: string | null, name: string): Config {

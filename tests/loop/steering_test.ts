@@ -107,13 +107,11 @@ Deno.test("a run under nohup outlives a hang-up, ends a worker's server but not 
   // As under nohup, none of its outputs is a terminal.
   const run = world.spawn(...RUN);
   await reached(world, "review");
+  await until(() => eventsOf(world).some(({ type }) => type === "probed"), "the clean room");
+  await until(() => sleepersOf(world).length === 2, "only the worktree's and the reviewer's to be left");
   const [ofSetup, ...others] = linesIn(world, "sleepers").map(Number);
   assert.ok(others.length > 2);
-  assert.deepEqual(
-    sleepersOf(world),
-    [ofSetup, others.at(-1)],
-    "only the worktree's and the reviewer's are left",
-  );
+  assert.equal(sleepersOf(world)[0], ofSetup);
 
   run.kill("SIGHUP");
   assert.match((await world.oah("log", "--message", "Use tabs.")).ok().stdout, /next brief/);

@@ -8,6 +8,7 @@ import { oneAtATime } from "../../platform/one_at_a_time.ts";
 import { datedName, dateOf, plainGit } from "../../platform/own_refs.ts";
 import { isWithin, netFolder } from "../../platform/paths.ts";
 import { checkoutsAround } from "../../platform/site.ts";
+import { isLargeCheckout } from "../../platform/snapshot.ts";
 import { unique } from "../../platform/text.ts";
 import { gatherHeld, holdOpenTasks } from "../../task/held_refs.ts";
 import { Lane } from "../../task/lane.ts";
@@ -171,7 +172,10 @@ class Net implements AsyncDisposable {
     this.#keepLooking();
     await this.#try(() => Promise.resolve(remove(at)));
     // Nothing is gone, so the look for the next span can run beside oah's own work.
-    if (!isTouched && this.#users > 1 && !this.task.session.signal.aborted) this.#look();
+    // In a large checkout that takes long enough to be done no more often than the next span asks for.
+    const { root, signal } = this.task.session;
+    const isTooSoon = Date.now() - this.#watch.lookedAt < FRESH_MS / 2 && isLargeCheckout(root);
+    if (!isTouched && this.#users > 1 && !signal.aborted && !isTooSoon) this.#look();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
