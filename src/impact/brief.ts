@@ -51,7 +51,8 @@ export function expectedTargets(graph: Graph, { text, scope }: CallContext): str
 export async function impactSection(task: Task, callContext: CallContext, maxBytes: number): Promise<string> {
   const { name, base } = task.state;
   const site = { ...task.session, git: task.git };
-  const change = { task: name, base, tree: callContext.tree, paths: callContext.changed };
+  // The files that the work has not touched are as on the base, whose map is there already.
+  const change = { task: name, base, tree: callContext.tree, seenFrom: base, paths: callContext.changed };
   // The map advises, so a call goes ahead without it.
   const { value } = await checked(() =>
     impactOfChange(site, change, (graph) => expectedTargets(graph, callContext))

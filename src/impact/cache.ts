@@ -27,6 +27,9 @@ const checksum = (edges: Uint32Array): number =>
   edges.reduce((sum, each) => (Math.imul(sum, 31) + each) | 0, 0);
 
 /** Facts by content, and the latest graphs and histories. All of it can be made again. */
+/** Each call of a run asks for the base's graph, and parsing a large one takes a while. */
+let lastRead: { text: string; value: Omit<Graph, "edges"> & { sum: number } } | undefined;
+
 export class Cache {
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
@@ -126,8 +129,9 @@ export class Cache {
       (SELECT max(id) FROM kept WHERE kind = 'graph' AND key = coalesce(?, key))`;
     const row = this.#get<{ text: string; bytes: Uint8Array | null }>(sql, key);
     if (!row) return;
-    const { sum, ...rest } = JSON.parse(row.text);
-    const edges = new Uint32Array(Uint8Array.from(row.bytes ?? []).buffer);
+    const { sum, ...rest } = lastRead?.text === row.text ? lastRead.value : JSON.parse(row.text);
+    lastRead = { text: row.text, value: { sum, ...rest } };
+    const edges = new Uint32Array(new Uint8Array(row.bytes ?? []).buffer);
     if (checksum(edges) !== sum) throw new Error("the graph is damaged");
     return { ...rest, edges };
   }

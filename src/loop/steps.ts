@@ -28,10 +28,8 @@ const workerStep = (name: string, label: string, jobOf: (jobs: Jobs, facts: Fact
     await jobs.doJob(task, facts, jobOf(jobs, facts));
   }));
 
-export const PREPARE = freeStep(
-  "prepare",
-  "make the worktree",
-  async (task) => await (await worktree()).prepareWorktree(task),
+export const PREPARE = keepingLook(
+  freeStep("prepare", "make the worktree", async (task) => await (await worktree()).prepareWorktree(task)),
 );
 
 export const RECOVER = freeStep(
@@ -63,6 +61,7 @@ export const PLAN: Step = {
     await (await planning()).plan(task, facts);
   }),
   isOnPaper: () => true,
+  keepsLook: () => true,
 };
 
 export const replanFor = (green: GateStatus[]): Step =>

@@ -103,9 +103,18 @@ export function gitFolder(root: string): string {
   return isAbsolute(target) ? target : join(root, target);
 }
 
-/** About 2,000 files, from which writing or looking at a checkout is worth sparing. */
-export const isLargeCheckout = (root: string): boolean =>
-  (stat(`${gitFolder(root)}/index`)?.size ?? 0) > 200 << 10;
+/** A smaller checkout is written as fast as it is checked. */
+export const MANY_FILES = 2000;
+
+/** The first bytes of an index say how many entries it has. */
+export function isLargeCheckout(root: string): boolean {
+  const index = `${gitFolder(root)}/index`;
+  if (!stat(index)) return false;
+  using file = Deno.openSync(index);
+  const header = new Uint8Array(12);
+  file.readSync(header);
+  return new DataView(header.buffer).getUint32(8) >= MANY_FILES;
+}
 
 /** Brings the index up to the files on disk. `also` is added even where it is ignored. */
 export async function stageAll(git: Git, status: Status, also: string[] = [], env?: Env): Promise<void> {

@@ -1,5 +1,6 @@
 import { exists, listFolder, makeFolder, remove, removeAnyway, writeText } from "../platform/files.ts";
 import { type Git, joinNul, splitNul } from "../platform/git.ts";
+import { MANY_FILES } from "../platform/snapshot.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
 import type { Task } from "../task/task.ts";
 import { cornerOf } from "../worktree/corner.ts";
@@ -9,7 +10,7 @@ import { innerPath, surround, surroundingsOf } from "../worktree/surroundings.ts
 import type { Differ, Difference } from "./since.ts";
 import { Smudger } from "./smudger.ts";
 import { type Diff, readDiff } from "./diff_file.ts";
-import { markAsSpare, MAX_SPARES, MIN_SPARE_FILES, renewSpare, takeCopy } from "./spares.ts";
+import { markAsSpare, MAX_SPARES, renewSpare, takeCopy } from "./spares.ts";
 
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
 const AGENT_FILES =
@@ -123,7 +124,7 @@ export async function makeReviewCopy(
   }
   // Packages are large, so only one copy has them for good.
   isKept = isPlain &&
-    (Packages.areWanted(task) ? slot === 0 : paths.length >= MIN_SPARE_FILES && slot < MAX_SPARES);
+    (Packages.areWanted(task) ? slot === 0 : paths.length >= MANY_FILES && slot < MAX_SPARES);
   if (isKept) markAsSpare(copy);
   // So that the reviewer's `git status` does not take them for part of the change.
   const hidden = [...agentFiles, ...smudged];

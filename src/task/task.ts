@@ -174,6 +174,11 @@ export class Task {
     return snapshot;
   }
 
+  /** For whatever changes the worktree's files after a snapshot. */
+  forgetLook(): void {
+    this.#look = null;
+  }
+
   /** The last snapshot, if it was taken a moment ago. For a caller who knows that oah has changed no file since. */
   get lastLook(): Snapshot | undefined {
     const look = this.#look;
@@ -200,7 +205,7 @@ export class Task {
       return !known.has(path);
     });
     const after = await withoutRewrites(this.git, seen, rewrites);
-    this.#look = null;
+    this.forgetLook();
     return { after: isPlain ? this.#remember(after) : after, created };
   }
 

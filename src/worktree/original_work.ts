@@ -41,6 +41,7 @@ export async function takeOriginalWork(
   const tree = exists(`${folder}/.git`) ? await treeOf(task, folder) : null;
   if (tree && (ownerOf(folder) === null || await contentAt(git, tree) === content)) {
     const changes = await git.changes((await git.commitOf("HEAD"))!, tree);
+    task.forgetLook();
     await restorePaths(git, tree, changes.map(({ path }) => path));
     await git.run(["reset", "--quiet"]);
     task.record({ type: "prepared", content, kept: {}, implemented });

@@ -64,6 +64,7 @@ export async function overwrite(task: Task, tree: string, paths: string[]): Prom
 /** The same for undoing somebody's changes, which stay in the tree `now`. */
 export async function putBack(task: Task, now: string, tree: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
+  task.forgetLook();
   await holdAside(task, now);
   await overwrite(task, tree, paths);
 }

@@ -8,7 +8,6 @@ import { basename, dirname, resolve } from "pathe";
 import {
   exists,
   ifReadable,
-  listFolder,
   lstat,
   makeFolder,
   readText,
@@ -21,16 +20,15 @@ import { cornerAround } from "../platform/layout.ts";
 import { tryLock } from "../platform/locks.ts";
 import { CHECKOUTS_FOLDER, homeFolder } from "../platform/paths.ts";
 import type { Session } from "../platform/repository.ts";
-import { copyIndex, gitFolder, settleIndex } from "../platform/snapshot.ts";
+import { copyIndex, gitFolder, isLargeCheckout, settleIndex } from "../platform/snapshot.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
+import { straysIn } from "../platform/strays.ts";
 import { sha256 } from "../platform/text.ts";
 import type { Task } from "../task/task.ts";
 import { checkOutFiles, LFS } from "./filters.ts";
 import { withdrawWorktree } from "./records.ts";
 import { deleteRemains, remainsBeside } from "./remains.ts";
 
-/** A smaller checkout is written as fast as it is checked. */
-export const MIN_FILES = 2000;
 const PLACES = ["0", "1"];
 /** git reads a file again at each look if it is as new as the index. For fewer files, that beats waiting a second. */
 const MAX_UNSETTLED = 200;
@@ -54,15 +52,6 @@ export const lockSpare = ({ stateDir }: Session, spare: string): Disposable | nu
 /** Each is a mode, an id and a stage, then a tab and the path. */
 const entriesOf = async (git: Git, index: string): Promise<string[]> =>
   splitNul(await git.run([...WARY, "ls-files", "-z", "--stage"], { env: { GIT_INDEX_FILE: index } }));
-
-/** The first bytes of an index say how many entries it has. */
-function countFiles(index: string): number {
-  if (!exists(index)) return 0;
-  using file = Deno.openSync(index);
-  const header = new Uint8Array(12);
-  file.readSync(header);
-  return new DataView(header.buffer).getUint32(8);
-}
 
 /**
  * What decides how git writes a file, apart from the commit. Null where that cannot be known, as with a filter that
@@ -91,28 +80,13 @@ const termsOf = (settings: unknown[], entries: string[]): Promise<string> =>
 
 /** Moves all but the tracked files from `tree` into the new folder `rest`. Submodules go too. No link is followed. */
 function strip(tree: string, entries: string[], rest: string): void {
-  const [files, folders] = [new Set<string>(), new Set<string>()];
-  for (const entry of entries) {
-    const path = entry.slice(entry.indexOf("\t") + 1);
-    files.add(path);
-    for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
-      if (folders.size === folders.add(path.slice(0, end)).size) break;
-    }
-  }
   // git does not look at who may write in a folder.
   const { mode } = Deno.lstatSync(makeFolder(rest));
   const top = Deno.lstatSync(tree);
   if (!top.isDirectory || top.mode !== mode) throw new Error(`${tree} is not as git made it`);
-  let moved = 0;
-  const visit = (above: string) => {
-    for (const { name, isDirectory } of listFolder(`${tree}/${above}`)) {
-      const path = above + name;
-      if (isDirectory && folders.has(path) && Deno.lstatSync(`${tree}/${path}`).mode === mode) {
-        visit(`${path}/`);
-      } else if (isDirectory || !files.has(path)) rename(`${tree}/${path}`, `${rest}/${moved++}`);
-    }
-  };
-  visit("");
+  const files = entries.map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  const strays = straysIn(tree, files, { isSound: (folder) => Deno.lstatSync(folder).mode === mode });
+  for (const [number, path] of strays.entries()) rename(`${tree}/${path}`, `${rest}/${number}`);
 }
 
 /** Turns it into remains, which takes no time. */
@@ -193,7 +167,7 @@ async function takeSpare(task: Task): Promise<string | null> {
 /** Returns the terms, if these files can become a spare. */
 async function writeAnew({ git, session, state }: Task, index: string): Promise<string | null> {
   await checkOutFiles(git, state.checkout, session.signal);
-  const settings = countFiles(index) >= MIN_FILES ? await settingsOf(session, git) : null;
+  const settings = isLargeCheckout(state.worktree) ? await settingsOf(session, git) : null;
   return settings && await termsOf(settings, await entriesOf(git, index));
 }
 

@@ -1,5 +1,5 @@
 // Which of a checkout's files a command reads. The file system notes that itself, in each file's time of last access.
-import { basename, dirname } from "pathe";
+import { basename } from "pathe";
 import { listFolder, lstat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
 
@@ -17,7 +17,7 @@ interface Reads {
 
 function withFolders(files: string[]): string[] {
   const all = new Set(files);
-  for (const path of all) if (dirname(path) !== ".") all.add(dirname(path));
+  for (const path of all) if (path.includes("/")) all.add(path.slice(0, path.lastIndexOf("/")));
   return [...all];
 }
 

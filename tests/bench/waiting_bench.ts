@@ -107,11 +107,14 @@ export const BENCHES = {
     });
   },
   "run large": async () => {
-    await using world = makeWorld({ standing: "sh src/hi.sh" }).withBarrier();
+    // Each task mends a script of its own, as the small row's does.
+    const names = ["first", "second", "third", "fourth"];
+    const files = Object.fromEntries(names.map((name) => [`src/${name}.sh`, 'echo "Hello!"\n']));
+    await using world = makeWorld({ standing: "sh src/hi.sh", files }).withBarrier();
     addFiles(world, 50_000, "main");
-    await oneOfMany(world, "first");
+    await oneOfMany(world, names[0]);
     const later = [];
-    for (const name of ["second", "third", "fourth"]) later.push(await oneOfMany(world, name));
+    for (const name of names.slice(1)) later.push(await oneOfMany(world, name));
     const [run, git] = ["run", "git"].map((key) => median(later.map((each) => each[key])));
     verdict(
       "run, one correction, 50,000 files, later tasks",

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { detachedSleeper, linesIn, sleepersOf, withSleepers } from "../support/crash.ts";
+import { detachedSleeper, eventsOf, linesIn, sleepersOf, withSleepers } from "../support/crash.ts";
 import { report } from "../support/report_page.ts";
 import { CTRL_C, openTerminal } from "../support/terminal.ts";
 import { DEAF, hanging, HANGS, held, reached, release, RUN } from "../support/unattended.ts";

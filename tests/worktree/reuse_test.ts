@@ -4,13 +4,14 @@ import { dirname, join } from "node:path";
 import { Task } from "../../src/task/task.ts";
 import { addWorktree } from "../../src/worktree/records.ts";
 import { retireWorktree } from "../../src/worktree/remove_worktree.ts";
-import { fillWorktree, MIN_FILES } from "../../src/worktree/spares.ts";
+import { MANY_FILES } from "../../src/platform/snapshot.ts";
+import { fillWorktree } from "../../src/worktree/spares.ts";
 import { clean } from "../support/cleaning.ts";
 import { step, teamWorld } from "../support/team.ts";
 import { APPROVES, exists, makeWorld, plans, put, readyWorld, until, writes } from "../support/world.ts";
 
 const MANY = Object.fromEntries(
-  Array.from({ length: MIN_FILES }, (_, n) => [`lib/${n % 20}/${n}.txt`, `${n}\n`]),
+  Array.from({ length: MANY_FILES }, (_, n) => [`lib/${n % 20}/${n}.txt`, `${n}\n`]),
 );
 const IGNORES = { ".gitignore": ".env\nnode_modules\n*.local\n" };
 
