@@ -4,7 +4,6 @@ import { standingGates } from "../gates/status.ts";
 import { listFolder } from "../platform/files.ts";
 import { isLargeCheckout } from "../platform/snapshot.ts";
 import { checkInRoom } from "../proof/gates.ts";
-import { roomsIn } from "../proof/room.ts";
 import { prepareCopy } from "../review/set_up.ts";
 import { shelfOf } from "../review/spares.ts";
 import type { Task } from "../task/task.ts";
@@ -22,25 +21,17 @@ async function checkBase(
   setUp: Promise<void> | null,
 ): Promise<void> {
   // Only installs run beside the worktree's set-up. Two migrations of one database would get in each other's way.
-  if (roomIsWorthPreparing(task)) {
-    await inRoom(task, facts, ({ room, head }) => room.prepare(head));
-  }
+  if (Packages.areWanted(task)) await inRoom(task, facts, ({ room, head }) => room.prepare(head));
   // Evidence is stored under the program that a check starts, which set-up may install.
   await setUp;
   if (setUp && task.state.setUpAt === null) return;
   await inRoom(task, facts, async ({ room, head }) => {
-    if (setUp) await room.checkOut(head);
+    await room.checkOut(head);
     const inputs = { ...facts, env: lookupEnv(task) };
     await checkInRoom(task, room, { head, inputs }, gates, { isTrusted: true });
     room.handOver();
   });
 }
-
-/** Whether there is something to write or install in `folder` ahead of time. */
-const isWorthPreparing = (task: Task, folder: string): boolean =>
-  Packages.areWanted(task) || (isLargeCheckout(task.state.worktree) && listFolder(folder).length === 0);
-
-const roomIsWorthPreparing = (task: Task): boolean => isWorthPreparing(task, roomsIn(task.state.corner));
 
 export async function besidePlanner(task: Task, facts: Facts): Promise<void> {
   const { started, settingUp } = task.state;
@@ -51,17 +42,19 @@ export async function besidePlanner(task: Task, facts: Facts): Promise<void> {
   const gates = (await standingGates(task.state)).filter(({ check, checkDigest }) =>
     check && (task.state.trusted || task.session.store.latest("approval", checkDigest))
   );
-  if (gates.length === 0 && !setUp && !roomIsWorthPreparing(task)) return;
+  if (gates.length === 0 && !setUp && !isLargeCheckout(task.state.worktree)) return;
   startChore(task, "base", (beside) => checkBase(beside, facts, gates, setUp));
 }
 
 /** The commit is not there yet. Most of a checkout and its packages are the same for the last one. */
 export function besideWorker(task: Task, facts: Facts): void {
-  if (task.state.syncing || !isWorthPreparing(task, shelfOf(task.state.corner))) return;
+  const { syncing, worktree, corner } = task.state;
+  const lacksSpare = isLargeCheckout(worktree) && listFolder(shelfOf(corner)).length === 0;
+  if (syncing || !(lacksSpare || Packages.areWanted(task))) return;
   startChore(task, "ready", async (beside) => {
     const { head } = facts.snapshot;
     await prepareCopy(beside, head);
-    if (roomIsWorthPreparing(task)) await inRoom(beside, facts, ({ room }) => room.prepare(head));
+    if (Packages.areWanted(task)) await inRoom(beside, facts, ({ room }) => room.prepare(head));
   });
 }
 
