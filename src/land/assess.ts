@@ -117,7 +117,10 @@ export async function assess(task: Task, options: LandOptions = {}): Promise<Ass
 
 export function checkConfirmation(task: Task, confirmed: string, head: string): void {
   if (confirmed.toLowerCase() === head) return;
-  refuse("OAH_LAND_CONFIRM_MISMATCH", `You confirmed ${confirmed}, but the commit to land is ${head}.`, {
+  const message = confirmed && head.startsWith(confirmed.toLowerCase())
+    ? `--confirm takes the commit's whole id, which is ${head}.`
+    : `You confirmed ${confirmed}, but the commit to land is ${head}.`;
+  refuse("OAH_LAND_CONFIRM_MISMATCH", message, {
     next: oah`land ${task.name} --check`,
   });
 }

@@ -1,6 +1,7 @@
 // What is done beside the planner, a worker and the reviewer.
 import type { Gate } from "../gates/ledger.ts";
 import { standingGates } from "../gates/status.ts";
+import { checked } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import { isLargeCheckout } from "../platform/snapshot.ts";
 import { checkInRoom } from "../proof/gates.ts";
@@ -20,9 +21,7 @@ async function checkBase(
   gates: Gate[],
   setUp: Promise<void> | null,
 ): Promise<void> {
-  // Only installs run beside the worktree's set-up. Two migrations of one database would get in each other's way.
-  if (Packages.areWanted(task)) await inRoom(task, facts, ({ room, head }) => room.prepare(head));
-  // Evidence is stored under the program that a check starts, which set-up may install.
+  // Two set-ups may share a database. And evidence is stored under the program that a check starts.
   await setUp;
   if (setUp && task.state.setUpAt === null) return;
   await inRoom(task, facts, async ({ room, head }) => {
@@ -33,11 +32,21 @@ async function checkBase(
   });
 }
 
+async function borrowPackages(task: Task, facts: Facts): Promise<number> {
+  if (!Packages.areWanted(task)) return 0;
+  const { value } = await checked(() => inRoom(task, facts, ({ room, head }) => room.lendPackages(head)));
+  task.session.signal.throwIfAborted();
+  return value ?? 0;
+}
+
 export async function besidePlanner(task: Task, facts: Facts): Promise<void> {
   const { started, settingUp } = task.state;
   if (started || settingUp) return;
   const finish = facts.needsSetup ? await beginSetUp(task, facts.snapshot, true) : null;
-  const setUp = finish && startChore(task, "set-up", finish, { mustFinish: true });
+  const setUp = finish &&
+    startChore(task, "set-up", (beside) => finish(beside, () => borrowPackages(beside, facts)), {
+      mustFinish: true,
+    });
   // Those that the user has approved, or will by `--yes`.
   const gates = (await standingGates(task.state)).filter(({ check, checkDigest }) =>
     check && (task.state.trusted || task.session.store.latest("approval", checkDigest))

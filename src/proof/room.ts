@@ -6,7 +6,7 @@ import { readResults, type TestResults } from "../gates/results.ts";
 import { checkEnv, evidenceOf, startCheck, takeCheckSlot } from "../gates/run.ts";
 import type { Verdict } from "../gates/runner.ts";
 import type { Evidence } from "../gates/status.ts";
-import type { Env, Progress } from "../platform/context.ts";
+import type { Env } from "../platform/context.ts";
 import { insist, type Refusal, refuse } from "../platform/errors.ts";
 import {
   exists,
@@ -22,7 +22,7 @@ import { nestOf } from "../platform/layout.ts";
 import { UNNOTICED } from "../platform/own_refs.ts";
 import type { Session } from "../platform/repository.ts";
 import { realPath } from "../platform/site.ts";
-import { gitFolder, readStatus, restorePaths } from "../platform/snapshot.ts";
+import { gitFolder, isLargeCheckout, readStatus, restorePaths } from "../platform/snapshot.ts";
 import { sparsePatternsOf } from "../platform/sparse.ts";
 import { updateSubmodules } from "../platform/submodules.ts";
 import { among } from "../platform/text.ts";
@@ -39,6 +39,7 @@ import { checkOutFiles, ENCRYPTS, lendKeys } from "../worktree/filters.ts";
 import { withNet } from "../worktree/net/net.ts";
 import { cornerOf } from "../worktree/corner.ts";
 import { addWorktree, removeWorktree } from "../worktree/records.ts";
+import { reportingIn } from "../worktree/set_up.ts";
 import { besideWorktree } from "../worktree/siblings/place.ts";
 import { innerPath, surround, type Surroundings, surroundingsOf } from "../worktree/surroundings.ts";
 import { Packages } from "../worktree/packages.ts";
@@ -160,7 +161,9 @@ export class CleanRoom implements AsyncDisposable {
     this.#commit = null;
     remove(this.#note);
     await this.#endServers();
-    task.session.report({ kind: "doing", text: "making the clean room ready", spend: task.state.spend });
+    if (isLargeCheckout(task.state.worktree)) {
+      task.session.report({ kind: "doing", text: "making the clean room ready", spend: task.state.spend });
+    }
     if (!await this.#reuse(commit)) await this.#make(commit);
     await updateSubmodules(git, task.state.worktree);
     for (const path of besideWorktree(nestOf(folder), folder)) removeAnyway(path);
@@ -198,7 +201,13 @@ export class CleanRoom implements AsyncDisposable {
     await this.#timed(undefined, (env, report) => this.#packages.install(commit, env, report));
   }
 
-  /** It refuses with OAH_SETUP_FAILED. `told` hears of each command's start and end, and else the user of the start. */
+  /** For a worktree that has this commit's files, and no packages. Gives how many commands of its set-up are done by that. */
+  async lendPackages(commit: string): Promise<number> {
+    await this.prepare(commit);
+    return await this.#packages.copyToWorktree();
+  }
+
+  /** It refuses with OAH_SETUP_FAILED. `told` hears of each command's start and end, in place of the user. */
   async checkOut(commit: string, told?: Session["report"]): Promise<void> {
     if (this.#commit === commit) return;
     const { git, folder, task } = this;
@@ -222,8 +231,7 @@ export class CleanRoom implements AsyncDisposable {
   ): Promise<Refusal | null> {
     const { task } = this;
     const startedAt = Date.now();
-    const report = (progress: Progress) => progress.kind === "doing" && task.session.report(progress);
-    const failure = await setUp(await this.#env(), told ?? report);
+    const failure = await setUp(await this.#env(), told ?? reportingIn(task, "the clean room"));
     task.record({ type: "room-used", label: "set-up in the clean room", ms: Date.now() - startedAt });
     return failure;
   }

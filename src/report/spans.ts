@@ -16,7 +16,7 @@ export const LANES: Record<TimelineRow, string> = {
   "waiting": "Outage",
 };
 
-/** One stretch of work. Only those of a task's lanes overlap. */
+/** One stretch of work. */
 export interface TimelineSpan {
   lane: TimelineRow;
   /** The id of the task's lane that it ran in, beside others. */
@@ -31,10 +31,9 @@ export interface TimelineSpan {
   call: { engine: string; end: CallEnd | null } | null;
 }
 
-/** Time that lanes share counts once. */
+/** Time that spans share counts once. */
 export const timeOf = (spans: TimelineSpan[]): number =>
-  spans.reduce((sum, { strand, ms }) => sum + (strand ? 0 : ms), 0) +
-  lengthOf(spans.flatMap(({ strand, at, ms }): Stretch[] => strand ? [[at, at + ms]] : []));
+  lengthOf(spans.map(({ at, ms }): Stretch => [at, at + ms]));
 
 function callSpan({ stage, label, engine }: CallStart, at: number, end: CallEnd): TimelineSpan {
   const { failure, ms } = end;
@@ -87,5 +86,5 @@ export function spansOf(history: Recorded<TaskEvent>[], now: number | null): Tim
   const inLanes = [...laneHistories(history)].flatMap(([strand, events]) =>
     ownSpans(events, now).map((span) => ({ ...span, strand }))
   );
-  return inLanes.length === 0 ? own : [...own, ...inLanes].sort((a, b) => a.at - b.at);
+  return [...own, ...inLanes].sort((a, b) => a.at - b.at);
 }

@@ -29,7 +29,7 @@ function layOut(spans: TimelineSpan[]): Bar[] {
   let furthest: TimelineSpan | undefined;
   return spans.map((span) => {
     const pause = furthest ? span.at - furthest.at - furthest.ms : 0;
-    const start = elapsed + (span.strand && furthest?.strand ? Math.min(pause, 0) : 0);
+    const start = elapsed + Math.min(pause, 0);
     if (start + span.ms >= elapsed) [elapsed, furthest] = [start + span.ms, span];
     const width = Math.max(percent(span.ms, total), MIN_BAR);
     return { span, x: Math.min(percent(start, total), 100 - MIN_BAR), width, pause };

@@ -1,6 +1,5 @@
 // Makes a reviewer's copy fit to run the code in.
 import { checkEnv } from "../gates/run.ts";
-import type { Progress } from "../platform/context.ts";
 import { checked } from "../platform/errors.ts";
 import { lstat } from "../platform/files.ts";
 import type { Git } from "../platform/git.ts";
@@ -9,6 +8,7 @@ import { endAllIn, MARK, markIn } from "../task/process_marks.ts";
 import type { Task } from "../task/task.ts";
 import { copyFile, filesToCopy } from "../worktree/copies.ts";
 import type { Packages } from "../worktree/packages.ts";
+import { reportingIn } from "../worktree/set_up.ts";
 import { makeReviewCopy } from "./snapshot.ts";
 
 /** Disposing of it ends the servers that set-up started. */
@@ -32,7 +32,7 @@ export class CopySetUp implements AsyncDisposable {
     if (isAhead ? !packages.isWorthInstalling : packages.isWholeSetUp) return;
     const startedAt = this.#startedAt = Date.now();
     const env = { ...await checkEnv(task, git.cwd), [MARK]: await markIn(task, "copy") };
-    const report = (progress: Progress) => progress.kind === "doing" && task.session.report(progress);
+    const report = reportingIn(task, "the reviewer's copy");
     this.failure ??= (await packages[isAhead ? "install" : "setUp"](head, env, report))?.message ?? null;
     task.record({ type: "room-used", label: "set-up for the reviewer", ms: Date.now() - startedAt });
   }

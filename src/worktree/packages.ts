@@ -11,6 +11,7 @@ import { digestOf } from "../platform/text.ts";
 import { isPackageFile, isPackageSetting, onlyInstalls } from "../task/lock_files.ts";
 import type { Task } from "../task/task.ts";
 import { filesToCopy } from "./copies.ts";
+import { copyPackages } from "./copy_packages.ts";
 import { activePython } from "./python.ts";
 import { runSetup } from "./set_up.ts";
 import { watchReads } from "./watched_reads.ts";
@@ -26,6 +27,8 @@ interface Install {
   roots: string[];
   /** Those and all that is inside them, each with its stamp. */
   stamps: Record<string, string>;
+  /** It has told git something, as husky does, which a copy of its files would not. */
+  usesGit: boolean;
 }
 
 interface Memory {
@@ -35,6 +38,10 @@ interface Memory {
   /** Of the first commands, up to one that did more than install. */
   installs: Install[];
 }
+
+/** No package manager looks for documents, or for what `oah init` writes. */
+const isOfNoUse = (path: string): boolean =>
+  /\.md$|^\.(oah|claude|codex|agents|gitignore|prettierignore|mcp\.json)(\/|$)/i.test(path);
 
 const stampOf = ({ isDirectory, size, mtime, mode, ino }: Deno.FileInfo): string =>
   isDirectory ? "folder" : `${size} ${Number(mtime)} ${mode} ${ino}`;
@@ -104,12 +111,13 @@ export class Packages {
 
   /** How many installs have nothing to do with these paths. `comeOrGo` are those that are added or deleted. */
   #untouchedBy(paths: string[], comeOrGo: string[] = []): number {
-    if (paths.some(isPackageSetting)) return 0;
+    if (paths.some((path) => isPackageSetting(path) && !isOfNoUse(path))) return 0;
     const first = this.#installs.findIndex((install) => {
       const read = new Set(install.read);
       // A tool may look for a file by its name, which leaves no trace. It does so beside those that it reads.
       const searched = new Set([".", ...install.read, ...install.read.map(dirname)]);
-      return paths.some((path) => read.has(path)) || comeOrGo.some((path) => searched.has(dirname(path)));
+      return paths.some((path) => read.has(path)) ||
+        comeOrGo.some((path) => (isOfNoUse(path) ? read : searched).has(dirname(path)));
     });
     return first < 0 ? this.#installs.length : first;
   }
@@ -169,12 +177,13 @@ export class Packages {
     while (count < installsIn(this.task) && count === memory.installs.length) {
       const reads = await watchReads(git);
       if (!reads) break;
-      let readsCommit = false;
+      let verbs: string[] = [];
       const command = task.settings.worktree.setup[count++]!;
       const failure = await runSetup(task, git.cwd, env, report, [command], (runs) => {
-        // It may have the commit's files from git. Setting up hooks, as husky does, takes none.
-        readsCommit = runs.some(({ verb, worktree }) => worktree === realPath(git.cwd) && verb !== "config");
+        verbs = runs.filter(({ worktree }) => worktree === realPath(git.cwd)).map(({ verb }) => verb);
       });
+      // It may have the commit's files from git. Setting up hooks takes none.
+      const readsCommit = verbs.some((verb) => verb !== "config");
       if (failure) return { count, failure };
       const { read, isChanged, unreadLike } = await reads();
       const roots = (await this.#others()).filter((path) => !before.has(path));
@@ -186,7 +195,7 @@ export class Packages {
         read.push(...unreadLike(basename(path), parseInt(stamp)));
         return true;
       });
-      memory.installs.push({ read, roots, stamps });
+      memory.installs.push({ read, roots, stamps, usesGit: verbs.length > 0 });
     }
     writeText(this.file(), JSON.stringify(memory));
     this.#memory = memory;
@@ -205,6 +214,17 @@ export class Packages {
       ? await this.#install(commit, env, report)
       : { count: this.#installs.length, failure: null };
     return failure ?? await runSetup(task, git.cwd, env, report, task.settings.worktree.setup.slice(count));
+  }
+
+  /** Copies what is kept into the task's worktree, which has the same files. Gives how many commands that spares it. */
+  async copyToWorktree(): Promise<number> {
+    const { state: { worktree, corner }, session } = this.task;
+    const last = this.#installs.at(-1);
+    if (!last || this.#installs.some(({ usesGit }) => usesGit)) return 0;
+    const places = { from: this.git.cwd, to: worktree, name: basename(corner) };
+    return await copyPackages(places, last.roots, Object.keys(last.stamps), session.signal)
+      ? this.#installs.length
+      : 0;
   }
 
   /** Runs those commands again that may have to do with a file which has been changed in place. */

@@ -1,6 +1,6 @@
 // Running `[worktree] setup`.
 import { advise, oah } from "../platform/advice.ts";
-import type { Env } from "../platform/context.ts";
+import type { Env, Progress } from "../platform/context.ts";
 import { insist, type Refusal } from "../platform/errors.ts";
 import { CONFIG_FILE } from "../platform/paths.ts";
 import { bothOutputs, captureProgram } from "../platform/process.ts";
@@ -21,6 +21,11 @@ import { isPackageFile } from "../task/lock_files.ts";
 import { clearLeftovers } from "./leftovers.ts";
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
+
+/** For a set-up in another place than the task's worktree. Only its start is shown. */
+export const reportingIn = ({ session }: Task, place: string) => (progress: Progress): void => {
+  if (progress.kind === "doing") session.report({ ...progress, text: `${progress.text}, in ${place}` });
+};
 
 /** Runs `[worktree] setup` in a folder, up to the first command that fails. Returns the refusal for that. */
 export async function runSetup(
@@ -82,20 +87,29 @@ async function takeBackIfMixed(task: Task, before: Snapshot, copied: string[]): 
   return true;
 }
 
-/** Gives the rest of the work, which leaves the worktree where it is. A planner may read there meanwhile. */
+/**
+ * Gives the rest of the work, which leaves the worktree where it is. A planner may read there meanwhile.
+ * `borrow` may bring the results of the first commands from elsewhere, and says of how many.
+ */
 export async function beginSetUp(
   task: Task,
   before: Snapshot,
   isBesidePlanner = false,
-): Promise<(task: Task) => Promise<void>> {
+): Promise<(task: Task, borrow?: () => Promise<number>) => Promise<void>> {
   // Before the task has started, its planner may be at work in the folder.
   await surroundWorktree(task, before.tree, !task.state.started);
   if (isBesidePlanner) task.record({ type: "set-up-started", before });
   else beginCommand(task, "setup", before);
   const startedAt = Date.now();
   const copied = await followCopies(task);
-  return async (task) => {
-    const failure = await sparingCopies(task, () => runSetup(task, task.state.worktree, worktreeEnv(task)));
+  return async (task, borrow) => {
+    const { setup } = task.settings.worktree;
+    const done = await borrow?.() ?? 0;
+    for (const command of setup.slice(0, done)) {
+      task.session.report({ kind: "did", ok: true, text: `setup: ${command} (as in the clean room)` });
+    }
+    const run = () => runSetup(task, task.state.worktree, worktreeEnv(task), undefined, setup.slice(done));
+    const failure = await sparingCopies(task, run);
     if (!failure) await runCheckoutHookIfDue(task);
     if (isBesidePlanner && await takeBackIfMixed(task, before, copied)) return;
     await endSetup(task, before, { copied, ms: Date.now() - startedAt, ok: !failure });

@@ -59,6 +59,7 @@ Deno.test("the plan is shown while set-up goes on, and no builder is called befo
   assert.doesNotMatch(screen.text, /✓ setup/);
   await screen.type("y");
   await screen.sees(/✓ setup[^]*OAH_READY/);
+  assert.equal(await screen.exit(), 0);
 });
 
 Deno.test("a set-up that fails beside the planner costs no builder and no second plan", async () => {

@@ -44,7 +44,8 @@ function worldWith(
 }
 const installsIn = (world, place) =>
   linesIn(world, "installs").filter((folder) => folder.includes(place)).length;
-const counts = (world) => ["/clean-rooms/", "/spares/"].map((place) => installsIn(world, place));
+const counts = (world) =>
+  ["/clean-rooms/", "/spares/", "/worktrees/"].map((place) => installsIn(world, place));
 const gate = (check) => ({ gates: [{ title: "Ada", check, expect: "Hello, Ada!", covers: ["AC1"] }] });
 const oneRound = (plan = {}, build = BUILDS) => ({
   plan: [plans(plan)],
@@ -55,7 +56,7 @@ const oneRound = (plan = {}, build = BUILDS) => ({
 Deno.test("packages are installed once for the clean room and once for the reviewer, over rounds and tasks", async () => {
   await using world = worldWith(INSTALL, { setup: ["npm ci", "mkdir dist && cp src/hi.sh dist"] }).script({
     plan: [plans(gate("sh dist/hi.sh Ada"))],
-    initial: [`${BUILDS} && cp src/hi.sh dist`],
+    initial: [`grep -q good node_modules/a/index && ${BUILDS} && cp src/hi.sh dist`],
     review: [
       `grep -q good node_modules/a/index && echo x >node_modules/litter && ${reviews(finding())}`,
       `test ! -e node_modules/litter && grep -q world dist/hi.sh && ${APPROVES}`,
@@ -63,11 +64,11 @@ Deno.test("packages are installed once for the clean room and once for the revie
     correction: [`${FIXES} && cp src/hi.sh dist`],
   });
   assert.match((await world.run()).ok().stdout, /proven +AC1/);
-  assert.deepEqual(counts(world), [1, 1]);
+  assert.deepEqual(counts(world), [1, 1, 0]);
   (await world.land()).ok();
   world.script(oneRound(gate("sh src/again.sh"), writes("src/again.sh", "echo Hello, Ada!\n")));
   (await world.oah("run", "greet again", "--task", "u", "--yes")).ok();
-  assert.deepEqual(counts(world), [1, 1]);
+  assert.deepEqual(counts(world), [1, 1, 0]);
 });
 
 const STALE = {
@@ -118,4 +119,26 @@ Deno.test("a changed manifest installs again, also one that the install did not 
     ),
   );
   (await world.run()).ok();
+});
+
+const FIXED = {
+  "holds its own path": 'echo "$PWD" >node_modules/a/home',
+  "links out of its folder": "ln -s ../../../elsewhere node_modules/a/home",
+  "sets up hooks": "git config core.hooksPath .husky",
+};
+for (const [what, script] of Object.entries(FIXED)) {
+  Deno.test(`an install that ${what} runs in the task's worktree too`, async () => {
+    await using world = worldWith(`${INSTALL}; ${script}`).script(oneRound());
+    (await world.run()).ok();
+    assert.deepEqual(counts(world), [1, 1, 1]);
+  });
+}
+
+Deno.test("the files of init, which only some of a first task's commits have, cost no install", async () => {
+  await using world = worldWith(INSTALL).script(
+    oneRound({}, `${BUILDS}; ${writes("src/hi.test.sh", "true\n")}`),
+  );
+  world.sh("git rm -rq --cached .oah && git commit -qm Bare && git push -q && echo .cache >>.gitignore");
+  (await world.run()).ok();
+  assert.deepEqual(counts(world), [1, 1, 0]);
 });

@@ -13,10 +13,23 @@ const FAILURE = anyOf([
 const NOISE =
   /^[#ℹ] (?:suites|cancelled|todo|duration_ms) |^\s*(?:#\s*)?(?:$|at \S|---$|\.\.\.$|(?:duration_ms|failureType|type|code|exitCode|signal|stack|location):|.*\(?(?:node:\S+|:\d+:\d+)\)?$)/;
 
+/** ESLint's way: an indented place and level, under a line that names the file. Its ✖ is only the count. */
+const LINT_ERROR = /^ +\d+:\d+ +error /;
+
+function lintErrors(lines: string[]): string[] {
+  let file = "";
+  const errors = lines.flatMap((line) => {
+    if (/^\S/.test(line)) file = line;
+    return LINT_ERROR.test(line) ? `${file}:${line.trim().replace(/ {2,}/g, " ")}` : [];
+  });
+  return errors.slice(0, MAX_LINES).map((line) => line.slice(0, 2 * MAX_LINE));
+}
+
 /** From the first failure on, where one shows. */
 export function firstFailure(output: string): string[] {
   const lines = plainLines(output);
-  const first = lines.findIndex((line) => FAILURE.test(line));
+  const first = lines.findIndex((line) => FAILURE.test(line) || LINT_ERROR.test(line));
+  if (first >= 0 && LINT_ERROR.test(lines[first]!)) return lintErrors(lines);
   return first < 0
     ? []
     : lines.slice(first, first + 10 * MAX_LINES).filter((line, at) => at === 0 || !NOISE.test(line))
