@@ -90,19 +90,21 @@ class Net implements AsyncDisposable {
   }
 
   /**
-   * A set-up that is still running may have installed hooks, which are its own to find and to keep for its worktree. So
-   * whatever ends beside it waits. Of two set-ups, that of the task's worktree comes first.
+   * A set-up or check that is still running may have changed hooks or settings, which are its own to find. So a call that
+   * ends beside it waits, and so does whatever ends beside the set-up of the task's worktree, which keeps its hooks.
    */
   async #putBack(at: string, span: Span): Promise<void> {
     const { session, state } = this.task;
-    const setUps = [...this.#spans].filter(([other, each]) =>
-      other !== at && each.kind === "setup" && !this.#closed.has(each)
+    const commands = [...this.#spans].filter(([other, each]) =>
+      other !== at && each.kind !== "call" && !this.#closed.has(each)
     );
-    const mustWait = setUps.some(([, { worktree }]) => span.kind !== "setup" || worktree === state.worktree);
+    const mustWait = commands.some(([, { kind, worktree }]) =>
+      span.kind === "call" || (kind === "setup" && worktree === state.worktree)
+    );
     const later = (putBack: () => Promise<void>) => this.#waiting.push(putBack);
     const runs = await readTrace(`${at}/trace`);
     await closeSpan(this.task, plainGit(session.git), span, runs, mustWait ? later : undefined);
-    if (setUps.length === 0) { for (const putBack of this.#waiting.splice(0)) await putBack(); }
+    if (commands.length === 0) { for (const putBack of this.#waiting.splice(0)) await putBack(); }
   }
 
   /** Closes the spans that a dead command left open. */

@@ -197,7 +197,9 @@ async function putHooksBack(task: Task, span: Span, runs: GitRun[]): Promise<voi
   const isSample = ({ path }: HookChange) => path.endsWith(".sample");
   const left = changes.filter((change) => !isSurelyOurs && !change.before && !isSample(change));
   const undone = changes.filter((change) => !left.includes(change));
-  if (left.length > 0) say(task, span, `New git hooks are in ${dirname(left[0]!.path)}: ${names(left)}.`);
+  const news = left[0] && `New git hooks are in ${dirname(left[0].path)}: ${names(left)}.`;
+  // Two spans that overlap see the same ones.
+  if (news && !task.state.notices.some(({ text }) => text.endsWith(news))) say(task, span, news);
 
   const displaced = undone.filter((change) => change.after && !isSample(change));
   const folder = await placeFor(task, span, displaced);
