@@ -1,11 +1,13 @@
 // Running one gate's check, in a task's worktree or in the clean room, and recording what it showed.
 import { join } from "pathe";
 import type { Env } from "../platform/context.ts";
-import { stat } from "../platform/files.ts";
+import { readText, remove, stat, writeText } from "../platform/files.ts";
 import { lockAny } from "../platform/locks.ts";
+import { endMarked } from "../platform/process_tree.ts";
 import type { Session } from "../platform/repository.ts";
 import { maskedEnd, masker } from "../platform/secrets.ts";
 import { capped, duration, unique } from "../platform/text.ts";
+import { MARK } from "../task/process_marks.ts";
 import { Task } from "../task/task.ts";
 import { worktreeEnv } from "../worktree/environment.ts";
 import { withoutPush } from "../worktree/no_push.ts";
@@ -145,17 +147,29 @@ export const isDue = ({ gate, state, evidence }: GateStatus, { rerun, isTrusted 
     (isTrusted === true && state === "unapproved" && !evidence) ||
     (rerun === true && ["met", "failed"].includes(state)));
 
-/** Checks run `[gates] jobs` at a time in a repository. Each slot has a clean room. */
+/**
+ * Checks run `[gates] jobs` at a time in a repository. Each slot has a clean room. `mark` is on all that the caller will
+ * start. A lock dies with its process, and a check does not, so whoever comes next ends what bears that mark.
+ */
 export async function takeCheckSlot(
   { session, settings }: Task,
+  mark = session.env[MARK],
 ): Promise<Disposable & { slot: number; path: string; waited: boolean }> {
   const files = Array.from({ length: settings.gates.jobs }, (_, slot) => slotLock(session, slot));
   let waited = false;
-  const lock = await lockAny(files, session.signal, () => {
-    waited = true;
-    session.report({ kind: "doing", text: "waiting for another task's checks" });
-  });
-  return Object.assign(lock, { slot: files.indexOf(lock.path), waited });
+  using held = new DisposableStack();
+  const { path } = held.use(
+    await lockAny(files, session.signal, () => {
+      waited = true;
+      session.report({ kind: "doing", text: "waiting for another task's checks" });
+    }),
+  );
+  const note = `${path}.holder`;
+  const [since, left] = readText(note)?.split(" ") ?? [];
+  if (left) await endMarked(`${MARK}=${left}`, Number(since), session.platform);
+  writeText(note, `${Date.now()} ${mark ?? ""}`);
+  held.defer(() => remove(note));
+  return Object.assign(held.move(), { slot: files.indexOf(path), path, waited });
 }
 
 export const slotLock = ({ stateDir }: Session, slot: number | string): string =>

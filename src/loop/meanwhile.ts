@@ -7,12 +7,14 @@ import { isLargeCheckout } from "../platform/snapshot.ts";
 import { checkInRoom } from "../proof/gates.ts";
 import { prepareCopy } from "../review/set_up.ts";
 import { shelfOf } from "../review/spares.ts";
+import { onlyInstalls } from "../task/lock_files.ts";
 import type { Task } from "../task/task.ts";
 import { lookupEnv } from "../worktree/environment.ts";
 import { Packages } from "../worktree/packages.ts";
 import { beginSetUp } from "../worktree/set_up.ts";
 import { startChore } from "./chores.ts";
 import type { Facts } from "./facts.ts";
+import { review } from "./perform.ts";
 import { inRoom, proveWhole } from "./prove.ts";
 
 async function checkBase(
@@ -67,6 +69,13 @@ export function besideWorker(task: Task, facts: Facts): void {
   });
 }
 
-export function besideReviewer(task: Task, facts: Facts, reviewed: Promise<void>): void {
-  startChore(task, "proof", (beside) => proveWhole(beside, facts, reviewed), { mustFinish: true });
+export function reviewAndProve(task: Task, facts: Facts): Promise<void> {
+  const ready = Promise.withResolvers<void>();
+  const reviewed = review(task, facts, ready.resolve).finally(ready.resolve);
+  startChore(task, "proof", async (beside) => {
+    // The reviewer's set-up may fill the same database as the room's.
+    if (!task.settings.worktree.setup.every(onlyInstalls)) await ready.promise;
+    await proveWhole(beside, facts, reviewed);
+  }, { mustFinish: true });
+  return reviewed;
 }

@@ -73,7 +73,7 @@ export async function commit(task: Task, facts: Facts): Promise<void> {
   if (isDue && !await holdForSecrets(task, snapshot)) await commitWork(task, snapshot);
 }
 
-export async function review(task: Task, facts: Facts): Promise<void> {
-  const { call, problem } = await reviewOnce(task, subjectOf(facts), gatesOf(facts));
+export async function review(task: Task, facts: Facts, onReady?: () => void): Promise<void> {
+  const { call, problem } = await reviewOnce(task, subjectOf(facts), gatesOf(facts), { onReady });
   if (call.end.failure && needsTheUser(call.end.failure)) insist(problem);
 }

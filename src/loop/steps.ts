@@ -165,10 +165,7 @@ export const SATISFY_HOOKS = workerStep(
 const reviewing = (label: string, withProof: boolean): Step =>
   paidStep(withProof ? "review+prove" : "review", label, async (task, facts) => {
     if (await (await import("./catch_up.ts")).catchUp(task, facts)) return;
-    const [{ review }, beside] = await Promise.all([work(), withProof && meanwhile()]);
-    const reviewed = review(task, facts);
-    if (beside) beside.besideReviewer(task, facts, reviewed);
-    await reviewed;
+    await (withProof ? (await meanwhile()).reviewAndProve(task, facts) : (await work()).review(task, facts));
   });
 
 export const REVIEW = reviewing("review", false);

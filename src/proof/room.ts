@@ -88,18 +88,14 @@ export class CleanRoom implements AsyncDisposable {
   }
 
   static async enter(task: Task, { tree }: Pick<Before, "tree">, parent?: string): Promise<CleanRoom> {
-    using held = new DisposableStack();
-    const { slot, path } = held.use(await takeCheckSlot(task));
-    const rooms = realPath(makeFolder(parent ?? roomsIn(await cornerOf(task.session))));
-    const surroundings = await surroundingsOf(task, tree);
-    const folder = `${rooms}/${slot}${innerPath(surroundings)}`;
-    return new CleanRoom(
-      task,
-      folder,
-      surroundings,
-      Object.assign(held.move(), { path }),
-      await markIn(task, "room"),
-    );
+    const [mark, above, surroundings] = await Promise.all([
+      markIn(task, "room"),
+      parent ?? cornerOf(task.session).then(roomsIn),
+      surroundingsOf(task, tree),
+    ]);
+    const rooms = realPath(makeFolder(above));
+    const slot = await takeCheckSlot(task, mark);
+    return new CleanRoom(task, `${rooms}/${slot.slot}${innerPath(surroundings)}`, surroundings, slot, mark);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -46,6 +46,8 @@ interface Inquiry extends Omit<CallRequest, "stage" | "purpose" | "brief" | "acc
   preface?: string;
   /** The round that this one may build on. A panel's member has none, and reads everything. */
   last?: Round;
+  /** Called once the reviewer's copy is set up. */
+  onReady?(): void;
 }
 
 export function remarkOn({ findings }: Pick<Opinion, "findings">): string {
@@ -88,7 +90,7 @@ export async function askReviewer(
   task: Task,
   subject: Subject,
   gates: GateStatus[],
-  { preface = "", ...request }: Inquiry,
+  { preface = "", onReady, ...request }: Inquiry,
 ): Promise<{ call: Call; opinion: Opinion | null; problem: Refusal | null }> {
   const { state } = task;
   const unread = unreadCall(task, request.question);
@@ -114,6 +116,7 @@ export async function askReviewer(
   using copy = await makeReviewCopy(task, base, subject.head, narrow, async (git, packages) => {
     if (!unread) await setUp.run(git, packages, subject.head);
   });
+  onReady?.();
   const { diffFolder, difference } = copy;
   const diffFile = `${diffFolder}/change.diff`;
   writeDiff(diffFile, difference ?? copy.whole, token);

@@ -51,7 +51,7 @@ export async function reviewOnce(
   task: Task,
   subject: ReviewSubject,
   gates: GateStatus[],
-  options: CallOptions = {},
+  options: CallOptions & { onReady?(): void } = {},
 ): Promise<Reviewed> {
   const { reviews, accepted } = task.state;
   const added = accepted!.added ? { added: await digestOf(accepted!.added) } : {};

@@ -5,13 +5,13 @@ import type { Env } from "../platform/context.ts";
 import { checked, type Refusal } from "../platform/errors.ts";
 import { exists, ifReadable, listFolder, lstat, remove, removeAnyway, writeText } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
+import { nestOf } from "../platform/layout.ts";
 import type { Session } from "../platform/repository.ts";
 import { realPath } from "../platform/site.ts";
-import { digestOf } from "../platform/text.ts";
 import { isPackageFile, isPackageSetting, onlyInstalls } from "../task/lock_files.ts";
 import type { Task } from "../task/task.ts";
-import { filesToCopy } from "./copies.ts";
 import { copyPackages } from "./copy_packages.ts";
+import { digestOfInputs, ranOwnCode } from "./install_inputs.ts";
 import { activePython } from "./python.ts";
 import { runSetup } from "./set_up.ts";
 import { watchReads } from "./watched_reads.ts";
@@ -29,19 +29,23 @@ interface Install {
   stamps: Record<string, string>;
   /** It has told git something, as husky does, which a copy of its files would not. */
   usesGit: boolean;
+  ranOwnCode: boolean;
 }
 
 interface Memory {
   key: string;
   at: number;
+  task: string;
   commit: string;
   /** Of the first commands, up to one that did more than install. */
   installs: Install[];
 }
 
-/** No package manager looks for documents, or for what `oah init` writes. */
-const isOfNoUse = (path: string): boolean =>
-  /\.md$|^\.(oah|claude|codex|agents|gitignore|prettierignore|mcp\.json)(\/|$)/i.test(path);
+/** What `oah init` writes comes and goes between the commits of a first task, and is nothing to an install. */
+const isInits = (path: string): boolean =>
+  /^(\.(oah|claude|codex|agents|gitignore|prettierignore|mcp\.json)|(AGENTS|CLAUDE)\.md)(\/|$)/.test(path);
+/** As tests are usually named. No install looks for one. */
+const isTest = (path: string): boolean => /(^|\/)(tests?|__tests__|spec)\/|[._](test|spec)\.\w+$/.test(path);
 
 const stampOf = ({ isDirectory, size, mtime, mode, ino }: Deno.FileInfo): string =>
   isDirectory ? "folder" : `${size} ${Number(mtime)} ${mode} ${ino}`;
@@ -68,8 +72,11 @@ function restore(folder: string, { roots, stamps }: Install): boolean {
 
 /** How many of the set-up's first commands only install packages. */
 function installsIn({ settings, session, state }: Task): number {
-  // git would not say what an install does inside a submodule.
-  if (settings.worktree.setup.length === 0 || exists(`${state.worktree}/.gitmodules`)) return 0;
+  // Nothing tells what an install reads in a submodule, or in a sibling folder.
+  const { worktree } = state;
+  if (
+    settings.worktree.setup.length === 0 || exists(`${worktree}/.gitmodules`) || nestOf(worktree) !== worktree
+  ) return 0;
   // What is installed beside the user's activated Python is made anew with each set-up.
   if (activePython(session.env, session.platform)) return 0;
   const { setup } = settings.worktree;
@@ -100,24 +107,16 @@ export class Packages {
     else remove(this.file());
   }
 
-  async #keyNow(): Promise<string> {
-    const { settings, session, state } = this.task;
-    const copies = (await filesToCopy(this.task, state.checkout)).map((path) => {
-      const info = lstat(`${state.checkout}/${path}`);
-      return [path, info && stampOf(info)];
-    });
-    return await digestOf(settings.worktree, copies, session.env.PATH, this.git.cwd);
-  }
-
   /** How many installs have nothing to do with these paths. `comeOrGo` are those that are added or deleted. */
   #untouchedBy(paths: string[], comeOrGo: string[] = []): number {
-    if (paths.some((path) => isPackageSetting(path) && !isOfNoUse(path))) return 0;
+    if (paths.some((path) => isPackageSetting(path) && !isInits(path))) return 0;
     const first = this.#installs.findIndex((install) => {
       const read = new Set(install.read);
-      // A tool may look for a file by its name, which leaves no trace. It does so beside those that it reads.
+      // Looking for a file by its name leaves no trace. A package manager looks beside those that it reads.
       const searched = new Set([".", ...install.read, ...install.read.map(dirname)]);
+      const isMissed = (path: string) => searched.has(dirname(path)) || (install.ranOwnCode && !isTest(path));
       return paths.some((path) => read.has(path)) ||
-        comeOrGo.some((path) => (isOfNoUse(path) ? read : searched).has(dirname(path)));
+        comeOrGo.some((path) => !isInits(path) && isMissed(path));
     });
     return first < 0 ? this.#installs.length : first;
   }
@@ -131,9 +130,11 @@ export class Packages {
   /** Decides what holds for `commit`, and gives the paths that emptying the folder must spare. */
   async keptFor(commit: string): Promise<string[]> {
     if (installsIn(this.task) === 0) return [];
-    const key = await this.#keyNow();
+    const key = await digestOfInputs(this.task, this.git.cwd);
     const memory: Memory | null = ifReadable(() => JSON.parse(Deno.readTextFileSync(this.file())));
-    this.#memory = memory?.key === key && Date.now() - memory.at < MAX_AGE_MS ? memory : null;
+    const holds = memory?.key === key && Date.now() - memory.at < MAX_AGE_MS &&
+      (memory.task === this.task.name || !memory.installs.some(({ ranOwnCode }) => ranOwnCode));
+    this.#memory = holds ? memory : null;
     // It is on record that this set-up does more than install.
     if (this.#memory?.installs.length === 0) return [];
     // The commit may be one that git has dropped since.
@@ -172,7 +173,13 @@ export class Packages {
   async #install(commit: string, env: Env, report: Session["report"]) {
     const { task, git } = this;
     const before = new Set(await this.#others());
-    const memory: Memory = { key: await this.#keyNow(), at: Date.now(), commit, installs: [] };
+    const memory: Memory = {
+      key: await digestOfInputs(this.task, this.git.cwd),
+      at: Date.now(),
+      task: task.name,
+      commit,
+      installs: [],
+    };
     let count = 0;
     while (count < installsIn(this.task) && count === memory.installs.length) {
       const reads = await watchReads(git);
@@ -195,7 +202,13 @@ export class Packages {
         read.push(...unreadLike(basename(path), parseInt(stamp)));
         return true;
       });
-      memory.installs.push({ read, roots, stamps, usesGit: verbs.length > 0 });
+      memory.installs.push({
+        read,
+        roots,
+        stamps,
+        usesGit: verbs.length > 0,
+        ranOwnCode: ranOwnCode(git.cwd, read),
+      });
     }
     writeText(this.file(), JSON.stringify(memory));
     this.#memory = memory;

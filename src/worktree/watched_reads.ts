@@ -7,7 +7,7 @@ import { type Git, splitNul } from "../platform/git.ts";
 const LONG_AGO = new Date("2001-01-01");
 
 interface Reads {
-  /** Files that were read, and folders that were listed. Links are among them, since they do not tell. */
+  /** Files that were read, and folders that were listed. Links and empty files are among them, since they do not tell. */
   read: string[];
   /** A tracked file has other content now. */
   isChanged: boolean;
@@ -46,7 +46,9 @@ export async function watchReads(git: Git): Promise<(() => Promise<Reads>) | nul
     const unread = seen.filter(({ info }) => info?.isFile && isUnread(info));
     const byLook = Map.groupBy(unread, ({ path, info }) => `${basename(path)}/${info!.size}`);
     return {
-      read: seen.filter(({ info }) => !isUnread(info)).map(({ path }) => path),
+      read: seen.filter(({ info }) => !isUnread(info) || (info!.isFile && info!.size === 0)).map(({ path }) =>
+        path
+      ),
       // This also tells git that the files' new times mean nothing.
       isChanged: !(await git.attempt(["update-index", "--refresh"])).ok,
       unreadLike: (name, size) => byLook.get(`${name}/${size}`)?.map(({ path }) => path) ?? [],

@@ -8,6 +8,7 @@ import {
   exists,
   finding,
   FIXES,
+  isAlive,
   makeWorld,
   plans,
   reviews,
@@ -202,4 +203,24 @@ Deno.test("hooks that an install brings hold for the task's commit, whatever end
   assert.doesNotMatch((await running.done).ok().all, /OAH_SHARED_STATE_CHANGED/);
   assert.deepEqual(linesIn(world, "hooked"), ["ran"]);
   assert.ok(!exists(`${world.repo}/.git/hooks/pre-commit`));
+});
+
+Deno.test("set-ups that do more than install never run at the same time", async () => {
+  const alone = 'mkdir "$WORLD/busy" || echo "$PWD" >>"$WORLD/clash"; sleep 0.3; rm -rf "$WORLD/busy"';
+  await using world = worldWith({ setup: alone, suite: alone })
+    .script({ plan: [plans()], initial: [BUILDS], review: [APPROVES] });
+  (await world.run()).ok();
+  assert.deepEqual(linesIn(world, "clash"), []);
+});
+
+Deno.test("a check that outlives its oah is ended before another task's begins", async () => {
+  const suite = `if [ -e "$WORLD/pid" ]; then ! ps -o stat= -p "$(cat "$WORLD/pid")" | grep -qv Z
+    else echo $$ >"$WORLD/new"; mv "$WORLD/new" "$WORLD/pid"; ${waitFor("never")}; fi`;
+  await using world = worldWith({ suite })
+    .script({ plan: [plans(), plans()], initial: [BUILDS], review: [APPROVES] });
+  const job = launch(world, ["run", "greet", "--task", "a", "--yes"]);
+  await until(() => exists(`${world.root}/pid`) && eventsOf(world).some(({ type }) => type === "drafted"));
+  await job.kill("process");
+  assert.ok(isAlive(world.read(`${world.root}/pid`).trim()));
+  (await world.run()).ok();
 });

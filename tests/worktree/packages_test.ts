@@ -1,4 +1,4 @@
-// `npm` is a stand-in here: it does what the project's install.sh says, and notes where.
+// `npm` is a stand-in here: it does what its test says, and notes where.
 import assert from "node:assert/strict";
 import { onlyInstalls } from "../../src/task/lock_files.ts";
 import { linesIn } from "../support/crash.ts";
@@ -35,11 +35,11 @@ function worldWith(
   { setup = ["npm ci"], standing = "grep -q good node_modules/a/index", files } = {},
 ) {
   const world = makeWorld({
-    files: { "install.sh": install, "package.json": "{}\n", ".gitignore": "node_modules\ndist\n", ...files },
+    files: { "package.json": "{}\n", ".gitignore": "node_modules\ndist\n", ...files },
     standing,
     config: `[worktree]\nsetup = ${JSON.stringify(setup)}`,
   });
-  world.write(`${world.bin}/npm`, '#!/bin/sh\necho "$PWD" >>"$WORLD/installs"; . ./install.sh\n', 0o755);
+  world.write(`${world.bin}/npm`, `#!/bin/sh\necho "$PWD" >>"$WORLD/installs"; ${install}\n`, 0o755);
   return world;
 }
 const installsIn = (world, place) =>
@@ -142,3 +142,39 @@ Deno.test("the files of init, which only some of a first task's commits have, co
   (await world.run()).ok();
   assert.deepEqual(counts(world), [1, 1, 0]);
 });
+
+const SCRIPTED = {
+  "package.json": '{"scripts": {"postinstall": "sh make.sh"}}\n',
+  "src/deep/old": "x",
+  "src/empty": "",
+};
+const UNSEEN = {
+  "looks for a file that the commit adds": ["[ ! -e src/deep/new ]", "touch src/deep/new"],
+  "needs a file that the commit deletes": ["[ -e src/deep/old ]", "rm src/deep/old"],
+  "finds a file empty that the commit fills": ["[ ! -s src/empty ]", "echo x >src/empty"],
+};
+for (const [what, [holds, change]] of Object.entries(UNSEEN)) {
+  Deno.test(`the project's own install script runs again where it ${what}`, async () => {
+    await using world = worldWith(`${INSTALL}; ${holds}`, { files: SCRIPTED })
+      .script(oneRound({}, `${BUILDS}; ${change}`));
+    (await world.run()).refused("OAH_SETUP_FAILED", 69);
+  });
+}
+
+const BETWEEN_TASKS = {
+  "a variable has changed": [{}, (world) => world.env.FLAVOUR = "other"],
+  "the user's .npmrc has changed": [
+    {},
+    (world) => world.write(`${world.env.HOME}/.npmrc`, "ignore-scripts=true\n"),
+  ],
+  "the project has an install script": [SCRIPTED, () => {}],
+};
+for (const [what, [files, change]] of Object.entries(BETWEEN_TASKS)) {
+  Deno.test(`the next task installs again where ${what}`, async () => {
+    await using world = worldWith(INSTALL, { files }).script(oneRound()).script(oneRound());
+    (await world.run()).ok();
+    change(world);
+    (await world.oah("run", "greet", "--task", "u", "--yes")).ok();
+    assert.deepEqual(counts(world), [2, 2, 0]);
+  });
+}
