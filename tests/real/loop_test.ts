@@ -38,12 +38,12 @@ for (const builder of ["claude", "codex"]) {
     assert.deepEqual(run.rounds.map(({ outcome }) => outcome), ["changes-requested", "converged"]);
     assert.match(calls[3].prompt, /R1-F1 P1 An empty name is greeted/);
 
+    const packet = world.read(`${run.worktree}/.oah/tasks/t/PACKET.md`);
     (await world.land()).ok();
     assert.equal(world.remoteHead, run.head);
     assert.equal(world.sh("git pull -q --ff-only && sh src/hi.sh"), "Hello, world!");
 
     await t.step("the accepted intent is in every request after the plan, byte for byte", () => {
-      const packet = world.read(`${run.worktree}/.oah/tasks/t/PACKET.md`);
       const intent = /<!-- OAH_INTENT:BEGIN -->([^]*)<!-- OAH_INTENT:END -->/.exec(packet)[1].trim();
       assert.ok(intent.includes(AWKWARD), intent);
       for (const body of calls.slice(1).flatMap(({ requests }) => requests)) {

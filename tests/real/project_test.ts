@@ -67,14 +67,14 @@ Deno.test("on a published package, its own suite catches a regression, and the r
     workersRun = yield call.shell("npm test");
     return call.say("Only a Map is converted now.");
   }
-  world.model.script(plans(PLAN), build, repair, APPROVES);
+  world.model.script(plans(PLAN), build, APPROVES, repair, APPROVES);
   const run = (await world.oah("run", "support Map", "--task", "t", "--yes", "--json")).ok().json;
 
   assert.deepEqual(
     world.callRecords().map(({ engine, purpose }) => `${engine} ${purpose.kind}`),
-    ["claude plan", "claude build", "codex repair", "codex review"],
+    ["claude plan", "claude build", "codex review", "codex repair", "codex review"],
   );
-  const [, , repairing, reviewing] = world.model.calls;
+  const [, , reviewing, repairing] = world.model.calls;
   assert.match(repairing.prompt, /not ok \d+ [^]*expected:/, "the suite's own report reaches the repair");
   assert.match(workersRun, /^# ok$/m, "a sandboxed worker can run the suite");
   assert.match(reviewing.prompt, /^- test\/map\.js$/m);

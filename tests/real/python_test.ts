@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { marks, plansCheck, worktreeOf } from "../support/first_day.ts";
-import { makeWorld, writes } from "../support/world.ts";
+import { APPROVES, makeWorld, writes } from "../support/world.ts";
 
 const greeter = (body) => writes("src/greet.py", `def greet(name):\n    return ${body}\n`);
 const PYTHON_PROJECT = {
@@ -37,11 +37,12 @@ for (const place of ["inside", "outside"]) {
       world.script({
         plan: [plansCheck(shows, "Ada!")],
         initial: [`${greeter('f"Bye, {name}!"')}; ${shows} >"$WORLD/seen"`],
+        review: [APPROVES],
       });
 
       // No correction is scripted: that one is asked for is the proof.
       (await world.run()).refused("OAH_ENGINE_FAILED");
-      assert.deepEqual(world.calls, ["plan", "initial", "correction"]);
+      assert.deepEqual(world.calls, ["plan", "initial", "review", "correction"]);
       assert.match(world.brief("correction"), /'Hello' not found in 'Bye, Ada!'/);
       const packages = hasOwn && place === "inside" ? worktreeOf(world) : world.repo;
       assert.deepEqual(marks(world, "seen"), [`Bye, Ada! ${packages}`]);
