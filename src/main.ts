@@ -7,7 +7,8 @@ async function quickly(args: string[]): Promise<number | null> {
   }
   if (args[0] === "read") return (await import("./cli/quick_read.ts")).quickly(args);
   if (args[0] === "edit") return (await import("./cli/quick_edit.ts")).quickly(args);
-  return args[0] === "status" ? (await import("./cli/quick_status.ts")).quickly(args) : null;
+  const isStatus = args[0] === "status" || (args[0] === "gates" && args[1] === "status");
+  return isStatus ? (await import("./cli/quick_status.ts")).quickly(args) : null;
 }
 
 Deno.exit(await quickly(Deno.args) ?? await (await import("./cli/app.ts")).runCli(Deno.args));

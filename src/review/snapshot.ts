@@ -15,6 +15,8 @@ import { markAsSpare, MAX_SPARES, renewSpare, takeCopy } from "./spares.ts";
 /** Files through which a branch could instruct its own reviewer, at any depth and in any case. */
 const AGENT_FILES =
   /^(?:.*?\/)??(?:(?:agents(?:\.override)?|claude(?:\.local)?|gemini)\.md|\.(?:claude|codex|agents|gemini|cursor|cursorrules|mcp\.json))(?=\/|$)/is;
+/** Much quicker, over many thousands of paths. */
+const MAY_BE_AGENTS = /agents|claude|gemini|codex|cursor|mcp/i;
 /** Outranks the branch's .gitattributes, which could hide a file from the diff or rewrite it at checkout. */
 const ATTRIBUTES = "* !diff -text !eol -ident -filter !working-tree-encoding\n";
 const CONFIG = [
@@ -118,14 +120,16 @@ export async function makeReviewCopy(
   await git.run(["read-tree", "-u", "--reset", head]);
   const smudged = await smudger.writeFiles(head, paths);
   await setUp(git, packages);
-  const agentFiles = paths.filter((path) => AGENT_FILES.test(path));
+  const agentFiles = paths.filter((path) => MAY_BE_AGENTS.test(path) && AGENT_FILES.test(path));
   for (const path of new Set(agentFiles.flatMap((each) => AGENT_FILES.exec(each)!))) {
     remove(`${tree}/${path}`);
   }
   // Packages are large, so only one copy has them for good.
   isKept = isPlain &&
     (Packages.areWanted(task) ? slot === 0 : paths.length >= MANY_FILES && slot < MAX_SPARES);
-  if (isKept) markAsSpare(copy);
+  const { setup, copy: copied } = task.settings.worktree;
+  const isBare = setup.length + copied.length === 0 && !exists(`${tree}/.gitmodules`);
+  if (isKept) markAsSpare(copy, isBare ? paths : null);
   // So that the reviewer's `git status` does not take them for part of the change.
   const hidden = [...agentFiles, ...smudged];
   if (hidden.length > 0) {

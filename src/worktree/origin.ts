@@ -76,11 +76,14 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
   const own = wish.place === "worktree";
   const local = readRuleFile(git, CONFIG_FILE);
   const { preflight, worktree: { setup } } = parseConfig(local);
-  const [status, named] = await Promise.all([
-    readStatus(git),
+  // In a large checkout this takes a while, so the target is fetched meanwhile.
+  const looking = readStatus(git);
+  looking.catch(() => {});
+  const [last, named] = await Promise.all([
+    git.commitOf("HEAD"),
     wish.base ? remoteBranch(git, wish.base) : null,
   ]);
-  const head = status.head ?? refuse("OAH_NO_COMMITS", "This repository has no commit yet.");
+  const head = last ?? refuse("OAH_NO_COMMITS", "This repository has no commit yet.");
   const isOffline = wish.place === "manual" || session.offline === true;
   const known = named ?? await findTarget(git, preflight, isOffline);
   const { target, tip } = isOffline
@@ -92,7 +95,11 @@ export async function findOrigin(session: Session, wish: Wish): Promise<Origin> 
     refuse("OAH_BASE_INVALID", `--base ${wish.base} names no commit.`);
   const base = start === tip ? tip : await git.ask(["merge-base", start, tip]) ??
     refuse("OAH_BASE_INVALID", `${wish.base ?? "HEAD"} shares no history with ${targetName(target)}.`);
-  const [rules, inherited] = await Promise.all([loadRules(git, base, root), git.changes(base, start)]);
+  const [rules, inherited, status] = await Promise.all([
+    loadRules(git, base, root),
+    git.changes(base, start),
+    looking,
+  ]);
 
   const inits = rules.fromCheckout && !rules.isPrivate
     ? [...INIT_FILES, ...await changedByInit(git, status)]

@@ -2,6 +2,7 @@
 import { basename } from "pathe";
 import { listFolder, lstat } from "../platform/files.ts";
 import { type Git, splitNul } from "../platform/git.ts";
+import { foldersOf } from "../platform/strays.ts";
 
 /** Most systems note a read only if the last one was long ago. */
 const LONG_AGO = new Date("2001-01-01");
@@ -15,17 +16,11 @@ interface Reads {
   unreadLike(name: string, size: number): string[];
 }
 
-function withFolders(files: string[]): string[] {
-  const all = new Set(files);
-  for (const path of all) if (path.includes("/")) all.add(path.slice(0, path.lastIndexOf("/")));
-  return [...all];
-}
-
 /** Call the result once the command has ended. Null where this file system does not note reads. */
 export async function watchReads(git: Git): Promise<(() => Promise<Reads>) | null> {
   const at = (path: string) => `${git.cwd}/${path}`;
   const files = splitNul(await git.run(["ls-files", "-z"]));
-  const paths = withFolders(files);
+  const paths = [...files, ...foldersOf(files)];
   const age = (path: string) => {
     const info = lstat(at(path));
     if (info && !info.isSymlink) Deno.utimeSync(at(path), LONG_AGO, info.mtime!);
