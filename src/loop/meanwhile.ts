@@ -36,7 +36,9 @@ async function checkBase(
 
 async function borrowPackages(task: Task, facts: Facts): Promise<number> {
   if (!Packages.areWanted(task)) return 0;
-  const { value } = await checked(() => inRoom(task, facts, ({ room, head }) => room.lendPackages(head)));
+  const { value } = await checked(() =>
+    inRoom(task, facts, async ({ room, head }) => await (await room.prepare(head)).copyToWorktree())
+  );
   task.session.signal.throwIfAborted();
   return value ?? 0;
 }
@@ -64,8 +66,15 @@ export function besideWorker(task: Task, facts: Facts): void {
   if (syncing || !(lacksSpare || Packages.areWanted(task))) return;
   startChore(task, "ready", async (beside) => {
     const { head } = facts.snapshot;
+    if (Packages.areWanted(task)) {
+      await inRoom(
+        beside,
+        facts,
+        async ({ room }) => await prepareCopy(beside, head, await room.prepare(head)),
+      );
+    }
+    // What could not be copied is installed, and no check has to wait for that.
     await prepareCopy(beside, head);
-    if (Packages.areWanted(task)) await inRoom(beside, facts, ({ room }) => room.prepare(head));
   });
 }
 

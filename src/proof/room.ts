@@ -191,16 +191,12 @@ export class CleanRoom implements AsyncDisposable {
   }
 
   /** Installs the packages ahead of time, for a commit that will follow this one. */
-  async prepare(commit: string): Promise<void> {
+  async prepare(commit: string): Promise<Packages> {
     await this.#fill(commit);
-    if (!this.#packages.isWorthInstalling) return;
-    await this.#timed(undefined, (env, report) => this.#packages.install(commit, env, report));
-  }
-
-  /** For a worktree that has this commit's files, and no packages. Gives how many commands of its set-up are done by that. */
-  async lendPackages(commit: string): Promise<number> {
-    await this.prepare(commit);
-    return await this.#packages.copyToWorktree();
+    if (this.#packages.isWorthInstalling) {
+      await this.#timed(undefined, (env, report) => this.#packages.install(commit, env, report));
+    }
+    return this.#packages;
   }
 
   /** It refuses with OAH_SETUP_FAILED. `told` hears of each command's start and end, in place of the user. */

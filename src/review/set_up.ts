@@ -42,14 +42,14 @@ export class CopySetUp implements AsyncDisposable {
   }
 }
 
-/** Leaves a spare that has this commit's files and packages. */
-export async function prepareCopy(task: Task, head: string): Promise<void> {
+/** Leaves a spare that has this commit's files, and its packages: copied from `source`, or else installed. */
+export async function prepareCopy(task: Task, head: string, source?: Packages): Promise<void> {
   await using setUp = new CopySetUp(task);
   using _copy = await makeReviewCopy(
     task,
     head,
     head,
     () => Promise.resolve(null),
-    (git, packages) => setUp.run(git, packages, head, true),
+    (git, packages) => source ? packages.takeFrom(source) : setUp.run(git, packages, head, true),
   );
 }

@@ -229,15 +229,36 @@ export class Packages {
     return failure ?? await runSetup(task, git.cwd, env, report, task.settings.worktree.setup.slice(count));
   }
 
-  /** Copies what is kept into the task's worktree, which has the same files. Gives how many commands that spares it. */
-  async copyToWorktree(): Promise<number> {
-    const { state: { worktree, corner }, session } = this.task;
+  /** Copies what is kept into a folder that has the same commit's files. False where it has to be installed there. */
+  async #copyTo(folder: string): Promise<boolean> {
+    const { state, session } = this.task;
     const last = this.#installs.at(-1);
-    if (!last || this.#installs.some(({ usesGit }) => usesGit)) return 0;
-    const places = { from: this.git.cwd, to: worktree, name: basename(corner) };
-    return await copyPackages(places, last.roots, Object.keys(last.stamps), session.signal)
-      ? this.#installs.length
-      : 0;
+    const places = { from: this.git.cwd, to: folder, name: basename(state.corner) };
+    return last !== undefined &&
+      await copyPackages(places, last.roots, Object.keys(last.stamps), session.signal);
+  }
+
+  /** Gives how many commands of its set-up that spares the task's worktree. */
+  async copyToWorktree(): Promise<number> {
+    const isCopied = !this.#installs.some(({ usesGit }) => usesGit) &&
+      await this.#copyTo(this.task.state.worktree);
+    return isCopied ? this.#installs.length : 0;
+  }
+
+  /** Takes a copy of another folder's packages, where this one has none. */
+  async takeFrom(other: Packages): Promise<void> {
+    const folder = this.git.cwd;
+    if (!this.isWorthInstalling || !await other.#copyTo(folder)) return;
+    const theirs = other.#installs.at(-1)!.stamps;
+    // What a later command has changed must not pass for what an earlier one left.
+    const restamped = (
+      [path, stamp]: [string, string],
+    ) => [path, stamp === theirs[path] ? stampOf(lstat(`${folder}/${path}`)!) : stamp];
+    const installs = other.#installs.map((install) => (
+      { ...install, stamps: Object.fromEntries(Object.entries(install.stamps).map(restamped)) }
+    ));
+    this.#memory = { ...other.#memory!, key: await digestOfInputs(this.task, folder), installs };
+    writeText(this.file(), JSON.stringify(this.#memory));
   }
 
   /** Runs those commands again that may have to do with a file which has been changed in place. */

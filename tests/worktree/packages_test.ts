@@ -53,7 +53,7 @@ const oneRound = (plan = {}, build = BUILDS) => ({
   review: [APPROVES],
 });
 
-Deno.test("packages are installed once for the clean room and once for the reviewer, over rounds and tasks", async () => {
+Deno.test("packages are installed once, over rounds and tasks", async () => {
   await using world = worldWith(INSTALL, { setup: ["npm ci", "mkdir dist && cp src/hi.sh dist"] }).script({
     plan: [plans(gate("sh dist/hi.sh Ada"))],
     initial: [`grep -q good node_modules/a/index && ${BUILDS} && cp src/hi.sh dist`],
@@ -64,11 +64,11 @@ Deno.test("packages are installed once for the clean room and once for the revie
     correction: [`${FIXES} && cp src/hi.sh dist`],
   });
   assert.match((await world.run()).ok().stdout, /proven +AC1/);
-  assert.deepEqual(counts(world), [1, 1, 0]);
+  assert.deepEqual(counts(world), [1, 0, 0]);
   (await world.land()).ok();
   world.script(oneRound(gate("sh src/again.sh"), writes("src/again.sh", "echo Hello, Ada!\n")));
   (await world.oah("run", "greet again", "--task", "u", "--yes")).ok();
-  assert.deepEqual(counts(world), [1, 1, 0]);
+  assert.deepEqual(counts(world), [1, 0, 0]);
 });
 
 const STALE = {
@@ -130,7 +130,7 @@ for (const [what, script] of Object.entries(FIXED)) {
   Deno.test(`an install that ${what} runs in the task's worktree too`, async () => {
     await using world = worldWith(`${INSTALL}; ${script}`).script(oneRound());
     (await world.run()).ok();
-    assert.deepEqual(counts(world), [1, 1, 1]);
+    assert.deepEqual(counts(world), [1, what === "sets up hooks" ? 0 : 1, 1]);
   });
 }
 
@@ -140,7 +140,7 @@ Deno.test("the files of init, which only some of a first task's commits have, co
   );
   world.sh("git rm -rq --cached .oah && git commit -qm Bare && git push -q && echo .cache >>.gitignore");
   (await world.run()).ok();
-  assert.deepEqual(counts(world), [1, 1, 0]);
+  assert.deepEqual(counts(world), [1, 0, 0]);
 });
 
 const SCRIPTED = {
@@ -175,6 +175,6 @@ for (const [what, [files, change]] of Object.entries(BETWEEN_TASKS)) {
     (await world.run()).ok();
     change(world);
     (await world.oah("run", "greet", "--task", "u", "--yes")).ok();
-    assert.deepEqual(counts(world), [2, 2, 0]);
+    assert.deepEqual(counts(world), [2, 0, 0]);
   });
 }
